@@ -1,0 +1,152 @@
+"""Moving `Vec` and `Lanes` between arrays and registers. Nothing here checks bounds."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from .vectors import LANES, LANES_IR, WIDTH, VecType, shuffle, splat
+
+_INT32 = ir.IntType(32)
+_INTS_IR = ir.VectorType(_INT32, WIDTH)
+_ROW_IR = ir.VectorType(ir.FloatType(), 4)
+
+# For each bit mask of lanes, the set lanes first.
+_SET_LANES = np.argsort(1 - (np.arange(256)[:, None] >> np.arange(WIDTH) & 1), kind="stable")
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any, array: int, at: int) -> Any:
+    """Emit the address of element or row `values[at]` of the C-ordered array `values[array]`."""
+    kind = signature.args[array]
+    if kind.layout != "C":
+        raise TypeError("vectors need a C-ordered array")
+    fields = context.make_array(kind)(context, builder, values[array])
+    offset = context.cast(builder, values[at], signature.args[at], types.intp)
+    for extent in cgutils.unpack_tuple(builder, fields.shape)[1:]:
+        offset = builder.mul(offset, extent)
+    return builder.gep(fields.data, [offset])
+
+
+def _read(builder: Any, address: Any, kind: Any) -> Any:
+    return builder.load(builder.bitcast(address, kind.as_pointer()), align=4)
+
+
+def _write(builder: Any, address: Any, value: Any) -> None:
+    builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=4)
+
+
+@intrinsic
+def load(_: Any, rows: Any, i: Any) -> Any:
+    """The first three numbers of row i, as a `Vec`."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        row = _address(context, builder, signature, values, 0, 1)
+        parts = [builder.load(builder.gep(row, [_INT32(axis)])) for axis in range(3)]
+        return cgutils.make_anonymous_struct(builder, parts)
+
+    return VecType(rows.dtype)(rows, i), lower
+
+
+@intrinsic
+def store(_: Any, rows: Any, i: Any, value: Any) -> Any:
+    """Write a `Vec` to the first three numbers of row i."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        row = _address(context, builder, signature, values, 0, 1)
+        for axis, part in enumerate(cgutils.unpack_tuple(builder, values[2], 3)):
+            number = context.cast(builder, part, value.part, rows.dtype)
+            builder.store(number, builder.gep(row, [_INT32(axis)]))
+
+    return types.void(rows, i, value), lower
+
+
+@intrinsic
+def load_lanes(_: Any, numbers: Any, k: Any) -> Any:
+    """`numbers[k : k + 8]`, of float32."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _read(builder, _address(context, builder, signature, values, 0, 1), LANES_IR)
+
+    return LANES(numbers, k), lower
+
+
+@intrinsic
+def store_lanes(_: Any, numbers: Any, k: Any, lanes: Any) -> Any:
+    """Write `numbers[k : k + 8]`, of float32."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        _write(builder, _address(context, builder, signature, values, 0, 1), values[2])
+
+    return types.void(numbers, k, lanes), lower
+
+
+@intrinsic
+def gather(_: Any, rows: Any, index: Any, k: Any) -> Any:
+    """Rows `index[k : k + 8]` of an (n, 4) float32 array: a `Vec` of `Lanes`, and the fourth column.
+
+    Eight row loads and a transpose are faster than gather instructions, and NEON has none.
+    """
+    if (rows.dtype, index.dtype) != (types.float32, types.uint32):
+        return None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        table = context.make_array(rows)(context, builder, values[0]).data
+        indices = _address(context, builder, signature, values, 1, 2)
+
+        def row(lane: int) -> Any:
+            j = builder.zext(builder.load(builder.gep(indices, [_INT32(lane)])), cgutils.intp_t)
+            return _read(builder, builder.gep(table, [builder.shl(j, j.type(2))]), _ROW_IR)
+
+        def mix(first: Any, second: Any, order: list[int]) -> Any:
+            return shuffle(builder, first, second, order + [lane + 4 for lane in order])
+
+        a, b, c, d = (shuffle(builder, row(n), row(n + 4), list(range(WIDTH))) for n in range(4))
+        x, y, z, w = (
+            mix(mix(a, b, weave), mix(c, d, weave), half)
+            for weave in ([0, 8, 1, 9], [2, 10, 3, 11])
+            for half in ([0, 1, 8, 9], [2, 3, 10, 11])
+        )
+        xyz = cgutils.make_anonymous_struct(builder, [x, y, z])
+        return context.make_tuple(builder, signature.return_type, [xyz, w])
+
+    return types.Tuple([VecType(LANES), LANES])(rows, index, k), lower
+
+
+@intrinsic
+def lanes_below(_: Any, lanes: Any, limit: Any) -> Any:
+    """A bit for each lane that is under `limit`."""
+
+    def lower(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        limits = splat(builder, context.cast(builder, values[1], limit, types.float32))
+        bits = builder.bitcast(builder.fcmp_ordered("<", values[0], limits), ir.IntType(WIDTH))
+        return builder.zext(bits, cgutils.intp_t)
+
+    return types.intp(lanes, limit), lower
+
+
+@intrinsic
+def append(_: Any, index: Any, numbers: Any, end: Any, bits: Any, first: Any, lanes: Any) -> Any:
+    """Append `first + lane` to `index`, and the lane's value to `numbers`, for each set bit.
+
+    Returns the new end. There is no branch: eight entries are written, whatever the bits.
+    """
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        orders = ir.ArrayType(_INT32, _SET_LANES.size)(_SET_LANES.ravel().tolist())
+        table = context.insert_unique_const(builder.module, "set_lanes", orders)
+        row = builder.mul(values[3], values[3].type(WIDTH))
+        order = _read(builder, builder.gep(table, [_INT32(0), row]), _INTS_IR)
+        packed = LANES_IR(ir.Undefined)
+        for lane in map(_INT32, range(WIDTH)):
+            picked = builder.extract_element(values[5], builder.extract_element(order, lane))
+            packed = builder.insert_element(packed, picked, lane)
+        base = splat(builder, context.cast(builder, values[4], first, types.uint32))
+        indices = builder.add(base, order)
+        _write(builder, _address(context, builder, signature, values, 0, 2), indices)
+        _write(builder, _address(context, builder, signature, values, 1, 2), packed)
+        return builder.add(values[2], builder.ctpop(values[3]))
+
+    return types.intp(index, numbers, types.intp, types.intp, first, lanes), lower

@@ -1,0 +1,45 @@
+"""How kernels are compiled, so that all share one set of options."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Fused multiply-adds only. Full fastmath drops NaN checks, and lets a result depend on how a loop
+# was split among threads.
+_OPTIONS: dict[str, Any] = {"fastmath": {"contract", "nsz"}, "error_model": "numpy"}
+_INTERNAL: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_ONLY_PRANGE = dict.fromkeys(
+    ("comprehension", "reduction", "inplace_binop", "setitem", "numpy", "stencil", "fusion"), False
+)
+
+prange: Callable[..., range] = numba.prange
+
+# Sums over particles are taken in integers of this many parts, which add up alike in any order.
+FIXED_POINT = 2.0**28
+
+
+def parallel(function: Function) -> Function:
+    """Compile a pass whose `prange` loop runs on all cores.
+
+    Unpack named tuples before the loop: Numba loses writes made through their fields inside it.
+    """
+    options = {"parallel": dict(_ONLY_PRANGE), "cache": True, "nogil": True}
+    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
+
+
+def serial(function: Function) -> Function:
+    """Compile a pass that runs on one core."""
+    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def routine(function: Function) -> Function:
+    """Compile a function that only passes call. It cannot allocate, so it counts no references."""
+    return cast(Function, numba.njit(**_INTERNAL, **_OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """Compile a short routine that melts into its callers' loops."""
+    return cast(Function, numba.njit(forceinline=True, **_INTERNAL, **_OPTIONS)(function))

@@ -1,0 +1,5 @@
+"""The one error that artists see."""
+
+
+class FlotsamError(Exception):
+    """Something the user can mend. The message is one sentence that names the cause and the cure."""

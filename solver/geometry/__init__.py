@@ -1,0 +1,1 @@
+"""Triangle meshes: spatial queries, mass properties and surface sampling."""

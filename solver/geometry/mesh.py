@@ -1,0 +1,80 @@
+"""A triangle mesh, and what NumPy alone can say about one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+
+def transform(matrix: Floats, points: Floats) -> Floats:
+    """Points (..., 3) moved by a 4 × 4 matrix."""
+    return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
+
+
+def box_corners(low: Floats, high: Floats) -> Floats:
+    """The eight corners (8, 3) of a box; z changes fastest."""
+    return np.where(np.arange(8)[:, None] >> np.array([2, 1, 0]) & 1, high, low).astype(float)
+
+
+def area_vectors(corners: Floats) -> Floats:
+    """Each triangle's normal times its area, for corners (t, 3, 3)."""
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Any heap of triangles: it may be open, cross itself or be inside out."""
+
+    vertices: Floats  # (v, 3)
+    triangles: Ints  # (t, 3)
+
+    @cached_property
+    def corners(self) -> Floats:
+        """(t, 3, 3): triangle, corner, axis."""
+        return self.vertices[self.triangles].astype(float)
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """(2, 3): the lowest and highest corner of the box round the faces."""
+        return np.stack([self.corners.min(axis=(0, 1)), self.corners.max(axis=(0, 1))])
+
+    @cached_property
+    def area(self) -> float:
+        return float(np.linalg.norm(area_vectors(self.corners), axis=1).sum())
+
+    @cached_property
+    def signed_volume(self) -> float:
+        """Exact for a closed mesh, and negative if it is inside out."""
+        return float(np.linalg.det(self.corners - self.bounds.mean(axis=0)).sum() / 6)
+
+    @cached_property
+    def _edge_uses(self) -> tuple[Ints, Ints]:
+        """How many faces use each edge, and by how many one direction outnumbers the other."""
+        welded = np.unique(self.vertices, axis=0, return_inverse=True)[1].ravel()
+        tail = welded[self.triangles].ravel().astype(np.int64)
+        head = welded[np.roll(self.triangles, -1, axis=1)].ravel().astype(np.int64)
+        tail, head = tail[tail != head], head[tail != head]
+        keys = np.minimum(tail, head) * len(welded) + np.maximum(tail, head)
+        edge = np.unique(keys, return_inverse=True)[1]
+        return np.bincount(edge), np.abs(np.bincount(edge, np.sign(head - tail))).astype(int)
+
+    @property
+    def is_closed(self) -> bool:
+        return not self._edge_uses[1].any()
+
+    @property
+    def has_flipped_faces(self) -> bool:
+        """Whether two faces that share an edge disagree about which side is out."""
+        uses, imbalance = self._edge_uses
+        return bool(((uses == 2) & (imbalance == 2)).any())
+
+    def is_vessel(self, up: Floats) -> bool:
+        """Whether this is a sheet that opens upwards, like a bowl, rather than a solid with holes."""
+        opening = -np.sign(self.signed_volume) * area_vectors(self.corners).sum(axis=0)
+        size = float(np.linalg.norm(opening))
+        return size > 1e-4 * self.area and float(opening @ up) > 0.3 * size
+
+    def transformed(self, matrix: Floats) -> "Mesh":
+        return Mesh(transform(matrix, self.vertices), self.triangles)

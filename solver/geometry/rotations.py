@@ -1,0 +1,45 @@
+"""Rotation matrices, rotation vectors and quaternions (w, x, y, z)."""
+
+import numpy as np
+
+from ..arrays import Floats
+
+
+def matrix_of(quaternion: Floats) -> Floats:
+    """Matrices (..., 3, 3) of quaternions (..., 4)."""
+    unit = quaternion / np.linalg.norm(quaternion, axis=-1, keepdims=True)
+    w, axis = unit[..., :1, None], unit[..., 1:]
+    turn = np.cross(np.eye(3), axis[..., None, :])
+    return np.asarray(np.eye(3) + 2 * w * turn + 2 * turn @ turn)
+
+
+def quaternion_of(matrix: Floats) -> Floats:
+    """The quaternion, with w ≥ 0, of the rotation nearest to a 3 × 3 matrix (Bar-Itzhack 2000)."""
+    skew = (matrix - matrix.T)[[2, 0, 1], [1, 2, 0]]
+    fit = np.empty((4, 4))
+    fit[0, 0], fit[0, 1:], fit[1:, 0] = np.trace(matrix), skew, skew
+    fit[1:, 1:] = matrix + matrix.T - np.trace(matrix) * np.eye(3)
+    quaternion = np.linalg.eigh(fit)[1][:, -1]
+    return np.asarray(quaternion if quaternion[0] >= 0 else -quaternion)
+
+
+def turn_of(matrix: Floats) -> Floats:
+    """A rotation's axis times its angle."""
+    quaternion = quaternion_of(matrix)
+    half = np.arctan2(np.linalg.norm(quaternion[1:]), quaternion[0])
+    return np.asarray(2 * quaternion[1:] / np.sinc(half / np.pi))
+
+
+def turned_by(turn: Floats) -> Floats:
+    """The matrix that turns about a vector by its length."""
+    half = np.linalg.norm(turn) / 2
+    return matrix_of(np.append(np.cos(half), turn / 2 * np.sinc(half / np.pi)))
+
+
+def pose_of(centre: Floats, rotation: Floats | None = None) -> Floats:
+    """The 4 × 4 matrix that rotates, then moves the origin to `centre`."""
+    pose = np.eye(4)
+    pose[:3, 3] = centre
+    if rotation is not None:
+        pose[:3, :3] = rotation
+    return pose

@@ -1,0 +1,182 @@
+"""Even samples on a surface: Poisson disks, then density-gradient relaxation (Wang et al. 2017).
+
+Lengths here are in disk radii, so the rule is that no two samples are closer than 1.
+"""
+
+import math
+
+import numpy as np
+
+from ..access import gather, load, load_lanes, store
+from ..arrays import Floats, Ints
+from ..cells import reordered, sort_by_cell
+from ..compiler import helper, parallel, prange, routine, serial
+from ..neighbours import NeighbourSearch, Pairs, row_of
+from ..vectors import Vec, cross, dot, double, length, no_vecs, total, vec
+from .mesh import Mesh, area_vectors
+from .tree import Tree, build_tree, nearest
+
+TRIES = 30
+GROWTH = 1.085
+RELAXATIONS = 10
+_SEED_STEP = 0.4
+_RELAXATION_RATE = 1.5
+_LONGEST_MOVE = 0.45  # Two such moves cannot bring together samples that were not neighbours.
+
+
+def sample_surface(mesh: Mesh) -> tuple[Floats, Floats]:
+    """Samples (n, 4), and each one's SPH density among the samples."""
+    tree = build_tree(mesh)
+    samples = poisson_disks(mesh, tree)
+    search = NeighbourSearch()
+    for _ in range(RELAXATIONS):
+        samples = relax(samples, tree, search)
+    samples, _, density = _sorted_pairs(samples, search)
+    return samples, density
+
+
+def poisson_disks(mesh: Mesh, tree: Tree) -> Floats:
+    """Samples (n, 4) to which no point of the surface could be added."""
+    edges = np.linalg.norm(mesh.corners - np.roll(mesh.corners, 1, axis=1), axis=2)
+    areas = np.linalg.norm(area_vectors(mesh.corners), axis=1)
+    # Oler's bound on points 1 apart in a convex shape; pages never written cost no memory.
+    room = int((2 / math.sqrt(3) * areas + edges.sum(axis=1) / 2 + 1).sum()) + 1
+    samples, chain = np.empty((room, 4), np.float32), np.empty(room, np.int64)
+    buckets = np.full(1 << int(areas.sum() + 1024).bit_length(), -1)
+    return samples[: _scatter(*tree, samples, buckets, chain)].copy()
+
+
+def relax(samples: Floats, tree: Tree, search: NeighbourSearch) -> Floats:
+    """Move each sample down the density gradient, where the disk rule allows."""
+    samples, pairs, density = _sorted_pairs(samples, search)
+    wishes = np.empty_like(samples)
+    _propose(*tree, samples, pairs, density, float(density.mean(dtype=float)), wishes)
+    _accept(samples, pairs, wishes)
+    return samples
+
+
+def _sorted_pairs(samples: Floats, search: NeighbourSearch) -> tuple[Floats, Pairs, Floats]:
+    points = samples[:, :3].astype(float)
+    order, cells = sort_by_cell(samples, points.min(axis=0), points.max(axis=0))
+    samples = reordered(samples, order)
+    return samples, *search.find(samples, cells)
+
+
+@helper
+def _bucket(buckets: Ints, x: float, y: float, z: float) -> int:
+    """Cells are two wide, so a disk touches eight."""
+    mixed = math.floor(x / 2) * 73856093 + math.floor(y / 2) * 19349663
+    return (mixed + math.floor(z / 2) * 83492791) & (len(buckets) - 1)
+
+
+@routine
+def _is_free(point: Vec, samples: Floats, buckets: Ints, chain: Ints) -> bool:
+    for x in (point.x - 1, point.x + 1):
+        for y in (point.y - 1, point.y + 1):
+            for z in (point.z - 1, point.z + 1):
+                other = buckets[_bucket(buckets, x, y, z)]
+                while other >= 0:
+                    apart = point - load(samples, other)
+                    if dot(apart, apart) < 1:
+                        return False
+                    other = chain[other]
+    return True
+
+
+@routine
+def _add(point: Vec, count: int, samples: Floats, buckets: Ints, chain: Ints) -> int:
+    bucket = _bucket(buckets, point.x, point.y, point.z)
+    store(samples, count, point)
+    samples[count, 3] = 0
+    chain[count], buckets[bucket] = buckets[bucket], count
+    return count + 1
+
+
+@routine
+def _grow(
+    corners: Floats, boxes: Floats, count: int, samples: Floats, buckets: Ints, chain: Ints
+) -> int:
+    """From the last sample on: step along tangents, project, and keep the points that are free."""
+    parent = count - 1
+    while parent < count:
+        distance, origin, normal = nearest(corners, boxes, double(load(samples, parent)), 1.0)
+        parent += 1
+        if distance == math.inf:
+            continue
+        normal /= length(normal)
+        east = cross(normal, vec(1.0, 0, 0) if abs(normal.x) < 0.7 else vec(0.0, 1, 0))
+        east *= GROWTH / length(east)
+        north = cross(normal, east)
+        for attempt in range(TRIES):
+            # The golden angle is as good as a random one, and leaves no direction untried.
+            angle = 2.399963229728653 * (parent * TRIES + attempt)
+            point = origin + east * math.cos(angle) + north * math.sin(angle)
+            if _is_free(point, samples, buckets, chain):
+                distance, point, _ = nearest(corners, boxes, point, 1.0)
+                if distance < math.inf and _is_free(point, samples, buckets, chain):
+                    count = _add(point, count, samples, buckets, chain)
+    return count
+
+
+@serial
+def _scatter(corners: Floats, boxes: Floats, samples: Floats, buckets: Ints, chain: Ints) -> int:
+    """Try a fine grid on every face as seeds, so that no hole or loose part goes without."""
+    count = 0
+    for row in range(0, len(corners), 3):
+        a, b, c = load(corners, row), load(corners, row + 1), load(corners, row + 2)
+        for _ in range(2):
+            if length(b - a) < max(length(c - b), length(a - c)):
+                a, b, c = b, c, a
+        twice_area = length(cross(b - a, c - a))
+        if twice_area == 0:
+            continue
+        lines = math.ceil(twice_area / length(b - a) / _SEED_STEP)
+        for line in range(lines):
+            rise = (line + 0.5) / lines
+            left, across = a + (c - a) * rise, (b - a) * (1 - rise)
+            seeds = math.ceil(length(across) / _SEED_STEP)
+            for seed in range(seeds):
+                point = left + across * ((seed + 0.5) / seeds)
+                if _is_free(point, samples, buckets, chain):
+                    count = _add(point, count, samples, buckets, chain)
+                    count = _grow(corners, boxes, count, samples, buckets, chain)
+    return count
+
+
+@parallel
+def _propose(
+    corners: Floats,
+    boxes: Floats,
+    samples: Floats,
+    pairs: Pairs,
+    density: Floats,
+    mean: float,
+    wishes: Floats,
+) -> None:
+    """x_i − f·|ρ_i − ρ̄|/ρ̄ · ∇ρ_i/|∇ρ_i|, projected onto the surface."""
+    row, other, slope = pairs
+    for i in prange(len(samples)):
+        x_i, lanes = load(samples, i), no_vecs()
+        for k in row_of(row, i):
+            lanes += (x_i - gather(samples, other, k)[0]) * load_lanes(slope, k)
+        uphill = double(total(lanes))
+        move = min(_RELAXATION_RATE * abs(density[i] - mean) / mean, _LONGEST_MOVE)
+        wish = x_i - uphill * (move / (length(uphill) + 1e-9))
+        distance, wish, _ = nearest(corners, boxes, wish, 1.0)
+        store(wishes, i, wish if distance < math.inf else double(x_i))
+
+
+@serial
+def _accept(samples: Floats, pairs: Pairs, wishes: Floats) -> None:
+    """Keep a move that obeys the disk rule, or at least breaks it less than before."""
+    row, other, _ = pairs
+    for i in range(len(samples)):
+        here, there = load(samples, i), load(wishes, i)
+        before = after = 1.0
+        for j in other[row[i, 0] : row[i, 1]]:
+            if j != i:
+                x_j = load(samples, j)
+                before = min(before, dot(here - x_j, here - x_j))
+                after = min(after, dot(there - x_j, there - x_j))
+        if after >= before:
+            store(samples, i, there)

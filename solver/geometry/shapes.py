@@ -1,0 +1,32 @@
+"""Simple closed meshes, for scenes built without Blender."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .mesh import Mesh, box_corners
+
+_BOX_FACES = np.array(
+    [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+)
+
+
+def box(low: ArrayLike, high: ArrayLike) -> Mesh:
+    triangles = np.concatenate([_BOX_FACES[:, :3], _BOX_FACES[:, [0, 2, 3]]])
+    return Mesh(box_corners(np.asarray(low), np.asarray(high)), triangles)
+
+
+def lathe(profile: ArrayLike, centre: ArrayLike = (0, 0, 0), segments: int = 48) -> Mesh:
+    """A profile of (radius, z) points turned round an upright axis. Rising z faces outwards."""
+    radius, z = np.asarray(profile, float).T[:, :, None]
+    angle = np.arange(segments) * 2 * np.pi / segments
+    rings = np.stack(np.broadcast_arrays(radius * np.cos(angle), radius * np.sin(angle), z), -1)
+    here = np.arange(rings.size // 3).reshape(-1, segments)
+    ahead = np.roll(here, -1, axis=1)
+    quads = np.stack([here[:-1], ahead[:-1], ahead[1:], here[1:]], -1).reshape(-1, 4)
+    triangles = np.concatenate([quads[:, :3], quads[:, [0, 2, 3]]])
+    return Mesh(rings.reshape(-1, 3).round(12) + np.asarray(centre), triangles)
+
+
+def ball(centre: ArrayLike, radius: float, segments: int = 48) -> Mesh:
+    angle = np.linspace(0, np.pi, segments // 2 + 1)
+    return lathe(radius * np.stack([np.sin(angle), -np.cos(angle)], 1), centre, segments)

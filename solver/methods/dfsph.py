@@ -1,0 +1,86 @@
+"""Divergence-free SPH (Bender & Koschier 2015, 2017), with both solves warm started.
+
+The divergence solve finds the pressure, which keeps velocities from compressing the liquid. The
+density solve moves particles without speeding them up, so mending an overlap cannot explode.
+"""
+
+import numpy as np
+
+from ..access import load, store
+from ..arrays import Floats
+from ..compiler import parallel, prange
+from ..forces import apply_forces
+from ..pressure import Goal, Projection
+from ..solids.contacts import Contacts
+from ..solids.coupling import Motion, link_bodies, press_bodies
+from ..solids.placement import velocity_at
+from ..stepping import Step, even_step
+from ..vectors import dot, length
+from ..world import World
+
+# Spacings covered in a step, at the top speed and at the liquid's pace.
+_TOP_STRIDE = 0.5
+_PACE_STRIDE = 0.4
+
+_DIVERGENCE_TOLERANCE = 3.5e-4  # Mean change of density in one step.
+# A larger impulse would move particles further than the kernel's gradient holds. That limits this
+# solve to local errors, and the divergence solve takes a share of the rest in each step.
+_DENSITY_GOAL = Goal(tolerance=6e-4, least=1, most=2, cap=0.04)
+_DENSITY_WARMTH = 0.6
+_DRIFT_SHARE = 0.3
+_LARGEST_DRIFT = 0.01
+# Density is restored to just above rest, so that still liquid has no gaps to fall into.
+_SLACK = 4e-4
+_LONGEST_SHIFT = 0.3
+
+
+def step(world: World, seconds: float) -> Step:
+    """Advance by a stable step that divides `seconds` evenly."""
+    dt = even_step(seconds, max(world.top_speed() / _TOP_STRIDE, world.pace / _PACE_STRIDE))
+    near, particles, solids = world.survey(), world.particles, world.solids
+    position, motion = particles.position, solids.begin_step(dt)
+    links = link_bodies(position, near.contacts, motion)
+    apply_forces(world, near, motion, links, dt)
+
+    projection, source = Projection(position, near), np.empty_like(near.density)
+    _find_source(position, near.density, near.contacts, motion, dt, source)
+    impulse = particles.pressure * np.float32(dt)
+    goal = Goal(_DIVERGENCE_TOLERANCE / dt, least=3, most=200)
+    particles.velocity = projection.solve(particles.velocity, source, impulse, goal, links)
+    particles.pressure = impulse / np.float32(dt)
+    press_bodies(links, impulse, motion)
+
+    particles.correction *= _DENSITY_WARMTH
+    excess = near.density - np.float32(1 + _SLACK)
+    target = projection.solve(np.zeros_like(position), excess, particles.correction, _DENSITY_GOAL)
+    _advect(position, particles.velocity, dt, target)
+    solids.finish_step(dt, motion, position, target, particles.velocity)
+    particles.position = target
+    return Step(dt, near.compression(), 1.0, projection.iterations)
+
+
+@parallel
+def _find_source(
+    position: Floats, density: Floats, contacts: Contacts, motion: Motion, dt: float, source: Floats
+) -> None:
+    """(min(ρ_i − 1, 0) + β·drift_i)/dt − Σ_s u_s·∇λ_is.
+
+    Thin liquid may close up, dense liquid must ease, and moving solids squeeze.
+    """
+    count, solid, gradient, _ = contacts
+    for i in prange(len(position)):
+        squeeze = 0.0
+        for slot in range(count[i]):
+            wall = velocity_at(motion.frames, motion.velocity, solid[i, slot], load(position, i))
+            squeeze -= dot(wall, load(gradient, np.int64(i) * solid.shape[1] + slot))
+        drift = min(max(density[i] - 1 - _SLACK, 0.0), _LARGEST_DRIFT)
+        source[i] = (min(density[i] - 1, 0.0) + _DRIFT_SHARE * drift) / dt + squeeze
+
+
+@parallel
+def _advect(position: Floats, velocity: Floats, dt: float, shift: Floats) -> None:
+    """Turn `shift` into x + v·dt + shift."""
+    for i in prange(len(position)):
+        repair = load(shift, i)
+        repair *= _LONGEST_SHIFT / max(length(repair), _LONGEST_SHIFT)
+        store(shift, i, load(position, i) + load(velocity, i) * dt + repair)

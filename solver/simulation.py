@@ -1,0 +1,87 @@
+"""Running a scene, frame by frame."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats, Ints
+from .errors import FlotsamError
+from .fill import fill
+from .geometry.mesh import transform
+from .methods import dfsph
+from .scene import Scene
+from .settling import is_pool, settle
+from .solids.assembly import Solids
+from .state import Particles
+from .stepping import Step, UnstableError
+from .units import Units
+from .world import World
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One frame's result, in world space and SI units, with the particles in order of id."""
+
+    number: int
+    id: Ints  # (n,)
+    position: Floats  # (n, 3)
+    velocity: Floats  # (n, 3)
+    moves: Floats  # (b, 4, 4) takes each body from its first place to this frame's
+    stats: dict[str, float]
+
+
+class Simulation:
+    """A scene in motion. It starts on the first frame."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.number = scene, scene.settings.frame_start
+        units = Units(scene)
+        masses, solids = fill(scene, units), Solids(scene, units)
+        for mass in masses:
+            alone = World(units, mass, solids.held_still())
+            if is_pool(alone):
+                settle(alone)
+        self.world = World(units, Particles.joined(masses), solids)
+        compression = self.world.survey().compression()
+        self._stats = _stats([Step(0.0, compression, 1.0, 0)], 0.0) | {"steps": 0}
+
+    def frames(self) -> Iterator[Frame]:
+        """This frame and each later one, up to the scene's last."""
+        yield self.frame()
+        while self.number < self.scene.settings.frame_end:
+            self.advance()
+            yield self.frame()
+
+    def advance(self) -> None:
+        """Go on to the next frame."""
+        world, started = self.world, time.perf_counter()
+        world.solids.begin_frame(self.number - self.scene.settings.frame_start)
+        world.pace = world.measure_pace()
+        left = self.scene.frame_seconds
+        steps: list[Step] = []
+        try:
+            while left > 0:
+                steps.append(dfsph.step(world, left))
+                left -= steps[-1].dt
+        except UnstableError:
+            raise FlotsamError(
+                f'Something in "{self.scene.tank.name}" moves too fast to follow after frame '
+                f"{self.number}; slow down the obstacles, or lower the time scale"
+            ) from None
+        self.number += 1
+        self._stats = _stats(steps, time.perf_counter() - started)
+
+    def frame(self) -> Frame:
+        particles, to_world = self.world.particles, self.world.units.to_world
+        order = np.argsort(particles.id)
+        position = transform(to_world, particles.position[order, :3]).astype(np.float32)
+        velocity = (particles.velocity[order, :3] @ to_world[:3, :3].T).astype(np.float32)
+        moves = self.world.solids.body_moves()
+        return Frame(self.number, particles.id[order], position, velocity, moves, self._stats)
+
+
+def _stats(steps: list[Step], seconds: float) -> dict[str, float]:
+    means = dict(zip(Step._fields[1:], np.mean(steps, axis=0)[1:].tolist(), strict=True))
+    return {"steps": len(steps), "solve_s": seconds, **means}

@@ -1,0 +1,1 @@
+"""Everything solid: the tank, obstacles and bodies, and how liquid meets them."""

@@ -1,0 +1,236 @@
+"""The guarantee that no particle crosses a surface, however thin or fast.
+
+Pressure keeps the bulk half a spacing from walls, but it is too weak in a film or a lone drop, and
+too late for a jet. So each particle's path is also tested against the triangles, in each solid's
+own frame. A particle pinched between two solids is moved out sideways.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..access import load, store
+from ..arrays import Floats, Ints
+from ..compiler import helper, parallel, prange, routine, serial
+from ..geometry.mesh import Mesh
+from ..geometry.tree import LEAF, build_tree, first_hit, nearest
+from ..vectors import Vec, cross, dot, double, length, maximum, minimum, vec
+from .coupling import Motion, exchange
+from .placement import (
+    BLOCK,
+    TANK,
+    box_round,
+    list_nearby,
+    origin,
+    overlaps,
+    to_local,
+    turned,
+    velocity_at,
+)
+
+# Wide enough that a lone particle is pinched out before its pressure could carry a body.
+SKIN = 0.38
+_ROUNDS = 6
+_CLEAR, _PINCHED = -1, -2
+
+
+class Forest(NamedTuple):
+    """The solids' trees, end to end."""
+
+    corners: Floats
+    boxes: Floats
+    first_leaf: Ints  # (s + 1,)
+
+    @classmethod
+    def of(cls, meshes: list[Mesh | None]) -> "Forest":
+        empty = (np.empty((0, 3)), np.empty((0, 3)))
+        corners, boxes = zip(*(build_tree(mesh) if mesh else empty for mesh in meshes), strict=True)
+        leaves = np.cumsum([0, *(len(each) // 4 for each in boxes)], dtype=np.int64)
+        return cls(np.concatenate(corners), np.concatenate(boxes), leaves)
+
+
+class Barrier(NamedTuple):
+    """The solids over one step."""
+
+    corners: Floats  # a `Forest`, spread out because parallel loops take no nested tuples
+    boxes: Floats
+    first_leaf: Ints
+    before: Floats  # frames, as in `Placement`
+    after: Floats
+    swept: Floats  # (2s, 3) boxes round both placements
+    room: Floats  # (1, 3) half the tank, less the skin
+
+
+def hold_back(
+    barrier: Barrier, position: Floats, target: Floats, velocity: Floats, motion: Motion
+) -> None:
+    """Change the `target` positions (n, 4) to ones that can be reached, and stop what hits."""
+    struck, normals = np.empty(len(position), np.int32), np.empty_like(position)
+    if _hold_back(barrier, position, target, velocity, motion, struck, normals):
+        _finish(barrier, position, target, velocity, motion, struck, normals)
+
+
+@helper
+def _tree(forest: Barrier, solid: int) -> tuple[Floats, Floats]:
+    first, last = forest.first_leaf[solid], forest.first_leaf[solid + 1]
+    return forest.corners[3 * LEAF * first : 3 * LEAF * last], forest.boxes[4 * first : 4 * last]
+
+
+@routine
+def _push_out(corners: Floats, boxes: Floats, start: Vec, end: Vec) -> Vec:
+    """The move that takes a path's end out of one solid's skin, on its start's side."""
+    distance, foot, _ = nearest(corners, boxes, end, max(length(end - start), 0.98 * SKIN))
+    if distance <= length(end - start):
+        share, normal = first_hit(corners, boxes, start, end)
+        if share <= 1:
+            return normal * (SKIN + (1 - share) * dot(start - end, normal))
+    if 0 < distance < 0.98 * SKIN:
+        return (end - foot) * (SKIN / distance - 1)
+    return end * 0.0
+
+
+@routine
+def _slide(barrier: Barrier, nearby: Ints, start: Vec, end: Vec) -> tuple[Vec, int, Vec]:
+    """Where a path ends, the solid that last pushed it (or _CLEAR or _PINCHED), and the normal."""
+    room, struck, normal = load(barrier.room, 0), _CLEAR, vec(0.0, 0.0, 1.0)
+    for _ in range(_ROUNDS):
+        end, pushed = minimum(maximum(end, room * -1.0), room), False
+        for solid in nearby:
+            if overlaps(barrier.swept, solid, minimum(start, end), maximum(start, end)):
+                corners, boxes = _tree(barrier, solid)
+                path = to_local(barrier.before, solid, start), to_local(barrier.after, solid, end)
+                push = turned(barrier.after, solid, _push_out(corners, boxes, path[0], path[1]))
+                if dot(push, push) > 0:
+                    end, struck, normal, pushed = end + push, solid, push / length(push), True
+        if not pushed:
+            return end, struck, normal
+    return end, _PINCHED, normal
+
+
+@helper
+def _stop(motion: Motion, solid: int, point: Vec, normal: Vec, velocity: Vec) -> Vec:
+    """A particle's velocity after it hits a solid without bouncing."""
+    closing = dot(velocity_at(motion.frames, motion.velocity, solid, point) - velocity, normal)
+    return velocity + exchange(motion, solid, point, normal * -1.0, max(closing, 0.0))
+
+
+@helper
+def _stopped_by_wall(x: float, v: float, room: float) -> float:
+    return 0.0 if abs(x) >= room and x * v > 0 else v
+
+
+@parallel
+def _hold_back(
+    barrier: Barrier,
+    position: Floats,
+    target: Floats,
+    velocity: Floats,
+    motion: Motion,
+    struck: Ints,
+    normals: Floats,
+) -> int:
+    unfinished = 0
+    for block in prange((len(position) + BLOCK - 1) // BLOCK):
+        first = np.int64(block) * BLOCK
+        unfinished += _hold_block(first, barrier, position, target, velocity, motion, struck, normals)
+    return unfinished
+
+
+@serial
+def _hold_block(
+    first: int,
+    barrier: Barrier,
+    position: Floats,
+    target: Floats,
+    velocity: Floats,
+    motion: Motion,
+    struck: Ints,
+    normals: Floats,
+) -> int:
+    """Returns how many particles were pinched or hit a body; `_finish` sees to those."""
+    last, room, unfinished = min(first + BLOCK, len(position)), load(barrier.room, 0), 0
+    (low, high), (to_low, to_high) = box_round(position, first, last), box_round(target, first, last)
+    nearby = np.empty(len(barrier.swept) // 2, np.int64)
+    low, high = minimum(low, to_low) - 2.0, maximum(high, to_high) + 2.0
+    nearby = nearby[: list_nearby(barrier.swept, low, high, nearby)]
+    for i in range(first, last):
+        end = minimum(maximum(double(load(target, i)), room * -1.0), room)
+        v, solid = double(load(velocity, i)), _CLEAR
+        if len(nearby):
+            end, solid, normal = _slide(barrier, nearby, double(load(position, i)), end)
+            if solid > TANK and not motion.lightness[solid]:
+                v, solid = _stop(motion, solid, end, normal, v), _CLEAR
+            store(normals, i, normal)
+        store(target, i, end)
+        velocity[i, 0] = _stopped_by_wall(end.x, v.x, room.x)
+        velocity[i, 1] = _stopped_by_wall(end.y, v.y, room.y)
+        velocity[i, 2] = _stopped_by_wall(end.z, v.z, room.z)
+        struck[i] = solid
+        unfinished += solid != _CLEAR
+    return unfinished
+
+
+@serial
+def _finish(
+    barrier: Barrier,
+    position: Floats,
+    target: Floats,
+    velocity: Floats,
+    motion: Motion,
+    struck: Ints,
+    normals: Floats,
+) -> None:
+    everything = np.arange(1, len(barrier.swept) // 2)
+    for i in range(len(position)):
+        if struck[i] == _CLEAR:
+            continue
+        start, normal = double(load(position, i)), double(load(normals, i))
+        if struck[i] == _PINCHED:
+            store(target, i, _escape(barrier, everything, start, normal))
+            store(velocity, i, load(velocity, i) - normal * dot(load(velocity, i), normal))
+        else:
+            store(velocity, i, _stop(motion, struck[i], start, normal, double(load(velocity, i))))
+
+
+@routine
+def _escape(barrier: Barrier, solids: Ints, start: Vec, normal: Vec) -> Vec:
+    """The nearest free place that a pinched particle has a clear way to, along the gap."""
+    east = cross(normal, vec(1.0, 0, 0) if abs(normal.x) < 0.7 else vec(0.0, 1, 0))
+    east /= length(east)
+    north, room = cross(normal, east), load(barrier.room, 0)
+    for attempt in range(400):
+        angle, radius = 2.399963229728653 * attempt, 0.05 * attempt * (1 + attempt * attempt / 2e4)
+        # The rise lets a particle leave a groove or a pocket, which have no gap to follow.
+        way = east * math.cos(angle) + north * math.sin(angle) + normal * (attempt % 3 - 1.0)
+        spot = minimum(maximum(start + way * radius, room * -1.0), room)
+        if _is_open(barrier, solids, start, spot):
+            end, struck, _ = _slide(barrier, solids, spot, spot)
+            if struck != _PINCHED:
+                return end
+    return _carried(barrier, solids, start)
+
+
+@routine
+def _is_open(barrier: Barrier, solids: Ints, start: Vec, end: Vec) -> bool:
+    """Whether the way was clear before the solids moved."""
+    for solid in solids:
+        if overlaps(barrier.swept, solid, minimum(start, end), maximum(start, end)):
+            corners, boxes = _tree(barrier, solid)
+            path = to_local(barrier.before, solid, start), to_local(barrier.before, solid, end)
+            if first_hit(corners, boxes, path[0], path[1])[0] <= 1:
+                return False
+    return True
+
+
+@routine
+def _carried(barrier: Barrier, solids: Ints, start: Vec) -> Vec:
+    """A particle with no way out rides with the nearest solid."""
+    end, least, room = start, 1.0, load(barrier.room, 0)
+    for solid in solids:
+        corners, boxes = _tree(barrier, solid)
+        local = to_local(barrier.before, solid, start)
+        distance = nearest(corners, boxes, local, least)[0]
+        if distance < least:
+            end, least = origin(barrier.after, solid) + turned(barrier.after, solid, local), distance
+    return minimum(maximum(end, room * -1.0), room)

@@ -1,0 +1,168 @@
+"""Exchanging momentum with bodies.
+
+A light body is outweighed by the liquid that touches it, and would overshoot if each particle
+pushed it unaware of the others. So these passes go through the contacts in turn, and the body's
+velocity answers each one at once (as in Gissler et al. 2019).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..access import load, store
+from ..arrays import Floats, Ints
+from ..compiler import helper, serial
+from ..vectors import Vec, cross, dot, length, vec
+from .contacts import Contacts
+from .placement import halves, origin, velocity_at
+
+
+class Motion(NamedTuple):
+    """How the solids move during a step. Passes add to `velocity` and `impulse` together."""
+
+    frames: Floats  # as in `Placement`
+    velocity: Floats  # (s, 6) linear and angular
+    impulse: Floats  # (s, 6) taken from the liquid so far
+    lightness: Floats  # (s,) 1 / mass; 0 for the tank and obstacles
+    spin: Floats  # (3s, 3) rows of the inverse inertia
+
+
+class Links(NamedTuple):
+    """The contacts with bodies, grouped by particle."""
+
+    particle: Ints  # (w,)
+    start: Ints  # (w + 1,) each particle's first link
+    solid: Ints  # (l,)
+    push: Floats  # (l, 6) J: the impulse on the body for a unit of pressure impulse
+    answer: Floats  # (l, 6) M⁻¹J: the body's change of velocity
+
+
+@helper
+def _spun(motion: Motion, solid: int, torque: Vec) -> Vec:
+    spin, row = motion.spin, 3 * solid
+    x, y, z = load(spin, row), load(spin, row + 1), load(spin, row + 2)
+    return vec(dot(x, torque), dot(y, torque), dot(z, torque))
+
+
+@helper
+def _add(rows: Floats, row: int, linear: Vec, angular: Vec) -> None:
+    store(rows, row, load(rows, row) + linear)
+    rows[row, 3] += angular.x
+    rows[row, 4] += angular.y
+    rows[row, 5] += angular.z
+
+
+@helper
+def exchange(motion: Motion, solid: int, point: Vec, direction: Vec, speed: float) -> Vec:
+    """Take `speed` off a particle's velocity relative to a solid, along a unit direction.
+
+    The solid gets the impulse; the particle's opposite change of velocity is returned.
+    """
+    lever = cross(point - origin(motion.frames, solid), direction)
+    turn = _spun(motion, solid, lever)
+    impulse = speed / (1 + motion.lightness[solid] + dot(lever, turn))
+    if motion.lightness[solid]:
+        _add(motion.impulse, solid, direction * impulse, lever * impulse)
+        _add(motion.velocity, solid, direction * (impulse * motion.lightness[solid]), turn * impulse)
+    return direction * -impulse
+
+
+@serial
+def link_bodies(position: Floats, contacts: Contacts, motion: Motion) -> Links:
+    count, solids, gradients, _ = contacts
+    slots, room = solids.shape[1], 0
+    if motion.lightness[-1]:  # Bodies come last.
+        room = count.sum()
+    particle, start = np.empty(room, np.int64), np.zeros(room + 1, np.int64)
+    solid, push, answer = np.empty(room, np.int64), np.empty((room, 6)), np.empty((room, 6))
+    wet = links = 0
+    for i in range(len(count) if room else 0):
+        for slot in range(count[i]):
+            body = solids[i, slot]
+            if motion.lightness[body]:
+                force = load(gradients, i * slots + slot)
+                torque = cross(load(position, i) - origin(motion.frames, body), force)
+                solid[links], push[links], answer[links] = body, 0, 0
+                _add(push, links, force, torque)
+                _add(answer, links, force * motion.lightness[body], _spun(motion, body, torque))
+                links += 1
+        if links > start[wet]:
+            particle[wet], start[wet + 1] = i, links
+            wet += 1
+    return Links(particle[:wet], start[: wet + 1], solid[:links], push[:links], answer[:links])
+
+
+@helper
+def _work(left: Floats, left_row: int, right: Floats, right_row: int) -> float:
+    (a, b), (c, d) = halves(left, left_row), halves(right, right_row)
+    return float(dot(a, c) + dot(b, d))
+
+
+@helper
+def _add_links(links: Links, wet: int, rows: Floats, amount: float, totals: Floats) -> None:
+    for link in range(links.start[wet], links.start[wet + 1]):
+        linear, angular = halves(rows, link)
+        _add(totals, links.solid[link], linear * amount, angular * amount)
+
+
+@serial
+def let_bodies_answer(links: Links, guess: Floats, gain: Floats, wish: Floats) -> None:
+    """Correct the pressure impulses `wish` (n,) for the way bodies yield to them.
+
+    Solves q_i = max(wish_i − gain_i · J_i·M⁻¹Σ J_k q_k, 0) by symmetric Gauss-Seidel, from the
+    fourth lane of `guess`.
+    """
+    count = len(links.particle)
+    yielded, q, stiffness = np.zeros((links.solid.max() + 1, 6)), np.empty(count), np.ones(count)
+    for wet in range(count):
+        i = links.particle[wet]
+        q[wet] = guess[i, 3]
+        _add_links(links, wet, links.answer, q[wet], yielded)
+        for link in range(links.start[wet], links.start[wet + 1]):
+            stiffness[wet] += gain[i] * _work(links.push, link, links.answer, link)
+    for backwards in range(2):
+        for step in range(count):
+            wet = count - 1 - step if backwards else step
+            i, relief = links.particle[wet], 0.0
+            for link in range(links.start[wet], links.start[wet + 1]):
+                relief += _work(links.push, link, yielded, links.solid[link])
+            change = max((wish[i] - gain[i] * relief - q[wet]) / stiffness[wet], -q[wet])
+            q[wet] += change
+            _add_links(links, wet, links.answer, change, yielded)
+    for wet in range(count):
+        wish[links.particle[wet]] = q[wet]
+
+
+@serial
+def press_bodies(links: Links, impulse: Floats, motion: Motion) -> None:
+    """Give the bodies their side of the pressure impulses (n,)."""
+    for wet in range(len(links.particle)):
+        _add_links(links, wet, links.push, impulse[links.particle[wet]], motion.impulse)
+        _add_links(links, wet, links.answer, impulse[links.particle[wet]], motion.velocity)
+
+
+@helper
+def drag(
+    position: Floats,
+    velocity: Floats,
+    contacts: Contacts,
+    motion: Motion,
+    i: int,
+    slot: int,
+    rates: tuple[float, float],
+) -> None:
+    """Slow particle i along one solid, implicitly, by dv/dt = −(2ν + c|v|)·v for a full contact.
+
+    2ν·v is the shear across the half spacing to a wall it sticks to, and c|v|·v the turbulent skin
+    friction. `rates` holds 2ν·dt and c·dt.
+    """
+    solid, row = contacts.solid[i, slot], i * contacts.solid.shape[1] + slot
+    x_i, inward = load(position, i), load(contacts.gradient, row)
+    slip = load(velocity, i) - velocity_at(motion.frames, motion.velocity, solid, x_i)
+    closeness = length(inward)  # 1 for a particle at rest on a flat wall
+    slip -= inward * (dot(slip, inward) / (closeness * closeness + 1e-12))
+    speed = length(slip)
+    if speed > 0:
+        share = closeness * (rates[0] + rates[1] * speed)
+        change = exchange(motion, solid, x_i, slip / speed, speed * share / (1 + share))
+        store(velocity, i, load(velocity, i) + change)

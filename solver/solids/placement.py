@@ -1,0 +1,82 @@
+"""Where the solids are and how they move, as passes see it. Solid 0 is the tank."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..access import load
+from ..arrays import Floats, Ints
+from ..compiler import helper, routine
+from ..vectors import Vec, cross, dot, maximum, minimum, vec
+
+TANK = 0
+BLOCK = 32  # Particles that share one list of nearby solids.
+
+
+class Placement(NamedTuple):
+    frames: Floats  # (4s, 3) each solid's three rows of rotation, then its origin
+    boxes: Floats  # (2s, 3) the low and high corner of each solid's bounds
+
+    @classmethod
+    def of(cls, centre: Floats, rotation: Floats, bounds: Floats) -> "Placement":
+        """From origins (s, 3), rotations (s, 3, 3) and local bounds (s, 2, 3)."""
+        middle = centre + np.einsum("sab,sb->sa", rotation, bounds[:, 0] + bounds[:, 1]) / 2
+        half = np.einsum("sab,sb->sa", np.abs(rotation), bounds[:, 1] - bounds[:, 0]) / 2
+        frames = np.concatenate([rotation, centre[:, None]], axis=1)
+        return cls(frames.reshape(-1, 3), np.hstack([middle - half, middle + half]).reshape(-1, 3))
+
+
+@helper
+def origin(frames: Floats, solid: int) -> Vec:
+    return load(frames, 4 * solid + 3)
+
+
+@helper
+def to_local(frames: Floats, solid: int, point: Vec) -> Vec:
+    arm, row = point - origin(frames, solid), 4 * solid
+    return load(frames, row) * arm.x + load(frames, row + 1) * arm.y + load(frames, row + 2) * arm.z
+
+
+@helper
+def turned(frames: Floats, solid: int, local: Vec) -> Vec:
+    """A local direction along the tank's axes."""
+    x, y, z = load(frames, 4 * solid), load(frames, 4 * solid + 1), load(frames, 4 * solid + 2)
+    return vec(dot(x, local), dot(y, local), dot(z, local))
+
+
+@helper
+def halves(rows: Floats, solid: int) -> tuple[Vec, Vec]:
+    """The linear and the angular half of a row of an (s, 6) array."""
+    return load(rows, solid), vec(rows[solid, 3], rows[solid, 4], rows[solid, 5])
+
+
+@helper
+def velocity_at(frames: Floats, velocities: Floats, solid: int, point: Vec) -> Vec:
+    """u + ω × r."""
+    linear, angular = halves(velocities, solid)
+    return linear + cross(angular, point - origin(frames, solid))
+
+
+@helper
+def overlaps(boxes: Floats, solid: int, low: Vec, high: Vec) -> bool:
+    shared = minimum(high, load(boxes, 2 * solid + 1)) - maximum(low, load(boxes, 2 * solid))
+    return bool(min(shared.x, shared.y, shared.z) >= 0)
+
+
+@routine
+def list_nearby(boxes: Floats, low: Vec, high: Vec, nearby: Ints) -> int:
+    """Write the solids, the tank apart, whose bounds meet a box; return how many."""
+    count = 0
+    for solid in range(1, len(boxes) // 2):
+        if overlaps(boxes, solid, low, high):
+            nearby[count] = solid
+            count += 1
+    return count
+
+
+@helper
+def box_round(points: Floats, first: int, last: int) -> tuple[Vec, Vec]:
+    low = high = load(points, first)
+    for i in range(first + 1, last):
+        low, high = minimum(low, load(points, i)), maximum(high, load(points, i))
+    return low, high

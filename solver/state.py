@@ -1,0 +1,42 @@
+"""What changes as the simulation runs."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from .arrays import Floats, Ints
+from .cells import reordered
+
+
+@dataclass
+class Particles:
+    """Every array that follows the particles. A field added here is sorted with the rest."""
+
+    id: Ints  # (n,)
+    position: Floats  # (n, 4); passes borrow the fourth lane, to read one row for each neighbour
+    velocity: Floats  # (n, 4)
+    pressure: Floats  # (n,) over the rest density
+    correction: Floats  # (n,) the last density solve's answer, to start the next from
+
+    @classmethod
+    def at(cls, position: Floats, velocity: Floats) -> "Particles":
+        """New particles from arrays (n, 3)."""
+        count = len(position)
+        rows = [np.zeros((count, 4), np.float32) for _ in range(2)]
+        rows[0][:, :3], rows[1][:, :3] = position, velocity
+        scalars = (np.zeros(count, np.float32) for _ in fields(cls)[3:])
+        return cls(np.arange(count, dtype=np.uint32), *rows, *scalars)
+
+    @classmethod
+    def joined(cls, parts: list["Particles"]) -> "Particles":
+        """All the parts as one, numbered afresh."""
+        whole = cls(*(np.concatenate([getattr(p, each.name) for p in parts]) for each in fields(cls)))
+        whole.id = np.arange(len(whole), dtype=np.uint32)
+        return whole
+
+    def __len__(self) -> int:
+        return len(self.id)
+
+    def reorder(self, order: Ints) -> None:
+        for each in fields(self):
+            setattr(self, each.name, reordered(getattr(self, each.name), order))

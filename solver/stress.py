@@ -1,0 +1,115 @@
+"""Shear stress within the liquid: viscosity, and two corrections for its being made of particles.
+
+Jitter. Particles under pressure vibrate about their places. A hyperviscosity, −κ∇⁴v, damps motion
+on the scale of a spacing and hardly touches larger eddies and waves.
+
+False stiffness. SPH's pressure force is the divergence of p·M, where M_i = −Σ_j x_ij ⊗ ∇W_ij is the
+identity only on average. Shearing makes M lopsided in the way that resists it, so plain SPH is a
+soft jelly: it sloshes too fast, damps waves, and holds nearly weightless bodies in mid-water.
+Taking the lopsided part off is the first-order term of Bonet & Lok's (1999) corrected gradient.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .access import gather, load, load_lanes, store
+from .arrays import Floats
+from .compiler import helper, parallel, prange
+from .neighbours import Pairs, row_of
+from .state import Particles
+from .vectors import Lanes, Vec, dot, length, no_vecs, total, vec
+from .world import Neighbourhood
+
+LARGEST_VISCOUS = 0.1  # The most that one explicit sweep can take of ν·dt,
+LARGEST_HYPERVISCOUS = 0.006  # and of κ·dt.
+
+
+class Strengths(NamedTuple):
+    """Each already multiplied by the step."""
+
+    viscous: float  # ν·dt
+    hyperviscous: float  # κ·dt
+    softening: float  # the share of the false stiffness to take off, times dt
+
+
+def stressed(particles: Particles, near: Neighbourhood, strengths: Strengths, kick: Floats) -> Floats:
+    """The velocities (n, 4) after the stresses, plus `kick` (3,). Both momenta are kept."""
+    position, velocity, wall = particles.position, particles.velocity, near.contacts.wall
+    smooth, normal, shear, result = (np.empty_like(position) for _ in range(4))
+    fields = (smooth, normal, shear)
+    _measure(position, velocity, particles.pressure, near.pairs, near.density, wall, strengths, *fields)
+    _apply(position, velocity, near.pairs, *fields, kick, result)
+    return result
+
+
+@helper
+def laplacian_term(x_ij: Vec, u_ij: Vec, slope: Lanes) -> Vec:
+    """A pair's part of ∇²u = 10 Σ_j (u_ij·x_ij)/|x_ij|² ∇W_ij (Monaghan 2005)."""
+    return x_ij * (10.0 * dot(u_ij, x_ij) * slope / (dot(x_ij, x_ij) + 0.01))
+
+
+@helper
+def _rolled(a: Vec) -> Vec:
+    return vec(a.y, a.z, a.x)
+
+
+@parallel
+def _measure(
+    position: Floats,
+    velocity: Floats,
+    pressure: Floats,
+    pairs: Pairs,
+    density: Floats,
+    wall: Floats,
+    strengths: Strengths,
+    smooth: Floats,
+    normal: Floats,
+    shear: Floats,
+) -> None:
+    """smooth = ν·dt·v − κ·dt·∇²v, and σ = softening·p·dev(M) as (xx, yy, zz) and (xy, yz, zx)."""
+    row, other, slope = pairs
+    viscous, hyperviscous, softening = strengths
+    for i in prange(len(position)):
+        x_i, v_i = load(position, i), load(velocity, i)
+        laplacian, squares, products = no_vecs(), no_vecs(), no_vecs()
+        for k in row_of(row, i):
+            x_ij, g = x_i - gather(position, other, k)[0], load_lanes(slope, k)
+            laplacian += laplacian_term(x_ij, v_i - gather(velocity, other, k)[0], g)
+            squares -= x_ij * g * x_ij
+            products -= x_ij * g * _rolled(x_ij)
+        store(smooth, i, v_i * viscous - total(laplacian) * hyperviscous)
+        # A flat wall at distance y adds λ·I + (y|∇λ| − λ)·n⊗n to M.
+        inward, hidden = load(wall, i), wall[i, 3]
+        size, distance = length(inward) + 1e-9, 0.725 - 1.5 * hidden
+        across = inward * ((size * distance - hidden) / (size * size))
+        diagonal = total(squares) + across * inward
+        # At the surface and in corners, M is lopsided because neighbours are missing.
+        trust = min(max(50 * density[i] - 49, 0.0), 1.0) * min(max(5 - 20 * hidden, 0.0), 1.0)
+        strength = softening * trust * pressure[i]
+        store(normal, i, (diagonal - (diagonal.x + diagonal.y + diagonal.z) / 3) * strength)
+        store(shear, i, (total(products) + across * _rolled(inward)) * strength)
+
+
+@parallel
+def _apply(
+    position: Floats,
+    velocity: Floats,
+    pairs: Pairs,
+    smooth: Floats,
+    normal: Floats,
+    shear: Floats,
+    kick: Floats,
+    result: Floats,
+) -> None:
+    """v_i + kick + ∇²smooth_i + Σ_j (σ_i + σ_j)·∇W_ij."""
+    row, other, slope = pairs
+    for i in prange(len(position)):
+        x_i, change = load(position, i), no_vecs()
+        smooth_i, normal_i, shear_i = load(smooth, i), load(normal, i), load(shear, i)
+        for k in row_of(row, i):
+            x_ij, g = x_i - gather(position, other, k)[0], load_lanes(slope, k)
+            change += laplacian_term(x_ij, smooth_i - gather(smooth, other, k)[0], g)
+            n, s = normal_i + gather(normal, other, k)[0], shear_i + gather(shear, other, k)[0]
+            change += (n * x_ij + s * _rolled(x_ij) + _rolled(_rolled(s * x_ij))) * g
+        store(result, i, load(velocity, i) + total(change) + vec(kick[0], kick[1], kick[2]))

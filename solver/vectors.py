@@ -1,0 +1,221 @@
+"""Vector types for compiled code, so that a pass reads as its formula and runs eight pairs at once.
+
+`Lanes` is eight float32 in a SIMD register. `Vec` has `.x`, `.y` and `.z`, each a float or `Lanes`.
+Both take `+ - * /`, with each other and with numbers. A bare number never widens the other side,
+so float32 stays float32. The IR is generic: LLVM picks the instructions for AVX2 or NEON.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    make_attribute_wrapper,
+    models,
+    register_model,
+    type_callable,
+)
+
+from .compiler import helper
+
+# These exist only inside compiled code.
+Vec = Any
+Lanes = Any
+
+WIDTH = 8
+LANES_IR = ir.VectorType(ir.FloatType(), WIDTH)
+
+
+class LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Lanes")
+
+
+class VecType(types.Type):
+    def __init__(self, part: types.Type) -> None:
+        self.part = part
+        super().__init__(f"Vec({part})")
+
+
+LANES = LanesType()
+
+
+@register_model(LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: LanesType) -> None:
+        super().__init__(manager, kind, LANES_IR)
+
+
+@register_model(VecType)
+class _VecModel(models.StructModel):
+    def __init__(self, manager: Any, kind: VecType) -> None:
+        super().__init__(manager, kind, [(axis, kind.part) for axis in "xyz"])
+
+
+for _axis in "xyz":
+    make_attribute_wrapper(VecType, _axis, _axis)
+
+
+def shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
+    """Emit a pick of lanes from two vectors laid end to end."""
+    return builder.shuffle_vector(first, second, ir.VectorType(ir.IntType(32), len(order))(order))
+
+
+def splat(builder: Any, value: Any) -> Any:
+    """Emit a vector with `value` in every lane."""
+    empty = ir.VectorType(value.type, WIDTH)(ir.Undefined)
+    single = builder.insert_element(empty, value, ir.IntType(32)(0))
+    return shuffle(builder, single, empty, [0] * WIDTH)
+
+
+def _widest(*kinds: types.Type) -> types.Type:
+    return next((kind for kind in (LANES, types.float64) if kind in kinds), types.float32)
+
+
+def _convert(context: Any, builder: Any, value: Any, source: Any, target: Any) -> Any:
+    if source == target:
+        return value
+    if target == LANES:
+        return splat(builder, context.cast(builder, value, source, types.float32))
+    return context.cast(builder, value, source, target)
+
+
+def _components(context: Any, builder: Any, value: Any, kind: Any, part: Any) -> list[Any]:
+    if not isinstance(kind, VecType):
+        return [_convert(context, builder, value, kind, part)] * 3
+    values = cgutils.unpack_tuple(builder, value, 3)
+    return [_convert(context, builder, each, kind.part, part) for each in values]
+
+
+def _result_type(left: Any, right: Any) -> Any:
+    if not all(isinstance(kind, VecType | LanesType | types.Number) for kind in (left, right)):
+        return None
+    parts = [kind.part for kind in (left, right) if isinstance(kind, VecType)]
+    lanes = [kind for kind in (left, right) if kind == LANES]
+    if parts:
+        return VecType(_widest(*parts, *lanes))
+    return LANES if lanes else None
+
+
+def _define(function: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]) -> None:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        result = signature.return_type
+        sides = list(zip(values, signature.args, strict=True))
+        if result == LANES:
+            return emit(builder, *(_convert(context, builder, *side, LANES) for side in sides))
+        left, right = (_components(context, builder, *side, result.part) for side in sides)
+        parts = [emit(builder, *pair) for pair in zip(left, right, strict=True)]
+        return cgutils.make_anonymous_struct(builder, parts)
+
+    type_callable(function)(lambda _: lambda left, right: _result_type(left, right))
+    for left in (VecType, LanesType, types.Number):
+        for right in (VecType, LanesType, types.Number):
+            if (left, right) != (types.Number, types.Number):
+                lower_builtin(function, left, right)(lower)
+
+
+def maximum(left: Lanes, right: Lanes) -> Lanes:
+    """The greater of two, lane by lane and axis by axis."""
+    raise TypeError("only compiled code can call this")
+
+
+def minimum(left: Lanes, right: Lanes) -> Lanes:
+    """The lesser of two, lane by lane and axis by axis."""
+    raise TypeError("only compiled code can call this")
+
+
+for _name, _emit in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+    _define(getattr(operator, _name), getattr(ir.IRBuilder, _emit))
+    _define(getattr(operator, f"i{_name}"), getattr(ir.IRBuilder, _emit))
+_define(maximum, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+_define(minimum, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+
+
+@intrinsic
+def vec(_: Any, x: Any, y: Any, z: Any) -> Any:
+    """A `Vec` of the widest of its components' types."""
+    part = _widest(x, y, z)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        sides = zip(values, signature.args, strict=True)
+        parts = [_convert(context, builder, *side, part) for side in sides]
+        return cgutils.make_anonymous_struct(builder, parts)
+
+    return VecType(part)(x, y, z), lower
+
+
+@intrinsic
+def no_lanes(_: Any) -> Any:
+    """Zero in every lane, to start a sum."""
+    return LANES(), lambda *_: LANES_IR([0.0] * WIDTH)
+
+
+@intrinsic
+def root(_: Any, lanes: Any) -> Any:
+    """The square root of each lane."""
+
+    def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(LANES_IR, [LANES_IR])
+        sqrt = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{WIDTH}f32")
+        return builder.call(sqrt, values)
+
+    return LANES(lanes), lower
+
+
+@intrinsic
+def total(_: Any, value: Any) -> Any:
+    """The sum over the lanes: a float for `Lanes`, a plain `Vec` for a `Vec` of them."""
+
+    def fold(builder: Any, lanes: Any) -> Any:
+        for half in (4, 2, 1):
+            halves = (list(range(start, start + half)) for start in (0, half))
+            lanes = builder.fadd(*(shuffle(builder, lanes, lanes, order) for order in halves))
+        return builder.extract_element(lanes, ir.IntType(32)(0))
+
+    def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        if value == LANES:
+            return fold(builder, values[0])
+        parts = [fold(builder, part) for part in cgutils.unpack_tuple(builder, values[0], 3)]
+        return cgutils.make_anonymous_struct(builder, parts)
+
+    return (types.float32 if value == LANES else VecType(types.float32))(value), lower
+
+
+@helper
+def single(a: Vec) -> Vec:
+    """In float32."""
+    return vec(np.float32(a.x), np.float32(a.y), np.float32(a.z))
+
+
+@helper
+def double(a: Vec) -> Vec:
+    """In float64."""
+    return vec(np.float64(a.x), np.float64(a.y), np.float64(a.z))
+
+
+@helper
+def no_vecs() -> Vec:
+    """The zero vector in every lane, to start a sum."""
+    return vec(no_lanes(), no_lanes(), no_lanes())
+
+
+@helper
+def dot(a: Vec, b: Vec) -> Any:
+    return a.x * b.x + a.y * b.y + a.z * b.z
+
+
+@helper
+def cross(a: Vec, b: Vec) -> Vec:
+    return vec(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+
+
+@helper
+def length(a: Vec) -> Any:
+    return math.sqrt(dot(a, a))
