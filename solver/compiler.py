@@ -1,6 +1,8 @@
 """How kernels are compiled, so that all share one set of options."""
 
+import hashlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,18 +23,36 @@ prange: Callable[..., range] = numba.prange
 FIXED_POINT = 2.0**28
 
 
+def _kernel_folder() -> Path:
+    """Numba notices no edit to a callee in another file, so each version gets its own folder."""
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    root = Path(numba.config.CACHE_DIR or Path.home() / ".cache" / "flotsam")
+    return root / hashlib.sha256(sources).hexdigest()[:16]
+
+
+KERNEL_FOLDER = _kernel_folder()
+
+
+def _cached(function: Function, **options: Any) -> Function:
+    # Numba reads the setting as it decorates, and other add-ons keep theirs.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(KERNEL_FOLDER)
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **options, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
 def parallel(function: Function) -> Function:
     """Compile a pass whose `prange` loop runs on all cores.
 
     Unpack named tuples before the loop: Numba loses writes made through their fields inside it.
     """
-    options = {"parallel": dict(_ONLY_PRANGE), "cache": True, "nogil": True}
-    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
+    return _cached(function, parallel=dict(_ONLY_PRANGE))
 
 
 def serial(function: Function) -> Function:
     """Compile a pass that runs on one core."""
-    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    return _cached(function)
 
 
 def routine(function: Function) -> Function:

@@ -32,6 +32,11 @@ class Tank:
         corners = np.array([low, high], float)
         return cls(name, corners[1] - corners[0], pose_of(corners.mean(axis=0)))
 
+    def reaches(self, mesh: Mesh) -> bool:
+        """Whether the box round a mesh, along the tank's axes, overlaps the tank."""
+        low, high = mesh.transformed(np.linalg.inv(self.pose)).bounds
+        return bool(((low < self.size / 2) & (high > -self.size / 2)).all())
+
 
 @dataclass(frozen=True, eq=False)
 class Liquid:
@@ -122,6 +127,10 @@ class Scene:
                 raise FlotsamError(f'"{part.name}" has vertices that are not numbers; delete them')
             if not part.mesh.area:
                 raise FlotsamError(f'"{part.name}" has no faces; give it some, or clear its role')
+            if not (isinstance(part, Obstacle) or tank.reaches(part.mesh)):
+                raise FlotsamError(
+                    f'"{part.name}" lies outside "{tank.name}"; move it in, or clear its role'
+                )
         for obstacle in self.obstacles:
             poses = obstacle.poses
             if poses is not None and not (len(poses) == len(frames) and np.isfinite(poses).all()):

@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints
 from .errors import FlotsamError
 from .fill import fill
+from .frame import Frame
 from .geometry.mesh import transform
 from .methods import dfsph
 from .scene import Scene
@@ -18,18 +17,6 @@ from .state import Particles
 from .stepping import Step, UnstableError
 from .units import Units
 from .world import World
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    """One frame's result, in world space and SI units, with the particles in order of id."""
-
-    number: int
-    id: Ints  # (n,)
-    position: Floats  # (n, 3)
-    velocity: Floats  # (n, 3)
-    moves: Floats  # (b, 4, 4) takes each body from its first place to this frame's
-    stats: dict[str, float]
 
 
 class Simulation:

@@ -30,6 +30,13 @@ class Mesh:
     vertices: Floats  # (v, 3)
     triangles: Ints  # (t, 3)
 
+    @classmethod
+    def joined(cls, parts: "list[Mesh]") -> "Mesh":
+        parts = [cls(np.empty((0, 3)), np.empty((0, 3), np.int32)), *parts]
+        firsts = np.cumsum([0, *(len(part.vertices) for part in parts)]).tolist()
+        triangles = [part.triangles + first for part, first in zip(parts, firsts, strict=False)]
+        return cls(np.concatenate([part.vertices for part in parts]), np.concatenate(triangles))
+
     @cached_property
     def corners(self) -> Floats:
         """(t, 3, 3): triangle, corner, axis."""

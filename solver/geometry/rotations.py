@@ -23,6 +23,12 @@ def quaternion_of(matrix: Floats) -> Floats:
     return np.asarray(quaternion if quaternion[0] >= 0 else -quaternion)
 
 
+def axes_of(matrix: Floats) -> Floats:
+    """The rotation in a 4 × 4 matrix that may also scale, shear and mirror."""
+    left, _, right = np.linalg.svd(np.nan_to_num(matrix[:3, :3]))
+    return np.asarray(left @ right * np.sign(np.linalg.det(left @ right)))
+
+
 def turn_of(matrix: Floats) -> Floats:
     """A rotation's axis times its angle."""
     quaternion = quaternion_of(matrix)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..arrays import Floats, Ints
 from .mesh import Mesh, box_corners
 
 _BOX_FACES = np.array(
@@ -10,9 +11,13 @@ _BOX_FACES = np.array(
 )
 
 
+def box_quads(low: ArrayLike, high: ArrayLike) -> tuple[Floats, Ints]:
+    """A box's corners (8, 3) and faces (6, 4)."""
+    return box_corners(np.asarray(low), np.asarray(high)), _BOX_FACES
+
+
 def box(low: ArrayLike, high: ArrayLike) -> Mesh:
-    triangles = np.concatenate([_BOX_FACES[:, :3], _BOX_FACES[:, [0, 2, 3]]])
-    return Mesh(box_corners(np.asarray(low), np.asarray(high)), triangles)
+    return _halved(*box_quads(low, high))
 
 
 def lathe(profile: ArrayLike, centre: ArrayLike = (0, 0, 0), segments: int = 48) -> Mesh:
@@ -23,10 +28,13 @@ def lathe(profile: ArrayLike, centre: ArrayLike = (0, 0, 0), segments: int = 48)
     here = np.arange(rings.size // 3).reshape(-1, segments)
     ahead = np.roll(here, -1, axis=1)
     quads = np.stack([here[:-1], ahead[:-1], ahead[1:], here[1:]], -1).reshape(-1, 4)
-    triangles = np.concatenate([quads[:, :3], quads[:, [0, 2, 3]]])
-    return Mesh(rings.reshape(-1, 3).round(12) + np.asarray(centre), triangles)
+    return _halved(rings.reshape(-1, 3).round(12) + np.asarray(centre), quads)
 
 
 def ball(centre: ArrayLike, radius: float, segments: int = 48) -> Mesh:
     angle = np.linspace(0, np.pi, segments // 2 + 1)
     return lathe(radius * np.stack([np.sin(angle), -np.cos(angle)], 1), centre, segments)
+
+
+def _halved(vertices: Floats, quads: Ints) -> Mesh:
+    return Mesh(vertices, np.concatenate([quads[:, :3], quads[:, [0, 2, 3]]]))

@@ -1,0 +1,1 @@
+"""Turning a scene into files, in a worker process. Nothing here needs Blender."""

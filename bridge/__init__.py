@@ -1,0 +1,1 @@
+"""Between Blender's data and the solver's: properties, extraction, playback and keyframes."""

@@ -1,0 +1,30 @@
+"""Scenes built by code, for the Add menu and the demo."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..bridge.objects import Context, Object
+from ..bridge.quick import make_active
+from . import scenes
+from .stage import Stage
+
+
+class Example(NamedTuple):
+    label: str
+    tooltip: str
+    build: Callable[[Stage], Object]  # returns the domain
+
+
+EXAMPLES = {
+    "crates": Example("Dam Break with Crates", "A wave carries stacked crates away", scenes.crates),
+}
+
+
+def add_example(context: Context, name: str) -> Object:
+    """Build an example in a collection of its own, and make its domain the active object."""
+    example = EXAMPLES[name]
+    stage = Stage(context, example.label)
+    domain = example.build(stage)
+    stage.finish()
+    make_active(context, domain)
+    return domain

@@ -1,0 +1,87 @@
+"""`flotsam demo`: an example, from an empty file to pictures."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from tqdm import tqdm
+
+from ..bake.run import Run
+from ..bake.store import unwritable
+from ..bridge.baking import Bake
+from ..solver.errors import FlotsamError
+from . import EXAMPLES, add_example, looks
+
+_STILLS = (0.2, 0.36, 0.9)  # Shares of the frames.
+_SIZE = (960, 540)
+
+
+def run_demo(name: str, out: Path, movie: bool) -> None:
+    if name not in EXAMPLES:
+        raise FlotsamError(f'There is no example "{name}"; pick one of {", ".join(EXAMPLES)}')
+    blend, context = out / f"{name}.blend", bpy.context
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        blend.touch()
+    except OSError as error:
+        raise unwritable(out, error, "folder") from None
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    domain = add_example(context, name)
+    settings = domain.flotsam.domain
+    settings.cache_dir = f"//{name}_cache"
+    frames = range(settings.frame_start, settings.frame_end + 1)
+    scene: Any = context.scene
+    set_up_render(scene, frames)
+    _save(blend)
+
+    with tqdm(total=len(frames), unit="frame") as bar:
+
+        def show(run: Run) -> None:
+            bar.set_description(run.stage, refresh=False)
+            bar.update(run.done - bar.n)
+
+        Bake(context, domain).wait(show)
+    stills = [frames[int(share * len(frames))] for share in _STILLS]
+    scene.frame_set(stills[1])
+    _save(blend)
+    for frame in tqdm(stills, "Rendering", unit="picture"):
+        render_still(scene, frame, out / f"{name}_{frame:03}.png")
+    if movie:
+        _render_movie(scene, out / f"{name}.mp4")
+    print(f"The scene, its cache and its pictures are in {out}")
+
+
+def set_up_render(scene: Any, frames: range) -> None:
+    scene.frame_start, scene.frame_end, scene.world = frames[0], frames[-1], looks.sky()
+    render = scene.render
+    render.engine, render.use_motion_blur, render.motion_blur_shutter = "CYCLES", True, 0.25
+    render.resolution_x, render.resolution_y = _SIZE
+    scene.view_settings.look = "AgX - Medium High Contrast"
+    cycles = scene.cycles
+    cycles.samples, cycles.use_denoising, cycles.denoising_prefilter = 16, True, "FAST"
+    cycles.max_bounces = cycles.transmission_bounces = cycles.transparent_max_bounces = 16
+    cycles.caustics_reflective, cycles.diffuse_bounces = False, 2
+
+
+def render_still(scene: Any, frame: int, path: Path) -> None:
+    scene.frame_set(frame)
+    bpy.ops.render.render()
+    bpy.data.images["Render Result"].save_render(str(path))
+
+
+def _render_movie(scene: Any, path: Path) -> None:
+    render = scene.render
+    if hasattr(render.image_settings, "media_type"):  # From Blender 5.0.
+        render.image_settings.media_type = "VIDEO"
+    render.image_settings.file_format = "FFMPEG"
+    render.ffmpeg.format, render.ffmpeg.codec = "MPEG4", "H264"
+    # Blender reads braces and # in this path as templates, but not in the folder that // stands for.
+    render.filepath, render.use_persistent_data = f"//{path.name}", True
+    print("Rendering the animation")
+    bpy.ops.render.render(animation=True)
+
+
+def _save(blend: Path) -> None:
+    preferences: Any = bpy.context.preferences
+    preferences.filepaths.save_version = 0
+    bpy.ops.wm.save_as_mainfile(filepath=str(blend), compress=True)

@@ -1,0 +1,72 @@
+"""The pieces that examples are built from. All lengths are in metres."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix, Vector
+from numpy.typing import ArrayLike
+
+from ..bridge.objects import Context, Object, metres_per_unit, with_role
+from ..bridge.quick import add_mesh
+from ..solver.geometry.shapes import box_quads
+from . import looks
+
+
+class Stage:
+    def __init__(self, context: Context, name: str) -> None:
+        self._context, self._units = context, 1 / metres_per_unit(context)
+        self._collection: Any = bpy.data.collections.new(name)
+        context.scene.collection.children.link(self._collection)
+        # Beside what is there, so that no tank takes another's liquid.
+        context.view_layer.update()
+        corners = (
+            obj.matrix_world @ Vector(corner)
+            for obj in with_role(context, "DOMAIN")
+            for corner in obj.bound_box
+        )
+        self._offset = max((2 * self._units + corner.y for corner in corners), default=0.0)
+
+    def mesh(
+        self, name: str, vertices: ArrayLike, faces: Iterable[Any], role: str, material: Any = None
+    ) -> Object:
+        obj = add_mesh(self._collection, name, np.multiply(vertices, self._units), faces)
+        obj.flotsam.role = role
+        if material:
+            obj.data.materials.append(material)
+        return obj
+
+    def box(
+        self, name: str, low: ArrayLike, high: ArrayLike, role: str, material: Any = None
+    ) -> Object:
+        return self.mesh(name, *box_quads(low, high), role, material)
+
+    def tank(self, size: tuple[float, float, float], spacing: float, frames: int) -> Object:
+        """The domain, from the origin to `size`, on a tiled floor, with a camera and a sun."""
+        domain = self.box("Tank", (0, 0, 0), size, "DOMAIN")
+        settings = domain.flotsam.domain
+        settings.spacing, settings.frame_start, settings.frame_end = spacing * self._units, 1, frames
+        x, y, _ = size
+        corners = [(x / 2 + 30 * x * a, 30 * x * b, -1e-3 * x) for a, b in looks.SQUARE]
+        self.mesh("Floor", corners, [range(4)], "NONE", looks.tiles(x * self._units / 16))
+        sun: Any = bpy.data.lights.new("Sun", "SUN")
+        sun.energy, sun.angle, sun.color = 3.2, math.radians(6), (1.0, 0.95, 0.88)
+        self._aim(sun, (-0.4 * x, -0.3 * x, 1.1 * x), (0.3 * x, y / 2, 0))
+        lens: Any = bpy.data.cameras.new("Camera")
+        lens.lens, lens.clip_end = 45, 200 * x * self._units
+        camera = self._aim(lens, (0.98 * x, y / 2 - 1.25 * x, 0.52 * x), (0.54 * x, y / 2, 0.07 * x))
+        self._context.scene.camera = self._context.scene.camera or camera
+        return domain
+
+    def finish(self) -> None:
+        for obj in self._collection.objects:
+            obj.location.y += self._offset
+
+    def _aim(self, data: Any, place: ArrayLike, target: ArrayLike) -> Object:
+        obj: Object = bpy.data.objects.new(data.name, data)
+        self._collection.objects.link(obj)
+        facing = Vector(np.subtract(target, place)).to_track_quat("-Z", "Y")
+        obj.matrix_basis = Matrix.LocRotScale(Vector(np.multiply(place, self._units)), facing, None)
+        return obj

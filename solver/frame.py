@@ -1,0 +1,17 @@
+"""What the solver hands out."""
+
+from dataclasses import dataclass
+
+from .arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One frame's result, in world space and SI units, with the particles in order of id."""
+
+    number: int
+    id: Ints  # (n,)
+    position: Floats  # (n, 3)
+    velocity: Floats  # (n, 3)
+    moves: Floats  # (b, 4, 4) takes each body from its first place to this frame's
+    stats: dict[str, float]
