@@ -138,7 +138,9 @@ def free(context: Context, domain: Object) -> None:
         try:
             delete_bake(folder)
         except OSError as error:
-            raise FlotsamError(f'Cannot delete "{error.filename}"; allow it and free again') from None
+            raise FlotsamError(
+                f'Cannot delete "{error.filename}"; allow it and free again'
+            ) from None
     for obj in originals.changed_by(paths.bake_name(domain)):
         originals.restore(obj)
     playback.remove_outputs(domain)
@@ -163,5 +165,11 @@ def _disown_if_copied(domain: Object) -> None:
     twins = [obj for obj in bpy.data.objects if name and paths.bake_name(obj) == name]
     if twins and domain != min(twins, key=lambda obj: obj.name):
         originals.restore(domain)
-        for each in ("bake_folder", "baked_frames", "cache_dir", "surface_object", "particles_object"):
+        for each in (
+            "bake_folder",
+            "baked_frames",
+            "cache_dir",
+            "surface_object",
+            "particles_object",
+        ):
             domain.flotsam.domain.property_unset(each)

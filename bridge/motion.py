@@ -25,7 +25,9 @@ def may_move(obj: Object) -> bool:
     )
 
 
-def obstacle_poses(context: Context, obstacles: list[Object], frames: range) -> dict[Object, Floats]:
+def obstacle_poses(
+    context: Context, obstacles: list[Object], frames: range
+) -> dict[Object, Floats]:
     """Rigid poses (frames, 4, 4), in metres, of the obstacles that move."""
     for obj in obstacles:
         if body := next((each for each in lineage(obj) if each.flotsam.role == "BODY"), None):

@@ -47,13 +47,18 @@ def quick_liquid(context: Context) -> Object:
     meshes = {obj: world_mesh(obj, depsgraph, 1.0) for obj in chosen}
     for obj, mesh in meshes.items():
         if not mesh.area or (obj in liquids and not mesh.signed_volume):
-            raise FlotsamError(f'"{obj.name}" has no volume; make it a closed shape, or deselect it')
+            raise FlotsamError(
+                f'"{obj.name}" has no volume; make it a closed shape, or deselect it'
+            )
     low, high = Mesh.joined([meshes[obj] for obj in liquids]).bounds
     size = (high - low).max()
     low -= size * np.array([_MARGIN, _MARGIN, _DROP])
     high += size * np.array([_MARGIN, _MARGIN, _HEADROOM])
     for body in (obj for obj in chosen if obj.flotsam.role == "BODY"):
-        low, high = np.minimum(low, meshes[body].bounds[0]), np.maximum(high, meshes[body].bounds[1])
+        low, high = (
+            np.minimum(low, meshes[body].bounds[0]),
+            np.maximum(high, meshes[body].bounds[1]),
+        )
     for obj in liquids:
         obj.flotsam.role = "LIQUID"
     domain = add_mesh(context.collection, "Liquid Domain", *box_quads(low, high))

@@ -47,7 +47,11 @@ class Stage:
         """The domain, from the origin to `size`, on a tiled floor, with a camera and a sun."""
         domain = self.box("Tank", (0, 0, 0), size, "DOMAIN")
         settings = domain.flotsam.domain
-        settings.spacing, settings.frame_start, settings.frame_end = spacing * self._units, 1, frames
+        settings.spacing, settings.frame_start, settings.frame_end = (
+            spacing * self._units,
+            1,
+            frames,
+        )
         x, y, _ = size
         corners = [(x / 2 + 30 * x * a, 30 * x * b, -1e-3 * x) for a, b in looks.SQUARE]
         self.mesh("Floor", corners, [range(4)], "NONE", looks.tiles(x * self._units / 16))
@@ -56,7 +60,9 @@ class Stage:
         self._aim(sun, (-0.4 * x, -0.3 * x, 1.1 * x), (0.3 * x, y / 2, 0))
         lens: Any = bpy.data.cameras.new("Camera")
         lens.lens, lens.clip_end = 45, 200 * x * self._units
-        camera = self._aim(lens, (0.98 * x, y / 2 - 1.25 * x, 0.52 * x), (0.54 * x, y / 2, 0.07 * x))
+        camera = self._aim(
+            lens, (0.98 * x, y / 2 - 1.25 * x, 0.52 * x), (0.54 * x, y / 2, 0.07 * x)
+        )
         self._context.scene.camera = self._context.scene.camera or camera
         return domain
 

@@ -32,7 +32,11 @@ class FLOTSAM_OT_bake(bpy.types.Operator):
 
     def modal(self, context: Context, event: Any) -> Outcome:
         # While the animation plays, Esc is meant for that.
-        if event.type == "ESC" and event.value == "PRESS" and not context.screen.is_animation_playing:
+        if (
+            event.type == "ESC"
+            and event.value == "PRESS"
+            and not context.screen.is_animation_playing
+        ):
             self._bake.stop()
         elif event.type != "TIMER":
             return {"PASS_THROUGH"}

@@ -94,7 +94,9 @@ def _length(context: Context, metres: float) -> str:
 
 
 def _bytes(count: int) -> str:
-    return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{max(float(f'{count / 1e6:.2g}'), 1):g} MB"
+    return (
+        f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{max(float(f'{count / 1e6:.2g}'), 1):g} MB"
+    )
 
 
 PANELS = (PHYSICS_PT_flotsam_settings, PHYSICS_PT_flotsam_bake, PHYSICS_PT_flotsam_display)

@@ -19,7 +19,9 @@ _HYPERVISCOSITY = 0.012
 _SOFTENING = 0.75
 
 
-def apply_forces(world: World, near: Neighbourhood, motion: Motion, links: Links, dt: float) -> None:
+def apply_forces(
+    world: World, near: Neighbourhood, motion: Motion, links: Links, dt: float
+) -> None:
     """Change the velocities by gravity, shear stress and the drag of solids over a step."""
     particles, units = world.particles, world.units
     viscosity = max(units.viscosity, _LEAST_VISCOSITY * world.pace)
@@ -37,7 +39,11 @@ def apply_forces(world: World, near: Neighbourhood, motion: Motion, links: Links
 
 @parallel
 def _drag_on_walls(
-    position: Floats, velocity: Floats, contacts: Contacts, motion: Motion, rates: tuple[float, float]
+    position: Floats,
+    velocity: Floats,
+    contacts: Contacts,
+    motion: Motion,
+    rates: tuple[float, float],
 ) -> None:
     for i in prange(len(position)):
         for slot in range(contacts.count[i]):

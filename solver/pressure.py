@@ -129,7 +129,13 @@ def _find_wishes(
 
 @parallel
 def _extrapolate(
-    wish: Floats, gain: Floats, momentum: float, scale: float, cap: float, impulse: Floats, position: Floats
+    wish: Floats,
+    gain: Floats,
+    momentum: float,
+    scale: float,
+    cap: float,
+    impulse: Floats,
+    position: Floats,
 ) -> int:
     """Take the step, set the next guess ahead of it, and sum the errors times `scale`."""
     error, zero, most = 0, np.float32(0), np.float32(cap)

@@ -45,7 +45,9 @@ class Settings:
                 raise FlotsamError(f"{declared.label} is {value!r}; pick one of {', '.join(names)}")
             low, high = declared.low, declared.high
             if low is not None and high is not None and not low <= value <= high:
-                raise FlotsamError(f"{declared.label} is {value:g}; set it from {low:g} to {high:g}")
+                raise FlotsamError(
+                    f"{declared.label} is {value:g}; set it from {low:g} to {high:g}"
+                )
 
 
 METHODS = (

@@ -30,7 +30,9 @@ class Particles:
     @classmethod
     def joined(cls, parts: list["Particles"]) -> "Particles":
         """All the parts as one, numbered afresh."""
-        whole = cls(*(np.concatenate([getattr(p, each.name) for p in parts]) for each in fields(cls)))
+        whole = cls(
+            *(np.concatenate([getattr(p, each.name) for p in parts]) for each in fields(cls))
+        )
         whole.id = np.arange(len(whole), dtype=np.uint32)
         return whole
 

@@ -33,12 +33,16 @@ class Strengths(NamedTuple):
     softening: float  # the share of the false stiffness to take off, times dt
 
 
-def stressed(particles: Particles, near: Neighbourhood, strengths: Strengths, kick: Floats) -> Floats:
+def stressed(
+    particles: Particles, near: Neighbourhood, strengths: Strengths, kick: Floats
+) -> Floats:
     """The velocities (n, 4) after the stresses, plus `kick` (3,). Both momenta are kept."""
     position, velocity, wall = particles.position, particles.velocity, near.contacts.wall
     smooth, normal, shear, result = (np.empty_like(position) for _ in range(4))
     fields = (smooth, normal, shear)
-    _measure(position, velocity, particles.pressure, near.pairs, near.density, wall, strengths, *fields)
+    _measure(
+        position, velocity, particles.pressure, near.pairs, near.density, wall, strengths, *fields
+    )
     _apply(position, velocity, near.pairs, *fields, kick, result)
     return result
 

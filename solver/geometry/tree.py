@@ -164,7 +164,9 @@ def _wind(
 
 
 @routine
-def _solid_angle(corners: Floats, boxes: Floats, centres: Floats, areas: Floats, point: Vec) -> float:
+def _solid_angle(
+    corners: Floats, boxes: Floats, centres: Floats, areas: Floats, point: Vec
+) -> float:
     """Exact near the point (Van Oosterom & Strackee 1983); far nodes are dipoles (Barill 2018)."""
     leaves, node, angle = len(boxes) // 4, 1, 0.0
     while node:

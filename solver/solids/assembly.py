@@ -142,7 +142,9 @@ class Solids:
 
     def _motion(self, velocity: Floats, impulse: Floats) -> Motion:
         spin = self.rotation @ self._local_spin @ self.rotation.swapaxes(1, 2)
-        return Motion(self.placement.frames, velocity, impulse, self._lightness, spin.reshape(-1, 3))
+        return Motion(
+            self.placement.frames, velocity, impulse, self._lightness, spin.reshape(-1, 3)
+        )
 
     def _steady_reaction(self) -> Floats:
         last, earlier = self._reactions
@@ -166,7 +168,9 @@ class Solids:
 def _weigh(name: str, mesh: Mesh) -> Bulk:
     bulk = bulk_of(mesh)
     if bulk is None:
-        raise FlotsamError(f'Body "{name}" has no volume to weigh; close it or add a Solidify modifier')
+        raise FlotsamError(
+            f'Body "{name}" has no volume to weigh; close it or add a Solidify modifier'
+        )
     return bulk
 
 
@@ -186,7 +190,9 @@ def _within_tank(mesh: Mesh, poses: Floats, half_tank: Floats) -> Mesh | None:
     low, high = seen.min(axis=0), seen.max(axis=0)
     corners, kept = mesh.corners, []
     while len(corners):
-        corners = corners[((corners.max(axis=1) >= low) & (corners.min(axis=1) <= high)).all(axis=1)]
+        corners = corners[
+            ((corners.max(axis=1) >= low) & (corners.min(axis=1) <= high)).all(axis=1)
+        ]
         overhang = np.maximum(corners - high, low - corners).max(axis=(1, 2), initial=0)
         split = overhang > 0.1 * np.linalg.norm(high - low)
         kept.append(corners[~split])

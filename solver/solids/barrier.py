@@ -133,7 +133,9 @@ def _hold_back(
     unfinished = 0
     for block in prange((len(position) + BLOCK - 1) // BLOCK):
         first = np.int64(block) * BLOCK
-        unfinished += _hold_block(first, barrier, position, target, velocity, motion, struck, normals)
+        unfinished += _hold_block(
+            first, barrier, position, target, velocity, motion, struck, normals
+        )
     return unfinished
 
 
@@ -150,7 +152,10 @@ def _hold_block(
 ) -> int:
     """Returns how many particles were pinched or hit a body; `_finish` sees to those."""
     last, room, unfinished = min(first + BLOCK, len(position)), load(barrier.room, 0), 0
-    (low, high), (to_low, to_high) = box_round(position, first, last), box_round(target, first, last)
+    (low, high), (to_low, to_high) = (
+        box_round(position, first, last),
+        box_round(target, first, last),
+    )
     nearby = np.empty(len(barrier.swept) // 2, np.int64)
     low, high = minimum(low, to_low) - 2.0, maximum(high, to_high) + 2.0
     nearby = nearby[: list_nearby(barrier.swept, low, high, nearby)]
@@ -232,5 +237,8 @@ def _carried(barrier: Barrier, solids: Ints, start: Vec) -> Vec:
         local = to_local(barrier.before, solid, start)
         distance = nearest(corners, boxes, local, least)[0]
         if distance < least:
-            end, least = origin(barrier.after, solid) + turned(barrier.after, solid, local), distance
+            end, least = (
+                origin(barrier.after, solid) + turned(barrier.after, solid, local),
+                distance,
+            )
     return minimum(maximum(end, room * -1.0), room)

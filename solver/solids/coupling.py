@@ -63,7 +63,9 @@ def exchange(motion: Motion, solid: int, point: Vec, direction: Vec, speed: floa
     impulse = speed / (1 + motion.lightness[solid] + dot(lever, turn))
     if motion.lightness[solid]:
         _add(motion.impulse, solid, direction * impulse, lever * impulse)
-        _add(motion.velocity, solid, direction * (impulse * motion.lightness[solid]), turn * impulse)
+        _add(
+            motion.velocity, solid, direction * (impulse * motion.lightness[solid]), turn * impulse
+        )
     return direction * -impulse
 
 
