@@ -3,6 +3,8 @@
 Importing this package needs neither Blender nor Numba.
 """
 
+import atexit
+
 from .bake.cache import Cache
 from .solver.errors import FlotsamError
 
@@ -20,6 +22,8 @@ def register() -> None:
         properties.register()
         operators.register()
         panels.register()
+        # Blender disables its add-ons as it quits. The bpy 4.5 module hangs on exit without that.
+        atexit.register(unregister)
 
 
 def unregister() -> None:
@@ -29,6 +33,7 @@ def unregister() -> None:
     from . import operators, panels
     from .bridge import properties
 
+    atexit.unregister(unregister)
     if hasattr(bpy.types.Object, "flotsam"):
         panels.unregister()
         operators.unregister()

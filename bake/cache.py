@@ -96,7 +96,7 @@ class Cache:
             raise FlotsamError(f'The cache "{self.cache_dir}" has no frame {frame}; bake it first')
         return record
 
-    def _read_ply(self, kind: str, frame: int) -> tuple[NDArray[np.void], Ints]:
+    def _read_ply(self, kind: str, frame: int) -> tuple[NDArray[Any], Ints]:
         path = self._record(frame).parents[1] / kind / f"{frame}.ply"
         try:
             return read_ply(path)
@@ -109,5 +109,5 @@ class Cache:
             raise FlotsamError(f'"{path}" is cut off or damaged; bake again') from None
 
 
-def _vectors(rows: NDArray[np.void], names: tuple[str, ...]) -> Floats:
+def _vectors(rows: NDArray[Any], names: tuple[str, ...]) -> Floats:
     return np.stack([rows[name] for name in names], axis=1)

@@ -13,7 +13,7 @@ from ..solver.settings import BodySettings, DomainSettings, SolidSettings
 
 JOB_FILES = _STRUCTURE, _ARRAYS = ("job.json", "job.npz")
 _PARTS = (Scene, Tank, Liquid, Obstacle, Body, Mesh, DomainSettings, SolidSettings, BodySettings)
-_BY_NAME = {kind.__name__: kind for kind in _PARTS}
+_BY_NAME: dict[str, Any] = {kind.__name__: kind for kind in _PARTS}
 
 
 def save_job(scene: Scene, folder: Path) -> None:

@@ -11,7 +11,7 @@ from ..solver.arrays import Ints
 Columns = dict[str, NDArray[Any]]
 
 _TYPES = {"float": "<f4", "uint": "<u4"}
-_FACE = np.dtype([("count", "u1"), ("corners", "<i4", 3)])
+_FACE: Any = np.dtype([("count", "u1"), ("corners", "<i4", 3)])
 
 
 def write_ply(path: Path, columns: Columns, triangles: Ints | None = None) -> None:
@@ -32,7 +32,7 @@ def write_ply(path: Path, columns: Columns, triangles: Ints | None = None) -> No
         file.write(faces.data)
 
 
-def read_ply(path: Path) -> tuple[NDArray[np.void], Ints]:
+def read_ply(path: Path) -> tuple[NDArray[Any], Ints]:
     """The vertex records and the triangles of a file from `write_ply`."""
     header, _, body = path.read_bytes().partition(b"end_header\n")
     lines = [line.split() for line in header.decode().splitlines()]

@@ -78,7 +78,9 @@ class Run:
         if kernel_dir:
             settings["NUMBA_CACHE_DIR"] = str(kernel_dir)
         script = Path(__file__).with_name("launch.py")
-        paths = map(os.path.abspath, (script, self.folder, self._reports, *sys.path))
+        paths = [
+            os.path.abspath(str(each)) for each in (script, self.folder, self._reports, *sys.path)
+        ]
         with self._log.open("wb") as log:
             return subprocess.Popen(
                 [sys.executable, "-I", *paths],

@@ -1,5 +1,7 @@
 """The liquid's surface, by splashsurf. No other module imports it."""
 
+from typing import Any
+
 import numpy as np
 import pysplashsurf
 
@@ -11,6 +13,7 @@ from .cache import Surface
 # At a free surface the smoothed density falls through this value at the liquid's true edge.
 _LEVEL = 0.6
 _SMOOTHINGS = 15
+_WALL_GAP = 0.3  # Spacings. A film of air along the tank would render as a mirror.
 
 
 def build_surface(frame: Frame, scene: Scene) -> Surface:
@@ -18,6 +21,7 @@ def build_surface(frame: Frame, scene: Scene) -> Surface:
     to_world = scene.tank.pose @ np.diag([scene.spacing] * 3 + [1.0])
     # Arrays in any other order give garbage, silently.
     points = np.ascontiguousarray(transform(np.linalg.inv(to_world), frame.position), np.float32)
+    result: Any
     result, _ = pysplashsurf.reconstruction_pipeline(
         points,
         attributes_to_interpolate={"velocity": np.ascontiguousarray(frame.velocity, np.float32)},
@@ -28,6 +32,8 @@ def build_surface(frame: Frame, scene: Scene) -> Surface:
         mesh_smoothing_iters=_SMOOTHINGS,
     )
     half = scene.tank.size / (2 * scene.spacing)
-    vertices = transform(to_world, np.clip(result.mesh.vertices, -half, half)).astype(np.float32)
+    local = result.mesh.vertices
+    local = np.where(np.abs(local) > half - _WALL_GAP, np.copysign(half, local), local)
+    vertices = transform(to_world, local).astype(np.float32)
     triangles = np.asarray(result.mesh.triangles, np.int32)
     return Surface(vertices, triangles, np.array(result.point_attributes["velocity"]))

@@ -160,7 +160,7 @@ def stop_all() -> None:
 
 
 def _disown_if_copied(domain: Object) -> None:
-    """A duplicate of a baked domain names the first one's cache and objects, and must not touch them."""
+    """A duplicate of a baked domain names the first one's cache and objects: it must let go."""
     name = paths.bake_name(domain)
     twins = [obj for obj in bpy.data.objects if name and paths.bake_name(obj) == name]
     if twins and domain != min(twins, key=lambda obj: obj.name):

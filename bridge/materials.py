@@ -22,11 +22,11 @@ def water_material() -> Any:
     material, graph, shader = new_material("Flotsam Water")
     material.diffuse_color, material.roughness = (0.12, 0.42, 0.75, 1), 0.15
     material.use_raytrace_refraction = True
-    looks = {"Base Color": (0.72, 0.9, 0.97, 1), "Roughness": 0.02, "IOR": 1.333}
+    looks = {"Base Color": (0.5, 0.82, 0.95, 1), "Roughness": 0.02, "IOR": 1.333}
     for name, value in (looks | {"Transmission Weight": 1.0}).items():
         graph.feed(shader.inputs[name], value)
     # Lamps cannot be sampled through a refracting surface, so all under it would lie in shadow.
-    clear = graph.add("ShaderNodeBsdfTransparent", {"Color": (0.74, 0.88, 0.93, 1)})
+    clear = graph.add("ShaderNodeBsdfTransparent", {"Color": (0.6, 0.84, 0.93, 1)})
     is_shadow = graph.node("ShaderNodeLightPath").outputs["Is Shadow Ray"]
     mixed = graph.add("ShaderNodeMixShader", {0: is_shadow, 1: shader.outputs[0], 2: clear})
     graph.feed(material.node_tree.get_output_node("ALL").inputs["Surface"], mixed)

@@ -45,7 +45,8 @@ def restore(obj: Object) -> None:
 
 
 def changed_by(bake: str) -> list[Object]:
-    return [obj for obj in bpy.data.objects if bake and obj.flotsam.original.bake == bake]
+    objects: list[Object] = list(bpy.data.objects)
+    return [obj for obj in objects if bake and obj.flotsam.original.bake == bake]
 
 
 @contextmanager

@@ -19,7 +19,7 @@ ROLES = (
 )
 _UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "s": "TIME_ABSOLUTE"}
 # Blender 4.5 is the first to ask for this before it accepts a // path.
-_RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"}
+_RELATIVE: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"}
 
 
 def _property(default: Any, declared: Declaration) -> Any:
@@ -30,7 +30,8 @@ def _property(default: Any, declared: Declaration) -> Any:
         "options": set(),
     }
     if declared.choices:
-        return props.EnumProperty(items=[tuple(each) for each in declared.choices], **common)
+        items: Any = [tuple(each) for each in declared.choices]
+        return props.EnumProperty(items=items, **common)
     if isinstance(default, bool):
         return props.BoolProperty(**common)
     soft_min, soft_max = declared.slider or (declared.low, declared.high)

@@ -12,7 +12,7 @@ from ..bridge.baking import Bake
 from ..solver.errors import FlotsamError
 from . import EXAMPLES, add_example, looks
 
-_STILLS = (0.2, 0.36, 0.9)  # Shares of the frames.
+_STILLS = (0.2, 0.9)  # Shares of the frames.
 _SIZE = (960, 540)
 
 
@@ -42,7 +42,7 @@ def run_demo(name: str, out: Path, movie: bool) -> None:
 
         Bake(context, domain).wait(show)
     stills = [frames[int(share * len(frames))] for share in _STILLS]
-    scene.frame_set(stills[1])
+    scene.frame_set(stills[0])
     _save(blend)
     for frame in tqdm(stills, "Rendering", unit="picture"):
         render_still(scene, frame, out / f"{name}_{frame:03}.png")
@@ -75,7 +75,7 @@ def _render_movie(scene: Any, path: Path) -> None:
         render.image_settings.media_type = "VIDEO"
     render.image_settings.file_format = "FFMPEG"
     render.ffmpeg.format, render.ffmpeg.codec = "MPEG4", "H264"
-    # Blender reads braces and # in this path as templates, but not in the folder that // stands for.
+    # Blender reads braces and # in this path as templates, but not in the folder behind //.
     render.filepath, render.use_persistent_data = f"//{path.name}", True
     print("Rendering the animation")
     bpy.ops.render.render(animation=True)

@@ -38,9 +38,9 @@ def tiles(size: float) -> Any:
     material.diffuse_color = (0.55, 0.55, 0.53, 1)
     pattern: dict[str | int, Any] = {
         "Vector": graph.node("ShaderNodeNewGeometry").outputs["Position"],
-        "Color1": (0.6, 0.59, 0.56, 1),
-        "Color2": (0.5, 0.5, 0.49, 1),
-        "Mortar": (0.25, 0.25, 0.26, 1),
+        "Color1": (0.42, 0.38, 0.32, 1),
+        "Color2": (0.33, 0.3, 0.26, 1),
+        "Mortar": (0.12, 0.11, 0.1, 1),
         "Scale": 1 / size,
         "Mortar Size": 0.015,
         "Brick Width": 1.0,

@@ -11,7 +11,7 @@ Model = tuple[Floats, list[list[int]]]
 
 
 def crate(size: float) -> Model:
-    """A framed cube standing on the origin. Its panels are sunk too little to matter in collisions."""
+    """A framed cube standing on the origin. Its panels are too shallow to matter in collisions."""
     mesh: Any = bmesh.new()
     bmesh.ops.create_cube(mesh, size=size)
     sides = list(mesh.faces)

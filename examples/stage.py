@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Matrix, Vector
+from mathutils import Vector
 from numpy.typing import ArrayLike
 
 from ..bridge.objects import Context, Object, metres_per_unit, with_role
@@ -53,16 +53,15 @@ class Stage:
             frames,
         )
         x, y, _ = size
-        corners = [(x / 2 + 30 * x * a, 30 * x * b, -1e-3 * x) for a, b in looks.SQUARE]
+        # Just inside the tank, so that no air lies between the liquid and the floor.
+        corners = [(x / 2 + 30 * x * a, 30 * x * b, 3e-4 * x) for a, b in looks.SQUARE]
         self.mesh("Floor", corners, [range(4)], "NONE", looks.tiles(x * self._units / 16))
         sun: Any = bpy.data.lights.new("Sun", "SUN")
         sun.energy, sun.angle, sun.color = 3.2, math.radians(6), (1.0, 0.95, 0.88)
         self._aim(sun, (-0.4 * x, -0.3 * x, 1.1 * x), (0.3 * x, y / 2, 0))
         lens: Any = bpy.data.cameras.new("Camera")
         lens.lens, lens.clip_end = 45, 200 * x * self._units
-        camera = self._aim(
-            lens, (0.98 * x, y / 2 - 1.25 * x, 0.52 * x), (0.54 * x, y / 2, 0.07 * x)
-        )
+        camera = self._aim(lens, (0.95 * x, y / 2 - 1.3 * x, 0.62 * x), (0.52 * x, y / 2, 0.06 * x))
         self._context.scene.camera = self._context.scene.camera or camera
         return domain
 
@@ -73,6 +72,6 @@ class Stage:
     def _aim(self, data: Any, place: ArrayLike, target: ArrayLike) -> Object:
         obj: Object = bpy.data.objects.new(data.name, data)
         self._collection.objects.link(obj)
-        facing = Vector(np.subtract(target, place)).to_track_quat("-Z", "Y")
-        obj.matrix_basis = Matrix.LocRotScale(Vector(np.multiply(place, self._units)), facing, None)
+        facing = Vector(np.subtract(target, place).tolist()).to_track_quat("-Z", "Y")
+        obj.location, obj.rotation_euler = np.multiply(place, self._units), facing.to_euler()
         return obj

@@ -85,7 +85,7 @@ def store_lanes(_: Any, numbers: Any, k: Any, lanes: Any) -> Any:
 
 @intrinsic
 def gather(_: Any, rows: Any, index: Any, k: Any) -> Any:
-    """Rows `index[k : k + 8]` of an (n, 4) float32 array: a `Vec` of `Lanes`, and the fourth column.
+    """Rows `index[k : k + 8]` of an (n, 4) float32 array: a `Vec` of `Lanes`, and the last column.
 
     Eight row loads and a transpose are faster than gather instructions, and NEON has none.
     """

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats, Ints
-from .compiler import helper, parallel, prange, serial
+from .compiler import helper, parallel, prange, serial, signed
 from .smoothing import SUPPORT
 
 _DIGIT_BITS = 11
@@ -27,9 +27,9 @@ def sort_by_cell(position: Floats, low: Floats, high: Floats) -> tuple[Ints, Cel
     """The stable order that sorts points (n, 4) within a box by cell, and the cells then."""
     # A rim of empty cells keeps the neighbours of one row's end out of the next row.
     nx, ny, nz = (int(extent / SUPPORT) + 3 for extent in high - low)
-    keys = np.empty(len(position), np.int64)
+    keys: Ints = np.empty(len(position), np.int64)
     _find_keys(position, low - SUPPORT, nx, nx * ny, keys)
-    order = np.arange(len(keys), dtype=np.uint32)
+    order: Ints = np.arange(len(keys), dtype=np.uint32)
     for shift in range(0, (nx * ny * nz).bit_length(), _DIGIT_BITS):
         keys, order = _sort_by_digit(keys, order, shift)
     return order, Cells(*_list_cells(keys), nx, nx * ny)
@@ -46,7 +46,7 @@ def reordered(array: NDArray[Any], order: Ints) -> NDArray[Any]:
 @parallel
 def _take(source: Ints, order: Ints, words: int, target: Ints) -> None:
     for i in prange(len(order)):
-        to, at = np.int64(i) * words, np.int64(order[i]) * words
+        to, at = signed(i) * words, signed(order[i]) * words
         for word in range(words):
             target[np.uint64(to + word)] = source[np.uint64(at + word)]
 

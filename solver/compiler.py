@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,6 +19,8 @@ _ONLY_PRANGE = dict.fromkeys(
 )
 
 prange: Callable[..., range] = numba.prange
+# A `prange` index is unsigned, and Numba turns its sum with a signed number into a float.
+signed = cast(Callable[[int], int], np.int64)
 
 # Sums over particles are taken in integers of this many parts, which add up alike in any order.
 FIXED_POINT = 2.0**28

@@ -2,4 +2,4 @@
 
 
 class FlotsamError(Exception):
-    """Something the user can mend. The message is one sentence that names the cause and the cure."""
+    """Something the user can mend. The message is one sentence with the cause and the cure."""

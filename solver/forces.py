@@ -2,10 +2,8 @@
 
 import math
 
-import numpy as np
-
 from .arrays import Floats
-from .compiler import parallel, prange, serial
+from .compiler import parallel, prange, serial, signed
 from .solids.contacts import Contacts
 from .solids.coupling import Links, Motion, drag
 from .stress import LARGEST_HYPERVISCOUS, LARGEST_VISCOUS, Strengths, stressed
@@ -46,9 +44,9 @@ def _drag_on_walls(
     rates: tuple[float, float],
 ) -> None:
     for i in prange(len(position)):
-        for slot in range(contacts.count[i]):
+        for slot in range(contacts.touched[i]):
             if not motion.lightness[contacts.solid[i, slot]]:
-                drag(position, velocity, contacts, motion, np.int64(i), slot, rates)
+                drag(position, velocity, contacts, motion, signed(i), slot, rates)
 
 
 @serial
@@ -61,6 +59,6 @@ def _drag_on_bodies(
     rates: tuple[float, float],
 ) -> None:
     for i in links.particle:
-        for slot in range(contacts.count[i]):
+        for slot in range(contacts.touched[i]):
             if motion.lightness[contacts.solid[i, slot]]:
                 drag(position, velocity, contacts, motion, i, slot, rates)

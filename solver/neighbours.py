@@ -7,7 +7,7 @@ import numpy as np
 from .access import append, lanes_below, load, load_lanes, store_lanes
 from .arrays import Flags, Floats, Ints
 from .cells import Cells, first_at_least
-from .compiler import helper, parallel, prange, serial
+from .compiler import helper, parallel, prange, serial, signed
 from .smoothing import SUPPORT, spline
 from .vectors import WIDTH, dot, no_lanes, total, vec
 
@@ -79,7 +79,7 @@ def _search(
     overflows = 0
     for block in prange((len(position) + _BLOCK - 1) // _BLOCK):
         overflows += _search_block(
-            np.int64(block), position, columns, cells, active, room, pairs, density
+            signed(block), position, columns, cells, active, room, pairs, density
         )
     return overflows
 

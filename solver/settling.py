@@ -16,7 +16,7 @@ def is_pool(world: World) -> bool:
     if not world.units.weight or world.particles.velocity.any():
         return False
     near, height = world.survey(), world.heights()
-    free = (near.density < 0.9) & (near.contacts.count == 0)
+    free = (near.density < 0.9) & (near.contacts.touched == 0)
     deep = height < height.max() - 1.5
     return bool((free & deep).sum() < 0.02 * (~deep).sum())
 

@@ -78,7 +78,7 @@ class Mesh:
         return bool(((uses == 2) & (imbalance == 2)).any())
 
     def is_vessel(self, up: Floats) -> bool:
-        """Whether this is a sheet that opens upwards, like a bowl, rather than a solid with holes."""
+        """Whether this is a sheet that opens upwards, like a bowl, and not a solid with holes."""
         opening = -np.sign(self.signed_volume) * area_vectors(self.corners).sum(axis=0)
         size = float(np.linalg.norm(opening))
         return size > 1e-4 * self.area and float(opening @ up) > 0.3 * size

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..access import load, store
 from ..arrays import Floats
-from ..compiler import parallel, prange
+from ..compiler import parallel, prange, signed
 from ..forces import apply_forces
 from ..pressure import Goal, Projection
 from ..solids.contacts import Contacts
@@ -72,7 +72,7 @@ def _find_source(
         squeeze = 0.0
         for slot in range(count[i]):
             wall = velocity_at(motion.frames, motion.velocity, solid[i, slot], load(position, i))
-            squeeze -= dot(wall, load(gradient, np.int64(i) * solid.shape[1] + slot))
+            squeeze -= dot(wall, load(gradient, signed(i) * solid.shape[1] + slot))
         drift = min(max(density[i] - 1 - _SLACK, 0.0), _LARGEST_DRIFT)
         source[i] = (min(density[i] - 1, 0.0) + _DRIFT_SHARE * drift) / dt + squeeze
 

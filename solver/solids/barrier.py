@@ -12,7 +12,7 @@ import numpy as np
 
 from ..access import load, store
 from ..arrays import Floats, Ints
-from ..compiler import helper, parallel, prange, routine, serial
+from ..compiler import helper, parallel, prange, routine, serial, signed
 from ..geometry.mesh import Mesh
 from ..geometry.tree import LEAF, build_tree, first_hit, nearest
 from ..vectors import Vec, cross, dot, double, length, maximum, minimum, vec
@@ -132,7 +132,7 @@ def _hold_back(
 ) -> int:
     unfinished = 0
     for block in prange((len(position) + BLOCK - 1) // BLOCK):
-        first = np.int64(block) * BLOCK
+        first = signed(block) * BLOCK
         unfinished += _hold_block(
             first, barrier, position, target, velocity, motion, struck, normals
         )

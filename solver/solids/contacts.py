@@ -10,7 +10,7 @@ import numpy as np
 
 from ..access import load, store
 from ..arrays import Floats, Ints
-from ..compiler import helper, parallel, prange, serial
+from ..compiler import helper, parallel, prange, serial, signed
 from ..smoothing import layer
 from ..vectors import Vec, single, vec
 from .placement import BLOCK, TANK, Placement, box_round, list_nearby, overlaps, to_local, turned
@@ -18,7 +18,7 @@ from .samples import REACH, Samples, boundary_density
 
 
 class Contacts(NamedTuple):
-    count: Ints  # (n,) how many solids each particle feels
+    touched: Ints  # (n,) how many solids each particle feels
     solid: Ints  # (n, slots)
     gradient: Floats  # (n·slots, 4) ∇λ, which points into the solid, and λ
     wall: Floats  # (n, 4) the sum of each particle's gradients
@@ -67,8 +67,8 @@ def _tank_density(point: Vec, half: Vec) -> tuple[float, Vec]:
 
 @helper
 def _record(contacts: Contacts, i: int, solid: int, density: float, gradient: Vec) -> None:
-    slots, slot = contacts.solid.shape[1], contacts.count[i]
-    contacts.count[i] += 1
+    slots, slot = contacts.solid.shape[1], contacts.touched[i]
+    contacts.touched[i] += 1
     store(contacts.wall, i, load(contacts.wall, i) + gradient)
     contacts.wall[i, 3] += density
     if slot < slots:
@@ -83,7 +83,7 @@ def _find(
 ) -> int:
     most = 0
     for block in prange((len(position) + BLOCK - 1) // BLOCK):
-        first = np.int64(block) * BLOCK
+        first = signed(block) * BLOCK
         most = max(most, _find_block(first, position, half_tank, samples, placement, contacts))
     return most
 
@@ -104,7 +104,7 @@ def _find_block(
     solids, most = list_nearby(boxes, low - REACH, high + REACH, nearby), 0
     for i in range(first, last):
         x_i = load(position, i)
-        contacts.count[i] = 0
+        contacts.touched[i] = 0
         contacts.wall[i] = 0
         if min(half.x - abs(x_i.x), half.y - abs(x_i.y), half.z - abs(x_i.z)) < REACH:
             density, gradient = _tank_density(x_i, half)
@@ -116,5 +116,5 @@ def _find_block(
                 density, local_gradient = boundary_density(samples, solid, local)
                 if density > 0:
                     _record(contacts, i, solid, density, turned(frames, solid, local_gradient))
-        most = max(most, contacts.count[i])
+        most = max(most, contacts.touched[i])
     return most

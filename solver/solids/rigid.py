@@ -3,7 +3,7 @@
 import numpy as np
 import rapier3d as rapier
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..geometry.mass import Bulk
 from ..geometry.mesh import Mesh
 from ..geometry.rotations import matrix_of, quaternion_of
@@ -80,7 +80,7 @@ class RigidWorld:
         return state[:, :3], matrix_of(state[:, [6, 3, 4, 5]]), state[:, 7:]
 
 
-def _arrays(mesh: Mesh) -> tuple[Floats, np.ndarray]:
+def _arrays(mesh: Mesh) -> tuple[Floats, Ints]:
     used, triangles = np.unique(mesh.triangles, return_inverse=True)
     return mesh.vertices[used].astype(np.float32), triangles.reshape(-1, 3).astype(np.uint32)
 

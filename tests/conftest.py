@@ -1,0 +1,12 @@
+import bpy
+import flotsam
+import pytest
+
+
+@pytest.fixture
+def blender(tmp_path):
+    """An empty, saved file, with the add-on enabled."""
+    flotsam.register()
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    return bpy.context

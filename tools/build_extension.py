@@ -1,0 +1,70 @@
+"""Build the extension's zips into dist/, with the wheels for Blender 4.5 and 5.2 bundled."""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import tomllib
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+MANIFEST = ROOT / "blender_manifest.toml"
+BUNDLED = ("llvmlite", "numba", "pysplashsurf", "rapier3d")  # NumPy is Blender's own.
+PYTHONS = ("3.11", "3.13")
+WHEEL_TAGS = {
+    # Blender itself needs glibc 2.28.
+    "linux-x64": [f"manylinux_2_{minor}_x86_64" for minor in range(28, 16, -1)],
+    "windows-x64": ["win_amd64"],
+    "macos-arm64": ["macosx_14_0_arm64"],
+}
+
+
+def build(platform: str, out: Path) -> Path:
+    manifest = MANIFEST.read_text(encoding="utf-8")
+    path = out / f"flotsam-{tomllib.loads(manifest)['version']}-{platform}.zip"
+    with tempfile.TemporaryDirectory() as folder:
+        wheels = {f"wheels/{each.name}": each for each in download_wheels(platform, Path(folder))}
+        lists = {"platforms": [platform], "wheels": [f"./{name}" for name in wheels]}
+        for key, values in lists.items():
+            manifest = re.sub(rf"(?m)^{key} = .*", f"{key} = {json.dumps(values)}", manifest)
+        out.mkdir(parents=True, exist_ok=True)
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr(MANIFEST.name, manifest)
+            for source in sources():
+                archive.write(source, source.relative_to(ROOT))
+            for name, wheel in wheels.items():
+                archive.write(wheel, name, zipfile.ZIP_STORED)
+    return path
+
+
+def sources() -> list[Path]:
+    """The same modules as in the Python package."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    packages = project["tool"]["setuptools"]["packages"]
+    folders = (ROOT.joinpath(*package.split(".")[1:]) for package in packages)
+    return [ROOT / "LICENSE", *(path for each in folders for path in sorted(each.glob("*.py")))]
+
+
+def download_wheels(platform: str, folder: Path) -> list[Path]:
+    locked = (ROOT / "requirements.lock").read_text(encoding="utf-8").split()
+    pins = [word for word in locked if word.partition("==")[0] in BUNDLED and "==" in word]
+    pip = [sys.executable, "-m", "pip", "download", "-q", "--disable-pip-version-check"]
+    options = ["--no-deps", "--only-binary=:all:", f"--dest={folder}"]
+    options += [f"--platform={tag}" for tag in WHEEL_TAGS[platform]]
+    for python in PYTHONS:
+        subprocess.run([*pip, *options, f"--python-version={python}", *pins], check=True)
+    return sorted(folder.glob("*.whl"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--platform", choices=WHEEL_TAGS, action="append", help="default: all")
+    for platform in parser.parse_args().platform or WHEEL_TAGS:
+        print(build(platform, ROOT / "dist"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,51 @@
+"""Virtual environments under .venvs/, made on first use."""
+
+import ctypes.util
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+LOCK = ROOT / "requirements.lock"
+# What the bpy module links on Linux, and the Debian package of each.
+LIBRARIES = {
+    "GL": "libgl1",
+    "ICE": "libice6",
+    "SM": "libsm6",
+    "X11": "libx11-6",
+    "Xext": "libxext6",
+    "Xfixes": "libxfixes3",
+    "Xi": "libxi6",
+    "Xrender": "libxrender1",
+    "Xt": "libxt6",
+    "xkbcommon": "libxkbcommon0",
+}
+
+
+def environment(name: str, *pip_arguments: str) -> Path:
+    """The Python of an environment that has these packages, for the running Python's version."""
+    folder = ROOT / ".venvs" / f"{name}-{sys.version_info.major}.{sys.version_info.minor}"
+    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    stamp = folder / "installed.txt"
+    wanted = repr((pip_arguments, LOCK.read_bytes(), (ROOT / "pyproject.toml").read_bytes()))
+    if not (stamp.exists() and stamp.read_text(encoding="utf-8") == wanted):
+        print(f"Installing into {folder}", file=sys.stderr)
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        pip = ["pip", "install", "-q", "--disable-pip-version-check", "--no-compile"]
+        subprocess.run([python, "-m", *pip, "-c", LOCK, *pip_arguments], check=True)
+        stamp.write_text(wanted, encoding="utf-8")
+    return python
+
+
+def install_system_libraries() -> None:
+    """Desktops have these. A bare container gets them if it may, and is told the command if not."""
+    missing = [package for name, package in LIBRARIES.items() if not ctypes.util.find_library(name)]
+    if sys.platform != "linux" or not missing:
+        return
+    install = ["apt-get", "install", "-y", "-qq", *missing]
+    if os.geteuid() or not shutil.which("apt-get"):
+        sys.exit(f"Blender needs system libraries; on Debian or Ubuntu: sudo {' '.join(install)}")
+    for command in (["apt-get", "update", "-qq"], install):
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)

@@ -1,0 +1,45 @@
+"""Run something in the project's own environment, which is set up on first use.
+
+python tools/run.py demo [NAME] [--out DIR] [--movie]
+python tools/run.py test [PYTEST ARGUMENTS]
+python tools/run.py lint
+python tools/run.py python ARGUMENTS
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from environments import ROOT, environment, install_system_libraries
+
+
+def lint(python: Path) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        # mypy names a package after its folder, and a checkout may be called anything.
+        Path(folder, "flotsam").symlink_to(ROOT)
+        mypy = ["mypy", f"--config-file={ROOT / 'pyproject.toml'}", "--cache-dir=.mypy_cache"]
+        checks = [
+            (ROOT, ["ruff", "check"]),
+            (ROOT, ["ruff", "format", "--check"]),
+            (Path(folder), [*mypy, "--exclude=/(tests|tools|benchmarks|build)/", "flotsam"]),
+            (ROOT, [*mypy, "tools"]),
+        ]
+        return max(subprocess.call([python, "-m", *check], cwd=cwd) for cwd, check in checks)
+
+
+def main(task: str = "", *arguments: str) -> int:
+    if task not in ("demo", "test", "lint", "python"):
+        sys.exit(__doc__)
+    if sys.version_info[:2] not in ((3, 11), (3, 13)):
+        sys.exit("Run this with Python 3.11 (for Blender 4.5) or 3.13 (for Blender 5.2)")
+    install_system_libraries()
+    python = environment("flotsam", "-e", f"{ROOT}[dev]")
+    if task == "lint":
+        return lint(python)
+    start = {"demo": ["-m", "flotsam", "demo"], "test": ["-m", "pytest"], "python": []}[task]
+    return subprocess.call([python, *start, *arguments], cwd=ROOT if task == "test" else None)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
