@@ -22,8 +22,8 @@ def register() -> None:
         properties.register()
         operators.register()
         panels.register()
-        # Blender disables its add-ons as it quits. The bpy 4.5 module hangs on exit without that.
-        atexit.register(unregister)
+        if not bpy.app.binary_path:  # The bpy 4.5 module would hang on exit.
+            atexit.register(unregister)
 
 
 def unregister() -> None:

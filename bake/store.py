@@ -20,7 +20,7 @@ from .ply import Columns, write_ply
 _KINDS = ("frames", "particles", "surface")
 _BYTES_A_PARTICLE = 28
 # A surface has about this many vertices for each particle to the power 2/3; more in a splash.
-_SURFACE_VERTICES = 70
+_SURFACE_VERTICES = 55
 _BYTES_A_VERTEX = 24 + 2 * 13
 
 

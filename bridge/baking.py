@@ -144,6 +144,7 @@ def free(context: Context, domain: Object) -> None:
     for obj in originals.changed_by(paths.bake_name(domain)):
         originals.restore(obj)
     playback.remove_outputs(domain)
+    paths.forget_if_automatic(domain)
     for name in ("bake_folder", "baked_frames"):
         domain.flotsam.domain.property_unset(name)
     context.view_layer.update()

@@ -30,11 +30,7 @@ class Graph:
         return self.add("ShaderNodeMath", dict(enumerate(inputs)), operation=operation)
 
     def feed(self, socket: Socket, value: Any) -> None:
-        if isinstance(value, list):
-            # A socket that takes many links reads the newest first.
-            for each in reversed(value):
-                self.feed(socket, each)
-        elif isinstance(value, bpy.types.NodeSocket):
+        if isinstance(value, bpy.types.NodeSocket):
             self.tree.links.new(value, socket)
         else:
             socket.default_value = value

@@ -1,6 +1,7 @@
 """Where a domain's cache is."""
 
 import os
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import bpy
 
 from .objects import Object
 
+_AUTOMATIC = "flotsam_cache"
 _EXTENSION = (__package__ or "").rpartition(".")[0]
 
 
@@ -30,11 +32,21 @@ def choose_cache_dir(domain: Object) -> str:
     if chosen and bpy.data.filepath:
         return chosen
     if bpy.data.filepath:
-        stem = f"//flotsam_cache/{bpy.path.clean_name(Path(bpy.data.filepath).stem)}"
+        stem = f"//{_AUTOMATIC}/{bpy.path.clean_name(Path(bpy.data.filepath).stem)}"
     else:
         # Blender empties its temporary folder on quitting, though the file may be saved by then.
-        stem = bpy.utils.user_resource("DATAFILES", path="flotsam_cache/unsaved")
+        stem = bpy.utils.user_resource("DATAFILES", path=f"{_AUTOMATIC}/unsaved")
     return next(name for number in count(1) if not resolved(name := f"{stem}_{number}").exists())
+
+
+def forget_if_automatic(domain: Object) -> None:
+    """After Free, the next bake picks anew: the file may have been saved or renamed by then."""
+    folder = resolved(domain.flotsam.domain.cache_dir)
+    if folder.parent.name == _AUTOMATIC:
+        domain.flotsam.domain.property_unset("cache_dir")
+        with suppress(OSError):
+            folder.rmdir()
+            folder.parent.rmdir()
 
 
 def bake_folder(domain: Object) -> Path | None:

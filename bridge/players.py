@@ -56,11 +56,10 @@ def _read_frame(graph: Graph, source: Source, kind: str) -> tuple[Socket, Socket
     now = graph.math("ROUND", graph.node("GeometryNodeInputSceneTime").outputs["Frame"])
     last = graph.add("ShaderNodeValue", name=_LAST_FRAME, label=_LAST_FRAME)
     frame = graph.add("ShaderNodeClamp", {"Value": now, "Min": source.first_frame, "Max": last})
-    number = graph.add("FunctionNodeValueToString", {"Value": frame})
-    named, written = (_import(graph, f"{folder}/{kind}/", number) for folder in source.folders)
+    named, written = (_import(graph, f"{folder}/{kind}", frame) for folder in source.folders)
     # The first path follows a project that is moved, and the second one that is saved elsewhere.
     found = graph.add("GeometryNodeAttributeDomainSize", {0: named})
-    mesh = graph.add("GeometryNodeSwitch", {"Switch": found, "False": written, "True": named})
+    mesh = graph.add("GeometryNodeSwitch", {0: found, 1: written, 2: named}, input_type="GEOMETRY")
     mesh = graph.add("GeometryNodeTransform", {0: mesh, "Scale": (source.units_per_metre,) * 3})
     axes = [graph.add("GeometryNodeInputNamedAttribute", {"Name": f"v{axis}"}) for axis in "xyz"]
     velocity = graph.add("ShaderNodeCombineXYZ", dict(enumerate(axes)))
@@ -69,10 +68,12 @@ def _read_frame(graph: Graph, source: Source, kind: str) -> tuple[Socket, Socket
     return _stored(graph, mesh, "velocity", "FLOAT_VECTOR", shown), velocity
 
 
-def _import(graph: Graph, folder: str, number: Socket) -> Socket:
-    start, end = (graph.add("FunctionNodeInputString", string=text) for text in (folder, ".ply"))
-    path = graph.add("GeometryNodeStringJoin", {"Strings": [start, number, end]})
-    return graph.add("GeometryNodeImportPLY", {"Path": path})
+def _import(graph: Graph, folder: str, frame: Socket) -> Socket:
+    path = graph.node("FunctionNodeFormatString", {"Format": "{folder}/{frame}.ply"})
+    for kind, name, value in (("STRING", "folder", folder), ("INT", "frame", frame)):
+        path.format_items.new(kind, name)
+        graph.feed(path.inputs[name], value)
+    return graph.add("GeometryNodeImportPLY", {"Path": path.outputs[0]})
 
 
 def _stored(graph: Graph, geometry: Socket, name: str, kind: str, value: Socket) -> Socket:

@@ -43,8 +43,9 @@ class FLOTSAM_OT_bake(bpy.types.Operator):
         outcome = attempt(self, self._bake.poll)
         for window in context.window_manager.windows:
             for area in window.screen.areas:
-                if area.type in ("PROPERTIES", "STATUSBAR"):
+                if area.type == "PROPERTIES":
                     area.tag_redraw()
+        context.workspace.status_text_set_internal(None)  # The only way to redraw the status bar.
         if self._bake in baking.running.values():
             return {"PASS_THROUGH"}
         self.cancel(context)

@@ -41,7 +41,7 @@ class PHYSICS_PT_flotsam_settings(_DomainPanel):
             draw_fact(column, "Particles", f"About {float(f'{size.particles:.2g}'):,.0f}")
             draw_fact(column, "Disk Space", f"About {_bytes(size.disk)}")
         column.separator()
-        column.prop(settings, "viscosity", text="Viscosity (Pa·s)")
+        column.prop(settings, "viscosity")
         column.prop(settings, "time_scale")
 
 

@@ -19,7 +19,7 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
         layout, settings = self.split_layout(), context.object.flotsam
         layout.prop(settings, "role")
         if settings.role == "BODY":
-            layout.prop(settings.body, "density", text="Density (kg/m³)")
+            layout.prop(settings.body, "density")
             _draw_solid(layout, settings.body)
         elif settings.role == "OBSTACLE":
             _draw_solid(layout, settings.obstacle)

@@ -37,7 +37,8 @@ def test_a_bake_plays_and_free_puts_everything_back(tmp_path):
     bpy.context.scene.frame_set(1)
     bpy.ops.flotsam.free()
     assert snapshot() == before
-    assert not [path for path in tmp_path.rglob("*") if path.is_file() and path.suffix != ".blend"]
+    assert [path.name for path in tmp_path.iterdir()] == ["shot.blend"]
+    assert not settings.cache_dir
 
 
 def test_baking_again_starts_from_the_artists_scene_and_keeps_their_material():

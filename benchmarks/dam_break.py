@@ -1,0 +1,71 @@
+"""Time one second of the reference dam break in Flotsam and in SPlisHSPlasH, in one run."""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from flotsam.solver.geometry.shapes import box
+from flotsam.solver.scene import Liquid, Scene, Tank
+from flotsam.solver.settings import DomainSettings
+from flotsam.solver.simulation import Simulation
+from reference import SPACING, TANK, WATER
+
+sys.path.append(str(Path(__file__).parents[1] / "tools"))
+from environments import environment
+
+
+class Result(NamedTuple):
+    particles: int
+    steps: int
+    compression: float  # the mean over the steps
+    seconds: float
+
+
+def time_flotsam(method: str, spacing: float) -> Result:
+    settings = DomainSettings(method=method, spacing=spacing, frame_end=25)
+    water = Liquid("Water", box((0, 0, 0), WATER))
+    simulation = Simulation(Scene(Tank.between((0, 0, 0), TANK), (water,), settings=settings))
+    stats = [frame.stats for frame in simulation.frames()]
+    steps = [int(each["steps"]) for each in stats]
+    compression = statistics.fmean([each["compression"] for each in stats], steps)
+    seconds = sum(each["solve_s"] for each in stats)
+    return Result(len(simulation.frame().id), sum(steps), compression, seconds)
+
+
+def time_peer(method: str, spacing: float) -> Result:
+    python = environment("peer", "pysplishsplash==2.19.0", "numpy")
+    with tempfile.TemporaryDirectory() as folder:
+        command = [python, Path(__file__).with_name("peer.py"), method, str(spacing), folder]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        return Result(*json.loads(Path(folder, "result.json").read_text()))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--method", type=str.upper, choices=["DFSPH"], default="DFSPH")
+    parser.add_argument("--spacing", type=float, default=SPACING)
+    parser.add_argument("--repeats", type=int, default=1, help="report the median of this many")
+    options = parser.parse_args()
+    time_flotsam(options.method, 0.1)  # Compiles.
+    sides = {"Flotsam": time_flotsam, "SPlisHSPlasH": time_peer}
+    rounds = [
+        [side(options.method, options.spacing) for side in sides.values()]
+        for _ in range(options.repeats)
+    ]
+    ours, theirs = (
+        sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+        for runs in zip(*rounds, strict=True)
+    )
+    print("| solver | particles | steps | mean compression | seconds |\n|---|---|---|---|---|")
+    for name, (particles, steps, compression, seconds) in zip(sides, (ours, theirs), strict=True):
+        print(f"| {name} | {particles:,} | {steps} | {100 * compression:.3f} % | {seconds:.1f} |")
+    print(f"\nFlotsam is {theirs.seconds / ours.seconds:.2f} times as fast.")
+
+
+if __name__ == "__main__":
+    main()
