@@ -38,6 +38,25 @@ def _write(builder: Any, address: Any, value: Any) -> None:
     builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=4)
 
 
+def _row_address(builder: Any, table: Any, indices: Any, lane: int) -> Any:
+    j = builder.zext(builder.load(builder.gep(indices, [_INT32(lane)])), cgutils.intp_t)
+    return builder.gep(table, [builder.shl(j, j.type(2))])
+
+
+def _transposed(builder: Any, vectors: list[Any]) -> list[Any]:
+    """Emit the 4 × 4 transposes of four vectors' lower halves, and of their upper halves."""
+
+    def mix(first: Any, second: Any, order: list[int]) -> Any:
+        return shuffle(builder, first, second, order + [lane + 4 for lane in order])
+
+    a, b, c, d = vectors
+    return [
+        mix(mix(a, b, weave), mix(c, d, weave), half)
+        for weave in ([0, 8, 1, 9], [2, 10, 3, 11])
+        for half in ([0, 1, 8, 9], [2, 3, 10, 11])
+    ]
+
+
 @intrinsic
 def load(_: Any, rows: Any, i: Any) -> Any:
     """The first three numbers of row i, as a `Vec`."""
@@ -95,24 +114,33 @@ def gather(_: Any, rows: Any, index: Any, k: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         table = context.make_array(rows)(context, builder, values[0]).data
         indices = _address(context, builder, signature, values, 1, 2)
-
-        def row(lane: int) -> Any:
-            j = builder.zext(builder.load(builder.gep(indices, [_INT32(lane)])), cgutils.intp_t)
-            return _read(builder, builder.gep(table, [builder.shl(j, j.type(2))]), _ROW_IR)
-
-        def mix(first: Any, second: Any, order: list[int]) -> Any:
-            return shuffle(builder, first, second, order + [lane + 4 for lane in order])
-
-        a, b, c, d = (shuffle(builder, row(n), row(n + 4), list(range(WIDTH))) for n in range(4))
-        x, y, z, w = (
-            mix(mix(a, b, weave), mix(c, d, weave), half)
-            for weave in ([0, 8, 1, 9], [2, 10, 3, 11])
-            for half in ([0, 1, 8, 9], [2, 3, 10, 11])
-        )
+        read = [_read(builder, _row_address(builder, table, indices, n), _ROW_IR) for n in range(8)]
+        paired = [shuffle(builder, read[n], read[n + 4], list(range(WIDTH))) for n in range(4)]
+        x, y, z, w = _transposed(builder, paired)
         xyz = cgutils.make_anonymous_struct(builder, [x, y, z])
         return context.make_tuple(builder, signature.return_type, [xyz, w])
 
     return types.Tuple([VecType(LANES), LANES])(rows, index, k), lower
+
+
+@intrinsic
+def scatter(_: Any, rows: Any, index: Any, k: Any, value: Any, floor: Any) -> Any:
+    """Add a `Vec` of `Lanes` to rows `index[k : k + 8]`; raise their last column to `floor`."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        table = context.make_array(rows)(context, builder, values[0]).data
+        indices = _address(context, builder, signature, values, 1, 2)
+        x, y, z = cgutils.unpack_tuple(builder, values[3], 3)
+        w = splat(builder, context.cast(builder, values[4], floor, types.float32))
+        for lane, change in enumerate(_transposed(builder, [x, y, z, w]) * 2):
+            first = lane // 4 * 4
+            change = shuffle(builder, change, change, list(range(first, first + 4)))
+            address = _row_address(builder, table, indices, lane)
+            row = _read(builder, address, _ROW_IR)
+            most = builder.select(builder.fcmp_ordered(">", row, change), row, change)
+            _write(builder, address, shuffle(builder, builder.fadd(row, change), most, [0, 1, 2, 7]))
+
+    return types.void(rows, index, k, value, floor), lower
 
 
 @intrinsic

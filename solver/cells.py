@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats, Ints
-from .compiler import helper, parallel, prange, serial, signed
+from .compiler import helper, parallel, prange, serial, shuffled
 from .smoothing import SUPPORT
 
-_DIGIT_BITS = 11
-_SORT_BLOCK = 16384
+_DIGIT_BITS = 10
+_SORT_BLOCK = 4096
 
 
 class Cells(NamedTuple):
@@ -23,6 +23,32 @@ class Cells(NamedTuple):
     sheet: int
 
 
+@serial
+def separate_runs(cells: Cells) -> tuple[Ints, Ints]:
+    """Runs of points (r, 2) in nine groups, and where each group starts (10,).
+
+    A run is one row of cells. No two of a group share a neighbour, so they can write to theirs.
+    """
+    found, count, cell = np.empty((len(cells.key), 3), np.int64), 0, 0
+    while cell < len(cells.key) - 1:
+        line = cells.key[cell] // cells.row
+        z, y = divmod(line, cells.sheet // cells.row)
+        found[count, 0], found[count, 2] = cells.start[cell], y % 3 + 3 * (z % 3)
+        cell = first_at_least(cells.key, (line + 1) * cells.row)
+        found[count, 1] = cells.start[cell]
+        count += 1
+    runs, starts = np.empty((count, 2), np.int64), np.zeros(10, np.int64)
+    for group in range(9):
+        end = starts[group]
+        for turn in range(count):
+            run = shuffled(turn, count)
+            if found[run, 2] == group:
+                runs[end, 0], runs[end, 1] = found[run, 0], found[run, 1]
+                end += 1
+        starts[group + 1] = end
+    return runs, starts
+
+
 def sort_by_cell(position: Floats, low: Floats, high: Floats) -> tuple[Ints, Cells]:
     """The stable order that sorts points (n, 4) within a box by cell, and the cells then."""
     # A rim of empty cells keeps the neighbours of one row's end out of the next row.
@@ -30,25 +56,25 @@ def sort_by_cell(position: Floats, low: Floats, high: Floats) -> tuple[Ints, Cel
     keys: Ints = np.empty(len(position), np.int64)
     _find_keys(position, low - SUPPORT, nx, nx * ny, keys)
     order: Ints = np.arange(len(keys), dtype=np.uint32)
-    for shift in range(0, (nx * ny * nz).bit_length(), _DIGIT_BITS):
-        keys, order = _sort_by_digit(keys, order, shift)
+    bits = (nx * ny * nz).bit_length()
+    width = math.ceil(bits / math.ceil(bits / _DIGIT_BITS))
+    for shift in range(0, bits, width):
+        keys, order = _sort_by_digit(keys, order, shift, width)
     return order, Cells(*_list_cells(keys), nx, nx * ny)
 
 
 def reordered(array: NDArray[Any], order: Ints) -> NDArray[Any]:
-    """`array[order]` on all cores, for an array of four-byte items."""
+    """`array[order]` on all cores, for four-byte items, alone or in rows of four."""
     result = np.empty((len(order), *array.shape[1:]), array.dtype)
-    words = math.prod(array.shape[1:])
-    _take(array.ravel().view(np.uint32), order, words, result.view(np.uint32).ravel())
+    item = np.uint32 if array.ndim == 1 else np.complex128  # One move for a whole row.
+    _take(array.view(item).ravel(), order, result.view(item).ravel())
     return result
 
 
 @parallel
-def _take(source: Ints, order: Ints, words: int, target: Ints) -> None:
+def _take(source: NDArray[Any], order: Ints, target: NDArray[Any]) -> None:
     for i in prange(len(order)):
-        to, at = signed(i) * words, signed(order[i]) * words
-        for word in range(words):
-            target[np.uint64(to + word)] = source[np.uint64(at + word)]
+        target[i] = source[order[i]]
 
 
 @parallel
@@ -61,9 +87,9 @@ def _find_keys(position: Floats, corner: Floats, row: int, sheet: int, keys: Int
 
 
 @parallel
-def _sort_by_digit(keys: Ints, order: Ints, shift: int) -> tuple[Ints, Ints]:
+def _sort_by_digit(keys: Ints, order: Ints, shift: int, width: int) -> tuple[Ints, Ints]:
     """One round of a stable radix sort."""
-    count, digits = len(keys), 1 << _DIGIT_BITS
+    count, digits = len(keys), 1 << width
     blocks = (count + _SORT_BLOCK - 1) // _SORT_BLOCK
     place = np.zeros((blocks, digits), np.uint32)
     for block in prange(blocks):

@@ -24,6 +24,7 @@ signed = cast(Callable[[int], int], np.int64)
 
 # Sums over particles are taken in integers of this many parts, which add up alike in any order.
 FIXED_POINT = 2.0**28
+CHUNK = 512
 
 
 def _kernel_folder() -> Path:
@@ -48,7 +49,7 @@ def _cached(function: Function, **options: Any) -> Function:
 def parallel(function: Function) -> Function:
     """Compile a pass whose `prange` loop runs on all cores.
 
-    Unpack named tuples before the loop: Numba loses writes made through their fields inside it.
+    Write to a named tuple's arrays only in a `helper`: Numba loses such writes in the loop itself.
     """
     return _cached(function, parallel=dict(_ONLY_PRANGE))
 
@@ -66,3 +67,22 @@ def routine(function: Function) -> Function:
 def helper(function: Function) -> Function:
     """Compile a short routine that melts into its callers' loops."""
     return cast(Function, numba.njit(forceinline=True, **_INTERNAL, **_OPTIONS)(function))
+
+
+@helper
+def shuffled(turn: int, count: int) -> int:
+    """Threads take equal stretches of a loop, and work is seldom spread evenly along it."""
+    return signed(turn) * 2_147_483_647 % count
+
+
+@helper
+def chunks(count: int) -> int:
+    """How many turns a loop over `chunk` takes."""
+    return (count + CHUNK - 1) // CHUNK
+
+
+@helper
+def chunk(turn: int, count: int) -> tuple[int, int]:
+    """The first and the end of the items, out of `count`, that a turn takes."""
+    first = shuffled(turn, chunks(count)) * CHUNK
+    return first, min(first + CHUNK, count)

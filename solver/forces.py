@@ -1,15 +1,14 @@
-"""The forces other than pressure, which all methods share."""
+"""The forces other than pressure, for a step that all particles take."""
 
 import math
 
-from .arrays import Floats
-from .compiler import parallel, prange, serial, signed
-from .solids.contacts import Contacts
-from .solids.coupling import Links, Motion, drag
+import numpy as np
+
+from .rubbing import rub
+from .solids.coupling import Links, Motion
 from .stress import LARGEST_HYPERVISCOUS, LARGEST_VISCOUS, Strengths, stressed
 from .world import Neighbourhood, World
 
-SKIN_FRICTION = 0.003  # Wall shear over ρv², as for a turbulent flow along a plate.
 # Times the liquid's pace and a spacing (cubed, for the second), so they fade at finer spacings.
 _LEAST_VISCOSITY = 0.003
 _HYPERVISCOSITY = 0.012
@@ -28,37 +27,6 @@ def apply_forces(
     step = dt / sweeps
     hyperviscous = min(_HYPERVISCOSITY * world.pace * step, LARGEST_HYPERVISCOUS)
     strengths = Strengths(viscosity * step, hyperviscous, _SOFTENING * step)
-    rates = (2 * units.viscosity * step, SKIN_FRICTION * step)
     for _ in range(sweeps):
         particles.velocity = stressed(particles, near, strengths, units.gravity * step)
-        _drag_on_walls(particles.position, particles.velocity, near.contacts, motion, rates)
-        _drag_on_bodies(particles.position, particles.velocity, near.contacts, motion, links, rates)
-
-
-@parallel
-def _drag_on_walls(
-    position: Floats,
-    velocity: Floats,
-    contacts: Contacts,
-    motion: Motion,
-    rates: tuple[float, float],
-) -> None:
-    for i in prange(len(position)):
-        for slot in range(contacts.touched[i]):
-            if not motion.lightness[contacts.solid[i, slot]]:
-                drag(position, velocity, contacts, motion, signed(i), slot, rates)
-
-
-@serial
-def _drag_on_bodies(
-    position: Floats,
-    velocity: Floats,
-    contacts: Contacts,
-    motion: Motion,
-    links: Links,
-    rates: tuple[float, float],
-) -> None:
-    for i in links.particle:
-        for slot in range(contacts.touched[i]):
-            if motion.lightness[contacts.solid[i, slot]]:
-                drag(position, velocity, contacts, motion, i, slot, rates)
+        rub(world, near, motion, links, np.full(len(particles), step, np.float32))

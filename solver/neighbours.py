@@ -7,11 +7,9 @@ import numpy as np
 from .access import append, lanes_below, load, load_lanes, store_lanes
 from .arrays import Flags, Floats, Ints
 from .cells import Cells, first_at_least
-from .compiler import helper, parallel, prange, serial, signed
+from .compiler import CHUNK, chunk, chunks, helper, parallel, prange, serial
 from .smoothing import SUPPORT, spline
 from .vectors import WIDTH, dot, no_lanes, total, vec
-
-_BLOCK = 512  # Particles whose rows share one stretch of the pair arrays.
 
 
 class Pairs(NamedTuple):
@@ -26,7 +24,7 @@ class NeighbourSearch:
     """Owns the pair arrays. It enlarges them and searches again rather than drop a neighbour."""
 
     def __init__(self) -> None:
-        self._room = 40 * _BLOCK
+        self._room = 40 * CHUNK  # The rows of a chunk share one stretch of the arrays.
         self._other = np.empty(0, np.uint32)
         self._slope = np.empty(0, np.float32)
 
@@ -43,7 +41,7 @@ class NeighbourSearch:
         active = np.ones(count, np.bool_) if active is None else active
         row, density = np.empty((count, 2), np.int64), np.empty(count, np.float32)
         while True:
-            size = -(-count // _BLOCK) * self._room
+            size = -(-count // CHUNK) * self._room
             if len(self._other) < size:
                 self._other, self._slope = np.empty(size, np.uint32), np.empty(size, np.float32)
             pairs = Pairs(row, self._other, self._slope)
@@ -75,18 +73,16 @@ def _search(
     pairs: Pairs,
     density: Floats,
 ) -> int:
-    """Returns how many blocks ran out of room."""
+    """Returns how many chunks ran out of room."""
     overflows = 0
-    for block in prange((len(position) + _BLOCK - 1) // _BLOCK):
-        overflows += _search_block(
-            signed(block), position, columns, cells, active, room, pairs, density
-        )
+    for turn in prange(chunks(len(position))):
+        overflows += _search_chunk(turn, position, columns, cells, active, room, pairs, density)
     return overflows
 
 
 @serial
-def _search_block(
-    block: int,
+def _search_chunk(
+    turn: int,
     position: Floats,
     columns: Floats,
     cells: Cells,
@@ -98,7 +94,7 @@ def _search_block(
     """Particles of one cell share their candidates: nine runs of three cells each."""
     row, other, slope = pairs
     xs, ys, zs = columns[0], columns[1], columns[2]
-    first, last = block * _BLOCK, min((block + 1) * _BLOCK, len(position))
+    first, last = chunk(turn, len(position))
     cell = first_at_least(cells.start, first + 1) - 1
     runs = np.empty((9, 3), np.int64)
     for run in range(9):
@@ -106,7 +102,7 @@ def _search_block(
         runs[run, 0] = offset
         runs[run, 1] = runs[run, 2] = first_at_least(cells.key, cells.key[cell] + offset - 1)
     candidates = np.empty((64, 2), np.int64)
-    end, listed, vectors = block * room, -1, 0
+    end, listed, vectors = first // CHUNK * room, -1, 0
     for i in range(first, last):
         row[i, 0] = end
         cell += i == cells.start[cell + 1]
@@ -117,7 +113,7 @@ def _search_block(
                     listed = cell
                 else:
                     candidates = np.empty((vectors, 2), np.int64)
-            if end + (vectors + 1) * WIDTH > (block + 1) * room:
+            if end + (vectors + 1) * WIDTH > (first // CHUNK + 1) * room:
                 return 1
             x_i = load(position, i)
             for each in range(vectors):

@@ -1,5 +1,6 @@
 """What is simulated: frozen, in SI units and world space, and free of Blender."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,9 +9,10 @@ from numpy.typing import ArrayLike
 
 from .arrays import Floats
 from .errors import FlotsamError
-from .geometry.mesh import Mesh
+from .geometry.mesh import Mesh, box_corners, transform
 from .geometry.rotations import pose_of
 from .settings import BodySettings, DomainSettings, SolidSettings
+from .waves import Waves
 
 LIQUID_DENSITY = 1000.0
 PREVIEW_PARTICLES = 30_000
@@ -56,6 +58,15 @@ class Obstacle:
     settings: SolidSettings = field(default_factory=SolidSettings)
     poses: Floats | None = None  # (frames, 4, 4) rigid: its origin and axes, if it moves
 
+    @property
+    def top_stride(self) -> float:
+        """The farthest that a corner of its bounds moves from one frame to the next."""
+        if self.poses is None:
+            return 0.0
+        corners = box_corners(*self.mesh.bounds)
+        path = [transform(move, corners) for move in self.poses @ np.linalg.inv(self.poses[0])]
+        return float(np.linalg.norm(np.diff(path, axis=0), axis=2).max(initial=0))
+
 
 @dataclass(frozen=True, eq=False)
 class Body:
@@ -81,6 +92,7 @@ class Scene:
     def __post_init__(self) -> None:
         self._check_parts()
         self._check_size()
+        self._check_waves()
 
     @property
     def frame_seconds(self) -> float:
@@ -98,6 +110,26 @@ class Scene:
         by_liquid = (self.liquid_volume / PREVIEW_PARTICLES) ** (1 / 3)
         by_tank = self.tank.size.max() / PREVIEW_SPACINGS_ACROSS
         return self.settings.spacing or float(f"{max(by_liquid, by_tank):.2g}")
+
+    @cached_property
+    def sound_speed(self) -> float:
+        """The set one, or ten times the speeds to expect, which keeps compression near 1 %."""
+        gravity, half = np.array(self.gravity) @ self.tank.pose[:3, :3], self.tank.size / 2
+        parts: tuple[Liquid | Body, ...] = (*self.liquids, *self.bodies)
+        inside = Mesh.joined([part.mesh for part in parts]).transformed(np.linalg.inv(self.tank.pose))
+        fall = np.abs(gravity) @ half - (inside.corners.clip(-half, half) @ gravity).min()
+        thrown = max(math.hypot(*liquid.velocity) for liquid in self.liquids)
+        pushed = max((each.top_stride for each in self.obstacles), default=0) / self.frame_seconds
+        crawl = self.spacing / self.frame_seconds / 10
+        return self.settings.sound_speed or 10 * max(math.sqrt(2 * fall + thrown**2), pushed, crawl)
+
+    @cached_property
+    def waves(self) -> Waves | None:
+        """What the wave maker makes, if it is on."""
+        if not self.settings.wave_height:
+            return None
+        depth = self.liquid_volume / self.tank.size[:2].prod()
+        return Waves(self.settings, float(depth), -float(self.tank.pose[:3, 2] @ self.gravity))
 
     @property
     def particle_estimate(self) -> int:
@@ -154,4 +186,20 @@ class Scene:
             raise FlotsamError(
                 f'Domain "{tank.name}" is thinner than one particle; '
                 f"lower its spacing to {tank.size.min() / 4:.2g} m or less"
+            )
+
+    def _check_waves(self) -> None:
+        waves, name = self.waves, self.tank.name
+        if not waves:
+            return
+        if waves.gravity <= 0.9 * math.hypot(*self.gravity):
+            raise FlotsamError(
+                f'Waves need gravity towards the floor of "{name}"; '
+                "stand it upright, or set the wave height to 0"
+            )
+        room = min(self.tank.size[waves.axis] / 3, self.tank.size[waves.axis] * (1 - waves.depth / self.tank.size[2]))
+        if waves.stroke > room:
+            raise FlotsamError(
+                f'Domain "{name}" is too small for these waves; shorten their period, or '
+                f"lower their height to {0.95 * self.settings.wave_height * room / waves.stroke:.2g} m"
             )

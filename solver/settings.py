@@ -52,7 +52,31 @@ class Settings:
 
 METHODS = (
     Choice("DFSPH", "DFSPH", "Incompressible and the most accurate. Pick it for final bakes", 0),
+    Choice(
+        "WCSPH",
+        "WCSPH",
+        "Slightly compressible, in many small steps. Pick it for violent, finely broken splashes",
+        1,
+    ),
+    Choice("PBF", "PBF", "Position based: quick, and a little soft. Pick it for previews", 2),
 )
+TIME_STEPPINGS = (
+    Choice("FIXED", "Fixed", "One step for the whole bake. Pick it to compare runs step by step", 0),
+    Choice("ADAPTIVE", "Adaptive", "All take the step that the most hurried particle needs", 1),
+    Choice(
+        "INDIVIDUAL",
+        "Individual",
+        "Liquid under little pressure is softer and skips steps. Pick it for speed in shallow flows",
+        2,
+    ),
+)
+SIDES = (
+    Choice("NEG_X", "-X", "Waves run along the domain's X axis", 0),
+    Choice("POS_X", "+X", "Waves run against the domain's X axis", 1),
+    Choice("NEG_Y", "-Y", "Waves run along the domain's Y axis", 2),
+    Choice("POS_Y", "+Y", "Waves run against the domain's Y axis", 3),
+)
+VORTICITY_PRESETS = {"Calm": 0.0, "Choppy": 1.25, "Rough": 2.5}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +90,58 @@ class DomainSettings(Settings):
         high=1e6,
     )
     method: str = setting("DFSPH", "Method", "How pressure is solved", choices=METHODS)
+    time_stepping: str = setting(
+        "ADAPTIVE", "Time Steps", "How WCSPH picks its steps", choices=TIME_STEPPINGS
+    )
+    sound_speed: float = setting(
+        0.0,
+        "Sound Speed",
+        "WCSPH's stiffness. Higher compresses less and bakes longer. Zero picks one from the scene",
+        unit="m/s",
+        low=0.0,
+        high=1e6,
+    )
+    courant: float = setting(
+        1.0,
+        "Step Size",
+        "Spacings that sound crosses in one WCSPH step. Lower it if the liquid fizzes",
+        low=0.05,
+        high=3.0,
+        slider=(0.2, 1.2),
+    )
+    artificial_viscosity: float = setting(
+        0.02,
+        "Damping",
+        "WCSPH's artificial viscosity, which quiets jitter and also small eddies",
+        low=0.0,
+        high=0.5,
+    )
+    iterations: int = setting(
+        4, "Iterations", "PBF's corrections in each step. More compress less", low=1, high=100
+    )
+    vorticity: float = setting(
+        0.0,
+        "Vorticity",
+        "Under 1 restores lost swirl, and 1 to 3 raises ever livelier waves, with spray near 2",
+        low=0.0,
+        high=1e6,
+        slider=(0.0, 4.0),
+    )
+    wave_height: float = setting(
+        0.0,
+        "Wave Height",
+        "Trough to crest of the waves that one wall makes. Zero keeps the wall still",
+        unit="m",
+        low=0.0,
+        high=1e6,
+    )
+    wave_period: float = setting(
+        1.5, "Period", "Time from one crest to the next", unit="s", low=0.01, high=1000.0
+    )
+    wave_side: str = setting("NEG_X", "Wall", "The wall that makes the waves", choices=SIDES)
+    use_absorber: bool = setting(
+        True, "Absorb at Far End", "Let the waves die out at the far wall, as if the sea went on"
+    )
     viscosity: float = setting(
         0.001,
         "Viscosity",
@@ -98,6 +174,21 @@ class DomainSettings(Settings):
 class SolidSettings(Settings):
     friction: float = setting(
         0.5, "Friction", "Resistance to sliding on other solids", low=0.0, high=10.0, slider=(0, 1)
+    )
+    liquid_friction: float = setting(
+        0.003,
+        "Liquid Friction",
+        "Drag on liquid that slides past: 0.003 is a smooth plate, and 0.1 a bed of rocks",
+        low=0.0,
+        high=10.0,
+        slider=(0.0, 0.5),
+    )
+    clinging: float = setting(
+        0.0,
+        "Clinging",
+        "How strongly liquid sticks. From 1 up, a film hangs on to the underside",
+        low=0.0,
+        high=2.0,
     )
 
 

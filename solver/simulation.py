@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .confinement import confine, kick_interval
 from .errors import FlotsamError
 from .fill import fill
 from .frame import Frame
 from .geometry.mesh import transform
-from .methods import dfsph
+from .methods import STEPS
 from .scene import Scene
+from .sea import absorb
 from .settling import is_pool, settle
 from .solids.assembly import Solids
 from .state import Particles
@@ -27,10 +29,11 @@ class Simulation:
         units = Units(scene)
         masses, solids = fill(scene, units), Solids(scene, units)
         for mass in masses:
-            alone = World(units, mass, solids.held_still())
+            alone = World(scene.settings, units, mass, solids.held_still())
             if is_pool(alone):
                 settle(alone)
-        self.world = World(units, Particles.joined(masses), solids)
+        self.world = World(scene.settings, units, Particles.joined(masses), solids)
+        self._unstirred = 0.0  # seconds
         compression = self.world.survey().compression()
         self._stats = _stats([Step(0.0, compression, 1.0, 0)], 0.0) | {"steps": 0}
 
@@ -45,12 +48,12 @@ class Simulation:
         """Go on to the next frame."""
         world, started = self.world, time.perf_counter()
         world.solids.begin_frame(self.number - self.scene.settings.frame_start)
-        world.pace = world.measure_pace()
+        world.take_stock()
         left = self.scene.frame_seconds
         steps: list[Step] = []
         try:
             while left > 0:
-                steps.append(dfsph.step(world, left))
+                steps.append(self._step(left))
                 left -= steps[-1].dt
         except UnstableError:
             raise FlotsamError(
@@ -59,6 +62,17 @@ class Simulation:
             ) from None
         self.number += 1
         self._stats = _stats(steps, time.perf_counter() - started)
+
+    def _step(self, seconds: float) -> Step:
+        world, waves = self.world, self.scene.waves
+        step = STEPS[world.settings.method](world, seconds)
+        self._unstirred += step.dt
+        if self._unstirred >= kick_interval(world):
+            confine(world, self._unstirred)
+            self._unstirred = 0.0
+        if waves and world.settings.use_absorber:
+            absorb(world, waves, step.dt)
+        return step
 
     def frame(self) -> Frame:
         particles, to_world = self.world.particles, self.world.units.to_world
@@ -70,5 +84,5 @@ class Simulation:
 
 
 def _stats(steps: list[Step], seconds: float) -> dict[str, float]:
-    means = dict(zip(Step._fields[1:], np.mean(steps, axis=0)[1:].tolist(), strict=True))
+    means = dict(zip(Step._fields[1:], np.nanmean(steps, axis=0)[1:].tolist(), strict=True))
     return {"steps": len(steps), "solve_s": seconds, **means}

@@ -17,6 +17,8 @@ class Particles:
     velocity: Floats  # (n, 4)
     pressure: Floats  # (n,) over the rest density
     correction: Floats  # (n,) the last density solve's answer, to start the next from
+    rate: Floats  # (n,) the steps a second that it needs, with individual steps
+    waited: Floats  # (n,) seconds since it was last active
 
     @classmethod
     def at(cls, position: Floats, velocity: Floats) -> "Particles":

@@ -22,6 +22,7 @@ class Units:
         self.weight = float(np.linalg.norm(self.gravity))
         self.up = -self.gravity / self.weight if self.weight else np.array([0.0, 0.0, 1.0])
         self.viscosity = scene.settings.viscosity / LIQUID_DENSITY / self.spacing**2
+        self.sound_speed = scene.sound_speed / self.spacing
 
     def vector(self, world: ArrayLike) -> Floats:
         """A velocity or an acceleration."""

@@ -1,22 +1,26 @@
 """The liquid and the solids, as a method steps them."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from .access import load
-from .arrays import Floats
-from .cells import sort_by_cell
+from .access import load, store
+from .arrays import Flags, Floats
+from .cells import Cells, sort_by_cell
 from .compiler import FIXED_POINT, parallel, prange
 from .neighbours import NeighbourSearch, Pairs
+from .settings import DomainSettings
 from .solids.assembly import Solids
 from .solids.contacts import Contacts
+from .solids.coupling import Motion
 from .state import Particles
 from .units import Units
-from .vectors import dot
+from .vectors import dot, length
 
 _LEAST_DEPTH = 4.0
+_COLUMN = 2.0
 
 
 class Neighbourhood(NamedTuple):
@@ -25,6 +29,8 @@ class Neighbourhood(NamedTuple):
     pairs: Pairs
     contacts: Contacts
     density: Floats  # (n,) ρ_i = Σ_j W_ij + Σ_s λ_is; 1 at rest
+    cells: Cells
+    active: Flags  # (n,)
 
     def compression(self) -> float:
         """The mean of max(ρ − 1, 0)."""
@@ -32,10 +38,18 @@ class Neighbourhood(NamedTuple):
 
 
 class World:
-    def __init__(self, units: Units, particles: Particles, solids: Solids) -> None:
-        self.units, self.particles, self.solids = units, particles, solids
+    def __init__(
+        self, settings: DomainSettings, units: Units, particles: Particles, solids: Solids
+    ) -> None:
+        self.settings, self.units, self.particles, self.solids = settings, units, particles, solids
+        self.ticks = 0  # steps taken
         self._search = NeighbourSearch()
+        self.take_stock()
+
+    def take_stock(self) -> None:
+        """Measure what changes slowly enough to be known once a frame."""
         self.pace = self.measure_pace()
+        self.depth = self.measure_depth() if self.settings.vorticity else 0.0
 
     def heights(self) -> Floats:
         """Each particle's place against gravity."""
@@ -51,19 +65,50 @@ class World:
         spread = float(self.particles.velocity[:, :3].var(axis=0, dtype=float).sum())
         return math.sqrt(self.units.weight * depth + spread)
 
+    def measure_depth(self) -> float:
+        """The thickness of liquid, along gravity, where the average particle is. Spray adds none."""
+        level = np.linalg.svd(self.units.up[None])[2][1:]
+        column = np.einsum("ia,ba->bi", self.particles.position[:, :3], level) // _COLUMN
+        counts = np.unique(column[0] * 2**20 + column[1], return_counts=True)[1]
+        return float((counts**2).sum() / counts.sum()) / _COLUMN**2
+
     def top_speed(self) -> float:
         """Of the fastest particle or solid; infinite if any has blown up."""
         return max(_top_speed(self.particles.velocity), self.solids.top_speed())
 
-    def survey(self) -> Neighbourhood:
-        """Sort the particles by cell, and find their neighbours, contacts and densities."""
+    def survey(self, choose: Callable[[], Flags] | None = None) -> Neighbourhood:
+        """Sort the particles by cell, and find their neighbours, contacts and densities.
+
+        `choose` is called after sorting, and says which are active. The others get nothing.
+        """
         half, particles = self.units.half_tank, self.particles
         order, cells = sort_by_cell(particles.position, -half, half)
         particles.reorder(order)
-        pairs, density = self._search.find(particles.position, cells)
-        contacts = self.solids.contacts(particles.position)
+        active = choose() if choose else np.ones(len(particles), np.bool_)
+        pairs, density = self._search.find(particles.position, cells, active)
+        contacts = self.solids.contacts(particles.position, active)
         density += contacts.wall[:, 3]
-        return Neighbourhood(pairs, contacts, density)
+        return Neighbourhood(pairs, contacts, density, cells, active)
+
+    def move(self, dt: float, motion: Motion, shift: Floats, longest: float = 0.0) -> None:
+        """End a step: move the solids, and the particles by v·dt and up to `longest` of `shift`.
+
+        `shift` (n, 4) becomes the new array of positions.
+        """
+        particles = self.particles
+        _advect(particles.position, particles.velocity, dt, shift, longest)
+        self.solids.finish_step(dt, motion, particles.position, shift, particles.velocity)
+        particles.position = shift
+        self.ticks += 1
+
+
+@parallel
+def _advect(position: Floats, velocity: Floats, dt: float, shift: Floats, longest: float) -> None:
+    for i in prange(len(position)):
+        end = load(position, i) + load(velocity, i) * dt
+        if longest:
+            end += load(shift, i) * (longest / max(length(load(shift, i)), longest))
+        store(shift, i, end)
 
 
 @parallel

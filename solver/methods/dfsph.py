@@ -6,16 +6,14 @@ density solve moves particles without speeding them up, so mending an overlap ca
 
 import numpy as np
 
-from ..access import load, store
+from ..access import load
 from ..arrays import Floats
 from ..compiler import parallel, prange, signed
 from ..forces import apply_forces
 from ..pressure import Goal, Projection
 from ..solids.contacts import Contacts
-from ..solids.coupling import Motion, link_bodies, press_bodies
-from ..solids.placement import velocity_at
+from ..solids.coupling import Motion, link_bodies, press_bodies, squeeze
 from ..stepping import Step, even_step
-from ..vectors import dot, length
 from ..world import World
 
 # Spacings covered in a step, at the top speed and at the liquid's pace.
@@ -53,9 +51,7 @@ def step(world: World, seconds: float) -> Step:
     particles.correction *= _DENSITY_WARMTH
     excess = near.density - np.float32(1 + _SLACK)
     target = projection.solve(np.zeros_like(position), excess, particles.correction, _DENSITY_GOAL)
-    _advect(position, particles.velocity, dt, target)
-    solids.finish_step(dt, motion, position, target, particles.velocity)
-    particles.position = target
+    world.move(dt, motion, target, _LONGEST_SHIFT)
     return Step(dt, near.compression(), 1.0, projection.iterations)
 
 
@@ -67,20 +63,7 @@ def _find_source(
 
     Thin liquid may close up, dense liquid must ease, and moving solids squeeze.
     """
-    count, solid, gradient, _ = contacts
     for i in prange(len(position)):
-        squeeze = 0.0
-        for slot in range(count[i]):
-            wall = velocity_at(motion.frames, motion.velocity, solid[i, slot], load(position, i))
-            squeeze -= dot(wall, load(gradient, signed(i) * solid.shape[1] + slot))
+        squeezed = squeeze(contacts, motion.frames, motion.velocity, signed(i), load(position, i))
         drift = min(max(density[i] - 1 - _SLACK, 0.0), _LARGEST_DRIFT)
-        source[i] = (min(density[i] - 1, 0.0) + _DRIFT_SHARE * drift) / dt + squeeze
-
-
-@parallel
-def _advect(position: Floats, velocity: Floats, dt: float, shift: Floats) -> None:
-    """Turn `shift` into x + v·dt + shift."""
-    for i in prange(len(position)):
-        repair = load(shift, i)
-        repair *= _LONGEST_SHIFT / max(length(repair), _LONGEST_SHIFT)
-        store(shift, i, load(position, i) + load(velocity, i) * dt + repair)
+        source[i] = (min(density[i] - 1, 0.0) + _DRIFT_SHARE * drift) / dt + squeezed

@@ -1,10 +1,10 @@
-"""The solids of one simulation: the tank first, then the obstacles, then the bodies."""
+"""The solids of one simulation: the tank first, then obstacles, any wave maker, and bodies."""
 
 import copy
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from ..errors import FlotsamError
 from ..geometry.mass import Bulk, bulk_of
 from ..geometry.mesh import Mesh, box_corners, transform
@@ -18,7 +18,7 @@ from .coupling import Motion
 from .placement import Placement
 from .rigid import RigidWorld
 from .samples import RADIUS, REACH, sample_solids
-from .track import Track
+from .track import Piston, Track
 
 MOST_SAMPLES = 30_000_000
 
@@ -27,16 +27,19 @@ class Solids:
     """A method couples through three calls: `contacts`, `begin_step` and `finish_step`."""
 
     def __init__(self, scene: Scene, units: Units) -> None:
-        count = 1 + len(scene.obstacles) + len(scene.bodies)
+        settings: list[SolidSettings] = [SolidSettings(), *(each.settings for each in scene.obstacles)]
+        settings += [SolidSettings()] * bool(scene.waves) + [body.settings for body in scene.bodies]
+        count = len(settings)
         self.bodies = slice(count - len(scene.bodies), count)
         self.centre, self.rotation = np.zeros((count, 3)), np.tile(np.eye(3), (count, 1, 1))
         self.velocity = np.zeros((count, 6))
+        self.finish = np.array([(each.liquid_friction, each.clinging) for each in settings])
         self._units = units
         self._lightness, self._local_spin = np.zeros(count), np.zeros((count, 3, 3))
         self._late_impulse = np.zeros((count, 6))
         self._reactions = np.zeros((2, len(scene.bodies), 6))
         self._rigid = RigidWorld(units.half_tank, units.gravity, SolidSettings())
-        self._tracks: dict[int, Track] = {}
+        self._tracks: dict[int, Track | Piston] = {}
         self._handles = {}
         self._frame, self._seconds = 0, 0.0
         meshes: list[Mesh | None] = [None]
@@ -51,6 +54,11 @@ class Solids:
                 self._handles[solid] = self._rigid.add_obstacle(near, poses[0], obstacle.settings)
                 if obstacle.poses is not None:
                     self._tracks[solid] = Track(poses, scene.frame_seconds)
+        if scene.waves:
+            solid, piston = len(meshes), Piston(scene.waves, units, scene.frame_seconds)
+            self._handles[solid] = self._rigid.add_obstacle(piston.mesh, np.eye(4), settings[solid])
+            self._tracks[solid] = piston
+            meshes.append(piston.mesh)
         for solid, body in enumerate(scene.bodies, self.bodies.start):
             meshes.append(self._add_body(solid, body))
         self._first_centre = self.centre[self.bodies].copy()
@@ -75,7 +83,7 @@ class Solids:
         """Set the obstacles off from a frame, counted from 0, towards the next."""
         self._frame, self._seconds = frame, 0.0
         for solid, track in self._tracks.items():
-            self.velocity[solid] = track.velocities[frame]
+            self.velocity[solid] = track.velocity(frame, 0.0)
 
     def top_speed(self) -> float:
         """A bound on the speed of any solid's surface within the tank."""
@@ -87,8 +95,8 @@ class Solids:
         linear, angular = np.linalg.norm(self.velocity.reshape(-1, 2, 3), axis=2).T
         return float((linear + angular * arms).max())
 
-    def contacts(self, position: Floats) -> Contacts:
-        return self._search.find(position, self.placement)
+    def contacts(self, position: Floats, active: Flags) -> Contacts:
+        return self._search.find(position, self.placement, active)
 
     def begin_step(self, dt: float) -> Motion:
         """The velocities that the solids would reach without the liquid.
@@ -96,6 +104,8 @@ class Solids:
         A body that lies on the floor must not seem to fall, so its contacts are expected to push as
         they did in the last two steps. A blow, which lasts one step, is not expected again.
         """
+        for solid, track in self._tracks.items():
+            self.velocity[solid] = track.velocity(self._frame, self._seconds + dt / 2)
         motion = self._motion(self.velocity.copy(), self._late_impulse.copy())
         motion.velocity[self.bodies, :3] += dt * self._units.gravity
         motion.velocity[self.bodies] += dt * self._steady_reaction()

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..access import load, store
 from ..arrays import Floats, Ints
-from ..compiler import helper, parallel, prange, routine, serial, signed
+from ..compiler import chunk, chunks, helper, parallel, prange, routine, serial
 from ..geometry.mesh import Mesh
 from ..geometry.tree import LEAF, build_tree, first_hit, nearest
 from ..vectors import Vec, cross, dot, double, length, maximum, minimum, vec
@@ -20,7 +20,6 @@ from .coupling import Motion, exchange
 from .placement import (
     BLOCK,
     TANK,
-    box_round,
     list_nearby,
     origin,
     overlaps,
@@ -32,6 +31,7 @@ from .placement import (
 # Wide enough that a lone particle is pinched out before its pressure could carry a body.
 SKIN = 0.38
 _ROUNDS = 6
+_LONGEST_PATH = 4.0  # Steps are cut so that none moves a particle nearly as far.
 _CLEAR, _PINCHED = -1, -2
 
 
@@ -109,6 +109,14 @@ def _slide(barrier: Barrier, nearby: Ints, start: Vec, end: Vec) -> tuple[Vec, i
 
 
 @helper
+def _may_meet(swept: Floats, nearby: Ints, solids: int, start: Vec, end: Vec) -> bool:
+    met = False
+    for each in range(solids):
+        met |= overlaps(swept, nearby[each], minimum(start, end), maximum(start, end))
+    return met
+
+
+@helper
 def _stop(motion: Motion, solid: int, point: Vec, normal: Vec, velocity: Vec) -> Vec:
     """A particle's velocity after it hits a solid without bouncing."""
     closing = dot(velocity_at(motion.frames, motion.velocity, solid, point) - velocity, normal)
@@ -131,17 +139,14 @@ def _hold_back(
     normals: Floats,
 ) -> int:
     unfinished = 0
-    for block in prange((len(position) + BLOCK - 1) // BLOCK):
-        first = signed(block) * BLOCK
-        unfinished += _hold_block(
-            first, barrier, position, target, velocity, motion, struck, normals
-        )
+    for turn in prange(chunks(len(position))):
+        unfinished += _hold_chunk(turn, barrier, position, target, velocity, motion, struck, normals)
     return unfinished
 
 
 @serial
-def _hold_block(
-    first: int,
+def _hold_chunk(
+    turn: int,
     barrier: Barrier,
     position: Floats,
     target: Floats,
@@ -151,19 +156,16 @@ def _hold_block(
     normals: Floats,
 ) -> int:
     """Returns how many particles were pinched or hit a body; `_finish` sees to those."""
-    last, room, unfinished = min(first + BLOCK, len(position)), load(barrier.room, 0), 0
-    (low, high), (to_low, to_high) = (
-        box_round(position, first, last),
-        box_round(target, first, last),
-    )
-    nearby = np.empty(len(barrier.swept) // 2, np.int64)
-    low, high = minimum(low, to_low) - 2.0, maximum(high, to_high) + 2.0
-    nearby = nearby[: list_nearby(barrier.swept, low, high, nearby)]
+    (first, last), room, unfinished = chunk(turn, len(position)), load(barrier.room, 0), 0
+    nearby, solids = np.empty(len(barrier.swept) // 2, np.int64), 0
     for i in range(first, last):
+        if i % BLOCK == 0:
+            solids = list_nearby(barrier.swept, position[i : i + BLOCK], _LONGEST_PATH, nearby)
         end = minimum(maximum(double(load(target, i)), room * -1.0), room)
         v, solid = double(load(velocity, i)), _CLEAR
-        if len(nearby):
-            end, solid, normal = _slide(barrier, nearby, double(load(position, i)), end)
+        if solids and _may_meet(barrier.swept, nearby, solids, load(position, i), end):
+            start = double(load(position, i))
+            end, solid, normal = _slide(barrier, nearby[:solids], start, end)
             if solid > TANK and not motion.lightness[solid]:
                 v, solid = _stop(motion, solid, end, normal, v), _CLEAR
             store(normals, i, normal)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..access import load, store
-from ..arrays import Floats, Ints
-from ..compiler import helper, parallel, prange, serial, signed
+from ..arrays import Flags, Floats, Ints
+from ..compiler import chunk, chunks, helper, parallel, prange, routine, serial
 from ..smoothing import layer
-from ..vectors import Vec, single, vec
-from .placement import BLOCK, TANK, Placement, box_round, list_nearby, overlaps, to_local, turned
+from ..vectors import Vec, dot, length, single, vec
+from .placement import BLOCK, TANK, Placement, list_nearby, overlaps, to_local, turned
 from .samples import REACH, Samples, boundary_density
 
 
@@ -30,16 +30,17 @@ class ContactSearch:
     def __init__(self, samples: Samples, half_tank: Floats) -> None:
         self._samples, self._half_tank, self._slots = samples, half_tank, 1
 
-    def find(self, position: Floats, placement: Placement) -> Contacts:
+    def find(self, position: Floats, placement: Placement, active: Flags) -> Contacts:
+        """A particle that is not `active` feels nothing."""
         count = len(position)
         while True:
             contacts = Contacts(
-                np.empty(count, np.int32),
+                np.zeros(count, np.int32),
                 np.empty((count, self._slots), np.int32),
                 np.empty((count * self._slots, 4), np.float32),
-                np.empty((count, 4), np.float32),
+                np.zeros((count, 4), np.float32),
             )
-            most = _find(position, self._half_tank, self._samples, placement, contacts)
+            most = _find(position, active, self._half_tank, self._samples, placement, contacts)
             if most <= self._slots:
                 return contacts
             self._slots = most
@@ -77,35 +78,57 @@ def _record(contacts: Contacts, i: int, solid: int, density: float, gradient: Ve
         contacts.gradient[i * slots + slot, 3] = density
 
 
+@routine
+def _count_overlaps_once(contacts: Contacts, i: int) -> None:
+    """Solids may hide the same space: a floor modelled on the tank's own, or two at a corner.
+
+    Of two that face the same way, the nearer hides the other. Across a corner, shares multiply.
+    """
+    rows, first = contacts.gradient, i * contacts.solid.shape[1]
+    for a in range(first, first + contacts.touched[i]):
+        for b in range(first, a):
+            near, far = (a, b) if rows[a, 3] > rows[b, 3] else (b, a)
+            to_near, to_far = load(rows, near), load(rows, far)
+            cosine = dot(to_near, to_far) / (length(to_near) * length(to_far) + 1e-12)
+            seen, across = 1 - min(2 * max(cosine, 0.0) ** 2, 1.0), 1 - cosine * cosine
+            store(rows, near, to_near * (1 - across * seen * rows[far, 3]))
+            store(rows, far, to_far * (seen * (1 - across * rows[near, 3])))
+            rows[far, 3] *= seen * (1 - across * rows[near, 3])
+    for lane in range(4):
+        contacts.wall[i, lane] = 0
+        for a in range(first, first + contacts.touched[i]):
+            contacts.wall[i, lane] += rows[a, lane]
+
+
 @parallel
 def _find(
-    position: Floats, half_tank: Floats, samples: Samples, placement: Placement, contacts: Contacts
+    position: Floats, active: Flags, half_tank: Floats, samples: Samples, placement: Placement, contacts: Contacts
 ) -> int:
     most = 0
-    for block in prange((len(position) + BLOCK - 1) // BLOCK):
-        first = signed(block) * BLOCK
-        most = max(most, _find_block(first, position, half_tank, samples, placement, contacts))
+    for turn in prange(chunks(len(position))):
+        most = max(most, _find_chunk(turn, position, active, half_tank, samples, placement, contacts))
     return most
 
 
 @serial
-def _find_block(
-    first: int,
+def _find_chunk(
+    turn: int,
     position: Floats,
+    active: Flags,
     half_tank: Floats,
     samples: Samples,
     placement: Placement,
     contacts: Contacts,
 ) -> int:
     frames, boxes = placement
-    last, half = min(first + BLOCK, len(position)), vec(half_tank[0], half_tank[1], half_tank[2])
-    low, high = box_round(position, first, last)
-    nearby = np.empty(len(boxes) // 2, np.int64)
-    solids, most = list_nearby(boxes, low - REACH, high + REACH, nearby), 0
+    (first, last), half = chunk(turn, len(position)), vec(half_tank[0], half_tank[1], half_tank[2])
+    nearby, solids, most = np.empty(len(boxes) // 2, np.int64), 0, 0
     for i in range(first, last):
+        if i % BLOCK == 0:
+            solids = list_nearby(boxes, position[i : i + BLOCK], REACH, nearby)
+        if not active[i]:
+            continue
         x_i = load(position, i)
-        contacts.touched[i] = 0
-        contacts.wall[i] = 0
         if min(half.x - abs(x_i.x), half.y - abs(x_i.y), half.z - abs(x_i.z)) < REACH:
             density, gradient = _tank_density(x_i, half)
             _record(contacts, i, TANK, density, gradient)
@@ -116,5 +139,8 @@ def _find_block(
                 density, local_gradient = boundary_density(samples, solid, local)
                 if density > 0:
                     _record(contacts, i, solid, density, turned(frames, solid, local_gradient))
-        most = max(most, contacts.touched[i])
+        if contacts.touched[i] > 1:
+            most = max(most, contacts.touched[i])
+            if most <= contacts.solid.shape[1]:
+                _count_overlaps_once(contacts, i)
     return most

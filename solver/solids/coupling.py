@@ -12,7 +12,7 @@ import numpy as np
 from ..access import load, store
 from ..arrays import Floats, Ints
 from ..compiler import helper, serial
-from ..vectors import Vec, cross, dot, length, vec
+from ..vectors import Vec, cross, dot, vec
 from .contacts import Contacts
 from .placement import halves, origin, velocity_at
 
@@ -144,27 +144,10 @@ def press_bodies(links: Links, impulse: Floats, motion: Motion) -> None:
 
 
 @helper
-def drag(
-    position: Floats,
-    velocity: Floats,
-    contacts: Contacts,
-    motion: Motion,
-    i: int,
-    slot: int,
-    rates: tuple[float, float],
-) -> None:
-    """Slow particle i along one solid, implicitly, by dv/dt = −(2ν + c|v|)·v for a full contact.
-
-    2ν·v is the shear across the half spacing to a wall it sticks to, and c|v|·v the turbulent skin
-    friction. `rates` holds 2ν·dt and c·dt.
-    """
-    solid, row = contacts.solid[i, slot], i * contacts.solid.shape[1] + slot
-    x_i, inward = load(position, i), load(contacts.gradient, row)
-    slip = load(velocity, i) - velocity_at(motion.frames, motion.velocity, solid, x_i)
-    closeness = length(inward)  # 1 for a particle at rest on a flat wall
-    slip -= inward * (dot(slip, inward) / (closeness * closeness + 1e-12))
-    speed = length(slip)
-    if speed > 0:
-        share = closeness * (rates[0] + rates[1] * speed)
-        change = exchange(motion, solid, x_i, slip / speed, speed * share / (1 + share))
-        store(velocity, i, load(velocity, i) + change)
+def squeeze(contacts: Contacts, frames: Floats, velocities: Floats, i: int, x_i: Vec) -> float:
+    """−Σ_s u_s·∇λ_is: how fast solids with `velocities` (s, 6) raise a still particle's density."""
+    rate = 0.0
+    for slot in range(contacts.touched[i]):
+        wall = velocity_at(frames, velocities, contacts.solid[i, slot], x_i)
+        rate -= dot(wall, load(contacts.gradient, i * contacts.solid.shape[1] + slot))
+    return rate

@@ -64,19 +64,15 @@ def overlaps(boxes: Floats, solid: int, low: Vec, high: Vec) -> bool:
 
 
 @routine
-def list_nearby(boxes: Floats, low: Vec, high: Vec, nearby: Ints) -> int:
-    """Write the solids, the tank apart, whose bounds meet a box; return how many."""
+def list_nearby(boxes: Floats, points: Floats, margin: float, nearby: Ints) -> int:
+    """Write the solids, the tank apart, whose bounds come near the points'; return how many."""
     count = 0
-    for solid in range(1, len(boxes) // 2):
-        if overlaps(boxes, solid, low, high):
-            nearby[count] = solid
-            count += 1
+    if len(boxes) > 2:
+        low = high = load(points, 0)
+        for i in range(len(points)):
+            low, high = minimum(low, load(points, i)), maximum(high, load(points, i))
+        for solid in range(1, len(boxes) // 2):
+            if overlaps(boxes, solid, low - margin, high + margin):
+                nearby[count] = solid
+                count += 1
     return count
-
-
-@helper
-def box_round(points: Floats, first: int, last: int) -> tuple[Vec, Vec]:
-    low = high = load(points, first)
-    for i in range(first + 1, last):
-        low, high = minimum(low, load(points, i)), maximum(high, load(points, i))
-    return low, high

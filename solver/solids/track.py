@@ -1,21 +1,52 @@
-"""The path of a keyframed obstacle."""
+"""The paths of the solids that nothing can push."""
+
+import math
 
 import numpy as np
 
 from ..arrays import Floats
+from ..geometry.mesh import Mesh, box_corners
 from ..geometry.rotations import pose_of, turn_of, turned_by
+from ..units import Units
+from ..waves import Waves
 
 
 class Track:
-    """Between two frames, the origin moves straight and the axes turn evenly."""
+    """A keyframed obstacle's. Between two frames, the origin moves straight and the axes turn."""
 
     def __init__(self, poses: Floats, frame_seconds: float) -> None:
-        self.poses = poses
+        self._poses = poses
         turns = [turn_of(turn) for turn in poses[1:, :3, :3] @ poses[:-1, :3, :3].swapaxes(1, 2)]
         moves = np.hstack([np.diff(poses[:, :3, 3], axis=0), np.reshape(turns, (-1, 3))])
-        self.velocities = moves / frame_seconds  # (frames − 1, 6) linear and angular
+        self._velocities = moves / frame_seconds
+
+    def velocity(self, frame: int, _seconds: float) -> Floats:
+        """(6,) linear and angular."""
+        return self._velocities[frame]
 
     def pose(self, frame: int, seconds: float) -> Floats:
         """The pose some seconds after a frame, counted from 0."""
-        start, move = self.poses[frame], self.velocities[frame] * seconds
+        start, move = self._poses[frame], self._velocities[frame] * seconds
         return pose_of(start[:3, 3] + move[:3], turned_by(move[3:]) @ start[:3, :3])
+
+
+class Piston:
+    """The wave maker: a sheet that leaves one wall by S/2·(1 − cos ωt)."""
+
+    def __init__(self, waves: Waves, units: Units, frame_seconds: float) -> None:
+        self._frequency, self._frame_seconds = waves.frequency, frame_seconds
+        self._reach = np.eye(3)[waves.axis] * waves.heading * waves.stroke / 2 / units.spacing
+        corners = box_corners(-units.half_tank - 2, units.half_tank + 2)
+        corners = corners[corners[:, waves.axis] * waves.heading < 0]
+        corners[:, waves.axis] += 2 * waves.heading
+        self.mesh = Mesh(corners, np.array([(0, 1, 3), (0, 3, 2)]))
+
+    def velocity(self, frame: int, seconds: float) -> Floats:
+        speed = self._frequency * math.sin(self._phase(frame, seconds))
+        return np.append(self._reach * speed, np.zeros(3))
+
+    def pose(self, frame: int, seconds: float) -> Floats:
+        return pose_of(self._reach * (1 - math.cos(self._phase(frame, seconds))))
+
+    def _phase(self, frame: int, seconds: float) -> float:
+        return self._frequency * (frame * self._frame_seconds + seconds)

@@ -1,0 +1,90 @@
+"""What a solid does to the liquid besides pressing on it: drag and clinging."""
+
+from typing import NamedTuple
+
+from .access import load, store
+from .arrays import Floats
+from .compiler import chunk, chunks, helper, parallel, prange, serial
+from .solids.contacts import Contacts
+from .solids.coupling import Links, Motion, exchange
+from .solids.placement import velocity_at
+from .vectors import dot, length
+from .world import Neighbourhood, World
+
+_CLING = 2 * 9.81  # m/s², on a film, at a clinging of 1.
+
+
+class Rubbing(NamedTuple):
+    finish: Floats  # (s, 2) each solid's liquid friction c and clinging k
+    density: Floats  # (n,)
+    seconds: Floats  # (n,) how long each particle is rubbed for
+    viscosity: float
+    cling: float
+
+
+def rub(world: World, near: Neighbourhood, motion: Motion, links: Links, seconds: Floats) -> None:
+    """Change the velocities of the particles that touch solids, and of the bodies."""
+    units, position, velocity = world.units, world.particles.position, world.particles.velocity
+    cling = _CLING / units.spacing
+    rubbing = Rubbing(world.solids.finish, near.density, seconds, units.viscosity, cling)
+    _rub_walls(position, velocity, near.contacts, motion, rubbing)
+    _rub_bodies(position, velocity, near.contacts, motion, rubbing, links)
+
+
+@helper
+def _rub(
+    position: Floats,
+    velocity: Floats,
+    contacts: Contacts,
+    motion: Motion,
+    rubbing: Rubbing,
+    i: int,
+    slot: int,
+) -> None:
+    """dv/dt = −(2ν + c|v|)·v along the solid, implicitly, and a pull towards it.
+
+    2ν·v is the shear across the half spacing to a wall it sticks to, and c|v|·v the turbulent skin
+    friction. The pull acts where Tait's pressure would be negative (Wang et al. 2017).
+    """
+    solid, x_i, dt = contacts.solid[i, slot], load(position, i), rubbing.seconds[i]
+    inward = load(contacts.gradient, i * contacts.solid.shape[1] + slot)
+    closeness = length(inward) + 1e-9  # 1 for a particle at rest on a flat wall
+    inward /= closeness
+    slip = load(velocity, i) - velocity_at(motion.frames, motion.velocity, solid, x_i)
+    slip -= inward * dot(slip, inward)
+    speed = length(slip)
+    if speed > 0:
+        share = closeness * dt * (2 * rubbing.viscosity + rubbing.finish[solid, 0] * speed)
+        change = exchange(motion, solid, x_i, slip / speed, speed * share / (1 + share))
+        store(velocity, i, load(velocity, i) + change)
+    suction = min(10 * (1 - rubbing.density[i]), 1.0) * min(3 * closeness, 1.0)
+    pull = rubbing.finish[solid, 1] * rubbing.cling * suction * dt
+    if pull > 0:
+        store(velocity, i, load(velocity, i) + exchange(motion, solid, x_i, inward, -pull))
+
+
+@parallel
+def _rub_walls(
+    position: Floats, velocity: Floats, contacts: Contacts, motion: Motion, rubbing: Rubbing
+) -> None:
+    for turn in prange(chunks(len(position))):
+        first, last = chunk(turn, len(position))
+        for i in range(first, last):
+            for slot in range(contacts.touched[i]):
+                if not motion.lightness[contacts.solid[i, slot]]:
+                    _rub(position, velocity, contacts, motion, rubbing, i, slot)
+
+
+@serial
+def _rub_bodies(
+    position: Floats,
+    velocity: Floats,
+    contacts: Contacts,
+    motion: Motion,
+    rubbing: Rubbing,
+    links: Links,
+) -> None:
+    for i in links.particle:
+        for slot in range(contacts.touched[i]):
+            if motion.lightness[contacts.solid[i, slot]]:
+                _rub(position, velocity, contacts, motion, rubbing, i, slot)
