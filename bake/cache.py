@@ -28,6 +28,7 @@ class Points:
     id: Ints  # (n,)
     position: Floats  # (n, 3) m
     velocity: Floats  # (n, 3) m/s
+    step: Floats | None = None  # (n,) s, if they take individual steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,10 @@ class Cache:
 
     def particles(self, frame: int) -> Points:
         rows, _ = self._read_ply("particles", frame)
-        return Points(rows["particle"].copy(), _vectors(rows, POSITION), _vectors(rows, VELOCITY))
+        step = rows["step"].copy() if "step" in (rows.dtype.names or ()) else None
+        return Points(
+            rows["particle"].copy(), _vectors(rows, POSITION), _vectors(rows, VELOCITY), step
+        )
 
     def surface(self, frame: int) -> Surface:
         rows, triangles = self._read_ply("surface", frame)

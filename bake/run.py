@@ -73,8 +73,7 @@ class Run:
             self._close(keep_log=False)
 
     def _start(self, kernel_dir: Path | None) -> subprocess.Popen[bytes]:
-        # Spinning threads would starve Blender, and the solver leaves BLAS nothing to share out.
-        settings = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_NUM_THREADS": "1"}
+        settings = {"OPENBLAS_NUM_THREADS": "1"}  # The solver leaves BLAS nothing to share out.
         if kernel_dir:
             settings["NUMBA_CACHE_DIR"] = str(kernel_dir)
         script = Path(__file__).with_name("launch.py")

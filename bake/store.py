@@ -52,6 +52,8 @@ def create_bake(cache_dir: Path, scene: Scene) -> Path:
 def write_frame(folder: Path, frame: Frame, surface: Surface | None, bodies: Iterable[str]) -> None:
     """The record comes last and at once, so that a frame is whole or absent."""
     particles = _columns(frame.position, frame.velocity) | {"particle": frame.id}
+    if frame.step is not None:
+        particles["step"] = frame.step
     write_ply(folder / "particles" / f"{frame.number}.ply", particles)
     if surface:
         vertices = _columns(surface.vertices, surface.velocity)

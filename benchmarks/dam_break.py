@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -9,11 +10,12 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from flotsam.solver.compiler import THREAD_SETTINGS
 from flotsam.solver.geometry.shapes import box
 from flotsam.solver.scene import Liquid, Scene, Tank
 from flotsam.solver.settings import DomainSettings
 from flotsam.solver.simulation import Simulation
-from reference import SPACING, TANK, WATER
+from reference import SOUND_SPEED, SPACING, TANK, WATER
 
 sys.path.append(str(Path(__file__).parents[1] / "tools"))
 from environments import environment
@@ -27,7 +29,7 @@ class Result(NamedTuple):
 
 
 def time_flotsam(method: str, spacing: float) -> Result:
-    settings = DomainSettings(method=method, spacing=spacing, frame_end=25)
+    settings = DomainSettings(method=method, spacing=spacing, frame_end=25, sound_speed=SOUND_SPEED)
     water = Liquid("Water", box((0, 0, 0), WATER))
     simulation = Simulation(Scene(Tank.between((0, 0, 0), TANK), (water,), settings=settings))
     stats = [frame.stats for frame in simulation.frames()]
@@ -41,13 +43,14 @@ def time_peer(method: str, spacing: float) -> Result:
     python = environment("peer", "pysplishsplash==2.19.0", "numpy")
     with tempfile.TemporaryDirectory() as folder:
         command = [python, Path(__file__).with_name("peer.py"), method, str(spacing), folder]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        own = {name: value for name, value in os.environ.items() if name not in THREAD_SETTINGS}
+        subprocess.run(command, check=True, env=own, stdout=subprocess.DEVNULL)
         return Result(*json.loads(Path(folder, "result.json").read_text()))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--method", type=str.upper, choices=["DFSPH"], default="DFSPH")
+    parser.add_argument("--method", type=str.upper, choices=["DFSPH", "WCSPH"], default="DFSPH")
     parser.add_argument("--spacing", type=float, default=SPACING)
     parser.add_argument("--repeats", type=int, default=1, help="report the median of this many")
     options = parser.parse_args()

@@ -14,6 +14,7 @@ class Estimate(NamedTuple):
     spacing: float  # m
     particles: int
     disk: int  # bytes
+    wavelength: float  # m; 0 without a wave maker
 
 
 _latest: dict[Any, Estimate | str] = {}
@@ -25,13 +26,16 @@ def estimate(context: Context, domain: Object) -> Estimate | str:
     objects = (obj.evaluated_get(depsgraph) for obj in with_role(context, "DOMAIN", "LIQUID"))
     try:
         settings = read_settings(DomainSettings, domain.flotsam.domain, metres)
-        key = (domain.session_uid, metres, settings, *map(_fingerprint, objects))
+        gravity = (*context.scene.gravity, context.scene.use_gravity)
+        key = (domain.session_uid, metres, gravity, settings, *map(_fingerprint, objects))
         if key not in _latest:
             scene = outline_scene(context, domain)
             count = scene.particle_estimate
             disk = disk_estimate(count, len(settings.frames), settings.use_surface)
             _latest.clear()
-            _latest[key] = Estimate(scene.spacing, count, disk)
+            _latest[key] = Estimate(
+                scene.spacing, count, disk, scene.waves.length if scene.waves else 0
+            )
     except FlotsamError as error:
         return str(error)
     return _latest[key]

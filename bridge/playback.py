@@ -37,9 +37,17 @@ def show_bake(domain: Object, source: players.Source, use_surface: bool) -> None
             domain.users_collection[0].objects.link(obj)
         material = obj.material_slots[0].material if obj.material_slots else None
         build(_player(obj), source, material)
+    show_color(domain)
     if had_surface != use_surface:
         particles = settings.particles_object
         particles.hide_viewport = particles.hide_render = use_surface
+
+
+def show_color(domain: Object) -> None:
+    settings = domain.flotsam.domain
+    if settings.particles_object:
+        by_step = settings.particle_color == "STEP"
+        players.set_color_by_step(_player(settings.particles_object), by_step)
 
 
 def show_up_to(domain: Object, frame: int) -> None:

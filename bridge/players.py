@@ -6,7 +6,7 @@ from typing import Any
 from .materials import shade
 from .nodes import Graph, Socket
 
-_LAST_FRAME = "Last Frame"
+_LAST_FRAME, _BY_STEP = "Last Frame", "Color by Step"
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,28 @@ def build_particle_player(tree: Any, source: Source, material: Any) -> None:
     points = graph.add("GeometryNodeMeshToPoints", {"Mesh": mesh, "Radius": radius})
     speed = graph.add("ShaderNodeVectorMath", {0: velocity}, operation="LENGTH")
     points = _stored(graph, points, "speed", "FLOAT", speed)
-    color = shade(graph, graph.math("DIVIDE", speed, source.fast))
+    step = graph.add("GeometryNodeInputNamedAttribute", {"Name": "step"})
+    steps = graph.node("GeometryNodeAttributeStatistic", {"Geometry": points, "Attribute": step})
+    shares: dict[str | int, Any] = {
+        0: graph.add("ShaderNodeValue", name=_BY_STEP, label=_BY_STEP),
+        1: graph.math("DIVIDE", speed, source.fast),
+        2: graph.math("POWER", graph.math("DIVIDE", steps.outputs["Min"], step), 1.5),
+    }
+    color = shade(graph, graph.add("GeometryNodeSwitch", shares, input_type="FLOAT"))
     _finish(graph, _stored(graph, points, "color", "FLOAT_COLOR", color), material)
 
 
 def set_last_frame(tree: Any, frame: int) -> None:
-    if node := tree.nodes.get(_LAST_FRAME):
-        node.outputs[0].default_value = frame
+    _set_value(tree, _LAST_FRAME, frame)
+
+
+def set_color_by_step(tree: Any, by_step: bool) -> None:
+    _set_value(tree, _BY_STEP, by_step)
+
+
+def _set_value(tree: Any, name: str, value: float) -> None:
+    if node := tree.nodes.get(name):
+        node.outputs[0].default_value = value
 
 
 def _cleared(tree: Any) -> Graph:

@@ -6,6 +6,7 @@ import bpy
 from bpy import props
 
 from ..solver.settings import BodySettings, Declaration, DomainSettings, Settings, SolidSettings
+from .playback import show_color
 
 Declared = TypeVar("Declared", bound=Settings)
 
@@ -17,6 +18,7 @@ ROLES = (
     ("OBSTACLE", "Obstacle", "A solid, still or animated, that nothing can push", 5),
     ("BODY", "Body", "A solid that the liquid moves, and that moves the liquid", 6),
 )
+_SEA_STATES = (0.0, 1.25, 2.5)  # Vorticities.
 _UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "s": "TIME_ABSOLUTE"}
 # Blender 4.5 is the first to ask for this before it accepts a // path.
 _RELATIVE: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"}
@@ -72,9 +74,30 @@ def _role_changed(group: Any, context: bpy.types.Context) -> None:
         obj.display_type = "TEXTURED"
 
 
+def _get_sea_state(group: Any) -> int:
+    return [*_SEA_STATES, group.vorticity].index(group.vorticity)
+
+
+def _set_sea_state(group: Any, index: int) -> None:
+    group.vorticity = [*_SEA_STATES, group.vorticity][index]
+
+
 _DOMAIN = _group(
     "FlotsamDomain",
     DomainSettings,
+    sea_state=props.EnumProperty(
+        name="Preset",
+        description="A ready value for the vorticity",
+        items=(
+            ("CALM", "Calm", "The liquid comes to rest", 0),
+            ("CHOPPY", "Choppy", "Lively ripples and eddies", 1),
+            ("ROUGH", "Rough", "Breaking crests and spray", 2),
+            ("CUSTOM", "Custom", "Any other vorticity", 3),
+        ),
+        get=_get_sea_state,
+        set=_set_sea_state,
+        options=set(),
+    ),
     cache_dir=props.StringProperty(
         name="Cache Folder",
         description="Where the bake is stored. Leave it empty for a new folder beside the .blend",
@@ -86,6 +109,16 @@ _DOMAIN = _group(
     ),
     particles_object=props.PointerProperty(
         type=bpy.types.Object, name="Particles", description="The object that plays the particles"
+    ),
+    particle_color=props.EnumProperty(
+        name="Color",
+        description="What the particles' color shows",
+        items=(
+            ("SPEED", "Speed", "Blue is still, and white is fast", 0),
+            ("STEP", "Step Size", "With individual steps, blue is long and white is short", 1),
+        ),
+        update=lambda group, _: show_color(group.id_data),
+        options=set(),
     ),
     bake_folder=props.StringProperty(description="Where the bake was written", options={"HIDDEN"}),
     baked_frames=props.IntVectorProperty(

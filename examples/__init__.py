@@ -17,6 +17,12 @@ class Example(NamedTuple):
 
 EXAMPLES = {
     "crates": Example("Dam Break with Crates", "A wave carries stacked crates away", scenes.crates),
+    "cubes": Example("Cubes in a Pool", "Cubes splash, tumble and end afloat", scenes.cubes),
+    "sculptures": Example("Toppling Sculptures", "A wave knocks statues over", scenes.sculptures),
+    "obstacles": Example(
+        "Dam Break with Obstacles", "WCSPH with individual steps, round pillars", scenes.obstacles
+    ),
+    "ship": Example("Ship in a Rough Sea", "PBF with a wave maker and vorticity", scenes.ship),
 }
 
 

@@ -13,11 +13,12 @@ from ..bridge.objects import Context, Object, metres_per_unit, with_role
 from ..bridge.quick import add_mesh
 from ..solver.geometry.shapes import box_quads
 from . import looks
+from .models import Model
 
 
 class Stage:
     def __init__(self, context: Context, name: str) -> None:
-        self._context, self._units = context, 1 / metres_per_unit(context)
+        self._context, self.units = context, 1 / metres_per_unit(context)
         self._collection: Any = bpy.data.collections.new(name)
         context.scene.collection.children.link(self._collection)
         # Beside what is there, so that no tank takes another's liquid.
@@ -27,15 +28,30 @@ class Stage:
             for obj in with_role(context, "DOMAIN")
             for corner in obj.bound_box
         )
-        self._offset = max((2 * self._units + corner.y for corner in corners), default=0.0)
+        self._offset = max((2 * self.units + corner.y for corner in corners), default=0.0)
 
     def mesh(
         self, name: str, vertices: ArrayLike, faces: Iterable[Any], role: str, material: Any = None
     ) -> Object:
-        obj = add_mesh(self._collection, name, np.multiply(vertices, self._units), faces)
+        obj = add_mesh(self._collection, name, np.multiply(vertices, self.units), faces)
         obj.flotsam.role = role
         if material:
             obj.data.materials.append(material)
+        return obj
+
+    def assembly(self, name: str, place: ArrayLike, role: str, *parts: tuple[Model, Any]) -> Object:
+        """One object from models, each with its material. Curved parts are shaded smooth."""
+        points: list[Any] = []
+        faces, slots = [], []
+        for slot, ((vertices, polygons), _) in enumerate(parts):
+            faces += [[len(points) + index for index in face] for face in polygons]
+            slots += [slot] * len(polygons)
+            points += list(vertices + place)
+        obj = self.mesh(name, points, faces, role)
+        for _, material in parts:
+            obj.data.materials.append(material)
+        obj.data.polygons.foreach_set("material_index", slots)
+        obj.data.set_sharp_from_angle(angle=math.radians(40))
         return obj
 
     def box(
@@ -48,19 +64,19 @@ class Stage:
         domain = self.box("Tank", (0, 0, 0), size, "DOMAIN")
         settings = domain.flotsam.domain
         settings.spacing, settings.frame_start, settings.frame_end = (
-            spacing * self._units,
+            spacing * self.units,
             1,
             frames,
         )
         x, y, _ = size
         # Just inside the tank, so that no air lies between the liquid and the floor.
         corners = [(x / 2 + 30 * x * a, 30 * x * b, 3e-4 * x) for a, b in looks.SQUARE]
-        self.mesh("Floor", corners, [range(4)], "NONE", looks.tiles(x * self._units / 16))
+        self.mesh("Floor", corners, [range(4)], "NONE", looks.tiles(x * self.units / 16))
         sun: Any = bpy.data.lights.new("Sun", "SUN")
         sun.energy, sun.angle, sun.color = 3.2, math.radians(6), (1.0, 0.95, 0.88)
         self._aim(sun, (-0.4 * x, -0.3 * x, 1.1 * x), (0.3 * x, y / 2, 0))
         lens: Any = bpy.data.cameras.new("Camera")
-        lens.lens, lens.clip_end = 45, 200 * x * self._units
+        lens.lens, lens.clip_end = 45, 200 * x * self.units
         camera = self._aim(lens, (0.95 * x, y / 2 - 1.3 * x, 0.62 * x), (0.52 * x, y / 2, 0.06 * x))
         self._context.scene.camera = self._context.scene.camera or camera
         return domain
@@ -73,5 +89,5 @@ class Stage:
         obj: Object = bpy.data.objects.new(data.name, data)
         self._collection.objects.link(obj)
         facing = Vector(np.subtract(target, place).tolist()).to_track_quat("-Z", "Y")
-        obj.location, obj.rotation_euler = np.multiply(place, self._units), facing.to_euler()
+        obj.location, obj.rotation_euler = np.multiply(place, self.units), facing.to_euler()
         return obj

@@ -10,6 +10,12 @@ from ..bridge.objects import Context, metres_per_unit
 from .common import PhysicsPanel, draw_fact, draw_sentence
 from .progress import draw_progress
 
+_METHOD_SETTINGS = {
+    "DFSPH": (),
+    "WCSPH": ("time_stepping", "courant", "sound_speed", "artificial_viscosity"),
+    "PBF": ("iterations",),
+}
+
 
 class _DomainPanel(PhysicsPanel):
     bl_parent_id = "PHYSICS_PT_flotsam"
@@ -31,6 +37,9 @@ class PHYSICS_PT_flotsam_settings(_DomainPanel):
     def draw(self, context: Context) -> None:
         column, settings = self.settings_column(context)
         column.prop(settings, "method")
+        for name in _METHOD_SETTINGS[settings.method]:
+            column.prop(settings, name)
+        column.separator()
         column.prop(settings, "spacing")
         size = estimate(context, context.object)
         if isinstance(size, str):
@@ -43,6 +52,26 @@ class PHYSICS_PT_flotsam_settings(_DomainPanel):
         column.separator()
         column.prop(settings, "viscosity")
         column.prop(settings, "time_scale")
+
+
+class PHYSICS_PT_flotsam_waves(_DomainPanel):
+    bl_label = "Waves"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        column, settings = self.settings_column(context)
+        column.prop(settings, "sea_state")
+        column.prop(settings, "vorticity")
+        column.separator()
+        column.prop(settings, "wave_height")
+        maker = column.column()
+        maker.active = settings.wave_height > 0
+        maker.prop(settings, "wave_period")
+        size = estimate(context, context.object)
+        if not isinstance(size, str) and size.wavelength:
+            draw_fact(maker, "Wavelength", _length(context, size.wavelength))
+        maker.row().prop(settings, "wave_side", expand=True)
+        maker.prop(settings, "use_absorber")
 
 
 class PHYSICS_PT_flotsam_bake(_DomainPanel):
@@ -85,6 +114,7 @@ class PHYSICS_PT_flotsam_display(_DomainPanel):
                 column = layout.column(heading=label, align=True)
                 column.prop(obj, "hide_viewport", text="Viewports", invert_checkbox=True, toggle=0)
                 column.prop(obj, "hide_render", text="Renders", invert_checkbox=True, toggle=0)
+        layout.prop(settings, "particle_color")
 
 
 def _length(context: Context, metres: float) -> str:
@@ -99,4 +129,9 @@ def _bytes(count: int) -> str:
     )
 
 
-PANELS = (PHYSICS_PT_flotsam_settings, PHYSICS_PT_flotsam_bake, PHYSICS_PT_flotsam_display)
+PANELS = (
+    PHYSICS_PT_flotsam_settings,
+    PHYSICS_PT_flotsam_waves,
+    PHYSICS_PT_flotsam_bake,
+    PHYSICS_PT_flotsam_display,
+)

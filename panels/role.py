@@ -28,4 +28,5 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
 
 
 def _draw_solid(layout: Any, solid: Any) -> None:
-    layout.prop(solid, "friction")
+    for name in ("friction", "liquid_friction", "clinging"):
+        layout.prop(solid, name)

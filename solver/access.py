@@ -138,7 +138,9 @@ def scatter(_: Any, rows: Any, index: Any, k: Any, value: Any, floor: Any) -> An
             address = _row_address(builder, table, indices, lane)
             row = _read(builder, address, _ROW_IR)
             most = builder.select(builder.fcmp_ordered(">", row, change), row, change)
-            _write(builder, address, shuffle(builder, builder.fadd(row, change), most, [0, 1, 2, 7]))
+            _write(
+                builder, address, shuffle(builder, builder.fadd(row, change), most, [0, 1, 2, 7])
+            )
 
     return types.void(rows, index, k, value, floor), lower
 

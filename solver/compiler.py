@@ -1,12 +1,18 @@
 """How kernels are compiled, so that all share one set of options."""
 
 import hashlib
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+
+# Idle threads that spin for long starve a busy machine, and ones that sleep at once are slow to wake.
+THREAD_SETTINGS = {"OMP_WAIT_POLICY": "passive", "GOMP_SPINCOUNT": "8000"}
+for _name, _value in THREAD_SETTINGS.items():
+    os.environ.setdefault(_name, _value)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

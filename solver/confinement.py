@@ -17,16 +17,15 @@ from .world import World
 
 _CELLS_DEEP = 3.0
 _FINEST_CELL = 2.0
-_STRENGTH = 0.3  # U over √(g·depth), for each unit of the setting.
-_FROUDE = 0.5  # The speed, likewise, past which liquid is stirred no more.
-_SATURATION = 5.0
-_STRIDE = 0.15  # Cells that a long wave crosses between two kicks.
+_RESTORING, _FASTEST = 0.12, 2.0
+_RAISING, _FROUDE = 1.0, 0.36  # For each unit of the setting.
+_SATURATION = 4.0
+_STRIDE = 0.3  # Cells that a long wave crosses between two kicks.
 
 
 def confine(world: World, seconds: float) -> None:
     """Change the velocities by the confinement over some seconds. It adds no momentum."""
     particles, depth = world.particles, world.depth
-    setting = _SATURATION * math.tanh(world.settings.vorticity / _SATURATION)
     wave_speed = math.sqrt(world.units.weight * depth)
     low, high = _bounds(particles.position)
     cell = max(_cell_size(world), ((high - low).prod() / len(particles)) ** (1 / 3))
@@ -40,8 +39,8 @@ def confine(world: World, seconds: float) -> None:
     uphill = _gradient(np.linalg.norm(curl, axis=-1, keepdims=True), mass)[..., 0]
     kick = np.cross(uphill, curl) / (np.linalg.norm(uphill, axis=-1, keepdims=True) + 1e-9)
     drift = nodes[..., :3].sum(axis=(0, 1, 2)) / mass.sum()
-    room = 1 - ((flow - drift) ** 2).sum(axis=-1) / (_FROUDE * setting * wave_speed) ** 2
-    kick *= (_STRENGTH * setting * wave_speed * seconds * room.clip(0))[..., None]
+    froude = np.linalg.norm(flow - drift, axis=-1, keepdims=True) / wave_speed
+    kick *= _strength(world.settings.vorticity, froude) * wave_speed * seconds
     kick -= np.einsum("xyz,xyza->a", mass, kick) / mass.sum()
     _interpolate(particles.position, corner, cell, kick, particles.velocity)
 
@@ -51,6 +50,17 @@ def kick_interval(world: World) -> float:
     if not (world.settings.vorticity and world.units.weight):
         return math.inf
     return _STRIDE * _cell_size(world) / math.sqrt(world.units.weight * world.depth)
+
+
+def _strength(setting: float, froude: Floats) -> Floats:
+    """U over √(g·depth), where the liquid moves at `froude` times that.
+
+    One part makes up for what the solver loses, and one raises a sea. Each fades out at a speed,
+    which sets the sea's state and bounds it at any setting.
+    """
+    sea = _SATURATION * math.tanh(setting / _SATURATION)
+    restoring = _RESTORING * min(setting, 1) * (1 - (froude / _FASTEST) ** 2).clip(0)
+    return restoring + _RAISING * sea * min(sea, 1) * (1 - (froude / (_FROUDE * sea)) ** 2).clip(0)
 
 
 def _cell_size(world: World) -> float:
@@ -76,7 +86,10 @@ def _bounds(position: Floats) -> tuple[Floats, Floats]:
     low, high = np.full(3, np.inf), np.full(3, -np.inf)
     for i in range(len(position)):
         for axis in range(3):
-            low[axis], high[axis] = min(low[axis], position[i, axis]), max(high[axis], position[i, axis])
+            low[axis], high[axis] = (
+                min(low[axis], position[i, axis]),
+                max(high[axis], position[i, axis]),
+            )
     return low, high
 
 
@@ -106,7 +119,9 @@ def _splat(position: Floats, velocity: Floats, corner: Floats, cell: float, node
 
 
 @parallel
-def _interpolate(position: Floats, corner: Floats, cell: float, kick: Floats, velocity: Floats) -> None:
+def _interpolate(
+    position: Floats, corner: Floats, cell: float, kick: Floats, velocity: Floats
+) -> None:
     for i in prange(len(position)):
         at, v_i = _on_grid(position, i, corner, cell), double(load(velocity, i))
         for which in range(8):

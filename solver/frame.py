@@ -15,3 +15,4 @@ class Frame:
     velocity: Floats  # (n, 3)
     moves: Floats  # (b, 4, 4) takes each body from its first place to this frame's
     stats: dict[str, float]
+    step: Floats | None = None  # (n,) s, if the particles take individual steps

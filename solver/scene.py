@@ -116,7 +116,9 @@ class Scene:
         """The set one, or ten times the speeds to expect, which keeps compression near 1 %."""
         gravity, half = np.array(self.gravity) @ self.tank.pose[:3, :3], self.tank.size / 2
         parts: tuple[Liquid | Body, ...] = (*self.liquids, *self.bodies)
-        inside = Mesh.joined([part.mesh for part in parts]).transformed(np.linalg.inv(self.tank.pose))
+        inside = Mesh.joined([part.mesh for part in parts]).transformed(
+            np.linalg.inv(self.tank.pose)
+        )
         fall = np.abs(gravity) @ half - (inside.corners.clip(-half, half) @ gravity).min()
         thrown = max(math.hypot(*liquid.velocity) for liquid in self.liquids)
         pushed = max((each.top_stride for each in self.obstacles), default=0) / self.frame_seconds
@@ -197,7 +199,10 @@ class Scene:
                 f'Waves need gravity towards the floor of "{name}"; '
                 "stand it upright, or set the wave height to 0"
             )
-        room = min(self.tank.size[waves.axis] / 3, self.tank.size[waves.axis] * (1 - waves.depth / self.tank.size[2]))
+        room = min(
+            self.tank.size[waves.axis] / 3,
+            self.tank.size[waves.axis] * (1 - waves.depth / self.tank.size[2]),
+        )
         if waves.stroke > room:
             raise FlotsamError(
                 f'Domain "{name}" is too small for these waves; shorten their period, or '

@@ -61,7 +61,9 @@ METHODS = (
     Choice("PBF", "PBF", "Position based: quick, and a little soft. Pick it for previews", 2),
 )
 TIME_STEPPINGS = (
-    Choice("FIXED", "Fixed", "One step for the whole bake. Pick it to compare runs step by step", 0),
+    Choice(
+        "FIXED", "Fixed", "One step for the whole bake. Pick it to compare runs step by step", 0
+    ),
     Choice("ADAPTIVE", "Adaptive", "All take the step that the most hurried particle needs", 1),
     Choice(
         "INDIVIDUAL",
@@ -76,7 +78,6 @@ SIDES = (
     Choice("NEG_Y", "-Y", "Waves run along the domain's Y axis", 2),
     Choice("POS_Y", "+Y", "Waves run against the domain's Y axis", 3),
 )
-VORTICITY_PRESETS = {"Calm": 0.0, "Choppy": 1.25, "Rough": 2.5}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,12 +103,12 @@ class DomainSettings(Settings):
         high=1e6,
     )
     courant: float = setting(
-        1.0,
+        1.2,
         "Step Size",
         "Spacings that sound crosses in one WCSPH step. Lower it if the liquid fizzes",
         low=0.05,
         high=3.0,
-        slider=(0.2, 1.2),
+        slider=(0.2, 1.6),
     )
     artificial_viscosity: float = setting(
         0.02,
@@ -164,6 +165,10 @@ class DomainSettings(Settings):
     )
     frame_end: int = setting(100, "End", "The last frame to bake", low=-LAST_FRAME, high=LAST_FRAME)
     use_surface: bool = setting(True, "Surface", "Build a mesh of the liquid for every frame")
+
+    @property
+    def has_individual_steps(self) -> bool:
+        return (self.method, self.time_stepping) == ("WCSPH", "INDIVIDUAL")
 
     @property
     def frames(self) -> range:

@@ -10,7 +10,7 @@ from .errors import FlotsamError
 from .fill import fill
 from .frame import Frame
 from .geometry.mesh import transform
-from .methods import STEPS
+from .methods import STEPS, wcsph
 from .scene import Scene
 from .sea import absorb
 from .settling import is_pool, settle
@@ -80,7 +80,11 @@ class Simulation:
         position = transform(to_world, particles.position[order, :3]).astype(np.float32)
         velocity = (particles.velocity[order, :3] @ to_world[:3, :3].T).astype(np.float32)
         moves = self.world.solids.body_moves()
-        return Frame(self.number, particles.id[order], position, velocity, moves, self._stats)
+        step = None
+        if self.scene.settings.has_individual_steps and self._stats["steps"]:
+            dt = self.scene.frame_seconds / self._stats["steps"]
+            step = wcsph.step_sizes(particles.rate[order], dt)
+        return Frame(self.number, particles.id[order], position, velocity, moves, self._stats, step)
 
 
 def _stats(steps: list[Step], seconds: float) -> dict[str, float]:

@@ -49,4 +49,4 @@ def test_every_package_ships_under_one_version():
 
 def test_the_demo_lists_the_examples_for_an_unknown_name(capsys, tmp_path):
     assert main(["demo", "nothing", "--out", str(tmp_path)]) == 1
-    assert "pick one of crates" in capsys.readouterr().err
+    assert "pick one of crates, cubes" in capsys.readouterr().err

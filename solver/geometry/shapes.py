@@ -25,15 +25,32 @@ def lathe(profile: ArrayLike, centre: ArrayLike = (0, 0, 0), segments: int = 48)
     radius, z = np.asarray(profile, float).T[:, :, None]
     angle = np.arange(segments) * 2 * np.pi / segments
     rings = np.stack(np.broadcast_arrays(radius * np.cos(angle), radius * np.sin(angle), z), -1)
-    here = np.arange(rings.size // 3).reshape(-1, segments)
-    ahead = np.roll(here, -1, axis=1)
-    quads = np.stack([here[:-1], ahead[:-1], ahead[1:], here[1:]], -1).reshape(-1, 4)
-    return _halved(rings.reshape(-1, 3).round(12) + np.asarray(centre), quads)
+    return _skinned(rings.round(12) + np.asarray(centre))
 
 
 def ball(centre: ArrayLike, radius: float, segments: int = 48) -> Mesh:
     angle = np.linspace(0, np.pi, segments // 2 + 1)
     return lathe(radius * np.stack([np.sin(angle), -np.cos(angle)], 1), centre, segments)
+
+
+def hull(length: float, beam: float, depth: float, segments: int = 24) -> Mesh:
+    """A decked boat with its keel on the origin, its bow towards −x and a flat stern."""
+    along, angle = np.linspace(0, 1, segments + 1)[:, None], np.linspace(0, np.pi, 13)
+    fullness = (1 - (1 - np.minimum(along / 0.45, 1)) ** 2) * (1 - 0.2 * along**6)
+    drop = np.sin(angle).round(12) ** 0.5
+    x = length * (along - 0.5 + 0.08 * drop * (1 - along) ** 4)
+    y = beam / 2 * fullness * np.sign(np.cos(angle)) * np.abs(np.cos(angle)).round(12) ** 0.5
+    rings = np.stack(np.broadcast_arrays(x, y, depth * (1 - drop)), -1)
+    caps = np.broadcast_to(rings[[0, -1]].mean(axis=1, keepdims=True), (2, *rings.shape[1:]))
+    return _skinned(np.concatenate([caps[:1], rings, caps[1:]])[::-1])
+
+
+def _skinned(rings: Floats) -> Mesh:
+    """Faces between closed rings of points (rings, segments, 3)."""
+    here = np.arange(rings.size // 3).reshape(rings.shape[:2])
+    ahead = np.roll(here, -1, axis=1)
+    quads = np.stack([here[:-1], ahead[:-1], ahead[1:], here[1:]], -1).reshape(-1, 4)
+    return _halved(rings.reshape(-1, 3), quads)
 
 
 def _halved(vertices: Floats, quads: Ints) -> Mesh:

@@ -1,7 +1,7 @@
 """Position based fluids (Macklin & Müller 2013).
 
-A step starts from the predicted positions, corrects them, and ends with the next prediction. That
-is the paper's loop cut at another place, so that solids move and hold particles back once a step.
+Neighbours are found before the prediction and not after it, so that solids move and
+hold particles back once a step, as in the other methods.
 """
 
 import math
@@ -10,60 +10,84 @@ import numpy as np
 
 from ..access import gather, load, store
 from ..arrays import Floats
-from ..compiler import helper, parallel, prange
+from ..compiler import helper, parallel, prange, signed
 from ..neighbours import Pairs, row_of
 from ..rubbing import rub
 from ..smoothing import SUPPORT
-from ..solids.coupling import let_bodies_answer, link_bodies, press_bodies
+from ..solids.contacts import Contacts
+from ..solids.coupling import Motion, let_bodies_answer, link_bodies, press_bodies, squeeze
+from ..solids.placement import velocity_at
 from ..stepping import Step, even_step
-from ..vectors import Lanes, dot, maximum, minimum, no_lanes, no_vecs, root, total, vec
-from ..world import World
+from ..vectors import (
+    Lanes,
+    dot,
+    double,
+    length,
+    maximum,
+    minimum,
+    no_lanes,
+    no_vecs,
+    root,
+    total,
+    vec,
+)
+from ..world import Neighbourhood, World
 
+# Spacings covered in a step, at the top speed and at the liquid's pace.
 _TOP_STRIDE = 1.2
 _PACE_STRIDE = 0.5
-_RELAXATION = 0.1  # ξ
-_ARTIFICIAL = 0.01  # k
-_XSPH = 0.05
-_WARMTH = 0.0
-_REST = 1.0
-_LONGEST_SHIFT = 0.6
+_LONGEST_PROBE = 0.3
+_RELAXATION = 0.15  # ξ
+_ARTIFICIAL = 0.1  # k
+_XSPH = 0.05  # Times the liquid's pace.
+_REST = 0.995  # Poly6 counts jostled particles lower than a lattice of the same volume.
 
+_XSPH_VISCOSITY = 0.19  # ν for a rate of 1: Σ r² W / 6 on the lattice.
 _POLY6_SUM = 330.0  # Σ (h² − r²)³ on the lattice, which is the rest density.
 _WALL_SHARE = 63 / 330 / 0.15  # What a flat wall hides of Poly6, over what it hides of the spline.
-_SPIKY_SUM = 4.2718  # −Σ x² g on the lattice, before scaling: pressure's gradient comes out true.
+_SPIKY_SUM = 4.2726  # −Σ x² g on the lattice, before scaling: pressure's gradient comes out true.
 
 
 def step(world: World, seconds: float) -> Step:
-    units, particles, solids = world.units, world.particles, world.solids
+    """Advance by a stable step that divides `seconds` evenly."""
+    particles = world.particles
     dt = even_step(seconds, max(world.top_speed() / _TOP_STRIDE, world.pace / _PACE_STRIDE))
-    near, motion = world.survey(), solids.begin_step(dt)
-    start, pairs, wall = particles.position, near.pairs, near.contacts.wall
-    links = link_bodies(start, near.contacts, motion)
+    near, motion = world.survey(), world.solids.begin_step(dt)
+    start, pairs = particles.position, near.pairs
+    _apply_forces(world, near, motion, dt)
 
-    position, moved = start.copy(), np.empty_like(start)
-    wish, gain = np.empty_like(near.density), np.empty_like(near.density)
-    impulse = particles.pressure * np.float32(_WARMTH * dt * dt)
-    position[:, 3] = impulse
-    if _WARMTH:
-        _correct(position, pairs, wall, 0.0, moved)
-        position, moved = moved, position
+    position, moved, probe = np.empty((3, *start.shape), np.float32)
+    hidden, wish, gain, impulse = np.zeros((4, len(start)), np.float32)
+    _predict(start, particles.velocity, near.contacts, motion, dt, position, probe)
+    contacts = world.solids.contacts(probe, near.active)
+    wall, links = contacts.wall, link_bodies(probe, contacts, motion)
+    _find_hidden(probe, contacts, motion, dt, hidden)
     for _ in range(world.settings.iterations):
-        _find_multipliers(position, start, pairs, wall, impulse, _RELAXATION, _REST, gain, wish)
+        _find_multipliers(position, probe, pairs, wall, hidden, impulse, gain, wish)
         if len(links.particle):
             position[links.particle, 3] = impulse[links.particle]
             let_bodies_answer(links, position, gain, wish)
         _take(wish, impulse, position)
-        _correct(position, pairs, wall, _ARTIFICIAL, moved)
+        _correct(position, pairs, wall, moved)
         position, moved = moved, position
     particles.pressure = impulse / np.float32(dt * dt)
     press_bodies(links, impulse / np.float32(dt), motion)
 
-    shift = position - start
-    velocity = particles.velocity + shift / np.float32(dt)
-    _smooth(position, velocity, pairs, _XSPH * world.pace * dt, units.gravity * dt, particles.velocity)
-    rub(world, near, motion, links, np.full(len(particles), dt, np.float32))
-    world.move(dt, motion, shift, math.inf if False else 1e9)
+    _find_velocities(start, position, dt, particles.velocity)
+    world.move(dt, motion, moved)
     return Step(dt, near.compression(), 1.0, world.settings.iterations)
+
+
+def _apply_forces(world: World, near: Neighbourhood, motion: Motion, dt: float) -> None:
+    particles, units = world.particles, world.units
+    share = max(_XSPH * world.pace, units.viscosity / _XSPH_VISCOSITY) * dt
+    sweeps = max(math.ceil(share), 1)
+    for _ in range(sweeps):
+        smoothed, fall = np.empty_like(particles.velocity), units.gravity * dt / sweeps
+        _smooth(particles.position, particles.velocity, near.pairs, share / sweeps, fall, smoothed)
+        particles.velocity = smoothed
+    links = link_bodies(particles.position, near.contacts, motion)
+    rub(world, near, motion, links, np.full(len(particles), dt, np.float32))
 
 
 @helper
@@ -82,17 +106,50 @@ def _spiky(squared_distance: Lanes) -> Lanes:
 
 
 @parallel
+def _predict(
+    start: Floats,
+    velocity: Floats,
+    contacts: Contacts,
+    motion: Motion,
+    dt: float,
+    position: Floats,
+    probe: Floats,
+) -> None:
+    """x + v·dt, and a `probe` on the way there that cannot have crossed a solid.
+
+    Solids are felt at the probe. Felt at the start, they would set a tank's edges buzzing.
+    """
+    for i in prange(len(start)):
+        x_i, v_i = load(start, i), double(load(velocity, i))
+        store(position, i, x_i + v_i * dt)
+        if contacts.touched[i]:
+            solid = contacts.solid[i, contacts.touched[i] - 1]
+            v_i -= velocity_at(motion.frames, motion.velocity, solid, x_i)
+        store(probe, i, x_i + v_i * min(dt, _LONGEST_PROBE / (length(v_i) + 1e-9)))
+
+
+@parallel
+def _find_hidden(
+    probe: Floats, contacts: Contacts, motion: Motion, dt: float, hidden: Floats
+) -> None:
+    """The density λ that the solids, once moved, would give a particle at the probe."""
+    for i in prange(len(probe)):
+        squeezed = squeeze(contacts, motion.frames, motion.velocity, signed(i), load(probe, i))
+        hidden[i] = contacts.wall[i, 3] + squeezed * dt
+
+
+@parallel
 def _find_multipliers(
     position: Floats,
-    start: Floats,
+    probe: Floats,
     pairs: Pairs,
     wall: Floats,
+    hidden: Floats,
     impulse: Floats,
-    relaxation: float,
-    rest: float,
     gain: Floats,
     wish: Floats,
 ) -> None:
+    """−λ_i = C_i / (Σ_k |∇_k C_i|² + ξ), added to the `impulse` so far."""
     row, other, _ = pairs
     for i in prange(len(position)):
         x_i, weights, gradients, squares = load(position, i), no_lanes(), no_vecs(), no_lanes()
@@ -105,22 +162,26 @@ def _find_multipliers(
             gradients += gradient
             squares += dot(gradient, gradient)
         inward = load(wall, i)
-        hidden = max(wall[i, 3] + dot(inward, x_i - load(start, i)), 0.0)
-        density = total(weights) + SUPPORT**6 / _POLY6_SUM + _WALL_SHARE * hidden
+        walls = _WALL_SHARE * max(hidden[i] + dot(inward, x_i - load(probe, i)), 0.0)
         own = total(gradients) + inward
-        gain[i] = 1 / (dot(own, own) + total(squares) + relaxation)
-        wish[i] = impulse[i] + gain[i] * (density - rest)
+        gain[i] = 1 / (dot(own, own) + total(squares) + _RELAXATION)
+        wish[i] = impulse[i] + gain[i] * (total(weights) + SUPPORT**6 / _POLY6_SUM + walls - _REST)
 
 
 @parallel
 def _take(wish: Floats, impulse: Floats, position: Floats) -> None:
+    """Keep the summed impulse from pulling, and put its change in the fourth lane."""
     for i in prange(len(wish)):
         q = max(wish[i], np.float32(0))
         position[i, 3], impulse[i] = q - impulse[i], q
 
 
 @parallel
-def _correct(position: Floats, pairs: Pairs, wall: Floats, artificial: float, moved: Floats) -> None:
+def _correct(position: Floats, pairs: Pairs, wall: Floats, moved: Floats) -> None:
+    """Δx_i = Σ_j (λ_i + λ_j + s_ij) ∇W_ij + λ_i ∇λ_walls, with s = −k (W(r)/W(0.2h))⁴.
+
+    s is cut to nothing at one spacing, so that it parts clumps without swelling the liquid.
+    """
     row, other, _ = pairs
     for i in prange(len(position)):
         x_i, q_i, pushes = load(position, i), position[i, 3], no_vecs()
@@ -128,16 +189,24 @@ def _correct(position: Floats, pairs: Pairs, wall: Floats, artificial: float, mo
             x_j, q_j = gather(position, other, k)
             x_ij = x_i - x_j
             r2 = dot(x_ij, x_ij)
-            near = _poly6(r2) * (_POLY6_SUM / (SUPPORT**2 - 0.16) ** 3)
-            near *= near
-            pushes += x_ij * ((q_i + q_j + artificial * maximum(near * near - 0.052, 0.0)) * _spiky(r2))
+            closeness = _poly6(r2) * (_POLY6_SUM / 3.84**3)
+            closeness *= closeness
+            artificial = _ARTIFICIAL * maximum(closeness * closeness - (3 / 3.84) ** 12, 0.0)
+            pushes += x_ij * ((q_i + q_j + artificial) * _spiky(r2))
         store(moved, i, x_i - total(pushes) - load(wall, i) * q_i)
+
+
+@parallel
+def _find_velocities(start: Floats, end: Floats, dt: float, velocity: Floats) -> None:
+    for i in prange(len(start)):
+        store(velocity, i, (load(end, i) - load(start, i)) / dt)
 
 
 @parallel
 def _smooth(
     position: Floats, velocity: Floats, pairs: Pairs, share: float, fall: Floats, result: Floats
 ) -> None:
+    """XSPH: v_i + share·Σ_j (v_j − v_i) W_ij, plus gravity's `fall` (3,)."""
     row, other, _ = pairs
     for i in prange(len(position)):
         x_i, v_i, pulls = load(position, i), load(velocity, i), no_vecs()

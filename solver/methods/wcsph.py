@@ -51,7 +51,7 @@ class Terms(NamedTuple):
 def step(world: World, seconds: float) -> Step:
     """Advance by the shortest step that any particle needs."""
     settings, units, particles, solids = world.settings, world.units, world.particles, world.solids
-    individual, dt = settings.time_stepping == "INDIVIDUAL", even_step(seconds, _system_rate(world))
+    individual, dt = settings.has_individual_steps, even_step(seconds, _system_rate(world))
 
     def choose() -> Flags:
         active = np.empty(len(particles), np.bool_)
@@ -71,7 +71,18 @@ def step(world: World, seconds: float) -> Step:
     lead = dt * units.sound_speed / _BULK_VISCOSITY
     ahead = motion._replace(velocity=motion.velocity + lead * (motion.velocity - solids.velocity))
     toe = SOFT_TOE if individual else NO_TOE
-    _find_terms(position, velocity, near.pairs, contacts, near.density, particles.waited, ahead, medium, toe, terms)
+    _find_terms(
+        position,
+        velocity,
+        near.pairs,
+        contacts,
+        near.density,
+        particles.waited,
+        ahead,
+        medium,
+        toe,
+        terms,
+    )
     if len(links.particle):
         _yield_to_bodies(links, position, terms, motion)
 
@@ -82,6 +93,11 @@ def step(world: World, seconds: float) -> Step:
     world.move(dt, motion, kick)
     share = np.count_nonzero(near.active) / len(particles)
     return Step(dt, near.compression() if share == 1 else np.nan, share, 1)
+
+
+def step_sizes(rate: Floats, dt: float) -> Floats:
+    """The steps that particles with these rates take, when the system's is dt."""
+    return dt * (2 ** np.floor(-np.log2(rate * dt))).clip(1, _LONGEST_WAIT)
 
 
 def _system_rate(world: World) -> float:

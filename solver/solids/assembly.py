@@ -27,7 +27,10 @@ class Solids:
     """A method couples through three calls: `contacts`, `begin_step` and `finish_step`."""
 
     def __init__(self, scene: Scene, units: Units) -> None:
-        settings: list[SolidSettings] = [SolidSettings(), *(each.settings for each in scene.obstacles)]
+        settings: list[SolidSettings] = [
+            SolidSettings(),
+            *(each.settings for each in scene.obstacles),
+        ]
         settings += [SolidSettings()] * bool(scene.waves) + [body.settings for body in scene.bodies]
         count = len(settings)
         self.bodies = slice(count - len(scene.bodies), count)

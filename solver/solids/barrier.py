@@ -140,7 +140,9 @@ def _hold_back(
 ) -> int:
     unfinished = 0
     for turn in prange(chunks(len(position))):
-        unfinished += _hold_chunk(turn, barrier, position, target, velocity, motion, struck, normals)
+        unfinished += _hold_chunk(
+            turn, barrier, position, target, velocity, motion, struck, normals
+        )
     return unfinished
 
 

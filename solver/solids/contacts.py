@@ -102,11 +102,18 @@ def _count_overlaps_once(contacts: Contacts, i: int) -> None:
 
 @parallel
 def _find(
-    position: Floats, active: Flags, half_tank: Floats, samples: Samples, placement: Placement, contacts: Contacts
+    position: Floats,
+    active: Flags,
+    half_tank: Floats,
+    samples: Samples,
+    placement: Placement,
+    contacts: Contacts,
 ) -> int:
     most = 0
     for turn in prange(chunks(len(position))):
-        most = max(most, _find_chunk(turn, position, active, half_tank, samples, placement, contacts))
+        most = max(
+            most, _find_chunk(turn, position, active, half_tank, samples, placement, contacts)
+        )
     return most
 
 
