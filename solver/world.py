@@ -19,6 +19,7 @@ from .state import Particles
 from .units import Units
 from .vectors import dot, length
 
+BEAT = 4  # Steps. Once in so many, every particle is active.
 _LEAST_DEPTH = 4.0
 _COLUMN = 2.0
 
@@ -49,7 +50,7 @@ class World:
     def take_stock(self) -> None:
         """Measure what changes slowly enough to be known once a frame."""
         self.pace = self.measure_pace()
-        self.depth = self.measure_depth() if self.settings.vorticity else 0.0
+        self.depth = max(self.measure_depth(), _LEAST_DEPTH)
 
     def heights(self) -> Floats:
         """Each particle's place against gravity."""
@@ -87,6 +88,8 @@ class World:
         active = choose() if choose else np.ones(len(particles), np.bool_)
         pairs, density = self._search.find(particles.position, cells, active)
         contacts = self.solids.contacts(particles.position, active)
+        if self.ticks % BEAT == 0:
+            self.solids.seep(contacts, particles.position, particles.pressure)
         density += contacts.wall[:, 3]
         return Neighbourhood(pairs, contacts, density, cells, active)
 

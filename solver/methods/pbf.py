@@ -33,9 +33,9 @@ from ..vectors import (
 )
 from ..world import Neighbourhood, World
 
-# Spacings covered in a step, at the top speed and at the liquid's pace.
+# Spacings covered in a step, at the top speed and at √(g·depth).
 _TOP_STRIDE = 1.2
-_PACE_STRIDE = 0.5
+_WAVE_STRIDE = 0.5
 _LONGEST_PROBE = 0.3
 _RELAXATION = 0.15  # ξ
 _ARTIFICIAL = 0.1  # k
@@ -51,7 +51,8 @@ _SPIKY_SUM = 4.2726  # −Σ x² g on the lattice, before scaling: pressure's gr
 def step(world: World, seconds: float) -> Step:
     """Advance by a stable step that divides `seconds` evenly."""
     particles = world.particles
-    dt = even_step(seconds, max(world.top_speed() / _TOP_STRIDE, world.pace / _PACE_STRIDE))
+    wave_speed = math.sqrt(world.units.weight * world.depth)
+    dt = even_step(seconds, max(world.top_speed() / _TOP_STRIDE, wave_speed / _WAVE_STRIDE))
     near, motion = world.survey(), world.solids.begin_step(dt)
     start, pairs = particles.position, near.pairs
     _apply_forces(world, near, motion, dt)

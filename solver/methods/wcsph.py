@@ -20,11 +20,10 @@ from ..solids.coupling import Links, Motion, let_bodies_answer, link_bodies, pre
 from ..stepping import Step, UnstableError, even_step
 from ..stress import LARGEST_VISCOUS, laplacian_term
 from ..vectors import dot, length, no_lanes, no_vecs, total, vec
-from ..world import World
+from ..world import BEAT, World
 from .tait import NO_TOE, SOFT_TOE, Toe, pressure_of, sound_at
 
 _STRIDE = 0.5  # Spacings that a particle may cover between two updates.
-_LONGEST_WAIT = 4  # Steps.
 _FORESIGHT = 2.0  # Steps over which a rising density is carried on, to wake a particle in time.
 _FIXED_MARGIN = 1.25  # For impacts, which compress the liquid and so speed its sound up.
 _BULK_VISCOSITY = 0.15  # Times c·d. It damps sound and leaves shear alone.
@@ -55,7 +54,7 @@ def step(world: World, seconds: float) -> Step:
 
     def choose() -> Flags:
         active = np.empty(len(particles), np.bool_)
-        tick = world.ticks % _LONGEST_WAIT if individual and dt < seconds else 0
+        tick = world.ticks % BEAT if individual and dt < seconds else 0
         _choose(particles.rate, particles.waited, dt * (tick & -tick), dt, active)
         return active
 
@@ -97,7 +96,7 @@ def step(world: World, seconds: float) -> Step:
 
 def step_sizes(rate: Floats, dt: float) -> Floats:
     """The steps that particles with these rates take, when the system's is dt."""
-    return dt * (2 ** np.floor(-np.log2(rate * dt))).clip(1, _LONGEST_WAIT)
+    return dt * (2 ** np.floor(-np.log2(rate * dt))).clip(1, BEAT)
 
 
 def _system_rate(world: World) -> float:

@@ -18,6 +18,7 @@ from .coupling import Motion
 from .placement import Placement
 from .rigid import RigidWorld
 from .samples import RADIUS, REACH, sample_solids
+from .seepage import Seepage
 from .track import Piston, Track
 
 MOST_SAMPLES = 30_000_000
@@ -67,8 +68,10 @@ class Solids:
         self._first_centre = self.centre[self.bodies].copy()
         self._bounds = np.array([mesh.bounds if mesh else np.full((2, 3), 1e9) for mesh in meshes])
         self._forest = Forest.of(meshes)
-        self._search = ContactSearch(sample_solids(meshes), units.half_tank)
+        samples = sample_solids(meshes)
+        self._search = ContactSearch(samples, units.half_tank)
         self.placement = Placement.of(self.centre, self.rotation, self._bounds)
+        self._seepage = Seepage(samples, self._barrier(self.placement), self.bodies, units.gravity)
 
     def _add_body(self, solid: int, body: Body) -> Mesh:
         placed = self._units.mesh(body.mesh)
@@ -101,6 +104,11 @@ class Solids:
     def contacts(self, position: Floats, active: Flags) -> Contacts:
         return self._search.find(position, self.placement, active)
 
+    def seep(self, contacts: Contacts, position: Floats, pressure: Floats) -> None:
+        """Find anew what the liquid does in gaps. All particles must have their contacts."""
+        if len(self._first_centre):
+            self._seepage.update(self._barrier(self.placement), contacts, position, pressure)
+
     def begin_step(self, dt: float) -> Motion:
         """The velocities that the solids would reach without the liquid.
 
@@ -112,6 +120,10 @@ class Solids:
         motion = self._motion(self.velocity.copy(), self._late_impulse.copy())
         motion.velocity[self.bodies, :3] += dt * self._units.gravity
         motion.velocity[self.bodies] += dt * self._steady_reaction()
+        seeped, spin = dt * self._seepage.loads, motion.spin.reshape(-1, 3, 3)
+        motion.impulse[:] += seeped
+        motion.velocity[:, :3] += seeped[:, :3] * self._lightness[:, None]
+        motion.velocity[:, 3:] += np.einsum("sab,sb->sa", spin, seeped[:, 3:])
         return motion
 
     def finish_step(

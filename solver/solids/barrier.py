@@ -72,7 +72,8 @@ def hold_back(
 
 
 @helper
-def _tree(forest: Barrier, solid: int) -> tuple[Floats, Floats]:
+def tree_of(forest: Barrier, solid: int) -> tuple[Floats, Floats]:
+    """For routines only: a pass would free these views, which were never counted."""
     first, last = forest.first_leaf[solid], forest.first_leaf[solid + 1]
     return forest.corners[3 * LEAF * first : 3 * LEAF * last], forest.boxes[4 * first : 4 * last]
 
@@ -98,7 +99,7 @@ def _slide(barrier: Barrier, nearby: Ints, start: Vec, end: Vec) -> tuple[Vec, i
         end, pushed = minimum(maximum(end, room * -1.0), room), False
         for solid in nearby:
             if overlaps(barrier.swept, solid, minimum(start, end), maximum(start, end)):
-                corners, boxes = _tree(barrier, solid)
+                corners, boxes = tree_of(barrier, solid)
                 path = to_local(barrier.before, solid, start), to_local(barrier.after, solid, end)
                 push = turned(barrier.after, solid, _push_out(corners, boxes, path[0], path[1]))
                 if dot(push, push) > 0:
@@ -225,7 +226,7 @@ def _is_open(barrier: Barrier, solids: Ints, start: Vec, end: Vec) -> bool:
     """Whether the way was clear before the solids moved."""
     for solid in solids:
         if overlaps(barrier.swept, solid, minimum(start, end), maximum(start, end)):
-            corners, boxes = _tree(barrier, solid)
+            corners, boxes = tree_of(barrier, solid)
             path = to_local(barrier.before, solid, start), to_local(barrier.before, solid, end)
             if first_hit(corners, boxes, path[0], path[1])[0] <= 1:
                 return False
@@ -237,7 +238,7 @@ def _carried(barrier: Barrier, solids: Ints, start: Vec) -> Vec:
     """A particle with no way out rides with the nearest solid."""
     end, least, room = start, 1.0, load(barrier.room, 0)
     for solid in solids:
-        corners, boxes = _tree(barrier, solid)
+        corners, boxes = tree_of(barrier, solid)
         local = to_local(barrier.before, solid, start)
         distance = nearest(corners, boxes, local, least)[0]
         if distance < least:

@@ -45,7 +45,7 @@ def _spun(motion: Motion, solid: int, torque: Vec) -> Vec:
 
 
 @helper
-def _add(rows: Floats, row: int, linear: Vec, angular: Vec) -> None:
+def add_row(rows: Floats, row: int, linear: Vec, angular: Vec) -> None:
     store(rows, row, load(rows, row) + linear)
     rows[row, 3] += angular.x
     rows[row, 4] += angular.y
@@ -62,8 +62,8 @@ def exchange(motion: Motion, solid: int, point: Vec, direction: Vec, speed: floa
     turn = _spun(motion, solid, lever)
     impulse = speed / (1 + motion.lightness[solid] + dot(lever, turn))
     if motion.lightness[solid]:
-        _add(motion.impulse, solid, direction * impulse, lever * impulse)
-        _add(
+        add_row(motion.impulse, solid, direction * impulse, lever * impulse)
+        add_row(
             motion.velocity, solid, direction * (impulse * motion.lightness[solid]), turn * impulse
         )
     return direction * -impulse
@@ -85,8 +85,8 @@ def link_bodies(position: Floats, contacts: Contacts, motion: Motion) -> Links:
                 force = load(gradients, i * slots + slot)
                 torque = cross(load(position, i) - origin(motion.frames, body), force)
                 solid[links], push[links], answer[links] = body, 0, 0
-                _add(push, links, force, torque)
-                _add(answer, links, force * motion.lightness[body], _spun(motion, body, torque))
+                add_row(push, links, force, torque)
+                add_row(answer, links, force * motion.lightness[body], _spun(motion, body, torque))
                 links += 1
         if links > start[wet]:
             particle[wet], start[wet + 1] = i, links
@@ -104,7 +104,7 @@ def _work(left: Floats, left_row: int, right: Floats, right_row: int) -> float:
 def _add_links(links: Links, wet: int, rows: Floats, amount: float, totals: Floats) -> None:
     for link in range(links.start[wet], links.start[wet + 1]):
         linear, angular = halves(rows, link)
-        _add(totals, links.solid[link], linear * amount, angular * amount)
+        add_row(totals, links.solid[link], linear * amount, angular * amount)
 
 
 @serial

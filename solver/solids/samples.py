@@ -28,6 +28,7 @@ class Samples(NamedTuple):
     """A cell lists every sample that reaches into it, so a particle looks up one cell."""
 
     points: Floats  # (m + 1, 4) local position and weight Ψ; the first is padding, of no weight
+    first: Ints  # (s + 1,) each solid's first point
     corner: Floats  # (s, 3) of each solid's grid
     grid: Ints  # (s, 4) cells along x, y and z, and the key of the first
     key: Ints  # (c + 1,) of the occupied cells, rising, and last a key above all
@@ -39,6 +40,7 @@ def sample_solids(meshes: list[Mesh | None]) -> Samples:
     """Ψ_b = 0.7 / Σ_k W_bk is the area a sample stands for, however uneven the sampling."""
     points, keys = [np.zeros((1, 4), np.float32)], [np.empty((0, 8), np.int64)]
     corners, grids, first_key = np.zeros((len(meshes), 3)), np.zeros((len(meshes), 4), np.int64), 0
+    counts = np.zeros(len(meshes), np.int64)
     for solid, mesh in enumerate(meshes):
         if mesh is None:
             continue
@@ -51,10 +53,12 @@ def sample_solids(meshes: list[Mesh | None]) -> Samples:
         strides = np.array([1, nx, nx * ny])
         around = box_corners(np.zeros(3), np.ones(3)).astype(np.int64) @ strides
         points.append(samples)
+        counts[solid] = len(samples)
         keys.append(first_key + (lowest @ strides)[:, None] + around)
         grids[solid] = nx, ny, nz, first_key
         first_key += nx * ny * nz
-    return Samples(np.concatenate(points), corners, grids, *_list_members(np.concatenate(keys)))
+    first, members = np.cumsum([1, *counts]), _list_members(np.concatenate(keys))
+    return Samples(np.concatenate(points), first, corners, grids, *members)
 
 
 def _list_members(keys: Ints) -> tuple[Ints, Ints, Ints]:

@@ -1,0 +1,83 @@
+"""WCSPH's three ways to step, each at its own largest stable step, on a dam break with obstacles."""
+
+from dataclasses import replace
+
+import numpy as np
+from flotsam import FlotsamError
+from flotsam.solver.geometry.shapes import box
+from flotsam.solver.scene import Liquid, Obstacle, Scene, Tank
+from flotsam.solver.settings import DomainSettings
+from report import plot, table
+from scenes import G, energy, front, mean_stat, run, run_side_by_side, solve_seconds
+
+LENGTH, HEIGHT = 3.2, 0.75
+COURANTS = np.arange(1.0, 3.01, 0.1).round(1).tolist()
+
+
+def scene(stepping, courant, spacing, frames=61):
+    places = [(1.6, 0.2), (1.6, 0.65), (2.2, 0.425)]
+    settings = DomainSettings(method="WCSPH", time_stepping=stepping, courant=courant)
+    return Scene(
+        Tank.between((0, 0, 0), (LENGTH, 1, 1.6)),
+        (Liquid("Water", box((0, 0, 0), (0.9, 1, HEIGHT))),),
+        tuple(Obstacle("Pillar", box((x, y, 0), (x + 0.15, y + 0.15, 0.6))) for x, y in places),
+        settings=replace(settings, spacing=spacing, frame_end=frames),
+    )
+
+
+def is_stable(stepping, courant):
+    """Energy never rises by 1 %, and under 0.1 % of the liquid flies at twice the front's speed."""
+    try:
+        frames = run(scene(stepping, courant, 0.04, frames=37))
+    except FlotsamError:
+        return False
+    energies = np.array([energy(frame) for frame in frames])
+    fastest = max(np.quantile(np.linalg.norm(each.velocity, axis=1), 0.999) for each in frames)
+    gained = (energies - np.minimum.accumulate(energies)).max() / energies[0]
+    return gained < 0.01 and fastest < 2 * (2 * G * HEIGHT) ** 0.5
+
+
+def largest_stable(stepping):
+    first_bad = next((k for k, each in enumerate(COURANTS) if not is_stable(stepping, each)), 0)
+    return COURANTS[first_bad - 1]
+
+
+def main():
+    names = ("FIXED", "ADAPTIVE", "INDIVIDUAL")
+    scenes = {name: scene(name, largest_stable(name), 0.02) for name in names}
+    adaptive = scenes["ADAPTIVE"]
+    slower = replace(adaptive.settings, sound_speed=adaptive.sound_speed / 2)
+    scenes["ADAPTIVE, half the sound speed"] = replace(adaptive, settings=slower)
+    runs = dict(zip(scenes, run_side_by_side(scenes.values()), strict=True))
+    paths = {
+        name: np.array([(front(each), each.position[:, 0].mean()) for each in frames])
+        for name, frames in runs.items()
+    }
+    rows = [
+        [
+            name,
+            scenes[name].settings.courant,
+            sum(each.stats["steps"] for each in frames),
+            f"{mean_stat(frames, 'active'):.0%}",
+            f"{mean_stat(frames, 'compression'):.2%}",
+            f"{solve_seconds(frames):.1f}",
+            f"{solve_seconds(frames) / solve_seconds(runs['INDIVIDUAL']):.2f}",
+            *(f"{off:.1%}" for off in np.abs(paths[name] - paths["ADAPTIVE"]).max(axis=0) / LENGTH),
+        ]
+        for name, frames in runs.items()
+    ]
+    header = ["stepping", "step size", "steps", "active", "compression", "s", "over INDIVIDUAL"]
+    table("Time steps", [*header, "front off", "centre off"], rows)
+    with plot("stepping", 2) as (left, right):
+        time = np.arange(len(runs["FIXED"])) / 24
+        for name, style in zip(names, ("-", "--", ":"), strict=True):
+            left.plot(time, paths[name][:, 0], style, label=name)
+            left.plot(time, paths[name][:, 1], style, color=left.lines[-1].get_color())
+        left.set(xlabel="s", ylabel="front and centre of mass, m")
+        left.legend()
+        right.plot(
+            time[1:], [each.stats["active"] for each in runs["INDIVIDUAL"][1:]], label="ours"
+        )
+        right.axhline(0.31, color="gray", linestyle="--", label="the paper's mean")
+        right.set(xlabel="s", ylabel="active share", ylim=(0, 1))
+        right.legend()

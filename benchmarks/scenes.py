@@ -1,0 +1,106 @@
+"""Small scenes, and ways to read their results, for the benchmarks and the tests."""
+
+import numpy as np
+from flotsam.solver.geometry.shapes import box
+from flotsam.solver.scene import Body, Liquid, Scene, Tank
+from flotsam.solver.settings import BodySettings, DomainSettings
+from flotsam.solver.simulation import Simulation
+
+G = 9.81
+METHODS = {
+    "DFSPH": {"method": "DFSPH"},
+    "WCSPH": {"method": "WCSPH"},
+    "WCSPH, individual": {"method": "WCSPH", "time_stepping": "INDIVIDUAL"},
+    "PBF": {"method": "PBF"},
+}
+SEA_TANK, SEA_WATER = (2.4, 1.6, 2.0), (1.25, 1.6, 0.75)
+
+
+def pool(size, depth, spacing, frames=24, bodies=(), obstacles=(), **settings):
+    """A tank from the origin to `size`, filled to a depth."""
+    return Scene(
+        Tank.between((0, 0, 0), size),
+        (Liquid("Water", box((0, 0, 0), (*size[:2], depth))),),
+        tuple(obstacles),
+        tuple(bodies),
+        DomainSettings(spacing=spacing, frame_end=frames, **settings),
+    )
+
+
+def dam(spacing=0.04, frames=12, bodies=(), obstacles=(), **settings):
+    return Scene(
+        Tank.between((0, 0, 0), (1.6, 0.4, 1.0)),
+        (Liquid("Water", box((0, 0, 0), (0.48, 0.4, 0.48))),),
+        tuple(obstacles),
+        tuple(bodies),
+        DomainSettings(spacing=spacing, frame_end=frames, **settings),
+    )
+
+
+def sea(vorticity, spacing=0.05, size=1, seconds=8, fps=24, **settings):
+    """A dam break of 12,000 particles. At another size, all lengths and times are to scale."""
+    settings |= {"spacing": spacing * size, "frame_end": round(fps * seconds * size**0.5) + 1}
+    return Scene(
+        Tank.between((0, 0, 0), np.multiply(SEA_TANK, size)),
+        (Liquid("Water", box((0, 0, 0), np.multiply(SEA_WATER, size))),),
+        settings=DomainSettings(vorticity=vorticity, **settings),
+        fps=fps,
+    )
+
+
+def sea_state(scene, frames):
+    """Kinetic energy, roughness and the share of spray, in units of the depth, late in a run.
+
+    Roughness is the RMS height of 12 by 8 columns. Spray flies a quarter depth above its column.
+    """
+    length, width, _ = scene.tank.size
+    depth, states = scene.liquid_volume / (length * width), []
+    for frame in frames[len(frames) * 5 // 8 :]:
+        x, y, z = frame.position.T
+        column = (x / length * 12).astype(int) * 8 + (y / width * 8).astype(int)
+        height = np.bincount(column, minlength=96) * 96 / len(z)
+        kinetic = (frame.velocity**2).sum(axis=1).mean() / (2 * G * depth)
+        states.append((kinetic, height.std(), (z / depth > height[column] + 0.25).mean()))
+    return np.mean(states, axis=0)
+
+
+def body(mesh, density, name="Body"):
+    return Body(name, mesh, BodySettings(density=density))
+
+
+def cuboid(centre, size):
+    return box(np.subtract(centre, np.divide(size, 2)), np.add(centre, np.divide(size, 2)))
+
+
+def run(scene):
+    return list(Simulation(scene).frames())
+
+
+def run_side_by_side(scenes):
+    """A frame of each in turn, so that a machine's changing pace touches all alike."""
+    return list(
+        zip(*zip(*(Simulation(each).frames() for each in scenes), strict=True), strict=True)
+    )
+
+
+def solve_seconds(frames):
+    return sum(frame.stats["solve_s"] for frame in frames)
+
+
+def mean_stat(frames, name):
+    return np.average([f.stats[name] for f in frames], weights=[f.stats["steps"] for f in frames])
+
+
+def energy(frame):
+    """For each kilogram."""
+    return (G * frame.position[:, 2] + (frame.velocity**2).sum(axis=1) / 2).mean()
+
+
+def front(frame):
+    """How far the liquid has run along x, stray drops apart."""
+    return np.quantile(frame.position[:, 0], 0.997)
+
+
+def path_of(frames, point, index=0):
+    """Where a point of a body is on each frame."""
+    return np.array([(frame.moves[index] @ (*point, 1))[:3] for frame in frames])

@@ -1,0 +1,61 @@
+"""Hold the solver against theory and tank experiments. Plots go to docs/images."""
+
+import argparse
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1]))
+import calm
+import floating
+import momentum
+import numpy as np
+import walls
+from experiments import CREDITS
+from report import plot, table
+from scenes import METHODS
+
+CASES = {
+    case.__name__: case for part in (floating, momentum, walls, calm) for case in part.CASES
+} | {case.__name__: case for case in CREDITS}
+
+
+def compare(experiment, methods, data):
+    figures, curves = zip(*(experiment(METHODS[name], data) for name in methods), strict=True)
+    side = round(len(curves[0]) ** 0.5)
+    with plot(experiment.__name__, side, side, size=(5, 3)) as panels:
+        for axes, lines in zip(np.ravel(panels), zip(*curves, strict=True), strict=True):
+            label, time, measured, _ = lines[0]
+            axes.plot(time, measured, "k", label=CREDITS[experiment])
+            for name, line in zip(methods, lines, strict=True):
+                axes.plot(time, line[3], label=name, linewidth=1)
+            axes.set(xlabel="s", ylabel=label)
+        axes.legend(fontsize="small")
+    return figures
+
+
+def main():
+    parser = argparse.ArgumentParser("benchmarks/validation", description=__doc__)
+    parser.add_argument("--only", choices=CASES, nargs="+", default=list(CASES))
+    parser.add_argument("--methods", choices=METHODS, nargs="+", default=["DFSPH", "WCSPH", "PBF"])
+    parser.add_argument("--data", type=Path, help="the folder of tank measurements")
+    options, missed = parser.parse_args(), []
+
+    def rows():
+        for case in map(CASES.get, options.only):
+            if case not in CREDITS:
+                results = [list(case(METHODS[name])) for name in options.methods]
+            elif options.data:
+                results = compare(case, options.methods, options.data)
+            else:
+                print(f"{case.__name__} is left out: it needs --data", file=sys.stderr)
+                continue
+            for figures in zip(*results, strict=True):
+                missed.append(not figures[0].passes)
+                values = (("{:.2g}" if f.passes else "**{:.2g}**").format(f.value) for f in figures)
+                yield [figures[0].name, figures[0].limit, *values]
+
+    table("Validation; bold is past the limit", ["case", "limit", *options.methods], rows())
+    return any(missed)
+
+
+sys.exit(main())

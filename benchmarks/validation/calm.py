@@ -1,0 +1,88 @@
+"""Still water stays still, at any scale, and sloshing keeps its volume and its period."""
+
+from dataclasses import replace
+
+import numpy as np
+from flotsam.solver.geometry.shapes import box, lathe
+from flotsam.solver.scene import Liquid, Obstacle
+from flotsam.solver.simulation import Simulation
+from measures import Figure, height_error, outside_tank
+from scenes import G, body, cuboid, pool, run
+
+
+def still_pools(settings):
+    """By name: the scene, the floor's area, and the volume of what floats that lies under water."""
+    plain = pool((1.03, 0.82, 1.2), 0.61, 0.04, 48, **settings)
+    halves = tuple(Liquid("Half", box((x, 0, 0), (x + 0.7, 0.82, 0.61))) for x in (0, 0.33))
+    drum = [(0, 0), (0.41, 0), (0.41, 1)]
+    round_tank = replace(
+        plain,
+        liquids=(Liquid("Water", lathe([*drum[:2], (0.41, 0.61), (0, 0.61)], (0.5, 0.41, 0))),),
+        obstacles=(Obstacle("Drum", lathe(drum, (0.5, 0.41, 0))),),
+    )
+    crate = body(cuboid((0.5, 0.4, 0.61), (0.48, 0.48, 0.28)), 500)
+    return {
+        "box": plain,
+        "round": round_tank,
+        "crate": replace(plain, bodies=(crate,)),
+        "overlap": replace(plain, liquids=halves),
+    }
+
+
+def stillness(scene, depth=0.61):
+    """The worst RMS speed, the level's error, and that of the pressure's rise with depth."""
+    simulation, speeds, slopes = Simulation(scene), [], []
+    for frame in simulation.frames():
+        speeds.append(np.sqrt((frame.velocity**2).sum(axis=1).mean() / (G * depth)))
+        particles, weight = simulation.world.particles, simulation.world.units.weight
+        slopes.append(-np.polyfit(particles.position[:, 2], particles.pressure, 1)[0] / weight)
+    x, y, z = frame.position.T
+    # With a crate, the level is read in the open water beside it.
+    clear = np.abs(x - 0.5) > 0.3 if scene.bodies else np.ones(len(z), bool)
+    level = (2 * z[clear].mean() - depth) / scene.spacing
+    return 100 * max(speeds), level, 100 * (np.mean(slopes[-24:]) - 1)
+
+
+def calm(settings):
+    results = np.array([stillness(scene) for scene in still_pools(settings).values()])
+    speed, level, pressure = (max(column, key=abs) for column in results.T)
+    yield Figure("Four still pools, worst RMS speed, % of √(g·depth)", speed, 1)
+    yield Figure("Their level, spacings", level, 0.25)
+    yield Figure("Their pressure, % off hydrostatic", pressure, 5)
+
+
+def sloshing(settings, spacing=0.025):
+    """A tank 1 m long and 0.4 m deep starts with a tilted surface."""
+    scene = pool((1.0, 0.3, 0.8), 0.4, spacing, 241, **settings)
+    water = scene.liquids[0].mesh
+    water.vertices[:, 2] *= 1 + 0.3 * (0.5 - water.vertices[:, 0])
+    frames = run(replace(scene, liquids=(Liquid("Water", replace(water)),)))
+    swing = np.array([frame.position[:, 0].mean() for frame in frames[:121]]) - 0.5
+    before = np.flatnonzero(swing[:-1] * swing[1:] < 0)[:7]
+    crossings = (before + swing[before] / (swing[before] - swing[before + 1])) / 24
+    theory = 2 * np.pi / np.sqrt(G * np.pi * np.tanh(np.pi * 0.4))
+    yield Figure(
+        "Sloshing period, % off theory", 100 * (2 * np.diff(crossings).mean() / theory - 1), 3
+    )
+    volume = np.mean([2 * frame.position[:, 2].mean() * 0.3 for frame in frames[-28:]])
+    yield Figure(
+        "Volume after ten seconds, %", 100 * (volume / (len(frames[0].id) * spacing**3) - 1), 1
+    )
+
+
+def any_scale(settings):
+    """The same floating block on default settings. Each runs for as many of its own periods."""
+    for name, size in (("6 cm glass", 0.06), ("60 m harbour", 60)):
+        block = body(
+            cuboid(np.array([0.5, 0.5, 0.52]) * size, np.array([0.5, 0.5, 0.25]) * size), 500
+        )
+        frames = round(72 * size**0.5)
+        scene = pool((size, size, size), size / 2, 0, frames, [block], **settings)
+        results = run(scene)
+        assert not outside_tank(scene, results)
+        yield Figure(
+            f"Waterline in a {name}, spacings", height_error(scene, results[-frames // 3 :]), 0.4
+        )
+
+
+CASES = (calm, sloshing, any_scale)
