@@ -1,4 +1,4 @@
-"""SPlisHSPlasH's side of dam_break.py: `peer.py METHOD SPACING FOLDER` writes FOLDER/result.json."""
+"""The peer's side of dam_break.py: `peer.py METHOD SPACING FOLDER` writes FOLDER/result.json."""
 
 import ctypes
 import json

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-# Idle threads that spin for long starve a busy machine, and ones that sleep at once are slow to wake.
+# Idle threads that spin long starve a busy machine; ones that sleep at once are slow to wake.
 THREAD_SETTINGS = {"OMP_WAIT_POLICY": "passive", "GOMP_SPINCOUNT": "8000"}
 for _name, _value in THREAD_SETTINGS.items():
     os.environ.setdefault(_name, _value)

@@ -68,7 +68,7 @@ def _cell_size(world: World) -> float:
 
 
 def _gradient(values: Floats, mass: Floats) -> Floats:
-    """(x, y, z, 3, c), from values (x, y, z, c). A difference counts as far as it lies in liquid."""
+    """(x, y, z, 3, c), from values (x, y, z, c). A difference counts where it lies in liquid."""
     result = np.zeros((*mass.shape, 3, values.shape[-1]))
     for axis in range(3):
         line, weight, slope = (np.moveaxis(each, axis, 0) for each in (values, mass, result))

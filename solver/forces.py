@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from .arrays import Floats
 from .rubbing import rub
 from .solids.coupling import Links, Motion
 from .stress import LARGEST_HYPERVISCOUS, LARGEST_VISCOUS, Strengths, stressed
@@ -12,8 +13,10 @@ from .world import Neighbourhood, World
 # Times the liquid's pace and a spacing (cubed, for the second), so they fade at finer spacings.
 _LEAST_VISCOSITY = 0.003
 _HYPERVISCOSITY = 0.012
-# With all of the false stiffness gone, nothing would hold still water still.
-_SOFTENING = 0.75
+# With all of the false stiffness gone, nothing would hold still water still. But what is left would
+# hold a nearly weightless body in mid-water, so round such a body it all goes.
+_SOFTENING, _LOOSENING = 0.75, 1.05
+_IMMERSED = 0.1  # A body is wet all round if its contacts cancel to within this share.
 
 
 def apply_forces(
@@ -26,7 +29,18 @@ def apply_forces(
     sweeps = max(math.ceil(2 * viscosity * dt / LARGEST_VISCOUS), 1)
     step = dt / sweeps
     hyperviscous = min(_HYPERVISCOSITY * world.pace * step, LARGEST_HYPERVISCOUS)
-    strengths = Strengths(viscosity * step, hyperviscous, _SOFTENING * step)
+    strengths = Strengths(viscosity * step, hyperviscous, _SOFTENING * step, _LOOSENING * step)
+    loose = _round_immersed(world, links)
     for _ in range(sweeps):
-        particles.velocity = stressed(particles, near, strengths, units.gravity * step)
+        particles.velocity = stressed(particles, near, strengths, loose, units.gravity * step)
         rub(world, near, motion, links, np.full(len(particles), step, np.float32))
+
+
+def _round_immersed(world: World, links: Links) -> Floats:
+    """The low and high corner (2, 3) of a box that holds the flow round all immersed bodies."""
+    net = [np.bincount(links.solid, column) for column in links.push[:, :3].T]
+    whole = np.bincount(links.solid, np.linalg.norm(links.push[:, :3], axis=1))
+    boxes = world.solids.placement.boxes.reshape(-1, 2, 3)[: len(whole)]
+    low, high = boxes[np.linalg.norm(net, axis=0) < _IMMERSED * whole].swapaxes(0, 1)
+    margin = np.maximum((high - low).max(axis=1, keepdims=True), 4)
+    return np.stack([(low - margin).min(0, initial=1e9), (high + margin).max(0, initial=-1e9)])

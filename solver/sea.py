@@ -22,7 +22,7 @@ def absorb(world: World, waves: Waves, dt: float) -> None:
 
 @parallel
 def _damp(position: Floats, axis: int, ramp: Floats, damping: float, velocity: Floats) -> None:
-    """dv/dt = −σ·s²·v, implicitly. s rises from 0 to 1 up the beach, so that little is reflected."""
+    """dv/dt = −σ·s²·v, implicitly. s rises from 0 to 1 up the beach, so little is reflected."""
     for i in prange(len(position)):
         share = ramp[0] * position[i, axis] + ramp[1]
         if share > 0:

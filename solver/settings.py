@@ -68,7 +68,7 @@ TIME_STEPPINGS = (
     Choice(
         "INDIVIDUAL",
         "Individual",
-        "Liquid under little pressure is softer and skips steps. Pick it for speed in shallow flows",
+        "Liquid under little pressure is softer and skips steps. Pick it for speed in shallows",
         2,
     ),
 )

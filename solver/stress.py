@@ -17,6 +17,7 @@ from .access import gather, load, load_lanes, store
 from .arrays import Floats
 from .compiler import helper, parallel, prange
 from .neighbours import Pairs, row_of
+from .solids.placement import overlaps
 from .state import Particles
 from .vectors import Lanes, Vec, dot, length, no_vecs, total, vec
 from .world import Neighbourhood
@@ -31,18 +32,21 @@ class Strengths(NamedTuple):
     viscous: float  # ν·dt
     hyperviscous: float  # κ·dt
     softening: float  # the share of the false stiffness to take off, times dt
+    loosening: float  # the same, where the liquid is loose
 
 
 def stressed(
-    particles: Particles, near: Neighbourhood, strengths: Strengths, kick: Floats
+    particles: Particles, near: Neighbourhood, strengths: Strengths, loose: Floats, kick: Floats
 ) -> Floats:
-    """The velocities (n, 4) after the stresses, plus `kick` (3,). Both momenta are kept."""
+    """The velocities (n, 4) after the stresses, plus `kick` (3,). Both momenta are kept.
+
+    `loose` (2, 3) holds the corners of the box in which the liquid is loose.
+    """
     position, velocity, wall = particles.position, particles.velocity, near.contacts.wall
     smooth, normal, shear, result = (np.empty_like(position) for _ in range(4))
     fields = (smooth, normal, shear)
-    _measure(
-        position, velocity, particles.pressure, near.pairs, near.density, wall, strengths, *fields
-    )
+    pressure, density = particles.pressure, near.density
+    _measure(position, velocity, pressure, near.pairs, density, wall, strengths, loose, *fields)
     _apply(position, velocity, near.pairs, *fields, kick, result)
     return result
 
@@ -67,13 +71,14 @@ def _measure(
     density: Floats,
     wall: Floats,
     strengths: Strengths,
+    loose: Floats,
     smooth: Floats,
     normal: Floats,
     shear: Floats,
 ) -> None:
     """smooth = ν·dt·v − κ·dt·∇²v, and σ = softening·p·dev(M) as (xx, yy, zz) and (xy, yz, zx)."""
     row, other, slope = pairs
-    viscous, hyperviscous, softening = strengths
+    viscous, hyperviscous, softening, loosening = strengths
     for i in prange(len(position)):
         x_i, v_i = load(position, i), load(velocity, i)
         laplacian, squares, products = no_vecs(), no_vecs(), no_vecs()
@@ -90,7 +95,7 @@ def _measure(
         diagonal = total(squares) + across * inward
         # At the surface and in corners, M is lopsided because neighbours are missing.
         trust = min(max(50 * density[i] - 49, 0.0), 1.0) * min(max(5 - 20 * hidden, 0.0), 1.0)
-        strength = softening * trust * pressure[i]
+        strength = (loosening if overlaps(loose, 0, x_i, x_i) else softening) * trust * pressure[i]
         store(normal, i, (diagonal - (diagonal.x + diagonal.y + diagonal.z) / 3) * strength)
         store(shear, i, (total(products) + across * _rolled(inward)) * strength)
 

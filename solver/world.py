@@ -49,25 +49,25 @@ class World:
 
     def take_stock(self) -> None:
         """Measure what changes slowly enough to be known once a frame."""
-        self.pace = self.measure_pace()
+        self.pace, self.flow = self.measure_pace()
         self.depth = max(self.measure_depth(), _LEAST_DEPTH)
 
     def heights(self) -> Floats:
         """Each particle's place against gravity."""
         return np.einsum("ia,a->i", self.particles.position[:, :3], self.units.up)
 
-    def measure_pace(self) -> float:
-        """The liquid's typical speed: √(g·depth) and the spread of velocities, in quadrature.
+    def measure_pace(self) -> tuple[float, float]:
+        """The liquid's typical speed, and its flow, which is the RMS spread of its velocities.
 
-        The depth is that of a pool whose particles are as spread in height as these. Pressure makes
-        particles vibrate at about this many radians a second, even when nothing flows.
+        The first is the flow and √(g·depth) in quadrature, for a pool whose particles are as spread
+        in height as these. Pressure makes particles vibrate at about this many radians a second.
         """
         depth = max(math.sqrt(12) * float(self.heights().std()), _LEAST_DEPTH)
         spread = float(self.particles.velocity[:, :3].var(axis=0, dtype=float).sum())
-        return math.sqrt(self.units.weight * depth + spread)
+        return math.sqrt(self.units.weight * depth + spread), math.sqrt(spread)
 
     def measure_depth(self) -> float:
-        """The thickness of liquid, along gravity, where the average particle is. Spray adds none."""
+        """The thickness of liquid, along gravity, round the average particle. Spray adds none."""
         level = np.linalg.svd(self.units.up[None])[2][1:]
         column = np.einsum("ia,ba->bi", self.particles.position[:, :3], level) // _COLUMN
         counts = np.unique(column[0] * 2**20 + column[1], return_counts=True)[1]

@@ -1,4 +1,4 @@
-"""WCSPH's three ways to step, each at its own largest stable step, on a dam break with obstacles."""
+"""WCSPH's three ways to step, each at its largest stable step, on a dam break with obstacles."""
 
 from dataclasses import replace
 

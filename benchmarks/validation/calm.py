@@ -29,18 +29,38 @@ def still_pools(settings):
     }
 
 
+def pressure_slope(world):
+    """Over ρg, of the pressure that particles away from walls and surface exert on each other.
+
+    That is the virial p·tr(M)/3, with M = −Σ_j x_ij ⊗ ∇W_ij. The solver's own p reads 6 % more.
+    """
+    near = world.survey()
+    (row, other, slope), position = near.pairs, world.particles.position[:, :3]
+    inner = np.flatnonzero(
+        (position[:, 2] < position[:, 2].max() - 2) & (near.contacts.touched == 0)
+    )
+    inner = inner[::7]
+    traces = [
+        -((position[i] - position[other[a:b]]) ** 2).sum(axis=1) @ slope[a:b]
+        for i, (a, b) in zip(inner, row[inner], strict=True)
+    ]
+    exerted = world.particles.pressure[inner] * traces / 3
+    return -np.polyfit(position[inner, 2], exerted, 1)[0] / world.units.weight
+
+
 def stillness(scene, depth=0.61):
     """The worst RMS speed, the level's error, and that of the pressure's rise with depth."""
     simulation, speeds, slopes = Simulation(scene), [], []
     for frame in simulation.frames():
         speeds.append(np.sqrt((frame.velocity**2).sum(axis=1).mean() / (G * depth)))
-        particles, weight = simulation.world.particles, simulation.world.units.weight
-        slopes.append(-np.polyfit(particles.position[:, 2], particles.pressure, 1)[0] / weight)
-    x, y, z = frame.position.T
+    for _ in range(12):
+        simulation.advance()
+        slopes.append(pressure_slope(simulation.world))
+    x, _, z = frame.position.T
     # With a crate, the level is read in the open water beside it.
     clear = np.abs(x - 0.5) > 0.3 if scene.bodies else np.ones(len(z), bool)
     level = (2 * z[clear].mean() - depth) / scene.spacing
-    return 100 * max(speeds), level, 100 * (np.mean(slopes[-24:]) - 1)
+    return 100 * max(speeds), level, 100 * (np.mean(slopes) - 1)
 
 
 def calm(settings):

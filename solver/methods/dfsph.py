@@ -21,6 +21,9 @@ _TOP_STRIDE = 0.5
 _PACE_STRIDE = 0.4
 
 _DIVERGENCE_TOLERANCE = 3.5e-4  # Mean change of density in one step.
+# What is left unsolved makes a pool breathe, which shows only when it is nearly still. So below
+# this share of the pace, the tolerance shrinks with the flow, down to a share of itself.
+_LIVELY, _STRICTEST = 0.15, 0.2
 # A larger impulse would move particles further than the kernel's gradient holds. That limits this
 # solve to local errors, and the divergence solve takes a share of the rest in each step.
 _DENSITY_GOAL = Goal(tolerance=6e-4, least=1, most=2, cap=0.04)
@@ -43,7 +46,8 @@ def step(world: World, seconds: float) -> Step:
     projection, source = Projection(position, near), np.empty_like(near.density)
     _find_source(position, near.density, near.contacts, motion, dt, source)
     impulse = particles.pressure * np.float32(dt)
-    goal = Goal(_DIVERGENCE_TOLERANCE / dt, least=3, most=200)
+    leniency = min(max(world.flow / (_LIVELY * world.pace + 1e-9), _STRICTEST), 1.0)
+    goal = Goal(leniency * _DIVERGENCE_TOLERANCE / dt, least=3, most=200)
     particles.velocity = projection.solve(particles.velocity, source, impulse, goal, links)
     particles.pressure = impulse / np.float32(dt)
     press_bodies(links, impulse, motion)
