@@ -18,10 +18,7 @@ _SLAB_POINTS = 2_000_000  # Lattice points tested at once.
 
 def fill(scene: Scene, units: Units) -> list[Particles]:
     """One particle for each unit of volume in a liquid and in no solid, by mass of liquid."""
-    parts: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
-    meshes = [(part.name, units.mesh(part.mesh)) for part in parts]
-    solids = [(name, mesh) for name, mesh in meshes if not mesh.is_vessel(units.up)]
-    masses, culprit = [], None
+    solids, masses, culprit = filled_solids(scene, units), [], None
     for bounds, liquids in _touching_groups(scene.liquids, units):
         positions, velocities = [], []
         for points in _lattice(bounds):
@@ -35,14 +32,22 @@ def fill(scene: Scene, units: Units) -> list[Particles]:
                 velocities.append(np.broadcast_to(units.vector(liquid.velocity), found.shape))
         if sum(map(len, positions)):
             masses.append(Particles.at(np.concatenate(positions), np.concatenate(velocities)))
-    if not masses:
+    if not (masses or scene.inflows):
         name = scene.liquids[0].name
         raise FlotsamError(
             f'Liquid "{name}" lies inside the solid "{culprit}"; move it out, or hollow the solid'
             if culprit
-            else f'Liquid "{name}" holds no particle; enlarge it, or lower the spacing'
+            else f'Liquid "{name}" holds no particle; enlarge it, or lower the spacing',
+            name,
         )
     return masses
+
+
+def filled_solids(scene: Scene, units: Units) -> list[tuple[str, Mesh]]:
+    """The names and meshes of the solids that no liquid may start in."""
+    parts: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
+    meshes = [(part.name, units.mesh(part.mesh)) for part in parts]
+    return [(name, mesh) for name, mesh in meshes if not mesh.is_vessel(units.up)]
 
 
 def _touching_groups(
@@ -52,7 +57,7 @@ def _touching_groups(
     groups: list[tuple[Floats, list[tuple[Liquid, Mesh]]]] = []
     for liquid in liquids:
         mesh = units.mesh(liquid.mesh)
-        box, members = mesh.bounds.clip(-units.half_tank, units.half_tank), [(liquid, mesh)]
+        box, members = mesh.bounds.clip(*units.inside), [(liquid, mesh)]
         if (box[1] <= box[0]).any():
             continue
         while touching := [

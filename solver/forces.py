@@ -1,13 +1,13 @@
 """The forces other than pressure, for a step that all particles take."""
 
-import math
-
 import numpy as np
 
 from .arrays import Floats
 from .rubbing import rub
 from .solids.coupling import Links, Motion
-from .stress import LARGEST_HYPERVISCOUS, LARGEST_VISCOUS, Strengths, stressed
+from .stress import LARGEST_HYPERVISCOUS, Strengths, stressed
+from .tension import pull_surface
+from .thickness import THICK, thicken
 from .world import Neighbourhood, World
 
 # Times the liquid's pace and a spacing (cubed, for the second), so they fade at finer spacings.
@@ -22,18 +22,18 @@ _IMMERSED = 0.1  # A body is wet all round if its contacts cancel to within this
 def apply_forces(
     world: World, near: Neighbourhood, motion: Motion, links: Links, dt: float
 ) -> None:
-    """Change the velocities by gravity, shear stress and the drag of solids over a step."""
+    """Change the velocities by gravity, stresses and the drag of solids over a step."""
     particles, units = world.particles, world.units
-    viscosity = max(units.viscosity, _LEAST_VISCOSITY * world.pace)
-    # Thick liquid takes several sweeps, rather than shorter steps for everything.
-    sweeps = max(math.ceil(2 * viscosity * dt / LARGEST_VISCOUS), 1)
-    step = dt / sweeps
-    hyperviscous = min(_HYPERVISCOSITY * world.pace * step, LARGEST_HYPERVISCOUS)
-    strengths = Strengths(viscosity * step, hyperviscous, _SOFTENING * step, _LOOSENING * step)
+    is_thick = units.viscosity * dt > THICK
+    viscous = max(0 if is_thick else units.viscosity, _LEAST_VISCOSITY * world.pace) * dt
+    hyperviscous = min(_HYPERVISCOSITY * world.pace * dt, LARGEST_HYPERVISCOUS)
+    strengths = Strengths(viscous, hyperviscous, _SOFTENING * dt, _LOOSENING * dt)
     loose = _round_immersed(world, links)
-    for _ in range(sweeps):
-        particles.velocity = stressed(particles, near, strengths, loose, units.gravity * step)
-        rub(world, near, motion, links, np.full(len(particles), step, np.float32))
+    particles.velocity = stressed(particles, near, strengths, loose, units.gravity * dt)
+    pull_surface(world, near, dt)
+    if is_thick:
+        thicken(world, near, motion, dt)
+    rub(world, near, motion, links, np.full(len(particles), dt, np.float32), is_thick)
 
 
 def _round_immersed(world: World, links: Links) -> Floats:

@@ -6,8 +6,7 @@ from .access import load, store
 from .arrays import Floats
 from .compiler import chunk, chunks, helper, parallel, prange, serial
 from .solids.contacts import Contacts
-from .solids.coupling import Links, Motion, exchange
-from .solids.placement import velocity_at
+from .solids.coupling import Links, Motion, exchange, wall_velocity
 from .vectors import dot, length
 from .world import Neighbourhood, World
 
@@ -22,12 +21,23 @@ class Rubbing(NamedTuple):
     cling: float
 
 
-def rub(world: World, near: Neighbourhood, motion: Motion, links: Links, seconds: Floats) -> None:
-    """Change the velocities of the particles that touch solids, and of the bodies."""
+def rub(
+    world: World,
+    near: Neighbourhood,
+    motion: Motion,
+    links: Links,
+    seconds: Floats,
+    is_thick: bool = False,
+) -> None:
+    """Change the velocities of the particles that touch solids, and of the bodies.
+
+    If the liquid `is_thick`, its viscous drag on solids that it cannot move has been seen to.
+    """
     units, position, velocity = world.units, world.particles.position, world.particles.velocity
     cling = _CLING / units.spacing
     rubbing = Rubbing(world.solids.finish, near.density, seconds, units.viscosity, cling)
-    _rub_walls(position, velocity, near.contacts, motion, rubbing)
+    on_walls = rubbing._replace(viscosity=0.0) if is_thick else rubbing
+    _rub_walls(position, velocity, near.contacts, motion, on_walls)
     _rub_bodies(position, velocity, near.contacts, motion, rubbing, links)
 
 
@@ -50,7 +60,7 @@ def _rub(
     inward = load(contacts.gradient, i * contacts.solid.shape[1] + slot)
     closeness = length(inward) + 1e-9  # 1 for a particle at rest on a flat wall
     inward /= closeness
-    slip = load(velocity, i) - velocity_at(motion.frames, motion.velocity, solid, x_i)
+    slip = load(velocity, i) - wall_velocity(contacts, motion.frames, motion.velocity, i, slot, x_i)
     slip -= inward * dot(slip, inward)
     speed = length(slip)
     if speed > 0:

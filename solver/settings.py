@@ -1,54 +1,17 @@
-"""Every setting, declared once. Blender's properties, validation and the docs come from here."""
+"""Every setting, declared once."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple
+from dataclasses import dataclass
 
-from .errors import FlotsamError
+import numpy as np
+
+from .arrays import Flags
+from .declarations import Choice, Settings, number, setting
+
+Triple = tuple[float, float, float]
 
 LAST_FRAME = 1_048_574  # Blender's own limit.
-
-
-class Choice(NamedTuple):
-    name: str
-    label: str
-    tooltip: str
-    number: int  # Stored in .blend files: never change or reuse one.
-
-
-@dataclass(frozen=True)
-class Declaration:
-    label: str
-    tooltip: str
-    unit: str = ""
-    low: float | None = None
-    high: float | None = None
-    slider: tuple[float, float] | None = None  # The range that dragging covers.
-    choices: tuple[Choice, ...] = ()
-
-
-def setting(default: Any, label: str, tooltip: str, **details: Any) -> Any:
-    return field(default=default, metadata={"declared": Declaration(label, tooltip, **details)})
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    @classmethod
-    def declarations(cls) -> dict[str, tuple[Any, Declaration]]:
-        """Each setting's default and declaration, by name."""
-        return {each.name: (each.default, each.metadata["declared"]) for each in fields(cls)}
-
-    def __post_init__(self) -> None:
-        for name, (_, declared) in self.declarations().items():
-            value = getattr(self, name)
-            names = [choice.name for choice in declared.choices]
-            if names and value not in names:
-                raise FlotsamError(f"{declared.label} is {value!r}; pick one of {', '.join(names)}")
-            low, high = declared.low, declared.high
-            if low is not None and high is not None and not low <= value <= high:
-                raise FlotsamError(
-                    f"{declared.label} is {value:g}; set it from {low:g} to {high:g}"
-                )
-
+WALLS = tuple(f"use_wall_{sign}_{axis}" for sign in ("neg", "pos") for axis in "xyz")
+_NONE, _WALL = (0.0, 0.0, 0.0), "Close this side. Liquid that leaves by an open one is removed"
 
 METHODS = (
     Choice("DFSPH", "DFSPH", "Incompressible and the most accurate. Pick it for final bakes", 0),
@@ -78,93 +41,123 @@ SIDES = (
     Choice("NEG_Y", "-Y", "Waves run along the domain's Y axis", 2),
     Choice("POS_Y", "+Y", "Waves run against the domain's Y axis", 3),
 )
+DIRECTIONS = tuple(
+    Choice(f"{sign}_{axis}", f"{mark}{axis}", f"Along the object's own {mark}{axis}", 2 * k + side)
+    for k, axis in enumerate("XYZ")
+    for side, (sign, mark) in enumerate((("NEG", "-"), ("POS", "+")))
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class DomainSettings(Settings):
-    spacing: float = setting(
+    spacing: float = number(
         0.0,
         "Spacing",
         "Distance between particles. Half of it gives eight times the particles. Zero picks one",
+        0,
+        1e6,
         unit="m",
-        low=0.0,
-        high=1e6,
     )
     method: str = setting("DFSPH", "Method", "How pressure is solved", choices=METHODS)
     time_stepping: str = setting(
         "ADAPTIVE", "Time Steps", "How WCSPH picks its steps", choices=TIME_STEPPINGS
     )
-    sound_speed: float = setting(
+    sound_speed: float = number(
         0.0,
         "Sound Speed",
         "WCSPH's stiffness. Higher compresses less and bakes longer. Zero picks one from the scene",
+        0,
+        1e6,
         unit="m/s",
-        low=0.0,
-        high=1e6,
     )
-    courant: float = setting(
+    courant: float = number(
         1.2,
         "Step Size",
         "Spacings that sound crosses in one WCSPH step. Lower it if the liquid fizzes",
-        low=0.05,
-        high=3.0,
+        0.05,
+        3,
         slider=(0.2, 1.6),
     )
-    artificial_viscosity: float = setting(
+    artificial_viscosity: float = number(
         0.02,
         "Damping",
-        "WCSPH's artificial viscosity, which quiets jitter and also small eddies",
-        low=0.0,
-        high=0.5,
+        "WCSPH's artificial viscosity, which quiets jitter and small eddies",
+        0,
+        0.5,
     )
-    iterations: int = setting(
-        4, "Iterations", "PBF's corrections in each step. More compress less", low=1, high=100
+    iterations: int = number(
+        4, "Iterations", "PBF's corrections in each step. More compress less", 1, 100
     )
-    vorticity: float = setting(
+    vorticity: float = number(
         0.0,
         "Vorticity",
         "Under 1 restores lost swirl, and 1 to 3 raises ever livelier waves, with spray near 2",
-        low=0.0,
-        high=1e6,
-        slider=(0.0, 4.0),
+        0,
+        1e6,
+        slider=(0, 4),
     )
-    wave_height: float = setting(
+    wave_height: float = number(
         0.0,
         "Wave Height",
-        "Trough to crest of the waves that one wall makes. Zero keeps the wall still",
+        "Trough to crest of one wall's waves. Zero keeps it still",
+        0,
+        1e6,
         unit="m",
-        low=0.0,
-        high=1e6,
     )
-    wave_period: float = setting(
-        1.5, "Period", "Time from one crest to the next", unit="s", low=0.01, high=1000.0
-    )
+    wave_period: float = number(1.5, "Period", "Time from crest to crest", 0.01, 1000, unit="s")
     wave_side: str = setting("NEG_X", "Wall", "The wall that makes the waves", choices=SIDES)
     use_absorber: bool = setting(
         True, "Absorb at Far End", "Let the waves die out at the far wall, as if the sea went on"
     )
-    viscosity: float = setting(
+    density: float = number(
+        1000.0,
+        "Density",
+        "The liquid's mass for each cubic metre, in kg",
+        100,
+        20_000,
+        unit="kg/m³",
+    )
+    viscosity: float = number(
         0.001,
         "Viscosity",
         "Thickness of the liquid in Pa·s: water is 0.001, oil 0.1 and honey 10",
+        0,
+        10_000,
         unit="Pa·s",
-        low=0.0,
-        high=100.0,
-        slider=(0.0, 10.0),
+        slider=(0, 100),
     )
-    time_scale: float = setting(
+    surface_tension: float = number(
+        0.072,
+        "Surface Tension",
+        "In N/m: water is 0.072. It rounds drops, and shows at spacings of a few millimetres",
+        0,
+        1000,
+        unit="N/m",
+        slider=(0, 1),
+    )
+    field_weight: float = number(1.0, "Force Fields", "How strongly force fields act", 0, 1000)
+    use_wall_neg_x: bool = setting(True, "-X", _WALL)
+    use_wall_pos_x: bool = setting(True, "+X", _WALL)
+    use_wall_neg_y: bool = setting(True, "-Y", _WALL)
+    use_wall_pos_y: bool = setting(True, "+Y", _WALL)
+    use_wall_neg_z: bool = setting(True, "Floor", _WALL)
+    use_wall_pos_z: bool = setting(True, "Lid", _WALL)
+    time_scale: float = number(
         1.0,
         "Time Scale",
         "Simulated seconds for each second of animation. Under 1 is slow motion",
-        low=0.001,
-        high=100.0,
-        slider=(0.05, 4.0),
+        0.001,
+        100,
+        slider=(0.05, 4),
+        is_keyable=True,
     )
-    frame_start: int = setting(
-        1, "Frame Start", "The frame that holds the initial state", low=-LAST_FRAME, high=LAST_FRAME
+    frame_start: int = number(
+        1, "Frame Start", "The frame that holds the initial state", -LAST_FRAME, LAST_FRAME
     )
-    frame_end: int = setting(100, "End", "The last frame to bake", low=-LAST_FRAME, high=LAST_FRAME)
-    use_surface: bool = setting(True, "Surface", "Build a mesh of the liquid for every frame")
+    frame_end: int = number(100, "End", "The last frame to bake", -LAST_FRAME, LAST_FRAME)
+    use_surface: bool = setting(
+        True, "Surface", "Build a mesh of the liquid for every frame", stage="surface"
+    )
 
     @property
     def has_individual_steps(self) -> bool:
@@ -174,37 +167,96 @@ class DomainSettings(Settings):
     def frames(self) -> range:
         return range(self.frame_start, self.frame_end + 1)
 
+    @property
+    def open_sides(self) -> Flags:
+        """(2, 3): the low and the high side along each axis."""
+        return np.array([not getattr(self, name) for name in WALLS]).reshape(2, 3)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LiquidSettings(Settings):
+    velocity: Triple = number(
+        _NONE, "Velocity", "At the start, along the world's axes", -1e4, 1e4, unit="m/s"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutflowSettings(Settings):
+    use_flow: bool = setting(True, "Open", "Let liquid through", is_keyable=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class InflowSettings(OutflowSettings):
+    speed: float = number(
+        1.0, "Speed", "How fast the liquid leaves", 0, 1e4, unit="m/s", is_keyable=True
+    )
+    direction: str = setting(
+        "NEG_Z",
+        "Direction",
+        "The object's axis to pour along. A flat sheet pours along its normal, on this side",
+        choices=DIRECTIONS,
+    )
+
 
 @dataclass(frozen=True, kw_only=True)
 class SolidSettings(Settings):
-    friction: float = setting(
-        0.5, "Friction", "Resistance to sliding on other solids", low=0.0, high=10.0, slider=(0, 1)
+    friction: float = number(
+        0.5, "Friction", "Resistance to sliding on other solids", 0, 10, slider=(0, 1)
     )
-    liquid_friction: float = setting(
+    bounce: float = number(0.0, "Bounce", "The share of speed kept in hitting another solid", 0, 1)
+    liquid_friction: float = number(
         0.003,
         "Liquid Friction",
         "Drag on liquid that slides past: 0.003 is a smooth plate, and 0.1 a bed of rocks",
-        low=0.0,
-        high=10.0,
-        slider=(0.0, 0.5),
+        0,
+        10,
+        slider=(0, 0.5),
     )
-    clinging: float = setting(
+    clinging: float = number(
         0.0,
         "Clinging",
         "How strongly liquid sticks. From 1 up, a film hangs on to the underside",
-        low=0.0,
-        high=2.0,
+        0,
+        2,
     )
 
 
 @dataclass(frozen=True, kw_only=True)
 class BodySettings(SolidSettings):
-    density: float = setting(
+    density: float = number(
         500.0,
         "Density",
         "Mass for each cubic metre, in kg. Under 1000 floats in water",
+        1,
+        25_000,
         unit="kg/m³",
-        low=1.0,
-        high=25_000.0,
-        slider=(20.0, 8000.0),
+        slider=(20, 8000),
+    )
+    mass: float = number(
+        0.0, "Mass", "In kg, in place of the density. Zero weighs the mesh", 0, 1e12, unit="kg"
+    )
+    centre_offset: Triple = number(
+        _NONE,
+        "Center of Mass",
+        "Moves it from the middle of the volume, along the object's axes, as ballast would",
+        -1e6,
+        1e6,
+        unit="m",
+    )
+    velocity: Triple = number(
+        _NONE, "Velocity", "Added at its release, along the world's axes", -1e4, 1e4, unit="m/s"
+    )
+    spin: Triple = number(
+        _NONE,
+        "Spin",
+        "Radians a second, added at its release, about the world's axes",
+        -1e3,
+        1e3,
+        unit="rad/s",
+    )
+    use_release: bool = setting(
+        False, "Follow Animation", "Move as animated until the release frame, and then go free"
+    )
+    release_frame: int = number(
+        1, "Release Frame", "The last frame on which it is held", -LAST_FRAME, LAST_FRAME
     )

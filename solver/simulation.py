@@ -7,35 +7,43 @@ import numpy as np
 
 from .confinement import confine, kick_interval
 from .errors import FlotsamError
+from .fields import apply_fields
 from .fill import fill
+from .flows import Flows
 from .frame import Frame
 from .geometry.mesh import transform
-from .methods import STEPS, wcsph
+from .methods import STEPS, dry, wcsph
+from .parts import on_frame
 from .scene import Scene
 from .sea import absorb
 from .settling import is_pool, settle
 from .solids.assembly import Solids
-from .state import Particles
+from .state import Particles, State
 from .stepping import Step, UnstableError
 from .units import Units
 from .world import World
 
+_CAUTIONS = (1.0, 2.0, 4.0)  # Times the steps, at each try of a frame.
+
 
 class Simulation:
-    """A scene in motion. It starts on the first frame."""
+    """A scene in motion. It starts on the first frame, or goes on from a `state()`."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, state: State | None = None) -> None:
         self.scene, self.number = scene, scene.settings.frame_start
         units = Units(scene)
-        masses, solids = fill(scene, units), Solids(scene, units)
+        masses, solids = [] if state else fill(scene, units), Solids(scene, units)
         for mass in masses:
             alone = World(scene.settings, units, mass, solids.held_still())
             if is_pool(alone):
                 settle(alone)
         self.world = World(scene.settings, units, Particles.joined(masses), solids)
+        self.world.flows = self._flows = Flows(scene, units, len(self.world.particles))
         self._unstirred = 0.0  # seconds
-        compression = self.world.survey().compression()
+        compression = self.world.survey().compression() if masses else 0.0
         self._stats = _stats([Step(0.0, compression, 1.0, 0)], 0.0) | {"steps": 0}
+        if state:
+            self.restore(state)
 
     def frames(self) -> Iterator[Frame]:
         """This frame and each later one, up to the scene's last."""
@@ -45,46 +53,88 @@ class Simulation:
             yield self.frame()
 
     def advance(self) -> None:
-        """Go on to the next frame."""
-        world, started = self.world, time.perf_counter()
-        world.solids.begin_frame(self.number - self.scene.settings.frame_start)
-        world.take_stock()
-        left = self.scene.frame_seconds
-        steps: list[Step] = []
-        try:
-            while left > 0:
-                steps.append(self._step(left))
-                left -= steps[-1].dt
-        except UnstableError:
-            raise FlotsamError(
-                f'Something in "{self.scene.tank.name}" moves too fast to follow after frame '
-                f"{self.number}; slow down the obstacles, or lower the time scale"
-            ) from None
-        self.number += 1
-        self._stats = _stats(steps, time.perf_counter() - started)
+        """Go on to the next frame. If it blows up, it is tried again in shorter steps."""
+        before, started = self.state(), time.perf_counter()
+        for self.world.caution in _CAUTIONS:
+            try:
+                steps = self._cross_frame()
+            except UnstableError:
+                self.restore(before)
+            else:
+                self.number += 1
+                self._stats = _stats(steps, time.perf_counter() - started)
+                return
+        name, cure = self.scene.tank.name, "slow the obstacles and fields, or lower the time scale"
+        if self.scene.settings.method == "WCSPH":
+            cure = "lower the step size, or raise the sound speed"
+        raise FlotsamError(
+            f'The liquid in "{name}" moves too fast to follow after frame {self.number}; {cure}'
+        )
 
-    def _step(self, seconds: float) -> Step:
+    def frame(self) -> Frame:
+        particles, units, scene = self.world.particles, self.world.units, self.scene
+        order, index = np.argsort(particles.id), self.number - scene.settings.frame_start
+        position = transform(units.to_world, particles.position[order, :3]).astype(np.float32)
+        velocity = (particles.velocity[order, :3] @ units.to_world[:3, :3].T).astype(np.float32)
+        step = None
+        if scene.settings.has_individual_steps and self._stats["steps"]:
+            dt = float(on_frame(scene.intervals, index - 1)) / self._stats["steps"]
+            step = wcsph.step_sizes(particles.rate[order], dt)
+        _, emitted, removed = self._flows.counts.tolist()
+        stats = self._stats | {"particles": len(order), "emitted": emitted, "removed": removed}
+        stats["litres"] = 1000 * len(order) * units.spacing**3
+        scale = None if scene.time_scales is None else float(on_frame(scene.time_scales, index))
+        moves = self.world.solids.body_moves()
+        return Frame(
+            self.number, particles.id[order], position, velocity, moves, stats, step, scale
+        )
+
+    def state(self) -> State:
+        """A copy of all that has changed since the start."""
+        world, flows = self.world, self._flows
+        state = {f"particle_{name}": each.copy() for name, each in vars(world.particles).items()}
+        state |= {"travel": flows.travel.copy(), "counts": flows.counts.copy()}
+        clocks = {"frame": self.number, "ticks": world.ticks, "unstirred": self._unstirred}
+        return (
+            state | world.solids.state() | {name: np.array(each) for name, each in clocks.items()}
+        )
+
+    def restore(self, state: State) -> None:
+        world, flows = self.world, self._flows
+        for name in vars(world.particles):
+            setattr(world.particles, name, state[f"particle_{name}"].copy())
+        world.solids.restore(state)
+        flows.travel[:], flows.counts[:] = state["travel"], state["counts"]
+        self.number, world.ticks = int(state["frame"]), int(state["ticks"])
+        self._unstirred = float(state["unstirred"])
+
+    def _cross_frame(self) -> list[Step]:
+        world, index = self.world, self.number - self.scene.settings.frame_start
+        world.solids.begin_frame(index)
+        self._flows.begin_frame(index, world.particles)
+        world.take_stock()
+        left, steps = float(on_frame(self.scene.intervals, index)), []
+        while left > 0:
+            steps.append(self._step(index, left))
+            left -= steps[-1].dt
+        if not np.isfinite(world.top_speed()):
+            raise UnstableError
+        return steps
+
+    def _step(self, index: int, seconds: float) -> Step:
         world, waves = self.world, self.scene.waves
-        step = STEPS[world.settings.method](world, seconds)
+        step = (STEPS[world.settings.method] if len(world.particles) else dry.step)(world, seconds)
         self._unstirred += step.dt
         if self._unstirred >= kick_interval(world):
-            confine(world, self._unstirred)
+            if len(world.particles):
+                confine(world, self._unstirred)
             self._unstirred = 0.0
         if waves and world.settings.use_absorber:
             absorb(world, waves, step.dt)
+        if self.scene.fields:
+            apply_fields(world, self.scene.fields, index, step.dt)
+        self._flows.finish_step(world.particles, step.dt)
         return step
-
-    def frame(self) -> Frame:
-        particles, to_world = self.world.particles, self.world.units.to_world
-        order = np.argsort(particles.id)
-        position = transform(to_world, particles.position[order, :3]).astype(np.float32)
-        velocity = (particles.velocity[order, :3] @ to_world[:3, :3].T).astype(np.float32)
-        moves = self.world.solids.body_moves()
-        step = None
-        if self.scene.settings.has_individual_steps and self._stats["steps"]:
-            dt = self.scene.frame_seconds / self._stats["steps"]
-            step = wcsph.step_sizes(particles.rate[order], dt)
-        return Frame(self.number, particles.id[order], position, velocity, moves, self._stats, step)
 
 
 def _stats(steps: list[Step], seconds: float) -> dict[str, float]:

@@ -1,11 +1,15 @@
 """What changes as the simulation runs."""
 
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arrays import Floats, Ints
 from .cells import reordered
+
+State = dict[str, NDArray[Any]]  # All that a resume needs, by name.
 
 
 @dataclass
@@ -32,6 +36,7 @@ class Particles:
     @classmethod
     def joined(cls, parts: list["Particles"]) -> "Particles":
         """All the parts as one, numbered afresh."""
+        parts = [cls.at(np.empty((0, 3)), np.empty((0, 3))), *parts]
         whole = cls(
             *(np.concatenate([getattr(p, each.name) for p in parts]) for each in fields(cls))
         )
@@ -41,6 +46,11 @@ class Particles:
     def __len__(self) -> int:
         return len(self.id)
 
+    def extend(self, more: "Particles") -> None:
+        for each in fields(self):
+            setattr(self, each.name, np.concatenate([getattr(p, each.name) for p in (self, more)]))
+
     def reorder(self, order: Ints) -> None:
+        """Those that `order` leaves out are removed."""
         for each in fields(self):
             setattr(self, each.name, reordered(getattr(self, each.name), order))

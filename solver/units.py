@@ -9,19 +9,29 @@ from numpy.typing import ArrayLike
 
 from .arrays import Floats
 from .geometry.mesh import Mesh
-from .scene import LIQUID_DENSITY, Scene
+from .geometry.rotations import pose_of
+from .scene import Scene
+
+_MARGIN = 3.0  # An open side is a wall this far out, which no particle lives to reach.
+_FAINT_TENSION = 0.05  # Of gravity, on one particle. Less is left out; water's is, above 12 mm.
 
 
 class Units:
     def __init__(self, scene: Scene) -> None:
-        self.spacing = scene.spacing
-        self.to_world = scene.tank.pose @ np.diag([self.spacing] * 3 + [1.0])
+        settings, self.spacing = scene.settings, scene.spacing
+        self.mass = settings.density * self.spacing**3  # kg
+        below, above = _MARGIN * settings.open_sides
+        scale = np.diag([self.spacing] * 3 + [1.0])
+        self.to_world = scene.tank.pose @ scale @ pose_of((above - below) / 2)
         self.from_world = np.linalg.inv(self.to_world)
-        self.half_tank = scene.tank.size / (2 * self.spacing)
+        self.half_tank = scene.tank.size / (2 * self.spacing) + (above + below) / 2
+        self.inside = np.stack([below - self.half_tank, self.half_tank - above])
         self.gravity = self.vector(scene.gravity)
         self.weight = float(np.linalg.norm(self.gravity))
         self.up = -self.gravity / self.weight if self.weight else np.array([0.0, 0.0, 1.0])
-        self.viscosity = scene.settings.viscosity / LIQUID_DENSITY / self.spacing**2
+        self.viscosity = settings.viscosity / settings.density / self.spacing**2
+        tension = settings.surface_tension / self.mass
+        self.tension = tension if tension > _FAINT_TENSION * self.weight else 0.0
         self.sound_speed = scene.sound_speed / self.spacing
 
     def vector(self, world: ArrayLike) -> Floats:

@@ -10,18 +10,21 @@ from .access import load, store
 from .arrays import Flags, Floats
 from .cells import Cells, sort_by_cell
 from .compiler import FIXED_POINT, parallel, prange
+from .flows import Flows
 from .neighbours import NeighbourSearch, Pairs
 from .settings import DomainSettings
 from .solids.assembly import Solids
 from .solids.contacts import Contacts
 from .solids.coupling import Motion
 from .state import Particles
+from .stepping import UnstableError
 from .units import Units
 from .vectors import dot, length
 
 BEAT = 4  # Steps. Once in so many, every particle is active.
 _LEAST_DEPTH = 4.0
 _COLUMN = 2.0
+_MOST_STEPS_A_FRAME = 200_000
 
 
 class Neighbourhood(NamedTuple):
@@ -44,27 +47,32 @@ class World:
     ) -> None:
         self.settings, self.units, self.particles, self.solids = settings, units, particles, solids
         self.ticks = 0  # steps taken
+        self.caution = 1.0  # times the steps that seem needed
+        self.flows: Flows | None = None
         self._search = NeighbourSearch()
         self.take_stock()
 
     def take_stock(self) -> None:
         """Measure what changes slowly enough to be known once a frame."""
-        self.pace, self.flow = self.measure_pace()
-        self.depth = max(self.measure_depth(), _LEAST_DEPTH)
+        self.depth, height, self.flow = _LEAST_DEPTH, _LEAST_DEPTH, 0.0
+        if len(self.particles):
+            self.depth = max(self.measure_depth(), _LEAST_DEPTH)
+            # That of a pool whose particles are as spread in height as these.
+            height = max(math.sqrt(12) * float(self.heights().std()), _LEAST_DEPTH)
+            # The RMS spread of velocities.
+            self.flow = math.sqrt(self.particles.velocity[:, :3].var(axis=0, dtype=float).sum())
+        # The liquid's typical speed: that of waves, of ripples and of its flow, in quadrature.
+        # Pressure makes particles vibrate at about this many radians a second.
+        self.pace = math.sqrt(self.units.weight * height + self.ripple_speed**2 + self.flow**2)
+
+    @property
+    def ripple_speed(self) -> float:
+        """That of capillary waves one spacing long."""
+        return math.sqrt(2 * math.pi * self.units.tension)
 
     def heights(self) -> Floats:
         """Each particle's place against gravity."""
         return np.einsum("ia,a->i", self.particles.position[:, :3], self.units.up)
-
-    def measure_pace(self) -> tuple[float, float]:
-        """The liquid's typical speed, and its flow, which is the RMS spread of its velocities.
-
-        The first is the flow and √(g·depth) in quadrature, for a pool whose particles are as spread
-        in height as these. Pressure makes particles vibrate at about this many radians a second.
-        """
-        depth = max(math.sqrt(12) * float(self.heights().std()), _LEAST_DEPTH)
-        spread = float(self.particles.velocity[:, :3].var(axis=0, dtype=float).sum())
-        return math.sqrt(self.units.weight * depth + spread), math.sqrt(spread)
 
     def measure_depth(self) -> float:
         """The thickness of liquid, along gravity, round the average particle. Spray adds none."""
@@ -75,7 +83,14 @@ class World:
 
     def top_speed(self) -> float:
         """Of the fastest particle or solid; infinite if any has blown up."""
-        return max(_top_speed(self.particles.velocity), self.solids.top_speed())
+        poured = self.flows.top_speed if self.flows else 0.0
+        return max(_top_speed(self.particles.velocity), self.solids.top_speed(), poured)
+
+    def step_within(self, seconds: float, rate: float) -> float:
+        """The longest step that divides `seconds` evenly, at `rate` steps a second or more."""
+        if not seconds * rate <= _MOST_STEPS_A_FRAME:
+            raise UnstableError
+        return seconds / max(math.ceil(seconds * rate * self.caution), 1)
 
     def survey(self, choose: Callable[[], Flags] | None = None) -> Neighbourhood:
         """Sort the particles by cell, and find their neighbours, contacts and densities.
@@ -99,6 +114,8 @@ class World:
         `shift` (n, 4) becomes the new array of positions.
         """
         particles = self.particles
+        if self.flows:
+            self.flows.steer(particles, dt)
         _advect(particles.position, particles.velocity, dt, shift, longest)
         self.solids.finish_step(dt, motion, particles.position, shift, particles.velocity)
         particles.position = shift

@@ -7,6 +7,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1]))
 import calm
 import floating
+import liquids
 import momentum
 import numpy as np
 import walls
@@ -15,7 +16,7 @@ from report import plot, table
 from scenes import METHODS
 
 CASES = {
-    case.__name__: case for part in (floating, momentum, walls, calm) for case in part.CASES
+    case.__name__: case for part in (floating, momentum, walls, calm, liquids) for case in part.CASES
 } | {case.__name__: case for case in CREDITS}
 
 

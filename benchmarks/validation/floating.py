@@ -35,18 +35,20 @@ def archimedes(settings, spacings=(0.05, 0.035), densities=(50, 500, 900)):
         yield Figure(f"Waterline of a {shape}, worst, spacings", max(errors, key=abs), 0.4)
 
 
-def rising_and_sinking(settings):
-    for name, shape in (("box", cuboid((0, 0, 0), 0.36)), ("ball", ball((0, 0, 0), 0.18))):
+def rising_and_sinking(settings, spacing=0.05, shapes=("box", "ball")):
+    """From mid-depth. The last two layers of particles may stay under the one that sinks."""
+    for name in shapes:
+        shape = cuboid((0, 0, 0), 0.36) if name == "box" else ball((0, 0, 0), 0.18)
         for density in (900, 1100):
             bodies = [body(placed(shape, (0.45, 0.45, 0.5)), density)]
-            scene = pool((0.9, 0.9, 1.4), 1.0, 0.05, 144, bodies, **settings)
+            scene = pool((0.9, 0.9, 1.4), 1.0, spacing, 144, bodies, **settings)
             frames = run(scene)
             if density < 1000:
                 error = height_error(scene, frames[-24:])
-                yield Figure(f"A {name} of 900 rises: spacings off its waterline", error, 1.0)
+                yield Figure(f"A {name} of 900 rises: spacings off its waterline", error, 0.4)
             else:
                 gap = lowest(scene, frames[-1])
-                yield Figure(f"A {name} of 1100 sinks: spacings off the floor", gap, 1.5)
+                yield Figure(f"A {name} of 1100 sinks: spacings off the floor", gap, 2.5)
 
 
 def rolling(settings):

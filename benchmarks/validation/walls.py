@@ -32,10 +32,10 @@ TRIALS = {
 }
 
 
-def crossed(vessel, trial, settings):
+def crossed(vessel, trial, settings, spacing=0.03):
     (inner, profile), (poses, liquid) = VESSELS[vessel], TRIALS[trial]
     obstacle = Obstacle("Vessel", lathe(profile, CENTRE, 24), poses=np.array(poses))
-    scene = pool((4, 2, 3.4), 1, 0.03, FRAMES, obstacles=[obstacle], **settings)
+    scene = pool((4, 2, 3.4), 1, spacing, FRAMES, obstacles=[obstacle], **settings)
     scene, hollow = replace(scene, liquids=(liquid,)), lathe([*inner, (0, 3)], segments=24)
     frames = run(scene)
     inside = np.array(

@@ -14,7 +14,7 @@ from ..compiler import helper, parallel, prange, routine, serial
 from ..neighbours import NeighbourSearch, Pairs, row_of
 from ..vectors import Vec, cross, dot, double, length, no_vecs, total, vec
 from .mesh import Mesh, area_vectors
-from .tree import Tree, build_tree, nearest
+from .tree import Tree, build_tree, facing_of, nearest
 
 TRIES = 30
 GROWTH = 1.085
@@ -99,10 +99,11 @@ def _grow(
     """From the last sample on: step along tangents, project, and keep the points that are free."""
     parent = count - 1
     while parent < count:
-        distance, origin, normal = nearest(corners, boxes, double(load(samples, parent)), 1.0)
+        distance, origin, face = nearest(corners, boxes, double(load(samples, parent)), 1.0)
         parent += 1
         if distance == math.inf:
             continue
+        normal = facing_of(corners, face)
         normal /= length(normal)
         east = cross(normal, vec(1.0, 0, 0) if abs(normal.x) < 0.7 else vec(0.0, 1, 0))
         east *= GROWTH / length(east)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..access import load
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Ints
 from ..compiler import helper, parallel, prange, routine
 from ..vectors import Vec, cross, dot, length, maximum, minimum
 from .mesh import Mesh, area_vectors
@@ -23,20 +23,30 @@ class Tree(NamedTuple):
 
 
 def build_tree(mesh: Mesh) -> Tree:
-    """Halve the triangles along their widest axis, one whole level at a time."""
-    corners = mesh.corners
+    corners = mesh.vertices[tree_order(mesh)].astype(float)
+    return Tree(corners, boxes_round(corners))
+
+
+def tree_order(mesh: Mesh) -> Ints:
+    """The vertex of each corner in a tree. Triangles are halved along their widest axis."""
+    corners = mesh.triangles
     levels = max(math.ceil(math.log2(len(corners) / LEAF)), 0)
     spread = np.linspace(0, len(corners) - 1, (LEAF << levels) - len(corners)).astype(int)
     corners = np.concatenate([corners, corners[spread][:, [0, 0, 0]]])
-    centres, order = corners.mean(axis=1).T, np.arange(len(corners))
+    centres, order = mesh.vertices[corners].mean(axis=1).T, np.arange(len(corners))
     for level in range(levels):
         order = order.reshape(1 << level, -1)
         groups = centres[:, order]
         along = groups[np.ptp(groups, axis=2).argmax(axis=0), np.arange(len(order))]
         order = np.take_along_axis(order, np.argsort(along, axis=1, kind="stable"), axis=1)
-    corners = corners[order.ravel()].reshape(1 << levels, -1, 3)
-    low, high = _heap(corners.min(axis=1), np.minimum), _heap(corners.max(axis=1), np.maximum)
-    return Tree(corners.reshape(-1, 3), np.stack([low, high], axis=1).reshape(-1, 3))
+    return corners[order.ravel()].ravel()
+
+
+def boxes_round(*corners: Floats) -> Floats:
+    """A tree's boxes, round its corners in one or more places."""
+    leaves = np.hstack([each.reshape(-1, 3 * LEAF, 3) for each in corners])
+    low, high = _heap(leaves.min(axis=1), np.minimum), _heap(leaves.max(axis=1), np.maximum)
+    return np.stack([low, high], axis=1).reshape(-1, 3)
 
 
 def _heap(leaves: Floats, merge: np.ufunc) -> Floats:
@@ -70,14 +80,31 @@ def _nearest_on_edge(point: Vec, tail: Vec, head: Vec) -> Vec:
     return tail + edge * min(max(dot(point - tail, edge) / dot(edge, edge), 0.0), 1.0)
 
 
+@helper
+def facing_of(corners: Floats, row: int) -> Vec:
+    """Twice the area vector of the face that starts at a row."""
+    a, b, c = _triangle(corners, row)
+    return cross(b - a, c - a)
+
+
+@helper
+def blend_at(corners: Floats, row: int, point: Vec, values: Floats) -> Vec:
+    """`values`, which has a row for each corner, interpolated at a point of a face."""
+    (a, b, c), normal = _triangle(corners, row), facing_of(corners, row)
+    to_b = dot(cross(point - a, c - a), normal) / dot(normal, normal)
+    to_c = dot(cross(b - a, point - a), normal) / dot(normal, normal)
+    at_a, at_b, at_c = _triangle(values, row)
+    return at_a + (at_b - at_a) * to_b + (at_c - at_a) * to_c
+
+
 @routine
-def nearest(corners: Floats, boxes: Floats, point: Vec, reach: float) -> tuple[float, Vec, Vec]:
-    """The distance to the surface, the point there, and that face's area vector.
+def nearest(corners: Floats, boxes: Floats, point: Vec, reach: float) -> tuple[float, Vec, int]:
+    """The distance to the surface, the point there, and that face's first row.
 
     If nothing is closer than `reach`, the distance is infinite.
     """
     leaves, node = len(boxes) // 4, 1
-    best, spot, facing, found = reach * reach, point, point, False
+    best, spot, face = reach * reach, point, -1
     while node:
         gap = point - minimum(maximum(point, load(boxes, 2 * node)), load(boxes, 2 * node + 1))
         if dot(gap, gap) < best:
@@ -97,12 +124,12 @@ def nearest(corners: Floats, boxes: Floats, point: Vec, reach: float) -> tuple[f
                         foot = _nearest_on_edge(point, tail, head)
                         if dot(point - foot, point - foot) < best:
                             best = dot(point - foot, point - foot)
-                            spot, facing, found = foot, normal, True
+                            spot, face = foot, row
                 if within:
                     best = height * height / size
-                    spot, facing, found = point - normal * (height / size), normal, True
+                    spot, face = point - normal * (height / size), row
         node = _skip(node)
-    return math.sqrt(best) if found else math.inf, spot, facing
+    return math.sqrt(best) if face >= 0 else math.inf, spot, face
 
 
 @routine

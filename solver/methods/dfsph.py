@@ -13,7 +13,7 @@ from ..forces import apply_forces
 from ..pressure import Goal, Projection
 from ..solids.contacts import Contacts
 from ..solids.coupling import Motion, link_bodies, press_bodies, squeeze
-from ..stepping import Step, even_step
+from ..stepping import Step
 from ..world import World
 
 # Spacings covered in a step, at the top speed and at the liquid's pace.
@@ -37,7 +37,7 @@ _LONGEST_SHIFT = 0.3
 
 def step(world: World, seconds: float) -> Step:
     """Advance by a stable step that divides `seconds` evenly."""
-    dt = even_step(seconds, max(world.top_speed() / _TOP_STRIDE, world.pace / _PACE_STRIDE))
+    dt = world.step_within(seconds, max(world.top_speed() / _TOP_STRIDE, world.pace / _PACE_STRIDE))
     near, particles, solids = world.survey(), world.particles, world.solids
     position, motion = particles.position, solids.begin_step(dt)
     links = link_bodies(position, near.contacts, motion)

@@ -15,9 +15,17 @@ from ..neighbours import Pairs, row_of
 from ..rubbing import rub
 from ..smoothing import SUPPORT
 from ..solids.contacts import Contacts
-from ..solids.coupling import Motion, let_bodies_answer, link_bodies, press_bodies, squeeze
-from ..solids.placement import velocity_at
-from ..stepping import Step, even_step
+from ..solids.coupling import (
+    Motion,
+    let_bodies_answer,
+    link_bodies,
+    press_bodies,
+    squeeze,
+    wall_velocity,
+)
+from ..stepping import Step
+from ..tension import pull_surface
+from ..thickness import THICK, thicken
 from ..vectors import (
     Lanes,
     dot,
@@ -51,8 +59,8 @@ _SPIKY_SUM = 4.2726  # −Σ x² g on the lattice, before scaling: pressure's gr
 def step(world: World, seconds: float) -> Step:
     """Advance by a stable step that divides `seconds` evenly."""
     particles = world.particles
-    wave_speed = math.sqrt(world.units.weight * world.depth)
-    dt = even_step(seconds, max(world.top_speed() / _TOP_STRIDE, wave_speed / _WAVE_STRIDE))
+    wave_speed = math.sqrt(world.units.weight * world.depth + world.ripple_speed**2)
+    dt = world.step_within(seconds, max(world.top_speed() / _TOP_STRIDE, wave_speed / _WAVE_STRIDE))
     near, motion = world.survey(), world.solids.begin_step(dt)
     start, pairs = particles.position, near.pairs
     _apply_forces(world, near, motion, dt)
@@ -81,14 +89,18 @@ def step(world: World, seconds: float) -> Step:
 
 def _apply_forces(world: World, near: Neighbourhood, motion: Motion, dt: float) -> None:
     particles, units = world.particles, world.units
-    share = max(_XSPH * world.pace, units.viscosity / _XSPH_VISCOSITY) * dt
+    pull_surface(world, near, dt)
+    is_thick = units.viscosity * dt > THICK
+    share = max(_XSPH * world.pace, 0 if is_thick else units.viscosity / _XSPH_VISCOSITY) * dt
     sweeps = max(math.ceil(share), 1)
     for _ in range(sweeps):
         smoothed, fall = np.empty_like(particles.velocity), units.gravity * dt / sweeps
         _smooth(particles.position, particles.velocity, near.pairs, share / sweeps, fall, smoothed)
         particles.velocity = smoothed
     links = link_bodies(particles.position, near.contacts, motion)
-    rub(world, near, motion, links, np.full(len(particles), dt, np.float32))
+    if is_thick:
+        thicken(world, near, motion, dt)
+    rub(world, near, motion, links, np.full(len(particles), dt, np.float32), is_thick)
 
 
 @helper
@@ -124,8 +136,8 @@ def _predict(
         x_i, v_i = load(start, i), double(load(velocity, i))
         store(position, i, x_i + v_i * dt)
         if contacts.touched[i]:
-            solid = contacts.solid[i, contacts.touched[i] - 1]
-            v_i -= velocity_at(motion.frames, motion.velocity, solid, x_i)
+            slot = contacts.touched[i] - 1
+            v_i -= wall_velocity(contacts, motion.frames, motion.velocity, i, slot, x_i)
         store(probe, i, x_i + v_i * min(dt, _LONGEST_PROBE / (length(v_i) + 1e-9)))
 
 

@@ -17,8 +17,9 @@ from ..neighbours import Pairs, row_of
 from ..rubbing import rub
 from ..solids.contacts import Contacts
 from ..solids.coupling import Links, Motion, let_bodies_answer, link_bodies, press_bodies, squeeze
-from ..stepping import Step, UnstableError, even_step
+from ..stepping import Step, UnstableError
 from ..stress import LARGEST_VISCOUS, laplacian_term
+from ..tension import pull_surface
 from ..vectors import dot, length, no_lanes, no_vecs, total, vec
 from ..world import BEAT, World
 from .tait import NO_TOE, SOFT_TOE, Toe, pressure_of, sound_at
@@ -50,7 +51,7 @@ class Terms(NamedTuple):
 def step(world: World, seconds: float) -> Step:
     """Advance by the shortest step that any particle needs."""
     settings, units, particles, solids = world.settings, world.units, world.particles, world.solids
-    individual, dt = settings.has_individual_steps, even_step(seconds, _system_rate(world))
+    individual, dt = settings.has_individual_steps, world.step_within(seconds, _system_rate(world))
 
     def choose() -> Flags:
         active = np.empty(len(particles), np.bool_)
@@ -85,6 +86,8 @@ def step(world: World, seconds: float) -> Step:
     if len(links.particle):
         _yield_to_bodies(links, position, terms, motion)
 
+    if not individual or world.ticks % BEAT == 0:
+        pull_surface(world, near, dt * (BEAT if individual else 1))
     kick = np.zeros_like(velocity)
     _deal(*separate_runs(near.cells), position, velocity, near.pairs, contacts.wall, terms, kick)
     rub(world, near, motion, links, particles.waited)
@@ -96,7 +99,7 @@ def step(world: World, seconds: float) -> Step:
 
 def step_sizes(rate: Floats, dt: float) -> Floats:
     """The steps that particles with these rates take, when the system's is dt."""
-    return dt * (2 ** np.floor(-np.log2(rate * dt))).clip(1, BEAT)
+    return dt * (2 ** np.floor(-np.log2(np.where(rate, rate * dt, 1)))).clip(1, BEAT)
 
 
 def _system_rate(world: World) -> float:
@@ -126,7 +129,7 @@ def _choose(rate: Floats, waited: Floats, beat: float, dt: float, active: Flags)
     """
     for i in prange(len(rate)):
         waited[i] += dt
-        active[i] = not beat or 2 * beat * rate[i] > 1
+        active[i] = not (beat and rate[i]) or 2 * beat * rate[i] > 1
 
 
 @parallel

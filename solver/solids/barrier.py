@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..access import load, store
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..compiler import chunk, chunks, helper, parallel, prange, routine, serial
-from ..geometry.mesh import Mesh
-from ..geometry.tree import LEAF, build_tree, first_hit, nearest
+from ..geometry.tree import first_hit, nearest
 from ..vectors import Vec, cross, dot, double, length, maximum, minimum, vec
 from .coupling import Motion, exchange
+from .forest import touch, tree_of
 from .placement import (
     BLOCK,
     TANK,
@@ -35,27 +35,15 @@ _LONGEST_PATH = 4.0  # Steps are cut so that none moves a particle nearly as far
 _CLEAR, _PINCHED = -1, -2
 
 
-class Forest(NamedTuple):
-    """The solids' trees, end to end."""
-
-    corners: Floats
-    boxes: Floats
-    first_leaf: Ints  # (s + 1,)
-
-    @classmethod
-    def of(cls, meshes: list[Mesh | None]) -> "Forest":
-        empty = (np.empty((0, 3)), np.empty((0, 3)))
-        corners, boxes = zip(*(build_tree(mesh) if mesh else empty for mesh in meshes), strict=True)
-        leaves = np.cumsum([0, *(len(each) // 4 for each in boxes)], dtype=np.int64)
-        return cls(np.concatenate(corners), np.concatenate(boxes), leaves)
-
-
 class Barrier(NamedTuple):
     """The solids over one step."""
 
     corners: Floats  # a `Forest`, spread out because parallel loops take no nested tuples
     boxes: Floats
     first_leaf: Ints
+    deforms: Flags
+    drift: Floats
+    dt: float
     before: Floats  # frames, as in `Placement`
     after: Floats
     swept: Floats  # (2s, 3) boxes round both placements
@@ -71,11 +59,16 @@ def hold_back(
         _finish(barrier, position, target, velocity, motion, struck, normals)
 
 
-@helper
-def tree_of(forest: Barrier, solid: int) -> tuple[Floats, Floats]:
-    """For routines only: a pass would free these views, which were never counted."""
-    first, last = forest.first_leaf[solid], forest.first_leaf[solid + 1]
-    return forest.corners[3 * LEAF * first : 3 * LEAF * last], forest.boxes[4 * first : 4 * last]
+@routine
+def _drift(barrier: Barrier, solid: int, point: Vec) -> Vec:
+    """The velocity that a solid's deforming gives its surface near a point."""
+    return touch(barrier, solid, point, _LONGEST_PATH)[2] if barrier.deforms[solid] else point * 0.0
+
+
+@routine
+def _as_before(barrier: Barrier, solid: int, point: Vec) -> Vec:
+    """Where a point lies in a solid's tree, if it keeps the place that it had before the step."""
+    return to_local(barrier.before, solid, point) + _drift(barrier, solid, point) * barrier.dt
 
 
 @routine
@@ -100,7 +93,7 @@ def _slide(barrier: Barrier, nearby: Ints, start: Vec, end: Vec) -> tuple[Vec, i
         for solid in nearby:
             if overlaps(barrier.swept, solid, minimum(start, end), maximum(start, end)):
                 corners, boxes = tree_of(barrier, solid)
-                path = to_local(barrier.before, solid, start), to_local(barrier.after, solid, end)
+                path = _as_before(barrier, solid, start), to_local(barrier.after, solid, end)
                 push = turned(barrier.after, solid, _push_out(corners, boxes, path[0], path[1]))
                 if dot(push, push) > 0:
                     end, struck, normal, pushed = end + push, solid, push / length(push), True
@@ -170,7 +163,8 @@ def _hold_chunk(
             start = double(load(position, i))
             end, solid, normal = _slide(barrier, nearby[:solids], start, end)
             if solid > TANK and not motion.lightness[solid]:
-                v, solid = _stop(motion, solid, end, normal, v), _CLEAR
+                drift = _drift(barrier, solid, end)
+                v, solid = _stop(motion, solid, end, normal, v - drift) + drift, _CLEAR
             store(normals, i, normal)
         store(target, i, end)
         velocity[i, 0] = _stopped_by_wall(end.x, v.x, room.x)
@@ -227,7 +221,7 @@ def _is_open(barrier: Barrier, solids: Ints, start: Vec, end: Vec) -> bool:
     for solid in solids:
         if overlaps(barrier.swept, solid, minimum(start, end), maximum(start, end)):
             corners, boxes = tree_of(barrier, solid)
-            path = to_local(barrier.before, solid, start), to_local(barrier.before, solid, end)
+            path = _as_before(barrier, solid, start), _as_before(barrier, solid, end)
             if first_hit(corners, boxes, path[0], path[1])[0] <= 1:
                 return False
     return True
@@ -239,7 +233,7 @@ def _carried(barrier: Barrier, solids: Ints, start: Vec) -> Vec:
     end, least, room = start, 1.0, load(barrier.room, 0)
     for solid in solids:
         corners, boxes = tree_of(barrier, solid)
-        local = to_local(barrier.before, solid, start)
+        local = _as_before(barrier, solid, start)
         distance = nearest(corners, boxes, local, least)[0]
         if distance < least:
             end, least = (

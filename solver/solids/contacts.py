@@ -12,7 +12,8 @@ from ..access import load, store
 from ..arrays import Flags, Floats, Ints
 from ..compiler import chunk, chunks, helper, parallel, prange, routine, serial
 from ..smoothing import layer
-from ..vectors import Vec, dot, length, single, vec
+from ..vectors import Vec, dot, double, length, single, vec
+from .forest import Forest, touch
 from .placement import BLOCK, TANK, Placement, list_nearby, overlaps, to_local, turned
 from .samples import REACH, Samples, boundary_density
 
@@ -22,25 +23,28 @@ class Contacts(NamedTuple):
     solid: Ints  # (n, slots)
     gradient: Floats  # (n·slots, 4) ∇λ, which points into the solid, and λ
     wall: Floats  # (n, 4) the sum of each particle's gradients
+    drift: Floats  # (n·slots, 3) the surface's velocity from deforming; empty if no solid does
 
 
 class ContactSearch:
     """Remembers how many solids one particle has touched at once, and makes room for that many."""
 
-    def __init__(self, samples: Samples, half_tank: Floats) -> None:
+    def __init__(self, samples: Samples, forest: Forest, half_tank: Floats) -> None:
+        self._forest = forest
         self._samples, self._half_tank, self._slots = samples, half_tank, 1
 
     def find(self, position: Floats, placement: Placement, active: Flags) -> Contacts:
         """A particle that is not `active` feels nothing."""
-        count = len(position)
+        count, samples, forest = len(position), self._samples, self._forest
         while True:
             contacts = Contacts(
                 np.zeros(count, np.int32),
                 np.empty((count, self._slots), np.int32),
                 np.empty((count * self._slots, 4), np.float32),
                 np.zeros((count, 4), np.float32),
+                np.zeros((count * self._slots * forest.deforms.any(), 3), np.float32),
             )
-            most = _find(position, active, self._half_tank, self._samples, placement, contacts)
+            most = _find(position, active, self._half_tank, samples, forest, placement, contacts)
             if most <= self._slots:
                 return contacts
             self._slots = most
@@ -79,6 +83,17 @@ def _record(contacts: Contacts, i: int, solid: int, density: float, gradient: Ve
 
 
 @routine
+def _feel_deforming(forest: Forest, solid: int, point: Vec, contacts: Contacts, i: int) -> None:
+    """Samples would have to be laid anew at each step, so the nearest face acts as a plane."""
+    distance, spot, drift = touch(forest, solid, point, REACH)
+    if 0 < distance < REACH:
+        slots, (density, slope) = contacts.solid.shape[1], layer(2 * distance)
+        if contacts.touched[i] < slots:
+            store(contacts.drift, i * slots + contacts.touched[i], drift)
+        _record(contacts, i, solid, density, (point - spot) * (2 * slope / distance))
+
+
+@routine
 def _count_overlaps_once(contacts: Contacts, i: int) -> None:
     """Solids may hide the same space: a floor modelled on the tank's own, or two at a corner.
 
@@ -106,13 +121,15 @@ def _find(
     active: Flags,
     half_tank: Floats,
     samples: Samples,
+    forest: Forest,
     placement: Placement,
     contacts: Contacts,
 ) -> int:
     most = 0
     for turn in prange(chunks(len(position))):
         most = max(
-            most, _find_chunk(turn, position, active, half_tank, samples, placement, contacts)
+            most,
+            _find_chunk(turn, position, active, half_tank, samples, forest, placement, contacts),
         )
     return most
 
@@ -124,6 +141,7 @@ def _find_chunk(
     active: Flags,
     half_tank: Floats,
     samples: Samples,
+    forest: Forest,
     placement: Placement,
     contacts: Contacts,
 ) -> int:
@@ -141,7 +159,11 @@ def _find_chunk(
             _record(contacts, i, TANK, density, gradient)
         for each in range(solids):
             solid = nearby[each]
-            if overlaps(boxes, solid, x_i - REACH, x_i + REACH):
+            if not overlaps(boxes, solid, x_i - REACH, x_i + REACH):
+                continue
+            if forest.deforms[solid]:
+                _feel_deforming(forest, solid, double(x_i), contacts, i)
+            else:
                 local = single(to_local(frames, solid, x_i))
                 density, local_gradient = boundary_density(samples, solid, local)
                 if density > 0:

@@ -71,9 +71,9 @@ def exchange(motion: Motion, solid: int, point: Vec, direction: Vec, speed: floa
 
 @serial
 def link_bodies(position: Floats, contacts: Contacts, motion: Motion) -> Links:
-    count, solids, gradients, _ = contacts
+    count, solids, gradients = contacts.touched, contacts.solid, contacts.gradient
     slots, room = solids.shape[1], 0
-    if motion.lightness[-1]:  # Bodies come last.
+    if motion.lightness.any():
         room = count.sum()
     particle, start = np.empty(room, np.int64), np.zeros(room + 1, np.int64)
     solid, push, answer = np.empty(room, np.int64), np.empty((room, 6)), np.empty((room, 6))
@@ -144,10 +144,21 @@ def press_bodies(links: Links, impulse: Floats, motion: Motion) -> None:
 
 
 @helper
+def wall_velocity(
+    contacts: Contacts, frames: Floats, velocities: Floats, i: int, slot: int, x_i: Vec
+) -> Vec:
+    """That of one of the solids that a particle touches, at the particle."""
+    velocity = velocity_at(frames, velocities, contacts.solid[i, slot], x_i)
+    if len(contacts.drift):
+        velocity += load(contacts.drift, i * contacts.solid.shape[1] + slot)
+    return velocity
+
+
+@helper
 def squeeze(contacts: Contacts, frames: Floats, velocities: Floats, i: int, x_i: Vec) -> float:
     """−Σ_s u_s·∇λ_is: how fast solids with `velocities` (s, 6) raise a still particle's density."""
     rate = 0.0
     for slot in range(contacts.touched[i]):
-        wall = velocity_at(frames, velocities, contacts.solid[i, slot], x_i)
+        wall = wall_velocity(contacts, frames, velocities, i, slot, x_i)
         rate -= dot(wall, load(contacts.gradient, i * contacts.solid.shape[1] + slot))
     return rate

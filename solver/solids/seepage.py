@@ -12,11 +12,12 @@ import numpy as np
 from ..access import load, store
 from ..arrays import Floats, Ints
 from ..compiler import helper, routine, serial
-from ..geometry.tree import first_hit, nearest
+from ..geometry.tree import facing_of, first_hit, nearest
 from ..vectors import Vec, cross, dot, double, length, maximum, minimum, vec
-from .barrier import SKIN, Barrier, tree_of
+from .barrier import SKIN, Barrier
 from .contacts import Contacts
 from .coupling import add_row
+from .forest import tree_of
 from .placement import TANK, origin, overlaps, to_local, turned
 from .samples import RADIUS, Samples
 
@@ -71,7 +72,8 @@ def _set_outward(samples: Samples, barrier: Barrier, body: int, normals: Floats)
     for row in range(0, len(corners), 3):
         volume += dot(load(corners, row), cross(load(corners, row + 1), load(corners, row + 2)))
     for k in range(samples.first[body], samples.first[body + 1]):
-        normal = nearest(corners, boxes, double(load(samples.points, k)), 1.0)[2]
+        face = nearest(corners, boxes, double(load(samples.points, k)), 1.0)[2]
+        normal = facing_of(corners, max(face, 0))
         store(normals, k, normal * (math.copysign(1, volume) / (length(normal) + 1e-30)))
 
 

@@ -1,4 +1,4 @@
-"""The paths of the solids that nothing can push."""
+"""The paths of the things that nothing can push."""
 
 import math
 
@@ -7,34 +7,36 @@ import numpy as np
 from ..arrays import Floats
 from ..geometry.mesh import Mesh, box_corners
 from ..geometry.rotations import pose_of, turn_of, turned_by
+from ..parts import on_frame
 from ..units import Units
 from ..waves import Waves
 
 
 class Track:
-    """A keyframed obstacle's. Between two frames, the origin moves straight and the axes turn."""
+    """An animated part's. Between two frames, the origin moves straight and the axes turn."""
 
-    def __init__(self, poses: Floats, frame_seconds: float) -> None:
-        self._poses = poses
+    def __init__(self, poses: Floats, intervals: Floats) -> None:
+        self.poses = poses
         turns = [turn_of(turn) for turn in poses[1:, :3, :3] @ poses[:-1, :3, :3].swapaxes(1, 2)]
         moves = np.hstack([np.diff(poses[:, :3, 3], axis=0), np.reshape(turns, (-1, 3))])
-        self._velocities = moves / frame_seconds
+        # Once its poses end, it stands still.
+        self._velocities = np.vstack([moves / intervals[: len(moves), None], np.zeros(6)])
 
     def velocity(self, frame: int, _seconds: float) -> Floats:
         """(6,) linear and angular."""
-        return self._velocities[frame]
+        return on_frame(self._velocities, frame)
 
     def pose(self, frame: int, seconds: float) -> Floats:
         """The pose some seconds after a frame, counted from 0."""
-        start, move = self._poses[frame], self._velocities[frame] * seconds
+        start, move = on_frame(self.poses, frame), self.velocity(frame, seconds) * seconds
         return pose_of(start[:3, 3] + move[:3], turned_by(move[3:]) @ start[:3, :3])
 
 
 class Piston:
     """The wave maker: a sheet that leaves one wall by S/2·(1 − cos ωt)."""
 
-    def __init__(self, waves: Waves, units: Units, frame_seconds: float) -> None:
-        self._frequency, self._frame_seconds = waves.frequency, frame_seconds
+    def __init__(self, waves: Waves, units: Units, intervals: Floats) -> None:
+        self._frequency, self._clock = waves.frequency, np.cumsum([0, *intervals])
         self._reach = np.eye(3)[waves.axis] * waves.heading * waves.stroke / 2 / units.spacing
         corners = box_corners(-units.half_tank - 2, units.half_tank + 2)
         corners = corners[corners[:, waves.axis] * waves.heading < 0]
@@ -49,4 +51,4 @@ class Piston:
         return pose_of(self._reach * (1 - math.cos(self._phase(frame, seconds))))
 
     def _phase(self, frame: int, seconds: float) -> float:
-        return self._frequency * (frame * self._frame_seconds + seconds)
+        return self._frequency * (float(on_frame(self._clock, frame)) + seconds)

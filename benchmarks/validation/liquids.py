@@ -1,0 +1,52 @@
+"""Viscosity and surface tension, in real units."""
+
+from dataclasses import replace
+
+import numpy as np
+from flotsam.solver.geometry.shapes import ball
+from flotsam.solver.scene import Liquid
+from measures import Figure
+from scenes import cuboid, pool, run
+
+
+def channel_speed(viscosity, spacing, settings):
+    """A slug sinks between two walls 0.1 m apart, at a mean speed of g·w²/12ν. Over that."""
+    scene = pool((0.1, 1.0, 2.0), 1, spacing, 13, viscosity=viscosity, **settings)
+    slug = Liquid("Slug", cuboid((0.05, 0.5, 1.5), (0.1, 0.5, 0.5)))
+    last = run(replace(scene, liquids=(slug,)))[-1]
+    middle = (np.abs(last.position - last.position.mean(axis=0))[:, 1:] < 0.1).all(axis=1)
+    return -last.velocity[middle, 2].mean() / (9.81 * 0.01 / 12 / (viscosity / 1000))
+
+
+def channel(settings):
+    errors = [100 * (channel_speed(each, 0.0125, settings) - 1) for each in (10, 100)]
+    yield Figure("Flow between walls at 10 and 100 Pa·s, worst, % off", max(errors, key=abs), 15)
+
+
+def weightless(mesh, spacing, periods, settings):
+    """Its frames, 20 to a period by Rayleigh: 2π √(ρR³/8σ)."""
+    period = 2 * np.pi * np.sqrt(1000 * 3 * mesh.signed_volume / (4 * np.pi) / (8 * 0.072))
+    scene = pool((0.1, 0.1, 0.1), 0.1, spacing, round(20 * periods) + 1, **settings)
+    return run(replace(scene, liquids=(Liquid("Drop", mesh),), gravity=(0, 0, 0), fps=20 / period))
+
+
+def wobble(radius, spacing, settings):
+    """A stretched drop's period, over Rayleigh's."""
+    stretch = np.array([[0.9, 0, 0, 0.05], [0, 0.9, 0, 0.05], [0, 0, 1.235, 0.05], [0, 0, 0, 1]])
+    frames = weightless(ball((0, 0, 0), radius).transformed(stretch), spacing, 1.6, settings)
+    shape = np.array([frame.position.var(axis=0) @ (-1, -1, 2) for frame in frames])
+    at = np.flatnonzero(shape[:-1] * shape[1:] < 0)[:2]
+    return np.diff(at + shape[at] / (shape[at] - shape[at + 1]))[0] / 10 if len(at) > 1 else np.inf
+
+
+def drops(settings):
+    errors = [100 * (wobble(*each, settings) - 1) for each in ((0.006, 0.001), (0.02, 0.002))]
+    yield Figure("A drop's period, two sizes, worst, % off Rayleigh", max(errors, key=abs), 25)
+    cube = cuboid((0.05, 0.05, 0.05), 0.012)
+    points = weightless(cube, 0.001, 4, settings)[-1].position
+    farthest = np.quantile(np.linalg.norm(points - points.mean(axis=0), axis=1), 0.995)
+    radius = (3 * cube.signed_volume / (4 * np.pi)) ** (1 / 3)
+    yield Figure("A cube rounds: spacings that it juts out of its ball", max(farthest - radius, 0) / 0.001, 0.5)
+
+
+CASES = (channel, drops)

@@ -1,0 +1,157 @@
+"""What a scene is made of: frozen, in SI units and world space.
+
+A mesh is where it stands on the first frame. `poses` (frames, 4, 4) are rigid: a part's origin and
+axes on each frame, if it moves.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Floats
+from .geometry.aperture import Aperture, aperture_of
+from .geometry.mesh import Mesh, box_corners, transform
+from .geometry.rotations import pose_of
+from .settings import BodySettings, SolidSettings, Triple
+
+
+@dataclass(frozen=True, eq=False)
+class Tank:
+    """The box that holds everything."""
+
+    name: str
+    size: Floats  # (3,)
+    pose: Floats  # (4, 4) rigid: the box's centre and axes
+
+    @classmethod
+    def between(cls, low: ArrayLike, high: ArrayLike, name: str = "Tank") -> "Tank":
+        corners = np.array([low, high], float)
+        return cls(name, corners[1] - corners[0], pose_of(corners.mean(axis=0)))
+
+    def reaches(self, mesh: Mesh, poses: Floats | None = None) -> bool:
+        """Whether the box round a mesh, along the tank's axes, ever meets the tank."""
+        moves = np.eye(4)[None] if poses is None else poses @ np.linalg.inv(poses[0])
+        half, inverse = self.size * (0.5 + 1e-5), np.linalg.inv(self.pose)
+        boxes = (mesh.transformed(inverse @ move).bounds for move in moves)
+        return any(((low < half) & (high > -half)).all() for low, high in boxes)
+
+    def volume_of(self, mesh: Mesh) -> float:
+        """Within the tank. Pressing vertices in is exact for a box, and close for a fine mesh."""
+        vertices = mesh.transformed(np.linalg.inv(self.pose)).vertices
+        return abs(Mesh(vertices.clip(-self.size / 2, self.size / 2), mesh.triangles).signed_volume)
+
+
+@dataclass(frozen=True, eq=False)
+class Liquid:
+    """A shape that starts full of liquid, less what solids take up."""
+
+    name: str
+    mesh: Mesh
+    velocity: Triple = (0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Inflow:
+    """Pours liquid through its outline, as seen along `direction`."""
+
+    name: str
+    mesh: Mesh
+    speeds: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,); 0 is off
+    direction: Triple = (0.0, 0.0, -1.0)
+    poses: Floats | None = None
+
+    @cached_property
+    def aperture(self) -> Aperture:
+        return aperture_of(self.mesh, np.array(self.direction, float))
+
+
+@dataclass(frozen=True, eq=False)
+class Outflow:
+    """Removes the liquid that is in it or touches it."""
+
+    name: str
+    mesh: Mesh
+    is_open: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,) 0 or 1
+    poses: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Obstacle:
+    """A solid that nothing can push. It moves by `poses` or by `shapes`."""
+
+    name: str
+    mesh: Mesh
+    settings: SolidSettings = field(default_factory=SolidSettings)
+    poses: Floats | None = None
+    shapes: Floats | None = None  # (frames, v, 3) each vertex's offset from its first place
+
+    @property
+    def strides(self) -> Floats:
+        """How far at most a point of it moves from each frame to the next."""
+        path = np.zeros((1, 1, 3)) if self.shapes is None else self.shapes
+        if self.poses is not None:
+            corners, moves = (
+                box_corners(*self.mesh.bounds),
+                self.poses @ np.linalg.inv(self.poses[0]),
+            )
+            path = np.array([transform(move, corners) for move in moves])
+        return np.linalg.norm(np.diff(path, axis=0), axis=2).max(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """A rigid body. It follows its `poses` until they end, and is free from then on."""
+
+    name: str
+    mesh: Mesh
+    settings: BodySettings = field(default_factory=BodySettings)
+    poses: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Joint:
+    """Ties two solids, by name; an empty name is the world. Its axis is its pose's X.
+
+    Angles, distances and speeds are the second solid's, as seen from the first.
+    """
+
+    name: str
+    kind: str  # FIXED, POINT, HINGE, SLIDER or MOTOR
+    first: str
+    second: str
+    pose: Floats  # (4, 4) rigid
+    limits: tuple[float, float] | None = None  # a hinge's or a slider's
+    turning: tuple[float, float] | None = None  # a motor's rad/s and greatest torque
+    sliding: tuple[float, float] | None = None  # a motor's m/s and greatest force
+    use_collisions: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A force field. Its axis is its pose's Z."""
+
+    name: str
+    kind: str  # one of FIELD_KINDS
+    poses: Floats  # (frames or 1, 4, 4)
+    values: Floats  # (frames or 1, FIELD_VALUES)
+    shape: str = "POINT"  # what distance is measured from; one of FIELD_SHAPES
+    falloff: str = "SPHERE"  # one of FIELD_FALLOFFS
+    side: int = 0  # +1 or −1 keeps it to one side along its axis
+    metres: float = 1.0  # the unit of length in its falloff, (1 + distance)^−power
+
+
+FIELD_KINDS = ("FORCE", "WIND", "VORTEX", "TURBULENCE", "DRAG")
+FIELD_SHAPES = ("POINT", "PLANE", "LINE")
+FIELD_FALLOFFS = ("SPHERE", "TUBE", "CONE")
+# Each falloff is a power, the distance at which it starts, and that at which the field ends.
+FIELD_VALUES = (
+    *("strength", "flow", "quadratic_drag", "size", "seed"),
+    *("power", "start", "end", "radial_power", "radial_start", "radial_end"),
+)
+
+
+def on_frame(values: Floats, index: int) -> Floats:
+    """The row for a frame counted from 0. The last one holds from then on."""
+    return values[min(index, len(values) - 1)]

@@ -1,0 +1,115 @@
+"""Implicit viscosity (Weiler et al. 2018), so that honey takes steps as long as water's.
+
+Conjugate gradients solve (1 + c_i) v_i − ν·dt·∇²v_i = v*_i + c_i u_i, where c_i = 2ν·dt·|∇λ_i| is
+the shear across the half spacing to the walls, and u_i their velocity.
+"""
+
+import numpy as np
+
+from .access import gather, load, load_lanes, store
+from .arrays import Floats
+from .compiler import CHUNK, chunk, chunks, parallel, prange, signed
+from .neighbours import Pairs, row_of
+from .pressure import push, set_fourth_lane
+from .solids.contacts import Contacts
+from .solids.coupling import Motion, wall_velocity
+from .stress import laplacian_term
+from .vectors import dot, length, no_vecs, total
+from .world import Neighbourhood, World
+
+THICK = 0.05  # ν·dt, above which an explicit sweep gives way to this.
+_TOLERANCE = 0.02  # Of the first residual.
+_MOST_ITERATIONS = 200
+
+
+def thicken(world: World, near: Neighbourhood, motion: Motion, dt: float) -> None:
+    """The last step's pressure acts during the solve, or walls would carry a pool's weight."""
+    particles, spread = world.particles, world.units.viscosity * dt
+    position, pairs = particles.position, near.pairs
+    set_fourth_lane(position, particles.pressure * np.float32(dt))
+    wanted, product = np.zeros((2, *position.shape), np.float32)
+    push(position, pairs, near.contacts.wall, particles.velocity, wanted)
+    particles.velocity -= wanted
+    grip, sums = np.empty(len(position), np.float32), np.empty(-(-len(position) // CHUNK))
+    answer = wanted.copy()
+    _find_grips(position, near.contacts, motion, spread, grip, wanted)
+    _multiply(position, pairs, grip, spread, answer, product, sums)
+    residual = wanted - product
+    way = residual.copy()
+    error = first = _descend(0.0, way, product, answer, residual, sums).sum()
+    for _ in range(_MOST_ITERATIONS):
+        if not error > _TOLERANCE**2 * first:
+            break
+        _multiply(position, pairs, grip, spread, way, product, sums)
+        last, error = (
+            error,
+            _descend(error / sums.sum(), way, product, answer, residual, sums).sum(),
+        )
+        way *= np.float32(error / last)
+        way += residual
+    particles.velocity += answer
+
+
+@parallel
+def _find_grips(
+    position: Floats,
+    contacts: Contacts,
+    motion: Motion,
+    spread: float,
+    grip: Floats,
+    wanted: Floats,
+) -> None:
+    """1 + c_i, and c_i u_i added to `wanted`. Free bodies are left to `rubbing`."""
+    slots = contacts.solid.shape[1]
+    for turn in prange(len(position)):
+        i = signed(turn)
+        grip[i] = 1
+        for slot in range(contacts.touched[i]):
+            if not motion.lightness[contacts.solid[i, slot]]:
+                shear = 2 * spread * length(load(contacts.gradient, i * slots + slot))
+                u = wall_velocity(
+                    contacts, motion.frames, motion.velocity, i, slot, load(position, i)
+                )
+                grip[i] += shear
+                store(wanted, i, load(wanted, i) + u * shear)
+
+
+@parallel
+def _multiply(
+    position: Floats,
+    pairs: Pairs,
+    grip: Floats,
+    spread: float,
+    field: Floats,
+    product: Floats,
+    sums: Floats,
+) -> None:
+    """product = A·field, and field·product summed by chunk, so that the order is fixed."""
+    row, other, slope = pairs
+    for turn in prange(chunks(len(position))):
+        (first, last), work = chunk(turn, len(position)), 0.0
+        for i in range(first, last):
+            x_i, u_i, laplacian = load(position, i), load(field, i), no_vecs()
+            for k in row_of(row, i):
+                x_ij, u_ij = x_i - gather(position, other, k)[0], u_i - gather(field, other, k)[0]
+                laplacian += laplacian_term(x_ij, u_ij, load_lanes(slope, k))
+            result = u_i * grip[i] - total(laplacian) * spread
+            store(product, i, result)
+            work += dot(u_i, result)
+        sums[turn] = work
+
+
+@parallel
+def _descend(
+    stride: float, way: Floats, product: Floats, answer: Floats, residual: Floats, sums: Floats
+) -> Floats:
+    """Go a `stride` along the way, and return the squared residual by chunk."""
+    for turn in prange(chunks(len(way))):
+        (first, last), square = chunk(turn, len(way)), 0.0
+        for i in range(first, last):
+            store(answer, i, load(answer, i) + load(way, i) * stride)
+            left = load(residual, i) - load(product, i) * stride
+            store(residual, i, left)
+            square += dot(left, left)
+        sums[turn] = square
+    return sums

@@ -1,0 +1,96 @@
+"""What all the methods must pass alike, and what is each one's own."""
+
+from dataclasses import replace
+
+import calm
+import floating
+import momentum
+import numpy as np
+import pytest
+import walls
+from flotsam.solver.geometry.shapes import ball, box
+from flotsam.solver.scene import Liquid, Obstacle
+from flotsam.solver.settings import SolidSettings
+from scenes import METHODS, cuboid, dam, front, mean_stat, pool, run, sea, sea_state
+
+each_method = pytest.mark.parametrize("settings", METHODS.values(), ids=METHODS)
+
+
+def assert_pass(figures):
+    assert [figure for figure in figures if not figure.passes] == []
+
+
+@each_method
+def test_a_blob_and_a_body_keep_both_momenta(settings):
+    assert_pass(momentum.collision(settings))
+
+
+@each_method
+@pytest.mark.parametrize(("shape", "density"), [("box", 300), ("ball", 700)])
+def test_bodies_float_at_their_waterlines(settings, shape, density):
+    assert abs(floating.waterline(shape, density, 0.07, settings)) < 0.4
+
+
+@each_method
+@pytest.mark.parametrize("trial", ["shaken", "hit"])
+def test_nothing_crosses_a_sheet(settings, trial):
+    assert walls.crossed("a single-sheet bowl", trial, settings, spacing=0.05) == 0
+
+
+def test_a_body_a_little_denser_than_water_sinks_and_a_lighter_one_rises():
+    assert_pass(floating.rising_and_sinking({}, spacing=0.06, shapes=["ball"]))
+
+
+def test_a_still_pool_is_still_level_and_hydrostatic():
+    speed, level, pressure = calm.stillness(pool((0.63, 0.52, 1), 0.61, 0.04, 24))
+    assert (speed < 1, abs(level) < 0.25, abs(pressure) < 5) == (True, True, True)
+
+
+def test_sloshing_keeps_its_period_and_its_volume():
+    assert_pass(calm.sloshing({}, spacing=0.033))
+
+
+def test_the_three_steppings_agree_and_individual_steps_skip_particles():
+    fixed, adaptive, individual = (
+        run(dam(method="WCSPH", time_stepping=each)) for each in ("FIXED", "ADAPTIVE", "INDIVIDUAL")
+    )
+    assert len({frame.stats["steps"] for frame in fixed[1:]}) == 1
+    assert mean_stat(individual, "active") < 0.7 < mean_stat(adaptive, "active") == 1
+    assert np.isfinite(mean_stat(individual, "compression"))
+    assert len(np.unique(individual[6].step)) > 1
+    for frames in (fixed, individual):
+        assert front(frames[9]) == pytest.approx(front(adaptive[9]), abs=0.03 * 1.6)
+
+
+@pytest.mark.parametrize("method", ["DFSPH", "PBF"])
+def test_vorticity_raises_a_sea_and_stays_bounded(method):
+    scenes = [sea(value, spacing=0.1, seconds=6, method=method) for value in (0, 1, 3, 1000)]
+    none, some, much, wild = (sea_state(scene, run(scene))[0] for scene in scenes)
+    assert none < some < much < 2
+    assert wild < 2
+
+
+def test_the_wave_maker_gives_its_height_and_period():
+    scene = pool((7, 0.2, 1), 0.5, 0.04, 193, wave_height=0.12, wave_period=1.25)
+    frames = run(scene)[-90:]  # Three periods.
+    columns = [(np.abs(frame.position[:, 0] - 1.6) < 0.15).sum() for frame in frames]
+    swings = 4 * np.abs(np.fft.rfft(columns)) / 90 * 0.04**3 / (0.3 * 0.2)
+    assert swings[1:].argmax() + 1 == 3
+    assert swings[3] == pytest.approx(0.12, rel=0.25)
+
+
+def test_a_film_clings_to_a_ceiling_only_if_told_to():
+    def height(clinging):
+        ceiling = Obstacle("Ceiling", cuboid((0.8, 0.2, 0.85), (1, 1, 0.1)), SolidSettings(clinging=clinging))
+        film = Liquid("Film", box((0.6, 0.08, 0.76), (1.0, 0.32, 0.8)))
+        return run(replace(dam(obstacles=[ceiling]), liquids=(film,)))[-1].position[:, 2].mean()
+
+    assert height(0) < 0.3 < 0.7 < height(1.5)
+
+
+def test_a_rough_bed_holds_the_front_back():
+    def reach(friction):
+        bed = Obstacle("Bed", box((-1, -1, -1), (2, 1, 0.04)), SolidSettings(liquid_friction=friction))
+        return front(run(dam(frames=10, obstacles=[bed]))[-1])
+
+    assert reach(0.5) < reach(0) - 0.1
