@@ -4,11 +4,14 @@ Importing this package needs neither Blender nor Numba.
 """
 
 import atexit
+from typing import Any
 
 from .bake.cache import Cache
 from .solver.errors import FlotsamError
 
 __all__ = ["Cache", "FlotsamError", "register", "unregister"]
+
+_commands: list[Any] = []
 
 
 def register() -> None:
@@ -16,12 +19,14 @@ def register() -> None:
     import bpy
 
     from . import operators, panels
-    from .bridge import properties
+    from .bridge import handlers, properties
 
     if not hasattr(bpy.types.Object, "flotsam"):
         properties.register()
         operators.register()
         panels.register()
+        handlers.register()
+        _commands.append(bpy.utils.register_cli_command("flotsam", _run_command))
         if not bpy.app.binary_path:  # The bpy 4.5 module would hang on exit.
             atexit.register(unregister)
 
@@ -31,10 +36,20 @@ def unregister() -> None:
     import bpy
 
     from . import operators, panels
-    from .bridge import properties
+    from .bridge import handlers, properties
 
     atexit.unregister(unregister)
     if hasattr(bpy.types.Object, "flotsam"):
+        bpy.utils.unregister_cli_command(_commands.pop())
+        handlers.unregister()
         panels.unregister()
         operators.unregister()
         properties.unregister()
+
+
+def _run_command(arguments: list[str]) -> int:
+    """`blender -c flotsam ...`."""
+    from .bake.cli import main
+    from .bridge.paths import kernel_dir
+
+    return main(arguments, kernel_dir())

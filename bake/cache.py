@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from ..solver.arrays import Floats, Ints
 from ..solver.errors import FlotsamError
-from .ply import read_ply
+from .ply import is_whole, read_ply
 
 FORMAT = 1
-INDEX = "flotsam.json"
+INDEX, LAYERS = "flotsam.json", "layers.json"
 BAKE_NAME = re.compile(r"bake-[0-9a-f]{12}")
+LAYER_NAME = re.compile(r"(surface|whitewater)-[0-9a-f]{8}")
 FRAME_NAME = re.compile(r"-?[0-9]+")
 POSITION, VELOCITY = ("x", "y", "z"), ("vx", "vy", "vz")
 
@@ -38,6 +39,18 @@ class Surface:
     vertices: Floats  # (v, 3) m
     triangles: Ints  # (t, 3)
     velocity: Floats  # (v, 3) m/s
+    vorticity: Floats  # (v,) 1/s
+
+
+@dataclass(frozen=True, eq=False)
+class Whitewater:
+    """A frame's spray, foam and bubbles."""
+
+    position: Floats  # (w, 3) m
+    velocity: Floats  # (w, 3) m/s
+    kind: Ints  # (w,) 0 is spray, 1 foam and 2 a bubble
+    life: Floats  # (w,) s that are left
+    size: Floats  # (w,) its radius, m
 
 
 def read_index(cache_dir: Path) -> dict[str, Any]:
@@ -46,8 +59,8 @@ def read_index(cache_dir: Path) -> dict[str, Any]:
         index: dict[str, Any] = json.loads((cache_dir / INDEX).read_bytes())
         if index["format"] > FORMAT:
             raise FlotsamError(f'A newer Flotsam wrote the cache "{cache_dir}"; update this one')
-        if not BAKE_NAME.fullmatch(index["bake"]):
-            raise ValueError(index["bake"])
+        if not all(map(BAKE_NAME.fullmatch, (index["bake"], index.get("next", index["bake"])))):
+            raise ValueError(index)
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (ValueError, KeyError, TypeError):
@@ -58,60 +71,98 @@ def read_index(cache_dir: Path) -> dict[str, Any]:
 
 
 class Cache:
-    """The frames baked into a folder, in world space and metres. Safe to read during a bake."""
+    """The frames baked into a folder, in world space and metres. Safe to read during a bake.
 
-    def __init__(self, cache_dir: str | PathLike[str]) -> None:
-        self.cache_dir = Path(cache_dir)
+    It follows the folder from bake to bake, unless `bake` names one.
+    """
+
+    def __init__(self, cache_dir: str | PathLike[str], bake: str = "") -> None:
+        self.cache_dir, self._bake = Path(cache_dir), bake
+
+    @property
+    def folder(self) -> Path:
+        """The bake's own folder, which does not exist if there is no bake."""
+        return self.cache_dir / (self._bake or read_index(self.cache_dir).get("bake", "bake-"))
 
     @property
     def frames(self) -> list[int]:
         """The complete frames, sorted."""
-        folder = self._folder()
-        names = [path.stem for path in folder.glob("frames/*.json")] if folder else []
+        names = [path.stem for path in self.folder.glob("frames/*.json")]
         return sorted(map(int, filter(FRAME_NAME.fullmatch, names)))
+
+    @property
+    def layers(self) -> dict[str, str]:
+        """The folders' names of the surface and the whitewater, if they are on."""
+        try:
+            names = json.loads((self.folder / LAYERS).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return {}
+        return {found[1]: found[0] for found in map(LAYER_NAME.fullmatch, names) if found}
 
     def particles(self, frame: int) -> Points:
         rows, _ = self._read_ply("particles", frame)
         step = rows["step"].copy() if "step" in (rows.dtype.names or ()) else None
-        return Points(
-            rows["particle"].copy(), _vectors(rows, POSITION), _vectors(rows, VELOCITY), step
-        )
+        return Points(rows["particle"].copy(), *_motion(rows), step)
 
     def surface(self, frame: int) -> Surface:
         rows, triangles = self._read_ply("surface", frame)
-        return Surface(_vectors(rows, POSITION), triangles, _vectors(rows, VELOCITY))
+        position, velocity = _motion(rows)
+        return Surface(position, triangles, velocity, rows["vorticity"].copy())
+
+    def whitewater(self, frame: int) -> Whitewater:
+        rows, _ = self._read_ply("whitewater", frame)
+        kind, life, size = (rows[name].copy() for name in ("kind", "life", "size"))
+        return Whitewater(*_motion(rows), kind, life, size)
 
     def stats(self, frame: int) -> dict[str, float]:
-        """`steps` and `solve_s` to reach the frame; mean `compression`, `active`, `iterations`."""
-        return dict(json.loads(self._record(frame).read_bytes())["stats"])
+        """`steps` and `solve_s` to reach the frame; mean `compression`, `active`, `iterations`;
+        its `particles` and `litres`; and the particles `emitted` and `removed` since the start.
+        """
+        return dict(self._record(frame)["stats"])
 
     def moves(self, frame: int) -> dict[str, Floats]:
         """By body's name, the 4 × 4 matrix that takes it from its first place to this frame's."""
-        moves = json.loads(self._record(frame).read_bytes())["moves"]
-        return {name: np.array(matrix) for name, matrix in moves.items()}
+        return {name: np.array(matrix) for name, matrix in self._record(frame)["moves"].items()}
 
-    def _folder(self) -> Path | None:
-        index = read_index(self.cache_dir)
-        return self.cache_dir / index["bake"] if index else None
+    def whole_frames(self, frames: range, *layers: str) -> range:
+        """The frames before the first whose record, particles or named folders are damaged."""
+        folder, names = self.folder, ("particles", *layers)
+        for index, frame in enumerate(frames):
+            try:
+                self._record(frame)
+            except FlotsamError:
+                return frames[:index]
+            if not all(is_whole(folder / name / f"{frame}.ply") for name in names):
+                return frames[:index]
+        return frames
 
-    def _record(self, frame: int) -> Path:
-        folder = self._folder()
-        if not (folder and (record := folder / "frames" / f"{frame}.json").exists()):
-            raise FlotsamError(f'The cache "{self.cache_dir}" has no frame {frame}; bake it first')
-        return record
+    def _record(self, frame: int) -> Any:
+        path = self.folder / "frames" / f"{frame}.json"
+        try:
+            return json.loads(path.read_bytes())
+        except (FileNotFoundError, NotADirectoryError):
+            message = f'The cache "{self.cache_dir}" has no frame {frame}; bake it first'
+            raise FlotsamError(message) from None
+        except ValueError:
+            raise _damaged(path) from None
 
     def _read_ply(self, kind: str, frame: int) -> tuple[NDArray[Any], Ints]:
-        path = self._record(frame).parents[1] / kind / f"{frame}.ply"
+        path = self.folder / self.layers.get(kind, kind) / f"{frame}.ply"
         try:
             return read_ply(path)
         except FileNotFoundError:
-            raise FlotsamError(
-                f'The cache "{self.cache_dir}" has no {kind} for frame {frame}; '
-                f"bake again with the {kind} on"
-            ) from None
-        except (ValueError, KeyError, IndexError):
-            raise FlotsamError(f'"{path}" is cut off or damaged; bake again') from None
+            self._record(frame)
+            cure = "resume the bake" if kind == "particles" else f"turn the {kind} on and remesh"
+            message = f'The cache "{self.cache_dir}" has no {kind} for frame {frame}; {cure}'
+            raise FlotsamError(message) from None
+        except (ValueError, LookupError):
+            raise _damaged(path) from None
 
 
-def _vectors(rows: NDArray[Any], names: tuple[str, ...]) -> Floats:
-    return np.stack([rows[name] for name in names], axis=1)
+def _damaged(path: Path) -> FlotsamError:
+    return FlotsamError(f'"{path}" is cut off or damaged; resume the bake to mend it')
+
+
+def _motion(rows: NDArray[Any]) -> tuple[Floats, Floats]:
+    position, velocity = (np.stack([rows[x] for x in names], 1) for names in (POSITION, VELOCITY))
+    return position, velocity

@@ -1,44 +1,78 @@
-"""A scene on disk: JSON for its structure and NumPy's archive for its arrays, with no pickle."""
+"""A scene and a checkpoint on disk, each as one NumPy archive, with no pickle."""
 
+import hashlib
 import json
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, cast
+from zipfile import BadZipFile
 
 import numpy as np
 
+from ..solver import scene as parts
+from ..solver.errors import FlotsamError
 from ..solver.geometry.mesh import Mesh
-from ..solver.scene import Body, Liquid, Obstacle, Scene, Tank
+from ..solver.scene import Scene
 from ..solver.settings import BodySettings, DomainSettings, SolidSettings
+from .cache import LAYERS
+from .files import replacing, write_json
 
-JOB_FILES = _STRUCTURE, _ARRAYS = ("job.json", "job.npz")
-_PARTS = (Scene, Tank, Liquid, Obstacle, Body, Mesh, DomainSettings, SolidSettings, BodySettings)
-_BY_NAME: dict[str, Any] = {kind.__name__: kind for kind in _PARTS}
+JOB, CHECKPOINT = "job.npz", "state.npz"
+_KINDS: dict[str, Any] = {name: getattr(parts, name) for name in parts.__all__} | {
+    kind.__name__: kind for kind in (Mesh, DomainSettings, SolidSettings, BodySettings)
+}
+_UNREADABLE = (OSError, ValueError, KeyError, EOFError, BadZipFile)
+
+
+def layer_names(settings: DomainSettings) -> dict[str, str]:
+    """A layer's folder is named after its settings, so no path ever changes its content."""
+    wanted = {"surface": settings.use_surface, "whitewater": settings.use_whitewater}
+    values = {kind: np.array([*settings.of_stage(kind).values()], "<f8") for kind in wanted}
+    digests = {kind: hashlib.sha256(each.tobytes()).hexdigest() for kind, each in values.items()}
+    return {kind: f"{kind}-{digests[kind][:8]}" for kind in wanted if wanted[kind]}
 
 
 def save_job(scene: Scene, folder: Path) -> None:
     arrays: dict[str, Any] = {}
 
     def plain(value: Any) -> Any:
-        if isinstance(value, _PARTS):
-            parts = {each.name: getattr(value, each.name) for each in fields(value)}
-            return {"type": type(value).__name__, **parts}
+        if (kind := type(value).__name__) in _KINDS:
+            return {"type": kind} | {each.name: getattr(value, each.name) for each in fields(value)}
         name = f"array{len(arrays)}"
         arrays[name] = value
         return {"type": "array", "name": name}
 
-    (folder / _STRUCTURE).write_text(json.dumps(scene, default=plain, indent=1), encoding="utf-8")
-    np.savez(folder / _ARRAYS, **arrays)
+    structure = np.frombuffer(json.dumps(scene, default=plain).encode(), np.uint8)
+    with replacing(folder / JOB) as file:
+        np.savez(file, scene=structure, **arrays)
+    write_json(folder / LAYERS, list(layer_names(scene.settings).values()))
 
 
 def load_job(folder: Path) -> Scene:
-    with np.load(folder / _ARRAYS) as arrays:
+    def revive(values: dict[str, Any]) -> Any:
+        kind = values.pop("type")
+        if kind == "array":
+            return arrays[values["name"]][()]
+        tuples = {name: tuple(each) for name, each in values.items() if isinstance(each, list)}
+        return _KINDS[kind](**values | tuples)
 
-        def revive(parts: dict[str, Any]) -> Any:
-            kind = parts.pop("type")
-            if kind == "array":
-                return arrays[parts["name"]][()]
-            tuples = {name: tuple(each) for name, each in parts.items() if isinstance(each, list)}
-            return _BY_NAME[kind](**parts | tuples)
+    try:
+        with np.load(folder / JOB) as arrays:
+            return cast(Scene, json.loads(arrays["scene"].tobytes(), object_hook=revive))
+    except _UNREADABLE:
+        message = f'"{folder.parent}" holds no readable job; bake or export the scene again'
+        raise FlotsamError(message) from None
 
-        return cast(Scene, json.loads((folder / _STRUCTURE).read_bytes(), object_hook=revive))
+
+def save_checkpoint(state: dict[str, Any], folder: Path) -> None:
+    with replacing(folder / CHECKPOINT) as file:
+        np.savez(file, **state)
+
+
+def load_checkpoint(folder: Path) -> dict[str, Any] | None:
+    """None if it is missing or damaged. The frames can then be simulated again, bit for bit."""
+    try:
+        with np.load(folder / CHECKPOINT) as arrays:
+            return dict(arrays)
+    except _UNREADABLE:
+        return None

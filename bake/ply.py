@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..solver.arrays import Ints
+from .files import replacing
 
 Columns = dict[str, NDArray[Any]]
 
 _TYPES = {"float": "<f4", "uint": "<u4"}
+_END, _LONGEST_HEADER = b"end_header\n", 1024
 _FACE: Any = np.dtype([("count", "u1"), ("corners", "<i4", 3)])
 
 
@@ -26,18 +28,34 @@ def write_ply(path: Path, columns: Columns, triangles: Ints | None = None) -> No
     if triangles is not None:
         faces["count"], faces["corners"] = 3, triangles
         header += [f"element face {len(faces)}", "property list uchar int vertex_indices"]
-    with path.open("wb") as file:
-        file.write("\n".join([*header, "end_header\n"]).encode())
+    with replacing(path) as file:
+        file.write("\n".join([*header, ""]).encode() + _END)
         file.write(vertices.data)
         file.write(faces.data)
 
 
 def read_ply(path: Path) -> tuple[NDArray[Any], Ints]:
     """The vertex records and the triangles of a file from `write_ply`."""
-    header, _, body = path.read_bytes().partition(b"end_header\n")
-    lines = [line.split() for line in header.decode().splitlines()]
+    data = path.read_bytes()
+    start, record, count, faces = _layout(data[:_LONGEST_HEADER])
+    vertices = np.frombuffer(data, record, count, start)
+    return vertices, np.frombuffer(data, _FACE, faces, start + vertices.nbytes)["corners"].copy()
+
+
+def is_whole(path: Path) -> bool:
+    """Whether the file is there, and as long as its header says."""
+    try:
+        with path.open("rb") as file:
+            start, record, count, faces = _layout(file.read(_LONGEST_HEADER))
+        return bool(path.stat().st_size == start + count * record.itemsize + faces * _FACE.itemsize)
+    except (OSError, ValueError, LookupError):
+        return False
+
+
+def _layout(opening: bytes) -> tuple[int, Any, int, int]:
+    """Where the data starts, a vertex's record, and the counts of vertices and faces."""
+    end = opening.index(_END)
+    lines = [line.split() for line in opening[:end].decode().splitlines()]
     counts = {line[1]: int(line[2]) for line in lines if line[0] == "element"}
     record = [(line[2], _TYPES[line[1]]) for line in lines if line[1:] and line[1] in _TYPES]
-    vertices = np.frombuffer(body, record, counts["vertex"])
-    faces = np.frombuffer(body, _FACE, counts.get("face", 0), vertices.nbytes)
-    return vertices, faces["corners"].copy()
+    return end + len(_END), np.dtype(record), counts["vertex"], counts.get("face", 0)

@@ -7,68 +7,76 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections import deque
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 
 from ..solver.errors import FlotsamError
-from ..solver.scene import Scene
-from .store import create_bake, delete_bake, publish_bake
+from .cache import Cache
 
+POLL_SECONDS = 0.1
 _FRAMES_TIMED = 12
 
 
 class Run:
-    """One bake. It replaces the cache's earlier bake only once its first frame is there."""
+    """A worker that completes some frames of a bake. The caller holds the cache's lock."""
 
-    def __init__(self, scene: Scene, cache_dir: Path, kernel_dir: Path | None = None) -> None:
-        self.scene, self.cache_dir, self.stage = scene, cache_dir, "Preparing"
-        self.done = 0  # frames
-        self._new_folders = [
-            each for each in (cache_dir, *cache_dir.parents) if not os.path.lexists(each)
-        ]
-        self.folder = create_bake(cache_dir, scene)
+    def __init__(self, folder: Path, wanted: range, kernel_dir: Path | None = None) -> None:
+        self.folder, self.wanted, self.stage = folder, wanted, "Preparing"
+        cache = Cache(folder.parent, folder.name)
+        self.frames = cache.whole_frames(wanted, *cache.layers.values())  # those that are ready
         self._durations: deque[float] = deque(maxlen=_FRAMES_TIMED)
         self._error: str | None = None
         self._scratch = Path(tempfile.mkdtemp(prefix="flotsam-"))
         self._log, self._reports = self._scratch / "worker.log", self._scratch / "reports.jsonl"
         self._reports.touch()
         self._read = 0
-        self._worker = self._start(kernel_dir)
+        self.worker = self._start(kernel_dir)
 
     @property
-    def frames(self) -> range:
-        """The frames that are ready."""
-        return self.scene.settings.frames[: self.done]
+    def done(self) -> int:
+        return len(self.frames)
 
     @property
     def share(self) -> float:
-        return self.done / len(self.scene.settings.frames)
+        return self.done / len(self.wanted)
 
     @property
     def seconds_left(self) -> float | None:
-        left = len(self.scene.settings.frames) - self.done
+        left = len(self.wanted) - self.done
         return left * statistics.fmean(self._durations) if self._durations else None
 
     def poll(self) -> bool:
         """Take in the worker's news, and say whether it still runs. Raises if it failed."""
-        status = self._worker.poll()
+        status = self.worker.poll()
         self._hear()
         if status is None:
             return True
         crashed = status != 0 and not self._error
         self._close(keep_log=crashed)
         if crashed:
-            raise FlotsamError(f'The solver crashed; its log, "{self._log}", may say why')
+            raise FlotsamError(
+                f'The solver crashed or was killed; see its log, "{self._log}", and resume'
+            )
         if self._error:
             raise FlotsamError(self._error)
         return False
 
+    def wait(self, on_progress: Callable[["Run"], None] = lambda _: None) -> None:
+        try:
+            while self.poll():
+                on_progress(self)
+                time.sleep(POLL_SECONDS)
+            on_progress(self)
+        finally:
+            self.stop()
+
     def stop(self) -> None:
         """End the worker, and keep the frames that are ready."""
-        if self._worker.returncode is None:
-            self._worker.kill()
-            self._worker.wait()
+        if self.worker.returncode is None:
+            self.worker.kill()
+            self.worker.wait()
             self._hear()
             self._close(keep_log=False)
 
@@ -76,18 +84,17 @@ class Run:
         settings = {"OPENBLAS_NUM_THREADS": "1"}  # The solver leaves BLAS nothing to share out.
         if kernel_dir:
             settings["NUMBA_CACHE_DIR"] = str(kernel_dir)
-        script = Path(__file__).with_name("launch.py")
-        paths = [
-            os.path.abspath(str(each)) for each in (script, self.folder, self._reports, *sys.path)
-        ]
+        paths = (Path(__file__).with_name("launch.py"), self.folder, self._reports, *sys.path)
+        script, *arguments = (os.path.abspath(str(each)) for each in paths)
         with self._log.open("wb") as log:
             return subprocess.Popen(
-                [sys.executable, "-I", *paths],
+                [sys.executable, "-I", script, str(len(self.wanted)), *arguments],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
                 env=settings | dict(os.environ),
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                start_new_session=True,  # Ctrl-C is for the parent, which then stops it.
             )
 
     def _hear(self) -> None:
@@ -97,19 +104,11 @@ class Run:
             news = json.loads(line)
             self.stage = news.get("stage", self.stage)
             self._error = news.get("error", self._error)
-            if "frame" in news:
-                if self.done:
-                    self._durations.append(news["seconds"])
-                else:
-                    publish_bake(self.folder)
-                self.done += 1
+            if "frame" in news and news["frame"] not in self.frames:
+                self.frames = range(self.wanted.start, news["frame"] + 1)
+                self._durations.append(news["seconds"])
 
     def _close(self, keep_log: bool) -> None:
-        self._worker.communicate()
+        self.worker.communicate()
         if not keep_log:
             shutil.rmtree(self._scratch)
-        if not self.done:
-            delete_bake(self.folder)
-            with suppress(OSError):
-                for folder in self._new_folders:
-                    folder.rmdir()

@@ -1,97 +1,117 @@
-"""Writing and deleting a cache's files."""
+"""Adding bakes to a cache, and deleting them. The caller holds the cache's lock."""
 
-import json
+import re
 import secrets
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from ..solver.arrays import Floats
 from ..solver.errors import FlotsamError
-from ..solver.frame import Frame
 from ..solver.scene import Scene
-from .cache import BAKE_NAME, FORMAT, FRAME_NAME, INDEX, POSITION, VELOCITY, Surface, read_index
-from .job import JOB_FILES, save_job
-from .ply import Columns, write_ply
+from .cache import BAKE_NAME, FORMAT, INDEX, LAYER_NAME, LAYERS, Cache, read_index
+from .changes import changes, continued
+from .files import unwritable, write_json
+from .job import CHECKPOINT, JOB, load_job, save_job
 
-_KINDS = ("frames", "particles", "surface")
-_BYTES_A_PARTICLE = 28
-# A surface has about this many vertices for each particle to the power 2/3; more in a splash.
-_SURFACE_VERTICES = 55
-_BYTES_A_VERTEX = 24 + 2 * 13
-
-
-def disk_estimate(particles: int, frames: int, use_surface: bool) -> int:
-    """Bytes."""
-    surface = use_surface * _SURFACE_VERTICES * particles ** (2 / 3) * _BYTES_A_VERTEX
-    return round(frames * (particles * _BYTES_A_PARTICLE + surface))
-
-
-def unwritable(cache_dir: Path, error: OSError, kind: str = "cache folder") -> FlotsamError:
-    reason = (error.strerror or "no reason given").lower()
-    return FlotsamError(f'Cannot write to "{cache_dir}" ({reason}); pick another {kind}')
+USERS = "users.json"
+_DRAFT = r"(\.[0-9a-f]{8}\.part)?"
+_OWN_FILE = re.compile(f"({'|'.join(map(re.escape, (JOB, CHECKPOINT, LAYERS, USERS)))}){_DRAFT}")
+_FRAME_FILE = re.compile(rf"-?[0-9]+\.(ply|json){_DRAFT}")
 
 
 def create_bake(cache_dir: Path, scene: Scene) -> Path:
-    """A new folder that holds the job. Blender would serve a file rewritten in place stale."""
-    folder = cache_dir / f"bake-{secrets.token_hex(6)}"
+    """A new folder that holds the job. An earlier bake plays on until this one is published."""
+    folder, index = cache_dir / f"bake-{secrets.token_hex(6)}", read_index(cache_dir)
     try:
-        read_index(cache_dir)
-        for kind in _KINDS:
-            (folder / kind).mkdir(parents=True)
+        folder.mkdir(parents=True)
         save_job(scene, folder)
+        if "next" in index:
+            delete_bake(cache_dir / index["next"])
+        if Cache(cache_dir).frames:
+            _write_index(cache_dir, bake=index["bake"], next=folder.name)
+        else:
+            publish_bake(folder)
     except OSError as error:
         delete_bake(folder)
         raise unwritable(cache_dir, error) from None
     return folder
 
 
-def write_frame(folder: Path, frame: Frame, surface: Surface | None, bodies: Iterable[str]) -> None:
-    """The record comes last and at once, so that a frame is whole or absent."""
-    particles = _columns(frame.position, frame.velocity) | {"particle": frame.id}
-    if frame.step is not None:
-        particles["step"] = frame.step
-    write_ply(folder / "particles" / f"{frame.number}.ply", particles)
-    if surface:
-        vertices = _columns(surface.vertices, surface.velocity)
-        write_ply(folder / "surface" / f"{frame.number}.ply", vertices, surface.triangles)
-    moves = dict(zip(bodies, np.asarray(frame.moves).tolist(), strict=True))
-    _write_json(folder / "frames" / f"{frame.number}.json", {"stats": frame.stats, "moves": moves})
+def update_bake(folder: Path, scene: Scene) -> Path:
+    """Give a bake a job that goes on from it, and drop any other job that waits."""
+    try:
+        save_job(scene, folder)
+        if (waiting := read_index(folder.parent).get("next", folder.name)) != folder.name:
+            delete_bake(folder.parent / waiting)
+    except OSError as error:
+        raise unwritable(folder.parent, error) from None
+    return folder
+
+
+def submit(cache_dir: Path, scene: Scene) -> Path:
+    """Leave a job for a worker. If it goes on from the cache's bake, so will the worker."""
+    if count := len((cache := Cache(cache_dir)).frames):
+        with suppress(FlotsamError):  # A bake whose job is unreadable can only be replaced.
+            if not changes(baked := load_job(cache.folder), scene, count):
+                return update_bake(cache.folder, continued(baked, scene, count))
+    return create_bake(cache_dir, scene)
+
+
+def latest_bake(cache_dir: Path) -> Path:
+    """The folder of the newest job."""
+    if not (index := read_index(cache_dir)):
+        raise FlotsamError(f'"{cache_dir}" holds no job; bake or export one into it first')
+    return cache_dir / str(index.get("next", index["bake"]))
 
 
 def publish_bake(folder: Path) -> None:
     """Make this the cache's bake, and delete the one that it replaces."""
     earlier = read_index(folder.parent).get("bake")
-    _write_json(folder.parent / INDEX, {"format": FORMAT, "bake": folder.name})
-    if earlier and earlier != folder.name:
-        delete_bake(folder.parent / earlier)
+    if earlier != folder.name:
+        _write_index(folder.parent, bake=folder.name)
+        if earlier:
+            delete_bake(folder.parent / earlier)
 
 
 def delete_bake(folder: Path) -> None:
     """Delete what Flotsam wrote for one bake. Any other file stays, and so does its folder."""
-    if not (BAKE_NAME.fullmatch(folder.name) and folder.is_dir()):
+    if not BAKE_NAME.fullmatch(folder.name):
         return
-    if read_index(folder.parent).get("bake") == folder.name:
-        (folder.parent / INDEX).unlink()
-    files = [path for kind in _KINDS for path in folder.glob(f"{kind}/*")]
-    for path in files:
-        if FRAME_NAME.fullmatch(path.stem) and path.suffix in (".ply", ".json", ".part"):
+    index = read_index(folder.parent)
+    if folder.name in index.values():
+        if left := {index["bake"], index.get("next")} - {folder.name, None}:
+            _write_index(folder.parent, bake=left.pop())
+        else:
+            (folder.parent / INDEX).unlink()
+    for part in (folder / "frames", folder / "particles", *_layers_in(folder)):
+        _empty(part, _FRAME_FILE)
+    _empty(folder, _OWN_FILE)
+
+
+def delete_unused_layers(folder: Path) -> None:
+    used = Cache(folder.parent, folder.name).layers.values()
+    for layer in _layers_in(folder):
+        if layer.name not in used:
+            _empty(layer, _FRAME_FILE)
+
+
+def delete_drafts(folder: Path) -> None:
+    """What a killed writer left half written."""
+    for path in folder.rglob("*.part"):
+        if _OWN_FILE.fullmatch(path.name) or _FRAME_FILE.fullmatch(path.name):
+            path.unlink(missing_ok=True)
+
+
+def _layers_in(folder: Path) -> list[Path]:
+    return [each for each in folder.glob("*") if LAYER_NAME.fullmatch(each.name)]
+
+
+def _empty(folder: Path, names: re.Pattern[str]) -> None:
+    for path in [] if folder.is_symlink() else list(folder.glob("*")):
+        if names.fullmatch(path.name):
             path.unlink()
-    for name in JOB_FILES:
-        (folder / name).unlink(missing_ok=True)
-    for emptied in (*(folder / kind for kind in _KINDS), folder):
-        with suppress(OSError):
-            emptied.rmdir()
+    with suppress(OSError):
+        folder.rmdir()
 
 
-def _columns(position: Floats, velocity: Floats) -> Columns:
-    return dict(zip(POSITION + VELOCITY, [*position.T, *velocity.T], strict=True))
-
-
-def _write_json(path: Path, value: Any) -> None:
-    draft = path.with_suffix(".part")
-    draft.write_text(json.dumps(value), encoding="utf-8")
-    draft.replace(path)
+def _write_index(cache_dir: Path, **names: str) -> None:
+    write_json(cache_dir / INDEX, {"format": FORMAT, **names})

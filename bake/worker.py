@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 import time
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,10 @@ from numba.core import event
 
 from ..solver.errors import FlotsamError
 from ..solver.simulation import Simulation
-from .job import load_job
-from .store import unwritable, write_frame
-from .surface import build_surface
+from .files import unwritable
+from .job import load_checkpoint, save_checkpoint
+from .store import delete_drafts, publish_bake
+from .writer import FrameWriter
 
 
 class Reporter(event.Listener):
@@ -47,27 +49,45 @@ class Reporter(event.Listener):
             self._started += time.perf_counter() - self._paused
 
 
-def bake(folder: Path, reporter: Reporter) -> None:
-    scene = load_job(folder)
-    for frame in Simulation(scene).frames():
-        surface = build_surface(frame, scene) if scene.settings.use_surface else None
-        try:
-            write_frame(folder, frame, surface, (body.name for body in scene.bodies))
-        except OSError as error:
-            raise unwritable(folder.parent, error) from None
-        reporter.finished(frame.number)
+def bake(folder: Path, count: int, reporter: Reporter) -> None:
+    """Complete the first `count` frames, and do nothing again that is there and whole."""
+    delete_drafts(folder)
+    writer = FrameWriter(folder)
+    wanted = writer.scene.settings.frames[:count]
+    simulated = writer.cache.whole_frames(wanted)
+    for number in simulated:
+        if writer.complete(number):
+            reporter.finished(number)
+    if simulated != wanted:
+        state = load_checkpoint(folder)
+        simulation = Simulation(
+            writer.scene, state if state and int(state["frame"]) in simulated else None
+        )
+        for frame in islice(simulation.frames(), wanted.stop - simulation.number):
+            if frame.number not in simulated:
+                writer.write(frame)
+            save_checkpoint(simulation.state(), folder)
+            if frame.number != wanted.start:  # The first frame is no proof that a bake works.
+                publish_bake(folder)
+            reporter.finished(frame.number)
+    publish_bake(folder)
 
 
-def main(folder: Path, reports: Path) -> int:
+def main(folder: Path, count: int, reports: Path) -> int:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     reporter = Reporter(reports)
     event.register("numba:compile", reporter)
     try:
-        bake(folder, reporter)
+        bake(folder, count, reporter)
     except FlotsamError as error:
         reporter.say(error=str(error))
-        return 1
-    return 0
+    except OSError as error:
+        reporter.say(error=str(unwritable(folder.parent, error)))
+    except MemoryError:
+        reporter.say(error="The bake ran out of memory; raise the spacing, or close other programs")
+    else:
+        return 0
+    return 1
 
 
 def _end_with_parent() -> None:

@@ -2,18 +2,18 @@
 
 from typing import Any, NamedTuple
 
-from ..bake.store import disk_estimate
+from ..bake.limits import needs_of
 from ..solver.errors import FlotsamError
-from ..solver.settings import DomainSettings
-from .extraction import outline_scene
+from .extraction import open_inflow, outline_scene
+from .meshes import world_mesh
 from .objects import Context, Object, metres_per_unit, with_role
-from .properties import read_settings
+from .properties import SETTINGS
 
 
 class Estimate(NamedTuple):
     spacing: float  # m
     particles: int
-    disk: int  # bytes
+    disk: float  # bytes
     wavelength: float  # m; 0 without a wave maker
 
 
@@ -22,25 +22,38 @@ _latest: dict[Any, Estimate | str] = {}
 
 def estimate(context: Context, domain: Object) -> Estimate | str:
     """The size, or the sentence that a bake would be refused with."""
-    metres, depsgraph = metres_per_unit(context), context.evaluated_depsgraph_get()
-    objects = (obj.evaluated_get(depsgraph) for obj in with_role(context, "DOMAIN", "LIQUID"))
-    try:
-        settings = read_settings(DomainSettings, domain.flotsam.domain, metres)
-        gravity = (*context.scene.gravity, context.scene.use_gravity)
-        key = (domain.session_uid, metres, gravity, settings, *map(_fingerprint, objects))
-        if key not in _latest:
-            scene = outline_scene(context, domain)
-            count = scene.particle_estimate
-            disk = disk_estimate(count, len(settings.frames), settings.use_surface)
-            _latest.clear()
-            _latest[key] = Estimate(
-                scene.spacing, count, disk, scene.waves.length if scene.waves else 0
-            )
-    except FlotsamError as error:
-        return str(error)
+    scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
+    objects = with_role(context, "DOMAIN", "LIQUID", "INFLOW")
+    setting = (*scene.gravity, scene.use_gravity, scene.render.fps, metres_per_unit(context))
+    key = (
+        domain.session_uid,
+        setting,
+        *(_fingerprint(obj.evaluated_get(depsgraph)) for obj in objects),
+    )
+    if key not in _latest:
+        _latest.clear()
+        try:
+            outline = outline_scene(context, domain)
+            needs = needs_of(outline, outline.spacing, len(outline.settings.frames))
+            wavelength = outline.waves.length if outline.waves else 0
+            _latest[key] = Estimate(outline.spacing, needs.particles, needs.disk, wavelength)
+        except FlotsamError as error:
+            return str(error)
     return _latest[key]
 
 
+def litres_a_second(context: Context, obj: Object) -> float:
+    """Through an inflow, when it is open."""
+    metres = metres_per_unit(context)
+    mesh = world_mesh(obj, context.evaluated_depsgraph_get(), metres)
+    if not mesh.area > 0:
+        return 0.0
+    inflow = open_inflow(obj, mesh, metres)
+    return 1000 * inflow.aperture.area * float(inflow.speeds[0])
+
+
 def _fingerprint(obj: Object) -> tuple[Any, ...]:
-    rows = (tuple(row) for row in (*obj.matrix_world, *obj.bound_box))
-    return (obj.name, obj.flotsam.role, len(getattr(obj.data, "vertices", ())), *rows)
+    role, rows = obj.flotsam.role, (tuple(row) for row in (*obj.matrix_world, *obj.bound_box))
+    group = getattr(obj.flotsam, role.lower())
+    settings = (str(getattr(group, name)) for name in SETTINGS[role].declarations())
+    return (obj.name, role, len(getattr(obj.data, "vertices", ())), *rows, *settings)

@@ -1,88 +1,158 @@
-"""Taking a snapshot of Blender's scene for the solver."""
+"""Reading Blender's scene into the solver's."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..solver.arrays import Floats
-from ..solver.errors import FlotsamError
-from ..solver.geometry.mesh import Mesh, transform
-from ..solver.geometry.rotations import axes_of, pose_of
-from ..solver.scene import Body, Liquid, Obstacle, Scene, Tank
-from ..solver.settings import BodySettings, DomainSettings, SolidSettings
-from .meshes import world_mesh
-from .motion import obstacle_poses
-from .objects import Context, Object, metres_per_unit, with_role
-from .properties import read_settings
+from ..solver.checks import find_problems
+from ..solver.errors import FlotsamError, Problem, refuse
+from ..solver.geometry.mesh import Mesh
+from ..solver.scene import Body, Inflow, Liquid, Obstacle, Outflow, Scene
+from . import bullet, cautions, forces
+from .declared import as_typed, read_settings
+from .members import PART_ROLES, carrier_of, members, tank_of
+from .objects import Context, Object, metres_per_unit
+from .properties import SETTINGS
+from .recording import Path, Recorder, by_frame
 
-PART_ROLES = ("LIQUID", "OBSTACLE", "BODY")
+_GROUPS = dict(
+    zip(PART_ROLES, ("liquids", "inflows", "outflows", "obstacles", "bodies"), strict=True)
+)
 
 
-def extract(context: Context, domain: Object) -> tuple[Scene, list[Object]]:
-    """The domain's scene, and the objects in it. This changes the current frame."""
+class Extraction(NamedTuple):
+    scene: Scene
+    objects: list[Object]
+    warnings: list[Problem]
+
+
+def extract(context: Context, domain: Object) -> Extraction:
+    """This changes the current frame. A refusal lists all the problems that were found."""
     context.scene.frame_set(domain.flotsam.domain.frame_start)
-    outline = outline_scene(context, domain)
-    metres, frames = metres_per_unit(context), outline.settings.frames
-    meshes = _members(context, domain, *PART_ROLES)
-    obstacles = [obj for obj in meshes if obj.flotsam.role == "OBSTACLE"]
-    bodies = [obj for obj in meshes if obj.flotsam.role == "BODY"]
-    poses = obstacle_poses(context, obstacles, frames)
-    scene = replace(
-        outline,
-        obstacles=tuple(
-            Obstacle(
-                obj.name_full,
-                meshes[obj],
-                read_settings(SolidSettings, obj.flotsam.obstacle, metres),
-                poses.get(obj),
-            )
-            for obj in obstacles
-        ),
-        bodies=tuple(
-            Body(obj.name_full, meshes[obj], read_settings(BodySettings, obj.flotsam.body, metres))
-            for obj in bodies
-        ),
-    )
-    return scene, list(meshes)
+    outline, metres = _outline(context, domain), metres_per_unit(context)
+    frames, problems = outline["settings"].frames, cautions.before_playing(context, domain)
+    recorder = Recorder(context, frames or range(frames.start, frames.start + 1))
+    own = members(context, domain, *PART_ROLES)
+    meshes = _with_riders_joined(dict(own))
+    groups: dict[str, list[Callable[[], Any]]] = {
+        name: [] for name in (*_GROUPS.values(), "fields")
+    }
+    paths, joints = [], []
+    for obj, mesh in meshes.items():
+        try:
+            paths.append(recorder.follow(obj, own[obj], _frames_followed(obj, recorder.frames)))
+            groups[_GROUPS[obj.flotsam.role]].append(_watch(obj, mesh, paths[-1], recorder, metres))
+        except FlotsamError as error:
+            problems += error.problems
+    solids = [obj for obj in meshes if obj.flotsam.role in ("OBSTACLE", "BODY")]
+    for holder in bullet.constraint_holders(context):
+        try:
+            joints.append(bullet.joint_of(context, holder, solids))
+        except FlotsamError as error:
+            problems += error.problems
+    fields = filter(forces.is_supported, forces.force_fields(context))
+    groups["fields"] = [forces.watch_field(obj, recorder, metres) for obj in fields]
+    scales = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.time_scale))
+    places = recorder.watch(domain, lambda: np.array(domain.matrix_world))
+    faults = [problem for fault in recorder.play() for problem in fault.problems]
+    problems += faults + cautions.after_playing(domain, paths, len(by_frame(places)) > 1)
+    try:
+        scene = Scene(
+            **outline,
+            **{name: tuple(make() for make in makers) for name, makers in groups.items()},
+            joints=tuple(filter(None, joints)),
+            time_scales=by_frame(scales) if len(set(scales)) > 1 else None,
+        )
+    except FlotsamError as error:
+        named = {problem.subject for problem in problems if problem.is_fatal}
+        refuse(problems + [each for each in error.problems if each.subject not in named])
+        raise
+    problems += find_problems(scene)
+    refuse(problems)
+    return Extraction(scene, list(meshes), problems)
 
 
 def outline_scene(context: Context, domain: Object) -> Scene:
     """The tank and the liquid as they are now, which is enough for estimates."""
-    scene, metres = context.scene, metres_per_unit(context)
-    liquids = _members(context, domain, "LIQUID")
-    x, y, z = np.array(scene.gravity) * metres * scene.use_gravity
+    metres, meshes = metres_per_unit(context), members(context, domain, "LIQUID", "INFLOW")
     return Scene(
-        _tank(domain, context.evaluated_depsgraph_get(), metres),
-        tuple(Liquid(obj.name_full, mesh) for obj, mesh in liquids.items()),
-        settings=read_settings(DomainSettings, domain.flotsam.domain, metres),
-        gravity=(float(x), float(y), float(z)),
-        fps=scene.render.fps / scene.render.fps_base,
+        liquids=tuple(
+            Liquid(o.name_full, m) for o, m in meshes.items() if o.flotsam.role == "LIQUID"
+        ),
+        inflows=tuple(
+            open_inflow(o, m, metres) for o, m in meshes.items() if o.flotsam.role == "INFLOW"
+        ),
+        **_outline(context, domain),
     )
 
 
-def _members(context: Context, domain: Object, *roles: str) -> dict[Object, Mesh]:
-    """The objects with these roles, less those that lie in other domains alone."""
-    depsgraph, metres = context.evaluated_depsgraph_get(), metres_per_unit(context)
-    meshes = {obj: world_mesh(obj, depsgraph, metres) for obj in with_role(context, *roles)}
-    tanks = {each: _tank(each, depsgraph, metres) for each in with_role(context, "DOMAIN")}
-
-    def belongs(obj: Object, mesh: Mesh) -> bool:
-        if len(tanks) == 1 or obj.flotsam.role == "OBSTACLE" or not mesh.area:
-            return True
-        homes = [each for each, tank in tanks.items() if tank.reaches(mesh)]
-        return domain in homes or not homes
-
-    return {obj: mesh for obj, mesh in meshes.items() if belongs(obj, mesh)}
+def open_inflow(obj: Object, mesh: Mesh, metres: float) -> Inflow:
+    """As it is now, and pouring."""
+    speed = _settings(obj, metres).speed
+    return Inflow(obj.name_full, mesh, np.array([speed]), _direction(obj))
 
 
-def _tank(domain: Object, depsgraph: Any, metres: float) -> Tank:
-    """The box round the domain's faces, along its own axes."""
-    vertices = world_mesh(domain, depsgraph, metres).corners.reshape(-1, 3)
-    matrix: Floats = np.array(domain.evaluated_get(depsgraph).matrix_world)
-    if not (len(vertices) and np.isfinite(vertices).all()):
-        raise FlotsamError(f'Domain "{domain.name}" has no faces; give it a box\'s shape')
-    axes = pose_of(np.zeros(3), axes_of(matrix))
-    along = transform(axes.T, vertices)
-    low, high = along.min(axis=0), along.max(axis=0)
-    return Tank(domain.name, high - low, axes @ pose_of((low + high) / 2))
+def _outline(context: Context, domain: Object) -> dict[str, Any]:
+    scene, metres = context.scene, metres_per_unit(context)
+    return {
+        "tank": tank_of(domain, context.evaluated_depsgraph_get(), metres),
+        "settings": _settings(domain, metres),
+        "gravity": tuple(as_typed(part * metres * scene.use_gravity) for part in scene.gravity),
+        "fps": scene.render.fps / as_typed(scene.render.fps_base),
+    }
+
+
+def _settings(obj: Object, metres: float) -> Any:
+    role, name = obj.flotsam.role, obj.name_full
+    try:
+        return read_settings(SETTINGS[role], getattr(obj.flotsam, role.lower()), metres)
+    except FlotsamError as error:
+        raise FlotsamError(f'On "{name}", {error}', name) from None
+
+
+def _with_riders_joined(meshes: dict[Object, Mesh]) -> dict[Object, Mesh]:
+    """An obstacle that is a body's child becomes a part of that body."""
+    for obj in list(meshes):
+        if obj.flotsam.role == "OBSTACLE" and (body := carrier_of(obj)):
+            rider = meshes.pop(obj)
+            if body in meshes:
+                meshes[body] = Mesh.joined([meshes[body], rider])
+    return meshes
+
+
+def _frames_followed(obj: Object, frames: range) -> int:
+    body = obj.flotsam.body
+    if obj.flotsam.role == "BODY" and body.use_release:
+        return int(np.clip(body.release_frame - frames.start + 1, 1, len(frames)))
+    return 1 if obj.flotsam.role in ("BODY", "LIQUID") else len(frames)
+
+
+def _watch(
+    obj: Object, mesh: Mesh, path: Path, recorder: Recorder, metres: float
+) -> Callable[[], Any]:
+    """What will give the object's part, once the recorder has played."""
+    name, role, settings = obj.name_full, obj.flotsam.role, _settings(obj, metres)
+    if role == "LIQUID":
+        return lambda: Liquid(name, mesh, settings.velocity)
+    if role == "BODY":
+        held = np.arange(_frames_followed(obj, recorder.frames))
+        return lambda: Body(name, mesh, settings, path.poses.take(held, axis=0, mode="clip"))
+    if role == "OBSTACLE":
+        return lambda: Obstacle(name, mesh, settings, *_poses_or_shapes(path))
+    if role == "OUTFLOW":
+        is_open = recorder.watch(obj, lambda: obj.flotsam.outflow.use_flow)
+        return lambda: Outflow(name, mesh, by_frame(is_open), path.poses)
+    tap, direction = obj.flotsam.inflow, _direction(obj)
+    speeds = recorder.watch(obj, lambda: as_typed(tap.speed * metres) * tap.use_flow)
+    return lambda: Inflow(name, mesh, by_frame(speeds), direction, path.poses)
+
+
+def _poses_or_shapes(path: Path) -> tuple[Any, Any]:
+    return (path.poses, None) if path.deforms_on is None else (None, path.shapes)
+
+
+def _direction(obj: Object) -> Any:
+    sign, _, axis = obj.flotsam.inflow.direction.partition("_")
+    along = np.array(obj.matrix_world)[:3, "XYZ".index(axis)] * (1 if sign == "POS" else -1)
+    return tuple((along / (np.linalg.norm(along) or 1)).tolist())

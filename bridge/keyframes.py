@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from bpy_extras import anim_utils
 
 from ..solver.arrays import Floats
 from ..solver.errors import FlotsamError
 from ..solver.geometry.rotations import quaternion_of
 from . import originals
-from .motion import may_move
-from .objects import Context, Object, lineage, metres_per_unit, temporarily
+from .objects import Context, Object, channels_of, lineage, metres_per_unit, temporarily
+from .recording import may_move
 
 _NO_DELTAS = {
     "delta_location": (0, 0, 0),
@@ -116,7 +115,7 @@ def write_keys(obj: Object, frames: range, keys: Floats) -> None:
 
 def _channels(obj: Object) -> Any:
     action, slot = obj.animation_data.action, obj.animation_data.action_slot
-    if channels := anim_utils.action_get_channelbag_for_slot(action, slot):
+    if channels := channels_of(obj.animation_data):
         return channels
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
@@ -135,10 +134,13 @@ def _rig(obj: Object, world: Floats, spaces: Floats, carrier: Object | None, met
     if np.abs(squares / squares[0, 0, 0] - np.eye(3)).max() > _SKEW:
         raise FlotsamError(
             f'Body "{obj.name}" would warp under the uneven or changing scale of its parent; '
-            f'apply the scale of "{obj.parent.name}", or clear the parent'
+            f'apply the scale of "{obj.parent.name}", or clear the parent',
+            obj.name_full,
         )
     if not obj.is_editable:
-        raise FlotsamError(f'Body "{obj.name}" is linked and cannot take keys; make it local')
+        raise FlotsamError(
+            f'Body "{obj.name}" is linked and cannot take keys; make it local', obj.name_full
+        )
     local = np.linalg.solve(spaces[0], world)[:3, :3]
     scale = np.copysign(np.linalg.norm(local, axis=0), obj.scale)
     scale[0] *= np.sign(np.linalg.det(local) * scale.prod())

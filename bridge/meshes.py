@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ..solver.arrays import Floats
-from ..solver.geometry.mesh import Mesh
+from ..solver.geometry.mesh import Mesh, transform
 from .objects import Object
 
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
@@ -16,21 +16,30 @@ GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
 def world_mesh(obj: Object, depsgraph: Any, metres: float) -> Mesh:
     """With modifiers and instances, in world space and metres."""
-    scale = np.diag([metres] * 3 + [1.0])
-    return Mesh.joined([_placed(mesh, scale @ matrix) for mesh, matrix in _parts(obj, depsgraph)])
+    parts = _parts(obj, depsgraph, metres)
+    return Mesh.joined([_placed(_wound_alike(data), matrix) for data, matrix in parts])
 
 
-def _parts(obj: Object, depsgraph: Any) -> Iterator[tuple[Mesh, Floats]]:
-    evaluated = obj.evaluated_get(depsgraph)
+def world_vertices(obj: Object, depsgraph: Any, metres: float) -> Floats:
+    """Those of `world_mesh`, sooner."""
+    parts = (transform(matrix, _vertices(data)) for data, matrix in _parts(obj, depsgraph, metres))
+    return np.concatenate([np.empty((0, 3)), *parts])
+
+
+def _parts(obj: Object, depsgraph: Any, metres: float) -> Iterator[tuple[Any, Floats]]:
+    evaluated, scale = obj.evaluated_get(depsgraph), np.diag([metres] * 3 + [1.0])
+    has_own = False
     if obj.type in GEOMETRY_TYPES:
-        if data := evaluated.to_mesh():
-            yield _wound_alike(data), np.array(evaluated.matrix_world)
+        if has_own := bool(data := evaluated.to_mesh()):
+            yield data, scale @ np.array(evaluated.matrix_world)
         evaluated.to_mesh_clear()
-    # A curve or a text is also listed as an instance of its own mesh.
-    if obj.type in ("MESH", "EMPTY") and (obj.modifiers or obj.is_instancer):
+    if obj.modifiers or obj.is_instancer:
         for each in depsgraph.object_instances:
             if each.is_instance and each.parent.original == obj and each.object.type == "MESH":
-                yield _wound_alike(each.object.data), np.array(each.matrix_world)
+                # A curve or a text is also listed as an instance of its own mesh.
+                is_own = has_own and obj.type != "MESH" and each.object.original == obj
+                if not (is_own and each.matrix_world == evaluated.matrix_world):
+                    yield each.object.data, scale @ np.array(each.matrix_world)
 
 
 def _placed(mesh: Mesh, matrix: Floats) -> Mesh:
@@ -56,8 +65,12 @@ def _wound_alike(data: Any) -> Mesh:
 
 
 def _triangulated(data: Any) -> Mesh:
-    vertices = np.empty((len(data.vertices), 3), np.float32)
     triangles = np.empty((len(data.loop_triangles), 3), np.int32)
-    data.vertices.foreach_get("co", vertices.ravel())
     data.loop_triangles.foreach_get("vertices", triangles.ravel())
-    return Mesh(vertices.astype(float), triangles)
+    return Mesh(_vertices(data), triangles)
+
+
+def _vertices(data: Any) -> Floats:
+    vertices = np.empty((len(data.vertices), 3), np.float32)
+    data.vertices.foreach_get("co", vertices.ravel())
+    return vertices.astype(float)

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
+from bpy_extras import anim_utils
 
 from ..solver.errors import FlotsamError
 
@@ -46,6 +47,13 @@ def lineage(obj: Object) -> Iterator[Object]:
     while obj:
         yield obj
         obj = obj.parent
+
+
+def channels_of(animation: Any) -> Any:
+    """What holds the curves of some animation data's action, if it has any."""
+    if not (animation and animation.action and animation.action_slot):
+        return None
+    return anim_utils.action_get_channelbag_for_slot(animation.action, animation.action_slot)
 
 
 def metres_per_unit(context: Context) -> float:

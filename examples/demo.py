@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from tqdm import tqdm
 
-from ..bake.run import Run
-from ..bake.store import unwritable
+from ..bake.files import unwritable
+from ..bake.headless import progress_bar
 from ..bridge.baking import Bake
 from ..solver.errors import FlotsamError
 from . import EXAMPLES, add_example, looks
@@ -34,12 +34,7 @@ def run_demo(name: str, out: Path, movie: bool) -> None:
     set_up_render(scene, frames)
     _save(blend)
 
-    with tqdm(total=len(frames), unit="frame") as bar:
-
-        def show(run: Run) -> None:
-            bar.set_description(run.stage, refresh=False)
-            bar.update(run.done - bar.n)
-
+    with progress_bar() as show:
         Bake(context, domain).wait(show)
     stills = [frames[int(share * len(frames))] for share in _STILLS]
     scene.frame_set(stills[0])

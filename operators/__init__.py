@@ -2,21 +2,13 @@
 
 import bpy
 
-from ..bridge import baking
-from .bake import FLOTSAM_OT_bake, FLOTSAM_OT_free, FLOTSAM_OT_stop
-from .setups import FLOTSAM_OT_add_example, FLOTSAM_OT_quick_liquid
+from . import bake, cache, setups
 
-register, _unregister_classes = bpy.utils.register_classes_factory(
-    (
-        FLOTSAM_OT_bake,
-        FLOTSAM_OT_stop,
-        FLOTSAM_OT_free,
-        FLOTSAM_OT_quick_liquid,
-        FLOTSAM_OT_add_example,
-    )
+register, unregister = bpy.utils.register_classes_factory(
+    [
+        value
+        for module in (bake, cache, setups)
+        for name, value in vars(module).items()
+        if name.startswith("FLOTSAM_OT_")
+    ]
 )
-
-
-def unregister() -> None:
-    baking.stop_all()
-    _unregister_classes()

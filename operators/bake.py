@@ -1,42 +1,36 @@
-"""Bake, Stop and Free."""
+"""The operators that run a worker, and Stop."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
 
-from ..bridge import baking
+from ..bake.run import POLL_SECONDS
+from ..bridge import baking, jobs
 from ..bridge.objects import Context, find_domain
-from .reporting import Outcome, attempt
+from .reporting import Outcome, attempt, report_warnings
 
 
-class FLOTSAM_OT_bake(bpy.types.Operator):
-    """Simulate the domain's frames. Finished ones can be played meanwhile, and Esc stops it"""
+class _Working(bpy.types.Operator):
+    """From a button it runs beside the interface, and from a script it blocks."""
 
-    bl_idname = "flotsam.bake"
-    bl_label = "Bake"
     bl_options = {"UNDO"}
+    plan: ClassVar[Any]
 
     def execute(self, context: Context) -> Outcome:
-        return attempt(self, lambda: baking.Bake(context, find_domain(context)).wait())
+        return attempt(self, lambda: self._start(context).wait())
 
     def invoke(self, context: Context, _event: Any) -> Outcome:
-        def start() -> None:
-            self._bake = baking.Bake(context, find_domain(context))
-
-        if "CANCELLED" in attempt(self, start):
+        if "CANCELLED" in attempt(self, lambda: self._start(context)):
             return {"CANCELLED"}
         manager = context.window_manager
-        self._timer = manager.event_timer_add(baking.POLL_SECONDS, window=context.window)
+        self._timer = manager.event_timer_add(2 * POLL_SECONDS, window=context.window)
         manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Any) -> Outcome:
+        is_escape = event.type == "ESC" and event.value == "PRESS"
         # While the animation plays, Esc is meant for that.
-        if (
-            event.type == "ESC"
-            and event.value == "PRESS"
-            and not context.screen.is_animation_playing
-        ):
+        if is_escape and not context.screen.is_animation_playing:
             self._bake.stop()
         elif event.type != "TIMER":
             return {"PASS_THROUGH"}
@@ -51,12 +45,42 @@ class FLOTSAM_OT_bake(bpy.types.Operator):
         self.cancel(context)
         run = self._bake.run
         if "FINISHED" in outcome:
-            self.report({"INFO"}, f"Baked {run.done} of {len(run.scene.settings.frames)} frames")
+            self.report({"INFO"}, f"{run.done} of {len(run.wanted)} frames are ready")
         return {"FINISHED"} if run.done else {"CANCELLED"}
 
     def cancel(self, context: Context) -> None:
         context.window_manager.event_timer_remove(self._timer)
         self._bake.stop()
+
+    def _start(self, context: Context) -> baking.Bake:
+        domain = find_domain(context)
+        self._bake = baking.Bake(context, domain, type(self).plan)
+        report_warnings(self, domain)
+        return self._bake
+
+
+class FLOTSAM_OT_bake(_Working):
+    """Simulate the domain's frames. Finished ones can be played meanwhile, and Esc stops it"""
+
+    bl_idname = "flotsam.bake"
+    bl_label = "Bake"
+    plan = jobs.anew
+
+
+class FLOTSAM_OT_resume(_Working):
+    """Go on from the last finished frame to the end frame, and mend any that are damaged"""
+
+    bl_idname = "flotsam.resume"
+    bl_label = "Resume"
+    plan = jobs.resumed
+
+
+class FLOTSAM_OT_remesh(_Working):
+    """Make the surface and the whitewater again where their settings have changed"""
+
+    bl_idname = "flotsam.remesh"
+    bl_label = "Remesh"
+    plan = jobs.remeshed
 
 
 class FLOTSAM_OT_stop(bpy.types.Operator):
@@ -67,14 +91,3 @@ class FLOTSAM_OT_stop(bpy.types.Operator):
 
     def execute(self, context: Context) -> Outcome:
         return attempt(self, lambda: baking.stop(find_domain(context)))
-
-
-class FLOTSAM_OT_free(bpy.types.Operator):
-    """Delete the bake, and put every object back as it was"""
-
-    bl_idname = "flotsam.free"
-    bl_label = "Free"
-    bl_options = {"UNDO"}
-
-    def execute(self, context: Context) -> Outcome:
-        return attempt(self, lambda: baking.free(context, find_domain(context)))

@@ -1,11 +1,14 @@
-"""Operators that build a scene."""
+"""Operators that build or change a scene."""
 
 from typing import Any
 
 import bpy
 
+from ..bridge import selection
+from ..bridge.bullet import adopt
 from ..bridge.objects import Context
-from ..bridge.quick import quick_liquid
+from ..bridge.properties import ROLES
+from ..bridge.quick import make_active, quick_liquid
 from ..examples import EXAMPLES, add_example
 from .reporting import Outcome, attempt
 
@@ -42,3 +45,55 @@ class FLOTSAM_OT_add_example(_SetUp):
         # `self.name` is the operator's own.
         properties: Any = self.properties
         return attempt(self, lambda: add_example(context, properties.name))
+
+
+class FLOTSAM_OT_set_role(_SetUp):
+    """Give all the selected objects a role"""
+
+    bl_idname = "flotsam.set_role"
+    bl_label = "Role of Selected"
+
+    role: bpy.props.EnumProperty(name="Role", items=ROLES)  # type: ignore[valid-type]
+
+    def execute(self, context: Context) -> Outcome:
+        return attempt(self, lambda: selection.set_role(context, self.role))
+
+
+class FLOTSAM_OT_copy_settings(_SetUp):
+    """Give the selected objects the active one's role and settings"""
+
+    bl_idname = "flotsam.copy_settings"
+    bl_label = "Copy to Selected"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) and context.object is not None
+
+    def execute(self, context: Context) -> Outcome:
+        return attempt(self, lambda: selection.copy_settings(context))
+
+
+class FLOTSAM_OT_adopt_rigid_bodies(_SetUp):
+    """Make the scene's active rigid bodies bodies, and its passive and animated ones obstacles"""
+
+    bl_idname = "flotsam.adopt_rigid_bodies"
+    bl_label = "Adopt Rigid Bodies"
+
+    def execute(self, context: Context) -> Outcome:
+        return attempt(self, lambda: self.report({"INFO"}, f"Adopted {len(adopt(context))}"))
+
+
+class FLOTSAM_OT_select(_SetUp):
+    """Select the object that this is about"""
+
+    bl_idname = "flotsam.select"
+    bl_label = "Select"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    subject: bpy.props.StringProperty()  # type: ignore[valid-type]
+
+    def execute(self, context: Context) -> Outcome:
+        found = [obj for obj in context.view_layer.objects if obj.name_full == self.subject]
+        for obj in found:
+            make_active(context, obj)
+        return {"FINISHED"} if found else {"CANCELLED"}

@@ -4,10 +4,10 @@ from typing import Any
 
 import bpy
 
-from . import domain, menus, role
+from . import baking, domain, menus, role
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (role.PHYSICS_PT_flotsam, *domain.PANELS, menus.VIEW3D_MT_flotsam_add)
+    (*role.PANELS, *domain.PANELS, *baking.PANELS, *menus.MENUS)
 )
 _types: Any = bpy.types
 

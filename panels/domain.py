@@ -1,14 +1,13 @@
-"""A domain's sub-panels."""
+"""A domain's settings."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
 
-from ..bridge import baking
+from ..bake.limits import in_bytes
 from ..bridge.estimates import estimate
 from ..bridge.objects import Context, metres_per_unit
-from .common import PhysicsPanel, draw_fact, draw_sentence
-from .progress import draw_progress
+from .common import DomainPanel, draw_fact, draw_keyable, draw_properties, draw_sentence
 
 _METHOD_SETTINGS = {
     "DFSPH": (),
@@ -17,30 +16,12 @@ _METHOD_SETTINGS = {
 }
 
 
-class _DomainPanel(PhysicsPanel):
-    bl_parent_id = "PHYSICS_PT_flotsam"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return bool(context.object and context.object.flotsam.role == "DOMAIN")
-
-    def settings_column(self, context: Context) -> tuple[Any, Any]:
-        """A column that is locked during a bake, and the settings."""
-        column = self.split_layout().column()
-        column.enabled = context.object.session_uid not in baking.running
-        return column, context.object.flotsam.domain
-
-
-class PHYSICS_PT_flotsam_settings(_DomainPanel):
+class PHYSICS_PT_flotsam_settings(DomainPanel):
     bl_label = "Settings"
 
     def draw(self, context: Context) -> None:
         column, settings = self.settings_column(context)
-        column.prop(settings, "method")
-        for name in _METHOD_SETTINGS[settings.method]:
-            column.prop(settings, name)
-        column.separator()
-        column.prop(settings, "spacing")
+        draw_properties(column, settings, "method", *_METHOD_SETTINGS[settings.method], "spacing")
         size = estimate(context, context.object)
         if isinstance(size, str):
             draw_sentence(column, context, size, "ERROR")
@@ -48,20 +29,38 @@ class PHYSICS_PT_flotsam_settings(_DomainPanel):
             if not settings.spacing:
                 draw_fact(column, "Automatic", _length(context, size.spacing))
             draw_fact(column, "Particles", f"About {float(f'{size.particles:.2g}'):,.0f}")
-            draw_fact(column, "Disk Space", f"About {_bytes(size.disk)}")
-        column.separator()
-        column.prop(settings, "viscosity")
-        column.prop(settings, "time_scale")
+            draw_fact(column, "Disk Space", f"About {in_bytes(size.disk)}")
+        draw_keyable(column, settings, "time_scale")
 
 
-class PHYSICS_PT_flotsam_waves(_DomainPanel):
-    bl_label = "Waves"
+class _Closed(DomainPanel):
     bl_options = {"DEFAULT_CLOSED"}
+
+
+class PHYSICS_PT_flotsam_liquid(_Closed):
+    bl_label = "Liquid"
 
     def draw(self, context: Context) -> None:
         column, settings = self.settings_column(context)
-        column.prop(settings, "sea_state")
-        column.prop(settings, "vorticity")
+        draw_properties(column, settings, "preset", "density", "viscosity", "surface_tension")
+        draw_properties(column, settings, "clinging", "field_weight")
+
+
+class PHYSICS_PT_flotsam_walls(_Closed):
+    bl_label = "Walls"
+
+    def draw(self, context: Context) -> None:
+        column, settings = self.settings_column(context)
+        names = (f"use_wall_{sign}_{axis}" for axis in "xyz" for sign in ("neg", "pos"))
+        draw_properties(column.column(heading="Closed", align=True), settings, *names)
+
+
+class PHYSICS_PT_flotsam_waves(_Closed):
+    bl_label = "Waves"
+
+    def draw(self, context: Context) -> None:
+        column, settings = self.settings_column(context)
+        draw_properties(column, settings, "sea_state", "vorticity")
         column.separator()
         column.prop(settings, "wave_height")
         maker = column.column()
@@ -74,47 +73,33 @@ class PHYSICS_PT_flotsam_waves(_DomainPanel):
         maker.prop(settings, "use_absorber")
 
 
-class PHYSICS_PT_flotsam_bake(_DomainPanel):
-    bl_label = "Bake"
+class _Layer(_Closed):
+    """A panel with a checkbox in its header."""
+
+    switch = ""
+    names: ClassVar[tuple[str, ...]] = ()
+
+    def draw_header(self, context: Context) -> None:
+        layout: Any = self.layout
+        layout.prop(context.object.flotsam.domain, self.switch, text="")
 
     def draw(self, context: Context) -> None:
         column, settings = self.settings_column(context)
-        column.prop(settings, "cache_dir", placeholder="Automatic")
-        frames = column.column(align=True)
-        frames.prop(settings, "frame_start")
-        frames.prop(settings, "frame_end")
-        column.prop(settings, "use_surface")
-        layout = self.split_layout()
-        row = layout.row(align=True)
-        if bake := baking.running.get(context.object.session_uid):
-            draw_progress(row, bake.run)
-            row.operator("flotsam.stop", text="", icon="X")
-            return
-        row.operator("flotsam.bake")
-        free = row.row(align=True)
-        free.enabled = bool(settings.bake_folder)
-        free.operator("flotsam.free")
+        options = column.column()
+        options.active = getattr(settings, self.switch)
+        draw_properties(options, settings, *self.names)
         if settings.bake_folder:
-            first, last = settings.baked_frames
-            layout.label(text=f"Frames {first} to {last} are baked", icon="CHECKMARK")
+            column.operator("flotsam.remesh")
 
 
-class PHYSICS_PT_flotsam_display(_DomainPanel):
-    bl_label = "Display"
+class PHYSICS_PT_flotsam_surface(_Layer):
+    bl_label = "Surface"
+    switch, names = "use_surface", ("surface_detail", "surface_smoothing", "look")
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return super().poll(context) and bool(context.object.flotsam.domain.bake_folder)
 
-    def draw(self, context: Context) -> None:
-        layout, settings = self.split_layout(), context.object.flotsam.domain
-        shown = {"Surface": settings.surface_object, "Particles": settings.particles_object}
-        for label, obj in shown.items():
-            if obj:
-                column = layout.column(heading=label, align=True)
-                column.prop(obj, "hide_viewport", text="Viewports", invert_checkbox=True, toggle=0)
-                column.prop(obj, "hide_render", text="Renders", invert_checkbox=True, toggle=0)
-        layout.prop(settings, "particle_color")
+class PHYSICS_PT_flotsam_whitewater(_Layer):
+    bl_label = "Whitewater"
+    switch, names = "use_whitewater", ("whitewater_amount", "whitewater_lifetime", "whitewater_cap")
 
 
 def _length(context: Context, metres: float) -> str:
@@ -123,15 +108,11 @@ def _length(context: Context, metres: float) -> str:
     return bpy.utils.units.to_string(system, "LENGTH", value, precision=3)
 
 
-def _bytes(count: int) -> str:
-    return (
-        f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{max(float(f'{count / 1e6:.2g}'), 1):g} MB"
-    )
-
-
 PANELS = (
     PHYSICS_PT_flotsam_settings,
+    PHYSICS_PT_flotsam_liquid,
+    PHYSICS_PT_flotsam_walls,
     PHYSICS_PT_flotsam_waves,
-    PHYSICS_PT_flotsam_bake,
-    PHYSICS_PT_flotsam_display,
+    PHYSICS_PT_flotsam_surface,
+    PHYSICS_PT_flotsam_whitewater,
 )

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..bridge import baking
-from ..bridge.objects import Context
+from ..bridge import baking, checking
+from ..bridge.objects import Context, with_role
 from .progress import draw_progress
 
 
@@ -15,6 +15,37 @@ class VIEW3D_MT_flotsam_add(bpy.types.Menu):
     def draw(self, _context: Context) -> None:
         layout: Any = self.layout
         layout.operator_enum("flotsam.add_example", "name")
+
+
+class VIEW3D_MT_flotsam_object(bpy.types.Menu):
+    bl_label = "Flotsam"
+
+    def draw(self, _context: Context) -> None:
+        layout: Any = self.layout
+        layout.operator_menu_enum("flotsam.set_role", "role")
+        layout.operator("flotsam.copy_settings")
+        layout.separator()
+        layout.operator("flotsam.adopt_rigid_bodies")
+
+
+class PHYSICS_MT_flotsam_farm(bpy.types.Menu):
+    bl_label = "Bake Elsewhere"
+
+    def draw(self, _context: Context) -> None:
+        layout: Any = self.layout
+        layout.operator("flotsam.export_job", icon="EXPORT")
+        layout.operator("flotsam.load_bake", icon="IMPORT")
+
+
+def _draw_object_menu(menu: Any, _context: Context) -> None:
+    menu.layout.menu("VIEW3D_MT_flotsam_object")
+
+
+def _draw_damage(menu: Any, context: Context) -> None:
+    """In the Render menu, where it is seen in time."""
+    for domain in with_role(context, "DOMAIN"):
+        if sentence := checking.recent_damage(domain):
+            menu.layout.label(text=f"{domain.name}: {sentence}", icon="ERROR", translate=False)
 
 
 def _draw_examples(menu: Any, _context: Context) -> None:
@@ -32,7 +63,10 @@ def _draw_bakes(header: Any, _context: Context) -> None:
         draw_progress(row, bake.run)
 
 
+MENUS = (VIEW3D_MT_flotsam_add, VIEW3D_MT_flotsam_object, PHYSICS_MT_flotsam_farm)
 ENTRIES = {
+    "VIEW3D_MT_object": _draw_object_menu,
+    "TOPBAR_MT_render": _draw_damage,
     "VIEW3D_MT_add": _draw_examples,
     "VIEW3D_MT_object_quick_effects": _draw_quick_liquid,
     "STATUSBAR_HT_header": _draw_bakes,

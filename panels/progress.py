@@ -7,8 +7,8 @@ from ..bake.run import Run
 
 def draw_progress(layout: Any, run: Run) -> None:
     text = "Compiling (first use only)" if run.stage == "Compiling" else run.stage
-    if run.stage == "Baking":
-        text = f"Frame {run.frames[-1]} of {run.scene.settings.frame_end}"
+    if run.stage == "Baking" and run.frames:
+        text = f"Frame {run.frames[-1]} of {run.wanted[-1]}"
         if run.seconds_left is not None:
             text += f", {_duration(run.seconds_left)} left"
     layout.progress(factor=run.share, text=text)

@@ -1,10 +1,12 @@
-"""The root panel: an object's role, and the settings of a solid."""
+"""The root panel: an object's role, and its settings unless it is a domain."""
 
 from typing import Any
 
-from ..bridge.meshes import GEOMETRY_TYPES
+from ..bridge import snapshot
+from ..bridge.estimates import litres_a_second
 from ..bridge.objects import Context
-from .common import PhysicsPanel
+from ..bridge.selection import can_take_role
+from .common import PhysicsPanel, draw_fact, draw_keyable, draw_problem, draw_properties
 
 
 class PHYSICS_PT_flotsam(PhysicsPanel):
@@ -12,21 +14,59 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        obj = context.object
-        return bool(obj and (obj.type in GEOMETRY_TYPES or obj.is_instancer))
+        return bool(context.object and can_take_role(context.object))
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.split_layout(), context.object.flotsam
-        layout.prop(settings, "role")
-        if settings.role == "BODY":
-            layout.prop(settings.body, "density")
-            _draw_solid(layout, settings.body)
+        layout, obj = self.split_layout(), context.object
+        settings, row = obj.flotsam, layout.row(align=True)
+        row.prop(settings, "role")
+        row.menu("VIEW3D_MT_flotsam_object", text="", icon="DOWNARROW_HLT")
+        if settings.role == "LIQUID":
+            layout.prop(settings.liquid, "velocity")
+        elif settings.role == "INFLOW":
+            draw_keyable(layout, settings.inflow, "use_flow", "speed")
+            layout.prop(settings.inflow, "direction")
+            draw_fact(layout, "Flow", f"{float(f'{litres_a_second(context, obj):.3g}'):,g} L/s")
+        elif settings.role == "OUTFLOW":
+            draw_keyable(layout, settings.outflow, "use_flow")
         elif settings.role == "OBSTACLE":
             _draw_solid(layout, settings.obstacle)
+        elif settings.role == "BODY":
+            layout.prop(settings.body, "preset")
+            weighed = layout.column()
+            weighed.active = not settings.body.mass
+            weighed.prop(settings.body, "density")
+            layout.prop(settings.body, "mass")
+            _draw_solid(layout, settings.body)
         if settings.original.is_keyed:
             layout.label(text="Keyed by a bake: free it to move this object", icon="INFO")
+        found = {each for listed in snapshot.problems.values() for each in listed}
+        for problem in sorted(found) if settings.role != "DOMAIN" else ():
+            if problem.subject == obj.name_full:
+                draw_problem(layout, context, problem._replace(subject=""))
+
+
+class PHYSICS_PT_flotsam_motion(PhysicsPanel):
+    bl_label = "Balance and Start"
+    bl_parent_id = "PHYSICS_PT_flotsam"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(context.object and context.object.flotsam.role == "BODY")
+
+    def draw(self, context: Context) -> None:
+        layout, body = self.split_layout(), context.object.flotsam.body
+        draw_properties(layout, body, "centre_offset", "use_release")
+        release = layout.column()
+        release.active = body.use_release
+        release.prop(body, "release_frame")
+        draw_properties(layout, body, "velocity", "spin")
 
 
 def _draw_solid(layout: Any, solid: Any) -> None:
-    for name in ("friction", "liquid_friction", "clinging"):
-        layout.prop(solid, name)
+    layout.separator()
+    draw_properties(layout, solid, "friction", "bounce", "liquid_friction", "clinging")
+
+
+PANELS = (PHYSICS_PT_flotsam, PHYSICS_PT_flotsam_motion)

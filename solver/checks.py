@@ -73,7 +73,7 @@ def _fault_of(part: Part, scene: "Scene") -> str:
     poses, frames = getattr(part, "poses", None), len(scene.settings.frames)
     motions: list[Floats | None] = [poses, getattr(part, "shapes", None)]
     for motion in motions:
-        short = motion is not None and len(motion) != frames and not isinstance(part, Body)
+        short = motion is not None and len(motion) not in (1, frames) and not isinstance(part, Body)
         if short or (motion is not None and not np.isfinite(motion).all()):
             return "lacks a pose on some frame; mend its motion"
     if not (isinstance(part, Obstacle | Outflow) or scene.tank.reaches(part.mesh, poses)):

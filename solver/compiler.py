@@ -31,11 +31,14 @@ signed = cast(Callable[[int], int], np.int64)
 # Sums over particles are taken in integers of this many parts, which add up alike in any order.
 FIXED_POINT = 2.0**28
 CHUNK = 512
+_COMPILED = ("solver", "bake/layers")  # The folders that hold kernels.
 
 
 def _kernel_folder() -> Path:
     """Numba notices no edit to a callee in another file, so each version gets its own folder."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    package = Path(__file__).parents[1]
+    paths = (path for name in _COMPILED for path in sorted((package / name).rglob("*.py")))
+    sources = b"".join(path.read_bytes() for path in paths)
     root = Path(numba.config.CACHE_DIR or Path.home() / ".cache" / "flotsam")
     return root / hashlib.sha256(sources).hexdigest()[:16]
 

@@ -43,6 +43,11 @@ class Settings:
         """Each setting's default and declaration, by name."""
         return {each.name: (each.default, each.metadata["declared"]) for each in fields(cls)}
 
+    def of_stage(self, *stages: str) -> dict[str, Any]:
+        """The values that these stages depend on, by name."""
+        declared = self.declarations().items()
+        return {name: getattr(self, name) for name, (_, each) in declared if each.stage in stages}
+
     def __post_init__(self) -> None:
         for name, (_, declared) in self.declarations().items():
             value = getattr(self, name)

@@ -16,4 +16,3 @@ class Frame:
     moves: Floats  # (b, 4, 4) takes each body from its first place to this frame's
     stats: dict[str, float]
     step: Floats | None = None  # (n,) s, if the particles take individual steps
-    time_scale: float | None = None  # if it is animated

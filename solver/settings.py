@@ -135,6 +135,9 @@ class DomainSettings(Settings):
         unit="N/m",
         slider=(0, 1),
     )
+    clinging: float = number(
+        0.0, "Clinging", "How strongly the liquid sticks to every solid, the tank included", 0, 2
+    )
     field_weight: float = number(1.0, "Force Fields", "How strongly force fields act", 0, 1000)
     use_wall_neg_x: bool = setting(True, "-X", _WALL)
     use_wall_pos_x: bool = setting(True, "+X", _WALL)
@@ -157,6 +160,30 @@ class DomainSettings(Settings):
     frame_end: int = number(100, "End", "The last frame to bake", -LAST_FRAME, LAST_FRAME)
     use_surface: bool = setting(
         True, "Surface", "Build a mesh of the liquid for every frame", stage="surface"
+    )
+    surface_detail: float = number(
+        1.5, "Detail", "Vertices for each spacing, in steps of a half", 1, 4, stage="surface"
+    )
+    surface_smoothing: float = number(
+        1.0,
+        "Smoothing",
+        "Evens out the particles' bumps. Drops and thin sheets keep their shape",
+        0,
+        10,
+        slider=(0, 3),
+        stage="surface",
+    )
+    use_whitewater: bool = setting(
+        False, "Whitewater", "Add spray, foam and bubbles to rough liquid", stage="whitewater"
+    )
+    whitewater_amount: float = number(
+        1.0, "Amount", "How much of it is made", 0, 100, slider=(0, 5), stage="whitewater"
+    )
+    whitewater_lifetime: float = number(
+        2.0, "Lifetime", "How long foam lasts on average", 0.01, 1000, unit="s", stage="whitewater"
+    )
+    whitewater_cap: int = number(
+        1_000_000, "Most Points", "No frame holds more", 1, 100_000_000, stage="whitewater"
     )
 
     @property

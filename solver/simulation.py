@@ -83,11 +83,8 @@ class Simulation:
         _, emitted, removed = self._flows.counts.tolist()
         stats = self._stats | {"particles": len(order), "emitted": emitted, "removed": removed}
         stats["litres"] = 1000 * len(order) * units.spacing**3
-        scale = None if scene.time_scales is None else float(on_frame(scene.time_scales, index))
         moves = self.world.solids.body_moves()
-        return Frame(
-            self.number, particles.id[order], position, velocity, moves, stats, step, scale
-        )
+        return Frame(self.number, particles.id[order], position, velocity, moves, stats, step)
 
     def state(self) -> State:
         """A copy of all that has changed since the start."""

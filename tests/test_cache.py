@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from flotsam import Cache, FlotsamError
 from flotsam.bake.job import load_job
-from flotsam.bake.store import create_bake, publish_bake, write_frame
-from flotsam.bake.surface import build_surface
+from flotsam.bake.store import create_bake
+from flotsam.bake.writer import FrameWriter
 from flotsam.solver.geometry.mesh import Mesh
 from scenes import body, cuboid, dam, run
 
@@ -15,8 +15,7 @@ def baked(tmp_path):
     scene = dam(frames=2, bodies=[body(cuboid((1, 0.2, 0.1), 0.2), 400)])
     folder, frames = create_bake(tmp_path, scene), run(scene)
     for frame in frames:
-        write_frame(folder, frame, build_surface(frame, scene), ["Body"])
-    publish_bake(folder)
+        FrameWriter(folder).write(frame)
     return folder, frames
 
 

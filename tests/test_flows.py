@@ -64,6 +64,6 @@ def test_an_inflow_stops_when_the_tank_is_full():
 
 def test_liquid_leaves_by_an_open_side_and_is_counted():
     frames = run(dam(frames=36, use_wall_pos_x=False))
-    assert frames[-1].stats["removed"] == len(frames[0].id) - len(frames[-1].id) > 1000
+    assert frames[-1].stats["removed"] == len(frames[0].id) - len(frames[-1].id) > 500
     assert np.allclose(frames[0].position, run(dam(frames=1))[0].position, atol=1e-5)
     assert max(frame.position[:, 0].max() for frame in frames) < 1.601

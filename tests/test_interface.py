@@ -8,6 +8,7 @@ from flotsam.bridge import baking
 from flotsam.bridge.extraction import extract
 from flotsam.bridge.properties import ROLES
 from flotsam.examples import EXAMPLES
+from flotsam.panels import baking as bake_panels
 from flotsam.panels import domain, menus, role
 from props import cube, dam_break
 
@@ -39,13 +40,14 @@ class Layout:
 
 def drawn():
     layout = Layout()
-    for panel in (role.PHYSICS_PT_flotsam, *domain.PANELS):
+    for panel in (*role.PANELS, *domain.PANELS, *bake_panels.PANELS):
         if panel.poll(bpy.context):
             own = (
                 each for each in reversed(panel.__mro__) if each.__module__.startswith("flotsam")
             )
             members = {name: value for each in own for name, value in vars(each).items()}
-            methods = {k: v for k, v in members.items() if isinstance(v, types.FunctionType)}
+            kinds = types.FunctionType | str | tuple
+            methods = {k: v for k, v in members.items() if isinstance(v, kinds) and k[0] != "_"}
             type("Panel", (), methods | {"layout": layout})().draw(bpy.context)
     for draw in menus.ENTRIES.values():
         draw(types.SimpleNamespace(layout=layout), bpy.context)
@@ -57,7 +59,8 @@ def test_each_role_draws_its_own_settings(name):
     cube("Thing", (0, 0, 0), 1, name)
     text = drawn()
     assert ("flotsam.bake" in text) == (name == "DOMAIN")
-    assert ("density" in text) == (name == "BODY")
+    assert ("centre_offset" in text) == (name == "BODY")
+    assert ("1,000 L/s" in text) == (name == "INFLOW")
     assert ("holds no liquid" in text) == (name == "DOMAIN")
 
 
@@ -73,7 +76,7 @@ def test_the_domain_shows_its_size_then_progress_then_the_result(blender):
 def test_quick_liquid_builds_a_tank_round_the_selection(blender):
     water = cube("Cube", (3, 0, 1), 2, "NONE")
     bpy.ops.flotsam.quick_liquid()
-    scene, _ = extract(blender, blender.object)
+    scene = extract(blender, blender.object).scene
     assert water.flotsam.role == "LIQUID"
     assert scene.liquid_volume == pytest.approx(8)
     assert 20_000 < scene.particle_estimate < 40_000

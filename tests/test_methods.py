@@ -8,7 +8,7 @@ import momentum
 import numpy as np
 import pytest
 import walls
-from flotsam.solver.geometry.shapes import ball, box
+from flotsam.solver.geometry.shapes import box
 from flotsam.solver.scene import Liquid, Obstacle
 from flotsam.solver.settings import SolidSettings
 from scenes import METHODS, cuboid, dam, front, mean_stat, pool, run, sea, sea_state
@@ -81,7 +81,9 @@ def test_the_wave_maker_gives_its_height_and_period():
 
 def test_a_film_clings_to_a_ceiling_only_if_told_to():
     def height(clinging):
-        ceiling = Obstacle("Ceiling", cuboid((0.8, 0.2, 0.85), (1, 1, 0.1)), SolidSettings(clinging=clinging))
+        ceiling = Obstacle(
+            "Ceiling", cuboid((0.8, 0.2, 0.85), (1, 1, 0.1)), SolidSettings(clinging=clinging)
+        )
         film = Liquid("Film", box((0.6, 0.08, 0.76), (1.0, 0.32, 0.8)))
         return run(replace(dam(obstacles=[ceiling]), liquids=(film,)))[-1].position[:, 2].mean()
 
@@ -90,7 +92,9 @@ def test_a_film_clings_to_a_ceiling_only_if_told_to():
 
 def test_a_rough_bed_holds_the_front_back():
     def reach(friction):
-        bed = Obstacle("Bed", box((-1, -1, -1), (2, 1, 0.04)), SolidSettings(liquid_friction=friction))
+        bed = Obstacle(
+            "Bed", box((-1, -1, -1), (2, 1, 0.04)), SolidSettings(liquid_friction=friction)
+        )
         return front(run(dam(frames=10, obstacles=[bed]))[-1])
 
     assert reach(0.5) < reach(0) - 0.1

@@ -12,13 +12,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 MANIFEST = ROOT / "blender_manifest.toml"
-BUNDLED = ("llvmlite", "numba", "pysplashsurf", "rapier3d")  # NumPy is Blender's own.
+BUNDLED = ("llvmlite", "numba", "rapier3d", "tqdm", "colorama")  # NumPy is Blender's own.
 PYTHONS = ("3.11", "3.13")
 WHEEL_TAGS = {
     # Blender itself needs glibc 2.28.
     "linux-x64": [f"manylinux_2_{minor}_x86_64" for minor in range(28, 16, -1)],
     "windows-x64": ["win_amd64"],
-    "macos-arm64": ["macosx_14_0_arm64"],
+    "macos-arm64": ["macosx_13_0_arm64"],
 }
 
 

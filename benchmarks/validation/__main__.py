@@ -16,7 +16,9 @@ from report import plot, table
 from scenes import METHODS
 
 CASES = {
-    case.__name__: case for part in (floating, momentum, walls, calm, liquids) for case in part.CASES
+    case.__name__: case
+    for part in (floating, momentum, walls, calm, liquids)
+    for case in part.CASES
 } | {case.__name__: case for case in CREDITS}
 
 

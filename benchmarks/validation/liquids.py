@@ -46,7 +46,11 @@ def drops(settings):
     points = weightless(cube, 0.001, 4, settings)[-1].position
     farthest = np.quantile(np.linalg.norm(points - points.mean(axis=0), axis=1), 0.995)
     radius = (3 * cube.signed_volume / (4 * np.pi)) ** (1 / 3)
-    yield Figure("A cube rounds: spacings that it juts out of its ball", max(farthest - radius, 0) / 0.001, 0.5)
+    yield Figure(
+        "A cube rounds: spacings that it juts out of its ball",
+        max(farthest - radius, 0) / 0.001,
+        0.5,
+    )
 
 
 CASES = (channel, drops)

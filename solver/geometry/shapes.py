@@ -1,5 +1,8 @@
 """Simple closed meshes, for scenes built without Blender."""
 
+import math
+from itertools import combinations
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -9,6 +12,7 @@ from .mesh import Mesh, box_corners
 _BOX_FACES = np.array(
     [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 )
+_GOLDEN = (1 + math.sqrt(5)) / 2
 
 
 def box_quads(low: ArrayLike, high: ArrayLike) -> tuple[Floats, Ints]:
@@ -31,6 +35,20 @@ def lathe(profile: ArrayLike, centre: ArrayLike = (0, 0, 0), segments: int = 48)
 def ball(centre: ArrayLike, radius: float, segments: int = 48) -> Mesh:
     angle = np.linspace(0, np.pi, segments // 2 + 1)
     return lathe(radius * np.stack([np.sin(angle), -np.cos(angle)], 1), centre, segments)
+
+
+def icosphere() -> Mesh:
+    """A ball of radius 1 with 42 evenly spread vertices."""
+    corners = np.array(
+        [np.roll((0, a, b), k) for k in range(3) for a in (-1, 1) for b in (-_GOLDEN, _GOLDEN)]
+    )
+    edges = [pair for pair in combinations(corners, 2) if math.dist(*pair) < 2.1]
+    points = np.vstack([corners, np.sum(edges, axis=1)])
+    points /= np.linalg.norm(points, axis=1, keepdims=True)
+    faces = np.array(list(combinations(range(len(points)), 3)))
+    sides = np.linalg.norm(points[faces] - np.roll(points[faces], 1, axis=1), axis=2)
+    faces = faces[sides.max(axis=1) < 0.7]
+    return Mesh(points, np.where(np.linalg.det(points[faces])[:, None] > 0, faces, faces[:, ::-1]))
 
 
 def hull(length: float, beam: float, depth: float, segments: int = 24) -> Mesh:

@@ -33,6 +33,7 @@ class Solids:
         self.centre, self.rotation = poses[:, :3, 3].copy(), poses[:, :3, :3].copy()
         self.velocity = np.zeros((count, 6))
         self.finish = np.array([(s.settings.liquid_friction, s.settings.clinging) for s in solids])
+        self.finish[:, 1] = np.maximum(self.finish[:, 1], scene.settings.clinging)
         self._lightness, self._local_spin = np.zeros(count), np.zeros((count, 3, 3))
         self._late_impulse = np.zeros((count, 6))
         self._reactions = np.zeros((2, len(scene.bodies), 6))

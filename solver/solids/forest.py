@@ -42,10 +42,13 @@ class Morph:
         self._velocity = np.zeros_like(self._start)
         self.top_speed = 0.0
 
+    def on_frame(self, frame: int) -> Mesh:
+        offsets = on_frame(self._shapes, frame) @ self._units.from_world[:3, :3].T
+        return Mesh(self.mesh.vertices + offsets, self.mesh.triangles)
+
     def begin_frame(self, frame: int, interval: float, forest: Forest, solid: int) -> Floats:
         """Fit the tree round the whole frame's motion, and return its bounds (2, 3)."""
-        turn = self._units.from_world[:3, :3].T
-        start, end = (self.mesh.vertices + on_frame(self._shapes, frame + k) @ turn for k in (0, 1))
+        start, end = (self.on_frame(frame + k).vertices for k in (0, 1))
         self._start, self._velocity = start, (end - start) / interval
         self.top_speed = float(np.linalg.norm(self._velocity, axis=1).max())
         first, last = forest.first_leaf[solid : solid + 2]

@@ -19,6 +19,8 @@ from .rigid import RigidWorld
 from .samples import REACH
 from .track import Piston, Track
 
+_LIGHTEST = 1e-3  # Of the liquid's density: about that of air.
+
 
 @dataclass(frozen=True, eq=False)
 class Solid:
@@ -89,7 +91,7 @@ def _body(body: Body, scene: Scene, units: Units) -> Solid:
         settings,
         Track(poses @ np.linalg.inv(poses[0]) @ pose, scene.intervals),
         bulk=bulk,
-        density=density,
+        density=max(density, _LIGHTEST),
         release=len(poses) - 1,
         throw=throw,
     )

@@ -1,0 +1,47 @@
+"""Baking an exported job, with no Blender."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tqdm import tqdm
+
+from .cache import Cache
+from .files import writing_to
+from .job import load_job
+from .limits import check_room
+from .run import Run
+from .store import latest_bake
+
+
+def bake_job(
+    cache_dir: Path,
+    kernel_dir: Path | None = None,
+    on_progress: Callable[[Run], None] = lambda _: None,
+) -> None:
+    """Bake or resume the cache's newest job."""
+    latest_bake(cache_dir)
+    with writing_to(cache_dir):
+        scene = load_job(folder := latest_bake(cache_dir))
+        frames = scene.settings.frames
+        check_room(scene, cache_dir, len(frames) - len(Cache(cache_dir, folder.name).frames))
+        Run(folder, frames, kernel_dir).wait(on_progress)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Run], None]]:
+    """What draws a run's progress in the terminal."""
+    bars: list[tqdm[None]] = []
+
+    def show(run: Run) -> None:
+        if not bars:
+            bars.append(tqdm(total=len(run.wanted), initial=run.done, unit="frame"))
+        if run.stage != bars[0].desc:
+            bars[0].set_description_str(run.stage)
+        bars[0].update(run.done - bars[0].n)
+
+    try:
+        yield show
+    finally:
+        for bar in bars:
+            bar.close()

@@ -1,0 +1,1 @@
+"""What is made from a frame's particles: the surface and the whitewater. In solver units."""

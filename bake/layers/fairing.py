@@ -1,0 +1,64 @@
+"""Smoothing a mesh without shrinking it, and without pulling it off the walls."""
+
+import numpy as np
+
+from ...solver.access import load, store
+from ...solver.arrays import Flags, Floats, Ints
+from ...solver.compiler import parallel, prange, serial
+from ...solver.vectors import dot
+
+
+def faired(vertices: Floats, triangles: Ints, walls: Floats, ease: Floats, rounds: int) -> Floats:
+    """x′ = Sx + S(x − Sx), for the smoother S: what S takes from broad shapes is given back.
+
+    `walls` (v, 3) is the normal of the wall that a vertex lies on, or zero. `ease` (v,) is how
+    freely it moves. Of the vertices on walls, only those at the waterline move, along the wall.
+    """
+    start, other = _list_neighbours(triangles, walls.any(axis=1))
+
+    def smoothed(values: Floats) -> Floats:
+        values, spare = values.copy(), np.empty_like(values)
+        for _ in range(rounds):
+            _relax(values, start, other, walls, ease, spare)
+            values, spare = spare, values
+        return values
+
+    once = smoothed(vertices)
+    return once + smoothed(vertices - once)
+
+
+@serial
+def _list_neighbours(triangles: Ints, on_wall: Flags) -> tuple[Ints, Ints]:
+    """Where each vertex's neighbours start (v + 1,), and the neighbours."""
+    moves, start = ~on_wall, np.zeros(len(on_wall) + 2, np.int64)
+    for a, b, c in triangles:
+        if not (on_wall[a] and on_wall[b] and on_wall[c]):
+            moves[a] = moves[b] = moves[c] = True
+    for face in range(len(triangles)):
+        for k in range(3):
+            start[triangles[face, k] + 2] += (
+                moves[triangles[face, k]] & moves[triangles[face, k - 1]]
+            )
+    for vertex in range(len(on_wall)):
+        start[vertex + 2] += start[vertex + 1]
+    other = np.empty(start[-1], np.int32)
+    for face in range(len(triangles)):
+        for k in range(3):
+            vertex, neighbour = triangles[face, k], triangles[face, k - 1]
+            if moves[vertex] and moves[neighbour]:
+                other[start[vertex + 1]] = neighbour
+                start[vertex + 1] += 1
+    return start[:-1], other
+
+
+@parallel
+def _relax(
+    values: Floats, start: Ints, other: Ints, walls: Floats, ease: Floats, result: Floats
+) -> None:
+    for i in prange(len(values)):
+        own, wall = load(values, i), load(walls, i)
+        pull = own * 0.0
+        for k in range(start[i], start[i + 1]):
+            pull += load(values, other[k]) - own
+        pull *= 0.8 * ease[i] / max(start[i + 1] - start[i], 1)
+        store(result, i, own + pull - wall * dot(pull, wall))

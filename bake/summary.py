@@ -1,0 +1,27 @@
+"""A bake's figures in words, for the panel and the command line."""
+
+import statistics
+
+from .cache import Cache
+
+
+def describe_frame(stats: dict[str, float]) -> dict[str, str]:
+    """By label."""
+    litres = float(f"{stats['litres']:.4g}")
+    return {
+        "Time a Frame": f"{stats['solve_s']:.2f} s",
+        "Steps": f"{stats['steps']:.0f}",
+        "Compression": f"{100 * stats['compression']:.3f} %",
+        "Particles": f"{stats['particles']:,.0f}",
+        "Litres": f"{litres:,.10g}",
+        "Emitted": f"{stats['emitted']:,.0f}",
+        "Removed": f"{stats['removed']:,.0f}",
+    }
+
+
+def describe_bake(cache: Cache, frames: range) -> dict[str, str]:
+    """The means of time, steps and compression over some frames, and the last one's counts."""
+    every = [cache.stats(frame) for frame in frames[1:] or frames]
+    names = ("solve_s", "steps", "compression")
+    means = {name: statistics.fmean(each[name] for each in every) for name in names}
+    return describe_frame(every[-1] | means)

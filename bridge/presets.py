@@ -1,0 +1,66 @@
+"""Menus that set several properties at once, and read Custom once any of those is changed."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from bpy import props
+
+Presets = dict[str, dict[str, float]]  # by label, the values by property
+
+SEAS: Presets = {
+    "Calm": {"vorticity": 0},
+    "Choppy": {"vorticity": 1.25},
+    "Rough": {"vorticity": 2.5},
+}
+LIQUIDS: Presets = {
+    label: dict(zip(("density", "viscosity", "surface_tension", "clinging"), values, strict=True))
+    for label, values in {
+        "Water": (1000, 0.001, 0.072, 0),
+        "Milk": (1030, 0.002, 0.045, 0),
+        "Oil": (915, 0.08, 0.032, 0.2),
+        "Honey": (1420, 10, 0.055, 0.6),
+        "Chocolate": (1270, 4, 0.03, 0.8),
+    }.items()
+}
+BODIES: Presets = {
+    label: dict(zip(("density", "friction", "bounce", "mass"), (*values, 0), strict=True))
+    for label, values in {
+        "Foam": (30, 0.6, 0.2),
+        "Cork": (240, 0.6, 0.3),
+        "Wood": (500, 0.5, 0),
+        "Ice": (917, 0.05, 0.1),
+        "Plastic": (950, 0.3, 0.3),
+        "Stone": (2600, 0.7, 0.1),
+        "Steel": (7850, 0.4, 0.2),
+    }.items()
+}
+
+
+def preset_menu(
+    presets: Presets, tooltip: str, then: Callable[[Any, str], None] | None = None
+) -> Any:
+    """It stores nothing. `then` hears the group and the name of a preset that was picked."""
+    tables = list(presets.values())
+    items: Any = [(label.upper(), label, "", k) for k, label in enumerate([*presets, "Custom"])]
+
+    def read(group: Any) -> int:
+        matches = (
+            all(
+                math.isclose(getattr(group, name), value, rel_tol=1e-5)
+                for name, value in each.items()
+            )
+            for each in tables
+        )
+        return [*matches, True].index(True)
+
+    def pick(group: Any, index: int) -> None:
+        if index < len(tables):
+            for name, value in tables[index].items():
+                setattr(group, name, value)
+            if then:
+                then(group, items[index][0])
+
+    return props.EnumProperty(
+        name="Preset", description=tooltip, items=items, get=read, set=pick, options=set()
+    )

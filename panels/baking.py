@@ -1,0 +1,83 @@
+"""A domain's bake: making it, showing it, and its figures."""
+
+from contextlib import suppress
+from typing import Any
+
+from ..bake.cache import Cache
+from ..bake.summary import describe_frame
+from ..bridge import baking, checking, paths, playback, snapshot
+from ..bridge.objects import Context, Object
+from ..solver.errors import FlotsamError
+from .common import DomainPanel, draw_fact, draw_problem, draw_properties, draw_sentence
+from .progress import draw_progress
+
+_MOST_PROBLEMS = 12
+
+
+class PHYSICS_PT_flotsam_bake(DomainPanel):
+    bl_label = "Bake"
+
+    def draw(self, context: Context) -> None:
+        (column, settings), domain = self.settings_column(context), context.object
+        column.prop(settings, "cache_dir", placeholder="Automatic")
+        draw_properties(column.column(align=True), settings, "frame_start", "frame_end")
+        layout = self.split_layout()
+        row = layout.row(align=True)
+        if bake := baking.running.get(domain.session_uid):
+            draw_progress(row, bake.run)
+            row.operator("flotsam.stop", text="", icon="X")
+            return
+        for name in ("check", "bake", "resume", "free"):
+            row.operator(f"flotsam.{name}")
+        row.menu("PHYSICS_MT_flotsam_farm", text="", icon="DOWNARROW_HLT")
+        said = _draw_state(layout, context, domain) if settings.bake_folder else []
+        for problem in snapshot.problems.get(domain.session_uid, [])[:_MOST_PROBLEMS]:
+            if problem.message not in said:
+                draw_problem(layout, context, problem)
+
+
+def _draw_state(layout: Any, context: Context, domain: Object) -> list[str]:
+    first, last = domain.flotsam.domain.baked_frames
+    layout.label(text=f"Frames {first} to {last} are baked", icon="CHECKMARK")
+    said = [checking.recent_damage(domain), checking.staleness(context, domain)]
+    for sentence in filter(None, said):
+        draw_sentence(layout, context, sentence, "ERROR")
+    return said
+
+
+class _Baked(DomainPanel):
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) and bool(context.object.flotsam.domain.bake_folder)
+
+
+class PHYSICS_PT_flotsam_display(_Baked):
+    bl_label = "Display"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.split_layout(), context.object.flotsam.domain
+        for name, kind in playback.OUTPUTS.items():
+            if obj := getattr(settings, name):
+                column = layout.column(heading=kind.title(), align=True)
+                column.prop(obj, "hide_viewport", text="Viewports", invert_checkbox=True, toggle=0)
+                column.prop(obj, "hide_render", text="Renders", invert_checkbox=True, toggle=0)
+        draw_properties(layout, settings, "particle_color", "viewport_share")
+
+
+class PHYSICS_PT_flotsam_statistics(_Baked):
+    bl_label = "Statistics"
+
+    def draw(self, context: Context) -> None:
+        column, folder = self.split_layout().column(align=True), paths.bake_folder(context.object)
+        first, last = context.object.flotsam.domain.baked_frames
+        frame = min(max(context.scene.frame_current, first), last)
+        draw_fact(column, "Frame", str(frame))
+        with suppress(FlotsamError):  # The Bake panel says what is missing.
+            stats = Cache(folder.parent, folder.name).stats(frame) if folder else {}
+            for label, value in describe_frame(stats).items():
+                draw_fact(column, label, value)
+
+
+PANELS = (PHYSICS_PT_flotsam_bake, PHYSICS_PT_flotsam_display, PHYSICS_PT_flotsam_statistics)
