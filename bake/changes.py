@@ -65,12 +65,15 @@ def _first(values: Any, count: int) -> Any:
     return values if values is None else values[np.minimum(np.arange(count), len(values) - 1)]
 
 
+def _frames_held(body: Body, count: int) -> int:
+    return 1 if body.poses is None else min(len(body.poses), count)
+
+
 def _is_same(old: Any, new: Any, count: int) -> bool:
     if old is None or new is None:
         return old is new
-    if isinstance(old, Body) and old.poses is not None and new.poses is not None:
-        if min(len(old.poses), count) != min(len(new.poses), count):
-            return False
+    if isinstance(old, Body) and _frames_held(old, count) != _frames_held(new, count):
+        return False
     if is_dataclass(old):
         for name in {each.name for each in fields(old)} - {"name"}:
             a, b = getattr(old, name), getattr(new, name)

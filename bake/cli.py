@@ -141,7 +141,7 @@ def _sweep(options: argparse.Namespace) -> None:
         frames = (cache := Cache(folder)).frames
         figures = describe_bake(cache, range(frames[0], frames[-1] + 1)) if frames else {}
         rows.append(values | {"Frames": len(frames)} | figures | {"Folder": folder})
-    header = list(max(rows, key=len))
+    header = list(sorted(rows, key=len)[-1])
     _print_table([header, *([row.get(name, "") for name in header] for row in rows)])
     if errors := [f"{folder.name}: {error}" for _, folder, error in results if error]:
         raise FlotsamError("\n".join(errors))

@@ -31,7 +31,7 @@ def mesh(cache_dir: Path, values: Values, scheduler: str | None, workers: int | 
         raise FlotsamError(f'"{cache_dir}" holds no frames; bake the job there first')
     with writing_to(cache_dir):
         baked, earlier = load_job(cache.folder), cache.layers
-        scene = restyled(baked, replace(baked.settings, **{"use_surface": True} | values))
+        scene = restyled(baked, replace(replace(baked.settings, use_surface=True), **values))
         frames = cache.whole_frames(scene.settings.frames)
         batches = {
             "whitewater": [frames],  # Each frame of it needs the one before.

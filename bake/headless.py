@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
@@ -31,7 +32,7 @@ def bake_job(
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Run], None]]:
     """What draws a run's progress in the terminal."""
-    bars: list[tqdm[None]] = []
+    bars: list[Any] = []
 
     def show(run: Run) -> None:
         if not bars:

@@ -78,7 +78,7 @@ def delete_bake(folder: Path) -> None:
         return
     index = read_index(folder.parent)
     if folder.name in index.values():
-        if left := {index["bake"], index.get("next")} - {folder.name, None}:
+        if left := {index["bake"], index.get("next", folder.name)} - {folder.name}:
             _write_index(folder.parent, bake=left.pop())
         else:
             (folder.parent / INDEX).unlink()

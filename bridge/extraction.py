@@ -57,10 +57,11 @@ def extract(context: Context, domain: Object) -> Extraction:
     places = recorder.watch(domain, lambda: np.array(domain.matrix_world))
     faults = [problem for fault in recorder.play() for problem in fault.problems]
     problems += faults + cautions.after_playing(domain, paths, len(by_frame(places)) > 1)
+    parts: dict[str, Any] = {name: tuple(make() for make in each) for name, each in groups.items()}
     try:
         scene = Scene(
             **outline,
-            **{name: tuple(make() for make in makers) for name, makers in groups.items()},
+            **parts,
             joints=tuple(filter(None, joints)),
             time_scales=by_frame(scales) if len(set(scales)) > 1 else None,
         )

@@ -74,7 +74,7 @@ def remove_outputs(domain: Object) -> None:
 
 
 def _new_output(name: str, depth: float) -> Object:
-    obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    obj: Object = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     obj.data.vertices.add(1)
     obj[_DEPTH] = depth
     return obj

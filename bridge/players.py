@@ -104,9 +104,9 @@ def _cleared(tree: Any) -> Graph:
 
 
 def _read_frame(graph: Graph, source: Source, layer: str) -> Socket:
-    """The nearest baked frame's mesh, with `speed` in m/s and the `velocity` that Cycles blurs by."""
+    """The nearest baked frame, with `speed` in m/s and the `velocity` that Cycles blurs by."""
     now = graph.math("ROUND", graph.node("GeometryNodeInputSceneTime").outputs["Frame"])
-    limits = {"Min": source.first_frame, "Max": _value(graph, _LAST_FRAME)}
+    limits: dict[str | int, Any] = {"Min": source.first_frame, "Max": _value(graph, _LAST_FRAME)}
     frame = graph.add("ShaderNodeClamp", {"Value": now, **limits})
     named, written = (
         _import(graph, name, folder, layer, frame)

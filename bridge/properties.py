@@ -6,6 +6,7 @@ import bpy
 from bpy import props
 
 from ..solver import settings
+from ..solver.declarations import Settings
 from . import playback, presets
 from .declared import group
 from .materials import LOOKS
@@ -118,6 +119,7 @@ _ORIGINAL = group(
 )
 _OBJECT = group(
     "FlotsamObject",
+    Settings,
     role=props.EnumProperty(
         name="Role",
         description="The part that this object plays in the liquid simulation",

@@ -152,7 +152,7 @@ def _curves(block: Any, with_baked: bool) -> list[Any]:
     animation = getattr(block, "animation_data", None)
     if not animation:
         return []
-    original = block.flotsam.original if isinstance(block, bpy.types.Object) else None
+    original = block.flotsam.original if hasattr(block, "flotsam") else None
     is_baked = original and original.is_keyed
     channels = channels_of(animation) if with_baked or not is_baked else None
     actions = [strip.action for track in animation.nla_tracks for strip in track.strips]

@@ -1,5 +1,7 @@
 """The examples themselves. Each builds on a stage, and returns its domain."""
 
+from typing import Any
+
 from ..bridge.objects import Object
 from ..solver.geometry.shapes import hull
 from . import looks, models
@@ -50,7 +52,7 @@ def sculptures(stage: Stage) -> Object:
     plinth = models.block((-0.08, -0.08, 0), (0.08, 0.08, 0.28)), marble
     vase = [(0, 0), (0.08, 0), (0.07, 0.05), (0.12, 0.2), (0.13, 0.3), (0.05, 0.44), (0.08, 0.52)]
     obelisk = [(0, 0), (0.11, 0), (0.07, 0.6), (0, 0.7)]
-    pieces = {
+    pieces: dict[str, Any] = {
         "Suzanne": ((1.75, 0.3), plinth, (models.suzanne(0.42, 0.2), gold)),
         "Ring": ((1.85, 0.9), plinth, (models.ring(0.13, 0.045, 0.26), gold)),
         "Vase": ((2.3, 0.45), (models.turned([*vase, (0, 0.52)]), clay)),

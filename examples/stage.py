@@ -46,7 +46,7 @@ class Stage:
         for slot, ((vertices, polygons), _) in enumerate(parts):
             faces += [[len(points) + index for index in face] for face in polygons]
             slots += [slot] * len(polygons)
-            points += list(vertices + place)
+            points += list(vertices + np.asarray(place, float))
         obj = self.mesh(name, points, faces, role)
         for _, material in parts:
             obj.data.materials.append(material)

@@ -130,7 +130,7 @@ class Flows:
         # A perfect lattice would fall as a crystal, and stack up where it lands.
         points += np.random.default_rng(int(self.counts[0])).uniform(-0.03, 0.03, points.shape)
         layer = Particles.at(points.clip(low + SKIN, high - SKIN), velocity)
-        layer.id += np.uint32(self.counts[0] % 2**32)
+        layer.id = (layer.id + self.counts[:1]).astype(np.uint32)
         particles.extend(layer)
         self.counts[:2] += len(layer)
 

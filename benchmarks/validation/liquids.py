@@ -6,21 +6,25 @@ import numpy as np
 from flotsam.solver.geometry.shapes import ball
 from flotsam.solver.scene import Liquid
 from measures import Figure
-from scenes import cuboid, pool, run
+from scenes import G, cuboid, pool, run
 
 
-def channel_speed(viscosity, spacing, settings):
-    """A slug sinks between two walls 0.1 m apart, at a mean speed of g·w²/12ν. Over that."""
-    scene = pool((0.1, 1.0, 2.0), 1, spacing, 13, viscosity=viscosity, **settings)
-    slug = Liquid("Slug", cuboid((0.05, 0.5, 1.5), (0.1, 0.5, 0.5)))
-    last = run(replace(scene, liquids=(slug,)))[-1]
-    middle = (np.abs(last.position - last.position.mean(axis=0))[:, 1:] < 0.1).all(axis=1)
-    return -last.velocity[middle, 2].mean() / (9.81 * 0.01 / 12 / (viscosity / 1000))
+def film_speed(viscosity, depth, layers, settings, slope=0.3):
+    """The mean speed of a film on a slope, over Nusselt's g·sin θ·h²/3ν."""
+    spacing, nu = depth / layers, viscosity / 1000
+    scene = pool((20 * depth, 10 * depth, 2 * depth), depth, spacing, 13, viscosity=viscosity, **settings)
+    theory = G * np.sin(slope) * depth**2 / (3 * nu)
+    seconds = max(2 * depth**2 / nu, depth / theory)  # To reach its speed, and to shear.
+    gravity = (G * np.sin(slope), 0, -G * np.cos(slope))
+    last = run(replace(scene, gravity=gravity, fps=12 / seconds))[-1]
+    middle = (np.abs(last.position[:, :2] / depth - (11, 5)) < (2, 1.5)).all(axis=1)
+    return last.velocity[middle, 0].mean() / theory
 
 
-def channel(settings):
-    errors = [100 * (channel_speed(each, 0.0125, settings) - 1) for each in (10, 100)]
-    yield Figure("Flow between walls at 10 and 100 Pa·s, worst, % off", max(errors, key=abs), 15)
+def film(settings):
+    cases = ((10, 0.04, 8), (100, 0.06, 6), (2, 0.02, 6))
+    errors = [100 * (film_speed(*each, settings) - 1) for each in cases]
+    yield Figure("Films on a slope, 2 to 100 Pa·s, worst, % off", max(errors, key=abs), 15)
 
 
 def weightless(mesh, spacing, periods, settings):
@@ -53,4 +57,4 @@ def drops(settings):
     )
 
 
-CASES = (channel, drops)
+CASES = (film, drops)

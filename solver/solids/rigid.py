@@ -50,7 +50,7 @@ class RigidWorld:
     ) -> None:
         colliders = [_finished(rapier.Collider.new(_shell(mesh)), settings)] if mesh else []
         body = rapier.RigidBody.kinematic_position_based().position(_isometry(pose))
-        self._handles[solid] = self._world.add_body(body, colliders)
+        self._handles[solid] = self._world.add_body(body, [*colliders])
 
     def add_body(
         self, solid: int, mesh: Mesh, bulk: Bulk, density: float, settings: SolidSettings
