@@ -13,6 +13,7 @@ from .geometry.mesh import Mesh, transform
 from .geometry.tree import build_tree, contains, nearest
 from .parts import Inflow, Outflow, on_frame
 from .scene import Scene
+from .smoothing import SUPPORT
 from .solids.barrier import SKIN
 from .solids.placement import to_local, turned, velocity_at
 from .solids.track import Track
@@ -84,16 +85,14 @@ class Flows:
         for tap in self._taps:
             if speed := self._speed(tap, particles):
                 frames, own = self._placement(tap.track)
-                _steer(
-                    particles.position,
-                    frames,
-                    own,
-                    tap.mask,
-                    tap.size,
-                    speed,
-                    dt,
-                    particles.velocity,
-                )
+                nozzle = frames, own, tap.mask, tap.size, speed
+                _steer(particles.position, *nozzle, dt, particles.velocity)
+
+    def ease(self, particles: Particles, density: Floats, most: float) -> None:
+        """Cap the density round each inflow, where a new layer would strike as a shock."""
+        for tap in self._taps:
+            if self._speed(tap, particles):
+                _ease(particles.position, self._placement(tap.track)[0], tap.size, most, density)
 
     def finish_step(self, particles: Particles, dt: float) -> None:
         self._seconds += dt
@@ -170,6 +169,14 @@ def _steer(
             excess = dot(v_i - carried, along) + min((at.z - _CLEARED) / dt, speed)
             held = carried + along * speed if at.z > _BACK else v_i - along * max(excess, 0.0)
             store(velocity, i, held)
+
+
+@parallel
+def _ease(position: Floats, frames: Floats, size: Floats, most: float, density: Floats) -> None:
+    for i in prange(len(position)):
+        at = to_local(frames, 0, double(load(position, i)))
+        if max(abs(at.z), -at.x, -at.y, at.x - size[0], at.y - size[1]) < SUPPORT:
+            density[i] = min(density[i], most)
 
 
 @parallel

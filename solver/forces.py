@@ -5,7 +5,7 @@ import numpy as np
 from .arrays import Floats
 from .rubbing import rub
 from .solids.coupling import Links, Motion
-from .stress import LARGEST_HYPERVISCOUS, Strengths, stressed
+from .stress import LARGEST_HYPERVISCOUS, SHEAR_GAIN, Strengths, stressed
 from .tension import pull_surface
 from .thickness import THICK, thicken
 from .world import Neighbourhood, World
@@ -25,14 +25,14 @@ def apply_forces(
     """Change the velocities by gravity, stresses and the drag of solids over a step."""
     particles, units = world.particles, world.units
     is_thick = units.viscosity * dt > THICK
-    viscous = max(0 if is_thick else units.viscosity, _LEAST_VISCOSITY * world.pace) * dt
+    viscous = max(0 if is_thick else SHEAR_GAIN * units.viscosity, _LEAST_VISCOSITY * world.pace) * dt
     hyperviscous = min(_HYPERVISCOSITY * world.pace * dt, LARGEST_HYPERVISCOUS)
     strengths = Strengths(viscous, hyperviscous, _SOFTENING * dt, _LOOSENING * dt)
     loose = _round_immersed(world, links)
     particles.velocity = stressed(particles, near, strengths, loose, units.gravity * dt)
     pull_surface(world, near, dt)
     if is_thick:
-        thicken(world, near, motion, dt)
+        thicken(world, near, motion, dt, particles.pressure)
     rub(world, near, motion, links, np.full(len(particles), dt, np.float32), is_thick)
 
 

@@ -24,6 +24,9 @@ from .world import Neighbourhood
 
 LARGEST_VISCOUS = 0.1  # The most that one explicit sweep can take of ν·dt,
 LARGEST_HYPERVISCOUS = 0.006  # and of κ·dt.
+# Pair forces act along the line between particles, which shear into layers where few pairs cross
+# at a slant. So the Laplacian gives 0.71 of the shear stress on a lattice, and about 0.8 in a flow.
+SHEAR_GAIN = 1.25
 
 
 class Strengths(NamedTuple):

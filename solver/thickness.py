@@ -13,7 +13,7 @@ from .neighbours import Pairs, row_of
 from .pressure import push, set_fourth_lane
 from .solids.contacts import Contacts
 from .solids.coupling import Motion, wall_velocity
-from .stress import laplacian_term
+from .stress import SHEAR_GAIN, laplacian_term
 from .vectors import dot, length, no_vecs, total
 from .world import Neighbourhood, World
 
@@ -22,11 +22,11 @@ _TOLERANCE = 0.02  # Of the first residual.
 _MOST_ITERATIONS = 200
 
 
-def thicken(world: World, near: Neighbourhood, motion: Motion, dt: float) -> None:
-    """The last step's pressure acts during the solve, or walls would carry a pool's weight."""
+def thicken(world: World, near: Neighbourhood, motion: Motion, dt: float, pressure: Floats) -> None:
+    """The `pressure` that is yet to act does so during the solve, or walls would carry a pool."""
     particles, spread = world.particles, world.units.viscosity * dt
     position, pairs = particles.position, near.pairs
-    set_fourth_lane(position, particles.pressure * np.float32(dt))
+    set_fourth_lane(position, pressure * np.float32(dt))
     wanted, product = np.zeros((2, *position.shape), np.float32)
     push(position, pairs, near.contacts.wall, particles.velocity, wanted)
     particles.velocity -= wanted
@@ -93,7 +93,7 @@ def _multiply(
             for k in row_of(row, i):
                 x_ij, u_ij = x_i - gather(position, other, k)[0], u_i - gather(field, other, k)[0]
                 laplacian += laplacian_term(x_ij, u_ij, load_lanes(slope, k))
-            result = u_i * grip[i] - total(laplacian) * spread
+            result = u_i * grip[i] - total(laplacian) * (SHEAR_GAIN * spread)
             store(product, i, result)
             work += dot(u_i, result)
         sums[turn] = work

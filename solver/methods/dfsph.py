@@ -23,7 +23,7 @@ _PACE_STRIDE = 0.4
 _DIVERGENCE_TOLERANCE = 3.5e-4  # Mean change of density in one step.
 # What is left unsolved makes a pool breathe, which shows only when it is nearly still. So below
 # this share of the pace, the tolerance shrinks with the flow, down to a share of itself.
-_LIVELY, _STRICTEST = 0.15, 0.2
+_LIVELY, _STRICTEST = 0.15, 0.12
 # A larger impulse would move particles further than the kernel's gradient holds. That limits this
 # solve to local errors, and the divergence solve takes a share of the rest in each step.
 _DENSITY_GOAL = Goal(tolerance=6e-4, least=1, most=2, cap=0.04)

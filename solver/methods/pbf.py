@@ -99,7 +99,7 @@ def _apply_forces(world: World, near: Neighbourhood, motion: Motion, dt: float) 
         particles.velocity = smoothed
     links = link_bodies(particles.position, near.contacts, motion)
     if is_thick:
-        thicken(world, near, motion, dt)
+        thicken(world, near, motion, dt, particles.pressure)
     rub(world, near, motion, links, np.full(len(particles), dt, np.float32), is_thick)
 
 

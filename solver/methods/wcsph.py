@@ -18,8 +18,9 @@ from ..rubbing import rub
 from ..solids.contacts import Contacts
 from ..solids.coupling import Links, Motion, let_bodies_answer, link_bodies, press_bodies, squeeze
 from ..stepping import Step, UnstableError
-from ..stress import LARGEST_VISCOUS, laplacian_term
+from ..stress import LARGEST_VISCOUS, SHEAR_GAIN, laplacian_term
 from ..tension import pull_surface
+from ..thickness import THICK, thicken
 from ..vectors import dot, length, no_lanes, no_vecs, total, vec
 from ..world import BEAT, World
 from .tait import NO_TOE, SOFT_TOE, Toe, pressure_of, sound_at
@@ -27,6 +28,7 @@ from .tait import NO_TOE, SOFT_TOE, Toe, pressure_of, sound_at
 _STRIDE = 0.5  # Spacings that a particle may cover between two updates.
 _FORESIGHT = 2.0  # Steps over which a rising density is carried on, to wake a particle in time.
 _FIXED_MARGIN = 1.25  # For impacts, which compress the liquid and so speed its sound up.
+_DENSEST = 1.01  # What the expected speeds compress the liquid to.
 _BULK_VISCOSITY = 0.15  # Times c·d. It damps sound and leaves shear alone.
 
 
@@ -51,7 +53,9 @@ class Terms(NamedTuple):
 def step(world: World, seconds: float) -> Step:
     """Advance by the shortest step that any particle needs."""
     settings, units, particles, solids = world.settings, world.units, world.particles, world.solids
-    individual, dt = settings.has_individual_steps, world.step_within(seconds, _system_rate(world))
+    is_thick = units.viscosity * settings.courant / units.sound_speed > THICK
+    individual = settings.has_individual_steps and not is_thick
+    dt, viscosity = world.step_within(seconds, _system_rate(world)), SHEAR_GAIN * units.viscosity
 
     def choose() -> Flags:
         active = np.empty(len(particles), np.bool_)
@@ -62,15 +66,16 @@ def step(world: World, seconds: float) -> Step:
     near, motion = world.survey(choose), solids.begin_step(dt)
     position, velocity, contacts = particles.position, particles.velocity, near.contacts
     links = link_bodies(position, contacts, motion)
-    medium = Medium(
-        dt, units.sound_speed, settings.courant, settings.artificial_viscosity, units.viscosity
-    )
+    damping = settings.artificial_viscosity, 0.0 if is_thick else viscosity
+    medium = Medium(dt, units.sound_speed, settings.courant, *damping)
     scratch = np.zeros((3, len(particles)), np.float32)
     terms = Terms(scratch[0], scratch[1], scratch[2], particles.pressure, particles.rate)
     # Bodies are taken one step ahead, so that a light one needs no shorter step.
     lead = dt * units.sound_speed / _BULK_VISCOSITY
     ahead = motion._replace(velocity=motion.velocity + lead * (motion.velocity - solids.velocity))
     toe = SOFT_TOE if individual else NO_TOE
+    if world.flows:
+        world.flows.ease(particles, near.density, _DENSEST + sum(toe))
     _find_terms(
         position,
         velocity,
@@ -90,8 +95,10 @@ def step(world: World, seconds: float) -> Step:
         pull_surface(world, near, dt * (BEAT if individual else 1))
     kick = np.zeros_like(velocity)
     _deal(*separate_runs(near.cells), position, velocity, near.pairs, contacts.wall, terms, kick)
-    rub(world, near, motion, links, particles.waited)
+    rub(world, near, motion, links, particles.waited, is_thick)
     _kick(kick, units.gravity * dt, near.active, velocity, particles.rate, particles.waited)
+    if is_thick:
+        thicken(world, near, motion, dt, np.zeros_like(particles.pressure))
     world.move(dt, motion, kick)
     share = np.count_nonzero(near.active) / len(particles)
     return Step(dt, near.compression() if share == 1 else np.nan, share, 1)
@@ -104,7 +111,7 @@ def step_sizes(rate: Floats, dt: float) -> Floats:
 
 def _system_rate(world: World) -> float:
     sound, top = world.units.sound_speed, world.top_speed()
-    least = max(sound / world.settings.courant, world.units.viscosity / LARGEST_VISCOUS)
+    least = sound / world.settings.courant
     if world.settings.time_stepping != "FIXED":
         return max(top / _STRIDE, least, float(world.particles.rate.max()))
     if top > 2 * sound:
