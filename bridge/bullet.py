@@ -3,14 +3,16 @@
 from collections.abc import Collection
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..solver.errors import FlotsamError
 from ..solver.parts import Joint
 from .objects import Context, Object, channels_of, metres_per_unit
+from .quick import make_active
 from .recording import pose_in_metres
 
-_KINDS = ("FIXED", "POINT", "HINGE", "SLIDER", "MOTOR")
+KINDS = ("FIXED", "POINT", "HINGE", "SLIDER", "MOTOR")
 _X_ALONG_Z = np.eye(4)[:, [2, 0, 1, 3]]  # A hinge turns about Z, and a joint about X.
 
 
@@ -33,6 +35,23 @@ def adopt(context: Context) -> list[Object]:
     return adopted
 
 
+def add_joint(context: Context, body: Object, other: Object | None, kind: str) -> Object:
+    """An empty at a body's origin, along its axes, that ties it to another solid or the world."""
+    if not context.scene.rigidbody_world:  # Blender keeps its constraints in one.
+        bpy.ops.rigidbody.world_add()
+    holder: Object = bpy.data.objects.new(f"{body.name} {kind.title()}", None)
+    body.users_collection[0].objects.link(holder)
+    context.view_layer.update()
+    holder.matrix_world = pose_in_metres(body, 1.0).T.tolist()
+    holder.empty_display_type, holder.empty_display_size = "ARROWS", max(body.dimensions) / 2
+    make_active(context, holder)  # The operator reads the view layer, whatever its context says.
+    with context.temp_override(object=holder, active_object=holder):
+        bpy.ops.rigidbody.constraint_add()
+    constraint = holder.rigid_body_constraint
+    constraint.type, constraint.object1, constraint.object2 = kind, body, other
+    return holder
+
+
 def constraint_holders(context: Context) -> list[Object]:
     found = (obj for obj in context.view_layer.objects if obj and obj.rigid_body_constraint)
     return sorted(
@@ -46,7 +65,7 @@ def joint_of(context: Context, holder: Object, solids: Collection[Object]) -> Jo
     ends, metres = (constraint.object1, constraint.object2), metres_per_unit(context)
     if not any(end in solids and end.flotsam.role == "BODY" for end in ends):
         return None
-    if constraint.type not in _KINDS:
+    if constraint.type not in KINDS:
         cure = "make it a fixed, point, hinge, slider or motor constraint, or disable it"
         raise FlotsamError(
             f'Constraint "{name}" is of a type that cannot be simulated; {cure}', name
@@ -64,7 +83,7 @@ def joint_of(context: Context, holder: Object, solids: Collection[Object]) -> Jo
 
 
 def _details(context: Context, constraint: Any, metres: float) -> dict[str, Any]:
-    """Bullet measures a slider by its second end, and a hinge and a turning motor by its first."""
+    """Bullet measures a slider by its second end, and a hinge and a motor by its first."""
     if constraint.type == "HINGE" and constraint.use_limit_ang_z:
         return {"limits": (-constraint.limit_ang_z_upper, -constraint.limit_ang_z_lower)}
     if constraint.type == "SLIDER" and constraint.use_limit_lin_x:
@@ -79,7 +98,7 @@ def _details(context: Context, constraint: Any, metres: float) -> dict[str, Any]
         motors["turning"] = (-constraint.motor_ang_target_velocity, torque)
     if constraint.type == "MOTOR" and constraint.use_motor_lin:
         force = constraint.motor_lin_max_impulse * rate * metres
-        motors["sliding"] = (constraint.motor_lin_target_velocity * metres, force)
+        motors["sliding"] = (-constraint.motor_lin_target_velocity * metres, force)
     return motors
 
 

@@ -54,18 +54,23 @@ def material_for(name: str, depth: float) -> Any:
     return material
 
 
+def let_light_through(material: Any, graph: Graph, shader: Any) -> None:
+    """Lamps cannot be sampled through a refracting surface, so all under it would lie in shadow."""
+    material.use_raytrace_refraction = True
+    graph.feed(shader.inputs["Transmission Weight"], 1.0)
+    clear = graph.add("ShaderNodeBsdfTransparent", {"Color": (0.9, 0.9, 0.9, 1)})
+    is_shadow = graph.node("ShaderNodeLightPath").outputs["Is Shadow Ray"]
+    mixed = graph.add("ShaderNodeMixShader", {0: is_shadow, 1: shader.outputs[0], 2: clear})
+    graph.feed(material.node_tree.get_output_node("ALL").inputs["Surface"], mixed)
+
+
 def _build_liquid(material: Any, graph: Graph, shader: Any, look: Look, depth: float) -> None:
     color, output = (*look.color, 1), material.node_tree.get_output_node("ALL")
     material.diffuse_color, material.roughness = color, 0.15
     values: dict[str, Any] = {"Base Color": color, "Roughness": look.roughness, "IOR": look.ior}
     if look.absorption:
-        material.use_raytrace_refraction = True
-        values |= {"Base Color": [0.8 + 0.2 * part for part in color], "Transmission Weight": 1.0}
-        # Lamps cannot be sampled through a refracting surface, so all under it would lie in shadow.
-        clear = graph.add("ShaderNodeBsdfTransparent", {"Color": (0.9, 0.9, 0.9, 1)})
-        is_shadow = graph.node("ShaderNodeLightPath").outputs["Is Shadow Ray"]
-        mixed = graph.add("ShaderNodeMixShader", {0: is_shadow, 1: shader.outputs[0], 2: clear})
-        graph.feed(output.inputs["Surface"], mixed)
+        values["Base Color"] = [0.8 + 0.2 * part for part in color]
+        let_light_through(material, graph, shader)
         tint: dict[str | int, Any] = {"Color": color, "Density": look.absorption / depth}
         graph.feed(output.inputs["Volume"], graph.add("ShaderNodeVolumeAbsorption", tint))
     elif look.scattering:

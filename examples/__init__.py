@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..bridge.objects import Context, Object
 from ..bridge.quick import make_active
-from . import scenes
+from . import pouring, scenes
 from .stage import Stage
 
 
@@ -23,6 +23,9 @@ EXAMPLES = {
         "Dam Break with Obstacles", "WCSPH with individual steps, round pillars", scenes.obstacles
     ),
     "ship": Example("Ship in a Rough Sea", "PBF with a wave maker and vorticity", scenes.ship),
+    "wheel": Example("Water Wheel", "A stream turns a hinged wheel", pouring.wheel),
+    "glass": Example("Glass with Ice", "Ice cubes rise as a glass is filled", pouring.glass),
+    "chocolate": Example("Chocolate over Text", "A thick liquid from a moving tap", pouring.chocolate),
 }
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..bridge.materials import new_material
+from ..bridge.materials import let_light_through, new_material
 from ..bridge.nodes import Graph
 
 Color = tuple[float, float, float]
@@ -17,6 +17,16 @@ def paint(name: str, color: Color, roughness: float = 0.5) -> Any:
     material.diffuse_color = (*color, 1)
     graph.feed(shader.inputs["Base Color"], (*color, 1))
     graph.feed(shader.inputs["Roughness"], roughness)
+    return material
+
+
+def clear(name: str, ior: float, roughness: float = 0.0) -> Any:
+    material, graph, shader = new_material(name)
+    material.diffuse_color = (0.8, 0.9, 1, 0.3)
+    for socket, value in {"Base Color": (1, 1, 1, 1), "IOR": ior, "Roughness": roughness}.items():
+        graph.feed(shader.inputs[socket], value)
+    let_light_through(material, graph, shader)
+    graph.arrange()
     return material
 
 

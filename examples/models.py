@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..solver.arrays import Floats
 from ..solver.geometry.mesh import Mesh
+from ..solver.geometry.rotations import turned_by
 from ..solver.geometry.shapes import box_quads, lathe
 
 Model = tuple[Floats, list[list[int]]]
@@ -37,6 +38,25 @@ def ring(radius: float, thickness: float, height: float) -> Model:
     angle = np.linspace(0, 2 * np.pi, 17)
     vertices, faces = turned(np.stack([np.cos(angle), np.sin(angle)], 1) * thickness + (radius, 0))
     return vertices[:, [1, 2, 0]] + (0, 0, height + radius + thickness), faces
+
+
+def wheel(radius: float, width: float, paddles: int) -> list[Model]:
+    """A drum, a back plate and slanted paddles, about Y. The front is open, to show the buckets."""
+    half, inner = width / 2, 0.6 * radius
+    drum = [(0, -half), (radius, -half), (radius, -0.9 * half), (inner, -0.9 * half)]
+    vertices, faces = turned([*drum, (inner, half), (0, half)])
+    parts = [(vertices @ turned_by(np.array([np.pi / 2, 0, 0])).T, faces)]
+    board, faces = block((0, -half, -0.02 * radius), (0.48 * radius, 0.9 * half, 0.02 * radius))
+    board = board @ turned_by(np.array([0, -0.6, 0])).T + (0.96 * inner, 0, 0)
+    angles = np.linspace(0, 2 * np.pi, paddles, endpoint=False)
+    return parts + [(board @ turned_by(np.array([0, angle, 0])).T, faces) for angle in angles]
+
+
+def ice_cube(size: float) -> Model:
+    mesh: Any = bmesh.new()
+    bmesh.ops.create_cube(mesh, size=size)
+    bmesh.ops.bevel(mesh, geom=mesh.edges, offset=0.12 * size, segments=3, profile=0.5, affect="EDGES")
+    return _standing(mesh)
 
 
 def turned(profile: ArrayLike, centre: ArrayLike = (0, 0, 0), segments: int = 32) -> Model:

@@ -1,4 +1,4 @@
-"""The examples themselves. Each builds on a stage, and returns its domain."""
+"""The examples that start with their liquid. Each builds on a stage, and returns its domain."""
 
 from typing import Any
 
@@ -76,11 +76,11 @@ def obstacles(stage: Stage) -> Object:
 
 
 def ship(stage: Stage) -> Object:
-    domain = stage.tank((36, 15, 14), spacing=0.36, frames=240)
+    domain = stage.tank((36, 24, 14), 0.36, 240, floor=looks.paint("Deep", (0.005, 0.05, 0.09), 1))
     settings = domain.flotsam.domain
-    settings.method, settings.vorticity = "PBF", 1.0
+    settings.method, settings.vorticity, settings.use_whitewater = "PBF", 1.0, True
     settings.wave_height, settings.wave_period = 1.5 * stage.units, 3.4
-    stage.box("Sea", (0, 0, 0), (36, 15, 3.6), "LIQUID")
+    stage.box("Sea", (0, 0, 0), (36, 24, 3.6), "LIQUID")
     red, white = looks.paint("Hull", (0.45, 0.03, 0.02)), looks.paint("Deckhouse", (0.8, 0.8, 0.76))
     funnel = models.turned([(0, 2.8), (0.35, 2.8), (0.35, 4.1), (0, 4.1)], (2.3, 0, 0))
     parts = (
@@ -88,5 +88,6 @@ def ship(stage: Stage) -> Object:
         (models.block((0.3, -1.0, 1.85), (3.2, 1.0, 2.9)), white),
         (funnel, looks.paint("Funnel", (0.03, 0.03, 0.04))),
     )
-    stage.assembly("Ship", (14, 7.5, 2.85), "BODY", *parts).flotsam.body.density = 330
+    stage.assembly("Ship", (12, 8, 2.85), "BODY", *parts).flotsam.body.density = 330
+    stage.view((11, -7, 17), (15, 8, 3.6))
     return domain

@@ -9,11 +9,12 @@ import numpy as np
 from mathutils import Vector
 from numpy.typing import ArrayLike
 
+from ..bridge.bullet import add_joint
 from ..bridge.objects import Context, Object, metres_per_unit, with_role
 from ..bridge.quick import add_mesh
 from ..solver.geometry.shapes import box_quads
 from . import looks
-from .models import Model
+from .models import Model, turned
 
 
 class Stage:
@@ -59,35 +60,59 @@ class Stage:
     ) -> Object:
         return self.mesh(name, *box_quads(low, high), role, material)
 
-    def tank(self, size: tuple[float, float, float], spacing: float, frames: int) -> Object:
-        """The domain, from the origin to `size`, on a tiled floor, with a camera and a sun."""
+    def tank(self, size: tuple[float, float, float], spacing: float, frames: int, floor: Any = None) -> Object:
+        """The domain, from the origin to `size`, on tiles or a `floor`, with a camera and a sun."""
         domain = self.box("Tank", (0, 0, 0), size, "DOMAIN")
         settings = domain.flotsam.domain
-        settings.spacing, settings.frame_start, settings.frame_end = (
-            spacing * self.units,
-            1,
-            frames,
-        )
+        settings.spacing, settings.frame_start = spacing * self.units, 1
+        settings.frame_end = frames
         x, y, _ = size
         # Just inside the tank, so that no air lies between the liquid and the floor.
         corners = [(x / 2 + 30 * x * a, 30 * x * b, 3e-4 * x) for a, b in looks.SQUARE]
-        self.mesh("Floor", corners, [range(4)], "NONE", looks.tiles(x * self.units / 16))
+        self.mesh("Floor", corners, [range(4)], "NONE", floor or looks.tiles(x * self.units / 16))
         sun: Any = bpy.data.lights.new("Sun", "SUN")
         sun.energy, sun.angle, sun.color = 3.2, math.radians(6), (1.0, 0.95, 0.88)
-        self._aim(sun, (-0.4 * x, -0.3 * x, 1.1 * x), (0.3 * x, y / 2, 0))
+        self._aim(self._add(sun), (-0.4 * x, -0.3 * x, 1.1 * x), (0.3 * x, y / 2, 0))
         lens: Any = bpy.data.cameras.new("Camera")
-        lens.lens, lens.clip_end = 45, 200 * x * self.units
-        camera = self._aim(lens, (0.95 * x, y / 2 - 1.3 * x, 0.62 * x), (0.52 * x, y / 2, 0.06 * x))
-        self._context.scene.camera = self._context.scene.camera or camera
+        lens.lens, lens.clip_start, lens.clip_end = 45, x * self.units / 50, 200 * x * self.units
+        self._camera = self._add(lens)
+        self.view((0.95 * x, y / 2 - 1.3 * x, 0.62 * x), (0.52 * x, y / 2, 0.06 * x))
+        self._context.scene.camera = self._context.scene.camera or self._camera
         return domain
+
+    def view(self, place: ArrayLike, target: ArrayLike) -> None:
+        self._aim(self._camera, place, target)
+
+    def tap(self, place: ArrayLike, radius: float, speed: float) -> Object:
+        """A round inflow that pours down."""
+        tap = self.mesh("Tap", *turned([(0, 0), (radius, 0)], place), "INFLOW")
+        tap.flotsam.inflow.speed = speed * self.units
+        return tap
+
+    def text(self, words: str, place: ArrayLike, size: float, material: Any) -> Object:
+        """An obstacle of raised letters, lying on the floor."""
+        curve: Any = bpy.data.curves.new(words, "FONT")
+        curve.body, curve.align_x, curve.align_y = words, "CENTER", "CENTER"
+        curve.extrude, curve.bevel_depth, curve.space_character = 0.12, 0.025, 1.1
+        curve.materials.append(material)
+        obj = self._add(curve)
+        obj.location, obj.scale = np.multiply(place, self.units), (size * self.units,) * 3
+        obj.flotsam.role = "OBSTACLE"
+        return obj
+
+    def hinge(self, body: Object) -> None:
+        """About the world's Y, through the body's origin."""
+        add_joint(self._context, body, None, "HINGE").rotation_euler = (math.pi / 2, 0, 0)
 
     def finish(self) -> None:
         for obj in self._collection.objects:
             obj.location.y += self._offset
 
-    def _aim(self, data: Any, place: ArrayLike, target: ArrayLike) -> Object:
+    def _add(self, data: Any) -> Object:
         obj: Object = bpy.data.objects.new(data.name, data)
         self._collection.objects.link(obj)
+        return obj
+
+    def _aim(self, obj: Object, place: ArrayLike, target: ArrayLike) -> None:
         facing = Vector(np.subtract(target, place).tolist()).to_track_quat("-Z", "Y")
         obj.location, obj.rotation_euler = np.multiply(place, self.units), facing.to_euler()
-        return obj

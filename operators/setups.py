@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..bridge import selection
-from ..bridge.bullet import adopt
+from ..bridge.bullet import KINDS, add_joint, adopt
 from ..bridge.objects import Context
 from ..bridge.properties import ROLES
 from ..bridge.quick import make_active, quick_liquid
@@ -81,6 +81,26 @@ class FLOTSAM_OT_adopt_rigid_bodies(_SetUp):
 
     def execute(self, context: Context) -> Outcome:
         return attempt(self, lambda: self.report({"INFO"}, f"Adopted {len(adopt(context))}"))
+
+
+class FLOTSAM_OT_add_joint(_SetUp):
+    """Tie the active body to the other selected object, or to the world, at its origin"""
+
+    bl_idname = "flotsam.add_joint"
+    bl_label = "Add Joint"
+
+    kind: bpy.props.EnumProperty(  # type: ignore[valid-type]
+        name="Type", items=[(kind, kind.title(), "") for kind in KINDS], default="HINGE"
+    )
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) and bool(context.object) and context.object.flotsam.role == "BODY"
+
+    def execute(self, context: Context) -> Outcome:
+        other = next((obj for obj in context.selected_objects if obj != context.object), None)
+        add_joint(context, context.object, other, self.kind)
+        return {"FINISHED"}
 
 
 class FLOTSAM_OT_select(_SetUp):

@@ -25,6 +25,7 @@ class VIEW3D_MT_flotsam_object(bpy.types.Menu):
         layout.operator_menu_enum("flotsam.set_role", "role")
         layout.operator("flotsam.copy_settings")
         layout.separator()
+        layout.operator_menu_enum("flotsam.add_joint", "kind")
         layout.operator("flotsam.adopt_rigid_bodies")
 
 

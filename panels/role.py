@@ -38,6 +38,7 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
             weighed.prop(settings.body, "density")
             layout.prop(settings.body, "mass")
             _draw_solid(layout, settings.body)
+            layout.operator_menu_enum("flotsam.add_joint", "kind")
         if settings.original.is_keyed:
             layout.label(text="Keyed by a bake: free it to move this object", icon="INFO")
         found = {each for listed in snapshot.problems.values() for each in listed}

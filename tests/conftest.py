@@ -3,6 +3,10 @@ import flotsam
 import pytest
 
 
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=5, help="how often each method's bake is killed")
+
+
 @pytest.fixture
 def blender(tmp_path):
     """An empty, saved file, with the add-on enabled."""

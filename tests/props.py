@@ -1,8 +1,12 @@
 """Building and reading Blender scenes in tests."""
 
+from contextlib import suppress
+
 import bpy
 import flotsam
 import numpy as np
+from flotsam.bridge import snapshot as snapshots
+from flotsam.bridge.objects import channels_of, find_domain
 
 
 def cube(name, centre, size, role):
@@ -19,6 +23,38 @@ def dam_break(frames=10):
     tank = cube("Tank", (0.6, 0.2, 0.4), (1.2, 0.4, 0.8), "DOMAIN")
     tank.flotsam.domain.spacing, tank.flotsam.domain.frame_end = 0.05, frames
     return tank, water, crate
+
+
+def empty(name, location=(0, 0, 0), rotation=(0, 0, 0)):
+    bpy.ops.object.empty_add(location=location, rotation=rotation)
+    bpy.context.object.name = name
+    return bpy.context.object
+
+
+def key(owner, path, values, index=-1):
+    """Keys from `values` by frame, joined by straight lines."""
+    for frame, value in sorted(values.items(), reverse=True):
+        if index < 0:
+            setattr(owner, path, value)
+        else:
+            getattr(owner, path)[index] = value
+        owner.keyframe_insert(path, index=index, frame=frame)
+    for curve in channels_of(owner.id_data.animation_data).fcurves:
+        for point in curve.keyframe_points:
+            point.interpolation = point.interpolation.replace("BEZIER", "LINEAR")
+
+
+def extracted():
+    """The scene that a bake would be given."""
+    return snapshots.take_snapshot(bpy.context, find_domain(bpy.context)).scene
+
+
+def problems():
+    """What Check lists, a line for each, as "subject: message"."""
+    with suppress(RuntimeError):
+        bpy.ops.flotsam.check()
+    found = snapshots.problems[find_domain(bpy.context).session_uid]
+    return "\n".join(f"{each.subject}: {each.message}" for each in found)
 
 
 def cache_of(domain):

@@ -26,6 +26,7 @@ SPRAY, FOAM, BUBBLE = range(3)
 _BIRTHS = 12.0  # For each particle at full potential, in the time that it takes to fall a spacing.
 _DRY, _SURFACE, _DEEP = 0.12, 0.42, 0.9  # The liquid's density at a point.
 _RADII = (0.03, 0.09)  # Spacings.
+_SLOW, _FAST = 0.8, 3.0  # Speeds at which liquid starts to make any, and makes the most.
 _RISE = 0.6  # A bubble's speed.
 _AGEING = np.array([1.0, 1.0, 0.3])  # By kind.
 
@@ -104,26 +105,33 @@ def _ramp(value: float, low: float, high: float) -> float:
 def _find_potentials(
     position: Floats, velocity: Floats, pairs: Pairs, half: Floats, pace: float, potential: Floats
 ) -> None:
+    for i in prange(len(position)):
+        potential[i] = _potential(position, velocity, pairs, half, pace, i)
+
+
+@routine
+def _potential(
+    position: Floats, velocity: Floats, pairs: Pairs, half: Floats, pace: float, i: int
+) -> float:
     """Trapped air is Σ_j |v_ij| (1 − v̂_ij·x̂_ij)(1 − |x_ij|/h). A crest has few neighbours, and
     moves away from them. Both count only near the air.
     """
     row, other, _ = pairs
-    for i in prange(len(position)):
-        x_i, v_i = double(load(position, i)), double(load(velocity, i))
-        outward, trapped, density, shear = x_i * 0.0, 0.0, 0.0, 0.0
-        for k in range(row[i, 0], row[i, 1]):
-            x_ij, v_ij = x_i - load(position, other[k]), v_i - load(velocity, other[k])
-            if distance := length(x_ij):
-                nearness = 1 - distance / SUPPORT
-                trapped += (length(v_ij) - dot(v_ij, x_ij) / distance) * nearness
-                outward += x_ij * (nearness / distance)
-                density, shear = density + weight_at(distance), max(shear, length(v_ij))
-        speed = length(v_i)
-        in_open = min(half[0] - abs(x_i.x), half[1] - abs(x_i.y), half[2] - abs(x_i.z)) > 1
-        leads = in_open and dot(v_i, outward) > 0.6 * speed * length(outward)
-        crest = leads * _ramp(0.55 - density, 0.0, 0.2) * _ramp(shear / pace, 0.3, 1.0)
-        air = _ramp(trapped / pace, 2.5, 10.0) * _ramp(0.69 - density, -0.02, 0.06)
-        potential[i] = (air + crest) * _ramp(speed / pace, 0.8, 3.0)
+    x_i, v_i = double(load(position, i)), double(load(velocity, i))
+    outward, trapped, density, shear, speed = x_i * 0.0, 0.0, 0.0, 0.0, length(v_i)
+    for k in range(row[i, 0], row[i, 1] if speed > _SLOW * pace else 0):
+        x_ij, v_ij = x_i - load(position, other[k]), v_i - load(velocity, other[k])
+        distance = length(x_ij)
+        if distance > 0:
+            nearness = 1 - distance / SUPPORT
+            trapped += (length(v_ij) - dot(v_ij, x_ij) / distance) * nearness
+            outward += x_ij * (nearness / distance)
+            density, shear = density + weight_at(distance), max(shear, length(v_ij))
+    gap = min(half[0] - abs(x_i.x), half[1] - abs(x_i.y), half[2] - abs(x_i.z))
+    leads = gap > 1 and dot(v_i, outward) > 0.6 * speed * length(outward)
+    crest = leads * _ramp(0.55 - density, 0.0, 0.2) * _ramp(shear / pace, 0.3, 1.0)
+    air = _ramp(trapped / pace, 2.5, 10.0) * _ramp(0.69 - density, -0.02, 0.06)
+    return (air + crest) * _ramp(speed / pace, _SLOW, _FAST)
 
 
 @routine

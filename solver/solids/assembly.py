@@ -159,13 +159,13 @@ class Solids:
 
     def state(self) -> State:
         copies = {name: array.copy() for name, array in self._changing().items()}
-        return copies | {"rigid": self._rigid.snapshot()}
+        return copies | self._rigid.state()
 
     def restore(self, state: State) -> None:
         """Go back to the end of a frame."""
         for name, array in self._changing().items():
             array[:] = state[name]
-        self._rigid.restore(state["rigid"])
+        self._rigid.restore(state)
         self._place()
 
     def _changing(self) -> State:

@@ -9,6 +9,7 @@ from ..geometry.mesh import Mesh
 from ..geometry.rotations import matrix_of, quaternion_of
 from ..parts import Joint
 from ..settings import SolidSettings
+from ..state import State
 from ..units import Units
 from .placement import TANK
 
@@ -31,6 +32,8 @@ class RigidWorld:
         self._units, self._world = units, rapier.PhysicsWorld(gravity=tuple(units.gravity))
         self._world.set_num_threads(1)
         self._bodies: list[int] = []
+        self._shells: dict[int, rapier.ColliderBuilder] = {}
+        self._sizes: dict[int, int] = {}  # their triangles
         parameters = self._world.integration_parameters
         parameters.length_unit = _TYPICAL_SIZE
         parameters.normalized_allowed_linear_error = 0.01 / _TYPICAL_SIZE
@@ -48,9 +51,12 @@ class RigidWorld:
     def add_obstacle(
         self, solid: int, mesh: Mesh | None, pose: Floats, settings: SolidSettings
     ) -> None:
-        colliders = [_finished(rapier.Collider.new(_shell(mesh)), settings)] if mesh else []
         body = rapier.RigidBody.kinematic_position_based().position(_isometry(pose))
-        self._handles[solid] = self._world.add_body(body, [*colliders])
+        self._handles[solid] = self._world.add_body(body, [])
+        if mesh:
+            self._shells[solid] = _finished(rapier.Collider.new(_shell(mesh)), settings)
+            self._world.add_collider(self._shells[solid], self._handles[solid])
+            self._sizes[solid] = len(mesh.triangles)
 
     def add_body(
         self, solid: int, mesh: Mesh, bulk: Bulk, density: float, settings: SolidSettings
@@ -125,13 +131,19 @@ class RigidWorld:
         )
         return state[:, :3], matrix_of(state[:, [6, 3, 4, 5]]), state[:, 7:]
 
-    def snapshot(self) -> Ints:
-        return np.frombuffer(self._world.snapshot() if self._bodies else b"", np.uint8)
+    def state(self) -> State:
+        snapshot = np.frombuffer(self._world.snapshot() if self._bodies else b"", np.uint8)
+        return {"rigid": snapshot, "shells": np.array([*self._sizes.items()], np.int64)}
 
-    def restore(self, snapshot: Ints) -> None:
+    def restore(self, state: State) -> None:
         if self._bodies:
-            self._world = rapier.PhysicsWorld.restore(snapshot.tobytes())
+            self._world = rapier.PhysicsWorld.restore(state["rigid"].tobytes())
             self._world.set_num_threads(1)
+            # In a bake that was made longer, more of an obstacle may come into the tank.
+            for solid, _ in sorted(self._sizes.items() - map(tuple, state["shells"].tolist())):
+                for collider in self._body(solid).colliders:
+                    self._world.remove_collider(collider)
+                self._world.add_collider(self._shells[solid], self._handles[solid])
 
     def _body(self, solid: int) -> rapier.RigidBody:
         return self._world.rigid_bodies[self._handles[solid]]

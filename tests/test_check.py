@@ -1,0 +1,206 @@
+"""Check names the object, the fault and the cure."""
+
+import re
+
+import bpy
+import pytest
+from props import cube, dam_break, empty, key, problems
+
+pytestmark = pytest.mark.usefixtures("blender")
+CASES = {}
+
+
+def says(message):
+    return lambda spoil: CASES.setdefault(spoil, message)
+
+
+def tie(kind, body, other=None):
+    holder = empty("Tie")
+    bpy.ops.rigidbody.world_add()
+    bpy.ops.rigidbody.constraint_add(type=kind)
+    holder.rigid_body_constraint.object1, holder.rigid_body_constraint.object2 = body, other
+    return holder.rigid_body_constraint
+
+
+def sheet(role, rotation=(0, 0, 0), size=0.2):
+    bpy.ops.mesh.primitive_plane_add(size=size, location=(0.8, 0.2, 0.5), rotation=rotation)
+    bpy.context.object.flotsam.role = role
+    return bpy.context.object
+
+
+@says('Plane: "Plane" is a sheet, which cannot be filled; close it')
+def a_sheet_of_liquid(tank, water, crate):
+    sheet("LIQUID")
+
+
+@says('Plane: "Plane" has no volume to weigh; close it')
+def a_sheet_as_a_body(tank, water, crate):
+    sheet("BODY", (0.3, 0.2, 0.1))
+
+
+@says("Plane: Inflow .* so narrow that it will drip; lower the spacing to 0.017 m")
+def a_narrow_inflow(tank, water, crate):
+    sheet("INFLOW", size=0.05)
+
+
+@says('Plane: "Plane" has a speed that is negative or not a number')
+def a_speed_that_is_no_number(tank, water, crate):
+    inflow = sheet("INFLOW").flotsam.inflow
+    key(inflow, "speed", {1: 1, 5: float("nan")})
+
+
+@says("Crate: Body .* too small for the spacing .*; lower the spacing to 0.01 m")
+def a_small_body(tank, water, crate):
+    crate.scale = (0.04,) * 3
+
+
+@says('Crate: The vertex count of "Crate" changes on frame 2; keep')
+def a_growing_mesh(tank, water, crate):
+    crate.flotsam.role = "OBSTACLE"
+    key(crate.modifiers.new("Array", "ARRAY"), "count", {1: 1, 2: 2})
+
+
+@says('Crate: Body "Crate" would warp .*; apply the scale of "Rig"')
+def an_unevenly_scaled_parent(tank, water, crate):
+    crate.parent = empty("Rig")
+    crate.parent.scale.x = 1.2
+
+
+@says(r"Tank: .* gravity of 0.0981 m/s² at this unit scale; for Earth's")
+def a_change_of_units(tank, water, crate):
+    bpy.context.scene.unit_settings.scale_length = 0.01
+
+
+@says('Water: "Water" has vertices that are not numbers; delete')
+def a_vertex_that_is_no_number(tank, water, crate):
+    water.data.vertices[0].co.x = float("nan")
+
+
+@says('Crate: On "Crate", Density is nan; set it from 1 to 25000')
+def a_density_that_is_no_number(tank, water, crate):
+    crate.flotsam.body.density = float("nan")
+
+
+@says('Crate: "Crate" lacks a pose on some frame')
+def a_pose_that_is_no_number(tank, water, crate):
+    crate.flotsam.role = "OBSTACLE"
+    key(crate, "location", {1: 0.6, 5: float("nan")}, 0)
+
+
+@says("Gravity or the frame rate is not a usable number")
+def gravity_that_is_no_number(tank, water, crate):
+    bpy.context.scene.gravity.z = float("nan")
+
+
+@says('Tank: Domain "Tank" has no volume; give')
+def a_flat_domain(tank, water, crate):
+    tank.scale.z = 0
+
+
+@says('Tank: Domain "Tank" has no faces; give')
+def an_empty_domain(tank, water, crate):
+    tank.data.clear_geometry()
+
+
+@says('Tank: Domain "Tank" is thinner than one particle; lower its spacing to 0.1 m')
+def a_coarse_spacing(tank, water, crate):
+    tank.flotsam.domain.spacing = 0.5
+
+
+@says('Water: Liquid "Water" has no volume inside "Tank"')
+def liquid_that_only_touches(tank, water, crate):
+    water.location.z = 1.0000001
+
+
+@says(r"Tank: .* has 1,000,000 particles .* which need .* free; raise its spacing to 0\.\d+ m")
+def more_than_the_disk_holds(tank, water, crate):
+    tank.flotsam.domain.spacing, tank.flotsam.domain.frame_end = 0.004, 1_000_000
+
+
+@says("Tank: .* too small for these waves; shorten")
+def high_waves(tank, water, crate):
+    tank.flotsam.domain.wave_height = 1
+
+
+@says('Tank: Waves need gravity towards the floor of "Tank"')
+def waves_without_gravity(tank, water, crate):
+    tank.flotsam.domain.wave_height, bpy.context.scene.use_gravity = 0.01, False
+
+
+@says('Tank: "Tank" moves, but its tank stays; animate an obstacle')
+def a_moving_domain(tank, water, crate):
+    key(tank, "location", {1: 0.6, 5: 0.7}, 0)
+
+
+@says('Crate: "Crate" changes its shape on frame 2, but keeps its first')
+def a_held_body_that_grows(tank, water, crate):
+    crate.flotsam.body.use_release, crate.flotsam.body.release_frame = True, 5
+    key(crate, "scale", {1: 0.16, 5: 0.3}, 0)
+
+
+@says("is a field that does not act on the liquid; use Force")
+def a_magnet(tank, water, crate):
+    bpy.ops.object.effector_add(type="MAGNET")
+
+
+@says('Tie: Constraint "Tie" is of a type that cannot be simulated; make')
+def a_spring(tank, water, crate):
+    tie("GENERIC_SPRING", crate)
+
+
+@says('Tie: "Tie" will not break; use a release frame')
+def a_breakable_hinge(tank, water, crate):
+    tie("HINGE", crate).use_breaking = True
+
+
+@says('Crane: "Crane" holds a body, but counts as still; give it a role')
+def a_moving_anchor(tank, water, crate):
+    key(crane := cube("Crane", (0, 0, 1), 0.1, "NONE"), "location", {1: 0, 5: 1}, 0)
+    tie("POINT", crate, crane)
+
+
+@says('Plane: "Plane" will not follow the body "Crate"')
+def an_inflow_on_a_body(tank, water, crate):
+    sheet("INFLOW").parent = crate
+
+
+@says('Copy: "Copy" is an instance, and takes no role from its source')
+def an_instance_without_a_role(tank, water, crate):
+    holder = empty("Copy")
+    holder.instance_type, holder.instance_collection = "COLLECTION", bpy.data.collections.new("Kit")
+    holder.instance_collection.objects.link(crate)
+
+
+@pytest.mark.parametrize("spoil", CASES)
+def test_check_says(spoil):
+    objects = dam_break()
+    assert problems() == ""
+    spoil(*objects)
+    assert re.search(CASES[spoil], problems()), problems()
+
+
+def test_all_faults_are_listed_and_a_click_selects(blender):
+    _, water, crate = dam_break()
+    water.location.z, crate.scale.z = 5, 0
+    assert [line.partition(":")[0] for line in problems().splitlines()] == ["Water", "Crate"]
+    bpy.ops.flotsam.select(subject="Water")
+    assert blender.selected_objects == [blender.object] == [water]
+
+
+def test_two_domains_need_an_active_one():
+    dam_break()
+    cube("Other", (5, 0, 0), 1, "DOMAIN")
+    empty("Empty")
+    with pytest.raises(RuntimeError, match="are all domains; make one the active"):
+        bpy.ops.flotsam.check()
+
+
+def test_the_selection_takes_a_role_and_settings():
+    with pytest.raises(RuntimeError, match="Nothing selected can take a role"):
+        bpy.ops.flotsam.set_role(role="BODY")
+    crates = [cube("Crate", (x, 0, 0), 1, "NONE") for x in range(3)]
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.flotsam.set_role(role="BODY")
+    crates[-1].flotsam.body.preset = "CORK"
+    bpy.ops.flotsam.copy_settings()
+    assert {(each.flotsam.role, each.flotsam.body.preset) for each in crates} == {("BODY", "CORK")}
