@@ -46,9 +46,9 @@ def chocolate(stage: Stage) -> Object:
     domain = stage.tank((0.3, 0.16, 0.14), spacing=0.002, frames=96)
     domain.flotsam.domain.preset = "CHOCOLATE"
     stage.text("Yum", (0.15, 0.08, 0.012), 0.1, looks.paint("Biscuit", (0.75, 0.45, 0.16), 0.7))
-    tap = stage.tap((0.07, 0.08, 0.12), radius=0.006, speed=0.3)
+    tap = stage.tap((0.07, 0.064, 0.12), radius=0.006, speed=0.3)
     for index in reversed(range(9)):
-        tap.location[:2] = [stage.units * each for each in (0.07 + 0.018 * index, 0.064 + 0.03 * (index % 2))]
-        tap.keyframe_insert("location", frame=1 + 12 * index)
+        tap.delta_location = [stage.units * x for x in (0.018 * index, 0.03 * (index % 2), 0)]
+        tap.keyframe_insert("delta_location", frame=1 + 12 * index)
     stage.view((0.2, -0.17, 0.19), (0.15, 0.08, 0.015))
     return domain

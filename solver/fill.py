@@ -1,6 +1,7 @@
 """Filling the liquids' shapes with particles."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -8,30 +9,43 @@ import numpy as np
 from .arrays import Floats
 from .errors import FlotsamError
 from .geometry.mesh import Mesh
-from .geometry.tree import contains
+from .geometry.tree import Interior
 from .scene import Body, Liquid, Obstacle, Scene
 from .state import Particles
 from .units import Units
 
+Counts = tuple[int, ...]  # Points along each side of a box.
+
 _SLAB_POINTS = 2_000_000  # Lattice points tested at once.
+_FEW = 100_000  # On a smaller lattice, the count in a curved shape can be off by several per cent.
+_LATTICES_TRIED, _PROBES = 20, 50_000
+_EVEN_STRIDE = 1.22074408 ** -np.arange(1, 4)  # Its multiples spread evenly through a unit cube.
 
 
-def fill(scene: Scene, units: Units) -> list[Particles]:
-    """One particle for each unit of volume in a liquid and in no solid, by mass of liquid."""
-    solids, masses, culprit = filled_solids(scene, units), [], None
-    for bounds, liquids in _touching_groups(scene.liquids, units):
-        positions, velocities = [], []
-        for points in _lattice(bounds):
-            for liquid, mesh in liquids:
-                inside = contains(mesh, points)
-                found, points = points[inside], points[~inside]
-                for name, solid in solids:
-                    buried = contains(solid, found)
-                    found, culprit = found[~buried], name if buried.any() else culprit
-                positions.append(found)
-                velocities.append(np.broadcast_to(units.vector(liquid.velocity), found.shape))
-        if sum(map(len, positions)):
-            masses.append(Particles.at(np.concatenate(positions), np.concatenate(velocities)))
+def fill(scene: Scene, units: Units) -> list[tuple[Particles, float]]:
+    """Each separate mass of liquid, less the solids: a lattice, and the volume that it fills."""
+    solids = [(name, Interior(mesh)) for name, mesh in filled_solids(scene, units)]
+    masses, culprits = [], [""]
+
+    def wet(liquids: list[tuple[Liquid, Interior]], points: Floats) -> Floats:
+        """The position and velocity (n, 6) of those points that are liquid."""
+        rows = []
+        for liquid, shape in liquids:
+            inside = shape.holds(points)
+            found, points = points[inside], points[~inside]
+            for name, solid in solids:
+                if (buried := solid.holds(found)).any():
+                    found, culprits[0] = found[~buried], name
+            rows.append(np.hstack(np.broadcast_arrays(found, units.vector(liquid.velocity))))
+        return np.concatenate(rows)
+
+    for bounds, members in _touching_groups(scene.liquids, units):
+        sift = partial(wet, [(liquid, Interior(mesh)) for liquid, mesh in members])
+        counts, volume = _best_lattice(bounds, sift)
+        if len(rows := np.concatenate([*map(sift, _lattice(bounds, counts))])):
+            volume = volume or len(rows) * float(np.prod(np.ptp(bounds, axis=0) / counts))
+            masses.append((Particles.at(rows[:, :3], rows[:, 3:]), volume))
+    (culprit,) = culprits
     if not (masses or scene.inflows):
         name = scene.liquids[0].name
         raise FlotsamError(
@@ -72,21 +86,31 @@ def _touching_groups(
     return groups
 
 
-def _lattice_counts(size: Floats) -> tuple[int, ...]:
-    """Points along each side: cells that are nearly cubes and hold nearly one unit of volume."""
+def _best_lattice(bounds: Floats, sift: Callable[[Floats], Floats]) -> tuple[Counts, float]:
+    """Cells that are nearly cubes, and about one for each unit of volume; and that, if measured."""
+    size = bounds[1] - bounds[0]
 
-    def misfit(counts: tuple[int, ...]) -> float:
-        stretch = np.log(size / counts)
-        return float(abs(stretch.sum()) + 3 * (stretch**2).sum())
+    def misfit(counts: Counts, excess: float) -> float:
+        return float(abs(np.log(excess)) + 3 * (np.log(size / counts) ** 2).sum())
 
     spreads = ((round(side), 1 + int(min(side / 12, 6))) for side in size)
-    return min(product(*(range(max(n - by, 1), n + by + 1) for n, by in spreads)), key=misfit)
+    choices = product(*(range(max(n - by, 1), n + by + 1) for n, by in spreads))
+    best = sorted(choices, key=lambda counts: misfit(counts, np.prod(counts / size)))
+    if size.prod() > _FEW:
+        return best[0], 0.0
+    probes = bounds[0] + size * ((0.5 + np.arange(_PROBES)[:, None] * _EVEN_STRIDE) % 1)
+    volume = size.prod() * len(sift(probes)) / _PROBES
+
+    def true_misfit(counts: Counts) -> float:
+        count = sum(len(sift(points)) for points in _lattice(bounds, counts))
+        return misfit(counts, (count + 0.01) / (volume + 0.01))
+
+    return min(best[:_LATTICES_TRIED], key=true_misfit), float(volume)
 
 
-def _lattice(bounds: Floats) -> Iterator[Floats]:
+def _lattice(bounds: Floats, counts: Counts) -> Iterator[Floats]:
     """Slabs of lattice points fitted to a box."""
-    size = bounds[1] - bounds[0]
-    nx, ny, nz = _lattice_counts(size)
+    size, (nx, ny, nz) = bounds[1] - bounds[0], counts
     step = size / (nx, ny, nz)
     for slab in np.array_split(np.arange(nz), min(-(-nx * ny * nz // _SLAB_POINTS), nz)):
         index = np.stack(np.meshgrid(np.arange(nx), np.arange(ny), slab), -1).reshape(-1, 3)

@@ -14,6 +14,7 @@ from .geometry.tree import build_tree, contains, nearest
 from .parts import Inflow, Outflow, on_frame
 from .scene import Scene
 from .smoothing import SUPPORT
+from .solids.assembly import Solids
 from .solids.barrier import SKIN
 from .solids.placement import to_local, turned, velocity_at
 from .solids.track import Track
@@ -39,10 +40,7 @@ class Tap:
         self.points = np.pad(aperture.lattice(units.spacing) / units.spacing, ((0, 0), (0, 1)))
         self.pitch = len(self.points) * units.spacing**2 / aperture.area
         for name, solid in filled_solids(scene, units):
-            self.points = self.points[
-                ~contains(solid, transform(poses[0], self.points + (0, 0, 0.5)))
-            ]
-            if not len(self.points):
+            if contains(solid, transform(poses[0], self.points + (0, 0, 0.5))).all():
                 cure = "move it out, or hollow the solid"
                 message = f'Inflow "{inflow.name}" lies inside the solid "{name}"; {cure}'
                 raise FlotsamError(message, inflow.name)
@@ -57,7 +55,8 @@ class Drain:
 
 
 class Flows:
-    def __init__(self, scene: Scene, units: Units, first_id: int) -> None:
+    def __init__(self, scene: Scene, units: Units, solids: Solids, first_id: int) -> None:
+        self._solids = solids
         self._units, self._has_open_sides = units, scene.settings.open_sides.any()
         self._taps = [Tap(each, scene, units) for each in scene.inflows]
         self._drains = [Drain(each, scene, units) for each in scene.outflows]
@@ -125,10 +124,12 @@ class Flows:
         pose, own = tap.track.pose(self._frame, self._seconds), tap.track.velocity(self._frame, 0)
         points, (low, high) = transform(pose, tap.points + (0, 0, ahead)), self._units.inside
         points = points[((points > low - SKIN) & (points < high + SKIN)).all(axis=1)]
-        velocity = pose[:3, 2] * speed + own[:3] + np.cross(own[3:], points - pose[:3, 3])
         # A perfect lattice would fall as a crystal, and stack up where it lands.
         points += np.random.default_rng(int(self.counts[0])).uniform(-0.03, 0.03, points.shape)
-        layer = Particles.at(points.clip(low + SKIN, high - SKIN), velocity)
+        points = points.clip(low + SKIN, high - SKIN)
+        points = points[~self._solids.covers(points)] if len(points) else points
+        velocity = pose[:3, 2] * speed + own[:3] + np.cross(own[3:], points - pose[:3, 3])
+        layer = Particles.at(points, velocity)
         layer.id = (layer.id + self.counts[:1]).astype(np.uint32)
         particles.extend(layer)
         self.counts[:2] += len(layer)

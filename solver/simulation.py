@@ -33,12 +33,13 @@ class Simulation:
         self.scene, self.number = scene, scene.settings.frame_start
         units = Units(scene)
         masses, solids = [] if state else fill(scene, units), Solids(scene, units)
-        for mass in masses:
+        for mass, volume in masses:
             alone = World(scene.settings, units, mass, solids.held_still())
             if is_pool(alone):
-                settle(alone)
-        self.world = World(scene.settings, units, Particles.joined(masses), solids)
-        self.world.flows = self._flows = Flows(scene, units, len(self.world.particles))
+                settle(alone, volume)
+        particles = Particles.joined([mass for mass, _ in masses])
+        self.world = World(scene.settings, units, particles, solids)
+        self.world.flows = self._flows = Flows(scene, units, solids, len(particles))
         self._unstirred = 0.0  # seconds
         compression = self.world.survey().compression() if masses else 0.0
         self._stats = _stats([Step(0.0, compression, 1.0, 0)], 0.0) | {"steps": 0}

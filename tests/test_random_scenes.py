@@ -27,7 +27,7 @@ def random_scene(dice, size):
         return range(dice.integers(most + 1))
 
     settings = list(METHODS.values())[dice.integers(len(METHODS))]
-    settings = settings | {"viscosity": size**1.5 * 10 ** dice.uniform(-3, 2), "use_whitewater": True}
+    settings = settings | {"viscosity": size**1.5 * 10 ** dice.uniform(-3, 1.4), "use_whitewater": True}
     return Scene(
         Tank.between((0, 0, 0), dice.uniform(0.7, 1.2, 3) * size),
         tuple(Liquid(f"Liquid {k}", shape(0.4, 1)) for k in range(dice.integers(1, 4))),

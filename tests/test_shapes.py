@@ -103,7 +103,7 @@ def test_a_cube_of_liquid_fills_alike_however_it_is_made(remake):
     remake(cube("Water", (0.5, 0.5, 0.5), 0.4, "LIQUID"))
     cube("Tank", (0.5, 0.5, 0.5), 1, "DOMAIN").flotsam.domain.spacing = 0.05
     scene = extracted()
-    (liquid,) = fill(scene, Units(scene))
+    ((liquid, _),) = fill(scene, Units(scene))
     assert len(liquid) == 8**3
     assert np.abs(liquid.position[:, :3]).max() == pytest.approx(3.5, abs=0.01)
 

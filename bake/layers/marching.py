@@ -1,4 +1,4 @@
-"""The closed mesh on which φ = Σ_j V_j W(x − x_j) is one half.
+"""The closed mesh on which φ = Σ_j V_j W(x − x_j) is about one half.
 
 φ is sampled in blocks, one for each cell of the cloud that is near a point, so memory follows the
 liquid. Each node owns the vertices on its three rising edges, which fixes their order.
@@ -16,7 +16,7 @@ from ...solver.vectors import Vec, length, vec
 from .cases import case_table
 from .flow import Cloud, run_beside, weight_at
 
-_LEVEL = 0.5
+_LEVEL = 0.44  # Under a half, because the outermost particles crowd in on the rest.
 _CROWDED = 17  # Points in a run of three cells, which hold 24 when full.
 _COUNTS, _EDGES = case_table()
 

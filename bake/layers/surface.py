@@ -22,6 +22,8 @@ from .scenery import BITE, Placed, mirror, press_onto
 _LONELY = 0.42  # Density. A particle alone has 0.32, and a sheet one particle thick 0.7.
 _SPARSE = 0.75  # Particles below this density count for more, so that threads hold together.
 _MIRRORED = 1.2  # Spacings from a wall.
+# A wall adds to the density also above the waterline, so the particles beside it lie a little low.
+_IMAGE = 1.5  # Each reflection multiplies a volume by this, to make up for that.
 _THIN, _THICK = 0.72, 0.86  # Densities between which smoothing fades in.
 _ROUNDS = 4.5  # At a smoothing of 1, for each vertex in a square spacing.
 _BALL = icosphere()
@@ -30,8 +32,9 @@ _DROP = _BALL.vertices / _BALL.signed_volume ** (1 / 3)
 
 def build_surface(flow: Flow, solids: list[Placed], settings: DomainSettings) -> Surface:
     lonely, side = flow.density < _LONELY, round(2 * settings.surface_detail)
-    cloud, source = _with_images(flow, np.flatnonzero(~lonely), solids)
-    vertices, triangles = march(cloud, np.maximum(_SPARSE / flow.density[source], 1), side)
+    cloud, source, reflections = _with_images(flow, np.flatnonzero(~lonely), solids)
+    volume = np.maximum(_SPARSE / flow.density[source], 1) * _IMAGE**reflections
+    vertices, triangles = march(cloud, volume.astype(np.float32), side)
     # The fourth lanes carry the density and the vorticity.
     cloud.position[:, 3], carried = flow.density[source], flow.velocity[source]
     carried[:, 3] = flow.vorticity[source]
@@ -54,8 +57,8 @@ def build_surface(flow: Flow, solids: list[Placed], settings: DomainSettings) ->
     return Surface(position, mesh.triangles.astype(np.int32), velocity, vorticity)
 
 
-def _with_images(flow: Flow, chosen: Ints, solids: list[Placed]) -> tuple[Cloud, Ints]:
-    """The chosen particles and their mirror images, and the particle that each stands for."""
+def _with_images(flow: Flow, chosen: Ints, solids: list[Placed]) -> tuple[Cloud, Ints, Ints]:
+    """The chosen particles and their images; whom each stands for, and by how many reflections."""
     real, half = flow.position[chosen], flow.units.half_tank
     points, sources, image = [real], [chosen], np.empty_like(real)
     for solid in solids:
@@ -70,14 +73,16 @@ def _with_images(flow: Flow, chosen: Ints, solids: list[Placed]) -> tuple[Cloud,
         points.append(image[near])
         sources.append(chosen[near])
     position, source = np.concatenate(points), np.concatenate(sources)
+    turns = (np.arange(len(source)) >= len(chosen)).astype(int)
     for axis in range(3):
         depth = half[axis] - np.abs(position[:, axis])
         near = np.flatnonzero((depth > 0) & (depth < _MIRRORED))
         images = position[near]
         images[:, axis] += np.copysign(2 * depth[near], images[:, axis])
         position, source = np.concatenate([position, images]), np.append(source, source[near])
+        turns = np.append(turns, turns[near] + 1)
     order, cloud = cloud_of(position, flow.units)
-    return cloud, source[order]
+    return cloud, source[order], turns[order]
 
 
 def _confine(vertices: Floats, flow: Flow, anchors: Ints, solids: list[Placed]) -> Floats:

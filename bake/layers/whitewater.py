@@ -61,6 +61,7 @@ def advance_whitewater(
     passage = Passage(units.gravity[None], _RISE * pace * units.up[None], dt)
     end, kind = start.copy(), np.empty(len(start), np.uint32)
     _carry(flow.cloud, flow.velocity, passage, units.half_tank, end, velocity, kind)
+    end = end.clip(*units.inside)
     for was, solid in zip(before, solids, strict=True):
         stop_at(solid, was.frames, start, end, velocity)
 
@@ -73,6 +74,7 @@ def advance_whitewater(
     scatter = random.normal(0, 0.35, source.shape)
     born = source + scatter + speed * dt * random.uniform(-0.5, 0.5, (len(parents), 1))
     speed += scatter * 0.25 * np.linalg.norm(speed, axis=1, keepdims=True)
+    born = born.clip(*units.inside)
     for solid in solids:
         stop_at(solid, solid.frames, source, born, speed)
     position, velocity = np.vstack([end, born]), np.vstack([velocity, speed])
@@ -83,7 +85,7 @@ def advance_whitewater(
     outside = np.stack([position <= units.inside[0], position >= units.inside[1]], axis=1)
     kept = ~(outside & settings.open_sides).any(axis=(1, 2))
     velocity[outside.any(axis=1)] = 0
-    world = flow.in_world(position.clip(*units.inside)[kept], velocity[kept])
+    world = flow.in_world(position[kept], velocity[kept])
     return Whitewater(*world, kind[kept], life[kept], size[kept])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from .mesh import Mesh
-from .tree import build_tree, winding_numbers
+from .tree import winding_of
 
 _PROBES = 40_000
 _STRIDES = 1.2207440846057596 ** -np.arange(1.0, 4.0)  # Roberts' evenly spread sequence.
@@ -28,7 +28,7 @@ def bulk_of(mesh: Mesh) -> Bulk | None:
     """
     middle, size = mesh.bounds.mean(axis=0), np.ptp(mesh.bounds, axis=0)
     probes = (np.outer(np.arange(0.5, _PROBES), _STRIDES) % 1 - 0.5) * size
-    winding = winding_numbers(build_tree(mesh), probes + middle)
+    winding = winding_of(mesh)(probes + middle)
     missing = (np.abs(winding) > 0.5).astype(float)
     moments = np.zeros((4, 4))  # ∫ p pᵀ dV, with p = (x, y, z, 1)
     if mesh.is_closed:

@@ -79,9 +79,12 @@ class Mesh:
 
     def is_vessel(self, up: Floats) -> bool:
         """Whether this is a sheet that opens upwards, like a bowl, and not a solid with holes."""
-        opening = -np.sign(self.signed_volume) * area_vectors(self.corners).sum(axis=0)
-        size = float(np.linalg.norm(opening))
-        return size > 1e-4 * self.area and float(opening @ up) > 0.3 * size
+        size = float(np.linalg.norm(self._opening))
+        return size > 1e-4 * self.area and float(self._opening @ up) > 0.3 * size
+
+    @cached_property
+    def _opening(self) -> Floats:
+        return np.asarray(-np.sign(self.signed_volume) * area_vectors(self.corners).sum(axis=0))
 
     def transformed(self, matrix: Floats) -> "Mesh":
         return Mesh(transform(matrix, self.vertices), self.triangles)

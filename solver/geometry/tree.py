@@ -4,6 +4,8 @@ The tree is a complete binary heap, so a query needs no stack: node k has childr
 """
 
 import math
+from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -162,24 +164,44 @@ def first_hit(corners: Floats, boxes: Floats, start: Vec, end: Vec) -> tuple[flo
     return best, facing
 
 
-def winding_numbers(tree: Tree, points: Floats) -> Floats:
-    """How many times the surface wraps each point (n, 3); fractional if it is open."""
+def winding_of(mesh: Mesh) -> Callable[[Floats], Floats]:
+    """What says how many times a mesh wraps each point (n, 3); fractional if it is open."""
+    tree = build_tree(mesh)
     triangles = tree.corners.reshape(-1, 3, 3)
     areas = area_vectors(triangles).reshape(-1, LEAF, 3)
     sizes = np.linalg.norm(areas, axis=2, keepdims=True) + 1e-30
     moments = _heap((sizes * triangles.mean(axis=1).reshape(-1, LEAF, 3)).sum(axis=1), np.add)
-    centres = moments / _heap(sizes.sum(axis=1), np.add)
-    numbers = np.empty(len(points))
-    _wind(*tree, centres, _heap(areas.sum(axis=1), np.add), np.array(points, order="C"), numbers)
-    return numbers
+    dipoles = moments / _heap(sizes.sum(axis=1), np.add), _heap(areas.sum(axis=1), np.add)
+
+    def winding(points: Floats) -> Floats:
+        numbers = np.empty(len(points))
+        _wind(*tree, *dipoles, np.array(points, float, order="C"), numbers)
+        return numbers
+
+    return winding
+
+
+class Interior:
+    """Right also for open, self-crossing and inverted meshes."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self._mesh = mesh
+
+    @cached_property
+    def _winding(self) -> Callable[[Floats], Floats]:
+        return winding_of(self._mesh)
+
+    def holds(self, points: Floats) -> Flags:
+        """Which points (n, 3) are inside."""
+        low, high = self._mesh.bounds
+        inside = np.asarray(((points >= low) & (points <= high)).all(axis=1))
+        if inside.any():
+            inside[inside] = np.abs(self._winding(points[inside])) > 0.5
+        return inside
 
 
 def contains(mesh: Mesh, points: Floats) -> Flags:
-    """Which points (n, 3) are inside. Right also for open, self-crossing and inverted meshes."""
-    inside = np.asarray(((points >= mesh.bounds[0]) & (points <= mesh.bounds[1])).all(axis=1))
-    if inside.any():
-        inside[inside] = np.abs(winding_numbers(build_tree(mesh), points[inside])) > 0.5
-    return inside
+    return Interior(mesh).holds(points)
 
 
 @parallel

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..geometry.rotations import pose_of
+from ..geometry.tree import Interior
 from ..parts import on_frame
 from ..scene import Scene
 from ..state import State
@@ -39,6 +40,7 @@ class Solids:
         self._reactions = np.zeros((2, len(scene.bodies), 6))
         self._tracks = {index: each.track for index, each in enumerate(solids) if each.track}
         self._morphs = {index: each.morph for index, each in enumerate(solids) if each.morph}
+        self._interiors: dict[int, Interior] = {}
         self._frame, self._seconds = 0, 0.0
         meshes = [each.mesh for each in solids]
         self._bounds = np.array([mesh.bounds if mesh else np.full((2, 3), 1e9) for mesh in meshes])
@@ -86,6 +88,19 @@ class Solids:
 
     def contacts(self, position: Floats, active: Flags) -> Contacts:
         return self._search.find(position, self.placement, active)
+
+    def covers(self, points: Floats) -> Flags:
+        """Which points (n, 3) lie inside a solid, as it stands now."""
+        covered, low, high = np.zeros(len(points), np.bool_), points.min(0), points.max(0)
+        boxes = self.placement.boxes
+        for index in np.flatnonzero(((boxes[::2] < high) & (boxes[1::2] > low)).all(axis=1)):
+            solid, rotation = self._roster[index], self.rotation[index]
+            mesh = solid.morph.on_frame(self._frame) if solid.morph else solid.mesh
+            if mesh and not mesh.is_vessel(self._units.up @ rotation):
+                if solid.morph or index not in self._interiors:
+                    self._interiors[index] = Interior(mesh)
+                covered |= self._interiors[index].holds((points - self.centre[index]) @ rotation)
+        return covered
 
     def seep(self, contacts: Contacts, position: Floats, pressure: Floats) -> None:
         """Find anew what the liquid does in gaps. All particles must have their contacts."""
