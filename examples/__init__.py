@@ -25,7 +25,9 @@ EXAMPLES = {
     "ship": Example("Ship in a Rough Sea", "PBF with a wave maker and vorticity", scenes.ship),
     "wheel": Example("Water Wheel", "A stream turns a hinged wheel", pouring.wheel),
     "glass": Example("Glass with Ice", "Ice cubes rise as a glass is filled", pouring.glass),
-    "chocolate": Example("Chocolate over Text", "A thick liquid from a moving tap", pouring.chocolate),
+    "chocolate": Example(
+        "Chocolate over Text", "A thick liquid from a moving tap", pouring.chocolate
+    ),
 }
 
 

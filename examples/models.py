@@ -55,7 +55,9 @@ def wheel(radius: float, width: float, paddles: int) -> list[Model]:
 def ice_cube(size: float) -> Model:
     mesh: Any = bmesh.new()
     bmesh.ops.create_cube(mesh, size=size)
-    bmesh.ops.bevel(mesh, geom=mesh.edges, offset=0.12 * size, segments=3, profile=0.5, affect="EDGES")
+    bmesh.ops.bevel(
+        mesh, geom=mesh.edges, offset=0.12 * size, segments=3, profile=0.5, affect="EDGES"
+    )
     return _standing(mesh)
 
 

@@ -1,6 +1,7 @@
 """The examples that have an inflow. Each builds on a stage, and returns its domain."""
 
 from ..bridge.objects import Object
+from ..solver.settings import Triple
 from . import looks, models
 from .stage import Stage
 
@@ -13,7 +14,8 @@ def wheel(stage: Stage) -> Object:
     drum, *paddles = models.wheel(0.5, 0.36, 12)
     parts = (drum, oak), *((each, pine) for each in paddles)
     stage.hinge(stage.assembly("Wheel", (1.2, 0.45, 0.6), "BODY", *parts))
-    boards = [((0, -0.12, 1.14), (1.2, 0.12, 1.17)), ((0, -0.12, 1.17), (0.03, 0.12, 1.3))]
+    boards: list[tuple[Triple, Triple]] = [((0, -0.12, 1.14), (1.2, 0.12, 1.17))]
+    boards += [((0, -0.12, 1.17), (0.03, 0.12, 1.3))]
     boards += [((0, y, 1.14), (1.2, y + 0.03, 1.3)) for y in (-0.15, 0.12)]
     boards += [((x, 0.2, 0), (x + 0.08, 0.28, 1.14)) for x in (0.2, 1.16)]
     boards += [((x, -0.15, 1.11), (x + 0.08, 0.28, 1.14)) for x in (0.2, 1.16)]

@@ -60,7 +60,9 @@ class Stage:
     ) -> Object:
         return self.mesh(name, *box_quads(low, high), role, material)
 
-    def tank(self, size: tuple[float, float, float], spacing: float, frames: int, floor: Any = None) -> Object:
+    def tank(
+        self, size: tuple[float, float, float], spacing: float, frames: int, floor: Any = None
+    ) -> Object:
         """The domain, from the origin to `size`, on tiles or a `floor`, with a camera and a sun."""
         domain = self.box("Tank", (0, 0, 0), size, "DOMAIN")
         settings = domain.flotsam.domain

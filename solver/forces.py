@@ -25,7 +25,9 @@ def apply_forces(
     """Change the velocities by gravity, stresses and the drag of solids over a step."""
     particles, units = world.particles, world.units
     is_thick = units.viscosity * dt > THICK
-    viscous = max(0 if is_thick else SHEAR_GAIN * units.viscosity, _LEAST_VISCOSITY * world.pace) * dt
+    viscous = (
+        max(0 if is_thick else SHEAR_GAIN * units.viscosity, _LEAST_VISCOSITY * world.pace) * dt
+    )
     hyperviscous = min(_HYPERVISCOSITY * world.pace * dt, LARGEST_HYPERVISCOUS)
     strengths = Strengths(viscous, hyperviscous, _SOFTENING * dt, _LOOSENING * dt)
     loose = _round_immersed(world, links)

@@ -33,7 +33,9 @@ def written(cache_dir, scene):
 def content(cache_dir):
     """All that a bake holds, but for its timings."""
     cache = Cache(cache_dir)
-    files = {path.relative_to(cache.folder): path.read_bytes() for path in cache.folder.glob("*/*.ply")}
+    files = {
+        path.relative_to(cache.folder): path.read_bytes() for path in cache.folder.glob("*/*.ply")
+    }
     moves = [np.array([*cache.moves(frame).values()]).tobytes() for frame in cache.frames]
     return files, moves, [cache.stats(frame) | {"solve_s": 0} for frame in cache.frames]
 
@@ -42,7 +44,9 @@ def command(*arguments, prelude=""):
     """`flotsam`, in a process that cannot import Blender."""
     script = f"import sys; sys.modules['bpy'] = None; {prelude or 'pass'}; import flotsam.__main__"
     line = [sys.executable, "-c", script, *map(str, arguments)]
-    return subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
+    return subprocess.Popen(
+        line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
+    )
 
 
 def wait_for(condition, seconds=300):

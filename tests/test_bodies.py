@@ -70,7 +70,11 @@ def test_adopted_bodies_play_the_bake_and_go_back_to_bullet(blender):
     bpy.ops.rigidbody.object_add()
     crate.rigid_body.mass, crate.rigid_body.restitution = 2, 0.25
     bpy.ops.flotsam.adopt_rigid_bodies()
-    assert (crate.flotsam.role, crate.flotsam.body.mass, crate.flotsam.body.bounce) == ("BODY", 2, 0.25)
+    assert (crate.flotsam.role, crate.flotsam.body.mass, crate.flotsam.body.bounce) == (
+        "BODY",
+        2,
+        0.25,
+    )
     before, first = snapshot(), np.array(crate.matrix_world)
     bpy.ops.flotsam.bake()
     for frame in range(1, 11):
@@ -102,7 +106,9 @@ def test_bounce_and_friction(blender):
         body.bounce, body.friction = (0.8, 0, 0)[index], (0.5, 0.9, 0)[index]
         body.velocity = (2 * bool(index), 0, 0)
     frames = run(extracted())
-    assert path_of(frames, (-1, -1, -1))[12:, 2].max() == pytest.approx(-1.85 + 0.64 * 0.85, abs=0.1)
+    assert path_of(frames, (-1, -1, -1))[12:, 2].max() == pytest.approx(
+        -1.85 + 0.64 * 0.85, abs=0.1
+    )
     for index, friction in ((1, 0.7), (2, 0.25)):  # The mean of its own and the tank's.
         slid = path_of(frames, (-1, index - 1, -1.85), index)[-1, 0] + 1
         assert slid == pytest.approx(2 / (9.81 * friction), rel=0.1)

@@ -26,7 +26,9 @@ def run_and_kill_a_worker():
             with Client(address, set_as_default=False) as client, ThreadPoolExecutor() as pool:
                 client.wait_for_workers(2, timeout=120)
                 status = pool.submit(main, [*map(str, arguments), "--scheduler", address])
-                wait_for(lambda: status.done() or (has_begun() and all(client.processing().values())))
+                wait_for(
+                    lambda: status.done() or (has_begun() and all(client.processing().values()))
+                )
                 assert not status.done()
                 workers[0].kill()
                 return status.result()
@@ -45,7 +47,9 @@ def test_meshing_survives_a_dead_worker(tmp_path, run_and_kill_a_worker):
     assert content(cache.cache_dir) == content(direct.cache_dir)
 
 
-def test_a_sweep_survives_a_dead_worker_and_ends_with_a_table(tmp_path, run_and_kill_a_worker, capsys):
+def test_a_sweep_survives_a_dead_worker_and_ends_with_a_table(
+    tmp_path, run_and_kill_a_worker, capsys
+):
     create_bake(tmp_path, dam(frames=30, use_surface=False))
     caches = [Cache(tmp_path / "sweep" / f"vorticity={value}.0") for value in (0, 2)]
     arguments = "sweep", tmp_path, "--set", "vorticity=0,2"

@@ -40,7 +40,9 @@ def test_resume_extends_a_bake_after_reopening_and_refuses_a_changed_scene(blend
     tank.flotsam.domain.vorticity, crate.flotsam.body.density = 0, 500
     bpy.ops.flotsam.resume()
     assert content(cache_of(tank).cache_dir) == whole
-    assert np.allclose(shown(tank.flotsam.domain.particles_object, 8), cache_of(tank).particles(8).position)
+    assert np.allclose(
+        shown(tank.flotsam.domain.particles_object, 8), cache_of(tank).particles(8).position
+    )
     assert problems() == ""
     os.truncate(cache_of(tank).folder / "particles" / "6.ply", 400)
     assert "Frame 6 is missing or cut off; resume" in problems()
@@ -49,7 +51,12 @@ def test_resume_extends_a_bake_after_reopening_and_refuses_a_changed_scene(blend
 def test_an_obstacle_that_arrives_after_the_first_end_still_stops_bodies(blender):
     tank, _, crate = dam_break(frames=3)
     crate.location.x = 1.0
-    key(cube("Ram", (3, 0.2, 0.1), (0.2, 0.6, 0.3), "OBSTACLE"), "location", {4: 3, 6: 1.3, 12: 0.9}, 0)
+    key(
+        cube("Ram", (3, 0.2, 0.1), (0.2, 0.6, 0.3), "OBSTACLE"),
+        "location",
+        {4: 3, 6: 1.3, 12: 0.9},
+        0,
+    )
     bpy.ops.flotsam.bake()
     tank.flotsam.domain.frame_end = 12
     bpy.ops.flotsam.resume()
@@ -191,7 +198,14 @@ def test_twenty_rounds_leave_nothing_behind(tmp_path):
         lists = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]
         handlers = sum(len(each) for each in lists if isinstance(each, list))
         own, menu = psutil.Process(), bpy.types.VIEW3D_MT_add.draw._draw_funcs
-        return snapshot(), len(bpy.data.user_map()), handlers, len(menu), own.children(), own.open_files()
+        return (
+            snapshot(),
+            len(bpy.data.user_map()),
+            handlers,
+            len(menu),
+            own.children(),
+            own.open_files(),
+        )
 
     dam_break(frames=2)[0].flotsam.domain.use_surface = False
     before = traces()

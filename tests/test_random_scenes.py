@@ -27,7 +27,10 @@ def random_scene(dice, size):
         return range(dice.integers(most + 1))
 
     settings = list(METHODS.values())[dice.integers(len(METHODS))]
-    settings = settings | {"viscosity": size**1.5 * 10 ** dice.uniform(-3, 1.4), "use_whitewater": True}
+    settings = settings | {
+        "viscosity": size**1.5 * 10 ** dice.uniform(-3, 1.4),
+        "use_whitewater": True,
+    }
     return Scene(
         Tank.between((0, 0, 0), dice.uniform(0.7, 1.2, 3) * size),
         tuple(Liquid(f"Liquid {k}", shape(0.4, 1)) for k in range(dice.integers(1, 4))),
@@ -53,9 +56,13 @@ def test_a_random_scene(seed, tmp_path):
     last, moves = cache.particles(10), cache.moves(10)
     assert len(last.id) == len(cache.particles(1).id) + cache.stats(10)["emitted"]
     assert ((last.position > 0) & (last.position < scene.tank.size)).all()
-    assert not any(contains(each.mesh, last.position.astype(float)).any() for each in scene.obstacles)
+    assert not any(
+        contains(each.mesh, last.position.astype(float)).any() for each in scene.obstacles
+    )
     for each in scene.bodies:
-        assert not contains(each.mesh, transform(np.linalg.inv(moves[each.name]), last.position)).any()
+        assert not contains(
+            each.mesh, transform(np.linalg.inv(moves[each.name]), last.position)
+        ).any()
     assert np.quantile(np.linalg.norm(last.velocity, axis=1), 0.95) < 2 * (2 * G * size) ** 0.5
     assert np.isfinite(cache.surface(10).vertices).all()
     assert np.isfinite(cache.whitewater(10).position).all()

@@ -83,7 +83,12 @@ def non_manifold(obj):
 
 
 def a_million_triangles(obj):
-    edit(obj, lambda mesh, _: bmesh.ops.subdivide_edges(mesh, edges=mesh.edges, cuts=8, use_grid_fill=True))
+    edit(
+        obj,
+        lambda mesh, _: bmesh.ops.subdivide_edges(
+            mesh, edges=mesh.edges, cuts=8, use_grid_fill=True
+        ),
+    )
     finer = obj.modifiers.new("Finer", "SUBSURF")
     finer.subdivision_type, finer.levels = "SIMPLE", 5
 

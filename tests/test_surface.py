@@ -27,7 +27,9 @@ def top_of(mesh):
 
 @pytest.mark.parametrize("is_stirred", [False, True])
 def test_a_settled_pool_has_its_volume_a_flat_top_and_no_rim(tmp_path, is_stirred):
-    scene = pool((0.63, 0.52, 1), 0.41, 0.04, 16 if is_stirred else 3, use_whitewater=not is_stirred)
+    scene = pool(
+        (0.63, 0.52, 1), 0.41, 0.04, 16 if is_stirred else 3, use_whitewater=not is_stirred
+    )
     if is_stirred:  # It falls in, and has half a minute to calm down.
         water = Liquid("Water", cuboid((0.21, 0.26, 0.3075), (0.42, 0.52, 0.615)))
         scene = replace(scene, liquids=(water,), fps=0.5)
@@ -47,7 +49,10 @@ def test_a_settled_pool_has_its_volume_a_flat_top_and_no_rim(tmp_path, is_stirre
 
 
 def test_the_surface_meets_a_thin_cup_and_stays_inside_it(tmp_path):
-    cup = lathe([(0, 0.05), (0.201, 0.05), (0.201, 0.6), (0.2, 0.6), (0.2, 0.051), (0, 0.051)], (0.3, 0.3, 0))
+    cup = lathe(
+        [(0, 0.05), (0.201, 0.05), (0.201, 0.6), (0.2, 0.6), (0.2, 0.051), (0, 0.051)],
+        (0.3, 0.3, 0),
+    )
     water = lathe([(0, 0.051), (0.2, 0.051), (0.2, 0.35), (0, 0.35)], (0.3, 0.3, 0))
     scene = pool((0.6, 0.6, 0.8), 0.1, 0.03, 6, obstacles=[Obstacle("Cup", cup)])
     mesh = mesh_of(written(tmp_path, replace(scene, liquids=(Liquid("Water", water),))), 6)
@@ -62,7 +67,9 @@ def test_the_surface_meets_a_thin_cup_and_stays_inside_it(tmp_path):
     ("shape", "spread"), [(ball((0.5, 0.5, 0.5), 0.025), 0.01), (ball((0.5, 0.5, 0.5), 0.12), 0.05)]
 )
 def test_drops_are_round_and_keep_their_volume(tmp_path, shape, spread):
-    cache = written(tmp_path, replace(pool((1, 1, 1), 1, 0.04, 1), liquids=(Liquid("Drop", shape),)))
+    cache = written(
+        tmp_path, replace(pool((1, 1, 1), 1, 0.04, 1), liquids=(Liquid("Drop", shape),))
+    )
     mesh = mesh_of(cache, 1)
     radii = np.linalg.norm(mesh.vertices - mesh.vertices.mean(axis=0), axis=1)
     assert radii.std() < spread * radii.mean()
@@ -80,7 +87,9 @@ def test_whitewater_has_its_three_kinds_and_heeds_solids_and_settings(tmp_path):
     block = Obstacle("Block", cuboid((1, 0.2, 0.1), (0.2, 0.24, 0.3)))
 
     def counts(name, **settings):
-        scene = dam(frames=30, obstacles=[block], use_surface=False, use_whitewater=True, **settings)
+        scene = dam(
+            frames=30, obstacles=[block], use_surface=False, use_whitewater=True, **settings
+        )
         cache = written(tmp_path / name, scene)
         every = [cache.whitewater(frame) for frame in cache.frames]
         points = np.concatenate([each.position for each in every]).astype(float)

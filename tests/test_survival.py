@@ -43,7 +43,11 @@ def test_a_bake_killed_at_random_equals_an_unbroken_one(method, tmp_path, monkey
             run.wait()
     bake_job(folder.parent)
     assert content(folder.parent) == content(unbroken.cache_dir)
-    assert sorted(path.name for path in folder.glob("*.*")) == ["job.npz", "layers.json", "state.npz"]
+    assert sorted(path.name for path in folder.glob("*.*")) == [
+        "job.npz",
+        "layers.json",
+        "state.npz",
+    ]
 
 
 def test_a_longer_bake_goes_on_and_damage_is_reported_and_mended(tmp_path, capsys):
@@ -115,13 +119,17 @@ def test_a_frame_that_blows_up_is_tried_again_in_shorter_steps():
 
 def test_a_thousand_frames_with_an_inflow_and_a_drain_take_flat_memory(tmp_path):
     scene = replace(busy_scene(1000), bodies=(), liquids=())
-    scene = replace(scene, outflows=(replace(scene.outflows[0], mesh=cuboid((1.3, 0.2, 0), (0.6, 0.6, 0.1))),))
+    scene = replace(
+        scene, outflows=(replace(scene.outflows[0], mesh=cuboid((1.3, 0.2, 0), (0.6, 0.6, 0.1))),)
+    )
     run, memory = Run(create_bake(tmp_path, scene), scene.settings.frames), {}
     while run.poll() and run.done < 970:
         memory[run.done] = psutil.Process(run.worker.pid).memory_info().rss
         time.sleep(0.01)
     run.wait()
-    early, late = ([size for done, size in memory.items() if low < done < low + 200] for low in (100, 770))
+    early, late = (
+        [size for done, size in memory.items() if low < done < low + 200] for low in (100, 770)
+    )
     print(f"{np.median(early) / 1e6:.1f} MB, then {np.median(late) / 1e6:.1f} MB")
     assert np.median(late) - np.median(early) < 4e6
     assert Cache(tmp_path).stats(1000)["removed"] > 5000
