@@ -10,7 +10,7 @@ from .methods import STEPS, dfsph
 from .world import World
 
 _STEPS = 400
-_STIR = 0.3  # Of the liquid's pace.
+_STIR = 0.7  # Of the liquid's pace.
 _LAST_DAMPING = 0.08  # Of velocity in a step. It grows from nothing, to anneal the particles.
 _SAG_DAMPING = 20.0
 
