@@ -16,6 +16,7 @@ from ..solver.scene import Scene
 
 _MEMORY_A_PARTICLE, _MEMORY_A_SAMPLE = 750, 1000  # Bytes at the peak, with meshing.
 _SAMPLES_A_SQUARE_SPACING = 5
+_POINTS_A_PARTICLE = 2  # Of whitewater, on an average frame of rough water.
 _DISK_A_PARTICLE, _DISK_A_VERTEX = 32, 28 + 2 * 13
 # A surface has about this many square spacings for each particle to the power 2/3.
 _SURFACE_AREA = 20
@@ -63,7 +64,9 @@ def _needs(scene: Scene, solid_area: float, spacing: float, frames: int) -> Need
     vertices = _SURFACE_AREA * settings.surface_detail**2 * particles ** (2 / 3)
     frame = _DISK_A_PARTICLE * particles + settings.use_surface * _DISK_A_VERTEX * vertices
     if settings.use_whitewater:
-        points = min(settings.whitewater_amount * particles, settings.whitewater_cap)
+        points = min(
+            _POINTS_A_PARTICLE * settings.whitewater_amount * particles, settings.whitewater_cap
+        )
         frame += _DISK_A_PARTICLE * points
     memory = _MEMORY_A_PARTICLE * particles + _MEMORY_A_SAMPLE * samples
     return Needs(round(particles), round(samples), memory, frames * frame)

@@ -11,11 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from flotsam.solver.compiler import THREAD_SETTINGS
-from flotsam.solver.geometry.shapes import box
-from flotsam.solver.scene import Liquid, Scene, Tank
-from flotsam.solver.settings import DomainSettings
 from flotsam.solver.simulation import Simulation
-from reference import SOUND_SPEED, SPACING, TANK, WATER
+from reference import SOUND_SPEED, SPACING
+from scenes import reference_dam
 
 sys.path.append(str(Path(__file__).parents[1] / "tools"))
 from environments import environment
@@ -29,9 +27,7 @@ class Result(NamedTuple):
 
 
 def time_flotsam(method: str, spacing: float) -> Result:
-    settings = DomainSettings(method=method, spacing=spacing, frame_end=25, sound_speed=SOUND_SPEED)
-    water = Liquid("Water", box((0, 0, 0), WATER))
-    simulation = Simulation(Scene(Tank.between((0, 0, 0), TANK), (water,), settings=settings))
+    simulation = Simulation(reference_dam(spacing, method=method, sound_speed=SOUND_SPEED))
     stats = [frame.stats for frame in simulation.frames()]
     steps = [int(each["steps"]) for each in stats]
     compression = statistics.fmean([each["compression"] for each in stats], steps)

@@ -5,6 +5,7 @@ from flotsam.solver.geometry.shapes import box
 from flotsam.solver.scene import Body, Liquid, Scene, Tank
 from flotsam.solver.settings import BodySettings, DomainSettings
 from flotsam.solver.simulation import Simulation
+from reference import SPACING, TANK, WATER
 
 G = 9.81
 METHODS = {
@@ -35,6 +36,19 @@ def dam(spacing=0.04, frames=12, bodies=(), obstacles=(), **settings):
         tuple(bodies),
         DomainSettings(spacing=spacing, frame_end=frames, **settings),
     )
+
+
+def reference_dam(spacing=SPACING, frames=25, tank=TANK, size=1, **settings):
+    return Scene(
+        Tank.between((0, 0, 0), np.multiply(tank, size)),
+        (Liquid("Water", box((0, 0, 0), np.multiply(WATER, size))),),
+        settings=DomainSettings(spacing=spacing * size, frame_end=frames, **settings),
+    )
+
+
+def spacing_for(particles):
+    """Of the reference dam break."""
+    return float(np.prod(WATER) / particles) ** (1 / 3)
 
 
 def sea(vorticity, spacing=0.05, size=1, seconds=8, fps=24, **settings):

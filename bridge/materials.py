@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from .nodes import Graph
+from .objects import metres_per_unit
 
 _SHADES = ((0.0, (0.01, 0.08, 0.5, 1)), (0.45, (0.05, 0.55, 0.9, 1)), (1.0, (1, 1, 1, 1)))
 
@@ -16,10 +17,11 @@ class Look(NamedTuple):
     ior: float
     absorption: float = 0.0  # over the liquid's own size, if it is clear
     scattering: float = 0.0  # how far light spreads in it, in that size
+    least_size: float = 0.0  # m; less liquid than this is paler, as a glass of water is
 
 
 LOOKS = {
-    "WATER": Look(0, (0.1, 0.62, 0.8), 0.0, 1.333, absorption=2.0),
+    "WATER": Look(0, (0.1, 0.62, 0.8), 0.0, 1.333, absorption=2.0, least_size=0.5),
     "MILK": Look(1, (0.93, 0.91, 0.86), 0.15, 1.35, scattering=0.03),
     "OIL": Look(2, (0.9, 0.78, 0.08), 0.0, 1.47, absorption=4.0),
     "HONEY": Look(3, (0.95, 0.55, 0.03), 0.02, 1.49, absorption=9.0),
@@ -65,6 +67,7 @@ def let_light_through(material: Any, graph: Graph, shader: Any) -> None:
 
 
 def _build_liquid(material: Any, graph: Graph, shader: Any, look: Look, depth: float) -> None:
+    depth = max(depth, look.least_size / metres_per_unit(bpy.context))
     color, output = (*look.color, 1), material.node_tree.get_output_node("ALL")
     material.diffuse_color, material.roughness = color, 0.15
     values: dict[str, Any] = {"Base Color": color, "Roughness": look.roughness, "IOR": look.ior}

@@ -89,5 +89,5 @@ def ship(stage: Stage) -> Object:
         (funnel, looks.paint("Funnel", (0.03, 0.03, 0.04))),
     )
     stage.assembly("Ship", (12, 8, 2.85), "BODY", *parts).flotsam.body.density = 330
-    stage.view((11, -7, 17), (15, 8, 3.6))
+    stage.view((7, -12, 19), (16, 9, 3.6))
     return domain

@@ -14,8 +14,10 @@ from .world import Neighbourhood, World
 _LEAST_VISCOSITY = 0.003
 _HYPERVISCOSITY = 0.012
 # With all of the false stiffness gone, nothing would hold still water still. But what is left would
-# hold a nearly weightless body in mid-water, so round such a body it all goes.
+# damp waves and hold a nearly weightless body in mid-water. So it all goes where liquid flows, and
+# round such a body.
 _SOFTENING, _LOOSENING = 0.75, 1.05
+_LIVELY = 0.02  # Of the pace.
 _IMMERSED = 0.1  # A body is wet all round if its contacts cancel to within this share.
 
 
@@ -29,7 +31,8 @@ def apply_forces(
         max(0 if is_thick else SHEAR_GAIN * units.viscosity, _LEAST_VISCOSITY * world.pace) * dt
     )
     hyperviscous = min(_HYPERVISCOSITY * world.pace * dt, LARGEST_HYPERVISCOUS)
-    strengths = Strengths(viscous, hyperviscous, _SOFTENING * dt, _LOOSENING * dt)
+    lively = _LIVELY * world.pace + 1e-9
+    strengths = Strengths(viscous, hyperviscous, _SOFTENING * dt, dt, _LOOSENING * dt, lively)
     loose = _round_immersed(world, links)
     particles.velocity = stressed(particles, near, strengths, loose, units.gravity * dt)
     pull_surface(world, near, dt)

@@ -35,7 +35,9 @@ class Strengths(NamedTuple):
     viscous: float  # ν·dt
     hyperviscous: float  # κ·dt
     softening: float  # the share of the false stiffness to take off, times dt
-    loosening: float  # the same, where the liquid is loose
+    flowing: float  # the same, where the liquid flows
+    loosening: float  # the same, where it is loose
+    lively: float  # a speed, not so multiplied: at twice this, liquid wholly flows
 
 
 def stressed(
@@ -81,7 +83,7 @@ def _measure(
 ) -> None:
     """smooth = ν·dt·v − κ·dt·∇²v, and σ = softening·p·dev(M) as (xx, yy, zz) and (xy, yz, zx)."""
     row, other, slope = pairs
-    viscous, hyperviscous, softening, loosening = strengths
+    viscous, hyperviscous, softening, flowing, loosening, lively = strengths
     for i in prange(len(position)):
         x_i, v_i = load(position, i), load(velocity, i)
         laplacian, squares, products = no_vecs(), no_vecs(), no_vecs()
@@ -98,7 +100,8 @@ def _measure(
         diagonal = total(squares) + across * inward
         # At the surface and in corners, M is lopsided because neighbours are missing.
         trust = min(max(50 * density[i] - 49, 0.0), 1.0) * min(max(5 - 20 * hidden, 0.0), 1.0)
-        strength = (loosening if overlaps(loose, 0, x_i, x_i) else softening) * trust * pressure[i]
+        own = softening + (flowing - softening) * min(max(length(v_i) / lively - 1, 0.0), 1.0)
+        strength = (loosening if overlaps(loose, 0, x_i, x_i) else own) * trust * pressure[i]
         store(normal, i, (diagonal - (diagonal.x + diagonal.y + diagonal.z) / 3) * strength)
         store(shear, i, (total(products) + across * _rolled(inward)) * strength)
 

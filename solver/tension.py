@@ -29,7 +29,7 @@ def pull_surface(world: World, near: Neighbourhood, dt: float) -> None:
         gains, kick = (_LAPLACE * strength, _COHESION * strength), np.zeros_like(position)
         _pull(position, near.pairs, normal, *gains, kick)
         _cancel_drift(near.pairs, near.contacts.touched, kick)
-        world.particles.velocity += kick
+        world.particles.velocity[:, :3] += kick[:, :3]
 
 
 @parallel

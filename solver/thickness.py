@@ -29,7 +29,7 @@ def thicken(world: World, near: Neighbourhood, motion: Motion, dt: float, pressu
     set_fourth_lane(position, pressure * np.float32(dt))
     wanted, product = np.zeros((2, *position.shape), np.float32)
     push(position, pairs, near.contacts.wall, particles.velocity, wanted)
-    particles.velocity -= wanted
+    particles.velocity[:, :3] -= wanted[:, :3]
     grip, sums = np.empty(len(position), np.float32), np.empty(-(-len(position) // CHUNK))
     answer = wanted.copy()
     _find_grips(position, near.contacts, motion, spread, grip, wanted)
@@ -47,7 +47,7 @@ def thicken(world: World, near: Neighbourhood, motion: Motion, dt: float, pressu
         )
         way *= np.float32(error / last)
         way += residual
-    particles.velocity += answer
+    particles.velocity[:, :3] += answer[:, :3]
 
 
 @parallel

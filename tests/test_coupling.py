@@ -27,7 +27,7 @@ def test_a_blob_hands_its_momentum_to_a_body():
     first, last = (frames[i].velocity.sum(axis=0) * 1000 * 0.05**3 for i in (0, -1))
     carried = mass * np.diff(path_of(frames, start), axis=0)[-1] * 24
     assert carried[0] > 0.15 * first[0]
-    assert last + carried == pytest.approx(first, abs=0.005 * first[0])
+    assert last + carried == pytest.approx(first, abs=0.005 * float(first[0]))
 
 
 def test_bodies_stack_on_an_obstacle():

@@ -23,9 +23,9 @@ from .flow import Cloud, Flow, key_at, run_beside, weight_at
 from .scenery import Placed, stop_at
 
 SPRAY, FOAM, BUBBLE = range(3)
-_BIRTHS = 12.0  # For each particle at full potential, in the time that it takes to fall a spacing.
+_BIRTHS = 24.0  # For each particle at full potential, in the time that it takes to fall a spacing.
 _DRY, _SURFACE, _DEEP = 0.12, 0.42, 0.9  # The liquid's density at a point.
-_RADII = (0.03, 0.09)  # Spacings.
+_RADII = (0.018, 0.05)  # Spacings.
 _SLOW, _FAST = 0.8, 3.0  # Speeds at which liquid starts to make any, and makes the most.
 _RISE = 0.6  # A bubble's speed.
 _AGEING = np.array([1.0, 1.0, 0.3])  # By kind.

@@ -54,7 +54,7 @@ def main():
                 continue
             for figures in zip(*results, strict=True):
                 missed.append(not figures[0].passes)
-                values = (("{:.2g}" if f.passes else "**{:.2g}**").format(f.value) for f in figures)
+                values = (("{:.3g}" if f.passes else "**{:.3g}**").format(f.value) for f in figures)
                 yield [figures[0].name, figures[0].limit, *values]
 
     table("Validation; bold is past the limit", ["case", "limit", *options.methods], rows())

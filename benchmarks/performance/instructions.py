@@ -1,0 +1,47 @@
+"""Whether the hot passes compile to whole vectors on other processors. The code is not run."""
+
+import re
+
+import llvmlite.binding as llvm
+import numba
+from report import table
+from scenes import reference_dam, run
+from timing import kernels
+
+PASSES = ("neighbours.search_chunk", "pressure.push", "pressure.find_wishes", "stress.apply")
+# The triple, the processor, and its arithmetic on whole vectors and on single floats.
+TARGETS = {
+    "AVX2": ("x86_64-linux-gnu", "haswell", r"ps\s.*%ymm", r"ss\s"),
+    "NEON": ("arm64-apple-macosx", "apple-m1", r"(\.4s\s|\s.*\.4s)", r"\s+s\d"),
+}
+ARITHMETIC = r"\t(v|f)(add|sub|mul|div|sqrt|fn?m(add|sub)\d+|ml[as]|n?madd|n?msub)"
+
+
+def counts(code, triple, processor, vector, scalar):
+    module = llvm.parse_assembly(re.sub(r'"target-(cpu|features)"="[^"]*"', "", code))
+    module.triple = triple
+    assembly = (
+        llvm.Target.from_triple(triple).create_target_machine(processor).emit_assembly(module)
+    )
+    return " / ".join(
+        str(len(re.findall(ARITHMETIC + each, assembly))) for each in (vector, scalar)
+    )
+
+
+def row(name):
+    kernel = kernels()[name]
+    # Afresh, since the cache keeps no intermediate code, and without the threads' wrapper.
+    fresh = numba.njit(fastmath=kernel.targetoptions["fastmath"], error_model="numpy")(
+        kernel.py_func
+    )
+    fresh.compile(kernel.signatures[0])
+    code = fresh.inspect_llvm(kernel.signatures[0])
+    return f"`{name}`", *(counts(code, *target) for target in TARGETS.values())
+
+
+def main():
+    run(reference_dam(0.1, 2))
+    kernels()["neighbours.search"].recompile()  # A cached caller never loads its callee.
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    table("Arithmetic instructions, vector / scalar", ["pass", *TARGETS], map(row, PASSES))
