@@ -41,7 +41,7 @@ class Simulation:
         self.world = World(scene.settings, units, particles, solids)
         self.world.flows = self._flows = Flows(scene, units, solids, len(particles))
         self._unstirred = 0.0  # seconds
-        compression = self.world.survey().compression() if masses else 0.0
+        compression = self.world.survey().compression if masses else 0.0
         self._stats = _stats([Step(0.0, compression, 1.0, 0)], 0.0) | {"steps": 0}
         if state:
             self.restore(state)

@@ -9,7 +9,7 @@ import numpy as np
 from .access import load, store
 from .arrays import Flags, Floats
 from .cells import Cells, sort_by_cell
-from .compiler import FIXED_POINT, parallel, prange
+from .compiler import FIXED_POINT, parallel, prange, serial
 from .flows import Flows
 from .neighbours import NeighbourSearch, Pairs
 from .settings import DomainSettings
@@ -19,7 +19,7 @@ from .solids.coupling import Motion
 from .state import Particles
 from .stepping import UnstableError
 from .units import Units
-from .vectors import dot, length
+from .vectors import dot, double, length, vec
 
 BEAT = 4  # Steps. Once in so many, every particle is active.
 _LEAST_DEPTH = 4.0
@@ -35,10 +35,7 @@ class Neighbourhood(NamedTuple):
     density: Floats  # (n,) ρ_i = Σ_j W_ij + Σ_s λ_is; 1 at rest
     cells: Cells
     active: Flags  # (n,)
-
-    def compression(self) -> float:
-        """The mean of max(ρ − 1, 0)."""
-        return _sum_excess(self.density) / FIXED_POINT / len(self.density)
+    compression: float  # the mean of max(ρ − 1, 0)
 
 
 class World:
@@ -56,11 +53,12 @@ class World:
         """Measure what changes slowly enough to be known once a frame."""
         self.depth, height, self.flow = _LEAST_DEPTH, _LEAST_DEPTH, 0.0
         if len(self.particles):
-            self.depth = max(self.measure_depth(), _LEAST_DEPTH)
-            # That of a pool whose particles are as spread in height as these.
-            height = max(math.sqrt(12) * float(self.heights().std()), _LEAST_DEPTH)
-            # The RMS spread of velocities.
-            self.flow = math.sqrt(self.particles.velocity[:, :3].var(axis=0, dtype=float).sum())
+            axes = np.linalg.svd(self.units.up[None])[2]
+            depth, spread, self.flow = _measure(
+                self.particles.position, self.particles.velocity, axes
+            )
+            # The height is that of a pool whose particles are as spread as these.
+            self.depth, height = max(depth, _LEAST_DEPTH), max(math.sqrt(12) * spread, _LEAST_DEPTH)
         # The liquid's typical speed: that of waves, of ripples and of its flow, in quadrature.
         # Pressure makes particles vibrate at about this many radians a second.
         self.pace = math.sqrt(self.units.weight * height + self.ripple_speed**2 + self.flow**2)
@@ -73,13 +71,6 @@ class World:
     def heights(self) -> Floats:
         """Each particle's place against gravity."""
         return np.einsum("ia,a->i", self.particles.position[:, :3], self.units.up)
-
-    def measure_depth(self) -> float:
-        """The thickness of liquid, along gravity, round the average particle. Spray adds none."""
-        level = np.linalg.svd(self.units.up[None])[2][1:]
-        column = np.einsum("ia,ba->bi", self.particles.position[:, :3], level) // _COLUMN
-        counts = np.unique(column[0] * 2**20 + column[1], return_counts=True)[1]
-        return float((counts**2).sum() / counts.sum()) / _COLUMN**2
 
     def top_speed(self) -> float:
         """Of the fastest particle or solid; infinite if any has blown up."""
@@ -103,10 +94,10 @@ class World:
         active = choose() if choose else np.ones(len(particles), np.bool_)
         pairs, density = self._search.find(particles.position, cells, active)
         contacts = self.solids.contacts(particles.position, active)
+        excess = _add_walls(contacts.wall, density) / FIXED_POINT / len(density)
         if self.ticks % BEAT == 0:
             self.solids.seep(contacts, particles.position, particles.pressure)
-        density += contacts.wall[:, 3]
-        return Neighbourhood(pairs, contacts, density, cells, active)
+        return Neighbourhood(pairs, contacts, density, cells, active, excess)
 
     def move(self, dt: float, motion: Motion, shift: Floats, longest: float = 0.0) -> None:
         """End a step: move the solids, and the particles by v·dt and up to `longest` of `shift`.
@@ -120,6 +111,34 @@ class World:
         self.solids.finish_step(dt, motion, particles.position, shift, particles.velocity)
         particles.position = shift
         self.ticks += 1
+
+
+@serial
+def _measure(position: Floats, velocity: Floats, axes: Floats) -> tuple[float, float, float]:
+    """The liquid's thickness round the average particle; the RMS spread of heights; of velocities.
+
+    `axes` (3, 3) has the vertical first. Spray adds no thickness. Columns are counted in a table
+    that wraps round, in which few meet, as there are far fewer of them than particles.
+    """
+    count = len(position)
+    columns, stacked, height, heights = np.zeros(4 * count + 1, np.int32), 0, 0.0, 0.0
+    drift, speeds = vec(0.0, 0.0, 0.0), 0.0
+    for i in range(count):
+        x_i, v_i = double(load(position, i)), double(load(velocity, i))
+        a, b = dot(x_i, load(axes, 1)) / _COLUMN, dot(x_i, load(axes, 2)) / _COLUMN
+        column = (math.floor(a) * 1_000_003 + math.floor(b)) % len(columns)
+        stacked += 2 * columns[column] + 1
+        columns[column] += 1
+        z = dot(x_i, load(axes, 0))
+        height, heights, drift, speeds = (
+            height + z,
+            heights + z * z,
+            drift + v_i,
+            speeds + dot(v_i, v_i),
+        )
+    spread = math.sqrt(max(heights / count - (height / count) ** 2, 0.0))
+    flow = math.sqrt(max(speeds / count - dot(drift, drift) / count**2, 0.0))
+    return stacked / count / _COLUMN**2, spread, flow
 
 
 @parallel
@@ -141,8 +160,10 @@ def _top_speed(velocity: Floats) -> float:
 
 
 @parallel
-def _sum_excess(density: Floats) -> int:
+def _add_walls(wall: Floats, density: Floats) -> int:
+    """Returns Σ_i max(ρ_i − 1, 0), in fixed point."""
     excess = 0
     for i in prange(len(density)):
+        density[i] += wall[i, 3]
         excess += int(max(density[i] - 1, 0.0) * FIXED_POINT)
     return excess

@@ -20,6 +20,9 @@ ARITHMETIC = r"\t(v|f)(add|sub|mul|div|sqrt|fn?m(add|sub)\d+|ml[as]|n?madd|n?msu
 def counts(code, triple, processor, vector, scalar):
     module = llvm.parse_assembly(re.sub(r'"target-(cpu|features)"="[^"]*"', "", code))
     module.triple = triple
+    for function in module.functions:
+        if not (function.is_declaration or function.name.startswith("_ZN7flotsam")):
+            function.linkage = "available_externally"  # Numba's own wrappers are left out.
     assembly = (
         llvm.Target.from_triple(triple).create_target_machine(processor).emit_assembly(module)
     )

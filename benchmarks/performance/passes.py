@@ -15,7 +15,7 @@ def shares():
     """Of each pass that runs on all cores."""
     simulation = Simulation(reference_dam())
     total, passes = profiled(lambda: [simulation.advance() for _ in range(24)])
-    shared = {name for name, each in kernels().items() if each.targetoptions.get("parallel")}
+    shared = {name for name, each in kernels().items() if "parallel" in each.targetoptions}
     return Counter({name: passes[name][1] / total for name in shared & passes.keys()})
 
 

@@ -6,7 +6,7 @@ density solve moves particles without speeding them up, so mending an overlap ca
 
 import numpy as np
 
-from ..access import load
+from ..access import load, store
 from ..arrays import Floats
 from ..compiler import parallel, prange, signed
 from ..forces import apply_forces
@@ -14,6 +14,7 @@ from ..pressure import Goal, Projection
 from ..solids.contacts import Contacts
 from ..solids.coupling import Motion, link_bodies, press_bodies, squeeze
 from ..stepping import Step
+from ..vectors import vec
 from ..world import World
 
 # Spacings covered in a step, at the top speed and at the liquid's pace.
@@ -43,20 +44,19 @@ def step(world: World, seconds: float) -> Step:
     links = link_bodies(position, near.contacts, motion)
     apply_forces(world, near, motion, links, dt)
 
-    projection, source = Projection(position, near), np.empty_like(near.density)
+    projection, rest = Projection(position, near), np.empty_like(position)
+    source, impulse, excess = np.empty((3, len(position)), np.float32)
     _find_source(position, near.density, near.contacts, motion, dt, source)
-    impulse = particles.pressure * np.float32(dt)
+    _start(near.density, particles.pressure, dt, impulse, particles.correction, excess, rest)
     leniency = min(max(world.flow / (_LIVELY * world.pace + 1e-9), _STRICTEST), 1.0)
     goal = Goal(leniency * _DIVERGENCE_TOLERANCE / dt, least=3, most=200)
     particles.velocity = projection.solve(particles.velocity, source, impulse, goal, links)
-    particles.pressure = impulse / np.float32(dt)
+    np.multiply(impulse, np.float32(1 / dt), out=particles.pressure)
     press_bodies(links, impulse, motion)
 
-    particles.correction *= _DENSITY_WARMTH
-    excess = near.density - np.float32(1 + _SLACK)
-    target = projection.solve(np.zeros_like(position), excess, particles.correction, _DENSITY_GOAL)
+    target = projection.solve(rest, excess, particles.correction, _DENSITY_GOAL)
     world.move(dt, motion, target, _LONGEST_SHIFT)
-    return Step(dt, near.compression(), 1.0, projection.iterations)
+    return Step(dt, near.compression, 1.0, projection.iterations)
 
 
 @parallel
@@ -71,3 +71,20 @@ def _find_source(
         squeezed = squeeze(contacts, motion.frames, motion.velocity, signed(i), load(position, i))
         drift = min(max(density[i] - 1 - _SLACK, 0.0), _LARGEST_DRIFT)
         source[i] = (min(density[i] - 1, 0.0) + _DRIFT_SHARE * drift) / dt + squeezed
+
+
+@parallel
+def _start(
+    density: Floats,
+    pressure: Floats,
+    dt: float,
+    impulse: Floats,
+    correction: Floats,
+    excess: Floats,
+    rest: Floats,
+) -> None:
+    """Both solves' first guesses, and the density solve's source and field. All are by particle."""
+    for i in prange(len(density)):
+        impulse[i], excess[i] = pressure[i] * dt, density[i] - (1 + _SLACK)
+        correction[i] *= _DENSITY_WARMTH
+        store(rest, i, vec(0.0, 0.0, 0.0))

@@ -84,7 +84,7 @@ def step(world: World, seconds: float) -> Step:
 
     _find_velocities(start, position, dt, particles.velocity)
     world.move(dt, motion, moved)
-    return Step(dt, near.compression(), 1.0, world.settings.iterations)
+    return Step(dt, near.compression, 1.0, world.settings.iterations)
 
 
 def _apply_forces(world: World, near: Neighbourhood, motion: Motion, dt: float) -> None:

@@ -101,7 +101,7 @@ def step(world: World, seconds: float) -> Step:
         thicken(world, near, motion, dt, np.zeros_like(particles.pressure))
     world.move(dt, motion, kick)
     share = np.count_nonzero(near.active) / len(particles)
-    return Step(dt, near.compression() if share == 1 else np.nan, share, 1)
+    return Step(dt, near.compression if share == 1 else np.nan, share, 1)
 
 
 def step_sizes(rate: Floats, dt: float) -> Floats:

@@ -38,10 +38,10 @@ class ContactSearch:
         count, samples, forest = len(position), self._samples, self._forest
         while True:
             contacts = Contacts(
-                np.zeros(count, np.int32),
+                np.empty(count, np.int32),
                 np.empty((count, self._slots), np.int32),
                 np.empty((count * self._slots, 4), np.float32),
-                np.zeros((count, 4), np.float32),
+                np.empty((count, 4), np.float32),
                 np.zeros((count * self._slots * forest.deforms.any(), 3), np.float32),
             )
             most = _find(position, active, self._half_tank, samples, forest, placement, contacts)
@@ -151,6 +151,9 @@ def _find_chunk(
     for i in range(first, last):
         if i % BLOCK == 0:
             solids = list_nearby(boxes, position[i : i + BLOCK], REACH, nearby)
+        contacts.touched[i] = 0
+        for lane in range(4):
+            contacts.wall[i, lane] = 0
         if not active[i]:
             continue
         x_i = load(position, i)
