@@ -12,11 +12,20 @@ from ..bridge.baking import Bake
 from ..solver.errors import FlotsamError
 from . import EXAMPLES, add_example, looks
 
-_STILLS = (0.2, 0.9)  # Shares of the frames.
 _SIZE = (960, 540)
 
 
 def run_demo(name: str, out: Path, movie: bool) -> None:
+    scene = bake_example(name, out)
+    for frame in tqdm(EXAMPLES[name].stills, "Rendering", unit="picture"):
+        render_still(scene, frame, out / f"{name}_{frame:03}.png")
+    if movie:
+        _render_movie(scene, out / f"{name}.mp4")
+    print(f"The scene, its cache and its pictures are in {out}")
+
+
+def bake_example(name: str, out: Path) -> Any:
+    """Build it in an empty file, bake it and save it. Returns the scene, ready to render."""
     if name not in EXAMPLES:
         raise FlotsamError(f'There is no example "{name}"; pick one of {", ".join(EXAMPLES)}')
     blend, context = out / f"{name}.blend", bpy.context
@@ -36,14 +45,9 @@ def run_demo(name: str, out: Path, movie: bool) -> None:
 
     with progress_bar() as show:
         Bake(context, domain).wait(show)
-    stills = [frames[int(share * len(frames))] for share in _STILLS]
-    scene.frame_set(stills[0])
+    scene.frame_set(EXAMPLES[name].stills[0])
     _save(blend)
-    for frame in tqdm(stills, "Rendering", unit="picture"):
-        render_still(scene, frame, out / f"{name}_{frame:03}.png")
-    if movie:
-        _render_movie(scene, out / f"{name}.mp4")
-    print(f"The scene, its cache and its pictures are in {out}")
+    return scene
 
 
 def set_up_render(scene: Any, frames: range) -> None:

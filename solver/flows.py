@@ -25,11 +25,15 @@ from .vectors import dot, double, vec
 _NOZZLE = 1.3  # How far ahead of an inflow the liquid is held to its speed,
 _BACK, _CLEARED = -0.4, -0.9  # and between where it is kept from flowing in from behind.
 _TOUCH = 0.7  # Of an outflow. No step carries a particle through twice this.
+_EVEN_STRIDE = 1.32471796 ** -np.arange(1, 3)  # Gives neighbours on a lattice unlike phases.
 _FULL = 0.97  # Of the room in the tank. Inflows pause there, as nothing more would fit.
 
 
 class Tap:
-    """Lets out one layer of particles after another, at the pitch that gives the exact flow."""
+    """Lets out columns of particles, at the pitch that gives the exact flow.
+
+    Each column has its own phase. In step, they would part into plates as the stream falls.
+    """
 
     def __init__(self, inflow: Inflow, scene: Scene, units: Units) -> None:
         aperture, self.speeds = inflow.aperture, inflow.speeds / units.spacing
@@ -39,6 +43,7 @@ class Tap:
         self.size = aperture.size / units.spacing
         self.points = np.pad(aperture.lattice(units.spacing) / units.spacing, ((0, 0), (0, 1)))
         self.pitch = len(self.points) * units.spacing**2 / aperture.area
+        self.phases = self.points[:, :2] @ _EVEN_STRIDE % 1
         for name, solid in filled_solids(scene, units):
             if contains(solid, transform(poses[0], self.points + (0, 0, 0.5))).all():
                 cure = "move it out, or hollow the solid"
@@ -64,7 +69,7 @@ class Flows:
             np.ptp(units.inside, axis=0).prod() - _solid_volume(scene) / units.spacing**3
         )
         self._frame, self._seconds, self.top_speed = 0, 0.0, 0.0
-        self.travel = np.array([tap.pitch / 2 for tap in self._taps])  # since the last layer
+        self.travel = np.zeros(len(self._taps))  # in pitches, from 0 to 1
         self.counts = np.array([first_id, 0, 0])  # the next id, and all emitted and removed
 
     def begin_frame(self, frame: int, particles: Particles) -> None:
@@ -105,10 +110,14 @@ class Flows:
             self._remove(particles, gone)
         for index, tap in enumerate(self._taps):
             speed = self._speed(tap, particles)
-            self.travel[index] += speed * dt
-            while self.travel[index] >= tap.pitch:
-                self.travel[index] -= tap.pitch
-                self._emit(particles, tap, self.travel[index], speed)
+            before = self.travel[index]
+            after = before + speed * dt / tap.pitch
+            marks = tap.phases + np.arange(int(after) + 1)[:, None]
+            turn, column = np.nonzero((before <= marks) & (marks < after))
+            if len(column):
+                ahead = np.outer(after - marks[turn, column], (0, 0, tap.pitch))
+                self._emit(particles, tap, tap.points[column] + ahead, speed)
+            self.travel[index] = after % 1
 
     def _speed(self, tap: Tap, particles: Particles) -> float:
         return float(on_frame(tap.speeds, self._frame)) if len(particles) < self._room else 0.0
@@ -120,9 +129,9 @@ class Flows:
         pose = track.pose(self._frame, self._seconds)
         return np.vstack([pose[:3, :3], pose[:3, 3]]), track.velocity(self._frame, 0)[None]
 
-    def _emit(self, particles: Particles, tap: Tap, ahead: float, speed: float) -> None:
+    def _emit(self, particles: Particles, tap: Tap, local: Floats, speed: float) -> None:
         pose, own = tap.track.pose(self._frame, self._seconds), tap.track.velocity(self._frame, 0)
-        points, (low, high) = transform(pose, tap.points + (0, 0, ahead)), self._units.inside
+        points, (low, high) = transform(pose, local), self._units.inside
         points = points[((points > low - SKIN) & (points < high + SKIN)).all(axis=1)]
         # A perfect lattice would fall as a crystal, and stack up where it lands.
         points += np.random.default_rng(int(self.counts[0])).uniform(-0.03, 0.03, points.shape)

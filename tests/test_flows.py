@@ -67,3 +67,11 @@ def test_liquid_leaves_by_an_open_side_and_is_counted():
     assert frames[-1].stats["removed"] == len(frames[0].id) - len(frames[-1].id) > 500
     assert np.allclose(frames[0].position, run(dam(frames=1))[0].position, atol=1e-5)
     assert max(frame.position[:, 0].max() for frame in frames) < 1.601
+
+
+def test_a_falling_stream_does_not_part_into_plates():
+    tap = Inflow("Tap", lathe([(0, 0), (0.1, 0)], (0.3, 0.3, 1.9)))
+    scene = replace(pool((0.6, 0.6, 2), 0.1, 0.03, 13), liquids=(), inflows=(tap,))
+    heights = np.sort(run(scene)[-1].position[:, 2])
+    assert np.ptp(heights) > 1
+    assert np.diff(heights[len(heights) // 10 :]).max() < 0.03

@@ -11,6 +11,7 @@ import walls
 from flotsam.solver.geometry.shapes import box
 from flotsam.solver.scene import Liquid, Obstacle
 from flotsam.solver.settings import SolidSettings
+from liquids import film_speed, wobble
 from scenes import METHODS, cuboid, dam, front, mean_stat, pool, run, sea, sea_state
 
 each_method = pytest.mark.parametrize("settings", METHODS.values(), ids=METHODS)
@@ -98,3 +99,11 @@ def test_a_rough_bed_holds_the_front_back():
         return front(run(dam(frames=10, obstacles=[bed]))[-1])
 
     assert reach(0.5) < reach(0) - 0.1
+
+
+def test_a_thick_film_runs_down_a_slope_at_nusselts_speed():
+    assert film_speed(5, 0.02, 5, {}) == pytest.approx(1, abs=0.15)
+
+
+def test_a_drop_wobbles_with_rayleighs_period():
+    assert wobble(0.006, 0.001, {}) == pytest.approx(1, abs=0.25)
