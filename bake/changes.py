@@ -14,6 +14,7 @@ _BY_FRAME = ("poses", "shapes", "speeds", "is_open", "values")
 
 def changes(baked: Scene, scene: Scene, count: int) -> list[str]:
     """The names of what differs in a way that matters to the first `count` frames."""
+    count = min(count, len(scene.settings.frames))
     now, declared = _pinned(scene, baked), DomainSettings.declarations()
     before, after = (_solved_settings(each) for each in (_pinned(baked, baked), now))
     found = [declared[name][1].label for name in before if before[name] != after[name]]
@@ -47,9 +48,16 @@ def restyled(baked: Scene, settings: DomainSettings) -> Scene:
 
 def _pinned(scene: Scene, baked: Scene) -> Scene:
     """What is picked from the scene may depend on its length, and must stay as it was picked."""
-    picked = {name: getattr(baked, name) for name in ("spacing", "sound_speed")}
-    kept = {name: getattr(scene.settings, name) or value for name, value in picked.items()}
-    return replace(scene, settings=replace(scene.settings, **kept))
+    picked = _picked(scene)
+    kept = {name: getattr(baked if name in _picked(baked) else scene, name) for name in picked}
+    return replace(scene, settings=replace(scene.settings, **kept), picked=picked)
+
+
+def _picked(scene: Scene) -> tuple[str, ...]:
+    names = ("spacing", "sound_speed")
+    return tuple(
+        each for each in names if each in scene.picked or not getattr(scene.settings, each)
+    )
 
 
 def _solved_settings(scene: Scene) -> dict[str, Any]:

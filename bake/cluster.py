@@ -17,7 +17,7 @@ from .changes import restyled
 from .files import unwritable, writing_to
 from .headless import bake_job
 from .job import layer_names, load_job
-from .store import latest_bake, submit, update_bake
+from .store import latest_bake, rewrite_job, submit
 
 Values = dict[str, Any]  # Settings by name.
 
@@ -40,7 +40,7 @@ def mesh(cache_dir: Path, values: Values, scheduler: str | None, workers: int | 
         wanted = [kind for kind in batches if kind in layer_names(scene.settings)]
         tasks = [(cache.folder, kind, batch) for kind in wanted for batch in batches[kind]]
         with _client(scheduler, workers, len(tasks)) as client:
-            update_bake(cache.folder, scene)
+            rewrite_job(cache.folder, scene)
             _gather(client, _complete, tasks, "batch")
     return cache.layers != earlier
 

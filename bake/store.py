@@ -36,10 +36,17 @@ def create_bake(cache_dir: Path, scene: Scene) -> Path:
     return folder
 
 
-def update_bake(folder: Path, scene: Scene) -> Path:
-    """Give a bake a job that goes on from it, and drop any other job that waits."""
+def rewrite_job(folder: Path, scene: Scene) -> None:
     try:
         save_job(scene, folder)
+    except OSError as error:
+        raise unwritable(folder.parent, error) from None
+
+
+def update_bake(folder: Path, scene: Scene) -> Path:
+    """Give a bake a job that goes on from it, and drop any other job that waits."""
+    rewrite_job(folder, scene)
+    try:
         if (waiting := read_index(folder.parent).get("next", folder.name)) != folder.name:
             delete_bake(folder.parent / waiting)
     except OSError as error:

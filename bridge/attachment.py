@@ -70,7 +70,7 @@ def free(context: Context, domain: Object) -> None:
     """Put back all that a bake changed, and delete it unless another file plays it."""
     disown_if_copied(domain)
     folder = paths.bake_folder(domain)
-    for bake in {folder} if folder else _exported(domain):
+    for bake in _exported(domain) | ({folder} if folder else set()):
         if paths.other_users(bake):
             paths.note_use(bake, None)
         elif bake.is_dir():
@@ -90,14 +90,22 @@ def disown_if_copied(domain: Object) -> None:
         return
     twins = [obj for obj in bpy.data.objects if paths.bake_name(obj) == folder.name]
     noted = paths.noted_domain(folder)
-    if domain != min(twins, key=lambda obj: (obj.name != noted, obj.session_uid)):
-        originals.restore(domain)
-        for name in (*_OF_A_BAKE, "cache_dir", *playback.OUTPUTS):
+    owner = min(twins, key=lambda obj: (obj.name != noted, obj.session_uid))
+    if domain == owner:
+        return
+    for obj in originals.changed_by(folder.name):  # A copied scene has bodies of its own.
+        if obj == domain or not set(obj.users_scene) & set(owner.users_scene):
+            originals.restore(obj)
+    for name in playback.OUTPUTS:
+        if getattr(domain.flotsam.domain, name) in playback.outputs(owner):
             domain.flotsam.domain.property_unset(name)
+    playback.remove_outputs(domain)
+    for name in (*_OF_A_BAKE, "cache_dir"):
+        domain.flotsam.domain.property_unset(name)
 
 
 def _exported(domain: Object) -> set[Path]:
-    """The bakes that this domain wrote and does not play."""
+    """The bakes that this domain wrote, which it may not play yet."""
     cache_dir = paths.resolved(paths.named_cache_dir(domain))
     return {each for each in paths.bakes_in(cache_dir) if paths.noted_domain(each) == domain.name}
 

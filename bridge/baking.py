@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
 import bpy
 
 from ..bake.cache import Cache
+from ..bake.job import save_job
 from ..bake.run import POLL_SECONDS, Run
 from ..bake.store import delete_bake, delete_unused_layers
 from ..solver.errors import FlotsamError
@@ -25,7 +25,7 @@ class Bake:
         refuse_if_running(domain)
         with ExitStack() as held:
             job = plan(context, domain, held)
-            held.callback(_tidy, job.folder, job.is_new)
+            held.callback(_tidy, job)
             self.run = Run(job.folder, job.frames, paths.kernel_dir())
             self._held = held.pop_all()
         self._domain, self._showing = (
@@ -89,11 +89,13 @@ def stop_all(show: bool = True) -> None:
         bake.stop(show)
 
 
-def _tidy(folder: Path, is_new: bool) -> None:
+def _tidy(job: jobs.Job) -> None:
     """A bake that came to nothing leaves nothing, and layers go once others have their place."""
-    cache = Cache(folder.parent)
+    folder, cache = job.folder, Cache(job.folder.parent)
     with suppress(OSError):
-        if is_new and not (cache.folder == folder and cache.frames):
+        if job.fallback and cache.whole_frames(job.frames, *cache.layers.values()) != job.frames:
+            save_job(job.fallback, folder)
+        if job.is_new and not (cache.folder == folder and cache.frames):
             delete_bake(folder)
         elif not paths.other_users(folder):
             delete_unused_layers(folder)

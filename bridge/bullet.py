@@ -8,7 +8,7 @@ import numpy as np
 
 from ..solver.errors import FlotsamError
 from ..solver.parts import Joint
-from .objects import Context, Object, channels_of, metres_per_unit
+from .objects import Context, Object, channels_of, link_beside, metres_per_unit
 from .quick import make_active
 from .recording import pose_in_metres
 
@@ -40,7 +40,7 @@ def add_joint(context: Context, body: Object, other: Object | None, kind: str) -
     if not context.scene.rigidbody_world:  # Blender keeps its constraints in one.
         bpy.ops.rigidbody.world_add()
     holder: Object = bpy.data.objects.new(f"{body.name} {kind.title()}", None)
-    body.users_collection[0].objects.link(holder)
+    link_beside(holder, body)
     context.view_layer.update()
     holder.matrix_world = pose_in_metres(body, 1.0).T.tolist()
     holder.empty_display_type, holder.empty_display_size = "ARROWS", max(body.dimensions) / 2

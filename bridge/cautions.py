@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator
 
+import bpy
+
 from ..solver.errors import Problem
 from . import bullet, forces
 from .members import carrier_of
-from .objects import Context, Object, metres_per_unit, with_role
+from .objects import Context, Object, channels_of, lineage, metres_per_unit, with_role
 from .recording import Path, may_move
 
 _EARTH = 9.81
@@ -26,6 +28,7 @@ def after_playing(domain: Object, paths: list[Path], domain_moves: bool) -> list
         for path in paths
         if path.deforms_on is not None and path.obj.flotsam.role != "OBSTACLE"
     ]
+    found += [problem for path in paths for problem in _of_drivers(path.obj)]
     if domain_moves:
         found.append(_warning(domain, "moves, but its tank stays; animate an obstacle inside it"))
     return found
@@ -35,12 +38,26 @@ def _warning(obj: Object, text: str) -> Problem:
     return Problem(obj.name_full, f'"{obj.name_full}" {text}', is_fatal=False)
 
 
+def _of_drivers(obj: Object) -> Iterator[Problem]:
+    for each in lineage(obj):
+        blocks = (each, each.data, getattr(each.data, "shape_keys", None))
+        animations = filter(None, (getattr(block, "animation_data", None) for block in blocks))
+        curves = [curve for animation in animations for curve in animation.drivers]
+        if not all(curve.mute or curve.driver.is_valid for curve in curves):
+            name, cure = each.name_full, "mend it, or allow this file's scripts to run"
+            message = f'"{name}" has a driver that fails, and so moves nothing; {cure}'
+            yield Problem(name, message, is_fatal=bpy.app.autoexec_fail)
+
+
 def _of_gravity(context: Context, domain: Object) -> Iterator[Problem]:
     scene, metres = context.scene, metres_per_unit(context)
     gravity = math.hypot(*scene.gravity) * metres * scene.use_gravity
     if metres != 1 and gravity and not 0.5 < gravity / _EARTH < 2:
         cure = f"for Earth's, set it to -{_EARTH} m/s² in the Scene tab"
         yield _warning(domain, f"has a gravity of {gravity:.3g} m/s² at this unit scale; {cure}")
+    channels = channels_of(scene.animation_data)
+    if channels and any(curve.data_path.endswith("gravity") for curve in channels.fcurves):
+        yield _warning(domain, "keeps the gravity of its first frame; animate a Wind field instead")
 
 
 def _of_fields(context: Context) -> Iterator[Problem]:
@@ -69,6 +86,11 @@ def _of_riders(context: Context) -> Iterator[Problem]:
         if body := carrier_of(obj):
             cure = "clear its parent, or make the parent an obstacle"
             yield _warning(obj, f'will not follow the body "{body.name}"; {cure}')
+    for obj in with_role(context, "INFLOW", "OUTFLOW", "OBSTACLE"):
+        for target in (getattr(each, "target", None) for each in obj.constraints if each.enabled):
+            if target and target.flotsam.role == "BODY":
+                cure = "a constraint sees the body as it was before the bake"
+                yield _warning(obj, f'will not follow the body "{target.name}"; {cure}')
 
 
 def _of_instances(context: Context) -> Iterator[Problem]:

@@ -1,4 +1,4 @@
-"""What must happen when a file is saved or left. Playback needs none of this."""
+"""What must happen when a file is saved, left or opened. Playback needs none of this."""
 
 from typing import Any
 
@@ -25,9 +25,17 @@ def _find_moved_bakes(*_: Any) -> None:
 
 
 @persistent
-def _note_uses(*_: Any) -> None:
+def _note_uses(saved_as: str, *_: Any) -> None:
     for domain in sorted(_baked(), key=lambda obj: -obj.session_uid):
         if folder := paths.bake_folder(domain):
+            paths.note_use(folder, domain, saved_as)
+
+
+@persistent
+def _note_copied_file(*_: Any) -> None:
+    """A .blend that was copied outside Blender can only be told of once it is opened."""
+    for domain in _baked():
+        if (folder := paths.bake_folder(domain)) and not paths.noted_domain(folder):
             paths.note_use(folder, domain)
 
 
@@ -36,7 +44,12 @@ def _stop_bakes(*_: Any) -> None:
     baking.stop_all(show=False)
 
 
-_HANDLERS = {"save_pre": _find_moved_bakes, "save_post": _note_uses, "load_pre": _stop_bakes}
+_HANDLERS = {
+    "save_pre": _find_moved_bakes,
+    "save_post": _note_uses,
+    "load_pre": _stop_bakes,
+    "load_post": _note_copied_file,
+}
 
 
 def register() -> None:

@@ -10,7 +10,7 @@ from ..bake.changes import changes, continued, restyled
 from ..bake.files import writing_to
 from ..bake.job import load_job
 from ..bake.limits import check_room
-from ..bake.store import create_bake, latest_bake, submit, update_bake
+from ..bake.store import create_bake, latest_bake, rewrite_job, submit, update_bake
 from ..solver.errors import FlotsamError
 from ..solver.scene import Scene
 from ..solver.settings import DomainSettings
@@ -28,6 +28,7 @@ class Job(NamedTuple):
     frames: range
     snapshot: Snapshot | None
     is_new: bool = False
+    fallback: Scene | None = None  # the job to put back, unless this one is finished
 
 
 Planner = Callable[[Context, Object, ExitStack], Job]  # It leaves the cache's lock on the stack.
@@ -65,9 +66,10 @@ def remeshed(context: Context, domain: Object, held: ExitStack) -> Job:
         raise FlotsamError(f'Domain "{domain.name}" has no bake to remesh; bake it first')
     settings = read_settings(DomainSettings, domain.flotsam.domain, metres_per_unit(context))
     held.enter_context(writing_to(folder.parent))
-    scene, (first, last) = restyled(load_job(folder), settings), domain.flotsam.domain.baked_frames
+    baked, (first, last) = load_job(folder), domain.flotsam.domain.baked_frames
+    rewrite_job(folder, scene := restyled(baked, settings))
     frames = range(first, last + 1)
-    return Job(paths.named_cache_dir(domain), update_bake(folder, scene), scene, frames, None)
+    return Job(paths.named_cache_dir(domain), folder, scene, frames, None, fallback=baked)
 
 
 def export(context: Context, domain: Object) -> Path:

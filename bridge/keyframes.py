@@ -10,6 +10,7 @@ from ..solver.errors import FlotsamError
 from ..solver.geometry.rotations import quaternion_of
 from . import originals
 from .objects import Context, Object, channels_of, lineage, metres_per_unit, temporarily
+from .originals import KEYED
 from .recording import may_move
 
 _NO_DELTAS = {
@@ -18,9 +19,8 @@ _NO_DELTAS = {
     "delta_rotation_quaternion": (1, 0, 0, 0),
     "delta_scale": (1, 1, 1),
 }
-_KEYED = ("location", "rotation_quaternion")
 _OTHER_ROTATIONS = ("rotation_euler", "rotation_axis_angle")
-_TRANSFORM = ("rotation_mode", *_KEYED, *_OTHER_ROTATIONS, "scale", *_NO_DELTAS)
+_TRANSFORM = ("rotation_mode", *KEYED, *_OTHER_ROTATIONS, "scale", *_NO_DELTAS)
 _LINEAR = 1  # Keyframe.interpolation, as `foreach_set` takes it.
 _SKEW = 2e-3
 
@@ -72,7 +72,7 @@ def take_over(obj: Object, rig: Rig, bake: str) -> None:
             silenced[f"animation_data.drivers[{index}].mute"] = True
     # Changing the mode rewrites the rotations, so it goes first and they are all remembered.
     values: dict[str, Any] = {"rotation_mode": "QUATERNION", **_NO_DELTAS, **silenced}
-    values |= {name: tuple(getattr(obj, name)) for name in (*_KEYED, *_OTHER_ROTATIONS)}
+    values |= {name: tuple(getattr(obj, name)) for name in (*KEYED, *_OTHER_ROTATIONS)}
     if not np.allclose(obj.scale, rig.scale, rtol=1e-5, atol=0):
         values["scale"] = tuple(rig.scale)
     values["animation_data.action_blend_type"] = "REPLACE"
@@ -101,7 +101,7 @@ def write_keys(obj: Object, frames: range, keys: Floats) -> None:
     turns = np.where((keys[1:, 3:] * keys[:-1, 3:]).sum(axis=1) < 0, -1, 1)
     columns = iter(np.hstack([keys[:, :3], keys[:, 3:] * np.cumprod([1, *turns])[:, None]]).T)
     curves = _channels(obj).fcurves
-    for path in _KEYED:
+    for path in KEYED:
         for index in range(len(getattr(obj, path))):
             curve = curves.find(path, index=index) or curves.new(path, index=index)
             points = curve.keyframe_points

@@ -25,9 +25,7 @@ def members(context: Context, domain: Object, *roles: str) -> dict[Object, Mesh]
         if len(tanks) == 1 or obj.flotsam.role in ("OBSTACLE", "OUTFLOW") or not mesh.area:
             return True
         homes = [each for each, tank in tanks.items() if tank.reaches(mesh)]
-        nearest = min(
-            tanks, key=lambda each: np.linalg.norm(tanks[each].pose[:3, 3] - mesh.bounds[0])
-        )
+        nearest = min(tanks, key=lambda each: _distance(tanks[each], mesh))
         return domain in (homes or [nearest])
 
     return {obj: mesh for obj, mesh in meshes.items() if belongs(obj, mesh)}
@@ -47,3 +45,8 @@ def tank_of(domain: Object, depsgraph: Any, metres: float) -> Tank:
     along = transform(axes.T, vertices)
     low, high = along.min(axis=0), along.max(axis=0)
     return Tank(name, high - low, axes @ pose_of((low + high) / 2))
+
+
+def _distance(tank: Tank, mesh: Mesh) -> float:
+    middle = transform(np.linalg.inv(tank.pose), mesh.bounds.mean(axis=0))
+    return float(np.linalg.norm(np.maximum(np.abs(middle) - tank.size / 2, 0)))

@@ -49,6 +49,13 @@ def lineage(obj: Object) -> Iterator[Object]:
         obj = obj.parent
 
 
+def link_beside(obj: Object, neighbour: Object) -> None:
+    """Into a collection that a scene shows, which the rigid body world's own is not."""
+    roots = [scene.collection for scene in neighbour.users_scene]
+    shown = [each for root in roots for each in (root, *root.children_recursive)]
+    next(each for each in neighbour.users_collection if each in shown).objects.link(obj)
+
+
 def channels_of(animation: Any) -> Any:
     """What holds the curves of some animation data's action, if it has any."""
     if not (animation and animation.action and animation.action_slot):

@@ -6,8 +6,15 @@ from contextlib import contextmanager
 from typing import Any
 
 import bpy
+from bpy_extras import anim_utils
 
-from .objects import Object
+from .objects import Object, channels_of
+
+KEYED = ("location", "rotation_quaternion")  # What a bake writes curves for.
+_OF_A_KEY = (
+    *("co", "interpolation", "easing", "type"),
+    *("handle_left_type", "handle_right_type", "handle_left", "handle_right"),
+)
 
 
 def replace(obj: Object, bake: str, values: dict[str, Any]) -> None:
@@ -36,10 +43,13 @@ def restore(obj: Object) -> None:
     _swap(obj)
     if original.is_keyed:
         baked, original.action = original.action, None
+        if baked and (slot := baked.slots.get(original.slot)):
+            _keep_new_keys(obj, anim_utils.action_get_channelbag_for_slot(baked, slot))
         if baked and not baked.users:
             bpy.data.actions.remove(baked)
         animation = obj.animation_data
-        if not (original.had_animation or animation.drivers or animation.nla_tracks):
+        is_used = animation.action or animation.drivers or animation.nla_tracks
+        if not (original.had_animation or is_used):
             obj.animation_data_clear()
     obj.flotsam.property_unset("original")
 
@@ -60,6 +70,27 @@ def unbaked(objects: list[Object]) -> Iterator[None]:
     finally:
         for obj in changed:
             _swap(obj)
+
+
+def _keep_new_keys(obj: Object, baked: Any) -> None:
+    """What the artist has keyed since the bake went into its action, and must outlive it."""
+    for curve in baked.fcurves if baked else ():
+        path, index, animation = curve.data_path, curve.array_index, obj.animation_data
+        channels = channels_of(animation)
+        own = channels and channels.fcurves.find(path, index=index)
+        if path in KEYED or (own and _keys_of(own) == _keys_of(curve)):
+            continue
+        animation.action = animation.action or bpy.data.actions.new(f"{obj.name}Action")
+        own = animation.action.fcurve_ensure_for_datablock(obj, path, index=index)
+        own.keyframe_points.clear()
+        own.keyframe_points.add(len(curve.keyframe_points))
+        for point, values in zip(own.keyframe_points, _keys_of(curve), strict=True):
+            for name, value in zip(_OF_A_KEY, values, strict=True):
+                setattr(point, name, value)
+
+
+def _keys_of(curve: Any) -> list[list[Any]]:
+    return [[getattr(point, name) for name in _OF_A_KEY] for point in curve.keyframe_points]
 
 
 def _swap(obj: Object) -> None:

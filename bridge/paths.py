@@ -53,7 +53,11 @@ def choose_cache_dir(domain: Object) -> str:
     if rivals and bake_name(domain) in [bake.name for bake in bakes]:  # After Save As.
         return _automatic(domain)
     others: list[Object] = [obj for obj in bpy.data.objects if obj != domain]
-    rivals += [obj.name for obj in others if bake_folder(obj) in bakes]
+    exporters = {noted_domain(bake) for bake in bakes if bake != bake_folder(domain)}
+    waiting = [obj.name for obj in others if obj.name in exporters and obj.flotsam.role == "DOMAIN"]
+    if waiting and resolved(chosen).parent.name == _AUTOMATIC:  # A duplicate of an exported domain.
+        return _automatic(domain)
+    rivals += waiting + [obj.name for obj in others if bake_folder(obj) in bakes]
     if rivals:
         cure = "free it there, or pick another cache folder"
         raise FlotsamError(f'"{resolved(chosen)}" holds the bake of "{rivals[0]}"; {cure}')
@@ -84,12 +88,12 @@ def bake_name(domain: Object) -> str:
     return str(domain.flotsam.domain.bake_folder.rpartition("/")[2])
 
 
-def note_use(bake: Path, domain: Object | None) -> None:
+def note_use(bake: Path, domain: Object | None, saved_as: str = "") -> None:
     """Write in a bake's folder that this file plays it with a domain, or no longer does."""
-    if bpy.data.filepath:
-        users = _users(bake)
-        users.pop(_this_file(), None)
-        users |= {_this_file(): domain.name} if domain else {}
+    if blend := saved_as or bpy.data.filepath:
+        users, own = _users(bake), Path(os.path.realpath(blend))
+        users.pop(own, None)
+        users |= {own: domain.name} if domain else {}
         # Relative paths follow a project that is moved. A cache that cannot be written is safe.
         with suppress(OSError):
             write_json(bake / USERS, {_relative(file, bake): name for file, name in users.items()})

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from . import materials, players
-from .objects import Object
+from .objects import Object, link_beside
 
 OUTPUTS = {f"{kind}_object": kind for kind in ("surface", "particles", "whitewater")}
 _MODIFIER = "Flotsam"
@@ -41,7 +41,7 @@ def show_bake(domain: Object, source: players.Source) -> None:
                 slot = obj.material_slots[0]
                 slot.link, slot.material = "OBJECT", obj.data.materials[0]
         if not obj.users_collection:
-            domain.users_collection[0].objects.link(obj)
+            link_beside(obj, domain)
         obj[_LAYER] = layers[kind]
         players.BUILDERS[kind](_player(obj), source, obj.active_material)
     show_options(domain)

@@ -30,6 +30,8 @@ class Showing:
 
     def show(self, context: Context, domain: Object, frames: range) -> None:
         settings = domain.flotsam.domain
+        if not self._snapshot and frames[-1] < settings.baked_frames[1]:
+            return  # The earlier layers play until the new ones are whole.
         # Asked of the scene each time, because an undo can take back what was shown.
         if not self._is_attached or paths.bake_name(domain) != self._folder.name:
             self._attach(context, domain)
@@ -37,8 +39,6 @@ class Showing:
             return
         if self._snapshot:
             self._key_bodies(self._snapshot.rigs, frames)
-        elif frames[-1] < settings.baked_frames[1]:
-            return
         playback.show_up_to(domain, frames[-1])
         settings.baked_frames = frames[0], frames[-1]
 

@@ -87,6 +87,13 @@ def _describe(block: Any, seen: set[Any]) -> Iterator[Any]:
     elif isinstance(block, bpy.types.Mesh):
         yield _checksum(block.vertices, "co", 3), len(block.loops)
         yield from _values(block, ["shape_keys"], animated, seen)
+    elif isinstance(block, bpy.types.Curve):
+        for spline in block.splines:
+            yield _checksum(spline.points, "co", 4)
+            yield from (_checksum(spline.bezier_points, name, 3) for name in ("co", "handle_right"))
+    for modifier in getattr(block, "modifiers", ()):
+        for path, value in _node_inputs(modifier):
+            yield from () if path in animated else _plain(value, seen)
     for owner, names in _owners(block):
         yield from _values(owner, names or _editable(owner), animated, seen)
 
@@ -130,15 +137,29 @@ def _editable(owner: Any) -> list[str]:
 
 def _values(owner: Any, names: Any, animated: set[str], seen: set[Any]) -> Iterator[Any]:
     for name in names:
-        if animated and _path(owner, name) in animated:
-            continue
-        value = getattr(owner, name)
-        if isinstance(value, (*_FOLLOWED, bpy.types.Mesh, bpy.types.Curve)):
-            yield from _describe(value, seen)
-        elif isinstance(value, set):
-            yield sorted(value)
-        elif not isinstance(value, bpy.types.bpy_struct | bpy.types.bpy_prop_collection):
-            yield np.array(value).tolist()
+        if not (animated and _path(owner, name) in animated):
+            yield from _plain(getattr(owner, name), seen)
+
+
+def _plain(value: Any, seen: set[Any]) -> Iterator[Any]:
+    if isinstance(value, (*_FOLLOWED, bpy.types.Mesh, bpy.types.Curve)):
+        yield from _describe(value, seen)
+    elif isinstance(value, set):
+        yield sorted(value)
+    elif not isinstance(value, bpy.types.bpy_struct | bpy.types.bpy_prop_collection):
+        yield np.array(value).tolist()
+
+
+def _node_inputs(modifier: Any) -> Iterator[tuple[str, Any]]:
+    """The data path and the value of each. Blender 4.5 keeps them as custom properties."""
+    group = modifier.node_group if modifier.type == "NODES" else None
+    for item in group.interface.items_tree if group else ():
+        name = getattr(item, "identifier", "")
+        if hasattr(modifier, "properties"):
+            if hasattr(socket := getattr(modifier.properties.inputs, name, None), "value"):
+                yield _path(socket, "value"), socket.value
+        elif name in modifier:
+            yield f'{modifier.path_from_id()}["{name}"]', modifier[name]
 
 
 def _path(owner: Any, name: str) -> str:

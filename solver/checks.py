@@ -123,7 +123,14 @@ def _check_waves(scene: "Scene") -> Iterator[Problem]:
 
 def _check_detail(scene: "Scene") -> Iterator[Problem]:
     """What will bake, but too coarsely to be right."""
+    places: dict[bytes, Body] = {}
     for body in scene.bodies:
+        twin = places.setdefault(
+            np.rint(body.mesh.bounds / scene.spacing * 10).astype(int).tobytes(), body
+        )
+        if twin is not body:
+            message = f'Body "{body.name}" lies right on "{twin.name}"; move or delete one'
+            yield Problem(body.name, message, is_fatal=False)
         points = body.mesh.corners.reshape(-1, 3)
         middling = np.ptp(points @ np.linalg.eigh(np.cov(points.T))[1][:, 1])
         if middling < _THINNEST_BODY * scene.spacing:

@@ -37,6 +37,7 @@ class Scene:
     joints: tuple[Joint, ...] = ()
     fields: tuple[Field, ...] = ()
     time_scales: Floats | None = None  # (frames,), if the time scale is animated
+    picked: tuple[str, ...] = ()  # the settings that were left at 0, and now hold what was picked
 
     def __post_init__(self) -> None:
         refuse(find_problems(self))

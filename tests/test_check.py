@@ -171,6 +171,27 @@ def an_instance_without_a_role(tank, water, crate):
     holder.instance_collection.objects.link(crate)
 
 
+@says('Rig: "Rig" has a driver that fails, and so moves nothing; mend')
+def a_broken_driver(tank, water, crate):
+    crate.flotsam.role, crate.parent = "OBSTACLE", empty("Rig")
+    crate.parent.driver_add("location", 0).driver.expression = "frame / missing"
+
+
+@says('Tank: "Tank" keeps the gravity of its first frame; animate a Wind')
+def keyed_gravity(tank, water, crate):
+    key(bpy.context.scene, "gravity", {1: -9.81, 5: 0}, 2)
+
+
+@says('Plane: "Plane" will not follow the body "Crate"; a constraint')
+def an_obstacle_that_tracks_a_body(tank, water, crate):
+    sheet("OBSTACLE").constraints.new("COPY_LOCATION").target = crate
+
+
+@says('Twin: Body "Twin" lies right on "Crate"; move or delete one')
+def a_body_duplicated_in_place(tank, water, crate):
+    cube("Twin", crate.location, crate.scale, "BODY")
+
+
 @pytest.mark.parametrize("spoil", CASES)
 def test_check_says(spoil):
     objects = dam_break()
