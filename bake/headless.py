@@ -1,5 +1,6 @@
 """Baking an exported job, with no Blender."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,7 +40,8 @@ def progress_bar() -> Iterator[Callable[[Run], None]]:
             bars.append(tqdm(total=len(run.wanted), initial=run.done, unit="frame"))
         if run.stage != bars[0].desc:
             bars[0].set_description_str(run.stage)
-        bars[0].update(run.done - bars[0].n)
+        if run.done != bars[0].n or sys.stderr.isatty():  # A log needs no ticking clock.
+            bars[0].update(run.done - bars[0].n)
 
     try:
         yield show

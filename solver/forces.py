@@ -31,14 +31,25 @@ def apply_forces(
         max(0 if is_thick else SHEAR_GAIN * units.viscosity, _LEAST_VISCOSITY * world.pace) * dt
     )
     hyperviscous = min(_HYPERVISCOSITY * world.pace * dt, LARGEST_HYPERVISCOUS)
-    lively = _LIVELY * world.pace + 1e-9
-    strengths = Strengths(viscous, hyperviscous, _SOFTENING * dt, dt, _LOOSENING * dt, lively)
+    strengths = _softening(world, dt)._replace(viscous=viscous, hyperviscous=hyperviscous)
     loose = _round_immersed(world, links)
     particles.velocity = stressed(particles, near, strengths, loose, units.gravity * dt)
     pull_surface(world, near, dt)
     if is_thick:
         thicken(world, near, motion, dt, particles.pressure)
     rub(world, near, motion, links, np.full(len(particles), dt, np.float32), is_thick)
+
+
+def soften_for_bodies(world: World, near: Neighbourhood, links: Links, dt: float) -> None:
+    """For WCSPH and PBF, which are spared the cost while no body is wet."""
+    if len(links.particle):
+        strengths, loose = _softening(world, dt), _round_immersed(world, links)
+        world.particles.velocity = stressed(world.particles, near, strengths, loose, np.zeros(3))
+
+
+def _softening(world: World, dt: float) -> Strengths:
+    lively = _LIVELY * world.pace + 1e-9
+    return Strengths(0.0, 0.0, _SOFTENING * dt, dt, _LOOSENING * dt, lively)
 
 
 def _round_immersed(world: World, links: Links) -> Floats:

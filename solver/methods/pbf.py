@@ -11,6 +11,7 @@ import numpy as np
 from ..access import gather, load, store
 from ..arrays import Floats
 from ..compiler import helper, parallel, prange, signed
+from ..forces import soften_for_bodies
 from ..neighbours import Pairs, row_of
 from ..rubbing import rub
 from ..smoothing import SUPPORT
@@ -45,6 +46,7 @@ from ..world import Neighbourhood, World
 _TOP_STRIDE = 1.2
 _WAVE_STRIDE = 0.5
 _LONGEST_PROBE = 0.3
+_EASING = 0.25  # The most old compression that is undone, for each spacing that a wave covers.
 _RELAXATION = 0.15  # ξ
 _ARTIFICIAL = 0.1  # k
 _XSPH = 0.05  # Times the liquid's pace.
@@ -71,8 +73,10 @@ def step(world: World, seconds: float) -> Step:
     contacts = world.solids.contacts(probe, near.active)
     wall, links = contacts.wall, link_bodies(probe, contacts, motion)
     _find_hidden(probe, contacts, motion, dt, hidden)
+    # What a long step left unsolved would otherwise be flung apart in a short one.
+    rest = np.maximum(near.density - np.float32(_EASING * max(wave_speed, world.pace) * dt), 1)
     for _ in range(world.settings.iterations):
-        _find_multipliers(position, probe, pairs, wall, hidden, impulse, gain, wish)
+        _find_multipliers(position, probe, pairs, wall, hidden, rest, impulse, gain, wish)
         if len(links.particle):
             position[links.particle, 3] = impulse[links.particle]
             let_bodies_answer(links, position, gain, wish)
@@ -98,6 +102,7 @@ def _apply_forces(world: World, near: Neighbourhood, motion: Motion, dt: float) 
         _smooth(particles.position, particles.velocity, near.pairs, share / sweeps, fall, smoothed)
         particles.velocity = smoothed
     links = link_bodies(particles.position, near.contacts, motion)
+    soften_for_bodies(world, near, links, dt)
     if is_thick:
         thicken(world, near, motion, dt, particles.pressure)
     rub(world, near, motion, links, np.full(len(particles), dt, np.float32), is_thick)
@@ -158,6 +163,7 @@ def _find_multipliers(
     pairs: Pairs,
     wall: Floats,
     hidden: Floats,
+    rest: Floats,
     impulse: Floats,
     gain: Floats,
     wish: Floats,
@@ -178,7 +184,8 @@ def _find_multipliers(
         walls = _WALL_SHARE * max(hidden[i] + dot(inward, x_i - load(probe, i)), 0.0)
         own = total(gradients) + inward
         gain[i] = 1 / (dot(own, own) + total(squares) + _RELAXATION)
-        wish[i] = impulse[i] + gain[i] * (total(weights) + SUPPORT**6 / _POLY6_SUM + walls - _REST)
+        density = total(weights) + SUPPORT**6 / _POLY6_SUM + walls
+        wish[i] = impulse[i] + gain[i] * (density - _REST * rest[i])
 
 
 @parallel

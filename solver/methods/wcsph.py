@@ -13,6 +13,7 @@ from ..access import gather, load, load_lanes, scatter, store
 from ..arrays import Flags, Floats, Ints
 from ..cells import separate_runs
 from ..compiler import chunk, chunks, helper, parallel, prange
+from ..forces import soften_for_bodies
 from ..neighbours import Pairs, row_of
 from ..rubbing import rub
 from ..solids.contacts import Contacts
@@ -29,6 +30,7 @@ _STRIDE = 0.5  # Spacings that a particle may cover between two updates.
 _FORESIGHT = 2.0  # Steps over which a rising density is carried on, to wake a particle in time.
 _FIXED_MARGIN = 1.25  # For impacts, which compress the liquid and so speed its sound up.
 _DENSEST = 1.01  # What the expected speeds compress the liquid to.
+_USUAL_PRESSURE = 0.02  # Of ρc².
 _BULK_VISCOSITY = 0.15  # Times c·d. It damps sound and leaves shear alone.
 
 
@@ -93,6 +95,9 @@ def step(world: World, seconds: float) -> Step:
 
     if not individual or world.ticks % BEAT == 0:
         pull_surface(world, near, dt * (BEAT if individual else 1))
+    if world.ticks % BEAT == 0:
+        soften_for_bodies(world, near, links, dt * BEAT)
+        velocity = particles.velocity
     kick = np.zeros_like(velocity)
     _deal(*separate_runs(near.cells), position, velocity, near.pairs, contacts.wall, terms, kick)
     rub(world, near, motion, links, particles.waited, is_thick)
@@ -180,7 +185,13 @@ def _set_terms(
 ) -> None:
     """q = Δt·(p/ρ² + β·c·dρ/dt), ν = ν₀ + α·c/10 (Monaghan 2005), and the steps a second needed."""
     dt, sound = medium.dt, medium.sound * sound_at(rho, toe)
-    terms.pressure[i] = pressure_of(rho, toe) * (medium.sound / rho) ** 2
+    pressure = pressure_of(rho, toe) / rho**2
+    # A pinched particle is set down among others. That is no compression, and must not explode,
+    # so a pressure past the usual can only be built up by closing in.
+    earned = terms.pressure[i] / medium.sound**2 + waited * max(2 * closing, closing / 2)
+    if pressure > max(earned, _USUAL_PRESSURE):
+        pressure, sound = max(earned, _USUAL_PRESSURE), medium.sound
+    terms.pressure[i] = pressure * medium.sound**2
     # A pressure that has only just risen has not acted for all of the wait.
     held = min(waited, max(medium.courant / sound, dt))
     if rho > 1:
