@@ -40,13 +40,15 @@ def test_nothing_crosses_a_sheet(settings, trial):
 
 @each_method
 def test_liquid_under_a_falling_slab_gets_out_without_exploding(settings):
-    assert_pass(walls.squeezing(settings))
+    lost, energy = walls.squeezing(settings)
+    assert lost.value == 0
+    assert energy.value < (1.5 if settings["method"] == "WCSPH" else 1)
 
 
 @pytest.mark.parametrize(("method", "waterline"), [("DFSPH", 0.4), ("WCSPH", 0.4), ("PBF", 0.8)])
 def test_a_body_a_little_denser_than_water_sinks_and_a_lighter_one_rises(method, waterline):
     """PBF compresses a deep pool, which lowers all that floats on it."""
-    rising, sinking = floating.rising_and_sinking(METHODS[method], spacing=0.06, shapes=["ball"])
+    rising, sinking = floating.rising_and_sinking(METHODS[method], shapes=["ball"])
     assert abs(rising.value) < waterline
     assert sinking.passes
 

@@ -101,6 +101,14 @@ def test_the_worker_ends_with_its_parent_and_a_second_writer_is_refused(tmp_path
         assert len(Cache(tmp_path).particles(3).id)
 
 
+def test_a_farm_may_turn_progress_bars_off(tmp_path, monkeypatch):
+    monkeypatch.setenv("TQDM_DISABLE", "1")
+    create_bake(tmp_path, dam(0.08, 3))
+    process = command("bake", tmp_path)
+    assert "%" not in process.communicate()[0]
+    assert (process.returncode, Cache(tmp_path).frames) == (0, [1, 2, 3])
+
+
 def test_an_unstable_rebake_names_its_frame_and_leaves_the_last_bake(tmp_path):
     before = content(written(tmp_path, dam(frames=2)).cache_dir)
     bullet = Liquid("Bullet", cuboid((0.3, 0.2, 0.3), 0.2), (100, 0, 0))

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from ..compiler import helper
 
 _QUARTER, _HALF = 0.24, 0.48  # Of the sound speed, with a little to spare.
+# Past this density, which only a crushed film reaches, sound would outrun the step that was picked.
+_STIFFEST = 1.07
 
 
 class Toe(NamedTuple):
@@ -24,18 +26,19 @@ SOFT_TOE = Toe(0.008, 0.012)
 
 @helper
 def pressure_of(density: float, toe: Toe) -> float:
-    """p/c²: the toe's part, and Tait's (ρ⁷ − 1)/7. There is no tension."""
+    """p/c²: the toe's part, and Tait's (ρ⁷ − 1)/7, which goes on as a line. There is no tension."""
     softest = min(max(density - 1, 0.0), toe.quarter)
     soft = min(max(density - 1 - toe.quarter, 0.0), toe.half)
     rho = max(density - toe.quarter - toe.half, 1.0)
+    beyond, rho = max(rho - _STIFFEST, 0.0), min(rho, _STIFFEST)
     cube = rho * rho * rho
-    return _QUARTER**2 * softest + _HALF**2 * soft + (cube * cube * rho - 1) / 7
+    return _QUARTER**2 * softest + _HALF**2 * soft + (cube * cube * (rho + 7 * beyond) - 1) / 7
 
 
 @helper
 def sound_at(density: float, toe: Toe) -> float:
     """√(dp/dρ) over c."""
-    rho = max(density, 1.0) - toe.quarter - toe.half
+    rho = min(max(density, 1.0) - toe.quarter - toe.half, _STIFFEST)
     if rho >= 1:
         return rho * rho * rho
     return _HALF if density >= 1 + toe.quarter else _QUARTER
