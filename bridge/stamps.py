@@ -156,7 +156,8 @@ def _node_inputs(modifier: Any) -> Iterator[tuple[str, Any]]:
     for item in group.interface.items_tree if group else ():
         name = getattr(item, "identifier", "")
         if hasattr(modifier, "properties"):
-            if hasattr(socket := getattr(modifier.properties.inputs, name, None), "value"):
+            socket: Any = getattr(modifier.properties.inputs, name, None)
+            if hasattr(socket, "value"):
                 yield _path(socket, "value"), socket.value
         elif name in modifier:
             yield f'{modifier.path_from_id()}["{name}"]', modifier[name]

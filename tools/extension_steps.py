@@ -38,7 +38,7 @@ def render(blend: str) -> None:
     scene.render.engine, scene.render.film_transparent = "CYCLES", True
     scene.render.resolution_percentage, scene.render.motion_blur_shutter = 15, 1.0
     scene.cycles.samples, scene.cycles.use_denoising = 32, False
-    soft = []
+    soft: list[int] = []
     for scene.render.use_motion_blur in (False, True):
         blender.ops.render.render()
         path = str(Path(blend).with_name(f"{len(soft)}.png"))

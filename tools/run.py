@@ -18,12 +18,12 @@ def lint(python: Path) -> int:
     with tempfile.TemporaryDirectory() as folder:
         # mypy names a package after its folder, and a checkout may be called anything.
         Path(folder, "flotsam").symlink_to(ROOT)
-        mypy = ["mypy", f"--config-file={ROOT / 'pyproject.toml'}", "--cache-dir=.mypy_cache"]
+        Path(folder, "tools").symlink_to(ROOT / "tools")
+        mypy = ["mypy", f"--config-file={ROOT / 'pyproject.toml'}", "flotsam", "tools"]
         checks = [
             (ROOT, ["ruff", "check"]),
             (ROOT, ["ruff", "format", "--check"]),
-            (Path(folder), [*mypy, "--exclude=/(tests|tools|benchmarks|build)/", "flotsam"]),
-            (ROOT, [*mypy, "tools"]),
+            (Path(folder), [*mypy, "--exclude=flotsam/(tests|tools|benchmarks|build)/"]),
         ]
         return max(subprocess.call([python, "-m", *check], cwd=cwd) for cwd, check in checks)
 
