@@ -23,7 +23,8 @@ _LONELY = 0.42  # Density. A particle alone has 0.32, and a sheet one particle t
 _SPARSE = 0.75  # Particles below this density count for more, so that threads hold together.
 _MIRRORED = 1.2  # Spacings from a wall.
 # A wall adds to the density also above the waterline, so the particles beside it lie a little low.
-_IMAGE = 1.5  # Each reflection multiplies a volume by this, to make up for that.
+_IMAGE = 1.75  # Each reflection multiplies a volume by this, to make up for that.
+_BACKING = 0.12  # Density that each wall's images add, or a waterline would pass for a thin sheet.
 _THIN, _THICK = 0.72, 0.86  # Densities between which smoothing fades in.
 _ROUNDS = 4.5  # At a smoothing of 1, for each vertex in a square spacing.
 _BALL = icosphere()
@@ -36,7 +37,8 @@ def build_surface(flow: Flow, solids: list[Placed], settings: DomainSettings) ->
     volume = np.maximum(_SPARSE / flow.density[source], 1) * _IMAGE**reflections
     vertices, triangles = march(cloud, volume.astype(np.float32), side)
     # The fourth lanes carry the density and the vorticity.
-    cloud.position[:, 3], carried = flow.density[source], flow.velocity[source]
+    cloud.position[:, 3] = flow.density[source] + _BACKING * np.log2(np.bincount(source)[source])
+    carried = flow.velocity[source]
     carried[:, 3] = flow.vorticity[source]
     values, density, nearest = _read(cloud, carried, vertices)
     anchors = source[nearest]

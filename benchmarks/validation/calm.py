@@ -30,22 +30,10 @@ def still_pools(settings):
 
 
 def pressure_slope(world):
-    """Over ρg, of the pressure that particles away from walls and surface exert on each other.
-
-    That is the virial p·tr(M)/3, with M = −Σ_j x_ij ⊗ ∇W_ij. The solver's own p reads 6 % more.
-    """
-    near = world.survey()
-    (row, other, slope), position = near.pairs, world.particles.position[:, :3]
-    inner = np.flatnonzero(
-        (position[:, 2] < position[:, 2].max() - 2) & (near.contacts.touched == 0)
-    )
-    inner = inner[::7]
-    traces = [
-        -((position[i] - position[other[a:b]]) ** 2).sum(axis=1) @ slope[a:b]
-        for i, (a, b) in zip(inner, row[inner], strict=True)
-    ]
-    exerted = world.particles.pressure[inner] * traces / 3
-    return -np.polyfit(position[inner, 2], exerted, 1)[0] / world.units.weight
+    """Over ρg, of the pressure of the particles away from the walls and the surface."""
+    touched, height = world.survey().contacts.touched, world.particles.position[:, 2]
+    inner = (height < height.max() - 2) & (touched == 0)
+    return -np.polyfit(height[inner], world.particles.pressure[inner], 1)[0] / world.units.weight
 
 
 def stillness(scene, depth=0.61):
