@@ -39,7 +39,9 @@ def test_an_inflow_raises_the_level_by_its_litres_also_under_water(depth, method
     scene = pool((0.6, 0.6, 1.2), depth, 0.05, 60, **METHODS[method])
     frames = run(replace(scene, inflows=(Inflow("Tap", DISC, speeds),)))
     poured = np.pi * 0.01 * 1.5
-    assert frames[-1].stats["emitted"] * 0.05**3 == pytest.approx(poured, rel=0.03)
+    delivered = frames[-1].stats["emitted"] * 0.05**3 / poured
+    print(f"{delivered:.3f} of the stated litres")
+    assert delivered == pytest.approx(1, abs=0.03)
     assert len(np.unique(frames[-1].id)) == len(frames[0].id) + frames[-1].stats["emitted"]
     volume = 2 * 0.36 * np.mean([frame.position[:, 2].mean() for frame in frames[-12:]])
     assert volume == pytest.approx(len(frames[-1].id) * 0.05**3, rel=0.05)
