@@ -50,11 +50,11 @@ def swings(time, height):
     )
 
 
-def kramer(settings, data):
+def kramer(settings, data, spacing=0.03):
     _, times, (_, measured, _) = read(data / "kramer_2021_sphere_heave_05D.csv")
     sphere = ball((1, 1, 1.05), 0.15)
     bodies = [body(sphere, 7.056 / sphere.signed_volume)]
-    scene = pool((2, 2, 1.4), 0.9, 0.03, 49, bodies, **settings)
+    scene = pool((2, 2, 1.4), 0.9, spacing, 49, bodies, **settings)
     drop = [(frame.moves[0] @ (1, 1, 1.05, 1))[2] for frame in Simulation(scene).frames()]
     time, height = np.arange(len(drop)) / 24, (np.array(drop) - 0.9) / 0.15
     shown = times <= time[-1]
