@@ -44,7 +44,7 @@ def largest_stable(stepping):
 
 def main():
     names = ("FIXED", "ADAPTIVE", "INDIVIDUAL")
-    scenes = {name: scene(name, largest_stable(name), 0.02) for name in names}
+    scenes = {name: scene(name, largest_stable(name), 0.03) for name in names}
     adaptive = scenes["ADAPTIVE"]
     slower = replace(adaptive.settings, sound_speed=adaptive.sound_speed / 2)
     scenes["ADAPTIVE, half the sound speed"] = replace(adaptive, settings=slower)
