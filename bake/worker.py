@@ -5,7 +5,6 @@ import os
 import sys
 import threading
 import time
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -63,13 +62,15 @@ def bake(folder: Path, count: int, reporter: Reporter) -> None:
         simulation = Simulation(
             writer.scene, state if state and int(state["frame"]) in simulated else None
         )
-        for frame in islice(simulation.frames(), wanted.stop - simulation.number):
-            if frame.number not in simulated:
-                writer.write(frame)
+        for number in range(simulation.number, wanted.stop):
+            if simulation.number < number:
+                simulation.advance()
+            if number not in simulated:
+                writer.write(simulation.frame())
             save_checkpoint(simulation.state(), folder)
-            if frame.number != wanted.start:  # The first frame is no proof that a bake works.
+            if number != wanted.start:  # The first frame is no proof that a bake works.
                 publish_bake(folder)
-            reporter.finished(frame.number)
+            reporter.finished(number)
     publish_bake(folder)
 
 

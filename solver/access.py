@@ -8,11 +8,14 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from .vectors import LANES, LANES_IR, WIDTH, VecType, shuffle, splat
+from .vectors import LANES, LANES_IR, WIDTH, VecType, lane_wise, shuffle, splat
 
 _INT32 = ir.IntType(32)
 _INTS_IR = ir.VectorType(_INT32, WIDTH)
+_SHORTS_IR = ir.VectorType(ir.IntType(16), WIDTH)
 _ROW_IR = ir.VectorType(ir.FloatType(), 4)
+_FRACTIONS = 2.0**15  # An array of int16 holds numbers between −1 and 1, in this many parts.
+_AHEAD = 384  # Pairs. Their list is too long for the cache, so it is fetched before it is needed.
 
 # For each bit mask of lanes, the set lanes first.
 _SET_LANES = np.argsort(1 - (np.arange(256)[:, None] >> np.arange(WIDTH) & 1), kind="stable")
@@ -31,11 +34,23 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, array: int
 
 
 def _read(builder: Any, address: Any, kind: Any) -> Any:
-    return builder.load(builder.bitcast(address, kind.as_pointer()), align=4)
+    return builder.load(builder.bitcast(address, kind.as_pointer()), align=2)
 
 
 def _write(builder: Any, address: Any, value: Any) -> None:
-    builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=4)
+    builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=2)
+
+
+def _whole(builder: Any, lanes: Any) -> Any:
+    """Keep LLVM from taking a vector apart, which costs more than the lanes that it would save."""
+    return lane_wise(builder, "arithmetic.fence", lanes)
+
+
+def _fetch_ahead(builder: Any, address: Any) -> None:
+    target = builder.bitcast(builder.gep(address, [_INT32(_AHEAD)]), cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [target.type, *[_INT32] * 3])
+    prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(prefetch, [target, _INT32(0), _INT32(3), _INT32(1)])
 
 
 def _row_address(builder: Any, table: Any, indices: Any, lane: int) -> Any:
@@ -84,22 +99,54 @@ def store(_: Any, rows: Any, i: Any, value: Any) -> Any:
 
 @intrinsic
 def load_lanes(_: Any, numbers: Any, k: Any) -> Any:
-    """`numbers[k : k + 8]`, of float32."""
+    """`numbers[k : k + 8]`, of float32 or of fractions."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _read(builder, _address(context, builder, signature, values, 0, 1), LANES_IR)
+        address = _address(context, builder, signature, values, 0, 1)
+        if numbers.dtype != types.int16:
+            return _read(builder, address, LANES_IR)
+        _fetch_ahead(builder, address)
+        parts = builder.sitofp(_read(builder, address, _SHORTS_IR), LANES_IR)
+        return _whole(builder, builder.fmul(parts, LANES_IR([1 / _FRACTIONS] * WIDTH)))
 
     return LANES(numbers, k), lower
 
 
 @intrinsic
 def store_lanes(_: Any, numbers: Any, k: Any, lanes: Any) -> Any:
-    """Write `numbers[k : k + 8]`, of float32."""
+    """Write `numbers[k : k + 8]`, of float32 or of fractions."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        _write(builder, _address(context, builder, signature, values, 0, 1), values[2])
+        value = values[2]
+        if numbers.dtype == types.int16:
+            parts = builder.fmul(value, LANES_IR([_FRACTIONS] * WIDTH))
+            value = builder.fptosi(lane_wise(builder, "rint", parts), _SHORTS_IR)
+        _write(builder, _address(context, builder, signature, values, 0, 1), value)
 
     return types.void(numbers, k, lanes), lower
+
+
+@intrinsic
+def load_twice(_: Any, rows: Any, i: Any) -> Any:
+    """Row i of an (n, 4) float32 array, in both halves of `Lanes`."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        table = context.make_array(rows)(context, builder, values[0]).data
+        first = builder.shl(context.cast(builder, values[1], i, types.intp), cgutils.intp_t(2))
+        row = _read(builder, builder.gep(table, [first]), _ROW_IR)
+        return _whole(builder, shuffle(builder, row, row, [0, 1, 2, 3] * 2))
+
+    return LANES(rows, i), lower
+
+
+@intrinsic
+def fetch_ahead(_: Any, index: Any, k: Any) -> Any:
+    """Ask for the pairs that come well after pair k. `gather` does so itself."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        _fetch_ahead(builder, _address(context, builder, signature, values, 0, 1))
+
+    return types.void(index, k), lower
 
 
 @intrinsic
@@ -113,8 +160,9 @@ def gather(_: Any, rows: Any, index: Any, k: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         table = context.make_array(rows)(context, builder, values[0]).data
-        indices = _address(context, builder, signature, values, 1, 2)
-        read = [_read(builder, _row_address(builder, table, indices, n), _ROW_IR) for n in range(8)]
+        listed = _address(context, builder, signature, values, 1, 2)
+        _fetch_ahead(builder, listed)
+        read = [_read(builder, _row_address(builder, table, listed, n), _ROW_IR) for n in range(8)]
         paired = [shuffle(builder, read[n], read[n + 4], list(range(WIDTH))) for n in range(4)]
         x, y, z, w = _transposed(builder, paired)
         xyz = cgutils.make_anonymous_struct(builder, [x, y, z])
@@ -129,13 +177,13 @@ def scatter(_: Any, rows: Any, index: Any, k: Any, value: Any, floor: Any) -> An
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         table = context.make_array(rows)(context, builder, values[0]).data
-        indices = _address(context, builder, signature, values, 1, 2)
+        listed = _address(context, builder, signature, values, 1, 2)
         x, y, z = cgutils.unpack_tuple(builder, values[3], 3)
         w = splat(builder, context.cast(builder, values[4], floor, types.float32))
         for lane, change in enumerate(_transposed(builder, [x, y, z, w]) * 2):
             first = lane // 4 * 4
             change = shuffle(builder, change, change, list(range(first, first + 4)))
-            address = _row_address(builder, table, indices, lane)
+            address = _row_address(builder, table, listed, lane)
             row = _read(builder, address, _ROW_IR)
             most = builder.select(builder.fcmp_ordered(">", row, change), row, change)
             _write(
@@ -158,25 +206,34 @@ def lanes_below(_: Any, lanes: Any, limit: Any) -> Any:
 
 
 @intrinsic
-def append(_: Any, index: Any, numbers: Any, end: Any, bits: Any, first: Any, lanes: Any) -> Any:
-    """Append `first + lane` to `index`, and the lane's value to `numbers`, for each set bit.
+def append(_: Any, numbers: Any, end: Any, bits: Any, lanes: Any) -> Any:
+    """Write the lanes whose bits are set to `numbers[end:]`, bit for bit, and return the new end.
 
-    Returns the new end. There is no branch: eight entries are written, whatever the bits.
+    There is no branch: eight entries are written, whatever the bits.
     """
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         orders = ir.ArrayType(_INT32, _SET_LANES.size)(_SET_LANES.ravel().tolist())
         table = context.insert_unique_const(builder.module, "set_lanes", orders)
-        row = builder.mul(values[3], values[3].type(WIDTH))
-        order = _read(builder, builder.gep(table, [_INT32(0), row]), _INTS_IR)
+        row = builder.mul(values[2], values[2].type(WIDTH))
+        order = _whole(builder, _read(builder, builder.gep(table, [_INT32(0), row]), LANES_IR))
+        order = builder.bitcast(order, _INTS_IR)
         packed = LANES_IR(ir.Undefined)
         for lane in map(_INT32, range(WIDTH)):
-            picked = builder.extract_element(values[5], builder.extract_element(order, lane))
+            picked = builder.extract_element(values[3], builder.extract_element(order, lane))
             packed = builder.insert_element(packed, picked, lane)
-        base = splat(builder, context.cast(builder, values[4], first, types.uint32))
-        indices = builder.add(base, order)
-        _write(builder, _address(context, builder, signature, values, 0, 2), indices)
-        _write(builder, _address(context, builder, signature, values, 1, 2), packed)
-        return builder.add(values[2], builder.ctpop(values[3]))
+        _write(builder, _address(context, builder, signature, values, 0, 1), packed)
+        return builder.add(values[1], builder.ctpop(values[2]))
 
-    return types.intp(index, numbers, types.intp, types.intp, first, lanes), lower
+    return types.intp(numbers, types.intp, types.intp, lanes), lower
+
+
+@intrinsic
+def indices(_: Any, first: Any, step: Any) -> Any:
+    """`Lanes` with the bits of the uint32 first + step·lane, to be stored and not reckoned with."""
+
+    def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        steps = builder.mul(splat(builder, values[1]), _INTS_IR(list(range(WIDTH))))
+        return builder.bitcast(builder.add(splat(builder, values[0]), steps), LANES_IR)
+
+    return LANES(types.uint32, types.uint32), lower

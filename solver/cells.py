@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats, Ints
-from .compiler import helper, parallel, prange, serial, shuffled
+from .compiler import helper, parallel, prange, serial
 from .smoothing import SUPPORT
 
 _DIGIT_BITS = 10
@@ -23,39 +23,13 @@ class Cells(NamedTuple):
     sheet: int
 
 
-@serial
-def separate_runs(cells: Cells) -> tuple[Ints, Ints]:
-    """Runs of points (r, 2) in nine groups, and where each group starts (10,).
-
-    A run is one row of cells. No two of a group share a neighbour, so they can write to theirs.
-    """
-    found, count, cell = np.empty((len(cells.key), 3), np.int64), 0, 0
-    while cell < len(cells.key) - 1:
-        line = cells.key[cell] // cells.row
-        z, y = divmod(line, cells.sheet // cells.row)
-        found[count, 0], found[count, 2] = cells.start[cell], y % 3 + 3 * (z % 3)
-        cell = first_at_least(cells.key, (line + 1) * cells.row)
-        found[count, 1] = cells.start[cell]
-        count += 1
-    runs, starts = np.empty((count, 2), np.int64), np.zeros(10, np.int64)
-    for group in range(9):
-        end = starts[group]
-        for turn in range(count):
-            run = shuffled(turn, count)
-            if found[run, 2] == group:
-                runs[end, 0], runs[end, 1] = found[run, 0], found[run, 1]
-                end += 1
-        starts[group + 1] = end
-    return runs, starts
-
-
 def sort_by_cell(position: Floats, low: Floats, high: Floats) -> tuple[Ints, Cells]:
     """The stable order that sorts points (n, 4) within a box by cell, and the cells then."""
     # A rim of empty cells keeps the neighbours of one row's end out of the next row.
     nx, ny, nz = (int(extent / SUPPORT) + 3 for extent in high - low)
     keys: Ints = np.empty(len(position), np.int64)
-    _find_keys(position, low - SUPPORT, nx, nx * ny, keys)
-    order: Ints = np.arange(len(keys), dtype=np.uint32)
+    order: Ints = np.empty(len(position), np.uint32)
+    _find_keys(position, low - SUPPORT, nx, nx * ny, keys, order)
     bits = (nx * ny * nz).bit_length()
     width = math.ceil(bits / math.ceil(bits / _DIGIT_BITS))
     for shift in range(0, bits, width):
@@ -78,12 +52,14 @@ def _take(source: NDArray[Any], order: Ints, target: NDArray[Any]) -> None:
 
 
 @parallel
-def _find_keys(position: Floats, corner: Floats, row: int, sheet: int, keys: Ints) -> None:
+def _find_keys(
+    position: Floats, corner: Floats, row: int, sheet: int, keys: Ints, order: Ints
+) -> None:
     for i in prange(len(keys)):
         x = int((position[i, 0] - corner[0]) / SUPPORT)
         y = int((position[i, 1] - corner[1]) / SUPPORT)
         z = int((position[i, 2] - corner[2]) / SUPPORT)
-        keys[i] = x + row * y + sheet * z
+        keys[i], order[i] = x + row * y + sheet * z, i
 
 
 @parallel

@@ -18,8 +18,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Fused multiply-adds only. Full fastmath drops NaN checks, and lets a result depend on how a loop
 # was split among threads.
-_OPTIONS: dict[str, Any] = {"fastmath": {"contract", "nsz"}, "error_model": "numpy"}
-_INTERNAL: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"contract", "nsz"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
+_INTERNAL: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True}
 _ONLY_PRANGE = dict.fromkeys(
     ("comprehension", "reduction", "inplace_binop", "setitem", "numpy", "stencil", "fusion"), False
 )

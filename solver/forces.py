@@ -19,6 +19,7 @@ _HYPERVISCOSITY = 0.012
 _SOFTENING, _LOOSENING = 0.75, 1.05
 _LIVELY = 0.02  # Of the pace.
 _IMMERSED = 0.1  # A body is wet all round if its contacts cancel to within this share.
+_NOWHERE = np.array([[1e9] * 3, [-1e9] * 3])
 
 
 def apply_forces(
@@ -37,7 +38,7 @@ def apply_forces(
     pull_surface(world, near, dt)
     if is_thick:
         thicken(world, near, motion, dt, particles.pressure)
-    rub(world, near, motion, links, np.full(len(particles), dt, np.float32), is_thick)
+    rub(world, near, motion, links, dt, is_thick)
 
 
 def soften_for_bodies(world: World, near: Neighbourhood, links: Links, dt: float) -> None:
@@ -54,6 +55,8 @@ def _softening(world: World, dt: float) -> Strengths:
 
 def _round_immersed(world: World, links: Links) -> Floats:
     """The low and high corner (2, 3) of a box that holds the flow round all immersed bodies."""
+    if not len(links.solid):
+        return _NOWHERE
     net = [np.bincount(links.solid, column) for column in links.push[:, :3].T]
     whole = np.bincount(links.solid, np.linalg.norm(links.push[:, :3], axis=1))
     boxes = world.solids.placement.boxes.reshape(-1, 2, 3)[: len(whole)]

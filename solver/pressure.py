@@ -1,6 +1,6 @@
 """The pressure projection that keeps the liquid from compressing.
 
-Pressure impulses q ≥ 0 change a field u, of velocities or of displacements, by
+Pressure impulses q ≥ 0 change a field u by
 
     Δu_i = −Σ_j (q_i + q_j) ∇W_ij − q_i ∇λ_i,
 
@@ -8,141 +8,191 @@ until the compression that it causes, plus a source, is nowhere positive:
 
     Σ_j (u_i − u_j)·∇W_ij + u_i·∇λ_i + source_i ≤ 0.
 
-The two operators are each other's transpose, so this is a convex problem. It is solved by Jacobi
-iterations with Nesterov's momentum.
+The two operators are each other's transpose, so this is a convex problem. It is solved by
+over-relaxed Gauss-Seidel: each particle in turn mends its own compression, and pushes its
+neighbours at once. A row of eight floats holds two fields, (u, q) for velocities and again for
+displacements, so that the second solve rides along with the first.
 """
 
-import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from .access import gather, load, load_lanes, store
-from .arrays import Floats
-from .compiler import FIXED_POINT, parallel, prange
+from .access import fetch_ahead, load, load_lanes, load_twice, store, store_lanes
+from .arrays import Flags, Floats, Ints
+from .compiler import FIXED_POINT, helper, parallel, prange, routine, serial, signed
 from .neighbours import Pairs, row_of
-from .solids.coupling import Links, let_bodies_answer
-from .vectors import dot, no_lanes, no_vecs, total
+from .solids.coupling import Links, give_way, softness, yielding
+from .tiles import COLOURS, tiles_of
+from .vectors import WIDTH, Lanes, dot, fourths, lane_of, no_lanes, side_by_side, vec
 from .world import Neighbourhood
 
-_RELAXATION = 0.5
+_LEAST_SWEEPS, _MOST_SWEEPS = 2, 200
+_RELAXATION, _SHIFT_RELAXATION = np.float32(1.35), np.float32(0.5)  # ω, for each field
+# A larger q would move particles further than the kernel's gradient holds.
+_LARGEST_SHIFT = np.float32(0.04)
+_NONE = cast(float, np.float32(0))
+_WORST_ERROR = 1e3  # Tolerances, for one particle: the sum must fit its integer.
+_AXES = np.array([1, 1, 1, 0] * 2, np.float32)  # The lanes that hold u.
 
 
-class Goal(NamedTuple):
-    """When a solve stops."""
-
-    tolerance: float  # on the mean error, in the units of the source
-    least: int  # iterations
-    most: int
-    cap: float = math.inf  # on q
+class Problem(NamedTuple):
+    position: Floats  # (n, 4) with nothing in the fourth lane
+    fields: Floats  # (8n,) for each particle, velocity and q, displacement and q
+    source: Floats  # (n, 2)
+    own: Floats  # (n, 4) Σ_j ∇W_ij + ∇λ_i, and the stiffness
 
 
-class Projection:
-    """The operators for one arrangement of particles."""
+def empty_problem(position: Floats) -> Problem:
+    fields, source = _aligned(WIDTH * len(position)), np.empty((len(position), 2), np.float32)
+    return Problem(position, fields, source, np.empty_like(position))
 
-    def __init__(self, position: Floats, near: Neighbourhood) -> None:
-        self._position, self._pairs, self._wall = position, near.pairs, near.contacts.wall
-        self._gain = np.empty(len(position), np.float32)
-        _find_gains(position, near.pairs, self._wall, _RELAXATION, self._gain)
-        self.iterations = 0
 
-    def solve(
-        self, field: Floats, source: Floats, impulse: Floats, goal: Goal, links: Links | None = None
-    ) -> Floats:
-        """The projected `field` (n, 4). `impulse` (n,) holds a first guess, and then the answer.
+@serial
+def _aligned(count: int) -> Floats:
+    """Numba, unlike NumPy, starts an array on 32 bytes. So no row lies across two cache lines."""
+    return np.empty(count, np.float32)
 
-        Bodies yield through their `links`; without them, all solids are immovable.
-        """
-        position, pairs, wall, gain = self._position, self._pairs, self._wall, self._gain
-        result, wish = np.empty_like(field), np.empty_like(impulse)
-        set_fourth_lane(position, impulse)
-        run, last_error = 0, math.inf
-        for iteration in range(1, goal.most + 1):
-            push(position, pairs, wall, field, result)
-            _find_wishes(position, pairs, wall, result, source, gain, wish)
-            if links is not None and len(links.particle):
-                let_bodies_answer(links, position, gain, wish)
-            momentum, scale = run / (run + 3), 1 / goal.tolerance
-            error = _extrapolate(wish, gain, momentum, scale, goal.cap, impulse, position)
-            self.iterations += 1
-            if error <= FIXED_POINT * len(impulse) and iteration >= goal.least:
-                break
-            # Momentum that has carried past the answer starts again from nothing.
-            run, last_error = run + 1 if error < last_error else 0, error
-        set_fourth_lane(position, impulse)
-        push(position, pairs, wall, field, result)
-        return result
+
+def project(problem: Problem, near: Neighbourhood, links: Links, tolerance: float) -> int:
+    """Solve in place, from the first guess of q in `fields`. Returns the number of sweeps.
+
+    `tolerance` is on the velocities' mean error, in the units of their source. Bodies yield to the
+    velocities' impulses through their `links`.
+    """
+    count, pairs, (runs, starts) = len(problem.position), near.pairs, tiles_of(near.cells)
+    longest, wet = _start(problem, pairs, near.contacts.wall), np.zeros(count, np.bool_)
+    wet[links.particle] = True
+    for sweep in range(1, _MOST_SWEEPS + 1):
+        error = _sweep(problem, pairs, 1 / tolerance, runs, starts, wet, longest) / FIXED_POINT
+        if len(links.particle):
+            error += _sweep_wet(problem, pairs, links, longest) / tolerance
+        if error <= count and sweep >= _LEAST_SWEEPS:
+            break
+    return sweep
 
 
 @parallel
-def set_fourth_lane(rows: Floats, values: Floats) -> None:
-    for i in prange(len(rows)):
-        rows[i, 3] = values[i]
+def _start(problem: Problem, pairs: Pairs, wall: Floats) -> int:
+    """Apply the first guess, and find `own`. Returns the length of the longest row."""
+    longest = 0
+    for i in prange(len(wall)):
+        longest = max(longest, _start_one(problem, pairs, wall, signed(i)))
+    return longest
 
 
-@parallel
-def _find_gains(position: Floats, pairs: Pairs, wall: Floats, rate: float, gain: Floats) -> None:
-    """ω / (|Σ_j ∇W_ij + ∇λ_i|² + Σ_j |∇W_ij|²): DFSPH's factor α (Bender & Koschier 2015)."""
-    row, other, slope = pairs
-    for i in prange(len(position)):
-        x_i, gradients, squares = load(position, i), no_vecs(), no_lanes()
+@helper
+def _start_one(problem: Problem, pairs: Pairs, wall: Floats, i: int) -> int:
+    """The stiffness |Σ_j ∇W_ij + ∇λ_i|² + Σ_j |∇W_ij|² is 1/α in Bender & Koschier (2015)."""
+    (position, fields, _, own), (row, other, slope) = problem, pairs
+    x_i, sums, squares, pushes = load_twice(position, i), no_lanes(), no_lanes(), no_lanes()
+    for k in row_of(row, i):
+        fetch_ahead(other, k)
+        g = load_lanes(slope, k)
+        for lane in range(WIDTH):
+            j = other[np.uint64(k + lane)]
+            gradient = (x_i - load_twice(position, j)) * lane_of(g, lane)
+            sums += gradient
+            squares += gradient * gradient
+            pushes += gradient * fourths(load_lanes(fields, WIDTH * j))
+    whole = vec(lane_of(sums, 0), lane_of(sums, 1), lane_of(sums, 2)) + load(wall, i)
+    store(own, i, whole)
+    own[i, 3] = max(dot(whole, whole) + _sum_of_half(squares, 0), 0.1)
+    u_i = load_lanes(fields, WIDTH * i)
+    store_lanes(fields, WIDTH * i, u_i - pushes - _own(own, i) * fourths(u_i))
+    return signed(row[i, 1]) - signed(row[i, 0])
+
+
+@helper
+def _sum_of_half(lanes: Lanes, half: int) -> float:
+    return lane_of(lanes, 4 * half) + lane_of(lanes, 4 * half + 1) + lane_of(lanes, 4 * half + 2)
+
+
+@helper
+def _own(own: Floats, i: int) -> Lanes:
+    return load_twice(own, i) * load_lanes(_AXES, 0)
+
+
+@helper
+def _mend(
+    problem: Problem, pairs: Pairs, i: int, relief: float, soft: float, gradients: Floats
+) -> tuple[float, float]:
+    """q_i += ω·(compression + source)/stiffness, within its bounds, and Δu for that change.
+
+    Bodies have already taken `relief` off the compression, and add `soft` to the stiffness.
+    `gradients` is room for a row's ∇W. Returns the change of the velocity's q, and the error.
+    """
+    (position, fields, source, own), (row, other, slope) = problem, pairs
+    x_i, u_i, own_i = load_twice(position, i), load_lanes(fields, WIDTH * i), _own(own, i)
+    even, odd, first = own_i * u_i, no_lanes(), signed(row[i, 0])
+    for k in row_of(row, i):
+        fetch_ahead(other, k)
+        g = load_lanes(slope, k)
+        for lane in range(WIDTH):
+            j = other[np.uint64(k + lane)]
+            gradient = (x_i - load_twice(position, j)) * lane_of(g, lane)
+            store_lanes(gradients, WIDTH * (k - first + lane), gradient)
+            even, odd = odd, even - gradient * load_lanes(fields, WIDTH * j)  # Two sums overlap.
+    closing, q, shift_q, stiffness = even + odd, lane_of(u_i, 3), lane_of(u_i, 7), own[i, 3]
+    excess = _sum_of_half(closing, 0) + source[i, 0] - relief
+    change = max(excess * (_RELAXATION / (stiffness + soft)), -q)
+    shift = (_sum_of_half(closing, 1) + source[i, 1]) * (_SHIFT_RELAXATION / stiffness)
+    shift = min(max(shift, -shift_q), _LARGEST_SHIFT - shift_q)
+    if change or shift:
+        changes = side_by_side(change, shift)
         for k in row_of(row, i):
-            gradient = (x_i - gather(position, other, k)[0]) * load_lanes(slope, k)
-            gradients += gradient
-            squares += dot(gradient, gradient)
-        own = total(gradients) + load(wall, i)
-        gain[i] = rate / max(dot(own, own) + total(squares), 0.1)
+            for lane in range(WIDTH):
+                at = WIDTH * other[np.uint64(k + lane)]
+                push = load_lanes(gradients, WIDTH * (k - first + lane)) * changes
+                store_lanes(fields, at, load_lanes(fields, at) + push)
+        store_lanes(fields, WIDTH * i, u_i + (1.0 - load_lanes(_AXES, 0) - own_i) * changes)
+    return change, abs(change) * (stiffness + soft) * (1 / _RELAXATION)
 
 
 @parallel
-def push(position: Floats, pairs: Pairs, wall: Floats, field: Floats, result: Floats) -> None:
-    """result = field + Δu, for the impulses q in the fourth lane of `position`."""
-    row, other, slope = pairs
-    for i in prange(len(position)):
-        x_i, q_i, pushes = load(position, i), position[i, 3], no_vecs()
-        for k in row_of(row, i):
-            x_j, q_j = gather(position, other, k)
-            pushes += (x_i - x_j) * ((q_i + q_j) * load_lanes(slope, k))
-        store(result, i, load(field, i) - total(pushes) - load(wall, i) * q_i)
-
-
-@parallel
-def _find_wishes(
-    position: Floats,
+def _sweep(
+    problem: Problem,
     pairs: Pairs,
-    wall: Floats,
-    field: Floats,
-    source: Floats,
-    gain: Floats,
-    wish: Floats,
-) -> None:
-    """One Jacobi step, not yet kept from going negative: q_i + gain_i · (compression + source)."""
-    row, other, slope = pairs
-    for i in prange(len(position)):
-        x_i, u_i, closing = load(position, i), load(field, i), no_lanes()
-        for k in row_of(row, i):
-            x_ij, u_ij = x_i - gather(position, other, k)[0], u_i - gather(field, other, k)[0]
-            closing += dot(x_ij, u_ij) * load_lanes(slope, k)
-        excess = total(closing) + dot(u_i, load(wall, i)) + source[i]
-        wish[i] = position[i, 3] + gain[i] * excess
-
-
-@parallel
-def _extrapolate(
-    wish: Floats,
-    gain: Floats,
-    momentum: float,
-    scale: float,
-    cap: float,
-    impulse: Floats,
-    position: Floats,
+    weight: float,
+    runs: Ints,
+    starts: Ints,
+    wet: Flags,
+    longest: int,
 ) -> int:
-    """Take the step, set the next guess ahead of it, and sum the errors times `scale`."""
-    error, zero, most = 0, np.float32(0), np.float32(cap)
-    ahead, weight = np.float32(momentum), np.float32(scale)
-    for i in prange(len(wish)):
-        q = min(max(wish[i], zero), most)
-        error += int(min(abs(q - position[i, 3]) * weight / gain[i], 1e3) * FIXED_POINT)
-        position[i, 3] = min(max(q + ahead * (q - impulse[i]), zero), most)
-        impulse[i] = q
+    """Mend all that touch no body. Returns Σ weight·error, in fixed point."""
+    error = 0
+    for colour in range(COLOURS):
+        for thread in prange(starts.shape[1] - 1):
+            mine = runs[starts[colour, thread] : starts[colour, signed(thread) + 1]]
+            gradients = np.empty(WIDTH * longest, np.float32)
+            error += _sweep_runs(problem, pairs, weight, mine, wet, gradients)
+    return error
+
+
+@routine
+def _sweep_runs(
+    problem: Problem, pairs: Pairs, weight: float, runs: Ints, wet: Flags, gradients: Floats
+) -> int:
+    error = 0
+    for run in range(len(runs)):
+        for i in range(runs[run, 0], runs[run, 1]):
+            if not wet[i]:
+                mended = _mend(problem, pairs, i, _NONE, _NONE, gradients)[1]
+                error += int(min(mended * weight, _WORST_ERROR) * FIXED_POINT)
+    return error
+
+
+@serial
+def _sweep_wet(problem: Problem, pairs: Pairs, links: Links, longest: int) -> float:
+    """Mend those that touch bodies, there and back, and let the bodies answer each at once."""
+    count, error = len(links.particle), 0.0
+    yielded, gradients = np.zeros((links.solid.max() + 1, 6)), np.empty(WIDTH * longest, np.float32)
+    for wet in range(count):
+        give_way(links, wet, problem.fields[WIDTH * links.particle[wet] + 3], yielded)
+    for turn in range(2 * count):
+        wet = min(turn, 2 * count - 1 - turn)
+        relief, soft = yielding(links, wet, yielded), softness(links, wet)
+        change, mended = _mend(problem, pairs, links.particle[wet], relief, soft, gradients)
+        give_way(links, wet, change, yielded)
+        error += mended * (turn < count)
     return error

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from .access import load, store
 from .arrays import Floats
 from .compiler import chunk, chunks, helper, parallel, prange, serial
@@ -16,7 +18,7 @@ _CLING = 2 * 9.81  # m/s², on a film, at a clinging of 1.
 class Rubbing(NamedTuple):
     finish: Floats  # (s, 2) each solid's liquid friction c and clinging k
     density: Floats  # (n,)
-    seconds: Floats  # (n,) how long each particle is rubbed for
+    seconds: Floats  # (n,) how long each particle is rubbed for, or (1,) if all alike
     viscosity: float
     cling: float
 
@@ -26,7 +28,7 @@ def rub(
     near: Neighbourhood,
     motion: Motion,
     links: Links,
-    seconds: Floats,
+    seconds: Floats | float,
     is_thick: bool = False,
 ) -> None:
     """Change the velocities of the particles that touch solids, and of the bodies.
@@ -34,11 +36,12 @@ def rub(
     If the liquid `is_thick`, its viscous drag on solids that it cannot move has been seen to.
     """
     units, position, velocity = world.units, world.particles.position, world.particles.velocity
-    cling = _CLING / units.spacing
+    cling, seconds = _CLING / units.spacing, np.asarray(seconds, np.float32).reshape(-1)
     rubbing = Rubbing(world.solids.finish, near.density, seconds, units.viscosity, cling)
     on_walls = rubbing._replace(viscosity=0.0) if is_thick else rubbing
     _rub_walls(position, velocity, near.contacts, motion, on_walls)
-    _rub_bodies(position, velocity, near.contacts, motion, rubbing, links)
+    if len(links.particle):
+        _rub_bodies(position, velocity, near.contacts, motion, rubbing, links)
 
 
 @helper
@@ -56,7 +59,8 @@ def _rub(
     2ν·v is the shear across the half spacing to a wall it sticks to, and c|v|·v the turbulent skin
     friction. The pull acts where Tait's pressure would be negative (Wang et al. 2017).
     """
-    solid, x_i, dt = contacts.solid[i, slot], load(position, i), rubbing.seconds[i]
+    solid, x_i = contacts.solid[i, slot], load(position, i)
+    dt = rubbing.seconds[min(i, len(rubbing.seconds) - 1)]
     inward = load(contacts.gradient, i * contacts.solid.shape[1] + slot)
     closeness = length(inward) + 1e-9  # 1 for a particle at rest on a flat wall
     inward /= closeness

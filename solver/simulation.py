@@ -73,6 +73,7 @@ class Simulation:
         )
 
     def frame(self) -> Frame:
+        self.world.search.release()  # Whoever takes a frame needs the room.
         particles, units, scene = self.world.particles, self.world.units, self.scene
         order, index = np.argsort(particles.id), self.number - scene.settings.frame_start
         position = transform(units.to_world, particles.position[order, :3]).astype(np.float32)

@@ -10,7 +10,6 @@ from .access import gather, load, load_lanes, store
 from .arrays import Floats
 from .compiler import CHUNK, chunk, chunks, parallel, prange, signed
 from .neighbours import Pairs, row_of
-from .pressure import push, set_fourth_lane
 from .solids.contacts import Contacts
 from .solids.coupling import Motion, wall_velocity
 from .stress import SHEAR_GAIN, laplacian_term
@@ -26,9 +25,9 @@ def thicken(world: World, near: Neighbourhood, motion: Motion, dt: float, pressu
     """The `pressure` that is yet to act does so during the solve, or walls would carry a pool."""
     particles, spread = world.particles, world.units.viscosity * dt
     position, pairs = particles.position, near.pairs
-    set_fourth_lane(position, pressure * np.float32(dt))
+    position[:, 3] = pressure * np.float32(dt)
     wanted, product = np.zeros((2, *position.shape), np.float32)
-    push(position, pairs, near.contacts.wall, particles.velocity, wanted)
+    _push(position, pairs, near.contacts.wall, particles.velocity, wanted)
     particles.velocity[:, :3] -= wanted[:, :3]
     grip, sums = np.empty(len(position), np.float32), np.empty(-(-len(position) // CHUNK))
     answer = wanted.copy()
@@ -48,6 +47,18 @@ def thicken(world: World, near: Neighbourhood, motion: Motion, dt: float, pressu
         way *= np.float32(error / last)
         way += residual
     particles.velocity[:, :3] += answer[:, :3]
+
+
+@parallel
+def _push(position: Floats, pairs: Pairs, wall: Floats, field: Floats, result: Floats) -> None:
+    """field − Σ_j (q_i + q_j) ∇W_ij − q_i ∇λ_i, for impulses q in `position`'s fourth lane."""
+    row, other, slope = pairs
+    for i in prange(len(position)):
+        x_i, q_i, pushes = load(position, i), position[i, 3], no_vecs()
+        for k in row_of(row, i):
+            x_j, q_j = gather(position, other, k)
+            pushes += (x_i - x_j) * ((q_i + q_j) * load_lanes(slope, k))
+        store(result, i, load(field, i) - total(pushes) - load(wall, i) * q_i)
 
 
 @parallel

@@ -75,6 +75,13 @@ def splat(builder: Any, value: Any) -> Any:
     return shuffle(builder, single, empty, [0] * WIDTH)
 
 
+def lane_wise(builder: Any, name: str, lanes: Any) -> Any:
+    """Emit one of LLVM's own functions, on each lane."""
+    kind = ir.FunctionType(LANES_IR, [LANES_IR])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f32")
+    return builder.call(function, [lanes])
+
+
 def _widest(*kinds: types.Type) -> types.Type:
     return next((kind for kind in (LANES, types.float64) if kind in kinds), types.float32)
 
@@ -160,13 +167,31 @@ def no_lanes(_: Any) -> Any:
 @intrinsic
 def root(_: Any, lanes: Any) -> Any:
     """The square root of each lane."""
+    return LANES(lanes), lambda _, builder, __, values: lane_wise(builder, "sqrt", values[0])
+
+
+@intrinsic
+def lane_of(_: Any, lanes: Any, lane: Any) -> Any:
+    """One lane's float."""
+    return types.float32(lanes, lane), lambda _, builder, __, pair: builder.extract_element(*pair)
+
+
+@intrinsic
+def side_by_side(_: Any, first: Any, second: Any) -> Any:
+    """One number in the lower four lanes, and another in the upper four."""
 
     def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(LANES_IR, [LANES_IR])
-        sqrt = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{WIDTH}f32")
-        return builder.call(sqrt, values)
+        lower, upper = (splat(builder, each) for each in values)
+        return shuffle(builder, lower, upper, [0] * 4 + [WIDTH] * 4)
 
-    return LANES(lanes), lower
+    return LANES(types.float32, types.float32), lower
+
+
+@intrinsic
+def fourths(_: Any, lanes: Any) -> Any:
+    """Each half's fourth lane, all over that half."""
+    order = [3] * 4 + [7] * 4
+    return LANES(lanes), lambda _, builder, __, args: shuffle(builder, args[0], args[0], order)
 
 
 @intrinsic

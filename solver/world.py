@@ -46,7 +46,7 @@ class World:
         self.ticks = 0  # steps taken
         self.caution = 1.0  # times the steps that seem needed
         self.flows: Flows | None = None
-        self._search = NeighbourSearch()
+        self.search = NeighbourSearch()
         self.take_stock()
 
     def take_stock(self) -> None:
@@ -92,7 +92,7 @@ class World:
         order, cells = sort_by_cell(particles.position, -half, half)
         particles.reorder(order)
         active = choose() if choose else np.ones(len(particles), np.bool_)
-        pairs, density = self._search.find(particles.position, cells, active)
+        pairs, density = self.search.find(particles.position, cells, active)
         contacts = self.solids.contacts(particles.position, active)
         excess = _add_walls(contacts.wall, density) / FIXED_POINT / len(density)
         if self.ticks % BEAT == 0:

@@ -7,16 +7,19 @@ from report import table
 from scenes import reference_dam, run, spacing_for
 from timing import medians, profiled
 
-SWEEP = ("pressure.push", "pressure.find_wishes", "pressure.extrapolate")
-
 
 def frame_cost(simulation):
     """Nanoseconds for each particle, in a sweep and in a step; and the iterations in a step."""
     total, passes = profiled(simulation.advance)
     stats = simulation.frame().stats
-    sweep = sum(seconds / calls for calls, seconds in map(passes.get, SWEEP))
+    sweeps, seconds = passes["pressure.sweep"]
     scale = 1e9 / stats["particles"]
-    return stats["particles"], sweep * scale, total / stats["steps"] * scale, stats["iterations"]
+    return (
+        stats["particles"],
+        seconds / sweeps * scale,
+        total / stats["steps"] * scale,
+        stats["iterations"],
+    )
 
 
 def main():

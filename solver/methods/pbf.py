@@ -105,7 +105,7 @@ def _apply_forces(world: World, near: Neighbourhood, motion: Motion, dt: float) 
     soften_for_bodies(world, near, links, dt)
     if is_thick:
         thicken(world, near, motion, dt, particles.pressure)
-    rub(world, near, motion, links, np.full(len(particles), dt, np.float32), is_thick)
+    rub(world, near, motion, links, dt, is_thick)
 
 
 @helper

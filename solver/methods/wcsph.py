@@ -11,8 +11,7 @@ import numpy as np
 
 from ..access import gather, load, load_lanes, scatter, store
 from ..arrays import Flags, Floats, Ints
-from ..cells import separate_runs
-from ..compiler import chunk, chunks, helper, parallel, prange
+from ..compiler import chunk, chunks, helper, parallel, prange, signed
 from ..forces import soften_for_bodies
 from ..neighbours import Pairs, row_of
 from ..rubbing import rub
@@ -22,6 +21,7 @@ from ..stepping import Step, UnstableError
 from ..stress import LARGEST_VISCOUS, SHEAR_GAIN, laplacian_term
 from ..tension import pull_surface
 from ..thickness import THICK, thicken
+from ..tiles import COLOURS, tiles_of
 from ..vectors import dot, length, no_lanes, no_vecs, total, vec
 from ..world import BEAT, World
 from .tait import NO_TOE, SOFT_TOE, Toe, pressure_of, sound_at
@@ -99,7 +99,7 @@ def step(world: World, seconds: float) -> Step:
         soften_for_bodies(world, near, links, dt * BEAT)
         velocity = particles.velocity
     kick = np.zeros_like(velocity)
-    _deal(*separate_runs(near.cells), position, velocity, near.pairs, contacts.wall, terms, kick)
+    _deal(*tiles_of(near.cells), position, velocity, near.pairs, contacts.wall, terms, kick)
     rub(world, near, motion, links, particles.waited, is_thick)
     _kick(kick, units.gravity * dt, near.active, velocity, particles.rate, particles.waited)
     if is_thick:
@@ -206,7 +206,7 @@ def _set_terms(
 @parallel
 def _deal(
     runs: Ints,
-    groups: Ints,
+    starts: Ints,
     position: Floats,
     velocity: Floats,
     pairs: Pairs,
@@ -220,19 +220,20 @@ def _deal(
     """
     row, other, slope = pairs
     impulse, _, shear, _, rate = terms
-    for group in range(len(groups) - 1):
-        for run in prange(groups[group], groups[group + 1]):
-            for i in range(runs[run, 0], runs[run, 1]):
-                if row[i, 0] < row[i, 1]:
-                    x_i, v_i, given = load(position, i), load(velocity, i), no_vecs()
-                    q, nu, alarm = impulse[i], shear[i], 0.49 * rate[i]
-                    for k in row_of(row, i):
-                        x_ij, g = x_i - gather(position, other, k)[0], load_lanes(slope, k)
-                        v_ij = v_i - gather(velocity, other, k)[0]
-                        change = x_ij * (q * g) - laplacian_term(x_ij, v_ij, g) * nu
-                        scatter(kick, other, k, change, alarm)
-                        given += change
-                    store(kick, i, load(kick, i) - total(given) - load(wall, i) * q)
+    for colour in range(COLOURS):
+        for thread in prange(starts.shape[1] - 1):
+            for run in range(starts[colour, thread], starts[colour, signed(thread) + 1]):
+                for i in range(runs[run, 0], runs[run, 1]):
+                    if row[i, 0] < row[i, 1]:
+                        x_i, v_i, given = load(position, i), load(velocity, i), no_vecs()
+                        q, nu, alarm = impulse[i], shear[i], 0.49 * rate[i]
+                        for k in row_of(row, i):
+                            x_ij, g = x_i - gather(position, other, k)[0], load_lanes(slope, k)
+                            v_ij = v_i - gather(velocity, other, k)[0]
+                            change = x_ij * (q * g) - laplacian_term(x_ij, v_ij, g) * nu
+                            scatter(kick, other, k, change, alarm)
+                            given += change
+                        store(kick, i, load(kick, i) - total(given) - load(wall, i) * q)
 
 
 @parallel

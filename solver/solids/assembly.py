@@ -192,12 +192,12 @@ class Solids:
 
     def _place(self) -> None:
         self.placement = Placement.of(self.centre, self.rotation, self._bounds)
+        self._spin = (self.rotation @ self._local_spin @ self.rotation.swapaxes(1, 2)).reshape(
+            -1, 3
+        )
 
     def _motion(self, velocity: Floats, impulse: Floats) -> Motion:
-        spin = self.rotation @ self._local_spin @ self.rotation.swapaxes(1, 2)
-        return Motion(
-            self.placement.frames, velocity, impulse, self._lightness, spin.reshape(-1, 3)
-        )
+        return Motion(self.placement.frames, velocity, impulse, self._lightness, self._spin)
 
     def _steady_reaction(self) -> Floats:
         last, earlier = self._reactions

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..access import load, store
 from ..arrays import Flags, Floats, Ints
-from ..compiler import chunk, chunks, helper, parallel, prange, routine, serial
+from ..compiler import chunk, chunks, helper, parallel, prange, routine, serial, signed
 from ..geometry.tree import first_hit, nearest
 from ..vectors import Vec, cross, dot, double, length, maximum, minimum, vec
 from .coupling import Motion, exchange
@@ -134,13 +134,14 @@ def _hold_back(
 ) -> int:
     unfinished = 0
     for turn in prange(chunks(len(position))):
+        nearby = np.empty(len(barrier.swept) // 2, np.int64)
         unfinished += _hold_chunk(
-            turn, barrier, position, target, velocity, motion, struck, normals
+            signed(turn), barrier, position, target, velocity, motion, struck, normals, nearby
         )
     return unfinished
 
 
-@serial
+@routine
 def _hold_chunk(
     turn: int,
     barrier: Barrier,
@@ -150,10 +151,11 @@ def _hold_chunk(
     motion: Motion,
     struck: Ints,
     normals: Floats,
+    nearby: Ints,
 ) -> int:
     """Returns how many particles were pinched or hit a body; `_finish` sees to those."""
-    (first, last), room, unfinished = chunk(turn, len(position)), load(barrier.room, 0), 0
-    nearby, solids = np.empty(len(barrier.swept) // 2, np.int64), 0
+    (first, last), room = chunk(turn, len(position)), load(barrier.room, 0)
+    solids = unfinished = 0
     for i in range(first, last):
         if i % BLOCK == 0:
             solids = list_nearby(barrier.swept, position[i : i + BLOCK], _LONGEST_PATH, nearby)

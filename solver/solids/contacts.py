@@ -10,7 +10,7 @@ import numpy as np
 
 from ..access import load, store
 from ..arrays import Flags, Floats, Ints
-from ..compiler import chunk, chunks, helper, parallel, prange, routine, serial
+from ..compiler import chunk, chunks, helper, parallel, prange, routine, signed
 from ..smoothing import layer
 from ..vectors import Vec, dot, double, length, single, vec
 from .forest import Forest, touch
@@ -127,14 +127,15 @@ def _find(
 ) -> int:
     most = 0
     for turn in prange(chunks(len(position))):
-        most = max(
-            most,
-            _find_chunk(turn, position, active, half_tank, samples, forest, placement, contacts),
+        nearby = np.empty(len(placement.boxes) // 2, np.int64)
+        touched = _find_chunk(
+            signed(turn), position, active, half_tank, samples, forest, placement, contacts, nearby
         )
+        most = max(most, touched)
     return most
 
 
-@serial
+@routine
 def _find_chunk(
     turn: int,
     position: Floats,
@@ -144,10 +145,11 @@ def _find_chunk(
     forest: Forest,
     placement: Placement,
     contacts: Contacts,
+    nearby: Ints,
 ) -> int:
     frames, boxes = placement
     (first, last), half = chunk(turn, len(position)), vec(half_tank[0], half_tank[1], half_tank[2])
-    nearby, solids, most = np.empty(len(boxes) // 2, np.int64), 0, 0
+    solids = most = 0
     for i in range(first, last):
         if i % BLOCK == 0:
             solids = list_nearby(boxes, position[i : i + BLOCK], REACH, nearby)

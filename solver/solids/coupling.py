@@ -69,16 +69,22 @@ def exchange(motion: Motion, solid: int, point: Vec, direction: Vec, speed: floa
     return direction * -impulse
 
 
-@serial
+_NONE, _NO_ROWS = np.empty(0, np.int64), np.empty((0, 6))
+_NO_LINKS = Links(_NONE, np.zeros(1, np.int64), _NONE, _NO_ROWS, _NO_ROWS)
+
+
 def link_bodies(position: Floats, contacts: Contacts, motion: Motion) -> Links:
+    return _link(position, contacts, motion) if motion.lightness.any() else _NO_LINKS
+
+
+@serial
+def _link(position: Floats, contacts: Contacts, motion: Motion) -> Links:
     count, solids, gradients = contacts.touched, contacts.solid, contacts.gradient
-    slots, room = solids.shape[1], 0
-    if motion.lightness.any():
-        room = count.sum()
+    slots, room = solids.shape[1], count.sum()
     particle, start = np.empty(room, np.int64), np.zeros(room + 1, np.int64)
     solid, push, answer = np.empty(room, np.int64), np.empty((room, 6)), np.empty((room, 6))
     wet = links = 0
-    for i in range(len(count) if room else 0):
+    for i in range(len(count)):
         for slot in range(count[i]):
             body = solids[i, slot]
             if motion.lightness[body]:
@@ -107,6 +113,30 @@ def _add_links(links: Links, wet: int, rows: Floats, amount: float, totals: Floa
         add_row(totals, links.solid[link], linear * amount, angular * amount)
 
 
+@helper
+def give_way(links: Links, wet: int, impulse: float, yielded: Floats) -> None:
+    """Add M⁻¹J·q, for one wet particle's impulse, to the bodies' changes of velocity (s, 6)."""
+    _add_links(links, wet, links.answer, impulse, yielded)
+
+
+@helper
+def yielding(links: Links, wet: int, yielded: Floats) -> float:
+    """J·yielded: how fast the bodies' giving way thins the liquid at a wet particle."""
+    relief = 0.0
+    for link in range(links.start[wet], links.start[wet + 1]):
+        relief += _work(links.push, link, yielded, links.solid[link])
+    return relief
+
+
+@helper
+def softness(links: Links, wet: int) -> float:
+    """J·M⁻¹J: the yielding that a unit of the particle's own impulse causes."""
+    relief = 0.0
+    for link in range(links.start[wet], links.start[wet + 1]):
+        relief += _work(links.push, link, links.answer, link)
+    return relief
+
+
 @serial
 def let_bodies_answer(links: Links, guess: Floats, gain: Floats, wish: Floats) -> None:
     """Correct the pressure impulses `wish` (n,) for the way bodies yield to them.
@@ -119,18 +149,15 @@ def let_bodies_answer(links: Links, guess: Floats, gain: Floats, wish: Floats) -
     for wet in range(count):
         i = links.particle[wet]
         q[wet] = guess[i, 3]
-        _add_links(links, wet, links.answer, q[wet], yielded)
-        for link in range(links.start[wet], links.start[wet + 1]):
-            stiffness[wet] += gain[i] * _work(links.push, link, links.answer, link)
+        give_way(links, wet, q[wet], yielded)
+        stiffness[wet] += gain[i] * softness(links, wet)
     for backwards in range(2):
         for step in range(count):
             wet = count - 1 - step if backwards else step
-            i, relief = links.particle[wet], 0.0
-            for link in range(links.start[wet], links.start[wet + 1]):
-                relief += _work(links.push, link, yielded, links.solid[link])
+            i, relief = links.particle[wet], yielding(links, wet, yielded)
             change = max((wish[i] - gain[i] * relief - q[wet]) / stiffness[wet], -q[wet])
             q[wet] += change
-            _add_links(links, wet, links.answer, change, yielded)
+            give_way(links, wet, change, yielded)
     for wet in range(count):
         wish[links.particle[wet]] = q[wet]
 
