@@ -194,6 +194,24 @@ def scatter(_: Any, rows: Any, index: Any, k: Any, value: Any, floor: Any) -> An
 
 
 @intrinsic
+def draw_in(_: Any, rows: Any, index: Any, k: Any, i: Any, shares: Any) -> Any:
+    """Move each of rows `index[k : k + 8]` its lane's share of the way to row i."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        table = context.make_array(rows)(context, builder, values[0]).data
+        listed = _address(context, builder, signature, values, 1, 2)
+        centre = _read(builder, _address(context, builder, signature, values, 0, 3), _ROW_IR)
+        for lane in range(WIDTH):
+            address = _row_address(builder, table, listed, lane)
+            row = _read(builder, address, _ROW_IR)
+            share = shuffle(builder, values[4], values[4], [lane] * 4)
+            move = builder.fmul(builder.fsub(centre, row), share, flags=["contract"])
+            _write(builder, address, builder.fadd(row, move, flags=["contract"]))
+
+    return types.void(rows, index, k, i, shares), lower
+
+
+@intrinsic
 def lanes_below(_: Any, lanes: Any, limit: Any) -> Any:
     """A bit for each lane that is under `limit`."""
 

@@ -6,13 +6,14 @@ among the particles, it would stir eddies that shrink with the spacing.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from .access import load, store
-from .arrays import Floats
+from .arrays import Floats, Ints
 from .compiler import helper, parallel, prange, serial
-from .vectors import Vec, double, vec
+from .vectors import Vec, cross, double, length, maximum, minimum, vec
 from .world import World
 
 _CELLS_DEEP = 3.0
@@ -23,26 +24,33 @@ _SATURATION = 4.0
 _STRIDE = 0.3  # Cells that a long wave crosses between two kicks.
 
 
+class Grid(NamedTuple):
+    """Node (x, y, z) is number x + row·y + sheet·z. A rim of nodes holds no liquid."""
+
+    corner: Floats  # (1, 3)
+    cell: float
+    row: int
+    sheet: int
+
+
 def confine(world: World, seconds: float) -> None:
     """Change the velocities by the confinement over some seconds. It adds no momentum."""
-    particles, depth = world.particles, world.depth
-    wave_speed = math.sqrt(world.units.weight * depth)
-    low, high = _bounds(particles.position)
-    cell = max(_cell_size(world), ((high - low).prod() / len(particles)) ** (1 / 3))
-    corner = np.floor(low / cell) * cell
-    nodes = np.zeros((*((high - corner) / cell + 2.001).astype(int), 4))
-    _splat(particles.position, particles.velocity, corner, cell, nodes)
-    mass = nodes[..., 3]
-    flow = nodes[..., :3] / (mass[..., None] + 1e-9)
-    slopes = _gradient(flow, mass) / cell
-    curl = slopes[..., [1, 2, 0], [2, 0, 1]] - slopes[..., [2, 0, 1], [1, 2, 0]]
-    uphill = _gradient(np.linalg.norm(curl, axis=-1, keepdims=True), mass)[..., 0]
-    kick = np.cross(uphill, curl) / (np.linalg.norm(uphill, axis=-1, keepdims=True) + 1e-9)
-    drift = nodes[..., :3].sum(axis=(0, 1, 2)) / mass.sum()
-    froude = np.linalg.norm(flow - drift, axis=-1, keepdims=True) / wave_speed
-    kick *= _strength(world.settings.vorticity, froude) * wave_speed * seconds
-    kick -= np.einsum("xyz,xyza->a", mass, kick) / mass.sum()
-    _interpolate(particles.position, corner, cell, kick, particles.velocity)
+    position, velocity = world.particles.position, world.particles.velocity
+    wave_speed = math.sqrt(world.units.weight * world.depth)
+    low, high = _bounds(position)
+    cell = max(_cell_size(world), ((high - low).prod() / len(position)) ** (1 / 3))
+    corner = (np.floor(low / cell) - 1) * cell
+    nx, ny, nz = ((high - corner) / cell + 3.001).astype(int)
+    grid, mass = Grid(corner[None], cell, nx, nx * ny), np.zeros(nx * ny * nz)
+    flow, kick = np.zeros((2, len(mass), 3))
+    _splat(position, velocity, grid, mass, flow)
+    wet = np.flatnonzero(mass)
+    drift, flow[wet] = flow.sum(axis=0) / len(position), flow[wet] / mass[wet, None]
+    _find_swirl(grid, wet, mass, flow, kick)
+    froude = np.linalg.norm(flow[wet] - drift, axis=1, keepdims=True) / wave_speed
+    kick[wet] *= _strength(world.settings.vorticity, froude) * wave_speed * seconds
+    kick -= np.einsum("n,na->a", mass, kick) / len(position)
+    _interpolate(position, grid, kick, velocity)
 
 
 def kick_interval(world: World) -> float:
@@ -67,64 +75,81 @@ def _cell_size(world: World) -> float:
     return max(world.depth / _CELLS_DEEP, _FINEST_CELL)
 
 
-def _gradient(values: Floats, mass: Floats) -> Floats:
-    """(x, y, z, 3, c), from values (x, y, z, c). A difference counts where it lies in liquid."""
-    result = np.zeros((*mass.shape, 3, values.shape[-1]))
-    for axis in range(3):
-        line, weight, slope = (np.moveaxis(each, axis, 0) for each in (values, mass, result))
-        shared = np.minimum(weight[1:], weight[:-1])[..., None]
-        sums, weights = slope[..., axis, :], np.full((*weight.shape, 1), 1e-9)
-        for side in (slice(1, None), slice(None, -1)):
-            sums[side] += (line[1:] - line[:-1]) * shared
-            weights[side] += shared
-        sums /= weights
-    return result
-
-
 @serial
 def _bounds(position: Floats) -> tuple[Floats, Floats]:
-    low, high = np.full(3, np.inf), np.full(3, -np.inf)
+    low = high = load(position, 0)
     for i in range(len(position)):
-        for axis in range(3):
-            low[axis], high[axis] = (
-                min(low[axis], position[i, axis]),
-                max(high[axis], position[i, axis]),
-            )
-    return low, high
+        low, high = minimum(low, load(position, i)), maximum(high, load(position, i))
+    return np.array((low.x, low.y, low.z), np.float64), np.array(
+        (high.x, high.y, high.z), np.float64
+    )
 
 
 @helper
-def _node(at: Vec, which: int) -> tuple[int, int, int, float]:
-    """One of the eight nodes round a point in grid units, and its trilinear weight."""
-    x, y, z = int(at.x) + (which >> 2), int(at.y) + (which >> 1 & 1), int(at.z) + (which & 1)
-    return x, y, z, (1 - abs(at.x - x)) * (1 - abs(at.y - y)) * (1 - abs(at.z - z))
-
-
-@helper
-def _on_grid(position: Floats, i: int, corner: Floats, cell: float) -> Vec:
-    x, y, z = position[i, 0] - corner[0], position[i, 1] - corner[1], position[i, 2] - corner[2]
-    return vec(x, y, z) / cell
+def _slope(values: Floats, mass: Floats, node: int, stride: int) -> Vec:
+    """The change of values (m, 3) over a cell. A difference counts where it lies in liquid."""
+    before, after = min(mass[node], mass[node - stride]), min(mass[node], mass[node + stride])
+    here = load(values, node)
+    change = (here - load(values, node - stride)) * before + (
+        load(values, node + stride) - here
+    ) * after
+    return change / (before + after + 1e-9)
 
 
 @serial
-def _splat(position: Floats, velocity: Floats, corner: Floats, cell: float, nodes: Floats) -> None:
-    """Add each particle's momentum and mass to the nodes (x, y, z, 4)."""
+def _find_swirl(grid: Grid, wet: Ints, mass: Floats, flow: Floats, swirl: Floats) -> None:
+    """N × ω at the `wet` nodes."""
+    size = np.zeros_like(flow)  # |ω|, in the first column
+    for node in wet:
+        dx, dy, dz = (
+            _slope(flow, mass, node, 1),
+            _slope(flow, mass, node, grid.row),
+            _slope(flow, mass, node, grid.sheet),
+        )
+        curl = vec(dy.z - dz.y, dz.x - dx.z, dx.y - dy.x) / grid.cell
+        store(swirl, node, curl)
+        size[node, 0] = length(curl)
+    for node in wet:
+        dx, dy, dz = (
+            _slope(size, mass, node, 1),
+            _slope(size, mass, node, grid.row),
+            _slope(size, mass, node, grid.sheet),
+        )
+        uphill = vec(dx.x, dy.x, dz.x)
+        store(swirl, node, cross(uphill, load(swirl, node)) / (length(uphill) + 1e-9))
+
+
+@helper
+def _locate(grid: Grid, point: Vec) -> tuple[int, Vec]:
+    """The lowest node of a point's cell, and how far across the cell the point lies."""
+    at = (point - load(grid.corner, 0)) * (1 / grid.cell)
+    x, y, z = int(at.x), int(at.y), int(at.z)
+    return x + grid.row * y + grid.sheet * z, vec(at.x - x, at.y - y, at.z - z)
+
+
+@helper
+def _corner(grid: Grid, across: Vec, which: int) -> tuple[int, float]:
+    """How far on from a cell's lowest node one of its eight is, and its trilinear weight."""
+    x, y, z = which & 1, which >> 1 & 1, which >> 2
+    weight = abs((1 - x - across.x) * (1 - y - across.y) * (1 - z - across.z))
+    return x + grid.row * y + grid.sheet * z, weight
+
+
+@serial
+def _splat(position: Floats, velocity: Floats, grid: Grid, mass: Floats, momentum: Floats) -> None:
     for i in range(len(position)):
-        at = _on_grid(position, i, corner, cell)
+        (lowest, across), v_i = _locate(grid, load(position, i)), double(load(velocity, i))
         for which in range(8):
-            x, y, z, weight = _node(at, which)
-            for axis in range(3):
-                nodes[x, y, z, axis] += weight * velocity[i, axis]
-            nodes[x, y, z, 3] += weight
+            offset, weight = _corner(grid, across, which)
+            store(momentum, lowest + offset, load(momentum, lowest + offset) + v_i * weight)
+            mass[lowest + offset] += weight
 
 
 @parallel
-def _interpolate(
-    position: Floats, corner: Floats, cell: float, kick: Floats, velocity: Floats
-) -> None:
+def _interpolate(position: Floats, grid: Grid, kick: Floats, velocity: Floats) -> None:
     for i in prange(len(position)):
-        at, v_i = _on_grid(position, i, corner, cell), double(load(velocity, i))
+        (lowest, across), v_i = _locate(grid, load(position, i)), double(load(velocity, i))
         for which in range(8):
-            x, y, z, weight = _node(at, which)
-            v_i += vec(kick[x, y, z, 0], kick[x, y, z, 1], kick[x, y, z, 2]) * weight
+            offset, weight = _corner(grid, across, which)
+            v_i += load(kick, lowest + offset) * weight
         store(velocity, i, v_i)
