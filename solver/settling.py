@@ -9,9 +9,9 @@ import numpy as np
 from .methods import STEPS, dfsph
 from .world import World
 
-_STEPS = 400
+_STEPS = 320
 _STIR = 0.7  # Of the liquid's pace.
-_LAST_DAMPING = 0.08  # Of velocity in a step. It grows from nothing, to anneal the particles.
+_LAST_DAMPING = 0.1  # Of velocity in a step. It grows from nothing, to anneal the particles.
 _SAG_DAMPING = 20.0
 
 
@@ -34,6 +34,7 @@ def settle(world: World, volume: float) -> None:
     deep = height < height.max() - 2
     particles.velocity[deep, :3] = dice.normal(0, _STIR * world.pace, (deep.sum(), 3))
     for index in range(_STEPS):
+        world.flow = world.pace * (1 - index / _STEPS) ** 3  # Only the last steps need be strict.
         dfsph.step(world, 1.0)
         particles.velocity[:, :3] *= 1 - _LAST_DAMPING * (index / _STEPS) ** 3
     particles.velocity.fill(0)

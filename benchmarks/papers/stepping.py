@@ -1,6 +1,7 @@
 """WCSPH's three ways to step, each at its largest stable step, on a dam break with obstacles."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from flotsam import FlotsamError
@@ -25,26 +26,32 @@ def scene(stepping, courant, spacing, frames=61):
     )
 
 
-def is_stable(stepping, courant):
-    """Energy never rises by 1 %, and under 0.1 % of the liquid flies at twice the front's speed."""
-    try:
-        frames = run(scene(stepping, courant, 0.04, frames=37))
-    except FlotsamError:
-        return False
+def energy_gained(frames):
+    """The largest rise, as a share. A squeezed liquid gives a little back at any step."""
     energies = np.array([energy(frame) for frame in frames])
+    return (energies - np.minimum.accumulate(energies)).max() / energies[0]
+
+
+def unrest(stepping, courant):
+    """The energy gained; infinite if 0.1 % of the liquid flies at twice the front's speed."""
+    try:
+        frames = run(scene(stepping, courant, 0.04, frames=25))
+    except FlotsamError:
+        return np.inf
     fastest = max(np.quantile(np.linalg.norm(each.velocity, axis=1), 0.999) for each in frames)
-    gained = (energies - np.minimum.accumulate(energies)).max() / energies[0]
-    return gained < 0.01 and fastest < 2 * (2 * G * HEIGHT) ** 0.5
+    return energy_gained(frames) if fastest < 2 * (2 * G * HEIGHT) ** 0.5 else np.inf
 
 
 def largest_stable(stepping):
-    first_bad = next((k for k, each in enumerate(COURANTS) if not is_stable(stepping, each)), 0)
-    return COURANTS[first_bad - 1]
+    """A step is stable if it gains under 1 % more energy than the shortest does."""
+    limit = unrest(stepping, COURANTS[0]) + 0.01
+    pairs = pairwise(COURANTS)
+    return next((good for good, up in pairs if unrest(stepping, up) > limit), COURANTS[-1])
 
 
 def main():
     names = ("FIXED", "ADAPTIVE", "INDIVIDUAL")
-    scenes = {name: scene(name, largest_stable(name), 0.03) for name in names}
+    scenes = {name: scene(name, largest_stable(name), 0.02) for name in names}
     adaptive = scenes["ADAPTIVE"]
     slower = replace(adaptive.settings, sound_speed=adaptive.sound_speed / 2)
     scenes["ADAPTIVE, half the sound speed"] = replace(adaptive, settings=slower)
@@ -60,14 +67,15 @@ def main():
             sum(each.stats["steps"] for each in frames),
             f"{mean_stat(frames, 'active'):.0%}",
             f"{mean_stat(frames, 'compression'):.2%}",
+            f"{energy_gained(frames):.1%}",
             f"{solve_seconds(frames):.1f}",
             f"{solve_seconds(frames) / solve_seconds(runs['INDIVIDUAL']):.2f}",
             *(f"{off:.1%}" for off in np.abs(paths[name] - paths["ADAPTIVE"]).max(axis=0) / LENGTH),
         ]
         for name, frames in runs.items()
     ]
-    header = ["stepping", "step size", "steps", "active", "compression", "s", "over INDIVIDUAL"]
-    table("Time steps", [*header, "front off", "centre off"], rows)
+    header = ["stepping", "step size", "steps", "active", "compression", "energy gained", "s"]
+    table("Time steps", [*header, "over INDIVIDUAL", "front off", "centre off"], rows)
     with plot("stepping", 2) as (left, right):
         time = np.arange(len(runs["FIXED"])) / 24
         for name, style in zip(names, ("-", "--", ":"), strict=True):

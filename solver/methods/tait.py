@@ -21,7 +21,7 @@ class Toe(NamedTuple):
 
 
 NO_TOE = Toe(0.0, 0.0)
-SOFT_TOE = Toe(0.008, 0.012)
+SOFT_TOE = Toe(0.008, 0.03)
 
 
 @helper

@@ -28,6 +28,9 @@ from .tait import NO_TOE, SOFT_TOE, Toe, pressure_of, sound_at
 
 _STRIDE = 0.5  # Spacings that a particle may cover between two updates.
 _FORESIGHT = 2.0  # Steps over which a rising density is carried on, to wake a particle in time.
+# A particle that switches steps in time with its own ringing is pumped up. So one that needs every
+# step keeps this share of that need for the next.
+_LINGERING = 0.9
 _FIXED_MARGIN = 1.25  # For impacts, which compress the liquid and so speed its sound up.
 _DENSEST = 1.01  # What the expected speeds compress the liquid to.
 _USUAL_PRESSURE = 0.02  # Of ρc².
@@ -200,7 +203,8 @@ def _set_terms(
     terms.shear[i] = 0.5 * held * (medium.viscosity + 0.1 * medium.artificial * sound)
     soon = medium.sound * min(sound_at(rho + _FORESIGHT * dt * closing, toe), 1.0)
     thickness = medium.viscosity / LARGEST_VISCOUS
-    terms.rate[i] = max(max(sound, soon) / medium.courant, speed / _STRIDE, thickness)
+    lingering = _LINGERING * terms.rate[i] if terms.rate[i] * dt > 0.5 else 0.0
+    terms.rate[i] = max(max(sound, soon) / medium.courant, speed / _STRIDE, thickness, lingering)
 
 
 @parallel
