@@ -11,18 +11,18 @@ from flotsam.solver.settings import DomainSettings
 from report import plot, table
 from scenes import G, energy, front, mean_stat, run, run_side_by_side, solve_seconds
 
-LENGTH, HEIGHT = 3.2, 0.75
-COURANTS = np.arange(1.0, 3.01, 0.1).round(1).tolist()
+LENGTH, HEIGHT, SPACING = 3.2, 0.75, 0.02
+COURANTS = [1.0, *np.arange(1.7, 3.01, 0.1).round(1).tolist()]
 
 
-def scene(stepping, courant, spacing, frames=61):
+def scene(stepping, courant, frames=61):
     places = [(1.6, 0.2), (1.6, 0.65), (2.2, 0.425)]
     settings = DomainSettings(method="WCSPH", time_stepping=stepping, courant=courant)
     return Scene(
         Tank.between((0, 0, 0), (LENGTH, 1, 1.6)),
         (Liquid("Water", box((0, 0, 0), (0.9, 1, HEIGHT))),),
         tuple(Obstacle("Pillar", box((x, y, 0), (x + 0.15, y + 0.15, 0.6))) for x, y in places),
-        settings=replace(settings, spacing=spacing, frame_end=frames),
+        settings=replace(settings, spacing=SPACING, frame_end=frames),
     )
 
 
@@ -35,7 +35,9 @@ def energy_gained(frames):
 def unrest(stepping, courant):
     """The energy gained; infinite if 0.1 % of the liquid flies at twice the front's speed."""
     try:
-        frames = run(scene(stepping, courant, 0.04, frames=25))
+        frames = run(
+            scene(stepping, courant, frames=5)
+        )  # The lattice at the start is the stiffest.
     except FlotsamError:
         return np.inf
     fastest = max(np.quantile(np.linalg.norm(each.velocity, axis=1), 0.999) for each in frames)
@@ -51,7 +53,7 @@ def largest_stable(stepping):
 
 def main():
     names = ("FIXED", "ADAPTIVE", "INDIVIDUAL")
-    scenes = {name: scene(name, largest_stable(name), 0.02) for name in names}
+    scenes = {name: scene(name, largest_stable(name)) for name in names}
     adaptive = scenes["ADAPTIVE"]
     slower = replace(adaptive.settings, sound_speed=adaptive.sound_speed / 2)
     scenes["ADAPTIVE, half the sound speed"] = replace(adaptive, settings=slower)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..compiler import helper
 
-_QUARTER, _HALF = 0.24, 0.48  # Of the sound speed, with a little to spare.
+_QUARTER, _HALF = 0.22, 0.44  # Of the sound speed. With less to spare, a lattice rings up.
 # Past this density, which only a crushed film reaches, sound would outrun the step that was picked.
 _STIFFEST = 1.07
 
