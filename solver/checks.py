@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 Part = Liquid | Inflow | Outflow | Obstacle | Body
 
-MOST_PARTICLES = 200_000_000
+MOST_PARTICLES = 50_000_000  # Pairs are counted in 32 bits, and a particle may have 80.
 MOST_SPACINGS_ACROSS = 20_000  # Past this, float32 is coarser than a thousandth of a spacing.
 _THINNEST_BODY = 2.0  # Spacings.
 _NARROWEST_INFLOW = 1.5

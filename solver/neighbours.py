@@ -8,6 +8,7 @@ from .access import append, indices, lanes_below, load, load_lanes, store_lanes
 from .arrays import Flags, Floats, Ints
 from .cells import Cells, first_at_least
 from .compiler import CHUNK, chunk, chunks, helper, parallel, prange, routine, signed
+from .errors import FlotsamError
 from .smoothing import SUPPORT, spline
 from .vectors import WIDTH, dot, maximum, minimum, no_lanes, total, vec
 
@@ -45,6 +46,8 @@ class NeighbourSearch:
         row, density = np.empty((count, 2), np.uint32), np.empty(count, np.float32)
         while True:
             size = -(-count // CHUNK) * self._room
+            if size >= 2**32:
+                raise FlotsamError("The liquid has too many neighbours to count; raise the spacing")
             if len(self._other) < size:
                 self._other, self._slope = np.empty(size, np.uint32), np.empty(size, np.int16)
             pairs = Pairs(row, self._other, self._slope)
