@@ -12,7 +12,7 @@ from flotsam.solver.geometry.shapes import box
 from flotsam.solver.scene import Liquid, Obstacle
 from flotsam.solver.settings import SolidSettings
 from liquids import film_speed, wobble
-from scenes import METHODS, cuboid, dam, front, mean_stat, pool, run, sea, sea_state
+from scenes import METHODS, G, cuboid, dam, energy, front, mean_stat, pool, run, sea, sea_state
 
 each_method = pytest.mark.parametrize("settings", METHODS.values(), ids=METHODS)
 
@@ -40,9 +40,9 @@ def test_nothing_crosses_a_sheet(settings, trial):
 
 @each_method
 def test_liquid_under_a_falling_slab_gets_out_without_exploding(settings):
-    lost, energy = walls.squeezing(settings)
+    lost, gained = walls.squeezing(settings)
     assert lost.value == 0
-    assert energy.value < (1.5 if settings["method"] == "WCSPH" else 1)
+    assert gained.value < (1.5 if settings["method"] == "WCSPH" else 1)
 
 
 @pytest.mark.parametrize(("method", "waterline"), [("DFSPH", 0.4), ("WCSPH", 0.4), ("PBF", 0.8)])
@@ -56,6 +56,24 @@ def test_a_body_a_little_denser_than_water_sinks_and_a_lighter_one_rises(method,
 def test_a_still_pool_is_still_level_and_hydrostatic():
     speed, level, pressure = calm.stillness(pool((0.63, 0.52, 1), 0.61, 0.04, 24))
     assert (speed < 1, abs(level) < 0.25, abs(pressure) < 5) == (True, True, True)
+
+
+def test_a_pbf_pool_lies_quiet_along_its_edges_too():
+    frames = run(pool((0.63, 0.52, 1), 0.41, 0.04, 36, method="PBF"))
+    fastest = max(np.linalg.norm(frame.velocity, axis=1).max() for frame in frames[12:])
+    assert fastest < 0.25 * (G * 0.41) ** 0.5
+
+
+@pytest.mark.parametrize("fps", [12, 24, 60])
+def test_pbf_flings_no_particle_out_of_a_dam_break(fps):
+    frames = run(replace(dam(0.03, frames=fps, method="PBF"), fps=fps))
+    fastest = max(np.linalg.norm(frame.velocity, axis=1).max() for frame in frames)
+    assert fastest < 4 * (G * 0.48) ** 0.5  # The front runs at half that.
+
+
+def test_individual_steps_gain_no_energy_at_the_adaptive_steps_limit():
+    frames = run(dam(0.02, frames=5, method="WCSPH", time_stepping="INDIVIDUAL", courant=2.0))
+    assert max(map(energy, frames)) < 1.01 * energy(frames[0])
 
 
 def test_sloshing_keeps_its_period_and_its_volume():

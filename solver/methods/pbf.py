@@ -24,8 +24,9 @@ from ..vectors import dot, double, length, maximum, minimum, no_vecs, total, vec
 from ..world import Neighbourhood, World
 from .constraints import POLY6_SUM, Constraints, poly6, satisfy, spiky
 
-# Spacings covered in a step, at the top speed and at √(g·depth).
+# Spacings covered in a step, at the top speed, by a solid, and at √(g·depth).
 _TOP_STRIDE = 2.0
+_SOLID_STRIDE = 0.5  # Any further, and it is on a particle before the particle has felt it.
 _WAVE_STRIDE = 0.9
 # A particle that outruns its neighbours within a step is pushed on by them all, ever faster. So a
 # pair is braked once it slips by more than this many spacings in one.
@@ -33,7 +34,9 @@ _FREE_SLIP = 0.5
 _LONGEST_PROBE = 0.3
 _WARMTH = 0.4  # The share of the last pressure to start from. From a half up, a pool rings.
 _EASING = 0.25  # The most old compression that is undone, for each spacing that a wave covers.
-_ARTIFICIAL = 0.4  # k: the 0.1 of the paper for each of four iterations, all at once.
+# k, times the pace squared. The paper's shift for each iteration would speed a clump up, which
+# shortens the step, which speeds it up more.
+_ARTIFICIAL = 0.5
 _XSPH = 0.05  # Times the liquid's pace.
 _XSPH_VISCOSITY = 0.19  # ν for a rate of 1: Σ r² W / 6 on the lattice.
 
@@ -43,16 +46,18 @@ class Strengths(NamedTuple):
 
     smoothing: float  # c
     braking: float  # dt²
-    artificial: float  # k/dt
+    artificial: float  # k·dt
 
 
 def step(world: World, seconds: float) -> Step:
     """Advance by a stable step that divides `seconds` evenly."""
     particles, iterations = world.particles, world.settings.iterations
     wave_speed = math.sqrt(world.units.weight * world.depth + world.ripple_speed**2)
-    dt = world.step_within(seconds, max(world.top_speed() / _TOP_STRIDE, wave_speed / _WAVE_STRIDE))
+    rates = (world.top_speed() / _TOP_STRIDE, world.solids.top_speed() / _SOLID_STRIDE)
+    dt = world.step_within(seconds, max(*rates, wave_speed / _WAVE_STRIDE))
     near, motion = world.survey(), world.solids.begin_step(dt)
-    _apply_forces(world, near, motion, dt)
+    pace = max(wave_speed, world.pace)
+    _apply_forces(world, near, motion, pace, dt)
 
     start, velocity, pressure = particles.position, particles.velocity, particles.pressure
     position, probe = np.empty_like(start), np.empty_like(start)
@@ -62,7 +67,7 @@ def step(world: World, seconds: float) -> Step:
     impulse, hidden = pressure * np.float32(_WARMTH * dt * dt), np.empty_like(pressure)
     longest = _meet_solids(probe, impulse, near.pairs.row, contacts, motion, dt, position, hidden)
     # What a long step left unsolved would otherwise be flung apart in a short one.
-    rest = np.maximum(near.density - np.float32(_EASING * max(wave_speed, world.pace) * dt), 1)
+    rest = np.maximum(near.density - np.float32(_EASING * pace * dt), 1)
     constraints = Constraints(position, impulse, rest, probe, hidden, contacts.wall)
     satisfy(constraints, near, longest, links, iterations)
     if len(links.particle):
@@ -73,15 +78,16 @@ def step(world: World, seconds: float) -> Step:
     return Step(dt, near.compression, 1.0, iterations)
 
 
-def _apply_forces(world: World, near: Neighbourhood, motion: Motion, dt: float) -> None:
+def _apply_forces(world: World, near: Neighbourhood, motion: Motion, pace: float, dt: float) -> None:
     particles, units, position = world.particles, world.units, world.particles.position
     pull_surface(world, near, dt)
     is_thick = units.viscosity * dt > THICK
     share = max(_XSPH * world.pace, 0 if is_thick else units.viscosity / _XSPH_VISCOSITY) * dt
     sweeps = max(math.ceil(share), 1)
-    strengths = Strengths(share / sweeps, dt * dt, _ARTIFICIAL / dt / sweeps)
+    strengths = Strengths(share / sweeps, dt * dt, _ARTIFICIAL * pace**2 * dt / sweeps)
     position[:, 3] = particles.pressure * np.float32(_WARMTH * dt / sweeps)
     for _ in range(sweeps):
+        particles.velocity[:, 3] = near.density
         pushed, fall = np.empty_like(position), units.gravity * dt / sweeps
         _push(position, particles.velocity, near.pairs, near.contacts.wall, strengths, fall, pushed)
         particles.velocity = pushed
@@ -104,18 +110,20 @@ def _push(
 ) -> None:
     """v_i + fall + Σ_j c (v_j − v_i) W_ij − Σ_j (q_i + q_j + s_ij) ∇W_ij − q_i ∇λ_i.
 
-    That is gravity (3,), XSPH, and the first guess q of the pressure, from the fourth lane. The
-    artificial pressure s = k (W(r)/W(0.2h))⁴ / dt is cut to nothing at one spacing, so that it
-    parts clumps without swelling the liquid.
+    That is gravity (3,), XSPH, and the first guess q of the pressure. The fourth lanes hold q and
+    ρ; c stays under 1/ρ, or a clump would overshoot. The artificial pressure
+    s = k·dt (W(r)/W(0.2h))⁴ is cut to nothing at one spacing, so that it parts clumps without
+    swelling the liquid.
     """
     (row, other, _), (smoothing, braking, artificial) = pairs, strengths
     for i in prange(len(position)):
         x_i, q_i, v_i, change = load(position, i), position[i, 3], load(velocity, i), no_vecs()
         for k in row_of(row, i):
-            (x_j, q_j), v_ji = gather(position, other, k), gather(velocity, other, k)[0] - v_i
-            x_ij = x_i - x_j
+            (x_j, q_j), (v_j, rho_j) = gather(position, other, k), gather(velocity, other, k)
+            x_ij, v_ji = x_i - x_j, v_j - v_i
             r2 = dot(x_ij, x_ij)
-            c = minimum(maximum(dot(v_ji, v_ji) * braking - _FREE_SLIP**2, smoothing), 1.0)
+            c = maximum(dot(v_ji, v_ji) * braking - _FREE_SLIP**2, smoothing)
+            c = minimum(c, 1.0 / maximum(rho_j, max(velocity[i, 3], 1.0)))
             closeness = poly6(r2) * (POLY6_SUM / 3.84**3)
             closeness *= closeness
             s = artificial * maximum(closeness * closeness - (3 / 3.84) ** 12, 0.0)
