@@ -34,13 +34,11 @@ def bake_job(
 def progress_bar() -> Iterator[Callable[[Run], None]]:
     """What draws a run's progress in the terminal."""
     bars: list[Any] = []
-    stages: list[str] = []
 
     def show(run: Run) -> None:
         if not bars:
             bars.append(tqdm(total=len(run.wanted), initial=run.done, unit="frame"))
-        if run.stage not in stages[-1:]:
-            stages.append(run.stage)
+        if run.stage != bars[0].desc:
             bars[0].set_description_str(run.stage)
         if run.done != bars[0].n or sys.stderr.isatty():  # A log needs no ticking clock.
             bars[0].update(run.done - bars[0].n)

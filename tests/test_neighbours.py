@@ -2,18 +2,19 @@ import numpy as np
 import pytest
 from flotsam.solver.cells import sort_by_cell
 from flotsam.solver.neighbours import NeighbourSearch
+from flotsam.solver.tiles import tiles_of
 
 
 def search(points, half):
     rows = np.zeros((len(points), 4), np.float32)
     rows[:, :3] = points
     order, cells = sort_by_cell(rows, -np.full(3, half), np.full(3, half))
-    return rows[order, :3], *NeighbourSearch().find(rows[order], cells)
+    return rows[order, :3], *NeighbourSearch().find(rows[order], cells), cells
 
 
 @pytest.mark.parametrize(("spread", "half"), [(0.5, 1), (5, 5), (30, 30), (5, 10_000)])
 def test_every_neighbour_is_found_once_in_a_clump_a_cloud_or_a_vast_tank(spread, half):
-    points, pairs, _ = search(np.random.default_rng(1).uniform(-spread, spread, (1100, 3)), half)
+    points, pairs, *_ = search(np.random.default_rng(1).uniform(-spread, spread, (1100, 3)), half)
     distance = np.linalg.norm(points[:, None] - points, axis=2)
     for i, (start, end) in enumerate(pairs.row):
         found = sorted(j for j in pairs.other[start:end] if j != i)
@@ -21,5 +22,20 @@ def test_every_neighbour_is_found_once_in_a_clump_a_cloud_or_a_vast_tank(spread,
 
 
 def test_a_lattice_has_the_rest_density():
-    points, _, density = search(np.mgrid[-4:5, -4:5, -4:5].reshape(3, -1).T, 5)
+    points, _, density, _ = search(np.mgrid[-4:5, -4:5, -4:5].reshape(3, -1).T, 5)
     assert density[np.abs(points).max(axis=1) < 3] == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.parametrize(("spread", "half"), [(0.5, 1), (6, 6), (14, 14), (9, 10_000)])
+def test_tiles_hold_each_particle_once_and_those_of_a_colour_share_no_neighbour(spread, half):
+    _, pairs, _, cells = search(np.random.default_rng(2).uniform(-spread, spread, (3000, 3)), half)
+    runs, starts = tiles_of(cells)
+    assert sorted(i for run in runs for i in range(*run)) == list(range(3000))
+    for colour in starts:
+        tiles = runs[colour[0] : colour[-1]].reshape(-1, 2, 2)
+        reached = [
+            {j for run in tile for i in range(*run) for j in pairs.other[slice(*pairs.row[i])]}
+            for tile in tiles
+        ]
+        assert sum(map(len, reached)) == len(set().union(*reached))
+        assert not (colour % 2).any()  # A tile's two runs go to one thread.

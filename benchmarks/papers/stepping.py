@@ -35,9 +35,7 @@ def energy_gained(frames):
 def unrest(stepping, courant):
     """The energy gained; infinite if 0.1 % of the liquid flies at twice the front's speed."""
     try:
-        frames = run(
-            scene(stepping, courant, frames=5)
-        )  # The lattice at the start is the stiffest.
+        frames = run(scene(stepping, courant, frames=5))  # The first lattice is the stiffest.
     except FlotsamError:
         return np.inf
     fastest = max(np.quantile(np.linalg.norm(each.velocity, axis=1), 0.999) for each in frames)

@@ -8,7 +8,12 @@ from report import table
 from scenes import reference_dam, run
 from timing import kernels
 
-PASSES = ("neighbours.search_chunk", "pressure.push", "pressure.find_wishes", "stress.apply")
+PASSES = (
+    "neighbours.search_chunk",
+    "pressure.sweep_runs",
+    "constraints.iterate_runs",
+    "stress.apply",
+)
 # The triple, the processor, and its arithmetic on whole vectors and on single floats.
 TARGETS = {
     "AVX2": ("x86_64-linux-gnu", "haswell", r"ps\s.*%ymm", r"ss\s"),
@@ -43,8 +48,10 @@ def row(name):
 
 
 def main():
-    run(reference_dam(0.1, 2))
-    kernels()["neighbours.search"].recompile()  # A cached caller never loads its callee.
+    for method in ("DFSPH", "PBF"):
+        run(reference_dam(0.1, 2, method=method))
+    for caller in ("neighbours.search", "pressure.sweep", "constraints.iterate"):
+        kernels()[caller].recompile()  # A cached caller never loads its callee.
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     table("Arithmetic instructions, vector / scalar", ["pass", *TARGETS], map(row, PASSES))
