@@ -22,6 +22,7 @@ from .units import Units
 from .vectors import dot, double, length, vec
 
 BEAT = 4  # Steps. Once in so many, every particle is active.
+_LIVELY = 0.15  # Of the pace.
 _LEAST_DEPTH = 4.0
 _COLUMN = 2.0
 _MOST_STEPS_A_FRAME = 200_000
@@ -67,6 +68,11 @@ class World:
     def ripple_speed(self) -> float:
         """That of capillary waves one spacing long."""
         return math.sqrt(2 * math.pi * self.units.tension)
+
+    @property
+    def liveliness(self) -> float:
+        """From 0 for still liquid to 1 for a flow that hides small tremors."""
+        return min(self.flow / (_LIVELY * self.pace + 1e-9), 1.0)
 
     def heights(self) -> Floats:
         """Each particle's place against gravity."""

@@ -22,9 +22,9 @@ _TOP_STRIDE = 0.5
 _PACE_STRIDE = 0.4
 
 _TOLERANCE = 7e-4  # Mean change of density in one step.
-# What is left unsolved makes a pool breathe, which shows only when it is nearly still. So below
-# this share of the pace, the tolerance shrinks with the flow, down to a share of itself.
-_LIVELY, _STRICTEST = 0.15, 0.12
+# What is left unsolved makes a pool breathe, which shows only when it is nearly still. So the
+# tolerance shrinks with the flow, down to this share of itself.
+_STRICTEST = 0.12
 # The density solve mends only local errors. The divergence solve takes a share of the rest.
 _DENSITY_WARMTH = 0.6
 _DRIFT_SHARE = 0.3
@@ -45,8 +45,7 @@ def step(world: World, seconds: float) -> Step:
     problem, shift = empty_problem(position), np.empty_like(position)
     guesses = (particles.velocity, particles.pressure, particles.correction)
     _pose(*problem[:3], *guesses, near.density, near.contacts, motion, dt)
-    leniency = min(max(world.flow / (_LIVELY * world.pace + 1e-9), _STRICTEST), 1.0)
-    sweeps = project(problem, near, links, leniency * _TOLERANCE / dt)
+    sweeps = project(problem, near, links, max(world.liveliness, _STRICTEST) * _TOLERANCE / dt)
     _take_answers(problem.fields, dt, *guesses, shift)
     if len(links.particle):
         press_bodies(links, problem.fields[3::WIDTH], motion)
