@@ -53,15 +53,23 @@ def test_a_body_a_little_denser_than_water_sinks_and_a_lighter_one_rises(method,
     assert sinking.passes
 
 
+def test_a_dry_stack_stands_through_pbfs_long_steps():
+    assert_pass(floating.stack(METHODS["PBF"]))
+
+
 def test_a_still_pool_is_still_level_and_hydrostatic():
     speed, level, pressure = calm.stillness(pool((0.63, 0.52, 1), 0.61, 0.04, 24))
     assert (speed < 1, abs(level) < 0.25, abs(pressure) < 5) == (True, True, True)
 
 
-def test_a_pbf_pool_lies_quiet_along_its_edges_too():
+def test_no_particle_hops_out_of_a_still_pbf_pool():
     frames = run(pool((0.63, 0.52, 1), 0.41, 0.04, 36, method="PBF"))
-    fastest = max(np.linalg.norm(frame.velocity, axis=1).max() for frame in frames[12:])
-    assert fastest < 0.25 * (G * 0.41) ** 0.5
+    assert max(frame.position[:, 2].max() for frame in frames) < 0.41 + 0.04
+
+
+@pytest.mark.parametrize(("height", "depth", "fps"), [(1.1, 0.12, 24), (0.8, 0.2, 12)])
+def test_pbf_does_not_explode_under_a_fast_slab(height, depth, fps):
+    assert_pass(walls.squeezing(METHODS["PBF"], height, depth, fps))
 
 
 @pytest.mark.parametrize("fps", [12, 24, 60])

@@ -53,18 +53,17 @@ def thin_walls(settings):
         yield Figure(f"Particles through {vessel}: still, tipped, shaken and hit", count, 0)
 
 
-def squeezing(settings):
+def squeezing(settings, height=0.45, depth=0.12, fps=24):
     """A steel slab falls flat on to a puddle. The fastest drop is set beside the slab's speed."""
-    slab = cuboid((0.6, 0.6, 0.45), (0.5, 0.5, 0.2))
-    scene = pool((1.2, 1.2, 1.0), 0.12, 0.03, 36, [body(slab, 7850)], **settings)
-    frames = run(scene)
+    slab = cuboid((0.6, 0.6, height), (0.5, 0.5, 0.2))
+    scene = pool((1.2, 1.2, height + 0.55), depth, 0.03, 36, [body(slab, 7850)], **settings)
+    frames = run(replace(scene, fps=fps))
     buried = contains(slab.transformed(frames[-1].moves[0]), frames[-1].position).sum()
     yield Figure("Particles lost under a falling slab", buried + outside_tank(scene, frames), 0)
     gained = max(((f.velocity**2).sum() / 2 + G * f.position[:, 2].sum()) for f in frames)
     gained = (gained - G * frames[0].position[:, 2].sum()) * 1000 * 0.03**3
-    yield Figure(
-        "Energy that the liquid gains, over the slab's", gained / (7850 * 0.05 * G * 0.35), 1
-    )
+    fall = 7850 * 0.05 * G * (height - 0.1)
+    yield Figure("Energy that the liquid gains, over the slab's", gained / fall, 1)
 
 
 CASES = (thin_walls, squeezing)

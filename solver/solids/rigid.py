@@ -1,5 +1,7 @@
 """Rigid body contact and joints, by Rapier. No other module imports it."""
 
+import math
+
 import numpy as np
 import rapier3d as rapier
 
@@ -14,6 +16,7 @@ from ..units import Units
 from .placement import TANK
 
 _TYPICAL_SIZE = 10.0  # Spacings; Rapier scales its tolerances by this.
+_LEAST_SUBSTEPS, _LONGEST_FALL = 4, 7e-4  # g·dt² in a substep, in spacings. Past it, stacks sway.
 _MOTOR_GRIP = 1e6  # A second. So high that only the greatest force limits a motor.
 _MASKS, _AXES = rapier.JointAxesMask, rapier.JointAxis
 _LOCKED = {
@@ -118,7 +121,9 @@ class RigidWorld:
             body.reset_torques()
             body.add_force(load[:3])
             body.add_torque(load[3:])
-        self._world.integration_parameters.dt = dt
+        substeps = math.ceil(dt * math.sqrt(self._units.weight / _LONGEST_FALL))
+        parameters = self._world.integration_parameters
+        parameters.dt, parameters.num_solver_iterations = dt, max(substeps, _LEAST_SUBSTEPS)
         self._world.step()
         state = np.array(
             [
