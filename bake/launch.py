@@ -1,7 +1,7 @@
 """The worker's script: `python -I launch.py FRAME_COUNT BAKE_FOLDER REPORTS_FILE [IMPORT_PATH...]`.
 
 Blender gives an extension a name of its own, and the compiled code on disk remembers the name. So
-the package is loaded here as `flotsam`, wherever it lies.
+the package is loaded here as `flotsam`, wherever it lies. With no frames, it only compiles.
 """
 
 import importlib

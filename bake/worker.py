@@ -1,5 +1,6 @@
 """The process that bakes. It reports by appending lines of JSON to a file."""
 
+import gc
 import json
 import os
 import sys
@@ -14,6 +15,7 @@ from ..solver.errors import FlotsamError
 from ..solver.simulation import Simulation
 from .files import unwritable
 from .job import load_checkpoint, save_checkpoint
+from .rehearsal import Understudy, rehearse
 from .store import delete_drafts, publish_bake
 from .writer import FrameWriter
 
@@ -76,8 +78,13 @@ def bake(folder: Path, count: int, reporter: Reporter) -> None:
 
 def main(folder: Path, count: int, reports: Path) -> int:
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    gc.freeze()  # Or compiling goes through all of Numba's objects again and again.
+    if not count:
+        rehearse(folder)
+        return 0
     reporter = Reporter(reports)
     event.register("numba:compile", reporter)
+    event.register("numba:compile", Understudy())
     try:
         bake(folder, count, reporter)
     except FlotsamError as error:

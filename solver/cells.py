@@ -40,13 +40,20 @@ def sort_by_cell(position: Floats, low: Floats, high: Floats) -> tuple[Ints, Cel
 def reordered(array: NDArray[Any], order: Ints) -> NDArray[Any]:
     """`array[order]` on all cores, for four-byte items, alone or in rows of four."""
     result = np.empty((len(order), *array.shape[1:]), array.dtype)
-    item = np.uint32 if array.ndim == 1 else np.complex128  # One move for a whole row.
-    _take(array.view(item).ravel(), order, result.view(item).ravel())
+    take, item = (_take, np.uint32) if array.ndim == 1 else (_take_rows, np.complex128)
+    take(array.view(item).ravel(), order, result.view(item).ravel())
     return result
 
 
 @parallel
 def _take(source: NDArray[Any], order: Ints, target: NDArray[Any]) -> None:
+    for i in prange(len(order)):
+        target[i] = source[order[i]]
+
+
+@parallel
+def _take_rows(source: NDArray[Any], order: Ints, target: NDArray[Any]) -> None:
+    """Its own kernel: Numba's cache can mix up two signatures that two processes save at once."""
     for i in prange(len(order)):
         target[i] = source[order[i]]
 

@@ -108,56 +108,71 @@ def _is_walled_in(cloud: Cloud, key: int) -> bool:
 def _classify(blocks: Blocks, cases: Ints, counts: Ints) -> None:
     """Each cube's wet corners, and each block's count of vertices and triangles, one place on."""
     for turn in prange(len(blocks.key)):
-        block = shuffled(turn, len(blocks.key))
-        lowest, highest = 1.0, 0.0
-        for corner in range(8):
-            for node in range(blocks.side**3):
-                value = blocks.field[blocks.rising[block, corner], node]
-                lowest, highest = min(lowest, value), max(highest, value)
+        _classify_block(blocks, cases, counts, shuffled(turn, len(blocks.key)))
+
+
+@routine
+def _classify_block(blocks: Blocks, cases: Ints, counts: Ints, block: int) -> None:
+    lowest, highest = 1.0, 0.0
+    for corner in range(8):
         for node in range(blocks.side**3):
-            case = 0
-            for corner in range(8 if lowest <= _LEVEL < highest else 0):
-                case |= (blocks.field[_beside(blocks, block, node, corner)] > _LEVEL) << corner
-            cases[block, node] = case
-            counts[0, block + 1] += _crosses(case, 0) + _crosses(case, 1) + _crosses(case, 2)
-            counts[1, block + 1] += _COUNTS[case]
+            value = blocks.field[blocks.rising[block, corner], node]
+            lowest, highest = min(lowest, value), max(highest, value)
+    for node in range(blocks.side**3):
+        case = 0
+        for corner in range(8 if lowest <= _LEVEL < highest else 0):
+            case |= (blocks.field[_beside(blocks, block, node, corner)] > _LEVEL) << corner
+        cases[block, node] = case
+        counts[0, block + 1] += _crosses(case, 0) + _crosses(case, 1) + _crosses(case, 2)
+        counts[1, block + 1] += _COUNTS[case]
 
 
 @parallel
 def _connect(
     cloud: Cloud, blocks: Blocks, cases: Ints, firsts: Ints, vertices: Floats, triangles: Ints
 ) -> None:
-    owned, side = np.empty(cases.shape, np.int32), blocks.side  # each node's first vertex
+    owned = np.empty(cases.shape, np.int32)  # each node's first vertex
     for turn in prange(len(blocks.key)):
         block = shuffled(turn, len(blocks.key))
-        vertex = firsts[0, block]
-        for node in range(side**3):
-            owned[block, node] = vertex
-            for axis in range(3):
-                if _crosses(cases[block, node], axis):
-                    here, there = (
-                        blocks.field[block, node],
-                        blocks.field[_beside(blocks, block, node, 1 << axis)],
-                    )
-                    share = min(max((_LEVEL - here) / (there - here), 0.01), 0.99)
-                    along = vec(share * (axis == 0), share * (axis == 1), share * (axis == 2))
-                    at = vec(float(node % side), float(node // side % side), float(node // side**2))
-                    store(
-                        vertices,
-                        vertex,
-                        _origin(cloud, blocks.key[block]) + (at + along) * (SUPPORT / side),
-                    )
-                    vertex += 1
+        _place_vertices(cloud, blocks, cases, block, firsts[0, block], owned, vertices)
     for turn in prange(len(blocks.key)):
         block = shuffled(turn, len(blocks.key))
-        triangle = firsts[1, block]
-        for node in range(side**3):
-            for each in range(_COUNTS[cases[block, node]]):
-                for k in range(3):
-                    corner, axis = divmod(_EDGES[cases[block, node], each, k], 3)
-                    owner = _beside(blocks, block, node, corner)
-                    earlier = (axis > 0) * _crosses(cases[owner], 0) + (axis > 1) * _crosses(
-                        cases[owner], 1
-                    )
-                    triangles[triangle, k] = owned[owner] + earlier
-                triangle += 1
+        _join_vertices(blocks, cases, block, firsts[1, block], owned, triangles)
+
+
+@routine
+def _place_vertices(
+    cloud: Cloud,
+    blocks: Blocks,
+    cases: Ints,
+    block: int,
+    vertex: int,
+    owned: Ints,
+    vertices: Floats,
+) -> None:
+    side, field, corner = blocks.side, blocks.field, _origin(cloud, blocks.key[block])
+    for node in range(side**3):
+        owned[block, node] = vertex
+        for axis in range(3):
+            if _crosses(cases[block, node], axis):
+                here, there = field[block, node], field[_beside(blocks, block, node, 1 << axis)]
+                share = min(max((_LEVEL - here) / (there - here), 0.01), 0.99)
+                along = vec(share * (axis == 0), share * (axis == 1), share * (axis == 2))
+                at = vec(float(node % side), float(node // side % side), float(node // side**2))
+                store(vertices, vertex, corner + (at + along) * (SUPPORT / side))
+                vertex += 1
+
+
+@routine
+def _join_vertices(
+    blocks: Blocks, cases: Ints, block: int, triangle: int, owned: Ints, triangles: Ints
+) -> None:
+    for node in range(blocks.side**3):
+        for each in range(_COUNTS[cases[block, node]]):
+            for k in range(3):
+                corner, axis = divmod(_EDGES[cases[block, node], each, k], 3)
+                owner = _beside(blocks, block, node, corner)
+                case = cases[owner]
+                earlier = (axis > 0) * _crosses(case, 0) + (axis > 1) * _crosses(case, 1)
+                triangles[triangle, k] = owned[owner] + earlier
+            triangle += 1
