@@ -60,7 +60,8 @@ def project(problem: Problem, near: Neighbourhood, links: Links, tolerance: floa
     `tolerance` is on the velocities' mean error, in the units of their source. Bodies yield to the
     velocities' impulses through their `links`.
     """
-    count, pairs, (runs, starts) = len(problem.position), near.pairs, tiles_of(near.cells)
+    count, pairs = len(problem.position), near.pairs
+    runs, starts = tiles_of(near.cells, pairs.row)
     longest, wet = _start(problem, pairs, near.contacts.wall), np.zeros(count, np.bool_)
     wet[links.particle] = True
     for sweep in range(1, _MOST_SWEEPS + 1):

@@ -29,7 +29,7 @@ def test_a_lattice_has_the_rest_density():
 @pytest.mark.parametrize(("spread", "half"), [(0.5, 1), (6, 6), (14, 14), (9, 10_000)])
 def test_tiles_hold_each_particle_once_and_those_of_a_colour_share_no_neighbour(spread, half):
     _, pairs, _, cells = search(np.random.default_rng(2).uniform(-spread, spread, (3000, 3)), half)
-    runs, starts = tiles_of(cells)
+    runs, starts = tiles_of(cells, pairs.row)
     assert sorted(i for run in runs for i in range(*run)) == list(range(3000))
     for colour in starts:
         tiles = runs[colour[0] : colour[-1]].reshape(-1, 2, 2)

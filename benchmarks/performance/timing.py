@@ -33,7 +33,7 @@ def kernels():
 
 def profiled(work):
     """The seconds that `work` takes, and the calls and seconds of each pass in it."""
-    profile, started = cProfile.Profile(), time.perf_counter()
+    profile, started = cProfile.Profile(subcalls=False, builtins=False), time.perf_counter()
     profile.runcall(work)
     seconds, entries = time.perf_counter() - started, pstats.Stats(profile).stats
     found = {name: entries.get(cProfile.label(k.__code__)) for name, k in kernels().items()}

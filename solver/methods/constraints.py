@@ -58,7 +58,8 @@ def satisfy(
 
     Bodies yield to the impulses through their `links`.
     """
-    (runs, starts), wet = tiles_of(near.cells), np.zeros(len(constraints.rest), np.bool_)
+    runs, starts = tiles_of(near.cells, near.pairs.row)
+    wet = np.zeros(len(constraints.rest), np.bool_)
     wet[links.particle] = True
     for _ in range(iterations):
         if len(links.particle):

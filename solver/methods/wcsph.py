@@ -101,8 +101,8 @@ def step(world: World, seconds: float) -> Step:
     if world.ticks % BEAT == 0:
         soften_for_bodies(world, near, links, dt * BEAT)
         velocity = particles.velocity
-    kick = np.zeros_like(velocity)
-    _deal(*tiles_of(near.cells), position, velocity, near.pairs, contacts.wall, terms, kick)
+    kick, tiles = np.empty_like(velocity), tiles_of(near.cells, near.pairs.row)
+    _deal(*tiles, position, velocity, near.pairs, contacts.wall, terms, kick)
     rub(world, near, motion, links, particles.waited, is_thick)
     _kick(kick, units.gravity * dt, near.active, velocity, particles.rate, particles.waited)
     if is_thick:
@@ -224,6 +224,9 @@ def _deal(
     """
     row, other, slope = pairs
     impulse, _, shear, _, rate = terms
+    for i in prange(len(kick)):
+        for lane in range(4):
+            kick[i, lane] = 0
     for colour in range(COLOURS):
         for thread in prange(starts.shape[1] - 1):
             for run in range(starts[colour, thread], starts[colour, signed(thread) + 1]):

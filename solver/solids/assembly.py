@@ -11,7 +11,7 @@ from ..parts import on_frame
 from ..scene import Scene
 from ..state import State
 from ..units import Units
-from .barrier import SKIN, Barrier, hold_back
+from .barrier import SKIN, Barrier, hold_back, swept_boxes
 from .contacts import Contacts, ContactSearch
 from .coupling import Motion
 from .forest import Forest
@@ -41,6 +41,7 @@ class Solids:
         self._tracks = {index: each.track for index, each in enumerate(solids) if each.track}
         self._morphs = {index: each.morph for index, each in enumerate(solids) if each.morph}
         self._interiors: dict[int, Interior] = {}
+        self._room = units.half_tank[None] - SKIN
         self._frame, self._seconds = 0, 0.0
         meshes = [each.mesh for each in solids]
         self._bounds = np.array([mesh.bounds if mesh else np.full((2, 3), 1e9) for mesh in meshes])
@@ -76,7 +77,7 @@ class Solids:
     def top_speed(self) -> float:
         """A bound on the speed of any solid's surface within the tank."""
         bending = max((morph.top_speed for morph in self._morphs.values()), default=0.0)
-        if not self.velocity.any():
+        if not np.count_nonzero(self.velocity):
             return bending
         half = self._units.half_tank
         boxes = self.placement.boxes.reshape(-1, 2, 3)
@@ -212,8 +213,6 @@ class Solids:
         self._reactions = np.stack([reaction, self._reactions[0]])
 
     def _barrier(self, before: Placement, dt: float = 0.0) -> Barrier:
-        after, swept = self.placement, np.empty_like(before.boxes)
-        swept[::2] = np.minimum(before.boxes[::2], after.boxes[::2]) - SKIN
-        swept[1::2] = np.maximum(before.boxes[1::2], after.boxes[1::2]) + SKIN
-        room = self._units.half_tank[None] - SKIN
-        return Barrier(*self._forest, dt, before.frames, after.frames, swept, room)
+        after = self.placement
+        swept = swept_boxes(before.boxes, after.boxes)
+        return Barrier(*self._forest, dt, before.frames, after.frames, swept, self._room)

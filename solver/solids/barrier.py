@@ -50,6 +50,16 @@ class Barrier(NamedTuple):
     room: Floats  # (1, 3) half the tank, less the skin
 
 
+@serial
+def swept_boxes(before: Floats, after: Floats) -> Floats:
+    """The boxes (2s, 3) round two placements' own, and the skin."""
+    swept = np.empty(before.shape)
+    for low in range(0, len(swept), 2):
+        store(swept, low, minimum(load(before, low), load(after, low)) - SKIN)
+        store(swept, low + 1, maximum(load(before, low + 1), load(after, low + 1)) + SKIN)
+    return swept
+
+
 def hold_back(
     barrier: Barrier, position: Floats, target: Floats, velocity: Floats, motion: Motion
 ) -> None:

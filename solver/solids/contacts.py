@@ -30,7 +30,7 @@ class ContactSearch:
     """Remembers how many solids one particle has touched at once, and makes room for that many."""
 
     def __init__(self, samples: Samples, forest: Forest, half_tank: Floats) -> None:
-        self._forest = forest
+        self._forest, self._any_deforms = forest, bool(forest.deforms.any())
         self._samples, self._half_tank, self._slots = samples, half_tank, 1
 
     def find(self, position: Floats, placement: Placement, active: Flags) -> Contacts:
@@ -42,7 +42,7 @@ class ContactSearch:
                 np.empty((count, self._slots), np.int32),
                 np.empty((count * self._slots, 4), np.float32),
                 np.empty((count, 4), np.float32),
-                np.zeros((count * self._slots * forest.deforms.any(), 3), np.float32),
+                np.zeros((count * self._slots * self._any_deforms, 3), np.float32),
             )
             most = _find(position, active, self._half_tank, samples, forest, placement, contacts)
             if most <= self._slots:

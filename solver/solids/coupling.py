@@ -74,7 +74,7 @@ _NO_LINKS = Links(_NONE, np.zeros(1, np.int64), _NONE, _NO_ROWS, _NO_ROWS)
 
 
 def link_bodies(position: Floats, contacts: Contacts, motion: Motion) -> Links:
-    return _link(position, contacts, motion) if motion.lightness.any() else _NO_LINKS
+    return _link(position, contacts, motion) if np.count_nonzero(motion.lightness) else _NO_LINKS
 
 
 @serial
