@@ -39,3 +39,15 @@ def test_tiles_hold_each_particle_once_and_those_of_a_colour_share_no_neighbour(
         ]
         assert sum(map(len, reached)) == len(set().union(*reached))
         assert not (colour % 2).any()  # A tile's two runs go to one thread.
+
+
+@pytest.mark.parametrize("count", [0, 1, 4096, 4097, 20_000])
+def test_the_sort_is_stable_for_shuffled_and_for_nearly_sorted_points(count):
+    dice, half = np.random.default_rng(3), np.full(3, 9.0)
+    rows = dice.uniform(-8, 8, (count, 4)).astype(np.float32)
+    for _ in range(2):
+        order, cells = sort_by_cell(rows, -half, half)
+        keys = ((rows[:, :3] + half + 2) // 2).astype(int) @ (1, cells.row, cells.sheet)
+        assert np.array_equal(order, np.argsort(keys, kind="stable"))
+        assert np.array_equal(cells.key[:-1].repeat(np.diff(cells.start)), keys[order])
+        rows = rows[order] + np.float32(0.1)

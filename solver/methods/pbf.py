@@ -78,7 +78,9 @@ def step(world: World, seconds: float) -> Step:
     return Step(dt, near.compression, 1.0, iterations)
 
 
-def _apply_forces(world: World, near: Neighbourhood, motion: Motion, pace: float, dt: float) -> None:
+def _apply_forces(
+    world: World, near: Neighbourhood, motion: Motion, pace: float, dt: float
+) -> None:
     particles, units, position = world.particles, world.units, world.particles.position
     pull_surface(world, near, dt)
     is_thick = units.viscosity * dt > THICK
