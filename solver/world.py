@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .access import load, store
-from .arrays import Flags, Floats
+from .arrays import Flags, Floats, Ints
 from .cells import Cells, sort_by_cell
 from .compiler import FIXED_POINT, parallel, prange, serial
 from .flows import Flows
@@ -52,6 +52,7 @@ class World:
 
     def take_stock(self) -> None:
         """Measure what changes slowly enough to be known once a frame."""
+        self._sorted: tuple[Ints, Cells] | None = None  # A resumed bake has none either.
         self.depth, height, self.flow = _LEAST_DEPTH, _LEAST_DEPTH, 0.0
         if len(self.particles):
             axes = np.linalg.svd(self.units.up[None])[2]
@@ -89,14 +90,21 @@ class World:
             raise UnstableError
         return seconds / max(math.ceil(seconds * rate * self.caution), 1)
 
-    def survey(self, choose: Callable[[], Flags] | None = None) -> Neighbourhood:
+    def survey(
+        self, choose: Callable[[], Flags] | None = None, is_glance: bool = False
+    ) -> Neighbourhood:
         """Sort the particles by cell, and find their neighbours, contacts and densities.
 
         `choose` is called after sorting, and says which are active. The others get nothing.
+        A glance, for a step on which few are, keeps the last step's cells. It can miss a pair that
+        came within the support in that one step, whose weight is still next to nothing.
         """
         half, particles = self.units.half_tank, self.particles
-        order, cells = sort_by_cell(particles.position, -half, half)
-        particles.reorder(order)
+        if not (is_glance and self._sorted and self._sorted[0] is particles.id):
+            order, cells = sort_by_cell(particles.position, -half, half)
+            particles.reorder(order)
+            self._sorted = particles.id, cells  # Adding or removing particles replaces `id`.
+        cells = self._sorted[1]
         active = choose() if choose else np.ones(len(particles), np.bool_)
         pairs, density = self.search.find(particles.position, cells, active)
         contacts = self.solids.contacts(particles.position, active)

@@ -61,14 +61,14 @@ def step(world: World, seconds: float) -> Step:
     is_thick = units.viscosity * settings.courant / units.sound_speed > THICK
     individual = settings.has_individual_steps and not is_thick
     dt, viscosity = world.step_within(seconds, _system_rate(world)), SHEAR_GAIN * units.viscosity
+    tick = world.ticks % BEAT if individual and dt < seconds else 0
 
     def choose() -> Flags:
         active = np.empty(len(particles), np.bool_)
-        tick = world.ticks % BEAT if individual and dt < seconds else 0
         _choose(particles.rate, particles.waited, dt * (tick & -tick), dt, active)
         return active
 
-    near, motion = world.survey(choose), solids.begin_step(dt)
+    near, motion = world.survey(choose, is_glance=tick % 2 == 1), solids.begin_step(dt)
     position, velocity, contacts = particles.position, particles.velocity, near.contacts
     links = link_bodies(position, contacts, motion)
     damping = settings.artificial_viscosity, 0.0 if is_thick else viscosity

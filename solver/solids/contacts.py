@@ -149,15 +149,15 @@ def _find_chunk(
 ) -> int:
     frames, boxes = placement
     (first, last), half = chunk(turn, len(position)), vec(half_tank[0], half_tank[1], half_tank[2])
-    solids = most = 0
+    solids = most = listed = 0
     for i in range(first, last):
-        if i % BLOCK == 0:
-            solids = list_nearby(boxes, position[i : i + BLOCK], REACH, nearby)
         contacts.touched[i] = 0
         for lane in range(4):
             contacts.wall[i, lane] = 0
         if not active[i]:
             continue
+        if i >= listed:
+            solids, listed = list_nearby(boxes, position[i : i + BLOCK], REACH, nearby), i + BLOCK
         x_i = load(position, i)
         if min(half.x - abs(x_i.x), half.y - abs(x_i.y), half.z - abs(x_i.z)) < REACH:
             density, gradient = _tank_density(x_i, half)
