@@ -32,16 +32,12 @@ class Simulation:
     def __init__(self, scene: Scene, state: State | None = None) -> None:
         self.scene, self.number = scene, scene.settings.frame_start
         units = Units(scene)
-        masses, solids = [] if state else fill(scene, units), Solids(scene, units)
-        for mass, volume in masses:
-            alone = World(scene.settings, units, mass, solids.held_still())
-            if is_pool(alone):
-                settle(alone, volume)
-        particles = Particles.joined([mass for mass, _ in masses])
+        solids = Solids(scene, units)
+        particles = Particles.joined([] if state else _first_liquid(scene, units, solids))
         self.world = World(scene.settings, units, particles, solids)
         self.world.flows = self._flows = Flows(scene, units, solids, len(particles))
         self._unstirred = 0.0  # seconds
-        compression = self.world.survey().compression if masses else 0.0
+        compression = self.world.survey().compression if len(particles) else 0.0
         self._stats = _stats([Step(0.0, compression, 1.0, 0)], 0.0) | {"steps": 0}
         if state:
             self.restore(state)
@@ -134,6 +130,16 @@ class Simulation:
             apply_fields(world, self.scene.fields, index, step.dt)
         self._flows.finish_step(world.particles, step.dt)
         return step
+
+
+def _first_liquid(scene: Scene, units: Units, solids: Solids) -> list[Particles]:
+    """Each mass of liquid; a pool has settled. Their worlds' memory goes as this returns."""
+    masses = fill(scene, units)
+    for mass, volume in masses:
+        alone = World(scene.settings, units, mass, solids.held_still())
+        if is_pool(alone):
+            settle(alone, volume)
+    return [mass for mass, _ in masses]
 
 
 def _stats(steps: list[Step], seconds: float) -> dict[str, float]:

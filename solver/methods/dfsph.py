@@ -49,6 +49,7 @@ def step(world: World, seconds: float) -> Step:
     _take_answers(problem.fields, dt, *guesses, shift)
     if len(links.particle):
         press_bodies(links, problem.fields[3::WIDTH], motion)
+    del problem  # Moving needs the room.
     world.move(dt, motion, shift, _LONGEST_SHIFT)
     return Step(dt, near.compression, 1.0, sweeps)
 
