@@ -12,7 +12,8 @@ from .world import Neighbourhood, World
 
 # Times the liquid's pace and a spacing (cubed, for the second), so they fade at finer spacings.
 _LEAST_VISCOSITY = 0.003
-_HYPERVISCOSITY = 0.012  # Half of it goes in a lively flow, where it would slow bores down.
+_HYPERVISCOSITY = 0.012
+_EASED = 0.5  # This share of it goes in a lively flow, where it would slow bores down.
 # With all of the false stiffness gone, nothing would hold still water still. But what is left would
 # damp waves and hold a nearly weightless body in mid-water. So it all goes where liquid flows, and
 # round such a body.
@@ -31,9 +32,10 @@ def apply_forces(
     viscous = (
         max(0 if is_thick else SHEAR_GAIN * units.viscosity, _LEAST_VISCOSITY * world.pace) * dt
     )
-    hyperviscosity = _HYPERVISCOSITY * (1 - world.liveliness / 2) * world.pace
-    hyperviscous = min(hyperviscosity * dt, LARGEST_HYPERVISCOUS)
-    strengths = _softening(world, dt)._replace(viscous=viscous, hyperviscous=hyperviscous)
+    hyperviscous = min(_HYPERVISCOSITY * world.pace * dt, LARGEST_HYPERVISCOUS)
+    strengths = _softening(world, dt)._replace(
+        viscous=viscous, hyperviscous=hyperviscous, eased=_EASED * world.liveliness
+    )
     loose = _round_immersed(world, links)
     particles.velocity = stressed(particles, near, strengths, loose, units.gravity * dt)
     pull_surface(world, near, dt)
@@ -51,7 +53,7 @@ def soften_for_bodies(world: World, near: Neighbourhood, links: Links, dt: float
 
 def _softening(world: World, dt: float) -> Strengths:
     lively = _LIVELY * world.pace + 1e-9
-    return Strengths(0.0, 0.0, _SOFTENING * dt, dt, _LOOSENING * dt, lively)
+    return Strengths(0.0, 0.0, 0.0, _SOFTENING * dt, dt, _LOOSENING * dt, lively)
 
 
 def _round_immersed(world: World, links: Links) -> Floats:

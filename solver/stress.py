@@ -34,6 +34,7 @@ class Strengths(NamedTuple):
 
     viscous: float  # ν·dt
     hyperviscous: float  # κ·dt
+    eased: float  # a share, not so multiplied: what dense liquid is spared of κ
     softening: float  # the share of the false stiffness to take off, times dt
     flowing: float  # the same, where the liquid flows
     loosening: float  # the same, where it is loose
@@ -83,7 +84,7 @@ def _measure(
 ) -> None:
     """smooth = ν·dt·v − κ·dt·∇²v, and σ = softening·p·dev(M) as (xx, yy, zz) and (xy, yz, zx)."""
     row, other, slope = pairs
-    viscous, hyperviscous, softening, flowing, loosening, lively = strengths
+    viscous, hyperviscous, eased, softening, flowing, loosening, lively = strengths
     for i in prange(len(position)):
         x_i, v_i = load(position, i), load(velocity, i)
         laplacian, squares, products = no_vecs(), no_vecs(), no_vecs()
@@ -92,7 +93,9 @@ def _measure(
             laplacian += laplacian_term(x_ij, v_i - gather(velocity, other, k)[0], g)
             squares -= x_ij * g * x_ij
             products -= x_ij * g * _rolled(x_ij)
-        store(smooth, i, v_i * viscous - total(laplacian) * hyperviscous)
+        # A stream that is drawn out thin keeps all of κ, or it would part into plates.
+        kept = 1 - eased * min(max(10 * density[i] - 7, 0.0), 1.0)
+        store(smooth, i, v_i * viscous - total(laplacian) * (hyperviscous * kept))
         # A flat wall at distance y adds λ·I + (y|∇λ| − λ)·n⊗n to M.
         inward, hidden = load(wall, i), wall[i, 3]
         size, distance = length(inward) + 1e-9, 0.725 - 1.5 * hidden
