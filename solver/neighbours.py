@@ -17,7 +17,7 @@ class Pairs(NamedTuple):
     """Rows of neighbours, each padded to whole vectors with pairs of no weight."""
 
     row: Ints  # (n, 2) where each particle's pairs start and end
-    other: Ints  # (pairs,) the neighbour j
+    other: Ints  # (pairs,) the neighbour j, in rising order; i itself in the padding
     slope: Ints  # (pairs,) g as a fraction, with ∇W_ij = g·(x_i − x_j)
 
 

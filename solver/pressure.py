@@ -23,7 +23,7 @@ from .arrays import Flags, Floats, Ints
 from .compiler import FIXED_POINT, helper, parallel, prange, routine, serial, signed
 from .neighbours import Pairs, row_of
 from .solids.coupling import Links, give_way, softness, yielding
-from .tiles import COLOURS, tiles_of
+from .tiles import ROUNDS, tiles_of
 from .vectors import WIDTH, Lanes, dot, fourths, lane_of, no_lanes, side_by_side, vec
 from .world import Neighbourhood
 
@@ -162,9 +162,9 @@ def _sweep(
 ) -> int:
     """Mend all that touch no body. Returns Σ weight·error, in fixed point."""
     error = 0
-    for colour in range(COLOURS):
+    for stage in range(ROUNDS):
         for thread in prange(starts.shape[1] - 1):
-            mine = runs[starts[colour, thread] : starts[colour, signed(thread) + 1]]
+            mine = runs[starts[stage, thread] : starts[stage, signed(thread) + 1]]
             gradients = np.empty(WIDTH * longest, np.float32)
             error += _sweep_runs(problem, pairs, weight, mine, wet, gradients)
     return error

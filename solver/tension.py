@@ -11,7 +11,7 @@ from .access import gather, load, store
 from .arrays import Floats, Ints
 from .compiler import helper, parallel, prange, serial, signed
 from .neighbours import Pairs, row_of
-from .vectors import dot, length, maximum, no_lanes, no_vecs, root, total
+from .vectors import dot, length, maximum, minimum, no_lanes, no_vecs, root, total
 from .world import Neighbourhood, World
 
 _FULL = 7.45  # Σ(1 − r²/4)². Disorder leaves the bulk a little above this.
@@ -24,12 +24,13 @@ _COHESION = 0.3
 
 def pull_surface(world: World, near: Neighbourhood, dt: float) -> None:
     if strength := world.units.tension * dt:
-        position, normal = world.particles.position, np.empty_like(world.particles.position)
-        _find_normals(position, near.pairs, near.contacts.wall, normal)
-        gains, kick = (_LAPLACE * strength, _COHESION * strength), np.zeros_like(position)
-        _pull(position, near.pairs, normal, *gains, kick)
-        _cancel_drift(near.pairs, near.contacts.touched, kick)
-        world.particles.velocity[:, :3] += kick[:, :3]
+        position, pairs = world.particles.position, near.pairs
+        normal, kick = np.empty_like(position), np.empty_like(position)
+        surface = np.empty(len(position), np.int32)
+        _find_normals(position, pairs, near.contacts.wall, normal)
+        _pull(position, pairs, normal, _LAPLACE * strength, _COHESION * strength, kick, surface)
+        drift = _find_drifts(pairs, near.contacts.touched, kick, surface)
+        _kick(kick, surface, drift, world.particles.velocity)
 
 
 @parallel
@@ -40,23 +41,31 @@ def _find_normals(position: Floats, pairs: Pairs, wall: Floats, normal: Floats) 
     """
     row, other, _ = pairs
     for i in prange(len(position)):
-        x_i, count, n = load(position, i), 1.0, load(wall, i) * -1.0
-        for k in range(row[i, 0], row[i, 1]):
-            x_ij = x_i - load(position, other[k])
-            nearness = max(1 - dot(x_ij, x_ij) / 4, 0.0)
-            count += nearness * nearness * (other[k] != i)
-            n += x_ij * (nearness / _FULL)
+        x_i, counts, slopes = load(position, i), no_lanes(), no_vecs()
+        for k in row_of(row, i):
+            x_ij = x_i - gather(position, other, k)[0]
+            nearness = maximum(1.0 - dot(x_ij, x_ij) * 0.25, 0.0)
+            counts += nearness * nearness * minimum(dot(x_ij, x_ij) * 1e12, 1.0)  # Not i itself.
+            slopes += x_ij * nearness
+        count, n = 1 + total(counts), total(slopes) / _FULL - load(wall, i)
         store(normal, i, n * (1 - _NOISE / max(length(n), _NOISE)))
         normal[i, 3] = min(max(1 - count / _FULL - _WALL * wall[i, 3], 0.0), _LARGEST_LACK)
 
 
 @parallel
 def _pull(
-    position: Floats, pairs: Pairs, normal: Floats, laplace: float, cohesion: float, kick: Floats
+    position: Floats,
+    pairs: Pairs,
+    normal: Floats,
+    laplace: float,
+    cohesion: float,
+    kick: Floats,
+    surface: Ints,
 ) -> None:
     """Δv_i = −laplace·κ_i n_i − cohesion Σ_j (lack_i + lack_j)(1 − r²/4) x_ij.
 
-    κ = ∇·n̂ is fitted to the neighbours in the surface, by least squares.
+    κ = ∇·n̂ is fitted to the neighbours in the surface, by least squares. `surface` (n,) becomes i
+    for a particle that is kicked, and −1 for the bulk.
     """
     row, other, _ = pairs
     for i in prange(len(position)):
@@ -70,31 +79,46 @@ def _pull(
             turning -= dot(n_j, along) * nearness
             spread += dot(along, along) * root(dot(n_j, n_j)) * nearness
         curvature = 2 * total(turning) / (total(spread) + 0.02)
-        store(kick, i, total(pulls) * -cohesion - n_i * (curvature * laplace))
+        change = total(pulls) * -cohesion - n_i * (curvature * laplace)
+        store(kick, i, change)
+        surface[i] = signed(i) if change.x or change.y or change.z else -1
 
 
 @serial
-def _cancel_drift(pairs: Pairs, touched: Ints, kick: Floats) -> None:
-    """The kicks on a closed surface add up to nothing, or a drop would swim. So make them."""
+def _find_drifts(pairs: Pairs, touched: Ints, kick: Floats, surface: Ints) -> Floats:
+    """Number the connected surfaces in `surface`, and return each one's mean kick (s, 4)."""
     row, other, _ = pairs
-    leader = np.full(len(kick), -1, np.int32)  # Each surface is a tree, led by its first particle.
-    for i in range(len(kick)):
-        if kick[i, 0] or kick[i, 1] or kick[i, 2]:
-            leader[i] = i
+    count = 0
+    for i in range(len(surface)):  # Each surface becomes a tree, led by its first particle.
+        if surface[i] >= 0:
+            own, count = i, count + 1
             for k in range(row[i, 0], row[i, 1]):
-                if leader[other[k]] >= 0:
-                    a, b = _lead(leader, i), _lead(leader, signed(other[k]))
-                    leader[max(a, b)] = min(a, b)
-    sums, counts = np.zeros((len(kick), 3)), np.zeros(len(kick))
-    for i in range(len(kick)):
-        if leader[i] >= 0:
-            first = _lead(leader, i)
-            store(sums, first, load(sums, first) + load(kick, i))
-            counts[first] += np.inf if touched[i] else 1.0  # A solid takes up what is left.
-    for i in range(len(kick)):
-        if leader[i] >= 0:
-            first = _lead(leader, i)
-            store(kick, i, load(kick, i) - load(sums, first) / counts[first])
+                j = signed(other[k])
+                if j >= i:
+                    break
+                if (surface[j] >= 0) & (surface[j] != own):
+                    met = _lead(surface, j)
+                    surface[max(own, met)] = surface[j] = min(own, met)
+                    own, count = min(own, met), count - (own != met)
+    drift, count = np.zeros((count, 4)), 0
+    for i in range(len(surface)):
+        if surface[i] >= 0:
+            is_first = surface[i] == i
+            surface[i] = count if is_first else surface[surface[i]]
+            count += is_first
+            store(drift, surface[i], load(drift, surface[i]) + load(kick, i))
+            drift[surface[i], 3] += np.inf if touched[i] else 1.0  # A solid takes up what is left.
+    for each in range(count):
+        store(drift, each, load(drift, each) / drift[each, 3])
+    return drift
+
+
+@parallel
+def _kick(kick: Floats, surface: Ints, drift: Floats, velocity: Floats) -> None:
+    """The kicks on a closed surface must add up to nothing, or a drop would swim."""
+    for i in prange(len(kick)):
+        if surface[i] >= 0:
+            store(velocity, i, load(velocity, i) + (load(kick, i) - load(drift, surface[i])))
 
 
 @helper

@@ -1,3 +1,6 @@
+from itertools import pairwise
+
+import numba
 import numpy as np
 import pytest
 from flotsam.solver.cells import sort_by_cell
@@ -17,7 +20,7 @@ def test_every_neighbour_is_found_once_in_a_clump_a_cloud_or_a_vast_tank(spread,
     points, pairs, *_ = search(np.random.default_rng(1).uniform(-spread, spread, (1100, 3)), half)
     distance = np.linalg.norm(points[:, None] - points, axis=2)
     for i, (start, end) in enumerate(pairs.row):
-        found = sorted(j for j in pairs.other[start:end] if j != i)
+        found = [j for j in pairs.other[start:end] if j != i]
         assert found == [j for j in np.flatnonzero(distance[i] < 2) if j != i]
 
 
@@ -27,18 +30,26 @@ def test_a_lattice_has_the_rest_density():
 
 
 @pytest.mark.parametrize(("spread", "half"), [(0.5, 1), (6, 6), (14, 14), (9, 10_000)])
-def test_tiles_hold_each_particle_once_and_those_of_a_colour_share_no_neighbour(spread, half):
+def test_any_number_of_threads_meet_shared_neighbours_in_one_order(spread, half, monkeypatch):
     _, pairs, _, cells = search(np.random.default_rng(2).uniform(-spread, spread, (3000, 3)), half)
-    runs, starts = tiles_of(cells, pairs.row)
-    assert sorted(i for run in runs for i in range(*run)) == list(range(3000))
-    for colour in starts:
-        tiles = runs[colour[0] : colour[-1]].reshape(-1, 2, 2)
-        reached = [
-            {j for run in tile for i in range(*run) for j in pairs.other[slice(*pairs.row[i])]}
-            for tile in tiles
-        ]
-        assert sum(map(len, reached)) == len(set().union(*reached))
-        assert not (colour % 2).any()  # A tile's two runs go to one thread.
+
+    def visitors(threads):
+        """For each particle, those that write to it, in order."""
+        monkeypatch.setattr(numba, "get_num_threads", lambda: threads)
+        runs, starts = tiles_of(cells, pairs.row)
+        assert sorted(i for run in runs for i in range(*run)) == list(range(3000))
+        visits = [[] for _ in range(3000)]
+        for stage in starts:
+            writer = {}
+            for thread, (first, end) in enumerate(pairwise(stage)):
+                for i in (i for run in runs[first:end] for i in range(*run)):
+                    for j in set(pairs.other[slice(*pairs.row[i])].tolist()):
+                        assert writer.setdefault(j, thread) == thread
+                        visits[j].append(i)
+        return visits
+
+    alone = visitors(1)
+    assert all(visitors(threads) == alone for threads in (2, 3, 7, 32))
 
 
 @pytest.mark.parametrize("count", [0, 1, 4096, 4097, 20_000])

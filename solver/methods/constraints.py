@@ -14,7 +14,7 @@ from ..compiler import helper, parallel, prange, routine, serial, signed
 from ..neighbours import Pairs, row_of
 from ..smoothing import SUPPORT
 from ..solids.coupling import Links, give_way, softness, yielding
-from ..tiles import COLOURS, tiles_of
+from ..tiles import ROUNDS, tiles_of
 from ..vectors import Lanes, dot, maximum, minimum, no_lanes, no_vecs, root, total
 from ..world import Neighbourhood
 
@@ -106,9 +106,9 @@ def _iterate(
     constraints: Constraints, pairs: Pairs, runs: Ints, starts: Ints, wet: Flags, longest: int
 ) -> None:
     """Project all that touch no body."""
-    for colour in range(COLOURS):
+    for stage in range(ROUNDS):
         for thread in prange(starts.shape[1] - 1):
-            mine = runs[starts[colour, thread] : starts[colour, signed(thread) + 1]]
+            mine = runs[starts[stage, thread] : starts[stage, signed(thread) + 1]]
             _iterate_runs(constraints, pairs, mine, wet, np.empty(longest, np.float32))
 
 

@@ -21,7 +21,7 @@ from ..stepping import Step, UnstableError
 from ..stress import LARGEST_VISCOUS, SHEAR_GAIN, laplacian_term
 from ..tension import pull_surface
 from ..thickness import THICK, thicken
-from ..tiles import COLOURS, tiles_of
+from ..tiles import ROUNDS, tiles_of
 from ..vectors import dot, length, no_lanes, no_vecs, total, vec
 from ..world import BEAT, World
 from .tait import NO_TOE, SOFT_TOE, Toe, pressure_of, sound_at
@@ -227,9 +227,9 @@ def _deal(
     for i in prange(len(kick)):
         for lane in range(4):
             kick[i, lane] = 0
-    for colour in range(COLOURS):
+    for stage in range(ROUNDS):
         for thread in prange(starts.shape[1] - 1):
-            for run in range(starts[colour, thread], starts[colour, signed(thread) + 1]):
+            for run in range(starts[stage, thread], starts[stage, signed(thread) + 1]):
                 for i in range(runs[run, 0], runs[run, 1]):
                     if row[i, 0] < row[i, 1]:
                         x_i, v_i, given = load(position, i), load(velocity, i), no_vecs()
