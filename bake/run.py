@@ -17,6 +17,13 @@ from .cache import Cache
 
 POLL_SECONDS = 0.1
 _FRAMES_TIMED = 12
+_WORKER_SETTINGS = {
+    "OPENBLAS_NUM_THREADS": "1",  # The solver leaves BLAS nothing to share out.
+    # For glibc: huge arrays stay out of the heap, which they would leave full of holes, and a
+    # step's other scratch is kept for the next step.
+    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+}
 
 
 class Run:
@@ -81,9 +88,7 @@ class Run:
             self._close(keep_log=False)
 
     def _start(self, kernel_dir: Path | None) -> subprocess.Popen[bytes]:
-        settings = {"OPENBLAS_NUM_THREADS": "1"}  # The solver leaves BLAS nothing to share out.
-        if kernel_dir:
-            settings["NUMBA_CACHE_DIR"] = str(kernel_dir)
+        settings = _WORKER_SETTINGS | ({"NUMBA_CACHE_DIR": str(kernel_dir)} if kernel_dir else {})
         paths = (Path(__file__).with_name("launch.py"), self.folder, self._reports, *sys.path)
         script, *arguments = (os.path.abspath(str(each)) for each in paths)
         with self._log.open("wb") as log:

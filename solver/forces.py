@@ -5,7 +5,7 @@ import numpy as np
 from .arrays import Floats
 from .rubbing import rub
 from .solids.coupling import Links, Motion
-from .stress import LARGEST_HYPERVISCOUS, SHEAR_GAIN, Strengths, stressed
+from .stress import LARGEST_HYPERVISCOUS, SHEAR_GAIN, Strengths, apply_stresses
 from .tension import pull_surface
 from .thickness import THICK, thicken
 from .world import Neighbourhood, World
@@ -37,7 +37,7 @@ def apply_forces(
         viscous=viscous, hyperviscous=hyperviscous, eased=_EASED * world.liveliness
     )
     loose = _round_immersed(world, links)
-    particles.velocity = stressed(particles, near, strengths, loose, units.gravity * dt)
+    apply_stresses(particles, near, strengths, loose, units.gravity * dt)
     pull_surface(world, near, dt)
     if is_thick:
         thicken(world, near, motion, dt, particles.pressure)
@@ -48,7 +48,7 @@ def soften_for_bodies(world: World, near: Neighbourhood, links: Links, dt: float
     """For WCSPH and PBF, which are spared the cost while no body is wet."""
     if len(links.particle):
         strengths, loose = _softening(world, dt), _round_immersed(world, links)
-        world.particles.velocity = stressed(world.particles, near, strengths, loose, np.zeros(3))
+        apply_stresses(world.particles, near, strengths, loose, np.zeros(3))
 
 
 def _softening(world: World, dt: float) -> Strengths:

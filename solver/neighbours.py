@@ -44,6 +44,7 @@ class NeighbourSearch:
         _transpose(position, columns)
         active = np.ones(count, np.bool_) if active is None else active
         row, density = np.empty((count, 2), np.uint32), np.empty(count, np.float32)
+        growth = self._room // (32 * WIDTH) * WIDTH
         while True:
             size = -(-count // CHUNK) * self._room
             if size >= 2**32:
@@ -53,7 +54,7 @@ class NeighbourSearch:
             pairs = Pairs(row, self._other, self._slope)
             if not _search(position, columns, cells, active, self._room, pairs, density):
                 return pairs, density
-            self._room += self._room // (8 * WIDTH) * WIDTH
+            self._room, growth = self._room + growth, 2 * growth
 
 
 @helper

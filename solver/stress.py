@@ -41,20 +41,18 @@ class Strengths(NamedTuple):
     lively: float  # a speed, not so multiplied: at twice this, liquid wholly flows
 
 
-def stressed(
+def apply_stresses(
     particles: Particles, near: Neighbourhood, strengths: Strengths, loose: Floats, kick: Floats
-) -> Floats:
-    """The velocities (n, 4) after the stresses, plus `kick` (3,). Both momenta are kept.
+) -> None:
+    """Change the velocities by the stresses, plus `kick` (3,). Both momenta are kept.
 
     `loose` (2, 3) holds the corners of the box in which the liquid is loose.
     """
     position, velocity, wall = particles.position, particles.velocity, near.contacts.wall
-    smooth, normal, shear, result = (np.empty_like(position) for _ in range(4))
-    fields = (smooth, normal, shear)
+    fields = smooth, normal, shear = [np.empty_like(position) for _ in range(3)]
     pressure, density = particles.pressure, near.density
     _measure(position, velocity, pressure, near.pairs, density, wall, strengths, loose, *fields)
-    _apply(position, velocity, near.pairs, *fields, kick, result)
-    return result
+    _apply(position, velocity, near.pairs, smooth, normal, shear, kick)
 
 
 @helper
@@ -118,9 +116,8 @@ def _apply(
     normal: Floats,
     shear: Floats,
     kick: Floats,
-    result: Floats,
 ) -> None:
-    """v_i + kick + ∇²smooth_i + Σ_j (σ_i + σ_j)·∇W_ij."""
+    """Δv_i = kick + ∇²smooth_i + Σ_j (σ_i + σ_j)·∇W_ij."""
     row, other, slope = pairs
     for i in prange(len(position)):
         x_i, change = load(position, i), no_vecs()
@@ -130,4 +127,4 @@ def _apply(
             change += laplacian_term(x_ij, smooth_i - gather(smooth, other, k)[0], g)
             n, s = normal_i + gather(normal, other, k)[0], shear_i + gather(shear, other, k)[0]
             change += (n * x_ij + s * _rolled(x_ij) + _rolled(_rolled(s * x_ij))) * g
-        store(result, i, load(velocity, i) + total(change) + vec(kick[0], kick[1], kick[2]))
+        store(velocity, i, load(velocity, i) + total(change) + vec(kick[0], kick[1], kick[2]))

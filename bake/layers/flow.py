@@ -45,13 +45,18 @@ class Flow:
     """All its arrays are in the cloud's order."""
 
     def __init__(self, position: Floats, velocity: Floats, units: Units) -> None:
-        inside = transform(units.from_world, position).clip(-units.half_tank, units.half_tank)
-        self.units, (self._order, self.cloud) = units, cloud_of(rows_of(inside), units)
+        half = units.half_tank
+        inside = rows_of(transform(units.from_world, position).clip(-half, half))
+        self.units, (self._order, self.cloud) = units, cloud_of(inside, units)
         self.position = self.cloud.position
         self.velocity = reordered(rows_of(velocity @ units.from_world[:3, :3].T), self._order)
-        self.pairs, self.density = NeighbourSearch().find(self.position, Cells(*self.cloud[1:5]))
+        pairs, self.density = self.search()
         self.vorticity = np.empty_like(self.density)
-        _find_vorticity(self.position, self.velocity, self.pairs, self.vorticity)
+        _find_vorticity(self.position, self.velocity, pairs, self.vorticity)
+
+    def search(self) -> tuple[Pairs, Floats]:
+        """The pairs and the densities. Pairs are not kept, since the surface needs their room."""
+        return NeighbourSearch().find(self.position, Cells(*self.cloud[1:5]))
 
     def unsorted(self, values: Floats) -> Floats:
         result = np.empty_like(values)

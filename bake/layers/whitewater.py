@@ -91,10 +91,8 @@ def advance_whitewater(
 
 def _potentials(flow: Flow, pace: float) -> Floats:
     """(trapped air + wave crest) × kinetic energy, each from 0 to 1."""
-    potential = np.empty(len(flow.position))
-    _find_potentials(
-        flow.position, flow.velocity, flow.pairs, flow.units.half_tank, pace, potential
-    )
+    potential, pairs = np.empty(len(flow.position)), flow.search()[0]
+    _find_potentials(flow.position, flow.velocity, pairs, flow.units.half_tank, pace, potential)
     return potential
 
 

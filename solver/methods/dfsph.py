@@ -4,8 +4,6 @@ The divergence solve finds the pressure, which keeps velocities from compressing
 density solve moves particles without speeding them up, so mending an overlap cannot explode.
 """
 
-import numpy as np
-
 from ..access import load
 from ..arrays import Floats
 from ..compiler import parallel, prange, signed
@@ -42,10 +40,11 @@ def step(world: World, seconds: float) -> Step:
     links = link_bodies(position, near.contacts, motion)
     apply_forces(world, near, motion, links, dt)
 
-    problem, shift = empty_problem(position), np.empty_like(position)
+    problem = empty_problem(position)
     guesses = (particles.velocity, particles.pressure, particles.correction)
     _pose(*problem[:3], *guesses, near.density, near.contacts, motion, dt)
     sweeps = project(problem, near, links, max(world.liveliness, _STRICTEST) * _TOLERANCE / dt)
+    shift = problem.own  # The solve has done with it.
     _take_answers(problem.fields, dt, *guesses, shift)
     if len(links.particle):
         press_bodies(links, problem.fields[3::WIDTH], motion)

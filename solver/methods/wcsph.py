@@ -100,7 +100,6 @@ def step(world: World, seconds: float) -> Step:
         pull_surface(world, near, dt * (BEAT if individual else 1))
     if world.ticks % BEAT == 0:
         soften_for_bodies(world, near, links, dt * BEAT)
-        velocity = particles.velocity
     kick, tiles = np.empty_like(velocity), tiles_of(near.cells, near.pairs.row)
     _deal(*tiles, position, velocity, near.pairs, contacts.wall, terms, kick)
     rub(world, near, motion, links, particles.waited, is_thick)
