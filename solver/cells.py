@@ -1,10 +1,9 @@
 """Sorting points by grid cell. Only occupied cells are stored, so empty space costs no memory."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .arrays import Floats, Ints
 from .compiler import helper, parallel, prange, serial, signed
@@ -38,27 +37,6 @@ def sort_by_cell(position: Floats, low: Floats, high: Floats) -> tuple[Ints, Cel
         keys, runs = _sort_by_digit(keys, runs, shift, width)
     key, start, places = _list_cells(keys, runs)
     return _spell_out(runs, places), Cells(key, start, nx, nx * ny)
-
-
-def reordered(array: NDArray[Any], order: Ints) -> NDArray[Any]:
-    """`array[order]` on all cores, for four-byte items, alone or in rows of four."""
-    result = np.empty((len(order), *array.shape[1:]), array.dtype)
-    take, item = (_take, np.uint32) if array.ndim == 1 else (_take_rows, np.complex128)
-    take(array.view(item).ravel(), order, result.view(item).ravel())
-    return result
-
-
-@parallel
-def _take(source: NDArray[Any], order: Ints, target: NDArray[Any]) -> None:
-    for i in prange(len(order)):
-        target[i] = source[order[i]]
-
-
-@parallel
-def _take_rows(source: NDArray[Any], order: Ints, target: NDArray[Any]) -> None:
-    """Its own kernel: Numba's cache can mix up two signatures that two processes save at once."""
-    for i in prange(len(order)):
-        target[i] = source[order[i]]
 
 
 @parallel

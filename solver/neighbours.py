@@ -63,6 +63,16 @@ def row_of(row: Ints, i: int) -> range:
     return range(row[i, 0], row[i, 1], WIDTH)
 
 
+@helper
+def pairs_between(row: Ints, first: int, end: int) -> int:
+    """How many pairs a run of particles has. Rows lie end to end within a chunk."""
+    count = 0
+    while first < end:
+        stop = min(first - first % CHUNK + CHUNK, end)
+        count, first = count + signed(row[stop - 1, 1]) - signed(row[first, 0]), stop
+    return count
+
+
 @parallel
 def _transpose(position: Floats, columns: Floats) -> None:
     for i in prange(len(position)):

@@ -64,10 +64,11 @@ def project(problem: Problem, near: Neighbourhood, links: Links, tolerance: floa
     runs, starts = tiles_of(near.cells, pairs.row)
     longest, wet = _start(problem, pairs, near.contacts.wall), np.zeros(count, np.bool_)
     wet[links.particle] = True
+    dry = (problem, pairs, 1 / tolerance, runs, starts, wet, longest)
+    if not len(links.particle):
+        return _sweep(*dry, _MOST_SWEEPS)[0]
     for sweep in range(1, _MOST_SWEEPS + 1):
-        error = _sweep(problem, pairs, 1 / tolerance, runs, starts, wet, longest) / FIXED_POINT
-        if len(links.particle):
-            error += _sweep_wet(problem, pairs, links, longest) / tolerance
+        error = _sweep(*dry, 1)[1] + _sweep_wet(problem, pairs, links, longest) / tolerance
         if error <= count and sweep >= _LEAST_SWEEPS:
             break
     return sweep
@@ -159,15 +160,25 @@ def _sweep(
     starts: Ints,
     wet: Flags,
     longest: int,
-) -> int:
-    """Mend all that touch no body. Returns Σ weight·error, in fixed point."""
-    error = 0
-    for stage in range(ROUNDS):
-        for thread in prange(starts.shape[1] - 1):
-            mine = runs[starts[stage, thread] : starts[stage, signed(thread) + 1]]
-            gradients = np.empty(WIDTH * longest, np.float32)
-            error += _sweep_runs(problem, pairs, weight, mine, wet, gradients)
-    return error
+    most: int,
+) -> tuple[int, float]:
+    """Mend all that touch no body, up to `most` times over, until the mean weight·error is 1.
+
+    Returns the sweeps made, and the last one's Σ weight·error.
+    """
+    errors = np.zeros(starts.shape[1] - 1, np.int64)
+    for sweep in range(1, most + 1):
+        for stage in range(ROUNDS):
+            for thread in prange(len(errors)):
+                mine = runs[starts[stage, thread] : starts[stage, signed(thread) + 1]]
+                gradients = np.empty(WIDTH * longest, np.float32)
+                errors[thread] += _sweep_runs(problem, pairs, weight, mine, wet, gradients)
+        error = 0
+        for each in range(len(errors)):
+            error, errors[each] = error + errors[each], 0
+        if error / FIXED_POINT <= len(wet) and sweep >= _LEAST_SWEEPS:
+            break
+    return sweep, error / FIXED_POINT
 
 
 @routine

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats, Ints
-from .cells import reordered
+from .compiler import CHUNK, chunks, helper, parallel, prange, signed
 
 State = dict[str, NDArray[Any]]  # All that a resume needs, by name.
+Arrays = tuple[NDArray[Any], ...]
 
 
 @dataclass
@@ -52,5 +53,29 @@ class Particles:
 
     def reorder(self, order: Ints) -> None:
         """Those that `order` leaves out are removed."""
-        for each in fields(self):
-            setattr(self, each.name, reordered(getattr(self, each.name), order))
+        items: list[NDArray[Any]] = []
+        rows: list[NDArray[Any]] = []
+        for name, old in vars(self).items():
+            new = np.empty((len(order), *old.shape[1:]), old.dtype)
+            setattr(self, name, new)
+            # As bare bits, so that one pass serves every type.
+            kind, bits = (items, np.uint32) if old.ndim == 1 else (rows, np.complex128)
+            kind += old.view(bits).ravel(), new.view(bits).ravel()
+        _reorder(order, tuple(items), tuple(rows))
+
+
+@parallel
+def _reorder(order: Ints, items: Arrays, rows: Arrays) -> None:
+    for turn in prange(chunks(len(order))):
+        first, last = signed(turn) * CHUNK, min((signed(turn) + 1) * CHUNK, len(order))
+        _take(order, first, last, items)
+        _take(order, first, last, rows)
+
+
+@helper
+def _take(order: Ints, first: int, last: int, arrays: Arrays) -> None:
+    """Each source in `arrays` is followed by its target."""
+    for each in range(0, len(arrays), 2):
+        source, target = arrays[each], arrays[each + 1]
+        for i in range(first, last):
+            target[i] = source[order[i]]

@@ -13,10 +13,10 @@ import numpy as np
 
 from .arrays import Ints
 from .cells import Cells, first_at_least
-from .compiler import helper, routine, serial, signed
+from .compiler import helper, routine, serial
+from .neighbours import pairs_between
 
 ROUNDS = 4  # The stretches and the seams of the even layers, and those of the odd layers.
-_SAMPLED = 16  # A tile's work is judged from one in this many of its particles.
 # A tile is listed as its runs of particles in the lower and the upper sheet, and then these.
 _CORNER, _WORK, _THREAD = 4, 5, 6
 
@@ -63,35 +63,31 @@ def _schedule(cells: Cells, row: Ints, threads: int) -> tuple[Ints, Ints]:
 @routine
 def _list_tiles(cells: Cells, row: Ints, parity: int, tiles: Ints) -> int:
     """List those of the even or the odd layers that hold particles, in order, and count them."""
-    count, sheet, key = 0, cells.sheet, cells.key[0]
-    while key < cells.key[-1]:
-        layer = key - key % (2 * sheet)
-        across = _next_row(cells, layer, 0) if layer // (2 * sheet) % 2 == parity else sheet
-        while across < sheet:
-            across -= across % (2 * cells.row)
-            tiles[count, _CORNER], tiles[count, _WORK] = layer + across, 1
-            for half in range(2):
-                corner = layer + across + half * sheet
-                first = cells.start[first_at_least(cells.key, corner)]
-                last = cells.start[first_at_least(cells.key, corner + 2 * cells.row)]
-                tiles[count, 2 * half], tiles[count, 2 * half + 1] = first, last
-                for i in range(first, last, _SAMPLED):
-                    tiles[count, _WORK] += 1 + signed(row[i, 1]) - signed(row[i, 0])
-            count, across = count + 1, _next_row(cells, layer, across + 2 * cells.row)
-        key = _key_from(cells, layer + 2 * sheet)
+    key, sheet, count, upper = cells.key, cells.sheet, 0, 0
+    while upper < len(key) - 1:  # `lower` and `upper` are the next cells in a layer's two sheets.
+        lower, layer = upper, key[upper] - key[upper] % (2 * sheet)
+        is_wanted = layer // (2 * sheet) % 2 == parity
+        upper = first_at_least(key, layer + (sheet if is_wanted else 2 * sheet))
+        while is_wanted and min(key[lower], key[upper] - sheet) < layer + sheet:
+            across = min(key[lower], key[upper] - sheet) - layer
+            corner = layer + across - across % (2 * cells.row)
+            tiles[count, _CORNER], tiles[count, _WORK] = corner, 1
+            lower = _list_run(cells, row, lower, corner, tiles, count, 0)
+            upper = _list_run(cells, row, upper, corner + sheet, tiles, count, 2)
+            count += 1
     return count
 
 
 @helper
-def _key_from(cells: Cells, key: int) -> int:
-    return cells.key[first_at_least(cells.key, key)]
-
-
-@helper
-def _next_row(cells: Cells, layer: int, across: int) -> int:
-    """How far across a layer's two sheets the next cell lies; a sheet or more if there is none."""
-    start = layer + across
-    return min(_key_from(cells, start), _key_from(cells, start + cells.sheet) - cells.sheet) - layer
+def _list_run(
+    cells: Cells, row: Ints, cell: int, corner: int, tiles: Ints, tile: int, column: int
+) -> int:
+    """Enter the particles in two rows of cells, from `cell` on. Returns the cell after them."""
+    after = first_at_least(cells.key, corner + 2 * cells.row)
+    first, end = cells.start[cell], cells.start[after]
+    tiles[tile, column], tiles[tile, column + 1] = first, end
+    tiles[tile, _WORK] += end - first + pairs_between(row, first, end)
+    return after
 
 
 @helper

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...solver.access import gather, load, load_lanes
 from ...solver.arrays import Floats, Ints
-from ...solver.cells import Cells, first_at_least, reordered, sort_by_cell
+from ...solver.cells import Cells, first_at_least, sort_by_cell
 from ...solver.compiler import helper, parallel, prange
 from ...solver.geometry.mesh import transform
 from ...solver.neighbours import NeighbourSearch, Pairs, row_of
@@ -32,7 +32,7 @@ def cloud_of(position: Floats, units: Units) -> tuple[Ints, Cloud]:
     """The order that sorts points (n, 4), and their cloud."""
     reach = units.half_tank + MARGIN
     order, cells = sort_by_cell(position, -reach, reach)
-    return order, Cloud(reordered(position, order), *cells, -reach[None] - SUPPORT)
+    return order, Cloud(position.take(order, axis=0), *cells, -reach[None] - SUPPORT)
 
 
 def rows_of(vectors: Floats) -> Floats:
@@ -49,7 +49,7 @@ class Flow:
         inside = rows_of(transform(units.from_world, position).clip(-half, half))
         self.units, (self._order, self.cloud) = units, cloud_of(inside, units)
         self.position = self.cloud.position
-        self.velocity = reordered(rows_of(velocity @ units.from_world[:3, :3].T), self._order)
+        self.velocity = rows_of(velocity @ units.from_world[:3, :3].T).take(self._order, axis=0)
         pairs, self.density = self.search()
         self.vorticity = np.empty_like(self.density)
         _find_vorticity(self.position, self.velocity, pairs, self.vorticity)

@@ -5,7 +5,7 @@ import time
 import numba
 import numpy as np
 from flotsam.solver.access import load, store
-from flotsam.solver.cells import reordered, sort_by_cell
+from flotsam.solver.cells import sort_by_cell
 from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.geometry.sampling import TRIES, relax, sample_surface
 from flotsam.solver.geometry.shapes import lathe
@@ -23,7 +23,7 @@ def random_moves(samples, tree, search):
     """The baseline, on the same compiled search and projection as `relax`."""
     points = samples[:, :3].astype(float)
     order, cells = sort_by_cell(samples, points.min(axis=0), points.max(axis=0))
-    samples = reordered(samples, order)
+    samples = samples.take(order, axis=0)
     row, other, _ = search.find(samples, cells)[0]
     _try_moves(*tree, samples, row, other)
     return samples

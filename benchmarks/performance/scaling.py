@@ -1,25 +1,27 @@
 """The cost of a particle, from 90,000 to 900,000, early in the reference dam break."""
 
-from functools import partial
-
+import numpy as np
+from flotsam.solver.methods import dfsph
 from flotsam.solver.simulation import Simulation
 from report import table
 from scenes import reference_dam, run, spacing_for
-from timing import medians, profiled
+from timing import REPEATS, profiled
+
+STEPS = 20  # In each repeat. The two sizes take turns, so that a changing pace touches both alike.
 
 
-def frame_cost(simulation):
-    """Nanoseconds for each particle, in a sweep and in a step; and the iterations in a step."""
-    total, passes = profiled(simulation.advance)
-    stats = simulation.frame().stats
-    sweeps, seconds = passes["pressure.sweep"]
-    scale = 1e9 / stats["particles"]
-    return (
-        stats["particles"],
-        seconds / sweeps * scale,
-        total / stats["steps"] * scale,
-        stats["iterations"],
-    )
+def step_cost(world):
+    """Seconds in the sweeps and in the whole step, and how many sweeps there were."""
+    steps = []
+    total, passes = profiled(lambda: steps.append(dfsph.step(world, 1.0)))
+    return passes["pressure.sweep"][1], total, steps[0].iterations
+
+
+def costs(worlds):
+    """For each world, nanoseconds for a particle in a sweep and in a step, and sweeps in a step."""
+    sweeping, total, sweeps = np.mean([[*map(step_cost, worlds)] for _ in range(STEPS)], axis=0).T
+    scale = 1e9 / np.array([len(world.particles) for world in worlds])
+    return np.stack([sweeping / sweeps * scale, total * scale, sweeps], axis=1)
 
 
 def main():
@@ -27,8 +29,12 @@ def main():
     simulations = [Simulation(reference_dam(spacing_for(count))) for count in (90_000, 900_000)]
     for simulation in simulations * 3:  # Until the lattice has broken up.
         simulation.advance()
-    costs = medians(*(partial(frame_cost, each) for each in simulations))
-    rows = [(f"{n:,.0f}", f"{sweep:.1f}", f"{step:.0f}", f"{k:.1f}") for n, sweep, step, k in costs]
-    rows.append(("ratio", *(f"{each:.2f}" for each in costs[1, 1:] / costs[0, 1:])))
+    worlds = [simulation.world for simulation in simulations]
+    small, large = np.median([costs(worlds) for _ in range(REPEATS)], axis=0)
+    rows = [
+        (f"{len(world.particles):,}", f"{sweep:.1f}", f"{step:.0f}", f"{sweeps:.1f}")
+        for world, (sweep, step, sweeps) in zip(worlds, (small, large), strict=True)
+    ]
+    rows.append(("ratio", *(f"{each:.2f}" for each in large / small)))
     header = ["particles", "ns a particle and sweep", "ns a particle and step", "iterations"]
     table("Scaling", header, rows)

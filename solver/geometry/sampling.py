@@ -9,7 +9,7 @@ import numpy as np
 
 from ..access import gather, load, load_lanes, store
 from ..arrays import Floats, Ints
-from ..cells import reordered, sort_by_cell
+from ..cells import sort_by_cell
 from ..compiler import helper, parallel, prange, routine, serial
 from ..neighbours import NeighbourSearch, Pairs, row_of
 from ..vectors import Vec, cross, dot, double, length, no_vecs, total, vec
@@ -58,7 +58,7 @@ def relax(samples: Floats, tree: Tree, search: NeighbourSearch) -> Floats:
 def _sorted_pairs(samples: Floats, search: NeighbourSearch) -> tuple[Floats, Pairs, Floats]:
     points = samples[:, :3].astype(float)
     order, cells = sort_by_cell(samples, points.min(axis=0), points.max(axis=0))
-    samples = reordered(samples, order)
+    samples = samples.take(order, axis=0)
     return samples, *search.find(samples, cells)
 
 
