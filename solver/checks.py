@@ -110,6 +110,10 @@ def _check_size(scene: "Scene") -> Iterator[Problem]:
 def _check_waves(scene: "Scene") -> Iterator[Problem]:
     waves, name, size = scene.waves, scene.tank.name, scene.tank.size
     if not waves:
+        if scene.settings.wave_height:
+            cure = "give a mesh inside it the Liquid role"
+            message = f'Domain "{name}" starts dry, so it makes no waves; {cure}'
+            yield Problem(name, message, is_fatal=False)
         return
     room = size[waves.axis] * min(1 / 3, 1 - waves.depth / size[2])
     if waves.gravity <= 0.9 * math.hypot(*scene.gravity):

@@ -110,7 +110,7 @@ class World:
         contacts = self.solids.contacts(particles.position, active)
         excess = _add_walls(contacts.wall, density) / FIXED_POINT / len(density)
         if self.ticks % BEAT == 0:
-            self.solids.seep(contacts, particles.position, particles.pressure)
+            self.solids.seep(pairs, contacts, particles.position, particles.pressure)
         return Neighbourhood(pairs, contacts, density, cells, active, excess)
 
     def move(self, dt: float, motion: Motion, shift: Floats, longest: float = 0.0) -> None:

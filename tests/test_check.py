@@ -127,6 +127,12 @@ def waves_without_gravity(tank, water, crate):
     tank.flotsam.domain.wave_height, bpy.context.scene.use_gravity = 0.01, False
 
 
+@says('Tank: Domain "Tank" starts dry, so it makes no waves')
+def waves_in_a_tank_that_only_an_inflow_fills(tank, water, crate):
+    tank.flotsam.domain.wave_height, water.flotsam.role = 0.01, "NONE"
+    sheet("INFLOW")
+
+
 @says('Tank: "Tank" moves, but its tank stays; animate an obstacle')
 def a_moving_domain(tank, water, crate):
     key(tank, "location", {1: 0.6, 5: 0.7}, 0)

@@ -12,7 +12,21 @@ from flotsam.solver.geometry.shapes import box
 from flotsam.solver.scene import Liquid, Obstacle
 from flotsam.solver.settings import SolidSettings
 from liquids import film_speed, wobble
-from scenes import METHODS, G, cuboid, dam, energy, front, mean_stat, pool, run, sea, sea_state
+from measures import lowest
+from scenes import (
+    METHODS,
+    G,
+    body,
+    cuboid,
+    dam,
+    energy,
+    front,
+    mean_stat,
+    pool,
+    run,
+    sea,
+    sea_state,
+)
 
 each_method = pytest.mark.parametrize("settings", METHODS.values(), ids=METHODS)
 
@@ -30,6 +44,12 @@ def test_a_blob_and_a_body_keep_both_momenta(settings):
 @pytest.mark.parametrize(("shape", "density"), [("box", 300), ("ball", 700)])
 def test_bodies_float_at_their_waterlines(settings, shape, density):
     assert abs(floating.waterline(shape, density, 0.07, settings)) < 0.4
+
+
+def test_a_box_a_little_denser_than_water_lies_still_on_the_floor():
+    crate = body(cuboid((0.3, 0.25, 0.5), (0.2, 0.2, 0.16)), 1300)
+    scene = pool((0.6, 0.5, 0.8), 0.32, 0.02, 72, [crate])
+    assert max(lowest(scene, frame) for frame in run(scene)[48:]) < 0.1
 
 
 @each_method

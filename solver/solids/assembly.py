@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Flags, Floats
 from ..geometry.rotations import pose_of
 from ..geometry.tree import Interior
+from ..neighbours import Pairs
 from ..parts import on_frame
 from ..scene import Scene
 from ..state import State
@@ -103,10 +104,10 @@ class Solids:
                 covered |= self._interiors[index].holds((points - self.centre[index]) @ rotation)
         return covered
 
-    def seep(self, contacts: Contacts, position: Floats, pressure: Floats) -> None:
+    def seep(self, pairs: Pairs, contacts: Contacts, position: Floats, pressure: Floats) -> None:
         """Find anew what the liquid does in gaps. All particles must have their contacts."""
         if self.has_bodies:
-            self._seepage.update(self._barrier(self.placement), contacts, position, pressure)
+            self._seepage.update(self._barrier(self.placement), pairs, contacts, position, pressure)
 
     def nudge(self, change: Floats) -> None:
         """Add to the free bodies' linear velocities; `change` is (s, 3)."""

@@ -1,7 +1,7 @@
 """Pressure in gaps too thin for a particle.
 
 Real water seeps under a crate that stands on the floor, and lifts it. So where liquid lines the rim
-of a gap between a body and another solid, the gap is given the hydrostatic pressure of that rim.
+of a gap between a body and another solid, the gap is given the hydrostatic pressure by that rim.
 """
 
 import math
@@ -13,6 +13,7 @@ from ..access import load, store
 from ..arrays import Floats, Ints
 from ..compiler import helper, routine, serial
 from ..geometry.tree import facing_of, first_hit, nearest
+from ..neighbours import Pairs
 from ..vectors import Vec, cross, dot, double, length, maximum, minimum, vec
 from .barrier import SKIN, Barrier
 from .contacts import Contacts
@@ -39,13 +40,14 @@ class Seepage:
             _find_normals(samples, barrier, body, self._normals)
 
     def update(
-        self, barrier: Barrier, contacts: Contacts, position: Floats, pressure: Floats
+        self, barrier: Barrier, near: Pairs, contacts: Contacts, position: Floats, pressure: Floats
     ) -> None:
         loads, solids = np.zeros_like(self.loads), len(self.loads)
         pair, rim, in_gap = _list_rims(contacts, self._bodies.start, solids)
-        head = _PRESSURE_SHARE * pressure[rim] - position[rim, :3] @ self._gravity[0]
+        head, weight = _heads_beside(rim, near, contacts.touched, position, pressure, self._gravity)
         pairs, which, counts = np.unique(pair, return_inverse=True, return_counts=True)
-        heads, inside = np.bincount(which, head) / counts, np.bincount(which, in_gap)
+        heads = np.bincount(which, head) / np.bincount(which, weight)
+        inside = np.bincount(which, in_gap)
         for each in np.flatnonzero(counts >= _LEAST_RIM):
             gap = Gap(*divmod(int(pairs[each]), solids), heads[each], counts[each], inside[each])
             _press_gap(self._samples, self._normals, barrier, gap, self._gravity, loads)
@@ -98,6 +100,26 @@ def _list_rims(contacts: Contacts, first_body: int, solids: int) -> tuple[Ints, 
                 in_gap[count] = dot(to_a, to_b) < -0.7 * length(to_a) * length(to_b)
                 count += 1
     return pair[:count], particle[:count], in_gap[:count]
+
+
+@serial
+def _heads_beside(
+    rim: Ints, near: Pairs, touched: Ints, position: Floats, pressure: Floats, gravity: Floats
+) -> tuple[Floats, Floats]:
+    """Σ_j w_j (p_j − g·x_j) and Σ_j w_j, over each rim particle's neighbours.
+
+    One that is wedged between two solids bears some of the body's weight, and its pressure would
+    lift the body further. It counts only where there is no other liquid.
+    """
+    heads, weights = np.zeros(len(rim)), np.zeros(len(rim))
+    for each, i in enumerate(rim):
+        for k in range(near.row[i, 0], near.row[i, 1]):
+            j = near.other[k]
+            weight = 1.0 if touched[j] < 2 else 1e-6
+            head = _PRESSURE_SHARE * pressure[j] - dot(load(gravity, 0), load(position, j))
+            heads[each] += weight * head
+            weights[each] += weight
+    return heads, weights
 
 
 @serial
