@@ -4,7 +4,7 @@ import numpy as np
 
 from .arrays import Floats
 from .rubbing import rub
-from .solids.coupling import Links, Motion
+from .solids.coupling import Links, Motion, press_bodies
 from .stress import LARGEST_HYPERVISCOUS, SHEAR_GAIN, Strengths, apply_stresses
 from .tension import pull_surface
 from .thickness import THICK, thicken
@@ -13,7 +13,7 @@ from .world import Neighbourhood, World
 # Times the liquid's pace and a spacing (cubed, for the second), so they fade at finer spacings.
 _LEAST_VISCOSITY = 0.003
 _HYPERVISCOSITY = 0.012
-_EASED = 0.5  # This share of it goes in a lively flow, where it would slow bores down.
+_EASED = 0.75  # This share of it goes where liquid flows, or it would slow bores and bodies down.
 # With all of the false stiffness gone, nothing would hold still water still. But what is left would
 # damp waves and hold a nearly weightless body in mid-water. So it all goes where liquid flows, and
 # round such a body.
@@ -33,27 +33,38 @@ def apply_forces(
         max(0 if is_thick else SHEAR_GAIN * units.viscosity, _LEAST_VISCOSITY * world.pace) * dt
     )
     hyperviscous = min(_HYPERVISCOSITY * world.pace * dt, LARGEST_HYPERVISCOUS)
-    strengths = _softening(world, dt)._replace(
-        viscous=viscous, hyperviscous=hyperviscous, eased=_EASED * world.liveliness
-    )
-    loose = _round_immersed(world, links)
-    apply_stresses(particles, near, strengths, loose, units.gravity * dt)
+    strengths = _softening(world, dt)._replace(viscous=viscous, hyperviscous=hyperviscous)
+    _stress(world, near, motion, links, strengths, units.gravity * dt)
     pull_surface(world, near, dt)
     if is_thick:
         thicken(world, near, motion, dt, particles.pressure)
     rub(world, near, motion, links, dt, is_thick)
 
 
-def soften_for_bodies(world: World, near: Neighbourhood, links: Links, dt: float) -> None:
+def soften_for_bodies(
+    world: World, near: Neighbourhood, motion: Motion, links: Links, dt: float
+) -> None:
     """For WCSPH and PBF, which are spared the cost while no body is wet."""
     if len(links.particle):
-        strengths, loose = _softening(world, dt), _round_immersed(world, links)
-        apply_stresses(world.particles, near, strengths, loose, np.zeros(3))
+        _stress(world, near, motion, links, _softening(world, dt), np.zeros(3))
+
+
+def _stress(
+    world: World,
+    near: Neighbourhood,
+    motion: Motion,
+    links: Links,
+    strengths: Strengths,
+    kick: Floats,
+) -> None:
+    impulse = apply_stresses(world.particles, near, strengths, _round_immersed(world, links), kick)
+    if len(links.particle):
+        press_bodies(links, impulse, motion)
 
 
 def _softening(world: World, dt: float) -> Strengths:
     lively = _LIVELY * world.pace + 1e-9
-    return Strengths(0.0, 0.0, 0.0, _SOFTENING * dt, dt, _LOOSENING * dt, lively)
+    return Strengths(0.0, 0.0, _EASED, _SOFTENING * dt, dt, _LOOSENING * dt, lively)
 
 
 def _round_immersed(world: World, links: Links) -> Floats:

@@ -94,7 +94,7 @@ def _apply_forces(
         _push(position, particles.velocity, near.pairs, near.contacts.wall, strengths, fall, pushed)
         particles.velocity = pushed
     links = link_bodies(position, near.contacts, motion)
-    soften_for_bodies(world, near, links, dt)
+    soften_for_bodies(world, near, motion, links, dt)
     if is_thick:
         thicken(world, near, motion, dt, particles.pressure * np.float32(1 - _WARMTH))
     rub(world, near, motion, links, dt, is_thick)

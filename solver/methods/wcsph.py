@@ -99,7 +99,7 @@ def step(world: World, seconds: float) -> Step:
     if not individual or world.ticks % BEAT == 0:
         pull_surface(world, near, dt * (BEAT if individual else 1))
     if world.ticks % BEAT == 0:
-        soften_for_bodies(world, near, links, dt * BEAT)
+        soften_for_bodies(world, near, motion, links, dt * BEAT)
     kick, tiles = np.empty_like(velocity), tiles_of(near.cells, near.pairs.row)
     _deal(*tiles, position, velocity, near.pairs, contacts.wall, terms, kick)
     rub(world, near, motion, links, particles.waited, is_thick)
