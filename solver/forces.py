@@ -64,7 +64,7 @@ def _stress(
 
 def _softening(world: World, dt: float) -> Strengths:
     lively = _LIVELY * world.pace + 1e-9
-    return Strengths(0.0, 0.0, _EASED, _SOFTENING * dt, dt, _LOOSENING * dt, lively)
+    return Strengths(0.0, 0.0, _EASED, _SOFTENING * dt, _LOOSENING * dt, lively)
 
 
 def _round_immersed(world: World, links: Links) -> Floats:

@@ -39,8 +39,7 @@ class Strengths(NamedTuple):
     hyperviscous: float  # κ·dt
     eased: float  # a share, not so multiplied: what dense, flowing liquid is spared of κ
     softening: float  # the share of the false stiffness to take off, times dt
-    flowing: float  # the same, where the liquid flows
-    loosening: float  # the same, where it is loose
+    loosening: float  # the same, where the liquid flows or is loose
     lively: float  # a speed, not so multiplied: at twice this, liquid wholly flows
 
 
@@ -95,7 +94,7 @@ def _measure(
     `normal`'s fourth lane gets the impulse on the wall, q = −n·σ·n.
     """
     row, other, slope = pairs
-    viscous, hyperviscous, eased, softening, flowing, loosening, lively = strengths
+    viscous, hyperviscous, eased, softening, loosening, lively = strengths
     for i in prange(len(position)):
         x_i, v_i = load(position, i), load(velocity, i)
         laplacian, squares, products = no_vecs(), no_vecs(), no_vecs()
@@ -116,8 +115,8 @@ def _measure(
         diagonal -= (diagonal.x + diagonal.y + diagonal.z) / 3
         # At the surface and in corners, M is lopsided because neighbours are missing.
         trust = _clamped(50 * density[i] - 49) * _clamped(5 - 20 * hidden)
-        own = softening + (flowing - softening) * flow
-        strength = (loosening if overlaps(loose, 0, x_i, x_i) else own) * trust * pressure[i]
+        looseness = 1.0 if overlaps(loose, 0, x_i, x_i) else flow
+        strength = (softening + (loosening - softening) * looseness) * trust * pressure[i]
         store(normal, i, diagonal * strength)
         store(shear, i, slant * strength)
         normal[i, 3] = -strength * dot(n, diagonal * n + slant * _rolled(n) * 2.0)

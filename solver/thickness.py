@@ -17,7 +17,7 @@ from .vectors import dot, length, no_vecs, total
 from .world import Neighbourhood, World
 
 THICK = 0.05  # ν·dt, above which an explicit sweep gives way to this.
-_TOLERANCE = 0.02  # Of the first residual.
+_TOLERANCE = 0.005  # Of the first residual. Most of that is jitter, and the bulk flow comes last.
 _MOST_ITERATIONS = 200
 
 

@@ -8,7 +8,7 @@ import momentum
 import numpy as np
 import pytest
 import walls
-from flotsam.solver.geometry.shapes import box
+from flotsam.solver.geometry.shapes import ball, box
 from flotsam.solver.scene import Liquid, Obstacle
 from flotsam.solver.settings import SolidSettings
 from liquids import film_speed, wobble
@@ -22,6 +22,7 @@ from scenes import (
     energy,
     front,
     mean_stat,
+    path_of,
     pool,
     run,
     sea,
@@ -44,6 +45,13 @@ def test_a_blob_and_a_body_keep_both_momenta(settings):
 @pytest.mark.parametrize(("shape", "density"), [("box", 300), ("ball", 700)])
 def test_bodies_float_at_their_waterlines(settings, shape, density):
     assert abs(floating.waterline(shape, density, 0.07, settings)) < 0.4
+
+
+def test_a_dropped_sphere_plunges_as_deep_as_a_real_one():
+    """Kramer et al. (2021) measured 0.86 of the drop. A tension in the wetted surface gives 0.65."""
+    sphere = body(ball((0.6, 0.6, 0.6), 0.15), 500)
+    heights = path_of(run(pool((1.2, 1.2, 1), 0.45, 0.03, 13, [sphere])), (0.6, 0.6, 0.6))[:, 2]
+    assert (0.45 - heights.min()) / 0.15 == pytest.approx(0.86, abs=0.15)
 
 
 def test_a_box_a_little_denser_than_water_lies_still_on_the_floor():
@@ -158,8 +166,10 @@ def test_a_rough_bed_holds_the_front_back():
     assert reach(0.5) < reach(0) - 0.1
 
 
-def test_a_thick_film_runs_down_a_slope_at_nusselts_speed():
-    assert film_speed(5, 0.02, 5, {}) == pytest.approx(1, abs=0.15)
+@pytest.mark.parametrize("method", ["DFSPH", "PBF"])
+@pytest.mark.parametrize(("viscosity", "depth"), [(5, 0.02), (100, 0.06)])
+def test_a_thick_film_runs_down_a_slope_at_nusselts_speed(method, viscosity, depth):
+    assert film_speed(viscosity, depth, 5, METHODS[method]) == pytest.approx(1, abs=0.15)
 
 
 def test_a_drop_wobbles_with_rayleighs_period():

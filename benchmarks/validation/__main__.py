@@ -11,16 +11,15 @@ import liquids
 import momentum
 import numpy as np
 import walls
-from experiments import CREDITS, kramer_fine
+from experiments import CREDITS
 from report import plot, table
 from scenes import METHODS
 
-MEASURED = (*CREDITS, kramer_fine)
 CASES = {
     case.__name__: case
     for part in (floating, momentum, walls, calm, liquids)
     for case in part.CASES
-} | {case.__name__: case for case in MEASURED}
+} | {case.__name__: case for case in CREDITS}
 
 
 def compare(experiment, methods, data):
@@ -46,13 +45,11 @@ def main():
 
     def rows():
         for case in map(CASES.get, options.only):
-            if case not in MEASURED:
+            if case not in CREDITS:
                 results = [list(case(METHODS[name])) for name in options.methods]
             elif not options.data:
                 print(f"{case.__name__} is left out: it needs --data", file=sys.stderr)
                 continue
-            elif case is kramer_fine:
-                results = [case(METHODS[options.methods[0]], options.data)]
             else:
                 results = compare(case, options.methods, options.data)
             for figures in zip(*results, strict=True):

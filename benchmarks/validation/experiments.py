@@ -68,10 +68,4 @@ def kramer(settings, data, spacing=0.03):
     return figures, [curve]
 
 
-def kramer_fine(settings, data):
-    """It takes five times the work, so only the first method runs it, and there is no plot."""
-    figures, _ = kramer(settings, data, spacing=0.02)
-    return [figure._replace(name=f"{figure.name}, at 2 cm") for figure in figures]
-
-
 CREDITS = {kleefsman: "Kleefsman et al. 2005 (MARIN)", kramer: "Kramer et al. 2021"}

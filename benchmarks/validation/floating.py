@@ -36,7 +36,7 @@ def archimedes(settings, spacings=(0.05, 0.035), densities=(50, 500, 900)):
 
 
 def rising_and_sinking(settings, spacing=0.05, shapes=("box", "ball")):
-    """From mid-depth. The last two layers of particles may stay under the one that sinks."""
+    """From mid-depth. The last layer of particles may stay under the one that sinks."""
     for name in shapes:
         shape = cuboid((0, 0, 0), 0.36) if name == "box" else ball((0, 0, 0), 0.18)
         for density in (900, 1100):
@@ -48,7 +48,7 @@ def rising_and_sinking(settings, spacing=0.05, shapes=("box", "ball")):
                 yield Figure(f"A {name} of 900 rises: spacings off its waterline", error, 0.4)
             else:
                 gap = lowest(scene, frames[-1])
-                yield Figure(f"A {name} of 1100 sinks: spacings off the floor", gap, 2.5)
+                yield Figure(f"A {name} of 1100 sinks: spacings off the floor", gap, 1.5)
 
 
 def rolling(settings):

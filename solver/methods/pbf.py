@@ -28,6 +28,7 @@ from .constraints import POLY6_SUM, Constraints, poly6, satisfy, spiky
 _TOP_STRIDE = 2.0
 _SOLID_STRIDE = 0.5  # Any further, and it is on a particle before the particle has felt it.
 _WAVE_STRIDE = 0.9
+_THICK_STRIDE = 0.4  # Thick liquid feels all of the last pressure, and rings in longer steps.
 # A particle that outruns its neighbours within a step is pushed on by them all, ever faster. So a
 # pair is braked once it slips by more than this many spacings in one.
 _FREE_SLIP = 0.5
@@ -54,7 +55,9 @@ def step(world: World, seconds: float) -> Step:
     particles, iterations = world.particles, world.settings.iterations
     wave_speed = math.sqrt(world.units.weight * world.depth + world.ripple_speed**2)
     rates = (world.top_speed() / _TOP_STRIDE, world.solids.top_speed() / _SOLID_STRIDE)
-    dt = world.step_within(seconds, max(*rates, wave_speed / _WAVE_STRIDE))
+    is_thick = world.units.viscosity * _WAVE_STRIDE > THICK * wave_speed
+    stride = _THICK_STRIDE if is_thick else _WAVE_STRIDE
+    dt = world.step_within(seconds, max(*rates, wave_speed / stride))
     near, motion = world.survey(), world.solids.begin_step(dt)
     pace = max(wave_speed, world.pace)
     _apply_forces(world, near, motion, pace, dt)
