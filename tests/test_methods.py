@@ -48,7 +48,7 @@ def test_bodies_float_at_their_waterlines(settings, shape, density):
 
 
 def test_a_dropped_sphere_plunges_as_deep_as_a_real_one():
-    """Kramer et al. (2021) measured 0.86 of the drop. A tension in the wetted surface gives 0.65."""
+    """Kramer et al. (2021) measured 0.86 of the drop. A tension in the wetted surface cuts it."""
     sphere = body(ball((0.6, 0.6, 0.6), 0.15), 500)
     heights = path_of(run(pool((1.2, 1.2, 1), 0.45, 0.03, 13, [sphere])), (0.6, 0.6, 0.6))[:, 2]
     assert (0.45 - heights.min()) / 0.15 == pytest.approx(0.86, abs=0.15)
