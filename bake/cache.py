@@ -1,6 +1,6 @@
 """Reading a cache. docs/cache.md specifies the format."""
 
-import json
+import os
 import re
 from dataclasses import dataclass
 from os import PathLike
@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 
 from ..solver.arrays import Floats, Ints
 from ..solver.errors import FlotsamError
+from .files import DamagedError, read_json, unreadable
 from .ply import is_whole, read_ply
+from .records import Record, read_record
 
-FORMAT = 1
+FORMAT = 2
 INDEX, LAYERS = "flotsam.json", "layers.json"
 BAKE_NAME = re.compile(r"bake-[0-9a-f]{12}")
 LAYER_NAME = re.compile(r"(surface|whitewater)-[0-9a-f]{8}")
-FRAME_NAME = re.compile(r"-?[0-9]+")
+_RECORD_NAME = re.compile(r"(-?[0-9]+)\.json")
 POSITION, VELOCITY = ("x", "y", "z"), ("vx", "vy", "vz")
 
 
@@ -56,12 +58,12 @@ class Whitewater:
 def read_index(cache_dir: Path) -> dict[str, Any]:
     """The cache's index; empty if nothing is baked there."""
     try:
-        index: dict[str, Any] = json.loads((cache_dir / INDEX).read_bytes())
+        index: dict[str, Any] = read_json(cache_dir / INDEX)
         if index["format"] > FORMAT:
             raise FlotsamError(f'A newer Flotsam wrote the cache "{cache_dir}"; update this one')
         if not all(map(BAKE_NAME.fullmatch, (index["bake"], index.get("next", index["bake"])))):
             raise ValueError(index)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError:
         return {}
     except (ValueError, KeyError, TypeError):
         raise FlotsamError(
@@ -87,17 +89,27 @@ class Cache:
     @property
     def frames(self) -> list[int]:
         """The complete frames, sorted."""
-        names = [path.stem for path in self.folder.glob("frames/*.json")]
-        return sorted(map(int, filter(FRAME_NAME.fullmatch, names)))
+        try:
+            names = os.listdir(self.folder / "frames")
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            raise unreadable(error) from None
+        return sorted(int(found[1]) for found in map(_RECORD_NAME.fullmatch, names) if found)
 
     @property
     def layers(self) -> dict[str, str]:
         """The folders' names of the surface and the whitewater, if they are on."""
         try:
-            names = json.loads((self.folder / LAYERS).read_bytes())
-        except (FileNotFoundError, ValueError):
+            names = read_json(self.folder / LAYERS, list)
+            layers = {found[1]: found[0] for found in map(LAYER_NAME.fullmatch, names) if found}
+            if len(layers) != len(names):
+                raise ValueError(names)
+        except FileNotFoundError:
             return {}
-        return {found[1]: found[0] for found in map(LAYER_NAME.fullmatch, names) if found}
+        except (ValueError, TypeError):
+            raise _damaged(self.folder / LAYERS) from None
+        return layers
 
     def particles(self, frame: int) -> Points:
         rows, _ = self._read_ply("particles", frame)
@@ -118,31 +130,45 @@ class Cache:
         """`steps` and `solve_s` to reach the frame; mean `compression`, `active`, `iterations`;
         its `particles` and `litres`; and the particles `emitted` and `removed` since the start.
         """
-        return dict(self._record(frame)["stats"])
+        return self._record(frame).stats
 
     def moves(self, frame: int) -> dict[str, Floats]:
         """By body's name, the 4 × 4 matrix that takes it from its first place to this frame's."""
-        return {name: np.array(matrix) for name, matrix in self._record(frame)["moves"].items()}
+        return self._record(frame).moves
 
-    def whole_frames(self, frames: range, *layers: str) -> range:
-        """The frames before the first whose record, particles or named folders are damaged."""
-        folder, names = self.folder, ("particles", *layers)
+    def whole_frames(self, frames: range, *layers: str, by_length: bool = False) -> range:
+        """The frames before the first whose record, particles or named folders are damaged.
+
+        `by_length` is much quicker, but finds only the files that are missing or cut off.
+        """
+        bake = Cache(self.cache_dir, self.folder.name)
         for index, frame in enumerate(frames):
-            try:
-                self._record(frame)
-            except FlotsamError:
-                return frames[:index]
-            if not all(is_whole(folder / name / f"{frame}.ply") for name in names):
+            paths = (bake.folder / name / f"{frame}.ply" for name in ("particles", *layers))
+            if not (
+                bake.has_record(frame) and all(is_whole(p, by_length=by_length) for p in paths)
+            ):
                 return frames[:index]
         return frames
 
-    def _record(self, frame: int) -> Any:
+    def fault(self, frame: int, *layers: str) -> str:
+        """What is wrong with a frame that is not whole."""
+        is_all_there = self.whole_frames(range(frame, frame + 1), *layers, by_length=True)
+        return f"Frame {frame} is {'damaged' if is_all_there else 'missing or cut off'}"
+
+    def has_record(self, frame: int) -> bool:
+        try:
+            self._record(frame)
+        except DamagedError:
+            return False
+        return True
+
+    def _record(self, frame: int) -> Record:
         path = self.folder / "frames" / f"{frame}.json"
         try:
-            return json.loads(path.read_bytes())
-        except (FileNotFoundError, NotADirectoryError):
+            return read_record(path)
+        except FileNotFoundError:
             message = f'The cache "{self.cache_dir}" has no frame {frame}; bake it first'
-            raise FlotsamError(message) from None
+            raise DamagedError(message) from None
         except ValueError:
             raise _damaged(path) from None
 
@@ -154,13 +180,13 @@ class Cache:
             self._record(frame)
             cure = "resume the bake" if kind == "particles" else f"turn the {kind} on and remesh"
             message = f'The cache "{self.cache_dir}" has no {kind} for frame {frame}; {cure}'
-            raise FlotsamError(message) from None
-        except (ValueError, LookupError):
+            raise DamagedError(message) from None
+        except ValueError:
             raise _damaged(path) from None
 
 
-def _damaged(path: Path) -> FlotsamError:
-    return FlotsamError(f'"{path}" is cut off or damaged; resume the bake to mend it')
+def _damaged(path: Path) -> DamagedError:
+    return DamagedError(f'"{path}" is cut off or damaged; resume the bake to mend it')
 
 
 def _motion(rows: NDArray[Any]) -> tuple[Floats, Floats]:

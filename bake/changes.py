@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..solver.scene import Body, Scene
+from ..solver.scene import Body, Joint, Obstacle, Outflow, Scene
 from ..solver.settings import DomainSettings
 
 _GROUPS = ("liquids", "inflows", "outflows", "obstacles", "bodies", "joints", "fields")
@@ -15,7 +15,7 @@ _BY_FRAME = ("poses", "shapes", "speeds", "is_open", "values")
 def changes(baked: Scene, scene: Scene, count: int) -> list[str]:
     """The names of what differs in a way that matters to the first `count` frames."""
     count = min(count, len(scene.settings.frames))
-    now, declared = _pinned(scene, baked), DomainSettings.declarations()
+    now, declared = _pinned(_as_baked(baked, scene, count), baked), DomainSettings.declarations()
     before, after = (_solved_settings(each) for each in (_pinned(baked, baked), now))
     found = [declared[name][1].label for name in before if before[name] != after[name]]
     scales = [_time_scales(each, count) for each in (baked, now)]
@@ -37,13 +37,57 @@ def continued(baked: Scene, scene: Scene, count: int) -> Scene:
     """The job that goes on from `count` baked frames, for a scene without `changes`."""
     if len(scene.settings.frames) < count:
         return restyled(baked, scene.settings)
-    return _pinned(scene, baked)
+    return _pinned(_as_baked(baked, scene, count), baked)
+
+
+def baked_names(baked: Scene, scene: Scene, count: int = 1) -> dict[str, str]:
+    """For each part that has been renamed and nothing else, the name that it was baked under."""
+    names: dict[str, str] = {}
+    for group in _GROUPS:
+        old = {part.name: part for part in getattr(baked, group)}
+        new = {part.name: _retied(part, names) for part in getattr(scene, group)}
+        for name in [name for name in new if _is_same(old.get(name), new[name], count)]:
+            del old[name], new[name]
+        found = {}
+        for name, part in new.items():
+            if earlier := next((k for k in old if _is_same(old[k], part, count)), None):
+                found[name] = old.pop(earlier).name
+        if not set(found.values()) & (new.keys() - found.keys()):  # Else two would share a name.
+            names |= found
+    return names
+
+
+def out_of_reach(scene: Scene) -> set[str]:
+    """The names of the obstacles and outflows that never come to the tank."""
+    rigid = (each for each in scene.obstacles if each.shapes is None)
+    parts: tuple[Obstacle | Outflow, ...] = (*rigid, *scene.outflows)
+    return {each.name for each in parts if not scene.tank.reaches(each.mesh, each.poses)}
 
 
 def restyled(baked: Scene, settings: DomainSettings) -> Scene:
     """The same simulation with another surface and whitewater."""
     style = settings.of_stage("surface", "whitewater")
     return replace(baked, settings=replace(baked.settings, **style))
+
+
+def _as_baked(baked: Scene, scene: Scene, count: int) -> Scene:
+    """With the names and the order that the bake's records and checkpoint have."""
+    if not (names := baked_names(baked, scene, count)):
+        return scene
+    groups: dict[str, Any] = {}
+    for group in _GROUPS:
+        order = {part.name: index for index, part in enumerate(getattr(baked, group))}
+        parts = (_retied(part, names) for part in getattr(scene, group))
+        renamed = (replace(part, name=names.get(part.name, part.name)) for part in parts)
+        groups[group] = tuple(sorted(renamed, key=lambda part: order.get(part.name, len(order))))
+    return replace(scene, **groups)
+
+
+def _retied(part: Any, names: dict[str, str]) -> Any:
+    if not isinstance(part, Joint):
+        return part
+    first, second = (names.get(name, name) for name in (part.first, part.second))
+    return replace(part, first=first, second=second)
 
 
 def _pinned(scene: Scene, baked: Scene) -> Scene:

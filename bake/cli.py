@@ -11,6 +11,8 @@ from ..solver.errors import FlotsamError
 from ..solver.settings import DomainSettings
 from . import cluster
 from .cache import Cache
+from .files import unreadable
+from .freeing import free_cache
 from .headless import bake_job, progress_bar
 from .job import load_job
 from .store import latest_bake
@@ -28,6 +30,9 @@ def main(arguments: Sequence[str] | None = None, kernel_dir: Path | None = None)
         options.command(options)
     except FlotsamError as error:
         print(*(f"flotsam: {each.message}" for each in error.problems), sep="\n", file=sys.stderr)
+        return 1
+    except OSError as error:
+        print(f"flotsam: {unreadable(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("flotsam: Stopped; the same command goes on from here", file=sys.stderr)
@@ -53,6 +58,7 @@ def _parser() -> argparse.ArgumentParser:
     bake = add(_bake, "bake or resume an exported job, or a .blend", "CACHE_DIR|FILE.blend")
     bake.add_argument("--domain", help="bake only this one of a .blend's domains")
     add(_info, "say what a cache holds, and fail if any of it is damaged")
+    add(_free, "delete a cache's bake, unless a .blend still plays it")
     mesh = add(_mesh, "make the surface and whitewater that a bake lacks, on Dask")
     sweep = add(_sweep, "bake a job with each combination of settings, on Dask")
     for each, example in ((mesh, "surface_detail=2"), (sweep, "vorticity=0,1,2,3")):
@@ -122,7 +128,13 @@ def _info(options: argparse.Namespace) -> None:
     facts |= {"Waiting": "a newer job"} if newest != cache.folder else {}
     _print_table(list(facts.items()))
     if max(cache.frames, default=frames.start - 1) >= frames.stop and frames != wanted:
-        raise FlotsamError(f"Frame {frames.stop} is missing or cut off; flotsam bake mends it")
+        raise FlotsamError(
+            f"{cache.fault(frames.stop, *cache.layers.values())}; flotsam bake mends it"
+        )
+
+
+def _free(options: argparse.Namespace) -> None:
+    free_cache(options.path)
 
 
 def _mesh(options: argparse.Namespace) -> None:

@@ -14,9 +14,10 @@ from tqdm import tqdm
 from ..solver.errors import FlotsamError
 from .cache import Cache
 from .changes import restyled
-from .files import unwritable, writing_to
+from .files import unwritable
 from .headless import bake_job
 from .job import layer_names, load_job
+from .locking import writing_to
 from .store import latest_bake, rewrite_job, submit
 
 Values = dict[str, Any]  # Settings by name.

@@ -9,9 +9,10 @@ from typing import Any
 from tqdm import tqdm
 
 from .cache import Cache
-from .files import writing_to
-from .job import load_job
+from .files import unwritable
+from .job import load_job, save_layer_names
 from .limits import check_room
+from .locking import writing_to
 from .run import Run
 from .store import latest_bake
 
@@ -26,7 +27,11 @@ def bake_job(
     with writing_to(cache_dir):
         scene = load_job(folder := latest_bake(cache_dir))
         frames = scene.settings.frames
-        check_room(scene, cache_dir, len(frames) - len(Cache(cache_dir, folder.name).frames))
+        check_room(scene, cache_dir, len(Cache(cache_dir, folder.name).frames))
+        try:
+            save_layer_names(scene.settings, folder)  # They may be damaged.
+        except OSError as error:
+            raise unwritable(cache_dir, error) from None
         Run(folder, frames, kernel_dir).wait(on_progress)
 
 

@@ -1,27 +1,31 @@
-"""A scene and a checkpoint on disk, each as one NumPy archive, with no pickle."""
+"""A scene on disk, as one NumPy archive, with no pickle."""
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
 
 from ..solver import scene as parts
-from ..solver.errors import FlotsamError
 from ..solver.geometry.mesh import Mesh
 from ..solver.scene import Scene
 from ..solver.settings import BodySettings, DomainSettings, SolidSettings
 from .cache import LAYERS
-from .files import replacing, write_json
+from .files import DamagedError, opened, replacing, write_json
 
-JOB, CHECKPOINT = "job.npz", "state.npz"
+JOB = "job.npz"
 _KINDS: dict[str, Any] = {name: getattr(parts, name) for name in parts.__all__} | {
     kind.__name__: kind for kind in (Mesh, DomainSettings, SolidSettings, BodySettings)
 }
-_UNREADABLE = (OSError, ValueError, KeyError, EOFError, BadZipFile)
+# What NumPy, zipfile and a dataclass raise at the wrong bytes.
+ARCHIVE_ERRORS = (
+    *(OSError, EOFError, BadZipFile, RuntimeError),
+    *(ValueError, LookupError, TypeError, AttributeError),
+)
 
 
 def layer_names(settings: DomainSettings) -> dict[str, str]:
@@ -45,7 +49,11 @@ def save_job(scene: Scene, folder: Path) -> None:
     structure = np.frombuffer(json.dumps(scene, default=plain).encode(), np.uint8)
     with replacing(folder / JOB) as file:
         np.savez(file, scene=structure, **arrays)
-    write_json(folder / LAYERS, list(layer_names(scene.settings).values()))
+    save_layer_names(scene.settings, folder)
+
+
+def save_layer_names(settings: DomainSettings, folder: Path) -> None:
+    write_json(folder / LAYERS, list(layer_names(settings).values()))
 
 
 def load_job(folder: Path) -> Scene:
@@ -56,23 +64,7 @@ def load_job(folder: Path) -> Scene:
         tuples = {name: tuple(each) for name, each in values.items() if isinstance(each, list)}
         return _KINDS[kind](**values | tuples)
 
-    try:
-        with np.load(folder / JOB) as arrays:
-            return cast(Scene, json.loads(arrays["scene"].tobytes(), object_hook=revive))
-    except _UNREADABLE:
-        message = f'"{folder.parent}" holds no readable job; bake or export the scene again'
-        raise FlotsamError(message) from None
-
-
-def save_checkpoint(state: dict[str, Any], folder: Path) -> None:
-    with replacing(folder / CHECKPOINT) as file:
-        np.savez(file, **state)
-
-
-def load_checkpoint(folder: Path) -> dict[str, Any] | None:
-    """None if it is missing or damaged. The frames can then be simulated again, bit for bit."""
-    try:
-        with np.load(folder / CHECKPOINT) as arrays:
-            return dict(arrays)
-    except _UNREADABLE:
-        return None
+    with suppress(*ARCHIVE_ERRORS), opened(folder / JOB) as file, np.load(file) as arrays:
+        if isinstance(scene := json.loads(arrays["scene"].tobytes(), object_hook=revive), Scene):
+            return scene
+    raise DamagedError(f'"{folder.parent}" holds no readable job; bake or export the scene again')

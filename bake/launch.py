@@ -6,11 +6,23 @@ the package is loaded here as `flotsam`, wherever it lies. With no frames, it on
 
 import importlib
 import importlib.util
+import os
 import sys
 from pathlib import Path
 
+
+def _use_blenders_runtime() -> None:
+    """Numba needs the Visual C++ runtime. Windows may lack it, and Blender's Python cannot see
+    Blender's own copy, which lies some folders above it."""
+    if sys.platform == "win32":
+        above = (folder for path in (sys.executable, *sys.path) for folder in Path(path).parents)
+        if runtime := next(filter(os.path.isdir, (each / "blender.crt" for each in above)), None):
+            os.add_dll_directory(str(runtime))
+
+
 if __name__ == "__main__":
     _, count, folder, reports, *sys.path[:] = sys.argv
+    _use_blenders_runtime()
     root = Path(__file__).parents[1] / "__init__.py"
     spec = importlib.util.spec_from_file_location("flotsam", root)
     assert spec

@@ -1,14 +1,13 @@
 """What a bake will need, and whether the machine has it."""
 
-import ctypes
 import os
 import shutil
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import psutil
 
 from ..solver.errors import FlotsamError
 from ..solver.geometry.mesh import area_vectors, transform
@@ -34,10 +33,11 @@ def needs_of(scene: Scene, spacing: float, frames: int) -> Needs:
     return _needs(scene, _solid_area(scene), spacing, frames)
 
 
-def check_room(scene: Scene, cache_dir: Path, frames: int) -> None:
-    """Refuse a scene that this machine cannot hold, or `frames` more that its disk cannot."""
+def check_room(scene: Scene, cache_dir: Path, stored: int = 0) -> None:
+    """Refuse a scene that this machine cannot hold, with `stored` frames on its disk already."""
+    frames = len(scene.settings.frames) - stored
     existing = next(each for each in (cache_dir, *cache_dir.parents) if os.path.exists(each))
-    memory, disk, area = _memory(), shutil.disk_usage(existing).free, _solid_area(scene)
+    memory, disk, area = installed_memory(), shutil.disk_usage(existing).free, _solid_area(scene)
     spacings = (scene.spacing * 1.1 ** np.arange(200)).tolist()
     sizes = [_needs(scene, area, spacing, frames) for spacing in spacings]
     fitting = [k for k, each in enumerate(sizes) if each.memory <= memory and each.disk <= disk]
@@ -82,12 +82,9 @@ def _solid_area(scene: Scene) -> float:
     return float(area)
 
 
-def _memory() -> int:
-    if sys.platform == "win32":
-        kilobytes = ctypes.c_ulonglong()
-        ctypes.windll.kernel32.GetPhysicallyInstalledSystemMemory(ctypes.byref(kilobytes))
-        return 1024 * kilobytes.value
-    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+def installed_memory() -> int:
+    """Bytes. psutil knows nothing of a container's limit."""
+    installed = psutil.virtual_memory().total
     with suppress(OSError, ValueError):
         return min(installed, int(_CONTAINER_LIMIT.read_bytes()))
     return installed

@@ -1,19 +1,36 @@
-"""The binary PLY files that Blender's Import PLY node reads."""
+"""The binary PLY files that Blender's Import PLY node reads, with a checksum in a comment."""
 
+import os
+import re
+import zlib
+from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..solver.arrays import Ints
-from .files import replacing
+from .files import opened, replacing
 
 Columns = dict[str, NDArray[Any]]
 
 _TYPES = {"float": "<f4", "uint": "<u4"}
-_END, _LONGEST_HEADER = b"end_header\n", 1024
 _FACE: Any = np.dtype([("count", "u1"), ("corners", "<i4", 3)])
+_OPENING, _LONGEST_HEADER = b"ply\nformat binary_little_endian 1.0\n", 1024
+_HEADER = re.compile(
+    re.escape(_OPENING) + rb"(?:comment crc32 (?P<checksum>[0-9a-f]{8})\n)?"  # None in format 1.
+    rb"(?P<checked>element vertex (?P<vertices>\d+)\n"
+    rb"(?P<properties>(?:property (?:float|uint) \w+\n)+)"
+    rb"(?:element face (?P<faces>\d+)\nproperty list uchar int vertex_indices\n)?end_header\n)"
+)
+
+
+class _Layout(NamedTuple):
+    header: re.Match[bytes]
+    vertex: Any  # its dtype
+    vertices: int
+    faces: int
 
 
 def write_ply(path: Path, columns: Columns, triangles: Ints | None = None) -> None:
@@ -23,39 +40,54 @@ def write_ply(path: Path, columns: Columns, triangles: Ints | None = None) -> No
     for name, column in columns.items():
         vertices[name] = column
     faces = np.empty(0 if triangles is None else len(triangles), _FACE)
-    header = ["ply", "format binary_little_endian 1.0", f"element vertex {len(vertices)}"]
+    header = [f"element vertex {len(vertices)}"]
     header += [f"property {kind} {name}" for name, kind in kinds.items()]
     if triangles is not None:
         faces["count"], faces["corners"] = 3, triangles
         header += [f"element face {len(faces)}", "property list uchar int vertex_indices"]
+    parts: list[Any] = ["\n".join([*header, "end_header\n"]).encode(), vertices.data, faces.data]
     with replacing(path) as file:
-        file.write("\n".join([*header, ""]).encode() + _END)
-        file.write(vertices.data)
-        file.write(faces.data)
+        file.writelines([_OPENING, b"comment crc32 %s\n" % _checksum(path, *parts), *parts])
 
 
 def read_ply(path: Path) -> tuple[NDArray[Any], Ints]:
-    """The vertex records and the triangles of a file from `write_ply`."""
-    data = path.read_bytes()
-    start, record, count, faces = _layout(data[:_LONGEST_HEADER])
-    vertices = np.frombuffer(data, record, count, start)
-    return vertices, np.frombuffer(data, _FACE, faces, start + vertices.nbytes)["corners"].copy()
+    """The vertex records and the triangles. Raises `ValueError` if the file is damaged."""
+    with opened(path) as file:
+        data = file.read()
+    header, vertex, count, faces = _layout(data[:_LONGEST_HEADER], len(data))
+    stored, checked = header["checksum"], memoryview(data)[header.start("checked") :]
+    if stored and stored != _checksum(path, checked):
+        raise ValueError(path)
+    vertices = np.frombuffer(data, vertex, count, header.end())
+    triangles = np.frombuffer(data, _FACE, faces, header.end() + vertices.nbytes)["corners"]
+    return vertices, triangles.copy()
 
 
-def is_whole(path: Path) -> bool:
-    """Whether the file is there, and as long as its header says."""
+def is_whole(path: Path, *, by_length: bool = False) -> bool:
+    """Whether the file is there and undamaged. `by_length` reads no further than the header."""
     try:
-        with path.open("rb") as file:
-            start, record, count, faces = _layout(file.read(_LONGEST_HEADER))
-        return bool(path.stat().st_size == start + count * record.itemsize + faces * _FACE.itemsize)
-    except (OSError, ValueError, LookupError):
+        if by_length:
+            with opened(path) as file:
+                _layout(file.read(_LONGEST_HEADER), file.seek(0, os.SEEK_END))
+        else:
+            read_ply(path)
+    except (FileNotFoundError, ValueError):
         return False
+    return True
 
 
-def _layout(opening: bytes) -> tuple[int, Any, int, int]:
-    """Where the data starts, a vertex's record, and the counts of vertices and faces."""
-    end = opening.index(_END)
-    lines = [line.split() for line in opening[:end].decode().splitlines()]
-    counts = {line[1]: int(line[2]) for line in lines if line[0] == "element"}
-    record = [(line[2], _TYPES[line[1]]) for line in lines if line[1:] and line[1] in _TYPES]
-    return end + len(_END), np.dtype(record), counts["vertex"], counts.get("face", 0)
+def _layout(opening: bytes, length: int) -> _Layout:
+    if not (header := _HEADER.match(opening)):
+        raise ValueError("no header")
+    words = header["properties"].decode().split()
+    vertex = np.dtype(list(zip(words[2::3], map(_TYPES.get, words[1::3]), strict=True)))
+    vertices, faces = int(header["vertices"]), int(header["faces"] or 0)
+    if length != header.end() + vertices * vertex.itemsize + faces * _FACE.itemsize:
+        raise ValueError("not the length that the header gives")
+    return _Layout(header, vertex, vertices, faces)
+
+
+def _checksum(path: Path, *parts: Any) -> bytes:
+    """It starts from the file's name, so that one frame cannot pass for another."""
+    start = zlib.crc32(path.name.encode())
+    return b"%08x" % reduce(lambda running, part: zlib.crc32(part, running), parts, start)

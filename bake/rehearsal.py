@@ -3,6 +3,7 @@
 The worker is then still compiling the solver, and finds the mesher on disk when it gets to it.
 """
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +17,7 @@ from .job import load_job
 from .layers.flow import Flow
 from .layers.scenery import Scenery
 from .layers.surface import build_surface
+from .run import PARENT
 
 
 class Understudy(event.Listener):
@@ -28,8 +30,9 @@ class Understudy(event.Listener):
         if not self._process and numba.config.NUMBA_NUM_THREADS > 1:
             command, quiet = list(sys.orig_argv), subprocess.DEVNULL
             command[1 - len(sys.argv)] = "0"
+            settings = os.environ | {PARENT: str(os.getpid())}
             self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
+                command, stdin=quiet, stdout=quiet, stderr=quiet, env=settings
             )
 
     def on_end(self, _: event.Event) -> None:

@@ -14,8 +14,10 @@ from pathlib import Path
 
 from ..solver.errors import FlotsamError
 from .cache import Cache
+from .files import opened
 
 POLL_SECONDS = 0.1
+PARENT = "FLOTSAM_PARENT"  # The variable that names the process which a worker ends with.
 _FRAMES_TIMED = 12
 _WORKER_SETTINGS = {
     "OPENBLAS_NUM_THREADS": "1",  # The solver leaves BLAS nothing to share out.
@@ -32,7 +34,8 @@ class Run:
     def __init__(self, folder: Path, wanted: range, kernel_dir: Path | None = None) -> None:
         self.folder, self.wanted, self.stage = folder, wanted, "Preparing"
         cache = Cache(folder.parent, folder.name)
-        self.frames = cache.whole_frames(wanted, *cache.layers.values())  # those that are ready
+        # Those that are ready. The worker goes through their checksums.
+        self.frames = cache.whole_frames(wanted, *cache.layers.values(), by_length=True)
         self._durations: deque[float] = deque(maxlen=_FRAMES_TIMED)
         self._error: str | None = None
         self._scratch = Path(tempfile.mkdtemp(prefix="flotsam-"))
@@ -94,16 +97,18 @@ class Run:
         with self._log.open("wb") as log:
             return subprocess.Popen(
                 [sys.executable, "-I", script, str(len(self.wanted)), *arguments],
-                stdin=subprocess.PIPE,
+                stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                env=settings | dict(os.environ),
+                env=settings | dict(os.environ) | {PARENT: str(os.getpid())},
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 start_new_session=True,  # Ctrl-C is for the parent, which then stops it.
             )
 
     def _hear(self) -> None:
-        *lines, _unfinished = self._reports.read_bytes()[self._read :].split(b"\n")
+        with opened(self._reports) as file:
+            file.seek(self._read)
+            *lines, _unfinished = file.read().split(b"\n")
         for line in lines:
             self._read += len(line) + 1
             news = json.loads(line)
@@ -111,9 +116,9 @@ class Run:
             self._error = news.get("error", self._error)
             if "frame" in news and news["frame"] not in self.frames:
                 self.frames = range(self.wanted.start, news["frame"] + 1)
+            if "seconds" in news:
                 self._durations.append(news["seconds"])
 
     def _close(self, keep_log: bool) -> None:
-        self.worker.communicate()
         if not keep_log:
-            shutil.rmtree(self._scratch)
+            shutil.rmtree(self._scratch, ignore_errors=True)

@@ -1,37 +1,34 @@
-"""Adding bakes to a cache, and deleting them. The caller holds the cache's lock."""
+"""Adding bakes to a cache, and taking them out. The caller holds the cache's lock."""
 
-import re
 import secrets
 from contextlib import suppress
 from pathlib import Path
 
 from ..solver.errors import FlotsamError
 from ..solver.scene import Scene
-from .cache import BAKE_NAME, FORMAT, INDEX, LAYER_NAME, LAYERS, Cache, read_index
+from .cache import BAKE_NAME, FORMAT, INDEX, LAYERS, Cache, read_index
 from .changes import changes, continued
-from .files import unwritable, write_json
-from .job import CHECKPOINT, JOB, load_job, save_job
-
-USERS = "users.json"
-_DRAFT = r"(\.[0-9a-f]{8}\.part)?"
-_OWN_FILE = re.compile(f"({'|'.join(map(re.escape, (JOB, CHECKPOINT, LAYERS, USERS)))}){_DRAFT}")
-_FRAME_FILE = re.compile(rf"-?[0-9]+\.(ply|json){_DRAFT}")
+from .deleting import delete_files, delete_layers, discarded
+from .files import WRITE_PATIENCE, DamagedError, patiently, unwritable, write_json
+from .job import load_job, save_job
 
 
 def create_bake(cache_dir: Path, scene: Scene) -> Path:
     """A new folder that holds the job. An earlier bake plays on until this one is published."""
     folder, index = cache_dir / f"bake-{secrets.token_hex(6)}", read_index(cache_dir)
+    has_frames = bool(Cache(cache_dir).frames)
+    delete_discarded(cache_dir)
     try:
         folder.mkdir(parents=True)
         save_job(scene, folder)
         if "next" in index:
             delete_bake(cache_dir / index["next"])
-        if Cache(cache_dir).frames:
+        if has_frames:
             _write_index(cache_dir, bake=index["bake"], next=folder.name)
         else:
             publish_bake(folder)
     except OSError as error:
-        delete_bake(folder)
+        delete_files(folder)
         raise unwritable(cache_dir, error) from None
     return folder
 
@@ -56,18 +53,31 @@ def update_bake(folder: Path, scene: Scene) -> Path:
 
 def submit(cache_dir: Path, scene: Scene) -> Path:
     """Leave a job for a worker. If it goes on from the cache's bake, so will the worker."""
-    if count := len((cache := Cache(cache_dir)).frames):
-        with suppress(FlotsamError):  # A bake whose job is unreadable can only be replaced.
-            if not changes(baked := load_job(cache.folder), scene, count):
+    if (cache := Cache(cache_dir)).frames:
+        with suppress(DamagedError):  # A bake whose job is damaged can only be replaced.
+            count = frames_reached(cache, baked := load_job(cache.folder))
+            if not changes(baked, scene, count):
                 return update_bake(cache.folder, continued(baked, scene, count))
     return create_bake(cache_dir, scene)
 
 
+def frames_reached(cache: Cache, job: Scene) -> int:
+    """How many there are up to the last stored one, with any that are missing before it."""
+    first = job.settings.frame_start
+    return max([first - 1, *cache.frames]) + 1 - first
+
+
+def bakes_in(cache_dir: Path) -> list[Path]:
+    """The one that plays, and then any job that waits."""
+    index = read_index(cache_dir)
+    return [cache_dir / index[key] for key in ("bake", "next") if key in index]
+
+
 def latest_bake(cache_dir: Path) -> Path:
     """The folder of the newest job."""
-    if not (index := read_index(cache_dir)):
+    if not (bakes := bakes_in(cache_dir)):
         raise FlotsamError(f'"{cache_dir}" holds no job; bake or export one into it first')
-    return cache_dir / str(index.get("next", index["bake"]))
+    return bakes[-1]
 
 
 def publish_bake(folder: Path) -> None:
@@ -76,48 +86,30 @@ def publish_bake(folder: Path) -> None:
     if earlier != folder.name:
         _write_index(folder.parent, bake=folder.name)
         if earlier:
-            delete_bake(folder.parent / earlier)
+            delete_files(folder.parent / earlier)
 
 
 def delete_bake(folder: Path) -> None:
-    """Delete what Flotsam wrote for one bake. Any other file stays, and so does its folder."""
+    """Take a bake out of the index, and delete its files as far as that is allowed."""
     if not BAKE_NAME.fullmatch(folder.name):
         return
-    index = read_index(folder.parent)
-    if folder.name in index.values():
-        if left := {index["bake"], index.get("next", folder.name)} - {folder.name}:
-            _write_index(folder.parent, bake=left.pop())
+    if folder in (listed := bakes_in(folder.parent)):
+        if left := [bake for bake in listed if bake != folder]:
+            _write_index(folder.parent, bake=left[0].name)
         else:
-            (folder.parent / INDEX).unlink()
-    for part in (folder / "frames", folder / "particles", *_layers_in(folder)):
-        _empty(part, _FRAME_FILE)
-    _empty(folder, _OWN_FILE)
+            patiently((folder.parent / INDEX).unlink, WRITE_PATIENCE)
+    delete_files(folder)
+
+
+def delete_discarded(cache_dir: Path) -> None:
+    """What another program held open when its bake was replaced or freed."""
+    for folder in set(discarded(cache_dir)) - set(bakes_in(cache_dir)):
+        delete_files(folder)
 
 
 def delete_unused_layers(folder: Path) -> None:
-    used = Cache(folder.parent, folder.name).layers.values()
-    for layer in _layers_in(folder):
-        if layer.name not in used:
-            _empty(layer, _FRAME_FILE)
-
-
-def delete_drafts(folder: Path) -> None:
-    """What a killed writer left half written."""
-    for path in folder.rglob("*.part"):
-        if _OWN_FILE.fullmatch(path.name) or _FRAME_FILE.fullmatch(path.name):
-            path.unlink(missing_ok=True)
-
-
-def _layers_in(folder: Path) -> list[Path]:
-    return [each for each in folder.glob("*") if LAYER_NAME.fullmatch(each.name)]
-
-
-def _empty(folder: Path, names: re.Pattern[str]) -> None:
-    for path in [] if folder.is_symlink() else list(folder.glob("*")):
-        if names.fullmatch(path.name):
-            path.unlink()
-    with suppress(OSError):
-        folder.rmdir()
+    if (folder / LAYERS).exists():
+        delete_layers(folder, but=list(Cache(folder.parent, folder.name).layers.values()))
 
 
 def _write_index(cache_dir: Path, **names: str) -> None:

@@ -3,21 +3,25 @@
 import gc
 import json
 import os
-import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
 from numba.core import event
 
 from ..solver.errors import FlotsamError
-from ..solver.simulation import Simulation
-from .files import unwritable
-from .job import load_checkpoint, save_checkpoint
+from .deleting import delete_drafts
+from .files import patiently, unwritable
 from .rehearsal import Understudy, rehearse
-from .store import delete_drafts, publish_bake
+from .resuming import FrameSource
+from .run import PARENT
+from .store import publish_bake
 from .writer import FrameWriter
+
+_WATCH_SECONDS = 0.1
 
 
 class Reporter(event.Listener):
@@ -28,13 +32,17 @@ class Reporter(event.Listener):
         self._started = self._paused = time.perf_counter()
 
     def say(self, **news: Any) -> None:
-        with self._path.open("a", encoding="utf-8") as file:
+        with patiently(lambda: self._path.open("a", encoding="utf-8")) as file:
             print(json.dumps(news), file=file)
 
     def finished(self, frame: int) -> None:
         now = time.perf_counter()
         self.say(frame=frame, seconds=now - self._started, stage="Baking")
         self._started, self._stage = now, "Baking"
+
+    def found_whole(self, frame: int) -> None:
+        self.say(frame=frame)
+        self._started = time.perf_counter()
 
     def on_start(self, _: event.Event) -> None:
         if not self._compiling:
@@ -54,25 +62,16 @@ def bake(folder: Path, count: int, reporter: Reporter) -> None:
     """Complete the first `count` frames, and do nothing again that is there and whole."""
     delete_drafts(folder)
     writer = FrameWriter(folder)
-    wanted = writer.scene.settings.frames[:count]
-    simulated = writer.cache.whole_frames(wanted)
-    for number in simulated:
-        if writer.complete(number):
-            reporter.finished(number)
-    if simulated != wanted:
-        state = load_checkpoint(folder)
-        simulation = Simulation(
-            writer.scene, state if state and int(state["frame"]) in simulated else None
-        )
-        for number in range(simulation.number, wanted.stop):
-            if simulation.number < number:
-                simulation.advance()
-            if number not in simulated:
-                writer.write(simulation.frame())
-            save_checkpoint(simulation.state(), folder)
+    wanted, source = writer.scene.settings.frames[:count], FrameSource(writer)
+    for number in wanted:
+        if not writer.cache.whole_frames(range(number, number + 1)):
+            source.write(number)
             if number != wanted.start:  # The first frame is no proof that a bake works.
                 publish_bake(folder)
-            reporter.finished(number)
+        elif not writer.complete(number):
+            reporter.found_whole(number)
+            continue
+        reporter.finished(number)
     publish_bake(folder)
 
 
@@ -99,6 +98,9 @@ def main(folder: Path, count: int, reports: Path) -> int:
 
 
 def _end_with_parent() -> None:
-    """The parent holds the other end of this pipe and writes nothing, however it ends."""
-    os.read(sys.stdin.fileno(), 1)
+    """It polls: on Windows, a thread that waits on a pipe blocks the loading of some DLLs."""
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(int(os.environ[PARENT]))
+        while parent.is_running() and (psutil.WINDOWS or parent.status() != psutil.STATUS_ZOMBIE):
+            time.sleep(_WATCH_SECONDS)
     os._exit(1)

@@ -8,13 +8,13 @@ from ..solver.arrays import Floats, Ints
 from ..solver.frame import Frame
 from ..solver.parts import on_frame
 from .cache import POSITION, VELOCITY, Cache
-from .files import write_json
 from .job import layer_names, load_job
 from .layers.flow import Flow
 from .layers.scenery import Scenery
 from .layers.surface import build_surface
 from .layers.whitewater import advance_whitewater
 from .ply import Columns, is_whole, write_ply
+from .records import Record, write_record
 
 
 class FrameWriter:
@@ -27,21 +27,28 @@ class FrameWriter:
         for name in self._folders.values():
             (folder / name).mkdir(exist_ok=True)
 
-    def write(self, frame: Frame) -> None:
-        """The record comes last, so that a frame is whole or absent."""
-        flow = Flow(frame.position, frame.velocity, self._scenery.units)
-        extra: Columns = {"particle": frame.id, "vorticity": flow.unsorted(flow.vorticity)}
-        if frame.step is not None:
-            extra["step"] = frame.step
-        self._write_ply("particles", frame.number, frame.position, frame.velocity, extra)
+    def write(self, frame: Frame, is_mending: bool = False) -> None:
+        """The record comes last, so that a frame is whole or absent. Mending spares whole files."""
+        number, flow = frame.number, Flow(frame.position, frame.velocity, self._scenery.units)
+        if not (is_mending and is_whole(self._path("particles", number))):
+            extra: Columns = {"particle": frame.id, "vorticity": flow.unsorted(flow.vorticity)}
+            if frame.step is not None:
+                extra["step"] = frame.step
+            self._write_ply("particles", number, frame.position, frame.velocity, extra)
         for kind in self._layers:
-            self._write_layer(kind, frame.number, flow, frame.moves)
-        names = (body.name for body in self.scene.bodies)
-        record = {
-            "stats": frame.stats,
-            "moves": dict(zip(names, frame.moves.tolist(), strict=True)),
-        }
-        write_json(self._path("frames", frame.number).with_suffix(".json"), record)
+            if not (is_mending and is_whole(self._path(kind, number))):
+                self._write_layer(kind, number, flow, frame.moves)
+        if not (is_mending and self.cache.has_record(number)):
+            moves = dict(zip((body.name for body in self.scene.bodies), frame.moves, strict=True))
+            path = self._path("frames", number).with_suffix(".json")
+            write_record(path, Record(frame.stats, moves))
+
+    def stored(self, number: int) -> Frame:
+        points, stats = self.cache.particles(number), self.cache.stats(number)
+        return Frame(number, points.id, points.position, points.velocity, self.moves(number), stats)
+
+    def moves(self, number: int) -> Floats:
+        return np.reshape([*self.cache.moves(number).values()], (-1, 4, 4))
 
     def complete(self, number: int, *kinds: str) -> bool:
         """Make the layers that a simulated frame lacks, or these of them. Says if there were any.
@@ -53,7 +60,7 @@ class FrameWriter:
             points = self.cache.particles(number)
             flow = Flow(points.position, points.velocity, self._scenery.units)
             for kind in lacking:
-                self._write_layer(kind, number, flow, self._moves(number))
+                self._write_layer(kind, number, flow, self.moves(number))
         return bool(lacking)
 
     def _write_layer(self, kind: str, number: int, flow: Flow, moves: Floats) -> None:
@@ -65,7 +72,7 @@ class FrameWriter:
             self._write_ply(kind, number, mesh.vertices, mesh.velocity, extra, mesh.triangles)
         else:
             earlier = self.cache.whitewater(number - 1) if index else None
-            before = self._scenery.on_frame(index - 1, self._moves(number - 1)) if index else solids
+            before = self._scenery.on_frame(index - 1, self.moves(number - 1)) if index else solids
             points = advance_whitewater(earlier, flow, before, solids, scene, index)
             extra = {"kind": points.kind, "life": points.life, "size": points.size}
             self._write_ply(kind, number, points.position, points.velocity, extra)
@@ -84,9 +91,6 @@ class FrameWriter:
             scale = on_frame(self.scene.time_scales, number - self.scene.settings.frame_start)
             columns["time_scale"] = np.full(len(position), scale)
         write_ply(self._path(kind, number), columns, triangles)
-
-    def _moves(self, number: int) -> Floats:
-        return np.reshape([*self.cache.moves(number).values()], (-1, 4, 4))
 
     def _path(self, kind: str, number: int) -> Path:
         return self.cache.folder / self._folders[kind] / f"{number}.ply"

@@ -67,6 +67,7 @@ class Bake:
                 self.run.stop()
                 if show:
                     self._show()
+                    self._showing.keys.finish()
 
     def _show(self) -> None:
         domain, run = by_uid(self._domain), self.run
@@ -92,9 +93,11 @@ def stop_all(show: bool = True) -> None:
 def _tidy(job: jobs.Job) -> None:
     """A bake that came to nothing leaves nothing, and layers go once others have their place."""
     folder, cache = job.folder, Cache(job.folder.parent)
-    with suppress(OSError):
-        if job.fallback and cache.whole_frames(job.frames, *cache.layers.values()) != job.frames:
-            save_job(job.fallback, folder)
+    with suppress(OSError, FlotsamError):
+        if job.fallback:
+            whole = cache.whole_frames(job.frames, *cache.layers.values(), by_length=True)
+            if whole != job.frames:
+                save_job(job.fallback, folder)
         if job.is_new and not (cache.folder == folder and cache.frames):
             delete_bake(folder)
         elif not paths.other_users(folder):

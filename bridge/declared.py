@@ -15,7 +15,15 @@ _UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "s": "TIME_ABSOLUTE"}
 def group(name: str, kind: type[Settings] = Settings, **extra: Any) -> Any:
     """A property group with a property for each of a kind's settings."""
     declared = {field: _property(*both) for field, both in kind.declarations().items()}
-    return type(name, (bpy.types.PropertyGroup,), {"__annotations__": declared | extra})
+    annotations = {field: overridable(each) for field, each in (declared | extra).items()}
+    return type(name, (bpy.types.PropertyGroup,), {"__annotations__": annotations})
+
+
+def overridable(declared: Any) -> Any:
+    """Without this, a library override forgets the property's value when it is saved."""
+    if "set" in declared.keywords:  # It stores nothing.
+        return declared
+    return declared.function(**declared.keywords, override={"LIBRARY_OVERRIDABLE"})
 
 
 def read_settings(kind: type[Declared], owner: Any, metres: float) -> Declared:

@@ -10,6 +10,7 @@ from ..solver.errors import FlotsamError, Problem, refuse
 from ..solver.geometry.mesh import Mesh
 from ..solver.scene import Body, Inflow, Liquid, Obstacle, Outflow, Scene
 from . import bullet, cautions, forces
+from .animation import foreseen
 from .declared import as_typed, read_settings
 from .members import PART_ROLES, carrier_of, members, tank_of
 from .objects import Context, Object, metres_per_unit
@@ -21,13 +22,21 @@ _GROUPS = dict(
 )
 
 
+_KINDS: dict[str, Any] = dict(
+    zip(PART_ROLES, (Liquid, Inflow, Outflow, Obstacle, Body), strict=True)
+)
+_POURING = ("speed", "use_flow")
+
+
 class Extraction(NamedTuple):
     scene: Scene
     objects: list[Object]
     warnings: list[Problem]
 
 
-def extract(context: Context, domain: Object) -> Extraction:
+def extract(
+    context: Context, domain: Object, check_room: Callable[[Scene], None] = lambda _: None
+) -> Extraction:
     """This changes the current frame. A refusal lists all the problems that were found."""
     context.scene.frame_set(domain.flotsam.domain.frame_start)
     outline, metres = _outline(context, domain), metres_per_unit(context)
@@ -35,6 +44,10 @@ def extract(context: Context, domain: Object) -> Extraction:
     recorder = Recorder(context, frames or range(frames.start, frames.start + 1))
     own = members(context, domain, *PART_ROLES)
     meshes = _with_riders_joined(dict(own))
+    try:
+        _check_size(domain, outline, meshes, metres, check_room)
+    except FlotsamError as error:
+        refuse(problems + error.problems)
     groups: dict[str, list[Callable[[], Any]]] = {
         name: [] for name in (*_GROUPS.values(), "fields")
     }
@@ -92,6 +105,47 @@ def open_inflow(obj: Object, mesh: Mesh, metres: float) -> Inflow:
     """As it is now, and pouring."""
     speed = _settings(obj, metres).speed
     return Inflow(obj.name_full, mesh, np.array([speed]), _direction(obj))
+
+
+def _check_size(
+    domain: Object,
+    outline: dict[str, Any],
+    meshes: dict[Object, Mesh],
+    metres: float,
+    check_room: Callable[[Scene], None],
+) -> None:
+    """Refuse what the first frame shows to be too large, as playing the rest can take minutes.
+
+    Parts that are at fault are left out, for the whole check to name.
+    """
+    frames, parts = outline["settings"].frames, dict[str, Any]()
+    scales = foreseen(domain, "flotsam.domain.time_scale", frames)
+    is_least = scales is None  # The liquid may be more than can be told yet.
+    for obj, mesh in meshes.items():
+        name, role = obj.name_full, obj.flotsam.role
+        if role == "INFLOW":
+            speeds, flows = (foreseen(obj, f"flotsam.inflow.{n}", frames) for n in _POURING)
+            if speeds is None or flows is None or scales is None:
+                is_least = True
+            else:
+                parts[name] = Inflow(name, mesh, speeds * metres * (flows >= 1), _direction(obj))
+        else:
+            parts[name] = _KINDS[role](name, mesh)
+    while any(isinstance(each, Liquid | Inflow) for each in parts.values()):
+        if is_least and not outline["settings"].spacing:  # Then the spacing is not known either.
+            return
+        groups: dict[str, Any] = {
+            _GROUPS[role]: tuple(each for each in parts.values() if isinstance(each, kind))
+            for role, kind in _KINDS.items()
+        }
+        try:
+            check_room(Scene(**outline, **groups, time_scales=scales))
+            return
+        except FlotsamError as error:
+            faulty = {each.subject for each in error.problems if each.is_fatal} & parts.keys()
+            if not faulty:
+                raise
+            parts, is_least = {k: v for k, v in parts.items() if k not in faulty}, True
 
 
 def _outline(context: Context, domain: Object) -> dict[str, Any]:

@@ -1,42 +1,55 @@
 """What must happen when a file is saved, left or opened. Playback needs none of this."""
 
+import os
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
-from . import baking, paths, playback
+from . import baking, body_actions, copies, paths, playback, staleness
 from .objects import Object
 
 
-def _baked() -> list[Object]:
+def _editable() -> list[Object]:
     objects: list[Object] = list(bpy.data.objects)
-    return [obj for obj in objects if obj.flotsam.domain.bake_folder and obj.is_editable]
+    return [obj for obj in objects if obj.is_editable]
+
+
+def _domains() -> list[Object]:
+    return [obj for obj in _editable() if paths.claimed(obj) or playback.outputs(obj)]
+
+
+def _note_uses(saved_as: str = "") -> None:
+    for domain in _domains():
+        if copies.owner(domain) == domain:
+            for folder in paths.claimed_folders(domain):
+                paths.note_use(folder, domain, saved_as)
 
 
 @persistent
-def _find_moved_bakes(*_: Any) -> None:
-    """Saved elsewhere, the file finds its bake by its full path, so that must be today's."""
-    for domain in _baked():
+def _before_saving(*_: Any) -> None:
+    copies.mark_copies(_domains())
+    for obj in _editable():
+        body_actions.keep_rest_pose(obj)
+    # Saved elsewhere, the file finds its bake by its full path, so that must be today's.
+    for domain in _domains():
         folder, settings = paths.bake_folder(domain), domain.flotsam.domain
-        if folder and folder.as_posix() != settings.bake_folder:
-            settings.bake_folder = folder.as_posix()
+        if folder and os.path.isdir(folder) and paths.as_stored(folder) != settings.bake_folder:
+            settings.bake_folder = paths.as_stored(folder)
             playback.show_options(domain)
 
 
 @persistent
-def _note_uses(saved_as: str, *_: Any) -> None:
-    for domain in sorted(_baked(), key=lambda obj: -obj.session_uid):
-        if folder := paths.bake_folder(domain):
-            paths.note_use(folder, domain, saved_as)
+def _after_saving(saved_as: str, *_: Any) -> None:
+    _note_uses(saved_as)
 
 
 @persistent
-def _note_copied_file(*_: Any) -> None:
-    """A .blend that was copied outside Blender can only be told of once it is opened."""
-    for domain in _baked():
-        if (folder := paths.bake_folder(domain)) and not paths.noted_domain(folder):
-            paths.note_use(folder, domain)
+def _after_opening(*_: Any) -> None:
+    copies.mark_copies_by_name(_domains())
+    _note_uses()  # A .blend that was copied outside Blender can only be told of now.
+    for domain in _domains():
+        staleness.upgrade_stamps(bpy.context, domain)
 
 
 @persistent
@@ -45,10 +58,10 @@ def _stop_bakes(*_: Any) -> None:
 
 
 _HANDLERS = {
-    "save_pre": _find_moved_bakes,
-    "save_post": _note_uses,
+    "save_pre": _before_saving,
+    "save_post": _after_saving,
     "load_pre": _stop_bakes,
-    "load_post": _note_copied_file,
+    "load_post": _after_opening,
 }
 
 

@@ -7,15 +7,23 @@ from typing import NamedTuple
 
 from ..bake.cache import Cache
 from ..bake.changes import changes, continued, restyled
-from ..bake.files import writing_to
 from ..bake.job import load_job
 from ..bake.limits import check_room
-from ..bake.store import create_bake, latest_bake, rewrite_job, submit, update_bake
+from ..bake.locking import writing_to
+from ..bake.store import (
+    create_bake,
+    frames_reached,
+    latest_bake,
+    rewrite_job,
+    submit,
+    update_bake,
+)
 from ..solver.errors import FlotsamError
 from ..solver.scene import Scene
 from ..solver.settings import DomainSettings
 from . import paths
-from .attachment import disown_if_copied, listed
+from .attachment import listed
+from .copies import disown_if_copied
 from .declared import read_settings
 from .objects import Context, Object, metres_per_unit
 from .snapshot import Snapshot, take_snapshot
@@ -36,9 +44,9 @@ Planner = Callable[[Context, Object, ExitStack], Job]  # It leaves the cache's l
 
 def anew(context: Context, domain: Object, held: ExitStack) -> Job:
     disown_if_copied(domain)
-    snapshot, cache_dir = take_snapshot(context, domain), paths.choose_cache_dir(domain)
-    scene, place = snapshot.scene, paths.resolved(cache_dir)
-    check_room(scene, place, len(scene.settings.frames))
+    place = paths.resolved(cache_dir := paths.choose_cache_dir(domain))
+    snapshot = take_snapshot(context, domain, lambda scene: check_room(scene, place))
+    scene = snapshot.scene
     held.enter_context(writing_to(place))
     paths.note_use(folder := create_bake(place, scene), domain)
     return Job(cache_dir, folder, scene, scene.settings.frames, snapshot, is_new=True)
@@ -48,13 +56,12 @@ def resumed(context: Context, domain: Object, held: ExitStack) -> Job:
     disown_if_copied(domain)
     cache_dir, played = paths.named_cache_dir(domain), paths.bake_folder(domain)
     folder = latest_bake(played.parent if played else paths.resolved(cache_dir))
-    snapshot = take_snapshot(context, domain)
     held.enter_context(writing_to(folder.parent))
-    baked, count = load_job(folder), len(Cache(folder.parent, folder.name).frames)
+    count = frames_reached(Cache(folder.parent, folder.name), baked := load_job(folder))
+    snapshot = take_snapshot(context, domain, lambda scene: check_room(scene, folder.parent, count))
     if changed := changes(baked, snapshot.scene, max(count, 1)):
         raise FlotsamError(f"{listed(changed)} changed since the bake; undo that, or bake again")
     scene = continued(baked, snapshot.scene, count)
-    check_room(scene, folder.parent, len(scene.settings.frames) - count)
     return Job(
         cache_dir, update_bake(folder, scene), scene, snapshot.scene.settings.frames, snapshot
     )
@@ -72,11 +79,17 @@ def remeshed(context: Context, domain: Object, held: ExitStack) -> Job:
     return Job(paths.named_cache_dir(domain), folder, scene, frames, None, fallback=baked)
 
 
-def export(context: Context, domain: Object) -> Path:
-    """Write the job, for another machine to bake."""
+def export(context: Context, domain: Object, is_baked_here: bool = False) -> Path:
+    """Write the job. Another machine that is to bake it may have more room than this one."""
     disown_if_copied(domain)
-    scene, cache_dir = take_snapshot(context, domain).scene, paths.choose_cache_dir(domain)
-    with writing_to(place := paths.resolved(cache_dir)):
-        paths.note_use(submit(place, scene), domain)
-    domain.flotsam.domain.cache_dir = cache_dir
+    place = paths.resolved(cache_dir := paths.choose_cache_dir(domain))
+
+    def check(scene: Scene) -> None:
+        if is_baked_here:
+            check_room(scene, place, len(Cache(place).frames))
+
+    scene = take_snapshot(context, domain, check).scene
+    with writing_to(place):
+        paths.note_use(folder := submit(place, scene), domain)
+    domain.flotsam.domain.cache_dir, domain.flotsam.domain.exported = cache_dir, folder.name
     return place

@@ -27,6 +27,7 @@ LOOKS = {
     "HONEY": Look(3, (0.95, 0.55, 0.03), 0.02, 1.49, absorption=9.0),
     "CHOCOLATE": Look(4, (0.06, 0.02, 0.008), 0.22, 1.45),
 }
+KINDS = (*LOOKS, "particles", "whitewater")
 
 
 def new_material(name: str) -> tuple[Any, Graph, Any]:
@@ -39,7 +40,7 @@ def new_material(name: str) -> tuple[Any, Graph, Any]:
 
 
 def material_for(name: str, depth: float) -> Any:
-    """For one of the LOOKS, "particles" or "whitewater". Light crosses about `depth` of liquid."""
+    """For one of the KINDS. Light crosses about `depth` of liquid."""
     material, graph, shader = new_material(f"Flotsam {name.title()}")
     if name == "particles":
         material.diffuse_color = _SHADES[1][1]

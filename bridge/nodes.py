@@ -1,6 +1,6 @@
 """A short way to write node trees."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -9,9 +9,16 @@ Socket = Any
 _COLUMN, _ROW = 220, 210
 
 
+class Varying(NamedTuple):
+    """An input's value that is not the same in every tree of its kind."""
+
+    value: Any
+
+
 class Graph:
     def __init__(self, tree: Any) -> None:
         self.tree = tree
+        self.varying: dict[tuple[str, str], Any] = {}  # by node's name and socket's identifier
 
     def node(self, kind: str, inputs: dict[str | int, Any] | None = None, **options: Any) -> Any:
         """A new node. An input, by name or by index, takes a value or a socket to link from."""
@@ -32,6 +39,8 @@ class Graph:
     def feed(self, socket: Socket, value: Any) -> None:
         if isinstance(value, bpy.types.NodeSocket):
             self.tree.links.new(value, socket)
+        elif isinstance(value, Varying):
+            socket.default_value = self.varying[socket.node.name, socket.identifier] = value.value
         else:
             socket.default_value = value
 

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy_extras import anim_utils
 
-from ..solver.errors import FlotsamError
+from ..solver.errors import FlotsamError, Problem
 
 # Blender's stubs know nothing of `Object.flotsam`, and make every pointer optional.
 Object = Any
@@ -49,11 +49,35 @@ def lineage(obj: Object) -> Iterator[Object]:
         obj = obj.parent
 
 
+def warning(obj: Object, text: str) -> Problem:
+    return Problem(obj.name_full, f'"{obj.name_full}" {text}', is_fatal=False)
+
+
+def require_editable(obj: Object, role: str) -> None:
+    """Refuse an object on which a bake would not be saved, or could not be freed."""
+    override, name = obj.override_library, obj.name_full
+    if not obj.is_editable:
+        raise FlotsamError(f'{role} "{name}" is linked; make it local, or override it', name)
+    if override and override.reference.flotsam.original.bake:
+        cure = "free it there, or make it local"
+        raise FlotsamError(f'{role} "{name}" is baked in its library; {cure}', name)
+
+
+def owner_of(obj: Object, path: str) -> tuple[Any, str]:
+    """The struct that a data path ends in, or None if it is gone, and the property's name."""
+    above, _, name = path.rpartition(".")
+    try:
+        return (obj.path_resolve(above) if above else obj), name
+    except ValueError:
+        return None, name
+
+
 def link_beside(obj: Object, neighbour: Object) -> None:
-    """Into a collection that a scene shows, which the rigid body world's own is not."""
+    """Into a local collection that a scene shows, which the rigid body world's own is not."""
     roots = [scene.collection for scene in neighbour.users_scene]
     shown = [each for root in roots for each in (root, *root.children_recursive)]
-    next(each for each in neighbour.users_collection if each in shown).objects.link(obj)
+    local = (each for each in neighbour.users_collection if each.is_editable and each in shown)
+    next((each for each in local if not each.override_library), roots[0]).objects.link(obj)
 
 
 def channels_of(animation: Any) -> Any:

@@ -1,6 +1,5 @@
 """Where a domain's cache is, and which other files use it."""
 
-import json
 import os
 from contextlib import suppress
 from itertools import count
@@ -8,9 +7,8 @@ from pathlib import Path
 
 import bpy
 
-from ..bake.cache import read_index
-from ..bake.files import write_json
-from ..bake.store import USERS
+from ..bake import users
+from ..bake.store import bakes_in
 from ..solver.errors import FlotsamError
 from .objects import Object
 
@@ -48,19 +46,22 @@ def named_cache_dir(domain: Object) -> str:
 def choose_cache_dir(domain: Object) -> str:
     """A folder that a new bake may replace the content of."""
     chosen = named_cache_dir(domain)
-    bakes = bakes_in(resolved(chosen))
-    rivals = [name for bake in bakes for name in other_users(bake)]
-    if rivals and bake_name(domain) in [bake.name for bake in bakes]:  # After Save As.
-        return _automatic(domain)
-    others: list[Object] = [obj for obj in bpy.data.objects if obj != domain]
-    exporters = {noted_domain(bake) for bake in bakes if bake != bake_folder(domain)}
-    waiting = [obj.name for obj in others if obj.name in exporters and obj.flotsam.role == "DOMAIN"]
-    if waiting and resolved(chosen).parent.name == _AUTOMATIC:  # A duplicate of an exported domain.
-        return _automatic(domain)
-    rivals += waiting + [obj.name for obj in others if bake_folder(obj) in bakes]
-    if rivals:
-        cure = "free it there, or pick another cache folder"
-        raise FlotsamError(f'"{resolved(chosen)}" holds the bake of "{rivals[0]}"; {cure}')
+    place, cure = resolved(chosen), "or pick another cache folder"
+    for bake in bakes_in(place):
+        is_own, files = bake.name in claimed(domain), other_users(bake)
+        if files and is_own:  # After Save As.
+            return _automatic(domain)
+        rivals = other_domains(bake, domain)
+        if rivals and place.parent.name == _AUTOMATIC:
+            return _automatic(domain)
+        if files or rivals:
+            name = (files + rivals)[0]
+            raise FlotsamError(f'"{place}" holds the bake of "{name}"; free it there, {cure}')
+        # That file may have been closed unsaved, and could still resume it.
+        makers = [file for file in users.notes(bake) if file != this_file() and file.is_file()]
+        if makers and not (is_own or noted_domain(bake)):
+            name = makers[0].name
+            raise FlotsamError(f'"{place}" holds a bake that "{name}" made; press Free, {cure}')
     return chosen
 
 
@@ -80,7 +81,7 @@ def bake_folder(domain: Object) -> Path | None:
     if not settings.bake_folder:
         return None
     moved = resolved(settings.cache_dir) / bake_name(domain)
-    return moved if moved.is_dir() else Path(settings.bake_folder)
+    return moved if os.path.isdir(moved) else Path(settings.bake_folder)
 
 
 def bake_name(domain: Object) -> str:
@@ -88,24 +89,58 @@ def bake_name(domain: Object) -> str:
     return str(domain.flotsam.domain.bake_folder.rpartition("/")[2])
 
 
+def as_stored(folder: Path) -> str:
+    """With slashes, but for a Windows share's own: to Blender, //server would be relative."""
+    return folder.drive + folder.as_posix()[len(folder.drive) :]
+
+
+def claimed(domain: Object) -> set[str]:
+    """The names of the bake that it plays, and of the job that it has exported."""
+    return {bake_name(domain), domain.flotsam.domain.exported} - {""}
+
+
+def claimed_folders(domain: Object) -> list[Path]:
+    settings, played = domain.flotsam.domain, bake_folder(domain)
+    exported = resolved(settings.cache_dir) / settings.exported if settings.exported else None
+    return list(filter(None, (played, exported)))
+
+
 def note_use(bake: Path, domain: Object | None, saved_as: str = "") -> None:
     """Write in a bake's folder that this file plays it with a domain, or no longer does."""
     if blend := saved_as or bpy.data.filepath:
-        users, own = _users(bake), Path(os.path.realpath(blend))
-        users.pop(own, None)
-        users |= {own: domain.name} if domain else {}
-        # Relative paths follow a project that is moved. A cache that cannot be written is safe.
-        with suppress(OSError):
-            write_json(bake / USERS, {_relative(file, bake): name for file, name in users.items()})
+        users.note_use(bake, Path(blend), domain.name if domain else None)
 
 
 def other_users(bake: Path) -> list[str]:
     """The names of the other .blend files that play a bake."""
-    return [file.name for file in _users(bake) if file != _this_file() and file.is_file()]
+    return [file.name for file in users.players(bake, but=this_file())]
+
+
+def other_domains(bake: Path, domain: Object) -> list[str]:
+    """The names of this file's other domains whose bake it is.
+
+    One that was not saved since it baked claims nothing, and is known only by its noted name.
+    """
+    if bake.name in claimed(domain):
+        return []
+    others: list[Object] = [obj for obj in bpy.data.objects if obj != domain]
+    noted = noted_domain(bake)
+    return [
+        obj.name
+        for obj in others
+        if bake.name in claimed(obj) or (obj.name == noted and obj.flotsam.role == "DOMAIN")
+    ]
 
 
 def noted_domain(bake: Path) -> str:
-    return _users(bake).get(_this_file(), "")
+    """Empty if there is no note on this file, or none that can be read."""
+    with suppress(FlotsamError, KeyError):
+        return users.notes(bake)[this_file()].domain
+    return ""
+
+
+def this_file() -> Path:
+    return users.real(bpy.data.filepath)
 
 
 def _automatic(domain: Object) -> str:
@@ -114,34 +149,14 @@ def _automatic(domain: Object) -> str:
     else:
         # Blender empties its temporary folder on quitting, though the file may be saved by then.
         stem = bpy.utils.user_resource("DATAFILES", path=f"{_AUTOMATIC}/unsaved")
-    played = [bake_folder(obj) for obj in bpy.data.objects if obj != domain]
+
+    def is_own(bake: Path) -> bool:
+        is_noted = noted_domain(bake) == domain.name
+        return is_noted and not (other_domains(bake, domain) or other_users(bake))
+
     for folder in sorted(resolved(stem).parent.glob(f"{resolved(stem).name}_*")):
-        bakes = bakes_in(folder)
-        own = (noted_domain(each) == domain.name and not other_users(each) for each in bakes)
-        if bakes and all(own) and not set(bakes) & set(played):
-            return stem + folder.name.removeprefix(resolved(stem).name)
-    return next(name for number in count(1) if not resolved(name := f"{stem}_{number}").exists())
-
-
-def bakes_in(cache_dir: Path) -> list[Path]:
-    index = read_index(cache_dir)
-    return [cache_dir / index[key] for key in ("bake", "next") if key in index]
-
-
-def _this_file() -> Path:
-    return Path(os.path.realpath(bpy.data.filepath))
-
-
-def _users(bake: Path) -> dict[Path, str]:
-    try:
-        users = json.loads((bake / USERS).read_bytes())
-    except (OSError, ValueError):
-        return {}
-    return {Path(os.path.realpath(bake / file)): name for file, name in users.items()}
-
-
-def _relative(file: Path, bake: Path) -> str:
-    is_on_one_drive = file.drive == bake.drive
-    return Path(
-        os.path.relpath(file, os.path.realpath(bake)) if is_on_one_drive else file
-    ).as_posix()
+        with suppress(FlotsamError):  # Another shot's damaged cache is no reason to refuse.
+            if (bakes := bakes_in(folder)) and all(map(is_own, bakes)):
+                return stem + folder.name.removeprefix(resolved(stem).name)
+    names = (f"{stem}_{number}" for number in count(1))
+    return next(name for name in names if not os.path.lexists(resolved(name)))

@@ -1,19 +1,17 @@
 """The Geometry Nodes that play a bake. They need no Python, so they render without the add-on."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .materials import shade
-from .nodes import Graph, Socket
+import bpy
 
-_LAST_FRAME, _BY_STEP, _SHARE, _FULL_PATH = (
-    "Last Frame",
-    "Color by Step",
-    "Viewport Share",
-    "Full Path",
-)
+from .authorship import discarded, is_edited_tree
+from .materials import shade
+from .nodes import Graph, Socket, Varying
+
+_LAST_FRAME, _BY_STEP, _SHARE = "Last Frame", "Color by Step", "Viewport Share"
+_PATH, _FULL_PATH = "Path", "Full Path"
 _SHARP = math.radians(65)  # Where the surface meets a wall.
 
 
@@ -31,48 +29,33 @@ class Source:
     depth: float  # m, that light typically crosses
 
 
-def build_surface_player(tree: Any, source: Source, _material: Any) -> None:
-    graph = _cleared(tree)
-    mesh = _read_frame(graph, source, source.layers["surface"])
-    mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh})
-    is_gentle = graph.math("LESS_THAN", graph.add("GeometryNodeInputMeshEdgeAngle"), _SHARP)
-    mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh, 2: is_gentle}, domain="EDGE")
-    _finish(graph, _with_own_materials(graph, mesh))
+def point_at(tree: Any, kind: str, source: Source, material: Any) -> None:
+    """Build a player, or give one that is there the values of this source, and keep its edits."""
+    if not is_player(tree):
+        _build(tree, kind, source, material)
+        return
+    with discarded(_new_tree()) as new:
+        for (name, identifier), value in _build(new, kind, source, material).varying.items():
+            for socket in tree.nodes[name].inputs if name in tree.nodes else ():
+                if socket.identifier == identifier:
+                    socket.default_value = value
 
 
-def build_particle_player(tree: Any, source: Source, material: Any) -> None:
-    graph = _cleared(tree)
-    mesh = _read_frame(graph, source, "particles")
-    radius = 0.5 * source.spacing * source.units_per_metre
-    points, step = _points(graph, mesh, radius, _named(graph, "particle")), _named(graph, "step")
-    steps = graph.node("GeometryNodeAttributeStatistic", {"Geometry": points, "Attribute": step})
-    shares: dict[str | int, Any] = {
-        0: _value(graph, _BY_STEP),
-        1: graph.math("DIVIDE", _named(graph, "speed"), source.fast),
-        2: graph.math("POWER", graph.math("DIVIDE", steps.outputs["Min"], step), 1.5),
-    }
-    color = shade(graph, graph.add("GeometryNodeSwitch", shares, input_type="FLOAT"))
-    _finish(graph, _painted(graph, _stored(graph, points, "color", "FLOAT_COLOR", color), material))
+def is_player(tree: Any) -> bool:
+    return _FULL_PATH in tree.nodes
 
 
-def build_whitewater_player(tree: Any, source: Source, material: Any) -> None:
-    graph = _cleared(tree)
-    mesh, size = _read_frame(graph, source, source.layers["whitewater"]), _named(graph, "size")
-    fading = graph.math("MINIMUM", graph.math("MULTIPLY", _named(graph, "life"), 4), 1)
-    radius = graph.math("MULTIPLY", graph.math("MULTIPLY", size, source.units_per_metre), fading)
-    points = _points(graph, mesh, radius, graph.math("MULTIPLY", size, 1e7 / source.spacing))
-    _finish(graph, _painted(graph, points, material))
+def is_edited(tree: Any, kind: str) -> bool:
+    source = Source(("", ""), {kind: kind}, 1, 1.0, 1.0, 1.0, 1.0, 1.0)
+    with discarded(_new_tree()) as new:
+        return is_player(tree) and is_edited_tree(
+            tree, new, _build(new, kind, source, None).varying
+        )
 
 
-def build_silent_player(tree: Any) -> None:
-    _cleared(tree).node("NodeGroupOutput")
-
-
-BUILDERS: dict[str, Callable[[Any, Source, Any], None]] = {
-    "surface": build_surface_player,
-    "particles": build_particle_player,
-    "whitewater": build_whitewater_player,
-}
+def silence(tree: Any) -> None:
+    for name in (_PATH, _FULL_PATH):
+        _set_folder(tree, name, "")
 
 
 def set_last_frame(tree: Any, frame: int) -> None:
@@ -82,8 +65,54 @@ def set_last_frame(tree: Any, frame: int) -> None:
 def set_options(tree: Any, by_step: bool, viewport_share: float, full_path: str) -> None:
     _set_value(tree, _BY_STEP, by_step)
     _set_value(tree, _SHARE, viewport_share)
-    if node := tree.nodes.get(_FULL_PATH):
-        node.inputs["folder"].default_value = full_path
+    _set_folder(tree, _FULL_PATH, full_path)
+
+
+def _new_tree() -> Any:
+    return bpy.data.node_groups.new("Player", "GeometryNodeTree")
+
+
+def _build(tree: Any, kind: str, source: Source, material: Any) -> Graph:
+    tree.nodes.clear()
+    for way in () if tree.interface.items_tree else ("OUTPUT", "INPUT"):
+        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+    tree.is_modifier, graph = True, Graph(tree)
+    builders = {"surface": _surface, "particles": _particles, "whitewater": _whitewater}
+    graph.node("NodeGroupOutput", {0: builders[kind](graph, source, material)})
+    graph.arrange()
+    return graph
+
+
+def _surface(graph: Graph, source: Source, _material: Any) -> Socket:
+    mesh = _read_frame(graph, source, source.layers["surface"])
+    mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh})
+    is_gentle = graph.math("LESS_THAN", graph.add("GeometryNodeInputMeshEdgeAngle"), _SHARP)
+    mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh, 2: is_gentle}, domain="EDGE")
+    return _with_own_materials(graph, mesh)
+
+
+def _particles(graph: Graph, source: Source, material: Any) -> Socket:
+    mesh = _read_frame(graph, source, "particles")
+    radius = Varying(0.5 * source.spacing * source.units_per_metre)
+    points, step = _points(graph, mesh, radius, _named(graph, "particle")), _named(graph, "step")
+    steps = graph.node("GeometryNodeAttributeStatistic", {"Geometry": points, "Attribute": step})
+    shares: dict[str | int, Any] = {
+        0: _value(graph, _BY_STEP),
+        1: graph.math("DIVIDE", _named(graph, "speed"), Varying(source.fast)),
+        2: graph.math("POWER", graph.math("DIVIDE", steps.outputs["Min"], step), 1.5),
+    }
+    color = shade(graph, graph.add("GeometryNodeSwitch", shares, input_type="FLOAT"))
+    return _painted(graph, _stored(graph, points, "color", "FLOAT_COLOR", color), material)
+
+
+def _whitewater(graph: Graph, source: Source, material: Any) -> Socket:
+    mesh, size = _read_frame(graph, source, source.layers["whitewater"]), _named(graph, "size")
+    fading = graph.math("MINIMUM", graph.math("MULTIPLY", _named(graph, "life"), 4), 1)
+    full = graph.math("MULTIPLY", size, Varying(source.units_per_metre))
+    radius = graph.math("MULTIPLY", full, fading)
+    identity = graph.math("MULTIPLY", size, Varying(1e7 / source.spacing))
+    points = _points(graph, mesh, radius, identity)
+    return _painted(graph, points, material)
 
 
 def _value(graph: Graph, name: str) -> Socket:
@@ -95,35 +124,39 @@ def _set_value(tree: Any, name: str, value: float) -> None:
         node.outputs[0].default_value = value
 
 
-def _cleared(tree: Any) -> Graph:
-    tree.nodes.clear()
-    for way in () if tree.interface.items_tree else ("OUTPUT", "INPUT"):
-        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
-    tree.is_modifier = True
-    return Graph(tree)
+def _set_folder(tree: Any, name: str, folder: str) -> None:
+    if node := tree.nodes.get(name):
+        node.inputs["folder"].default_value = folder
 
 
 def _read_frame(graph: Graph, source: Source, layer: str) -> Socket:
     """The nearest baked frame, with `speed` in m/s and the `velocity` that Cycles blurs by."""
     now = graph.math("ROUND", graph.node("GeometryNodeInputSceneTime").outputs["Frame"])
-    limits: dict[str | int, Any] = {"Min": source.first_frame, "Max": _value(graph, _LAST_FRAME)}
+    limits: dict[str | int, Any] = {
+        "Min": Varying(source.first_frame),
+        "Max": _value(graph, _LAST_FRAME),
+    }
     frame = graph.add("ShaderNodeClamp", {"Value": now, **limits})
     named, written = (
         _import(graph, name, folder, layer, frame)
-        for name, folder in zip(("Path", _FULL_PATH), source.folders, strict=True)
+        for name, folder in zip((_PATH, _FULL_PATH), source.folders, strict=True)
     )
     # The first path follows a project that is moved, and the second one that is saved elsewhere.
     found = graph.add("GeometryNodeAttributeDomainSize", {0: named})
     mesh = graph.add("GeometryNodeSwitch", {0: found, 1: written, 2: named}, input_type="GEOMETRY")
-    mesh = graph.add("GeometryNodeTransform", {0: mesh, "Scale": (source.units_per_metre,) * 3})
+    mesh = graph.add(
+        "GeometryNodeTransform", {0: mesh, "Scale": Varying((source.units_per_metre,) * 3)}
+    )
     velocity = graph.add(
         "ShaderNodeCombineXYZ", {k: _named(graph, f"v{x}") for k, x in enumerate("xyz")}
     )
     keyed = _named(graph, "time_scale")
     scale = graph.add(
-        "GeometryNodeSwitch", {0: keyed, 1: source.time_scale, 2: keyed}, input_type="FLOAT"
+        "GeometryNodeSwitch",
+        {0: keyed, 1: Varying(source.time_scale), 2: keyed},
+        input_type="FLOAT",
     )
-    factor = graph.math("MULTIPLY", scale, source.units_per_metre)
+    factor = graph.math("MULTIPLY", scale, Varying(source.units_per_metre))
     shown = graph.add("ShaderNodeVectorMath", {0: velocity, "Scale": factor}, operation="SCALE")
     speed = graph.add("ShaderNodeVectorMath", {0: velocity}, operation="LENGTH")
     mesh = _stored(graph, mesh, "speed", "FLOAT", speed)
@@ -132,8 +165,10 @@ def _read_frame(graph: Graph, source: Source, layer: str) -> Socket:
 
 def _import(graph: Graph, name: str, folder: str, layer: str, frame: Socket) -> Socket:
     pattern = "{folder}/" + layer + "/{frame}.ply"
-    path = graph.node("FunctionNodeFormatString", {"Format": pattern}, name=name, label=name)
-    for kind, item, value in (("STRING", "folder", folder), ("INT", "frame", frame)):
+    path = graph.node(
+        "FunctionNodeFormatString", {"Format": Varying(pattern)}, name=name, label=name
+    )
+    for kind, item, value in (("STRING", "folder", Varying(folder)), ("INT", "frame", frame)):
         path.format_items.new(kind, item)
         graph.feed(path.inputs[item], value)
     return graph.add("GeometryNodeImportPLY", {"Path": path.outputs[0]})
@@ -171,9 +206,4 @@ def _with_own_materials(graph: Graph, mesh: Socket) -> Socket:
 
 
 def _painted(graph: Graph, points: Socket, material: Any) -> Socket:
-    return graph.add("GeometryNodeSetMaterial", {0: points, "Material": material})
-
-
-def _finish(graph: Graph, geometry: Socket) -> None:
-    graph.node("NodeGroupOutput", {0: geometry})
-    graph.arrange()
+    return graph.add("GeometryNodeSetMaterial", {0: points, "Material": Varying(material)})

@@ -8,7 +8,7 @@ from bpy import props
 from ..solver import settings
 from ..solver.declarations import Settings
 from . import playback, presets
-from .declared import group
+from .declared import group, overridable
 from .materials import LOOKS
 
 # .blend files store the numbers: never change or reuse one.
@@ -100,8 +100,22 @@ _EXTRAS: dict[str, dict[str, Any]] = {
             size=2, description="The first and last frame that are ready", options={"HIDDEN"}
         ),
         "stamps": props.StringProperty(
-            description="Checksums of what was baked, by name, as JSON", options={"HIDDEN"}
+            description="Checksums of what was baked, as JSON", options={"HIDDEN"}
         ),
+        "exported": props.StringProperty(
+            description="The name of the bake that was last exported", options={"HIDDEN"}
+        ),
+        "is_copy": props.BoolProperty(
+            description="Whether the bake that it names is another domain's", options={"HIDDEN"}
+        ),
+        **{
+            f"{kind}_material": props.PointerProperty(
+                type=bpy.types.Material,
+                description="The artist's material, while there is no object to hold it",
+                options={"HIDDEN"},
+            )
+            for kind in playback.OUTPUTS.values()
+        },
     },
 }
 _GROUPS = {
@@ -112,10 +126,14 @@ _ORIGINAL = group(
     "FlotsamOriginal",
     bake=props.StringProperty(description="The bake that changed this object"),
     replaced=props.StringProperty(description="The replaced values by data path, as JSON"),
-    is_keyed=props.BoolProperty(description="Whether the object plays a baked action"),
+    rest=props.StringProperty(description="A body's values without its baked keys, as JSON"),
+    baked_action=props.PointerProperty(type=bpy.types.Action),
+    guide=props.PointerProperty(type=bpy.types.Object),
+    had_animation=props.BoolProperty(),
+    # Of format 1: whether it is a baked body, and the artist's action.
+    is_keyed=props.BoolProperty(),
     action=props.PointerProperty(type=bpy.types.Action),
     slot=props.StringProperty(),
-    had_animation=props.BoolProperty(),
 )
 _OBJECT = group(
     "FlotsamObject",
@@ -136,7 +154,7 @@ _CLASSES = (*_GROUPS.values(), _ORIGINAL, _OBJECT)
 def register() -> None:
     for each in _CLASSES:
         bpy.utils.register_class(each)
-    bpy.types.Object.flotsam = props.PointerProperty(type=_OBJECT)  # type: ignore[attr-defined]
+    bpy.types.Object.flotsam = overridable(props.PointerProperty(type=_OBJECT))  # type: ignore[attr-defined]
 
 
 def unregister() -> None:

@@ -1,10 +1,14 @@
 """Sampling what is animated, by playing the frames once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
+import bpy
 import numpy as np
+from tqdm import tqdm
 
+from ..bake.limits import in_bytes, installed_memory
 from ..solver.arrays import Floats
 from ..solver.errors import FlotsamError
 from ..solver.geometry.mesh import Mesh, transform
@@ -14,6 +18,7 @@ from .objects import Context, Object, lineage, metres_per_unit
 
 _ROUNDING = 2e-6  # Of a coordinate, in Blender's float32.
 _RIGID = 1e-4  # How far, for its size, a shape may stray from rigid motion.
+_SHAPE_BYTES = 8  # For a coordinate on a frame: float32, in a list and then in an array.
 _TIMELESS = {
     *("BEVEL", "DECIMATE", "EDGE_SPLIT", "MULTIRES", "REMESH", "SOLIDIFY", "SUBSURF"),
     *("TRIANGULATE", "WEIGHTED_NORMAL", "WELD", "COLLISION"),
@@ -23,12 +28,12 @@ _TIMELESS = {
 def may_move(obj: Object) -> bool:
     """False only if nothing could move or deform it, so that still scenes are never played."""
     return any(
-        each.animation_data or each.constraints or each.rigid_body or _may_deform(each)
+        each.animation_data or each.constraints or each.rigid_body or may_deform(each)
         for each in lineage(obj)
     )
 
 
-def _may_deform(obj: Object) -> bool:
+def may_deform(obj: Object) -> bool:
     return bool(
         obj.is_instancer
         or any(each.type not in _TIMELESS for each in obj.modifiers)
@@ -37,6 +42,22 @@ def _may_deform(obj: Object) -> bool:
         or getattr(obj.data, "shape_keys", None)
         or getattr(obj.data, "animation_data", None)
     )
+
+
+def played(context: Context, frames: range) -> Iterator[int]:
+    """Go to each frame in turn. The pointer counts the progress, or else a bar in the terminal."""
+    manager = context.window_manager
+    counted: Iterable[int] = frames
+    if bpy.app.background:
+        counted = tqdm(frames, "Reading the scene", unit="frame", delay=1, leave=False)
+    manager.progress_begin(0, max(len(frames), 1))
+    try:
+        for index, frame in enumerate(counted):
+            manager.progress_update(index)
+            context.scene.frame_set(frame)
+            yield frame
+    finally:
+        manager.progress_end()
 
 
 def pose_in_metres(obj: Object, metres: float) -> Floats:
@@ -53,7 +74,7 @@ class Path:
     def __init__(self, obj: Object, mesh: Mesh, count: int) -> None:
         self.obj, self.count = obj, count  # frames to follow it for
         self.deforms_on: int | None = None  # the first such frame
-        self._vertices, self._is_soft = mesh.vertices, _may_deform(obj)
+        self._vertices, self._is_soft = mesh.vertices, may_deform(obj)
         self._matrices: list[Floats] = []
         self._poses: list[Floats] = []
         self._shapes: list[Floats] = []
@@ -87,6 +108,15 @@ class Path:
             if not np.abs(vertices - self._moved(self._poses[-1])).max() <= noise:
                 self.deforms_on = frame
         if self.deforms_on is not None and self.obj.flotsam.role == "OBSTACLE":
+            if (
+                not self._shapes
+                and (needed := _SHAPE_BYTES * vertices.size * self.count) > installed_memory()
+            ):
+                raise FlotsamError(
+                    f'"{name}" deforms, and its frames need {in_bytes(needed)} of memory; '
+                    "give it fewer vertices, or bake fewer frames",
+                    name,
+                )
             places = [*map(self._moved, self._poses[len(self._shapes) : -1]), vertices]
             self._shapes += [(each - self._vertices).astype(np.float32) for each in places]
 
@@ -116,12 +146,13 @@ class Recorder:
     def play(self) -> list[FlotsamError]:
         """It starts on the first frame and leaves it. Returns what could not be followed."""
         context, faults = self._context, []
-        for index, frame in enumerate(self.frames):
+        count = len(self.frames) if self._watched else max([1, *(p.count for p in self._paths)])
+        for index, frame in enumerate(
+            chain(self.frames[:1], played(context, self.frames[1:count]))
+        ):
             paths = [path for path in self._paths if index < path.count]
-            if index and (paths or self._watched):
-                context.scene.frame_set(frame)
-                for read, values in self._watched:
-                    values.append(read())
+            for read, values in self._watched if index else ():
+                values.append(read())
             for path in paths:
                 try:
                     path.sample(frame, context.evaluated_depsgraph_get(), metres_per_unit(context))

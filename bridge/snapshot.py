@@ -1,13 +1,16 @@
 """All that a bake takes from Blender, read at one moment, from the scene as the artist left it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..solver.errors import FlotsamError, Problem, refuse
+from ..bake.changes import out_of_reach
+from ..solver.errors import FlotsamError, Problem
 from ..solver.scene import Scene
-from . import keyframes, originals, playback
+from . import originals, playback
 from .extraction import extract
 from .members import PART_ROLES
-from .objects import Context, Object, frame_kept, revealed, temporarily, with_role
+from .objects import Context, Object, frame_kept, require_editable, revealed, temporarily, with_role
+from .rigs import Rig, capture_rigs
 from .stamps import Stamps, stamps_of
 
 problems: dict[int, list[Problem]] = {}  # The latest that were found, by the domain's session_uid.
@@ -16,36 +19,40 @@ problems: dict[int, list[Problem]] = {}  # The latest that were found, by the do
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     scene: Scene
-    rigs: list[keyframes.Rig]
+    rigs: list[Rig]
     hidden: list[int]  # the session_uid of each shape that stands for liquid
     stamps: Stamps
+    outside: list[str]  # the names of the objects with a role that never reach the tank
 
 
-def take_snapshot(context: Context, domain: Object) -> Snapshot:
-    """This leaves the scene as it was, and lists what is wrong with it in `problems`."""
-    if not domain.is_editable:
-        raise FlotsamError(f'Domain "{domain.name}" is linked; make it local to bake it')
+def take_snapshot(
+    context: Context, domain: Object, check_room: Callable[[Scene], None] = lambda _: None
+) -> Snapshot:
+    """This leaves the scene as it was, and lists what is wrong with it in `problems`.
+
+    `check_room` may refuse the scene, and sees its first frame before the others are played.
+    """
     objects = [domain, *with_role(context, *PART_ROLES)]
     bullets = [obj.rigid_body for obj in with_role(context, "BODY") if obj.rigid_body]
+    warnings: list[Problem] = []
     try:
-        with (
-            frame_kept(context),
-            originals.unbaked(objects),
-            revealed(context, objects),
-            temporarily(playback.outputs(domain), "hide_viewport", True),
-            temporarily(bullets, "kinematic", True),
-        ):
-            scene, members, warnings = extract(context, domain)
-            bodies = [obj for obj in members if obj.flotsam.role == "BODY"]
-            try:
-                rigs = keyframes.capture_rigs(context, bodies, scene.settings.frames)
-            except FlotsamError as error:
-                refuse(error.problems + warnings)
-                raise
+        require_editable(domain, "Domain")
+        with frame_kept(context), originals.unbaked(objects):
+            stamps = stamps_of(context, domain)
+            with (
+                revealed(context, objects),
+                temporarily(playback.outputs(domain), "hide_viewport", True),
+                temporarily(bullets, "kinematic", True),
+            ):
+                scene, members, warnings = extract(context, domain, check_room)
+                check_room(scene)
+                bodies = [obj for obj in members if obj.flotsam.role == "BODY"]
+                rigs = capture_rigs(context, bodies, scene.settings.frames)
     except FlotsamError as error:
-        problems[domain.session_uid] = error.problems
+        problems[domain.session_uid] = error.problems = error.problems + warnings
         raise
     problems[domain.session_uid] = warnings
     shapes = [obj for obj in members if obj.flotsam.role in ("LIQUID", "INFLOW", "OUTFLOW")]
-    hidden = [obj.session_uid for obj in shapes]
-    return Snapshot(scene, rigs, hidden, stamps_of(context, domain))
+    inside = {obj.name_full for obj in members} - out_of_reach(scene)
+    outside = [obj.name_full for obj in objects[1:] if obj.name_full not in inside]
+    return Snapshot(scene, rigs, [obj.session_uid for obj in shapes], stamps, outside)

@@ -1,153 +1,174 @@
 """Checksums of what a bake depends on, so that the panel can say when that has changed.
 
-They are taken from what the artist edits, without playing a frame, and leave out whatever is
-animated. Resume does not rely on them: it compares the scenes themselves.
+They are taken from what the artist edits, without playing a frame. So they leave out the present
+value of whatever is animated, all that a bake added, and names. Check and Resume compare the
+scenes themselves too.
 """
 
-import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ..solver.geometry.mesh import transform
 from ..solver.settings import DomainSettings
 from . import bullet, forces
+from .animation import artists_curves, artists_strips, baked_action
+from .baked_keys import are_baked, column
+from .body_actions import rest_pose
+from .guides import guiding
 from .members import PART_ROLES
-from .objects import Context, Object, channels_of, with_role
+from .objects import Context, Object, with_role
 from .properties import SETTINGS
+from .structs import node_setting_names, plain, setting_names
 
-Stamps = dict[str, int]
+Stamps = list[tuple[str, int]]  # Each has the name of a setting or an object.
 
-_PLACING = (
+_TRANSFORM = (
     *("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale"),
-    *("delta_location", "delta_rotation_euler", "delta_scale", "parent", "parent_bone"),
-    *("data", "instance_collection"),
+    "rotation_mode",
 )
-_COSMETIC = ("show_", "is_", "name", "active", "error_", "open_", "use_pin", "execution_time")
-_FOLLOWED = (bpy.types.Object, bpy.types.Collection, bpy.types.GeometryNodeTree, bpy.types.Key)
+_PLACING = (
+    *_TRANSFORM,
+    *("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"),
+    *("parent", "parent_type", "parent_bone", "parent_vertices", "matrix_parent_inverse"),
+    *("data", "instance_type", "instance_collection", "instance_faces_scale"),
+    *("use_instance_faces_scale", "use_instance_vertices_rotation", "show_only_shape_key"),
+)
+_OF_A_KEY = {"co": 2, "handle_left": 2, "handle_right": 2, "amplitude": 1, "back": 1, "period": 1}
+_OF_A_BONE = ("matrix_local", "length", "use_deform", "use_inherit_rotation", "inherit_scale")
+_UNSEEN_PATHS = ("color", "hide_render", "hide_select", "display", "pass_index", "visible_")
+# The structs within a struct that hold settings. Others hold results, which change by frame.
+_NESTED = (
+    *("settings", "collision_settings", "targets", "projectors", "control_points", "color_ramp"),
+    *("elements", "mapping", "map_curve", "falloff_curve", "custom_profile", "curves", "points"),
+)
+_ATTRIBUTES = {
+    "FLOAT": ("value", 1, np.float32),
+    "INT": ("value", 1, np.int32),
+    "BOOLEAN": ("value", 1, np.bool_),
+    "FLOAT2": ("vector", 2, np.float32),
+    "FLOAT_VECTOR": ("vector", 3, np.float32),
+    "FLOAT_COLOR": ("color", 4, np.float32),
+    "BYTE_COLOR": ("color", 4, np.float32),
+}
+_UNFOLLOWED = bpy.types.Material | bpy.types.Scene | bpy.types.Action | bpy.types.World
 
 
 def stamps_of(context: Context, domain: Object) -> Stamps:
-    scene, settings, declared = context.scene, domain.flotsam.domain, DomainSettings.declarations()
+    scene, declared = context.scene, DomainSettings.declarations()
     solved = [name for name, (_, each) in declared.items() if each.stage == "solve"]
-    values: dict[str, Any] = {
-        declared[name][1].label: list(_values(settings, [name], _animated(domain), set()))
+    own, render, world = _Reader(domain, set()), scene.render, scene.rigidbody_world
+    settings: dict[str, Any] = {
+        declared[name][1].label: list(own.values(domain.flotsam.domain, [name]))
         for name in solved
         if name != "frame_end"
     }
-    values["Gravity"] = (*scene.gravity, scene.use_gravity, scene.unit_settings.scale_length)
-    values["Frame Rate"] = (scene.render.fps, scene.render.fps_base)
-    parts, domains = with_role(context, *PART_ROLES), with_role(context, "DOMAIN")
-    if len(domains) > 1:
-        parts = [obj for obj in parts if _home(obj, domains) == domain]
-    for obj in (domain, *parts, *forces.force_fields(context), *bullet.constraint_holders(context)):
-        values[obj.name_full] = list(_describe(obj, set()))
-    return {name: zlib.crc32(repr(value).encode()) for name, value in values.items()}
+    of_scene, units = _Reader(scene, set()), scene.unit_settings
+    settings["Gravity"] = (
+        *of_scene.values(scene, ["gravity", "use_gravity"]),
+        *of_scene.keys(each for each in of_scene.curves if each.data_path.endswith("gravity")),
+        1 if units.system == "NONE" else units.scale_length,
+    )
+    settings["Frame Rate"] = render.fps, render.fps_base, render.frame_map_old, render.frame_map_new
+    holders = bullet.constraint_holders(context)
+    if any(each.rigid_body_constraint.type == "MOTOR" for each in holders):
+        settings["Substeps"] = world and world.substeps_per_frame
+    objects = (domain, *with_role(context, *PART_ROLES), *forces.force_fields(context), *holders)
+    return [(label, _checksum((label, value))) for label, value in settings.items()] + [
+        (obj.name_full, _checksum(list(_describe(obj, set())))) for obj in dict.fromkeys(objects)
+    ]
 
 
-def differing(old: Stamps, new: Stamps) -> list[str]:
-    return [name for name in old | new if old.get(name) != new.get(name)]
-
-
-def changed_since_bake(context: Context, domain: Object) -> list[str]:
-    """The names of the settings and objects."""
-    stored: Stamps = json.loads(domain.flotsam.domain.stamps or "{}")
-    return differing(stored, stamps_of(context, domain)) if stored else []
-
-
-def _home(obj: Object, domains: list[Object]) -> Object:
-    """Roughly and quickly: the domain that baked it, or the one nearest to its first key."""
-    bake = obj.flotsam.original.bake
-    place = np.array(obj.location)
-    for curve in _curves(obj, with_baked=False):
-        if curve.data_path == "location":
-            place[curve.array_index] = curve.evaluate(curve.range()[0])
-
-    def distance(domain: Object) -> tuple[bool, float]:
-        corners = transform(np.array(domain.matrix_world), np.array(domain.bound_box))
-        gap = np.linalg.norm(place - place.clip(corners.min(axis=0), corners.max(axis=0)))
-        return not (bake and domain.flotsam.domain.bake_folder.endswith(bake)), float(gap)
-
-    return min(domains, key=distance)
+def _checksum(value: Any) -> int:
+    return zlib.crc32(value.data if isinstance(value, np.ndarray) else repr(value).encode())
 
 
 def _describe(block: Any, seen: set[Any]) -> Iterator[Any]:
     """What shapes or moves a data-block, and the same of each that it refers to."""
-    if block in seen:
+    if block in seen or isinstance(block, _UNFOLLOWED):
         return
     seen.add(block)
-    animated = _animated(block)
-    yield from _keys(block)
-    if isinstance(block, bpy.types.Collection):
-        for obj in block.all_objects:
-            yield from _describe(obj, seen)
-    elif isinstance(block, bpy.types.Mesh):
-        yield _checksum(block.vertices, "co", 3), len(block.loops)
-        yield from _values(block, ["shape_keys"], animated, seen)
-    elif isinstance(block, bpy.types.Curve):
-        for spline in block.splines:
-            yield _checksum(spline.points, "co", 4)
-            yield from (_checksum(spline.bezier_points, name, 3) for name in ("co", "handle_right"))
-    for modifier in getattr(block, "modifiers", ()):
-        for path, value in _node_inputs(modifier):
-            yield from () if path in animated else _plain(value, seen)
-    for owner, names in _owners(block):
-        yield from _values(owner, names or _editable(owner), animated, seen)
-
-
-def _owners(block: Any) -> Iterator[tuple[Any, Any]]:
-    """The structs in a data-block that matter, each with the names to read, or None for all."""
+    reader = _Reader(block, seen)
+    yield from reader.animation()
     if isinstance(block, bpy.types.Object):
-        obj: Object = block
-        yield obj, _PLACING
-        yield obj.flotsam, ["role"]
-        if obj.flotsam.role in PART_ROLES:
-            yield (
-                getattr(obj.flotsam, obj.flotsam.role.lower()),
-                SETTINGS[obj.flotsam.role].declarations(),
-            )
-        field = obj.field if obj.field and obj.field.type != "NONE" else None
-        for each in filter(
-            None, (*obj.modifiers, *obj.constraints, field, obj.rigid_body_constraint)
-        ):
-            yield each, None
-        for bone in obj.pose.bones if obj.pose else ():
-            yield bone, _PLACING[:5]
-    elif isinstance(block, bpy.types.GeometryNodeTree):
-        for node in block.nodes:
-            yield from (
-                (each, ["default_value"]) for each in node.inputs if hasattr(each, "default_value")
-            )
+        yield from _of_object(block, reader)
+    elif isinstance(block, bpy.types.Collection):
+        yield sorted(_checksum(list(_describe(obj, seen.copy()))) for obj in block.all_objects)
+    elif isinstance(block, bpy.types.NodeTree):
+        yield from _of_nodes(block, reader)
+    elif isinstance(block, bpy.types.Image):
+        yield block.filepath
+    else:
+        yield from _of_geometry(block, reader)
+
+
+def _of_object(obj: Object, reader: "_Reader") -> Iterator[Any]:
+    role, ours = obj.flotsam.role, guiding(obj)
+    yield role, *reader.values(obj, _PLACING, rest_pose(obj))
+    if role in PART_ROLES:
+        yield from reader.values(getattr(obj.flotsam, role.lower()), SETTINGS[role].declarations())
+    field = obj.field if obj.field and obj.field.type != "NONE" else None
+    constraints = (each for each in obj.constraints if each not in ours)
+    for each in filter(None, (*obj.modifiers, *constraints, field, obj.rigid_body_constraint)):
+        yield from reader.struct(each)
+    for modifier in obj.modifiers:
+        for path, value in _node_inputs(modifier):
+            yield from () if reader.is_animated(path) else reader.followed(value)
+    for bone in obj.pose.bones if obj.pose else ():
+        yield from reader.values(bone, _TRANSFORM)
+        for each in bone.constraints:
+            yield from reader.struct(each)
+    for child in obj.children if obj.instance_type in ("VERTS", "FACES") else ():
+        yield from reader.followed(child)
+    if obj.type == "MESH" and (obj.modifiers or obj.data.shape_keys):
+        yield from _of_weights(obj)
+
+
+def _of_weights(obj: Object) -> Iterator[Any]:
+    """What modifiers and shape keys can read from a mesh."""
+    if obj.vertex_groups:
+        weights = [(v.index, g.group, g.weight) for v in obj.data.vertices for g in v.groups]
+        yield _checksum(np.array(weights))
+    for each in sorted(obj.data.attributes, key=lambda each: each.name):
+        if each.data_type in _ATTRIBUTES and not each.name.startswith((".", "sharp_", "material")):
+            yield _checksum(column(each.data, *_ATTRIBUTES[each.data_type]))
+
+
+def _of_geometry(block: Any, reader: "_Reader") -> Iterator[Any]:
+    if isinstance(block, bpy.types.Mesh):
+        yield _checksum(column(block.vertices, "co", 3)), len(block.polygons), len(block.edges)
+        yield _checksum(column(block.loops, "vertex_index", kind=np.int32))
     elif isinstance(block, bpy.types.Key):
-        yield from ((each, ["value", "mute"]) for each in block.key_blocks)
-    elif isinstance(block, bpy.types.Curve):
-        yield (
-            block,
-            [name for name in ("body", "size", "extrude", "bevel_depth") if hasattr(block, name)],
-        )
+        for each in block.key_blocks:
+            yield from reader.struct(each)
+            yield _checksum(column(each.data, "co", 3))
+    elif isinstance(block, bpy.types.Armature):
+        for bone in block.bones:
+            yield from reader.values(bone, _OF_A_BONE)
+    elif isinstance(block, bpy.types.Lattice):
+        yield _checksum(column(block.points, "co_deform", 3))
+    for spline in getattr(block, "splines", ()):
+        yield from reader.struct(spline)
+        for point in spline.bezier_points:
+            yield from reader.struct(point)
+    if not isinstance(block, bpy.types.Mesh):
+        yield from reader.struct(block, nested=not isinstance(block, bpy.types.Lattice))
+    yield from reader.followed(getattr(block, "shape_keys", None))
 
 
-def _editable(owner: Any) -> list[str]:
-    names = (each.identifier for each in owner.bl_rna.properties if not each.is_readonly)
-    return [name for name in names if name == "show_viewport" or not name.startswith(_COSMETIC)]
-
-
-def _values(owner: Any, names: Any, animated: set[str], seen: set[Any]) -> Iterator[Any]:
-    for name in names:
-        if not (animated and _path(owner, name) in animated):
-            yield from _plain(getattr(owner, name), seen)
-
-
-def _plain(value: Any, seen: set[Any]) -> Iterator[Any]:
-    if isinstance(value, (*_FOLLOWED, bpy.types.Mesh, bpy.types.Curve)):
-        yield from _describe(value, seen)
-    elif isinstance(value, set):
-        yield sorted(value)
-    elif not isinstance(value, bpy.types.bpy_struct | bpy.types.bpy_prop_collection):
-        yield np.array(value).tolist()
+def _of_nodes(tree: Any, reader: "_Reader") -> Iterator[Any]:
+    places = {node: index for index, node in enumerate(sorted(tree.nodes, key=lambda n: n.name))}
+    for node in places:
+        yield node.bl_idname
+        yield from reader.struct(node, node_setting_names(node))
+        for socket in (*node.inputs, *node.outputs):
+            if socket.enabled and hasattr(socket, "default_value"):
+                yield from reader.followed_unless_animated(socket, "default_value")
+    ends = ((each.from_socket, each.to_socket) for each in tree.links if not each.is_muted)
+    yield sorted([(places[end.node], end.identifier) for end in pair] for pair in ends)
 
 
 def _node_inputs(modifier: Any) -> Iterator[tuple[str, Any]]:
@@ -170,33 +191,98 @@ def _path(owner: Any, name: str) -> str:
         return ""
 
 
-def _curves(block: Any, with_baked: bool) -> list[Any]:
-    animation = getattr(block, "animation_data", None)
-    if not animation:
-        return []
-    original = block.flotsam.original if hasattr(block, "flotsam") else None
-    is_baked = original and original.is_keyed
-    channels = channels_of(animation) if with_baked or not is_baked else None
-    actions = [strip.action for track in animation.nla_tracks for strip in track.strips]
-    layers = (layer for action in filter(None, actions) for layer in action.layers)
-    bags = [bag for layer in layers for strip in layer.strips for bag in strip.channelbags]
-    return [
-        *animation.drivers,
-        *(curve for bag in filter(None, (channels, *bags)) for curve in bag.fcurves),
-    ]
+class _Reader:
+    """Of one data-block's properties."""
 
+    def __init__(self, block: Any, seen: set[Any]) -> None:
+        self._block, self._seen = block, seen
+        curves = artists_curves(block)
+        self.curves = [each for each in curves if not each.data_path.startswith(_UNSEEN_PATHS)]
+        self._animated: dict[str, set[int]] = {}
+        for curve in curves:
+            if not curve.mute:
+                self._animated.setdefault(curve.data_path, set()).add(curve.array_index)
 
-def _animated(block: Any) -> set[str]:
-    return {curve.data_path for curve in _curves(block, with_baked=True)}
+    def is_animated(self, path: str) -> bool:
+        return path in self._animated
 
+    def followed(self, value: Any) -> Iterator[Any]:
+        if isinstance(value, bpy.types.ID):
+            yield from _describe(value, self._seen)
+        elif not isinstance(value, bpy.types.bpy_struct):
+            yield plain(value)
 
-def _keys(block: Any) -> Iterator[Any]:
-    for curve in _curves(block, with_baked=False):
-        points = (_checksum(curve.keyframe_points, name, 2) for name in ("co", "handle_right"))
-        yield curve.data_path, curve.mute, curve.driver and curve.driver.expression, *points
+    def followed_unless_animated(self, owner: Any, name: str, value: Any = None) -> Iterator[Any]:
+        value = getattr(owner, name) if value is None else value
+        if keyed := self._animated and self._animated.get(_path(owner, name)):
+            parts = [] if isinstance(value, str) else np.ravel(value).tolist()
+            yield [part for index, part in enumerate(parts) if index not in keyed]
+        else:
+            yield from self.followed(value)
 
+    def values(self, owner: Any, names: Iterable[str], rest: Any = None) -> Iterator[Any]:
+        """`rest` has the values of those that a bake has keyed."""
+        for name in names:
+            value = rest.get(name) if rest and name != "rotation_mode" else None
+            yield from self.followed_unless_animated(owner, name, value)
 
-def _checksum(items: Any, name: str, width: int) -> int:
-    values = np.empty(len(items) * width, np.float32)
-    items.foreach_get(name, values)
-    return zlib.crc32(values.tobytes())
+    def struct(self, owner: Any, names: Any = None, nested: bool = True) -> Iterator[Any]:
+        """Defaults are left out, so that a setting which a later Blender adds changes nothing."""
+        declared = owner.bl_rna.properties
+        yield owner.bl_rna.identifier
+        for name in setting_names(owner) if names is None else names:
+            each = declared[name]
+            is_array = getattr(each, "is_array", False)
+            default = list(each.default_array) if is_array else getattr(each, "default", None)
+            values = list(self.followed_unless_animated(owner, name))
+            if values != [default] and not name.startswith("texspace"):
+                yield name, values
+        for name in filter(declared.__contains__, _NESTED if nested else ()):
+            inner = getattr(owner, name)
+            for each in inner if declared[name].type == "COLLECTION" else [inner]:
+                if isinstance(each, bpy.types.bpy_struct) and not isinstance(each, bpy.types.ID):
+                    yield from self.struct(each)
+
+    def animation(self) -> Iterator[Any]:
+        yield from self.keys(self.curves)
+        strips = artists_strips(self._block)
+        for track, strip in strips:
+            yield track.mute, track.is_solo, *self.keys(strip.fcurves)
+            keyed = {"influence", "strip_time"} if strip.fcurves else {"strip_time"}
+            names = [name for name in setting_names(strip) if name not in keyed]
+            yield from self.struct(strip, [name for name in names if "slot" not in name])
+            yield [list(self.struct(each)) for each in strip.modifiers]
+        if strips:
+            mixing = ("use_nla", "action_blend_type", "action_extrapolation", "action_influence")
+            yield from self.values(self._block.animation_data, mixing)
+
+    def keys(self, curves: Iterable[Any]) -> Iterator[Any]:
+        for curve in curves:
+            points, own = curve.keyframe_points, ~are_baked(curve)
+            own |= curve.id_data != baked_action(self._block)
+            is_muted = curve.mute or bool(curve.group and curve.group.mute)
+            yield curve.data_path, curve.array_index, is_muted, curve.extrapolation
+            yield [_checksum(column(points, *each)[own]) for each in _OF_A_KEY.items()]
+            yield [
+                _checksum(column(points, n, 1, np.int32)[own]) for n in ("interpolation", "easing")
+            ]
+            yield _checksum(column(curve.sampled_points, "co", 2))
+            yield [list(self.struct(each)) for each in curve.modifiers]
+            if curve.driver:
+                yield from self._driver(curve.driver)
+
+    def _driver(self, driver: Any) -> Iterator[Any]:
+        yield driver.type, driver.expression
+        for variable in driver.variables:
+            yield variable.name, variable.type
+            for target in variable.targets:
+                yield from self.struct(target)
+                block, path = target.id, target.data_path
+                if block and path.endswith('"]'):  # A custom property, which nothing else reads.
+                    other = _Reader(block, self._seen)
+                    if not other.is_animated(path):
+                        with suppress(ValueError):
+                            yield from self.followed(block.path_resolve(path))
+                    elif isinstance(block, _UNFOLLOWED):
+                        keyed = (each for each in other.curves if each.data_path == path)
+                        yield from self.keys(each for each in keyed if not each.driver)

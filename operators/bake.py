@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import bpy
 
 from ..bake.run import POLL_SECONDS
-from ..bridge import baking, jobs
+from ..bridge import baking, jobs, snapshot
 from ..bridge.objects import Context, find_domain
 from .reporting import Outcome, attempt, report_warnings
 
@@ -17,7 +17,10 @@ class _Working(bpy.types.Operator):
     plan: ClassVar[Any]
 
     def execute(self, context: Context) -> Outcome:
-        return attempt(self, lambda: self._start(context).wait())
+        outcome = attempt(self, lambda: self._start(context).wait())
+        if "FINISHED" in outcome:
+            report_warnings(self, *self._reported)
+        return outcome
 
     def invoke(self, context: Context, _event: Any) -> Outcome:
         if "CANCELLED" in attempt(self, lambda: self._start(context)):
@@ -46,6 +49,7 @@ class _Working(bpy.types.Operator):
         run = self._bake.run
         if "FINISHED" in outcome:
             self.report({"INFO"}, f"{run.done} of {len(run.wanted)} frames are ready")
+            report_warnings(self, *self._reported)
         return {"FINISHED"} if run.done else {"CANCELLED"}
 
     def cancel(self, context: Context) -> None:
@@ -55,7 +59,8 @@ class _Working(bpy.types.Operator):
     def _start(self, context: Context) -> baking.Bake:
         domain = find_domain(context)
         self._bake = baking.Bake(context, domain, type(self).plan)
-        report_warnings(self, domain)
+        report_warnings(self, uid := domain.session_uid)
+        self._reported = uid, len(snapshot.problems.get(uid, ()))  # Keying the bodies may add more.
         return self._bake
 
 

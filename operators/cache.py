@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..bridge import attachment, baking, checking, jobs
+from ..bridge import attachment, baking, checking, jobs, snapshot
 from ..bridge.objects import Context, Object, find_domain
 from .reporting import Outcome, attempt, report_warnings
 
@@ -26,7 +26,7 @@ class FLOTSAM_OT_check(_OnDomain):
 
     def act(self, context: Context, domain: Object) -> None:
         if checking.check(context, domain):
-            report_warnings(self, domain)
+            report_warnings(self, domain.session_uid)
         else:
             self.report({"INFO"}, "No problems found")
 
@@ -39,7 +39,8 @@ class FLOTSAM_OT_free(_OnDomain):
 
     def act(self, context: Context, domain: Object) -> None:
         baking.stop(domain)
-        attachment.free(context, domain)
+        snapshot.problems[domain.session_uid] = attachment.free(context, domain)
+        report_warnings(self, domain.session_uid)
 
 
 class FLOTSAM_OT_export_job(_OnDomain):
@@ -51,7 +52,7 @@ class FLOTSAM_OT_export_job(_OnDomain):
     def act(self, context: Context, domain: Object) -> None:
         baking.refuse_if_running(domain)
         self.report({"INFO"}, f'The job is in "{jobs.export(context, domain)}"')
-        report_warnings(self, domain)
+        report_warnings(self, domain.session_uid)
 
 
 class FLOTSAM_OT_load_bake(_OnDomain):
@@ -63,5 +64,6 @@ class FLOTSAM_OT_load_bake(_OnDomain):
     def act(self, context: Context, domain: Object) -> None:
         baking.refuse_if_running(domain)
         attachment.load(context, domain)
+        report_warnings(self, domain.session_uid)
         if sentence := checking.staleness(context, domain):
             self.report({"WARNING"}, sentence)

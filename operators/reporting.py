@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from ..bake.files import unreadable
 from ..bridge import snapshot
-from ..bridge.objects import Object
 from ..solver.errors import FlotsamError
 
 Outcome = set[Any]
@@ -14,13 +14,13 @@ def attempt(operator: Any, action: Callable[[], object]) -> Outcome:
     """An artist sees the error as a report, and a script as a RuntimeError."""
     try:
         action()
-    except FlotsamError as error:
-        fatal = [problem.message for problem in error.problems if problem.is_fatal]
-        operator.report({"ERROR"}, "\n".join(fatal))
+    except (FlotsamError, OSError) as error:
+        problems = (unreadable(error) if isinstance(error, OSError) else error).problems
+        operator.report({"ERROR"}, "\n".join(each.message for each in problems if each.is_fatal))
         return {"CANCELLED"}
     return {"FINISHED"}
 
 
-def report_warnings(operator: Any, domain: Object) -> None:
-    for problem in snapshot.problems.get(domain.session_uid, ()):
+def report_warnings(operator: Any, domain_uid: int, skipped: int = 0) -> None:
+    for problem in snapshot.problems.get(domain_uid, [])[skipped:]:
         operator.report({"WARNING"}, problem.message)

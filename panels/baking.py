@@ -39,7 +39,7 @@ class PHYSICS_PT_flotsam_bake(DomainPanel):
 def _draw_state(layout: Any, context: Context, domain: Object) -> list[str]:
     first, last = domain.flotsam.domain.baked_frames
     layout.label(text=f"Frames {first} to {last} are baked", icon="CHECKMARK")
-    said = [checking.recent_damage(domain), checking.staleness(context, domain)]
+    said = [checking.recent_damage(domain), checking.recent_staleness(context, domain)]
     for sentence in filter(None, said):
         draw_sentence(layout, context, sentence, "ERROR")
     return said

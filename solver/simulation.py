@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .arrays import Floats
 from .confinement import confine, kick_interval
 from .errors import FlotsamError
 from .fields import apply_fields
@@ -95,13 +96,32 @@ class Simulation:
         )
 
     def restore(self, state: State) -> None:
+        """A particle array that an older state lacks starts as it does for new particles."""
         world, flows = self.world, self._flows
-        for name in vars(world.particles):
-            setattr(world.particles, name, state[f"particle_{name}"].copy())
+        new = Particles.at(state["particle_position"][:, :3], state["particle_velocity"][:, :3])
+        new.id = state["particle_id"]
+        for name, fresh in vars(new).items():
+            setattr(world.particles, name, state.get(f"particle_{name}", fresh).copy())
         world.solids.restore(state)
         flows.travel[:], flows.counts[:] = state["travel"], state["counts"]
         self.number, world.ticks = int(state["frame"]), int(state["ticks"])
         self._unstirred = float(state["unstirred"])
+
+    def adopt(self, frame: Frame, earlier_moves: Floats) -> None:
+        """Take over another run's result for the present frame, and go on from that.
+
+        The bodies' velocities are found from their moves (b, 4, 4) on the frame before.
+        """
+        world, units, counts = self.world, self.world.units, self._flows.counts
+        world.particles = Particles.at(
+            transform(units.from_world, frame.position), frame.velocity @ units.from_world[:3, :3].T
+        )
+        world.particles.id = frame.id.astype(np.uint32)
+        emitted, removed = int(frame.stats["emitted"]), int(frame.stats["removed"])
+        counts[:] = len(frame.id) + removed, emitted, removed
+        index = max(self.number - self.scene.settings.frame_start - 1, 0)
+        seconds = float(on_frame(self.scene.intervals, index))
+        world.solids.place_bodies(earlier_moves, frame.moves, seconds)
 
     def _cross_frame(self) -> list[Step]:
         world, index = self.world, self.number - self.scene.settings.frame_start

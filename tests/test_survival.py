@@ -13,9 +13,9 @@ import psutil
 import pytest
 from flotsam import Cache, FlotsamError
 from flotsam.bake.cli import main
-from flotsam.bake.files import writing_to
 from flotsam.bake.headless import bake_job
 from flotsam.bake.job import load_job
+from flotsam.bake.locking import writing_to
 from flotsam.bake.run import Run
 from flotsam.bake.store import create_bake, submit
 from flotsam.solver.scene import Liquid

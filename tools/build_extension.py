@@ -12,7 +12,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 MANIFEST = ROOT / "blender_manifest.toml"
-BUNDLED = ("llvmlite", "numba", "rapier3d", "tqdm", "colorama")  # NumPy is Blender's own.
+# NumPy and zstandard are Blender's own.
+BUNDLED = ("llvmlite", "numba", "rapier3d", "tqdm", "colorama", "filelock", "psutil")
 PYTHONS = ("3.11", "3.13")
 WHEEL_TAGS = {
     # Blender itself needs glibc 2.28.

@@ -20,6 +20,7 @@ from .placement import Placement
 from .roster import build_rigid_world, list_solids
 from .samples import sample_solids
 from .seepage import Seepage
+from .track import Track
 
 _RESHAPE_STRIDE = 0.25  # How far a deforming obstacle moves before bodies meet its new shape.
 
@@ -173,6 +174,17 @@ class Solids:
             for k in range(self.bodies.start, self.bodies.stop)
         ]
         return self._units.to_world @ np.reshape(moves, (-1, 4, 4)) @ self._units.from_world
+
+    def place_bodies(self, earlier: Floats, moves: Floats, seconds: float) -> None:
+        """Put the free bodies where `body_moves` (b, 4, 4) had them, `seconds` after `earlier`."""
+        both = self._units.from_world @ np.stack([earlier, moves], axis=1) @ self._units.to_world
+        for solid, pair in zip(range(self.bodies.start, self.bodies.stop), both, strict=True):
+            if self._lightness[solid]:
+                poses = pair @ self._roster[solid].pose
+                self.centre[solid], self.rotation[solid] = poses[1, :3, 3], poses[1, :3, :3]
+                self.velocity[solid] = Track(poses, np.array([seconds])).velocity(0, seconds)
+                self._rigid.place(solid, poses[1], self.velocity[solid])
+        self._place()
 
     def state(self) -> State:
         copies = {name: array.copy() for name, array in self._changing().items()}

@@ -110,6 +110,10 @@ class RigidWorld:
         body.body_type = rapier.RigidBodyType.DYNAMIC
         body.linvel, body.angvel = velocity.reshape(2, 3).tolist()
 
+    def place(self, solid: int, pose: Floats, velocity: Floats) -> None:
+        self._body(solid).position = _isometry(pose)
+        self.release(solid, velocity)
+
     def step(self, dt: float, impulses: Floats) -> tuple[Floats, Floats, Floats]:
         """Spread linear and angular impulses (b, 6) over a step.
 

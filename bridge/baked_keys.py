@@ -1,0 +1,126 @@
+"""Keyframes that can be told from the artist's, even on the same curve.
+
+A baked key has the type Generated, and repeats its frame and value in two fields that only Back
+and Elastic easing use. Blender keeps a key's type when it is keyed over, so the type alone would
+not do: a key whose frame or value has changed is the artist's.
+"""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..solver.arrays import Flags, Floats
+
+_GENERATED, _FRAME, _VALUE = "GENERATED", "period", "back"
+_GROUP = "Object Transforms"
+_UNMARKED = {"type": "KEYFRAME", _FRAME: 4.1, _VALUE: 1.70158, "amplitude": 0.8}  # Blender's own.
+
+
+def new_action(name: str, owner: Any, paths: list[str]) -> Any:
+    action: Any = bpy.data.actions.new(name)
+    strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
+    add_curves(strip.channelbag(action.slots.new("OBJECT", owner.name), ensure=True), owner, paths)
+    return action
+
+
+def add_curves(channels: Any, owner: Any, paths: list[str]) -> None:
+    """An empty one for each channel of an object's properties that has none."""
+    group = channels.groups.get(_GROUP) or channels.groups.new(_GROUP)
+    for path in paths:
+        for index in range(len(getattr(owner, path))):
+            if not channels.fcurves.find(path, index=index):
+                channels.fcurves.new(path, index=index).group = group
+
+
+def channelbags(action: Any) -> list[Any]:
+    layers = action.layers if action else ()
+    return [bag for layer in layers for strip in layer.strips for bag in strip.channelbags]
+
+
+def curves_of(action: Any) -> list[Any]:
+    return [curve for bag in channelbags(action) for curve in bag.fcurves]
+
+
+def column(points: Any, name: str, width: int = 1, kind: type = np.float32) -> Any:
+    """One property of all of a collection's items, (n, width)."""
+    values: Any = np.empty((len(points), width), kind)
+    points.foreach_get(name, values.ravel())
+    return values
+
+
+def are_baked(curve: Any) -> Flags:
+    points = curve.keyframe_points
+    marks = np.hstack([column(points, _FRAME), column(points, _VALUE)])
+    is_generated = column(points, "type", kind=np.int32)[:, 0] == _number("type", _GENERATED)
+    return is_generated & (column(points, "co", 2) == marks).all(axis=1)
+
+
+def is_artists(curve: Any) -> bool:
+    """Whether any of it is."""
+    return bool(curve.modifiers or curve.sampled_points or not are_baked(curve).all())
+
+
+def baked_values(curve: Any) -> Floats:
+    return column(curve.keyframe_points, "co", 2)[are_baked(curve), 1]
+
+
+def just_off(values: Floats) -> Floats:
+    """One bit away, so that keying the value which the artist typed still changes a key."""
+    values = values.astype(np.float32)
+    return values + np.maximum(np.abs(np.spacing(values)), np.float32(1e-12))
+
+
+def add_keys(curve: Any, keys: Floats, interpolation: str = "BEZIER") -> None:
+    """Add (n, 2) frames and values, but not where there is a key. The handles wait for `update`.
+
+    The cost does not grow with the keys that are there.
+    """
+    points, keys = curve.keyframe_points, keys.astype(np.float32)
+    if not points:
+        points.add(len(keys))
+        for name, values in (("co", keys), (_FRAME, keys[:, 0]), (_VALUE, keys[:, 1])):
+            points.foreach_set(name, values.flatten())
+        for name, item in (("type", _GENERATED), ("interpolation", interpolation)):
+            points.foreach_set(name, [_number(name, item)] * len(keys))
+        curve.update()
+        return
+    if len(keys) and points[-1].co.x > keys[0, 0] - 0.5:
+        keys = keys[~np.isin(keys[:, 0], column(points, "co", 2)[:, 0].round(1))]
+    for frame, value in keys.tolist():
+        point = points.insert(frame, value, options={"FAST"}, keyframe_type=_GENERATED)
+        point.interpolation = interpolation
+        setattr(point, _FRAME, frame)
+        setattr(point, _VALUE, value)
+
+
+def take_keys(curve: Any) -> Floats:
+    """Remove the baked keys, and return them (n, 2)."""
+    points, baked = curve.keyframe_points, are_baked(curve)
+    keys = column(points, "co", 2)[baked]
+    if baked.all():
+        points.clear()
+    elif baked.any():
+        for index in reversed(np.flatnonzero(baked).tolist()):
+            points.remove(points[index], fast=True)
+        curve.update()
+    return keys
+
+
+def leave_to_artist(action: Any) -> None:
+    """Take all that was baked out of an action."""
+    for bag in channelbags(action):
+        for curve in list(bag.fcurves):
+            if not is_artists(curve):
+                bag.fcurves.remove(curve)
+            else:
+                take_keys(curve)
+                for point in curve.keyframe_points:
+                    for name, value in _UNMARKED.items() if point.type == _GENERATED else ():
+                        setattr(point, name, value)
+
+
+def _number(name: str, item: str) -> int:
+    """An enum's item, as `foreach_set` takes it."""
+    keyframe: Any = bpy.types.Keyframe
+    return int(keyframe.bl_rna.properties[name].enum_items[item].value)

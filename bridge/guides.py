@@ -1,0 +1,59 @@
+"""Holding a body to its bake, without touching anything else that moves it.
+
+A guide is an empty in no scene, keyed in world space. Three constraints at the end of the body's
+stack discard the location and the rotation that it would have, and apply the guide's transform to
+the scale that is left. Copy Rotation would go through Euler angles, and shake near gimbal lock.
+"""
+
+from typing import Any
+
+import bpy
+
+from .baked_keys import new_action
+from .objects import Object
+
+_CONSTRAINTS: dict[str, tuple[str, dict[str, str]]] = {
+    "Flotsam Clear Location": ("TRANSFORM", {"map_to": "LOCATION", "mix_mode": "REPLACE"}),
+    "Flotsam Clear Rotation": ("TRANSFORM", {"map_to": "ROTATION", "mix_mode_rot": "REPLACE"}),
+    "Flotsam Bake": ("COPY_TRANSFORMS", {"mix_mode": "BEFORE_FULL"}),
+}
+
+
+def add_guide(obj: Object, paths: list[str]) -> None:
+    guide: Object = bpy.data.objects.new(f"{obj.name} Flotsam Guide", None)
+    guide.rotation_mode, obj.flotsam.original.guide = "QUATERNION", guide
+    action, animation = new_action(guide.name, guide, paths), guide.animation_data_create()
+    animation.action, animation.action_slot = action, action.slots[0]
+    active = obj.constraints.active
+    for name, (kind, options) in _CONSTRAINTS.items():
+        constraint = obj.constraints.new(kind)
+        common = {"name": name, "target": guide, "show_expanded": False}
+        for option, value in (options | common).items():
+            setattr(constraint, option, value)
+    if active:
+        obj.constraints.active = active
+
+
+def guiding(obj: Object) -> list[Any]:
+    """Flotsam's constraints on an object. Only if the guide was deleted do their names count."""
+    original = obj.flotsam.original
+    return [
+        each
+        for each in (obj.constraints if original.rest else ())
+        if getattr(each, "target", obj) == original.guide
+        and (original.guide or each.name in _CONSTRAINTS)
+    ]
+
+
+def remove_guides(objects: list[Object]) -> None:
+    """A guide stays for as long as a duplicate of its body follows it."""
+    guides = {obj.flotsam.original.guide for obj in objects} - {None}
+    for obj in objects:
+        for constraint in guiding(obj):
+            obj.constraints.remove(constraint)
+        obj.flotsam.original.guide = None
+    others: list[Object] = list(bpy.data.objects)
+    guides -= {obj.flotsam.original.guide for obj in others}
+    actions = {each.animation_data.action for each in guides if each.animation_data} - {None}
+    bpy.data.batch_remove(guides)
+    bpy.data.batch_remove([action for action in actions if not action.users])

@@ -1,0 +1,53 @@
+"""Reading whatever an artist can set on one of Blender's structs."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import bpy
+import numpy as np
+
+# Properties that only the interface shows, or that Blender works out.
+_COSMETIC = (
+    *("show_", "is_", "name", "active", "error_", "open_", "use_pin", "execution_time"),
+    *("select", "tag", "use_fake_user", "use_extra_user", "paint_", "lock", "asset_data"),
+)
+_OF_EVERY_NODE = frozenset(bpy.types.Node.bl_rna.properties.keys()) - {"mute"}
+
+
+def setting_names(owner: Any) -> tuple[str, ...]:
+    kind: Any = type(owner)
+    return _setting_names(kind)
+
+
+def plain(value: Any) -> Any:
+    """A value that can be compared and printed. A data-block stays as it is."""
+    if isinstance(value, bool | int | float | str | bpy.types.bpy_struct) or value is None:
+        return value
+    return sorted(value) if isinstance(value, set) else np.array(value).tolist()
+
+
+def settings_of(owner: Any) -> Iterator[tuple[str, Any]]:
+    return ((name, plain(getattr(owner, name))) for name in setting_names(owner))
+
+
+def node_setting_names(node: Any) -> list[str]:
+    return [name for name in setting_names(node) if name not in _OF_EVERY_NODE]
+
+
+def node_settings(node: Any) -> Iterator[tuple[str, Any]]:
+    """Its options by name, and the values of its open inputs by their identifiers."""
+    yield from ((name, plain(getattr(node, name))) for name in node_setting_names(node))
+    for socket in node.inputs:
+        if socket.enabled and not socket.is_linked and hasattr(socket, "default_value"):
+            yield socket.identifier, plain(socket.default_value)
+    if ramp := getattr(node, "color_ramp", None):
+        yield "color_ramp", [[stop.position, *stop.color] for stop in ramp.elements]
+
+
+@cache
+def _setting_names(kind: Any) -> tuple[str, ...]:
+    names = (each.identifier for each in kind.bl_rna.properties if not each.is_readonly)
+    return tuple(
+        name for name in names if name == "show_viewport" or not name.startswith(_COSMETIC)
+    )
