@@ -61,8 +61,8 @@ def a_growing_mesh(tank, water, crate):
 
 
 @says('Crate: Body "Crate" would warp .*; apply the scale of "Rig"')
-def an_unevenly_scaled_parent(tank, water, crate):
-    crate.parent = empty("Rig")
+def a_body_that_its_parent_skews(tank, water, crate):
+    crate.parent, crate.rotation_euler.z = empty("Rig"), 0.5
     crate.parent.scale.x = 1.2
 
 
