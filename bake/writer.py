@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from ..solver.arrays import Floats, Ints
+from ..solver.compiler import start_threads
 from ..solver.frame import Frame
 from ..solver.parts import on_frame
 from .cache import POSITION, VELOCITY, Cache
@@ -19,6 +20,7 @@ from .records import Record, write_record
 
 class FrameWriter:
     def __init__(self, folder: Path) -> None:
+        start_threads()
         self.scene, self.cache = load_job(folder), Cache(folder.parent, folder.name)
         self._folders = {"frames": "frames", "particles": "particles"}
         self._layers = layer_names(self.scene.settings)

@@ -11,6 +11,7 @@ import numpy as np
 _COSMETIC = (
     *("show_", "is_", "name", "active", "error_", "open_", "use_pin", "execution_time"),
     *("select", "tag", "use_fake_user", "use_extra_user", "paint_", "lock", "asset_data"),
+    "use_nodes",
 )
 _OF_EVERY_NODE = frozenset(bpy.types.Node.bl_rna.properties.keys()) - {"mute"}
 

@@ -1,8 +1,10 @@
 """How kernels are compiled, so that all share one set of options."""
 
 import hashlib
+import importlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -50,13 +52,32 @@ def _kernel_folder() -> Path:
 KERNEL_FOLDER = _kernel_folder()
 
 
-def _cached(function: Function, **options: Any) -> Function:
-    # Numba reads the setting as it decorates, and other add-ons keep theirs.
+@contextmanager
+def _own_cache() -> Iterator[None]:
+    """Numba reads the setting as it decorates, and other add-ons keep theirs."""
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(KERNEL_FOLDER)
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **options, **_OPTIONS)(function))
+        yield
     finally:
         numba.config.CACHE_DIR = theirs
+
+
+def _cached(function: Function, **options: Any) -> Function:
+    with _own_cache():
+        return cast(Function, numba.njit(cache=True, nogil=True, **options, **_OPTIONS)(function))
+
+
+def callback(function: Callable[..., Any], signature: Any) -> Any:
+    """Compile a C function, at once."""
+    with _own_cache():
+        return numba.cfunc(signature, cache=True, error_model="numpy")(function)
+
+
+def start_threads() -> None:
+    """Before the first pass. At import would be too early, as OpenMP forbids a later fork."""
+    numba.get_num_threads()  # Makes Numba pick its threading layer.
+    if numba.threading_layer() == "workqueue":
+        importlib.import_module(".thread_pool", __package__)
 
 
 def parallel(function: Function) -> Function:

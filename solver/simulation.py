@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from .arrays import Floats
+from .compiler import start_threads
 from .confinement import confine, kick_interval
 from .errors import FlotsamError
 from .fields import apply_fields
@@ -31,6 +32,7 @@ class Simulation:
     """A scene in motion. It starts on the first frame, or goes on from a `state()`."""
 
     def __init__(self, scene: Scene, state: State | None = None) -> None:
+        start_threads()
         self.scene, self.number = scene, scene.settings.frame_start
         units = Units(scene)
         solids = Solids(scene, units)

@@ -6,7 +6,17 @@ import sys
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1]))
-PARTS = ("passes", "bodies", "scaling", "memory", "extras", "startup", "instructions")
+PARTS = (
+    "passes",
+    "bodies",
+    "scaling",
+    "memory",
+    "extras",
+    "startup",
+    "threads",
+    "keying",
+    "instructions",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("benchmarks/performance", description=__doc__)
