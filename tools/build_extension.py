@@ -10,7 +10,8 @@ import tomllib
 import zipfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from environments import ROOT, pins
+
 MANIFEST = ROOT / "blender_manifest.toml"
 # NumPy and zstandard are Blender's own.
 BUNDLED = ("llvmlite", "numba", "rapier3d", "tqdm", "colorama", "filelock", "psutil")
@@ -50,13 +51,11 @@ def sources() -> list[Path]:
 
 
 def download_wheels(platform: str, folder: Path) -> list[Path]:
-    locked = (ROOT / "requirements.lock").read_text(encoding="utf-8").split()
-    pins = [word for word in locked if word.partition("==")[0] in BUNDLED and "==" in word]
     pip = [sys.executable, "-m", "pip", "download", "-q", "--disable-pip-version-check"]
     options = ["--no-deps", "--only-binary=:all:", f"--dest={folder}"]
     options += [f"--platform={tag}" for tag in WHEEL_TAGS[platform]]
     for python in PYTHONS:
-        subprocess.run([*pip, *options, f"--python-version={python}", *pins], check=True)
+        subprocess.run([*pip, *options, f"--python-version={python}", *pins(BUNDLED)], check=True)
     return sorted(folder.glob("*.whl"))
 
 

@@ -42,10 +42,19 @@ def environment(name: str, *pip_arguments: str) -> Path:
 def install_system_libraries() -> None:
     """Desktops have these. A bare container gets them if it may, and is told the command if not."""
     missing = [package for name, package in LIBRARIES.items() if not ctypes.util.find_library(name)]
-    if sys.platform != "linux" or not missing:
-        return
-    install = ["apt-get", "install", "-y", "-qq", *missing]
+    if sys.platform == "linux" and missing:
+        install_packages(missing, "Blender needs system libraries")
+
+
+def install_packages(packages: list[str], reason: str) -> None:
+    install = ["apt-get", "install", "-y", "-qq", "--no-install-recommends", *packages]
     if os.geteuid() or not shutil.which("apt-get"):
-        sys.exit(f"Blender needs system libraries; on Debian or Ubuntu: sudo {' '.join(install)}")
+        sys.exit(f"{reason}; on Debian or Ubuntu: sudo {' '.join(install)}")
     for command in (["apt-get", "update", "-qq"], install):
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+
+def pins(names: tuple[str, ...]) -> list[str]:
+    """Each package's first locked version, which is the one for Python 3.11."""
+    words = LOCK.read_text(encoding="utf-8").split()
+    return [next(word for word in words if word.startswith(f"{name}==")) for name in names]
