@@ -115,6 +115,11 @@ def remove_actions(bodies: list[Object]) -> list[Problem]:
     ]
     for obj in bodies:
         clear_unused_animation(obj)
+    # Those of deleted bodies.
+    unused = [each for each in bpy.data.actions if not each.users and each.name.endswith(_SUFFIX)]
+    bpy.data.batch_remove(
+        [each for each in unused if curves_of(each) and not _has_artists_work(each)]
+    )
     return remarks
 
 
@@ -126,8 +131,8 @@ def clear_unused_animation(obj: Object) -> None:
 
 
 def _remove(action: Any, owners: list[Object], is_needed: bool) -> Iterator[Problem]:
-    curves, first = curves_of(action), owners[0]
-    if action.pose_markers or any(map(baked_keys.is_artists, curves)):
+    first = owners[0]
+    if _has_artists_work(action):
         if _is_keyed_over(action):
             yield warning(first, "was keyed among its baked keys; those keys of yours are kept")
         own = action.copy() if is_needed else action
@@ -143,6 +148,10 @@ def _remove(action: Any, owners: list[Object], is_needed: bool) -> Iterator[Prob
         bpy.data.actions.remove(action)
     elif not is_needed:
         yield warning(first, f'has let go of "{action.name}", which stays as it is used elsewhere')
+
+
+def _has_artists_work(action: Any) -> bool:
+    return bool(action.pose_markers or any(map(baked_keys.is_artists, curves_of(action))))
 
 
 def _is_keyed_over(action: Any) -> bool:

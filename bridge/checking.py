@@ -16,7 +16,6 @@ from .declared import read_settings
 from .objects import Context, Object, metres_per_unit
 from .staleness import changed_since_bake
 
-_AT_ONCE = 0.01  # Seconds.
 _looked: dict[object, tuple[float, object, str]] = {}  # Until when, for what state, and the answer.
 
 
@@ -56,16 +55,17 @@ def recent_damage(domain: Object) -> str:
 
 def recent_staleness(context: Context, domain: Object) -> str:
     key, state = (staleness, domain.session_uid), domain.flotsam.domain.stamps
+    if key in _looked and context.screen and context.screen.is_animation_playing:
+        return _looked[key][2]
     return _recent(key, state, 5, lambda: staleness(context, domain))
 
 
 def _recent(key: object, state: object, patience: int, look: Callable[[], str]) -> str:
-    """An answer is trusted for `patience` times as long as it took, unless it came at once."""
+    """An answer is trusted for `patience` times as long as it took."""
     until, earlier, sentence = _looked.get(key, (0.0, None, ""))
     if earlier != state or time.monotonic() > until:
         started, sentence = time.monotonic(), look()
-        seconds = time.monotonic() - started
-        _looked[key] = started + patience * seconds * (seconds > _AT_ONCE), state, sentence
+        _looked[key] = started + patience * (time.monotonic() - started), state, sentence
     return sentence
 
 

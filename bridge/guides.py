@@ -12,6 +12,7 @@ import bpy
 from .baked_keys import new_action
 from .objects import Object
 
+_IS_GUIDE = "flotsam_guide"
 _CONSTRAINTS: dict[str, tuple[str, dict[str, str]]] = {
     "Flotsam Clear Location": ("TRANSFORM", {"map_to": "LOCATION", "mix_mode": "REPLACE"}),
     "Flotsam Clear Rotation": ("TRANSFORM", {"map_to": "ROTATION", "mix_mode_rot": "REPLACE"}),
@@ -21,7 +22,7 @@ _CONSTRAINTS: dict[str, tuple[str, dict[str, str]]] = {
 
 def add_guide(obj: Object, paths: list[str]) -> None:
     guide: Object = bpy.data.objects.new(f"{obj.name} Flotsam Guide", None)
-    guide.rotation_mode, obj.flotsam.original.guide = "QUATERNION", guide
+    guide[_IS_GUIDE], guide.rotation_mode, obj.flotsam.original.guide = True, "QUATERNION", guide
     action, animation = new_action(guide.name, guide, paths), guide.animation_data_create()
     animation.action, animation.action_slot = action, action.slots[0]
     active = obj.constraints.active
@@ -46,13 +47,14 @@ def guiding(obj: Object) -> list[Any]:
 
 
 def remove_guides(objects: list[Object]) -> None:
-    """A guide stays for as long as a duplicate of its body follows it."""
+    """Also those of deleted bodies. One stays while a duplicate of its body follows it."""
+    others: list[Object] = list(bpy.data.objects)
     guides = {obj.flotsam.original.guide for obj in objects} - {None}
+    guides |= {obj for obj in others if _IS_GUIDE in obj and not obj.users}
     for obj in objects:
         for constraint in guiding(obj):
             obj.constraints.remove(constraint)
         obj.flotsam.original.guide = None
-    others: list[Object] = list(bpy.data.objects)
     guides -= {obj.flotsam.original.guide for obj in others}
     actions = {each.animation_data.action for each in guides if each.animation_data} - {None}
     bpy.data.batch_remove(guides)

@@ -54,8 +54,10 @@ def is_edited(tree: Any, kind: str) -> bool:
 
 
 def silence(tree: Any) -> None:
+    """An empty path reads nothing, where a missing file would be an error."""
     for name in (_PATH, _FULL_PATH):
-        _set_folder(tree, name, "")
+        if node := tree.nodes.get(name):
+            node.inputs["Format"].default_value = node.inputs["folder"].default_value = ""
 
 
 def set_last_frame(tree: Any, frame: int) -> None:
@@ -65,7 +67,8 @@ def set_last_frame(tree: Any, frame: int) -> None:
 def set_options(tree: Any, by_step: bool, viewport_share: float, full_path: str) -> None:
     _set_value(tree, _BY_STEP, by_step)
     _set_value(tree, _SHARE, viewport_share)
-    _set_folder(tree, _FULL_PATH, full_path)
+    if node := tree.nodes.get(_FULL_PATH):
+        node.inputs["folder"].default_value = full_path
 
 
 def _new_tree() -> Any:
@@ -122,11 +125,6 @@ def _value(graph: Graph, name: str) -> Socket:
 def _set_value(tree: Any, name: str, value: float) -> None:
     if node := tree.nodes.get(name):
         node.outputs[0].default_value = value
-
-
-def _set_folder(tree: Any, name: str, folder: str) -> None:
-    if node := tree.nodes.get(name):
-        node.inputs["folder"].default_value = folder
 
 
 def _read_frame(graph: Graph, source: Source, layer: str) -> Socket:

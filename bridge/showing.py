@@ -9,6 +9,7 @@ import numpy as np
 
 from ..bake.cache import Cache
 from ..bake.changes import baked_names
+from ..bake.store import bakes_in
 from ..solver.scene import Scene
 from . import keyframes, originals, paths, playback
 from .body_actions import is_keyed_over
@@ -62,7 +63,7 @@ class Showing:
 
     def _attach(self, context: Context, domain: Object) -> None:
         settings, scene, name = domain.flotsam.domain, self._scene, self._folder.name
-        layers, earlier = self._cache.layers, paths.bake_folder(domain)
+        layers, waiting = self._cache.layers, bakes_in(self._folder.parent)[1:]
         if self._snapshot:
             self._take_over(domain, self._snapshot)
             store_stamps(domain, self._snapshot.stamps, self._snapshot.outside, self._outdated)
@@ -78,8 +79,8 @@ class Showing:
             depth=float(np.cbrt(scene.most_volume)),
         )
         playback.show_bake(domain, source)
-        if earlier and earlier != self._folder:
-            paths.note_use(earlier, None)
+        if settings.exported not in (each.name for each in waiting):
+            settings.property_unset("exported")
         paths.note_use(self._folder, domain)
         self._is_attached = True
 

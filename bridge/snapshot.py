@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..bake.changes import out_of_reach
 from ..solver.errors import FlotsamError, Problem
 from ..solver.scene import Scene
-from . import originals, playback
+from . import originals, paths, playback
 from .extraction import extract
 from .members import PART_ROLES
 from .objects import Context, Object, frame_kept, require_editable, revealed, temporarily, with_role
@@ -34,10 +34,11 @@ def take_snapshot(
     """
     objects = [domain, *with_role(context, *PART_ROLES)]
     bullets = [obj.rigid_body for obj in with_role(context, "BODY") if obj.rigid_body]
+    changed = {*objects, *originals.changed_by(paths.bake_name(domain))}  # Some may have no role.
     warnings: list[Problem] = []
     try:
         require_editable(domain, "Domain")
-        with frame_kept(context), originals.unbaked(objects):
+        with frame_kept(context), originals.unbaked(list(changed)):
             stamps = stamps_of(context, domain)
             with (
                 revealed(context, objects),

@@ -74,8 +74,10 @@ class PHYSICS_PT_flotsam_statistics(_Baked):
         first, last = context.object.flotsam.domain.baked_frames
         frame = min(max(context.scene.frame_current, first), last)
         draw_fact(column, "Frame", str(frame))
-        with suppress(FlotsamError):  # The Bake panel says what is missing.
-            stats = Cache(folder.parent, folder.name).stats(frame) if folder else {}
+        if not folder or checking.recent_damage(context.object):  # The Bake panel says what.
+            return
+        with suppress(FlotsamError):
+            stats = Cache(folder.parent, folder.name).stats(frame)
             for label, value in describe_frame(stats).items():
                 draw_fact(column, label, value)
 

@@ -14,6 +14,7 @@ import llvmlite.binding as llvm
 import numba
 import numpy as np
 
+from .arrays import Ints
 from .atomics import (
     HAS_PAUSE,
     call,
@@ -127,7 +128,7 @@ def _held_lock() -> int:
     return lock
 
 
-def _start(rows: np.ndarray) -> None:
+def _start(rows: Ints) -> None:
     functions = {_ACQUIRE: "acquire_lock", _RELEASE: "release_lock", _IDENTIFY: "get_thread_ident"}
     for at, name in functions.items():
         function = getattr(ctypes.pythonapi, f"PyThread_{name}")
