@@ -5,6 +5,7 @@ import pytest
 
 def pytest_addoption(parser):
     parser.addoption("--kills", type=int, default=5, help="how often each method's bake is killed")
+    parser.addoption("--sequences", type=int, default=20, help="of random edits, bakes and frees")
 
 
 @pytest.fixture

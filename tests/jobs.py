@@ -1,13 +1,17 @@
 """Jobs that need no Blender, and ways to bake and compare them."""
 
+import os
 import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from flotsam import Cache
-from flotsam.bake.store import create_bake
+from flotsam.bake import worker
+from flotsam.bake.job import load_job
+from flotsam.bake.store import create_bake, latest_bake
 from flotsam.bake.writer import FrameWriter
 from flotsam.solver.geometry.shapes import ball, lathe
 from flotsam.solver.scene import Inflow, Outflow
@@ -28,6 +32,12 @@ def written(cache_dir, scene):
     for frame in run(scene):
         writer.write(frame)
     return Cache(cache_dir)
+
+
+def bake_here(cache_dir):
+    """The worker's own work on the newest job, without the second that a process takes to start."""
+    folder = latest_bake(cache_dir)
+    worker.bake(folder, len(load_job(folder).settings.frames), worker.Reporter(Path(os.devnull)))
 
 
 def content(cache_dir):

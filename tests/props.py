@@ -6,7 +6,9 @@ import bpy
 import flotsam
 import numpy as np
 from flotsam.bridge import snapshot as snapshots
+from flotsam.bridge.baked_keys import curves_of
 from flotsam.bridge.objects import channels_of, find_domain
+from jobs import bake_here
 
 
 def cube(name, centre, size, role):
@@ -41,7 +43,8 @@ def key(owner, path, values, index=-1):
         owner.keyframe_insert(path, index=index, frame=frame)
     for curve in channels_of(owner.id_data.animation_data).fcurves:
         for point in curve.keyframe_points:
-            point.interpolation = point.interpolation.replace("BEZIER", "LINEAR")
+            if point.co.x in values and curve.data_path.endswith(path):
+                point.interpolation = point.interpolation.replace("BEZIER", "LINEAR")
 
 
 def extracted():
@@ -59,6 +62,50 @@ def problems():
 
 def cache_of(domain):
     return flotsam.Cache(bpy.path.abspath(domain.flotsam.domain.cache_dir))
+
+
+def bake_quickly():
+    """Export, bake in this process, and load. Returns the cache."""
+    bpy.ops.flotsam.export_job()
+    cache = cache_of(find_domain(bpy.context))
+    bake_here(cache.cache_dir)
+    bpy.ops.flotsam.load_bake()
+    return cache
+
+
+def remarks(domain):
+    """What the last operator warned of."""
+    return "\n".join(each.message for each in snapshots.problems[domain.session_uid])
+
+
+def reopen(path=None):
+    """Save the file, under another name if one is given, and open it again."""
+    path = str(path or bpy.data.filepath)
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+    bpy.ops.wm.open_mainfile(filepath=path)
+
+
+def duplicate(*objects):
+    """As Shift+D does. Returns the first one's copy, which is left active."""
+    for obj in bpy.context.view_layer.objects:
+        obj.select_set(obj in objects)
+    bpy.context.view_layer.objects.active = objects[0]
+    bpy.ops.object.duplicate()
+    return bpy.context.view_layer.objects.active
+
+
+def poses(obj, frames):
+    return np.array([bpy.context.scene.frame_set(f) or obj.matrix_world.copy() for f in frames])
+
+
+def keys_of(action):
+    return {
+        (curve.data_path, curve.array_index): [
+            (*np.round(point.co, 4).tolist(), point.interpolation, point.type)
+            for point in curve.keyframe_points
+        ]
+        for curve in curves_of(action)
+    }
 
 
 def shown(obj, frame, attribute="position"):

@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import PureWindowsPath
 
 import bpy
 import flotsam
@@ -10,8 +11,10 @@ import psutil
 import pytest
 from flotsam.bake.cli import main
 from flotsam.bridge import baking, checking
+from flotsam.bridge.objects import channels_of
+from flotsam.bridge.paths import as_stored
 from jobs import command, content
-from props import cache_of, cube, dam_break, key, problems, shown, snapshot
+from props import bake_quickly, cache_of, cube, dam_break, key, problems, remarks, shown, snapshot
 
 pytestmark = pytest.mark.usefixtures("blender")
 
@@ -216,3 +219,103 @@ def test_twenty_rounds_leave_nothing_behind(tmp_path):
         flotsam.register()
     assert traces() == before
     assert [path.name for path in tmp_path.iterdir()] == ["shot.blend"]
+
+
+def test_the_command_refuses_a_file_from_a_newer_blender(tmp_path, capsys):
+    dam_break(frames=2)
+    bpy.ops.wm.save_as_mainfile(filepath=str(path := tmp_path / "new.blend"), compress=False)
+    own = b"%d%02d" % bpy.app.version[:2]
+    path.write_bytes(newer := path.read_bytes().replace(own, b"%d" % (int(own) + 1), 1))
+    assert main(["bake", str(path)]) == 1
+    assert "A newer Blender" in capsys.readouterr().err
+    assert path.read_bytes() == newer
+    assert not (tmp_path / "flotsam_cache").exists()
+
+
+@pytest.mark.parametrize("compress", [False, True])
+def test_a_bake_can_be_freed_once_no_file_plays_it(tmp_path, compress, capsys):
+    dam_break(frames=2)
+    cache = bake_quickly()
+    bpy.ops.wm.save_mainfile(compress=compress)
+    assert main(["free", str(cache.cache_dir)]) == 1
+    assert 'because "shot.blend" plays it' in capsys.readouterr().err
+    bpy.ops.wm.read_homefile(use_empty=True)
+    tank, *_ = dam_break(frames=2)
+    tank.flotsam.domain.cache_dir = str(cache.cache_dir)
+    bpy.ops.flotsam.free()
+    assert 'because "shot.blend" plays it' in remarks(tank)
+    tank.flotsam.domain.cache_dir = str(cache.cache_dir)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"), compress=compress, copy=True)
+    with pytest.raises(RuntimeError, match=r'that "shot\.blend" made; press Free'):
+        bpy.ops.flotsam.bake()
+    bpy.ops.flotsam.free()
+    assert not cache.cache_dir.exists()
+
+
+def test_a_bake_that_only_the_file_saved_afterwards_plays_is_freed(tmp_path):
+    dam_break(frames=2)
+    cache = bake_quickly()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "take 2.blend"))
+    bpy.ops.flotsam.free()
+    assert cache.frames == []
+
+
+def test_a_bake_in_a_file_that_is_open_and_unsaved_is_not_freed_from_outside():
+    dam_break(frames=2)
+    process = command("free", (cache := bake_quickly()).cache_dir)
+    assert 'because "shot.blend" plays it' in process.communicate()[0]
+    assert cache.frames == [1, 2]
+
+
+def test_a_deleted_domains_bake_is_freed_through_a_new_one():
+    tank, _, crate = dam_break(frames=2)
+    cache = bake_quickly()
+    bpy.data.objects.remove(tank)
+    cube("Pond", (0, 0, 0), 1, "DOMAIN").flotsam.domain.cache_dir = str(cache.cache_dir)
+    bpy.ops.flotsam.free()
+    assert (cache.frames, crate.animation_data, len(crate.constraints)) == ([], None, 0)
+
+
+def test_a_folder_that_cannot_be_read_gets_a_sentence(tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    dam_break(frames=2)[0].flotsam.domain.cache_dir = "//loop"
+    for name in ("bake", "resume", "free", "export_job", "load_bake"):
+        with pytest.raises(RuntimeError, match=r'^Error: Cannot read ".*loop'):
+            getattr(bpy.ops.flotsam, name)()
+
+
+def test_a_shares_path_is_not_stored_as_a_relative_one():
+    assert as_stored(PureWindowsPath(r"\\studio\jobs\a\b")) == r"\\studio\jobs/a/b"
+    assert as_stored(PureWindowsPath(r"C:\a\b")) == "C:/a/b"
+
+
+@pytest.mark.parametrize(("spacing", "message"), [(1e-4, "is too fine"), (0.002, "which need")])
+@pytest.mark.parametrize("role", ["LIQUID", "INFLOW"])
+def test_a_scene_that_is_too_large_is_refused_before_its_frames_are_played(role, spacing, message):
+    tank, water, crate = dam_break(frames=100_000)
+    water.flotsam.role, crate.flotsam.role, tank.flotsam.domain.spacing = role, "OBSTACLE", spacing
+    key(crate, "location", {1: 0.6, 9: 0.7}, 0)
+    key(water.flotsam.inflow, "speed", {1: 0.5, 9: 0.0})
+    played = set()
+    bpy.app.handlers.frame_change_pre.append(lambda scene, _: played.add(scene.frame_current))
+    with pytest.raises(RuntimeError, match=message):
+        bpy.ops.flotsam.bake()
+    assert played == {1}
+
+
+def test_a_long_export_shows_its_progress(capsys):
+    _, _, crate = dam_break(frames=30)
+    crate.flotsam.role = "OBSTACLE"
+    key(crate, "location", {1: 0.6, 9: 0.7}, 0)
+    bpy.app.handlers.frame_change_pre.append(lambda *_: time.sleep(0.05))
+    bpy.ops.flotsam.export_job()
+    assert "Reading the scene" in capsys.readouterr().err
+
+
+def test_a_new_frame_leaves_the_earlier_keys_alone():
+    tank, _, crate = dam_break(frames=60)
+    bake = begun(tank)
+    points = channels_of(crate.animation_data).fcurves[0].keyframe_points
+    points[0].easing, count = "EASE_OUT", len(points)
+    bake.wait()
+    assert (points[0].easing, count < len(points) == 60) == ("EASE_OUT", True)
