@@ -89,4 +89,6 @@ def free(context: Context, domain: Object) -> list[Problem]:
 def _bakes_to_free(domain: Object) -> list[Path]:
     cache_dir, played = paths.resolved(paths.named_cache_dir(domain)), paths.bake_folder(domain)
     found = [each for each in bakes_in(cache_dir) if not paths.other_domains(each, domain)]
+    if played and played.parent != cache_dir:  # The folder may have been picked to be loaded next.
+        found = [each for each in found if each.name in paths.claimed(domain)]
     return list(dict.fromkeys(filter(None, [played, *found, *discarded(cache_dir)])))

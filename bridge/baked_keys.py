@@ -14,18 +14,20 @@ from ..solver.arrays import Flags, Floats
 
 _GENERATED, _FRAME, _VALUE = "GENERATED", "period", "back"
 _GROUP = "Object Transforms"
-_UNMARKED = {"type": "KEYFRAME", _FRAME: 4.1, _VALUE: 1.70158, "amplitude": 0.8}  # Blender's own.
+_EASING_DEFAULTS: dict[str, Any] = {_FRAME: 4.1, _VALUE: 1.70158, "amplitude": 0.8}
 
 
 def new_action(name: str, owner: Any, paths: list[str]) -> Any:
     action: Any = bpy.data.actions.new(name)
     strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
-    add_curves(strip.channelbag(action.slots.new("OBJECT", owner.name), ensure=True), owner, paths)
+    strip.channelbag(action.slots.new("OBJECT", owner.name), ensure=True)
+    add_curves(action, owner, paths)
     return action
 
 
-def add_curves(channels: Any, owner: Any, paths: list[str]) -> None:
+def add_curves(action: Any, owner: Any, paths: list[str]) -> None:
     """An empty one for each channel of an object's properties that has none."""
+    channels = channelbags(action)[0]
     group = channels.groups.get(_GROUP) or channels.groups.new(_GROUP)
     for path in paths:
         for index in range(len(getattr(owner, path))):
@@ -42,6 +44,11 @@ def curves_of(action: Any) -> list[Any]:
     return [curve for bag in channelbags(action) for curve in bag.fcurves]
 
 
+def first_slots_curves(action: Any) -> list[Any]:
+    """Another object that is given the action may add a slot of its own."""
+    return [curve for bag in channelbags(action)[:1] for curve in bag.fcurves]
+
+
 def column(points: Any, name: str, width: int = 1, kind: type = np.float32) -> Any:
     """One property of all of a collection's items, (n, width)."""
     values: Any = np.empty((len(points), width), kind)
@@ -52,13 +59,20 @@ def column(points: Any, name: str, width: int = 1, kind: type = np.float32) -> A
 def are_baked(curve: Any) -> Flags:
     points = curve.keyframe_points
     marks = np.hstack([column(points, _FRAME), column(points, _VALUE)])
-    is_generated = column(points, "type", kind=np.int32)[:, 0] == _number("type", _GENERATED)
-    return is_generated & (column(points, "co", 2) == marks).all(axis=1)
+    return _are_generated(curve) & (column(points, "co", 2) == marks).all(axis=1)
 
 
 def is_artists(curve: Any) -> bool:
     """Whether any of it is."""
     return bool(curve.modifiers or curve.sampled_points or not are_baked(curve).all())
+
+
+def has_artists_work(action: Any) -> bool:
+    return bool(action.pose_markers or any(map(is_artists, curves_of(action))))
+
+
+def has_baked_keys(action: Any) -> bool:
+    return any(are_baked(curve).any() for curve in curves_of(action))
 
 
 def baked_values(curve: Any) -> Floats:
@@ -79,10 +93,9 @@ def add_keys(curve: Any, keys: Floats, interpolation: str = "BEZIER") -> None:
     points, keys = curve.keyframe_points, keys.astype(np.float32)
     if not points:
         points.add(len(keys))
-        for name, values in (("co", keys), (_FRAME, keys[:, 0]), (_VALUE, keys[:, 1])):
-            points.foreach_set(name, values.flatten())
-        for name, item in (("type", _GENERATED), ("interpolation", interpolation)):
-            points.foreach_set(name, [_number(name, item)] * len(keys))
+        points.foreach_set("co", keys.flatten())
+        points.foreach_set("interpolation", [_number("interpolation", interpolation)] * len(keys))
+        mark(curve, np.ones(len(keys), np.bool_))
         curve.update()
         return
     if len(keys) and points[-1].co.x > keys[0, 0] - 0.5:
@@ -92,6 +105,17 @@ def add_keys(curve: Any, keys: Floats, interpolation: str = "BEZIER") -> None:
         point.interpolation = interpolation
         setattr(point, _FRAME, frame)
         setattr(point, _VALUE, value)
+
+
+def mark(curve: Any, which: Flags) -> None:
+    frames, values = column(curve.keyframe_points, "co", 2).T
+    _set(curve, which, {"type": _number("type", _GENERATED), _FRAME: frames, _VALUE: values})
+
+
+def unmark(action: Any) -> None:
+    """Make its baked keys the artist's."""
+    for curve in curves_of(action) if action.is_editable else ():
+        _unmark(curve, are_baked(curve))
 
 
 def take_keys(curve: Any) -> Floats:
@@ -115,9 +139,21 @@ def leave_to_artist(action: Any) -> None:
                 bag.fcurves.remove(curve)
             else:
                 take_keys(curve)
-                for point in curve.keyframe_points:
-                    for name, value in _UNMARKED.items() if point.type == _GENERATED else ():
-                        setattr(point, name, value)
+                _unmark(curve, _are_generated(curve))
+
+
+def _are_generated(curve: Any) -> Flags:
+    return column(curve.keyframe_points, "type", kind=np.int32)[:, 0] == _number("type", _GENERATED)
+
+
+def _unmark(curve: Any, which: Flags) -> None:
+    _set(curve, which, {"type": _number("type", "KEYFRAME")} | _EASING_DEFAULTS)
+
+
+def _set(curve: Any, which: Flags, values: dict[str, Any]) -> None:
+    for name, value in values.items() if which.any() else ():
+        old = column(curve.keyframe_points, name, kind=np.int32 if name == "type" else np.float32)
+        curve.keyframe_points.foreach_set(name, np.where(which, value, old[:, 0]).astype(old.dtype))
 
 
 def _number(name: str, item: str) -> int:

@@ -3,42 +3,43 @@
 It is the body's active action if there is none, and else lies on an NLA track of its own.
 """
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ..solver.errors import Problem
-from . import baked_keys
-from .baked_keys import curves_of
-from .objects import Object, channels_of, warning
+from . import baked_keys, rest_poses
+from .animation import action_holders
+from .baked_keys import curves_of, has_artists_work, has_baked_keys
+from .objects import Object, temporarily, warning
 
-_SUFFIX = " Flotsam"
+SUFFIX = " Flotsam"
 
 
 def add_action(obj: Object, paths: list[str], frames: range, was_keyed_over: bool) -> None:
-    """Keys overwrite the values of the properties, so those are remembered.
-
-    If the artist keyed the curves of the last bake, the new keys go between theirs as the old did.
-    """
+    """If the artist keyed the last bake's curves, the new keys go between theirs as the old did."""
     original = obj.flotsam.original
-    values = {path: list(getattr(obj, path)) for path in paths}
-    original.rest = json.dumps({"rotation_mode": obj.rotation_mode} | values)
     original.had_animation, animation = bool(obj.animation_data), obj.animation_data_create()
+    for action in _used_by(obj):  # Such as a take that was kept from an earlier bake.
+        baked_keys.unmark(action)
+    mixing = animation.action_blend_type, animation.action_extrapolation, animation.action_influence
+    if mixing != ("REPLACE", "HOLD", 1):  # Then a track would change what the artist's keys mean.
+        rest_poses.remember(obj, [])
+        return
+    rest_poses.remember(obj, paths)
     if was_keyed_over and animation.action.users == 1:
         original.baked_action = animation.action
-        baked_keys.add_curves(channels_of(animation), obj, paths)
+        baked_keys.add_curves(animation.action, obj, paths)
         return
-    original.baked_action = action = baked_keys.new_action(obj.name + _SUFFIX, obj, paths)
-    if not animation.action:
+    original.baked_action = action = baked_keys.new_action(obj.name + SUFFIX, obj, paths)
+    if not (animation.action or obj.override_library):  # Its library may yet give it an action.
         animation.action, animation.action_slot = action, action.slots[0]
         return
     active, track = animation.nla_tracks.active, animation.nla_tracks.new()
     strip = track.strips.new(action.name, frames.start, action)
-    track.name, track.select, strip.select = _SUFFIX.strip(), False, False
+    track.name, track.select, strip.select = SUFFIX.strip(), False, False
     strip.action_slot = action.slots[0]
     strip.action_frame_end = max(frames[-1], 1)  # Blender keeps the start before the end.
     strip.action_frame_start, strip.action_frame_end = frames.start, max(frames[-1], frames[0] + 1)
@@ -49,30 +50,8 @@ def add_action(obj: Object, paths: list[str], frames: range, was_keyed_over: boo
 def is_keyed_over(obj: Object) -> bool:
     """Whether its active action has the artist's keys and baked ones on one curve."""
     action, animation = obj.flotsam.original.baked_action, obj.animation_data
-    is_active = action and channels_of(animation) and animation.action == action
-    return bool(is_active and not animation.use_tweak_mode and _is_keyed_over(action))
-
-
-def rest_pose(obj: Object) -> dict[str, Any]:
-    """What the keyed properties would hold with no bake, by name; empty if there is none.
-
-    A value that the keys cannot have given was set since the last change of frame, and counts.
-    """
-    original, now = obj.flotsam.original, bpy.context.scene
-    rest: dict[str, Any] = json.loads(original.rest or "{}")
-    for curve in () if _is_blended(obj) else curves_of(original.baked_action):
-        if curve.data_path in rest and len(values := baked_keys.baked_values(curve)):
-            value = getattr(obj, curve.data_path)[curve.array_index]
-            played = np.append(values, curve.evaluate(now.frame_current_final if now else 0))
-            if not np.isclose(played, value, rtol=1e-6, atol=1e-6).any():
-                rest[curve.data_path][curve.array_index] = value
-    return rest
-
-
-def keep_rest_pose(obj: Object) -> None:
-    """Before the keys are played again."""
-    if obj.flotsam.original.rest:
-        obj.flotsam.original.rest = json.dumps(rest_pose(obj))
+    is_active = obj.flotsam.original.rest and action and animation and animation.action == action
+    return bool(is_active and not animation.use_tweak_mode and _keyed_over(action))
 
 
 @contextmanager
@@ -81,85 +60,53 @@ def at_rest(bodies: list[Object]) -> Iterator[None]:
 
     A curve that the artist has keyed keeps its first, so the body starts where they saw it start.
     """
-    _take_rest_poses(bodies)
-    actions = {obj.flotsam.original.baked_action for obj in bodies}
-    taken = [(curve, baked_keys.take_keys(curve)) for each in actions for curve in curves_of(each)]
+    for obj in bodies:
+        rest_poses.take(obj)
+    actions = {action for obj in bodies for action in _baked_actions(obj)}
+    baked = [c for each in actions for c in curves_of(each) if not baked_keys.is_artists(c)]
+    taken = [
+        (curve, baked_keys.take_keys(curve)) for each in actions for curve in _keyed_over(each)
+    ]
     for curve, keys in taken:
-        if len(keys) and curve.keyframe_points and curve.keyframe_points[0].co.x > keys[0, 0]:
+        if curve.keyframe_points and curve.keyframe_points[0].co.x > keys[0, 0]:
             baked_keys.add_keys(curve, keys[:1])
             curve.update()
     try:
-        yield
+        with temporarily(baked, "mute", True):
+            yield
     finally:
         for curve, keys in taken:
             baked_keys.add_keys(curve, keys)
             curve.update()
-        for action in filter(None, actions):
+        for action in actions:
             action.update_tag()
 
 
 def remove_actions(bodies: list[Object]) -> list[Problem]:
     """An action that the artist has keyed into becomes theirs, less the baked keys."""
-    _take_rest_poses(bodies)
     owners: dict[Any, list[Object]] = {}
     for obj in bodies:
-        if action := obj.flotsam.original.baked_action:
+        rest_poses.take(obj)
+        for action in _baked_actions(obj):
             owners.setdefault(action, []).append(obj)
-            obj.flotsam.original.baked_action = None
+        obj.flotsam.original.baked_action = None
     objects: list[Object] = list(bpy.data.objects)
     of_duplicates = {obj.flotsam.original.baked_action for obj in objects}
     remarks = [
         remark
         for action, each in owners.items()
-        for remark in _remove(action, each, is_needed=action in of_duplicates)
+        for remark in _remove(action, each, action in of_duplicates or not action.is_editable)
     ]
     for obj in bodies:
         clear_unused_animation(obj)
-    # Those of deleted bodies.
-    unused = [each for each in bpy.data.actions if not each.users and each.name.endswith(_SUFFIX)]
-    bpy.data.batch_remove(
-        [each for each in unused if curves_of(each) and not _has_artists_work(each)]
-    )
+    unused = [each for each in bpy.data.actions if not each.users and each.name.endswith(SUFFIX)]
+    of_deleted = [each for each in unused if has_baked_keys(each) and not has_artists_work(each)]
+    bpy.data.batch_remove(of_deleted)
     return remarks
 
 
-def clear_unused_animation(obj: Object) -> None:
-    animation = obj.animation_data
-    is_used = animation and (animation.action or animation.drivers or animation.nla_tracks)
-    if not (is_used or obj.flotsam.original.had_animation):
-        obj.animation_data_clear()
-
-
-def _remove(action: Any, owners: list[Object], is_needed: bool) -> Iterator[Problem]:
-    first = owners[0]
-    if _has_artists_work(action):
-        if _is_keyed_over(action):
-            yield warning(first, "was keyed among its baked keys; those keys of yours are kept")
-        own = action.copy() if is_needed else action
-        if _SUFFIX in own.name:
-            own.name = f"{first.name}Action"
-        baked_keys.leave_to_artist(own)
-        for obj in owners if is_needed else ():
-            _replace(obj, action, own)
-        return
-    for obj in owners:
-        _replace(obj, action, None)
-    if not action.users:
-        bpy.data.actions.remove(action)
-    elif not is_needed:
-        yield warning(first, f'has let go of "{action.name}", which stays as it is used elsewhere')
-
-
-def _has_artists_work(action: Any) -> bool:
-    return bool(action.pose_markers or any(map(baked_keys.is_artists, curves_of(action))))
-
-
-def _is_keyed_over(action: Any) -> bool:
-    curves = curves_of(action)
-    return any(baked_keys.is_artists(each) and baked_keys.are_baked(each).any() for each in curves)
-
-
-def _replace(obj: Object, action: Any, other: Any) -> None:
+def replace_action(obj: Object, action: Any, other: Any) -> None:
+    """Wherever the object uses it. With no other, its strips go, and the tracks that they empty."""
     if not (animation := obj.animation_data):
         return
     if animation.use_tweak_mode and action in (animation.action, animation.action_tweak_storage):
@@ -177,27 +124,50 @@ def _replace(obj: Object, action: Any, other: Any) -> None:
             animation.nla_tracks.remove(track)
 
 
-def _take_rest_poses(bodies: list[Object]) -> None:
-    for obj in bodies:
-        keep_rest_pose(obj)
-        # The mode comes first. If the artist has changed it, Blender then converts the rotation.
-        for name, value in [
-            *json.loads(obj.flotsam.original.rest).items(),
-            ("rotation_mode", obj.rotation_mode),
-        ]:
-            if getattr(obj, name) != value:
-                setattr(obj, name, value)
+def clear_unused_animation(obj: Object) -> None:
+    """If the bake gave it that. In an override, it has hidden any that the library got since."""
+    animation, override = obj.animation_data, obj.override_library
+    if obj.flotsam.original.had_animation or not animation or animation.action:
+        return
+    if override and (theirs := override.reference.animation_data) and theirs.action:
+        animation.action, animation.action_slot = theirs.action, theirs.action_slot
+    elif not (animation.drivers or animation.nla_tracks):
+        obj.animation_data_clear()
 
 
-def _is_blended(obj: Object) -> bool:
-    """Whether the NLA may have mixed or retimed the keys, which can give any value."""
-    if not (animation := obj.animation_data):
-        return False
-    mixing = animation.action_blend_type, animation.action_influence
-    return any(
-        strip.action != obj.flotsam.original.baked_action
-        or (strip.frame_start, strip.scale, strip.influence) != (strip.action_frame_start, 1, 1)
-        or mixing != ("REPLACE", 1)
-        for track in animation.nla_tracks
-        for strip in track.strips
-    )
+def _used_by(obj: Object) -> list[Any]:
+    stored = obj.animation_data and obj.animation_data.action_tweak_storage
+    return list(filter(None, [stored, *(each.action for each in action_holders(obj))]))
+
+
+def _baked_actions(obj: Object) -> set[Any]:
+    """The one that it was given, and any copies of that which it plays."""
+    return {obj.flotsam.original.baked_action, *filter(has_baked_keys, _used_by(obj))} - {None}
+
+
+def _keyed_over(action: Any) -> list[Any]:
+    curves = filter(baked_keys.is_artists, curves_of(action))
+    return [curve for curve in curves if baked_keys.are_baked(curve).any()]
+
+
+def _remove(action: Any, owners: list[Object], must_stay: bool) -> Iterator[Problem]:
+    first, is_renamed = owners[0], SUFFIX not in action.name
+    if has_artists_work(action):
+        if _keyed_over(action):
+            yield warning(first, "was keyed among its baked keys; those keys of yours are kept")
+        own = action.copy() if must_stay else action
+        own.name = own.name if is_renamed else f"{first.name}Action"
+        baked_keys.leave_to_artist(own)
+        for obj in owners if must_stay else ():
+            replace_action(obj, action, own)
+        return
+    for obj in owners:
+        replace_action(obj, action, None)
+    if must_stay:
+        return
+    if action.users or is_renamed:
+        action.use_fake_user = True
+        baked_keys.unmark(action)
+        yield warning(first, f'has let go of "{action.name}", which stays as you named or used it')
+    else:
+        bpy.data.actions.remove(action)

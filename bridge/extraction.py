@@ -10,22 +10,12 @@ from ..solver.errors import FlotsamError, Problem, refuse
 from ..solver.geometry.mesh import Mesh
 from ..solver.scene import Body, Inflow, Liquid, Obstacle, Outflow, Scene
 from . import bullet, cautions, forces
-from .animation import foreseen
 from .declared import as_typed, read_settings
-from .members import PART_ROLES, carrier_of, members, tank_of
+from .members import GROUPS, PART_ROLES, carrier_of, direction_of, members, tank_of
 from .objects import Context, Object, metres_per_unit
 from .properties import SETTINGS
 from .recording import Path, Recorder, by_frame
-
-_GROUPS = dict(
-    zip(PART_ROLES, ("liquids", "inflows", "outflows", "obstacles", "bodies"), strict=True)
-)
-
-
-_KINDS: dict[str, Any] = dict(
-    zip(PART_ROLES, (Liquid, Inflow, Outflow, Obstacle, Body), strict=True)
-)
-_POURING = ("speed", "use_flow")
+from .sizing import check_size
 
 
 class Extraction(NamedTuple):
@@ -45,17 +35,15 @@ def extract(
     own = members(context, domain, *PART_ROLES)
     meshes = _with_riders_joined(dict(own))
     try:
-        _check_size(domain, outline, meshes, metres, check_room)
+        check_size(domain, outline, meshes, metres, check_room)
     except FlotsamError as error:
         refuse(problems + error.problems)
-    groups: dict[str, list[Callable[[], Any]]] = {
-        name: [] for name in (*_GROUPS.values(), "fields")
-    }
+    groups: dict[str, list[Callable[[], Any]]] = {name: [] for name in (*GROUPS.values(), "fields")}
     paths, joints = [], []
     for obj, mesh in meshes.items():
         try:
             paths.append(recorder.follow(obj, own[obj], _frames_followed(obj, recorder.frames)))
-            groups[_GROUPS[obj.flotsam.role]].append(_watch(obj, mesh, paths[-1], recorder, metres))
+            groups[GROUPS[obj.flotsam.role]].append(_watch(obj, mesh, paths[-1], recorder, metres))
         except FlotsamError as error:
             problems += error.problems
     solids = [obj for obj in meshes if obj.flotsam.role in ("OBSTACLE", "BODY")]
@@ -104,48 +92,7 @@ def outline_scene(context: Context, domain: Object) -> Scene:
 def open_inflow(obj: Object, mesh: Mesh, metres: float) -> Inflow:
     """As it is now, and pouring."""
     speed = _settings(obj, metres).speed
-    return Inflow(obj.name_full, mesh, np.array([speed]), _direction(obj))
-
-
-def _check_size(
-    domain: Object,
-    outline: dict[str, Any],
-    meshes: dict[Object, Mesh],
-    metres: float,
-    check_room: Callable[[Scene], None],
-) -> None:
-    """Refuse what the first frame shows to be too large, as playing the rest can take minutes.
-
-    Parts that are at fault are left out, for the whole check to name.
-    """
-    frames, parts = outline["settings"].frames, dict[str, Any]()
-    scales = foreseen(domain, "flotsam.domain.time_scale", frames)
-    is_least = scales is None  # The liquid may be more than can be told yet.
-    for obj, mesh in meshes.items():
-        name, role = obj.name_full, obj.flotsam.role
-        if role == "INFLOW":
-            speeds, flows = (foreseen(obj, f"flotsam.inflow.{n}", frames) for n in _POURING)
-            if speeds is None or flows is None or scales is None:
-                is_least = True
-            else:
-                parts[name] = Inflow(name, mesh, speeds * metres * (flows >= 1), _direction(obj))
-        else:
-            parts[name] = _KINDS[role](name, mesh)
-    while any(isinstance(each, Liquid | Inflow) for each in parts.values()):
-        if is_least and not outline["settings"].spacing:  # Then the spacing is not known either.
-            return
-        groups: dict[str, Any] = {
-            _GROUPS[role]: tuple(each for each in parts.values() if isinstance(each, kind))
-            for role, kind in _KINDS.items()
-        }
-        try:
-            check_room(Scene(**outline, **groups, time_scales=scales))
-            return
-        except FlotsamError as error:
-            faulty = {each.subject for each in error.problems if each.is_fatal} & parts.keys()
-            if not faulty:
-                raise
-            parts, is_least = {k: v for k, v in parts.items() if k not in faulty}, True
+    return Inflow(obj.name_full, mesh, np.array([speed]), direction_of(obj))
 
 
 def _outline(context: Context, domain: Object) -> dict[str, Any]:
@@ -198,16 +145,10 @@ def _watch(
     if role == "OUTFLOW":
         is_open = recorder.watch(obj, lambda: obj.flotsam.outflow.use_flow)
         return lambda: Outflow(name, mesh, by_frame(is_open), path.poses)
-    tap, direction = obj.flotsam.inflow, _direction(obj)
+    tap, direction = obj.flotsam.inflow, direction_of(obj)
     speeds = recorder.watch(obj, lambda: as_typed(tap.speed * metres) * tap.use_flow)
     return lambda: Inflow(name, mesh, by_frame(speeds), direction, path.poses)
 
 
 def _poses_or_shapes(path: Path) -> tuple[Any, Any]:
     return (path.poses, None) if path.deforms_on is None else (None, path.shapes)
-
-
-def _direction(obj: Object) -> Any:
-    sign, _, axis = obj.flotsam.inflow.direction.partition("_")
-    along = np.array(obj.matrix_world)[:3, "XYZ".index(axis)] * (1 if sign == "POS" else -1)
-    return tuple((along / (np.linalg.norm(along) or 1)).tolist())

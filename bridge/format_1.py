@@ -7,70 +7,100 @@ Its constraints and drivers are off, and remembered by name and by index.
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import reduce
 from typing import Any
 
 import bpy
 import numpy as np
 
 from ..solver.errors import Problem
+from . import baked_keys
+from .animation import action_holders
 from .baked_keys import channelbags, column, curves_of
-from .body_actions import clear_unused_animation
-from .objects import Object, channels_of, owner_of, warning
+from .body_actions import SUFFIX, clear_unused_animation, replace_action
+from .objects import Object, channels_of, owner_of, temporarily, warning
 
 _KEYED = {"location": 3, "rotation_quaternion": 4}
 _PLACING = re.compile(r"(delta_)?(location|rotation_\w+|scale)")
-_LINEAR = 1
+_NO_DELTAS = {
+    "delta_location": (0, 0, 0),
+    "delta_rotation_euler": (0, 0, 0),
+    "delta_rotation_quaternion": (1, 0, 0, 0),
+    "delta_scale": (1, 1, 1),
+}
 _OF_A_KEY = (
     *("co", "interpolation", "easing", "type", "amplitude", "back", "period"),
     *("handle_left_type", "handle_right_type", "handle_left", "handle_right"),
 )
 
 
+def mark(obj: Object) -> None:
+    """Find the copy and mark its baked keys, as soon as may be, so that later edits show."""
+    original = obj.flotsam.original
+    for holder in action_holders(obj) if original.is_keyed and not original.baked_action else ():
+        channels = channels_of(holder) if holder.action != original.action else None
+        curves = [
+            each for each in (channels.fcurves if channels else ()) if each.data_path in _KEYED
+        ]
+        if len(curves) > _KEYED["rotation_quaternion"]:
+            frames = [column(each.keyframe_points, "co", 2)[:, 0] for each in curves]
+            common = reduce(np.intersect1d, frames)
+            # They have a key on each frame.
+            run = common[np.isin(common + 1, common) | np.isin(common - 1, common)]
+            if len(run) or SUFFIX in holder.action.name:
+                original.baked_action = holder.action
+                for curve, own in zip(curves, frames, strict=True):
+                    baked_keys.mark(curve, np.isin(own, run if len(run) else common[:1]))
+                return
+
+
 def restore(obj: Object) -> list[Problem]:
+    mark(obj)
     original, animation = obj.flotsam.original, obj.animation_data_create()
     animation.use_tweak_mode = False
     values, remarks = _remembered(obj)
     _exchange(obj, values)
-    own, active, channels = original.action, animation.action, channels_of(animation)
-    if _is_baked(channels):
+    own, copy, original.baked_action = original.action, original.baked_action, None
+    playing = next((channels_of(each) for each in action_holders(obj) if each.action == copy), None)
+    if copy:
+        replace_action(obj, copy, None)
+    if not animation.action:
         _assign(animation, own, original.slot)
-        is_edited = _carry_over(obj, channels)
-        if is_edited:
-            active.use_fake_user = True
-            remarks.append(warning(obj, f'has its own action back; "{active.name}" has your edits'))
-        elif not active.users:
-            bpy.data.actions.remove(active)
-    elif not active:
-        _assign(animation, own, original.slot)
-    elif own and own != active:
-        own.use_fake_user = True
-        remarks.append(warning(obj, f'keeps "{active.name}"; it had "{own.name}" before the bake'))
+    elif own and own != animation.action:
+        own.use_fake_user, active = True, animation.action.name
+        remarks.append(warning(obj, f'keeps "{active}"; it had "{own.name}" before the bake'))
+    if copy and _carry_over(obj, playing or channelbags(copy)[0]):
+        copy.use_fake_user = True
+        remarks.append(warning(obj, f'has its own action back; "{copy.name}" has your edits'))
+    elif copy and not copy.users:
+        bpy.data.actions.remove(copy)
     clear_unused_animation(obj)
     return remarks
 
 
 @contextmanager
 def unbaked(bodies: list[Object]) -> Iterator[None]:
-    baked = []
-    for obj in bodies:
-        original, animation = obj.flotsam.original, obj.animation_data_create()
-        animation.use_tweak_mode, slot = False, animation.action_slot
-        action = animation.action, slot.identifier if slot else ""
-        if not animation.action or _is_baked(channels_of(animation)):
-            _assign(animation, original.action, original.slot)
-        baked.append((obj, action, _exchange(obj, _remembered(obj)[0])))
-    try:
+    with ExitStack() as undo:
+        for obj in bodies:
+            mark(obj)
+            original, animation = obj.flotsam.original, obj.animation_data_create()
+            animation.use_tweak_mode, slot = False, animation.action_slot
+            strips = [s for s in action_holders(obj)[1:] if s.action == original.baked_action]
+            undo.enter_context(temporarily(strips, "mute", True))
+            undo.callback(_exchange, obj, _exchange(obj, _remembered(obj)[0]))
+            if animation.action in (None, original.baked_action):
+                undo.callback(_assign, animation, animation.action, slot.identifier if slot else "")
+                _assign(animation, original.action, original.slot)
         yield
-    finally:
-        for obj, action, values in baked:
-            _assign(obj.animation_data, *action)
-            _exchange(obj, values)
 
 
 def _remembered(obj: Object) -> tuple[dict[str, Any], list[Problem]]:
     """The values to put back, under the paths that they have now."""
     stored: dict[str, Any] = json.loads(obj.flotsam.original.replaced or "{}")
+    for name, neutral in _NO_DELTAS.items():
+        if getattr(obj, name)[:] != neutral:  # The artist has set it since.
+            stored.pop(name, None)
     constraints = {f"{each.path_from_id()}.enabled": each for each in obj.constraints}
     drivers = enumerate(obj.animation_data.drivers)
     # What has been renamed or has moved up a list is still off, and in the same order.
@@ -100,26 +130,10 @@ def _remembered(obj: Object) -> tuple[dict[str, Any], list[Problem]]:
     return stored, remarks
 
 
-def _is_baked(channels: Any) -> bool:
-    """Whether all seven curves are there, and start with a run of linear keys, one a frame."""
-    curves = [each for each in (channels.fcurves if channels else ()) if each.data_path in _KEYED]
-    return len(curves) == sum(_KEYED.values()) and all(
-        len(each.keyframe_points) > 1
-        and each.keyframe_points[0].interpolation == "LINEAR"
-        and np.median(np.diff(column(each.keyframe_points, "co", 2)[:, 0])) == 1
-        for each in curves
-    )
-
-
 def _carry_over(obj: Object, baked: Any) -> bool:
     """Give the artist's action the curves that it lacks. Says if the copy holds other work."""
-    animation, is_edited = obj.animation_data, False
     keyed = [curve for curve in baked.fcurves if curve.data_path in _KEYED]
-    for curve in keyed:
-        frames = column(curve.keyframe_points, "co", 2)[:, 0]
-        is_linear = column(curve.keyframe_points, "interpolation", kind=np.int32) == _LINEAR
-        is_edited |= bool(curve.modifiers) or (np.diff(frames) != 1).any() or not is_linear.all()
-        is_edited |= len(frames) != len(keyed[0].keyframe_points)
+    animation, is_edited = obj.animation_data, any(map(baked_keys.is_artists, keyed))
     for curve in [each for each in baked.fcurves if each not in keyed]:
         path, index, channels = curve.data_path, curve.array_index, channels_of(animation)
         if own := channels and channels.fcurves.find(path, index=index):

@@ -9,8 +9,9 @@ from typing import Any
 
 import bpy
 
+from ..solver.errors import Problem
 from .baked_keys import new_action
-from .objects import Object
+from .objects import Object, warning
 
 _IS_GUIDE = "flotsam_guide"
 _CONSTRAINTS: dict[str, tuple[str, dict[str, str]]] = {
@@ -41,13 +42,14 @@ def guiding(obj: Object) -> list[Any]:
     return [
         each
         for each in (obj.constraints if original.rest else ())
-        if getattr(each, "target", obj) == original.guide
+        if _is_as_made(each)
+        and each.target == original.guide
         and (original.guide or each.name in _CONSTRAINTS)
     ]
 
 
-def remove_guides(objects: list[Object]) -> None:
-    """Also those of deleted bodies. One stays while a duplicate of its body follows it."""
+def remove_guides(objects: list[Object]) -> list[Problem]:
+    """Also those of deleted bodies. One that anything else refers to stays."""
     others: list[Object] = list(bpy.data.objects)
     guides = {obj.flotsam.original.guide for obj in objects} - {None}
     guides |= {obj for obj in others if _IS_GUIDE in obj and not obj.users}
@@ -55,7 +57,21 @@ def remove_guides(objects: list[Object]) -> None:
         for constraint in guiding(obj):
             obj.constraints.remove(constraint)
         obj.flotsam.original.guide = None
-    guides -= {obj.flotsam.original.guide for obj in others}
+    guides -= {obj.flotsam.original.guide for obj in others}  # Those of duplicates.
+    guides = {each for each in guides if each.is_editable}
+    users: Any = bpy.data.user_map(subset=list(guides)) if guides else {}
+    places = bpy.types.Collection | bpy.types.Scene
+    used = {each for each in guides if not all(isinstance(user, places) for user in users[each])}
+    for each in used:
+        each.use_fake_user = True
     actions = {each.animation_data.action for each in guides if each.animation_data} - {None}
-    bpy.data.batch_remove(guides)
+    bpy.data.batch_remove(guides - used)
     bpy.data.batch_remove([action for action in actions if not action.users])
+    return [warning(each, "stays, because something of yours follows it") for each in used]
+
+
+def _is_as_made(constraint: Any) -> bool:
+    return any(
+        constraint.type == kind and all(getattr(constraint, k) == v for k, v in options.items())
+        for kind, options in _CONSTRAINTS.values()
+    )

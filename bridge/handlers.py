@@ -6,8 +6,9 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from . import baking, body_actions, copies, paths, playback, staleness
+from . import baking, copies, format_1, paths, playback, rest_poses, staleness
 from .objects import Object
+from .properties import prepare_override
 
 
 def _editable() -> list[Object]:
@@ -30,7 +31,9 @@ def _note_uses(saved_as: str = "") -> None:
 def _before_saving(*_: Any) -> None:
     copies.mark_copies(_domains())
     for obj in _editable():
-        body_actions.keep_rest_pose(obj)
+        rest_poses.keep_edits(obj)
+        if obj.override_library:
+            prepare_override(obj)
     # Saved elsewhere, the file finds its bake by its full path, so that must be today's.
     for domain in _domains():
         folder, settings = paths.bake_folder(domain), domain.flotsam.domain
@@ -46,6 +49,10 @@ def _after_saving(saved_as: str, *_: Any) -> None:
 
 @persistent
 def _after_opening(*_: Any) -> None:
+    for obj in _editable():
+        format_1.mark(obj)
+        if obj.override_library:
+            prepare_override(obj)
     copies.mark_copies_by_name(_domains())
     _note_uses()  # A .blend that was copied outside Blender can only be told of now.
     for domain in _domains():

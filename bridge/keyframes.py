@@ -4,7 +4,7 @@ import numpy as np
 
 from ..bake.cache import Cache
 from . import body_actions, guides, originals
-from .baked_keys import add_keys, curves_of, just_off
+from .baked_keys import add_keys, curves_of, first_slots_curves, just_off
 from .objects import Object
 from .rigs import Pose, Rig
 
@@ -47,13 +47,14 @@ class BodyKeys:
 def _key(obj: Object, frames: range, own: tuple[Pose, ...], guided: tuple[Pose, ...]) -> None:
     original = obj.flotsam.original
     # These have Blender's default interpolation, which a key that the artist adds will inherit.
-    for curve in curves_of(original.baked_action):
+    for curve in first_slots_curves(original.baked_action):
         if curve.data_path in own[0]:
             values = np.array([pose[curve.data_path][curve.array_index] for pose in own])
             add_keys(curve, np.column_stack([frames, just_off(values)]))
     obj.update_tag(refresh={"TIME"})
     if (guide := original.guide) and guide.animation_data:
-        for curve in curves_of(guide.animation_data.action):
-            values = np.array([pose[curve.data_path][curve.array_index] for pose in guided])
-            add_keys(curve, np.column_stack([frames, values]), "LINEAR")
+        for curve in first_slots_curves(guide.animation_data.action):
+            if curve.data_path in guided[0]:
+                values = np.array([pose[curve.data_path][curve.array_index] for pose in guided])
+                add_keys(curve, np.column_stack([frames, values]), "LINEAR")
         guide.update_tag(refresh={"TIME"})

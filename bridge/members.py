@@ -13,6 +13,10 @@ from .objects import Context, Object, lineage, metres_per_unit, with_role
 from .recording import pose_in_metres
 
 PART_ROLES = ("LIQUID", "INFLOW", "OUTFLOW", "OBSTACLE", "BODY")
+# By role, the field of `Scene` that lists such parts.
+GROUPS = dict(
+    zip(PART_ROLES, ("liquids", "inflows", "outflows", "obstacles", "bodies"), strict=True)
+)
 
 
 def members(context: Context, domain: Object, *roles: str) -> dict[Object, Mesh]:
@@ -45,6 +49,13 @@ def tank_of(domain: Object, depsgraph: Any, metres: float) -> Tank:
     along = transform(axes.T, vertices)
     low, high = along.min(axis=0), along.max(axis=0)
     return Tank(name, high - low, axes @ pose_of((low + high) / 2))
+
+
+def direction_of(obj: Object) -> Any:
+    """An inflow's, in the world."""
+    sign, _, axis = obj.flotsam.inflow.direction.partition("_")
+    along = np.array(obj.matrix_world)[:3, "XYZ".index(axis)] * (1 if sign == "POS" else -1)
+    return tuple((along / (np.linalg.norm(along) or 1)).tolist())
 
 
 def _distance(tank: Tank, mesh: Mesh) -> float:

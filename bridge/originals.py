@@ -36,8 +36,7 @@ def restore(objects: list[Object]) -> list[Problem]:
     """Take away what a bake gave them. Returns what had to be kept."""
     changed = [obj for obj in objects if obj.flotsam.original.bake and obj.is_editable]
     bodies = [obj for obj in changed if obj.flotsam.original.rest]
-    guides.remove_guides(bodies)
-    remarks = body_actions.remove_actions(bodies)
+    remarks = guides.remove_guides(bodies) + body_actions.remove_actions(bodies)
     for obj in changed:
         if obj.flotsam.original.is_keyed:
             remarks += format_1.restore(obj)

@@ -3,6 +3,7 @@
 One that the artist has worked on is never deleted. It stays, empty, for the next bake.
 """
 
+import re
 from typing import Any
 
 import bpy
@@ -13,6 +14,7 @@ from .objects import Object, link_beside, warning
 
 OUTPUTS = {f"{kind}_object": kind for kind in ("surface", "particles", "whitewater")}
 _MODIFIER = "Flotsam"
+_COLLECTION = "flotsam_collection"
 _DEPTH, _LAYER = "flotsam_depth", "flotsam_layer"  # The first marks an object as Flotsam's.
 
 
@@ -36,6 +38,7 @@ def show_bake(domain: Object, source: players.Source) -> None:
         obj = getattr(settings, name) or _add_output(domain, kind, source)
         if not obj.users_collection:
             link_beside(obj, domain)
+            obj[_COLLECTION] = obj.users_collection[0].name
         obj[_LAYER] = layers[kind]
         players.point_at(_own_player(obj, domain), kind, source, obj.active_material)
     show_options(domain)
@@ -75,6 +78,7 @@ def remove_outputs(domain: Object) -> list[Problem]:
 
 def _add_output(domain: Object, kind: str, source: players.Source) -> Object:
     settings, name = domain.flotsam.domain, f"{domain.name} {kind.title()}"
+    name = getattr(settings, f"{kind}_name") or name
     obj: Object = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     obj.data.vertices.add(1)
     obj[_DEPTH] = depth = source.depth * source.units_per_metre
@@ -84,7 +88,8 @@ def _add_output(domain: Object, kind: str, source: players.Source) -> Object:
         slot = obj.material_slots[0]
         slot.link, slot.material = "OBJECT", obj.data.materials[0]
     setattr(settings, f"{kind}_object", obj)
-    setattr(settings, f"{kind}_material", None)
+    for kept in ("material", "name"):
+        settings.property_unset(f"{kind}_{kept}")
     return obj
 
 
@@ -95,7 +100,7 @@ def _new_material(look: str, depth: float) -> Any:
 
 
 def _retire(domain: Object, kind: str) -> None:
-    """A material of the artist's waits on the domain, so it needs no object to stay."""
+    """A material or a name of the artist's waits on the domain, and needs no object to stay."""
     settings = domain.flotsam.domain
     if not (obj := getattr(settings, f"{kind}_object")):
         return
@@ -109,6 +114,8 @@ def _retire(domain: Object, kind: str) -> None:
     artists = {each for each in held if authorship.is_artists_material(each, obj[_DEPTH])}
     if obj.active_material in artists:
         setattr(settings, f"{kind}_material", obj.active_material)
+    if not re.search(rf" {kind.title()}(\.\d+)?$", obj.name):
+        setattr(settings, f"{kind}_name", obj.name)
     setattr(settings, f"{kind}_object", None)
     mesh = obj.data
     bpy.data.objects.remove(obj)
@@ -116,7 +123,10 @@ def _retire(domain: Object, kind: str) -> None:
 
 
 def _holds_artists_work(obj: Object, kind: str, domain: Object) -> bool:
-    if _DEPTH not in obj or authorship.is_edited_object(obj, (_DEPTH, _LAYER)):
+    if _DEPTH not in obj or authorship.is_edited_object(obj, (_DEPTH, _LAYER, _COLLECTION)):
+        return True
+    homes = {obj.get(_COLLECTION), *(each.name for each in domain.users_collection)}
+    if any(each.name not in homes for each in obj.users_collection):
         return True
     users: Any = bpy.data.user_map(subset=[obj])[obj] - {domain}
     for user in users:  # Such as a child, or a modifier that reads it. A duplicate domain is none.

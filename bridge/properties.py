@@ -116,6 +116,12 @@ _EXTRAS: dict[str, dict[str, Any]] = {
             )
             for kind in playback.OUTPUTS.values()
         },
+        **{
+            f"{kind}_name": props.StringProperty(
+                description="The artist's name for the object, likewise", options={"HIDDEN"}
+            )
+            for kind in playback.OUTPUTS.values()
+        },
     },
 }
 _GROUPS = {
@@ -149,6 +155,17 @@ _OBJECT = group(
     **{name: props.PointerProperty(type=each) for name, each in _GROUPS.items()},
 )
 _CLASSES = (*_GROUPS.values(), _ORIGINAL, _OBJECT)
+
+
+def prepare_override(obj: Any) -> None:
+    """Blender 5.2 makes a group only when it is first read, and if either
+    object lacks one, it stores the override's as a whole, which it then cannot load."""
+    override = obj.override_library
+    for name in (*_GROUPS, "original"):
+        getattr(obj.flotsam, name), getattr(override.reference.flotsam, name)
+    whole = {"flotsam", *(f"flotsam.{name}" for name in (*_GROUPS, "original"))}
+    for each in [each for each in override.properties if each.rna_path in whole]:
+        override.properties.remove(each)
 
 
 def register() -> None:

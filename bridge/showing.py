@@ -16,7 +16,7 @@ from .body_actions import is_keyed_over
 from .objects import Context, Object, by_uid, metres_per_unit
 from .players import Source
 from .snapshot import Snapshot, problems
-from .staleness import store_stamps
+from .staleness import edited_since, store_stamps
 
 
 class Showing:
@@ -64,9 +64,10 @@ class Showing:
     def _attach(self, context: Context, domain: Object) -> None:
         settings, scene, name = domain.flotsam.domain, self._scene, self._folder.name
         layers, waiting = self._cache.layers, bakes_in(self._folder.parent)[1:]
-        if self._snapshot:
-            self._take_over(domain, self._snapshot)
-            store_stamps(domain, self._snapshot.stamps, self._snapshot.outside, self._outdated)
+        if snapshot := self._snapshot:
+            edited = edited_since(context, domain, snapshot.stamps, snapshot.outside)
+            self._take_over(domain, snapshot)
+            store_stamps(context, domain, snapshot.outside, [*self._outdated, *edited])
         settings.cache_dir, settings.bake_folder = self._cache_dir, paths.as_stored(self._folder)
         source = Source(
             (os.path.join(self._cache_dir, name), settings.bake_folder),

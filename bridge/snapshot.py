@@ -38,17 +38,17 @@ def take_snapshot(
     warnings: list[Problem] = []
     try:
         require_editable(domain, "Domain")
-        with frame_kept(context), originals.unbaked(list(changed)):
-            stamps = stamps_of(context, domain)
-            with (
-                revealed(context, objects),
-                temporarily(playback.outputs(domain), "hide_viewport", True),
-                temporarily(bullets, "kinematic", True),
-            ):
-                scene, members, warnings = extract(context, domain, check_room)
-                check_room(scene)
-                bodies = [obj for obj in members if obj.flotsam.role == "BODY"]
-                rigs = capture_rigs(context, bodies, scene.settings.frames)
+        with (
+            frame_kept(context),
+            originals.unbaked(list(changed)),
+            revealed(context, objects),
+            temporarily(playback.outputs(domain), "hide_viewport", True),
+            temporarily(bullets, "kinematic", True),
+        ):
+            scene, members, warnings = extract(context, domain, check_room)
+            check_room(scene)
+            bodies = [obj for obj in members if obj.flotsam.role == "BODY"]
+            rigs = capture_rigs(context, bodies, scene.settings.frames)
     except FlotsamError as error:
         problems[domain.session_uid] = error.problems = error.problems + warnings
         raise
@@ -56,4 +56,5 @@ def take_snapshot(
     shapes = [obj for obj in members if obj.flotsam.role in ("LIQUID", "INFLOW", "OUTFLOW")]
     inside = {obj.name_full for obj in members} - out_of_reach(scene)
     outside = [obj.name_full for obj in objects[1:] if obj.name_full not in inside]
-    return Snapshot(scene, rigs, [obj.session_uid for obj in shapes], stamps, outside)
+    hidden = [obj.session_uid for obj in shapes]
+    return Snapshot(scene, rigs, hidden, stamps_of(context, domain), outside)

@@ -2,24 +2,23 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 
 from ..solver.geometry.mesh import transform
 from .animation import artists_curves, artists_strips
 from .baked_keys import column
-from .body_actions import rest_pose
 from .guides import guiding
 from .members import PART_ROLES
 from .objects import Context, Object, with_role
 from .recording import may_deform, may_move
+from .rest_poses import rest_pose
 from .stamps import Stamps, stamps_of
 
 
-def store_stamps(domain: Object, stamps: Stamps, outside: list[str], stale: Sequence[str]) -> None:
+def store_stamps(context: Context, domain: Object, outside: list[str], stale: list[str]) -> None:
     """`outside` names the parts that never reach the tank, and `stale` what differs already."""
-    stored = {"stamps": stamps, "outside": outside, "stale": list(stale)}
+    stored = {"stamps": stamps_of(context, domain), "outside": outside, "stale": stale}
     domain.flotsam.domain.stamps = json.dumps([stored])
 
 
@@ -27,7 +26,7 @@ def upgrade_stamps(context: Context, domain: Object) -> None:
     """Format 1's were taken another way, so edits count from the opening of such a file."""
     is_here = domain in with_role(context, "DOMAIN")
     if is_here and domain.flotsam.domain.stamps.startswith("{"):
-        store_stamps(domain, stamps_of(context, domain), [], [])
+        store_stamps(context, domain, [], [])
 
 
 def changed_since_bake(context: Context, domain: Object) -> list[str]:
@@ -35,13 +34,18 @@ def changed_since_bake(context: Context, domain: Object) -> list[str]:
     if not domain.flotsam.domain.stamps.startswith("["):
         return []
     (stored,) = json.loads(domain.flotsam.domain.stamps)
-    old, new = stored["stamps"], stamps_of(context, domain)
+    edited = edited_since(context, domain, stored["stamps"], stored["outside"])
+    return list(dict.fromkeys([*stored["stale"], *edited]))
+
+
+def edited_since(context: Context, domain: Object, old: Stamps, outside: list[str]) -> list[str]:
+    new = stamps_of(context, domain)
     gone, come = _unmatched(old, new), _unmatched(new, old)
     if len(with_role(context, "DOMAIN")) > 1:
         parts = {obj.name_full: obj for obj in with_role(context, *PART_ROLES)}
-        gone = [name for name in gone if name not in stored["outside"]]
+        gone = [name for name in gone if name not in outside]
         come = [name for name in come if name not in parts or _may_reach(parts[name], domain)]
-    return list(dict.fromkeys([*stored["stale"], *gone, *come]))
+    return gone + come
 
 
 def _unmatched(stamps: Stamps, others: Stamps) -> list[str]:

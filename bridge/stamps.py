@@ -5,6 +5,7 @@ value of whatever is animated, all that a bake added, and names. Check and Resum
 scenes themselves too.
 """
 
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -15,13 +16,13 @@ import numpy as np
 
 from ..solver.settings import DomainSettings
 from . import bullet, forces
-from .animation import artists_curves, artists_strips, baked_action
+from .animation import artists_curves, artists_strips, is_baked_body
 from .baked_keys import are_baked, column
-from .body_actions import rest_pose
 from .guides import guiding
 from .members import PART_ROLES
 from .objects import Context, Object, with_role
 from .properties import SETTINGS
+from .rest_poses import rest_pose
 from .structs import node_setting_names, plain, setting_names
 
 Stamps = list[tuple[str, int]]  # Each has the name of a setting or an object.
@@ -39,7 +40,9 @@ _PLACING = (
 )
 _OF_A_KEY = {"co": 2, "handle_left": 2, "handle_right": 2, "amplitude": 1, "back": 1, "period": 1}
 _OF_A_BONE = ("matrix_local", "length", "use_deform", "use_inherit_rotation", "inherit_scale")
-_UNSEEN_PATHS = ("color", "hide_render", "hide_select", "display", "pass_index", "visible_")
+_OF_BULLET = ("enabled", "time_scale", "substeps_per_frame", "solver_iterations")
+# A custom property counts where a driver reads it.
+_UNSEEN_PATHS = ("[", "color", "hide_render", "hide_select", "display", "pass_index", "visible_")
 # The structs within a struct that hold settings. Others hold results, which change by frame.
 _NESTED = (
     *("settings", "collision_settings", "targets", "projectors", "control_points", "color_ramp"),
@@ -54,6 +57,8 @@ _ATTRIBUTES = {
     "FLOAT_COLOR": ("color", 4, np.float32),
     "BYTE_COLOR": ("color", 4, np.float32),
 }
+_THE_CLOCK = ("frame_current", "frame_float", "frame_subframe")
+_QUOTED = re.compile(r'"(\\.|[^"])*"')
 _UNFOLLOWED = bpy.types.Material | bpy.types.Scene | bpy.types.Action | bpy.types.World
 
 
@@ -74,8 +79,9 @@ def stamps_of(context: Context, domain: Object) -> Stamps:
     )
     settings["Frame Rate"] = render.fps, render.fps_base, render.frame_map_old, render.frame_map_new
     holders = bullet.constraint_holders(context)
-    if any(each.rigid_body_constraint.type == "MOTOR" for each in holders):
-        settings["Substeps"] = world and world.substeps_per_frame
+    is_moved = any(obj.rigid_body for obj in with_role(context, "OBSTACLE", "INFLOW", "OUTFLOW"))
+    if world and (is_moved or any(obj.rigid_body_constraint.type == "MOTOR" for obj in holders)):
+        settings["Rigid Body World"] = list(of_scene.values(world, _OF_BULLET))
     objects = (domain, *with_role(context, *PART_ROLES), *forces.force_fields(context), *holders)
     return [(label, _checksum((label, value))) for label, value in settings.items()] + [
         (obj.name_full, _checksum(list(_describe(obj, set())))) for obj in dict.fromkeys(objects)
@@ -112,7 +118,8 @@ def _of_object(obj: Object, reader: "_Reader") -> Iterator[Any]:
         yield from reader.values(getattr(obj.flotsam, role.lower()), SETTINGS[role].declarations())
     field = obj.field if obj.field and obj.field.type != "NONE" else None
     constraints = (each for each in obj.constraints if each not in ours)
-    for each in filter(None, (*obj.modifiers, *constraints, field, obj.rigid_body_constraint)):
+    physics = field, obj.rigid_body_constraint, role != "BODY" and obj.rigid_body
+    for each in filter(None, (*obj.modifiers, *constraints, *physics)):
         yield from reader.struct(each)
     for modifier in obj.modifiers:
         for path, value in _node_inputs(modifier):
@@ -132,8 +139,10 @@ def _of_weights(obj: Object) -> Iterator[Any]:
     if obj.vertex_groups:
         weights = [(v.index, g.group, g.weight) for v in obj.data.vertices for g in v.groups]
         yield _checksum(np.array(weights))
+    reads_all = any(each.type in ("NODES", "DISPLACE") for each in obj.modifiers)
     for each in sorted(obj.data.attributes, key=lambda each: each.name):
-        if each.data_type in _ATTRIBUTES and not each.name.startswith((".", "sharp_", "material")):
+        is_read = each.data_type in _ATTRIBUTES and (reads_all or each.data_type == "FLOAT")
+        if is_read and not each.name.startswith((".", "sharp_", "material")):
             yield _checksum(column(each.data, *_ATTRIBUTES[each.data_type]))
 
 
@@ -145,6 +154,7 @@ def _of_geometry(block: Any, reader: "_Reader") -> Iterator[Any]:
         for each in block.key_blocks:
             yield from reader.struct(each)
             yield _checksum(column(each.data, "co", 3))
+            yield block.key_blocks.find(each.relative_key.name)
     elif isinstance(block, bpy.types.Armature):
         for bone in block.bones:
             yield from reader.values(bone, _OF_A_BONE)
@@ -258,11 +268,16 @@ class _Reader:
 
     def keys(self, curves: Iterable[Any]) -> Iterator[Any]:
         for curve in curves:
-            points, own = curve.keyframe_points, ~are_baked(curve)
-            own |= curve.id_data != baked_action(self._block)
+            points, fields = curve.keyframe_points, _OF_A_KEY
+            own = ~are_baked(curve) | (not is_baked_body(self._block))
+            if (
+                is_baked_body(self._block)
+                and curve.id_data == self._block.flotsam.original.baked_action
+            ):
+                fields = {"co": 2}  # Automatic handles follow the baked keys as those arrive.
             is_muted = curve.mute or bool(curve.group and curve.group.mute)
-            yield curve.data_path, curve.array_index, is_muted, curve.extrapolation
-            yield [_checksum(column(points, *each)[own]) for each in _OF_A_KEY.items()]
+            yield _QUOTED.sub("", curve.data_path), curve.array_index, is_muted, curve.extrapolation
+            yield [_checksum(column(points, *each)[own]) for each in fields.items()]
             yield [
                 _checksum(column(points, n, 1, np.int32)[own]) for n in ("interpolation", "easing")
             ]
@@ -278,11 +293,12 @@ class _Reader:
             for target in variable.targets:
                 yield from self.struct(target)
                 block, path = target.id, target.data_path
-                if block and path.endswith('"]'):  # A custom property, which nothing else reads.
+                is_unread = path.endswith('"]') or isinstance(block, _UNFOLLOWED)
+                if block and path and is_unread and not path.startswith(_THE_CLOCK):
                     other = _Reader(block, self._seen)
                     if not other.is_animated(path):
                         with suppress(ValueError):
                             yield from self.followed(block.path_resolve(path))
-                    elif isinstance(block, _UNFOLLOWED):
-                        keyed = (each for each in other.curves if each.data_path == path)
-                        yield from self.keys(each for each in keyed if not each.driver)
+                    else:
+                        keyed = (each for each in artists_curves(block) if each.data_path == path)
+                        yield from other.keys(each for each in keyed if not each.driver)

@@ -13,6 +13,11 @@ _COSMETIC = (
     *("select", "tag", "use_fake_user", "use_extra_user", "paint_", "lock", "asset_data"),
     "use_nodes",
 )
+_SEEN = (
+    *("is_holdout", "is_shadow_catcher", "is_caustics_caster", "is_caustics_receiver"),
+    *("show_render", "show_transparent_back", "show_in_front", "show_wire", "use_fake_user"),
+)
+_OF_RENDERERS = ("cycles", "lineart", "light_linking", "display")
 _OF_EVERY_NODE = frozenset(bpy.types.Node.bl_rna.properties.keys()) - {"mute"}
 
 
@@ -29,7 +34,16 @@ def plain(value: Any) -> Any:
 
 
 def settings_of(owner: Any) -> Iterator[tuple[str, Any]]:
-    return ((name, plain(getattr(owner, name))) for name in setting_names(owner))
+    """All that show in a render, also those in the structs that Cycles and others add."""
+    for name in (*setting_names(owner), *filter(owner.bl_rna.properties.__contains__, _SEEN)):
+        yield name, plain(getattr(owner, name))
+    for name in filter(owner.bl_rna.properties.__contains__, _OF_RENDERERS):
+        if inner := getattr(owner, name):
+            yield from ((f"{name}.{key}", value) for key, value in settings_of(inner))
+
+
+def custom_properties(block: Any) -> set[str]:
+    return set(block.keys()) - set(block.bl_rna.properties.keys())
 
 
 def node_setting_names(node: Any) -> list[str]:
@@ -38,11 +52,12 @@ def node_setting_names(node: Any) -> list[str]:
 
 def node_settings(node: Any) -> Iterator[tuple[str, Any]]:
     """Its options by name, and the values of its open inputs by their identifiers."""
-    yield from ((name, plain(getattr(node, name))) for name in node_setting_names(node))
+    yield from ((name, plain(getattr(node, name))) for name in ("label", *node_setting_names(node)))
     for socket in node.inputs:
         if socket.enabled and not socket.is_linked and hasattr(socket, "default_value"):
             yield socket.identifier, plain(socket.default_value)
     if ramp := getattr(node, "color_ramp", None):
+        yield from settings_of(ramp)
         yield "color_ramp", [[stop.position, *stop.color] for stop in ramp.elements]
 
 

@@ -101,7 +101,7 @@ def poses(obj, frames):
 def keys_of(action):
     return {
         (curve.data_path, curve.array_index): [
-            (*np.round(point.co, 4).tolist(), point.interpolation, point.type)
+            (*(round(each, 4) for each in point.co), point.interpolation, point.type)
             for point in curve.keyframe_points
         ]
         for curve in curves_of(action)

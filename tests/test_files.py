@@ -303,6 +303,14 @@ def test_a_scene_that_is_too_large_is_refused_before_its_frames_are_played(role,
     assert played == {1}
 
 
+def test_keys_that_run_out_of_a_settings_range_are_foreseen_as_blender_plays_them():
+    tank, water, _ = dam_break(frames=40)
+    water.flotsam.role = "INFLOW"
+    key(tank.flotsam.domain, "time_scale", {1: 1, 3: 0.1})
+    channels_of(tank.animation_data).fcurves[0].extrapolation = "LINEAR"
+    assert problems() == ""
+
+
 def test_a_long_export_shows_its_progress(capsys):
     _, _, crate = dam_break(frames=30)
     crate.flotsam.role = "OBSTACLE"

@@ -124,6 +124,18 @@ def test_work_on_a_body_of_format_1_outlives_free(stopped):
     assert f'"{edited.name}" has your edits' in remarks(tank)
 
 
+def test_a_key_over_a_baked_one_in_a_pushed_down_action_of_format_1_is_kept(stopped):
+    tank, crate = stopped
+    key(crate, "location", {3: 3}, 2)
+    animation = crate.animation_data
+    strip = animation.nla_tracks.new().strips.new("Take", 1, edited := animation.action)
+    animation.action, strip.action_slot = None, edited.slots[0]
+    bpy.ops.flotsam.free()
+    assert_is_as_the_artist_made_it(crate)
+    assert not animation.nla_tracks
+    assert f'"{edited.name}" has your edits' in remarks(tank)
+
+
 def test_a_new_action_on_a_body_of_format_1_and_its_earlier_one_both_stay(stopped):
     tank, crate = stopped
     crate.animation_data.action = None

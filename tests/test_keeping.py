@@ -80,6 +80,7 @@ def test_keys_on_a_baked_curve_outlive_rebakes_and_free(dam, values):
     for operator in (bake_quickly, bpy.ops.flotsam.bake):
         operator()
         assert np.allclose(poses(crate, [1]), first, atol=1e-5)
+        assert problems() == ""
     bpy.ops.flotsam.free()
     wanted = [(*each, "LINEAR", "KEYFRAME") for each in values.items()]
     assert keys_of(crate.animation_data.action) == {("location", 2): wanted}
@@ -105,10 +106,46 @@ def test_a_baked_action_that_something_else_uses_stays(dam):
     tank, _, crate = dam
     bake_quickly()
     action = empty("Camera").animation_data_create().action = crate.animation_data.action
-    wanted = keys_of(action)
+    wanted = [[key[:2] for key in keys] for keys in keys_of(action).values()]
     bpy.ops.flotsam.free()
-    assert (crate.animation_data, keys_of(action)) == (None, wanted)
-    assert "stays as it is used elsewhere" in remarks(tank)
+    assert crate.animation_data is None
+    assert [[key[:2] for key in keys] for keys in keys_of(action).values()] == wanted
+    assert "stays as you named or used it" in remarks(tank)
+
+
+@pytest.mark.parametrize("name", ["", "Take 1"])
+def test_a_copy_of_the_baked_action_is_freed_too_and_kept_if_it_was_named(dam, name):
+    crate = dam[2]
+    own = poses(crate, FRAMES)
+    bake_quickly()
+    copy = crate.animation_data.action = crate.animation_data.action.copy()
+    copy.name = name or copy.name
+    bpy.ops.flotsam.free()
+    assert np.allclose(poses(crate, FRAMES), own)
+    assert [(each.name, each.use_fake_user) for each in bpy.data.actions] == [(name, True)] * bool(
+        name
+    )
+
+
+def test_keys_in_a_combining_layer_mean_what_they_would_with_no_bake(dam):
+    crate = dam[2]
+    key(crate, "scale", {1: 0.16}, 0)
+    crate.animation_data.action_blend_type = "ADD"
+    first, cache = poses(crate, [1])[0], bake_quickly()
+    assert np.allclose(poses(crate, [6]), cache.moves(6)["Crate"] @ first, atol=1e-5)
+    key(crate, "location", {4: 0.9}, 0)
+    bpy.ops.flotsam.free()
+    assert poses(crate, [4])[0, 0, 3] == pytest.approx(0.9)
+
+
+def test_a_guide_that_the_artist_follows_stays(dam):
+    tank, _, crate = dam
+    bake_quickly()
+    tracking = crate.constraints.new("DAMPED_TRACK")
+    tracking.target = guide = crate.flotsam.original.guide
+    bpy.ops.flotsam.free()
+    assert [each.target for each in crate.constraints] == [guide]
+    assert "something of yours follows it" in remarks(tank)
 
 
 def test_constraints_drivers_and_settings_stay_as_the_artist_last_set_them(dam):
@@ -321,7 +358,7 @@ def test_an_edited_material_outlives_a_preset_a_remesh_and_free(dam, change):
     settings = dam[0].flotsam.domain
     bake_quickly()
     change(material := settings.surface_object.active_material)
-    material["mine"], settings.preset = True, "MILK"
+    name, settings.preset, settings.surface_object.name = material.name, "MILK", "Hero"
     for settings.use_surface in (False, True):
         bake_quickly()
     assert settings.surface_object.active_material == material
@@ -329,7 +366,7 @@ def test_an_edited_material_outlives_a_preset_a_remesh_and_free(dam, change):
     reopen()
     assert len(bpy.data.objects) == 3
     bake_quickly()
-    assert "mine" in bpy.data.objects["Tank Surface"].active_material
+    assert bpy.data.objects["Hero"].active_material.name == name
 
 
 def add_modifier(surface):
@@ -348,6 +385,21 @@ def hide_from_shadows(surface):
     return lambda: not surface.visible_shadow
 
 
+def catch_shadows(surface):
+    surface.is_shadow_catcher = True
+    return lambda: surface.is_shadow_catcher
+
+
+def cast_caustics(surface):
+    surface.cycles.is_caustics_caster = True
+    return lambda: surface.cycles.is_caustics_caster
+
+
+def put_in_a_collection(surface):
+    (group := bpy.data.collections.new("Effects")).objects.link(surface)
+    return lambda: surface.name in group.objects
+
+
 def give_a_child(surface):
     (child := empty("Child")).parent = surface
     return lambda: child.parent == surface
@@ -359,7 +411,11 @@ def edit_the_nodes(surface):
 
 
 @pytest.mark.parametrize(
-    "work", [add_modifier, add_keys, hide_from_shadows, give_a_child, edit_the_nodes]
+    "work",
+    [
+        *(add_modifier, add_keys, hide_from_shadows, catch_shadows, cast_caustics),
+        *(put_in_a_collection, give_a_child, edit_the_nodes),
+    ],
 )
 def test_a_surface_that_was_worked_on_stays_for_the_next_bake(dam, work):
     tank = dam[0]
@@ -426,6 +482,24 @@ def test_library_overrides_bake_reopen_resume_and_free(dam, tmp_path, keyed_in, 
     reopen()
     assert np.allclose(poses(overridden("Crate"), FRAMES), own)
     assert (snapshot(), cache.frames) == (before, [])
+
+
+def test_an_override_keeps_its_settings_and_follows_its_library_again_after_free(dam, tmp_path):
+    library, shot = bpy.data.filepath, str(tmp_path / "other.blend")
+    override_everything(shot)
+    overridden("Crate").flotsam.body.density = 222
+    bake_quickly()
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.wm.open_mainfile(filepath=library)
+    bpy.data.objects["Crate"].location.x = 0.9
+    key(bpy.data.objects["Crate"], "location", {1: 0.1, 6: 0.3}, 2)
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.wm.open_mainfile(filepath=shot)
+    assert '"Crate" changed' in problems()
+    bpy.ops.flotsam.free()
+    reopen()
+    assert poses(overridden("Crate"), [6])[0, :3, 3] == pytest.approx((0.9, 0.2, 0.3))
+    assert overridden("Crate").flotsam.body.density == 222
 
 
 def test_an_override_of_what_is_baked_in_its_library_is_refused(dam, tmp_path):

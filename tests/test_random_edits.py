@@ -29,6 +29,7 @@ CHANNELS = {
     "color": (0.1, 0.2, 0.3),
 }
 EDITS = {}
+ANIMATING = ("set_key", "start_action", "reshape_curve", "toggle_driver")
 picks = st.integers(0, 11)
 
 
@@ -179,7 +180,7 @@ def save_and_reopen(obj, channel, number):
 
 def start(folder):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    cube("Rig", (0, 0, 0), 1, "NONE")
+    start_action(cube("Rig", (0, 0, 0), 1, "NONE"), ("color", 0), 0)
     domain, *_ = dam_break(frames=len(FRAMES))
     domain.flotsam.domain.spacing = 0.1
     for obj in bpy.data.objects:
@@ -312,7 +313,7 @@ class Artist(RuleBasedStateMachine):
     def teardown(self):
         with self.folder, tempfile.TemporaryDirectory() as other:
             self.free()
-            animated = {step[2] for step in self.log}
+            animated = {("color", 0)} | {step[2] for step in self.log if step[0] in ANIMATING}
             found = everything(animated)
             assert not list(Path(self.folder.name).rglob("*.ply"))
             start(other)

@@ -175,9 +175,11 @@ def test_names_colours_and_materials_outdate_nothing(paddle):
 def test_check_sees_what_no_setting_of_an_object_shows(paddle):
     driver = paddle.driver_add("location", 2).driver
     driver.type, target = "SUM", driver.variables.new().targets[0]
-    target.id_type, target.id, target.data_path = "SCENE", bpy.context.scene, "cursor.location[2]"
+    target.id, target.data_path = empty("Dial"), "empty_display_size"
+    target.id.empty_display_size = 0.2
     bake_quickly()
-    bpy.context.scene.cursor.location.z = 0.2
+    target.id.empty_display_size = 0.3
+    assert stale() == ""
     assert '"Paddle" changed since the bake' in problems()
 
 
