@@ -70,8 +70,10 @@ def restore(obj: Object) -> list[Problem]:
     elif own and own != animation.action:
         own.use_fake_user, active = True, animation.action.name
         remarks.append(warning(obj, f'keeps "{active}"; it had "{own.name}" before the bake'))
-    if copy and _carry_over(obj, playing or channelbags(copy)[0]):
+    # Under another name, it may be the artist's own, with a key on each frame.
+    if copy and (_carry_over(obj, playing or channelbags(copy)[0]) or SUFFIX not in copy.name):
         copy.use_fake_user = True
+        baked_keys.unmark(copy)
         remarks.append(warning(obj, f'has its own action back; "{copy.name}" has your edits'))
     elif copy and not copy.users:
         bpy.data.actions.remove(copy)
