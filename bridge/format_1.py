@@ -35,10 +35,14 @@ _OF_A_KEY = (
 )
 
 
+def is_its_body(obj: Object) -> bool:
+    return bool(obj.flotsam.original.is_keyed and not obj.flotsam.original.rest)
+
+
 def mark(obj: Object) -> None:
     """Find the copy and mark its baked keys, as soon as may be, so that later edits show."""
     original = obj.flotsam.original
-    for holder in action_holders(obj) if original.is_keyed and not original.baked_action else ():
+    for holder in action_holders(obj) if is_its_body(obj) and not original.baked_action else ():
         channels = channels_of(holder) if holder.action != original.action else None
         curves = [
             each for each in (channels.fcurves if channels else ()) if each.data_path in _KEYED

@@ -13,6 +13,7 @@ def take_over(obj: Object, rig: Rig, bake: str, frames: range, was_keyed_over: b
     """Give a body empty curves and a guide."""
     # Blender's own simulation overrules constraints. The type holds even if Animated is keyed.
     originals.replace(obj, bake, ["rigid_body.kinematic", "rigid_body.type"])
+    obj.flotsam.original.is_keyed = True
     body_actions.add_action(obj, list(rig.first), frames, was_keyed_over)
     guides.add_guide(obj, rig.guide_paths)
 

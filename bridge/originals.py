@@ -38,7 +38,7 @@ def restore(objects: list[Object]) -> list[Problem]:
     bodies = [obj for obj in changed if obj.flotsam.original.rest]
     remarks = guides.remove_guides(bodies) + body_actions.remove_actions(bodies)
     for obj in changed:
-        if obj.flotsam.original.is_keyed:
+        if format_1.is_its_body(obj):
             remarks += format_1.restore(obj)
         else:
             for path, earlier in json.loads(obj.flotsam.original.replaced or "{}").items():
@@ -48,11 +48,6 @@ def restore(objects: list[Object]) -> list[Problem]:
         obj.flotsam.property_unset("original")
         obj.update_tag(refresh={"OBJECT", "TIME"})
     return remarks
-
-
-def is_body(obj: Object) -> bool:
-    """Whether a bake moves it."""
-    return bool(obj.flotsam.original.rest or obj.flotsam.original.is_keyed)
 
 
 def changed_by(bake: str) -> list[Object]:
@@ -67,6 +62,6 @@ def unbaked(objects: list[Object]) -> Iterator[None]:
     with (
         temporarily((each for obj in bodies for each in guides.guiding(obj)), "enabled", False),
         body_actions.at_rest(bodies),
-        format_1.unbaked([obj for obj in objects if obj.flotsam.original.is_keyed]),
+        format_1.unbaked(list(filter(format_1.is_its_body, objects))),
     ):
         yield

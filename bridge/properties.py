@@ -136,8 +136,8 @@ _ORIGINAL = group(
     baked_action=props.PointerProperty(type=bpy.types.Action),
     guide=props.PointerProperty(type=bpy.types.Object),
     had_animation=props.BoolProperty(),
-    # Of format 1: whether it is a baked body, and the artist's action.
-    is_keyed=props.BoolProperty(),
+    is_keyed=props.BoolProperty(description="Whether a bake moves the object"),
+    # Of format 1: the artist's action.
     action=props.PointerProperty(type=bpy.types.Action),
     slot=props.StringProperty(),
 )

@@ -98,7 +98,7 @@ def _check(obj: Object) -> None:
     if not _is_even(world[None, :3, :3] / _size(world)):
         cure = f'apply the scale of "{obj.parent.name}", or clear the parent' if obj.parent else ""
         raise FlotsamError(
-            f'Body "{obj.name}" would warp, as it is skewed by an uneven scale; '
+            f'Body "{obj.name}" would warp under the uneven scale that skews it; '
             + (cure or "disable the constraint that gives it"),
             obj.name_full,
         )

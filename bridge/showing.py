@@ -89,7 +89,7 @@ class Showing:
         name = self._folder.name
         hidden = [obj for uid in snapshot.hidden if (obj := by_uid(uid)) and obj.is_editable]
         bodies = {obj: rig for rig in self._rigs if (obj := by_uid(rig.uid))}
-        unchanged = {obj for obj in (domain, *hidden) if not originals.is_body(obj)}
+        unchanged = {obj for obj in (domain, *hidden) if not obj.flotsam.original.is_keyed}
         earlier = {*originals.changed_by(paths.bake_name(domain)), *hidden, *bodies} - unchanged
         keyed_over = set(filter(is_keyed_over, bodies))
         remarks = originals.restore(sorted(earlier, key=lambda obj: obj.session_uid))

@@ -5,7 +5,6 @@ from typing import Any
 from ..bridge import snapshot
 from ..bridge.estimates import litres_a_second
 from ..bridge.objects import Context
-from ..bridge.originals import is_body
 from ..bridge.selection import can_take_role
 from .common import PhysicsPanel, draw_fact, draw_keyable, draw_problem, draw_properties
 
@@ -40,7 +39,7 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
             layout.prop(settings.body, "mass")
             _draw_solid(layout, settings.body)
             layout.operator_menu_enum("flotsam.add_joint", "kind")
-        if is_body(obj):
+        if settings.original.is_keyed:
             layout.label(text="Keyed by a bake: free it to move this object", icon="INFO")
         found = {each for listed in snapshot.problems.values() for each in listed}
         for problem in sorted(found) if settings.role != "DOMAIN" else ():
