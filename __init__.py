@@ -19,7 +19,8 @@ def register() -> None:
     import bpy
 
     from . import operators, panels
-    from .bridge import handlers, properties
+    from .bridge.session import handlers
+    from .bridge.settings import properties
 
     if not hasattr(bpy.types.Object, "flotsam"):
         properties.register()
@@ -36,7 +37,8 @@ def unregister() -> None:
     import bpy
 
     from . import operators, panels
-    from .bridge import handlers, properties
+    from .bridge.session import handlers
+    from .bridge.settings import properties
 
     atexit.unregister(unregister)
     if hasattr(bpy.types.Object, "flotsam"):
@@ -49,7 +51,7 @@ def unregister() -> None:
 
 def _run_command(arguments: list[str]) -> int:
     """`blender -c flotsam ...`."""
-    from .bake.cli import main
-    from .bridge.paths import kernel_dir
+    from .bridge.session.paths import kernel_dir
+    from .cli.commands import main
 
     return main(arguments, kernel_dir())

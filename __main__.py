@@ -1,5 +1,5 @@
 """`python -m flotsam` is the `flotsam` command."""
 
-from .bake.cli import main
+from .cli.commands import main
 
 raise SystemExit(main())

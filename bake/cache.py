@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..solver.arrays import Floats, Ints
+from ..solver.definitions.arrays import Floats, Ints
 from ..solver.errors import FlotsamError
-from .files import DamagedError, read_json, unreadable
-from .ply import is_whole, read_ply
-from .records import Record, read_record
+from .formats.files import DamagedError, read_json, unreadable
+from .formats.ply import is_whole, read_ply
+from .formats.records import Record, read_record
 
 FORMAT = 2
 INDEX, LAYERS = "flotsam.json", "layers.json"

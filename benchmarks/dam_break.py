@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from flotsam.solver.compiler import THREAD_SETTINGS
+from flotsam.solver.simd.compiler import THREAD_SETTINGS
 from flotsam.solver.simulation import Simulation
 from reference import SOUND_SPEED, SPACING
 from scenes import reference_dam

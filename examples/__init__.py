@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..bridge.objects import Context, Object
-from ..bridge.quick import make_active
+from ..bridge.data.objects import Context, Object
+from ..bridge.setup.quick import make_active
 from . import pouring, scenes
 from .stage import Stage
 

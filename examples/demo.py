@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 from tqdm import tqdm
 
-from ..bake.files import unwritable
-from ..bake.headless import progress_bar
-from ..bridge.baking import Bake
+from ..bake.formats.files import unwritable
+from ..bake.worker.headless import progress_bar
+from ..bridge.session.baking import Bake
 from ..solver.errors import FlotsamError
 from . import EXAMPLES, add_example, looks
 

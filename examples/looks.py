@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..bridge.materials import let_light_through, new_material
-from ..bridge.nodes import Graph
+from ..bridge.display.materials import let_light_through, new_material
+from ..bridge.display.nodes import Graph
 
 Color = tuple[float, float, float]
 

@@ -6,7 +6,7 @@ import bmesh
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..solver.arrays import Floats
+from ..solver.definitions.arrays import Floats
 from ..solver.geometry.mesh import Mesh
 from ..solver.geometry.rotations import turned_by
 from ..solver.geometry.shapes import box_quads, lathe

@@ -1,6 +1,6 @@
 """The examples that have an inflow. Each builds on a stage, and returns its domain."""
 
-from ..bridge.objects import Object
+from ..bridge.data.objects import Object
 from ..solver.settings import Triple
 from . import looks, models
 from .stage import Stage

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..bridge.objects import Object
+from ..bridge.data.objects import Object
 from ..solver.geometry.shapes import hull
 from . import looks, models
 from .stage import Stage

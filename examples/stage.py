@@ -9,9 +9,9 @@ import numpy as np
 from mathutils import Vector
 from numpy.typing import ArrayLike
 
-from ..bridge.bullet import add_joint
-from ..bridge.objects import Context, Object, metres_per_unit, with_role
-from ..bridge.quick import add_mesh
+from ..bridge.data.objects import Context, Object, metres_per_unit, with_role
+from ..bridge.extract.bullet import add_joint
+from ..bridge.setup.quick import add_mesh
 from ..solver.geometry.shapes import box_quads
 from . import looks
 from .models import Model, turned

@@ -4,9 +4,9 @@ from typing import Any, ClassVar
 
 import bpy
 
-from ..bake.run import POLL_SECONDS
-from ..bridge import baking, jobs, snapshot
-from ..bridge.objects import Context, find_domain
+from ..bake.worker.run import POLL_SECONDS
+from ..bridge.data.objects import Context, find_domain
+from ..bridge.session import baking, jobs, snapshot
 from .reporting import Outcome, attempt, report_warnings
 
 

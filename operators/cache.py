@@ -2,8 +2,8 @@
 
 import bpy
 
-from ..bridge import attachment, baking, checking, jobs, snapshot
-from ..bridge.objects import Context, Object, find_domain
+from ..bridge.data.objects import Context, Object, find_domain
+from ..bridge.session import attachment, baking, checking, jobs, snapshot
 from .reporting import Outcome, attempt, report_warnings
 
 

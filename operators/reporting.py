@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..bake.files import unreadable
-from ..bridge import snapshot
+from ..bake.formats.files import unreadable
+from ..bridge.session import snapshot
 from ..solver.errors import FlotsamError
 
 Outcome = set[Any]

@@ -4,11 +4,11 @@ from typing import Any
 
 import bpy
 
-from ..bridge import selection
-from ..bridge.bullet import KINDS, add_joint, adopt
-from ..bridge.objects import Context
-from ..bridge.properties import ROLES
-from ..bridge.quick import make_active, quick_liquid
+from ..bridge.data.objects import Context
+from ..bridge.extract.bullet import KINDS, add_joint, adopt
+from ..bridge.settings.properties import ROLES
+from ..bridge.setup import selection
+from ..bridge.setup.quick import make_active, quick_liquid
 from ..examples import EXAMPLES, add_example
 from .reporting import Outcome, attempt
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from ..bake.cache import Cache
 from ..bake.summary import describe_frame
-from ..bridge import baking, checking, paths, playback, snapshot
-from ..bridge.objects import Context, Object
+from ..bridge.data.objects import Context, Object
+from ..bridge.display import playback
+from ..bridge.session import baking, checking, paths, snapshot
 from ..solver.errors import FlotsamError
 from .common import DomainPanel, draw_fact, draw_problem, draw_properties, draw_sentence
 from .progress import draw_progress

@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ..bridge import baking
-from ..bridge.objects import Context
+from ..bridge.data.objects import Context
+from ..bridge.session import baking
 from ..solver.errors import Problem
 
 _CHARACTER_PIXELS = 6.5

@@ -4,9 +4,9 @@ from typing import Any, ClassVar
 
 import bpy
 
-from ..bake.limits import in_bytes
-from ..bridge.estimates import estimate
-from ..bridge.objects import Context, metres_per_unit
+from ..bake.store.limits import in_bytes
+from ..bridge.data.objects import Context, metres_per_unit
+from ..bridge.extract.estimates import estimate
 from .common import DomainPanel, draw_fact, draw_keyable, draw_properties, draw_sentence
 
 _METHOD_SETTINGS = {

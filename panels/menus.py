@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..bridge import baking, checking
-from ..bridge.objects import Context, with_role
+from ..bridge.data.objects import Context, with_role
+from ..bridge.session import baking, checking
 from .progress import draw_progress
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..bake.run import Run
+from ..bake.worker.run import Run
 
 
 def draw_progress(layout: Any, run: Run) -> None:

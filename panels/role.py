@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..bridge import snapshot
-from ..bridge.estimates import litres_a_second
-from ..bridge.objects import Context
-from ..bridge.selection import can_take_role
+from ..bridge.data.objects import Context
+from ..bridge.extract.estimates import litres_a_second
+from ..bridge.session import snapshot
+from ..bridge.setup.selection import can_take_role
 from .common import PhysicsPanel, draw_fact, draw_keyable, draw_problem, draw_properties
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .arrays import Floats, Ints
+from .definitions.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats
+from .definitions.arrays import Floats
 from .geometry.aperture import Aperture, aperture_of
 from .geometry.mesh import Mesh, box_corners, transform
 from .geometry.rotations import pose_of

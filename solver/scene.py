@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Floats
-from .checks import find_problems
+from .definitions.arrays import Floats
 from .errors import refuse
 from .geometry.mesh import Mesh
+from .model.checks import find_problems
+from .model.waves import Waves
 from .parts import Body, Field, Inflow, Joint, Liquid, Obstacle, Outflow, Tank
 from .settings import DomainSettings, Triple
-from .waves import Waves
 
 __all__ = ["Body", "Field", "Inflow", "Joint", "Liquid", "Obstacle", "Outflow", "Scene", "Tank"]
 

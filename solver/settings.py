@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Flags
-from .declarations import Choice, Settings, number, setting
+from .definitions.arrays import Flags
+from .definitions.declarations import Choice, Settings, number, setting
 
 Triple = tuple[float, float, float]
 

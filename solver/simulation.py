@@ -5,25 +5,25 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .arrays import Floats
-from .compiler import start_threads
-from .confinement import confine, kick_interval
+from .backend.interface import Step, UnstableError
+from .cpu.backend import World
+from .cpu.forces.fields import apply_fields
+from .cpu.forces.vorticity_confinement import confine, kick_interval
+from .cpu.forces.wave_absorber import absorb
+from .cpu.methods import STEPS, dry, wcsph
+from .definitions.arrays import Floats
 from .errors import FlotsamError
-from .fields import apply_fields
-from .fill import fill
-from .flows import Flows
 from .frame import Frame
 from .geometry.mesh import transform
-from .methods import STEPS, dry, wcsph
+from .model.particles import Particles, State
+from .model.units import Units
 from .parts import on_frame
+from .rigid.system import Solids
 from .scene import Scene
-from .sea import absorb
-from .settling import is_pool, settle
-from .solids.assembly import Solids
-from .state import Particles, State
-from .stepping import Step, UnstableError
-from .units import Units
-from .world import World
+from .simd.compiler import start_threads
+from .stepping.fill import fill
+from .stepping.inflows import Flows
+from .stepping.settling import is_pool, settle
 
 _CAUTIONS = (1.0, 2.0, 4.0)  # Times the steps, at each try of a frame.
 

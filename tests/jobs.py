@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 from flotsam import Cache
-from flotsam.bake import worker
-from flotsam.bake.job import load_job
-from flotsam.bake.store import create_bake, latest_bake
-from flotsam.bake.writer import FrameWriter
+from flotsam.bake.store.bakes import create_bake, latest_bake
+from flotsam.bake.store.job import load_job
+from flotsam.bake.worker import process
+from flotsam.bake.worker.writer import FrameWriter
 from flotsam.solver.geometry.shapes import ball, lathe
 from flotsam.solver.scene import Inflow, Outflow
 from scenes import body, cuboid, dam, run
@@ -37,7 +37,7 @@ def written(cache_dir, scene):
 def bake_here(cache_dir):
     """The worker's own work on the newest job, without the second that a process takes to start."""
     folder = latest_bake(cache_dir)
-    worker.bake(folder, len(load_job(folder).settings.frames), worker.Reporter(Path(os.devnull)))
+    process.bake(folder, len(load_job(folder).settings.frames), process.Reporter(Path(os.devnull)))
 
 
 def content(cache_dir):

@@ -5,9 +5,9 @@ from contextlib import suppress
 import bpy
 import flotsam
 import numpy as np
-from flotsam.bridge import snapshot as snapshots
-from flotsam.bridge.baked_keys import curves_of
-from flotsam.bridge.objects import channels_of, find_domain
+from flotsam.bridge.data.objects import channels_of, find_domain
+from flotsam.bridge.keys.baked_keys import curves_of
+from flotsam.bridge.session import snapshot as snapshots
 from jobs import bake_here
 
 

@@ -7,7 +7,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from flotsam.bake.cli import main
+from flotsam.cli.commands import main
 
 ROOT = Path(__file__).parents[1]
 LAYERS = {"solver": 0, "bake": 1, "bridge": 2, "examples": 3, "operators": 4, "panels": 4}

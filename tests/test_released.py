@@ -9,7 +9,7 @@ import inspect
 from pathlib import Path
 
 import bpy
-from flotsam.bake.cli import _parser
+from flotsam.cli.commands import _parser
 
 # By module, what the docs name or hand out.
 PYTHON = {

@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 import flotsam
-from flotsam.bridge import presets
-from flotsam.bridge.properties import ROLES, SETTINGS
+from flotsam.bridge.settings import presets
+from flotsam.bridge.settings.properties import ROLES, SETTINGS
 
 PAGE = Path(__file__).parents[1] / "docs" / "settings.md"
 OPENING = """# Settings

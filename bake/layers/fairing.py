@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...solver.access import load, store
-from ...solver.arrays import Flags, Floats, Ints
-from ...solver.compiler import parallel, prange, serial
-from ...solver.vectors import dot
+from ...solver.definitions.arrays import Flags, Floats, Ints
+from ...solver.simd.access import load, store
+from ...solver.simd.compiler import parallel, prange, serial
+from ...solver.simd.vectors import dot
 
 
 def faired(vertices: Floats, triangles: Ints, walls: Floats, ease: Floats, rounds: int) -> Floats:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...solver.access import load, store
-from ...solver.arrays import Floats, Ints
-from ...solver.compiler import helper, parallel, prange, routine, shuffled
-from ...solver.smoothing import SUPPORT
-from ...solver.vectors import Vec, length, vec
+from ...solver.definitions.arrays import Floats, Ints
+from ...solver.neighbours.kernel import SUPPORT
+from ...solver.simd.access import load, store
+from ...solver.simd.compiler import helper, parallel, prange, routine, shuffled
+from ...solver.simd.vectors import Vec, length, vec
 from .cases import case_table
-from .flow import Cloud, run_beside, weight_at
+from .liquid import Cloud, run_beside, weight_at
 
 _LEVEL = 0.44  # Under a half, because the outermost particles crowd in on the rest.
 _CROWDED = 17  # Points in a run of three cells, which hold 24 when full.

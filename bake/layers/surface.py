@@ -6,18 +6,18 @@ pressed back onto the wall, which leaves no gap and no rounded rim. Lone particl
 
 import numpy as np
 
-from ...solver.access import load, store
-from ...solver.arrays import Floats, Ints
-from ...solver.compiler import parallel, prange
+from ...solver.definitions.arrays import Floats, Ints
 from ...solver.geometry.mesh import Mesh
 from ...solver.geometry.shapes import icosphere
 from ...solver.settings import DomainSettings
-from ...solver.vectors import dot, double
+from ...solver.simd.access import load, store
+from ...solver.simd.compiler import parallel, prange
+from ...solver.simd.vectors import dot, double
 from ..cache import Surface
+from .colliders import BITE, Placed, mirror, press_onto
 from .fairing import faired
-from .flow import Cloud, Flow, cloud_of, key_at, run_beside
+from .liquid import Cloud, Flow, cloud_of, key_at, run_beside
 from .marching import march
-from .scenery import BITE, Placed, mirror, press_onto
 
 _LONELY = 0.42  # Density. A particle alone has 0.32, and a sheet one particle thick 0.7.
 _SPARSE = 0.75  # Particles below this density count for more, so that threads hold together.

@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...solver.access import load, store
-from ...solver.arrays import Floats, Ints
-from ...solver.compiler import helper, parallel, prange, routine
+from ...solver.definitions.arrays import Floats, Ints
 from ...solver.geometry.mesh import transform
-from ...solver.neighbours import Pairs
+from ...solver.neighbours.kernel import SUPPORT
+from ...solver.neighbours.search import Pairs
 from ...solver.parts import on_frame
 from ...solver.scene import Scene
-from ...solver.smoothing import SUPPORT
-from ...solver.vectors import Vec, dot, double, length
+from ...solver.simd.access import load, store
+from ...solver.simd.compiler import helper, parallel, prange, routine
+from ...solver.simd.vectors import Vec, dot, double, length
 from ..cache import Whitewater
-from .flow import Cloud, Flow, key_at, run_beside, weight_at
-from .scenery import Placed, stop_at
+from .colliders import Placed, stop_at
+from .liquid import Cloud, Flow, key_at, run_beside, weight_at
 
 SPRAY, FOAM, BUBBLE = range(3)
 _BIRTHS = 24.0  # For each particle at full potential, in the time that it takes to fall a spacing.

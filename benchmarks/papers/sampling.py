@@ -4,15 +4,15 @@ import time
 
 import numba
 import numpy as np
-from flotsam.solver.access import load, store
-from flotsam.solver.cells import sort_by_cell
+from flotsam.solver.geometry.bvh import build_tree, nearest
 from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.geometry.sampling import TRIES, relax, sample_surface
 from flotsam.solver.geometry.shapes import lathe
-from flotsam.solver.geometry.tree import build_tree, nearest
-from flotsam.solver.neighbours import NeighbourSearch
+from flotsam.solver.neighbours.cells import sort_by_cell
+from flotsam.solver.neighbours.search import NeighbourSearch
+from flotsam.solver.simd.access import load, store
+from flotsam.solver.simd.vectors import double, length, vec
 from flotsam.solver.solids.samples import RADIUS
-from flotsam.solver.vectors import double, length, vec
 from report import plot, table
 
 AREA_A_POINT = 1.44  # In disk radii squared: as dense as a full Poisson disk sampling.

@@ -8,10 +8,10 @@ import bpy
 import flotsam
 import numpy as np
 from flotsam.bake.cache import Cache
-from flotsam.bake.headless import bake_job
-from flotsam.bake.job import load_job
-from flotsam.bridge.showing import Showing
-from flotsam.bridge.snapshot import take_snapshot
+from flotsam.bake.store.job import load_job
+from flotsam.bake.worker.headless import bake_job
+from flotsam.bridge.session.showing import Showing
+from flotsam.bridge.session.snapshot import take_snapshot
 
 BODIES, MARKS, TIMED = 20, (250, 2500), 100
 

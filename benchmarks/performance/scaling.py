@@ -1,7 +1,7 @@
 """The cost of a particle, from 90,000 to 900,000, early in the reference dam break."""
 
 import numpy as np
-from flotsam.solver.methods import dfsph
+from flotsam.solver.cpu.methods import dfsph
 from flotsam.solver.simulation import Simulation
 from report import table
 from scenes import reference_dam, run, spacing_for

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from flotsam.bake.headless import bake_job
-from flotsam.bake.store import create_bake
+from flotsam.bake.store.bakes import create_bake
+from flotsam.bake.worker.headless import bake_job
 from numba.core.dispatcher import Dispatcher
 
 REPEATS = 3

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+from flotsam.solver.geometry.bvh import contains
 from flotsam.solver.geometry.mesh import transform
-from flotsam.solver.geometry.tree import contains
 
 
 class Figure(NamedTuple):

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
+from flotsam.solver.geometry.bvh import contains
 from flotsam.solver.geometry.mesh import transform
 from flotsam.solver.geometry.rotations import pose_of, turned_by
 from flotsam.solver.geometry.shapes import ball, box, lathe
-from flotsam.solver.geometry.tree import contains
 from flotsam.solver.scene import Liquid, Obstacle
 from measures import Figure, outside_tank
 from scenes import G, body, cuboid, pool, run

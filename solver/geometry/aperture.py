@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..definitions.arrays import Flags, Floats
 from .mesh import Mesh, area_vectors, transform
 from .rotations import pose_of
 

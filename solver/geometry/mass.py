@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..definitions.arrays import Floats
+from .bvh import winding_of
 from .mesh import Mesh
-from .tree import winding_of
 
 _PROBES = 40_000
 _STRIDES = 1.2207440846057596 ** -np.arange(1.0, 4.0)  # Roberts' evenly spread sequence.

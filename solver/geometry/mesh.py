@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..definitions.arrays import Floats, Ints
 
 
 def transform(matrix: Floats, points: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..definitions.arrays import Floats
 
 
 def matrix_of(quaternion: Floats) -> Floats:

@@ -7,14 +7,14 @@ import math
 
 import numpy as np
 
-from ..access import gather, load, load_lanes, store
-from ..arrays import Floats, Ints
-from ..cells import sort_by_cell
-from ..compiler import helper, parallel, prange, routine, serial
-from ..neighbours import NeighbourSearch, Pairs, row_of
-from ..vectors import Vec, cross, dot, double, length, no_vecs, total, vec
+from ..definitions.arrays import Floats, Ints
+from ..neighbours.cells import sort_by_cell
+from ..neighbours.search import NeighbourSearch, Pairs, row_of
+from ..simd.access import gather, load, load_lanes, store
+from ..simd.compiler import helper, parallel, prange, routine, serial
+from ..simd.vectors import Vec, cross, dot, double, length, no_vecs, total, vec
+from .bvh import Tree, build_tree, facing_of, nearest
 from .mesh import Mesh, area_vectors
-from .tree import Tree, build_tree, facing_of, nearest
 
 TRIES = 30
 GROWTH = 1.085

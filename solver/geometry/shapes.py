@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints
+from ..definitions.arrays import Floats, Ints
 from .mesh import Mesh, box_corners
 
 _BOX_FACES = np.array(

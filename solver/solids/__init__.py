@@ -1,1 +1,1 @@
-"""Everything solid: the tank, obstacles and bodies, and how liquid meets them."""
+"""What each solid is, for any back end and for the mesher: its samples, BVH, animation and pose."""

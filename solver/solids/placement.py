@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..access import load
-from ..arrays import Floats, Ints
-from ..compiler import helper, routine
-from ..vectors import Vec, cross, dot, maximum, minimum, vec
+from ..definitions.arrays import Floats, Ints
+from ..simd.access import load
+from ..simd.compiler import helper, routine
+from ..simd.vectors import Vec, cross, dot, maximum, minimum, vec
 
 TANK = 0
 BLOCK = 32  # Particles that share one list of nearby solids.

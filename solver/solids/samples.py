@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..access import gather, load
-from ..arrays import Floats, Ints
-from ..cells import first_at_least
-from ..compiler import helper
+from ..definitions.arrays import Floats, Ints
 from ..geometry.mesh import Mesh, box_corners
 from ..geometry.sampling import sample_surface
-from ..smoothing import spline
-from ..vectors import WIDTH, Vec, dot, no_lanes, no_vecs, total
+from ..neighbours.cells import first_at_least
+from ..neighbours.kernel import spline
+from ..simd.access import gather, load
+from ..simd.compiler import helper
+from ..simd.vectors import WIDTH, Vec, dot, no_lanes, no_vecs, total
 
 RADIUS = 0.5  # Of the Poisson disks, in spacings.
 REACH = 1.0  # Of W(2r).

@@ -1,0 +1,86 @@
+"""Reading and writing files whole, though other programs hold them for a moment."""
+
+import json
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+from ...solver.errors import FlotsamError
+
+Result = TypeVar("Result")
+
+# Seconds. Blender's own thread reads too, and cannot wait as long as a worker that writes.
+READ_PATIENCE, WRITE_PATIENCE = 3.0, 15.0
+
+
+class DamagedError(FlotsamError):
+    """A file is missing or holds the wrong bytes. One that merely cannot be opened is not this."""
+
+
+def unwritable(folder: Path, error: OSError, kind: str = "cache folder") -> FlotsamError:
+    cure = f"pick another {kind}, or make room"
+    return FlotsamError(f'Cannot write to "{folder}" ({_reason(error)}); {cure}')
+
+
+def unreadable(error: OSError) -> FlotsamError:
+    cure = "check its path and permissions, or pick another cache folder"
+    return FlotsamError(f'Cannot read "{error.filename}" ({_reason(error)}); {cure}')
+
+
+def patiently(action: Callable[[], Result], seconds: float = READ_PATIENCE) -> Result:
+    """Windows denies access to a file for as long as a virus scanner or a viewer has it open."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return action()
+        except PermissionError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
+
+
+def opened(path: Path) -> BinaryIO:
+    """Raises `FileNotFoundError` if it is not there, and else a sentence."""
+    try:
+        return patiently(lambda: path.open("rb"))
+    except (FileNotFoundError, NotADirectoryError):
+        raise FileNotFoundError(path) from None
+    except OSError as error:
+        raise unreadable(error) from None
+
+
+def read_json(path: Path, kind: type = dict) -> Any:
+    """Raises `ValueError` unless the file holds JSON of this kind."""
+    with opened(path) as file:
+        try:
+            value = json.load(file)
+        except RecursionError:
+            raise ValueError(path) from None
+    if not isinstance(value, kind):
+        raise ValueError(path)
+    return value
+
+
+@contextmanager
+def replacing(path: Path, patience: float = WRITE_PATIENCE) -> Iterator[BinaryIO]:
+    """A draft that takes the file's place once it is complete."""
+    draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        patiently(lambda: draft.replace(path), patience)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_json(path: Path, value: Any) -> None:
+    with replacing(path) as file:
+        file.write(json.dumps(value).encode())
+
+
+def _reason(error: OSError) -> str:
+    return (error.strerror or "no reason given").lower()

@@ -1,0 +1,93 @@
+"""The binary PLY files that Blender's Import PLY node reads, with a checksum in a comment."""
+
+import os
+import re
+import zlib
+from functools import reduce
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...solver.definitions.arrays import Ints
+from .files import opened, replacing
+
+Columns = dict[str, NDArray[Any]]
+
+_TYPES = {"float": "<f4", "uint": "<u4"}
+_FACE: Any = np.dtype([("count", "u1"), ("corners", "<i4", 3)])
+_OPENING, _LONGEST_HEADER = b"ply\nformat binary_little_endian 1.0\n", 1024
+_HEADER = re.compile(
+    re.escape(_OPENING) + rb"(?:comment crc32 (?P<checksum>[0-9a-f]{8})\n)?"  # None in format 1.
+    rb"(?P<checked>element vertex (?P<vertices>\d+)\n"
+    rb"(?P<properties>(?:property (?:float|uint) \w+\n)+)"
+    rb"(?:element face (?P<faces>\d+)\nproperty list uchar int vertex_indices\n)?end_header\n)"
+)
+
+
+class _Layout(NamedTuple):
+    header: re.Match[bytes]
+    vertex: Any  # its dtype
+    vertices: int
+    faces: int
+
+
+def write_ply(path: Path, columns: Columns, triangles: Ints | None = None) -> None:
+    """One vertex property for each column."""
+    kinds = {name: "float" if each.dtype.kind == "f" else "uint" for name, each in columns.items()}
+    vertices = np.empty(len(columns["x"]), [(name, _TYPES[kind]) for name, kind in kinds.items()])
+    for name, column in columns.items():
+        vertices[name] = column
+    faces = np.empty(0 if triangles is None else len(triangles), _FACE)
+    header = [f"element vertex {len(vertices)}"]
+    header += [f"property {kind} {name}" for name, kind in kinds.items()]
+    if triangles is not None:
+        faces["count"], faces["corners"] = 3, triangles
+        header += [f"element face {len(faces)}", "property list uchar int vertex_indices"]
+    parts: list[Any] = ["\n".join([*header, "end_header\n"]).encode(), vertices.data, faces.data]
+    with replacing(path) as file:
+        file.writelines([_OPENING, b"comment crc32 %s\n" % _checksum(path, *parts), *parts])
+
+
+def read_ply(path: Path) -> tuple[NDArray[Any], Ints]:
+    """The vertex records and the triangles. Raises `ValueError` if the file is damaged."""
+    with opened(path) as file:
+        data = file.read()
+    header, vertex, count, faces = _layout(data[:_LONGEST_HEADER], len(data))
+    stored, checked = header["checksum"], memoryview(data)[header.start("checked") :]
+    if stored and stored != _checksum(path, checked):
+        raise ValueError(path)
+    vertices = np.frombuffer(data, vertex, count, header.end())
+    triangles = np.frombuffer(data, _FACE, faces, header.end() + vertices.nbytes)["corners"]
+    return vertices, triangles.copy()
+
+
+def is_whole(path: Path, *, by_length: bool = False) -> bool:
+    """Whether the file is there and undamaged. `by_length` reads no further than the header."""
+    try:
+        if by_length:
+            with opened(path) as file:
+                _layout(file.read(_LONGEST_HEADER), file.seek(0, os.SEEK_END))
+        else:
+            read_ply(path)
+    except (FileNotFoundError, ValueError):
+        return False
+    return True
+
+
+def _layout(opening: bytes, length: int) -> _Layout:
+    if not (header := _HEADER.match(opening)):
+        raise ValueError("no header")
+    words = header["properties"].decode().split()
+    vertex = np.dtype(list(zip(words[2::3], map(_TYPES.get, words[1::3]), strict=True)))
+    vertices, faces = int(header["vertices"]), int(header["faces"] or 0)
+    if length != header.end() + vertices * vertex.itemsize + faces * _FACE.itemsize:
+        raise ValueError("not the length that the header gives")
+    return _Layout(header, vertex, vertices, faces)
+
+
+def _checksum(path: Path, *parts: Any) -> bytes:
+    """It starts from the file's name, so that one frame cannot pass for another."""
+    start = zlib.crc32(path.name.encode())
+    return b"%08x" % reduce(lambda running, part: zlib.crc32(part, running), parts, start)

@@ -1,0 +1,1 @@
+"""A cache's folders: adding, comparing, locking and deleting bakes, their jobs and checkpoints."""

@@ -1,0 +1,140 @@
+"""Whether a scene still gives the frames that were baked from an earlier one."""
+
+from dataclasses import fields, is_dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...solver.scene import Body, Joint, Obstacle, Outflow, Scene
+from ...solver.settings import DomainSettings
+
+_GROUPS = ("liquids", "inflows", "outflows", "obstacles", "bodies", "joints", "fields")
+_BY_FRAME = ("poses", "shapes", "speeds", "is_open", "values")
+
+
+def changes(baked: Scene, scene: Scene, count: int) -> list[str]:
+    """The names of what differs in a way that matters to the first `count` frames."""
+    count = min(count, len(scene.settings.frames))
+    now, declared = _pinned(_as_baked(baked, scene, count), baked), DomainSettings.declarations()
+    before, after = (_solved_settings(each) for each in (_pinned(baked, baked), now))
+    found = [declared[name][1].label for name in before if before[name] != after[name]]
+    scales = [_time_scales(each, count) for each in (baked, now)]
+    pairs = {
+        declared["time_scale"][1].label: scales,
+        "Gravity": (baked.gravity, now.gravity),
+        "Frame Rate": (baked.fps, now.fps),
+        scene.tank.name: (baked.tank, now.tank),
+    }
+    for group in _GROUPS:
+        old, new = ({part.name: part for part in getattr(each, group)} for each in (baked, now))
+        pairs |= {name: (old.get(name), new.get(name)) for name in old | new if name not in found}
+        found += [name for name, (a, b) in pairs.items() if not _is_same(a, b, count)]
+        pairs = {}
+    return found
+
+
+def continued(baked: Scene, scene: Scene, count: int) -> Scene:
+    """The job that goes on from `count` baked frames, for a scene without `changes`."""
+    if len(scene.settings.frames) < count:
+        return restyled(baked, scene.settings)
+    return _pinned(_as_baked(baked, scene, count), baked)
+
+
+def baked_names(baked: Scene, scene: Scene, count: int = 1) -> dict[str, str]:
+    """For each part that has been renamed and nothing else, the name that it was baked under."""
+    names: dict[str, str] = {}
+    for group in _GROUPS:
+        old = {part.name: part for part in getattr(baked, group)}
+        new = {part.name: _retied(part, names) for part in getattr(scene, group)}
+        for name in [name for name in new if _is_same(old.get(name), new[name], count)]:
+            del old[name], new[name]
+        found = {}
+        for name, part in new.items():
+            if earlier := next((k for k in old if _is_same(old[k], part, count)), None):
+                found[name] = old.pop(earlier).name
+        if not set(found.values()) & (new.keys() - found.keys()):  # Else two would share a name.
+            names |= found
+    return names
+
+
+def out_of_reach(scene: Scene) -> set[str]:
+    """The names of the obstacles and outflows that never come to the tank."""
+    rigid = (each for each in scene.obstacles if each.shapes is None)
+    parts: tuple[Obstacle | Outflow, ...] = (*rigid, *scene.outflows)
+    return {each.name for each in parts if not scene.tank.reaches(each.mesh, each.poses)}
+
+
+def restyled(baked: Scene, settings: DomainSettings) -> Scene:
+    """The same simulation with another surface and whitewater."""
+    style = settings.of_stage("surface", "whitewater")
+    return replace(baked, settings=replace(baked.settings, **style))
+
+
+def _as_baked(baked: Scene, scene: Scene, count: int) -> Scene:
+    """With the names and the order that the bake's records and checkpoint have."""
+    if not (names := baked_names(baked, scene, count)):
+        return scene
+    groups: dict[str, Any] = {}
+    for group in _GROUPS:
+        order = {part.name: index for index, part in enumerate(getattr(baked, group))}
+        parts = (_retied(part, names) for part in getattr(scene, group))
+        renamed = (replace(part, name=names.get(part.name, part.name)) for part in parts)
+        groups[group] = tuple(sorted(renamed, key=lambda part: order.get(part.name, len(order))))
+    return replace(scene, **groups)
+
+
+def _retied(part: Any, names: dict[str, str]) -> Any:
+    if not isinstance(part, Joint):
+        return part
+    first, second = (names.get(name, name) for name in (part.first, part.second))
+    return replace(part, first=first, second=second)
+
+
+def _pinned(scene: Scene, baked: Scene) -> Scene:
+    """What is picked from the scene may depend on its length, and must stay as it was picked."""
+    picked = _picked(scene)
+    kept = {name: getattr(baked if name in _picked(baked) else scene, name) for name in picked}
+    return replace(scene, settings=replace(scene.settings, **kept), picked=picked)
+
+
+def _picked(scene: Scene) -> tuple[str, ...]:
+    names = ("spacing", "sound_speed")
+    return tuple(
+        each for each in names if each in scene.picked or not getattr(scene.settings, each)
+    )
+
+
+def _solved_settings(scene: Scene) -> dict[str, Any]:
+    return scene.settings.of_stage("solve") | {"frame_end": None, "time_scale": None}
+
+
+def _time_scales(scene: Scene, count: int) -> Any:
+    scales = np.array([scene.settings.time_scale])
+    return _first(scales if scene.time_scales is None else scene.time_scales, count)
+
+
+def _first(values: Any, count: int) -> Any:
+    return values if values is None else values[np.minimum(np.arange(count), len(values) - 1)]
+
+
+def _frames_held(body: Body, count: int) -> int:
+    return 1 if body.poses is None else min(len(body.poses), count)
+
+
+def _is_same(old: Any, new: Any, count: int) -> bool:
+    if old is None or new is None:
+        return old is new
+    if isinstance(old, Body) and _frames_held(old, count) != _frames_held(new, count):
+        return False
+    if is_dataclass(old):
+        for name in {each.name for each in fields(old)} - {"name"}:
+            a, b = getattr(old, name), getattr(new, name)
+            if name in _BY_FRAME:
+                a, b = _first(a, count), _first(b, count)
+            if not _is_same(a, b, count):
+                return False
+        return True
+    if np.asarray(old).dtype.kind == "f" and np.shape(old) == np.shape(new):
+        # Blender evaluates in float32, and not always to the same last bit.
+        return bool(np.allclose(old, new, rtol=3e-7, atol=1e-6))
+    return bool(np.array_equal(old, new))

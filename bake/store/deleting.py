@@ -1,0 +1,89 @@
+"""Deleting what Flotsam wrote in a bake's folder, and nothing else. None of it ever raises."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from ..cache import BAKE_NAME, LAYER_NAME, LAYERS
+from ..formats.files import patiently
+from .checkpoint import CHECKPOINT
+from .job import JOB
+from .users import USERS
+
+DISCARDED = "discarded"  # Marks a bake whose files could not all be deleted yet.
+_DRAFT = r"\.[0-9a-f]{8}\.part"
+_BAKE_FILE = f"({'|'.join(map(re.escape, (JOB, CHECKPOINT, LAYERS, USERS)))})"
+_FRAME_FILE = r"-?[0-9]+\.(ply|json)"
+
+
+def delete_files(bake: Path) -> None:
+    """Any other file stays, and so does its folder."""
+    if not _is_within(bake, bake.parent):
+        return
+    parts = _parts(bake)
+    frames = [path for part in parts for path in _files(part, f"{_FRAME_FILE}({_DRAFT})?")]
+    with suppress(OSError):
+        (bake / DISCARDED).open("xb").close()
+    if _unlink(frames + _files(bake, f"{_BAKE_FILE}({_DRAFT})?")):
+        _unlink([bake / DISCARDED])
+    _remove_if_empty([*parts, bake])
+
+
+def delete_layers(bake: Path, but: list[str]) -> None:
+    for part in _parts(bake):
+        if LAYER_NAME.fullmatch(part.name) and part.name not in but:
+            _unlink(_files(part, f"{_FRAME_FILE}({_DRAFT})?"))
+            _remove_if_empty([part])
+
+
+def delete_drafts(bake: Path) -> None:
+    """What a killed writer left half written."""
+    folders = [bake, *_parts(bake)] if _is_within(bake, bake.parent) else []
+    pattern = f"({_BAKE_FILE}|{_FRAME_FILE}){_DRAFT}"
+    _unlink([path for folder in folders for path in _files(folder, pattern)])
+
+
+def discarded(cache_dir: Path) -> list[Path]:
+    bakes = _files(cache_dir, BAKE_NAME.pattern)
+    return [bake for bake in bakes if os.path.isfile(bake / DISCARDED)]
+
+
+def _is_within(path: Path, folder: Path) -> bool:
+    """False for a symbolic link or a Windows junction, whose content may be anybody's."""
+    return Path(os.path.realpath(path)) == Path(os.path.realpath(folder), path.relative_to(folder))
+
+
+def _parts(bake: Path) -> list[Path]:
+    parts = _files(bake, f"frames|particles|{LAYER_NAME.pattern}")
+    return [part for part in parts if _is_within(part, bake.parent)]
+
+
+def _files(folder: Path, pattern: str) -> list[Path]:
+    try:
+        return [folder / name for name in os.listdir(folder) if re.fullmatch(pattern, name)]
+    except OSError:
+        return []
+
+
+def _unlink(paths: list[Path]) -> bool:
+    """Says whether all are gone. Those that are held open share one wait."""
+    left = set(paths)
+
+    def attempt() -> None:
+        for path in list(left):
+            with suppress(OSError):
+                path.unlink(missing_ok=True)
+                left.remove(path)
+        if left:
+            raise PermissionError
+
+    with suppress(PermissionError):
+        patiently(attempt)
+    return not left
+
+
+def _remove_if_empty(folders: list[Path]) -> None:
+    for folder in folders:
+        with suppress(OSError):
+            folder.rmdir()

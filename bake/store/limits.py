@@ -1,0 +1,90 @@
+"""What a bake will need, and whether the machine has it."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import psutil
+
+from ...solver.errors import FlotsamError
+from ...solver.geometry.mesh import area_vectors, transform
+from ...solver.scene import Scene
+
+_MEMORY_A_PARTICLE, _MEMORY_A_SAMPLE = 650, 1000  # Bytes at the peak, with meshing.
+_SAMPLES_A_SQUARE_SPACING = 5
+_POINTS_A_PARTICLE = 2  # Of whitewater, on an average frame of rough water.
+_DISK_A_PARTICLE, _DISK_A_VERTEX = 32, 28 + 2 * 13
+# A surface has about this many square spacings for each particle to the power 2/3.
+_SURFACE_AREA = 20
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+class Needs(NamedTuple):
+    particles: int
+    samples: int  # on the solids
+    memory: float  # bytes
+    disk: float
+
+
+def needs_of(scene: Scene, spacing: float, frames: int) -> Needs:
+    return _needs(scene, _solid_area(scene), spacing, frames)
+
+
+def check_room(scene: Scene, cache_dir: Path, stored: int = 0) -> None:
+    """Refuse a scene that this machine cannot hold, with `stored` frames on its disk already."""
+    frames = len(scene.settings.frames) - stored
+    existing = next(each for each in (cache_dir, *cache_dir.parents) if os.path.exists(each))
+    memory, disk, area = installed_memory(), shutil.disk_usage(existing).free, _solid_area(scene)
+    spacings = (scene.spacing * 1.1 ** np.arange(200)).tolist()
+    sizes = [_needs(scene, area, spacing, frames) for spacing in spacings]
+    fitting = [k for k, each in enumerate(sizes) if each.memory <= memory and each.disk <= disk]
+    if 0 in fitting:
+        return
+    needs, name = sizes[0], scene.tank.name
+    short = f'{in_bytes(needs.disk)} in "{cache_dir}", which has {in_bytes(disk)} free'
+    if needs.memory > memory:
+        short = f"{in_bytes(needs.memory)} of memory, and there is {in_bytes(memory)}"
+    cure = f"raise its spacing to {1.05 * spacings[fitting[0]]:.2g} m" if fitting else "make room"
+    counts = f"{needs.particles:,} particles and {needs.samples:,} boundary samples"
+    raise FlotsamError(f'Domain "{name}" has {counts}, which need {short}; {cure}', name)
+
+
+def in_bytes(count: float) -> str:
+    if count >= 1e9:
+        return f"{count / 1e9:,.1f} GB"
+    return f"{max(float(f'{count / 1e6:.2g}'), 1):g} MB"
+
+
+def _needs(scene: Scene, solid_area: float, spacing: float, frames: int) -> Needs:
+    settings, particles = scene.settings, scene.most_volume / spacing**3
+    samples = _SAMPLES_A_SQUARE_SPACING * solid_area / spacing**2
+    vertices = _SURFACE_AREA * settings.surface_detail**2 * particles ** (2 / 3)
+    frame = _DISK_A_PARTICLE * particles + settings.use_surface * _DISK_A_VERTEX * vertices
+    if settings.use_whitewater:
+        points = min(
+            _POINTS_A_PARTICLE * settings.whitewater_amount * particles, settings.whitewater_cap
+        )
+        frame += _DISK_A_PARTICLE * points
+    memory = _MEMORY_A_PARTICLE * particles + _MEMORY_A_SAMPLE * samples
+    return Needs(round(particles), round(samples), memory, frames * frame)
+
+
+def _solid_area(scene: Scene) -> float:
+    """Of the bodies, and of the obstacles as far as they lie in the tank."""
+    area, half = sum(body.mesh.area for body in scene.bodies), scene.tank.size / 2
+    for obstacle in scene.obstacles:
+        corners = transform(np.linalg.inv(scene.tank.pose), obstacle.mesh.corners).clip(-half, half)
+        inside = np.linalg.norm(area_vectors(corners), axis=1).sum()
+        area += obstacle.mesh.area if obstacle.strides.any() else inside
+    return float(area)
+
+
+def installed_memory() -> int:
+    """Bytes. psutil knows nothing of a container's limit."""
+    installed = psutil.virtual_memory().total
+    with suppress(OSError, ValueError):
+        return min(installed, int(_CONTAINER_LIMIT.read_bytes()))
+    return installed

@@ -1,0 +1,101 @@
+"""Which .blend files play a bake. They say so in its folder, and are asked before it is deleted."""
+
+import os
+import platform
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+
+from ...solver.errors import FlotsamError
+from ..formats.files import read_json, write_json
+
+USERS = "users.json"
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"  # How a compressed .blend starts.
+_BLOCK = 1 << 24
+
+
+class Note(NamedTuple):
+    domain: str  # its name at the time
+    host: str = ""
+    process: int = 0  # the Blender that had the file open
+
+
+def notes(bake: Path) -> dict[Path, Note]:
+    """By the .blend's real path."""
+    try:
+        stored = read_json(bake / USERS)
+        return {real(bake / file): _revived(note) for file, note in stored.items()}
+    except FileNotFoundError:
+        return {}
+    except ValueError:
+        raise FlotsamError(
+            f'"{bake / USERS}" is damaged, and other files may play this bake; '
+            "delete that file if none does"
+        ) from None
+
+
+def note_use(bake: Path, blend: Path, domain: str | None) -> None:
+    """Write that a file plays a bake with a domain, or no longer does."""
+    # A cache that cannot be written is safe, and so is one whose notes cannot be read.
+    with suppress(OSError, FlotsamError):
+        noted = notes(bake)
+        earlier = noted.pop(real(blend), None)
+        if domain is not None:
+            noted[real(blend)] = Note(domain, platform.node(), os.getpid())
+        if noted.get(real(blend)) != earlier:
+            write_json(bake / USERS, {_relative(file, bake): note for file, note in noted.items()})
+
+
+def players(bake: Path, but: Path | None = None) -> list[Path]:
+    """The noted files that name the bake as they are saved, or are open in another Blender."""
+    return [
+        file
+        for file, note in notes(bake).items()
+        if file != but and os.path.isfile(file) and (_is_open(note) or _names(file, bake.name))
+    ]
+
+
+def real(path: str | Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _revived(stored: Any) -> Note:
+    match stored:
+        case str(domain):  # Format 1.
+            return Note(domain)
+        case [str(domain), str(host), int(process)] if 0 <= process < 2**31:
+            return Note(domain, host, process)
+    raise ValueError(stored)
+
+
+def _is_open(note: Note) -> bool:
+    is_another = note.host == platform.node() and note.process not in (0, os.getpid())
+    return is_another and psutil.pid_exists(note.process)
+
+
+def _names(blend: Path, bake: str) -> bool:
+    """Whatever plays a bake has its name as plain text. A file that cannot be read may have."""
+    import zstandard
+
+    word, tail = bake.encode(), b""
+    try:
+        with blend.open("rb") as file:
+            stream: Any = file
+            if file.peek().startswith(_ZSTANDARD):
+                stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+            while block := stream.read(_BLOCK):
+                if word in tail + block:
+                    return True
+                tail = block[-len(word) :]
+    except (OSError, zstandard.ZstdError):
+        return True
+    return False
+
+
+def _relative(file: Path, bake: Path) -> str:
+    """A relative path follows a project that is moved."""
+    if file.drive != real(bake).drive:
+        return str(file)
+    return Path(os.path.relpath(file, real(bake))).as_posix()

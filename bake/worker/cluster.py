@@ -1,0 +1,123 @@
+"""Spreading a bake's meshing, or a sweep's variants, over Dask workers that share its storage."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from ...solver.errors import FlotsamError
+from ..cache import Cache
+from ..formats.files import unwritable
+from ..store.bakes import latest_bake, rewrite_job, submit
+from ..store.changes import restyled
+from ..store.job import layer_names, load_job
+from ..store.locking import writing_to
+from .headless import bake_job
+
+Values = dict[str, Any]  # Settings by name.
+
+_BATCH = 4  # Frames in a task, for which the solids are prepared once.
+_ONE_AT_A_TIME = threading.Lock()  # A task uses all the cores that its worker has.
+
+
+def mesh(cache_dir: Path, values: Values, scheduler: str | None, workers: int | None) -> bool:
+    """Make the layers that a bake's frames lack. Says whether they are others than before."""
+    if not (cache := Cache(cache_dir)).frames:
+        raise FlotsamError(f'"{cache_dir}" holds no frames; bake the job there first')
+    with writing_to(cache_dir):
+        baked, earlier = load_job(cache.folder), cache.layers
+        scene = restyled(baked, replace(replace(baked.settings, use_surface=True), **values))
+        frames = cache.whole_frames(scene.settings.frames)
+        batches = {
+            "whitewater": [frames],  # Each frame of it needs the one before.
+            "surface": [frames[k : k + _BATCH] for k in range(0, len(frames), _BATCH)],
+        }
+        wanted = [kind for kind in batches if kind in layer_names(scene.settings)]
+        tasks = [(cache.folder, kind, batch) for kind in wanted for batch in batches[kind]]
+        with _client(scheduler, workers, len(tasks)) as client:
+            rewrite_job(cache.folder, scene)
+            _gather(client, _complete, tasks, "batch")
+    return cache.layers != earlier
+
+
+def sweep(
+    cache_dir: Path, ranges: dict[str, list[Any]], scheduler: str | None, workers: int | None
+) -> list[tuple[Values, Path, str]]:
+    """Bake a job with every combination of values. Returns each one's cache, and any error."""
+    base = load_job(latest_bake(cache_dir))
+    variants = [dict(zip(ranges, each, strict=True)) for each in product(*ranges.values())]
+    scenes = [replace(base, settings=replace(base.settings, **each)) for each in variants]
+    names = (",".join(f"{name}={value}" for name, value in each.items()) for each in variants)
+    folders = [cache_dir / "sweep" / name for name in names]
+    with _client(scheduler, workers, len(folders)) as client:
+        for folder, scene in zip(folders, scenes, strict=True):
+            with writing_to(folder):
+                submit(folder, scene)
+        errors = _gather(client, _bake, [(folder,) for folder in folders], "variant")
+    return list(zip(variants, folders, errors, strict=True))
+
+
+def _complete(folder: Path, kind: str, frames: range) -> None:
+    from .writer import FrameWriter  # Only a worker is to load Numba.
+
+    with _ONE_AT_A_TIME:
+        try:
+            writer = FrameWriter(folder)
+            for frame in frames:
+                writer.complete(frame, kind)
+        except OSError as error:
+            raise unwritable(folder.parent, error) from None
+
+
+def _bake(cache_dir: Path) -> str:
+    try:
+        with _ONE_AT_A_TIME:
+            bake_job(cache_dir)
+    except FlotsamError as error:
+        return str(error)
+    return ""
+
+
+@contextmanager
+def _client(scheduler: str | None, workers: int | None, tasks: int) -> Iterator[Any]:
+    try:
+        from distributed import Client, LocalCluster
+    except ImportError:
+        cure = 'install Flotsam with its extra, as pip install ".[cluster]"'
+        raise FlotsamError(f"This needs Dask; {cure}") from None
+    with ExitStack() as opened:
+        cores = os.cpu_count() or 1
+        count = workers or min(cores, tasks)
+        threads = {"NUMBA_NUM_THREADS": str(max(cores // count, 1))}
+        local = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0, "env": threads}
+        address = scheduler or opened.enter_context(
+            LocalCluster(n_workers=count, threads_per_worker=1, **local)
+        )
+        try:
+            client = opened.enter_context(Client(address, timeout=15))
+        except (OSError, ValueError):
+            raise FlotsamError(
+                f'No scheduler answers at "{scheduler}"; check the address'
+            ) from None
+        yield client
+
+
+def _gather(
+    client: Any, task: Callable[..., Any], calls: Sequence[tuple[Any, ...]], unit: str
+) -> list[Any]:
+    """Dask hands a dead worker's task to another, which goes on from what is on the disk."""
+    from distributed import KilledWorker, as_completed
+
+    futures = [client.submit(task, *arguments, pure=False) for arguments in calls]
+    try:
+        for future in tqdm(as_completed(futures), total=len(futures), unit=unit):
+            future.result()
+    except KilledWorker:
+        raise FlotsamError("A task killed every worker it ran on; give them more memory") from None
+    return [future.result() for future in futures]

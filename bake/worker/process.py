@@ -1,0 +1,106 @@
+"""The process that bakes. It reports by appending lines of JSON to a file."""
+
+import gc
+import json
+import os
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+from numba.core import event
+
+from ...solver.errors import FlotsamError
+from ..formats.files import patiently, unwritable
+from ..store.bakes import publish_bake
+from ..store.deleting import delete_drafts
+from .resuming import FrameSource
+from .run import PARENT
+from .warm_up import Understudy, rehearse
+from .writer import FrameWriter
+
+_WATCH_SECONDS = 0.1
+
+
+class Reporter(event.Listener):
+    """Also hears Numba compile, so that the wait has a name and stays out of the time left."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._compiling, self._stage = path, 0, ""
+        self._started = self._paused = time.perf_counter()
+
+    def say(self, **news: Any) -> None:
+        with patiently(lambda: self._path.open("a", encoding="utf-8")) as file:
+            print(json.dumps(news), file=file)
+
+    def finished(self, frame: int) -> None:
+        now = time.perf_counter()
+        self.say(frame=frame, seconds=now - self._started, stage="Baking")
+        self._started, self._stage = now, "Baking"
+
+    def found_whole(self, frame: int) -> None:
+        self.say(frame=frame)
+        self._started = time.perf_counter()
+
+    def on_start(self, _: event.Event) -> None:
+        if not self._compiling:
+            self._paused = time.perf_counter()
+        self._compiling += 1
+        if self._stage != "Compiling":
+            self._stage = "Compiling"
+            self.say(stage=self._stage)
+
+    def on_end(self, _: event.Event) -> None:
+        self._compiling -= 1
+        if not self._compiling:
+            self._started += time.perf_counter() - self._paused
+
+
+def bake(folder: Path, count: int, reporter: Reporter) -> None:
+    """Complete the first `count` frames, and do nothing again that is there and whole."""
+    delete_drafts(folder)
+    writer = FrameWriter(folder)
+    wanted, source = writer.scene.settings.frames[:count], FrameSource(writer)
+    for number in wanted:
+        if not writer.cache.whole_frames(range(number, number + 1)):
+            source.write(number)
+            if number != wanted.start:  # The first frame is no proof that a bake works.
+                publish_bake(folder)
+        elif not writer.complete(number):
+            reporter.found_whole(number)
+            continue
+        reporter.finished(number)
+    publish_bake(folder)
+
+
+def main(folder: Path, count: int, reports: Path) -> int:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    gc.freeze()  # Or compiling goes through all of Numba's objects again and again.
+    if not count:
+        rehearse(folder)
+        return 0
+    reporter = Reporter(reports)
+    event.register("numba:compile", reporter)
+    event.register("numba:compile", Understudy())
+    try:
+        bake(folder, count, reporter)
+    except FlotsamError as error:
+        reporter.say(error=str(error))
+    except OSError as error:
+        reporter.say(error=str(unwritable(folder.parent, error)))
+    except MemoryError:
+        reporter.say(error="The bake ran out of memory; raise the spacing, or close other programs")
+    else:
+        return 0
+    return 1
+
+
+def _end_with_parent() -> None:
+    """It polls: on Windows, a thread that waits on a pipe blocks the loading of some DLLs."""
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(int(os.environ[PARENT]))
+        while parent.is_running() and (psutil.WINDOWS or parent.status() != psutil.STATUS_ZOMBIE):
+            time.sleep(_WATCH_SECONDS)
+    os._exit(1)

@@ -1,0 +1,52 @@
+"""Simulating the frames that a bake lacks, so that they fit the ones that it has."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from ...solver.simulation import Simulation
+from ..store.bakes import frames_reached
+from ..store.checkpoint import load_checkpoint, save_checkpoint
+from .writer import FrameWriter
+
+
+class FrameSource:
+    """Asked for frames in rising order, each of which follows a whole one or is the first."""
+
+    def __init__(self, writer: FrameWriter) -> None:
+        self._writer, self._first = writer, writer.scene.settings.frame_start
+        self._stored = range(self._first, self._first + frames_reached(writer.cache, writer.scene))
+        self._simulation: Simulation | None = None
+        self._saved = self._first - 1  # the checkpoint's frame
+
+    def write(self, number: int) -> None:
+        simulation = self._simulation
+        if not simulation or simulation.number != number - 1:
+            simulation = self._simulation = self._just_before(number)
+        if simulation.number < number:
+            simulation.advance()
+        self._writer.write(simulation.frame(), is_mending=number in self._stored)
+        if number >= self._saved:
+            save_checkpoint(simulation.state(), self._writer.cache.folder)
+
+    def _just_before(self, number: int) -> Simulation:
+        writer = self._writer
+        simulation = self._restored(number) or self._simulation or Simulation(writer.scene)
+        while simulation.number < number - 1:
+            simulation.advance()
+        if number > self._first:
+            stored, own = writer.stored(number - 1), simulation.frame()
+            # Another version or processor takes another course, and the liquid would jump.
+            if not np.array_equal(stored.position, own.position):
+                simulation.adopt(stored, writer.moves(max(number - 2, self._first)))
+        return simulation
+
+    def _restored(self, number: int) -> Simulation | None:
+        """From the checkpoint, if that is the shortest way to the frame."""
+        state = load_checkpoint(self._writer.cache.folder)
+        if state and int(state["frame"]) in self._stored:
+            self._saved = int(state["frame"])
+            if (self._simulation.number if self._simulation else -np.inf) < self._saved < number:
+                with suppress(KeyError, ValueError, IndexError):  # Its arrays do not fit the job.
+                    return Simulation(self._writer.scene, state)
+        return None

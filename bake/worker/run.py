@@ -1,0 +1,124 @@
+"""Starting a worker and following it, without ever waiting on it."""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+
+from ...solver.errors import FlotsamError
+from ..cache import Cache
+from ..formats.files import opened
+
+POLL_SECONDS = 0.1
+PARENT = "FLOTSAM_PARENT"  # The variable that names the process which a worker ends with.
+_FRAMES_TIMED = 12
+_WORKER_SETTINGS = {
+    "OPENBLAS_NUM_THREADS": "1",  # The solver leaves BLAS nothing to share out.
+    # For glibc: huge arrays stay out of the heap, which they would leave full of holes, and a
+    # step's other scratch is kept for the next step.
+    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+}
+
+
+class Run:
+    """A worker that completes some frames of a bake. The caller holds the cache's lock."""
+
+    def __init__(self, folder: Path, wanted: range, kernel_dir: Path | None = None) -> None:
+        self.folder, self.wanted, self.stage = folder, wanted, "Preparing"
+        cache = Cache(folder.parent, folder.name)
+        # Those that are ready. The worker goes through their checksums.
+        self.frames = cache.whole_frames(wanted, *cache.layers.values(), by_length=True)
+        self._durations: deque[float] = deque(maxlen=_FRAMES_TIMED)
+        self._error: str | None = None
+        self._scratch = Path(tempfile.mkdtemp(prefix="flotsam-"))
+        self._log, self._reports = self._scratch / "worker.log", self._scratch / "reports.jsonl"
+        self._reports.touch()
+        self._read = 0
+        self.worker = self._start(kernel_dir)
+
+    @property
+    def done(self) -> int:
+        return len(self.frames)
+
+    @property
+    def share(self) -> float:
+        return self.done / len(self.wanted)
+
+    @property
+    def seconds_left(self) -> float | None:
+        left = len(self.wanted) - self.done
+        return left * statistics.fmean(self._durations) if self._durations else None
+
+    def poll(self) -> bool:
+        """Take in the worker's news, and say whether it still runs. Raises if it failed."""
+        status = self.worker.poll()
+        self._hear()
+        if status is None:
+            return True
+        crashed = status != 0 and not self._error
+        self._close(keep_log=crashed)
+        if crashed:
+            raise FlotsamError(
+                f'The solver crashed or was killed; see its log, "{self._log}", and resume'
+            )
+        if self._error:
+            raise FlotsamError(self._error)
+        return False
+
+    def wait(self, on_progress: Callable[["Run"], None] = lambda _: None) -> None:
+        try:
+            while self.poll():
+                on_progress(self)
+                time.sleep(POLL_SECONDS)
+            on_progress(self)
+        finally:
+            self.stop()
+
+    def stop(self) -> None:
+        """End the worker, and keep the frames that are ready."""
+        if self.worker.returncode is None:
+            self.worker.kill()
+            self.worker.wait()
+            self._hear()
+            self._close(keep_log=False)
+
+    def _start(self, kernel_dir: Path | None) -> subprocess.Popen[bytes]:
+        settings = _WORKER_SETTINGS | ({"NUMBA_CACHE_DIR": str(kernel_dir)} if kernel_dir else {})
+        paths = (Path(__file__).with_name("launch.py"), self.folder, self._reports, *sys.path)
+        script, *arguments = (os.path.abspath(str(each)) for each in paths)
+        with self._log.open("wb") as log:
+            return subprocess.Popen(
+                [sys.executable, "-I", script, str(len(self.wanted)), *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=settings | dict(os.environ) | {PARENT: str(os.getpid())},
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                start_new_session=True,  # Ctrl-C is for the parent, which then stops it.
+            )
+
+    def _hear(self) -> None:
+        with opened(self._reports) as file:
+            file.seek(self._read)
+            *lines, _unfinished = file.read().split(b"\n")
+        for line in lines:
+            self._read += len(line) + 1
+            news = json.loads(line)
+            self.stage = news.get("stage", self.stage)
+            self._error = news.get("error", self._error)
+            if "frame" in news and news["frame"] not in self.frames:
+                self.frames = range(self.wanted.start, news["frame"] + 1)
+            if "seconds" in news:
+                self._durations.append(news["seconds"])
+
+    def _close(self, keep_log: bool) -> None:
+        if not keep_log:
+            shutil.rmtree(self._scratch, ignore_errors=True)

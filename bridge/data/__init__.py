@@ -1,0 +1,1 @@
+"""Reading Blender's objects, meshes, structs and motion, for all the other folders."""

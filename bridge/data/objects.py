@@ -1,0 +1,129 @@
+"""Finding the objects that take part, and making Blender evaluate them."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import bpy
+from bpy_extras import anim_utils
+
+from ...solver.errors import FlotsamError, Problem
+
+# Blender's stubs know nothing of `Object.flotsam`, and make every pointer optional.
+Object = Any
+Context = Any
+
+
+def with_role(context: Context, *roles: str) -> list[Object]:
+    """By name, so that the order of creation cannot change a bake."""
+    found = (obj for obj in context.view_layer.objects if obj and obj.flotsam.role in roles)
+    return sorted(found, key=lambda obj: obj.name_full)
+
+
+def find_domain(context: Context) -> Object:
+    """The active domain, or the scene's only one."""
+    context.view_layer.update()
+    domains, active = with_role(context, "DOMAIN"), context.view_layer.objects.active
+    if active in domains:
+        return active
+    if not domains:
+        raise FlotsamError(
+            f'Scene "{context.scene.name}" has no domain; '
+            "give a box the Domain role, in the Physics tab's Flotsam panel"
+        )
+    if len(domains) > 1:
+        names = " and ".join(f'"{each.name}"' for each in domains)
+        raise FlotsamError(f"{names} are all domains; make one the active object")
+    return domains[0]
+
+
+def by_uid(uid: int) -> Object | None:
+    """A reference to an object dies at an undo. Its `session_uid` lasts, also through renaming."""
+    return next((obj for obj in bpy.data.objects if obj.session_uid == uid), None)
+
+
+def lineage(obj: Object) -> Iterator[Object]:
+    """An object and its ancestors."""
+    while obj:
+        yield obj
+        obj = obj.parent
+
+
+def warning(obj: Object, text: str) -> Problem:
+    return Problem(obj.name_full, f'"{obj.name_full}" {text}', is_fatal=False)
+
+
+def require_editable(obj: Object, role: str) -> None:
+    """Refuse an object on which a bake would not be saved, or could not be freed."""
+    override, name = obj.override_library, obj.name_full
+    if not obj.is_editable:
+        raise FlotsamError(f'{role} "{name}" is linked; make it local, or override it', name)
+    if override and override.reference.flotsam.original.bake:
+        cure = "free it there, or make it local"
+        raise FlotsamError(f'{role} "{name}" is baked in its library; {cure}', name)
+
+
+def owner_of(obj: Object, path: str) -> tuple[Any, str]:
+    """The struct that a data path ends in, or None if it is gone, and the property's name."""
+    above, _, name = path.rpartition(".")
+    try:
+        return (obj.path_resolve(above) if above else obj), name
+    except ValueError:
+        return None, name
+
+
+def link_beside(obj: Object, neighbour: Object) -> None:
+    """Into a local collection that a scene shows, which the rigid body world's own is not."""
+    roots = [scene.collection for scene in neighbour.users_scene]
+    shown = [each for root in roots for each in (root, *root.children_recursive)]
+    local = (each for each in neighbour.users_collection if each.is_editable and each in shown)
+    next((each for each in local if not each.override_library), roots[0]).objects.link(obj)
+
+
+def channels_of(animation: Any) -> Any:
+    """What holds the curves of some animation data's action, if it has any."""
+    if not (animation and animation.action and animation.action_slot):
+        return None
+    return anim_utils.action_get_channelbag_for_slot(animation.action, animation.action_slot)
+
+
+def metres_per_unit(context: Context) -> float:
+    units = context.scene.unit_settings
+    return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.6g}")
+
+
+@contextmanager
+def temporarily(owners: Iterable[Any], name: str, value: Any) -> Iterator[None]:
+    with ExitStack() as undo:
+        for owner in owners:
+            if getattr(owner, name) != value:
+                undo.callback(setattr, owner, name, getattr(owner, name))
+                setattr(owner, name, value)
+        yield
+
+
+@contextmanager
+def revealed(context: Context, objects: list[Object]) -> Iterator[None]:
+    """Blender evaluates neither the modifiers nor the motion of what is disabled in viewports."""
+    holders = [
+        collection
+        for collection in context.scene.collection.children_recursive
+        if collection.hide_viewport and any(obj.name in collection.all_objects for obj in objects)
+    ]
+    with temporarily([*objects, *holders], "hide_viewport", False), ExitStack() as undo:
+        for obj in objects:
+            obj.update_from_editmode()
+            if obj.hide_get():
+                undo.callback(obj.hide_set, True)
+                obj.hide_set(False)
+        yield
+
+
+@contextmanager
+def frame_kept(context: Context) -> Iterator[None]:
+    scene = context.scene
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    try:
+        yield
+    finally:
+        scene.frame_set(frame, subframe=subframe)

@@ -1,0 +1,1 @@
+"""What shows the liquid: the playback objects, their Geometry Nodes and their materials."""

@@ -1,0 +1,94 @@
+"""The materials that a bake's objects start with."""
+
+from typing import Any, NamedTuple
+
+import bpy
+
+from ..data.objects import metres_per_unit
+from .nodes import Graph
+
+_SHADES = ((0.0, (0.01, 0.08, 0.5, 1)), (0.45, (0.05, 0.55, 0.9, 1)), (1.0, (1, 1, 1, 1)))
+
+
+class Look(NamedTuple):
+    number: int  # Stored in .blend files: never change or reuse one.
+    color: tuple[float, float, float]
+    roughness: float
+    ior: float
+    absorption: float = 0.0  # over the liquid's own size, if it is clear
+    scattering: float = 0.0  # how far light spreads in it, in that size
+    least_size: float = 0.0  # m; less liquid than this is paler, as a glass of water is
+
+
+LOOKS = {
+    "WATER": Look(0, (0.1, 0.62, 0.8), 0.0, 1.333, absorption=2.0, least_size=0.5),
+    "MILK": Look(1, (0.93, 0.91, 0.86), 0.15, 1.35, scattering=0.03),
+    "OIL": Look(2, (0.9, 0.78, 0.08), 0.0, 1.47, absorption=4.0),
+    "HONEY": Look(3, (0.95, 0.55, 0.03), 0.02, 1.49, absorption=9.0),
+    "CHOCOLATE": Look(4, (0.06, 0.02, 0.008), 0.22, 1.45),
+}
+KINDS = (*LOOKS, "particles", "whitewater")
+
+
+def new_material(name: str) -> tuple[Any, Graph, Any]:
+    """A material, its graph, and its Principled BSDF."""
+    material: Any = bpy.data.materials.new(name)
+    if material.node_tree is None:  # Blender 4.5 starts without nodes.
+        material.use_nodes = True
+    shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
+    return material, Graph(material.node_tree), shader
+
+
+def material_for(name: str, depth: float) -> Any:
+    """For one of the KINDS. Light crosses about `depth` of liquid."""
+    material, graph, shader = new_material(f"Flotsam {name.title()}")
+    if name == "particles":
+        material.diffuse_color = _SHADES[1][1]
+        color = graph.add("ShaderNodeAttribute", attribute_name="color")
+        graph.feed(shader.inputs["Base Color"], color)
+    elif name == "whitewater":
+        # A little glow stands for the light that scatters many times in foam.
+        glow = {"Emission Color": (1, 1, 1, 1), "Emission Strength": 0.25}
+        for socket, value in (glow | {"Base Color": (0.95, 0.97, 1, 1), "Roughness": 0.4}).items():
+            graph.feed(shader.inputs[socket], value)
+    else:
+        _build_liquid(material, graph, shader, LOOKS[name], depth)
+    graph.arrange()
+    return material
+
+
+def let_light_through(material: Any, graph: Graph, shader: Any) -> None:
+    """Lamps cannot be sampled through a refracting surface, so all under it would lie in shadow."""
+    material.use_raytrace_refraction = True
+    graph.feed(shader.inputs["Transmission Weight"], 1.0)
+    clear = graph.add("ShaderNodeBsdfTransparent", {"Color": (0.9, 0.9, 0.9, 1)})
+    is_shadow = graph.node("ShaderNodeLightPath").outputs["Is Shadow Ray"]
+    mixed = graph.add("ShaderNodeMixShader", {0: is_shadow, 1: shader.outputs[0], 2: clear})
+    graph.feed(material.node_tree.get_output_node("ALL").inputs["Surface"], mixed)
+
+
+def _build_liquid(material: Any, graph: Graph, shader: Any, look: Look, depth: float) -> None:
+    depth = max(depth, look.least_size / metres_per_unit(bpy.context))
+    color, output = (*look.color, 1), material.node_tree.get_output_node("ALL")
+    material.diffuse_color, material.roughness = color, 0.15
+    values: dict[str, Any] = {"Base Color": color, "Roughness": look.roughness, "IOR": look.ior}
+    if look.absorption:
+        values["Base Color"] = [0.8 + 0.2 * part for part in color]
+        let_light_through(material, graph, shader)
+        tint: dict[str | int, Any] = {"Color": color, "Density": look.absorption / depth}
+        graph.feed(output.inputs["Volume"], graph.add("ShaderNodeVolumeAbsorption", tint))
+    elif look.scattering:
+        values |= {"Subsurface Weight": 1.0, "Subsurface Scale": look.scattering * depth}
+        values["Subsurface Radius"] = (1.0, 0.8, 0.6)
+    for socket, value in values.items():
+        graph.feed(shader.inputs[socket], value)
+
+
+def shade(graph: Graph, share: Any) -> Any:
+    """From deep blue at 0 to white at 1."""
+    ramp = graph.node("ShaderNodeValToRGB", {0: share})
+    stops = ramp.color_ramp.elements
+    stops.new(_SHADES[1][0])
+    for stop, (_, color) in zip(stops, _SHADES, strict=True):
+        stop.color = color
+    return ramp.outputs[0]

@@ -1,0 +1,174 @@
+"""The objects that show a bake: its surface, its particles and its whitewater.
+
+One that the artist has worked on is never deleted. It stays, empty, for the next bake.
+"""
+
+import re
+from typing import Any
+
+import bpy
+
+from ...solver.errors import Problem
+from ..data.objects import Object, link_beside, warning
+from . import authorship, materials, players
+
+OUTPUTS = {f"{kind}_object": kind for kind in ("surface", "particles", "whitewater")}
+_MODIFIER = "Flotsam"
+_COLLECTION = "flotsam_collection"
+_DEPTH, _LAYER = "flotsam_depth", "flotsam_layer"  # The first marks an object as Flotsam's.
+
+
+def outputs(domain: Object) -> list[Object]:
+    return [obj for name in OUTPUTS if (obj := getattr(domain.flotsam.domain, name))]
+
+
+def played_layers(domain: Object) -> list[str]:
+    """The names of the folders that the objects read."""
+    return [obj[_LAYER] for obj in outputs(domain) if _LAYER in obj]
+
+
+def show_bake(domain: Object, source: players.Source) -> None:
+    """Point the objects at a bake. Those of an earlier bake keep what the artist gave them."""
+    settings, layers = domain.flotsam.domain, source.layers | {"particles": "particles"}
+    had_surface = bool(settings.surface_object and _LAYER in settings.surface_object)
+    for name, kind in OUTPUTS.items():
+        if kind not in layers:
+            _retire(domain, kind)
+            continue
+        obj = getattr(settings, name) or _add_output(domain, kind, source)
+        if not obj.users_collection:
+            link_beside(obj, domain)
+            obj[_COLLECTION] = obj.users_collection[0].name
+        obj[_LAYER] = layers[kind]
+        players.point_at(_own_player(obj, domain), kind, source, obj.active_material)
+    show_options(domain)
+    if had_surface != ("surface" in layers):
+        particles = settings.particles_object
+        particles.hide_viewport = particles.hide_render = not had_surface
+
+
+def show_look(domain: Object) -> None:
+    settings = domain.flotsam.domain
+    if (obj := settings.surface_object) and _DEPTH in obj and len(obj.material_slots) <= 1:
+        earlier = obj.active_material
+        if not (earlier and authorship.is_artists_material(earlier, obj[_DEPTH])):
+            obj.active_material = _new_material(settings.look, obj[_DEPTH])
+            _remove_if_unused([earlier])
+
+
+def show_options(domain: Object) -> None:
+    settings = domain.flotsam.domain
+    for tree in _playing(domain):
+        by_step = settings.particle_color == "STEP"
+        players.set_options(tree, by_step, settings.viewport_share, settings.bake_folder)
+
+
+def show_up_to(domain: Object, frame: int) -> None:
+    for tree in _playing(domain):
+        players.set_last_frame(tree, frame)
+
+
+def remove_outputs(domain: Object) -> list[Problem]:
+    """Returns a remark on each that stays."""
+    for kind in OUTPUTS.values():
+        _retire(domain, kind)
+    reason = "stays, empty until the next bake, because it holds work of yours"
+    return [warning(obj, reason) for obj in outputs(domain)]
+
+
+def _add_output(domain: Object, kind: str, source: players.Source) -> Object:
+    settings, name = domain.flotsam.domain, f"{domain.name} {kind.title()}"
+    name = getattr(settings, f"{kind}_name") or name
+    obj: Object = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    obj.data.vertices.add(1)
+    obj[_DEPTH] = depth = source.depth * source.units_per_metre
+    look = settings.look if kind == "surface" else kind
+    obj.data.materials.append(getattr(settings, f"{kind}_material") or _new_material(look, depth))
+    if kind != "surface":  # Points take a material from their object, never from its mesh.
+        slot = obj.material_slots[0]
+        slot.link, slot.material = "OBJECT", obj.data.materials[0]
+    setattr(settings, f"{kind}_object", obj)
+    for kept in ("material", "name"):
+        settings.property_unset(f"{kind}_{kept}")
+    return obj
+
+
+def _new_material(look: str, depth: float) -> Any:
+    material = materials.material_for(look, depth)
+    material[authorship.MADE_HERE] = True
+    return material
+
+
+def _retire(domain: Object, kind: str) -> None:
+    """A material or a name of the artist's waits on the domain, and needs no object to stay."""
+    settings = domain.flotsam.domain
+    if not (obj := getattr(settings, f"{kind}_object")):
+        return
+    tree = _player(obj)
+    if _holds_artists_work(obj, kind, domain):
+        obj.pop(_LAYER, None)
+        if tree:
+            players.silence(_own_player(obj, domain))
+        return
+    held = {obj.active_material, *obj.data.materials} - {None}
+    artists = {each for each in held if authorship.is_artists_material(each, obj[_DEPTH])}
+    if obj.active_material in artists:
+        setattr(settings, f"{kind}_material", obj.active_material)
+    if not re.search(rf" {kind.title()}(\.\d+)?$", obj.name):
+        setattr(settings, f"{kind}_name", obj.name)
+    setattr(settings, f"{kind}_object", None)
+    mesh = obj.data
+    bpy.data.objects.remove(obj)
+    _remove_if_unused([mesh, tree, *held - artists])
+
+
+def _holds_artists_work(obj: Object, kind: str, domain: Object) -> bool:
+    if _DEPTH not in obj or authorship.is_edited_object(obj, (_DEPTH, _LAYER, _COLLECTION)):
+        return True
+    homes = {obj.get(_COLLECTION), *(each.name for each in domain.users_collection)}
+    if any(each.name not in homes for each in obj.users_collection):
+        return True
+    users: Any = bpy.data.user_map(subset=[obj])[obj] - {domain}
+    for user in users:  # Such as a child, or a modifier that reads it. A duplicate domain is none.
+        is_domain = isinstance(user, bpy.types.Object) and obj in outputs(user)
+        if not (is_domain or isinstance(user, bpy.types.Collection | bpy.types.Scene)):
+            return True
+    tree = _player(obj)
+    return players.is_edited(tree, kind) if tree else bool(obj.modifiers)
+
+
+def _modifier(obj: Object) -> Any:
+    """Known by its nodes, because the artist may rename it."""
+    for each in obj.modifiers:
+        tree = each.node_group if each.type == "NODES" else None
+        # Format 1 emptied the tree of a layer that was off.
+        if tree and (players.is_player(tree) or (each.name == _MODIFIER and len(tree.nodes) == 1)):
+            return each
+    return None
+
+
+def _player(obj: Object) -> Any:
+    return modifier.node_group if (modifier := _modifier(obj)) else None
+
+
+def _playing(domain: Object) -> list[Any]:
+    return [tree for obj in outputs(domain) if _LAYER in obj and (tree := _player(obj))]
+
+
+def _own_player(obj: Object, domain: Object) -> Any:
+    """Made if there is none, and copied if another domain's object shares it."""
+    if not (modifier := _modifier(obj)):
+        modifier = obj.modifiers.new(_MODIFIER, "NODES")
+        modifier.node_group = bpy.data.node_groups.new(obj.name, "GeometryNodeTree")
+        obj.modifiers.move(len(obj.modifiers) - 1, 0)
+    tree, others = modifier.node_group, (each for each in bpy.data.objects if each != domain)
+    if tree.users > 1 and any(_player(o) == tree for d in others for o in outputs(d) if o != obj):
+        modifier.node_group = tree.copy()
+    return modifier.node_group
+
+
+def _remove_if_unused(blocks: list[Any]) -> None:
+    """In order, as one may be the last user of the next."""
+    for block in blocks:
+        if block and not block.users:
+            bpy.data.batch_remove([block])

@@ -1,0 +1,104 @@
+"""What only Blender's side can tell is wrong with a scene, or will not be simulated as it looks."""
+
+import math
+from collections.abc import Iterator
+
+import bpy
+
+from ...solver.errors import Problem
+from ..data.objects import (
+    Context,
+    Object,
+    channels_of,
+    lineage,
+    metres_per_unit,
+    warning,
+    with_role,
+)
+from ..data.recording import Path, may_move
+from . import bullet, forces
+from .members import carrier_of
+
+_EARTH = 9.81
+
+
+def before_playing(context: Context, domain: Object) -> list[Problem]:
+    found = (*_of_gravity(context, domain), *_of_fields(context), *_of_constraints(context))
+    return [*found, *_of_riders(context), *_of_instances(context)]
+
+
+def after_playing(domain: Object, paths: list[Path], domain_moves: bool) -> list[Problem]:
+    cure = "only an obstacle is followed as it deforms"
+    found = [
+        warning(
+            path.obj, f"changes its shape on frame {path.deforms_on}, but keeps its first; {cure}"
+        )
+        for path in paths
+        if path.deforms_on is not None and path.obj.flotsam.role != "OBSTACLE"
+    ]
+    found += [problem for path in paths for problem in _of_drivers(path.obj)]
+    if domain_moves:
+        found.append(warning(domain, "moves, but its tank stays; animate an obstacle inside it"))
+    return found
+
+
+def _of_drivers(obj: Object) -> Iterator[Problem]:
+    for each in lineage(obj):
+        blocks = (each, each.data, getattr(each.data, "shape_keys", None))
+        animations = filter(None, (getattr(block, "animation_data", None) for block in blocks))
+        curves = [curve for animation in animations for curve in animation.drivers]
+        if not all(curve.mute or curve.driver.is_valid for curve in curves):
+            name, cure = each.name_full, "mend it, or allow this file's scripts to run"
+            message = f'"{name}" has a driver that fails, and so moves nothing; {cure}'
+            yield Problem(name, message, is_fatal=bpy.app.autoexec_fail)
+
+
+def _of_gravity(context: Context, domain: Object) -> Iterator[Problem]:
+    scene, metres = context.scene, metres_per_unit(context)
+    gravity = math.hypot(*scene.gravity) * metres * scene.use_gravity
+    if metres != 1 and gravity and not 0.5 < gravity / _EARTH < 2:
+        cure = f"for Earth's, set it to -{_EARTH} m/s² in the Scene tab"
+        yield warning(domain, f"has a gravity of {gravity:.3g} m/s² at this unit scale; {cure}")
+    channels = channels_of(scene.animation_data)
+    if channels and any(curve.data_path.endswith("gravity") for curve in channels.fcurves):
+        yield warning(domain, "keeps the gravity of its first frame; animate a Wind field instead")
+
+
+def _of_fields(context: Context) -> Iterator[Problem]:
+    cure = "use Force, Wind, Vortex, Turbulence or Drag, as a point, a line or a plane"
+    for obj in forces.force_fields(context):
+        if not forces.is_supported(obj):
+            yield warning(obj, f"is a field that does not act on the liquid; {cure}")
+
+
+def _of_constraints(context: Context) -> Iterator[Problem]:
+    for holder in bullet.constraint_holders(context):
+        constraint = holder.rigid_body_constraint
+        ends = [end for end in (constraint.object1, constraint.object2) if end]
+        if any(end.flotsam.role == "BODY" for end in ends):
+            if constraint.use_breaking:
+                yield warning(holder, "will not break; use a release frame to let a body go")
+            for end in ends:
+                is_passive = end.rigid_body and end.rigid_body.type == "PASSIVE"
+                stays = not may_move(end) or (is_passive and not end.animation_data)
+                if end.flotsam.role == "NONE" and not stays:
+                    yield warning(end, "holds a body, but counts as still; give it a role")
+
+
+def _of_riders(context: Context) -> Iterator[Problem]:
+    for obj in with_role(context, "INFLOW", "OUTFLOW") + forces.force_fields(context):
+        if body := carrier_of(obj):
+            cure = "clear its parent, or make the parent an obstacle"
+            yield warning(obj, f'will not follow the body "{body.name}"; {cure}')
+    for obj in with_role(context, "INFLOW", "OUTFLOW", "OBSTACLE"):
+        for target in (getattr(each, "target", None) for each in obj.constraints if each.enabled):
+            if target and target.flotsam.role == "BODY":
+                cure = "a constraint sees the body as it was before the bake"
+                yield warning(obj, f'will not follow the body "{target.name}"; {cure}')
+
+
+def _of_instances(context: Context) -> Iterator[Problem]:
+    for obj in with_role(context, "NONE"):
+        inside = obj.instance_collection.all_objects if obj.instance_collection else ()
+        if any(each.flotsam.role != "NONE" for each in inside):
+            yield warning(obj, "is an instance, and takes no role from its source; give it its own")

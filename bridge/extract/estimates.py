@@ -1,0 +1,59 @@
+"""The size of a bake, quickly enough for a panel to ask at every redraw."""
+
+from typing import Any, NamedTuple
+
+from ...bake.store.limits import needs_of
+from ...solver.errors import FlotsamError
+from ..data.meshes import world_mesh
+from ..data.objects import Context, Object, metres_per_unit, with_role
+from ..settings.properties import SETTINGS
+from .extraction import open_inflow, outline_scene
+
+
+class Estimate(NamedTuple):
+    spacing: float  # m
+    particles: int
+    disk: float  # bytes
+    wavelength: float  # m; 0 without a wave maker
+
+
+_latest: dict[Any, Estimate | str] = {}
+
+
+def estimate(context: Context, domain: Object) -> Estimate | str:
+    """The size, or the sentence that a bake would be refused with."""
+    scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
+    objects = with_role(context, "DOMAIN", "LIQUID", "INFLOW")
+    setting = (*scene.gravity, scene.use_gravity, scene.render.fps, metres_per_unit(context))
+    key = (
+        domain.session_uid,
+        setting,
+        *(_fingerprint(obj.evaluated_get(depsgraph)) for obj in objects),
+    )
+    if key not in _latest:
+        _latest.clear()
+        try:
+            outline = outline_scene(context, domain)
+            needs = needs_of(outline, outline.spacing, len(outline.settings.frames))
+            wavelength = outline.waves.length if outline.waves else 0
+            _latest[key] = Estimate(outline.spacing, needs.particles, needs.disk, wavelength)
+        except FlotsamError as error:
+            return str(error)
+    return _latest[key]
+
+
+def litres_a_second(context: Context, obj: Object) -> float:
+    """Through an inflow, when it is open."""
+    metres = metres_per_unit(context)
+    mesh = world_mesh(obj, context.evaluated_depsgraph_get(), metres)
+    if not mesh.area > 0:
+        return 0.0
+    inflow = open_inflow(obj, mesh, metres)
+    return 1000 * inflow.aperture.area * float(inflow.speeds[0])
+
+
+def _fingerprint(obj: Object) -> tuple[Any, ...]:
+    role, rows = obj.flotsam.role, (tuple(row) for row in (*obj.matrix_world, *obj.bound_box))
+    group = getattr(obj.flotsam, role.lower())
+    settings = (str(getattr(group, name)) for name in SETTINGS[role].declarations())
+    return (obj.name, role, len(getattr(obj.data, "vertices", ())), *rows, *settings)

@@ -1,0 +1,180 @@
+"""Checksums of what a bake depends on, so that the panel can say when that has changed.
+
+They are taken from what the artist edits, without playing a frame. So they leave out the present
+value of whatever is animated, all that a bake added, and names. Check and Resume compare the
+scenes themselves too.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...solver.settings import DomainSettings
+from ..data.objects import Context, Object, with_role
+from ..data.structs import node_setting_names
+from ..keys.baked_keys import column
+from ..keys.guides import guiding
+from ..keys.rest_poses import rest_pose
+from ..settings.properties import SETTINGS
+from . import bullet, forces
+from .block_reader import UNFOLLOWED, BlockReader, checksum, path_of
+from .members import PART_ROLES
+
+Stamps = list[tuple[str, int]]  # Each has the name of a setting or an object.
+
+_TRANSFORM = (
+    *("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale"),
+    "rotation_mode",
+)
+_PLACING = (
+    *_TRANSFORM,
+    *("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"),
+    *("parent", "parent_type", "parent_bone", "parent_vertices", "matrix_parent_inverse"),
+    *("data", "instance_type", "instance_collection", "instance_faces_scale"),
+    *("use_instance_faces_scale", "use_instance_vertices_rotation", "show_only_shape_key"),
+)
+_OF_A_BONE = ("matrix_local", "length", "use_deform", "use_inherit_rotation", "inherit_scale")
+_OF_BULLET = ("enabled", "time_scale", "substeps_per_frame", "solver_iterations")
+_ATTRIBUTES = {
+    "FLOAT": ("value", 1, np.float32),
+    "INT": ("value", 1, np.int32),
+    "BOOLEAN": ("value", 1, np.bool_),
+    "FLOAT2": ("vector", 2, np.float32),
+    "FLOAT_VECTOR": ("vector", 3, np.float32),
+    "FLOAT_COLOR": ("color", 4, np.float32),
+    "BYTE_COLOR": ("color", 4, np.float32),
+}
+
+
+def stamps_of(context: Context, domain: Object) -> Stamps:
+    scene, declared = context.scene, DomainSettings.declarations()
+    solved = [name for name, (_, each) in declared.items() if each.stage == "solve"]
+    own, render, world = BlockReader(domain, _alone), scene.render, scene.rigidbody_world
+    settings: dict[str, Any] = {
+        declared[name][1].label: list(own.values(domain.flotsam.domain, [name]))
+        for name in solved
+        if name != "frame_end"
+    }
+    of_scene, units = BlockReader(scene, _alone), scene.unit_settings
+    settings["Gravity"] = (
+        *of_scene.values(scene, ["gravity", "use_gravity"]),
+        *of_scene.keys(each for each in of_scene.curves if each.data_path.endswith("gravity")),
+        1 if units.system == "NONE" else units.scale_length,
+    )
+    settings["Frame Rate"] = render.fps, render.fps_base, render.frame_map_old, render.frame_map_new
+    holders = bullet.constraint_holders(context)
+    is_moved = any(obj.rigid_body for obj in with_role(context, "OBSTACLE", "INFLOW", "OUTFLOW"))
+    if world and (is_moved or any(obj.rigid_body_constraint.type == "MOTOR" for obj in holders)):
+        settings["Rigid Body World"] = list(of_scene.values(world, _OF_BULLET))
+    objects = (domain, *with_role(context, *PART_ROLES), *forces.force_fields(context), *holders)
+    return [(label, checksum((label, value))) for label, value in settings.items()] + [
+        (obj.name_full, checksum(_alone(obj))) for obj in dict.fromkeys(objects)
+    ]
+
+
+def _alone(block: Any) -> list[Any]:
+    return list(_describe(block, set()))
+
+
+def _describe(block: Any, seen: set[Any]) -> Iterator[Any]:
+    """What shapes or moves a data-block, and the same of each that it refers to."""
+    if block in seen or isinstance(block, UNFOLLOWED):
+        return
+    seen.add(block)
+    reader = BlockReader(block, lambda other: _describe(other, seen))
+    yield from reader.animation()
+    if isinstance(block, bpy.types.Object):
+        yield from _of_object(block, reader)
+    elif isinstance(block, bpy.types.Collection):
+        yield sorted(checksum(list(_describe(obj, seen.copy()))) for obj in block.all_objects)
+    elif isinstance(block, bpy.types.NodeTree):
+        yield from _of_nodes(block, reader)
+    elif isinstance(block, bpy.types.Image):
+        yield block.filepath
+    else:
+        yield from _of_geometry(block, reader)
+
+
+def _of_object(obj: Object, reader: BlockReader) -> Iterator[Any]:
+    role, ours = obj.flotsam.role, guiding(obj)
+    yield role, *reader.values(obj, _PLACING, rest_pose(obj))
+    if role in PART_ROLES:
+        yield from reader.values(getattr(obj.flotsam, role.lower()), SETTINGS[role].declarations())
+    field = obj.field if obj.field and obj.field.type != "NONE" else None
+    constraints = (each for each in obj.constraints if each not in ours)
+    physics = field, obj.rigid_body_constraint, role != "BODY" and obj.rigid_body
+    for each in filter(None, (*obj.modifiers, *constraints, *physics)):
+        yield from reader.struct(each)
+    for modifier in obj.modifiers:
+        for path, value in _node_inputs(modifier):
+            yield from () if reader.is_animated(path) else reader.followed(value)
+    for bone in obj.pose.bones if obj.pose else ():
+        yield from reader.values(bone, _TRANSFORM)
+        for each in bone.constraints:
+            yield from reader.struct(each)
+    for child in obj.children if obj.instance_type in ("VERTS", "FACES") else ():
+        yield from reader.followed(child)
+    if obj.type == "MESH" and (obj.modifiers or obj.data.shape_keys):
+        yield from _of_weights(obj)
+
+
+def _of_weights(obj: Object) -> Iterator[Any]:
+    """What modifiers and shape keys can read from a mesh."""
+    if obj.vertex_groups:
+        weights = [(v.index, g.group, g.weight) for v in obj.data.vertices for g in v.groups]
+        yield checksum(np.array(weights))
+    reads_all = any(each.type in ("NODES", "DISPLACE") for each in obj.modifiers)
+    for each in sorted(obj.data.attributes, key=lambda each: each.name):
+        is_read = each.data_type in _ATTRIBUTES and (reads_all or each.data_type == "FLOAT")
+        if is_read and not each.name.startswith((".", "sharp_", "material")):
+            yield checksum(column(each.data, *_ATTRIBUTES[each.data_type]))
+
+
+def _of_geometry(block: Any, reader: BlockReader) -> Iterator[Any]:
+    if isinstance(block, bpy.types.Mesh):
+        yield checksum(column(block.vertices, "co", 3)), len(block.polygons), len(block.edges)
+        yield checksum(column(block.loops, "vertex_index", kind=np.int32))
+    elif isinstance(block, bpy.types.Key):
+        for each in block.key_blocks:
+            yield from reader.struct(each)
+            yield checksum(column(each.data, "co", 3))
+            yield block.key_blocks.find(each.relative_key.name)
+    elif isinstance(block, bpy.types.Armature):
+        for bone in block.bones:
+            yield from reader.values(bone, _OF_A_BONE)
+    elif isinstance(block, bpy.types.Lattice):
+        yield checksum(column(block.points, "co_deform", 3))
+    for spline in getattr(block, "splines", ()):
+        yield from reader.struct(spline)
+        for point in spline.bezier_points:
+            yield from reader.struct(point)
+    if not isinstance(block, bpy.types.Mesh):
+        yield from reader.struct(block, nested=not isinstance(block, bpy.types.Lattice))
+    yield from reader.followed(getattr(block, "shape_keys", None))
+
+
+def _of_nodes(tree: Any, reader: BlockReader) -> Iterator[Any]:
+    places = {node: index for index, node in enumerate(sorted(tree.nodes, key=lambda n: n.name))}
+    for node in places:
+        yield node.bl_idname
+        yield from reader.struct(node, node_setting_names(node))
+        for socket in (*node.inputs, *node.outputs):
+            if socket.enabled and hasattr(socket, "default_value"):
+                yield from reader.followed_unless_animated(socket, "default_value")
+    ends = ((each.from_socket, each.to_socket) for each in tree.links if not each.is_muted)
+    yield sorted([(places[end.node], end.identifier) for end in pair] for pair in ends)
+
+
+def _node_inputs(modifier: Any) -> Iterator[tuple[str, Any]]:
+    """The data path and the value of each. Blender 4.5 keeps them as custom properties."""
+    group = modifier.node_group if modifier.type == "NODES" else None
+    for item in group.interface.items_tree if group else ():
+        name = getattr(item, "identifier", "")
+        if hasattr(modifier, "properties"):
+            socket: Any = getattr(modifier.properties.inputs, name, None)
+            if hasattr(socket, "value"):
+                yield path_of(socket, "value"), socket.value
+        elif name in modifier:
+            yield f'{modifier.path_from_id()}["{name}"]', modifier[name]

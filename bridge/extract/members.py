@@ -1,0 +1,63 @@
+"""Which objects belong to a domain, and their shapes on the current frame."""
+
+from typing import Any
+
+import numpy as np
+
+from ...solver.errors import FlotsamError
+from ...solver.geometry.mesh import Mesh, transform
+from ...solver.geometry.rotations import pose_of
+from ...solver.scene import Tank
+from ..data.meshes import world_mesh
+from ..data.objects import Context, Object, lineage, metres_per_unit, with_role
+from ..data.recording import pose_in_metres
+
+PART_ROLES = ("LIQUID", "INFLOW", "OUTFLOW", "OBSTACLE", "BODY")
+# By role, the field of `Scene` that lists such parts.
+GROUPS = dict(
+    zip(PART_ROLES, ("liquids", "inflows", "outflows", "obstacles", "bodies"), strict=True)
+)
+
+
+def members(context: Context, domain: Object, *roles: str) -> dict[Object, Mesh]:
+    """The objects with these roles, less those that lie in other domains alone."""
+    depsgraph, metres = context.evaluated_depsgraph_get(), metres_per_unit(context)
+    meshes = {obj: world_mesh(obj, depsgraph, metres) for obj in with_role(context, *roles)}
+    tanks = {each: tank_of(each, depsgraph, metres) for each in with_role(context, "DOMAIN")}
+
+    def belongs(obj: Object, mesh: Mesh) -> bool:
+        if len(tanks) == 1 or obj.flotsam.role in ("OBSTACLE", "OUTFLOW") or not mesh.area:
+            return True
+        homes = [each for each, tank in tanks.items() if tank.reaches(mesh)]
+        nearest = min(tanks, key=lambda each: _distance(tanks[each], mesh))
+        return domain in (homes or [nearest])
+
+    return {obj: mesh for obj, mesh in meshes.items() if belongs(obj, mesh)}
+
+
+def carrier_of(obj: Object) -> Object | None:
+    """The nearest body among its ancestors."""
+    return next((each for each in lineage(obj.parent) if each.flotsam.role == "BODY"), None)
+
+
+def tank_of(domain: Object, depsgraph: Any, metres: float) -> Tank:
+    """The box round the domain's faces, along its own axes."""
+    vertices, name = world_mesh(domain, depsgraph, metres).corners.reshape(-1, 3), domain.name_full
+    if not len(vertices):
+        raise FlotsamError(f'Domain "{name}" has no faces; give it a box\'s shape', name)
+    axes = pose_of(np.zeros(3), pose_in_metres(domain.evaluated_get(depsgraph), metres)[:3, :3])
+    along = transform(axes.T, vertices)
+    low, high = along.min(axis=0), along.max(axis=0)
+    return Tank(name, high - low, axes @ pose_of((low + high) / 2))
+
+
+def direction_of(obj: Object) -> Any:
+    """An inflow's, in the world."""
+    sign, _, axis = obj.flotsam.inflow.direction.partition("_")
+    along = np.array(obj.matrix_world)[:3, "XYZ".index(axis)] * (1 if sign == "POS" else -1)
+    return tuple((along / (np.linalg.norm(along) or 1)).tolist())
+
+
+def _distance(tank: Tank, mesh: Mesh) -> float:
+    middle = transform(np.linalg.inv(tank.pose), mesh.bounds.mean(axis=0))
+    return float(np.linalg.norm(np.maximum(np.abs(middle) - tank.size / 2, 0)))

@@ -1,0 +1,49 @@
+"""Refusing a scene that its first frame shows to be too large. Playing it can take minutes."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...solver.errors import FlotsamError
+from ...solver.geometry.mesh import Mesh
+from ...solver.scene import Body, Inflow, Liquid, Obstacle, Outflow, Scene
+from ..data.objects import Object
+from ..keys.animation import foreseen
+from .members import GROUPS, direction_of
+
+_KINDS: dict[str, Any] = dict(zip(GROUPS, (Liquid, Inflow, Outflow, Obstacle, Body), strict=True))
+
+
+def check_size(
+    domain: Object,
+    outline: dict[str, Any],
+    meshes: dict[Object, Mesh],
+    metres: float,
+    check_room: Callable[[Scene], None],
+) -> None:
+    """Parts that cannot be foreseen are left out, and so are faulty ones, for Check to name."""
+    frames, parts = outline["settings"].frames, dict[str, Any]()
+    scales = foreseen(domain.flotsam.domain, "time_scale", frames)
+    for obj, mesh in meshes.items():
+        name, role = obj.name_full, obj.flotsam.role
+        if role != "INFLOW":
+            parts[name] = _KINDS[role](name, mesh)
+            continue
+        speeds, flows = (foreseen(obj.flotsam.inflow, n, frames) for n in ("speed", "use_flow"))
+        if not (speeds is None or flows is None or scales is None):
+            parts[name] = Inflow(name, mesh, speeds * metres * (flows >= 1), direction_of(obj))
+    # A spacing that is picked from the volume is known only with all the parts.
+    while any(isinstance(each, Liquid | Inflow) for each in parts.values()) and (
+        outline["settings"].spacing or len(parts) == len(meshes)
+    ):
+        groups: dict[str, Any] = {
+            GROUPS[role]: tuple(each for each in parts.values() if isinstance(each, kind))
+            for role, kind in _KINDS.items()
+        }
+        try:
+            check_room(Scene(**outline, **groups, time_scales=scales))
+            return
+        except FlotsamError as error:
+            faulty = {each.subject for each in error.problems if each.is_fatal} & parts.keys()
+            if not faulty:
+                raise
+            parts = {name: part for name, part in parts.items() if name not in faulty}

@@ -1,0 +1,63 @@
+"""Finding the artist's animation, which is all but what a bake added."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from bpy_extras import anim_utils
+
+from ...solver.definitions.arrays import Floats
+from .baked_keys import has_artists_work, is_artists
+
+
+def action_holders(block: Any) -> list[Any]:
+    """A data-block's animation data and its strips."""
+    if not (animation := getattr(block, "animation_data", None)):
+        return []
+    return [animation, *(each for track in animation.nla_tracks for each in _nested(track.strips))]
+
+
+def artists_strips(block: Any) -> list[tuple[Any, Any]]:
+    """Each with its track. A stashed one plays no part."""
+    animation, is_baked = getattr(block, "animation_data", None), is_baked_body(block)
+    return [
+        (track, strip)
+        for track in (animation.nla_tracks if animation else ())
+        for strip in (() if track.mute and not track.is_solo else _nested(track.strips))
+        if not (is_baked and strip.action and not has_artists_work(strip.action))
+    ]
+
+
+def artists_curves(block: Any) -> list[Any]:
+    """A data-block's drivers, and the curves of its action and strips."""
+    if not (animation := getattr(block, "animation_data", None)):
+        return []
+    curves = list(animation.drivers)
+    for holder in (animation, *(strip for _, strip in artists_strips(block))):
+        if holder.action and holder.action_slot:
+            bag = anim_utils.action_get_channelbag_for_slot(holder.action, holder.action_slot)
+            found = bag.fcurves if bag else ()
+            curves += filter(is_artists, found) if is_baked_body(block) else found
+    return curves
+
+
+def foreseen(owner: Any, name: str, frames: range) -> Floats | None:
+    """A number on each frame, without playing them. None if drivers or the NLA have a say."""
+    block, path, declared = owner.id_data, owner.path_from_id(name), owner.bl_rna.properties[name]
+    curves = [curve for curve in artists_curves(block) if curve.data_path == path]
+    if not curves:
+        return np.array([getattr(owner, name)], float)
+    if curves[0].driver or curves[0].mute or artists_strips(block):
+        return None
+    limits = getattr(declared, "hard_min", 0), getattr(declared, "hard_max", 1)
+    return np.clip([curves[0].evaluate(frame) for frame in frames], *limits)
+
+
+def is_baked_body(block: Any) -> bool:
+    return hasattr(block, "flotsam") and bool(block.flotsam.original.rest)
+
+
+def _nested(strips: Any) -> Iterator[Any]:
+    for strip in strips:
+        yield strip
+        yield from _nested(strip.strips)

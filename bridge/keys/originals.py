@@ -1,0 +1,67 @@
+"""What a bake changes on the artist's objects, kept in the .blend so that Free can put it back."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from ...solver.errors import Problem
+from ..data.objects import Object, owner_of, temporarily
+from . import body_actions, format_1, guides
+
+# All the settings that a bake may change, and what to.
+_WHILE_BAKED: dict[str, Any] = {
+    "hide_render": True,
+    "display_type": "WIRE",
+    "rigid_body.kinematic": True,
+    "rigid_body.type": "PASSIVE",
+}
+
+
+def replace(obj: Object, bake: str, paths: list[str]) -> None:
+    """Change settings, and remember them. One that an earlier bake changed stays as it is now."""
+    original = obj.flotsam.original
+    earlier = json.loads(original.replaced or "{}")
+    for path in paths:
+        owner, name = owner_of(obj, path)
+        if owner and path not in earlier:
+            earlier[path] = getattr(owner, name)
+            setattr(owner, name, _WHILE_BAKED[path])
+    original.bake, original.replaced = bake, json.dumps(earlier)
+
+
+def restore(objects: list[Object]) -> list[Problem]:
+    """Take away what a bake gave them. Returns what had to be kept."""
+    changed = [obj for obj in objects if obj.flotsam.original.bake and obj.is_editable]
+    bodies = [obj for obj in changed if obj.flotsam.original.rest]
+    remarks = guides.remove_guides(bodies) + body_actions.remove_actions(bodies)
+    for obj in changed:
+        if format_1.is_its_body(obj):
+            remarks += format_1.restore(obj)
+        else:
+            for path, earlier in json.loads(obj.flotsam.original.replaced or "{}").items():
+                owner, name = owner_of(obj, path)
+                if owner and getattr(owner, name) == _WHILE_BAKED[path]:  # Else the artist set it.
+                    setattr(owner, name, earlier)
+        obj.flotsam.property_unset("original")
+        obj.update_tag(refresh={"OBJECT", "TIME"})
+    return remarks
+
+
+def changed_by(bake: str) -> list[Object]:
+    objects: list[Object] = list(bpy.data.objects)
+    return [obj for obj in objects if bake and obj.flotsam.original.bake == bake]
+
+
+@contextmanager
+def unbaked(objects: list[Object]) -> Iterator[None]:
+    """The objects as the artist left them, for a while: a bake never starts from baked keys."""
+    bodies = [obj for obj in objects if obj.flotsam.original.rest]
+    with (
+        temporarily((each for obj in bodies for each in guides.guiding(obj)), "enabled", False),
+        body_actions.at_rest(bodies),
+        format_1.unbaked(list(filter(format_1.is_its_body, objects))),
+    ):
+        yield

@@ -1,0 +1,3 @@
+"""A domain's bakes in an open file: checking, running, attaching and freeing them; their paths;
+and the handlers.
+"""

@@ -1,0 +1,96 @@
+"""Tying a finished bake to a domain, checking on it, and letting it go."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from ...bake.cache import Cache, read_index
+from ...bake.store.bakes import bakes_in, delete_unused_layers
+from ...bake.store.changes import changes
+from ...bake.store.deleting import discarded
+from ...bake.store.freeing import free_bake
+from ...bake.store.job import load_job
+from ...bake.store.locking import writing_to
+from ...solver.errors import FlotsamError, Problem
+from ..data.objects import Context, Object, require_editable
+from ..display import playback
+from ..keys import originals
+from . import paths
+from .copies import OF_A_BAKE, disown_if_copied
+from .showing import Showing
+from .snapshot import take_snapshot
+
+
+def listed(names: list[str]) -> str:
+    quoted = ", ".join(f'"{name}"' for name in names[:3])
+    return f"{quoted} and {len(names) - 3} more" if len(names) > 3 else quoted
+
+
+def load(context: Context, domain: Object) -> None:
+    """Play what is in the cache folder. The panel says if the scene has changed since."""
+    disown_if_copied(domain)
+    cache_dir = paths.named_cache_dir(domain)
+    cache = Cache(paths.resolved(cache_dir))
+    if not cache.frames:
+        raise FlotsamError(f'"{cache.cache_dir}" holds no frames; bake the job there first')
+    baked, snapshot = load_job(cache.folder), take_snapshot(context, domain)
+    if not (frames := cache.whole_frames(baked.settings.frames)):
+        raise FlotsamError(f'The first frame in "{cache.cache_dir}" is damaged; resume the bake')
+    outdated = changes(baked, snapshot.scene, len(frames))
+    placed = {baked.tank.name, snapshot.scene.tank.name} | {rig.name for rig in snapshot.rigs}
+    if wrong := [name for name in outdated if name in placed]:
+        cure = "put that back, or bake again"
+        raise FlotsamError(f'{listed(wrong)} is not as in the bake in "{cache.cache_dir}"; {cure}')
+    for name, value in baked.settings.of_stage("surface", "whitewater").items():
+        setattr(domain.flotsam.domain, name, value)
+    Showing(cache_dir, cache.folder, baked, snapshot, outdated).show(context, domain, frames)
+    with suppress(FlotsamError, OSError), writing_to(cache.cache_dir):
+        if not paths.other_users(cache.folder):
+            delete_unused_layers(cache.folder)
+
+
+def damage(domain: Object, by_length: bool = False) -> str:
+    """A sentence on the first baked frame that would not play; empty if all will."""
+    if not (folder := paths.bake_folder(domain)):
+        return ""
+    first, last = domain.flotsam.domain.baked_frames
+    try:
+        cache, layers = Cache(folder.parent, folder.name), playback.played_layers(domain)
+        if not os.path.isdir(folder):
+            cure = "load it" if read_index(folder.parent) else "find its folder, or bake again"
+            return f'The bake is gone from "{folder.parent}", or was replaced; {cure}'
+        whole = cache.whole_frames(range(first, last + 1), *layers, by_length=by_length)
+        if whole.stop <= last:
+            return f"{cache.fault(whole.stop, *layers)}; resume to mend it"
+    except FlotsamError as error:
+        return str(error)
+    return ""
+
+
+def free(context: Context, domain: Object) -> list[Problem]:
+    """Put back all that a bake changed, and delete it unless another file plays it.
+
+    So it does with a bake in the cache folder that nothing plays. Returns what had to be kept.
+    """
+    require_editable(domain, "Domain")
+    remarks, settings = disown_if_copied(domain), domain.flotsam.domain
+    bakes = _bakes_to_free(domain)
+    kept = [free_bake(bake, paths.this_file()) for bake in bakes]
+    remarks += [Problem("", sentence, is_fatal=False) for sentence in kept if sentence]
+    names = {paths.bake_name(domain), *(bake.name for bake in bakes)}
+    remarks += originals.restore([obj for name in names for obj in originals.changed_by(name)])
+    remarks += playback.remove_outputs(domain)
+    if not discarded(paths.resolved(settings.cache_dir)):  # Or Free must find it again.
+        paths.forget_if_automatic(domain)
+    for name in OF_A_BAKE:
+        settings.property_unset(name)
+    context.view_layer.update()
+    return remarks
+
+
+def _bakes_to_free(domain: Object) -> list[Path]:
+    cache_dir, played = paths.resolved(paths.named_cache_dir(domain)), paths.bake_folder(domain)
+    found = [each for each in bakes_in(cache_dir) if not paths.other_domains(each, domain)]
+    if played and played.parent != cache_dir:  # The folder may have been picked to be loaded next.
+        found = [each for each in found if each.name in paths.claimed(domain)]
+    return list(dict.fromkeys(filter(None, [played, *found, *discarded(cache_dir)])))

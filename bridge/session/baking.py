@@ -1,0 +1,104 @@
+"""A worker's run for a domain, from taking the cache's lock to the last keyframe."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+
+import bpy
+
+from ...bake.cache import Cache
+from ...bake.store.bakes import delete_bake, delete_unused_layers
+from ...bake.store.job import save_job
+from ...bake.worker.run import POLL_SECONDS, Run
+from ...solver.errors import FlotsamError
+from ..data.objects import Context, Object, by_uid
+from . import jobs, paths, snapshot
+from .showing import Showing
+
+running: dict[int, "Bake"] = {}  # by the domain's `session_uid`
+
+
+class Bake:
+    """The scene changes only once frames are there, so a refusal leaves it as it was."""
+
+    def __init__(self, context: Context, domain: Object, plan: jobs.Planner = jobs.anew) -> None:
+        refuse_if_running(domain)
+        with ExitStack() as held:
+            job = plan(context, domain, held)
+            held.callback(_tidy, job)
+            self.run = Run(job.folder, job.frames, paths.kernel_dir())
+            self._held = held.pop_all()
+        self._domain, self._showing = (
+            domain.session_uid,
+            Showing(job.cache_dir, job.folder, job.scene, job.snapshot),
+        )
+        running[self._domain] = self
+
+    def poll(self) -> bool:
+        """Show the frames that have arrived, and say whether more will."""
+        going = False
+        try:
+            if by_uid(self._domain) and running.get(self._domain) is self:
+                going = self.run.poll()
+        except FlotsamError as error:
+            snapshot.problems[self._domain] = error.problems  # For the panel.
+            raise
+        finally:
+            if going:
+                self._show()
+            else:
+                self.stop()
+        return going
+
+    def wait(self, on_progress: Callable[[Run], None] = lambda _: None) -> None:
+        try:
+            while self.poll():
+                on_progress(self.run)
+                time.sleep(POLL_SECONDS)
+            on_progress(self.run)
+        finally:
+            self.stop()
+
+    def stop(self, show: bool = True) -> None:
+        """End the bake, and keep the frames that are ready."""
+        if running.get(self._domain) is self:
+            del running[self._domain]
+            with self._held:
+                self.run.stop()
+                if show:
+                    self._show()
+                    self._showing.keys.finish()
+
+    def _show(self) -> None:
+        domain, run = by_uid(self._domain), self.run
+        if domain and run.frames and Cache(run.folder.parent).folder == run.folder:
+            self._showing.show(bpy.context, domain, run.frames)
+
+
+def refuse_if_running(domain: Object) -> None:
+    if domain.session_uid in running:
+        raise FlotsamError(f'"{domain.name}" is baking already; wait for it, or stop it')
+
+
+def stop(domain: Object) -> None:
+    if bake := running.get(domain.session_uid):
+        bake.stop()
+
+
+def stop_all(show: bool = True) -> None:
+    for bake in list(running.values()):
+        bake.stop(show)
+
+
+def _tidy(job: jobs.Job) -> None:
+    """A bake that came to nothing leaves nothing, and layers go once others have their place."""
+    folder, cache = job.folder, Cache(job.folder.parent)
+    with suppress(OSError, FlotsamError):
+        if job.fallback:
+            whole = cache.whole_frames(job.frames, *cache.layers.values(), by_length=True)
+            if whole != job.frames:
+                save_job(job.fallback, folder)
+        if job.is_new and not (cache.folder == folder and cache.frames):
+            delete_bake(folder)
+        elif not paths.other_users(folder):
+            delete_unused_layers(folder)

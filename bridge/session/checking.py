@@ -1,0 +1,86 @@
+"""What is wrong with a domain's scene or its bake."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from ...bake.store.changes import changes, out_of_reach
+from ...bake.store.job import layer_names, load_job
+from ...bake.store.limits import check_room
+from ...solver.errors import FlotsamError, Problem
+from ...solver.scene import Scene
+from ...solver.settings import DomainSettings
+from ..data.objects import Context, Object, metres_per_unit
+from ..display import playback
+from ..settings.declared import read_settings
+from . import paths, snapshot
+from .attachment import damage, listed
+from .staleness import changed_since_bake
+
+_looked: dict[object, tuple[float, object, str]] = {}  # Until when, for what state, and the answer.
+
+
+def check(context: Context, domain: Object) -> list[Problem]:
+    """The warnings. Raises if the scene cannot be baked. Either way, the panel lists them all."""
+
+    def fits(scene: Scene) -> None:
+        check_room(scene, paths.resolved(paths.named_cache_dir(domain)))
+
+    scene = snapshot.take_snapshot(context, domain, fits).scene
+    problems = snapshot.problems[domain.session_uid]
+    sentences = filter(None, (damage(domain), staleness(context, domain, scene)))
+    problems += [Problem(domain.name_full, each, is_fatal=False) for each in sentences]
+    return problems
+
+
+def staleness(context: Context, domain: Object, scene: Scene | None = None) -> str:
+    """A sentence on what has changed since the bake; empty if nothing has.
+
+    The scene that a bake would get now also shows what no setting does, such as a changed file.
+    """
+    if changed := changed_since_bake(context, domain) or (scene and _unlike_job(domain, scene)):
+        return f"{listed(changed)} changed since the bake; bake again to see it"
+    if domain.flotsam.domain.bake_folder:
+        settings = read_settings(DomainSettings, domain.flotsam.domain, metres_per_unit(context))
+        if {"particles", *layer_names(settings).values()} != set(playback.played_layers(domain)):
+            return "The surface or the whitewater is not as set; remesh to see it"
+    return ""
+
+
+def recent_damage(domain: Object) -> str:
+    """For a panel, which asks at every redraw. It has no time for checksums."""
+    settings = domain.flotsam.domain
+    state = (settings.bake_folder, *settings.baked_frames, *playback.played_layers(domain))
+    return _recent((damage, domain.session_uid), state, 100, lambda: damage(domain, by_length=True))
+
+
+def recent_staleness(context: Context, domain: Object) -> str:
+    key, state = (staleness, domain.session_uid), domain.flotsam.domain.stamps
+    if key in _looked and context.screen and context.screen.is_animation_playing:
+        return _looked[key][2]
+    return _recent(key, state, 5, lambda: staleness(context, domain))
+
+
+def _recent(key: object, state: object, patience: int, look: Callable[[], str]) -> str:
+    """An answer is trusted for `patience` times as long as it took."""
+    until, earlier, sentence = _looked.get(key, (0.0, None, ""))
+    if earlier != state or time.monotonic() > until:
+        started, sentence = time.monotonic(), look()
+        _looked[key] = started + patience * (time.monotonic() - started), state, sentence
+    return sentence
+
+
+def _unlike_job(domain: Object, scene: Scene) -> list[str]:
+    first, last = domain.flotsam.domain.baked_frames
+    with suppress(FlotsamError):  # `damage` says if the bake is gone.
+        if folder := paths.bake_folder(domain):
+            found = changes(baked := load_job(folder), scene, last + 1 - first)
+            return [name for name in found if _takes_part(name, baked, scene)]
+    return []
+
+
+def _takes_part(name: str, *scenes: Scene) -> bool:
+    """False for an obstacle or an outflow that is far away wherever it is there at all."""
+    solids = [{o.name for o in each.obstacles} | {o.name for o in each.outflows} for each in scenes]
+    near = (names - out_of_reach(each) for names, each in zip(solids, scenes, strict=True))
+    return not any(name in names for names in solids) or any(name in names for names in near)

@@ -1,0 +1,59 @@
+"""Telling a domain from its duplicates, which start out naming its bake and its objects."""
+
+import bpy
+
+from ...solver.errors import Problem
+from ..data.objects import Object
+from ..display import playback
+from ..keys import originals
+from . import paths
+
+OF_A_BAKE = ("bake_folder", "baked_frames", "stamps", "exported", "is_copy")
+
+
+def owner(domain: Object) -> Object:
+    """The oldest of its twins. Ages are lost when a file is closed, so saving marks the copies."""
+    return min(_twins(domain), key=lambda obj: (obj.flotsam.domain.is_copy, obj.session_uid))
+
+
+def mark_copies(domains: list[Object]) -> None:
+    for domain, is_copy in [(each, each != owner(each)) for each in domains]:
+        domain.flotsam.domain.is_copy = is_copy
+
+
+def mark_copies_by_name(domains: list[Object]) -> None:
+    """For a file that was saved in format 1, or with the add-on off."""
+    for domain in domains:
+        twins, folder = _twins(domain), paths.bake_folder(domain)
+        if folder and sum(not each.flotsam.domain.is_copy for each in twins) > 1:
+            noted = paths.noted_domain(folder)
+            domain.flotsam.domain.is_copy = domain.name != noted and noted in (
+                t.name for t in twins
+            )
+
+
+def disown_if_copied(domain: Object) -> list[Problem]:
+    """A duplicate lets go of all that is the first one's. Returns what had to be kept."""
+    settings = domain.flotsam.domain
+    if (first := owner(domain)) == domain:
+        settings.property_unset("is_copy")
+        return []
+    changed = originals.changed_by(paths.bake_name(domain))  # A copied scene has its own bodies.
+    remarks = originals.restore(
+        [obj for obj in changed if obj == domain or not {*obj.users_scene} & {*first.users_scene}]
+    )
+    for name in playback.OUTPUTS:
+        if getattr(settings, name) in playback.outputs(first):
+            settings.property_unset(name)
+    remarks += playback.remove_outputs(domain)
+    is_in_same_folder = settings.cache_dir == first.flotsam.domain.cache_dir
+    for name in (*OF_A_BAKE, *["cache_dir"] * is_in_same_folder):
+        settings.property_unset(name)
+    return remarks
+
+
+def _twins(domain: Object) -> list[Object]:
+    """It, and the objects that claim any of the same."""
+    own = {*paths.claimed(domain), *playback.outputs(domain)}
+    objects: list[Object] = [obj for obj in bpy.data.objects if obj != domain and obj.is_editable]
+    return [domain, *(o for o in objects if own & {*paths.claimed(o), *playback.outputs(o)})]

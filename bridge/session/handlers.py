@@ -1,0 +1,86 @@
+"""What must happen when a file is saved, left or opened. Playback needs none of this."""
+
+import os
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ..data.objects import Object
+from ..display import playback
+from ..keys import format_1, rest_poses
+from ..settings.properties import prepare_override
+from . import baking, copies, paths, staleness
+
+
+def _editable() -> list[Object]:
+    objects: list[Object] = list(bpy.data.objects)
+    return [obj for obj in objects if obj.is_editable]
+
+
+def _domains() -> list[Object]:
+    return [obj for obj in _editable() if paths.claimed(obj) or playback.outputs(obj)]
+
+
+def _note_uses(saved_as: str = "") -> None:
+    for domain in _domains():
+        if copies.owner(domain) == domain:
+            for folder in paths.claimed_folders(domain):
+                paths.note_use(folder, domain, saved_as)
+
+
+@persistent
+def _before_saving(*_: Any) -> None:
+    copies.mark_copies(_domains())
+    for obj in _editable():
+        rest_poses.keep_edits(obj)
+        if obj.override_library:
+            prepare_override(obj)
+    # Saved elsewhere, the file finds its bake by its full path, so that must be today's.
+    for domain in _domains():
+        folder, settings = paths.bake_folder(domain), domain.flotsam.domain
+        if folder and os.path.isdir(folder) and paths.as_stored(folder) != settings.bake_folder:
+            settings.bake_folder = paths.as_stored(folder)
+            playback.show_options(domain)
+
+
+@persistent
+def _after_saving(saved_as: str, *_: Any) -> None:
+    _note_uses(saved_as)
+
+
+@persistent
+def _after_opening(*_: Any) -> None:
+    for obj in _editable():
+        format_1.mark(obj)
+        if obj.override_library:
+            prepare_override(obj)
+    copies.mark_copies_by_name(_domains())
+    _note_uses()  # A .blend that was copied outside Blender can only be told of now.
+    for domain in _domains():
+        staleness.upgrade_stamps(bpy.context, domain)
+
+
+@persistent
+def _stop_bakes(*_: Any) -> None:
+    baking.stop_all(show=False)
+
+
+_HANDLERS = {
+    "save_pre": _before_saving,
+    "save_post": _after_saving,
+    "load_pre": _stop_bakes,
+    "load_post": _after_opening,
+}
+
+
+def register() -> None:
+    for name, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, name).append(handler)
+
+
+def unregister() -> None:
+    baking.stop_all()
+    for name, handler in _HANDLERS.items():
+        if handler in (handlers := getattr(bpy.app.handlers, name)):
+            handlers.remove(handler)

@@ -1,0 +1,162 @@
+"""Where a domain's cache is, and which other files use it."""
+
+import os
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+import bpy
+
+from ...bake.store import users
+from ...bake.store.bakes import bakes_in
+from ...solver.errors import FlotsamError
+from ..data.objects import Object
+
+_AUTOMATIC = "flotsam_cache"
+_EXTENSION = (__package__ or "").rsplit(".", 2)[0]
+
+
+def kernel_dir() -> Path | None:
+    """An installed extension keeps its compiled code where uninstalling it deletes that too."""
+    if not _EXTENSION.startswith("bl_ext."):
+        return None
+    return Path(bpy.utils.extension_path_user(_EXTENSION, path="kernels", create=True))
+
+
+def resolved(cache_dir: str) -> Path:
+    """As Blender's nodes read it, to which a backslash after // is a separator on any system."""
+    if cache_dir.startswith("//"):
+        cache_dir = cache_dir.replace("\\", "/")
+    return Path(os.path.abspath(os.path.expanduser(bpy.path.abspath(cache_dir))))
+
+
+def named_cache_dir(domain: Object) -> str:
+    """The set folder as it is stored, relative to the .blend or absolute; or an automatic one.
+
+    That is the one this domain was last baked into, even if the file was not saved since.
+    """
+    chosen: str = domain.flotsam.domain.cache_dir
+    if chosen and not chosen.startswith("//"):
+        return str(resolved(chosen))
+    if chosen and bpy.data.filepath:
+        return chosen.replace("\\", "/")
+    return _automatic(domain)
+
+
+def choose_cache_dir(domain: Object) -> str:
+    """A folder that a new bake may replace the content of."""
+    chosen = named_cache_dir(domain)
+    place, cure = resolved(chosen), "or pick another cache folder"
+    for bake in bakes_in(place):
+        is_own, files = bake.name in claimed(domain), other_users(bake)
+        if files and is_own:  # After Save As.
+            return _automatic(domain)
+        rivals = other_domains(bake, domain)
+        if rivals and place.parent.name == _AUTOMATIC:
+            return _automatic(domain)
+        if files or rivals:
+            name = (files + rivals)[0]
+            raise FlotsamError(f'"{place}" holds the bake of "{name}"; free it there, {cure}')
+        # That file may have been closed unsaved, and could still resume it.
+        makers = [file for file in users.notes(bake) if file != this_file() and file.is_file()]
+        if makers and not (is_own or noted_domain(bake)):
+            name = makers[0].name
+            raise FlotsamError(f'"{place}" holds a bake that "{name}" made; press Free, {cure}')
+    return chosen
+
+
+def forget_if_automatic(domain: Object) -> None:
+    """After Free, the next bake picks anew: the file may have been saved or renamed by then."""
+    folder = resolved(domain.flotsam.domain.cache_dir)
+    if folder.parent.name == _AUTOMATIC:
+        domain.flotsam.domain.property_unset("cache_dir")
+        with suppress(OSError):
+            folder.rmdir()
+            folder.parent.rmdir()
+
+
+def bake_folder(domain: Object) -> Path | None:
+    """The folder that the domain plays, as its nodes find it."""
+    settings = domain.flotsam.domain
+    if not settings.bake_folder:
+        return None
+    moved = resolved(settings.cache_dir) / bake_name(domain)
+    return moved if os.path.isdir(moved) else Path(settings.bake_folder)
+
+
+def bake_name(domain: Object) -> str:
+    """Empty if it is not baked. The path may be another system's, so only its last word counts."""
+    return str(domain.flotsam.domain.bake_folder.rpartition("/")[2])
+
+
+def as_stored(folder: Path) -> str:
+    """With slashes, but for a Windows share's own: to Blender, //server would be relative."""
+    return folder.drive + folder.as_posix()[len(folder.drive) :]
+
+
+def claimed(domain: Object) -> set[str]:
+    """The names of the bake that it plays, and of the job that it has exported."""
+    return {bake_name(domain), domain.flotsam.domain.exported} - {""}
+
+
+def claimed_folders(domain: Object) -> list[Path]:
+    settings, played = domain.flotsam.domain, bake_folder(domain)
+    exported = resolved(settings.cache_dir) / settings.exported if settings.exported else None
+    return list(filter(None, (played, exported)))
+
+
+def note_use(bake: Path, domain: Object | None, saved_as: str = "") -> None:
+    """Write in a bake's folder that this file plays it with a domain, or no longer does."""
+    if blend := saved_as or bpy.data.filepath:
+        users.note_use(bake, Path(blend), domain.name if domain else None)
+
+
+def other_users(bake: Path) -> list[str]:
+    """The names of the other .blend files that play a bake."""
+    return [file.name for file in users.players(bake, but=this_file())]
+
+
+def other_domains(bake: Path, domain: Object) -> list[str]:
+    """The names of this file's other domains whose bake it is.
+
+    One that was not saved since it baked claims nothing, and is known only by its noted name.
+    """
+    if bake.name in claimed(domain):
+        return []
+    others: list[Object] = [obj for obj in bpy.data.objects if obj != domain]
+    noted = noted_domain(bake)
+    return [
+        obj.name
+        for obj in others
+        if bake.name in claimed(obj) or (obj.name == noted and obj.flotsam.role == "DOMAIN")
+    ]
+
+
+def noted_domain(bake: Path) -> str:
+    """Empty if there is no note on this file, or none that can be read."""
+    with suppress(FlotsamError, KeyError):
+        return users.notes(bake)[this_file()].domain
+    return ""
+
+
+def this_file() -> Path:
+    return users.real(bpy.data.filepath)
+
+
+def _automatic(domain: Object) -> str:
+    if bpy.data.filepath:
+        stem = f"//{_AUTOMATIC}/{bpy.path.clean_name(Path(bpy.data.filepath).stem)}"
+    else:
+        # Blender empties its temporary folder on quitting, though the file may be saved by then.
+        stem = bpy.utils.user_resource("DATAFILES", path=f"{_AUTOMATIC}/unsaved")
+
+    def is_own(bake: Path) -> bool:
+        is_noted = noted_domain(bake) == domain.name
+        return is_noted and not (other_domains(bake, domain) or other_users(bake))
+
+    for folder in sorted(resolved(stem).parent.glob(f"{resolved(stem).name}_*")):
+        with suppress(FlotsamError):  # Another shot's damaged cache is no reason to refuse.
+            if (bakes := bakes_in(folder)) and all(map(is_own, bakes)):
+                return stem + folder.name.removeprefix(resolved(stem).name)
+    names = (f"{stem}_{number}" for number in count(1))
+    return next(name for name in names if not os.path.lexists(resolved(name)))

@@ -1,0 +1,103 @@
+"""Putting a bake's frames into the scene, as they arrive."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ...bake.cache import Cache
+from ...bake.store.bakes import bakes_in
+from ...bake.store.changes import baked_names
+from ...solver.scene import Scene
+from ..data.objects import Context, Object, by_uid, metres_per_unit
+from ..display import playback
+from ..display.players import Source
+from ..keys import keyframes, originals
+from ..keys.body_actions import is_keyed_over
+from . import paths
+from .snapshot import Snapshot, problems
+from .staleness import edited_since, store_stamps
+
+
+class Showing:
+    """Without a snapshot, it leaves the bodies' keys as they are.
+
+    `outdated` names what is known to differ between the snapshot and the bake.
+    """
+
+    def __init__(
+        self,
+        cache_dir: str,
+        folder: Path,
+        scene: Scene,
+        snapshot: Snapshot | None,
+        outdated: Sequence[str] = (),
+    ) -> None:
+        self._cache_dir, self._folder, self._scene = cache_dir, folder, scene
+        self._snapshot, self._cache = snapshot, Cache(folder.parent, folder.name)
+        self._outdated, self._is_attached = outdated, False
+        names = baked_names(scene, snapshot.scene) if snapshot else {}
+        self._rigs = [
+            replace(
+                rig,
+                name=names.get(rig.name, rig.name),
+                carrier=rig.carrier and names.get(rig.carrier, rig.carrier),
+            )
+            for rig in (snapshot.rigs if snapshot else ())
+        ]
+        self.keys = keyframes.BodyKeys(self._cache, self._rigs, scene.settings.frame_start)
+
+    def show(self, context: Context, domain: Object, frames: range) -> None:
+        settings = domain.flotsam.domain
+        if not self._snapshot and frames[-1] < settings.baked_frames[1]:
+            return  # The earlier layers play until the new ones are whole.
+        # Asked of the scene each time, because an undo can take back what was shown.
+        new = range(settings.baked_frames[1] + 1, frames.stop)
+        if not self._is_attached or paths.bake_name(domain) != self._folder.name:
+            self._attach(context, domain)
+            new = frames
+        if new:
+            self.keys.add(new)
+            playback.show_up_to(domain, frames[-1])
+            settings.baked_frames = frames[0], frames[-1]
+
+    def _attach(self, context: Context, domain: Object) -> None:
+        settings, scene, name = domain.flotsam.domain, self._scene, self._folder.name
+        layers, waiting = self._cache.layers, bakes_in(self._folder.parent)[1:]
+        if snapshot := self._snapshot:
+            edited = edited_since(context, domain, snapshot.stamps, snapshot.outside)
+            self._take_over(domain, snapshot)
+            store_stamps(context, domain, snapshot.outside, [*self._outdated, *edited])
+        settings.cache_dir, settings.bake_folder = self._cache_dir, paths.as_stored(self._folder)
+        source = Source(
+            (os.path.join(self._cache_dir, name), settings.bake_folder),
+            layers,
+            scene.settings.frame_start,
+            1 / metres_per_unit(context),
+            scene.settings.time_scale,
+            scene.spacing,
+            fast=float(np.sqrt(9.81 * scene.tank.size[2])),
+            depth=float(np.cbrt(scene.most_volume)),
+        )
+        playback.show_bake(domain, source)
+        if settings.exported not in (each.name for each in waiting):
+            settings.property_unset("exported")
+        paths.note_use(self._folder, domain)
+        self._is_attached = True
+
+    def _take_over(self, domain: Object, snapshot: Snapshot) -> None:
+        name = self._folder.name
+        hidden = [obj for uid in snapshot.hidden if (obj := by_uid(uid)) and obj.is_editable]
+        bodies = {obj: rig for rig in self._rigs if (obj := by_uid(rig.uid))}
+        unchanged = {obj for obj in (domain, *hidden) if not obj.flotsam.original.is_keyed}
+        earlier = {*originals.changed_by(paths.bake_name(domain)), *hidden, *bodies} - unchanged
+        keyed_over = set(filter(is_keyed_over, bodies))
+        remarks = originals.restore(sorted(earlier, key=lambda obj: obj.session_uid))
+        problems.setdefault(domain.session_uid, []).extend(remarks)
+        originals.replace(domain, name, ["hide_render"])
+        for obj in hidden:
+            originals.replace(obj, name, ["hide_render", "display_type"])
+        for obj, rig in bodies.items():
+            keyframes.take_over(obj, rig, name, self._scene.settings.frames, obj in keyed_over)

@@ -1,0 +1,70 @@
+"""All that a bake takes from Blender, read at one moment, from the scene as the artist left it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ...bake.store.changes import out_of_reach
+from ...solver.errors import FlotsamError, Problem
+from ...solver.scene import Scene
+from ..data.objects import (
+    Context,
+    Object,
+    frame_kept,
+    require_editable,
+    revealed,
+    temporarily,
+    with_role,
+)
+from ..display import playback
+from ..extract.extraction import extract
+from ..extract.fingerprints import Stamps, stamps_of
+from ..extract.members import PART_ROLES
+from ..keys import originals
+from ..keys.rigs import Rig, capture_rigs
+from . import paths
+
+problems: dict[int, list[Problem]] = {}  # The latest that were found, by the domain's session_uid.
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    scene: Scene
+    rigs: list[Rig]
+    hidden: list[int]  # the session_uid of each shape that stands for liquid
+    stamps: Stamps
+    outside: list[str]  # the names of the objects with a role that never reach the tank
+
+
+def take_snapshot(
+    context: Context, domain: Object, check_room: Callable[[Scene], None] = lambda _: None
+) -> Snapshot:
+    """This leaves the scene as it was, and lists what is wrong with it in `problems`.
+
+    `check_room` may refuse the scene, and sees its first frame before the others are played.
+    """
+    objects = [domain, *with_role(context, *PART_ROLES)]
+    bullets = [obj.rigid_body for obj in with_role(context, "BODY") if obj.rigid_body]
+    changed = {*objects, *originals.changed_by(paths.bake_name(domain))}  # Some may have no role.
+    warnings: list[Problem] = []
+    try:
+        require_editable(domain, "Domain")
+        with (
+            frame_kept(context),
+            originals.unbaked(list(changed)),
+            revealed(context, objects),
+            temporarily(playback.outputs(domain), "hide_viewport", True),
+            temporarily(bullets, "kinematic", True),
+        ):
+            scene, members, warnings = extract(context, domain, check_room)
+            check_room(scene)
+            bodies = [obj for obj in members if obj.flotsam.role == "BODY"]
+            rigs = capture_rigs(context, bodies, scene.settings.frames)
+    except FlotsamError as error:
+        problems[domain.session_uid] = error.problems = error.problems + warnings
+        raise
+    problems[domain.session_uid] = warnings
+    shapes = [obj for obj in members if obj.flotsam.role in ("LIQUID", "INFLOW", "OUTFLOW")]
+    inside = {obj.name_full for obj in members} - out_of_reach(scene)
+    outside = [obj.name_full for obj in objects[1:] if obj.name_full not in inside]
+    hidden = [obj.session_uid for obj in shapes]
+    return Snapshot(scene, rigs, hidden, stamps_of(context, domain), outside)

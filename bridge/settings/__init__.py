@@ -1,0 +1,1 @@
+"""Flotsam's Blender properties, and their presets."""

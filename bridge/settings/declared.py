@@ -1,0 +1,67 @@
+"""The solver's declarations as Blender properties, and their values back in SI units."""
+
+from typing import Any, TypeVar
+
+import bpy
+from bpy import props
+
+from ...solver.definitions.declarations import Declaration, Settings
+
+Declared = TypeVar("Declared", bound=Settings)
+
+_UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "s": "TIME_ABSOLUTE"}
+
+
+def group(name: str, kind: type[Settings] = Settings, **extra: Any) -> Any:
+    """A property group with a property for each of a kind's settings."""
+    declared = {field: _property(*both) for field, both in kind.declarations().items()}
+    annotations = {field: overridable(each) for field, each in (declared | extra).items()}
+    return type(name, (bpy.types.PropertyGroup,), {"__annotations__": annotations})
+
+
+def overridable(declared: Any) -> Any:
+    """Without this, a library override forgets the property's value when it is saved."""
+    if "set" in declared.keywords:  # It stores nothing.
+        return declared
+    return declared.function(**declared.keywords, override={"LIBRARY_OVERRIDABLE"})
+
+
+def read_settings(kind: type[Declared], owner: Any, metres: float) -> Declared:
+    """A group's values in SI units, when one Blender unit is `metres` long."""
+    values = {}
+    for name, (default, declared) in kind.declarations().items():
+        value, scale = getattr(owner, name), metres if declared.unit in ("m", "m/s") else 1.0
+        if isinstance(default, tuple):
+            value = tuple(as_typed(part * scale) for part in value)
+        elif isinstance(default, float):
+            value = as_typed(value * scale)
+        values[name] = value
+    return kind(**values)
+
+
+def as_typed(value: float) -> float:
+    """Blender stores float32, so the 0.02 that was typed reads back as 0.0199999996."""
+    return float(f"{value:.6g}")
+
+
+def _property(default: Any, declared: Declaration) -> Any:
+    common: dict[str, Any] = {
+        "name": declared.label,
+        "description": declared.tooltip,
+        "default": default,
+        "options": {"ANIMATABLE"} if declared.is_keyable else set(),
+    }
+    if declared.choices:
+        items: Any = [tuple(each) for each in declared.choices]
+        return props.EnumProperty(items=items, **common)
+    if isinstance(default, bool):
+        return props.BoolProperty(**common)
+    soft_min, soft_max = declared.slider or (declared.low, declared.high)
+    common |= {"min": declared.low, "max": declared.high}
+    common |= {"soft_min": soft_min, "soft_max": soft_max}
+    if isinstance(default, int):
+        return props.IntProperty(**common)
+    unit: Any = _UNITS.get(declared.unit, "NONE")
+    if isinstance(default, tuple):
+        return props.FloatVectorProperty(unit=unit, subtype="XYZ", **common)
+    return props.FloatProperty(unit=unit, precision=1 if default >= 100 else 3, **common)

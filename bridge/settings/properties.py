@@ -1,0 +1,181 @@
+"""`Object.flotsam`."""
+
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ...solver import settings
+from ...solver.definitions.declarations import Settings
+from ..display import playback
+from ..display.materials import LOOKS
+from . import presets
+from .declared import group, overridable
+
+# .blend files store the numbers: never change or reuse one.
+ROLES = (
+    ("NONE", "None", "Take no part", 0),
+    ("DOMAIN", "Domain", "The tank: a box that holds the liquid and the settings", 1),
+    ("LIQUID", "Liquid", "A shape that starts full of liquid", 2),
+    ("INFLOW", "Inflow", "Pours liquid through its outline, like a tap", 3),
+    ("OUTFLOW", "Outflow", "Removes the liquid that touches it, like a drain", 4),
+    ("OBSTACLE", "Obstacle", "A solid, still or animated, that nothing can push", 5),
+    ("BODY", "Body", "A solid that the liquid moves, and that moves the liquid", 6),
+)
+SETTINGS: dict[str, Any] = {
+    "DOMAIN": settings.DomainSettings,
+    "LIQUID": settings.LiquidSettings,
+    "INFLOW": settings.InflowSettings,
+    "OUTFLOW": settings.OutflowSettings,
+    "OBSTACLE": settings.SolidSettings,
+    "BODY": settings.BodySettings,
+}
+# Blender 4.5 is the first to ask for this before it accepts a // path.
+_RELATIVE: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"}
+
+
+def _role_changed(owner: Any, context: bpy.types.Context) -> None:
+    """A tank is drawn as wires, to show what it holds, and starts with the scene's frames."""
+    obj = owner.id_data
+    if owner.role == "DOMAIN":
+        obj.display_type = "WIRE"
+        for name in ("frame_start", "frame_end"):
+            if not owner.domain.is_property_set(name):
+                setattr(owner.domain, name, getattr(context.scene, name))
+    elif owner.role in ("OBSTACLE", "BODY") and obj.display_type == "WIRE":
+        obj.display_type = "TEXTURED"
+
+
+def _output(name: str) -> Any:
+    tooltip = f"The object that plays the {name.lower()}"
+    return props.PointerProperty(type=bpy.types.Object, name=name, description=tooltip)
+
+
+_EXTRAS: dict[str, dict[str, Any]] = {
+    "BODY": {"preset": presets.preset_menu(presets.BODIES, "What the body is made of")},
+    "DOMAIN": {
+        "sea_state": presets.preset_menu(presets.SEAS, "A ready value for the vorticity"),
+        "preset": presets.preset_menu(
+            presets.LIQUIDS,
+            "A liquid's physics and material",
+            then=lambda owner, name: setattr(owner, "look", name),
+        ),
+        "look": props.EnumProperty(
+            name="Material",
+            description="The surface's material, unless you have given it one of your own",
+            items=[(name, name.title(), "", each.number) for name, each in LOOKS.items()],
+            update=lambda owner, _: playback.show_look(owner.id_data),
+            options=set(),
+        ),
+        "cache_dir": props.StringProperty(
+            name="Cache Folder",
+            description="Where the bake is stored. Leave it empty for a folder beside the .blend",
+            subtype="DIR_PATH",
+            options=_RELATIVE,
+        ),
+        "surface_object": _output("Surface"),
+        "particles_object": _output("Particles"),
+        "whitewater_object": _output("Whitewater"),
+        "particle_color": props.EnumProperty(
+            name="Color",
+            description="What the particles' color shows",
+            items=(
+                ("SPEED", "Speed", "Blue is still, and white is fast", 0),
+                ("STEP", "Step Size", "With individual steps, blue is long and white is short", 1),
+            ),
+            update=lambda owner, _: playback.show_options(owner.id_data),
+            options=set(),
+        ),
+        "viewport_share": props.FloatProperty(
+            name="Viewport Share",
+            description="The share of the particles and whitewater to draw. Renders have them all",
+            default=1,
+            min=0,
+            max=1,
+            subtype="FACTOR",
+            update=lambda owner, _: playback.show_options(owner.id_data),
+            options=set(),
+        ),
+        "bake_folder": props.StringProperty(description="Where the bake is", options={"HIDDEN"}),
+        "baked_frames": props.IntVectorProperty(
+            size=2, description="The first and last frame that are ready", options={"HIDDEN"}
+        ),
+        "stamps": props.StringProperty(
+            description="Checksums of what was baked, as JSON", options={"HIDDEN"}
+        ),
+        "exported": props.StringProperty(
+            description="The name of the bake that was last exported", options={"HIDDEN"}
+        ),
+        "is_copy": props.BoolProperty(
+            description="Whether the bake that it names is another domain's", options={"HIDDEN"}
+        ),
+        **{
+            f"{kind}_material": props.PointerProperty(
+                type=bpy.types.Material,
+                description="The artist's material, while there is no object to hold it",
+                options={"HIDDEN"},
+            )
+            for kind in playback.OUTPUTS.values()
+        },
+        **{
+            f"{kind}_name": props.StringProperty(
+                description="The artist's name for the object, likewise", options={"HIDDEN"}
+            )
+            for kind in playback.OUTPUTS.values()
+        },
+    },
+}
+_GROUPS = {
+    role.lower(): group(f"Flotsam{role.title()}", kind, **_EXTRAS.get(role, {}))
+    for role, kind in SETTINGS.items()
+}
+_ORIGINAL = group(
+    "FlotsamOriginal",
+    bake=props.StringProperty(description="The bake that changed this object"),
+    replaced=props.StringProperty(description="The replaced values by data path, as JSON"),
+    rest=props.StringProperty(description="A body's values without its baked keys, as JSON"),
+    baked_action=props.PointerProperty(type=bpy.types.Action),
+    guide=props.PointerProperty(type=bpy.types.Object),
+    had_animation=props.BoolProperty(),
+    is_keyed=props.BoolProperty(description="Whether a bake moves the object"),
+    # Of format 1: the artist's action.
+    action=props.PointerProperty(type=bpy.types.Action),
+    slot=props.StringProperty(),
+)
+_OBJECT = group(
+    "FlotsamObject",
+    Settings,
+    role=props.EnumProperty(
+        name="Role",
+        description="The part that this object plays in the liquid simulation",
+        items=ROLES,
+        update=_role_changed,
+        options=set(),
+    ),
+    original=props.PointerProperty(type=_ORIGINAL, options={"HIDDEN"}),
+    **{name: props.PointerProperty(type=each) for name, each in _GROUPS.items()},
+)
+_CLASSES = (*_GROUPS.values(), _ORIGINAL, _OBJECT)
+
+
+def prepare_override(obj: Any) -> None:
+    """Blender 5.2 makes a group only when it is first read, and if either
+    object lacks one, it stores the override's as a whole, which it then cannot load."""
+    override = obj.override_library
+    for name in (*_GROUPS, "original"):
+        getattr(obj.flotsam, name), getattr(override.reference.flotsam, name)
+    whole = {"flotsam", *(f"flotsam.{name}" for name in (*_GROUPS, "original"))}
+    for each in [each for each in override.properties if each.rna_path in whole]:
+        override.properties.remove(each)
+
+
+def register() -> None:
+    for each in _CLASSES:
+        bpy.utils.register_class(each)
+    bpy.types.Object.flotsam = overridable(props.PointerProperty(type=_OBJECT))  # type: ignore[attr-defined]
+
+
+def unregister() -> None:
+    del bpy.types.Object.flotsam  # type: ignore[attr-defined]
+    for each in reversed(_CLASSES):
+        bpy.utils.unregister_class(each)

@@ -1,0 +1,1 @@
+"""Building and changing scenes for the artist: quick set-ups, roles and joints."""

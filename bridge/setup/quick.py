@@ -1,0 +1,67 @@
+"""A working set-up round the selected objects."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...solver.errors import FlotsamError
+from ...solver.geometry.mesh import Mesh
+from ...solver.geometry.shapes import box_quads
+from ..data.meshes import GEOMETRY_TYPES, world_mesh
+from ..data.objects import Context, Object
+
+# In sizes of the selection: room for the liquid to fall, spread, and climb the walls.
+_DROP, _MARGIN, _HEADROOM = 0.75, 0.6, 0.75
+
+
+def add_mesh(collection: Any, name: str, vertices: ArrayLike, faces: Iterable[Any]) -> Object:
+    """A new object with its origin in the middle of its vertices, which are in world space."""
+    points = np.asarray(vertices, float)
+    centre = (points.min(axis=0) + points.max(axis=0)) / 2
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata((points - centre).tolist(), [], [list(face) for face in faces])
+    obj: Object = bpy.data.objects.new(name, mesh)
+    obj.location = centre
+    collection.objects.link(obj)
+    return obj
+
+
+def make_active(context: Context, obj: Object) -> None:
+    context.view_layer.update()
+    for other in context.view_layer.objects:
+        other.select_set(other == obj)
+    context.view_layer.objects.active = obj
+
+
+def quick_liquid(context: Context) -> Object:
+    """Make the selection liquid, apart from solids that have their role, and build its tank."""
+    chosen = [obj for obj in context.selected_objects if obj.type in GEOMETRY_TYPES]
+    chosen = [obj for obj in chosen if obj.flotsam.role != "DOMAIN"]
+    liquids = [obj for obj in chosen if obj.flotsam.role in ("NONE", "LIQUID")]
+    if not liquids:
+        raise FlotsamError("Nothing selected can become liquid; select a mesh that has no role")
+    depsgraph = context.evaluated_depsgraph_get()
+    meshes = {obj: world_mesh(obj, depsgraph, 1.0) for obj in chosen}
+    for obj, mesh in meshes.items():
+        if not mesh.area or (obj in liquids and not mesh.signed_volume):
+            raise FlotsamError(
+                f'"{obj.name}" has no volume; make it a closed shape, or deselect it'
+            )
+    low, high = Mesh.joined([meshes[obj] for obj in liquids]).bounds
+    size = (high - low).max()
+    low -= size * np.array([_MARGIN, _MARGIN, _DROP])
+    high += size * np.array([_MARGIN, _MARGIN, _HEADROOM])
+    for body in (obj for obj in chosen if obj.flotsam.role == "BODY"):
+        low, high = (
+            np.minimum(low, meshes[body].bounds[0]),
+            np.maximum(high, meshes[body].bounds[1]),
+        )
+    for obj in liquids:
+        obj.flotsam.role = "LIQUID"
+    domain = add_mesh(context.collection, "Liquid Domain", *box_quads(low, high))
+    domain.flotsam.role = "DOMAIN"
+    make_active(context, domain)
+    return domain

@@ -1,0 +1,1 @@
+"""The `flotsam` command. Only the commands that need Blender load it."""

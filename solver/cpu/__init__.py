@@ -1,0 +1,1 @@
+"""The CPU back end, in Numba: all that touches the particles within a step."""

@@ -1,0 +1,180 @@
+"""What each particle feels of the solids.
+
+Forces between a particle and a sample act along the line between them, so all of a solid's samples
+sum to one contact: a density λ and its gradient. The pressure sweeps never visit a sample.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...definitions.arrays import Flags, Floats, Ints
+from ...neighbours.kernel import layer
+from ...simd.access import load, store
+from ...simd.compiler import chunk, chunks, helper, parallel, prange, routine, signed
+from ...simd.vectors import Vec, dot, double, length, single, vec
+from ...solids.bvhs import Forest, touch
+from ...solids.placement import BLOCK, TANK, Placement, list_nearby, overlaps, to_local, turned
+from ...solids.samples import REACH, Samples, boundary_density
+
+
+class Contacts(NamedTuple):
+    touched: Ints  # (n,) how many solids each particle feels
+    solid: Ints  # (n, slots)
+    gradient: Floats  # (n·slots, 4) ∇λ, which points into the solid, and λ
+    wall: Floats  # (n, 4) the sum of each particle's gradients
+    drift: Floats  # (n·slots, 3) the surface's velocity from deforming; empty if no solid does
+
+
+class ContactSearch:
+    """Remembers how many solids one particle has touched at once, and makes room for that many."""
+
+    def __init__(self, samples: Samples, forest: Forest, half_tank: Floats) -> None:
+        self._forest, self._any_deforms = forest, bool(forest.deforms.any())
+        self._samples, self._half_tank, self._slots = samples, half_tank, 1
+
+    def find(self, position: Floats, placement: Placement, active: Flags) -> Contacts:
+        """A particle that is not `active` feels nothing."""
+        count, samples, forest = len(position), self._samples, self._forest
+        while True:
+            contacts = Contacts(
+                np.empty(count, np.int32),
+                np.empty((count, self._slots), np.int32),
+                np.empty((count * self._slots, 4), np.float32),
+                np.empty((count, 4), np.float32),
+                np.zeros((count * self._slots * self._any_deforms, 3), np.float32),
+            )
+            most = _find(position, active, self._half_tank, samples, forest, placement, contacts)
+            if most <= self._slots:
+                return contacts
+            self._slots = most
+
+
+@helper
+def _wall_pair(x: float, half: float) -> tuple[float, float]:
+    """The share of the kernel that two facing walls leave to liquid, and the walls' dλ/dx."""
+    below, below_slope = layer(2 * (half + x))
+    above, above_slope = layer(2 * (half - x))
+    return 1 - below - above, 2 * (below_slope - above_slope)
+
+
+@helper
+def _tank_density(point: Vec, half: Vec) -> tuple[float, Vec]:
+    """The sum over endlessly fine samples on the tank's walls, so that a tank's size is free.
+
+    λ = 1 − Π (1 − λ_axis), which counts the space behind an edge or a corner once.
+    """
+    x, dx = _wall_pair(point.x, half.x)
+    y, dy = _wall_pair(point.y, half.y)
+    z, dz = _wall_pair(point.z, half.z)
+    return 1 - x * y * z, vec(dx * y * z, x * dy * z, x * y * dz)
+
+
+@helper
+def _record(contacts: Contacts, i: int, solid: int, density: float, gradient: Vec) -> None:
+    slots, slot = contacts.solid.shape[1], contacts.touched[i]
+    contacts.touched[i] += 1
+    store(contacts.wall, i, load(contacts.wall, i) + gradient)
+    contacts.wall[i, 3] += density
+    if slot < slots:
+        contacts.solid[i, slot] = solid
+        store(contacts.gradient, i * slots + slot, gradient)
+        contacts.gradient[i * slots + slot, 3] = density
+
+
+@routine
+def _feel_deforming(forest: Forest, solid: int, point: Vec, contacts: Contacts, i: int) -> None:
+    """Samples would have to be laid anew at each step, so the nearest face acts as a plane."""
+    distance, spot, drift = touch(forest, solid, point, REACH)
+    if 0 < distance < REACH:
+        slots, (density, slope) = contacts.solid.shape[1], layer(2 * distance)
+        if contacts.touched[i] < slots:
+            store(contacts.drift, i * slots + contacts.touched[i], drift)
+        _record(contacts, i, solid, density, (point - spot) * (2 * slope / distance))
+
+
+@routine
+def _count_overlaps_once(contacts: Contacts, i: int) -> None:
+    """Solids may hide the same space: a floor modelled on the tank's own, or two at a corner.
+
+    Of two that face the same way, the nearer hides the other. Across a corner, shares multiply.
+    """
+    rows, first = contacts.gradient, i * contacts.solid.shape[1]
+    for a in range(first, first + contacts.touched[i]):
+        for b in range(first, a):
+            near, far = (a, b) if rows[a, 3] > rows[b, 3] else (b, a)
+            to_near, to_far = load(rows, near), load(rows, far)
+            cosine = dot(to_near, to_far) / (length(to_near) * length(to_far) + 1e-12)
+            seen, across = 1 - min(2 * max(cosine, 0.0) ** 2, 1.0), 1 - cosine * cosine
+            store(rows, near, to_near * (1 - across * seen * rows[far, 3]))
+            store(rows, far, to_far * (seen * (1 - across * rows[near, 3])))
+            rows[far, 3] *= seen * (1 - across * rows[near, 3])
+    for lane in range(4):
+        contacts.wall[i, lane] = 0
+        for a in range(first, first + contacts.touched[i]):
+            contacts.wall[i, lane] += rows[a, lane]
+
+
+@parallel
+def _find(
+    position: Floats,
+    active: Flags,
+    half_tank: Floats,
+    samples: Samples,
+    forest: Forest,
+    placement: Placement,
+    contacts: Contacts,
+) -> int:
+    most = 0
+    for turn in prange(chunks(len(position))):
+        nearby = np.empty(len(placement.boxes) // 2, np.int64)
+        touched = _find_chunk(
+            signed(turn), position, active, half_tank, samples, forest, placement, contacts, nearby
+        )
+        most = max(most, touched)
+    return most
+
+
+@routine
+def _find_chunk(
+    turn: int,
+    position: Floats,
+    active: Flags,
+    half_tank: Floats,
+    samples: Samples,
+    forest: Forest,
+    placement: Placement,
+    contacts: Contacts,
+    nearby: Ints,
+) -> int:
+    frames, boxes = placement
+    (first, last), half = chunk(turn, len(position)), vec(half_tank[0], half_tank[1], half_tank[2])
+    solids = most = listed = 0
+    for i in range(first, last):
+        contacts.touched[i] = 0
+        for lane in range(4):
+            contacts.wall[i, lane] = 0
+        if not active[i]:
+            continue
+        if i >= listed:
+            solids, listed = list_nearby(boxes, position[i : i + BLOCK], REACH, nearby), i + BLOCK
+        x_i = load(position, i)
+        if min(half.x - abs(x_i.x), half.y - abs(x_i.y), half.z - abs(x_i.z)) < REACH:
+            density, gradient = _tank_density(x_i, half)
+            _record(contacts, i, TANK, density, gradient)
+        for each in range(solids):
+            solid = nearby[each]
+            if not overlaps(boxes, solid, x_i - REACH, x_i + REACH):
+                continue
+            if forest.deforms[solid]:
+                _feel_deforming(forest, solid, double(x_i), contacts, i)
+            else:
+                local = single(to_local(frames, solid, x_i))
+                density, local_gradient = boundary_density(samples, solid, local)
+                if density > 0:
+                    _record(contacts, i, solid, density, turned(frames, solid, local_gradient))
+        if contacts.touched[i] > 1:
+            most = max(most, contacts.touched[i])
+            if most <= contacts.solid.shape[1]:
+                _count_overlaps_once(contacts, i)
+    return most

@@ -1,0 +1,1 @@
+"""The forces other than pressure, one to a file. `cpu/pipeline.py` puts them in order."""

@@ -1,0 +1,62 @@
+"""How a setting is declared. Blender's properties, validation and the docs come from this."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..errors import FlotsamError
+
+
+class Choice(NamedTuple):
+    name: str
+    label: str
+    tooltip: str
+    number: int  # Stored in .blend files: never change or reuse one.
+
+
+@dataclass(frozen=True)
+class Declaration:
+    label: str
+    tooltip: str
+    unit: str = ""
+    low: float | None = None
+    high: float | None = None
+    slider: tuple[float, float] | None = None  # The range that dragging covers.
+    choices: tuple[Choice, ...] = ()
+    is_keyable: bool = False
+    stage: str = "solve"  # What must run again when it changes: solve, surface or whitewater.
+
+
+def setting(default: Any, label: str, tooltip: str, **details: Any) -> Any:
+    return field(default=default, metadata={"declared": Declaration(label, tooltip, **details)})
+
+
+def number(default: Any, label: str, tooltip: str, low: float, high: float, **details: Any) -> Any:
+    return setting(default, label, tooltip, low=low, high=high, **details)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    @classmethod
+    def declarations(cls) -> dict[str, tuple[Any, Declaration]]:
+        """Each setting's default and declaration, by name."""
+        return {each.name: (each.default, each.metadata["declared"]) for each in fields(cls)}
+
+    def of_stage(self, *stages: str) -> dict[str, Any]:
+        """The values that these stages depend on, by name."""
+        declared = self.declarations().items()
+        return {name: getattr(self, name) for name, (_, each) in declared if each.stage in stages}
+
+    def __post_init__(self) -> None:
+        for name, (_, declared) in self.declarations().items():
+            value = getattr(self, name)
+            names = [choice.name for choice in declared.choices]
+            if names and value not in names:
+                raise FlotsamError(f"{declared.label} is {value!r}; pick one of {', '.join(names)}")
+            low, high = declared.low, declared.high
+            for part in np.ravel(value) if low is not None and high is not None else ():
+                if not low <= part <= high:
+                    raise FlotsamError(
+                        f"{declared.label} is {part:g}; set it from {low:g} to {high:g}"
+                    )

@@ -1,0 +1,236 @@
+"""A bounding-box tree over triangles, and its three queries: nearest point, ray and inside.
+
+The tree is a complete binary heap, so a query needs no stack: node k has children 2k and 2k + 1.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..definitions.arrays import Flags, Floats, Ints
+from ..simd.access import load
+from ..simd.compiler import helper, parallel, prange, routine
+from ..simd.vectors import Vec, cross, dot, length, maximum, minimum
+from .mesh import Mesh, area_vectors
+
+LEAF = 4  # Triangles in a leaf.
+
+
+class Tree(NamedTuple):
+    corners: Floats  # (3·LEAF·leaves, 3), padded with triangles of no area
+    boxes: Floats  # (4·leaves, 3) rows 2k and 2k + 1 bound node k
+
+
+def build_tree(mesh: Mesh) -> Tree:
+    corners = mesh.vertices[tree_order(mesh)].astype(float)
+    return Tree(corners, boxes_round(corners))
+
+
+def tree_order(mesh: Mesh) -> Ints:
+    """The vertex of each corner in a tree. Triangles are halved along their widest axis."""
+    corners = mesh.triangles
+    levels = max(math.ceil(math.log2(len(corners) / LEAF)), 0)
+    spread = np.linspace(0, len(corners) - 1, (LEAF << levels) - len(corners)).astype(int)
+    corners = np.concatenate([corners, corners[spread][:, [0, 0, 0]]])
+    centres, order = mesh.vertices[corners].mean(axis=1).T, np.arange(len(corners))
+    for level in range(levels):
+        order = order.reshape(1 << level, -1)
+        groups = centres[:, order]
+        along = groups[np.ptp(groups, axis=2).argmax(axis=0), np.arange(len(order))]
+        order = np.take_along_axis(order, np.argsort(along, axis=1, kind="stable"), axis=1)
+    return corners[order.ravel()].ravel()
+
+
+def boxes_round(*corners: Floats) -> Floats:
+    """A tree's boxes, round its corners in one or more places."""
+    leaves = np.hstack([each.reshape(-1, 3 * LEAF, 3) for each in corners])
+    low, high = _heap(leaves.min(axis=1), np.minimum), _heap(leaves.max(axis=1), np.maximum)
+    return np.stack([low, high], axis=1).reshape(-1, 3)
+
+
+def _heap(leaves: Floats, merge: np.ufunc) -> Floats:
+    levels = [leaves]
+    while len(levels[0]) > 1:
+        levels.insert(0, merge(levels[0][::2], levels[0][1::2]))
+    return np.concatenate([levels[0], *levels])
+
+
+@helper
+def _skip(node: int) -> int:
+    """The node after this one's subtree; 0 at the end."""
+    while node & 1:
+        node >>= 1
+    return node + 1 if node else 0
+
+
+@helper
+def _leaf_rows(node: int, leaves: int) -> range:
+    return range(3 * LEAF * (node - leaves), 3 * LEAF * (node - leaves + 1), 3)
+
+
+@helper
+def _triangle(corners: Floats, row: int) -> tuple[Vec, Vec, Vec]:
+    return load(corners, row), load(corners, row + 1), load(corners, row + 2)
+
+
+@helper
+def _nearest_on_edge(point: Vec, tail: Vec, head: Vec) -> Vec:
+    edge = head - tail
+    return tail + edge * min(max(dot(point - tail, edge) / dot(edge, edge), 0.0), 1.0)
+
+
+@helper
+def facing_of(corners: Floats, row: int) -> Vec:
+    """Twice the area vector of the face that starts at a row."""
+    a, b, c = _triangle(corners, row)
+    return cross(b - a, c - a)
+
+
+@helper
+def blend_at(corners: Floats, row: int, point: Vec, values: Floats) -> Vec:
+    """`values`, which has a row for each corner, interpolated at a point of a face."""
+    (a, b, c), normal = _triangle(corners, row), facing_of(corners, row)
+    to_b = dot(cross(point - a, c - a), normal) / dot(normal, normal)
+    to_c = dot(cross(b - a, point - a), normal) / dot(normal, normal)
+    at_a, at_b, at_c = _triangle(values, row)
+    return at_a + (at_b - at_a) * to_b + (at_c - at_a) * to_c
+
+
+@routine
+def nearest(corners: Floats, boxes: Floats, point: Vec, reach: float) -> tuple[float, Vec, int]:
+    """The distance to the surface, the point there, and that face's first row.
+
+    If nothing is closer than `reach`, the distance is infinite.
+    """
+    leaves, node = len(boxes) // 4, 1
+    best, spot, face = reach * reach, point, -1
+    while node:
+        gap = point - minimum(maximum(point, load(boxes, 2 * node)), load(boxes, 2 * node + 1))
+        if dot(gap, gap) < best:
+            if node < leaves:
+                node *= 2
+                continue
+            for row in _leaf_rows(node, leaves):
+                a, b, c = _triangle(corners, row)
+                normal = cross(b - a, c - a)
+                height, size = dot(point - a, normal), dot(normal, normal)
+                if height * height >= best * size:
+                    continue
+                within = True
+                for tail, head in ((a, b), (b, c), (c, a)):
+                    if dot(cross(head - tail, point - tail), normal) < 0:
+                        within = False
+                        foot = _nearest_on_edge(point, tail, head)
+                        if dot(point - foot, point - foot) < best:
+                            best = dot(point - foot, point - foot)
+                            spot, face = foot, row
+                if within:
+                    best = height * height / size
+                    spot, face = point - normal * (height / size), row
+        node = _skip(node)
+    return math.sqrt(best) if face >= 0 else math.inf, spot, face
+
+
+@routine
+def first_hit(corners: Floats, boxes: Floats, start: Vec, end: Vec) -> tuple[float, Vec]:
+    """Where a segment first meets the surface, as a share of it, and the normal facing its start.
+
+    The share is infinite if it meets nothing (Möller & Trumbore 1997).
+    """
+    leaves, node = len(boxes) // 4, 1
+    way, low, high = end - start, minimum(start, end), maximum(start, end)
+    best, facing = math.inf, start
+    while node:
+        overlap = minimum(high, load(boxes, 2 * node + 1)) - maximum(low, load(boxes, 2 * node))
+        if min(overlap.x, overlap.y, overlap.z) >= 0:
+            if node < leaves:
+                node *= 2
+                continue
+            for row in _leaf_rows(node, leaves):
+                a, b, c = _triangle(corners, row)
+                normal = cross(b - a, c - a)
+                closing = -dot(way, normal)
+                share = dot(start - a, normal) / closing
+                if 0 <= share <= min(best, 1.0):
+                    swing = cross(start - a, way) / closing
+                    u, v = dot(c - a, swing), -dot(b - a, swing)
+                    # The margin closes the cracks that rounding opens between faces.
+                    if min(u, v, 1 - u - v) >= -1e-7:
+                        best, facing = share, normal * (math.copysign(1, closing) / length(normal))
+        node = _skip(node)
+    return best, facing
+
+
+def winding_of(mesh: Mesh) -> Callable[[Floats], Floats]:
+    """What says how many times a mesh wraps each point (n, 3); fractional if it is open."""
+    tree = build_tree(mesh)
+    triangles = tree.corners.reshape(-1, 3, 3)
+    areas = area_vectors(triangles).reshape(-1, LEAF, 3)
+    sizes = np.linalg.norm(areas, axis=2, keepdims=True) + 1e-30
+    moments = _heap((sizes * triangles.mean(axis=1).reshape(-1, LEAF, 3)).sum(axis=1), np.add)
+    dipoles = moments / _heap(sizes.sum(axis=1), np.add), _heap(areas.sum(axis=1), np.add)
+
+    def winding(points: Floats) -> Floats:
+        numbers = np.empty(len(points))
+        _wind(*tree, *dipoles, np.array(points, float, order="C"), numbers)
+        return numbers
+
+    return winding
+
+
+class Interior:
+    """Right also for open, self-crossing and inverted meshes."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self._mesh = mesh
+
+    @cached_property
+    def _winding(self) -> Callable[[Floats], Floats]:
+        return winding_of(self._mesh)
+
+    def holds(self, points: Floats) -> Flags:
+        """Which points (n, 3) are inside."""
+        low, high = self._mesh.bounds
+        inside = np.asarray(((points >= low) & (points <= high)).all(axis=1))
+        if inside.any():
+            inside[inside] = np.abs(self._winding(points[inside])) > 0.5
+        return inside
+
+
+def contains(mesh: Mesh, points: Floats) -> Flags:
+    return Interior(mesh).holds(points)
+
+
+@parallel
+def _wind(
+    corners: Floats, boxes: Floats, centres: Floats, areas: Floats, points: Floats, numbers: Floats
+) -> None:
+    for i in prange(len(points)):
+        numbers[i] = _solid_angle(corners, boxes, centres, areas, load(points, i)) / (4 * math.pi)
+
+
+@routine
+def _solid_angle(
+    corners: Floats, boxes: Floats, centres: Floats, areas: Floats, point: Vec
+) -> float:
+    """Exact near the point (Van Oosterom & Strackee 1983); far nodes are dipoles (Barill 2018)."""
+    leaves, node, angle = len(boxes) // 4, 1, 0.0
+    while node:
+        span, away = load(boxes, 2 * node + 1) - load(boxes, 2 * node), load(centres, node) - point
+        if dot(away, away) > 2 * dot(span, span):
+            angle += dot(away, load(areas, node)) / (length(away) * dot(away, away))
+        elif node < leaves:
+            node *= 2
+            continue
+        else:
+            for row in _leaf_rows(node, leaves):
+                a, b, c = _triangle(corners, row)
+                a, b, c = a - point, b - point, c - point
+                la, lb, lc = length(a), length(b), length(c)
+                spread = la * lb * lc + dot(a, b) * lc + dot(b, c) * la + dot(c, a) * lb
+                angle += 2 * math.atan2(dot(a, cross(b, c)), spread)
+        node = _skip(node)
+    return angle

@@ -1,0 +1,148 @@
+"""What can be told of a scene before it is simulated. This needs no compiled code."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..definitions.arrays import Floats
+from ..errors import Problem
+from ..geometry.mesh import Mesh
+from ..parts import Body, Inflow, Liquid, Obstacle, Outflow
+
+if TYPE_CHECKING:
+    from ..scene import Scene
+
+Part = Liquid | Inflow | Outflow | Obstacle | Body
+
+MOST_PARTICLES = 50_000_000  # Pairs are counted in 32 bits, and a particle may have 80.
+MOST_SPACINGS_ACROSS = 20_000  # Past this, float32 is coarser than a thousandth of a spacing.
+_THINNEST_BODY = 2.0  # Spacings.
+_NARROWEST_INFLOW = 1.5
+
+
+def find_problems(scene: "Scene") -> list[Problem]:
+    """Each kind of check counts on the kinds before it, so the first with a fatal one is last."""
+    problems: list[Problem] = []
+    for check in (_check_tank, _check_parts, _check_size, _check_waves, _check_detail):
+        problems += check(scene)
+        if any(problem.is_fatal for problem in problems):
+            break
+    return problems
+
+
+def is_flat(mesh: Mesh) -> bool:
+    """Whether it encloses nothing. Parts that are inside out may cancel, so its spread counts."""
+    spread = np.linalg.eigvalsh(np.cov(mesh.corners.reshape(-1, 3).T))
+    return bool(spread[0] <= 1e-9 * spread[2])
+
+
+def _check_tank(scene: "Scene") -> Iterator[Problem]:
+    tank, name = scene.tank, scene.tank.name
+    if not (np.isfinite(tank.pose).all() and 0 < tank.size.min() <= tank.size.max() < np.inf):
+        yield Problem(name, f'Domain "{name}" has no volume; give it a box\'s shape')
+    if not scene.settings.frames:
+        yield Problem(name, f'Domain "{name}" ends before it starts; raise its end frame')
+    if not (np.isfinite(scene.gravity).all() and 0 < scene.fps < np.inf):
+        yield Problem("", "Gravity or the frame rate is not a usable number; set it again")
+    if not (scene.liquids or scene.inflows):
+        cure = "give a mesh inside it the Liquid or the Inflow role"
+        yield Problem(name, f'Domain "{name}" holds no liquid; {cure}')
+
+
+def _check_parts(scene: "Scene") -> Iterator[Problem]:
+    parts: tuple[Part, ...] = (*scene.liquids, *scene.inflows, *scene.outflows)
+    for part in (*parts, *scene.obstacles, *scene.bodies):
+        if fault := _fault_of(part, scene):
+            yield Problem(part.name, f'"{part.name}" {fault}')
+    for each in scene.fields:
+        if np.isnan(each.values).any() or not np.isfinite(each.poses).all():
+            yield Problem(each.name, f'"{each.name}" has a value that is no number; set it again')
+    solids: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
+    for joint in scene.joints:
+        for name in {joint.first, joint.second} - {"", *(solid.name for solid in solids)}:
+            yield Problem(joint.name, f'"{joint.name}" ties "{name}", which is no solid; add it')
+
+
+def _fault_of(part: Part, scene: "Scene") -> str:
+    if not np.isfinite(part.mesh.vertices).all():
+        return "has vertices that are not numbers; delete them"
+    if not part.mesh.area:
+        return "has no faces; give it some, or clear its role"
+    poses, frames = getattr(part, "poses", None), len(scene.settings.frames)
+    motions: list[Floats | None] = [poses, getattr(part, "shapes", None)]
+    for motion in motions:
+        short = motion is not None and len(motion) not in (1, frames) and not isinstance(part, Body)
+        if short or (motion is not None and not np.isfinite(motion).all()):
+            return "lacks a pose on some frame; mend its motion"
+    if not (isinstance(part, Obstacle | Outflow) or scene.tank.reaches(part.mesh, poses)):
+        return f'lies outside "{scene.tank.name}"; move it in, or clear its role'
+    if isinstance(part, Body) and is_flat(part.mesh):
+        return "has no volume to weigh; close it or add a Solidify modifier"
+    if isinstance(part, Liquid) and is_flat(part.mesh):
+        return "is a sheet, which cannot be filled; close it, or make it an inflow"
+    if isinstance(part, Liquid) and not np.isfinite(part.velocity).all():
+        return "has a velocity that is not a number; set it again"
+    if isinstance(part, Inflow) and not (np.isfinite(part.speeds).all() and part.speeds.min() >= 0):
+        return "has a speed that is negative or not a number; set it again"
+    if isinstance(part, Inflow) and part.aperture.area < 1e-6 * part.mesh.area:
+        return "is edge-on to its flow; pick another direction"
+    return ""
+
+
+def _check_size(scene: "Scene") -> Iterator[Problem]:
+    tank, name = scene.tank, scene.tank.name
+    if not scene.inflows and scene.liquid_volume < 1e-12 * tank.size.prod():
+        liquid, cure = scene.liquids[0].name, "move it in, and make it a closed shape"
+        yield Problem(liquid, f'Liquid "{liquid}" has no volume inside "{name}"; {cure}')
+        return
+    by_count = (scene.most_volume / MOST_PARTICLES) ** (1 / 3)
+    finest = max(by_count, tank.size.max() / MOST_SPACINGS_ACROSS)
+    if scene.spacing < finest:
+        count, cure = scene.particle_estimate, f"raise its spacing to {1.05 * finest:.2g} m or more"
+        yield Problem(name, f'Domain "{name}" is too fine at {count:,} particles; {cure}')
+    if scene.spacing > tank.size.min():
+        cure = f"lower its spacing to {tank.size.min() / 4:.2g} m or less"
+        yield Problem(name, f'Domain "{name}" is thinner than one particle; {cure}')
+
+
+def _check_waves(scene: "Scene") -> Iterator[Problem]:
+    waves, name, size = scene.waves, scene.tank.name, scene.tank.size
+    if not waves:
+        if scene.settings.wave_height:
+            cure = "give a mesh inside it the Liquid role"
+            message = f'Domain "{name}" starts dry, so it makes no waves; {cure}'
+            yield Problem(name, message, is_fatal=False)
+        return
+    room = size[waves.axis] * min(1 / 3, 1 - waves.depth / size[2])
+    if waves.gravity <= 0.9 * math.hypot(*scene.gravity):
+        cure = "stand it upright, or set the wave height to 0"
+        yield Problem(name, f'Waves need gravity towards the floor of "{name}"; {cure}')
+    elif waves.stroke > room:
+        height = 0.95 * scene.settings.wave_height * room / waves.stroke
+        cure = f"shorten their period, or lower their height to {height:.2g} m"
+        yield Problem(name, f'Domain "{name}" is too small for these waves; {cure}')
+
+
+def _check_detail(scene: "Scene") -> Iterator[Problem]:
+    """What will bake, but too coarsely to be right."""
+    places: dict[bytes, Body] = {}
+    for body in scene.bodies:
+        twin = places.setdefault(
+            np.rint(body.mesh.bounds / scene.spacing * 10).astype(int).tobytes(), body
+        )
+        if twin is not body:
+            message = f'Body "{body.name}" lies right on "{twin.name}"; move or delete one'
+            yield Problem(body.name, message, is_fatal=False)
+        points = body.mesh.corners.reshape(-1, 3)
+        middling = np.ptp(points @ np.linalg.eigh(np.cov(points.T))[1][:, 1])
+        if middling < _THINNEST_BODY * scene.spacing:
+            cure = f"lower the spacing to {middling / 4:.2g} m"
+            message = f'Body "{body.name}" is too small for the spacing to float right; {cure}'
+            yield Problem(body.name, message, is_fatal=False)
+    for inflow in scene.inflows:
+        if (width := math.sqrt(inflow.aperture.area)) < _NARROWEST_INFLOW * scene.spacing:
+            cure = f"lower the spacing to {width / 3:.2g} m"
+            message = f'Inflow "{inflow.name}" is so narrow that it will drip; {cure}'
+            yield Problem(inflow.name, message, is_fatal=False)

@@ -1,0 +1,46 @@
+"""Solver units: lengths in spacings, masses in particles, time in seconds, axes along the tank.
+
+The origin is the tank's centre. So float32 suffices wherever the scene lies, the rest density is
+1, and a glass and a harbour are the same problem.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..definitions.arrays import Floats
+from ..geometry.mesh import Mesh
+from ..geometry.rotations import pose_of
+from ..scene import Scene
+
+_MARGIN = 3.0  # An open side is a wall this far out, which no particle lives to reach.
+_FAINT_TENSION = 0.05  # Of gravity, on one particle. Less is left out; water's is, above 12 mm.
+
+
+class Units:
+    def __init__(self, scene: Scene) -> None:
+        settings, self.spacing = scene.settings, scene.spacing
+        self.mass = settings.density * self.spacing**3  # kg
+        below, above = _MARGIN * settings.open_sides
+        scale = np.diag([self.spacing] * 3 + [1.0])
+        self.to_world = scene.tank.pose @ scale @ pose_of((above - below) / 2)
+        self.from_world = np.linalg.inv(self.to_world)
+        self.half_tank = scene.tank.size / (2 * self.spacing) + (above + below) / 2
+        self.inside = np.stack([below - self.half_tank, self.half_tank - above])
+        self.gravity = self.vector(scene.gravity)
+        self.weight = float(np.linalg.norm(self.gravity))
+        self.up = -self.gravity / self.weight if self.weight else np.array([0.0, 0.0, 1.0])
+        self.viscosity = settings.viscosity / settings.density / self.spacing**2
+        tension = settings.surface_tension / self.mass
+        self.tension = tension if tension > _FAINT_TENSION * self.weight else 0.0
+        self.sound_speed = scene.sound_speed / self.spacing
+
+    def vector(self, world: ArrayLike) -> Floats:
+        """A velocity or an acceleration."""
+        return np.asarray(self.from_world[:3, :3] @ np.asarray(world))
+
+    def mesh(self, world: Mesh) -> Mesh:
+        return world.transformed(self.from_world)
+
+    def poses(self, world: Floats) -> Floats:
+        """Rigid poses (..., 4, 4)."""
+        return np.asarray(self.from_world @ world @ np.diag([self.spacing] * 3 + [1.0]))

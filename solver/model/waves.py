@@ -1,0 +1,45 @@
+"""Linear wave theory for the wave maker (Dean & Dalrymple 1991), in SI units."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..settings import DomainSettings
+
+
+@dataclass(frozen=True)
+class Waves:
+    """Regular waves that a piston raises in a flat-bottomed tank."""
+
+    settings: DomainSettings
+    depth: float
+    gravity: float
+
+    @property
+    def axis(self) -> int:
+        return "XY".index(self.settings.wave_side[-1])
+
+    @property
+    def heading(self) -> int:
+        """+1 or −1 along the axis."""
+        return 1 if self.settings.wave_side.startswith("NEG") else -1
+
+    @property
+    def frequency(self) -> float:
+        """ω, in radians a second."""
+        return 2 * math.pi / self.settings.wave_period
+
+    @cached_property
+    def length(self) -> float:
+        """From ω² = g·k·tanh(k·h)."""
+        deep = self.frequency**2 * self.depth / self.gravity
+        kh = max(deep, math.sqrt(deep))
+        for _ in range(20):
+            kh = math.sqrt(kh * deep / math.tanh(kh))
+        return 2 * math.pi * self.depth / kh
+
+    @property
+    def stroke(self) -> float:
+        """S, from H/S = 2 (cosh 2kh − 1) / (sinh 2kh + 2kh)."""
+        twice = min(4 * math.pi * self.depth / self.length, 50)
+        return self.settings.wave_height * (math.sinh(twice) + twice) / (2 * math.cosh(twice) - 2)

@@ -1,0 +1,122 @@
+"""How kernels are compiled, so that all share one set of options."""
+
+import hashlib
+import importlib
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+# Idle threads that spin long starve a busy machine; ones that sleep at once are slow to wake.
+THREAD_SETTINGS = {"OMP_WAIT_POLICY": "passive", "GOMP_SPINCOUNT": "8000"}
+for _name, _value in THREAD_SETTINGS.items():
+    os.environ.setdefault(_name, _value)
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Fused multiply-adds only. Full fastmath drops NaN checks, and lets a result depend on how a loop
+# was split among threads.
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"contract", "nsz"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
+_INTERNAL: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True}
+_ONLY_PRANGE = dict.fromkeys(
+    ("comprehension", "reduction", "inplace_binop", "setitem", "numpy", "stencil", "fusion"), False
+)
+
+prange: Callable[..., range] = numba.prange
+# A `prange` index is unsigned, and Numba turns its sum with a signed number into a float.
+signed = cast(Callable[[int], int], np.int64)
+
+# Sums over particles are taken in integers of this many parts, which add up alike in any order.
+FIXED_POINT = 2.0**28
+CHUNK = 512
+_COMPILED = ("solver", "bake/layers")  # The folders that hold kernels.
+
+
+def _kernel_folder() -> Path:
+    """Numba notices no edit to a callee in another file, so each version gets its own folder."""
+    package = Path(__file__).parents[2]
+    paths = (path for name in _COMPILED for path in sorted((package / name).rglob("*.py")))
+    sources = b"".join(path.read_bytes() for path in paths)
+    root = Path(numba.config.CACHE_DIR or Path.home() / ".cache" / "flotsam")
+    return root / hashlib.sha256(sources).hexdigest()[:16]
+
+
+KERNEL_FOLDER = _kernel_folder()
+
+
+@contextmanager
+def _own_cache() -> Iterator[None]:
+    """Numba reads the setting as it decorates, and other add-ons keep theirs."""
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(KERNEL_FOLDER)
+    try:
+        yield
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def _cached(function: Function, **options: Any) -> Function:
+    with _own_cache():
+        return cast(Function, numba.njit(cache=True, nogil=True, **options, **_OPTIONS)(function))
+
+
+def callback(function: Callable[..., Any], signature: Any) -> Any:
+    """Compile a C function, at once."""
+    with _own_cache():
+        return numba.cfunc(signature, cache=True, error_model="numpy")(function)
+
+
+def start_threads() -> None:
+    """Before the first pass. At import would be too early, as OpenMP forbids a later fork."""
+    numba.get_num_threads()  # Makes Numba pick its threading layer.
+    if numba.threading_layer() == "workqueue":
+        importlib.import_module(".thread_pool", __package__)
+
+
+def parallel(function: Function) -> Function:
+    """Compile a pass whose `prange` loop runs on all cores.
+
+    Write to a named tuple's arrays only in a `helper`: Numba loses such writes in the loop itself.
+    """
+    return _cached(function, parallel=dict(_ONLY_PRANGE))
+
+
+def serial(function: Function) -> Function:
+    """Compile a pass that runs on one core."""
+    return _cached(function)
+
+
+def routine(function: Function) -> Function:
+    """Compile a function that only passes call. It cannot allocate, so it counts no references."""
+    return cast(Function, numba.njit(**_INTERNAL, **_OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """Compile a short routine that melts into its callers' loops."""
+    return cast(Function, numba.njit(forceinline=True, **_INTERNAL, **_OPTIONS)(function))
+
+
+@helper
+def shuffled(turn: int, count: int) -> int:
+    """Threads take equal stretches of a loop, and work is seldom spread evenly along it."""
+    return signed(turn) * 2_147_483_647 % count
+
+
+@helper
+def chunks(count: int) -> int:
+    """How many turns a loop over `chunk` takes."""
+    return (count + CHUNK - 1) // CHUNK
+
+
+@helper
+def chunk(turn: int, count: int) -> tuple[int, int]:
+    """The first and the end of the items, out of `count`, that a turn takes."""
+    first = shuffled(turn, chunks(count)) * CHUNK
+    return first, min(first + CHUNK, count)

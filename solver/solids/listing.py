@@ -1,0 +1,117 @@
+"""A scene's solids in solver units: the tank first, then obstacles, any wave maker, and bodies."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..definitions.arrays import Floats
+from ..errors import FlotsamError
+from ..geometry.mass import Bulk, bulk_of
+from ..geometry.mesh import Mesh, box_corners, transform
+from ..geometry.rotations import pose_of
+from ..model.units import Units
+from ..parts import Body, Obstacle
+from ..rigid.rapier_world import RigidWorld
+from ..scene import Scene
+from ..settings import SolidSettings
+from .bvhs import Morph
+from .placement import TANK
+from .samples import REACH
+from .tracks import Piston, Track
+
+_LIGHTEST = 1e-3  # Of the liquid's density: about that of air.
+
+
+@dataclass(frozen=True, eq=False)
+class Solid:
+    name: str = ""
+    mesh: Mesh | None = None  # about its pose
+    pose: Floats = field(default_factory=lambda: np.eye(4))  # on the first frame
+    settings: SolidSettings = field(default_factory=SolidSettings)
+    track: Track | Piston | None = None
+    morph: Morph | None = None
+    # The rest is for bodies.
+    bulk: Bulk | None = None
+    density: float = 0.0
+    release: int = 0  # the frame, counted from 0
+    throw: Floats = field(default_factory=lambda: np.zeros(6))  # velocity added then
+
+
+def list_solids(scene: Scene, units: Units) -> list[Solid]:
+    solids = [Solid(), *(_obstacle(each, scene, units) for each in scene.obstacles)]
+    if scene.waves:
+        piston = Piston(scene.waves, units, scene.intervals)
+        solids.append(Solid(mesh=piston.mesh, track=piston))
+    return solids + [_body(each, scene, units) for each in scene.bodies]
+
+
+def build_rigid_world(solids: list[Solid], scene: Scene, units: Units) -> RigidWorld:
+    rigid = RigidWorld(units, scene.settings.open_sides.ravel().tolist())
+    for index, solid in enumerate(solids[1:], 1):
+        if solid.bulk and solid.mesh:
+            rigid.add_body(index, solid.mesh, solid.bulk, solid.density, solid.settings)
+        else:
+            mesh = solid.mesh if scene.bodies else None  # Only a body could hit it.
+            rigid.add_obstacle(index, mesh, solid.pose, solid.settings)
+    numbers = {solid.name: index for index, solid in enumerate(solids)} | {"": TANK}
+    for joint in scene.joints:
+        pose, ends = units.poses(joint.pose), (numbers[joint.first], numbers[joint.second])
+        if ends[0] != ends[1]:
+            rigid.add_joint(joint, {end: np.linalg.inv(solids[end].pose) @ pose for end in ends})
+    return rigid
+
+
+def _obstacle(obstacle: Obstacle, scene: Scene, units: Units) -> Solid:
+    name, mesh, settings = obstacle.name, units.mesh(obstacle.mesh), obstacle.settings
+    if obstacle.shapes is not None:
+        return Solid(name, mesh, settings=settings, morph=Morph(mesh, obstacle.shapes, units))
+    poses = np.eye(4)[None] if obstacle.poses is None else units.poses(obstacle.poses)
+    near = _within_tank(mesh.transformed(np.linalg.inv(poses[0])), poses, units.half_tank)
+    track = Track(poses, scene.intervals) if len(poses) > 1 else None
+    return Solid(name, near, poses[0], settings, track)
+
+
+def _body(body: Body, scene: Scene, units: Units) -> Solid:
+    placed, settings = units.mesh(body.mesh), body.settings
+    bulk = bulk_of(placed)
+    if bulk is None:
+        cure = "close it or add a Solidify modifier"
+        raise FlotsamError(f'"{body.name}" has no volume to weigh; {cure}', body.name)
+    poses = units.poses(np.eye(4)[None] if body.poses is None else body.poses)
+    bulk = bulk._replace(
+        centre=bulk.centre + poses[0, :3, :3] @ settings.centre_offset / units.spacing
+    )
+    pose = pose_of(bulk.centre)
+    density = settings.mass / units.mass / bulk.volume or settings.density / scene.settings.density
+    throw = np.append(units.vector(settings.velocity), units.vector(settings.spin) * units.spacing)
+    return Solid(
+        body.name,
+        Mesh(placed.vertices - bulk.centre, placed.triangles),
+        pose,
+        settings,
+        Track(poses @ np.linalg.inv(poses[0]) @ pose, scene.intervals),
+        bulk=bulk,
+        density=max(density, _LIGHTEST),
+        release=len(poses) - 1,
+        throw=throw,
+    )
+
+
+def _within_tank(mesh: Mesh, poses: Floats, half_tank: Floats) -> Mesh | None:
+    """The faces that can ever matter, so that a ground plane a mile wide costs nothing."""
+    tank = box_corners(-half_tank - 2 * REACH, half_tank + 2 * REACH)
+    seen = np.concatenate([transform(inverse, tank) for inverse in np.linalg.inv(poses)])
+    low, high = seen.min(axis=0), seen.max(axis=0)
+    corners, kept = mesh.corners, []
+    while len(corners):
+        corners = corners[
+            ((corners.max(axis=1) >= low) & (corners.min(axis=1) <= high)).all(axis=1)
+        ]
+        overhang = np.maximum(corners - high, low - corners).max(axis=(1, 2), initial=0)
+        split = overhang > 0.1 * np.linalg.norm(high - low)
+        kept.append(corners[~split])
+        points = np.concatenate([corners, (corners + np.roll(corners, -1, 1)) / 2], axis=1)[split]
+        corners = points[:, [[0, 3, 5], [1, 4, 3], [2, 5, 4], [3, 4, 5]]].reshape(-1, 3, 3)
+    vertices = np.concatenate(kept).reshape(-1, 3)
+    near = Mesh(vertices, np.arange(len(vertices)).reshape(-1, 3))
+    return near if near.area else None

@@ -1,0 +1,118 @@
+"""Filling the liquids' shapes with particles."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from ..definitions.arrays import Floats
+from ..errors import FlotsamError
+from ..geometry.bvh import Interior
+from ..geometry.mesh import Mesh
+from ..model.particles import Particles
+from ..model.units import Units
+from ..scene import Body, Liquid, Obstacle, Scene
+
+Counts = tuple[int, ...]  # Points along each side of a box.
+
+_SLAB_POINTS = 2_000_000  # Lattice points tested at once.
+_FEW = 100_000  # On a smaller lattice, the count in a curved shape can be off by several per cent.
+_LATTICES_TRIED, _PROBES = 20, 50_000
+_EVEN_STRIDE = 1.22074408 ** -np.arange(1, 4)  # Its multiples spread evenly through a unit cube.
+
+
+def fill(scene: Scene, units: Units) -> list[tuple[Particles, float]]:
+    """Each separate mass of liquid, less the solids: a lattice, and the volume that it fills."""
+    solids = [(name, Interior(mesh)) for name, mesh in filled_solids(scene, units)]
+    masses, culprits = [], [""]
+
+    def wet(liquids: list[tuple[Liquid, Interior]], points: Floats) -> Floats:
+        """The position and velocity (n, 6) of those points that are liquid."""
+        rows = []
+        for liquid, shape in liquids:
+            inside = shape.holds(points)
+            found, points = points[inside], points[~inside]
+            for name, solid in solids:
+                if (buried := solid.holds(found)).any():
+                    found, culprits[0] = found[~buried], name
+            rows.append(np.hstack(np.broadcast_arrays(found, units.vector(liquid.velocity))))
+        return np.concatenate(rows)
+
+    for bounds, members in _touching_groups(scene.liquids, units):
+        sift = partial(wet, [(liquid, Interior(mesh)) for liquid, mesh in members])
+        counts, volume = _best_lattice(bounds, sift)
+        if len(rows := np.concatenate([*map(sift, _lattice(bounds, counts))])):
+            volume = volume or len(rows) * float(np.prod(np.ptp(bounds, axis=0) / counts))
+            masses.append((Particles.at(rows[:, :3], rows[:, 3:]), volume))
+    (culprit,) = culprits
+    if not (masses or scene.inflows):
+        name = scene.liquids[0].name
+        raise FlotsamError(
+            f'Liquid "{name}" lies inside the solid "{culprit}"; move it out, or hollow the solid'
+            if culprit
+            else f'Liquid "{name}" holds no particle; enlarge it, or lower the spacing',
+            name,
+        )
+    return masses
+
+
+def filled_solids(scene: Scene, units: Units) -> list[tuple[str, Mesh]]:
+    """The names and meshes of the solids that no liquid may start in."""
+    parts: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
+    meshes = [(part.name, units.mesh(part.mesh)) for part in parts]
+    return [(name, mesh) for name, mesh in meshes if not mesh.is_vessel(units.up)]
+
+
+def _touching_groups(
+    liquids: tuple[Liquid, ...], units: Units
+) -> list[tuple[Floats, list[tuple[Liquid, Mesh]]]]:
+    """Liquids that touch share one lattice, so that no seam shows. Returns (box, members)."""
+    groups: list[tuple[Floats, list[tuple[Liquid, Mesh]]]] = []
+    for liquid in liquids:
+        mesh = units.mesh(liquid.mesh)
+        box, members = mesh.bounds.clip(*units.inside), [(liquid, mesh)]
+        if (box[1] <= box[0]).any():
+            continue
+        while touching := [
+            index
+            for index, (other, _) in enumerate(groups)
+            if (other[0] < box[1] + 0.5).all() and (box[0] < other[1] + 0.5).all()
+        ]:
+            other, earlier = groups.pop(touching[0])
+            box = np.stack([np.minimum(box[0], other[0]), np.maximum(box[1], other[1])])
+            members = earlier + members
+        groups.append((box, members))
+    return groups
+
+
+def _best_lattice(bounds: Floats, sift: Callable[[Floats], Floats]) -> tuple[Counts, float]:
+    """Cells that are nearly cubes, and about one for each unit of volume; and that, if measured."""
+    size = bounds[1] - bounds[0]
+
+    def misfit(counts: Counts, excess: float) -> float:
+        return float(abs(np.log(excess)) + 3 * (np.log(size / counts) ** 2).sum())
+
+    spreads = ((round(side), 1 + int(min(side / 12, 6))) for side in size)
+    choices = product(*(range(max(n - by, 1), n + by + 1) for n, by in spreads))
+    best = sorted(choices, key=lambda counts: misfit(counts, np.prod(counts / size)))
+    if size.prod() > _FEW:
+        return best[0], 0.0
+    probes = bounds[0] + size * ((0.5 + np.arange(_PROBES)[:, None] * _EVEN_STRIDE) % 1)
+    volume = size.prod() * len(sift(probes)) / _PROBES
+
+    def true_misfit(counts: Counts) -> float:
+        count = sum(len(sift(points)) for points in _lattice(bounds, counts))
+        return misfit(counts, (count + 0.01) / (volume + 0.01))
+
+    return min(best[:_LATTICES_TRIED], key=true_misfit), float(volume)
+
+
+def _lattice(bounds: Floats, counts: Counts) -> Iterator[Floats]:
+    """Slabs of lattice points fitted to a box."""
+    size, (nx, ny, nz) = bounds[1] - bounds[0], counts
+    step = size / (nx, ny, nz)
+    for slab in np.array_split(np.arange(nz), min(-(-nx * ny * nz // _SLAB_POINTS), nz)):
+        index = np.stack(np.meshgrid(np.arange(nx), np.arange(ny), slab), -1).reshape(-1, 3)
+        # A point exactly on a face would be inside or out by rounding alone.
+        yield bounds[0] + (index + 0.5) * step + (1e-4, 2e-4, 3e-4)

@@ -1,0 +1,97 @@
+"""The panels, the menus, and the operators that build scenes."""
+
+import types
+
+import bpy
+import pytest
+from flotsam.bridge.extract.extraction import extract
+from flotsam.bridge.session import baking
+from flotsam.bridge.settings.properties import ROLES
+from flotsam.examples import EXAMPLES
+from flotsam.panels import baking as bake_panels
+from flotsam.panels import domain, menus, role
+from props import cube, dam_break
+
+pytestmark = pytest.mark.usefixtures("blender")
+
+
+class Layout:
+    """Records what is drawn, and holds each call to what Blender's own layout accepts."""
+
+    def __init__(self):
+        self.drawn = []
+
+    def __getattr__(self, name):
+        known = bpy.types.UILayout.bl_rna.functions[name].parameters
+
+        def call(*arguments, **options):
+            assert set(options) <= set(known.keys())
+            if "icon" in options:
+                assert options["icon"] in known["icon"].enum_items
+            if name == "prop":
+                assert arguments[1] in arguments[0].bl_rna.properties
+            if name == "operator":
+                getattr(bpy.ops.flotsam, arguments[0].partition(".")[2]).get_rna_type()
+            self.drawn += [each for each in (*arguments, options.get("text")) if type(each) is str]
+            return self
+
+        return call
+
+
+def drawn():
+    layout = Layout()
+    for panel in (*role.PANELS, *domain.PANELS, *bake_panels.PANELS):
+        if panel.poll(bpy.context):
+            own = (
+                each for each in reversed(panel.__mro__) if each.__module__.startswith("flotsam")
+            )
+            members = {name: value for each in own for name, value in vars(each).items()}
+            kinds = types.FunctionType | str | tuple
+            methods = {k: v for k, v in members.items() if isinstance(v, kinds) and k[0] != "_"}
+            type("Panel", (), methods | {"layout": layout})().draw(bpy.context)
+    for draw in menus.ENTRIES.values():
+        draw(types.SimpleNamespace(layout=layout), bpy.context)
+    return " | ".join(layout.drawn)
+
+
+@pytest.mark.parametrize("name", [each[0] for each in ROLES])
+def test_each_role_draws_its_own_settings(name):
+    cube("Thing", (0, 0, 0), 1, name)
+    text = drawn()
+    assert ("flotsam.bake" in text) == (name == "DOMAIN")
+    assert ("centre_offset" in text) == (name == "BODY")
+    assert ("1,000 L/s" in text) == (name == "INFLOW")
+    assert ("holds no liquid" in text) == (name == "DOMAIN")
+
+
+def test_the_domain_shows_its_size_then_progress_then_the_result(blender):
+    tank, *_ = dam_break(frames=3)
+    assert "About 510" in drawn()
+    bake = baking.Bake(blender, tank)
+    assert "flotsam.stop" in drawn()
+    bake.wait()
+    assert "Frames 1 to 3 are baked" in drawn()
+
+
+def test_quick_liquid_builds_a_tank_round_the_selection(blender):
+    water = cube("Cube", (3, 0, 1), 2, "NONE")
+    bpy.ops.flotsam.quick_liquid()
+    scene = extract(blender, blender.object).scene
+    assert water.flotsam.role == "LIQUID"
+    assert scene.liquid_volume == pytest.approx(8)
+    assert 20_000 < scene.particle_estimate < 40_000
+
+
+def test_quick_liquid_needs_a_selection():
+    with pytest.raises(RuntimeError, match="select a mesh"):
+        bpy.ops.flotsam.quick_liquid()
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_added_twice_gives_two_separate_scenes(blender, name):
+    scenes = []
+    for _ in range(2):
+        bpy.ops.flotsam.add_example(name=name)
+        scenes.append(extract(blender, blender.object)[0])
+    assert scenes[1].liquid_volume == pytest.approx(scenes[0].liquid_volume, rel=1e-4)
+    assert len(scenes[1].bodies) == len(scenes[0].bodies)

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+from flotsam.solver.geometry.bvh import contains
+from flotsam.solver.geometry.mass import bulk_of
+from flotsam.solver.geometry.mesh import Mesh
+from flotsam.solver.geometry.rotations import matrix_of, quaternion_of
+from flotsam.solver.geometry.sampling import sample_surface
+from flotsam.solver.geometry.shapes import ball, box
+
+BOX = box((1, 1, 1), (3, 5, 7))
+FLAWED = {
+    "clean": BOX,
+    "inside out": Mesh(BOX.vertices, BOX.triangles[:, ::-1]),
+    "holed": Mesh(BOX.vertices, BOX.triangles[:-1]),
+    "overlapping": Mesh.joined([box((1, 1, 1), (3, 5, 5)), box((1, 1, 3), (3, 5, 7))]),
+}
+
+
+@pytest.mark.parametrize("name", FLAWED)
+def test_a_box_weighs_as_a_box_however_it_is_modelled(name):
+    bulk = bulk_of(FLAWED[name])
+    assert bulk.volume == pytest.approx(48, rel=0.02)
+    assert bulk.centre == pytest.approx((2, 3, 4), abs=0.05)
+    assert np.allclose(bulk.inertia, np.diag([208, 160, 80]), atol=6)
+
+
+@pytest.mark.parametrize("name", FLAWED)
+def test_inside_is_inside_however_it_is_modelled(name):
+    points = np.random.default_rng(2).uniform(0, 8, (2000, 3))
+    inside = ((points > (1, 1, 1)) & (points < (3, 5, 7))).all(axis=1)
+    assert (contains(FLAWED[name], points) != inside).sum() <= 2
+
+
+@pytest.mark.parametrize("mesh", [ball((0, 0, 0), 6), box((0, 0, 0), (40, 3, 2))])
+def test_samples_keep_apart_and_leave_no_hole(mesh):
+    samples = sample_surface(mesh)[0][:, :3]
+    apart = np.linalg.norm(samples[:, None] - samples, axis=2) + 9 * np.eye(len(samples))
+    assert apart.min() > 0.999
+    weights = np.random.default_rng(3).dirichlet((1, 1, 1), 2000 // len(mesh.corners) + 1)
+    probes = (weights @ mesh.corners).reshape(-1, 3)
+    assert np.linalg.norm(probes[:, None] - samples, axis=2).min(axis=1).max() < 1.3
+
+
+def test_rotations_survive_the_trip_through_quaternions():
+    for quaternion in [*np.random.default_rng(4).normal(size=(50, 4)), *np.eye(4)]:
+        matrix = matrix_of(quaternion / np.linalg.norm(quaternion))
+        assert np.allclose(matrix_of(quaternion_of(matrix)), matrix)
