@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..solver.definitions.arrays import Floats
 from ..solver.geometry.mesh import Mesh
-from ..solver.geometry.rotations import turned_by
+from ..solver.geometry.rotations import rotation_matrix
 from ..solver.geometry.shapes import box_quads, lathe
 
 Model = tuple[Floats, list[list[int]]]
@@ -45,11 +45,11 @@ def wheel(radius: float, width: float, paddles: int) -> list[Model]:
     half, inner = width / 2, 0.6 * radius
     drum = [(0, -half), (radius, -half), (radius, -0.9 * half), (inner, -0.9 * half)]
     vertices, faces = turned([*drum, (inner, half), (0, half)])
-    parts = [(vertices @ turned_by(np.array([np.pi / 2, 0, 0])).T, faces)]
+    parts = [(vertices @ rotation_matrix(np.array([np.pi / 2, 0, 0])).T, faces)]
     board, faces = block((0, -half, -0.02 * radius), (0.48 * radius, 0.9 * half, 0.02 * radius))
-    board = board @ turned_by(np.array([0, -0.6, 0])).T + (0.96 * inner, 0, 0)
+    board = board @ rotation_matrix(np.array([0, -0.6, 0])).T + (0.96 * inner, 0, 0)
     angles = np.linspace(0, 2 * np.pi, paddles, endpoint=False)
-    return parts + [(board @ turned_by(np.array([0, angle, 0])).T, faces) for angle in angles]
+    return parts + [(board @ rotation_matrix(np.array([0, angle, 0])).T, faces) for angle in angles]
 
 
 def ice_cube(size: float) -> Model:

@@ -1,5 +1,5 @@
 """The particle solver. It knows neither Blender nor files.
 
-`settings` and `scene` are in SI units and need only NumPy. The rest works in solver units, which
-`units` defines.
+The modules here are its public face, in SI units. Its folders work in solver units, which
+`model/units.py` defines. `settings`, `parts` and `scene` need only NumPy.
 """

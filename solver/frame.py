@@ -1,6 +1,7 @@
 """What the solver hands out."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 from .definitions.arrays import Floats, Ints
 
@@ -16,3 +17,9 @@ class Frame:
     moves: Floats  # (b, 4, 4) takes each body from its first place to this frame's
     stats: dict[str, float]
     step: Floats | None = None  # (n,) s, if the particles take individual steps
+
+
+class FrameSink(Protocol):
+    """Where `Simulation.run` sends its frames. The disk cache is one."""
+
+    def write(self, frame: Frame, /) -> object: ...

@@ -88,7 +88,7 @@ class Obstacle:
     shapes: Floats | None = None  # (frames, v, 3) each vertex's offset from its first place
 
     @property
-    def strides(self) -> Floats:
+    def displacements(self) -> Floats:
         """How far at most a point of it moves from each frame to the next."""
         path = np.zeros((1, 1, 3)) if self.shapes is None else self.shapes
         if self.poses is not None:
@@ -118,7 +118,7 @@ class Joint:
     """
 
     name: str
-    kind: str  # FIXED, POINT, HINGE, SLIDER or MOTOR
+    kind: str  # one of JOINT_KINDS
     first: str
     second: str
     pose: Floats  # (4, 4) rigid
@@ -142,6 +142,7 @@ class Field:
     metres: float = 1.0  # the unit of length in its falloff, (1 + distance)^−power
 
 
+JOINT_KINDS = ("FIXED", "POINT", "HINGE", "SLIDER", "MOTOR")
 FIELD_KINDS = ("FORCE", "WIND", "VORTEX", "TURBULENCE", "DRAG")
 FIELD_SHAPES = ("POINT", "PLANE", "LINE")
 FIELD_FALLOFFS = ("SPHERE", "TUBE", "CONE")

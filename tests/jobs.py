@@ -15,7 +15,8 @@ from flotsam.bake.worker import process
 from flotsam.bake.worker.writer import FrameWriter
 from flotsam.solver.geometry.shapes import ball, lathe
 from flotsam.solver.scene import Inflow, Outflow
-from scenes import body, cuboid, dam, run
+from flotsam.solver.simulation import Simulation
+from scenes import body, cuboid, dam
 
 
 def busy_scene(frames=12, **settings):
@@ -28,9 +29,7 @@ def busy_scene(frames=12, **settings):
 
 def written(cache_dir, scene):
     """Baked in this process, which saves a worker's start."""
-    writer = FrameWriter(create_bake(cache_dir, scene))
-    for frame in run(scene):
-        writer.write(frame)
+    Simulation(scene).run(FrameWriter(create_bake(cache_dir, scene)))
     return Cache(cache_dir)
 
 

@@ -8,10 +8,12 @@ from ...solver.simd.compiler import parallel, prange, serial
 from ...solver.simd.vectors import dot
 
 
-def faired(vertices: Floats, triangles: Ints, walls: Floats, ease: Floats, rounds: int) -> Floats:
+def faired(
+    vertices: Floats, triangles: Ints, walls: Floats, mobility: Floats, rounds: int
+) -> Floats:
     """x′ = Sx + S(x − Sx), for the smoother S: what S takes from broad shapes is given back.
 
-    `walls` (v, 3) is the normal of the wall that a vertex lies on, or zero. `ease` (v,) is how
+    `walls` (v, 3) is the normal of the wall that a vertex lies on, or zero. `mobility` (v,) is how
     freely it moves. Of the vertices on walls, only those at the waterline move, along the wall.
     """
     start, other = _list_neighbours(triangles, walls.any(axis=1))
@@ -19,7 +21,7 @@ def faired(vertices: Floats, triangles: Ints, walls: Floats, ease: Floats, round
     def smoothed(values: Floats) -> Floats:
         values, spare = values.copy(), np.empty_like(values)
         for _ in range(rounds):
-            _relax(values, start, other, walls, ease, spare)
+            _relax(values, start, other, walls, mobility, spare)
             values, spare = spare, values
         return values
 
@@ -53,12 +55,12 @@ def _list_neighbours(triangles: Ints, on_wall: Flags) -> tuple[Ints, Ints]:
 
 @parallel
 def _relax(
-    values: Floats, start: Ints, other: Ints, walls: Floats, ease: Floats, result: Floats
+    values: Floats, start: Ints, other: Ints, walls: Floats, mobility: Floats, result: Floats
 ) -> None:
     for i in prange(len(values)):
         own, wall = load(values, i), load(walls, i)
         pull = own * 0.0
         for k in range(start[i], start[i + 1]):
             pull += load(values, other[k]) - own
-        pull *= 0.8 * ease[i] / max(start[i + 1] - start[i], 1)
+        pull *= 0.8 * mobility[i] / max(start[i + 1] - start[i], 1)
         store(result, i, own + pull - wall * dot(pull, wall))

@@ -1,6 +1,6 @@
 """The closed mesh on which φ = Σ_j V_j W(x − x_j) is about one half.
 
-φ is sampled in blocks, one for each cell of the cloud that is near a point, so memory follows the
+φ is sampled in blocks, one for each cell of the grid that is near a point, so memory follows the
 liquid. Each node owns the vertices on its three rising edges, which fixes their order.
 """
 
@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...solver.definitions.arrays import Floats, Ints
-from ...solver.neighbours.kernel import SUPPORT
+from ...solver.definitions.parameters import SUPPORT
 from ...solver.simd.access import load, store
 from ...solver.simd.compiler import helper, parallel, prange, routine, shuffled
 from ...solver.simd.vectors import Vec, length, vec
 from .cases import case_table
-from .liquid import Cloud, run_beside, weight_at
+from .liquid import PointGrid, run_beside, weight_at
 
 _LEVEL = 0.44  # Under a half, because the outermost particles crowd in on the rest.
 _CROWDED = 17  # Points in a run of three cells, which hold 24 when full.
@@ -28,9 +28,9 @@ class Blocks(NamedTuple):
     side: int
 
 
-def march(cloud: Cloud, volume: Floats, side: int) -> tuple[Floats, Ints]:
+def march(grid: PointGrid, volume: Floats, side: int) -> tuple[Floats, Ints]:
     """Vertices (v, 3) and triangles (t, 3), with `side` nodes along a cell."""
-    key, strides = cloud.key[:-1], np.array([1, cloud.row, cloud.sheet])
+    key, strides = grid.key[:-1], np.array([1, grid.row, grid.sheet])
     for stride in strides:
         key = np.unique(np.concatenate([key - stride, key, key + stride]))
     wanted = key[:, None] + (np.arange(8)[:, None] >> np.arange(3) & 1) @ strides
@@ -38,18 +38,18 @@ def march(cloud: Cloud, volume: Floats, side: int) -> tuple[Floats, Ints]:
     rising[np.append(key, -1)[rising] != wanted] = len(key)
     blocks = Blocks(key, rising, np.zeros((len(key) + 1, side**3), np.float32), side)
     cases, counts = np.empty(blocks.field.shape, np.uint8), np.zeros((2, len(key) + 1), np.int64)
-    _sample(cloud, volume, blocks)
+    _sample(grid, volume, blocks)
     _classify(blocks, cases, counts)
     firsts = counts.cumsum(axis=1)
     vertices, triangles = np.empty((firsts[0, -1], 3)), np.empty((firsts[1, -1], 3), np.int32)
-    _connect(cloud, blocks, cases, firsts, vertices, triangles)
+    _connect(grid, blocks, cases, firsts, vertices, triangles)
     return vertices, triangles
 
 
 @helper
-def _origin(cloud: Cloud, key: int) -> Vec:
-    x, y, z = key % cloud.row, key % cloud.sheet // cloud.row, key // cloud.sheet
-    return load(cloud.corner, 0) + vec(float(x), float(y), float(z)) * SUPPORT
+def _origin(grid: PointGrid, key: int) -> Vec:
+    x, y, z = key % grid.row, key % grid.sheet // grid.row, key // grid.sheet
+    return load(grid.corner, 0) + vec(float(x), float(y), float(z)) * SUPPORT
 
 
 @helper
@@ -72,24 +72,24 @@ def _crosses(case: int, axis: int) -> int:
 
 
 @parallel
-def _sample(cloud: Cloud, volume: Floats, blocks: Blocks) -> None:
+def _sample(grid: PointGrid, volume: Floats, blocks: Blocks) -> None:
     for turn in prange(len(blocks.key)):
-        _sample_block(cloud, volume, blocks, shuffled(turn, len(blocks.key)))
+        _sample_block(grid, volume, blocks, shuffled(turn, len(blocks.key)))
 
 
 @routine
-def _sample_block(cloud: Cloud, volume: Floats, blocks: Blocks, block: int) -> None:
+def _sample_block(grid: PointGrid, volume: Floats, blocks: Blocks, block: int) -> None:
     key, side, field, crowded = blocks.key[block], blocks.side, blocks.field, 0
-    while crowded < 9 and len(run_beside(cloud, key, crowded)) >= _CROWDED:
+    while crowded < 9 and len(run_beside(grid, key, crowded)) >= _CROWDED:
         crowded += 1
-    if crowded == 9 and _is_walled_in(cloud, key):
+    if crowded == 9 and _is_walled_in(grid, key):
         for node in range(side**3):
             field[block, node] = 1
         return
-    corner, pitch = _origin(cloud, key), SUPPORT / side
+    corner, pitch = _origin(grid, key), SUPPORT / side
     for run in range(9):
-        for j in run_beside(cloud, key, run):
-            at = (load(cloud.position, j) - corner) / pitch
+        for j in run_beside(grid, key, run):
+            at = (load(grid.position, j) - corner) / pitch
             for z in range(max(int(at.z + 1) - side, 0), min(int(at.z + side + 1), side)):
                 for y in range(max(int(at.y + 1) - side, 0), min(int(at.y + side + 1), side)):
                     for x in range(max(int(at.x + 1) - side, 0), min(int(at.x + side + 1), side)):
@@ -98,9 +98,9 @@ def _sample_block(cloud: Cloud, volume: Floats, blocks: Blocks, block: int) -> N
 
 
 @helper
-def _is_walled_in(cloud: Cloud, key: int) -> bool:
+def _is_walled_in(grid: PointGrid, key: int) -> bool:
     """Whether the runs go on past both ends, so that no surface lies across them."""
-    before, after = run_beside(cloud, key - 1, 4), run_beside(cloud, key + 1, 4)
+    before, after = run_beside(grid, key - 1, 4), run_beside(grid, key + 1, 4)
     return min(len(before), len(after)) >= _CROWDED
 
 
@@ -129,12 +129,12 @@ def _classify_block(blocks: Blocks, cases: Ints, counts: Ints, block: int) -> No
 
 @parallel
 def _connect(
-    cloud: Cloud, blocks: Blocks, cases: Ints, firsts: Ints, vertices: Floats, triangles: Ints
+    grid: PointGrid, blocks: Blocks, cases: Ints, firsts: Ints, vertices: Floats, triangles: Ints
 ) -> None:
     owned = np.empty(cases.shape, np.int32)  # each node's first vertex
     for turn in prange(len(blocks.key)):
         block = shuffled(turn, len(blocks.key))
-        _place_vertices(cloud, blocks, cases, block, firsts[0, block], owned, vertices)
+        _place_vertices(grid, blocks, cases, block, firsts[0, block], owned, vertices)
     for turn in prange(len(blocks.key)):
         block = shuffled(turn, len(blocks.key))
         _join_vertices(blocks, cases, block, firsts[1, block], owned, triangles)
@@ -142,7 +142,7 @@ def _connect(
 
 @routine
 def _place_vertices(
-    cloud: Cloud,
+    grid: PointGrid,
     blocks: Blocks,
     cases: Ints,
     block: int,
@@ -150,7 +150,7 @@ def _place_vertices(
     owned: Ints,
     vertices: Floats,
 ) -> None:
-    side, field, corner = blocks.side, blocks.field, _origin(cloud, blocks.key[block])
+    side, field, corner = blocks.side, blocks.field, _origin(grid, blocks.key[block])
     for node in range(side**3):
         owned[block, node] = vertex
         for axis in range(3):

@@ -11,9 +11,19 @@ from ..formats.files import READ_PATIENCE, opened, replacing
 from .job import ARCHIVE_ERRORS
 
 CHECKPOINT = "state.npz"
-# A new particle array needs no new version: `Simulation.restore` gives it its starting value.
-# Any other change does, and a conversion in `load_checkpoint`.
+# A new particle array, or one that a force remembers, needs no new version: it gets its starting
+# value. Any other change does, and a conversion in `load_checkpoint`.
 VERSION = 2
+_FROM_VERSION_1 = {
+    "lightness": "inverse_mass",
+    "local_spin": "inverse_inertia",
+    "particle_correction": "particle_density_impulse",
+    "particle_rate": "particle_step_rate",
+    "particle_waited": "particle_idle_time",
+    "seepage": "memory_gap_loads",
+    "ticks": "steps",
+    "unstirred": "memory_confinement_time",
+}
 
 
 def save_checkpoint(state: dict[str, Any], folder: Path) -> None:
@@ -27,7 +37,7 @@ def load_checkpoint(folder: Path) -> dict[str, Any] | None:
     try:
         with opened(folder / CHECKPOINT) as file, np.load(file) as arrays:
             state = dict(arrays)
-        # Version 1 has the same arrays, but names neither itself nor its bake.
+        # Version 1 names neither itself nor its bake.
         version, bake = int(state.pop("version", 1)), str(state.pop("bake", folder.name))
         state["frame"] = np.array(int(state["frame"]))
     except ARCHIVE_ERRORS:
@@ -36,4 +46,4 @@ def load_checkpoint(folder: Path) -> dict[str, Any] | None:
         return None
     if version > VERSION:
         raise FlotsamError(f'A newer Flotsam began the bake in "{folder.parent}"; update this one')
-    return state
+    return {_FROM_VERSION_1.get(name, name): array for name, array in state.items()}

@@ -78,7 +78,7 @@ def _solid_area(scene: Scene) -> float:
     for obstacle in scene.obstacles:
         corners = transform(np.linalg.inv(scene.tank.pose), obstacle.mesh.corners).clip(-half, half)
         inside = np.linalg.norm(area_vectors(corners), axis=1).sum()
-        area += obstacle.mesh.area if obstacle.strides.any() else inside
+        area += obstacle.mesh.area if obstacle.displacements.any() else inside
     return float(area)
 
 

@@ -18,7 +18,7 @@ from ..store.bakes import publish_bake
 from ..store.deleting import delete_drafts
 from .resuming import FrameSource
 from .run import PARENT
-from .warm_up import Understudy, rehearse
+from .warm_up import WarmUpStarter, warm_up_mesher
 from .writer import FrameWriter
 
 _WATCH_SECONDS = 0.1
@@ -79,11 +79,11 @@ def main(folder: Path, count: int, reports: Path) -> int:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.freeze()  # Or compiling goes through all of Numba's objects again and again.
     if not count:
-        rehearse(folder)
+        warm_up_mesher(folder)
         return 0
     reporter = Reporter(reports)
     event.register("numba:compile", reporter)
-    event.register("numba:compile", Understudy())
+    event.register("numba:compile", WarmUpStarter())
     try:
         bake(folder, count, reporter)
     except FlotsamError as error:

@@ -5,7 +5,6 @@ from contextlib import suppress
 import numpy as np
 
 from ...solver.simulation import Simulation
-from ..store.bakes import frames_reached
 from ..store.checkpoint import load_checkpoint, save_checkpoint
 from .writer import FrameWriter
 
@@ -15,7 +14,6 @@ class FrameSource:
 
     def __init__(self, writer: FrameWriter) -> None:
         self._writer, self._first = writer, writer.scene.settings.frame_start
-        self._stored = range(self._first, self._first + frames_reached(writer.cache, writer.scene))
         self._simulation: Simulation | None = None
         self._saved = self._first - 1  # the checkpoint's frame
 
@@ -23,9 +21,7 @@ class FrameSource:
         simulation = self._simulation
         if not simulation or simulation.number != number - 1:
             simulation = self._simulation = self._just_before(number)
-        if simulation.number < number:
-            simulation.advance()
-        self._writer.write(simulation.frame(), is_mending=number in self._stored)
+        simulation.run(self._writer, [number])
         if number >= self._saved:
             save_checkpoint(simulation.state(), self._writer.cache.folder)
 
@@ -44,7 +40,7 @@ class FrameSource:
     def _restored(self, number: int) -> Simulation | None:
         """From the checkpoint, if that is the shortest way to the frame."""
         state = load_checkpoint(self._writer.cache.folder)
-        if state and int(state["frame"]) in self._stored:
+        if state and int(state["frame"]) in self._writer.earlier:
             self._saved = int(state["frame"])
             if (self._simulation.number if self._simulation else -np.inf) < self._saved < number:
                 with suppress(KeyError, ValueError, IndexError):  # Its arrays do not fit the job.

@@ -1,4 +1,4 @@
-"""Compiling the mesher in a second process, because Numba compiles on one core.
+"""JIT warm-up: compiling the mesher in a second process, as Numba compiles on one core.
 
 The worker is then still compiling the solver, and finds the mesher on disk when it gets to it.
 """
@@ -13,14 +13,14 @@ import numpy as np
 from numba.core import event
 
 from ...solver.geometry.mesh import transform
-from ..layers.colliders import Scenery
-from ..layers.liquid import Flow
+from ..layers.colliders import Colliders
+from ..layers.liquid import FrameLiquid
 from ..layers.surface import build_surface
 from ..store.job import load_job
 from .run import PARENT
 
 
-class Understudy(event.Listener):
+class WarmUpStarter(event.Listener):
     """At the first compiling, starts this worker's command again, for no frames."""
 
     def __init__(self) -> None:
@@ -39,12 +39,12 @@ class Understudy(event.Listener):
         pass
 
 
-def rehearse(folder: Path) -> None:
+def warm_up_mesher(folder: Path) -> None:
     """Mesh a small block of liquid among the job's solids, and write nothing."""
     scene = load_job(folder)
     if scene.settings.use_surface:
-        scenery, block = Scenery(scene), np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
-        position = transform(scenery.units.to_world, block).astype(np.float32)
-        flow = Flow(position, np.zeros_like(position), scenery.units)
+        colliders, block = Colliders(scene), np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
+        position = transform(colliders.units.to_world, block).astype(np.float32)
+        liquid = FrameLiquid(position, np.zeros_like(position), colliders.units)
         unmoved = np.tile(np.eye(4), (len(scene.bodies), 1, 1))
-        build_surface(flow, scenery.on_frame(0, unmoved), scene.settings)
+        build_surface(liquid, colliders.on_frame(0, unmoved), scene.settings)

@@ -1,4 +1,4 @@
-"""Writing a frame: its particles, the layers made from them, and last its record."""
+"""The disk cache as a frame sink: a frame's particles, its layers, and last its record."""
 
 from pathlib import Path
 
@@ -7,14 +7,15 @@ import numpy as np
 from ...solver.definitions.arrays import Floats, Ints
 from ...solver.frame import Frame
 from ...solver.parts import on_frame
-from ...solver.simd.compiler import start_threads
+from ...solver.simd.threads import start_threads
 from ..cache import POSITION, VELOCITY, Cache
 from ..formats.ply import Columns, is_whole, write_ply
 from ..formats.records import Record, write_record
-from ..layers.colliders import Scenery
-from ..layers.liquid import Flow
+from ..layers.colliders import Colliders
+from ..layers.liquid import FrameLiquid
 from ..layers.surface import build_surface
 from ..layers.whitewater import advance_whitewater
+from ..store.bakes import frames_reached
 from ..store.job import layer_names, load_job
 
 
@@ -25,21 +26,29 @@ class FrameWriter:
         self._folders = {"frames": "frames", "particles": "particles"}
         self._layers = layer_names(self.scene.settings)
         self._folders |= self._layers
-        self._scenery = Scenery(self.scene)
+        self._colliders = Colliders(self.scene)
+        first = self.scene.settings.frame_start
+        self.earlier = range(
+            first, first + frames_reached(self.cache, self.scene)
+        )  # from past runs
         for name in self._folders.values():
             (folder / name).mkdir(exist_ok=True)
 
-    def write(self, frame: Frame, is_mending: bool = False) -> None:
+    def write(self, frame: Frame) -> None:
         """The record comes last, so that a frame is whole or absent. Mending spares whole files."""
-        number, flow = frame.number, Flow(frame.position, frame.velocity, self._scenery.units)
+        is_mending = frame.number in self.earlier
+        number, liquid = (
+            frame.number,
+            FrameLiquid(frame.position, frame.velocity, self._colliders.units),
+        )
         if not (is_mending and is_whole(self._path("particles", number))):
-            extra: Columns = {"particle": frame.id, "vorticity": flow.unsorted(flow.vorticity)}
+            extra: Columns = {"particle": frame.id, "vorticity": liquid.unsorted(liquid.vorticity)}
             if frame.step is not None:
                 extra["step"] = frame.step
             self._write_ply("particles", number, frame.position, frame.velocity, extra)
         for kind in self._layers:
             if not (is_mending and is_whole(self._path(kind, number))):
-                self._write_layer(kind, number, flow, frame.moves)
+                self._write_layer(kind, number, liquid, frame.moves)
         if not (is_mending and self.cache.has_record(number)):
             moves = dict(zip((body.name for body in self.scene.bodies), frame.moves, strict=True))
             path = self._path("frames", number).with_suffix(".json")
@@ -60,22 +69,24 @@ class FrameWriter:
         lacking = [kind for kind in kinds or self._layers if not is_whole(self._path(kind, number))]
         if lacking:
             points = self.cache.particles(number)
-            flow = Flow(points.position, points.velocity, self._scenery.units)
+            liquid = FrameLiquid(points.position, points.velocity, self._colliders.units)
             for kind in lacking:
-                self._write_layer(kind, number, flow, self.moves(number))
+                self._write_layer(kind, number, liquid, self.moves(number))
         return bool(lacking)
 
-    def _write_layer(self, kind: str, number: int, flow: Flow, moves: Floats) -> None:
+    def _write_layer(self, kind: str, number: int, liquid: FrameLiquid, moves: Floats) -> None:
         scene, index = self.scene, number - self.scene.settings.frame_start
-        solids = self._scenery.on_frame(index, moves)
+        solids = self._colliders.on_frame(index, moves)
         if kind == "surface":
-            mesh = build_surface(flow, solids, scene.settings)
+            mesh = build_surface(liquid, solids, scene.settings)
             extra: Columns = {"vorticity": mesh.vorticity}
             self._write_ply(kind, number, mesh.vertices, mesh.velocity, extra, mesh.triangles)
         else:
             earlier = self.cache.whitewater(number - 1) if index else None
-            before = self._scenery.on_frame(index - 1, self.moves(number - 1)) if index else solids
-            points = advance_whitewater(earlier, flow, before, solids, scene, index)
+            before = (
+                self._colliders.on_frame(index - 1, self.moves(number - 1)) if index else solids
+            )
+            points = advance_whitewater(earlier, liquid, before, solids, scene, index)
             extra = {"kind": points.kind, "life": points.life, "size": points.size}
             self._write_ply(kind, number, points.position, points.velocity, extra)
 

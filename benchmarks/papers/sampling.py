@@ -4,15 +4,15 @@ import time
 
 import numba
 import numpy as np
-from flotsam.solver.geometry.bvh import build_tree, nearest
+from flotsam.solver.definitions.parameters import SAMPLE_RADIUS, SAMPLE_TRIES
+from flotsam.solver.geometry.bvh import build_bvh, nearest
 from flotsam.solver.geometry.mesh import Mesh
-from flotsam.solver.geometry.sampling import TRIES, relax, sample_surface
+from flotsam.solver.geometry.sampling import relax, sample_surface
 from flotsam.solver.geometry.shapes import lathe
 from flotsam.solver.neighbours.cells import sort_by_cell
 from flotsam.solver.neighbours.search import NeighbourSearch
 from flotsam.solver.simd.access import load, store
 from flotsam.solver.simd.vectors import double, length, vec
-from flotsam.solver.solids.samples import RADIUS
 from report import plot, table
 
 AREA_A_POINT = 1.44  # In disk radii squared: as dense as a full Poisson disk sampling.
@@ -33,8 +33,8 @@ def random_moves(samples, tree, search):
 def _try_moves(corners, boxes, samples, row, other):
     for i in range(len(samples)):
         best, farthest = double(load(samples, i)), -1.0
-        for attempt in range(TRIES + 1):
-            angle, reach = 2 * np.pi * np.random.random(), 0.45 * attempt / TRIES  # noqa: NPY002
+        for attempt in range(SAMPLE_TRIES + 1):
+            angle, reach = 2 * np.pi * np.random.random(), 0.45 * attempt / SAMPLE_TRIES  # noqa: NPY002
             tried = load(samples, i) + vec(np.cos(angle), np.sin(angle), 0.0) * reach
             tried, gap = nearest(corners, boxes, tried, 1.0)[1], 2.0
             for j in other[row[i, 0] : row[i, 1]]:
@@ -49,7 +49,7 @@ def square(count, seed):
     side, samples = (count * AREA_A_POINT) ** 0.5, np.zeros((count, 4), np.float32)
     samples[:, :2] = np.random.default_rng(seed).uniform(0, side, (count, 2))
     corners = side * np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)])
-    return samples, build_tree(Mesh(corners, np.array([(0, 1, 2), (0, 2, 3)]))), NeighbourSearch()
+    return samples, build_bvh(Mesh(corners, np.array([(0, 1, 2), (0, 2, 3)]))), NeighbourSearch()
 
 
 def violations(method, seed):
@@ -71,7 +71,10 @@ def seconds(method, count):
 
 def widest_hole(mesh):
     """In spacings: twice the farthest that a point of the surface lies from every sample."""
-    samples = sample_surface(Mesh(mesh.vertices / RADIUS, mesh.triangles))[0][:, :3] * RADIUS
+    samples = (
+        sample_surface(Mesh(mesh.vertices / SAMPLE_RADIUS, mesh.triangles))[0][:, :3]
+        * SAMPLE_RADIUS
+    )
     probes = np.random.default_rng(0).dirichlet((1, 1, 1), 60) @ mesh.corners
     return len(samples), 2 * max(
         np.linalg.norm(face[:, None] - samples, axis=2).min(axis=1).max() for face in probes

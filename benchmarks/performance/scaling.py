@@ -1,7 +1,6 @@
 """The cost of a particle, from 90,000 to 900,000, early in the reference dam break."""
 
 import numpy as np
-from flotsam.solver.cpu.methods import dfsph
 from flotsam.solver.simulation import Simulation
 from report import table
 from scenes import reference_dam, run, spacing_for
@@ -10,17 +9,17 @@ from timing import REPEATS, profiled
 STEPS = 20  # In each repeat. The two sizes take turns, so that a changing pace touches both alike.
 
 
-def step_cost(world):
+def step_cost(stepper):
     """Seconds in the sweeps and in the whole step, and how many sweeps there were."""
     steps = []
-    total, passes = profiled(lambda: steps.append(dfsph.step(world, 1.0)))
-    return passes["pressure.sweep"][1], total, steps[0].iterations
+    total, passes = profiled(lambda: steps.append(stepper.step(1.0)))
+    return passes["projection.sweep"][1], total, steps[0].iterations
 
 
-def costs(worlds):
-    """For each world, nanoseconds for a particle in a sweep and in a step, and sweeps in a step."""
-    sweeping, total, sweeps = np.mean([[*map(step_cost, worlds)] for _ in range(STEPS)], axis=0).T
-    scale = 1e9 / np.array([len(world.particles) for world in worlds])
+def costs(steppers):
+    """For each stepper, nanoseconds for a particle in a sweep and in a step, and sweeps in a step."""
+    sweeping, total, sweeps = np.mean([[*map(step_cost, steppers)] for _ in range(STEPS)], axis=0).T
+    scale = 1e9 / np.array([len(stepper.backend) for stepper in steppers])
     return np.stack([sweeping / sweeps * scale, total * scale, sweeps], axis=1)
 
 
@@ -29,11 +28,11 @@ def main():
     simulations = [Simulation(reference_dam(spacing_for(count))) for count in (90_000, 900_000)]
     for simulation in simulations * 3:  # Until the lattice has broken up.
         simulation.advance()
-    worlds = [simulation.world for simulation in simulations]
-    small, large = np.median([costs(worlds) for _ in range(REPEATS)], axis=0)
+    steppers = [simulation.stepper for simulation in simulations]
+    small, large = np.median([costs(steppers) for _ in range(REPEATS)], axis=0)
     rows = [
-        (f"{len(world.particles):,}", f"{sweep:.1f}", f"{step:.0f}", f"{sweeps:.1f}")
-        for world, (sweep, step, sweeps) in zip(worlds, (small, large), strict=True)
+        (f"{len(stepper.backend):,}", f"{sweep:.1f}", f"{step:.0f}", f"{sweeps:.1f}")
+        for stepper, (sweep, step, sweeps) in zip(steppers, (small, large), strict=True)
     ]
     rows.append(("ratio", *(f"{each:.2f}" for each in large / small)))
     header = ["particles", "ns a particle and sweep", "ns a particle and step", "iterations"]

@@ -1,8 +1,10 @@
 """Still water stays still, at any scale, and sloshing keeps its volume and its period."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
+from flotsam.solver.cpu.backend import CpuBackend
 from flotsam.solver.geometry.shapes import box, lathe
 from flotsam.solver.scene import Liquid, Obstacle
 from flotsam.solver.simulation import Simulation
@@ -29,11 +31,14 @@ def still_pools(settings):
     }
 
 
-def pressure_slope(world):
+def pressure_slope(stepper):
     """Over ρg, of the pressure of the particles away from the walls and the surface."""
-    touched, height = world.survey().contacts.touched, world.particles.position[:, 2]
+    probe = CpuBackend(stepper.units, stepper.solids.boundaries)
+    probe.load(deepcopy(stepper.backend.read()))
+    touched, particles = probe.start(stepper.solids.poses.motion()).contacts, probe.read()
+    height = particles.position[:, 2]
     inner = (height < height.max() - 2) & (touched == 0)
-    return -np.polyfit(height[inner], world.particles.pressure[inner], 1)[0] / world.units.weight
+    return -np.polyfit(height[inner], particles.pressure[inner], 1)[0] / stepper.units.g
 
 
 def stillness(scene, depth=0.61):
@@ -43,7 +48,7 @@ def stillness(scene, depth=0.61):
         speeds.append(np.sqrt((frame.velocity**2).sum(axis=1).mean() / (G * depth)))
     for _ in range(12):
         simulation.advance()
-        slopes.append(pressure_slope(simulation.world))
+        slopes.append(pressure_slope(simulation.stepper))
     x, _, z = frame.position.T
     # With a crate, the level is read in the open water beside it.
     clear = np.abs(x - 0.5) > 0.3 if scene.bodies else np.ones(len(z), bool)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from flotsam.solver.geometry.mesh import Mesh, transform
-from flotsam.solver.geometry.rotations import pose_of, turned_by
+from flotsam.solver.geometry.rotations import pose_of, rotation_matrix
 from flotsam.solver.geometry.shapes import ball, box, hull, lathe
 from flotsam.solver.scene import Liquid, Obstacle
 from measures import Figure, height_error, inner_points, jitter, lowest, outside_tank, tilt
@@ -18,7 +18,7 @@ SHAPES = {
 
 
 def placed(mesh, place, turn=(0, 0, 0)):
-    return mesh.transformed(pose_of(np.array(place), turned_by(np.array(turn, float))))
+    return mesh.transformed(pose_of(np.array(place), rotation_matrix(np.array(turn, float))))
 
 
 def waterline(shape, density, spacing, settings):

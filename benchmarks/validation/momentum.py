@@ -15,7 +15,7 @@ SIDE, SPACING, START = 0.4, 0.04, np.array([4.0, 4.15, 4.0])
 def momenta(simulation, density):
     """Linear and angular, about the body's first place; and the body's share along x."""
     frame, mass = simulation.frame(), density * SIDE**3
-    velocity, spin = simulation.world.solids.velocity[-1].reshape(2, 3)
+    velocity, spin = simulation.stepper.solids.poses.velocity[-1].reshape(2, 3)
     own, arm = mass * velocity * SPACING, (frame.moves[0] @ (*START, 1))[:3] - START
     liquid = frame.velocity.astype(float) * 1000 * SPACING**3
     angular = np.cross(frame.position - START, liquid).sum(axis=0) + np.cross(arm, own)

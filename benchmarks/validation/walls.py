@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from flotsam.solver.geometry.bvh import contains
 from flotsam.solver.geometry.mesh import transform
-from flotsam.solver.geometry.rotations import pose_of, turned_by
+from flotsam.solver.geometry.rotations import pose_of, rotation_matrix
 from flotsam.solver.geometry.shapes import ball, box, lathe
 from flotsam.solver.scene import Liquid, Obstacle
 from measures import Figure, outside_tank
@@ -26,7 +26,7 @@ _STILL = [pose_of(CENTRE)] * FRAMES
 _HELD = Liquid("Water", ball(CENTRE, 0.19))
 TRIALS = {
     "still": (_STILL, _HELD),
-    "tipped": ([pose_of(CENTRE, turned_by(np.array([0, t, 0]))) for t in _TIME], _HELD),
+    "tipped": ([pose_of(CENTRE, rotation_matrix(np.array([0, t, 0]))) for t in _TIME], _HELD),
     "shaken": ([pose_of(CENTRE + np.array([0.2, 0, 0]) * np.sin(16 * t)) for t in _TIME], _HELD),
     "hit": (_STILL, Liquid("Jet", box((0.1, 0.9, 0.35), (0.7, 1.1, 0.55)), (10, 0, 0))),
 }

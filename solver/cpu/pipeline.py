@@ -1,79 +1,65 @@
-"""The forces other than pressure, for a step that all particles take."""
+"""The stages of a step, in order, for all three methods. A force is one line here."""
 
-import numpy as np
+from . import advection, sources
+from .forces import (
+    fields,
+    gap_pressure,
+    implicit_viscosity,
+    stress,
+    surface_tension,
+    vorticity_confinement,
+    wall_friction,
+    wave_absorber,
+    xsph,
+)
+from .methods import dfsph, pbf, wcsph
+from .step import Stage, Step
 
-from ..definitions.arrays import Floats
-from .backend import Neighbourhood, World
-from .boundaries.coupling import Links, Motion, press_bodies
-from .forces.implicit_viscosity import THICK, thicken
-from .forces.stress import LARGEST_HYPERVISCOUS, SHEAR_GAIN, Strengths, apply_stresses
-from .forces.surface_tension import pull_surface
-from .forces.wall_friction import rub
-
-# Times the liquid's pace and a spacing (cubed, for the second), so they fade at finer spacings.
-_LEAST_VISCOSITY = 0.003
-_HYPERVISCOSITY = 0.012
-_EASED = 0.75  # This share of it goes where liquid flows, or it would slow bores and bodies down.
-# With all of the false stiffness gone, nothing would hold still water still. But what is left would
-# damp waves and hold a nearly weightless body in mid-water. So it all goes where liquid flows, and
-# round such a body.
-_SOFTENING, _LOOSENING = 0.75, 1.05
-_LIVELY = 0.02  # Of the pace.
-_IMMERSED = 0.1  # A body is wet all round if its contacts cancel to within this share.
-_NOWHERE = np.array([[1e9] * 3, [-1e9] * 3])
+DFSPH, WCSPH, PBF = {"DFSPH"}, {"WCSPH"}, {"PBF"}
+LIQUID = DFSPH | WCSPH | PBF
+ALWAYS = LIQUID | {"DRY"}  # Also while there are no particles.
 
 
-def apply_forces(
-    world: World, near: Neighbourhood, motion: Motion, links: Links, dt: float
-) -> None:
-    """Change the velocities by gravity, stresses and the drag of solids over a step."""
-    particles, units = world.particles, world.units
-    is_thick = units.viscosity * dt > THICK
-    viscous = (
-        max(0 if is_thick else SHEAR_GAIN * units.viscosity, _LEAST_VISCOSITY * world.pace) * dt
-    )
-    hyperviscous = min(_HYPERVISCOSITY * world.pace * dt, LARGEST_HYPERVISCOUS)
-    strengths = _softening(world, dt)._replace(viscous=viscous, hyperviscous=hyperviscous)
-    _stress(world, near, motion, links, strengths, units.gravity * dt)
-    pull_surface(world, near, dt)
-    if is_thick:
-        thicken(world, near, motion, dt, particles.pressure)
-    rub(world, near, motion, links, dt, is_thick)
+def sort_particles(step: Step) -> None:
+    # On every other individual step, few are active.
+    step.neighbours.sort(step.particles, may_keep_cells=step.conditions.phase % 2 == 1)
 
 
-def soften_for_bodies(
-    world: World, near: Neighbourhood, motion: Motion, links: Links, dt: float
-) -> None:
-    """For WCSPH and PBF, which are spared the cost while no body is wet."""
-    if len(links.particle):
-        _stress(world, near, motion, links, _softening(world, dt), np.zeros(3))
+def update_neighbours(step: Step) -> None:
+    step.near = step.neighbours.update(step.particles.position, step.active, step.solids)
 
 
-def _stress(
-    world: World,
-    near: Neighbourhood,
-    motion: Motion,
-    links: Links,
-    strengths: Strengths,
-    kick: Floats,
-) -> None:
-    impulse = apply_stresses(world.particles, near, strengths, _round_immersed(world, links), kick)
-    if len(links.particle):
-        press_bodies(links, impulse, motion)
+STAGES: list[tuple[Stage, set[str]]] = [
+    (sort_particles, LIQUID),
+    (wcsph.choose_active, WCSPH),
+    (update_neighbours, LIQUID),
+    # Forces among neighbours, which the pressure then answers. WCSPH's is one of them.
+    (gap_pressure.apply, ALWAYS),
+    (wcsph.find_pressure, WCSPH),
+    (stress.apply, DFSPH),  # with gravity
+    (surface_tension.apply, LIQUID),
+    (xsph.apply, PBF),  # with gravity
+    (stress.correct_round_bodies, WCSPH | PBF),
+    (wcsph.sum_pair_forces, WCSPH),
+    (implicit_viscosity.apply, DFSPH | PBF),
+    (wall_friction.apply, LIQUID),
+    (wcsph.kick, WCSPH),  # with gravity
+    (implicit_viscosity.apply, WCSPH),
+    # The pressure solve, and the move.
+    (dfsph.solve_pressure, DFSPH),
+    (pbf.solve_constraints, PBF),
+    (sources.steer_at_nozzles, LIQUID),
+    (advection.move, ALWAYS),
+    # Forces that need no neighbours.
+    (vorticity_confinement.apply, ALWAYS),
+    (wave_absorber.apply, LIQUID),
+    (fields.apply, ALWAYS),
+    (sources.remove_at_outlets, LIQUID),
+]
 
 
-def _softening(world: World, dt: float) -> Strengths:
-    lively = _LIVELY * world.pace + 1e-9
-    return Strengths(0.0, 0.0, _EASED, _SOFTENING * dt, _LOOSENING * dt, lively)
-
-
-def _round_immersed(world: World, links: Links) -> Floats:
-    """The low and high corner (2, 3) of a box that holds the flow round all immersed bodies."""
-    if not len(links.solid):
-        return _NOWHERE
-    net = [np.bincount(links.solid, column) for column in links.push[:, :3].T]
-    whole = np.bincount(links.solid, np.linalg.norm(links.push[:, :3], axis=1))
-    boxes = world.solids.placement.boxes.reshape(-1, 2, 3)[: len(whole)]
-    low, high = boxes[np.linalg.norm(net, axis=0) < _IMMERSED * whole].swapaxes(0, 1)
-    margin = np.maximum((high - low).max(axis=1, keepdims=True), 4)
-    return np.stack([(low - margin).min(0, initial=1e9), (high + margin).max(0, initial=-1e9)])
+def run_stages(step: Step) -> None:
+    method = step.settings.method if len(step.particles) else "DRY"
+    for stage, methods in STAGES:
+        if method in methods:
+            stage(step)

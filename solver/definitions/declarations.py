@@ -1,6 +1,7 @@
 """How a setting is declared. Blender's properties, validation and the docs come from this."""
 
 from dataclasses import dataclass, field, fields
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,14 +50,24 @@ class Settings:
         return {name: getattr(self, name) for name, (_, each) in declared if each.stage in stages}
 
     def __post_init__(self) -> None:
-        for name, (_, declared) in self.declarations().items():
+        for name, (default, declared) in self.declarations().items():
             value = getattr(self, name)
             names = [choice.name for choice in declared.choices]
             if names and value not in names:
                 raise FlotsamError(f"{declared.label} is {value!r}; pick one of {', '.join(names)}")
-            low, high = declared.low, declared.high
-            for part in np.ravel(value) if low is not None and high is not None else ():
-                if not low <= part <= high:
-                    raise FlotsamError(
-                        f"{declared.label} is {part:g}; set it from {low:g} to {high:g}"
-                    )
+            if declared.low is not None and declared.high is not None:
+                _check_number(declared.label, value, default, declared.low, declared.high)
+                if isinstance(default, int):
+                    object.__setattr__(self, name, int(value))
+
+
+def _check_number(label: str, value: Any, default: Any, low: float, high: float) -> None:
+    parts = np.array(value, object)
+    if parts.shape != np.shape(default) or not all(isinstance(p, Real) for p in parts.flat):
+        wanted = f"{len(default)} numbers" if np.ndim(default) else "a number"
+        raise FlotsamError(f"{label} is {value!r}; give {wanted}")
+    for part in parts.flat:
+        if not low <= part <= high:
+            raise FlotsamError(f"{label} is {part:g}; set it from {low:g} to {high:g}")
+        if isinstance(default, int) and part % 1:
+            raise FlotsamError(f"{label} is {part:g}; give a whole number")

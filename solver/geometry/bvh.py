@@ -1,4 +1,4 @@
-"""A bounding-box tree over triangles, and its three queries: nearest point, ray and inside.
+"""A bounding volume hierarchy (BVH) over triangles, with nearest-point, ray and winding queries.
 
 The tree is a complete binary heap, so a query needs no stack: node k has children 2k and 2k + 1.
 """
@@ -19,18 +19,18 @@ from .mesh import Mesh, area_vectors
 LEAF = 4  # Triangles in a leaf.
 
 
-class Tree(NamedTuple):
+class Bvh(NamedTuple):
     corners: Floats  # (3·LEAF·leaves, 3), padded with triangles of no area
     boxes: Floats  # (4·leaves, 3) rows 2k and 2k + 1 bound node k
 
 
-def build_tree(mesh: Mesh) -> Tree:
-    corners = mesh.vertices[tree_order(mesh)].astype(float)
-    return Tree(corners, boxes_round(corners))
+def build_bvh(mesh: Mesh) -> Bvh:
+    corners = mesh.vertices[bvh_order(mesh)].astype(float)
+    return Bvh(corners, bounding_boxes(corners))
 
 
-def tree_order(mesh: Mesh) -> Ints:
-    """The vertex of each corner in a tree. Triangles are halved along their widest axis."""
+def bvh_order(mesh: Mesh) -> Ints:
+    """The vertex of each corner in a BVH. Triangles are halved along their widest axis."""
     corners = mesh.triangles
     levels = max(math.ceil(math.log2(len(corners) / LEAF)), 0)
     spread = np.linspace(0, len(corners) - 1, (LEAF << levels) - len(corners)).astype(int)
@@ -44,8 +44,8 @@ def tree_order(mesh: Mesh) -> Ints:
     return corners[order.ravel()].ravel()
 
 
-def boxes_round(*corners: Floats) -> Floats:
-    """A tree's boxes, round its corners in one or more places."""
+def bounding_boxes(*corners: Floats) -> Floats:
+    """A BVH's boxes, round one or more sets of its corners."""
     leaves = np.hstack([each.reshape(-1, 3 * LEAF, 3) for each in corners])
     low, high = _heap(leaves.min(axis=1), np.minimum), _heap(leaves.max(axis=1), np.maximum)
     return np.stack([low, high], axis=1).reshape(-1, 3)
@@ -83,16 +83,16 @@ def _nearest_on_edge(point: Vec, tail: Vec, head: Vec) -> Vec:
 
 
 @helper
-def facing_of(corners: Floats, row: int) -> Vec:
+def face_normal(corners: Floats, row: int) -> Vec:
     """Twice the area vector of the face that starts at a row."""
     a, b, c = _triangle(corners, row)
     return cross(b - a, c - a)
 
 
 @helper
-def blend_at(corners: Floats, row: int, point: Vec, values: Floats) -> Vec:
+def interpolate_on_face(corners: Floats, row: int, point: Vec, values: Floats) -> Vec:
     """`values`, which has a row for each corner, interpolated at a point of a face."""
-    (a, b, c), normal = _triangle(corners, row), facing_of(corners, row)
+    (a, b, c), normal = _triangle(corners, row), face_normal(corners, row)
     to_b = dot(cross(point - a, c - a), normal) / dot(normal, normal)
     to_c = dot(cross(b - a, point - a), normal) / dot(normal, normal)
     at_a, at_b, at_c = _triangle(values, row)
@@ -106,7 +106,7 @@ def nearest(corners: Floats, boxes: Floats, point: Vec, reach: float) -> tuple[f
     If nothing is closer than `reach`, the distance is infinite.
     """
     leaves, node = len(boxes) // 4, 1
-    best, spot, face = reach * reach, point, -1
+    best, closest, face = reach * reach, point, -1
     while node:
         gap = point - minimum(maximum(point, load(boxes, 2 * node)), load(boxes, 2 * node + 1))
         if dot(gap, gap) < best:
@@ -126,12 +126,12 @@ def nearest(corners: Floats, boxes: Floats, point: Vec, reach: float) -> tuple[f
                         foot = _nearest_on_edge(point, tail, head)
                         if dot(point - foot, point - foot) < best:
                             best = dot(point - foot, point - foot)
-                            spot, face = foot, row
+                            closest, face = foot, row
                 if within:
                     best = height * height / size
-                    spot, face = point - normal * (height / size), row
+                    closest, face = point - normal * (height / size), row
         node = _skip(node)
-    return math.sqrt(best) if face >= 0 else math.inf, spot, face
+    return math.sqrt(best) if face >= 0 else math.inf, closest, face
 
 
 @routine
@@ -141,7 +141,7 @@ def first_hit(corners: Floats, boxes: Floats, start: Vec, end: Vec) -> tuple[flo
     The share is infinite if it meets nothing (Möller & Trumbore 1997).
     """
     leaves, node = len(boxes) // 4, 1
-    way, low, high = end - start, minimum(start, end), maximum(start, end)
+    ray, low, high = end - start, minimum(start, end), maximum(start, end)
     best, facing = math.inf, start
     while node:
         overlap = minimum(high, load(boxes, 2 * node + 1)) - maximum(low, load(boxes, 2 * node))
@@ -152,22 +152,25 @@ def first_hit(corners: Floats, boxes: Floats, start: Vec, end: Vec) -> tuple[flo
             for row in _leaf_rows(node, leaves):
                 a, b, c = _triangle(corners, row)
                 normal = cross(b - a, c - a)
-                closing = -dot(way, normal)
-                share = dot(start - a, normal) / closing
+                determinant = -dot(ray, normal)
+                share = dot(start - a, normal) / determinant
                 if 0 <= share <= min(best, 1.0):
-                    swing = cross(start - a, way) / closing
-                    u, v = dot(c - a, swing), -dot(b - a, swing)
+                    moment = cross(start - a, ray) / determinant
+                    u, v = dot(c - a, moment), -dot(b - a, moment)
                     # The margin closes the cracks that rounding opens between faces.
                     if min(u, v, 1 - u - v) >= -1e-7:
-                        best, facing = share, normal * (math.copysign(1, closing) / length(normal))
+                        best, facing = (
+                            share,
+                            normal * (math.copysign(1, determinant) / length(normal)),
+                        )
         node = _skip(node)
     return best, facing
 
 
 def winding_of(mesh: Mesh) -> Callable[[Floats], Floats]:
     """What says how many times a mesh wraps each point (n, 3); fractional if it is open."""
-    tree = build_tree(mesh)
-    triangles = tree.corners.reshape(-1, 3, 3)
+    bvh = build_bvh(mesh)
+    triangles = bvh.corners.reshape(-1, 3, 3)
     areas = area_vectors(triangles).reshape(-1, LEAF, 3)
     sizes = np.linalg.norm(areas, axis=2, keepdims=True) + 1e-30
     moments = _heap((sizes * triangles.mean(axis=1).reshape(-1, LEAF, 3)).sum(axis=1), np.add)
@@ -175,7 +178,7 @@ def winding_of(mesh: Mesh) -> Callable[[Floats], Floats]:
 
     def winding(points: Floats) -> Floats:
         numbers = np.empty(len(points))
-        _wind(*tree, *dipoles, np.array(points, float, order="C"), numbers)
+        _find_winding_numbers(*bvh, *dipoles, np.array(points, float, order="C"), numbers)
         return numbers
 
     return winding
@@ -191,7 +194,7 @@ class Interior:
     def _winding(self) -> Callable[[Floats], Floats]:
         return winding_of(self._mesh)
 
-    def holds(self, points: Floats) -> Flags:
+    def contains(self, points: Floats) -> Flags:
         """Which points (n, 3) are inside."""
         low, high = self._mesh.bounds
         inside = np.asarray(((points >= low) & (points <= high)).all(axis=1))
@@ -201,11 +204,11 @@ class Interior:
 
 
 def contains(mesh: Mesh, points: Floats) -> Flags:
-    return Interior(mesh).holds(points)
+    return Interior(mesh).contains(points)
 
 
 @parallel
-def _wind(
+def _find_winding_numbers(
     corners: Floats, boxes: Floats, centres: Floats, areas: Floats, points: Floats, numbers: Floats
 ) -> None:
     for i in prange(len(points)):

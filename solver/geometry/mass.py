@@ -9,25 +9,25 @@ from .bvh import winding_of
 from .mesh import Mesh
 
 _PROBES = 40_000
-_STRIDES = 1.2207440846057596 ** -np.arange(1.0, 4.0)  # Roberts' evenly spread sequence.
+_R3_SEQUENCE = 1.2207440846057596 ** -np.arange(1.0, 4.0)  # Roberts' evenly spread sequence.
 
 
-class Bulk(NamedTuple):
-    """Mass properties at a density of 1."""
+class MassProperties(NamedTuple):
+    """At a density of 1."""
 
     volume: float
     centre: Floats  # (3,)
     inertia: Floats  # (3, 3) about the centre
 
 
-def bulk_of(mesh: Mesh) -> Bulk | None:
+def mass_properties_of(mesh: Mesh) -> MassProperties | None:
     """None if the mesh encloses nothing.
 
     A closed mesh is integrated exactly, as tetrahedra. That counts each point by its winding
     number, so probes correct for parts that overlap or are inside out. An open mesh has only them.
     """
     middle, size = mesh.bounds.mean(axis=0), np.ptp(mesh.bounds, axis=0)
-    probes = (np.outer(np.arange(0.5, _PROBES), _STRIDES) % 1 - 0.5) * size
+    probes = (np.outer(np.arange(0.5, _PROBES), _R3_SEQUENCE) % 1 - 0.5) * size
     winding = winding_of(mesh)(probes + middle)
     missing = (np.abs(winding) > 0.5).astype(float)
     moments = np.zeros((4, 4))  # ∫ p pᵀ dV, with p = (x, y, z, 1)
@@ -46,4 +46,4 @@ def bulk_of(mesh: Mesh) -> Bulk | None:
         return None
     centre = moments[:3, 3] / volume
     spread = moments[:3, :3] - volume * np.outer(centre, centre)
-    return Bulk(volume, middle + centre, np.trace(spread) * np.eye(3) - spread)
+    return MassProperties(volume, middle + centre, np.trace(spread) * np.eye(3) - spread)

@@ -29,14 +29,14 @@ def axes_of(matrix: Floats) -> Floats:
     return np.asarray(left @ right * np.sign(np.linalg.det(left @ right)))
 
 
-def turn_of(matrix: Floats) -> Floats:
+def rotation_vector(matrix: Floats) -> Floats:
     """A rotation's axis times its angle."""
     quaternion = quaternion_of(matrix)
     half = np.arctan2(np.linalg.norm(quaternion[1:]), quaternion[0])
     return np.asarray(2 * quaternion[1:] / np.sinc(half / np.pi))
 
 
-def turned_by(turn: Floats) -> Floats:
+def rotation_matrix(turn: Floats) -> Floats:
     """The matrix that turns about a vector by its length."""
     half = np.linalg.norm(turn) / 2
     return matrix_of(np.append(np.cos(half), turn / 2 * np.sinc(half / np.pi)))

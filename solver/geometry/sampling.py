@@ -8,34 +8,37 @@ import math
 import numpy as np
 
 from ..definitions.arrays import Floats, Ints
+from ..definitions.parameters import (
+    SAMPLE_GROWTH,
+    SAMPLE_MAX_MOVE,
+    SAMPLE_RELAXATION_RATE,
+    SAMPLE_RELAXATIONS,
+    SAMPLE_SEED_PITCH,
+    SAMPLE_TRIES,
+)
 from ..neighbours.cells import sort_by_cell
 from ..neighbours.search import NeighbourSearch, Pairs, row_of
 from ..simd.access import gather, load, load_lanes, store
 from ..simd.compiler import helper, parallel, prange, routine, serial
-from ..simd.vectors import Vec, cross, dot, double, length, no_vecs, total, vec
-from .bvh import Tree, build_tree, facing_of, nearest
+from ..simd.vectors import Vec, cross, dot, double, length, total, vec, zero_vecs
+from .bvh import Bvh, build_bvh, face_normal, nearest
 from .mesh import Mesh, area_vectors
 
-TRIES = 30
-GROWTH = 1.085
-RELAXATIONS = 10
-_SEED_STEP = 0.4
-_RELAXATION_RATE = 1.5
-_LONGEST_MOVE = 0.45  # Two such moves cannot bring together samples that were not neighbours.
+GOLDEN_ANGLE = 2.399963229728653
 
 
 def sample_surface(mesh: Mesh) -> tuple[Floats, Floats]:
     """Samples (n, 4), and each one's SPH density among the samples."""
-    tree = build_tree(mesh)
-    samples = poisson_disks(mesh, tree)
+    bvh = build_bvh(mesh)
+    samples = poisson_disks(mesh, bvh)
     search = NeighbourSearch()
-    for _ in range(RELAXATIONS):
-        samples = relax(samples, tree, search)
+    for _ in range(SAMPLE_RELAXATIONS):
+        samples = relax(samples, bvh, search)
     samples, _, density = _sorted_pairs(samples, search)
     return samples, density
 
 
-def poisson_disks(mesh: Mesh, tree: Tree) -> Floats:
+def poisson_disks(mesh: Mesh, bvh: Bvh) -> Floats:
     """Samples (n, 4) to which no point of the surface could be added."""
     edges = np.linalg.norm(mesh.corners - np.roll(mesh.corners, 1, axis=1), axis=2)
     areas = np.linalg.norm(area_vectors(mesh.corners), axis=1)
@@ -43,15 +46,15 @@ def poisson_disks(mesh: Mesh, tree: Tree) -> Floats:
     room = int((2 / math.sqrt(3) * areas + edges.sum(axis=1) / 2 + 1).sum()) + 1
     samples, chain = np.empty((room, 4), np.float32), np.empty(room, np.int64)
     buckets = np.full(1 << int(areas.sum() + 1024).bit_length(), -1)
-    return samples[: _scatter(*tree, samples, buckets, chain)].copy()
+    return samples[: _scatter(*bvh, samples, buckets, chain)].copy()
 
 
-def relax(samples: Floats, tree: Tree, search: NeighbourSearch) -> Floats:
+def relax(samples: Floats, bvh: Bvh, search: NeighbourSearch) -> Floats:
     """Move each sample down the density gradient, where the disk rule allows."""
     samples, pairs, density = _sorted_pairs(samples, search)
-    wishes = np.empty_like(samples)
-    _propose(*tree, samples, pairs, density, float(density.mean(dtype=float)), wishes)
-    _accept(samples, pairs, wishes)
+    proposals = np.empty_like(samples)
+    _propose(*bvh, samples, pairs, density, float(density.mean(dtype=float)), proposals)
+    _accept(samples, pairs, proposals)
     return samples
 
 
@@ -103,14 +106,14 @@ def _grow(
         parent += 1
         if distance == math.inf:
             continue
-        normal = facing_of(corners, face)
+        normal = face_normal(corners, face)
         normal /= length(normal)
         east = cross(normal, vec(1.0, 0, 0) if abs(normal.x) < 0.7 else vec(0.0, 1, 0))
-        east *= GROWTH / length(east)
+        east *= SAMPLE_GROWTH / length(east)
         north = cross(normal, east)
-        for attempt in range(TRIES):
+        for attempt in range(SAMPLE_TRIES):
             # The golden angle is as good as a random one, and leaves no direction untried.
-            angle = 2.399963229728653 * (parent * TRIES + attempt)
+            angle = GOLDEN_ANGLE * (parent * SAMPLE_TRIES + attempt)
             point = origin + east * math.cos(angle) + north * math.sin(angle)
             if _is_free(point, samples, buckets, chain):
                 distance, point, _ = nearest(corners, boxes, point, 1.0)
@@ -131,11 +134,11 @@ def _scatter(corners: Floats, boxes: Floats, samples: Floats, buckets: Ints, cha
         twice_area = length(cross(b - a, c - a))
         if twice_area == 0:
             continue
-        lines = math.ceil(twice_area / length(b - a) / _SEED_STEP)
+        lines = math.ceil(twice_area / length(b - a) / SAMPLE_SEED_PITCH)
         for line in range(lines):
             rise = (line + 0.5) / lines
             left, across = a + (c - a) * rise, (b - a) * (1 - rise)
-            seeds = math.ceil(length(across) / _SEED_STEP)
+            seeds = math.ceil(length(across) / SAMPLE_SEED_PITCH)
             for seed in range(seeds):
                 point = left + across * ((seed + 0.5) / seeds)
                 if _is_free(point, samples, buckets, chain):
@@ -152,27 +155,27 @@ def _propose(
     pairs: Pairs,
     density: Floats,
     mean: float,
-    wishes: Floats,
+    proposals: Floats,
 ) -> None:
     """x_i − f·|ρ_i − ρ̄|/ρ̄ · ∇ρ_i/|∇ρ_i|, projected onto the surface."""
     row, other, slope = pairs
     for i in prange(len(samples)):
-        x_i, lanes = load(samples, i), no_vecs()
+        x_i, lanes = load(samples, i), zero_vecs()
         for k in row_of(row, i):
             lanes += (x_i - gather(samples, other, k)[0]) * load_lanes(slope, k)
-        uphill = double(total(lanes))
-        move = min(_RELAXATION_RATE * abs(density[i] - mean) / mean, _LONGEST_MOVE)
-        wish = x_i - uphill * (move / (length(uphill) + 1e-9))
-        distance, wish, _ = nearest(corners, boxes, wish, 1.0)
-        store(wishes, i, wish if distance < math.inf else double(x_i))
+        gradient = double(total(lanes))
+        move = min(SAMPLE_RELAXATION_RATE * abs(density[i] - mean) / mean, SAMPLE_MAX_MOVE)
+        proposal = x_i - gradient * (move / (length(gradient) + 1e-9))
+        distance, proposal, _ = nearest(corners, boxes, proposal, 1.0)
+        store(proposals, i, proposal if distance < math.inf else double(x_i))
 
 
 @serial
-def _accept(samples: Floats, pairs: Pairs, wishes: Floats) -> None:
+def _accept(samples: Floats, pairs: Pairs, proposals: Floats) -> None:
     """Keep a move that obeys the disk rule, or at least breaks it less than before."""
     row, other, _ = pairs
     for i in range(len(samples)):
-        here, there = load(samples, i), load(wishes, i)
+        here, there = load(samples, i), load(proposals, i)
         before = after = 1.0
         for j in other[row[i, 0] : row[i, 1]]:
             if j != i:

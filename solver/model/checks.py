@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,9 +9,7 @@ from ..definitions.arrays import Floats
 from ..errors import Problem
 from ..geometry.mesh import Mesh
 from ..parts import Body, Inflow, Liquid, Obstacle, Outflow
-
-if TYPE_CHECKING:
-    from ..scene import Scene
+from .description import Description
 
 Part = Liquid | Inflow | Outflow | Obstacle | Body
 
@@ -22,8 +19,8 @@ _THINNEST_BODY = 2.0  # Spacings.
 _NARROWEST_INFLOW = 1.5
 
 
-def find_problems(scene: "Scene") -> list[Problem]:
-    """Each kind of check counts on the kinds before it, so the first with a fatal one is last."""
+def find_problems(scene: Description) -> list[Problem]:
+    """Each check relies on those before it, so none runs after a fatal problem."""
     problems: list[Problem] = []
     for check in (_check_tank, _check_parts, _check_size, _check_waves, _check_detail):
         problems += check(scene)
@@ -38,34 +35,45 @@ def is_flat(mesh: Mesh) -> bool:
     return bool(spread[0] <= 1e-9 * spread[2])
 
 
-def _check_tank(scene: "Scene") -> Iterator[Problem]:
+def _is_invertible(poses: Floats) -> bool:
+    return bool(np.isfinite(poses).all() and np.all(np.linalg.det(poses)))
+
+
+def _check_tank(scene: Description) -> Iterator[Problem]:
     tank, name = scene.tank, scene.tank.name
-    if not (np.isfinite(tank.pose).all() and 0 < tank.size.min() <= tank.size.max() < np.inf):
+    if not (_is_invertible(tank.pose) and 0 < tank.size.min() <= tank.size.max() < np.inf):
         yield Problem(name, f'Domain "{name}" has no volume; give it a box\'s shape')
     if not scene.settings.frames:
         yield Problem(name, f'Domain "{name}" ends before it starts; raise its end frame')
     if not (np.isfinite(scene.gravity).all() and 0 < scene.fps < np.inf):
         yield Problem("", "Gravity or the frame rate is not a usable number; set it again")
+    if (
+        scene.time_scales is not None
+        and not (np.isfinite(scene.intervals) & (scene.intervals > 0)).all()
+    ):
+        yield Problem(name, f'Domain "{name}" has a time scale that is not above 0; raise it')
     if not (scene.liquids or scene.inflows):
         cure = "give a mesh inside it the Liquid or the Inflow role"
         yield Problem(name, f'Domain "{name}" holds no liquid; {cure}')
 
 
-def _check_parts(scene: "Scene") -> Iterator[Problem]:
+def _check_parts(scene: Description) -> Iterator[Problem]:
     parts: tuple[Part, ...] = (*scene.liquids, *scene.inflows, *scene.outflows)
     for part in (*parts, *scene.obstacles, *scene.bodies):
         if fault := _fault_of(part, scene):
             yield Problem(part.name, f'"{part.name}" {fault}')
     for each in scene.fields:
-        if np.isnan(each.values).any() or not np.isfinite(each.poses).all():
+        if np.isnan(each.values).any() or not _is_invertible(each.poses):
             yield Problem(each.name, f'"{each.name}" has a value that is no number; set it again')
     solids: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
     for joint in scene.joints:
+        if not _is_invertible(joint.pose):
+            yield Problem(joint.name, f'"{joint.name}" has no usable pose; place it again')
         for name in {joint.first, joint.second} - {"", *(solid.name for solid in solids)}:
             yield Problem(joint.name, f'"{joint.name}" ties "{name}", which is no solid; add it')
 
 
-def _fault_of(part: Part, scene: "Scene") -> str:
+def _fault_of(part: Part, scene: Description) -> str:
     if not np.isfinite(part.mesh.vertices).all():
         return "has vertices that are not numbers; delete them"
     if not part.mesh.area:
@@ -76,6 +84,8 @@ def _fault_of(part: Part, scene: "Scene") -> str:
         short = motion is not None and len(motion) not in (1, frames) and not isinstance(part, Body)
         if short or (motion is not None and not np.isfinite(motion).all()):
             return "lacks a pose on some frame; mend its motion"
+    if poses is not None and not _is_invertible(poses):
+        return "has a pose with no axes; give it rigid ones"
     if not (isinstance(part, Obstacle | Outflow) or scene.tank.reaches(part.mesh, poses)):
         return f'lies outside "{scene.tank.name}"; move it in, or clear its role'
     if isinstance(part, Body) and is_flat(part.mesh):
@@ -86,12 +96,14 @@ def _fault_of(part: Part, scene: "Scene") -> str:
         return "has a velocity that is not a number; set it again"
     if isinstance(part, Inflow) and not (np.isfinite(part.speeds).all() and part.speeds.min() >= 0):
         return "has a speed that is negative or not a number; set it again"
+    if isinstance(part, Inflow) and not 0 < math.hypot(*part.direction) < math.inf:
+        return "has no direction; give it one"
     if isinstance(part, Inflow) and part.aperture.area < 1e-6 * part.mesh.area:
         return "is edge-on to its flow; pick another direction"
     return ""
 
 
-def _check_size(scene: "Scene") -> Iterator[Problem]:
+def _check_size(scene: Description) -> Iterator[Problem]:
     tank, name = scene.tank, scene.tank.name
     if not scene.inflows and scene.liquid_volume < 1e-12 * tank.size.prod():
         liquid, cure = scene.liquids[0].name, "move it in, and make it a closed shape"
@@ -107,7 +119,7 @@ def _check_size(scene: "Scene") -> Iterator[Problem]:
         yield Problem(name, f'Domain "{name}" is thinner than one particle; {cure}')
 
 
-def _check_waves(scene: "Scene") -> Iterator[Problem]:
+def _check_waves(scene: Description) -> Iterator[Problem]:
     waves, name, size = scene.waves, scene.tank.name, scene.tank.size
     if not waves:
         if scene.settings.wave_height:
@@ -125,7 +137,7 @@ def _check_waves(scene: "Scene") -> Iterator[Problem]:
         yield Problem(name, f'Domain "{name}" is too small for these waves; {cure}')
 
 
-def _check_detail(scene: "Scene") -> Iterator[Problem]:
+def _check_detail(scene: Description) -> Iterator[Problem]:
     """What will bake, but too coarsely to be right."""
     places: dict[bytes, Body] = {}
     for body in scene.bodies:

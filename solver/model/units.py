@@ -8,30 +8,29 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..definitions.arrays import Floats
+from ..definitions.parameters import MIN_TENSION, OPEN_SIDE_MARGIN
 from ..geometry.mesh import Mesh
 from ..geometry.rotations import pose_of
-from ..scene import Scene
-
-_MARGIN = 3.0  # An open side is a wall this far out, which no particle lives to reach.
-_FAINT_TENSION = 0.05  # Of gravity, on one particle. Less is left out; water's is, above 12 mm.
+from .description import Description
 
 
 class Units:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Description) -> None:
         settings, self.spacing = scene.settings, scene.spacing
         self.mass = settings.density * self.spacing**3  # kg
-        below, above = _MARGIN * settings.open_sides
+        below, above = OPEN_SIDE_MARGIN * settings.open_sides
+        self.has_open_sides = bool(settings.open_sides.any())
         scale = np.diag([self.spacing] * 3 + [1.0])
         self.to_world = scene.tank.pose @ scale @ pose_of((above - below) / 2)
         self.from_world = np.linalg.inv(self.to_world)
         self.half_tank = scene.tank.size / (2 * self.spacing) + (above + below) / 2
         self.inside = np.stack([below - self.half_tank, self.half_tank - above])
         self.gravity = self.vector(scene.gravity)
-        self.weight = float(np.linalg.norm(self.gravity))
-        self.up = -self.gravity / self.weight if self.weight else np.array([0.0, 0.0, 1.0])
+        self.g = float(np.linalg.norm(self.gravity))
+        self.up = -self.gravity / self.g if self.g else np.array([0.0, 0.0, 1.0])
         self.viscosity = settings.viscosity / settings.density / self.spacing**2
         tension = settings.surface_tension / self.mass
-        self.tension = tension if tension > _FAINT_TENSION * self.weight else 0.0
+        self.tension = tension if tension > MIN_TENSION * self.g else 0.0
         self.sound_speed = scene.sound_speed / self.spacing
 
     def vector(self, world: ArrayLike) -> Floats:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..definitions.arrays import Floats, Ints
+from ..definitions.parameters import SUPPORT
 from ..simd.compiler import helper, parallel, prange, serial, signed
-from .kernel import SUPPORT
 
 _DIGIT_BITS = 10
 _SORT_BLOCK = 4096
@@ -36,7 +36,7 @@ def sort_by_cell(position: Floats, low: Floats, high: Floats) -> tuple[Ints, Cel
     for shift in range(0, bits, width):
         keys, runs = _sort_by_digit(keys, runs, shift, width)
     key, start, places = _list_cells(keys, runs)
-    return _spell_out(runs, places), Cells(key, start, nx, nx * ny)
+    return _expand_runs(runs, places), Cells(key, start, nx, nx * ny)
 
 
 @parallel
@@ -114,7 +114,7 @@ def _list_cells(keys: Ints, runs: Ints) -> tuple[Ints, Ints, Ints]:
 
 
 @parallel
-def _spell_out(runs: Ints, places: Ints) -> Ints:
+def _expand_runs(runs: Ints, places: Ints) -> Ints:
     order = np.empty(places[-1], np.uint32)
     for run in prange(len(runs)):
         for k in range(runs[run] & _RUN - 1):

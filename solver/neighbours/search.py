@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..definitions.arrays import Flags, Floats, Ints
+from ..definitions.parameters import SUPPORT
 from ..errors import FlotsamError
 from ..simd.access import append, indices, lanes_below, load, load_lanes, store_lanes
 from ..simd.compiler import CHUNK, chunk, chunks, helper, parallel, prange, routine, signed
-from ..simd.vectors import WIDTH, dot, maximum, minimum, no_lanes, total, vec
+from ..simd.vectors import WIDTH, dot, maximum, minimum, total, vec, zero_lanes
 from .cells import Cells, first_at_least
-from .kernel import SUPPORT, spline
+from .kernel import cubic_spline
 
 
 class Pairs(NamedTuple):
@@ -140,14 +141,14 @@ def _search_chunk(
                 near = lanes_below(r2, SUPPORT**2)
                 append(squares, end - base, near, r2)
                 end = append(other, end, near, j)
-            store_lanes(squares, end - base, no_lanes() + SUPPORT**2)
+            store_lanes(squares, end - base, zero_lanes() + SUPPORT**2)
             store_lanes(other, end, indices(i, 0))
             end += -end % WIDTH
         row[i, 1] = end
     for i in range(first, last):
-        weights = no_lanes()
+        weights = zero_lanes()
         for k in row_of(row, i):
-            weight, g = spline(load_lanes(squares, k - base))
+            weight, g = cubic_spline(load_lanes(squares, k - base))
             weights += weight
             store_lanes(slope, k, g)
         density[i] = total(weights)
@@ -186,5 +187,5 @@ def _list_candidates(
             append(to_y, count, near, x_j.y)
             append(to_z, count, near, x_j.z)
             count = append(to_j, count, near, indices(j, 1))
-    store_lanes(to_x, count, no_lanes() + np.inf)
+    store_lanes(to_x, count, zero_lanes() + np.inf)
     return count

@@ -37,7 +37,7 @@ def _schedule(cells: Cells, row: Ints, threads: int) -> tuple[Ints, Ints]:
     end = 0
     for parity in range(2):
         count = _list_tiles(cells, row, parity, tiles)
-        _share_out(tiles, count, threads)
+        _assign_threads(tiles, count, threads)
         tile = waiting = 0
         for thread in range(threads + 1):
             starts[2 * parity, thread] = end
@@ -91,7 +91,7 @@ def _list_run(
 
 
 @helper
-def _share_out(tiles: Ints, count: int, threads: int) -> None:
+def _assign_threads(tiles: Ints, count: int, threads: int) -> None:
     whole = shared = 0
     for tile in range(count):
         whole += tiles[tile, _WORK]

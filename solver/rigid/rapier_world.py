@@ -6,18 +6,27 @@ import numpy as np
 import rapier3d as rapier
 
 from ..definitions.arrays import Floats, Ints
-from ..geometry.mass import Bulk
+from ..definitions.parameters import (
+    CONTACT_SPRING,
+    CONVEX_VOLUME_RATIO,
+    MOTOR_GAIN,
+    RIGID_ALLOWED_OVERLAP,
+    RIGID_LENGTH_UNIT,
+    RIGID_MAX_FALL,
+    RIGID_MIN_SUBSTEPS,
+    STATIC_CONTACT_SPRING,
+)
+from ..geometry.mass import MassProperties
 from ..geometry.mesh import Mesh
 from ..geometry.rotations import matrix_of, quaternion_of
 from ..model.particles import State
 from ..model.units import Units
 from ..parts import Joint
+from ..scene import Scene
 from ..settings import SolidSettings
+from ..solids.listing import Solid
 from ..solids.placement import TANK
 
-_TYPICAL_SIZE = 10.0  # Spacings; Rapier scales its tolerances by this.
-_LEAST_SUBSTEPS, _LONGEST_FALL = 4, 7e-4  # g·dt² in a substep, in spacings. Past it, stacks sway.
-_MOTOR_GRIP = 1e6  # A second. So high that only the greatest force limits a motor.
 _MASKS, _AXES = rapier.JointAxesMask, rapier.JointAxis
 _LOCKED = {
     "FIXED": _MASKS.LOCKED_FIXED_AXES,
@@ -35,21 +44,21 @@ class RigidWorld:
         self._units, self._world = units, rapier.PhysicsWorld(gravity=tuple(units.gravity))
         self._world.set_num_threads(1)
         self._bodies: list[int] = []
-        self._shells: dict[int, rapier.ColliderBuilder] = {}
+        self._trimeshes: dict[int, rapier.ColliderBuilder] = {}
         self._sizes: dict[int, int] = {}  # their triangles
         parameters = self._world.integration_parameters
-        parameters.length_unit = _TYPICAL_SIZE
-        parameters.normalized_allowed_linear_error = 0.01 / _TYPICAL_SIZE
+        parameters.length_unit = RIGID_LENGTH_UNIT
+        parameters.normalized_allowed_linear_error = RIGID_ALLOWED_OVERLAP / RIGID_LENGTH_UNIT
         parameters.normalized_max_linear_velocity = 1e9
         # Stiffer than the default, and with no stale contacts: stacks stand while the step changes.
-        parameters.contact_softness = rapier.SpringCoefficients(120.0, 10.0)
-        parameters.static_contact_softness = rapier.SpringCoefficients(240.0, 10.0)
+        parameters.contact_softness = rapier.SpringCoefficients(*CONTACT_SPRING)
+        parameters.static_contact_softness = rapier.SpringCoefficients(*STATIC_CONTACT_SPRING)
         parameters.contact_recycling = False
         self._handles = {TANK: self._world.add_body(rapier.RigidBody.fixed(), [])}
         for inward in np.concatenate([np.eye(3), -np.eye(3)])[np.logical_not(open_sides)]:
             wall = rapier.Collider.halfspace(tuple(inward))
             wall = wall.translation(tuple(-inward * units.half_tank))
-            self._world.add_collider(_finished(wall, SolidSettings()))
+            self._world.add_collider(_with_material(wall, SolidSettings()))
 
     def add_obstacle(
         self, solid: int, mesh: Mesh | None, pose: Floats, settings: SolidSettings
@@ -57,22 +66,27 @@ class RigidWorld:
         body = rapier.RigidBody.kinematic_position_based().position(_isometry(pose))
         self._handles[solid] = self._world.add_body(body, [])
         if mesh:
-            self._shells[solid] = _finished(rapier.Collider.new(_shell(mesh)), settings)
-            self._world.add_collider(self._shells[solid], self._handles[solid])
+            self._trimeshes[solid] = _with_material(rapier.Collider.new(_trimesh(mesh)), settings)
+            self._world.add_collider(self._trimeshes[solid], self._handles[solid])
             self._sizes[solid] = len(mesh.triangles)
 
     def add_body(
-        self, solid: int, mesh: Mesh, bulk: Bulk, density: float, settings: SolidSettings
+        self,
+        solid: int,
+        mesh: Mesh,
+        properties: MassProperties,
+        density: float,
+        settings: SolidSettings,
     ) -> None:
-        """`mesh` is about the centre of mass, which starts at `bulk.centre`. It starts held."""
+        """`mesh` is about the centre of mass. The body is held there until its release."""
         shape = rapier.SharedShape.convex_hull(_arrays(mesh)[0])
-        if shape.mass_properties(1.0).mass > 1.03 * bulk.volume:
+        if shape.mass_properties(1.0).mass > CONVEX_VOLUME_RATIO * properties.volume:
             shape = rapier.SharedShape.convex_decomposition(*_arrays(mesh))
-        moments, axes = np.linalg.eigh(density * bulk.inertia)
+        moments, axes = np.linalg.eigh(density * properties.inertia)
         frame = rapier.Rotation3(*quaternion_of(axes * np.linalg.det(axes)))
-        mass = rapier.MassProperties((0, 0, 0), density * bulk.volume, tuple(moments), frame)
-        collider = _finished(rapier.Collider.new(shape).mass_properties(mass), settings)
-        body = rapier.RigidBody.kinematic_position_based().translation(tuple(bulk.centre))
+        mass = rapier.MassProperties((0, 0, 0), density * properties.volume, tuple(moments), frame)
+        collider = _with_material(rapier.Collider.new(shape).mass_properties(mass), settings)
+        body = rapier.RigidBody.kinematic_position_based().translation(tuple(properties.centre))
         body = body.can_sleep(False).gyroscopic_forces(True)
         self._handles[solid] = self._world.add_body(body, [collider])
         self._bodies.append(solid)
@@ -91,7 +105,7 @@ class RigidWorld:
             (_AXES.LIN_X, joint.sliding, spacing),
         ):
             if motor:
-                built = built.motor_velocity(axis, motor[0] / unit, _MOTOR_GRIP)
+                built = built.motor_velocity(axis, motor[0] / unit, MOTOR_GAIN)
                 built = built.motor_max_force(axis, motor[1] * unit / (mass * spacing**2))
         built = built.contacts_enabled(joint.use_collisions)
         self._world.impulse_joints.insert(
@@ -103,7 +117,7 @@ class RigidWorld:
         self._body(solid).set_next_kinematic_position(_isometry(pose))
 
     def reshape(self, solid: int, mesh: Mesh) -> None:
-        self._world.colliders[self._body(solid).colliders[0]].shape = _shell(mesh)
+        self._world.colliders[self._body(solid).colliders[0]].shape = _trimesh(mesh)
 
     def release(self, solid: int, velocity: Floats) -> None:
         body = self._body(solid)
@@ -125,9 +139,9 @@ class RigidWorld:
             body.reset_torques()
             body.add_force(load[:3])
             body.add_torque(load[3:])
-        substeps = math.ceil(dt * math.sqrt(self._units.weight / _LONGEST_FALL))
+        substeps = math.ceil(dt * math.sqrt(self._units.g / RIGID_MAX_FALL))
         parameters = self._world.integration_parameters
-        parameters.dt, parameters.num_solver_iterations = dt, max(substeps, _LEAST_SUBSTEPS)
+        parameters.dt, parameters.num_solver_iterations = dt, max(substeps, RIGID_MIN_SUBSTEPS)
         self._world.step()
         state = np.array(
             [
@@ -152,20 +166,38 @@ class RigidWorld:
             for solid, _ in sorted(self._sizes.items() - map(tuple, state["shells"].tolist())):
                 for collider in self._body(solid).colliders:
                     self._world.remove_collider(collider)
-                self._world.add_collider(self._shells[solid], self._handles[solid])
+                self._world.add_collider(self._trimeshes[solid], self._handles[solid])
 
     def _body(self, solid: int) -> rapier.RigidBody:
         return self._world.rigid_bodies[self._handles[solid]]
 
 
-def _finished(collider: rapier.ColliderBuilder, settings: SolidSettings) -> rapier.ColliderBuilder:
+def build_rigid_world(solids: list[Solid], scene: Scene, units: Units) -> RigidWorld:
+    rigid = RigidWorld(units, scene.settings.open_sides.ravel().tolist())
+    for index, solid in enumerate(solids[1:], 1):
+        if solid.mass and solid.mesh:
+            rigid.add_body(index, solid.mesh, solid.mass, solid.density, solid.settings)
+        else:
+            mesh = solid.mesh if scene.bodies else None  # Only a body could hit it.
+            rigid.add_obstacle(index, mesh, solid.pose, solid.settings)
+    numbers = {solid.name: index for index, solid in enumerate(solids)} | {"": TANK}
+    for joint in scene.joints:
+        pose, ends = units.poses(joint.pose), (numbers[joint.first], numbers[joint.second])
+        if ends[0] != ends[1]:
+            rigid.add_joint(joint, {end: np.linalg.inv(solids[end].pose) @ pose for end in ends})
+    return rigid
+
+
+def _with_material(
+    collider: rapier.ColliderBuilder, settings: SolidSettings
+) -> rapier.ColliderBuilder:
     bouncing = collider.restitution(settings.bounce)
     return bouncing.restitution_combine_rule(rapier.CoefficientCombineRule.MAX).friction(
         settings.friction
     )
 
 
-def _shell(mesh: Mesh) -> rapier.SharedShape:
+def _trimesh(mesh: Mesh) -> rapier.SharedShape:
     flags = rapier.TriMeshFlags
     cleaned = flags.MERGE_DUPLICATE_VERTICES | flags.DELETE_DEGENERATE_TRIANGLES
     return rapier.SharedShape.trimesh(*_arrays(mesh), cleaned)

@@ -15,7 +15,7 @@ _INTS_IR = ir.VectorType(_INT32, WIDTH)
 _SHORTS_IR = ir.VectorType(ir.IntType(16), WIDTH)
 _ROW_IR = ir.VectorType(ir.FloatType(), 4)
 _FRACTIONS = 2.0**15  # An array of int16 holds numbers between −1 and 1, in this many parts.
-_AHEAD = 384  # Pairs. Their list is too long for the cache, so it is fetched before it is needed.
+_PREFETCH_DISTANCE = 384  # Pairs. Their list is too long for the processor's cache.
 
 # For each bit mask of lanes, the set lanes first.
 _SET_LANES = np.argsort(1 - (np.arange(256)[:, None] >> np.arange(WIDTH) & 1), kind="stable")
@@ -41,16 +41,16 @@ def _write(builder: Any, address: Any, value: Any) -> None:
     builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=2)
 
 
-def _whole(builder: Any, lanes: Any) -> Any:
+def _fenced(builder: Any, lanes: Any) -> Any:
     """Keep LLVM from taking a vector apart, which costs more than the lanes that it would save."""
     return lane_wise(builder, "arithmetic.fence", lanes)
 
 
-def _fetch_ahead(builder: Any, address: Any) -> None:
-    target = builder.bitcast(builder.gep(address, [_INT32(_AHEAD)]), cgutils.voidptr_t)
+def _prefetch(builder: Any, address: Any) -> None:
+    target = builder.bitcast(builder.gep(address, [_INT32(_PREFETCH_DISTANCE)]), cgutils.voidptr_t)
     kind = ir.FunctionType(ir.VoidType(), [target.type, *[_INT32] * 3])
-    prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(prefetch, [target, _INT32(0), _INT32(3), _INT32(1)])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [target, _INT32(0), _INT32(3), _INT32(1)])
 
 
 def _row_address(builder: Any, table: Any, indices: Any, lane: int) -> Any:
@@ -105,9 +105,9 @@ def load_lanes(_: Any, numbers: Any, k: Any) -> Any:
         address = _address(context, builder, signature, values, 0, 1)
         if numbers.dtype != types.int16:
             return _read(builder, address, LANES_IR)
-        _fetch_ahead(builder, address)
+        _prefetch(builder, address)
         parts = builder.sitofp(_read(builder, address, _SHORTS_IR), LANES_IR)
-        return _whole(builder, builder.fmul(parts, LANES_IR([1 / _FRACTIONS] * WIDTH)))
+        return _fenced(builder, builder.fmul(parts, LANES_IR([1 / _FRACTIONS] * WIDTH)))
 
     return LANES(numbers, k), lower
 
@@ -134,17 +134,17 @@ def load_twice(_: Any, rows: Any, i: Any) -> Any:
         table = context.make_array(rows)(context, builder, values[0]).data
         first = builder.shl(context.cast(builder, values[1], i, types.intp), cgutils.intp_t(2))
         row = _read(builder, builder.gep(table, [first]), _ROW_IR)
-        return _whole(builder, shuffle(builder, row, row, [0, 1, 2, 3] * 2))
+        return _fenced(builder, shuffle(builder, row, row, [0, 1, 2, 3] * 2))
 
     return LANES(rows, i), lower
 
 
 @intrinsic
-def fetch_ahead(_: Any, index: Any, k: Any) -> Any:
+def prefetch(_: Any, index: Any, k: Any) -> Any:
     """Ask for the pairs that come well after pair k. `gather` does so itself."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        _fetch_ahead(builder, _address(context, builder, signature, values, 0, 1))
+        _prefetch(builder, _address(context, builder, signature, values, 0, 1))
 
     return types.void(index, k), lower
 
@@ -161,7 +161,7 @@ def gather(_: Any, rows: Any, index: Any, k: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         table = context.make_array(rows)(context, builder, values[0]).data
         listed = _address(context, builder, signature, values, 1, 2)
-        _fetch_ahead(builder, listed)
+        _prefetch(builder, listed)
         read = [_read(builder, _row_address(builder, table, listed, n), _ROW_IR) for n in range(8)]
         paired = [shuffle(builder, read[n], read[n + 4], list(range(WIDTH))) for n in range(4)]
         x, y, z, w = _transposed(builder, paired)
@@ -194,7 +194,7 @@ def scatter(_: Any, rows: Any, index: Any, k: Any, value: Any, floor: Any) -> An
 
 
 @intrinsic
-def draw_in(_: Any, rows: Any, index: Any, k: Any, i: Any, shares: Any) -> Any:
+def scatter_towards(_: Any, rows: Any, index: Any, k: Any, i: Any, shares: Any) -> Any:
     """Move each of rows `index[k : k + 8]` its lane's share of the way to row i."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -234,7 +234,7 @@ def append(_: Any, numbers: Any, end: Any, bits: Any, lanes: Any) -> Any:
         orders = ir.ArrayType(_INT32, _SET_LANES.size)(_SET_LANES.ravel().tolist())
         table = context.insert_unique_const(builder.module, "set_lanes", orders)
         row = builder.mul(values[2], values[2].type(WIDTH))
-        order = _whole(builder, _read(builder, builder.gep(table, [_INT32(0), row]), LANES_IR))
+        order = _fenced(builder, _read(builder, builder.gep(table, [_INT32(0), row]), LANES_IR))
         order = builder.bitcast(order, _INTS_IR)
         packed = LANES_IR(ir.Undefined)
         for lane in map(_INT32, range(WIDTH)):
@@ -248,7 +248,7 @@ def append(_: Any, numbers: Any, end: Any, bits: Any, lanes: Any) -> Any:
 
 @intrinsic
 def indices(_: Any, first: Any, step: Any) -> Any:
-    """`Lanes` with the bits of the uint32 first + step·lane, to be stored and not reckoned with."""
+    """`Lanes` with the bits of the uint32 first + step·lane, for storing, not for arithmetic."""
 
     def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         steps = builder.mul(splat(builder, values[1]), _INTS_IR(list(range(WIDTH))))

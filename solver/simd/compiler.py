@@ -1,7 +1,6 @@
 """How kernels are compiled, so that all share one set of options."""
 
 import hashlib
-import importlib
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -73,13 +72,6 @@ def callback(function: Callable[..., Any], signature: Any) -> Any:
         return numba.cfunc(signature, cache=True, error_model="numpy")(function)
 
 
-def start_threads() -> None:
-    """Before the first pass. At import would be too early, as OpenMP forbids a later fork."""
-    numba.get_num_threads()  # Makes Numba pick its threading layer.
-    if numba.threading_layer() == "workqueue":
-        importlib.import_module(".thread_pool", __package__)
-
-
 def parallel(function: Function) -> Function:
     """Compile a pass whose `prange` loop runs on all cores.
 
@@ -99,7 +91,7 @@ def routine(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Compile a short routine that melts into its callers' loops."""
+    """Compile a short routine that is inlined into its callers' loops."""
     return cast(Function, numba.njit(forceinline=True, **_INTERNAL, **_OPTIONS)(function))
 
 

@@ -159,7 +159,7 @@ def vec(_: Any, x: Any, y: Any, z: Any) -> Any:
 
 
 @intrinsic
-def no_lanes(_: Any) -> Any:
+def zero_lanes(_: Any) -> Any:
     """Zero in every lane, to start a sum."""
     return LANES(), lambda *_: LANES_IR([0.0] * WIDTH)
 
@@ -177,7 +177,7 @@ def lane_of(_: Any, lanes: Any, lane: Any) -> Any:
 
 
 @intrinsic
-def side_by_side(_: Any, first: Any, second: Any) -> Any:
+def broadcast_halves(_: Any, first: Any, second: Any) -> Any:
     """One number in the lower four lanes, and another in the upper four."""
 
     def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
@@ -188,7 +188,7 @@ def side_by_side(_: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
-def fourths(_: Any, lanes: Any) -> Any:
+def broadcast_fourth(_: Any, lanes: Any) -> Any:
     """Each half's fourth lane, all over that half."""
     order = [3] * 4 + [7] * 4
     return LANES(lanes), lambda _, builder, __, args: shuffle(builder, args[0], args[0], order)
@@ -226,9 +226,9 @@ def double(a: Vec) -> Vec:
 
 
 @helper
-def no_vecs() -> Vec:
+def zero_vecs() -> Vec:
     """The zero vector in every lane, to start a sum."""
-    return vec(no_lanes(), no_lanes(), no_lanes())
+    return vec(zero_lanes(), zero_lanes(), zero_lanes())
 
 
 @helper

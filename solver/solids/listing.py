@@ -1,25 +1,21 @@
-"""A scene's solids in solver units: the tank first, then obstacles, any wave maker, and bodies."""
+"""The solid list, in solver units: the tank first, then obstacles, any wave maker, and bodies."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..definitions.arrays import Floats
+from ..definitions.parameters import BOUNDARY_SUPPORT, MIN_BODY_DENSITY
 from ..errors import FlotsamError
-from ..geometry.mass import Bulk, bulk_of
+from ..geometry.mass import MassProperties, mass_properties_of
 from ..geometry.mesh import Mesh, box_corners, transform
 from ..geometry.rotations import pose_of
 from ..model.units import Units
 from ..parts import Body, Obstacle
-from ..rigid.rapier_world import RigidWorld
 from ..scene import Scene
 from ..settings import SolidSettings
-from .bvhs import Morph
-from .placement import TANK
-from .samples import REACH
+from .deformer import Deformer
 from .tracks import Piston, Track
-
-_LIGHTEST = 1e-3  # Of the liquid's density: about that of air.
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +25,12 @@ class Solid:
     pose: Floats = field(default_factory=lambda: np.eye(4))  # on the first frame
     settings: SolidSettings = field(default_factory=SolidSettings)
     track: Track | Piston | None = None
-    morph: Morph | None = None
+    deformer: Deformer | None = None
     # The rest is for bodies.
-    bulk: Bulk | None = None
+    mass: MassProperties | None = None
     density: float = 0.0
     release: int = 0  # the frame, counted from 0
-    throw: Floats = field(default_factory=lambda: np.zeros(6))  # velocity added then
+    added_velocity: Floats = field(default_factory=lambda: np.zeros(6))  # at its release
 
 
 def list_solids(scene: Scene, units: Units) -> list[Solid]:
@@ -45,26 +41,10 @@ def list_solids(scene: Scene, units: Units) -> list[Solid]:
     return solids + [_body(each, scene, units) for each in scene.bodies]
 
 
-def build_rigid_world(solids: list[Solid], scene: Scene, units: Units) -> RigidWorld:
-    rigid = RigidWorld(units, scene.settings.open_sides.ravel().tolist())
-    for index, solid in enumerate(solids[1:], 1):
-        if solid.bulk and solid.mesh:
-            rigid.add_body(index, solid.mesh, solid.bulk, solid.density, solid.settings)
-        else:
-            mesh = solid.mesh if scene.bodies else None  # Only a body could hit it.
-            rigid.add_obstacle(index, mesh, solid.pose, solid.settings)
-    numbers = {solid.name: index for index, solid in enumerate(solids)} | {"": TANK}
-    for joint in scene.joints:
-        pose, ends = units.poses(joint.pose), (numbers[joint.first], numbers[joint.second])
-        if ends[0] != ends[1]:
-            rigid.add_joint(joint, {end: np.linalg.inv(solids[end].pose) @ pose for end in ends})
-    return rigid
-
-
 def _obstacle(obstacle: Obstacle, scene: Scene, units: Units) -> Solid:
     name, mesh, settings = obstacle.name, units.mesh(obstacle.mesh), obstacle.settings
     if obstacle.shapes is not None:
-        return Solid(name, mesh, settings=settings, morph=Morph(mesh, obstacle.shapes, units))
+        return Solid(name, mesh, settings=settings, deformer=Deformer(mesh, obstacle.shapes, units))
     poses = np.eye(4)[None] if obstacle.poses is None else units.poses(obstacle.poses)
     near = _within_tank(mesh.transformed(np.linalg.inv(poses[0])), poses, units.half_tank)
     track = Track(poses, scene.intervals) if len(poses) > 1 else None
@@ -73,33 +53,35 @@ def _obstacle(obstacle: Obstacle, scene: Scene, units: Units) -> Solid:
 
 def _body(body: Body, scene: Scene, units: Units) -> Solid:
     placed, settings = units.mesh(body.mesh), body.settings
-    bulk = bulk_of(placed)
-    if bulk is None:
+    mass = mass_properties_of(placed)
+    if mass is None:
         cure = "close it or add a Solidify modifier"
         raise FlotsamError(f'"{body.name}" has no volume to weigh; {cure}', body.name)
     poses = units.poses(np.eye(4)[None] if body.poses is None else body.poses)
-    bulk = bulk._replace(
-        centre=bulk.centre + poses[0, :3, :3] @ settings.centre_offset / units.spacing
+    mass = mass._replace(
+        centre=mass.centre + poses[0, :3, :3] @ settings.centre_offset / units.spacing
     )
-    pose = pose_of(bulk.centre)
-    density = settings.mass / units.mass / bulk.volume or settings.density / scene.settings.density
-    throw = np.append(units.vector(settings.velocity), units.vector(settings.spin) * units.spacing)
+    pose = pose_of(mass.centre)
+    density = settings.mass / units.mass / mass.volume or settings.density / scene.settings.density
+    added_velocity = np.append(
+        units.vector(settings.velocity), units.vector(settings.spin) * units.spacing
+    )
     return Solid(
         body.name,
-        Mesh(placed.vertices - bulk.centre, placed.triangles),
+        Mesh(placed.vertices - mass.centre, placed.triangles),
         pose,
         settings,
         Track(poses @ np.linalg.inv(poses[0]) @ pose, scene.intervals),
-        bulk=bulk,
-        density=max(density, _LIGHTEST),
+        mass=mass,
+        density=max(density, MIN_BODY_DENSITY),
         release=len(poses) - 1,
-        throw=throw,
+        added_velocity=added_velocity,
     )
 
 
 def _within_tank(mesh: Mesh, poses: Floats, half_tank: Floats) -> Mesh | None:
     """The faces that can ever matter, so that a ground plane a mile wide costs nothing."""
-    tank = box_corners(-half_tank - 2 * REACH, half_tank + 2 * REACH)
+    tank = box_corners(-half_tank - 2 * BOUNDARY_SUPPORT, half_tank + 2 * BOUNDARY_SUPPORT)
     seen = np.concatenate([transform(inverse, tank) for inverse in np.linalg.inv(poses)])
     low, high = seen.min(axis=0), seen.max(axis=0)
     corners, kept = mesh.corners, []

@@ -26,6 +26,22 @@ class Placement(NamedTuple):
         return cls(frames.reshape(-1, 3), np.hstack([middle - half, middle + half]).reshape(-1, 3))
 
 
+class Motion(NamedTuple):
+    """The solids at one moment. Passes add to `velocity` and `impulse` together."""
+
+    frames: Floats  # as in `Placement`
+    boxes: Floats
+    velocity: Floats  # (s, 6) linear and angular
+    impulse: Floats  # (s, 6) taken from the liquid so far
+    inverse_mass: Floats  # (s,) 0 for the tank, obstacles and bodies that are held
+    inverse_inertia: Floats  # (3s, 3) rows, along the tank's axes
+
+
+def frame_of(pose: Floats) -> Floats:
+    """A pose (4, 4) as one solid's rows (4, 3) of `frames`."""
+    return np.vstack([pose[:3, :3], pose[:3, 3]])
+
+
 @helper
 def origin(frames: Floats, solid: int) -> Vec:
     return load(frames, 4 * solid + 3)
@@ -38,14 +54,14 @@ def to_local(frames: Floats, solid: int, point: Vec) -> Vec:
 
 
 @helper
-def turned(frames: Floats, solid: int, local: Vec) -> Vec:
+def to_tank_axes(frames: Floats, solid: int, local: Vec) -> Vec:
     """A local direction along the tank's axes."""
     x, y, z = load(frames, 4 * solid), load(frames, 4 * solid + 1), load(frames, 4 * solid + 2)
     return vec(dot(x, local), dot(y, local), dot(z, local))
 
 
 @helper
-def halves(rows: Floats, solid: int) -> tuple[Vec, Vec]:
+def linear_and_angular(rows: Floats, solid: int) -> tuple[Vec, Vec]:
     """The linear and the angular half of a row of an (s, 6) array."""
     return load(rows, solid), vec(rows[solid, 3], rows[solid, 4], rows[solid, 5])
 
@@ -53,7 +69,7 @@ def halves(rows: Floats, solid: int) -> tuple[Vec, Vec]:
 @helper
 def velocity_at(frames: Floats, velocities: Floats, solid: int, point: Vec) -> Vec:
     """u + ω × r."""
-    linear, angular = halves(velocities, solid)
+    linear, angular = linear_and_angular(velocities, solid)
     return linear + cross(angular, point - origin(frames, solid))
 
 

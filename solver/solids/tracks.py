@@ -1,4 +1,4 @@
-"""The paths of the things that nothing can push."""
+"""Kinematic motion: the poses and velocities of what nothing can push."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from ..definitions.arrays import Floats
 from ..geometry.mesh import Mesh, box_corners
-from ..geometry.rotations import pose_of, turn_of, turned_by
+from ..geometry.rotations import pose_of, rotation_matrix, rotation_vector
 from ..model.units import Units
 from ..model.waves import Waves
 from ..parts import on_frame
@@ -17,10 +17,13 @@ class Track:
 
     def __init__(self, poses: Floats, intervals: Floats) -> None:
         self.poses = poses
-        turns = [turn_of(turn) for turn in poses[1:, :3, :3] @ poses[:-1, :3, :3].swapaxes(1, 2)]
+        turns = [
+            rotation_vector(turn) for turn in poses[1:, :3, :3] @ poses[:-1, :3, :3].swapaxes(1, 2)
+        ]
         moves = np.hstack([np.diff(poses[:, :3, 3], axis=0), np.reshape(turns, (-1, 3))])
+        seconds = intervals.take(np.arange(len(moves)), mode="clip")
         # Once its poses end, it stands still.
-        self._velocities = np.vstack([moves / intervals[: len(moves), None], np.zeros(6)])
+        self._velocities = np.vstack([moves / seconds[:, None], np.zeros(6)])
 
     def velocity(self, frame: int, _seconds: float) -> Floats:
         """(6,) linear and angular."""
@@ -29,7 +32,7 @@ class Track:
     def pose(self, frame: int, seconds: float) -> Floats:
         """The pose some seconds after a frame, counted from 0."""
         start, move = on_frame(self.poses, frame), self.velocity(frame, seconds) * seconds
-        return pose_of(start[:3, 3] + move[:3], turned_by(move[3:]) @ start[:3, :3])
+        return pose_of(start[:3, 3] + move[:3], rotation_matrix(move[3:]) @ start[:3, :3])
 
 
 class Piston:
@@ -37,7 +40,7 @@ class Piston:
 
     def __init__(self, waves: Waves, units: Units, intervals: Floats) -> None:
         self._frequency, self._clock = waves.frequency, np.cumsum([0, *intervals])
-        self._reach = np.eye(3)[waves.axis] * waves.heading * waves.stroke / 2 / units.spacing
+        self._amplitude = np.eye(3)[waves.axis] * waves.heading * waves.stroke / 2 / units.spacing
         corners = box_corners(-units.half_tank - 2, units.half_tank + 2)
         corners = corners[corners[:, waves.axis] * waves.heading < 0]
         corners[:, waves.axis] += 2 * waves.heading
@@ -45,10 +48,10 @@ class Piston:
 
     def velocity(self, frame: int, seconds: float) -> Floats:
         speed = self._frequency * math.sin(self._phase(frame, seconds))
-        return np.append(self._reach * speed, np.zeros(3))
+        return np.append(self._amplitude * speed, np.zeros(3))
 
     def pose(self, frame: int, seconds: float) -> Floats:
-        return pose_of(self._reach * (1 - math.cos(self._phase(frame, seconds))))
+        return pose_of(self._amplitude * (1 - math.cos(self._phase(frame, seconds))))
 
     def _phase(self, frame: int, seconds: float) -> float:
         return self._frequency * (float(on_frame(self._clock, frame)) + seconds)

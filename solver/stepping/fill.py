@@ -19,7 +19,7 @@ Counts = tuple[int, ...]  # Points along each side of a box.
 _SLAB_POINTS = 2_000_000  # Lattice points tested at once.
 _FEW = 100_000  # On a smaller lattice, the count in a curved shape can be off by several per cent.
 _LATTICES_TRIED, _PROBES = 20, 50_000
-_EVEN_STRIDE = 1.22074408 ** -np.arange(1, 4)  # Its multiples spread evenly through a unit cube.
+_R3_SEQUENCE = 1.22074408 ** -np.arange(1, 4)  # Its multiples spread evenly through a unit cube.
 
 
 def fill(scene: Scene, units: Units) -> list[tuple[Particles, float]]:
@@ -31,18 +31,18 @@ def fill(scene: Scene, units: Units) -> list[tuple[Particles, float]]:
         """The position and velocity (n, 6) of those points that are liquid."""
         rows = []
         for liquid, shape in liquids:
-            inside = shape.holds(points)
+            inside = shape.contains(points)
             found, points = points[inside], points[~inside]
             for name, solid in solids:
-                if (buried := solid.holds(found)).any():
+                if (buried := solid.contains(found)).any():
                     found, culprits[0] = found[~buried], name
             rows.append(np.hstack(np.broadcast_arrays(found, units.vector(liquid.velocity))))
         return np.concatenate(rows)
 
     for bounds, members in _touching_groups(scene.liquids, units):
-        sift = partial(wet, [(liquid, Interior(mesh)) for liquid, mesh in members])
-        counts, volume = _best_lattice(bounds, sift)
-        if len(rows := np.concatenate([*map(sift, _lattice(bounds, counts))])):
+        liquid_points = partial(wet, [(liquid, Interior(mesh)) for liquid, mesh in members])
+        counts, volume = _best_lattice(bounds, liquid_points)
+        if len(rows := np.concatenate([*map(liquid_points, _lattice(bounds, counts))])):
             volume = volume or len(rows) * float(np.prod(np.ptp(bounds, axis=0) / counts))
             masses.append((Particles.at(rows[:, :3], rows[:, 3:]), volume))
     (culprit,) = culprits
@@ -86,7 +86,9 @@ def _touching_groups(
     return groups
 
 
-def _best_lattice(bounds: Floats, sift: Callable[[Floats], Floats]) -> tuple[Counts, float]:
+def _best_lattice(
+    bounds: Floats, liquid_points: Callable[[Floats], Floats]
+) -> tuple[Counts, float]:
     """Cells that are nearly cubes, and about one for each unit of volume; and that, if measured."""
     size = bounds[1] - bounds[0]
 
@@ -98,11 +100,11 @@ def _best_lattice(bounds: Floats, sift: Callable[[Floats], Floats]) -> tuple[Cou
     best = sorted(choices, key=lambda counts: misfit(counts, np.prod(counts / size)))
     if size.prod() > _FEW:
         return best[0], 0.0
-    probes = bounds[0] + size * ((0.5 + np.arange(_PROBES)[:, None] * _EVEN_STRIDE) % 1)
-    volume = size.prod() * len(sift(probes)) / _PROBES
+    probes = bounds[0] + size * ((0.5 + np.arange(_PROBES)[:, None] * _R3_SEQUENCE) % 1)
+    volume = size.prod() * len(liquid_points(probes)) / _PROBES
 
     def true_misfit(counts: Counts) -> float:
-        count = sum(len(sift(points)) for points in _lattice(bounds, counts))
+        count = sum(len(liquid_points(points)) for points in _lattice(bounds, counts))
         return misfit(counts, (count + 0.01) / (volume + 0.01))
 
     return min(best[:_LATTICES_TRIED], key=true_misfit), float(volume)

@@ -4,60 +4,124 @@ A lattice is not how particles lie under pressure, and it leaves gaps along curv
 from one, still water would shiver for seconds.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..cpu.backend import World
-from ..cpu.methods import STEPS, dfsph
-
-_STEPS = 320
-_STIR = 0.7  # Of the liquid's pace.
-_LAST_DAMPING = 0.1  # Of velocity in a step. It grows from nothing, to anneal the particles.
-_SAG_DAMPING = 20.0
-
-
-def is_pool(world: World) -> bool:
-    """Whether the liquid is at rest on something, and free only along a level top."""
-    if not world.units.weight or world.particles.velocity.any():
-        return False
-    near, height = world.survey(), world.heights()
-    free = (near.density < 0.9) & (near.contacts.touched == 0)
-    deep = height < height.max() - 1.5
-    is_held_up = near.contacts.touched[height < height.min() + 0.5].mean(dtype=float) > 0.5
-    return bool(is_held_up and (free & deep).sum() < 0.02 * (~deep).sum())
-
-
-def settle(world: World, volume: float) -> None:
-    particles, dice = world.particles, np.random.default_rng(0)
-    _match(world, round(volume), dice)
-    # Stirred, or its corners would stay crystals. Not near the top, where it would splash.
-    height = world.heights()
-    deep = height < height.max() - 2
-    particles.velocity[deep, :3] = dice.normal(0, _STIR * world.pace, (deep.sum(), 3))
-    for index in range(_STEPS):
-        world.flow = world.pace * (1 - index / _STEPS) ** 3  # Only the last steps need be strict.
-        dfsph.step(world, 1.0)
-        particles.velocity[:, :3] *= 1 - _LAST_DAMPING * (index / _STEPS) ** 3
-    particles.velocity.fill(0)
-    if world.settings.method != "DFSPH":
-        _sag(world)
+from ..backend.conditions import Conditions
+from ..backend.interface import Backend, Densities
+from ..definitions.arrays import Floats
+from ..definitions.parameters import (
+    DFSPH_TOLERANCE,
+    POOL_MAX_FREE_SHARE,
+    POOL_SURFACE_DENSITY,
+    POOL_TOP_LAYER,
+    SAG_DAMPING,
+    SETTLING_DAMPING,
+    SETTLING_DOUBLE_OFFSET,
+    SETTLING_EDIT_PITCH,
+    SETTLING_NOISE,
+    SETTLING_STEPS,
+    SETTLING_STRICT_SHARE,
+    SETTLING_TOP_LAYER,
+)
+from ..model.particles import Particles
+from ..model.units import Units
+from ..settings import DomainSettings
+from ..solids.placement import Motion
+from .time_step import cfl_rate, pressure_tolerance, time_step
 
 
-def _match(world: World, count: int, dice: np.random.Generator) -> None:
+def settled(
+    mass: Particles,
+    volume: float,
+    backend: Backend,
+    settings: DomainSettings,
+    units: Units,
+    solids: Motion,
+) -> Particles:
+    """One mass of liquid among solids that stand still. Only a pool changes, but for its order."""
+    if not units.g or mass.velocity.any():
+        return mass
+    backend.load(mass)
+    pool, found = _Pool(backend, units, solids), backend.start(solids)
+    if _is_pool(found, _heights(backend.read(), units)):
+        random = np.random.default_rng(0)
+        backend.load(_with_count(backend.read(), found, round(volume), random))
+        pool.anneal(replace(settings, method="DFSPH", vorticity=0), random)
+        if settings.method != "DFSPH":
+            pool.sag(replace(settings, vorticity=0))
+    return backend.read()
+
+
+class _Pool:
+    def __init__(self, backend: Backend, units: Units, solids: Motion) -> None:
+        self._backend, self._units, self._solids = backend, units, solids
+        self._scales, self._steps = backend.begin_frame(()), 0
+
+    def anneal(self, settings: DomainSettings, random: np.random.Generator) -> None:
+        """Stir the lattice up, or its corners would stay crystals, and damp it ever more."""
+        particles = self._backend.read()
+        height = _heights(particles, self._units)
+        deep = height < height.max() - SETTLING_TOP_LAYER  # The top would splash.
+        noise = SETTLING_NOISE * self._scales.characteristic_speed
+        particles.velocity[deep, :3] = random.normal(0, noise, (deep.sum(), 3))
+        for index in range(SETTLING_STEPS):
+            done = index / SETTLING_STEPS
+            # Only the last steps need to be solved closely.
+            tolerance = pressure_tolerance((1 - done) ** 3 / SETTLING_STRICT_SHARE)
+            particles, _ = self._step(particles, settings, 1.0, tolerance)
+            particles.velocity[:, :3] *= 1 - SETTLING_DAMPING * done**3
+        particles.velocity.fill(0)
+        self._backend.load(particles)
+
+    def sag(self, settings: DomainSettings) -> None:
+        """WCSPH and PBF hold a pool up by compressing it. This damps that fall critically."""
+        # The seconds for a wave to cover the depth.
+        crossing = left = self._scales.characteristic_speed / self._units.g
+        particles = self._backend.read()
+        while left > 0:
+            particles, dt = self._step(particles, settings, left, DFSPH_TOLERANCE)
+            particles.velocity[:, :3] /= 1 + SAG_DAMPING * dt / crossing
+            left -= dt
+        self._backend.load(particles)
+
+    def _step(
+        self, particles: Particles, settings: DomainSettings, seconds: float, tolerance: float
+    ) -> tuple[Particles, float]:
+        backend, units, scales, solids = self._backend, self._units, self._scales, self._solids
+        backend.load(particles)
+        dt = time_step(seconds, cfl_rate(settings, units, scales, backend.extremes(), 0.0))
+        timing = dt, self._steps, dt >= seconds
+        conditions = Conditions(
+            settings, units, scales, *timing, tolerance, solids, solids.velocity
+        )
+        backend.step(conditions, lambda _: solids)
+        self._steps += 1
+        return backend.read(), dt
+
+
+def _heights(particles: Particles, units: Units) -> Floats:
+    return np.einsum("ia,a->i", particles.position[:, :3], units.up)
+
+
+def _is_pool(found: Densities, height: Floats) -> bool:
+    """Whether the liquid lies on something, and is free only along a level top."""
+    free = (found.density < POOL_SURFACE_DENSITY) & (found.contacts == 0)
+    deep = height < height.max() - POOL_TOP_LAYER
+    is_held_up = found.contacts[height < height.min() + 0.5].mean(dtype=float) > 0.5
+    return bool(is_held_up and (free & deep).sum() < POOL_MAX_FREE_SHARE * (~deep).sum())
+
+
+def _with_count(
+    particles: Particles, found: Densities, count: int, random: np.random.Generator
+) -> Particles:
     """Drop or double some inner particles, since a lattice seldom has just the right number."""
-    inner, particles = np.flatnonzero(world.survey().contacts.touched == 0), world.particles
-    everyone, lack = np.arange(len(particles), dtype=np.uint32), count - len(particles)
-    chosen = dice.permutation(inner)[: min(abs(lack), len(inner) // 8)].astype(np.uint32)
-    if lack > 0:
-        particles.reorder(np.append(everyone, chosen))
-        particles.position[len(everyone) :, :3] += 0.4
-    else:
-        particles.reorder(np.delete(everyone, chosen))
-
-
-def _sag(world: World) -> None:
-    """The other methods hold a pool up by compressing it. This damps that fall critically."""
-    crossing = left = world.pace / world.units.weight  # Seconds for a wave to cover the depth.
-    while left > 0:
-        dt = STEPS[world.settings.method](world, left).dt
-        world.particles.velocity[:, :3] /= 1 + _SAG_DAMPING * dt / crossing
-        left -= dt
+    inner, everyone = np.flatnonzero(found.contacts == 0), np.arange(len(particles))
+    lack = count - len(particles)
+    chosen = random.permutation(inner)[: min(abs(lack), len(inner) // SETTLING_EDIT_PITCH)]
+    if lack <= 0:
+        return particles.take(np.delete(everyone, chosen))
+    more = particles.take(np.append(everyone, chosen))
+    more.position[len(everyone) :, :3] += SETTLING_DOUBLE_OFFSET
+    return more

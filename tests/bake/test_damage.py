@@ -15,8 +15,7 @@ from flotsam.bake.store.checkpoint import VERSION
 from flotsam.bake.store.job import save_job
 from flotsam.bake.store.locking import writing_to
 from flotsam.cli.commands import main
-from flotsam.solver import simulation
-from flotsam.solver.model import particles as state
+from flotsam.solver.model.particles import Particles, array
 from jobs import bake_here, busy_scene, content
 
 
@@ -102,12 +101,12 @@ def test_a_checkpoint_from_before_a_new_particle_array_is_used(cache, monkeypatc
     unbroken = baked(cache.cache_dir.with_name("unbroken"), 8)
 
     @dataclass
-    class Later(state.Particles):
-        age: np.ndarray
+    class Later(Particles):
+        age: np.ndarray = array(np.float64)
 
-    monkeypatch.setattr(simulation, "Particles", Later)
-    monkeypatch.setattr("flotsam.solver.stepping.inflows.Particles", Later)
-    monkeypatch.setattr(simulation, "fill", None)  # So that it cannot start again.
+    for module in ("cpu.backend", "stepping.inflows", "stepping.stepper"):
+        monkeypatch.setattr(f"flotsam.solver.{module}.Particles", Later)
+    monkeypatch.setattr("flotsam.solver.stepping.stepper.fill", None)  # It must not start again.
     rewrite_checkpoint(cache, version=None, bake=None, particle_gone=np.zeros(3))
     assert content(baked(cache.cache_dir, 8).cache_dir) == content(unbroken.cache_dir)
     with np.load(cache.folder / "state.npz") as arrays:

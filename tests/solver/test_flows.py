@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from flotsam.solver.geometry.aperture import aperture_of
 from flotsam.solver.geometry.mesh import Mesh
-from flotsam.solver.geometry.rotations import pose_of, turned_by
+from flotsam.solver.geometry.rotations import pose_of, rotation_matrix
 from flotsam.solver.geometry.shapes import ball, lathe
 from flotsam.solver.scene import Inflow, Outflow
 from scenes import METHODS, cuboid, dam, pool, run
 
 DISC = lathe([(0, 0), (0.1, 0)], (0.3, 0.3, 0.5))
-TILT = pose_of(np.zeros(3), turned_by(np.array([0.3, 0.5, 0.2])))
+TILT = pose_of(np.zeros(3), rotation_matrix(np.array([0.3, 0.5, 0.2])))
 
 
 @pytest.mark.parametrize(

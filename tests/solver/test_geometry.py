@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from flotsam.solver.geometry.bvh import contains
-from flotsam.solver.geometry.mass import bulk_of
+from flotsam.solver.geometry.mass import mass_properties_of
 from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.geometry.rotations import matrix_of, quaternion_of
 from flotsam.solver.geometry.sampling import sample_surface
@@ -18,10 +18,10 @@ FLAWED = {
 
 @pytest.mark.parametrize("name", FLAWED)
 def test_a_box_weighs_as_a_box_however_it_is_modelled(name):
-    bulk = bulk_of(FLAWED[name])
-    assert bulk.volume == pytest.approx(48, rel=0.02)
-    assert bulk.centre == pytest.approx((2, 3, 4), abs=0.05)
-    assert np.allclose(bulk.inertia, np.diag([208, 160, 80]), atol=6)
+    mass = mass_properties_of(FLAWED[name])
+    assert mass.volume == pytest.approx(48, rel=0.02)
+    assert mass.centre == pytest.approx((2, 3, 4), abs=0.05)
+    assert np.allclose(mass.inertia, np.diag([208, 160, 80]), atol=6)
 
 
 @pytest.mark.parametrize("name", FLAWED)

@@ -7,7 +7,7 @@ import pytest
 from flotsam import FlotsamError
 from flotsam.solver.geometry.bvh import contains
 from flotsam.solver.geometry.mesh import transform
-from flotsam.solver.geometry.rotations import pose_of, turned_by
+from flotsam.solver.geometry.rotations import pose_of, rotation_matrix
 from flotsam.solver.geometry.shapes import ball, hull, lathe
 from flotsam.solver.scene import Inflow, Liquid, Obstacle, Scene, Tank
 from flotsam.solver.settings import DomainSettings
@@ -20,7 +20,7 @@ def random_scene(dice, size):
         a, b, c = dice.uniform(low, high, 3) * size
         shapes = [cuboid((0, 0, 0), (a, b, c)), ball((0, 0, 0), a / 2, 12), hull(1.5 * a, b, c / 2)]
         cone = lathe([(0, -c / 2), (a / 2, -c / 2), (0, c / 2)], segments=9)
-        pose = pose_of(dice.uniform(0.1, 0.9, 3) * size, turned_by(dice.normal(size=3)))
+        pose = pose_of(dice.uniform(0.1, 0.9, 3) * size, rotation_matrix(dice.normal(size=3)))
         return [*shapes, cone][dice.integers(4)].transformed(pose)
 
     def some(most):

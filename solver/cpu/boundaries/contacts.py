@@ -1,7 +1,7 @@
-"""What each particle feels of the solids.
+"""Boundary handling: what the solids add to each particle's density.
 
 Forces between a particle and a sample act along the line between them, so all of a solid's samples
-sum to one contact: a density λ and its gradient. The pressure sweeps never visit a sample.
+sum to one contact: a boundary density λ and its gradient. No pressure sweep visits a sample.
 """
 
 from typing import NamedTuple
@@ -9,33 +9,46 @@ from typing import NamedTuple
 import numpy as np
 
 from ...definitions.arrays import Flags, Floats, Ints
-from ...neighbours.kernel import layer
+from ...definitions.parameters import BOUNDARY_SUPPORT
+from ...neighbours.kernel import plane_integral
 from ...simd.access import load, store
 from ...simd.compiler import chunk, chunks, helper, parallel, prange, routine, signed
 from ...simd.vectors import Vec, dot, double, length, single, vec
-from ...solids.bvhs import Forest, touch
-from ...solids.placement import BLOCK, TANK, Placement, list_nearby, overlaps, to_local, turned
-from ...solids.samples import REACH, Samples, boundary_density
+from ...solids.boundaries import Boundaries
+from ...solids.bvhs import SolidBvhs, nearest_surface
+from ...solids.placement import (
+    BLOCK,
+    TANK,
+    Motion,
+    Placement,
+    list_nearby,
+    overlaps,
+    to_local,
+    to_tank_axes,
+)
+from ...solids.samples import Samples, boundary_density
 
 
 class Contacts(NamedTuple):
-    touched: Ints  # (n,) how many solids each particle feels
+    touched: Ints  # (n,) how many solids each particle touches
     solid: Ints  # (n, slots)
     gradient: Floats  # (n·slots, 4) ∇λ, which points into the solid, and λ
-    wall: Floats  # (n, 4) the sum of each particle's gradients
-    drift: Floats  # (n·slots, 3) the surface's velocity from deforming; empty if no solid does
+    total: Floats  # (n, 4) the sum of each particle's rows of `gradient`
+    deforming: Floats  # (n·slots, 3) the surface's velocity from deforming; empty if no solid does
 
 
 class ContactSearch:
     """Remembers how many solids one particle has touched at once, and makes room for that many."""
 
-    def __init__(self, samples: Samples, forest: Forest, half_tank: Floats) -> None:
-        self._forest, self._any_deforms = forest, bool(forest.deforms.any())
-        self._samples, self._half_tank, self._slots = samples, half_tank, 1
+    def __init__(self, boundaries: Boundaries, half_tank: Floats) -> None:
+        self._samples, self._bvhs = boundaries.samples, boundaries.bvhs
+        self._any_deforms = bool(boundaries.bvhs.deforms.any())
+        self._half_tank, self._slots = half_tank, 1
 
-    def find(self, position: Floats, placement: Placement, active: Flags) -> Contacts:
-        """A particle that is not `active` feels nothing."""
-        count, samples, forest = len(position), self._samples, self._forest
+    def find(self, position: Floats, solids: Motion, active: Flags) -> Contacts:
+        """A particle that is not `active` gets none."""
+        count, samples, bvhs = len(position), self._samples, self._bvhs
+        placement = Placement(solids.frames, solids.boxes)
         while True:
             contacts = Contacts(
                 np.empty(count, np.int32),
@@ -44,7 +57,7 @@ class ContactSearch:
                 np.empty((count, 4), np.float32),
                 np.zeros((count * self._slots * self._any_deforms, 3), np.float32),
             )
-            most = _find(position, active, self._half_tank, samples, forest, placement, contacts)
+            most = _find(position, active, self._half_tank, samples, bvhs, placement, contacts)
             if most <= self._slots:
                 return contacts
             self._slots = most
@@ -53,8 +66,8 @@ class ContactSearch:
 @helper
 def _wall_pair(x: float, half: float) -> tuple[float, float]:
     """The share of the kernel that two facing walls leave to liquid, and the walls' dλ/dx."""
-    below, below_slope = layer(2 * (half + x))
-    above, above_slope = layer(2 * (half - x))
+    below, below_slope = plane_integral(2 * (half + x))
+    above, above_slope = plane_integral(2 * (half - x))
     return 1 - below - above, 2 * (below_slope - above_slope)
 
 
@@ -71,11 +84,11 @@ def _tank_density(point: Vec, half: Vec) -> tuple[float, Vec]:
 
 
 @helper
-def _record(contacts: Contacts, i: int, solid: int, density: float, gradient: Vec) -> None:
+def _add_contact(contacts: Contacts, i: int, solid: int, density: float, gradient: Vec) -> None:
     slots, slot = contacts.solid.shape[1], contacts.touched[i]
     contacts.touched[i] += 1
-    store(contacts.wall, i, load(contacts.wall, i) + gradient)
-    contacts.wall[i, 3] += density
+    store(contacts.total, i, load(contacts.total, i) + gradient)
+    contacts.total[i, 3] += density
     if slot < slots:
         contacts.solid[i, slot] = solid
         store(contacts.gradient, i * slots + slot, gradient)
@@ -83,14 +96,14 @@ def _record(contacts: Contacts, i: int, solid: int, density: float, gradient: Ve
 
 
 @routine
-def _feel_deforming(forest: Forest, solid: int, point: Vec, contacts: Contacts, i: int) -> None:
+def _add_deforming(bvhs: SolidBvhs, solid: int, point: Vec, contacts: Contacts, i: int) -> None:
     """Samples would have to be laid anew at each step, so the nearest face acts as a plane."""
-    distance, spot, drift = touch(forest, solid, point, REACH)
-    if 0 < distance < REACH:
-        slots, (density, slope) = contacts.solid.shape[1], layer(2 * distance)
+    distance, closest, deforming = nearest_surface(bvhs, solid, point, BOUNDARY_SUPPORT)
+    if 0 < distance < BOUNDARY_SUPPORT:
+        slots, (density, slope) = contacts.solid.shape[1], plane_integral(2 * distance)
         if contacts.touched[i] < slots:
-            store(contacts.drift, i * slots + contacts.touched[i], drift)
-        _record(contacts, i, solid, density, (point - spot) * (2 * slope / distance))
+            store(contacts.deforming, i * slots + contacts.touched[i], deforming)
+        _add_contact(contacts, i, solid, density, (point - closest) * (2 * slope / distance))
 
 
 @routine
@@ -105,14 +118,14 @@ def _count_overlaps_once(contacts: Contacts, i: int) -> None:
             near, far = (a, b) if rows[a, 3] > rows[b, 3] else (b, a)
             to_near, to_far = load(rows, near), load(rows, far)
             cosine = dot(to_near, to_far) / (length(to_near) * length(to_far) + 1e-12)
-            seen, across = 1 - min(2 * max(cosine, 0.0) ** 2, 1.0), 1 - cosine * cosine
-            store(rows, near, to_near * (1 - across * seen * rows[far, 3]))
-            store(rows, far, to_far * (seen * (1 - across * rows[near, 3])))
-            rows[far, 3] *= seen * (1 - across * rows[near, 3])
+            visible, across = 1 - min(2 * max(cosine, 0.0) ** 2, 1.0), 1 - cosine * cosine
+            store(rows, near, to_near * (1 - across * visible * rows[far, 3]))
+            store(rows, far, to_far * (visible * (1 - across * rows[near, 3])))
+            rows[far, 3] *= visible * (1 - across * rows[near, 3])
     for lane in range(4):
-        contacts.wall[i, lane] = 0
+        contacts.total[i, lane] = 0
         for a in range(first, first + contacts.touched[i]):
-            contacts.wall[i, lane] += rows[a, lane]
+            contacts.total[i, lane] += rows[a, lane]
 
 
 @parallel
@@ -121,7 +134,7 @@ def _find(
     active: Flags,
     half_tank: Floats,
     samples: Samples,
-    forest: Forest,
+    bvhs: SolidBvhs,
     placement: Placement,
     contacts: Contacts,
 ) -> int:
@@ -129,7 +142,7 @@ def _find(
     for turn in prange(chunks(len(position))):
         nearby = np.empty(len(placement.boxes) // 2, np.int64)
         touched = _find_chunk(
-            signed(turn), position, active, half_tank, samples, forest, placement, contacts, nearby
+            signed(turn), position, active, half_tank, samples, bvhs, placement, contacts, nearby
         )
         most = max(most, touched)
     return most
@@ -142,7 +155,7 @@ def _find_chunk(
     active: Flags,
     half_tank: Floats,
     samples: Samples,
-    forest: Forest,
+    bvhs: SolidBvhs,
     placement: Placement,
     contacts: Contacts,
     nearby: Ints,
@@ -153,26 +166,31 @@ def _find_chunk(
     for i in range(first, last):
         contacts.touched[i] = 0
         for lane in range(4):
-            contacts.wall[i, lane] = 0
+            contacts.total[i, lane] = 0
         if not active[i]:
             continue
         if i >= listed:
-            solids, listed = list_nearby(boxes, position[i : i + BLOCK], REACH, nearby), i + BLOCK
+            solids, listed = (
+                list_nearby(boxes, position[i : i + BLOCK], BOUNDARY_SUPPORT, nearby),
+                i + BLOCK,
+            )
         x_i = load(position, i)
-        if min(half.x - abs(x_i.x), half.y - abs(x_i.y), half.z - abs(x_i.z)) < REACH:
+        if min(half.x - abs(x_i.x), half.y - abs(x_i.y), half.z - abs(x_i.z)) < BOUNDARY_SUPPORT:
             density, gradient = _tank_density(x_i, half)
-            _record(contacts, i, TANK, density, gradient)
+            _add_contact(contacts, i, TANK, density, gradient)
         for each in range(solids):
             solid = nearby[each]
-            if not overlaps(boxes, solid, x_i - REACH, x_i + REACH):
+            if not overlaps(boxes, solid, x_i - BOUNDARY_SUPPORT, x_i + BOUNDARY_SUPPORT):
                 continue
-            if forest.deforms[solid]:
-                _feel_deforming(forest, solid, double(x_i), contacts, i)
+            if bvhs.deforms[solid]:
+                _add_deforming(bvhs, solid, double(x_i), contacts, i)
             else:
                 local = single(to_local(frames, solid, x_i))
                 density, local_gradient = boundary_density(samples, solid, local)
                 if density > 0:
-                    _record(contacts, i, solid, density, turned(frames, solid, local_gradient))
+                    _add_contact(
+                        contacts, i, solid, density, to_tank_axes(frames, solid, local_gradient)
+                    )
         if contacts.touched[i] > 1:
             most = max(most, contacts.touched[i])
             if most <= contacts.solid.shape[1]:

@@ -1,8 +1,11 @@
-"""Exchanging momentum with bodies.
+"""Two-way coupling: exchanging momentum with bodies.
 
 A light body is outweighed by the liquid that touches it, and would overshoot if each particle
 pushed it unaware of the others. So these passes go through the contacts in turn, and the body's
-velocity answers each one at once (as in Gissler et al. 2019).
+velocity responds to each one at once (as in Gissler et al. 2019).
+
+J is a contact's Jacobian, (∇λ, r × ∇λ), and M a body's mass and inertia. A particle that touches
+a free body is called wet.
 """
 
 from typing import NamedTuple
@@ -13,34 +16,25 @@ from ...definitions.arrays import Floats, Ints
 from ...simd.access import load, store
 from ...simd.compiler import helper, serial
 from ...simd.vectors import Vec, cross, dot, vec
-from ...solids.placement import halves, origin, velocity_at
+from ...solids.placement import Motion, linear_and_angular, origin, velocity_at
 from .contacts import Contacts
 
 
-class Motion(NamedTuple):
-    """How the solids move during a step. Passes add to `velocity` and `impulse` together."""
-
-    frames: Floats  # as in `Placement`
-    velocity: Floats  # (s, 6) linear and angular
-    impulse: Floats  # (s, 6) taken from the liquid so far
-    lightness: Floats  # (s,) 1 / mass; 0 for the tank and obstacles
-    spin: Floats  # (3s, 3) rows of the inverse inertia
-
-
-class Links(NamedTuple):
-    """The contacts with bodies, grouped by particle."""
+class BodyContacts(NamedTuple):
+    """The contacts with free bodies, grouped by wet particle."""
 
     particle: Ints  # (w,)
-    start: Ints  # (w + 1,) each particle's first link
-    solid: Ints  # (l,)
-    push: Floats  # (l, 6) J: the impulse on the body for a unit of pressure impulse
-    answer: Floats  # (l, 6) M⁻¹J: the body's change of velocity
+    start: Ints  # (w + 1,) each wet particle's first contact
+    solid: Ints  # (c,)
+    jacobian: Floats  # (c, 6) Jᵀ: the impulse on the body, for a unit of pressure impulse
+    response: Floats  # (c, 6) M⁻¹Jᵀ: the body's change of velocity
 
 
 @helper
-def _spun(motion: Motion, solid: int, torque: Vec) -> Vec:
-    spin, row = motion.spin, 3 * solid
-    x, y, z = load(spin, row), load(spin, row + 1), load(spin, row + 2)
+def _angular_response(motion: Motion, solid: int, torque: Vec) -> Vec:
+    """I⁻¹τ."""
+    rows, row = motion.inverse_inertia, 3 * solid
+    x, y, z = load(rows, row), load(rows, row + 1), load(rows, row + 2)
     return vec(dot(x, torque), dot(y, torque), dot(z, torque))
 
 
@@ -53,139 +47,149 @@ def add_row(rows: Floats, row: int, linear: Vec, angular: Vec) -> None:
 
 
 @helper
-def exchange(motion: Motion, solid: int, point: Vec, direction: Vec, speed: float) -> Vec:
+def exchange_impulse(motion: Motion, solid: int, point: Vec, direction: Vec, speed: float) -> Vec:
     """Take `speed` off a particle's velocity relative to a solid, along a unit direction.
 
-    The solid gets the impulse; the particle's opposite change of velocity is returned.
+    The solid gets the impulse speed / (1 + JM⁻¹Jᵀ). Returns the particle's change of velocity.
     """
-    lever = cross(point - origin(motion.frames, solid), direction)
-    turn = _spun(motion, solid, lever)
-    impulse = speed / (1 + motion.lightness[solid] + dot(lever, turn))
-    if motion.lightness[solid]:
+    lever, inverse_mass = (
+        cross(point - origin(motion.frames, solid), direction),
+        motion.inverse_mass[solid],
+    )
+    angular = _angular_response(motion, solid, lever)
+    impulse = speed / (1 + inverse_mass + dot(lever, angular))
+    if inverse_mass:
         add_row(motion.impulse, solid, direction * impulse, lever * impulse)
-        add_row(
-            motion.velocity, solid, direction * (impulse * motion.lightness[solid]), turn * impulse
-        )
+        add_row(motion.velocity, solid, direction * (impulse * inverse_mass), angular * impulse)
     return direction * -impulse
 
 
 _NONE, _NO_ROWS = np.empty(0, np.int64), np.empty((0, 6))
-_NO_LINKS = Links(_NONE, np.zeros(1, np.int64), _NONE, _NO_ROWS, _NO_ROWS)
+_NO_CONTACTS = BodyContacts(_NONE, np.zeros(1, np.int64), _NONE, _NO_ROWS, _NO_ROWS)
 
 
-def link_bodies(position: Floats, contacts: Contacts, motion: Motion) -> Links:
-    return _link(position, contacts, motion) if np.count_nonzero(motion.lightness) else _NO_LINKS
+def find_body_contacts(position: Floats, contacts: Contacts, motion: Motion) -> BodyContacts:
+    any_free = np.count_nonzero(motion.inverse_mass)
+    return _find_jacobians(position, contacts, motion) if any_free else _NO_CONTACTS
 
 
 @serial
-def _link(position: Floats, contacts: Contacts, motion: Motion) -> Links:
+def _find_jacobians(position: Floats, contacts: Contacts, motion: Motion) -> BodyContacts:
     count, solids, gradients = contacts.touched, contacts.solid, contacts.gradient
     slots, room = solids.shape[1], count.sum()
     particle, start = np.empty(room, np.int64), np.zeros(room + 1, np.int64)
-    solid, push, answer = np.empty(room, np.int64), np.empty((room, 6)), np.empty((room, 6))
-    wet = links = 0
+    solid, jacobian, response = np.empty(room, np.int64), np.empty((room, 6)), np.empty((room, 6))
+    wet = end = 0
     for i in range(len(count)):
         for slot in range(count[i]):
             body = solids[i, slot]
-            if motion.lightness[body]:
+            if motion.inverse_mass[body]:
                 force = load(gradients, i * slots + slot)
                 torque = cross(load(position, i) - origin(motion.frames, body), force)
-                solid[links], push[links], answer[links] = body, 0, 0
-                add_row(push, links, force, torque)
-                add_row(answer, links, force * motion.lightness[body], _spun(motion, body, torque))
-                links += 1
-        if links > start[wet]:
-            particle[wet], start[wet + 1] = i, links
+                solid[end], jacobian[end], response[end] = body, 0, 0
+                add_row(jacobian, end, force, torque)
+                angular = _angular_response(motion, body, torque)
+                add_row(response, end, force * motion.inverse_mass[body], angular)
+                end += 1
+        if end > start[wet]:
+            particle[wet], start[wet + 1] = i, end
             wet += 1
-    return Links(particle[:wet], start[: wet + 1], solid[:links], push[:links], answer[:links])
+    return BodyContacts(
+        particle[:wet], start[: wet + 1], solid[:end], jacobian[:end], response[:end]
+    )
 
 
 @helper
-def _work(left: Floats, left_row: int, right: Floats, right_row: int) -> float:
-    (a, b), (c, d) = halves(left, left_row), halves(right, right_row)
+def _dot_rows(left: Floats, left_row: int, right: Floats, right_row: int) -> float:
+    (a, b), (c, d) = linear_and_angular(left, left_row), linear_and_angular(right, right_row)
     return float(dot(a, c) + dot(b, d))
 
 
 @helper
-def _add_links(links: Links, wet: int, rows: Floats, amount: float, totals: Floats) -> None:
-    for link in range(links.start[wet], links.start[wet + 1]):
-        linear, angular = halves(rows, link)
-        add_row(totals, links.solid[link], linear * amount, angular * amount)
+def _add_rows(bodies: BodyContacts, wet: int, rows: Floats, scale: float, totals: Floats) -> None:
+    for contact in range(bodies.start[wet], bodies.start[wet + 1]):
+        linear, angular = linear_and_angular(rows, contact)
+        add_row(totals, bodies.solid[contact], linear * scale, angular * scale)
 
 
 @helper
-def give_way(links: Links, wet: int, impulse: float, yielded: Floats) -> None:
-    """Add M⁻¹J·q, for one wet particle's impulse, to the bodies' changes of velocity (s, 6)."""
-    _add_links(links, wet, links.answer, impulse, yielded)
+def add_response(bodies: BodyContacts, wet: int, impulse: float, body_change: Floats) -> None:
+    """Δv += M⁻¹Jᵀq, for one wet particle's impulse q and the bodies' changes of velocity (s, 6)."""
+    _add_rows(bodies, wet, bodies.response, impulse, body_change)
 
 
 @helper
-def yielding(links: Links, wet: int, yielded: Floats) -> float:
-    """J·yielded: how fast the bodies' giving way thins the liquid at a wet particle."""
-    relief = 0.0
-    for link in range(links.start[wet], links.start[wet + 1]):
-        relief += _work(links.push, link, yielded, links.solid[link])
-    return relief
+def separation_rate(bodies: BodyContacts, wet: int, body_change: Floats) -> float:
+    """J·Δv: how fast the bodies' response lowers a wet particle's density."""
+    rate = 0.0
+    for contact in range(bodies.start[wet], bodies.start[wet + 1]):
+        rate += _dot_rows(bodies.jacobian, contact, body_change, bodies.solid[contact])
+    return rate
 
 
 @helper
-def softness(links: Links, wet: int) -> float:
-    """J·M⁻¹J: the yielding that a unit of the particle's own impulse causes."""
-    relief = 0.0
-    for link in range(links.start[wet], links.start[wet + 1]):
-        relief += _work(links.push, link, links.answer, link)
-    return relief
+def inverse_effective_mass(bodies: BodyContacts, wet: int) -> float:
+    """JM⁻¹Jᵀ: the separation rate that a unit of the particle's own impulse causes."""
+    rate = 0.0
+    for contact in range(bodies.start[wet], bodies.start[wet + 1]):
+        rate += _dot_rows(bodies.jacobian, contact, bodies.response, contact)
+    return rate
 
 
 @serial
-def let_bodies_answer(links: Links, guess: Floats, gain: Floats, wish: Floats) -> None:
-    """Correct the pressure impulses `wish` (n,) for the way bodies yield to them.
+def couple_impulses(bodies: BodyContacts, guess: Floats, gain: Floats, impulse: Floats) -> None:
+    """Correct the pressure impulses (n,) for the bodies' response to them.
 
-    Solves q_i = max(wish_i − gain_i · J_i·M⁻¹Σ J_k q_k, 0) by symmetric Gauss-Seidel, from the
-    fourth lane of `guess`.
+    Solves q_i = max(impulse_i − gain_i · J_i M⁻¹ Σ_k J_kᵀ q_k, 0) by one symmetric Gauss-Seidel
+    sweep, from a `guess` (w,).
     """
-    count = len(links.particle)
-    yielded, q, stiffness = np.zeros((links.solid.max() + 1, 6)), np.empty(count), np.ones(count)
+    count = len(bodies.particle)
+    body_change, q, diagonal = (
+        np.zeros((bodies.solid.max() + 1, 6)),
+        np.empty(count),
+        np.ones(count),
+    )
     for wet in range(count):
-        i = links.particle[wet]
-        q[wet] = guess[i, 3]
-        give_way(links, wet, q[wet], yielded)
-        stiffness[wet] += gain[i] * softness(links, wet)
+        q[wet] = guess[wet]
+        add_response(bodies, wet, q[wet], body_change)
+        diagonal[wet] += gain[bodies.particle[wet]] * inverse_effective_mass(bodies, wet)
     for backwards in range(2):
-        for step in range(count):
-            wet = count - 1 - step if backwards else step
-            i, relief = links.particle[wet], yielding(links, wet, yielded)
-            change = max((wish[i] - gain[i] * relief - q[wet]) / stiffness[wet], -q[wet])
+        for turn in range(count):
+            wet = count - 1 - turn if backwards else turn
+            i, separating = bodies.particle[wet], separation_rate(bodies, wet, body_change)
+            change = max((impulse[i] - gain[i] * separating - q[wet]) / diagonal[wet], -q[wet])
             q[wet] += change
-            give_way(links, wet, change, yielded)
+            add_response(bodies, wet, change, body_change)
     for wet in range(count):
-        wish[links.particle[wet]] = q[wet]
+        impulse[bodies.particle[wet]] = q[wet]
 
 
 @serial
-def press_bodies(links: Links, impulse: Floats, motion: Motion) -> None:
+def apply_to_bodies(bodies: BodyContacts, impulse: Floats, motion: Motion) -> None:
     """Give the bodies their side of the pressure impulses (n,)."""
-    for wet in range(len(links.particle)):
-        _add_links(links, wet, links.push, impulse[links.particle[wet]], motion.impulse)
-        _add_links(links, wet, links.answer, impulse[links.particle[wet]], motion.velocity)
+    for wet in range(len(bodies.particle)):
+        _add_rows(bodies, wet, bodies.jacobian, impulse[bodies.particle[wet]], motion.impulse)
+        _add_rows(bodies, wet, bodies.response, impulse[bodies.particle[wet]], motion.velocity)
 
 
 @helper
-def wall_velocity(
+def boundary_velocity(
     contacts: Contacts, frames: Floats, velocities: Floats, i: int, slot: int, x_i: Vec
 ) -> Vec:
-    """That of one of the solids that a particle touches, at the particle."""
+    """u_s: that of one of the solids that a particle touches, at the particle."""
     velocity = velocity_at(frames, velocities, contacts.solid[i, slot], x_i)
-    if len(contacts.drift):
-        velocity += load(contacts.drift, i * contacts.solid.shape[1] + slot)
+    if len(contacts.deforming):
+        velocity += load(contacts.deforming, i * contacts.solid.shape[1] + slot)
     return velocity
 
 
 @helper
-def squeeze(contacts: Contacts, frames: Floats, velocities: Floats, i: int, x_i: Vec) -> float:
+def boundary_density_rate(
+    contacts: Contacts, frames: Floats, velocities: Floats, i: int, x_i: Vec
+) -> float:
     """−Σ_s u_s·∇λ_is: how fast solids with `velocities` (s, 6) raise a still particle's density."""
     rate = 0.0
     for slot in range(contacts.touched[i]):
-        wall = wall_velocity(contacts, frames, velocities, i, slot, x_i)
-        rate -= dot(wall, load(contacts.gradient, i * contacts.solid.shape[1] + slot))
+        u_s = boundary_velocity(contacts, frames, velocities, i, slot, x_i)
+        rate -= dot(u_s, load(contacts.gradient, i * contacts.solid.shape[1] + slot))
     return rate

@@ -1,6 +1,6 @@
-"""Pressure in gaps too thin for a particle.
+"""Gap pressure: the pressure in gaps too thin for a particle.
 
-Real water seeps under a crate that stands on the floor, and lifts it. So where liquid lines the rim
+Real water gets under a crate that stands on the floor, and lifts it. So where liquid lines the rim
 of a gap between a body and another solid, the gap is given the hydrostatic pressure by that rim.
 """
 
@@ -10,73 +10,85 @@ from typing import NamedTuple
 import numpy as np
 
 from ...definitions.arrays import Floats, Ints
-from ...geometry.bvh import facing_of, first_hit, nearest
+from ...definitions.parameters import (
+    GAP_FACING,
+    GAP_MIN_RIM,
+    GAP_OVERLAP,
+    GAP_PERIOD,
+    GAP_PRESSURE_SCALE,
+    GAP_RELAXATION,
+    GAP_THIN,
+    GAP_WIDE,
+    SAMPLE_RADIUS,
+    SKIN,
+)
+from ...geometry.bvh import first_hit
+from ...model.particles import Particles, State
+from ...model.units import Units
 from ...neighbours.search import Pairs
-from ...simd.access import load, store
+from ...simd.access import load
 from ...simd.compiler import helper, routine, serial
-from ...simd.vectors import Vec, cross, dot, double, length, maximum, minimum, vec
-from ...solids.bvhs import tree_of
-from ...solids.placement import TANK, origin, overlaps, to_local, turned
-from ...solids.samples import RADIUS, Samples
-from ..boundaries.collisions import SKIN, Barrier
+from ...simd.vectors import Vec, cross, dot, length, maximum, minimum, vec
+from ...solids.boundaries import Boundaries
+from ...solids.bvhs import bvh_of
+from ...solids.placement import TANK, Motion, origin, overlaps, to_local, to_tank_axes
+from ...solids.samples import Samples
+from ..boundaries.collisions import SweptSolids, swept_between
 from ..boundaries.contacts import Contacts
 from ..boundaries.coupling import add_row
+from ..neighbourhood import Neighbourhood
+from ..step import Step
 
-_THIN, _WIDE = 0.9, 1.3  # Gaps between which the particles take over.
-_OVERLAP = 0.25  # How far touching solids may lie inside each other.
-_LEAST_RIM = 6  # Particles.
-_RESPONSE = 0.25  # Of the change, at each update. Pressure at a rim is noisy.
-_PRESSURE_SHARE = 0.94  # A particle's pressure reads this much over the force on the area by it.
+_LOADS = "gap_loads"  # (s, 6) the force and torque on each solid, smoothed over time
 
 
-class Seepage:
-    """The force and torque `loads` (s, 6) from the gaps, smoothed over time."""
+def apply(step: Step) -> None:
+    boundaries, solids, particles = step.boundaries, step.solids, step.particles
+    if boundaries.bodies:
+        loads = step.remembered(_LOADS, *solids.velocity.shape)
+        if len(particles) and step.conditions.every(GAP_PERIOD):
+            found = _find_loads(particles, step.near, boundaries, solids, step.units)
+            loads += GAP_RELAXATION * (found - loads)
+        impulse, inverse_inertia = step.dt * loads, solids.inverse_inertia.reshape(-1, 3, 3)
+        solids.impulse[:] += impulse
+        solids.velocity[:, :3] += impulse[:, :3] * solids.inverse_mass[:, None]
+        solids.velocity[:, 3:] += np.einsum("sab,sb->sa", inverse_inertia, impulse[:, 3:])
 
-    def __init__(self, samples: Samples, barrier: Barrier, bodies: slice, gravity: Floats) -> None:
-        self._samples, self._bodies, self._gravity = samples, bodies, gravity[None]
-        self._normals = np.zeros((len(samples.points), 3))
-        self.loads = np.zeros((bodies.stop, 6))
-        for body in range(bodies.start, bodies.stop):
-            _find_normals(samples, barrier, body, self._normals)
 
-    def update(
-        self, barrier: Barrier, near: Pairs, contacts: Contacts, position: Floats, pressure: Floats
-    ) -> None:
-        loads, solids = np.zeros_like(self.loads), len(self.loads)
-        pair, rim, in_gap = _list_rims(contacts, self._bodies.start, solids)
-        head, weight = _heads_beside(rim, near, contacts.touched, position, pressure, self._gravity)
-        pairs, which, counts = np.unique(pair, return_inverse=True, return_counts=True)
-        heads = np.bincount(which, head) / np.bincount(which, weight)
-        inside = np.bincount(which, in_gap)
-        for each in np.flatnonzero(counts >= _LEAST_RIM):
-            gap = Gap(*divmod(int(pairs[each]), solids), heads[each], counts[each], inside[each])
-            _press_gap(self._samples, self._normals, barrier, gap, self._gravity, loads)
-        self.loads += _RESPONSE * (loads - self.loads)
+def first_loads(
+    particles: Particles, near: Neighbourhood, boundaries: Boundaries, solids: Motion, units: Units
+) -> State:
+    """What the first step is to remember."""
+    if not boundaries.bodies:
+        return {}
+    return {_LOADS: GAP_RELAXATION * _find_loads(particles, near, boundaries, solids, units)}
+
+
+def _find_loads(
+    particles: Particles, near: Neighbourhood, boundaries: Boundaries, solids: Motion, units: Units
+) -> Floats:
+    """All particles must have their contacts."""
+    loads, gravity = np.zeros_like(solids.velocity), units.gravity[None]
+    pair, rim, in_gap = _list_rims(near.contacts, boundaries.bodies.start, len(loads))
+    head, weight = _heads_beside(
+        rim, near.pairs, near.contacts.touched, particles.position, particles.pressure, gravity
+    )
+    pairs, which, counts = np.unique(pair, return_inverse=True, return_counts=True)
+    heads = np.bincount(which, head) / np.bincount(which, weight)
+    inside = np.bincount(which, in_gap)
+    still = swept_between(solids, solids, boundaries.bvhs, units.half_tank, 0.0)
+    for each in np.flatnonzero(counts >= GAP_MIN_RIM):
+        gap = Gap(*divmod(int(pairs[each]), len(loads)), heads[each], counts[each], inside[each])
+        _add_gap_load(boundaries.samples, boundaries.normals, still, gap, gravity, loads)
+    return loads
 
 
 class Gap(NamedTuple):
     body: int
     other: int
-    head: float  # p − g·x, which is even throughout still liquid
+    head: float  # the piezometric pressure p − g·x, even throughout still liquid
     rim: int  # particles that touch both
     inside: float  # those of them that have got in, and press for themselves
-
-
-@serial
-def _find_normals(samples: Samples, barrier: Barrier, body: int, normals: Floats) -> None:
-    _set_outward(samples, barrier, body, normals)
-
-
-@routine
-def _set_outward(samples: Samples, barrier: Barrier, body: int, normals: Floats) -> None:
-    corners, boxes = tree_of(barrier, body)
-    volume = 0.0
-    for row in range(0, len(corners), 3):
-        volume += dot(load(corners, row), cross(load(corners, row + 1), load(corners, row + 2)))
-    for k in range(samples.first[body], samples.first[body + 1]):
-        face = nearest(corners, boxes, double(load(samples.points, k)), 1.0)[2]
-        normal = facing_of(corners, max(face, 0))
-        store(normals, k, normal * (math.copysign(1, volume) / (length(normal) + 1e-30)))
 
 
 @serial
@@ -97,14 +109,14 @@ def _list_rims(contacts: Contacts, first_body: int, solids: int) -> tuple[Ints, 
                     contacts.solid[i, a] * solids + contacts.solid[i, b],
                     i,
                 )
-                in_gap[count] = dot(to_a, to_b) < -0.7 * length(to_a) * length(to_b)
+                in_gap[count] = dot(to_a, to_b) < -GAP_FACING * length(to_a) * length(to_b)
                 count += 1
     return pair[:count], particle[:count], in_gap[:count]
 
 
 @serial
 def _heads_beside(
-    rim: Ints, near: Pairs, touched: Ints, position: Floats, pressure: Floats, gravity: Floats
+    rim: Ints, pairs: Pairs, contacts: Ints, position: Floats, pressure: Floats, gravity: Floats
 ) -> tuple[Floats, Floats]:
     """Σ_j w_j (p_j − g·x_j) and Σ_j w_j, over each rim particle's neighbours.
 
@@ -113,37 +125,41 @@ def _heads_beside(
     """
     heads, weights = np.zeros(len(rim)), np.zeros(len(rim))
     for each, i in enumerate(rim):
-        for k in range(near.row[i, 0], near.row[i, 1]):
-            j = near.other[k]
-            weight = 1.0 if touched[j] < 2 else 1e-6
-            head = _PRESSURE_SHARE * pressure[j] - dot(load(gravity, 0), load(position, j))
+        for k in range(pairs.row[i, 0], pairs.row[i, 1]):
+            j = pairs.other[k]
+            weight = 1.0 if contacts[j] < 2 else 1e-6
+            head = GAP_PRESSURE_SCALE * pressure[j] - dot(load(gravity, 0), load(position, j))
             heads[each] += weight * head
             weights[each] += weight
     return heads, weights
 
 
 @serial
-def _press_gap(
-    samples: Samples, normals: Floats, barrier: Barrier, gap: Gap, gravity: Floats, loads: Floats
+def _add_gap_load(
+    samples: Samples, normals: Floats, swept: SweptSolids, gap: Gap, gravity: Floats, loads: Floats
 ) -> None:
     """Add −∫ p n dA over the samples that face the other solid, and the opposite to that solid."""
-    frames, centre = barrier.after, origin(barrier.after, gap.body)
+    frames, centre = swept.after, origin(swept.after, gap.body)
     force = torque = vec(0.0, 0.0, 0.0)
-    hidden = 1e-9
+    covered = 1e-9
     for k in range(samples.first[gap.body], samples.first[gap.body + 1]):
-        arm = turned(frames, gap.body, load(samples.points, k))
-        point, normal = centre + arm, turned(frames, gap.body, load(normals, k))
+        arm = to_tank_axes(frames, gap.body, load(samples.points, k))
+        point, normal = centre + arm, to_tank_axes(frames, gap.body, load(normals, k))
         if gap.other == TANK:
-            width = _to_tank(load(barrier.room, 0) + SKIN, point, normal)
+            width = _to_tank(load(swept.room, 0) + SKIN, point, normal)
         else:
-            width = _to_solid(barrier, gap.other, point, normal)
-        area = samples.points[k, 3] * RADIUS**2 * min((_WIDE - abs(width)) / (_WIDE - _THIN), 1.0)
+            width = _to_solid(swept, gap.other, point, normal)
+        area = (
+            samples.points[k, 3]
+            * SAMPLE_RADIUS**2
+            * min((GAP_WIDE - abs(width)) / (GAP_WIDE - GAP_THIN), 1.0)
+        )
         if area > 0:
             pressure = max(gap.head + dot(load(gravity, 0), point), 0.0)
-            push = normal * -math.copysign(area * pressure, width)
-            force, torque, hidden = force + push, torque + cross(arm, push), hidden + area
-    # A rim that is wet along less than one side wets as much less of the gap.
-    share = min(gap.rim / math.sqrt(hidden), 1.0) * max(1 - gap.inside / hidden, 0.0)
+            pressing = normal * -math.copysign(area * pressure, width)
+            force, torque, covered = force + pressing, torque + cross(arm, pressing), covered + area
+    # A rim that is wet along less than one side fills only that share of the gap.
+    share = min(gap.rim / math.sqrt(covered), 1.0) * max(1 - gap.inside / covered, 0.0)
     add_row(loads, gap.body, force * share, torque * share)
     about_other = torque + cross(centre - origin(frames, gap.other), force)
     add_row(loads, gap.other, force * -share, about_other * -share)
@@ -152,24 +168,24 @@ def _press_gap(
 @helper
 def _to_tank(half: Vec, point: Vec, normal: Vec) -> float:
     """The distance to a wall that a face lies along; negative if behind it, as for a sheet."""
-    width = _WIDE
+    width = GAP_WIDE
     for x, n, wall in (
         (point.x, normal.x, half.x),
         (point.y, normal.y, half.y),
         (point.z, normal.z, half.z),
     ):
         distance = max(wall - abs(x), 1e-6) / (abs(n) + 1e-9)
-        if abs(n) > 0.7 and distance < abs(width):
+        if abs(n) > GAP_FACING and distance < abs(width):
             width = math.copysign(distance, x * n)
     return width
 
 
 @routine
-def _to_solid(barrier: Barrier, other: int, point: Vec, normal: Vec) -> float:
-    start, end = point - normal * _OVERLAP, point + normal * _WIDE
-    if not overlaps(barrier.swept, other, minimum(start, end), maximum(start, end)):
-        return _WIDE
-    corners, boxes = tree_of(barrier, other)
-    path = to_local(barrier.after, other, start), to_local(barrier.after, other, end)
+def _to_solid(swept: SweptSolids, other: int, point: Vec, normal: Vec) -> float:
+    start, end = point - normal * GAP_OVERLAP, point + normal * GAP_WIDE
+    if not overlaps(swept.bounds, other, minimum(start, end), maximum(start, end)):
+        return GAP_WIDE
+    corners, boxes = bvh_of(swept, other)
+    path = to_local(swept.after, other, start), to_local(swept.after, other, end)
     share = min(first_hit(corners, boxes, path[0], path[1])[0], 1.0)
-    return max(share * (_WIDE + _OVERLAP) - _OVERLAP, 1e-6)
+    return max(share * (GAP_WIDE + GAP_OVERLAP) - GAP_OVERLAP, 1e-6)

@@ -1,6 +1,6 @@
 """Vorticity confinement (Zhu et al.; Fedkiw et al. 2001), made the same at any size and spacing.
 
-The acceleration is U·(N × ω), with ω = ∇ × v and N = ∇|ω|/|∇|ω||. U is a share of the speed of
+The acceleration is ε·(N × ω), with ω = ∇ × v and N = ∇|ω|/|∇|ω||. ε is a share of the speed of
 long waves, √(g·depth). The curl is taken on a grid whose cells are a share of the depth: taken
 among the particles, it would stir eddies that shrink with the spacing.
 """
@@ -11,17 +11,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ...definitions.arrays import Floats, Ints
+from ...definitions.parameters import (
+    CONFINEMENT_CELLS_DEEP,
+    CONFINEMENT_CFL,
+    CONFINEMENT_MAX_FROUDE,
+    CONFINEMENT_MIN_CELL,
+    CONFINEMENT_RESTORING,
+    CONFINEMENT_SATURATION,
+    CONFINEMENT_SEA,
+    CONFINEMENT_SEA_FROUDE,
+)
+from ...model.particles import Particles
 from ...simd.access import load, store
 from ...simd.compiler import helper, parallel, prange, serial
 from ...simd.vectors import Vec, cross, double, length, maximum, minimum, vec
-from ..backend import World
-
-_CELLS_DEEP = 3.0
-_FINEST_CELL = 2.0
-_RESTORING, _FASTEST = 0.12, 2.0
-_RAISING, _FROUDE = 1.0, 0.36  # For each unit of the setting.
-_SATURATION = 4.0
-_STRIDE = 0.3  # Cells that a long wave crosses between two kicks.
+from ..step import Step
 
 
 class Grid(NamedTuple):
@@ -33,46 +37,53 @@ class Grid(NamedTuple):
     sheet: int
 
 
-def confine(world: World, seconds: float) -> None:
+def apply(step: Step) -> None:
+    """Its grid is coarse, so it acts only once in several steps, for all of their time."""
+    pending, depth = step.remembered("confinement_time"), step.scales.depth
+    pending += step.dt
+    wave_speed = math.sqrt(step.units.g * depth)
+    cell = max(depth / CONFINEMENT_CELLS_DEEP, CONFINEMENT_MIN_CELL)
+    if step.settings.vorticity and wave_speed and pending >= CONFINEMENT_CFL * cell / wave_speed:
+        if len(step.particles):
+            _confine(step.particles, step.settings.vorticity, wave_speed, cell, float(pending))
+        pending.fill(0)
+
+
+def _confine(
+    particles: Particles, setting: float, wave_speed: float, cell: float, seconds: float
+) -> None:
     """Change the velocities by the confinement over some seconds. It adds no momentum."""
-    position, velocity = world.particles.position, world.particles.velocity
-    wave_speed = math.sqrt(world.units.weight * world.depth)
+    position, velocity = particles.position, particles.velocity
     low, high = _bounds(position)
-    cell = max(_cell_size(world), ((high - low).prod() / len(position)) ** (1 / 3))
+    cell = max(cell, ((high - low).prod() / len(position)) ** (1 / 3))
     corner = (np.floor(low / cell) - 1) * cell
     nx, ny, nz = ((high - corner) / cell + 3.001).astype(int)
     grid, mass = Grid(corner[None], cell, nx, nx * ny), np.zeros(nx * ny * nz)
-    flow, kick = np.zeros((2, len(mass), 3))
-    _splat(position, velocity, grid, mass, flow)
+    node_velocity, kick = np.zeros((2, len(mass), 3))
+    _splat(position, velocity, grid, mass, node_velocity)
     wet = np.flatnonzero(mass)
-    drift, flow[wet] = flow.sum(axis=0) / len(position), flow[wet] / mass[wet, None]
-    _find_swirl(grid, wet, mass, flow, kick)
-    froude = np.linalg.norm(flow[wet] - drift, axis=1, keepdims=True) / wave_speed
-    kick[wet] *= _strength(world.settings.vorticity, froude) * wave_speed * seconds
+    mean = node_velocity.sum(axis=0) / len(position)
+    node_velocity[wet] /= mass[wet, None]
+    _find_confinement(grid, wet, mass, node_velocity, kick)
+    froude = np.linalg.norm(node_velocity[wet] - mean, axis=1, keepdims=True) / wave_speed
+    kick[wet] *= _strength(setting, froude) * wave_speed * seconds
     kick -= np.einsum("n,na->a", mass, kick) / len(position)
     _interpolate(position, grid, kick, velocity)
 
 
-def kick_interval(world: World) -> float:
-    """Seconds from one kick to the next; infinite if there are none."""
-    if not (world.settings.vorticity and world.units.weight):
-        return math.inf
-    return _STRIDE * _cell_size(world) / math.sqrt(world.units.weight * world.depth)
-
-
 def _strength(setting: float, froude: Floats) -> Floats:
-    """U over √(g·depth), where the liquid moves at `froude` times that.
+    """ε over √(g·depth), where the liquid moves at `froude` times that.
 
     One part makes up for what the solver loses, and one raises a sea. Each fades out at a speed,
     which sets the sea's state and bounds it at any setting.
     """
-    sea = _SATURATION * math.tanh(setting / _SATURATION)
-    restoring = _RESTORING * min(setting, 1) * (1 - (froude / _FASTEST) ** 2).clip(0)
-    return restoring + _RAISING * sea * min(sea, 1) * (1 - (froude / (_FROUDE * sea)) ** 2).clip(0)
-
-
-def _cell_size(world: World) -> float:
-    return max(world.depth / _CELLS_DEEP, _FINEST_CELL)
+    sea = CONFINEMENT_SATURATION * math.tanh(setting / CONFINEMENT_SATURATION)
+    restoring = (1 - (froude / CONFINEMENT_MAX_FROUDE) ** 2).clip(0)
+    raising = (1 - (froude / (CONFINEMENT_SEA_FROUDE * sea)) ** 2).clip(0)
+    return (
+        CONFINEMENT_RESTORING * min(setting, 1) * restoring
+        + CONFINEMENT_SEA * sea * min(sea, 1) * raising
+    )
 
 
 @serial
@@ -80,13 +91,12 @@ def _bounds(position: Floats) -> tuple[Floats, Floats]:
     low = high = load(position, 0)
     for i in range(len(position)):
         low, high = minimum(low, load(position, i)), maximum(high, load(position, i))
-    return np.array((low.x, low.y, low.z), np.float64), np.array(
-        (high.x, high.y, high.z), np.float64
-    )
+    low64, high64 = double(low), double(high)
+    return np.array((low64.x, low64.y, low64.z)), np.array((high64.x, high64.y, high64.z))
 
 
 @helper
-def _slope(values: Floats, mass: Floats, node: int, stride: int) -> Vec:
+def _difference(values: Floats, mass: Floats, node: int, stride: int) -> Vec:
     """The change of values (m, 3) over a cell. A difference counts where it lies in liquid."""
     before, after = min(mass[node], mass[node - stride]), min(mass[node], mass[node + stride])
     here = load(values, node)
@@ -97,26 +107,28 @@ def _slope(values: Floats, mass: Floats, node: int, stride: int) -> Vec:
 
 
 @serial
-def _find_swirl(grid: Grid, wet: Ints, mass: Floats, flow: Floats, swirl: Floats) -> None:
+def _find_confinement(
+    grid: Grid, wet: Ints, mass: Floats, node_velocity: Floats, result: Floats
+) -> None:
     """N × ω at the `wet` nodes."""
-    size = np.zeros_like(flow)  # |ω|, in the first column
+    size = np.zeros_like(node_velocity)  # |ω|, in the first column
     for node in wet:
         dx, dy, dz = (
-            _slope(flow, mass, node, 1),
-            _slope(flow, mass, node, grid.row),
-            _slope(flow, mass, node, grid.sheet),
+            _difference(node_velocity, mass, node, 1),
+            _difference(node_velocity, mass, node, grid.row),
+            _difference(node_velocity, mass, node, grid.sheet),
         )
         curl = vec(dy.z - dz.y, dz.x - dx.z, dx.y - dy.x) / grid.cell
-        store(swirl, node, curl)
+        store(result, node, curl)
         size[node, 0] = length(curl)
     for node in wet:
         dx, dy, dz = (
-            _slope(size, mass, node, 1),
-            _slope(size, mass, node, grid.row),
-            _slope(size, mass, node, grid.sheet),
+            _difference(size, mass, node, 1),
+            _difference(size, mass, node, grid.row),
+            _difference(size, mass, node, grid.sheet),
         )
-        uphill = vec(dx.x, dy.x, dz.x)
-        store(swirl, node, cross(uphill, load(swirl, node)) / (length(uphill) + 1e-9))
+        gradient = vec(dx.x, dy.x, dz.x)
+        store(result, node, cross(gradient, load(result, node)) / (length(gradient) + 1e-9))
 
 
 @helper

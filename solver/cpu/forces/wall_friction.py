@@ -1,104 +1,100 @@
-"""What a solid does to the liquid besides pressing on it: drag and clinging."""
+"""Wall friction and adhesion: what a solid does to the liquid besides pressing on it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ...definitions.arrays import Floats
+from ...definitions.parameters import ADHESION, ADHESION_DEFICIT_GAIN, ADHESION_PROXIMITY_GAIN
 from ...simd.access import load, store
 from ...simd.compiler import chunk, chunks, helper, parallel, prange, serial
 from ...simd.vectors import dot, length
-from ..backend import Neighbourhood, World
+from ...solids.placement import Motion
 from ..boundaries.contacts import Contacts
-from ..boundaries.coupling import Links, Motion, exchange, wall_velocity
+from ..boundaries.coupling import BodyContacts, boundary_velocity, exchange_impulse
+from ..step import Step
 
-_CLING = 2 * 9.81  # m/s², on a film, at a clinging of 1.
 
-
-class Rubbing(NamedTuple):
-    finish: Floats  # (s, 2) each solid's liquid friction c and clinging k
+class Friction(NamedTuple):
+    materials: Floats  # as in `Boundaries`
     density: Floats  # (n,)
-    seconds: Floats  # (n,) how long each particle is rubbed for, or (1,) if all alike
+    seconds: Floats  # (n,) how long it acts on each particle, or (1,) if on all alike
     viscosity: float
-    cling: float
+    adhesion: float  # the acceleration at k = 1
 
 
-def rub(
-    world: World,
-    near: Neighbourhood,
-    motion: Motion,
-    links: Links,
-    seconds: Floats | float,
-    is_thick: bool = False,
-) -> None:
-    """Change the velocities of the particles that touch solids, and of the bodies.
-
-    If the liquid `is_thick`, its viscous drag on solids that it cannot move has been seen to.
-    """
-    units, position, velocity = world.units, world.particles.position, world.particles.velocity
-    cling, seconds = _CLING / units.spacing, np.asarray(seconds, np.float32).reshape(-1)
-    rubbing = Rubbing(world.solids.finish, near.density, seconds, units.viscosity, cling)
-    on_walls = rubbing._replace(viscosity=0.0) if is_thick else rubbing
-    _rub_walls(position, velocity, near.contacts, motion, on_walls)
-    if len(links.particle):
-        _rub_bodies(position, velocity, near.contacts, motion, rubbing, links)
+def apply(step: Step) -> None:
+    """Change the velocities of the particles that touch solids, and of the bodies."""
+    units, near, seconds = step.units, step.near, np.asarray(step.elapsed, np.float32).reshape(-1)
+    friction = Friction(
+        step.boundaries.materials, near.density, seconds, units.viscosity, ADHESION / units.spacing
+    )
+    given = step.particles.position, step.particles.velocity, near.contacts, step.solids
+    # The implicit solve has the viscous shear on solids that the liquid cannot move.
+    is_implicit = step.conditions.is_viscosity_implicit
+    _apply_to_walls(*given, friction._replace(viscosity=0.0) if is_implicit else friction)
+    if len(step.bodies.particle):
+        _apply_to_bodies(*given, friction, step.bodies)
 
 
 @helper
-def _rub(
+def _apply_contact(
     position: Floats,
     velocity: Floats,
     contacts: Contacts,
     motion: Motion,
-    rubbing: Rubbing,
+    friction: Friction,
     i: int,
     slot: int,
 ) -> None:
-    """dv/dt = −(2ν + c|v|)·v along the solid, implicitly, and a pull towards it.
+    """dv/dt = −(2ν + c|v|)·v along the solid, implicitly, and adhesion towards it.
 
     2ν·v is the shear across the half spacing to a wall it sticks to, and c|v|·v the turbulent skin
-    friction. The pull acts where Tait's pressure would be negative (Wang et al. 2017).
+    friction. Adhesion acts where Tait's pressure would be negative (Wang et al. 2017).
     """
     solid, x_i = contacts.solid[i, slot], load(position, i)
-    dt = rubbing.seconds[min(i, len(rubbing.seconds) - 1)]
+    dt = friction.seconds[min(i, len(friction.seconds) - 1)]
     inward = load(contacts.gradient, i * contacts.solid.shape[1] + slot)
-    closeness = length(inward) + 1e-9  # 1 for a particle at rest on a flat wall
-    inward /= closeness
-    slip = load(velocity, i) - wall_velocity(contacts, motion.frames, motion.velocity, i, slot, x_i)
+    proximity = length(inward) + 1e-9  # 1 for a particle at rest on a flat wall
+    inward /= proximity
+    slip = load(velocity, i) - boundary_velocity(
+        contacts, motion.frames, motion.velocity, i, slot, x_i
+    )
     slip -= inward * dot(slip, inward)
     speed = length(slip)
     if speed > 0:
-        share = closeness * dt * (2 * rubbing.viscosity + rubbing.finish[solid, 0] * speed)
-        change = exchange(motion, solid, x_i, slip / speed, speed * share / (1 + share))
+        share = proximity * dt * (2 * friction.viscosity + friction.materials[solid, 0] * speed)
+        change = exchange_impulse(motion, solid, x_i, slip / speed, speed * share / (1 + share))
         store(velocity, i, load(velocity, i) + change)
-    suction = min(10 * (1 - rubbing.density[i]), 1.0) * min(3 * closeness, 1.0)
-    pull = rubbing.finish[solid, 1] * rubbing.cling * suction * dt
+    suction = min(ADHESION_DEFICIT_GAIN * (1 - friction.density[i]), 1.0)
+    suction *= min(ADHESION_PROXIMITY_GAIN * proximity, 1.0)
+    pull = friction.materials[solid, 1] * friction.adhesion * suction * dt
     if pull > 0:
-        store(velocity, i, load(velocity, i) + exchange(motion, solid, x_i, inward, -pull))
+        store(velocity, i, load(velocity, i) + exchange_impulse(motion, solid, x_i, inward, -pull))
 
 
 @parallel
-def _rub_walls(
-    position: Floats, velocity: Floats, contacts: Contacts, motion: Motion, rubbing: Rubbing
+def _apply_to_walls(
+    position: Floats, velocity: Floats, contacts: Contacts, motion: Motion, friction: Friction
 ) -> None:
     for turn in prange(chunks(len(position))):
         first, last = chunk(turn, len(position))
         for i in range(first, last):
             for slot in range(contacts.touched[i]):
-                if not motion.lightness[contacts.solid[i, slot]]:
-                    _rub(position, velocity, contacts, motion, rubbing, i, slot)
+                if not motion.inverse_mass[contacts.solid[i, slot]]:
+                    _apply_contact(position, velocity, contacts, motion, friction, i, slot)
 
 
 @serial
-def _rub_bodies(
+def _apply_to_bodies(
     position: Floats,
     velocity: Floats,
     contacts: Contacts,
     motion: Motion,
-    rubbing: Rubbing,
-    links: Links,
+    friction: Friction,
+    bodies: BodyContacts,
 ) -> None:
-    for i in links.particle:
+    for i in bodies.particle:
         for slot in range(contacts.touched[i]):
-            if motion.lightness[contacts.solid[i, slot]]:
-                _rub(position, velocity, contacts, motion, rubbing, i, slot)
+            if motion.inverse_mass[contacts.solid[i, slot]]:
+                _apply_contact(position, velocity, contacts, motion, friction, i, slot)

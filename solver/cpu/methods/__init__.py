@@ -1,5 +1,1 @@
-"""The ways to solve for pressure. Each advances by one step that divides `seconds` evenly."""
-
-from . import dfsph, pbf, wcsph
-
-STEPS = {"DFSPH": dfsph.step, "WCSPH": wcsph.step, "PBF": pbf.step}
+"""The three ways to find the pressure: DFSPH, WCSPH and PBF. Each gives the pipeline stages."""

@@ -1,6 +1,6 @@
 """PBF's density constraints, projected one after another (Müller et al. 2007).
 
-A particle moves its neighbours as soon as it knows its own multiplier. That carries pressure much
+A particle moves its neighbours as soon as it knows its multiplier. That carries pressure much
 further in one iteration than if all waited for each other.
 """
 
@@ -9,75 +9,72 @@ from typing import NamedTuple
 import numpy as np
 
 from ...definitions.arrays import Flags, Floats, Ints
-from ...neighbours.kernel import SUPPORT
+from ...definitions.parameters import (
+    PBF_BOUNDARY_SCALE,
+    PBF_OVER_RELAXATION,
+    PBF_RELAXATION,
+    PBF_REST_DENSITY,
+    POLY6_SUM,
+    SUPPORT,
+)
+from ...neighbours.kernel import poly6, spiky
 from ...neighbours.search import Pairs, row_of
 from ...neighbours.tiles import ROUNDS, tiles_of
-from ...simd.access import draw_in, gather, load, load_lanes, store, store_lanes
+from ...simd.access import gather, load, load_lanes, scatter_towards, store, store_lanes
 from ...simd.compiler import helper, parallel, prange, routine, serial, signed
-from ...simd.vectors import Lanes, dot, maximum, minimum, no_lanes, no_vecs, root, total
-from ..backend import Neighbourhood
-from ..boundaries.coupling import Links, give_way, softness, yielding
-
-_RELAXATION = 0.15  # ξ
-_OVERSHOOT = 1.3  # ω
-_REST = 0.995  # Poly6 counts jostled particles lower than a lattice of the same volume.
-
-POLY6_SUM = 330.0  # Σ (h² − r²)³ on the lattice, which is the rest density.
-_WALL_SHARE = 63 / 330 / 0.15  # What a flat wall hides of Poly6, over what it hides of the spline.
-_SPIKY_SUM = 4.2726  # −Σ x² g on the lattice, before scaling: pressure's gradient comes out true.
+from ...simd.vectors import dot, minimum, total, zero_lanes, zero_vecs
+from ..boundaries.coupling import (
+    BodyContacts,
+    add_response,
+    inverse_effective_mass,
+    separation_rate,
+)
+from ..neighbourhood import Neighbourhood
 
 
 class Constraints(NamedTuple):
     position: Floats  # (n, 4)
     impulse: Floats  # (n,) −Λ, summed so far
-    rest: Floats  # (n,) the density to come down to
-    probe: Floats  # (n, 4) where the solids were felt,
-    hidden: Floats  # (n,) their density λ there,
-    wall: Floats  # (n, 4) and its gradient
+    rest: Floats  # (n,) the target density
+    probe: Floats  # (n, 4) where the solids were evaluated
+    boundary_density: Floats  # (n,) λ at the probe
+    boundary_gradient: Floats  # (n, 4) ∇λ at the probe
 
 
-@helper
-def poly6(squared_distance: Lanes) -> Lanes:
-    """W ∝ (h² − r²)³."""
-    reach = maximum(SUPPORT**2 - squared_distance, 0.0)
-    return reach * reach * reach * (1 / POLY6_SUM)
-
-
-@helper
-def spiky(squared_distance: Lanes) -> Lanes:
-    """The slope g ∝ −(h − r)²/r, for which ∇W = g·x."""
-    r = maximum(root(squared_distance), 1e-3)
-    reach = maximum(SUPPORT - r, 0.0)
-    return reach * reach * (-1 / _SPIKY_SUM) / r
-
-
-def satisfy(
-    constraints: Constraints, near: Neighbourhood, longest: int, links: Links, iterations: int
+def project_constraints(
+    constraints: Constraints,
+    near: Neighbourhood,
+    longest: int,
+    bodies: BodyContacts,
+    iterations: int,
 ) -> None:
-    """Move the particles in place. No row of pairs is longer than `longest`.
-
-    Bodies yield to the impulses through their `links`.
-    """
+    """Move the particles in place. No row of pairs is longer than `longest`."""
     runs, starts = tiles_of(near.cells, near.pairs.row)
     wet = np.zeros(len(constraints.rest), np.bool_)
-    wet[links.particle] = True
+    wet[bodies.particle] = True
     for _ in range(iterations):
-        if len(links.particle):
-            _iterate_wet(constraints, near.pairs, links, longest)
+        if len(bodies.particle):
+            _iterate_wet(constraints, near.pairs, bodies, longest)
         _iterate(constraints, near.pairs, runs, starts, wet, longest)
 
 
 @helper
 def _project(
-    constraints: Constraints, pairs: Pairs, i: int, relief: float, soft: float, slopes: Floats
+    constraints: Constraints,
+    pairs: Pairs,
+    i: int,
+    separating: float,
+    bodies_term: float,
+    slopes: Floats,
 ) -> float:
     """Λ_i = −ω·C_i / (Σ_k |∇_k C_i|² + ξ), and Δx_k = Λ_i ∇_k C_i, for i and its neighbours.
 
-    Bodies have already taken `relief` off C, and add `soft` to the divisor. `slopes` is room for a
-    row's g. Returns the change of the impulse, which in sum never pulls.
+    Bodies take `separating` off C, and add their inverse effective mass to the divisor. `slopes` is
+    room for a row's g. Returns the change of the impulse, whose sum never pulls.
     """
-    (position, impulse, rest, probe, hidden, wall), (row, other, _) = constraints, pairs
-    x_i, weights, gradients, squares = load(position, i), no_lanes(), no_vecs(), no_lanes()
+    position, impulse, rest, probe, boundary_density, boundary_gradient = constraints
+    row, other, _ = pairs
+    x_i, weights, gradients, squares = load(position, i), zero_lanes(), zero_vecs(), zero_lanes()
     first = signed(row[i, 0])
     for k in row_of(row, i):
         x_ij = x_i - gather(position, other, k)[0]
@@ -87,16 +84,17 @@ def _project(
         gradients += x_ij * slope
         squares += slope * slope * r2
         store_lanes(slopes, k - first, slope)
-    inward = load(wall, i)
-    walls = _WALL_SHARE * max(hidden[i] + dot(inward, x_i - load(probe, i)), 0.0)
-    excess = total(weights) + SUPPORT**6 / POLY6_SUM + walls - _REST * rest[i] - relief
-    own = total(gradients) + inward
-    stiffness = dot(own, own) + total(squares) + _RELAXATION + soft
-    change = max(_OVERSHOOT * excess / stiffness, -impulse[i])
+    inward = load(boundary_gradient, i)
+    lambda_i = max(boundary_density[i] + dot(inward, x_i - load(probe, i)), 0.0)
+    density = total(weights) + SUPPORT**6 / POLY6_SUM + PBF_BOUNDARY_SCALE * lambda_i
+    violation = density - PBF_REST_DENSITY * rest[i] - separating
+    gradient_sum = total(gradients) + inward
+    divisor = dot(gradient_sum, gradient_sum) + total(squares) + PBF_RELAXATION + bodies_term
+    change = max(PBF_OVER_RELAXATION * violation / divisor, -impulse[i])
     if change:
         for k in row_of(row, i):
-            draw_in(position, other, k, i, load_lanes(slopes, k - first) * change)
-        store(position, i, x_i - own * change)
+            scatter_towards(position, other, k, i, load_lanes(slopes, k - first) * change)
+        store(position, i, x_i - gradient_sum * change)
         impulse[i] += change
     return change
 
@@ -123,14 +121,17 @@ def _iterate_runs(
 
 
 @serial
-def _iterate_wet(constraints: Constraints, pairs: Pairs, links: Links, longest: int) -> None:
-    """Project those that touch bodies, there and back, and let the bodies answer each at once."""
-    count = len(links.particle)
-    yielded, slopes = np.zeros((links.solid.max() + 1, 6)), np.empty(longest, np.float32)
+def _iterate_wet(
+    constraints: Constraints, pairs: Pairs, bodies: BodyContacts, longest: int
+) -> None:
+    """Project those that touch bodies, forwards and back. The bodies respond to each at once."""
+    count = len(bodies.particle)
+    body_change, slopes = np.zeros((bodies.solid.max() + 1, 6)), np.empty(longest, np.float32)
     for wet in range(count):
-        give_way(links, wet, constraints.impulse[links.particle[wet]], yielded)
+        add_response(bodies, wet, constraints.impulse[bodies.particle[wet]], body_change)
     for turn in range(2 * count):
         wet = min(turn, 2 * count - 1 - turn)
-        relief, soft = yielding(links, wet, yielded), softness(links, wet)
-        change = _project(constraints, pairs, links.particle[wet], relief, soft, slopes)
-        give_way(links, wet, change, yielded)
+        separating = separation_rate(bodies, wet, body_change)
+        bodies_term = inverse_effective_mass(bodies, wet)
+        change = _project(constraints, pairs, bodies.particle[wet], separating, bodies_term, slopes)
+        add_response(bodies, wet, change, body_change)

@@ -6,11 +6,14 @@ is a half or a quarter as fast, and it can afford that where its pressure is low
 
 from typing import NamedTuple
 
+from ...definitions.parameters import (
+    TAIT_MAX_DENSITY,
+    TOE_HALF_LENGTH,
+    TOE_HALF_SPEED,
+    TOE_QUARTER_LENGTH,
+    TOE_QUARTER_SPEED,
+)
 from ...simd.compiler import helper
-
-_QUARTER, _HALF = 0.22, 0.44  # Of the sound speed. With less to spare, a lattice rings up.
-# Past this density, which only a crushed film reaches, sound would outrun the step that was picked.
-_STIFFEST = 1.07
 
 
 class Toe(NamedTuple):
@@ -21,7 +24,7 @@ class Toe(NamedTuple):
 
 
 NO_TOE = Toe(0.0, 0.0)
-SOFT_TOE = Toe(0.008, 0.03)
+SOFT_TOE = Toe(TOE_QUARTER_LENGTH, TOE_HALF_LENGTH)
 
 
 @helper
@@ -30,15 +33,19 @@ def pressure_of(density: float, toe: Toe) -> float:
     softest = min(max(density - 1, 0.0), toe.quarter)
     soft = min(max(density - 1 - toe.quarter, 0.0), toe.half)
     rho = max(density - toe.quarter - toe.half, 1.0)
-    beyond, rho = max(rho - _STIFFEST, 0.0), min(rho, _STIFFEST)
+    beyond, rho = max(rho - TAIT_MAX_DENSITY, 0.0), min(rho, TAIT_MAX_DENSITY)
     cube = rho * rho * rho
-    return _QUARTER**2 * softest + _HALF**2 * soft + (cube * cube * (rho + 7 * beyond) - 1) / 7
+    return (
+        TOE_QUARTER_SPEED**2 * softest
+        + TOE_HALF_SPEED**2 * soft
+        + (cube * cube * (rho + 7 * beyond) - 1) / 7
+    )
 
 
 @helper
 def sound_at(density: float, toe: Toe) -> float:
     """√(dp/dρ) over c."""
-    rho = min(max(density, 1.0) - toe.quarter - toe.half, _STIFFEST)
+    rho = min(max(density, 1.0) - toe.quarter - toe.half, TAIT_MAX_DENSITY)
     if rho >= 1:
         return rho * rho * rho
-    return _HALF if density >= 1 + toe.quarter else _QUARTER
+    return TOE_HALF_SPEED if density >= 1 + toe.quarter else TOE_QUARTER_SPEED

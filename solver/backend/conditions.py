@@ -1,0 +1,85 @@
+"""What a back end is told for one step. All is in solver units, unless it says otherwise."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..definitions.arrays import Flags, Floats
+from ..definitions.parameters import IMPLICIT_VISCOSITY_THRESHOLD, SYNC_PERIOD
+from ..geometry.bvh import Bvh
+from ..geometry.mesh import Mesh
+from ..model.scales import Scales
+from ..model.units import Units
+from ..model.waves import Waves
+from ..settings import DomainSettings
+from ..solids.placement import Motion
+
+
+class Nozzle(NamedTuple):
+    """An open inflow, at the step's start. It pours along its Z, from its mask's low corner."""
+
+    frames: Floats  # (4, 3) as in `Placement`
+    velocity: Floats  # (1, 6) its own
+    mask: Flags  # (x, y)
+    size: Floats  # (2,)
+    speed: float
+
+
+class Outlet(NamedTuple):
+    """An open outflow, at the step's end."""
+
+    mesh: Mesh  # about its pose
+    bvh: Bvh
+    pose: Floats  # (4, 4)
+
+
+class FieldForm(NamedTuple):
+    kind: int  # in FIELD_KINDS
+    shape: int  # in FIELD_SHAPES
+    falloff: int  # in FIELD_FALLOFFS
+    side: int
+    metres: float
+
+
+class ForceField(NamedTuple):
+    form: FieldForm
+    frames: Floats  # (4, 3)
+    values: Floats  # FIELD_VALUES, in SI units
+
+
+@dataclass(frozen=True, eq=False)
+class Conditions:
+    settings: DomainSettings
+    units: Units
+    scales: Scales
+    dt: float
+    number: int  # the steps before this one
+    is_last: bool  # of its frame
+    tolerance: float  # DFSPH's mean change of density in the step
+    solids: Motion  # with the velocities predicted for the step's end. The back end changes it.
+    solid_velocity: Floats  # (s, 6) before that prediction
+    nozzles: tuple[Nozzle, ...] = ()
+    outlets: tuple[Outlet, ...] = ()
+    fields: tuple[ForceField, ...] = ()
+    absorbed: Waves | None = None  # those that the far end damps
+
+    @property
+    def is_viscosity_implicit(self) -> bool:
+        """WCSPH goes by its sound's step, since it must know before it lets any particle wait."""
+        settings, units = self.settings, self.units
+        if settings.method == "WCSPH":
+            per_step = units.viscosity * settings.courant / units.sound_speed
+            return per_step > IMPLICIT_VISCOSITY_THRESHOLD
+        return units.viscosity * self.dt > IMPLICIT_VISCOSITY_THRESHOLD
+
+    @property
+    def has_individual_steps(self) -> bool:
+        return self.settings.has_individual_steps and not self.is_viscosity_implicit
+
+    @property
+    def phase(self) -> int:
+        """Steps since all particles were active; 0 if they are now."""
+        return self.number % SYNC_PERIOD if self.has_individual_steps and not self.is_last else 0
+
+    def every(self, steps: int) -> float:
+        """The seconds for which a force acts now, if it acts once in so many steps."""
+        return 0.0 if self.number % steps else self.dt * steps

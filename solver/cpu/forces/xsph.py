@@ -1,0 +1,81 @@
+"""PBF's forces, fused into one pass: gravity, XSPH, artificial pressure and the warm start."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...definitions.arrays import Floats
+from ...definitions.parameters import (
+    PBF_ARTIFICIAL_PRESSURE,
+    PBF_ARTIFICIAL_REFERENCE,
+    PBF_FREE_SLIP,
+    PBF_WARM_START,
+    POLY6_SUM,
+    SUPPORT,
+    XSPH_RATE,
+    XSPH_VISCOSITY,
+)
+from ...neighbours.kernel import poly6, spiky
+from ...neighbours.search import Pairs, row_of
+from ...simd.access import gather, load, store
+from ...simd.compiler import parallel, prange
+from ...simd.vectors import dot, maximum, minimum, total, vec, zero_vecs
+from ..step import Step, borrows_lane
+
+_AT_ONE_SPACING = ((SUPPORT**2 - 1) / PBF_ARTIFICIAL_REFERENCE) ** 12  # (W(1)/W(Δq))⁴
+
+
+class Coefficients(NamedTuple):
+    xsph: float  # c
+    slip_damping: float  # dt²
+    artificial_pressure: float  # k·dt
+
+
+@borrows_lane(position="q, the warm start's pressure impulse", velocity="the density")
+def apply(step: Step) -> None:
+    """In as many sweeps as keep c under 1."""
+    particles, near, units, dt = step.particles, step.near, step.units, step.dt
+    explicit = 0 if step.conditions.is_viscosity_implicit else units.viscosity / XSPH_VISCOSITY
+    share = max(XSPH_RATE * step.scales.characteristic_speed, explicit) * dt
+    sweeps, position = max(math.ceil(share), 1), particles.position
+    artificial = PBF_ARTIFICIAL_PRESSURE * step.scales.fastest**2 * dt / sweeps
+    given = near.pairs, near.contacts.total, Coefficients(share / sweeps, dt * dt, artificial)
+    position[:, 3] = particles.pressure * np.float32(PBF_WARM_START * dt / sweeps)
+    for _ in range(sweeps):
+        particles.velocity[:, 3], result = near.density, np.empty_like(position)
+        _sweep(position, particles.velocity, *given, units.gravity * dt / sweeps, result)
+        particles.velocity = result
+
+
+@parallel
+def _sweep(
+    position: Floats,
+    velocity: Floats,
+    pairs: Pairs,
+    boundary: Floats,
+    coefficients: Coefficients,
+    fall: Floats,
+    result: Floats,
+) -> None:
+    """v_i + fall + Σ_j c (v_j − v_i) W_ij − Σ_j (q_i + q_j + s_ij) ∇W_ij − q_i ∇λ_i.
+
+    `fall` (3,) is gravity's. c rises for a pair that slips fast, and stays under 1/ρ, or a clump
+    would overshoot. The artificial pressure s = k·dt (W(r)/W(Δq))⁴ (Macklin & Müller 2013) is cut
+    to nothing at one spacing, so that it parts clumps without swelling the liquid.
+    """
+    (row, other, _), (xsph, slip_damping, artificial) = pairs, coefficients
+    for i in prange(len(position)):
+        x_i, q_i, v_i, change = load(position, i), position[i, 3], load(velocity, i), zero_vecs()
+        for k in row_of(row, i):
+            (x_j, q_j), (v_j, rho_j) = gather(position, other, k), gather(velocity, other, k)
+            x_ij, v_ji = x_i - x_j, v_j - v_i
+            r2 = dot(x_ij, x_ij)
+            c = maximum(dot(v_ji, v_ji) * slip_damping - PBF_FREE_SLIP**2, xsph)
+            c = minimum(c, 1.0 / maximum(rho_j, max(velocity[i, 3], 1.0)))
+            ratio = poly6(r2) * (POLY6_SUM / PBF_ARTIFICIAL_REFERENCE**3)
+            ratio *= ratio
+            s = artificial * maximum(ratio * ratio - _AT_ONE_SPACING, 0.0)
+            change += v_ji * (c * poly6(r2)) - x_ij * ((q_i + q_j + s) * spiky(r2))
+        pushed = v_i + total(change) - load(boundary, i) * q_i
+        store(result, i, pushed + vec(fall[0], fall[1], fall[2]))

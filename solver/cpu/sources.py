@@ -1,0 +1,105 @@
+"""What inflows, outflows and the tank's open sides do to the particles that are there."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..backend.conditions import Nozzle, Outlet
+from ..definitions.arrays import Flags, Floats
+from ..definitions.parameters import NOZZLE_BACK, NOZZLE_END, NOZZLE_FRONT, OUTFLOW_REACH, SUPPORT
+from ..geometry.bvh import contains, nearest
+from ..geometry.mesh import transform
+from ..model.particles import Particles
+from ..simd.access import load, store
+from ..simd.compiler import parallel, prange
+from ..simd.vectors import dot, double, vec
+from ..solids.placement import frame_of, to_local, to_tank_axes, velocity_at
+from .sorting import reorder
+from .step import Step
+
+
+def steer_at_nozzles(step: Step) -> None:
+    """Keep room for the next layers, which under water would close at once."""
+    for nozzle in step.conditions.nozzles:
+        _steer(step.particles.position, *nozzle, step.dt, step.particles.velocity)
+
+
+def cap_density(position: Floats, nozzles: Sequence[Nozzle], most: float, density: Floats) -> None:
+    """Round each inflow, where a new layer would strike compressible liquid as a shock."""
+    for nozzle in nozzles:
+        _cap_density(position, nozzle.frames, nozzle.size, most, density)
+
+
+def remove_at_outlets(step: Step) -> None:
+    """Remove what touches an outflow, or has left by an open side."""
+    particles, outlets = step.particles, step.conditions.outlets
+    if outlets or step.units.has_open_sides:
+        gone = np.zeros(len(particles), np.bool_)
+        _mark_outside(particles.position, step.units.inside, gone)
+        for outlet in outlets:
+            _mark_touching(*outlet.bvh, frame_of(outlet.pose), particles.position, gone)
+        _remove(particles, gone)
+
+
+def remove_inside(particles: Particles, outlets: Sequence[Outlet], up: Floats) -> None:
+    for outlet in outlets:
+        inverse = np.linalg.inv(outlet.pose)
+        if not outlet.mesh.is_vessel(inverse[:3, :3] @ up):
+            _remove(particles, contains(outlet.mesh, transform(inverse, particles.position[:, :3])))
+
+
+def _remove(particles: Particles, gone: Flags) -> None:
+    if gone.any():
+        reorder(particles, np.flatnonzero(~gone).astype(np.uint32))
+
+
+@parallel
+def _steer(
+    position: Floats,
+    frames: Floats,
+    nozzle_velocity: Floats,
+    mask: Flags,
+    size: Floats,
+    speed: float,
+    dt: float,
+    velocity: Floats,
+) -> None:
+    """Ahead of the opening, v is the inflow's own. Behind it, liquid is driven out backwards."""
+    for i in prange(len(position)):
+        x_i = double(load(position, i))
+        at = to_local(frames, 0, x_i)
+        if not (NOZZLE_END < at.z < NOZZLE_FRONT and 0 <= at.x < size[0] and 0 <= at.y < size[1]):
+            continue
+        if mask[int(at.x / size[0] * len(mask)), int(at.y / size[1] * len(mask))]:
+            along, v_i = to_tank_axes(frames, 0, vec(0.0, 0.0, 1.0)), double(load(velocity, i))
+            carried = velocity_at(frames, nozzle_velocity, 0, x_i)
+            excess = dot(v_i - carried, along) + min((at.z - NOZZLE_END) / dt, speed)
+            held = carried + along * speed if at.z > NOZZLE_BACK else v_i - along * max(excess, 0.0)
+            store(velocity, i, held)
+
+
+@parallel
+def _cap_density(
+    position: Floats, frames: Floats, size: Floats, most: float, density: Floats
+) -> None:
+    for i in prange(len(position)):
+        at = to_local(frames, 0, double(load(position, i)))
+        if max(abs(at.z), -at.x, -at.y, at.x - size[0], at.y - size[1]) < SUPPORT:
+            density[i] = min(density[i], most)
+
+
+@parallel
+def _mark_outside(position: Floats, inside: Floats, gone: Flags) -> None:
+    for i in prange(len(position)):
+        for axis in range(3):
+            gone[i] |= not inside[0, axis] <= position[i, axis] <= inside[1, axis]
+
+
+@parallel
+def _mark_touching(
+    corners: Floats, boxes: Floats, frames: Floats, position: Floats, gone: Flags
+) -> None:
+    for i in prange(len(position)):
+        local = to_local(frames, 0, double(load(position, i)))
+        gone[i] |= nearest(corners, boxes, local, OUTFLOW_REACH)[0] < math.inf

@@ -1,0 +1,72 @@
+"""What the stages of one step share."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..backend.conditions import Conditions
+from ..backend.interface import MoveSolids
+from ..definitions.arrays import Floats
+from ..definitions.parameters import SYNC_PERIOD
+from ..model.particles import Particles, State
+from ..solids.boundaries import Boundaries
+from .boundaries.coupling import BodyContacts, find_body_contacts
+from .neighbourhood import Neighbourhood, NeighbourUpdater
+
+
+class Step:
+    near: Neighbourhood  # from the neighbour update on, if there is liquid
+
+    def __init__(
+        self,
+        conditions: Conditions,
+        particles: Particles,
+        boundaries: Boundaries,
+        neighbours: NeighbourUpdater,
+        memory: State,
+        move_solids: MoveSolids,
+    ) -> None:
+        self.conditions, self.particles, self.boundaries = conditions, particles, boundaries
+        self.neighbours, self._memory, self.move_solids = neighbours, memory, move_solids
+        self.dt, self.settings, self.units = conditions.dt, conditions.settings, conditions.units
+        self.scales, self.solids = conditions.scales, conditions.solids
+        self.active = np.ones(len(particles), np.bool_)
+        self.elapsed: Floats | float = self.dt  # seconds since the active ones last were; or (n,)
+        self.displacement: Floats | None = None  # (n, 4) for the advection to add to v·dt
+        self.scratch: dict[str, Any] = {}  # from one stage of a method to a later one
+        self.iterations = 0
+
+    @property
+    def interval(self) -> float:
+        """The seconds for which a force acts that needs all particles active; 0 if not now."""
+        return self.conditions.every(SYNC_PERIOD if self.conditions.has_individual_steps else 1)
+
+    @cached_property
+    def bodies(self) -> BodyContacts:
+        """The contacts with free bodies, at the step's start."""
+        return find_body_contacts(self.particles.position, self.near.contacts, self.solids)
+
+    def remembered(self, name: str, *shape: int) -> Floats:
+        """An array that starts as zeros, and lasts from step to step and across a resume."""
+        if name not in self._memory:
+            self._memory[name] = np.zeros(shape)
+        return self._memory[name]
+
+
+Stage = Callable[[Step], None]
+
+
+def borrows_lane(**uses: str) -> Callable[[Stage], Stage]:
+    """Declare whose fourth lane a stage overwrites, and with what.
+
+    A neighbour's row then brings that value along, in one load. No stage may read what another
+    left there. A test holds every stage to both rules.
+    """
+
+    def declare(stage: Stage) -> Stage:
+        vars(stage)["borrowed_lanes"] = uses
+        return stage
+
+    return declare

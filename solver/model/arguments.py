@@ -1,0 +1,133 @@
+"""The types and shapes of a scene's arguments. `checks` judges their values."""
+
+from collections.abc import Iterable
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from .. import parts
+from ..errors import FlotsamError
+from ..geometry.mesh import Mesh
+from ..settings import BodySettings, DomainSettings, SolidSettings
+from .description import Description
+
+_GROUPS = {
+    "liquids": parts.Liquid,
+    "obstacles": parts.Obstacle,
+    "bodies": parts.Body,
+    "inflows": parts.Inflow,
+    "outflows": parts.Outflow,
+    "joints": parts.Joint,
+    "fields": parts.Field,
+}
+# By an argument's name. "n" is any length, and "frames" one for each frame, or one for all.
+_ARRAYS: dict[str, tuple[int | str, ...]] = {
+    "size": (3,),
+    "pose": (4, 4),
+    "vertices": ("n", 3),
+    "triangles": ("n", 3),
+    "poses": ("frames", 4, 4),
+    "shapes": ("frames", "n", 3),
+    "values": ("frames", len(parts.FIELD_VALUES)),
+    **dict.fromkeys(("speeds", "is_open", "time_scales"), ("frames",)),
+}
+_NUMBERS: dict[str, tuple[int, ...]] = {
+    **dict.fromkeys(("gravity", "velocity", "direction"), (3,)),
+    **dict.fromkeys(("limits", "turning", "sliding"), (2,)),
+    **dict.fromkeys(("fps", "side", "metres"), ()),
+}
+_CHOICES = {
+    (parts.Joint, "kind"): parts.JOINT_KINDS,
+    (parts.Field, "kind"): parts.FIELD_KINDS,
+    (parts.Field, "shape"): parts.FIELD_SHAPES,
+    (parts.Field, "falloff"): parts.FIELD_FALLOFFS,
+}
+_SETTINGS = {parts.Obstacle: SolidSettings, parts.Body: BodySettings}
+
+
+def checked_arguments(scene: Description) -> dict[str, Any]:
+    """Those to replace, such as a list by its array. Raises at the first that is wrong."""
+    _require(scene.settings, DomainSettings, "settings", "")
+    frames = len(scene.settings.frames)
+    found = _converted(scene, "", frames)
+    found["tank"] = _part(scene.tank, parts.Tank, "tank", frames)
+    for name, kind in _GROUPS.items():
+        if not isinstance(group := getattr(scene, name), Iterable):
+            raise _refusal("", name, f"is not a sequence; give a tuple of {kind.__name__}")
+        found[name] = tuple(_part(each, kind, name, frames) for each in group)
+    return found
+
+
+def _part(part: Any, kind: type, argument: str, frames: int) -> Any:
+    _require(part, kind, argument, "")
+    _require(name := part.name, str, f"the name of a {kind.__name__}", "")
+    for (owner, choice), choices in _CHOICES.items():
+        if owner is kind and (value := getattr(part, choice)) not in choices:
+            raise _refusal(name, choice, f"is {value!r}; pick one of {', '.join(choices)}")
+    if kind in _SETTINGS:
+        _require(part.settings, _SETTINGS[kind], "settings", name)
+    # A body's poses may end at any frame.
+    found = _converted(part, name, 1 if kind is parts.Body else frames)
+    if hasattr(part, "mesh"):
+        found |= _mesh(part.mesh, name)
+    part = replace(part, **found) if found else part
+    shapes = getattr(part, "shapes", None)
+    if shapes is not None and shapes.shape[1] != (count := len(part.mesh.vertices)):
+        raise _refusal(name, "shapes", f"has {shapes.shape[1]} vertices; give the mesh's {count}")
+    return part
+
+
+def _mesh(mesh: Mesh, subject: str) -> dict[str, Mesh]:
+    _require(mesh, Mesh, "mesh", subject)
+    found = _converted(mesh, subject, 0)
+    mesh = replace(mesh, **found) if found else mesh
+    indices, count = mesh.triangles, len(mesh.vertices)
+    if indices.dtype.kind not in "iu" or ((indices < -count) | (indices >= count)).any():
+        raise _refusal(subject, "triangles", f"names no vertex; give whole numbers under {count}")
+    return {"mesh": mesh} if found else {}
+
+
+def _converted(owner: Any, subject: str, frames: int) -> dict[str, Any]:
+    """Check its numbers, and return the arrays that were given as something else."""
+    found = {}
+    for each in fields(owner):
+        name, value = each.name, getattr(owner, each.name)
+        shape = _ARRAYS.get(name, _NUMBERS.get(name))
+        if shape is not None and not (value is None and each.default is None):
+            array = _array(value, shape, name, subject)
+            if "frames" in shape and not _covers(len(array), frames, name):
+                cure = "give one for each" + ("" if name == "time_scales" else ", or one for all")
+                raise _refusal(subject, name, f"has {len(array)} for {frames} frames; {cure}")
+            if name in _ARRAYS and array is not value:
+                found[name] = array
+    return found
+
+
+def _array(value: Any, shape: tuple[int | str, ...], name: str, subject: str) -> Any:
+    cure = f"give numbers of shape ({', '.join(map(str, shape))})" if shape else "give one number"
+    try:
+        array = np.atleast_1d(value) if shape == ("frames",) else np.asarray(value)
+    except ValueError:
+        raise _refusal(subject, name, f"has rows of unequal length; {cure}") from None
+    if array.dtype.kind not in "biuf":
+        raise _refusal(subject, name, f"is not numeric; {cure}")
+    sizes = zip(shape, array.shape, strict=False)
+    if array.ndim != len(shape) or any(isinstance(a, int) and a != b for a, b in sizes):
+        raise _refusal(subject, name, f"has the shape {array.shape}; {cure}")
+    return array
+
+
+def _covers(rows: int, frames: int, name: str) -> bool:
+    """No step follows the last frame, so only the time scale needs a row for it."""
+    return rows >= frames if name == "time_scales" else rows == 1 or rows >= max(frames - 1, 1)
+
+
+def _require(value: Any, kind: type, name: str, subject: str) -> None:
+    if not isinstance(value, kind):
+        raise _refusal(subject, name, f"is a {type(value).__name__}; give a {kind.__name__}")
+
+
+def _refusal(subject: str, argument: str, fault: str) -> FlotsamError:
+    owner = f'"{subject}"' if subject else "the scene"
+    return FlotsamError(f"In {owner}, {argument} {fault}", subject)

@@ -1,0 +1,102 @@
+"""A scene's arguments, and what follows from them."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ..definitions.arrays import Floats
+from ..definitions.parameters import (
+    DRAINED_SHARE,
+    PREVIEW_PARTICLES,
+    PREVIEW_SPACINGS_ACROSS,
+    SOUND_SPEED_FACTOR,
+)
+from ..geometry.mesh import Mesh
+from ..parts import Body, Field, Inflow, Joint, Liquid, Obstacle, Outflow, Tank
+from ..settings import DomainSettings, Triple
+from .waves import Waves
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """A `Scene` before its checks."""
+
+    tank: Tank
+    liquids: tuple[Liquid, ...] = ()
+    obstacles: tuple[Obstacle, ...] = ()
+    bodies: tuple[Body, ...] = ()
+    settings: DomainSettings = field(default_factory=DomainSettings)
+    gravity: Triple = (0.0, 0.0, -9.81)
+    fps: float = 24.0
+    inflows: tuple[Inflow, ...] = ()
+    outflows: tuple[Outflow, ...] = ()
+    joints: tuple[Joint, ...] = ()
+    fields: tuple[Field, ...] = ()
+    time_scales: Floats | None = None  # (frames,), if the time scale is animated
+    picked: tuple[str, ...] = ()  # the settings that were left at 0, and now hold what was picked
+
+    @cached_property
+    def intervals(self) -> Floats:
+        """Simulated seconds from each frame to the next. There is at least one."""
+        scales = self.time_scales
+        if scales is None or len(scales) < 2:
+            scales = np.full(max(len(self.settings.frames), 2), self.settings.time_scale)
+        return (scales[1:] + scales[:-1]) / 2 / self.fps
+
+    @cached_property
+    def liquid_volume(self) -> float:
+        """At the start. An estimate that takes no account of solids or of fills that overlap."""
+        return sum(self.tank.volume_of(liquid.mesh) for liquid in self.liquids)
+
+    @cached_property
+    def most_volume(self) -> float:
+        """An estimate of the most liquid at any time."""
+        poured = sum(
+            each.aperture.area * (each.speeds[: len(self.intervals)] * self.intervals).sum()
+            for each in self.inflows
+        )
+        has_exit = bool(self.outflows or self.settings.open_sides[:, :2].any())
+        room = self.tank.size.prod() * (DRAINED_SHARE if has_exit else 1)
+        return float(self.liquid_volume + min(poured, room))
+
+    @cached_property
+    def spacing(self) -> float:
+        """The set spacing, or a round one that gives a quick preview."""
+        by_liquid = (self.most_volume / PREVIEW_PARTICLES) ** (1 / 3)
+        by_tank = self.tank.size.max() / PREVIEW_SPACINGS_ACROSS
+        return self.settings.spacing or float(f"{max(by_liquid, by_tank):.2g}")
+
+    @cached_property
+    def sound_speed(self) -> float:
+        """The set one, or ten times the speeds to expect, which keeps compression near 1 %."""
+        gravity, half = np.array(self.gravity) @ self.tank.pose[:3, :3], self.tank.size / 2
+        parts: tuple[Liquid | Inflow | Body, ...] = (*self.liquids, *self.inflows, *self.bodies)
+        inside = Mesh.joined([each.mesh for each in parts]).transformed(
+            np.linalg.inv(self.tank.pose)
+        )
+        fall = np.abs(gravity) @ half - (inside.corners.clip(-half, half) @ gravity).min()
+        thrown = max(
+            *(math.hypot(*liquid.velocity) for liquid in self.liquids),
+            *(math.hypot(*body.settings.velocity) for body in self.bodies),
+            *(float(inflow.speeds.max()) for inflow in self.inflows),
+            math.sqrt(self.settings.surface_tension / self.settings.density / self.spacing),
+        )
+        moves = (each.displacements for each in self.obstacles)
+        pushed = max(((each / self.intervals).max() for each in moves if len(each)), default=0)
+        crawl = self.spacing / self.intervals.max() / 10
+        expected = max(math.sqrt(2 * fall + thrown**2), pushed, crawl)
+        return self.settings.sound_speed or SOUND_SPEED_FACTOR * float(expected)
+
+    @cached_property
+    def waves(self) -> Waves | None:
+        """What the wave maker makes, if it is on."""
+        if not (self.settings.wave_height and self.liquid_volume):
+            return None
+        depth = self.liquid_volume / self.tank.size[:2].prod()
+        return Waves(self.settings, float(depth), -float(self.tank.pose[:3, 2] @ self.gravity))
+
+    @property
+    def particle_estimate(self) -> int:
+        return round(self.most_volume / self.spacing**3)

@@ -1,0 +1,32 @@
+"""The liquid's characteristic length and speeds. They change slowly, and are found once a frame."""
+
+import math
+from typing import NamedTuple
+
+from ..definitions.parameters import MIN_DEPTH
+from .units import Units
+
+
+class Scales(NamedTuple):
+    depth: float  # of the liquid round the average particle
+    rms_velocity: float  # about the mean
+    wave_speed: float  # of long waves and capillary waves, in quadrature
+    # U: wave speeds and the RMS velocity, in quadrature. It is also about the angular frequency at
+    # which particles vibrate under pressure.
+    characteristic_speed: float
+
+    @property
+    def fastest(self) -> float:
+        return max(self.wave_speed, self.characteristic_speed)
+
+    @classmethod
+    def of(cls, units: Units, depth: float, rms_height: float, rms_velocity: float) -> "Scales":
+        capillary = math.sqrt(2 * math.pi * units.tension)  # At a wavelength of one spacing.
+        # The height is that of a pool whose particles are as spread as these.
+        depth, height = max(depth, MIN_DEPTH), max(math.sqrt(12) * rms_height, MIN_DEPTH)
+        return cls(
+            depth,
+            rms_velocity,
+            math.sqrt(units.g * depth + capillary**2),
+            math.sqrt(units.g * height + capillary**2 + rms_velocity**2),
+        )

@@ -1,0 +1,85 @@
+"""The dynamics of free bodies: their release, their predicted velocities, and Rapier's step."""
+
+import numpy as np
+
+from ..definitions.arrays import Floats
+from ..geometry.rotations import pose_of
+from ..model.particles import State
+from ..model.units import Units
+from ..solids.listing import Solid
+from ..solids.placement import Motion
+from ..solids.tracks import Track
+from .poses import Poses
+from .rapier_world import RigidWorld
+
+
+class Bodies:
+    def __init__(self, solids: list[Solid], poses: Poses, rigid: RigidWorld, units: Units) -> None:
+        self._bodies = {index: each for index, each in enumerate(solids) if each.mass}
+        self._rows = slice(len(solids) - len(self._bodies), len(solids))
+        self._poses, self._rigid, self._units = poses, rigid, units
+        # Taken after Rapier's step, which gets them with the next one's.
+        self._late_impulse = np.zeros((len(solids), 6))
+        # The accelerations that contacts and joints gave in the last two steps.
+        self._reactions = np.zeros((2, len(self._bodies), 6))
+
+    def __len__(self) -> int:
+        return len(self._bodies)
+
+    def release(self, frame: int) -> None:
+        """Set free those whose animation ends on a frame, counted from 0."""
+        poses = self._poses
+        for index, body in self._bodies.items():
+            if body.mass and body.track and frame == body.release:
+                animated = body.track.velocity(max(frame - 1, 0), 0)
+                poses.velocity[index] = animated + body.added_velocity
+                self._rigid.release(index, poses.velocity[index])
+                poses.inverse_mass[index] = 1 / (body.density * body.mass.volume)
+                poses.inverse_inertia[index] = np.linalg.inv(body.density * body.mass.inertia)
+
+    def predict(self, dt: float, motion: Motion) -> None:
+        """Give `motion` the velocities that the bodies would reach without the liquid."""
+        motion.impulse[:] = self._late_impulse
+        motion.velocity[motion.inverse_mass > 0, :3] += dt * self._units.gravity
+        motion.velocity[self._rows] += dt * self._steady_reaction()
+
+    def step(self, dt: float, motion: Motion) -> None:
+        """Move them under the impulses that the liquid has added to the predicted `motion`."""
+        poses, rows = self._poses, self._rows
+        unhindered = motion.velocity[rows] - dt * self._steady_reaction()
+        moved = self._rigid.step(dt, motion.impulse[rows])
+        poses.centre[rows], poses.rotation[rows], poses.velocity[rows] = moved
+        reaction = (poses.velocity[rows] - unhindered) / dt * (poses.inverse_mass[rows, None] > 0)
+        self._reactions = np.stack([reaction, self._reactions[0]])
+
+    def receive(self, motion: Motion) -> None:
+        """Take the impulses that came after `step`, from collisions and force fields."""
+        self._poses.velocity[:], self._late_impulse[:] = motion.velocity, motion.impulse
+
+    def moves(self) -> Floats:
+        """(b, 4, 4): what takes each body from its first place to its present one, in the world."""
+        moves = [
+            pose_of(self._poses.centre[k], self._poses.rotation[k]) @ np.linalg.inv(body.pose)
+            for k, body in self._bodies.items()
+        ]
+        return self._units.to_world @ np.reshape(moves, (-1, 4, 4)) @ self._units.from_world
+
+    def place(self, earlier: Floats, moves: Floats, seconds: float) -> None:
+        """Put the free ones where `moves` (b, 4, 4) has them, `seconds` after `earlier`."""
+        both = self._units.from_world @ np.stack([earlier, moves], axis=1) @ self._units.to_world
+        for (index, body), pair in zip(self._bodies.items(), both, strict=True):
+            if self._poses.inverse_mass[index]:
+                path = pair @ body.pose
+                self._poses.put(index, path[1])
+                self._poses.velocity[index] = Track(path, np.array([seconds])).velocity(0, seconds)
+                self._rigid.place(index, path[1], self._poses.velocity[index])
+        self._poses.refresh()
+
+    def arrays(self) -> State:
+        """Those that a resume needs, uncopied."""
+        return {"late_impulse": self._late_impulse, "reactions": self._reactions}
+
+    def _steady_reaction(self) -> Floats:
+        """What the last two steps agree on. A floor's support lasts, and a blow does not."""
+        last, earlier = self._reactions
+        return np.asarray(np.clip(last, np.minimum(earlier, 0), np.maximum(earlier, 0)))

@@ -1,0 +1,54 @@
+"""Where each solid is, how fast it moves, and how readily it yields."""
+
+import numpy as np
+
+from ..definitions.arrays import Floats
+from ..model.particles import State
+from ..solids.listing import Solid
+from ..solids.placement import Motion, Placement
+
+
+class Poses:
+    """One row for each solid. Call `refresh` after changing a pose, a bound or an inertia."""
+
+    def __init__(self, solids: list[Solid]) -> None:
+        count, poses = len(solids), np.array([each.pose for each in solids])
+        self.centre, self.rotation = poses[:, :3, 3].copy(), poses[:, :3, :3].copy()
+        self.velocity = np.zeros((count, 6))
+        self.inverse_mass = np.zeros(count)
+        self.inverse_inertia = np.zeros((count, 3, 3))  # along its own axes
+        nowhere = np.full((2, 3), 1e9)
+        self.bounds = np.array([each.mesh.bounds if each.mesh else nowhere for each in solids])
+        self.refresh()
+
+    def put(self, solid: int, pose: Floats) -> None:
+        self.centre[solid], self.rotation[solid] = pose[:3, 3], pose[:3, :3]
+
+    def refresh(self) -> None:
+        self.placement = Placement.of(self.centre, self.rotation, self.bounds)
+        rotated = self.rotation @ self.inverse_inertia @ self.rotation.swapaxes(1, 2)
+        self._inverse_inertia_rows = rotated.reshape(-1, 3)
+
+    def motion(self) -> Motion:
+        """With velocities of its own, and no impulses yet."""
+        velocity, impulse = self.velocity.copy(), np.zeros_like(self.velocity)
+        return Motion(
+            *self.placement, velocity, impulse, self.inverse_mass, self._inverse_inertia_rows
+        )
+
+    def top_speed(self, half_tank: Floats) -> float:
+        """A bound on the speed that rigid motion gives any surface within the tank."""
+        if not np.count_nonzero(self.velocity):
+            return 0.0
+        boxes = self.placement.boxes.reshape(-1, 2, 3)
+        gone = ((boxes[:, 0] > half_tank) | (boxes[:, 1] < -half_tank)).any(axis=1)
+        gone &= self.inverse_mass > 0  # Out of an open side. An obstacle may be on its way in.
+        corners = np.abs(boxes.clip(-half_tank, half_tank) - self.centre[:, None])
+        arms = np.linalg.norm(corners.max(axis=1), axis=1)
+        linear, angular = np.linalg.norm(self.velocity.reshape(-1, 2, 3), axis=2).T
+        return float((linear + angular * arms)[~gone].max(initial=0.0))
+
+    def arrays(self) -> State:
+        """Those that a resume needs, uncopied."""
+        names = ("centre", "rotation", "velocity", "inverse_mass", "inverse_inertia")
+        return {name: getattr(self, name) for name in names}

@@ -1,0 +1,129 @@
+"""Stepping a back end, the solids, and the inflows and outflows together."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..backend.conditions import Conditions, ForceField
+from ..backend.interface import BackendType, Extremes
+from ..model.particles import Particles, State
+from ..model.units import Units
+from ..parts import on_frame
+from ..rigid.system import SolidSystem
+from ..scene import Scene
+from .fill import fill
+from .force_fields import sample_field
+from .inflows import Inflows
+from .outflows import Outflows
+from .settling import settled
+from .time_step import UnstableError, cfl_rate, dry_rate, flow_tolerance, time_step
+
+_MEMORY = "memory_"  # What starts the names of a back end's own arrays in a state.
+
+
+class StepStats(NamedTuple):
+    dt: float
+    compression: float
+    active: float
+    iterations: int
+
+
+class Stepper:
+    """It has no particles until `start` or `restore`."""
+
+    def __init__(self, scene: Scene, backend_type: BackendType) -> None:
+        self._scene, self._backend_type, self.units = scene, backend_type, Units(scene)
+        self.solids = SolidSystem(scene, self.units)
+        self.backend = backend_type(self.units, self.solids.boundaries)
+        self.inflows = Inflows(scene, self.units, self.solids.interiors)
+        self._outflows = Outflows(scene, self.units)
+        self._steps = self.removed = 0
+        # Set as each frame begins.
+        self._frame, self._seconds, self._inflow_speed = 0, 0.0, 0.0
+        self._scales = self.backend.begin_frame(())
+        self._fields: tuple[ForceField, ...] = ()
+
+    def start(self) -> float:
+        """Fill the liquids, and let each pool settle. Returns the compression."""
+        scene, units, motion = self._scene, self.units, self.solids.poses.motion()
+        still = partial(self._backend_type, units, self.solids.boundaries._replace(bodies=range(0)))
+        masses = (
+            settled(mass, volume, still(), scene.settings, units, motion)
+            for mass, volume in fill(scene, units)
+        )
+        self.backend.load(Particles.joined(list(masses)))
+        self.inflows.next_id = len(self.backend)
+        return self.backend.start(motion).compression if len(self.backend) else 0.0
+
+    def cross_frame(self, frame: int, refinement: float) -> list[StepStats]:
+        """From a frame counted from 0 to the next, in `refinement` times the steps it needs."""
+        self._begin_frame(frame)
+        left, steps = float(on_frame(self._scene.intervals, frame)), []
+        while left > 0:
+            steps.append(self.step(left, refinement))
+            left -= steps[-1].dt
+        if not np.isfinite(self._extremes()[0].speed):
+            raise UnstableError
+        return steps
+
+    def step(self, left: float, refinement: float = 1.0) -> StepStats:
+        """One step, which divides the seconds that are `left` of the frame evenly."""
+        scene, solids, backend, frame = self._scene, self.solids, self.backend, self._frame
+        dt, count = time_step(left, self._rate(), refinement), len(backend)
+        start, self._seconds = self._seconds, self._seconds + dt
+        conditions = Conditions(
+            scene.settings,
+            self.units,
+            self._scales,
+            dt,
+            self._steps,
+            is_last=dt >= left,
+            tolerance=flow_tolerance(self._scales),
+            solids=solids.begin_step(dt),
+            solid_velocity=solids.poses.velocity.copy(),
+            nozzles=tuple(self.inflows.nozzles(frame, start, count)),
+            outlets=tuple(self._outflows.outlets(frame, self._seconds)),
+            fields=self._fields,
+            absorbed=scene.waves if scene.settings.use_absorber else None,
+        )
+        report = backend.step(conditions, partial(solids.finish_step, dt))
+        solids.bodies.receive(report.solids)
+        self._steps, self.removed = self._steps + 1, self.removed + count - len(backend)
+        for new in self.inflows.emit(frame, self._seconds, dt, len(backend)):
+            backend.add(new)
+        return StepStats(dt, report.compression, report.active, report.iterations)
+
+    def state(self) -> State:
+        inflows = self.inflows
+        state = {_MEMORY + name: each.copy() for name, each in self.backend.memory.items()}
+        state["counts"] = np.array([inflows.next_id, inflows.emitted, self.removed])
+        state |= {"travel": inflows.travel.copy(), "steps": np.array(self._steps)}
+        return state | self.backend.read().state() | self.solids.state()
+
+    def restore(self, state: State) -> None:
+        self.backend.load(Particles.from_state(state))
+        kept = (name for name in state if name.startswith(_MEMORY))
+        self.backend.memory = {name.removeprefix(_MEMORY): state[name].copy() for name in kept}
+        self.solids.restore(state)
+        self.inflows.travel[:], self._steps = state["travel"], int(state["steps"])
+        self.inflows.next_id, self.inflows.emitted, self.removed = state["counts"].tolist()
+
+    def _begin_frame(self, frame: int) -> None:
+        self._frame, self._seconds, count = frame, 0.0, len(self.backend)
+        self.solids.begin_frame(frame)
+        self._scales = self.backend.begin_frame(list(self._outflows.outlets(frame, 0.0)))
+        self.removed += count - len(self.backend)
+        self._inflow_speed = self.inflows.top_speed(frame)
+        self._fields = tuple(sample_field(each, self.units, frame) for each in self._scene.fields)
+
+    def _extremes(self) -> tuple[Extremes, float]:
+        """Of the liquid, the solids and the inflows together; and the solids' own top speed."""
+        liquid, solid = self.backend.extremes(), self.solids.top_speed()
+        return liquid._replace(speed=max(liquid.speed, solid, self._inflow_speed)), solid
+
+    def _rate(self) -> float:
+        top, solid_speed = self._extremes()
+        if not len(self.backend):
+            return dry_rate(self._scales, top.speed)
+        return cfl_rate(self._scene.settings, self.units, self._scales, top, solid_speed)
