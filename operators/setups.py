@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..bridge.data.objects import Context
-from ..bridge.extract.bullet import KINDS, add_joint, adopt
+from ..bridge.extract.joints import KINDS, add_joint, adopt
 from ..bridge.settings.properties import ROLES
 from ..bridge.setup import selection
 from ..bridge.setup.quick import make_active, quick_liquid

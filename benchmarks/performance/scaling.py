@@ -17,7 +17,7 @@ def step_cost(stepper):
 
 
 def costs(steppers):
-    """For each stepper, nanoseconds for a particle in a sweep and in a step, and sweeps in a step."""
+    """For each, nanoseconds for a particle in a sweep and in a step, and sweeps in a step."""
     sweeping, total, sweeps = np.mean([[*map(step_cost, steppers)] for _ in range(STEPS)], axis=0).T
     scale = 1e9 / np.array([len(stepper.backend) for stepper in steppers])
     return np.stack([sweeping / sweeps * scale, total * scale, sweeps], axis=1)

@@ -16,7 +16,8 @@ from ..data.objects import (
     with_role,
 )
 from ..data.recording import Path, may_move
-from . import bullet, forces
+from . import forces
+from . import joints as bullet
 from .members import carrier_of
 
 _EARTH = 9.81

@@ -13,7 +13,8 @@ from ..data.objects import Context, Object, metres_per_unit
 from ..data.recording import Path, Recorder, by_frame
 from ..settings.declared import as_typed, read_settings
 from ..settings.properties import SETTINGS
-from . import bullet, cautions, forces
+from . import cautions, forces
+from . import joints as bullet
 from .members import GROUPS, PART_ROLES, carrier_of, direction_of, members, tank_of
 from .sizing import check_size
 

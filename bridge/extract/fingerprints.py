@@ -18,7 +18,8 @@ from ..keys.baked_keys import column
 from ..keys.guides import guiding
 from ..keys.rest_poses import rest_pose
 from ..settings.properties import SETTINGS
-from . import bullet, forces
+from . import forces
+from . import joints as bullet
 from .block_reader import UNFOLLOWED, BlockReader, checksum, path_of
 from .members import PART_ROLES
 
