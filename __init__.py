@@ -18,17 +18,12 @@ def register() -> None:
     """Enable the add-on. Under the bpy module, this does what installing it does in Blender."""
     import bpy
 
-    from . import operators, panels
-    from .bridge.session import handlers
-    from .bridge.settings import properties
+    from . import registration
 
-    if not hasattr(bpy.types.Object, "flotsam"):
-        properties.register()
-        operators.register()
-        panels.register()
-        handlers.register()
+    registration.register()
+    if not _commands:
         _commands.append(bpy.utils.register_cli_command("flotsam", _run_command))
-        if not bpy.app.binary_path:  # The bpy 4.5 module would hang on exit.
+        if not bpy.app.binary_path:
             atexit.register(unregister)
 
 
@@ -36,17 +31,12 @@ def unregister() -> None:
     """Disable the add-on, and stop any bake."""
     import bpy
 
-    from . import operators, panels
-    from .bridge.session import handlers
-    from .bridge.settings import properties
+    from . import registration
 
     atexit.unregister(unregister)
-    if hasattr(bpy.types.Object, "flotsam"):
+    if _commands:
         bpy.utils.unregister_cli_command(_commands.pop())
-        handlers.unregister()
-        panels.unregister()
-        operators.unregister()
-        properties.unregister()
+    registration.unregister()
 
 
 def _run_command(arguments: list[str]) -> int:

@@ -9,7 +9,7 @@ import bpy
 
 from ..bake.worker.headless import bake_job, progress_bar
 from ..bridge.data.objects import with_role
-from ..bridge.session import attachment, jobs, paths, snapshot
+from ..bridge.session import attachment, jobs, paths
 from ..solver.errors import FlotsamError, Problem
 
 
@@ -34,13 +34,11 @@ def bake_file(blend: Path, only: str | None) -> None:
         named = f' named "{only}"' if only else ""
         raise FlotsamError(f'"{blend}" has no domain{named}; give a box the Domain role')
     for domain in domains:
-        cache_dir = jobs.export(context, domain, is_baked_here=True)
-        _say(snapshot.problems[domain.session_uid])
+        cache_dir, said = jobs.export(context, domain, is_baked_here=True)
+        _say(said)
         with progress_bar() as show:
             bake_job(cache_dir, paths.kernel_dir(), show)
-        said = list(snapshot.problems[domain.session_uid])
-        attachment.load(context, domain)
-        _say(each for each in snapshot.problems[domain.session_uid] if each not in said)
+        _say(each for each in attachment.load(context, domain) if each not in said)
         try:
             bpy.ops.wm.save_mainfile()
         except RuntimeError:

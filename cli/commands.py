@@ -173,6 +173,6 @@ def _enable_in_blender() -> None:
             f"Cannot load Blender ({error}); use Python 3.11 or 3.13, "
             f"and on Debian or Ubuntu run: apt-get install {BPY_LIBRARIES}"
         ) from None
-    from .. import register
+    from ..registration import register
 
     register()

@@ -10,8 +10,8 @@ from mathutils import Vector
 from numpy.typing import ArrayLike
 
 from ..bridge.data.objects import Context, Object, metres_per_unit, with_role
-from ..bridge.extract.joints import add_joint
 from ..bridge.setup.quick import add_mesh
+from ..bridge.setup.rigid_bodies import add_joint
 from ..solver.geometry.shapes import box_quads
 from . import looks
 from .models import Model, turned

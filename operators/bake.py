@@ -1,13 +1,14 @@
 """The operators that run a worker, and Stop."""
 
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import bpy
 
 from ..bake.worker.run import POLL_SECONDS
 from ..bridge.data.objects import Context, find_domain
-from ..bridge.session import baking, jobs, snapshot
-from .reporting import Outcome, attempt, report_warnings
+from ..bridge.session import baking, jobs
+from .reporting import Outcome, attempt, refusal_listed, report_warnings
 
 
 class _Working(bpy.types.Operator):
@@ -17,9 +18,9 @@ class _Working(bpy.types.Operator):
     plan: ClassVar[Any]
 
     def execute(self, context: Context) -> Outcome:
-        outcome = attempt(self, lambda: self._start(context).wait())
+        outcome = attempt(self, lambda: self._follow(context, self._start(context).wait))
         if "FINISHED" in outcome:
-            report_warnings(self, *self._reported)
+            self._report(context)
         return outcome
 
     def invoke(self, context: Context, _event: Any) -> Outcome:
@@ -37,7 +38,7 @@ class _Working(bpy.types.Operator):
             self._bake.stop()
         elif event.type != "TIMER":
             return {"PASS_THROUGH"}
-        outcome = attempt(self, self._bake.poll)
+        outcome = attempt(self, lambda: self._follow(context, self._bake.poll))
         for window in context.window_manager.windows:
             for area in window.screen.areas:
                 if area.type == "PROPERTIES":
@@ -49,7 +50,7 @@ class _Working(bpy.types.Operator):
         run = self._bake.run
         if "FINISHED" in outcome:
             self.report({"INFO"}, f"{run.done} of {len(run.wanted)} frames are ready")
-            report_warnings(self, *self._reported)
+            self._report(context)
         return {"FINISHED"} if run.done else {"CANCELLED"}
 
     def cancel(self, context: Context) -> None:
@@ -58,10 +59,20 @@ class _Working(bpy.types.Operator):
 
     def _start(self, context: Context) -> baking.Bake:
         domain = find_domain(context)
-        self._bake = baking.Bake(context, domain, type(self).plan)
-        report_warnings(self, uid := domain.session_uid)
-        self._reported = uid, len(snapshot.problems.get(uid, ()))  # Keying the bodies may add more.
+        self._uid, self._reported = domain.session_uid, 0
+        with refusal_listed(context, self._uid):
+            self._bake = baking.Bake(context, domain, type(self).plan)
+        self._report(context)
         return self._bake
+
+    def _follow(self, context: Context, action: Callable[[], object]) -> None:
+        with refusal_listed(context, self._uid):
+            action()
+
+    def _report(self, context: Context) -> None:
+        """Called again at the end, since keying the bodies may add warnings."""
+        report_warnings(self, context, self._uid, self._bake.warnings, self._reported)
+        self._reported = len(self._bake.warnings)
 
 
 class FLOTSAM_OT_bake(_Working):

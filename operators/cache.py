@@ -3,17 +3,23 @@
 import bpy
 
 from ..bridge.data.objects import Context, Object, find_domain
-from ..bridge.session import attachment, baking, checking, jobs, snapshot
-from .reporting import Outcome, attempt, report_warnings
+from ..bridge.session import attachment, baking, checking, jobs
+from ..solver.errors import Problem
+from .reporting import Outcome, attempt, refusal_listed, report_warnings
 
 
 class _OnDomain(bpy.types.Operator):
     bl_options = {"UNDO"}
 
     def execute(self, context: Context) -> Outcome:
-        return attempt(self, lambda: self.act(context, find_domain(context)))
+        return attempt(self, lambda: self._act_and_report(context, find_domain(context)))
 
-    def act(self, context: Context, domain: Object) -> None:
+    def _act_and_report(self, context: Context, domain: Object) -> None:
+        with refusal_listed(context, domain.session_uid):
+            report_warnings(self, context, domain.session_uid, self.act(context, domain))
+
+    def act(self, context: Context, domain: Object) -> list[Problem]:
+        """Returns the warnings."""
         raise NotImplementedError
 
 
@@ -24,11 +30,10 @@ class FLOTSAM_OT_check(_OnDomain):
     bl_label = "Check"
     bl_options = set()
 
-    def act(self, context: Context, domain: Object) -> None:
-        if checking.check(context, domain):
-            report_warnings(self, domain.session_uid)
-        else:
+    def act(self, context: Context, domain: Object) -> list[Problem]:
+        if not (warnings := checking.check(context, domain)):
             self.report({"INFO"}, "No problems found")
+        return warnings
 
 
 class FLOTSAM_OT_free(_OnDomain):
@@ -37,10 +42,9 @@ class FLOTSAM_OT_free(_OnDomain):
     bl_idname = "flotsam.free"
     bl_label = "Free"
 
-    def act(self, context: Context, domain: Object) -> None:
+    def act(self, context: Context, domain: Object) -> list[Problem]:
         baking.stop(domain)
-        snapshot.problems[domain.session_uid] = attachment.free(context, domain)
-        report_warnings(self, domain.session_uid)
+        return attachment.free(context, domain)
 
 
 class FLOTSAM_OT_export_job(_OnDomain):
@@ -49,10 +53,11 @@ class FLOTSAM_OT_export_job(_OnDomain):
     bl_idname = "flotsam.export_job"
     bl_label = "Export Job"
 
-    def act(self, context: Context, domain: Object) -> None:
+    def act(self, context: Context, domain: Object) -> list[Problem]:
         baking.refuse_if_running(domain)
-        self.report({"INFO"}, f'The job is in "{jobs.export(context, domain)}"')
-        report_warnings(self, domain.session_uid)
+        cache_dir, warnings = jobs.export(context, domain)
+        self.report({"INFO"}, f'The job is in "{cache_dir}"')
+        return warnings
 
 
 class FLOTSAM_OT_load_bake(_OnDomain):
@@ -61,9 +66,9 @@ class FLOTSAM_OT_load_bake(_OnDomain):
     bl_idname = "flotsam.load_bake"
     bl_label = "Load Bake"
 
-    def act(self, context: Context, domain: Object) -> None:
+    def act(self, context: Context, domain: Object) -> list[Problem]:
         baking.refuse_if_running(domain)
-        attachment.load(context, domain)
-        report_warnings(self, domain.session_uid)
+        warnings = attachment.load(context, domain)
         if sentence := checking.staleness(context, domain):
             self.report({"WARNING"}, sentence)
+        return warnings

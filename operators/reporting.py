@@ -1,11 +1,13 @@
-"""Turning a refusal into Blender's own kind of error."""
+"""Turning refusals and warnings into Blender's reports, and into the panel's list."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ..bake.formats.files import unreadable
-from ..bridge.session import snapshot
-from ..solver.errors import FlotsamError
+from ..bridge.data.objects import Context
+from ..bridge.settings import problem_list
+from ..solver.errors import FlotsamError, Problem
 
 Outcome = set[Any]
 
@@ -21,6 +23,20 @@ def attempt(operator: Any, action: Callable[[], object]) -> Outcome:
     return {"FINISHED"}
 
 
-def report_warnings(operator: Any, domain_uid: int, skipped: int = 0) -> None:
-    for problem in snapshot.problems.get(domain_uid, [])[skipped:]:
+@contextmanager
+def refusal_listed(context: Context, domain_uid: int) -> Iterator[None]:
+    """The panel goes on showing a refusal, after its report has gone."""
+    try:
+        yield
+    except FlotsamError as error:
+        problem_list.show(context, domain_uid, error.problems)
+        raise
+
+
+def report_warnings(
+    operator: Any, context: Context, domain_uid: int, warnings: list[Problem], reported: int = 0
+) -> None:
+    """List them all in the panel, and report those after the first `reported`."""
+    problem_list.show(context, domain_uid, warnings)
+    for problem in warnings[reported:]:
         operator.report({"WARNING"}, problem.message)

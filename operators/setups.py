@@ -5,11 +5,12 @@ from typing import Any
 import bpy
 
 from ..bridge.data.objects import Context
-from ..bridge.extract.joints import KINDS, add_joint, adopt
 from ..bridge.settings.properties import ROLES
 from ..bridge.setup import selection
 from ..bridge.setup.quick import make_active, quick_liquid
+from ..bridge.setup.rigid_bodies import add_joint, adopt
 from ..examples import EXAMPLES, add_example
+from ..solver.parts import JOINT_KINDS
 from .reporting import Outcome, attempt
 
 
@@ -90,7 +91,7 @@ class FLOTSAM_OT_add_joint(_SetUp):
     bl_label = "Add Joint"
 
     kind: bpy.props.EnumProperty(  # type: ignore[valid-type]
-        name="Type", items=[(kind, kind.title(), "") for kind in KINDS], default="HINGE"
+        name="Type", items=[(kind, kind.title(), "") for kind in JOINT_KINDS], default="HINGE"
     )
 
     @classmethod

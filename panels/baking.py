@@ -7,7 +7,8 @@ from ..bake.cache import Cache
 from ..bake.summary import describe_frame
 from ..bridge.data.objects import Context, Object
 from ..bridge.display import playback
-from ..bridge.session import baking, checking, paths, snapshot
+from ..bridge.session import baking, checking, paths
+from ..bridge.settings import problem_list
 from ..solver.errors import FlotsamError
 from .common import DomainPanel, draw_fact, draw_problem, draw_properties, draw_sentence
 from .progress import draw_progress
@@ -32,7 +33,7 @@ class PHYSICS_PT_flotsam_bake(DomainPanel):
             row.operator(f"flotsam.{name}")
         row.menu("PHYSICS_MT_flotsam_farm", text="", icon="DOWNARROW_HLT")
         said = _draw_state(layout, context, domain) if settings.bake_folder else []
-        for problem in snapshot.problems.get(domain.session_uid, [])[:_MOST_PROBLEMS]:
+        for problem in problem_list.shown(context, domain.session_uid)[:_MOST_PROBLEMS]:
             if problem.message not in said:
                 draw_problem(layout, context, problem)
 

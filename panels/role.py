@@ -4,7 +4,7 @@ from typing import Any
 
 from ..bridge.data.objects import Context
 from ..bridge.extract.estimates import litres_a_second
-from ..bridge.session import snapshot
+from ..bridge.settings import problem_list
 from ..bridge.setup.selection import can_take_role
 from .common import PhysicsPanel, draw_fact, draw_keyable, draw_problem, draw_properties
 
@@ -41,7 +41,7 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
             layout.operator_menu_enum("flotsam.add_joint", "kind")
         if settings.original.is_keyed:
             layout.label(text="Keyed by a bake: free it to move this object", icon="INFO")
-        found = {each for listed in snapshot.problems.values() for each in listed}
+        found = set(problem_list.shown(context))
         for problem in sorted(found) if settings.role != "DOMAIN" else ():
             if problem.subject == obj.name_full:
                 draw_problem(layout, context, problem._replace(subject=""))

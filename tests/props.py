@@ -8,6 +8,7 @@ import numpy as np
 from flotsam.bridge.data.objects import channels_of, find_domain
 from flotsam.bridge.keys.baked_keys import curves_of
 from flotsam.bridge.session import snapshot as snapshots
+from flotsam.bridge.settings import problem_list
 from jobs import bake_here
 
 
@@ -56,7 +57,7 @@ def problems():
     """What Check lists, a line for each, as "subject: message"."""
     with suppress(RuntimeError):
         bpy.ops.flotsam.check()
-    found = snapshots.problems[find_domain(bpy.context).session_uid]
+    found = problem_list.shown(bpy.context, find_domain(bpy.context).session_uid)
     return "\n".join(f"{each.subject}: {each.message}" for each in found)
 
 
@@ -75,7 +76,7 @@ def bake_quickly():
 
 def remarks(domain):
     """What the last operator warned of."""
-    return "\n".join(each.message for each in snapshots.problems[domain.session_uid])
+    return "\n".join(each.message for each in problem_list.shown(bpy.context, domain.session_uid))
 
 
 def reopen(path=None):

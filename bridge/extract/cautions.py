@@ -17,7 +17,7 @@ from ..data.objects import (
 )
 from ..data.recording import Path, may_move
 from . import forces
-from . import joints as bullet
+from .joints import constraint_holders
 from .members import carrier_of
 
 _EARTH = 9.81
@@ -73,7 +73,7 @@ def _of_fields(context: Context) -> Iterator[Problem]:
 
 
 def _of_constraints(context: Context) -> Iterator[Problem]:
-    for holder in bullet.constraint_holders(context):
+    for holder in constraint_holders(context):
         constraint = holder.rigid_body_constraint
         ends = [end for end in (constraint.object1, constraint.object2) if end]
         if any(end.flotsam.role == "BODY" for end in ends):

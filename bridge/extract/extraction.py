@@ -14,7 +14,7 @@ from ..data.recording import Path, Recorder, by_frame
 from ..settings.declared import as_typed, read_settings
 from ..settings.properties import SETTINGS
 from . import cautions, forces
-from . import joints as bullet
+from .joints import constraint_holders, joint_of
 from .members import GROUPS, PART_ROLES, carrier_of, direction_of, members, tank_of
 from .sizing import check_size
 
@@ -48,9 +48,9 @@ def extract(
         except FlotsamError as error:
             problems += error.problems
     solids = [obj for obj in meshes if obj.flotsam.role in ("OBSTACLE", "BODY")]
-    for holder in bullet.constraint_holders(context):
+    for holder in constraint_holders(context):
         try:
-            joints.append(bullet.joint_of(context, holder, solids))
+            joints.append(joint_of(context, holder, solids))
         except FlotsamError as error:
             problems += error.problems
     fields = filter(forces.is_supported, forces.force_fields(context))
@@ -146,8 +146,8 @@ def _watch(
     if role == "OUTFLOW":
         is_open = recorder.watch(obj, lambda: obj.flotsam.outflow.use_flow)
         return lambda: Outflow(name, mesh, by_frame(is_open), path.poses)
-    tap, direction = obj.flotsam.inflow, direction_of(obj)
-    speeds = recorder.watch(obj, lambda: as_typed(tap.speed * metres) * tap.use_flow)
+    inflow, direction = obj.flotsam.inflow, direction_of(obj)
+    speeds = recorder.watch(obj, lambda: as_typed(inflow.speed * metres) * inflow.use_flow)
     return lambda: Inflow(name, mesh, by_frame(speeds), direction, path.poses)
 
 

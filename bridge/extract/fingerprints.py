@@ -1,4 +1,4 @@
-"""Checksums of what a bake depends on, so that the panel can say when that has changed.
+"""Fingerprints: checksums of what a bake depends on, so that the panel can say when it is stale.
 
 They are taken from what the artist edits, without playing a frame. So they leave out the present
 value of whatever is animated, all that a bake added, and names. Check and Resume compare the
@@ -19,11 +19,11 @@ from ..keys.guides import guiding
 from ..keys.rest_poses import rest_pose
 from ..settings.properties import SETTINGS
 from . import forces
-from . import joints as bullet
 from .block_reader import UNFOLLOWED, BlockReader, checksum, path_of
+from .joints import constraint_holders
 from .members import PART_ROLES
 
-Stamps = list[tuple[str, int]]  # Each has the name of a setting or an object.
+Fingerprints = list[tuple[str, int]]  # Each has the name of a setting or an object.
 
 _TRANSFORM = (
     *("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale"),
@@ -49,7 +49,7 @@ _ATTRIBUTES = {
 }
 
 
-def stamps_of(context: Context, domain: Object) -> Stamps:
+def fingerprints_of(context: Context, domain: Object) -> Fingerprints:
     scene, declared = context.scene, DomainSettings.declarations()
     solved = [name for name, (_, each) in declared.items() if each.stage == "solve"]
     own, render, world = BlockReader(domain, _alone), scene.render, scene.rigidbody_world
@@ -65,7 +65,7 @@ def stamps_of(context: Context, domain: Object) -> Stamps:
         1 if units.system == "NONE" else units.scale_length,
     )
     settings["Frame Rate"] = render.fps, render.fps_base, render.frame_map_old, render.frame_map_new
-    holders = bullet.constraint_holders(context)
+    holders = constraint_holders(context)
     is_moved = any(obj.rigid_body for obj in with_role(context, "OBSTACLE", "INFLOW", "OUTFLOW"))
     if world and (is_moved or any(obj.rigid_body_constraint.type == "MOTOR" for obj in holders)):
         settings["Rigid Body World"] = list(of_scene.values(world, _OF_BULLET))

@@ -26,8 +26,8 @@ def listed(names: list[str]) -> str:
     return f"{quoted} and {len(names) - 3} more" if len(names) > 3 else quoted
 
 
-def load(context: Context, domain: Object) -> None:
-    """Play what is in the cache folder. The panel says if the scene has changed since."""
+def load(context: Context, domain: Object) -> list[Problem]:
+    """Play what is in the cache folder, and return the warnings. The panel says if it is stale."""
     disown_if_copied(domain)
     cache_dir = paths.named_cache_dir(domain)
     cache = Cache(paths.resolved(cache_dir))
@@ -43,10 +43,12 @@ def load(context: Context, domain: Object) -> None:
         raise FlotsamError(f'{listed(wrong)} is not as in the bake in "{cache.cache_dir}"; {cure}')
     for name, value in baked.settings.of_stage("surface", "whitewater").items():
         setattr(domain.flotsam.domain, name, value)
-    Showing(cache_dir, cache.folder, baked, snapshot, outdated).show(context, domain, frames)
+    showing = Showing(cache_dir, cache.folder, baked, snapshot, outdated)
+    showing.show(context, domain, frames)
     with suppress(FlotsamError, OSError), writing_to(cache.cache_dir):
         if not paths.other_users(cache.folder):
             delete_unused_layers(cache.folder)
+    return snapshot.warnings + showing.remarks
 
 
 def damage(domain: Object, by_length: bool = False) -> str:

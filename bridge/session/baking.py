@@ -10,9 +10,9 @@ from ...bake.cache import Cache
 from ...bake.store.bakes import delete_bake, delete_unused_layers
 from ...bake.store.job import save_job
 from ...bake.worker.run import POLL_SECONDS, Run
-from ...solver.errors import FlotsamError
+from ...solver.errors import FlotsamError, Problem
 from ..data.objects import Context, Object, by_uid
-from . import jobs, paths, snapshot
+from . import jobs, paths
 from .showing import Showing
 
 running: dict[int, "Bake"] = {}  # by the domain's `session_uid`
@@ -28,11 +28,15 @@ class Bake:
             held.callback(_tidy, job)
             self.run = Run(job.folder, job.frames, paths.kernel_dir())
             self._held = held.pop_all()
-        self._domain, self._showing = (
-            domain.session_uid,
-            Showing(job.cache_dir, job.folder, job.scene, job.snapshot),
-        )
+        self._domain = domain.session_uid
+        self._warnings = job.snapshot.warnings if job.snapshot else []
+        self._showing = Showing(job.cache_dir, job.folder, job.scene, job.snapshot)
         running[self._domain] = self
+
+    @property
+    def warnings(self) -> list[Problem]:
+        """Those of the scene, and then any that came of keying the bodies."""
+        return self._warnings + self._showing.remarks
 
     def poll(self) -> bool:
         """Show the frames that have arrived, and say whether more will."""
@@ -40,9 +44,6 @@ class Bake:
         try:
             if by_uid(self._domain) and running.get(self._domain) is self:
                 going = self.run.poll()
-        except FlotsamError as error:
-            snapshot.problems[self._domain] = error.problems  # For the panel.
-            raise
         finally:
             if going:
                 self._show()

@@ -21,16 +21,14 @@ _looked: dict[object, tuple[float, object, str]] = {}  # Until when, for what st
 
 
 def check(context: Context, domain: Object) -> list[Problem]:
-    """The warnings. Raises if the scene cannot be baked. Either way, the panel lists them all."""
+    """The warnings. If the scene cannot be baked, it raises an error that lists them too."""
 
     def fits(scene: Scene) -> None:
         check_room(scene, paths.resolved(paths.named_cache_dir(domain)))
 
-    scene = snapshot.take_snapshot(context, domain, fits).scene
-    problems = snapshot.problems[domain.session_uid]
-    sentences = filter(None, (damage(domain), staleness(context, domain, scene)))
-    problems += [Problem(domain.name_full, each, is_fatal=False) for each in sentences]
-    return problems
+    taken = snapshot.take_snapshot(context, domain, fits)
+    sentences = filter(None, (damage(domain), staleness(context, domain, taken.scene)))
+    return taken.warnings + [Problem(domain.name_full, each, is_fatal=False) for each in sentences]
 
 
 def staleness(context: Context, domain: Object, scene: Scene | None = None) -> str:

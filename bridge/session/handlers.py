@@ -58,7 +58,7 @@ def _after_opening(*_: Any) -> None:
     copies.mark_copies_by_name(_domains())
     _note_uses()  # A .blend that was copied outside Blender can only be told of now.
     for domain in _domains():
-        staleness.upgrade_stamps(bpy.context, domain)
+        staleness.upgrade_fingerprints(bpy.context, domain)
 
 
 @persistent

@@ -18,7 +18,7 @@ from ...bake.store.changes import changes, continued, restyled
 from ...bake.store.job import load_job
 from ...bake.store.limits import check_room
 from ...bake.store.locking import writing_to
-from ...solver.errors import FlotsamError
+from ...solver.errors import FlotsamError, Problem
 from ...solver.scene import Scene
 from ...solver.settings import DomainSettings
 from ..data.objects import Context, Object, metres_per_unit
@@ -79,8 +79,13 @@ def remeshed(context: Context, domain: Object, held: ExitStack) -> Job:
     return Job(paths.named_cache_dir(domain), folder, scene, frames, None, fallback=baked)
 
 
-def export(context: Context, domain: Object, is_baked_here: bool = False) -> Path:
-    """Write the job. Another machine that is to bake it may have more room than this one."""
+def export(
+    context: Context, domain: Object, is_baked_here: bool = False
+) -> tuple[Path, list[Problem]]:
+    """Write the job, and return its cache folder and the warnings.
+
+    Another machine that is to bake it may have more room than this one.
+    """
     disown_if_copied(domain)
     place = paths.resolved(cache_dir := paths.choose_cache_dir(domain))
 
@@ -88,8 +93,8 @@ def export(context: Context, domain: Object, is_baked_here: bool = False) -> Pat
         if is_baked_here:
             check_room(scene, place, len(Cache(place).frames))
 
-    scene = take_snapshot(context, domain, check).scene
+    snapshot = take_snapshot(context, domain, check)
     with writing_to(place):
-        paths.note_use(folder := submit(place, scene), domain)
+        paths.note_use(folder := submit(place, snapshot.scene), domain)
     domain.flotsam.domain.cache_dir, domain.flotsam.domain.exported = cache_dir, folder.name
-    return place
+    return place, snapshot.warnings

@@ -10,6 +10,7 @@ import numpy as np
 from ...bake.cache import Cache
 from ...bake.store.bakes import bakes_in
 from ...bake.store.changes import baked_names
+from ...solver.errors import Problem
 from ...solver.scene import Scene
 from ..data.objects import Context, Object, by_uid, metres_per_unit
 from ..display import playback
@@ -17,8 +18,8 @@ from ..display.players import Source
 from ..keys import keyframes, originals
 from ..keys.body_actions import is_keyed_over
 from . import paths
-from .snapshot import Snapshot, problems
-from .staleness import edited_since, store_stamps
+from .snapshot import Snapshot
+from .staleness import edited_since, store_fingerprints
 
 
 class Showing:
@@ -38,6 +39,7 @@ class Showing:
         self._cache_dir, self._folder, self._scene = cache_dir, folder, scene
         self._snapshot, self._cache = snapshot, Cache(folder.parent, folder.name)
         self._outdated, self._is_attached = outdated, False
+        self.remarks: list[Problem] = []  # on what had to be kept of an earlier bake
         names = baked_names(scene, snapshot.scene) if snapshot else {}
         self._rigs = [
             replace(
@@ -67,9 +69,9 @@ class Showing:
         settings, scene, name = domain.flotsam.domain, self._scene, self._folder.name
         layers, waiting = self._cache.layers, bakes_in(self._folder.parent)[1:]
         if snapshot := self._snapshot:
-            edited = edited_since(context, domain, snapshot.stamps, snapshot.outside)
+            edited = edited_since(context, domain, snapshot.fingerprints, snapshot.outside)
             self._take_over(domain, snapshot)
-            store_stamps(context, domain, snapshot.outside, [*self._outdated, *edited])
+            store_fingerprints(context, domain, snapshot.outside, [*self._outdated, *edited])
         settings.cache_dir, settings.bake_folder = self._cache_dir, paths.as_stored(self._folder)
         source = Source(
             (os.path.join(self._cache_dir, name), settings.bake_folder),
@@ -94,8 +96,7 @@ class Showing:
         unchanged = {obj for obj in (domain, *hidden) if not obj.flotsam.original.is_keyed}
         earlier = {*originals.changed_by(paths.bake_name(domain)), *hidden, *bodies} - unchanged
         keyed_over = set(filter(is_keyed_over, bodies))
-        remarks = originals.restore(sorted(earlier, key=lambda obj: obj.session_uid))
-        problems.setdefault(domain.session_uid, []).extend(remarks)
+        self.remarks += originals.restore(sorted(earlier, key=lambda obj: obj.session_uid))
         originals.replace(domain, name, ["hide_render"])
         for obj in hidden:
             originals.replace(obj, name, ["hide_render", "display_type"])

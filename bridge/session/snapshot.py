@@ -17,13 +17,11 @@ from ..data.objects import (
 )
 from ..display import playback
 from ..extract.extraction import extract
-from ..extract.fingerprints import Stamps, stamps_of
+from ..extract.fingerprints import Fingerprints, fingerprints_of
 from ..extract.members import PART_ROLES
 from ..keys import originals
 from ..keys.rigs import Rig, capture_rigs
 from . import paths
-
-problems: dict[int, list[Problem]] = {}  # The latest that were found, by the domain's session_uid.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +29,15 @@ class Snapshot:
     scene: Scene
     rigs: list[Rig]
     hidden: list[int]  # the session_uid of each shape that stands for liquid
-    stamps: Stamps
+    fingerprints: Fingerprints
     outside: list[str]  # the names of the objects with a role that never reach the tank
+    warnings: list[Problem]
 
 
 def take_snapshot(
     context: Context, domain: Object, check_room: Callable[[Scene], None] = lambda _: None
 ) -> Snapshot:
-    """This leaves the scene as it was, and lists what is wrong with it in `problems`.
+    """This leaves the scene as it was, and a refusal lists all that is wrong with it.
 
     `check_room` may refuse the scene, and sees its first frame before the others are played.
     """
@@ -60,11 +59,10 @@ def take_snapshot(
             bodies = [obj for obj in members if obj.flotsam.role == "BODY"]
             rigs = capture_rigs(context, bodies, scene.settings.frames)
     except FlotsamError as error:
-        problems[domain.session_uid] = error.problems = error.problems + warnings
+        error.problems += warnings
         raise
-    problems[domain.session_uid] = warnings
     shapes = [obj for obj in members if obj.flotsam.role in ("LIQUID", "INFLOW", "OUTFLOW")]
     inside = {obj.name_full for obj in members} - out_of_reach(scene)
     outside = [obj.name_full for obj in objects[1:] if obj.name_full not in inside]
     hidden = [obj.session_uid for obj in shapes]
-    return Snapshot(scene, rigs, hidden, stamps_of(context, domain), outside)
+    return Snapshot(scene, rigs, hidden, fingerprints_of(context, domain), outside, warnings)

@@ -1,4 +1,4 @@
-"""What has been edited since a bake, going by the stamps that the domain keeps."""
+"""What has been edited since a bake, going by the fingerprints that the domain keeps."""
 
 import json
 from collections import Counter
@@ -8,7 +8,7 @@ import numpy as np
 from ...solver.geometry.mesh import transform
 from ..data.objects import Context, Object, with_role
 from ..data.recording import may_deform, may_move
-from ..extract.fingerprints import Stamps, stamps_of
+from ..extract.fingerprints import Fingerprints, fingerprints_of
 from ..extract.members import PART_ROLES
 from ..keys.animation import artists_curves, artists_strips
 from ..keys.baked_keys import column
@@ -16,17 +16,19 @@ from ..keys.guides import guiding
 from ..keys.rest_poses import rest_pose
 
 
-def store_stamps(context: Context, domain: Object, outside: list[str], stale: list[str]) -> None:
+def store_fingerprints(
+    context: Context, domain: Object, outside: list[str], stale: list[str]
+) -> None:
     """`outside` names the parts that never reach the tank, and `stale` what differs already."""
-    stored = {"stamps": stamps_of(context, domain), "outside": outside, "stale": stale}
+    stored = {"fingerprints": fingerprints_of(context, domain), "outside": outside, "stale": stale}
     domain.flotsam.domain.stamps = json.dumps([stored])
 
 
-def upgrade_stamps(context: Context, domain: Object) -> None:
+def upgrade_fingerprints(context: Context, domain: Object) -> None:
     """Format 1's were taken another way, so edits count from the opening of such a file."""
     is_here = domain in with_role(context, "DOMAIN")
     if is_here and domain.flotsam.domain.stamps.startswith("{"):
-        store_stamps(context, domain, [], [])
+        store_fingerprints(context, domain, [], [])
 
 
 def changed_since_bake(context: Context, domain: Object) -> list[str]:
@@ -34,12 +36,14 @@ def changed_since_bake(context: Context, domain: Object) -> list[str]:
     if not domain.flotsam.domain.stamps.startswith("["):
         return []
     (stored,) = json.loads(domain.flotsam.domain.stamps)
-    edited = edited_since(context, domain, stored["stamps"], stored["outside"])
+    edited = edited_since(context, domain, stored["fingerprints"], stored["outside"])
     return list(dict.fromkeys([*stored["stale"], *edited]))
 
 
-def edited_since(context: Context, domain: Object, old: Stamps, outside: list[str]) -> list[str]:
-    new = stamps_of(context, domain)
+def edited_since(
+    context: Context, domain: Object, old: Fingerprints, outside: list[str]
+) -> list[str]:
+    new = fingerprints_of(context, domain)
     gone, come = _unmatched(old, new), _unmatched(new, old)
     if len(with_role(context, "DOMAIN")) > 1:
         parts = {obj.name_full: obj for obj in with_role(context, *PART_ROLES)}
@@ -48,9 +52,9 @@ def edited_since(context: Context, domain: Object, old: Stamps, outside: list[st
     return gone + come
 
 
-def _unmatched(stamps: Stamps, others: Stamps) -> list[str]:
-    spare = Counter(each for _, each in stamps) - Counter(each for _, each in others)
-    return [name for name, each in stamps if spare[each]]
+def _unmatched(own: Fingerprints, others: Fingerprints) -> list[str]:
+    spare = Counter(each for _, each in own) - Counter(each for _, each in others)
+    return [name for name, each in own if spare[each]]
 
 
 def _may_reach(obj: Object, domain: Object) -> bool:

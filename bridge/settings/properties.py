@@ -100,8 +100,8 @@ _EXTRAS: dict[str, dict[str, Any]] = {
         "baked_frames": props.IntVectorProperty(
             size=2, description="The first and last frame that are ready", options={"HIDDEN"}
         ),
-        "stamps": props.StringProperty(
-            description="Checksums of what was baked, as JSON", options={"HIDDEN"}
+        "stamps": props.StringProperty(  # Files store it under this name.
+            description="Fingerprints of what was baked, as JSON", options={"HIDDEN"}
         ),
         "exported": props.StringProperty(
             description="The name of the bake that was last exported", options={"HIDDEN"}

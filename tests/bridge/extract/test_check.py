@@ -4,7 +4,9 @@ import re
 
 import bpy
 import pytest
-from props import cube, dam_break, empty, key, problems
+from flotsam.bridge.session import checking
+from flotsam.bridge.settings import problem_list
+from props import cube, dam_break, empty, key, problems, reopen
 
 pytestmark = pytest.mark.usefixtures("blender")
 CASES = {}
@@ -231,3 +233,15 @@ def test_the_selection_takes_a_role_and_settings():
     crates[-1].flotsam.body.preset = "CORK"
     bpy.ops.flotsam.copy_settings()
     assert {(each.flotsam.role, each.flotsam.body.preset) for each in crates} == {("BODY", "CORK")}
+
+
+def test_check_returns_its_problems_and_only_the_operator_lists_them(blender):
+    tank, _, crate = dam_break()
+    cube("Twin", crate.location, crate.scale, "BODY")
+    (found,) = checking.check(blender, tank)
+    assert "lies right on" in found.message
+    assert problem_list.shown(blender) == []
+    bpy.ops.flotsam.check()
+    assert problem_list.shown(blender) == [found]
+    reopen()
+    assert problem_list.shown(bpy.context) == []

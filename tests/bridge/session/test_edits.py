@@ -7,8 +7,8 @@ import bpy
 import pytest
 from flotsam.bake.store.bakes import latest_bake
 from flotsam.bridge.data.objects import channels_of
-from flotsam.bridge.extract.joints import add_joint
 from flotsam.bridge.session import baking, checking, jobs
+from flotsam.bridge.setup.rigid_bodies import add_joint
 from props import cache_of, cube, dam_break, key, shown
 
 pytestmark = pytest.mark.usefixtures("blender")

@@ -1,0 +1,53 @@
+"""Giving Blender's own rigid bodies roles, and adding joints."""
+
+import bpy
+
+from ...solver.errors import FlotsamError
+from ..data.objects import Context, Object, channels_of, link_beside
+from ..data.recording import pose_in_metres
+from .quick import make_active
+
+
+def adopt(context: Context) -> list[Object]:
+    """Give every rigid body that has no role the one that acts as it does."""
+    found = [obj for obj in context.view_layer.objects if obj and obj.rigid_body]
+    if not (adopted := [obj for obj in found if obj.flotsam.role == "NONE" and obj.is_editable]):
+        raise FlotsamError("No rigid body lacks a role; add some under Object > Rigid Body")
+    for obj in adopted:
+        rigid, release = obj.rigid_body, _release_frame(obj)
+        is_free = rigid.type == "ACTIVE" and rigid.enabled and not rigid.kinematic
+        is_body = is_free or (rigid.type == "ACTIVE" and release is not None)
+        obj.flotsam.role = "BODY" if is_body else "OBSTACLE"
+        solid = obj.flotsam.body if is_body else obj.flotsam.obstacle
+        solid.friction, solid.bounce = rigid.friction, rigid.restitution
+        if is_body and rigid.mass != 1:  # Blender's 1 kg for any size says nothing of the object.
+            solid.mass = rigid.mass
+        if is_body and release is not None:
+            solid.use_release, solid.release_frame = True, release
+    return adopted
+
+
+def add_joint(context: Context, body: Object, other: Object | None, kind: str) -> Object:
+    """An empty at a body's origin, along its axes, that ties it to another solid or the world."""
+    if not context.scene.rigidbody_world:  # Blender keeps its constraints in one.
+        bpy.ops.rigidbody.world_add()
+    holder: Object = bpy.data.objects.new(f"{body.name} {kind.title()}", None)
+    link_beside(holder, body)
+    context.view_layer.update()
+    holder.matrix_world = pose_in_metres(body, 1.0).T.tolist()
+    holder.empty_display_type, holder.empty_display_size = "ARROWS", max(body.dimensions) / 2
+    make_active(context, holder)  # The operator reads the view layer, whatever its context says.
+    with context.temp_override(object=holder, active_object=holder):
+        bpy.ops.rigidbody.constraint_add()
+    constraint = holder.rigid_body_constraint
+    constraint.type, constraint.object1, constraint.object2 = kind, body, other
+    return holder
+
+
+def _release_frame(obj: Object) -> int | None:
+    """The last frame before its Animated checkbox is keyed off for good."""
+    channels = channels_of(obj.animation_data)
+    curve = channels.fcurves.find("rigid_body.kinematic") if channels else None
+    keys = [tuple(point.co) for point in curve.keyframe_points] if curve else []
+    held = [index for index, (_, value) in enumerate(keys) if value]
+    return round(keys[held[-1] + 1][0]) - 1 if held and held[-1] + 1 < len(keys) else None
