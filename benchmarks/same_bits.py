@@ -113,25 +113,34 @@ def digests():
     }
 
 
-def digests_at(commit):
+def digests_of(kernels, **settings):
+    """In a new process."""
+    settings = os.environ | {"NUMBA_CACHE_DIR": str(kernels)} | settings
+    return json.loads(subprocess.check_output([sys.executable, __file__], env=settings))
+
+
+def compare(commit, folder):
+    """Each side runs twice, since the run that compiles can differ from later ones in last bits."""
     archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
-    with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-        tar.extractall(Path(folder, "flotsam"), filter="data")
-        settings = os.environ | {"PYTHONPATH": folder}
-        return json.loads(subprocess.check_output([sys.executable, __file__], env=settings))
+    with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+        tar.extractall(folder / "flotsam", filter="data")
+    for kernels in ("compiled", "loaded"):
+        theirs, own = digests_of(folder / "a", PYTHONPATH=str(folder)), digests_of(folder / "b")
+        yield from ((name, kernels, theirs[name], own[name]) for name in own)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commit", nargs="?", help="without one, print this checkout's digests")
-    commit, own = parser.parse_args().commit, digests()
-    if not commit:
-        print(json.dumps(own, indent=0))
+    if not (commit := parser.parse_args().commit):
+        print(json.dumps(digests(), indent=0))
         return 0
-    theirs = digests_at(commit)
-    rows = [(name, theirs[name], each, each == theirs[name]) for name, each in own.items()]
-    table("Digests of every frame", ["scene", commit, "this checkout", "same"], rows)
-    return int(own != theirs)
+    with tempfile.TemporaryDirectory() as folder:
+        rows = list(compare(commit, Path(folder)))
+    table("Digests of every frame", ["scene", "kernels", commit, "this checkout"], rows)
+    differing = sum(theirs != own for *_, theirs, own in rows)
+    print(f"\n{differing} of {len(rows)} differ")
+    return int(bool(differing))
 
 
 if __name__ == "__main__":

@@ -4,29 +4,86 @@ import ast
 import subprocess
 import sys
 import tomllib
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 from flotsam.cli.commands import main
 
 ROOT = Path(__file__).parents[1]
-LAYERS = {"solver": 0, "bake": 1, "bridge": 2, "examples": 3, "operators": 4, "panels": 4}
-BLENDERS = {"bpy", "bmesh", "mathutils", "bpy_extras"}
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+BLENDERS = {"bpy", "bmesh", "mathutils", "bpy_extras"}
+# Each folder or module may import itself and those before it.
+ORDER = """
+solver.errors solver.definitions solver.simd solver.neighbours solver.geometry solver.settings
+solver.parts solver.model solver.scene solver.frame solver.solids solver.rigid solver.backend
+solver.cpu.boundaries solver.cpu.sorting solver.cpu.neighbourhood solver.cpu.step
+solver.cpu.measures solver.cpu.sources solver.cpu.advection solver.cpu.forces solver.cpu.methods
+solver.cpu.pipeline solver.cpu.backend solver.stepping solver.simulation
+bake.formats bake.cache bake.summary bake.store bake.layers bake.worker
+bridge.data bridge.keys bridge.display bridge.settings bridge.setup bridge.extract bridge.session
+examples operators panels registration cli __init__ __main__
+""".split()  # noqa: SIM905
+FOLDERS = sorted(
+    path.parent
+    for top in ROOT.glob("[!.]*/__init__.py")
+    for path in top.parent.rglob("__init__.py")
+)
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts): path
+    for folder in (ROOT, *FOLDERS)
+    for path in folder.glob("*.py")
+}
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_are_relative_and_go_one_way(layer):
-    for path in (ROOT / layer).rglob("*.py"):
-        tree, depth = ast.parse(path.read_bytes()), len(path.relative_to(ROOT).parts)
-        # The command line may reach up to Blender, inside the commands that need it.
-        for node in tree.body if path.name == "cli.py" else ast.walk(tree):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                top = (getattr(node, "module", None) or node.names[0].name).split(".")[0]
-                assert top != "flotsam", path
-                assert top not in BLENDERS or LAYERS[layer] >= LAYERS["bridge"], path
-                if getattr(node, "level", 0) == depth:
-                    assert LAYERS[top] < LAYERS[layer], path
+def imports_of(module):
+    """The package's own modules, and the top names of others, also from within functions."""
+    own, others = set(), set()
+    for node in ast.walk(ast.parse(MODULES[module].read_bytes())):
+        if isinstance(node, ast.Import):
+            others |= {each.name.split(".")[0] for each in node.names}
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            others.add(node.module.split(".")[0])
+        elif isinstance(node, ast.ImportFrom):
+            base = [*module.split(".")[: -node.level], *filter(None, [node.module])]
+            for name in (each.name for each in node.names):
+                tried = ([*base, name], [*base, name, "__init__"], base, [*base, "__init__"])
+                own.add(next(each for each in map(".".join, tried) if each in MODULES))
+    return own, others
+
+
+def rank(module):
+    (found,) = (k for k, each in enumerate(ORDER) if f"{module}.".startswith(f"{each}."))
+    return found
+
+
+def test_imports_are_relative_and_go_one_way():
+    for module in MODULES:
+        own, others = imports_of(module)
+        if own or others:
+            assert [each for each in own if rank(each) > rank(module)] == [], module
+            assert "flotsam" not in others, module
+            assert not others & BLENDERS or rank(module) >= rank("bridge.data"), module
+
+
+def test_imports_have_no_cycle():
+    graph = {module: imports_of(module)[0] for module in MODULES}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(MODULES)
+
+
+def test_what_drives_a_back_end_does_not_reach_into_one():
+    drivers = [each for each in MODULES if each.startswith(("solver.stepping", "solver.backend"))]
+    for module in [*drivers, "solver.simulation"]:
+        own, others = imports_of(module)
+        inner = {each for each in own if each.startswith(("solver.cpu", "solver.simd"))}
+        assert inner == ({"solver.cpu.backend"} if module == "solver.simulation" else set())
+        assert "numba" not in others
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.relative_to(ROOT).as_posix())
+def test_a_folder_is_small_and_says_what_belongs_in_it(folder):
+    assert len(list(folder.glob("*.py"))) <= 12
+    assert ast.get_docstring(ast.parse((folder / "__init__.py").read_bytes()))
 
 
 def test_enabling_the_add_on_loads_no_numba_and_python_still_exits():
@@ -40,8 +97,7 @@ assert "numba" not in sys.modules
 
 
 def test_every_package_ships_under_one_version():
-    folders = [path.parent for layer in LAYERS for path in (ROOT / layer).rglob("__init__.py")]
-    found = {".".join(["flotsam", *each.relative_to(ROOT).parts]) for each in [ROOT, *folders]}
+    found = {".".join(["flotsam", *each.relative_to(ROOT).parts]) for each in [ROOT, *FOLDERS]}
     assert found == set(PROJECT["tool"]["setuptools"]["packages"])
     manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
     assert manifest["version"] == PROJECT["project"]["version"]

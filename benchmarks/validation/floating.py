@@ -78,7 +78,7 @@ def light_and_heavy(settings):
 
 
 def lifting_off(settings):
-    """No particle fits under a crate that stands on the floor, but real water seeps in."""
+    """No particle fits under a crate that stands on the floor, but real water gets in."""
     for name, corner, depth in (("in the open", 0.3, 0.5), ("in a corner", 0, 0.5)):
         bodies = [body(box((corner, corner, 0), (corner + 0.45, corner + 0.45, 0.35)), 600)]
         scene = pool((1.05, 1.05, 1.0), depth, 0.05, 120, bodies, **settings)

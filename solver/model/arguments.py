@@ -97,7 +97,7 @@ def _converted(owner: Any, subject: str, frames: int) -> dict[str, Any]:
         if shape is not None and not (value is None and each.default is None):
             array = _array(value, shape, name, subject)
             if "frames" in shape and not _covers(len(array), frames, name):
-                cure = "give one for each" + ("" if name == "time_scales" else ", or one for all")
+                cure = "give one for each, or one for all"
                 raise _refusal(subject, name, f"has {len(array)} for {frames} frames; {cure}")
             if name in _ARRAYS and array is not value:
                 found[name] = array
@@ -120,7 +120,7 @@ def _array(value: Any, shape: tuple[int | str, ...], name: str, subject: str) ->
 
 def _covers(rows: int, frames: int, name: str) -> bool:
     """No step follows the last frame, so only the time scale needs a row for it."""
-    return rows >= frames if name == "time_scales" else rows == 1 or rows >= max(frames - 1, 1)
+    return rows == 1 or rows >= max(frames - (name != "time_scales"), 1)
 
 
 def _require(value: Any, kind: type, name: str, subject: str) -> None:

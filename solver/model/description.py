@@ -34,7 +34,7 @@ class Description:
     outflows: tuple[Outflow, ...] = ()
     joints: tuple[Joint, ...] = ()
     fields: tuple[Field, ...] = ()
-    time_scales: Floats | None = None  # (frames,), if the time scale is animated
+    time_scales: Floats | None = None  # (frames or 1,) in place of the settings' time scale
     picked: tuple[str, ...] = ()  # the settings that were left at 0, and now hold what was picked
 
     @cached_property
@@ -42,7 +42,8 @@ class Description:
         """Simulated seconds from each frame to the next. There is at least one."""
         scales = self.time_scales
         if scales is None or len(scales) < 2:
-            scales = np.full(max(len(self.settings.frames), 2), self.settings.time_scale)
+            constant = self.settings.time_scale if scales is None else scales[0]
+            scales = np.full(max(len(self.settings.frames), 2), constant)
         return (scales[1:] + scales[:-1]) / 2 / self.fps
 
     @cached_property

@@ -6,9 +6,13 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
+from flotsam import Cache
+from flotsam.bake.store.checkpoint import load_checkpoint
+from flotsam.bake.store.job import load_job
 from flotsam.bridge.session import checking
 from flotsam.cli.commands import main
 from flotsam.solver.geometry.mesh import Mesh
+from flotsam.solver.simulation import Simulation
 from props import cache_of, key, keys_of, poses, problems, remarks, shown
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -145,3 +149,11 @@ def test_a_new_action_on_a_body_of_format_1_and_its_earlier_one_both_stay(stoppe
     assert crate.animation_data.action == new
     assert bpy.data.actions["CrateAction"].use_fake_user
     assert 'it had "CrateAction" before the bake' in remarks(tank)
+
+
+def test_every_array_of_a_version_1_checkpoint_reaches_the_solver():
+    folder = Cache(FIXTURES / "format-1-stopped" / "cache").folder
+    restored = Simulation(load_job(folder), load_checkpoint(folder)).state()
+    with np.load(folder / "state.npz") as arrays:
+        stored = [arrays[name].tobytes() for name in arrays if name != "rigid"]
+    assert sorted(stored) == sorted(v.tobytes() for name, v in restored.items() if name != "rigid")

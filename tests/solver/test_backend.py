@@ -1,0 +1,108 @@
+"""The back end's interface, the CPU's pipeline, and frame sinks."""
+
+from copy import deepcopy
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from flotsam import FlotsamError
+from flotsam.solver.cpu import pipeline
+from flotsam.solver.cpu.backend import CpuBackend
+from flotsam.solver.simulation import Simulation
+from same_bits import driven, poured, windy
+from scenes import METHODS, dam, run
+
+EACH_METHOD = pytest.mark.parametrize("settings", METHODS.values(), ids=METHODS)
+
+
+def last_frame(simulation, frames=4):
+    for _ in range(frames - 1):
+        simulation.advance()
+    frame = simulation.frame()
+    return [each.tobytes() for each in (frame.id, frame.position, frame.velocity, frame.moves)]
+
+
+class Apart:
+    """Shares no particles or motions with its caller, as a back end on a device could not."""
+
+    def __init__(self, units, boundaries):
+        self._inner = CpuBackend(units, boundaries)
+
+    def __len__(self):
+        return len(self._inner)
+
+    @property
+    def memory(self):
+        return deepcopy(self._inner.memory)
+
+    @memory.setter
+    def memory(self, arrays):
+        self._inner.memory = deepcopy(arrays)
+
+    def step(self, conditions, move_solids):
+        conditions = replace(conditions, solids=deepcopy(conditions.solids))
+        return deepcopy(self._inner.step(conditions, lambda m: deepcopy(move_solids(deepcopy(m)))))
+
+    def __getattr__(self, name):
+        assert name in {"load", "add", "read", "start", "begin_frame", "extremes"}
+        return lambda *arguments: deepcopy(getattr(self._inner, name)(*deepcopy(arguments)))
+
+
+@pytest.mark.parametrize("make", [poured, driven, windy])
+def test_a_back_end_needs_only_the_interface(make):
+    scene = make({})
+    apart = Simulation(scene, backend=Apart)
+    apart.advance()
+    assert last_frame(Simulation(scene, apart.state(), Apart), 3) == last_frame(Simulation(scene))
+
+
+@EACH_METHOD
+@pytest.mark.parametrize("viscosity", [0.5, 300])
+def test_a_stage_declares_the_lanes_that_it_borrows(settings, viscosity, monkeypatch):
+    def watched(stage):
+        def run_with_spoilt_lanes(step):
+            for name in ("position", "velocity"):
+                getattr(step.particles, name)[:, 3] = np.nan
+            stage(step)
+            for name in {"position", "velocity"} - set(vars(stage).get("borrowed_lanes", ())):
+                assert np.isnan(getattr(step.particles, name)[:, 3]).all(), (stage, name)
+
+        return run_with_spoilt_lanes
+
+    scene = poured(settings, viscosity=viscosity)
+    plain = last_frame(Simulation(scene))
+    monkeypatch.setattr(pipeline, "STAGES", [(watched(a), b) for a, b in pipeline.STAGES])
+    assert last_frame(Simulation(scene)) == plain
+
+
+@EACH_METHOD
+def test_one_line_adds_a_force_to_every_method(settings, monkeypatch):
+    def blow(step):
+        step.particles.velocity[:, 0] += 0.5 / step.units.spacing * step.interval
+        step.remembered("blown")[...] += step.interval
+
+    stages = pipeline.STAGES
+    monkeypatch.setattr(pipeline, "STAGES", [*stages[:3], (blow, pipeline.LIQUID), *stages[3:]])
+    scene = dam(0.08, 7, use_wall_neg_x=False, sound_speed=30, **settings)
+    simulation = Simulation(scene := replace(scene, gravity=(0, 0, 0)))
+    simulation.advance()
+    *_, frame = (resumed := Simulation(scene, simulation.state())).frames()
+    seconds = float(resumed.state()["memory_blown"])
+    assert seconds == pytest.approx(0.25, rel=0.03)
+    assert frame.velocity[:, 0].mean() == pytest.approx(0.5 * seconds, rel=0.03)
+
+
+class Kept(list):
+    write = list.append
+
+
+def test_a_sink_gets_every_frame_or_those_asked_for():
+    scene, whole, some = dam(0.08, 6), Kept(), Kept()
+    Simulation(scene).run(whole)
+    (simulation := Simulation(scene)).run(some, [2, 5])
+    assert [each.position.tobytes() for each in whole] == [f.position.tobytes() for f in run(scene)]
+    assert [each.number for each in some] == [2, 5]
+    assert np.array_equal(some[1].position, whole[4].position)
+    for number in (4, 7):
+        with pytest.raises(FlotsamError, match="pick 5 to 6"):
+            simulation.run(some, [number])
