@@ -1,8 +1,9 @@
 """Fingerprints: checksums of what a bake depends on, so that the panel can say when it is stale.
 
 They are taken from what the artist edits, without playing a frame. So they leave out the present
-value of whatever is animated, all that a bake added, and names. Check and Resume compare the
-scenes themselves too.
+value of whatever is animated, all that a bake added, and names. They leave out settings at
+their defaults too, so that a new setting makes no bake stale. Check and Resume compare the scenes
+themselves as well.
 """
 
 from collections.abc import Iterator
@@ -53,11 +54,10 @@ def fingerprints_of(context: Context, domain: Object) -> Fingerprints:
     scene, declared = context.scene, DomainSettings.declarations()
     solved = [name for name, (_, each) in declared.items() if each.stage == "solve"]
     own, render, world = BlockReader(domain, _alone), scene.render, scene.rigidbody_world
-    settings: dict[str, Any] = {
-        declared[name][1].label: list(own.values(domain.flotsam.domain, [name]))
-        for name in solved
-        if name != "frame_end"
-    }
+    _, *changed = own.struct(
+        domain.flotsam.domain, [name for name in solved if name != "frame_end"]
+    )
+    settings: dict[str, Any] = {declared[name][1].label: values for name, values in changed}
     of_scene, units = BlockReader(scene, _alone), scene.unit_settings
     settings["Gravity"] = (
         *of_scene.values(scene, ["gravity", "use_gravity"]),
@@ -102,7 +102,7 @@ def _of_object(obj: Object, reader: BlockReader) -> Iterator[Any]:
     role, ours = obj.flotsam.role, guiding(obj)
     yield role, *reader.values(obj, _PLACING, rest_pose(obj))
     if role in PART_ROLES:
-        yield from reader.values(getattr(obj.flotsam, role.lower()), SETTINGS[role].declarations())
+        yield from reader.struct(getattr(obj.flotsam, role.lower()), SETTINGS[role].declarations())
     field = obj.field if obj.field and obj.field.type != "NONE" else None
     constraints = (each for each in obj.constraints if each not in ours)
     physics = field, obj.rigid_body_constraint, role != "BODY" and obj.rigid_body

@@ -20,7 +20,7 @@ def store_fingerprints(
     context: Context, domain: Object, outside: list[str], stale: list[str]
 ) -> None:
     """`outside` names the parts that never reach the tank, and `stale` what differs already."""
-    stored = {"fingerprints": fingerprints_of(context, domain), "outside": outside, "stale": stale}
+    stored = {"stamps": fingerprints_of(context, domain), "outside": outside, "stale": stale}
     domain.flotsam.domain.stamps = json.dumps([stored])
 
 
@@ -36,7 +36,7 @@ def changed_since_bake(context: Context, domain: Object) -> list[str]:
     if not domain.flotsam.domain.stamps.startswith("["):
         return []
     (stored,) = json.loads(domain.flotsam.domain.stamps)
-    edited = edited_since(context, domain, stored["fingerprints"], stored["outside"])
+    edited = edited_since(context, domain, stored["stamps"], stored["outside"])
     return list(dict.fromkeys([*stored["stale"], *edited]))
 
 

@@ -4,6 +4,7 @@ import bpy
 import pytest
 from flotsam.bridge.data.objects import channels_of
 from flotsam.bridge.session import checking
+from flotsam.solver.settings import BodySettings, DomainSettings
 from props import bake_quickly, cube, dam_break, empty, key, problems, reopen
 
 pytestmark = pytest.mark.usefixtures("blender")
@@ -199,3 +200,15 @@ def test_two_domains_share_a_floor_but_not_their_own_obstacles(paddle):
     assert all('"Floor"' in stale(name) for name in ("Tank", "Cup"))
     key(paddle, "location", {2: (0.3, 3, 0.2)})
     assert '"Paddle"' in stale("Cup")
+
+
+def test_a_setting_that_a_later_release_adds_makes_no_bake_stale(blender, monkeypatch):
+    tank, *_ = dam_break(3)
+    with monkeypatch.context() as earlier:
+        for kind, later in ((DomainSettings, "vorticity"), (BodySettings, "spin")):
+            known = {name: each for name, each in kind.declarations().items() if name != later}
+            earlier.setattr(kind, "declarations", staticmethod(known.copy))
+        bake_quickly()
+    assert checking.staleness(blender, tank) == ""
+    tank.flotsam.domain.vorticity = 1
+    assert '"Vorticity" changed' in checking.staleness(blender, tank)
