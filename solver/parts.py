@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from .definitions.arrays import Floats
 from .geometry.aperture import Aperture, aperture_of
-from .geometry.mesh import Mesh, box_corners, transform
+from .geometry.mesh import Mesh, box_bounds, box_corners, transform
 from .geometry.rotations import pose_of
 from .settings import BodySettings, SolidSettings, Triple
 
@@ -27,7 +27,7 @@ class Tank:
 
     @classmethod
     def between(cls, low: ArrayLike, high: ArrayLike, name: str = "Tank") -> "Tank":
-        corners = np.array([low, high], float)
+        corners = box_bounds(low, high)
         return cls(name, corners[1] - corners[0], pose_of(corners.mean(axis=0)))
 
     def reaches(self, mesh: Mesh, poses: Floats | None = None) -> bool:

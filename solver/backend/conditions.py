@@ -61,10 +61,11 @@ class Conditions:
     outlets: tuple[Outlet, ...] = ()
     fields: tuple[ForceField, ...] = ()
     absorbed: Waves | None = None  # those that the far end damps
+    is_settling: bool = False  # a pool, before the first frame
 
     @property
     def is_viscosity_implicit(self) -> bool:
-        """WCSPH goes by its sound's step, since it must know before it lets any particle wait."""
+        """WCSPH decides by its acoustic time step, so that the answer is the same in each step."""
         settings, units = self.settings, self.units
         if settings.method == "WCSPH":
             per_step = units.viscosity * settings.courant / units.sound_speed

@@ -18,6 +18,7 @@ from .step import Stage, Step
 DFSPH, WCSPH, PBF = {"DFSPH"}, {"WCSPH"}, {"PBF"}
 LIQUID = DFSPH | WCSPH | PBF
 ALWAYS = LIQUID | {"DRY"}  # Also while there are no particles.
+DRIVING = {"DRIVING"}  # Marks a force that sets liquid moving, so a pool settles without it.
 
 
 def sort_particles(step: Step) -> None:
@@ -33,7 +34,7 @@ STAGES: list[tuple[Stage, set[str]]] = [
     (sort_particles, LIQUID),
     (wcsph.choose_active, WCSPH),
     (update_neighbours, LIQUID),
-    # Forces among neighbours, which the pressure then answers. WCSPH's is one of them.
+    # Forces before the pressure solve. WCSPH has no solve: its pressure is an explicit force.
     (gap_pressure.apply, ALWAYS),
     (wcsph.find_pressure, WCSPH),
     (stress.apply, DFSPH),  # with gravity
@@ -51,15 +52,15 @@ STAGES: list[tuple[Stage, set[str]]] = [
     (sources.steer_at_nozzles, LIQUID),
     (advection.move, ALWAYS),
     # Forces that need no neighbours.
-    (vorticity_confinement.apply, ALWAYS),
+    (vorticity_confinement.apply, ALWAYS | DRIVING),
     (wave_absorber.apply, LIQUID),
-    (fields.apply, ALWAYS),
+    (fields.apply, ALWAYS | DRIVING),
     (sources.remove_at_outlets, LIQUID),
 ]
 
 
 def run_stages(step: Step) -> None:
     method = step.settings.method if len(step.particles) else "DRY"
-    for stage, methods in STAGES:
-        if method in methods:
+    for stage, when in STAGES:
+        if method in when and not (step.conditions.is_settling and when & DRIVING):
             stage(step)

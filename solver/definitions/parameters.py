@@ -16,7 +16,8 @@ What affects only speed, such as a block's size, stays with its pass.
 
 # ---- The kernel
 
-# h. Paper: Monaghan (1992), with a smoothing length of one spacing.
+# h. The kernels' formulas are written for this value, so it cannot change alone.
+# Paper: Monaghan (1992), with a smoothing length of one spacing.
 SUPPORT = 2.0
 # Of a boundary sample, which acts through W(2r). Derived: h/2.
 BOUNDARY_SUPPORT = SUPPORT / 2
@@ -29,15 +30,15 @@ SPIKY_SUM = 4.2726
 
 # ---- The scene
 
-# How far out an open side's wall stands. Derived: past h, so that no particle feels it in time.
+# How far out an open side's wall stands. It is past h, so no particle reaches it. Chosen.
 OPEN_SIDE_MARGIN = 3.0
 # Surface tension on a particle, over its weight, below which it is left out. Water's is, at
 # spacings above 12 mm. Chosen.
 MIN_TENSION = 0.05
 # The least depth that the characteristic speed is found from. Chosen.
 MIN_DEPTH = 4.0
-# The width of the columns in which depth is measured. Derived: one neighbour cell.
-DEPTH_COLUMN = SUPPORT
+# The width of the columns in which depth is measured. Chosen.
+DEPTH_COLUMN = 2.0
 # What an unset spacing aims at, unless the tank is then more spacings across. Chosen.
 PREVIEW_PARTICLES, PREVIEW_SPACINGS_ACROSS = 30_000, 250
 # The most of a tank that inflows are expected to fill, given a way out. Chosen.
@@ -77,8 +78,8 @@ RETRY_REFINEMENTS = (1.0, 2.0, 4.0)
 
 # The divergence solve's mean change of density in a step. Calibrated: `sloshing`, `archimedes`.
 DFSPH_TOLERANCE = 7e-4
-# The residual makes a pool breathe, which shows when it is nearly still. So the tolerance shrinks
-# with the RMS velocity, from this share of U down. Calibrated: `calm`.
+# The residual makes a still pool's volume oscillate. So the tolerance shrinks with the RMS
+# velocity, from this share of U down. Calibrated: `calm`.
 DFSPH_FLOWING = 0.15
 # The share of the tolerance that is left at rest. Calibrated: `calm`.
 DFSPH_MIN_TOLERANCE_SHARE = 0.12
@@ -97,10 +98,12 @@ DENSITY_MARGIN = 4e-4
 # The density solve's greatest multiplier and displacement, within which the kernel's gradient
 # holds. Calibrated: `squeezing`.
 MAX_DENSITY_IMPULSE, MAX_DENSITY_DISPLACEMENT = 0.04, 0.3
+# The most tolerances that one particle's error counts as, so that the sum fits an integer. Chosen.
+MAX_COUNTED_ERROR = 1e3
 # The floor of 1/α, for a particle with no neighbours. Chosen.
 MIN_INVERSE_ALPHA = 0.1
 
-# ---- WCSPH
+# ---- WCSPH. The toe is the soft start of the equation of state, with individual steps.
 
 # All particles are active once in so many steps. Derived: the toe's slowest sound allows four.
 SYNC_PERIOD = 4
@@ -118,6 +121,9 @@ WCSPH_LOOK_AHEAD = 2.0
 # The share of its step rate that a particle on the shortest step keeps. One that switched in time
 # with its own oscillation would gain energy. Calibrated: `stepping`.
 WCSPH_HYSTERESIS = 0.9
+# The share of the system's step rate past which a particle needs every step. Derived: the next
+# longer step is twice as long.
+WCSPH_EVERY_STEP = 0.5
 # The share of a particle's step rate that its neighbours take. Derived: just under a half, so that
 # their steps are at most twice its own.
 WCSPH_NEIGHBOUR_RATE = 0.49
@@ -134,8 +140,8 @@ WCSPH_COUPLING_SWEEPS = 2
 
 # ---- PBF
 
-# ξ, the constraint force mixing. Calibrated: `calm`, `preview`.
-PBF_RELAXATION = 0.15
+# ξ, which regularises the multiplier's divisor. Calibrated: `calm`, `preview`.
+PBF_CONSTRAINT_FORCE_MIXING = 0.15
 # ω. Calibrated: `preview`.
 PBF_OVER_RELAXATION = 1.3
 # Poly6 counts disordered particles lower than a lattice of the same volume. Calibrated: `calm`.
@@ -144,21 +150,22 @@ PBF_REST_DENSITY = 0.995
 PBF_BOUNDARY_SCALE = 63 / 330 / 0.15
 # The warm-start factor. From a half up, a pool oscillates. Calibrated: `calm`.
 PBF_WARM_START = 0.4
-# The most old compression that a step undoes, for each spacing that a wave covers.
-# Calibrated: `test_pbf_does_not_explode_under_a_fast_slab`.
+# The most old compression that a step undoes, for each spacing covered at the greater of U and
+# the wave speed. Calibrated: `test_pbf_does_not_explode_under_a_fast_slab`.
 PBF_DECOMPRESSION = 0.25
 # The furthest ahead that solids are evaluated. Calibrated: `thin_walls`.
 PBF_MAX_PROBE = 0.3
 # The slip in a step past which a pair is damped, as one that outruns its neighbours is pushed on by
 # them all. Calibrated: `test_pbf_flings_no_particle_out_of_a_dam_break`.
 PBF_FREE_SLIP = 0.5
-# k, over U². Calibrated: `test_pbf_does_not_explode_under_a_fast_slab`.
+# k, over the square of that same speed.
+# Calibrated: `test_pbf_does_not_explode_under_a_fast_slab`.
 PBF_ARTIFICIAL_PRESSURE = 0.5
 # The artificial pressure's reference. Derived: h² − Δq², for Δq = 0.2h.
 PBF_ARTIFICIAL_REFERENCE = 3.84
 # XSPH's least rate, over U. Calibrated: `calm`.
 XSPH_RATE = 0.05
-# ν at a rate of 1. Derived: Σ r² W / 6 on the lattice.
+# ν at a rate of 1. Derived: Σ r² W / 6 on the lattice, for Poly6.
 XSPH_VISCOSITY = 0.19
 
 # ---- Viscosity and the kernel gradient correction
@@ -244,10 +251,14 @@ CONFINEMENT_SATURATION = 4.0
 ABSORBER_MAX_SHARE, ABSORBER_DAMPING = 0.35, 2.0
 # The shear waves that a turbulence field sums. Chosen.
 TURBULENCE_MODES = 8
+# Their first wave number and its increment, and the angle from one's direction to the next. Chosen.
+TURBULENCE_WAVE_NUMBERS, TURBULENCE_ANGLE = (3, 0.4), 2.4
+# The multiples of that angle which give each its polarisation and its phase. Chosen.
+TURBULENCE_POLARISATION, TURBULENCE_PHASE = 5, 7
 
 # ---- Boundary sampling, with lengths in disk radii
 
-# The Poisson disks' radius, in spacings. Derived: the spacing as W(2r) sees it.
+# The Poisson disks' radius, in spacings. Calibrated: `sampling`.
 SAMPLE_RADIUS = 0.5
 # Tries round each sample, and their distance. Calibrated: `sampling`.
 SAMPLE_TRIES, SAMPLE_GROWTH = 30, 1.085
@@ -282,6 +293,8 @@ GAP_OVERLAP = 0.25
 GAP_FACING = 0.7
 # The least particles along a wet rim. Chosen.
 GAP_MIN_RIM = 6
+# The weight of a particle that is wedged between two solids, in the pressure at a rim. Chosen.
+GAP_WEDGED_WEIGHT = 1e-6
 # Steps between updates. Derived: an update needs all particles active.
 GAP_PERIOD = SYNC_PERIOD
 # The share of the change that an update takes, as pressure at a rim is noisy.
@@ -335,6 +348,8 @@ OUTFLOW_REACH = 0.7
 POOL_SURFACE_DENSITY, POOL_TOP_LAYER = 0.9, 1.5
 # The most particles on a pool's free sides, over those in its top layer. Chosen.
 POOL_MAX_FREE_SHARE = 0.02
+# The thickness of a pool's bottom layer, and the least solids that it touches on average. Chosen.
+POOL_BOTTOM_LAYER, POOL_MIN_SUPPORT = 0.5, 0.5
 # Steps, and the share of velocity that the last one damps. Calibrated: `calm`.
 SETTLING_STEPS, SETTLING_DAMPING = 320, 0.1
 # The random velocity, over U, that breaks the lattice up; and the top layer that it spares.

@@ -1,11 +1,14 @@
 """A triangle mesh, and what NumPy alone can say about one."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..definitions.arrays import Floats, Ints
+from ..errors import FlotsamError
 
 
 def transform(matrix: Floats, points: Floats) -> Floats:
@@ -16,6 +19,13 @@ def transform(matrix: Floats, points: Floats) -> Floats:
 def box_corners(low: Floats, high: Floats) -> Floats:
     """The eight corners (8, 3) of a box; z changes fastest."""
     return np.where(np.arange(8)[:, None] >> np.array([2, 1, 0]) & 1, high, low).astype(float)
+
+
+def box_bounds(low: ArrayLike, high: ArrayLike) -> Floats:
+    """(2, 3), from the two corners that a script gave."""
+    with suppress(TypeError, ValueError):
+        return np.array([low, high], float).reshape(2, 3)
+    raise FlotsamError(f"A box goes from {low!r} to {high!r}; give three numbers for each corner")
 
 
 def area_vectors(corners: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..definitions.arrays import Floats, Ints
-from .mesh import Mesh, box_corners
+from .mesh import Mesh, box_bounds, box_corners
 
 _BOX_FACES = np.array(
     [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
@@ -17,7 +17,7 @@ _GOLDEN = (1 + math.sqrt(5)) / 2
 
 def box_quads(low: ArrayLike, high: ArrayLike) -> tuple[Floats, Ints]:
     """A box's corners (8, 3) and faces (6, 4)."""
-    return box_corners(np.asarray(low), np.asarray(high)), _BOX_FACES
+    return box_corners(*box_bounds(low, high)), _BOX_FACES
 
 
 def box(low: ArrayLike, high: ArrayLike) -> Mesh:

@@ -67,8 +67,10 @@ def _part(part: Any, kind: type, argument: str, frames: int) -> Any:
             raise _refusal(name, choice, f"is {value!r}; pick one of {', '.join(choices)}")
     if kind in _SETTINGS:
         _require(part.settings, _SETTINGS[kind], "settings", name)
-    # A body's poses may end at any frame.
-    found = _converted(part, name, 1 if kind is parts.Body else frames)
+    if kind is parts.Joint:
+        _require(part.first, str, "first", name)
+        _require(part.second, str, "second", name)
+    found = _converted(part, name, frames)
     if hasattr(part, "mesh"):
         found |= _mesh(part.mesh, name)
     part = replace(part, **found) if found else part
@@ -89,18 +91,21 @@ def _mesh(mesh: Mesh, subject: str) -> dict[str, Mesh]:
 
 
 def _converted(owner: Any, subject: str, frames: int) -> dict[str, Any]:
-    """Check its numbers, and return the arrays that were given as something else."""
+    """Check its numbers, and return those that were given in another container."""
     found = {}
     for each in fields(owner):
         name, value = each.name, getattr(owner, each.name)
         shape = _ARRAYS.get(name, _NUMBERS.get(name))
         if shape is not None and not (value is None and each.default is None):
             array = _array(value, shape, name, subject)
-            if "frames" in shape and not _covers(len(array), frames, name):
+            rows = len(array) if "frames" in shape else 1
+            if rows != 1 and rows < _least_rows(owner, name, frames):
                 cure = "give one for each, or one for all"
-                raise _refusal(subject, name, f"has {len(array)} for {frames} frames; {cure}")
+                raise _refusal(subject, name, f"has {rows} for {frames} frames; {cure}")
             if name in _ARRAYS and array is not value:
                 found[name] = array
+            elif name in _NUMBERS and array is value:
+                found[name] = tuple(array.tolist()) if shape else array.item()
     return found
 
 
@@ -118,9 +123,11 @@ def _array(value: Any, shape: tuple[int | str, ...], name: str, subject: str) ->
     return array
 
 
-def _covers(rows: int, frames: int, name: str) -> bool:
-    """No step follows the last frame, so only the time scale needs a row for it."""
-    return rows == 1 or rows >= max(frames - (name != "time_scales"), 1)
+def _least_rows(owner: Any, name: str, frames: int) -> int:
+    """Unless it has just one. No step follows the last frame, so most need no row for that."""
+    if name in ("poses", "shapes") and not isinstance(owner, parts.Field):
+        return 1  # `checks` counts these, so that Check can list several parts' faults at once.
+    return max(frames - (name != "time_scales"), 1)
 
 
 def _require(value: Any, kind: type, name: str, subject: str) -> None:

@@ -69,6 +69,8 @@ def _check_parts(scene: Description) -> Iterator[Problem]:
     for joint in scene.joints:
         if not _is_invertible(joint.pose):
             yield Problem(joint.name, f'"{joint.name}" has no usable pose; place it again')
+        if np.isnan([*(joint.limits or ()), *(joint.turning or ()), *(joint.sliding or ())]).any():
+            yield Problem(joint.name, f'"{joint.name}" has a value that is no number; set it again')
         for name in {joint.first, joint.second} - {"", *(solid.name for solid in solids)}:
             yield Problem(joint.name, f'"{joint.name}" ties "{name}", which is no solid; add it')
 
@@ -80,10 +82,11 @@ def _fault_of(part: Part, scene: Description) -> str:
         return "has no faces; give it some, or clear its role"
     poses, frames = getattr(part, "poses", None), len(scene.settings.frames)
     motions: list[Floats | None] = [poses, getattr(part, "shapes", None)]
-    for motion in motions:
-        short = motion is not None and len(motion) not in (1, frames) and not isinstance(part, Body)
-        if short or (motion is not None and not np.isfinite(motion).all()):
+    for motion in (each for each in motions if each is not None):
+        if not np.isfinite(motion).all():
             return "lacks a pose on some frame; mend its motion"
+        if len(motion) not in (1, frames) and not isinstance(part, Body):
+            return f"has {len(motion)} poses for {frames} frames; give one for each, or one for all"
     if poses is not None and not _is_invertible(poses):
         return "has a pose with no axes; give it rigid ones"
     if not (isinstance(part, Obstacle | Outflow) or scene.tank.reaches(part.mesh, poses)):

@@ -55,7 +55,7 @@ class Description:
     def most_volume(self) -> float:
         """An estimate of the most liquid at any time."""
         poured = sum(
-            each.aperture.area * (each.speeds[: len(self.intervals)] * self.intervals).sum()
+            each.aperture.area * (self._by_interval(each.speeds) * self.intervals).sum()
             for each in self.inflows
         )
         has_exit = bool(self.outflows or self.settings.open_sides[:, :2].any())
@@ -85,7 +85,8 @@ class Description:
             math.sqrt(self.settings.surface_tension / self.settings.density / self.spacing),
         )
         moves = (each.displacements for each in self.obstacles)
-        pushed = max(((each / self.intervals).max() for each in moves if len(each)), default=0)
+        speeds = (self._by_interval(each) / self.intervals for each in moves if len(each))
+        pushed = max((each.max() for each in speeds), default=0)
         crawl = self.spacing / self.intervals.max() / 10
         expected = max(math.sqrt(2 * fall + thrown**2), pushed, crawl)
         return self.settings.sound_speed or SOUND_SPEED_FACTOR * float(expected)
@@ -101,3 +102,6 @@ class Description:
     @property
     def particle_estimate(self) -> int:
         return round(self.most_volume / self.spacing**3)
+
+    def _by_interval(self, values: Floats) -> Floats:
+        return values.take(np.arange(len(self.intervals)), mode="clip")

@@ -80,6 +80,9 @@ class Bodies:
         return {"late_impulse": self._late_impulse, "reactions": self._reactions}
 
     def _steady_reaction(self) -> Floats:
-        """What the last two steps agree on. A floor's support lasts, and a blow does not."""
+        """The contacts' expected acceleration: the lesser of the last two, if their signs agree.
+
+        So a body on the floor is not predicted to fall, and an impact is not expected again.
+        """
         last, earlier = self._reactions
         return np.asarray(np.clip(last, np.minimum(earlier, 0), np.maximum(earlier, 0)))

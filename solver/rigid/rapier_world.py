@@ -107,7 +107,7 @@ class RigidWorld:
             if motor:
                 built = built.motor_velocity(axis, motor[0] / unit, MOTOR_GAIN)
                 built = built.motor_max_force(axis, motor[1] * unit / (mass * spacing**2))
-        built = built.contacts_enabled(joint.use_collisions)
+        built = built.contacts_enabled(bool(joint.use_collisions))
         self._world.impulse_joints.insert(
             self._handles[first], self._handles[second], built.build()
         )

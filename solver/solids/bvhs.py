@@ -33,7 +33,10 @@ class SolidBvhs(NamedTuple):
 
 @helper
 def bvh_of(bvhs: Any, solid: int) -> tuple[Floats, Floats]:
-    """One solid's corners and boxes. Only for routines: a pass would free the uncounted views."""
+    """One solid's corners and boxes.
+
+    Call it only from a `routine`. These views hold no reference, but a pass would release one.
+    """
     first, last = bvhs.first_leaf[solid], bvhs.first_leaf[solid + 1]
     return bvhs.corners[3 * LEAF * first : 3 * LEAF * last], bvhs.boxes[4 * first : 4 * last]
 

@@ -13,7 +13,9 @@ from ..backend.interface import Backend, Densities
 from ..definitions.arrays import Floats
 from ..definitions.parameters import (
     DFSPH_TOLERANCE,
+    POOL_BOTTOM_LAYER,
     POOL_MAX_FREE_SHARE,
+    POOL_MIN_SUPPORT,
     POOL_SURFACE_DENSITY,
     POOL_TOP_LAYER,
     SAG_DAMPING,
@@ -48,9 +50,9 @@ def settled(
     if _is_pool(found, _heights(backend.read(), units)):
         random = np.random.default_rng(0)
         backend.load(_with_count(backend.read(), found, round(volume), random))
-        pool.anneal(replace(settings, method="DFSPH", vorticity=0), random)
+        pool.anneal(replace(settings, method="DFSPH"), random)
         if settings.method != "DFSPH":
-            pool.sag(replace(settings, vorticity=0))
+            pool.sag(settings)
     return backend.read()
 
 
@@ -96,7 +98,7 @@ class _Pool:
         conditions = Conditions(
             settings, units, scales, *timing, tolerance, solids, solids.velocity
         )
-        backend.step(conditions, lambda _: solids)
+        backend.step(replace(conditions, is_settling=True), lambda _: solids)
         self._steps += 1
         return backend.read(), dt
 
@@ -109,7 +111,8 @@ def _is_pool(found: Densities, height: Floats) -> bool:
     """Whether the liquid lies on something, and is free only along a level top."""
     free = (found.density < POOL_SURFACE_DENSITY) & (found.contacts == 0)
     deep = height < height.max() - POOL_TOP_LAYER
-    is_held_up = found.contacts[height < height.min() + 0.5].mean(dtype=float) > 0.5
+    bottom = found.contacts[height < height.min() + POOL_BOTTOM_LAYER]
+    is_held_up = bottom.mean(dtype=float) > POOL_MIN_SUPPORT
     return bool(is_held_up and (free & deep).sum() < POOL_MAX_FREE_SHARE * (~deep).sum())
 
 

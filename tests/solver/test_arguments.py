@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from flotsam import FlotsamError
 from flotsam.solver.geometry.mesh import Mesh
+from flotsam.solver.geometry.shapes import box
 from flotsam.solver.scene import Body, Field, Inflow, Joint, Liquid, Obstacle, Outflow, Tank
 from flotsam.solver.settings import BodySettings, DomainSettings, SolidSettings
 from scenes import cuboid, dam, run
@@ -21,7 +22,8 @@ BAD = [
     ("inflows", Inflow("A", BOX, direction=(0, 1)), "direction has the shape"),
     ("inflows", Inflow("A", BOX, direction=(0, 0, 0)), "has no direction"),
     ("outflows", Outflow("A", BOX, np.ones(3)), "is_open has 3 for 24"),
-    ("obstacles", Obstacle("A", BOX, poses=STILL[:3]), "poses has 3 for 24"),
+    ("obstacles", Obstacle("A", BOX, poses=STILL[:3]), "has 3 poses for 24"),
+    ("obstacles", Obstacle("A", BOX, shapes=np.zeros((30, 8, 3))), "has 30 poses for 24"),
     ("obstacles", Obstacle("A", BOX, poses=np.eye(4)), "poses has the shape"),
     ("obstacles", Obstacle("A", BOX, poses=0 * STILL), "pose with no axes"),
     ("obstacles", Obstacle("A", BOX, shapes=np.zeros((24, 5, 3))), "shapes has 5 vertices"),
@@ -39,6 +41,8 @@ BAD = [
     ("joints", Joint("A", "HINGE", "", "", np.eye(3)), "pose has the shape"),
     ("joints", Joint("A", "HINGE", "", "", np.eye(4), (1,)), "limits has the shape"),
     ("joints", Joint("A", "HINGE", "", "", np.full((4, 4), np.nan)), "no usable pose"),
+    ("joints", Joint("A", "HINGE", Body("B", BOX), "", np.eye(4)), "first is a Body"),
+    ("joints", Joint("A", "HINGE", "", "", np.eye(4), np.array([0, np.nan])), "is no number"),
     ("fields", Field("A", "GUST", STILL, WIND), "pick one of FORCE"),
     ("fields", Field("A", "WIND", STILL, WIND, shape="BALL"), "pick one of POINT"),
     ("fields", Field("A", "WIND", STILL, WIND[:, :4]), "values has the shape"),
@@ -82,6 +86,22 @@ def test_a_bad_argument(name, value, sentence):
 def test_a_bad_setting(kind, values, sentence):
     with pytest.raises(FlotsamError, match=sentence):
         kind(**values)
+
+
+@pytest.mark.parametrize("make", [box, Tank.between])
+@pytest.mark.parametrize("corners", [((0, 0), (1, 1)), ((0, 0, 0), (1, 1)), ("low", "high")])
+def test_bad_corners(make, corners):
+    with pytest.raises(FlotsamError, match="three numbers"):
+        make(*corners)
+
+
+def test_spare_time_scales_change_no_frame():
+    parts = {
+        "inflows": (Inflow("A", BOX, np.ones(4)),),
+        "obstacles": (Obstacle("B", cuboid((0.8, 0.2, 0), 0.2), poses=STILL[:4]),),
+    }
+    exact, spare = (run(replace(dam(0.08, 4), **parts, time_scales=np.ones(n))) for n in (4, 9))
+    assert np.array_equal(exact[-1].position, spare[-1].position)
 
 
 def test_lists_and_plain_numbers_serve_as_arrays():

@@ -10,7 +10,7 @@ from flotsam.solver.cpu import pipeline
 from flotsam.solver.cpu.backend import CpuBackend
 from flotsam.solver.simulation import Simulation
 from same_bits import driven, poured, windy
-from scenes import METHODS, dam, run
+from scenes import METHODS, dam, pool, run
 
 EACH_METHOD = pytest.mark.parametrize("settings", METHODS.values(), ids=METHODS)
 
@@ -90,6 +90,17 @@ def test_one_line_adds_a_force_to_every_method(settings, monkeypatch):
     seconds = float(resumed.state()["memory_blown"])
     assert seconds == pytest.approx(0.25, rel=0.03)
     assert frame.velocity[:, 0].mean() == pytest.approx(0.5 * seconds, rel=0.03)
+
+
+def test_a_pool_settles_without_a_driving_force(monkeypatch):
+    def blow(step):
+        step.particles.velocity[:, 0] += 50 * step.dt
+
+    scene = pool((0.8, 0.4, 0.8), 0.4, 0.05)
+    level = last_frame(Simulation(scene), 1)
+    for when, is_level in ((pipeline.LIQUID | pipeline.DRIVING, True), (pipeline.LIQUID, False)):
+        monkeypatch.setattr(pipeline, "STAGES", [*pipeline.STAGES, (blow, when)])
+        assert (last_frame(Simulation(scene), 1) == level) == is_level
 
 
 class Kept(list):

@@ -1,1 +1,1 @@
-"""How particles meet solids: contacts, two-way coupling, collisions and the pressure in gaps."""
+"""How particles meet solids: contacts, two-way coupling and collision detection."""

@@ -1,1 +1,4 @@
-"""The forces other than pressure, one to a file. `cpu/pipeline.py` puts them in order."""
+"""The forces other than pressure. Each has a file, unless several are fused into one pass.
+
+`cpu/pipeline.py` puts them in order.
+"""

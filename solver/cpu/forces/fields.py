@@ -6,11 +6,17 @@ import numpy as np
 
 from ...backend.conditions import FieldForm
 from ...definitions.arrays import Floats
-from ...definitions.parameters import TURBULENCE_MODES
+from ...definitions.parameters import (
+    TURBULENCE_ANGLE,
+    TURBULENCE_MODES,
+    TURBULENCE_PHASE,
+    TURBULENCE_POLARISATION,
+    TURBULENCE_WAVE_NUMBERS,
+)
 from ...parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES
 from ...simd.access import load, store
 from ...simd.compiler import helper, parallel, prange
-from ...simd.vectors import Vec, cross, double, length, vec
+from ...simd.vectors import Vec, cross, dot, double, length, vec
 from ...solids.placement import to_local, to_tank_axes
 from ..step import Step
 
@@ -48,14 +54,12 @@ def _turbulence(at: Vec, seed: float) -> Vec:
     """Shear waves about one unit long, whose sum has no divergence. Its RMS is 1."""
     velocity = at * 0.0
     for mode in range(TURBULENCE_MODES):
-        z, turn = (mode + 0.5) / TURBULENCE_MODES * 2 - 1, 2.4 * mode + seed
-        direction = vec(
-            math.cos(turn) * math.sqrt(1 - z * z), math.sin(turn) * math.sqrt(1 - z * z), z
-        )
-        across = cross(direction, vec(math.sin(5 * turn), math.cos(5 * turn), 0.5))
-        phase = (3 + 0.4 * mode) * (
-            direction.x * at.x + direction.y * at.y + direction.z * at.z
-        ) + 7 * turn
+        z, angle = (mode + 0.5) / TURBULENCE_MODES * 2 - 1, TURBULENCE_ANGLE * mode + seed
+        radius, twist = math.sqrt(1 - z * z), TURBULENCE_POLARISATION * angle
+        direction = vec(math.cos(angle) * radius, math.sin(angle) * radius, z)
+        across = cross(direction, vec(math.sin(twist), math.cos(twist), 0.5))
+        wave_number = TURBULENCE_WAVE_NUMBERS[0] + TURBULENCE_WAVE_NUMBERS[1] * mode
+        phase = wave_number * dot(direction, at) + TURBULENCE_PHASE * angle
         velocity += across * (math.sin(phase) * math.sqrt(2 / TURBULENCE_MODES) / length(across))
     return velocity
 

@@ -18,6 +18,7 @@ from ...definitions.parameters import (
     GAP_PRESSURE_SCALE,
     GAP_RELAXATION,
     GAP_THIN,
+    GAP_WEDGED_WEIGHT,
     GAP_WIDE,
     SAMPLE_RADIUS,
     SKIN,
@@ -88,7 +89,7 @@ class Gap(NamedTuple):
     other: int
     head: float  # the piezometric pressure p − g·x, even throughout still liquid
     rim: int  # particles that touch both
-    inside: float  # those of them that have got in, and press for themselves
+    inside: float  # those of them within the gap, whose own pressure already acts there
 
 
 @serial
@@ -127,7 +128,7 @@ def _heads_beside(
     for each, i in enumerate(rim):
         for k in range(pairs.row[i, 0], pairs.row[i, 1]):
             j = pairs.other[k]
-            weight = 1.0 if contacts[j] < 2 else 1e-6
+            weight = 1.0 if contacts[j] < 2 else GAP_WEDGED_WEIGHT
             head = GAP_PRESSURE_SCALE * pressure[j] - dot(load(gravity, 0), load(position, j))
             heads[each] += weight * head
             weights[each] += weight

@@ -11,8 +11,8 @@ import numpy as np
 from ...definitions.arrays import Flags, Floats, Ints
 from ...definitions.parameters import (
     PBF_BOUNDARY_SCALE,
+    PBF_CONSTRAINT_FORCE_MIXING,
     PBF_OVER_RELAXATION,
-    PBF_RELAXATION,
     PBF_REST_DENSITY,
     POLY6_SUM,
     SUPPORT,
@@ -89,7 +89,8 @@ def _project(
     density = total(weights) + SUPPORT**6 / POLY6_SUM + PBF_BOUNDARY_SCALE * lambda_i
     violation = density - PBF_REST_DENSITY * rest[i] - separating
     gradient_sum = total(gradients) + inward
-    divisor = dot(gradient_sum, gradient_sum) + total(squares) + PBF_RELAXATION + bodies_term
+    norms = dot(gradient_sum, gradient_sum) + total(squares)
+    divisor = norms + PBF_CONSTRAINT_FORCE_MIXING + bodies_term
     change = max(PBF_OVER_RELAXATION * violation / divisor, -impulse[i])
     if change:
         for k in row_of(row, i):

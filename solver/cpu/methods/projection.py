@@ -24,6 +24,7 @@ from ...definitions.parameters import (
     DFSPH_MAX_SWEEPS,
     DFSPH_MIN_SWEEPS,
     DIVERGENCE_RELAXATION,
+    MAX_COUNTED_ERROR,
     MAX_DENSITY_IMPULSE,
     MIN_INVERSE_ALPHA,
 )
@@ -52,7 +53,6 @@ from ..neighbourhood import Neighbourhood
 _RELAXATION, _DENSITY_RELAXATION = np.float32(DIVERGENCE_RELAXATION), np.float32(DENSITY_RELAXATION)
 _MAX_DENSITY_IMPULSE = np.float32(MAX_DENSITY_IMPULSE)
 _NONE = cast(float, np.float32(0))
-_WORST_ERROR = 1e3  # Tolerances, for one particle: the sum must fit its integer.
 _AXES = np.array([1, 1, 1, 0] * 2, np.float32)  # The lanes that hold u.
 
 
@@ -151,6 +151,7 @@ def _relax(
     (position, fields, source, gradient_sum), (row, other, slope) = problem, pairs
     x_i, u_i = load_twice(position, i), load_lanes(fields, WIDTH * i)
     sum_i = _xyz_twice(gradient_sum, i)
+    # Two accumulators, so that each addition need not wait for the last.
     even, odd, first = sum_i * u_i, zero_lanes(), signed(row[i, 0])
     for k in row_of(row, i):
         prefetch(other, k)
@@ -159,7 +160,7 @@ def _relax(
             j = other[np.uint64(k + lane)]
             gradient = (x_i - load_twice(position, j)) * lane_of(g, lane)
             store_lanes(gradients, WIDTH * (k - first + lane), gradient)
-            even, odd = odd, even - gradient * load_lanes(fields, WIDTH * j)  # Two sums overlap.
+            even, odd = odd, even - gradient * load_lanes(fields, WIDTH * j)
     compression, q, density_q = even + odd, lane_of(u_i, 3), lane_of(u_i, 7)
     inverse_alpha = gradient_sum[i, 3]
     excess = _sum_of_half(compression, 0) + source[i, 0] - separating
@@ -217,7 +218,7 @@ def _sweep_runs(
         for i in range(runs[run, 0], runs[run, 1]):
             if not wet[i]:
                 residual = _relax(problem, pairs, i, _NONE, _NONE, gradients)[1]
-                error += int(min(residual * weight, _WORST_ERROR) * FIXED_POINT)
+                error += int(min(residual * weight, MAX_COUNTED_ERROR) * FIXED_POINT)
     return error
 
 

@@ -17,6 +17,7 @@ from ...definitions.parameters import (
     WCSPH_BULK_VISCOSITY,
     WCSPH_CFL,
     WCSPH_COUPLING_SWEEPS,
+    WCSPH_EVERY_STEP,
     WCSPH_HYSTERESIS,
     WCSPH_INFLOW_DENSITY,
     WCSPH_LOOK_AHEAD,
@@ -176,7 +177,7 @@ def _set_terms(
     terms.shear[i] = 0.5 * seconds * (medium.viscosity + artificial)
     soon = medium.sound * min(sound_at(rho + WCSPH_LOOK_AHEAD * dt * rho_rate, toe), 1.0)
     viscous = medium.viscosity / MAX_EXPLICIT_VISCOSITY
-    kept = WCSPH_HYSTERESIS * terms.rate[i] if terms.rate[i] * dt > 0.5 else 0.0
+    kept = WCSPH_HYSTERESIS * terms.rate[i] if terms.rate[i] * dt > WCSPH_EVERY_STEP else 0.0
     terms.rate[i] = max(max(sound, soon) / medium.courant, speed / WCSPH_CFL, viscous, kept)
 
 
