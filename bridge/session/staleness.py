@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 
 from ...solver.geometry.mesh import transform
+from ...solver.settings import DomainSettings
 from ..data.objects import Context, Object, with_role
 from ..data.recording import may_deform, may_move
 from ..extract.fingerprints import Fingerprints, fingerprints_of
@@ -49,7 +50,8 @@ def edited_since(
         parts = {obj.name_full: obj for obj in with_role(context, *PART_ROLES)}
         gone = [name for name in gone if name not in outside]
         come = [name for name in come if name not in parts or _may_reach(parts[name], domain)]
-    return gone + come
+    labels = {each.label for _, each in DomainSettings.declarations().values()}
+    return sorted(gone + come, key=lambda name: name not in labels)  # The settings go first.
 
 
 def _unmatched(own: Fingerprints, others: Fingerprints) -> list[str]:
