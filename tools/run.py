@@ -6,6 +6,7 @@ python tools/run.py lint
 python tools/run.py python ARGUMENTS
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -28,6 +29,13 @@ def lint(python: Path) -> int:
         return max(subprocess.call([python, "-m", *check], cwd=cwd) for cwd, check in checks)
 
 
+def test(python: Path, arguments: tuple[str, ...]) -> int:
+    """In two processes, since compiling and Blender take one core each. `-n 0` makes it one."""
+    settings = {"GOMP_SPINCOUNT": "500"} | dict(os.environ)  # Or idle threads starve the other.
+    command = [str(python), "-m", "pytest", "-n", "2", "--dist", "worksteal", *arguments]
+    return subprocess.call(command, cwd=ROOT, env=settings)
+
+
 def main(task: str = "", *arguments: str) -> int:
     if task not in ("demo", "test", "lint", "python"):
         sys.exit(__doc__)
@@ -37,8 +45,10 @@ def main(task: str = "", *arguments: str) -> int:
     python = environment("flotsam", "-e", f"{ROOT}[dev]")
     if task == "lint":
         return lint(python)
-    start = {"demo": ["-m", "flotsam", "demo"], "test": ["-m", "pytest"], "python": []}[task]
-    return subprocess.call([python, *start, *arguments], cwd=ROOT if task == "test" else None)
+    if task == "test":
+        return test(python, arguments)
+    start = ["-m", "flotsam", "demo"] if task == "demo" else []
+    return subprocess.call([python, *start, *arguments])
 
 
 if __name__ == "__main__":
