@@ -207,7 +207,7 @@ def test_twenty_rounds_leave_nothing_behind(tmp_path):
             handlers,
             len(menu),
             own.children(),
-            own.open_files(),
+            [(each.path, each.fd) for each in own.open_files()],
         )
 
     dam_break(frames=2)[0].flotsam.domain.use_surface = False
