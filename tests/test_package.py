@@ -106,3 +106,10 @@ def test_every_package_ships_under_one_version():
 def test_the_demo_lists_the_examples_for_an_unknown_name(capsys, tmp_path):
     assert main(["demo", "nothing", "--out", str(tmp_path)]) == 1
     assert "pick one of crates, cubes" in capsys.readouterr().err
+
+
+def test_panels_import_no_operator():
+    panels = (each for each in MODULES if each.startswith("panels."))
+    imported = {each.split(".")[0] for module in panels for each in imports_of(module)[0]}
+    assert "bridge" in imported
+    assert "operators" not in imported
