@@ -1,8 +1,11 @@
 """Small scenes, and ways to read their results, for the benchmarks and the tests."""
 
+from dataclasses import replace
+
 import numpy as np
+from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.geometry.shapes import box
-from flotsam.solver.scene import Body, Liquid, Scene, Tank
+from flotsam.solver.scene import Body, Liquid, Obstacle, Scene, Tank
 from flotsam.solver.settings import BodySettings, DomainSettings
 from flotsam.solver.simulation import Simulation
 from reference import SPACING, TANK, WATER
@@ -43,6 +46,17 @@ def reference_dam(spacing=SPACING, frames=25, tank=TANK, size=1, **settings):
         Tank.between((0, 0, 0), np.multiply(tank, size)),
         (Liquid("Water", box((0, 0, 0), np.multiply(WATER, size))),),
         settings=DomainSettings(spacing=spacing * size, frame_end=frames, **settings),
+    )
+
+
+def meshed(scene):
+    """The same tank as a mesh obstacle, which is sampled. The domain's walls are out of reach."""
+    size, margin = scene.tank.size, 3 * scene.spacing
+    walls = box((0, 0, 0), size)
+    upright = walls.corners[:, :, 2].min(axis=1) < size[2]  # With a lid, it would be a solid.
+    tank = Obstacle("Tank", Mesh(walls.vertices, walls.triangles[upright]))
+    return replace(
+        scene, tank=Tank.between((-margin,) * 3, size + (margin, margin, 0)), obstacles=(tank,)
     )
 
 

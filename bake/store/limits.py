@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
+from ...solver.definitions.parameters import SAMPLE_AREA_IN_RADII, SAMPLE_RADII
 from ...solver.errors import FlotsamError
 from ...solver.geometry.mesh import area_vectors, transform
 from ...solver.scene import Scene
 
 _MEMORY_A_PARTICLE, _MEMORY_A_SAMPLE = 650, 1000  # Bytes at the peak, with meshing.
-_SAMPLES_A_SQUARE_SPACING = 5
+_SAMPLES_A_SQUARE_RADIUS = 1.25
 _POINTS_A_PARTICLE = 2  # Of whitewater, on an average frame of rough water.
 _DISK_A_PARTICLE, _DISK_A_VERTEX = 32, 28 + 2 * 13
 # A surface has about this many square spacings for each particle to the power 2/3.
@@ -60,7 +61,9 @@ def in_bytes(count: float) -> str:
 
 def _needs(scene: Scene, solid_area: float, spacing: float, frames: int) -> Needs:
     settings, particles = scene.settings, scene.most_volume / spacing**3
-    samples = _SAMPLES_A_SQUARE_SPACING * solid_area / spacing**2
+    area = solid_area / spacing**2
+    radius = float(np.clip(np.sqrt(area / SAMPLE_AREA_IN_RADII), *SAMPLE_RADII))
+    samples = _SAMPLES_A_SQUARE_RADIUS * area / radius**2
     vertices = _SURFACE_AREA * settings.surface_detail**2 * particles ** (2 / 3)
     frame = _DISK_A_PARTICLE * particles + settings.use_surface * _DISK_A_VERTEX * vertices
     if settings.use_whitewater:

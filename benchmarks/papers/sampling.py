@@ -4,15 +4,16 @@ import time
 
 import numba
 import numpy as np
-from flotsam.solver.definitions.parameters import SAMPLE_RADIUS, SAMPLE_TRIES
+from flotsam.solver.definitions.parameters import SAMPLE_TRIES
 from flotsam.solver.geometry.bvh import build_bvh, nearest
 from flotsam.solver.geometry.mesh import Mesh
-from flotsam.solver.geometry.sampling import relax, sample_surface
+from flotsam.solver.geometry.sampling import relax
 from flotsam.solver.geometry.shapes import lathe
 from flotsam.solver.neighbours.cells import sort_by_cell
 from flotsam.solver.neighbours.search import NeighbourSearch
 from flotsam.solver.simd.access import load, store
 from flotsam.solver.simd.vectors import double, length, vec
+from flotsam.solver.solids.samples import sample_mesh
 from report import plot, table
 
 AREA_A_POINT = 1.44  # In disk radii squared: as dense as a full Poisson disk sampling.
@@ -71,10 +72,7 @@ def seconds(method, count):
 
 def widest_hole(mesh):
     """In spacings: twice the farthest that a point of the surface lies from every sample."""
-    samples = (
-        sample_surface(Mesh(mesh.vertices / SAMPLE_RADIUS, mesh.triangles))[0][:, :3]
-        * SAMPLE_RADIUS
-    )
+    samples = sample_mesh(mesh)[:, :3]
     probes = np.random.default_rng(0).dirichlet((1, 1, 1), 60) @ mesh.corners
     return len(samples), 2 * max(
         np.linalg.norm(face[:, None] - samples, axis=2).min(axis=1).max() for face in probes

@@ -12,7 +12,7 @@ PASSES = (
     "search.search_chunk",
     "projection.sweep_runs",
     "density_constraints.iterate_runs",
-    "stress.add_divergence",
+    "prediction.predict_runs",
 )
 # The triple, the processor, and its arithmetic on whole vectors and on single floats.
 TARGETS = {
@@ -50,7 +50,12 @@ def row(name):
 def main():
     for method in ("DFSPH", "PBF"):
         run(reference_dam(0.1, 2, method=method))
-    for caller in ("search.search", "projection.sweep", "density_constraints.iterate"):
+    for caller in (
+        "search.search",
+        "projection.sweep",
+        "prediction.predict_all",
+        "density_constraints.iterate",
+    ):
         kernels()[caller].recompile()  # A cached caller never loads its callee.
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()

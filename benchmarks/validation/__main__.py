@@ -7,6 +7,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1]))
 import calm
 import floating
+import flows
 import liquids
 import momentum
 import numpy as np
@@ -17,7 +18,7 @@ from scenes import METHODS
 
 CASES = {
     case.__name__: case
-    for part in (floating, momentum, walls, calm, liquids)
+    for part in (floating, momentum, walls, calm, flows, liquids)
     for case in part.CASES
 } | {case.__name__: case for case in CREDITS}
 

@@ -64,6 +64,32 @@ def calm(settings):
     yield Figure("Their pressure, % off hydrostatic", pressure, 5)
 
 
+def deep_pool(settings, depth, gravity):
+    """The worst RMS speed and the highest particle of a shaft that is five spacings wide."""
+    scene = pool((0.25, 0.25, depth + 1), depth, 0.05, 13, **settings)
+    frames = run(replace(scene, gravity=(0, 0, -gravity), fps=24 * np.sqrt(gravity / G)))
+    speed = max((frame.velocity**2).sum(axis=1).mean() for frame in frames) / (gravity * depth)
+    return 100 * np.sqrt(speed), (max(f.position[:, 2].max() for f in frames) - depth) / 0.05
+
+
+def deep_pools(settings):
+    results = [deep_pool(settings, *each) for each in ((5, G), (2, 100 * G), (0.3, G / 6))]
+    speed, top = (max(column, key=abs) for column in zip(*results, strict=True))
+    yield Figure("Pools 6 to 100 deep, from the Moon's gravity to 100 g: RMS speed, %", speed, 1)
+    yield Figure("Their highest particle, spacings off the level", top, 2)
+
+
+def coming_to_rest(settings, seconds=20):
+    """A column collapses in a drum. Walls that drove currents would keep it moving."""
+    drum = Obstacle("Drum", lathe([(0, 0), (0.26, 0), (0.26, 1)], (0.3, 0.3, 0)))
+    scene = pool((0.6, 0.6, 1), 0.4, 0.04, 24 * seconds, obstacles=[drum], **settings)
+    last = run(
+        replace(scene, liquids=(Liquid("Water", cuboid((0.3, 0.3, 0.4), (0.34, 0.34, 0.8))),))
+    )[-1]
+    speed = np.sqrt((last.velocity**2).sum(axis=1).mean() / (2 * G * last.position[:, 2].mean()))
+    yield Figure("A splash in a drum, after 20 s: RMS speed, %", 100 * speed, 1)
+
+
 def sloshing(settings, spacing=0.025):
     """A tank 1 m long and 0.4 m deep starts with a tilted surface."""
     scene = pool((1.0, 0.3, 0.8), 0.4, spacing, 241, **settings)
@@ -83,14 +109,15 @@ def sloshing(settings, spacing=0.025):
     )
 
 
-def any_scale(settings):
-    """The same floating block on default settings. Each runs for as many of its own periods."""
+def any_scale(settings, across=None):
+    """The same floating block in a glass and a harbour. Each runs for as many periods."""
     for name, size in (("6 cm glass", 0.06), ("60 m harbour", 60)):
         block = body(
             cuboid(np.array([0.5, 0.5, 0.52]) * size, np.array([0.5, 0.5, 0.25]) * size), 500
         )
         frames = round(72 * size**0.5)
-        scene = pool((size, size, size), size / 2, 0, frames, [block], **settings)
+        spacing = size / across if across else 0
+        scene = pool((size, size, size), size / 2, spacing, frames, [block], **settings)
         results = run(scene)
         assert not outside_tank(scene, results)
         yield Figure(
@@ -98,4 +125,4 @@ def any_scale(settings):
         )
 
 
-CASES = (calm, sloshing, any_scale)
+CASES = (calm, deep_pools, coming_to_rest, sloshing, any_scale)

@@ -25,7 +25,8 @@ class Densities(NamedTuple):
 
 class Extremes(NamedTuple):
     speed: float  # infinite if any is not a number
-    step_rate: float
+    step_rate: float  # the steps a second that a particle needs, in DFSPH and WCSPH
+    bounds: Floats  # (2, 3) of the box round them
 
 
 class StepReport(NamedTuple):
@@ -56,7 +57,7 @@ class Backend(Protocol):
     def begin_frame(self, outlets: Sequence[Outlet]) -> Scales:
         """Remove the particles that lie within outlets, and measure the rest."""
 
-    def extremes(self) -> Extremes:
+    def extremes(self, method: str) -> Extremes:
         """The greatest among the particles, for the CFL condition."""
 
     def step(self, conditions: Conditions, move_solids: MoveSolids) -> StepReport:

@@ -18,7 +18,7 @@ def move(step: Step) -> None:
     target = np.zeros_like(particles.position) if target is None else target
     _advect(particles.position, particles.velocity, step.dt, target, longest)
     step.solids = after = step.move_solids(before)
-    swept = swept_between(before, after, step.boundaries.bvhs, step.units.half_tank, step.dt)
+    swept = swept_between(before, after, step.boundaries, step.units.half_tank, step.dt)
     resolve_collisions(swept, particles.position, target, particles.velocity, after)
     particles.position = target
 

@@ -12,7 +12,7 @@ from ..model.units import Units
 from ..solids.boundaries import Boundaries
 from ..solids.placement import Motion
 from .forces import gap_pressure
-from .measures import measure_scales, top_speed
+from .measures import measure_extremes, measure_scales
 from .neighbourhood import NeighbourUpdater
 from .pipeline import run_stages
 from .sources import remove_inside
@@ -52,9 +52,8 @@ class CpuBackend:
         remove_inside(self._particles, outlets, self._units.up)
         return measure_scales(self._particles, self._units)
 
-    def extremes(self) -> Extremes:
-        particles = self._particles
-        return Extremes(top_speed(particles.velocity), float(particles.step_rate.max(initial=0)))
+    def extremes(self, method: str) -> Extremes:
+        return measure_extremes(self._particles, method)
 
     def step(self, conditions: Conditions, move_solids: MoveSolids) -> StepReport:
         count, neighbours = len(self), self._neighbours

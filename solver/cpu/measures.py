@@ -4,14 +4,15 @@ import math
 
 import numpy as np
 
+from ..backend.interface import Extremes
 from ..definitions.arrays import Floats
-from ..definitions.parameters import DEPTH_COLUMN
+from ..definitions.parameters import DEPTH_COLUMN, DFSPH_CFL, DFSPH_DROP_CFL, DROP_DENSITIES
 from ..model.particles import Particles
 from ..model.scales import Scales
 from ..model.units import Units
 from ..simd.access import load
-from ..simd.compiler import parallel, prange, serial
-from ..simd.vectors import dot, double, vec
+from ..simd.compiler import CHUNK, chunk, parallel, prange, serial
+from ..simd.vectors import dot, double, length, maximum, minimum, vec
 
 
 def measure_scales(particles: Particles, units: Units) -> Scales:
@@ -21,14 +22,36 @@ def measure_scales(particles: Particles, units: Units) -> Scales:
     return Scales.of(units, *_moments(particles.position, particles.velocity, axes))
 
 
+def measure_extremes(particles: Particles, method: str) -> Extremes:
+    rows = np.empty((-(-len(particles) // CHUNK), 8), np.float32)
+    _find_extremes(particles.position, particles.velocity, particles.density, rows)
+    speed, rate, *corners = rows.max(axis=0, initial=-np.inf).tolist()
+    if method == "WCSPH":
+        rate = float(particles.step_rate.max(initial=0))
+    return Extremes(max(speed, 0.0), max(rate, 0.0), np.reshape(corners, (2, 3)) * [[-1], [1]])
+
+
 @parallel
-def top_speed(velocity: Floats) -> float:
-    """Infinite if any velocity (n, 4) is not a number."""
-    top = 0.0
-    for i in prange(len(velocity)):
-        square = dot(load(velocity, i), load(velocity, i))
-        top = max(top, math.inf if math.isnan(square) else square)
-    return math.sqrt(top)
+def _find_extremes(position: Floats, velocity: Floats, density: Floats, rows: Floats) -> None:
+    """For each chunk, the top speed, DFSPH's step rate, the low corner negated, and the high one.
+
+    The speed is infinite if any is not a number. A drop has no neighbours to outrun, so its CFL
+    number is greater.
+    """
+    lone, dense = DROP_DENSITIES
+    for turn in prange(len(rows)):
+        first, last = chunk(turn, len(position))
+        low = high = load(position, first)
+        speed = rate = 0.0
+        for i in range(first, last):
+            own = length(load(velocity, i))
+            bulk = min(max((density[i] - lone) / (dense - lone), 0.0), 1.0)
+            speed = max(speed, math.inf if math.isnan(own) else own)
+            rate = max(rate, own * (bulk / DFSPH_CFL + (1 - bulk) / DFSPH_DROP_CFL))
+            low, high = minimum(low, load(position, i)), maximum(high, load(position, i))
+        for column, value in enumerate((-low.x, -low.y, -low.z, high.x, high.y, high.z)):
+            rows[turn, 2 + column] = value
+        rows[turn, 0], rows[turn, 1] = speed, rate
 
 
 @serial

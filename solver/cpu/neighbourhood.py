@@ -10,6 +10,7 @@ from ..simd.compiler import FIXED_POINT, parallel, prange
 from ..solids.boundaries import Boundaries
 from ..solids.placement import Motion
 from .boundaries.contacts import Contacts, ContactSearch
+from .boundaries.partitions import drop_parted_pairs
 from .sorting import reorder
 
 
@@ -42,6 +43,8 @@ class NeighbourUpdater:
         """For the positions (n, 4) that were last sorted. The pairs last until the next call."""
         pairs, density = self._search.find(position, self._cells, active)
         contacts = self.contact_search.find(position, solids, active)
+        if len(solids.boxes) > 2:
+            drop_parted_pairs(position, contacts, pairs, density)
         compression = _add_boundary_density(contacts.total, density) / FIXED_POINT / len(density)
         return Neighbourhood(pairs, contacts, density, self._cells, compression)
 

@@ -4,8 +4,8 @@ from . import advection, sources
 from .forces import (
     fields,
     gap_pressure,
+    gradient_correction,
     implicit_viscosity,
-    stress,
     surface_tension,
     vorticity_confinement,
     wall_friction,
@@ -37,10 +37,10 @@ STAGES: list[tuple[Stage, set[str]]] = [
     # Forces before the pressure solve. WCSPH has no solve: its pressure is an explicit force.
     (gap_pressure.apply, ALWAYS),
     (wcsph.find_pressure, WCSPH),
-    (stress.apply, DFSPH),  # with gravity
+    (dfsph.predict, DFSPH),  # gravity, explicit viscosity and the last pressure
     (surface_tension.apply, LIQUID),
     (xsph.apply, PBF),  # with gravity
-    (stress.correct_round_bodies, WCSPH | PBF),
+    (gradient_correction.apply, WCSPH | PBF),
     (wcsph.sum_pair_forces, WCSPH),
     (implicit_viscosity.apply, DFSPH | PBF),
     (wall_friction.apply, LIQUID),

@@ -8,7 +8,7 @@ import numpy as np
 from ..backend.conditions import Nozzle, Outlet
 from ..definitions.arrays import Flags, Floats
 from ..definitions.parameters import NOZZLE_BACK, NOZZLE_END, NOZZLE_FRONT, OUTFLOW_REACH, SUPPORT
-from ..geometry.bvh import contains, nearest
+from ..geometry.bvh import contains, first_hit, nearest
 from ..geometry.mesh import transform
 from ..model.particles import Particles
 from ..simd.access import load, store
@@ -38,7 +38,9 @@ def remove_at_outlets(step: Step) -> None:
         gone = np.zeros(len(particles), np.bool_)
         _mark_outside(particles.position, step.units.inside, gone)
         for outlet in outlets:
-            _mark_touching(*outlet.bvh, frame_of(outlet.pose), particles.position, gone)
+            (corners, boxes), frame = outlet.bvh, frame_of(outlet.pose)
+            moved = particles.position, particles.velocity, step.dt
+            _mark_touching(corners, boxes, frame, *moved, gone)
         _remove(particles, gone)
 
 
@@ -98,8 +100,17 @@ def _mark_outside(position: Floats, inside: Floats, gone: Flags) -> None:
 
 @parallel
 def _mark_touching(
-    corners: Floats, boxes: Floats, frames: Floats, position: Floats, gone: Flags
+    corners: Floats,
+    boxes: Floats,
+    frames: Floats,
+    position: Floats,
+    velocity: Floats,
+    dt: float,
+    gone: Flags,
 ) -> None:
+    """Those within reach of a surface, and those that have passed through it in the step."""
     for i in prange(len(position)):
         local = to_local(frames, 0, double(load(position, i)))
+        start = to_local(frames, 0, double(load(position, i) - load(velocity, i) * dt))
         gone[i] |= nearest(corners, boxes, local, OUTFLOW_REACH)[0] < math.inf
+        gone[i] |= first_hit(corners, boxes, start, local)[0] <= 1

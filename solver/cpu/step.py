@@ -8,7 +8,7 @@ import numpy as np
 
 from ..backend.conditions import Conditions
 from ..backend.interface import MoveSolids
-from ..definitions.arrays import Floats
+from ..definitions.arrays import Flags, Floats
 from ..definitions.parameters import SYNC_PERIOD
 from ..model.particles import Particles, State
 from ..solids.boundaries import Boundaries
@@ -47,6 +47,13 @@ class Step:
     def bodies(self) -> BodyContacts:
         """The contacts with free bodies, at the step's start."""
         return find_body_contacts(self.particles.position, self.near.contacts, self.solids)
+
+    @cached_property
+    def wet(self) -> Flags:
+        """Which particles (n,) have such a contact."""
+        wet = np.zeros(len(self.particles), np.bool_)
+        wet[self.bodies.particle] = True
+        return wet
 
     def remembered(self, name: str, *shape: int) -> Floats:
         """An array that starts as zeros, and lasts from step to step and across a resume."""

@@ -23,6 +23,21 @@ SUPPORT = 2.0
 BOUNDARY_SUPPORT = SUPPORT / 2
 # Derived: the cubic spline, integrated over a plane through its centre.
 KERNEL_PLANE_INTEGRAL = 0.7
+# Faces count as one wall from this cosine up. Derived: between a 45° crease's and a 60° one's.
+WALL_COSINE = 0.6
+# In a hollow corner, each wall's samples stand this far off the other on average. Derived: they are
+# as far as the particle, which keeps SKIN; on a convex edge, they are at 0 or behind.
+CORNER_CLEARANCE = 0.2
+# A wall is flat up to this variance of its normals, and whole up to this mean offset along it from
+# its samples, over their Ψ, with which the offset's noise grows. Past twice either, it is not.
+# Calibrated: `coming_to_rest`, `standing_wave`.
+FLAT_NORMAL_VARIANCE, RIM_OFFSET = 1e-5, 0.05
+# What a convex wall's distance gains in T, over the offset less the height (0.17/R on a ball); and
+# the most. Potential flow round a ball asks for about 4. Calibrated: `kramer`, `drag`.
+CONVEX_DISTANCE_GAIN, MAX_CONVEX_DISTANCE = 4.0, 0.25
+# Two particles are parted if their contacts oppose by this cosine, and each is this far towards
+# the other's wall. Calibrated: `test_a_pool_stays_still_round_rims_and_edges`.
+PARTITION_COSINE, PARTITION_DEPTH = 0.9, 0.5
 # Poly6's divisor. Derived: Σ (h² − r²)³ on the lattice, which then has the rest density.
 POLY6_SUM = 330.0
 # Spiky's divisor. Derived: −Σ x² g on the lattice, so that a linear pressure has its true gradient.
@@ -30,6 +45,8 @@ SPIKY_SUM = 4.2726
 
 # ---- The scene
 
+# In pascals: the most suction. Paper: the standard atmosphere.
+ATMOSPHERE = 101_325.0
 # How far out an open side's wall stands. It is past h, so no particle reaches it. Chosen.
 OPEN_SIDE_MARGIN = 3.0
 # Surface tension on a particle, over its weight, below which it is left out. Water's is, at
@@ -50,9 +67,13 @@ SOUND_SPEED_FACTOR = 10
 # ---- The time step: CFL numbers are spacings covered in a step
 
 # At the top speed. Calibrated: `kleefsman`, `thin_walls`.
-DFSPH_CFL = 0.5
+DFSPH_CFL = 0.6
+# Of a lone drop. Derived: as PBF's, which collision detection allows for.
+DFSPH_DROP_CFL = 2.0
+# The densities of a lone drop, and from which the first holds. Calibrated: `kleefsman`.
+DROP_DENSITIES = (0.4, 0.8)
 # At U. Calibrated: `calm`.
-DFSPH_WAVE_CFL = 0.4
+DFSPH_WAVE_CFL = 0.5
 # At the top speed, between two updates of a particle. Calibrated: `stepping`.
 WCSPH_CFL = 0.5
 # A fixed step's margin for impacts, which raise the sound speed. Calibrated: `stepping`.
@@ -67,8 +88,8 @@ PBF_SOLID_CFL = 0.5
 PBF_WAVE_CFL = 0.9
 # The same with implicit viscosity, in which a pool oscillates at longer steps. Calibrated: `film`.
 PBF_VISCOUS_CFL = 0.4
-# Of the solids, while there is no liquid. Calibrated: `stack`.
-DRY_CFL = 0.4
+# Of the solids, in DFSPH and while there is no liquid. Calibrated: `stack`.
+SOLID_CFL = 0.4
 # A frame that would need more steps has diverged. Chosen.
 MAX_STEPS_A_FRAME = 200_000
 # Times the steps, at each try of a frame that diverges. Chosen.
@@ -85,19 +106,39 @@ DFSPH_FLOWING = 0.15
 DFSPH_MIN_TOLERANCE_SHARE = 0.12
 # Gauss-Seidel sweeps in a step. Chosen.
 DFSPH_MIN_SWEEPS, DFSPH_MAX_SWEEPS = 2, 200
+# The density solve's mean residual. Calibrated: `test_the_density_solve_converges_on_a_crowd`.
+DENSITY_TOLERANCE = 1e-3
 # ω, of the divergence solve and of the density solve. Calibrated: `calm`, `kleefsman`.
-DIVERGENCE_RELAXATION, DENSITY_RELAXATION = 1.35, 0.5
+DIVERGENCE_RELAXATION, DENSITY_RELAXATION = 1.35, 0.6
 # The density solve's warm-start factor. Calibrated: `calm`.
 DENSITY_WARM_START = 0.6
-# β: the share of the density error that the divergence solve takes, since the density solve
-# corrects only local errors; and the most error that counts. Calibrated: `sloshing`.
-DENSITY_FEEDBACK, MAX_DENSITY_FEEDBACK_ERROR = 0.3, 0.01
-# Density is restored to this much above rest, so that still liquid has no gaps to fall into.
-# Calibrated: `calm`.
-DENSITY_MARGIN = 4e-4
+# β: the share of the density error that the divergence solve takes in a step, and the most error
+# that counts. Calibrated: `sloshing`.
+DENSITY_FEEDBACK, MAX_DENSITY_FEEDBACK_ERROR = 0.15, 0.01
+# The CFL number at U below which that share shrinks with the step. Chosen.
+DFSPH_SHORT_STEP = 0.05
+# The lack of density from which liquid has gaps, and closes them freely. Calibrated: `sloshing`.
+GAP_DEFICIT = 0.03
+# The density that the air stands for, over |2 Σ∇W + b|². Derived: the top layer of a lattice lacks
+# 0.15, and has a sum of 1.
+SURFACE_DENSITY_GAIN = 0.15
 # The density solve's greatest multiplier and displacement, within which the kernel's gradient
-# holds. Calibrated: `squeezing`.
-MAX_DENSITY_IMPULSE, MAX_DENSITY_DISPLACEMENT = 0.04, 0.3
+# holds. Calibrated: `squeezing`, `deep_pools`.
+MAX_DENSITY_IMPULSE, MAX_DENSITY_DISPLACEMENT = 0.12, 0.3
+# The 1/tr M⁻¹ from which the kernel correction is whole, and liquid can pull. It is 0.33 in the
+# bulk, 0.23 at a surface and 0.15 along an edge. Calibrated: `standing_wave`.
+CORRECTION_FULL_MOMENT = 0.12
+# The |B − I| at a solid from which the correction fades, to none at twice that.
+# Calibrated: `standing_wave`, `kramer`, `orifice`.
+MAX_WALL_CORRECTION = 1.0
+# The RMS velocities, over U, between which the correction sets in at walls; and how long their
+# peak counts, in U/g. Calibrated: `standing_wave`, `coming_to_rest`, `light_and_heavy`.
+WALL_CORRECTION_SPEEDS, WALL_CORRECTION_MEMORY = (0.012, 0.023), 10.0
+# What keeps M from being singular. Chosen.
+MOMENT_REGULARISER = 1e-3
+# The damping κ over U: in a smooth flow, and what pure jitter adds.
+# Calibrated: `calm`, `coming_to_rest`, `drag`.
+DAMPING_IN_FLOW, DAMPING_OF_JITTER = 0.01, 0.45
 # The most tolerances that one particle's error counts as, so that the sum fits an integer. Chosen.
 MAX_COUNTED_ERROR = 1e3
 # The floor of 1/α, for a particle with no neighbours. Chosen.
@@ -150,9 +191,14 @@ PBF_REST_DENSITY = 0.995
 PBF_BOUNDARY_SCALE = 63 / 330 / 0.15
 # The warm-start factor. From a half up, a pool oscillates. Calibrated: `calm`.
 PBF_WARM_START = 0.4
+# A step that is this many times the last scales its pressure down. Chosen.
+PBF_STEP_GROWTH = 4.0
 # The most old compression that a step undoes, for each spacing covered at the greater of U and
 # the wave speed. Calibrated: `test_pbf_does_not_explode_under_a_fast_slab`.
 PBF_DECOMPRESSION = 0.25
+# The spacings covered below which a step undoes only that share of any compression.
+# Calibrated: `test_frozen_time_thaws_without_a_blast`.
+PBF_SHORT_STEP = 0.25
 # The furthest ahead that solids are evaluated. Calibrated: `thin_walls`.
 PBF_MAX_PROBE = 0.3
 # The slip in a step past which a pair is damped, as one that outruns its neighbours is pushed on by
@@ -168,7 +214,7 @@ XSPH_RATE = 0.05
 # ν at a rate of 1. Derived: Σ r² W / 6 on the lattice, for Poly6.
 XSPH_VISCOSITY = 0.19
 
-# ---- Viscosity and the kernel gradient correction
+# ---- Viscosity
 
 # The Laplacian's factor 2(d + 2), and what keeps its divisor from 0. Paper: Monaghan (2005).
 LAPLACIAN_FACTOR, LAPLACIAN_REGULARISER = 10.0, 0.01
@@ -178,19 +224,15 @@ LAPLACIAN_FACTOR, LAPLACIAN_REGULARISER = 10.0, 0.01
 SHEAR_GAIN = 1.25
 # The ν·dt above which viscosity is implicit. Derived: half of MAX_EXPLICIT_VISCOSITY.
 IMPLICIT_VISCOSITY_THRESHOLD = 0.05
-# The ν·dt and the κ·dt at which one explicit sweep is still stable. Chosen.
-MAX_EXPLICIT_VISCOSITY, MAX_HYPERVISCOSITY = 0.1, 0.006
+# The ν·dt at which one explicit sweep is still stable. Chosen.
+MAX_EXPLICIT_VISCOSITY = 0.1
 # Of conjugate gradients' first residual, in which jitter outweighs the flow. Calibrated: `film`.
 VISCOSITY_TOLERANCE = 0.005
 # Chosen.
 VISCOSITY_MAX_ITERATIONS = 200
-# DFSPH's least ν, over U, and its κ, over U. Calibrated: `calm`, `sloshing`.
-MIN_VISCOSITY, HYPERVISCOSITY = 0.003, 0.012
-# The share of κ that flowing liquid is spared. Calibrated: `kleefsman`, `kramer`.
-HYPERVISCOSITY_RELIEF = 0.75
-# The relief's ramp in the density: a thin stream keeps all of κ.
-# Calibrated: `test_a_falling_stream_does_not_part_into_plates`.
-HYPERVISCOSITY_RELIEF_RAMP = (10, -7)
+
+# ---- The explicit kernel gradient correction of WCSPH and PBF
+
 # A particle starts to count as flowing at this share of U, and does wholly at twice that.
 # Calibrated: `calm`, `kramer`.
 FLOWING_SPEED = 0.02
@@ -246,6 +288,10 @@ CONFINEMENT_SATURATION = 4.0
 
 # ---- Waves and fields
 
+# The share that the piston adds to linear theory's stroke, times the wavelength; and the most.
+# Without it, waves are 5 % low at 100 spacings long, and 11 % from 50 down.
+# Calibrated: `travelling_wave`.
+PISTON_SHORTFALL, MAX_PISTON_SHORTFALL = 5.0, 0.1
 # The most of the tank that the absorber takes, and its damping at the wall over ω.
 # Calibrated: `test_the_wave_maker_gives_its_height_and_period`.
 ABSORBER_MAX_SHARE, ABSORBER_DAMPING = 0.35, 2.0
@@ -258,8 +304,11 @@ TURBULENCE_POLARISATION, TURBULENCE_PHASE = 5, 7
 
 # ---- Boundary sampling, with lengths in disk radii
 
-# The Poisson disks' radius, in spacings. Calibrated: `sampling`.
-SAMPLE_RADIUS = 0.5
+# The Poisson disks' least and greatest radius, in spacings. Coarse samples make a curved wall grip.
+# Calibrated: `sampling`, `drag`.
+SAMPLE_RADII = (1 / 3, 1 / 2)
+# The area past which a solid's radius grows, so that a landscape stays cheap. Chosen.
+SAMPLE_AREA_IN_RADII = 2e5
 # Tries round each sample, and their distance. Calibrated: `sampling`.
 SAMPLE_TRIES, SAMPLE_GROWTH = 30, 1.085
 # The pitch of the seeds on a face. Calibrated: `sampling`.
@@ -278,6 +327,9 @@ SKIN = 0.38
 SKIN_THRESHOLD = 0.98
 # Pushes after which a particle counts as pinched. Chosen.
 COLLISION_ITERATIONS = 6
+# The longest path that cannot cross a surface between two points that no sample reaches. Derived:
+# a surface lies within a disk's radius of its samples, so each end is half a spacing from it.
+CLEAR_PATH = 0.8
 # Derived: twice the greatest CFL number.
 MAX_PATH = 2 * PBF_CFL
 # Places that a pinched particle tries, on a spiral. Its radius is a·k·(1 + k²/b) at try k. Chosen.
@@ -339,7 +391,7 @@ EMISSION_JITTER = 0.03
 FULL_TANK = 0.97
 # The most of the tank that solids count as taking, since they may overlap. Chosen.
 MAX_SOLID_SHARE = 0.9
-# An outflow's reach. Derived: DFSPH and WCSPH carry no particle through twice this in a step.
+# An outflow's least reach. Derived: it takes the particles that rest on it.
 OUTFLOW_REACH = 0.7
 
 # ---- Settling
@@ -352,7 +404,7 @@ POOL_MAX_FREE_SHARE = 0.02
 POOL_BOTTOM_LAYER, POOL_MIN_SUPPORT = 0.5, 0.5
 # Steps, and the share of velocity that the last one damps. Calibrated: `calm`.
 SETTLING_STEPS, SETTLING_DAMPING = 320, 0.1
-# The random velocity, over U, that breaks the lattice up; and the top layer that it spares.
+# The random velocity that breaks the lattice up, over √(g·depth); and the top layer that it spares.
 # Calibrated: `calm`.
 SETTLING_NOISE, SETTLING_TOP_LAYER = 0.7, 2
 # The tolerance tightens once the cube of the share of steps left is under this. Calibrated: `calm`.

@@ -28,6 +28,7 @@ class Particles:
     velocity: Floats = array(np.float32, 4)
     pressure: Floats = array(np.float32)  # over the rest density
     density_impulse: Floats = array(np.float32)  # DFSPH's last density solve, for a warm start
+    density: Floats = array(np.float32, start=1)  # at the last step, in DFSPH
     step_rate: Floats = array(np.float32)  # the steps a second that it needs, in WCSPH
     idle_time: Floats = array(np.float32)  # seconds since it was last active, in WCSPH
 

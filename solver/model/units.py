@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import MIN_TENSION, OPEN_SIDE_MARGIN
+from ..definitions.parameters import ATMOSPHERE, MIN_TENSION, OPEN_SIDE_MARGIN
 from ..geometry.mesh import Mesh
 from ..geometry.rotations import pose_of
 from .description import Description
@@ -31,6 +31,7 @@ class Units:
         self.viscosity = settings.viscosity / settings.density / self.spacing**2
         tension = settings.surface_tension / self.mass
         self.tension = tension if tension > MIN_TENSION * self.g else 0.0
+        self.atmosphere = ATMOSPHERE / settings.density / self.spacing**2
         self.sound_speed = scene.sound_speed / self.spacing
 
     def vector(self, world: ArrayLike) -> Floats:

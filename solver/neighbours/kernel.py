@@ -5,9 +5,15 @@ A kernel gradient is given by its slope g, for which ∇W(x) = g·x.
 
 import math
 
-from ..definitions.parameters import POLY6_SUM, SPIKY_SUM, SUPPORT
+from ..definitions.parameters import (
+    LAPLACIAN_FACTOR,
+    LAPLACIAN_REGULARISER,
+    POLY6_SUM,
+    SPIKY_SUM,
+    SUPPORT,
+)
 from ..simd.compiler import helper
-from ..simd.vectors import Lanes, maximum, root
+from ..simd.vectors import Lanes, Vec, dot, maximum, root
 
 
 @helper
@@ -42,3 +48,10 @@ def spiky(squared_distance: Lanes) -> Lanes:
     r = maximum(root(squared_distance), 1e-3)
     reach = maximum(SUPPORT - r, 0.0)
     return reach * reach * (-1 / SPIKY_SUM) / r
+
+
+@helper
+def laplacian_term(x_ij: Vec, u_ij: Vec, slope: Lanes) -> Vec:
+    """A pair's part of ∇²u = 10 Σ_j (u_ij·x_ij)/|x_ij|² ∇W_ij (Monaghan 2005)."""
+    squared = dot(x_ij, x_ij) + LAPLACIAN_REGULARISER
+    return x_ij * (LAPLACIAN_FACTOR * dot(u_ij, x_ij) * slope / squared)

@@ -26,8 +26,8 @@ class Kinematics:
         self._frame, self._seconds = 0, 0.0
 
     @property
-    def deforming_speed(self) -> float:
-        return max((each.top_speed for each in self._deformers.values()), default=0.0)
+    def deforming_speeds(self) -> list[float]:
+        return [each.deformer.top_speed if each.deformer else 0.0 for each in self._solids]
 
     def begin_frame(self, frame: int) -> None:
         self._frame, self._seconds = frame, 0.0

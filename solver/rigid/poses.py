@@ -36,17 +36,17 @@ class Poses:
             *self.placement, velocity, impulse, self.inverse_mass, self._inverse_inertia_rows
         )
 
-    def top_speed(self, half_tank: Floats) -> float:
-        """A bound on the speed that rigid motion gives any surface within the tank."""
+    def speeds(self, half_tank: Floats) -> Floats:
+        """For each, a bound on the speed that rigid motion gives its surface within the tank."""
         if not np.count_nonzero(self.velocity):
-            return 0.0
+            return np.zeros(len(self.velocity))
         boxes = self.placement.boxes.reshape(-1, 2, 3)
         gone = ((boxes[:, 0] > half_tank) | (boxes[:, 1] < -half_tank)).any(axis=1)
         gone &= self.inverse_mass > 0  # Out of an open side. An obstacle may be on its way in.
         corners = np.abs(boxes.clip(-half_tank, half_tank) - self.centre[:, None])
         arms = np.linalg.norm(corners.max(axis=1), axis=1)
         linear, angular = np.linalg.norm(self.velocity.reshape(-1, 2, 3), axis=2).T
-        return float((linear + angular * arms)[~gone].max(initial=0.0))
+        return np.where(gone, 0.0, linear + angular * arms)
 
     def arrays(self) -> State:
         """Those that a resume needs, uncopied."""

@@ -1,5 +1,9 @@
 """The order in which the solids' parts are stepped."""
 
+import numpy as np
+
+from ..definitions.arrays import Floats
+from ..definitions.parameters import MAX_PATH, SOLID_CFL
 from ..model.particles import State
 from ..model.units import Units
 from ..scene import Scene
@@ -34,9 +38,19 @@ class SolidSystem:
         self._kinematics.begin_frame(frame)
         self.poses.refresh()
 
-    def top_speed(self) -> float:
-        """A bound on the speed of any solid's surface within the tank."""
-        return max(self.poses.top_speed(self._half_tank), self._kinematics.deforming_speed)
+    def top_speed(self, liquid: Floats) -> float:
+        """The surface speed that the step must follow, given the box (2, 3) round the liquid.
+
+        An obstacle that is far from the liquid and the bodies may cross that gap in one step.
+        """
+        speeds = np.maximum(self.poses.speeds(self._half_tank), self._kinematics.deforming_speeds)
+        if not speeds.any():
+            return 0.0
+        boxes, bodies = self.poses.placement.boxes.reshape(-1, 2, 3), self.boundaries.bodies
+        met = np.concatenate([liquid[None], boxes[bodies.start :]])
+        low, high = met[:, 0].min(axis=0), met[:, 1].max(axis=0)
+        gaps = np.maximum(boxes[:, 0] - high, low - boxes[:, 1]).max(axis=1) - MAX_PATH
+        return float((speeds / (1 + gaps.clip(0) / SOLID_CFL)).max())
 
     def begin_step(self, dt: float) -> Motion:
         """With the velocities that the solids would reach without the liquid."""

@@ -85,6 +85,20 @@ def load(_: Any, rows: Any, i: Any) -> Any:
 
 
 @intrinsic
+def load_row(_: Any, rows: Any, i: Any) -> Any:
+    """`load` for an (n, 4) array, which spares a multiplication."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        table = context.make_array(rows)(context, builder, values[0]).data
+        first = builder.shl(context.cast(builder, values[1], i, types.intp), cgutils.intp_t(2))
+        row = builder.gep(table, [first])
+        parts = [builder.load(builder.gep(row, [_INT32(axis)])) for axis in range(3)]
+        return cgutils.make_anonymous_struct(builder, parts)
+
+    return VecType(rows.dtype)(rows, i), lower
+
+
+@intrinsic
 def store(_: Any, rows: Any, i: Any, value: Any) -> Any:
     """Write a `Vec` to the first three numbers of row i."""
 

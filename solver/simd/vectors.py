@@ -188,10 +188,20 @@ def broadcast_halves(_: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
-def broadcast_fourth(_: Any, lanes: Any) -> Any:
-    """Each half's fourth lane, all over that half."""
-    order = [3] * 4 + [7] * 4
-    return LANES(lanes), lambda _, builder, __, args: shuffle(builder, args[0], args[0], order)
+def halves(_: Any, lower: Any, fourth: Any, upper: Any, eighth: Any) -> Any:
+    """`Lanes` of two `Vec`s, each followed by a number."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        parts = []
+        for value, kind in zip(values, signature.args, strict=True):
+            numbers = _components(context, builder, value, kind, types.float32)
+            parts += numbers if isinstance(kind, VecType) else numbers[:1]
+        lanes = LANES_IR(ir.Undefined)
+        for lane, part in enumerate(parts):
+            lanes = builder.insert_element(lanes, part, ir.IntType(32)(lane))
+        return lane_wise(builder, "arithmetic.fence", lanes)
+
+    return LANES(lower, fourth, upper, eighth), emit
 
 
 @intrinsic

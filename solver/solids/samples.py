@@ -5,84 +5,124 @@ is. So the samples lie on the true surface and act through W(2r). Liquid then re
 from any surface, a sheet's too, and a body displaces its modelled volume.
 """
 
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..definitions.arrays import Floats, Ints
-from ..definitions.parameters import BOUNDARY_SUPPORT, KERNEL_PLANE_INTEGRAL, SAMPLE_RADIUS
+from ..definitions.arrays import Flags, Floats, Ints
+from ..definitions.parameters import (
+    BOUNDARY_SUPPORT,
+    KERNEL_PLANE_INTEGRAL,
+    SAMPLE_AREA_IN_RADII,
+    SAMPLE_RADII,
+)
+from ..geometry.bvh import build_bvh, face_normal, nearest
 from ..geometry.mesh import Mesh, box_corners
 from ..geometry.sampling import sample_surface
 from ..neighbours.cells import first_at_least
-from ..neighbours.kernel import cubic_spline
-from ..simd.access import gather, load
-from ..simd.compiler import helper
-from ..simd.vectors import WIDTH, Vec, dot, total, zero_lanes, zero_vecs
+from ..simd.access import append, gather, lanes_below, load, load_lanes, store, store_lanes
+from ..simd.compiler import helper, parallel, prange
+from ..simd.vectors import WIDTH, Vec, dot, double, length, zero_lanes
 
 _CELL = 2 * BOUNDARY_SUPPORT
+_HASH_FACTOR, _HASH_SHIFT = 2_654_435_761, 12
 
 
 class Samples(NamedTuple):
     """A cell lists every sample that reaches into it, so a particle looks up one cell."""
 
     points: Floats  # (m + 1, 4) local position and boundary volume Ψ; the first is padding
+    normals: Floats  # (m + 1, 4) their faces', which point out of a closed mesh
     first: Ints  # (s + 1,) each solid's first point
     corner: Floats  # (s, 3) of each solid's grid
     grid: Ints  # (s, 4) cells along x, y and z, and the key of the first
     key: Ints  # (c + 1,) of the occupied cells, rising, and last a key above all
     row: Ints  # (c, 2) where each cell's members start and end
     member: Ints  # indices of `points`, in whole vectors
+    hashed: Flags  # (2ᵏ,) set at each occupied cell's hash, which spares most others a search
+
+
+def sample_mesh(mesh: Mesh) -> Floats:
+    """Points (m, 4), with the boundary volume Ψ that evens the sampling out (Akinci et al. 2012).
+
+    Ψ_b = 0.7 (2r)² / Σ_k W(x_bk / r) for disks of radius r, which is four times a sample's area.
+    """
+    radius = float(np.clip(math.sqrt(mesh.area / SAMPLE_AREA_IN_RADII), *SAMPLE_RADII))
+    samples, density = sample_surface(Mesh(mesh.vertices / radius, mesh.triangles))
+    samples *= radius
+    samples[:, 3] = KERNEL_PLANE_INTEGRAL * (2 * radius) ** 2 / density
+    return samples
 
 
 def sample_solids(meshes: list[Mesh | None]) -> Samples:
-    """The boundary volume Ψ_b = 0.7 / Σ_k W_bk evens the sampling out (Akinci et al. 2012)."""
     points, keys = [np.zeros((1, 4), np.float32)], [np.empty((0, 8), np.int64)]
     corners, grids, first_key = np.zeros((len(meshes), 3)), np.zeros((len(meshes), 4), np.int64), 0
-    counts = np.zeros(len(meshes), np.int64)
+    counts, normals = np.zeros(len(meshes), np.int64), [np.zeros((1, 4), np.float32)]
     for solid, mesh in enumerate(meshes):
         if mesh is None:
             continue
-        samples, density = sample_surface(Mesh(mesh.vertices / SAMPLE_RADIUS, mesh.triangles))
-        samples *= SAMPLE_RADIUS
-        samples[:, 3] = KERNEL_PLANE_INTEGRAL / density
+        samples = sample_mesh(mesh)
         corners[solid] = mesh.bounds[0] - 1.01 * BOUNDARY_SUPPORT
         lowest = ((samples[:, :3] - BOUNDARY_SUPPORT - corners[solid]) // _CELL).astype(np.int64)
         nx, ny, nz = lowest.max(axis=0) + 2
         strides = np.array([1, nx, nx * ny])
         around = box_corners(np.zeros(3), np.ones(3)).astype(np.int64) @ strides
         points.append(samples)
+        normals.append(np.empty_like(samples))
+        _find_normals(*build_bvh(mesh), math.copysign(1, mesh.signed_volume), samples, normals[-1])
         counts[solid] = len(samples)
         keys.append(first_key + (lowest @ strides)[:, None] + around)
         grids[solid] = nx, ny, nz, first_key
         first_key += nx * ny * nz
     first, members = np.cumsum([1, *counts]), _list_members(np.concatenate(keys))
-    return Samples(np.concatenate(points), first, corners, grids, *members)
+    return Samples(np.concatenate(points), np.concatenate(normals), first, corners, grids, *members)
 
 
-def _list_members(keys: Ints) -> tuple[Ints, Ints, Ints]:
+@parallel
+def _find_normals(
+    corners: Floats, boxes: Floats, outwards: float, points: Floats, normals: Floats
+) -> None:
+    for k in prange(len(points)):
+        face = nearest(corners, boxes, double(load(points, k)), 1.0)[2]
+        normal = face_normal(corners, max(face, 0))
+        store(normals, k, normal * (outwards / (length(normal) + 1e-30)))
+
+
+def _list_members(keys: Ints) -> tuple[Ints, Ints, Ints, Flags]:
     order = np.argsort(keys, axis=None, kind="stable")
     key, start, count = np.unique(keys.ravel()[order], return_index=True, return_counts=True)
     padded = -(-count // WIDTH) * WIDTH
     end = np.cumsum(padded)
     member = np.zeros(padded.sum(), np.uint32)
     member[np.arange(len(order)) + np.repeat(end - padded - start, count)] = 1 + order // 8
-    return np.append(key, 1 << 62), np.stack([end - padded, end], axis=1), member
+    hashed = np.zeros(16 << len(key).bit_length(), np.bool_)
+    hashed[key * _HASH_FACTOR >> _HASH_SHIFT & len(hashed) - 1] = True
+    return np.append(key, 1 << 62), np.stack([end - padded, end], axis=1), member, hashed
 
 
 @helper
-def boundary_density(samples: Samples, solid: int, point: Vec) -> tuple[float, Vec]:
-    """λ = Σ_b Ψ_b W(2 |x − x_b|) and its gradient, at a float32 point in the solid's frame."""
+def candidate_key(samples: Any, solid: int, point: Vec) -> int:
+    """The key of the cell round a point in a solid's frame, or −1: then no sample reaches it."""
     at = (point - load(samples.corner, solid)) / _CELL
     nx, ny, nz = samples.grid[solid, 0], samples.grid[solid, 1], samples.grid[solid, 2]
-    value, gradient = zero_lanes(), zero_vecs()
     if 0 <= at.x < nx and 0 <= at.y < ny and 0 <= at.z < nz:
-        key = samples.grid[solid, 3] + int(at.x) + nx * (int(at.y) + ny * int(at.z))
+        key: int = samples.grid[solid, 3] + int(at.x) + nx * (int(at.y) + ny * int(at.z))
+        if samples.hashed[key * _HASH_FACTOR >> _HASH_SHIFT & len(samples.hashed) - 1]:
+            return key
+    return -1
+
+
+@helper
+def list_in_reach(samples: Samples, solid: int, point: Vec, listed: Ints) -> int:
+    """Write the samples that reach a float32 point in a solid's frame, padded, and count them."""
+    key, count = candidate_key(samples, solid, point), 0
+    if key >= 0:
         cell = first_at_least(samples.key, key)
         if samples.key[cell] == key:
             for k in range(samples.row[cell, 0], samples.row[cell, 1], WIDTH):
-                x_b, volume = gather(samples.points, samples.member, k)
-                mirrored = (point - x_b) * 2.0
-                w, g = cubic_spline(dot(mirrored, mirrored))
-                value += volume * w
-                gradient += mirrored * (2.0 * volume * g)
-    return total(value), total(gradient)
+                x_ib = point - gather(samples.points, samples.member, k)[0]
+                near = lanes_below(dot(x_ib, x_ib), BOUNDARY_SUPPORT**2)
+                count = append(listed, count, near, load_lanes(samples.member, k))
+            store_lanes(listed, count, zero_lanes())
+    return count

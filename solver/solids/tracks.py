@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..definitions.arrays import Floats
+from ..definitions.parameters import MAX_PISTON_SHORTFALL, PISTON_SHORTFALL
 from ..geometry.mesh import Mesh, box_corners
 from ..geometry.rotations import pose_of, rotation_matrix, rotation_vector
 from ..model.units import Units
@@ -40,7 +41,9 @@ class Piston:
 
     def __init__(self, waves: Waves, units: Units, intervals: Floats) -> None:
         self._frequency, self._clock = waves.frequency, np.cumsum([0, *intervals])
-        self._amplitude = np.eye(3)[waves.axis] * waves.heading * waves.stroke / 2 / units.spacing
+        shortfall = min(PISTON_SHORTFALL * units.spacing / waves.length, MAX_PISTON_SHORTFALL)
+        stroke = (1 + shortfall) * waves.stroke / units.spacing
+        self._amplitude = np.eye(3)[waves.axis] * waves.heading * stroke / 2
         corners = box_corners(-units.half_tank - 2, units.half_tank + 2)
         corners = corners[corners[:, waves.axis] * waves.heading < 0]
         corners[:, waves.axis] += 2 * waves.heading

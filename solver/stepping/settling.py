@@ -65,9 +65,11 @@ class _Pool:
         """Stir the lattice up, or its corners would stay crystals, and damp it ever more."""
         particles = self._backend.read()
         height = _heights(particles, self._units)
-        deep = height < height.max() - SETTLING_TOP_LAYER  # The top would splash.
-        noise = SETTLING_NOISE * self._scales.characteristic_speed
-        particles.velocity[deep, :3] = random.normal(0, noise, (deep.sum(), 3))
+        depth = height.max() - height
+        particles.pressure[:] = self._units.g * (depth + 0.5)
+        # Each is stirred no more than the liquid above it holds down, or the top would splash.
+        noise = SETTLING_NOISE * np.sqrt(self._units.g * (depth - SETTLING_TOP_LAYER).clip(0))
+        particles.velocity[:, :3] = random.normal(0, 1, (len(depth), 3)) * noise[:, None]
         for index in range(SETTLING_STEPS):
             done = index / SETTLING_STEPS
             # Only the last steps need to be solved closely.
@@ -93,7 +95,9 @@ class _Pool:
     ) -> tuple[Particles, float]:
         backend, units, scales, solids = self._backend, self._units, self._scales, self._solids
         backend.load(particles)
-        dt = time_step(seconds, cfl_rate(settings, units, scales, backend.extremes(), 0.0))
+        dt = time_step(
+            seconds, cfl_rate(settings, units, scales, backend.extremes(settings.method))
+        )
         timing = dt, self._steps, dt >= seconds
         conditions = Conditions(
             settings, units, scales, *timing, tolerance, solids, solids.velocity

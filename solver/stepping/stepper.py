@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backend.conditions import Conditions, ForceField
-from ..backend.interface import BackendType, Extremes
+from ..backend.interface import BackendType
 from ..model.particles import Particles, State
 from ..model.units import Units
 from ..parts import on_frame
@@ -63,7 +63,7 @@ class Stepper:
         while left > 0:
             steps.append(self.step(left, refinement))
             left -= steps[-1].dt
-        if not np.isfinite(self._extremes()[0].speed):
+        if not np.isfinite(self.backend.extremes(self._scene.settings.method).speed):
             raise UnstableError
         return steps
 
@@ -117,13 +117,10 @@ class Stepper:
         self._inflow_speed = self.inflows.top_speed(frame)
         self._fields = tuple(sample_field(each, self.units, frame) for each in self._scene.fields)
 
-    def _extremes(self) -> tuple[Extremes, float]:
-        """Of the liquid, the solids and the inflows together; and the solids' own top speed."""
-        liquid, solid = self.backend.extremes(), self.solids.top_speed()
-        return liquid._replace(speed=max(liquid.speed, solid, self._inflow_speed)), solid
-
     def _rate(self) -> float:
-        top, solid_speed = self._extremes()
+        settings = self._scene.settings
+        top = self.backend.extremes(settings.method)
+        speeds = self.solids.top_speed(top.bounds), self._inflow_speed
         if not len(self.backend):
-            return dry_rate(self._scales, top.speed)
-        return cfl_rate(self._scene.settings, self.units, self._scales, top, solid_speed)
+            return dry_rate(self._scales, max(speeds))
+        return cfl_rate(settings, self.units, self._scales, top, *speeds)

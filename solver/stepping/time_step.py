@@ -12,13 +12,13 @@ from ..definitions.parameters import (
     DFSPH_MIN_TOLERANCE_SHARE,
     DFSPH_TOLERANCE,
     DFSPH_WAVE_CFL,
-    DRY_CFL,
     IMPLICIT_VISCOSITY_THRESHOLD,
     MAX_STEPS_A_FRAME,
     PBF_CFL,
     PBF_SOLID_CFL,
     PBF_VISCOUS_CFL,
     PBF_WAVE_CFL,
+    SOLID_CFL,
     SYNC_PERIOD,
     WCSPH_CFL,
     WCSPH_FIXED_MARGIN,
@@ -34,30 +34,36 @@ class UnstableError(ArithmeticError):
 
 
 def cfl_rate(
-    settings: DomainSettings, units: Units, scales: Scales, top: Extremes, solid_speed: float
+    settings: DomainSettings,
+    units: Units,
+    scales: Scales,
+    top: Extremes,
+    solid_speed: float = 0,
+    inflow_speed: float = 0,
 ) -> float:
-    """The steps a second, 1/dt = speed / CFL number, for the speed that asks for most.
-
-    `top` counts the solids' and the inflows' speeds too.
-    """
+    """The steps a second, 1/dt = speed / CFL number, for the speed that asks for most."""
+    if top.speed == math.inf:
+        raise UnstableError
+    speed = max(top.speed, solid_speed, inflow_speed)
     if settings.method == "DFSPH":
-        return max(top.speed / DFSPH_CFL, scales.characteristic_speed / DFSPH_WAVE_CFL)
+        driven = max(solid_speed / SOLID_CFL, inflow_speed / DFSPH_CFL)
+        return max(top.step_rate, driven, scales.characteristic_speed / DFSPH_WAVE_CFL)
     if settings.method == "PBF":
         wave = scales.wave_speed
         is_viscous = units.viscosity * PBF_WAVE_CFL > IMPLICIT_VISCOSITY_THRESHOLD * wave
         wave_cfl = PBF_VISCOUS_CFL if is_viscous else PBF_WAVE_CFL
-        return max(top.speed / PBF_CFL, solid_speed / PBF_SOLID_CFL, wave / wave_cfl)
+        return max(speed / PBF_CFL, solid_speed / PBF_SOLID_CFL, wave / wave_cfl)
     acoustic = units.sound_speed / settings.courant
     if settings.time_stepping != "FIXED":
-        return max(top.speed / WCSPH_CFL, acoustic, top.step_rate)
-    if top.speed > WCSPH_MAX_MACH * units.sound_speed:
+        return max(speed / WCSPH_CFL, acoustic, top.step_rate)
+    if speed > WCSPH_MAX_MACH * units.sound_speed:
         raise UnstableError
     return WCSPH_FIXED_MARGIN * acoustic
 
 
 def dry_rate(scales: Scales, top_speed: float) -> float:
     """The steps a second while there is no liquid."""
-    return max(top_speed, scales.characteristic_speed) / DRY_CFL
+    return max(top_speed, scales.characteristic_speed) / SOLID_CFL
 
 
 def time_step(seconds: float, rate: float, refinement: float = 1.0) -> float:

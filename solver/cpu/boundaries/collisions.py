@@ -12,6 +12,7 @@ import numpy as np
 
 from ...definitions.arrays import Flags, Floats, Ints
 from ...definitions.parameters import (
+    CLEAR_PATH,
     COLLISION_ITERATIONS,
     ESCAPE_SPIRAL,
     ESCAPE_TRIES,
@@ -24,7 +25,8 @@ from ...geometry.sampling import GOLDEN_ANGLE
 from ...simd.access import load, store
 from ...simd.compiler import chunk, chunks, helper, parallel, prange, routine, serial, signed
 from ...simd.vectors import Vec, cross, dot, double, length, maximum, minimum, vec
-from ...solids.bvhs import SolidBvhs, bvh_of, nearest_surface
+from ...solids.boundaries import Boundaries
+from ...solids.bvhs import bvh_of, nearest_surface
 from ...solids.placement import (
     BLOCK,
     TANK,
@@ -36,6 +38,7 @@ from ...solids.placement import (
     to_tank_axes,
     velocity_at,
 )
+from ...solids.samples import candidate_key
 from .coupling import exchange_impulse
 
 _CLEAR, _PINCHED = -1, -2
@@ -49,6 +52,9 @@ class SweptSolids(NamedTuple):
     first_leaf: Ints
     deforms: Flags
     corner_velocity: Floats
+    corner: Floats  # of `Samples`, to tell where no surface is near
+    grid: Ints
+    hashed: Flags
     dt: float
     before: Floats  # frames, as in `Placement`
     after: Floats
@@ -57,10 +63,14 @@ class SweptSolids(NamedTuple):
 
 
 def swept_between(
-    before: Motion, after: Motion, bvhs: SolidBvhs, half_tank: Floats, dt: float
+    before: Motion, after: Motion, boundaries: Boundaries, half_tank: Floats, dt: float
 ) -> SweptSolids:
     bounds = _swept_boxes(before.boxes, after.boxes)
-    return SweptSolids(*bvhs, dt, before.frames, after.frames, bounds, half_tank[None] - SKIN)
+    samples = boundaries.samples
+    cells = samples.corner, samples.grid, samples.hashed
+    return SweptSolids(
+        *boundaries.bvhs, *cells, dt, before.frames, after.frames, bounds, half_tank[None] - SKIN
+    )
 
 
 @serial
@@ -130,11 +140,17 @@ def _slide(swept: SweptSolids, nearby: Ints, start: Vec, end: Vec) -> tuple[Vec,
 
 
 @helper
-def _may_meet(bounds: Floats, nearby: Ints, solids: int, start: Vec, end: Vec) -> bool:
-    met = False
+def _may_meet(swept: SweptSolids, nearby: Ints, solids: int, start: Vec, end: Vec) -> bool:
+    """A short path cannot, if no sample reaches either of its ends."""
     for each in range(solids):
-        met |= overlaps(bounds, nearby[each], minimum(start, end), maximum(start, end))
-    return met
+        solid = nearby[each]
+        if overlaps(swept.bounds, solid, minimum(start, end), maximum(start, end)):
+            a, b = to_local(swept.before, solid, start), to_local(swept.after, solid, end)
+            if swept.deforms[solid] or dot(a - b, a - b) > CLEAR_PATH**2:
+                return True
+            if max(candidate_key(swept, solid, a), candidate_key(swept, solid, b)) >= 0:
+                return True
+    return False
 
 
 @helper
@@ -188,7 +204,7 @@ def _resolve_chunk(
             solids = list_nearby(swept.bounds, position[i : i + BLOCK], MAX_PATH, nearby)
         end = minimum(maximum(double(load(target, i)), room * -1.0), room)
         v, solid = double(load(velocity, i)), _CLEAR
-        if solids and _may_meet(swept.bounds, nearby, solids, load(position, i), end):
+        if solids and _may_meet(swept, nearby, solids, load(position, i), end):
             start = double(load(position, i))
             end, solid, normal = _slide(swept, nearby[:solids], start, end)
             if solid > TANK and not motion.inverse_mass[solid]:

@@ -13,9 +13,11 @@ from ...definitions.parameters import BOUNDARY_SUPPORT
 from ...neighbours.kernel import plane_integral
 from ...simd.access import load, store
 from ...simd.compiler import chunk, chunks, helper, parallel, prange, routine, signed
-from ...simd.vectors import Vec, dot, double, length, single, vec
+from ...simd.matrices import Matrix, outer, product, symmetric, transposed
+from ...simd.vectors import WIDTH, Vec, dot, double, length, maximum, single, vec
 from ...solids.boundaries import Boundaries
 from ...solids.bvhs import SolidBvhs, nearest_surface
+from ...solids.density import boundary_density
 from ...solids.placement import (
     BLOCK,
     TANK,
@@ -26,7 +28,7 @@ from ...solids.placement import (
     to_local,
     to_tank_axes,
 )
-from ...solids.samples import Samples, boundary_density
+from ...solids.samples import Samples, list_in_reach
 
 
 class Contacts(NamedTuple):
@@ -34,6 +36,9 @@ class Contacts(NamedTuple):
     solid: Ints  # (n, slots)
     gradient: Floats  # (n·slots, 4) ∇λ, which points into the solid, and λ
     total: Floats  # (n, 4) the sum of each particle's rows of `gradient`
+    # (2n, 3) the walls' moment T = Σ distance·|∇λ|·n ⊗ n, as for `symmetric`. It holds only for a
+    # particle that touches just one solid.
+    moment: Floats
     deforming: Floats  # (n·slots, 3) the surface's velocity from deforming; empty if no solid does
 
 
@@ -43,6 +48,7 @@ class ContactSearch:
     def __init__(self, boundaries: Boundaries, half_tank: Floats) -> None:
         self._samples, self._bvhs = boundaries.samples, boundaries.bvhs
         self._any_deforms = bool(boundaries.bvhs.deforms.any())
+        self._longest = int(np.diff(self._samples.row).max(initial=0))  # of the cells' lists
         self._half_tank, self._slots = half_tank, 1
 
     def find(self, position: Floats, solids: Motion, active: Flags) -> Contacts:
@@ -55,9 +61,12 @@ class ContactSearch:
                 np.empty((count, self._slots), np.int32),
                 np.empty((count * self._slots, 4), np.float32),
                 np.empty((count, 4), np.float32),
+                np.empty((2 * count, 3), np.float32),
                 np.zeros((count * self._slots * self._any_deforms, 3), np.float32),
             )
-            most = _find(position, active, self._half_tank, samples, bvhs, placement, contacts)
+            most = _find(
+                position, active, self._half_tank, samples, bvhs, placement, contacts, self._longest
+            )
             if most <= self._slots:
                 return contacts
             self._slots = most
@@ -84,8 +93,13 @@ def _tank_density(point: Vec, half: Vec) -> tuple[float, Vec]:
 
 
 @helper
-def _add_contact(contacts: Contacts, i: int, solid: int, density: float, gradient: Vec) -> None:
+def _add_contact(
+    contacts: Contacts, i: int, solid: int, density: float, gradient: Vec, moment: Matrix
+) -> None:
     slots, slot = contacts.solid.shape[1], contacts.touched[i]
+    (a, b, c), rows = moment, contacts.moment
+    store(rows, 2 * i, vec(a.x, b.y, c.z))
+    store(rows, 2 * i + 1, vec(b.x, c.y, a.z))
     contacts.touched[i] += 1
     store(contacts.total, i, load(contacts.total, i) + gradient)
     contacts.total[i, 3] += density
@@ -103,7 +117,9 @@ def _add_deforming(bvhs: SolidBvhs, solid: int, point: Vec, contacts: Contacts, 
         slots, (density, slope) = contacts.solid.shape[1], plane_integral(2 * distance)
         if contacts.touched[i] < slots:
             store(contacts.deforming, i * slots + contacts.touched[i], deforming)
-        _add_contact(contacts, i, solid, density, (point - closest) * (2 * slope / distance))
+        gradient = (point - closest) * (2 * slope / distance)
+        moment = outer(closest - point, gradient)
+        _add_contact(contacts, i, solid, density, gradient, moment)
 
 
 @routine
@@ -137,12 +153,23 @@ def _find(
     bvhs: SolidBvhs,
     placement: Placement,
     contacts: Contacts,
+    longest: int,
 ) -> int:
     most = 0
     for turn in prange(chunks(len(position))):
         nearby = np.empty(len(placement.boxes) // 2, np.int64)
+        in_reach = np.empty(longest + WIDTH, np.uint32)
         touched = _find_chunk(
-            signed(turn), position, active, half_tank, samples, bvhs, placement, contacts, nearby
+            signed(turn),
+            position,
+            active,
+            half_tank,
+            samples,
+            bvhs,
+            placement,
+            contacts,
+            nearby,
+            in_reach,
         )
         most = max(most, touched)
     return most
@@ -159,6 +186,7 @@ def _find_chunk(
     placement: Placement,
     contacts: Contacts,
     nearby: Ints,
+    in_reach: Ints,
 ) -> int:
     frames, boxes = placement
     (first, last), half = chunk(turn, len(position)), vec(half_tank[0], half_tank[1], half_tank[2])
@@ -177,7 +205,9 @@ def _find_chunk(
         x_i = load(position, i)
         if min(half.x - abs(x_i.x), half.y - abs(x_i.y), half.z - abs(x_i.z)) < BOUNDARY_SUPPORT:
             density, gradient = _tank_density(x_i, half)
-            _add_contact(contacts, i, TANK, density, gradient)
+            gaps = half - vec(abs(x_i.x), abs(x_i.y), abs(x_i.z))
+            moment = symmetric(gaps * maximum(gradient, gradient * -1.0), gaps * 0.0)
+            _add_contact(contacts, i, TANK, density, gradient, moment)
         for each in range(solids):
             solid = nearby[each]
             if not overlaps(boxes, solid, x_i - BOUNDARY_SUPPORT, x_i + BOUNDARY_SUPPORT):
@@ -186,11 +216,21 @@ def _find_chunk(
                 _add_deforming(bvhs, solid, double(x_i), contacts, i)
             else:
                 local = single(to_local(frames, solid, x_i))
-                density, local_gradient = boundary_density(samples, solid, local)
+                reached = list_in_reach(samples, solid, local, in_reach)
+                if not reached:
+                    continue
+                density, local_gradient, local_moment = boundary_density(
+                    samples, local, in_reach, reached
+                )
                 if density > 0:
-                    _add_contact(
-                        contacts, i, solid, density, to_tank_axes(frames, solid, local_gradient)
+                    rows = (
+                        load(frames, 4 * solid),
+                        load(frames, 4 * solid + 1),
+                        load(frames, 4 * solid + 2),
                     )
+                    turned = product(transposed(rows), product(local_moment, rows))
+                    gradient = to_tank_axes(frames, solid, local_gradient)
+                    _add_contact(contacts, i, solid, density, gradient, turned)
         if contacts.touched[i] > 1:
             most = max(most, contacts.touched[i])
             if most <= contacts.solid.shape[1]:

@@ -20,7 +20,6 @@ from ...definitions.parameters import (
     GAP_THIN,
     GAP_WEDGED_WEIGHT,
     GAP_WIDE,
-    SAMPLE_RADIUS,
     SKIN,
 )
 from ...geometry.bvh import first_hit
@@ -77,10 +76,10 @@ def _find_loads(
     pairs, which, counts = np.unique(pair, return_inverse=True, return_counts=True)
     heads = np.bincount(which, head) / np.bincount(which, weight)
     inside = np.bincount(which, in_gap)
-    still = swept_between(solids, solids, boundaries.bvhs, units.half_tank, 0.0)
+    still = swept_between(solids, solids, boundaries, units.half_tank, 0.0)
     for each in np.flatnonzero(counts >= GAP_MIN_RIM):
         gap = Gap(*divmod(int(pairs[each]), len(loads)), heads[each], counts[each], inside[each])
-        _add_gap_load(boundaries.samples, boundaries.normals, still, gap, gravity, loads)
+        _add_gap_load(boundaries.samples, still, gap, gravity, loads)
     return loads
 
 
@@ -137,7 +136,7 @@ def _heads_beside(
 
 @serial
 def _add_gap_load(
-    samples: Samples, normals: Floats, swept: SweptSolids, gap: Gap, gravity: Floats, loads: Floats
+    samples: Samples, swept: SweptSolids, gap: Gap, gravity: Floats, loads: Floats
 ) -> None:
     """Add −∫ p n dA over the samples that face the other solid, and the opposite to that solid."""
     frames, centre = swept.after, origin(swept.after, gap.body)
@@ -145,16 +144,13 @@ def _add_gap_load(
     covered = 1e-9
     for k in range(samples.first[gap.body], samples.first[gap.body + 1]):
         arm = to_tank_axes(frames, gap.body, load(samples.points, k))
-        point, normal = centre + arm, to_tank_axes(frames, gap.body, load(normals, k))
+        point, normal = centre + arm, to_tank_axes(frames, gap.body, load(samples.normals, k))
         if gap.other == TANK:
             width = _to_tank(load(swept.room, 0) + SKIN, point, normal)
         else:
             width = _to_solid(swept, gap.other, point, normal)
-        area = (
-            samples.points[k, 3]
-            * SAMPLE_RADIUS**2
-            * min((GAP_WIDE - abs(width)) / (GAP_WIDE - GAP_THIN), 1.0)
-        )
+        closed = min((GAP_WIDE - abs(width)) / (GAP_WIDE - GAP_THIN), 1.0)
+        area = samples.points[k, 3] / 4 * closed
         if area > 0:
             pressure = max(gap.head + dot(load(gravity, 0), point), 0.0)
             pressing = normal * -math.copysign(area * pressure, width)

@@ -13,6 +13,7 @@ from ...definitions.parameters import (
     VISCOSITY_MAX_ITERATIONS,
     VISCOSITY_TOLERANCE,
 )
+from ...neighbours.kernel import laplacian_term
 from ...neighbours.search import Pairs, row_of
 from ...simd.access import gather, load, load_lanes, store
 from ...simd.compiler import CHUNK, chunk, chunks, parallel, prange, signed
@@ -21,10 +22,9 @@ from ...solids.placement import Motion
 from ..boundaries.contacts import Contacts
 from ..boundaries.coupling import boundary_velocity
 from ..step import Step, borrows_lane
-from .stress import laplacian_term
 
 # The share of the last pressure that has yet to act, when a method comes to this solve.
-_PENDING_PRESSURE = {"DFSPH": 1.0, "PBF": 1 - PBF_WARM_START, "WCSPH": 0.0}
+_PENDING_PRESSURE = {"DFSPH": 0.0, "PBF": 1 - PBF_WARM_START, "WCSPH": 0.0}
 
 
 @borrows_lane(position="q, the pressure impulse that has yet to act")

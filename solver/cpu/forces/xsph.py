@@ -10,6 +10,7 @@ from ...definitions.parameters import (
     PBF_ARTIFICIAL_PRESSURE,
     PBF_ARTIFICIAL_REFERENCE,
     PBF_FREE_SLIP,
+    PBF_STEP_GROWTH,
     PBF_WARM_START,
     POLY6_SUM,
     SUPPORT,
@@ -20,7 +21,7 @@ from ...neighbours.kernel import poly6, spiky
 from ...neighbours.search import Pairs, row_of
 from ...simd.access import gather, load, store
 from ...simd.compiler import parallel, prange
-from ...simd.vectors import dot, maximum, minimum, total, vec, zero_vecs
+from ...simd.vectors import dot, maximum, minimum, total, vec, zero_lanes, zero_vecs
 from ..step import Step, borrows_lane
 
 _AT_ONE_SPACING = ((SUPPORT**2 - 1) / PBF_ARTIFICIAL_REFERENCE) ** 12  # (W(1)/W(Δq))⁴
@@ -41,10 +42,16 @@ def apply(step: Step) -> None:
     sweeps, position = max(math.ceil(share), 1), particles.position
     artificial = PBF_ARTIFICIAL_PRESSURE * step.scales.fastest**2 * dt / sweeps
     given = near.pairs, near.contacts.total, Coefficients(share / sweeps, dt * dt, artificial)
+    # A very short step's pressure is mostly its impacts, which a longer one does not repeat.
+    last_dt = step.remembered("last_dt")
+    if 0 < last_dt < dt / PBF_STEP_GROWTH:
+        particles.pressure *= np.float32(last_dt / dt)
+    last_dt[...] = dt
+    weights = step.scratch["poly6_sums"] = np.empty_like(near.density)
     position[:, 3] = particles.pressure * np.float32(PBF_WARM_START * dt / sweeps)
     for _ in range(sweeps):
         particles.velocity[:, 3], result = near.density, np.empty_like(position)
-        _sweep(position, particles.velocity, *given, units.gravity * dt / sweeps, result)
+        _sweep(position, particles.velocity, *given, units.gravity * dt / sweeps, result, weights)
         particles.velocity = result
 
 
@@ -57,16 +64,19 @@ def _sweep(
     coefficients: Coefficients,
     fall: Floats,
     result: Floats,
+    weights: Floats,
 ) -> None:
     """v_i + fall + Σ_j c (v_j − v_i) W_ij − Σ_j (q_i + q_j + s_ij) ∇W_ij − q_i ∇λ_i.
 
     `fall` (3,) is gravity's. c rises for a pair that slips fast, and stays under 1/ρ, or a clump
     would overshoot. The artificial pressure s = k·dt (W(r)/W(Δq))⁴ (Macklin & Müller 2013) is cut
-    to nothing at one spacing, so that it parts clumps without swelling the liquid.
+    to nothing at one spacing, so that it parts clumps without swelling the liquid. `weights` (n,)
+    gets Poly6 summed over the others.
     """
     (row, other, _), (xsph, slip_damping, artificial) = pairs, coefficients
     for i in prange(len(position)):
         x_i, q_i, v_i, change = load(position, i), position[i, 3], load(velocity, i), zero_vecs()
+        summed = zero_lanes()
         for k in row_of(row, i):
             (x_j, q_j), (v_j, rho_j) = gather(position, other, k), gather(velocity, other, k)
             x_ij, v_ji = x_i - x_j, v_j - v_i
@@ -77,5 +87,7 @@ def _sweep(
             ratio *= ratio
             s = artificial * maximum(ratio * ratio - _AT_ONE_SPACING, 0.0)
             change += v_ji * (c * poly6(r2)) - x_ij * ((q_i + q_j + s) * spiky(r2))
+            summed += minimum(poly6(r2), r2 * 1e9)  # Rows are padded with the particle itself.
+        weights[i] = total(summed)
         pushed = v_i + total(change) - load(boundary, i) * q_i
         store(result, i, pushed + vec(fall[0], fall[1], fall[2]))

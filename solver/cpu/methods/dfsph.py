@@ -4,65 +4,118 @@ The divergence solve finds the pressure, which keeps velocities from compressing
 density solve moves particles without speeding them up, so correcting an overlap cannot explode.
 """
 
+import math
+
+import numpy as np
+
 from ...definitions.arrays import Floats
 from ...definitions.parameters import (
     DENSITY_FEEDBACK,
-    DENSITY_MARGIN,
-    DENSITY_WARM_START,
+    DFSPH_SHORT_STEP,
     MAX_DENSITY_FEEDBACK_ERROR,
+    WALL_CORRECTION_MEMORY,
+    WALL_CORRECTION_SPEEDS,
 )
-from ...simd.access import load
+from ...neighbours.tiles import tiles_of
+from ...simd.access import load, store_lanes
 from ...simd.compiler import parallel, prange, signed
-from ...simd.vectors import WIDTH
+from ...simd.vectors import WIDTH, zero_lanes
 from ...solids.placement import Motion
 from ..boundaries.contacts import Contacts
 from ..boundaries.coupling import apply_to_bodies, boundary_density_rate
 from ..step import Step, borrows_lane
-from .projection import empty_problem, project
+from .prediction import Before, Coefficients, predict_all
+from .projection import Targets, empty_problem, project
 
 
-@borrows_lane(position="0, so that differences of whole rows have none")
+@borrows_lane(velocity="0, so that whole rows can be summed")
+def predict(step: Step) -> None:
+    """Gravity, explicit viscosity and the last pressure. Later forces meet liquid in balance."""
+    particles, near, units, dt = step.particles, step.near, step.units, step.dt
+    problem, tiles = empty_problem(particles.position), tiles_of(near.cells, near.pairs.row)
+    _clear(problem.fields, particles.velocity)
+    before = Before(
+        particles.velocity,
+        particles.pressure,
+        particles.density_impulse,
+        near.density,
+        near.contacts.total,
+        near.contacts.moment,
+        near.contacts.touched,
+        step.wet,
+    )
+    viscosity = 0.0 if step.conditions.is_viscosity_implicit else units.viscosity
+    speed = step.scales.characteristic_speed
+    numbers = np.array([dt, speed, viscosity, units.atmosphere, _share_at_walls(step)], "f4")
+    predict_all(problem, near.pairs, before, Coefficients(*numbers), *tiles)
+    _add_changes(problem.fields, units.gravity * dt, particles.velocity)
+    step.scratch["projection"] = problem, tiles
+
+
+def _share_at_walls(step: Step) -> float:
+    """Of the kernel correction: none in a pool at rest, where it would drive currents along them.
+
+    It goes by the recent peak of the RMS velocity, since that of a standing wave passes through 0.
+    """
+    scales, peak = step.scales, step.remembered("peak_rms_velocity")
+    speed, (still, moving) = scales.characteristic_speed + 1e-9, WALL_CORRECTION_SPEEDS
+    fading = math.exp(-step.dt * step.units.g / (WALL_CORRECTION_MEMORY * speed))
+    peak[...] = max(peak * fading, scales.rms_velocity)
+    return float(np.interp(peak / speed, (still, moving), (0, 1)))
+
+
 def solve_pressure(step: Step) -> None:
     particles, near, bodies, dt = step.particles, step.near, step.bodies, step.dt
-    problem = empty_problem(particles.position)
-    unknowns = (particles.velocity, particles.pressure, particles.density_impulse)
-    _compute_source_terms(*problem[:3], *unknowns, near.density, near.contacts, step.solids, dt)
-    step.iterations = project(problem, near, bodies, step.conditions.tolerance / dt)
-    step.displacement = problem.gradient_sum  # Its memory is free again.
+    problem, tiles = step.scratch.pop("projection")
+    # In slow motion, a share of the error in each step would be a blast.
+    feedback = DENSITY_FEEDBACK * min(1 / dt, step.scales.fastest / DFSPH_SHORT_STEP)
+    given = particles.position, particles.velocity, near.contacts, step.solids, feedback
+    _compute_source_terms(*given, problem.fields, problem.rows)
+    targets = Targets(*np.array([1 / dt, dt / step.conditions.tolerance], "f4"))
+    step.iterations = project(problem, near.pairs, tiles, bodies, step.wet, targets)
+    step.displacement = problem.gradient_sums[: 4 * len(particles)].reshape(-1, 4)  # Free again.
+    unknowns = particles.velocity, particles.pressure, particles.density_impulse
     _read_solution(problem.fields, dt, *unknowns, step.displacement)
+    particles.density[:] = near.density
     if len(bodies.particle):
         apply_to_bodies(bodies, problem.fields[3::WIDTH], step.solids)
 
 
 @parallel
+def _clear(fields: Floats, velocity: Floats) -> None:
+    for i in prange(len(velocity)):
+        store_lanes(fields, WIDTH * signed(i), zero_lanes())
+        velocity[i, 3] = 0
+
+
+@parallel
+def _add_changes(fields: Floats, fall: Floats, velocity: Floats) -> None:
+    for i in prange(len(velocity)):
+        for axis in range(3):
+            velocity[i, axis] += fields[WIDTH * signed(i) + axis] + fall[axis]
+
+
+@parallel
 def _compute_source_terms(
     position: Floats,
-    fields: Floats,
-    source: Floats,
     velocity: Floats,
-    pressure: Floats,
-    density_impulse: Floats,
-    density: Floats,
     contacts: Contacts,
     motion: Motion,
-    dt: float,
+    feedback: float,
+    fields: Floats,
+    rows: Floats,
 ) -> None:
-    """The two source terms (n, 2), and the warm start in `fields`.
+    """The velocity's source term, feedback·(ρ − 1) − Σ_s u_s·b_s, and the velocity into `fields`.
 
-    The divergence source term is (min(ρ − 1, 0) + β·max(ρ − 1, 0))/dt − Σ_s u_s·∇λ_s: thin liquid
-    may close up, dense liquid must expand, and moving solids compress. The density source term is
-    the density error, ρ − 1.
+    The density solve corrects only local errors, so the pressure sees to the volume as a whole.
     """
-    for i in prange(len(position)):
-        x_i, first = load(position, i), WIDTH * signed(i)
-        by_solids = boundary_density_rate(contacts, motion.frames, motion.velocity, signed(i), x_i)
-        error = min(max(density[i] - 1 - DENSITY_MARGIN, 0.0), MAX_DENSITY_FEEDBACK_ERROR)
-        source[i, 0] = (min(density[i] - 1, 0.0) + DENSITY_FEEDBACK * error) / dt + by_solids
-        source[i, 1], position[i, 3] = density[i] - (1 + DENSITY_MARGIN), 0
+    for turn in prange(len(position)):
+        i, most = signed(turn), MAX_DENSITY_FEEDBACK_ERROR
+        x_i = load(position, i)
+        by_solids = boundary_density_rate(contacts, motion.frames, motion.velocity, i, x_i)
+        rows[3 * i, 3] = feedback * min(max(rows[3 * i + 1, 3], -most), most) + by_solids
         for axis in range(3):
-            fields[first + axis], fields[first + 4 + axis] = velocity[i, axis], 0
-        fields[first + 3] = pressure[i] * dt
-        fields[first + 7] = density_impulse[i] * DENSITY_WARM_START
+            fields[WIDTH * i + axis] = velocity[i, axis]
 
 
 @parallel

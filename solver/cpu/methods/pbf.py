@@ -7,7 +7,16 @@ hold particles back once a step, as in the other methods.
 import numpy as np
 
 from ...definitions.arrays import Floats, Ints
-from ...definitions.parameters import PBF_DECOMPRESSION, PBF_MAX_PROBE, PBF_WARM_START
+from ...definitions.parameters import (
+    PBF_BOUNDARY_SCALE,
+    PBF_DECOMPRESSION,
+    PBF_MAX_PROBE,
+    PBF_REST_DENSITY,
+    PBF_SHORT_STEP,
+    PBF_WARM_START,
+    POLY6_SUM,
+    SUPPORT,
+)
 from ...simd.access import load, store
 from ...simd.compiler import parallel, prange, signed
 from ...simd.vectors import double, length
@@ -36,7 +45,11 @@ def solve_constraints(step: Step) -> None:
         probe, impulse, near.pairs.row, contacts, solids, dt, position, boundary
     )
     # What a long step left unsolved would otherwise be flung apart in a short one.
-    rest = np.maximum(near.density - np.float32(PBF_DECOMPRESSION * step.scales.fastest * dt), 1)
+    density = step.scratch.pop("poly6_sums") + PBF_BOUNDARY_SCALE * near.contacts.total[:, 3]
+    density = (density + SUPPORT**6 / POLY6_SUM) / PBF_REST_DENSITY
+    covered, excess = step.scales.fastest * dt, np.maximum(density - 1, 0)
+    share = min(covered / PBF_SHORT_STEP, 1.0)
+    rest = (1 + excess - np.minimum(share * excess, PBF_DECOMPRESSION * covered)).astype("f4")
     constraints = Constraints(position, impulse, rest, probe, boundary, contacts.total)
     step.iterations = step.settings.iterations
     project_constraints(constraints, near, longest, bodies, step.iterations)

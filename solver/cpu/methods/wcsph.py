@@ -24,6 +24,7 @@ from ...definitions.parameters import (
     WCSPH_NEIGHBOUR_RATE,
     WCSPH_PRESSURE_LIMIT,
 )
+from ...neighbours.kernel import laplacian_term
 from ...neighbours.search import Pairs, row_of
 from ...neighbours.tiles import ROUNDS, tiles_of
 from ...simd.access import gather, load, load_lanes, scatter, store
@@ -32,7 +33,6 @@ from ...simd.vectors import dot, length, total, vec, zero_lanes, zero_vecs
 from ...solids.placement import Motion
 from ..boundaries.contacts import Contacts
 from ..boundaries.coupling import apply_to_bodies, boundary_density_rate, couple_impulses
-from ..forces.stress import laplacian_term
 from ..sources import cap_density
 from ..step import Step
 from .tait import NO_TOE, SOFT_TOE, Toe, pressure_of, sound_at

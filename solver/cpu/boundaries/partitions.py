@@ -1,0 +1,65 @@
+"""Parting the neighbours that lie on the two sides of a thin wall.
+
+The wall already stands in for the liquid behind it. Counted again, that liquid would pass pressure
+through the wall, and drive currents along it.
+"""
+
+import numpy as np
+
+from ...definitions.arrays import Floats
+from ...definitions.parameters import PARTITION_COSINE, PARTITION_DEPTH
+from ...neighbours.kernel import cubic_spline
+from ...neighbours.search import Pairs
+from ...simd.access import load
+from ...simd.compiler import chunk, chunks, helper, parallel, prange, routine, signed
+from ...simd.vectors import Vec, dot, lane_of, length, zero_lanes
+from ...solids.placement import TANK
+from .contacts import Contacts
+
+
+@parallel
+def drop_parted_pairs(position: Floats, contacts: Contacts, pairs: Pairs, density: Floats) -> None:
+    """Take them out of the rows, and their W out of the density (n,)."""
+    for turn in prange(chunks(len(position))):
+        first, last = chunk(turn, len(position))
+        for i in range(first, last):
+            for slot in range(contacts.touched[i]):
+                if contacts.solid[i, slot] != TANK:
+                    _drop_behind(position, contacts, pairs, density, i, slot)
+
+
+@helper
+def _is_behind(offset: Vec, inward: Vec) -> bool:
+    """Whether an offset from a particle leads into the wall that it touches."""
+    return bool(dot(offset, inward) > PARTITION_DEPTH * length(inward))
+
+
+@helper
+def _faces_back(contacts: Contacts, j: int, solid: int, x_ij: Vec, inward: Vec) -> bool:
+    """Whether j touches the same solid from the other side."""
+    for slot in range(contacts.touched[j]):
+        if contacts.solid[j, slot] == solid:
+            theirs = load(contacts.gradient, j * contacts.solid.shape[1] + slot)
+            opposed = -dot(inward, theirs) > PARTITION_COSINE * (length(inward) * length(theirs))
+            return opposed and _is_behind(x_ij, theirs)
+    return False
+
+
+@routine
+def _drop_behind(
+    position: Floats, contacts: Contacts, pairs: Pairs, density: Floats, i: int, slot: int
+) -> None:
+    (row, other, slope), x_i, solid = pairs, load(position, i), contacts.solid[i, slot]
+    inward = load(contacts.gradient, i * contacts.solid.shape[1] + slot)
+    kept, end = signed(row[i, 0]), signed(row[i, 1])
+    for k in range(kept, end):
+        j = signed(other[np.uint64(k)])
+        x_ji = load(position, j) - x_i
+        if _is_behind(x_ji, inward) and _faces_back(contacts, j, solid, x_ji * -1.0, inward):
+            density[i] -= lane_of(cubic_spline(zero_lanes() + dot(x_ji, x_ji))[0], 0)
+        else:
+            if kept != k:
+                other[kept], slope[kept] = j, slope[k]
+            kept += 1
+    for k in range(kept, end):
+        other[k], slope[k] = i, 0
