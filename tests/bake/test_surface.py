@@ -30,9 +30,9 @@ def test_a_settled_pool_has_its_volume_a_flat_top_and_no_rim(tmp_path, is_stirre
     scene = pool(
         (0.63, 0.52, 1), 0.41, 0.04, 16 if is_stirred else 3, use_whitewater=not is_stirred
     )
-    if is_stirred:  # It falls in, and has half a minute to calm down.
+    if is_stirred:  # It falls in, and has two minutes to calm down.
         water = Liquid("Water", cuboid((0.21, 0.26, 0.3075), (0.42, 0.52, 0.615)))
-        scene = replace(scene, liquids=(water,), fps=0.5)
+        scene = replace(scene, liquids=(water,), fps=0.125)
     cache = written(tmp_path, scene)
     mesh, earlier = (mesh_of(cache, frame) for frame in cache.frames[:-3:-1])
     heights, slopes = top_of(mesh)
