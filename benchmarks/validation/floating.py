@@ -51,14 +51,14 @@ def rising_and_sinking(settings, spacing=0.05, shapes=("box", "ball")):
                 yield Figure(f"A {name} of 1100 sinks: spacings off the floor", gap, 1.5)
 
 
-def rolling(settings):
+def rolling(settings, spacing=0.05):
     log = placed(cuboid((0, 0, 0), (1.2, 0.35, 0.35)), (0.8, 0.6, 0.5), (0.05, 0, 0))
-    frames = run(pool((1.6, 1.2, 1.0), 0.5, 0.05, 168, [body(log, 500)], **settings))
+    frames = run(pool((1.6, 1.2, 1.0), 0.5, spacing, 168, [body(log, 500)], **settings))
     roll = np.mean([tilt(frame) for frame in frames[-36:]]) + np.degrees(0.05)
     yield Figure("A square log: degrees from corner up", roll - 45, 10)
     boat = Mesh.joined([hull(1.0, 0.45, 0.35), box((-0.2, -0.18, 0.35), (0.4, 0.18, 0.95))])
     bodies = [body(placed(boat, (0.8, 0.6, 0.25), (0.03, 0, 0)), 350)]
-    frames = run(pool((1.6, 1.8, 1.4), 0.5, 0.05, 96, bodies, **settings))
+    frames = run(pool((1.6, 1.8, 1.4), 0.5, spacing, 96, bodies, **settings))
     yield Figure("A top-heavy boat: degrees short of 60", max(60 - tilt(frames[-1]), 0), 0)
 
 
@@ -77,15 +77,15 @@ def light_and_heavy(settings):
     yield Figure("Its jitter, spacings a frame", jitter(scene, frames), 0.05)
 
 
-def lifting_off(settings):
+def lifting_off(settings, spacing=0.05):
     """No particle fits under a crate that stands on the floor, but real water gets in."""
     for name, corner, depth in (("in the open", 0.3, 0.5), ("in a corner", 0, 0.5)):
         bodies = [body(box((corner, corner, 0), (corner + 0.45, corner + 0.45, 0.35)), 600)]
-        scene = pool((1.05, 1.05, 1.0), depth, 0.05, 120, bodies, **settings)
+        scene = pool((1.05, 1.05, 1.0), depth, spacing, 120, bodies, **settings)
         error = height_error(scene, run(scene)[-36:])
         yield Figure(f"A crate flooded {name}: spacings off its waterline", error, 0.5)
     bodies = [body(box((0.3, 0.3, 0), (0.75, 0.75, 0.35)), 800)]
-    scene = pool((1.05, 1.05, 1.0), 0.2, 0.05, 48, bodies, **settings)
+    scene = pool((1.05, 1.05, 1.0), 0.2, spacing, 48, bodies, **settings)
     yield Figure(
         "A crate in too little water: spacings off the floor", lowest(scene, run(scene)[-1]), 0.1
     )
@@ -107,19 +107,19 @@ def stack(settings):
     yield Figure("After the wave: its height over that at first", top[-1, 2] / 1.52, 0.4)
 
 
-def hollow_boat(settings):
+def hollow_boat(settings, spacing=0.04):
     """A steel tub 4 mm thick. A rod pushes it under during the third second, and lifts away."""
     profile = [(0, 0), (0.3, 0), (0.3, 0.3), (0.296, 0.3), (0.296, 0.004), (0, 0.004)]
     tub = lathe(profile, (0.6, 0.6, 0.7))
     dip = np.interp(range(192), (48, 72, 96, 108), (0, -0.55, -0.55, 0.2))
     poses = np.array([pose_of(np.array([0, 0, z])) for z in dip])
     rod = Obstacle("Rod", cuboid((0.6, 0.6, 1.3), (0.16, 0.16, 1.1)), poses=poses)
-    scene = pool((1.2, 1.2, 1.6), 0.7, 0.04, 192, [body(tub, 7850)], [rod], **settings)
+    scene = pool((1.2, 1.2, 1.6), 0.7, spacing, 192, [body(tub, 7850)], [rod], **settings)
     frames = run(scene)
     displaced = 7.85 * tub.signed_volume
-    level = (len(frames[0].id) * 0.04**3 + displaced) / 1.44
+    level = (len(frames[0].id) * spacing**3 + displaced) / 1.44
     keel = path_of(frames[24:48], (0.6, 0.6, 0.7))[:, 2].mean()
-    error = (keel - level + displaced / (np.pi * 0.09)) / 0.04
+    error = (keel - level + displaced / (np.pi * 0.09)) / spacing
     yield Figure("A steel tub floats: spacings off its waterline", error, 0.4)
     yield Figure("Pushed under, it sinks: spacings off the floor", lowest(scene, frames[-1]), 1.5)
 

@@ -83,6 +83,22 @@ def test_a_body_a_little_denser_than_water_sinks_and_a_lighter_one_rises(method,
     assert sinking.value < gap
 
 
+def test_a_flooded_crate_lifts_off():
+    assert_pass(floating.lifting_off({}, spacing=0.07))
+
+
+def test_a_log_rolls_and_a_top_heavy_boat_capsizes():
+    assert_pass(floating.rolling({}, spacing=0.07))
+
+
+def test_a_steel_tub_floats_until_it_is_swamped():
+    assert_pass(floating.hollow_boat({}, spacing=0.06))
+
+
+def test_a_block_floats_alike_in_a_glass_and_a_harbour():
+    assert_pass(calm.any_scale({}, across=16))
+
+
 def test_a_dry_stack_stands_through_pbfs_long_steps():
     assert_pass(floating.stack(METHODS["PBF"]))
 
