@@ -22,9 +22,9 @@ def placed(mesh, place, turn=(0, 0, 0)):
 
 
 def waterline(shape, density, spacing, settings):
-    """It is let go half a spacing too high, and measured over its fourth second."""
+    """It is let go two spacings too high, and measured over its fourth second."""
     line = np.quantile(inner_points(SHAPES[shape])[:, 2], density / 1000)
-    mesh = placed(SHAPES[shape], (0.7, 0.5, 0.55 - line + spacing / 2))
+    mesh = placed(SHAPES[shape], (0.7, 0.5, 0.55 - line + 2 * spacing))
     scene = pool((1.4, 1.0, 1.2), 0.55, spacing, 96, [body(mesh, density)], **settings)
     return height_error(scene, run(scene)[-24:])
 
