@@ -63,8 +63,9 @@ def rolling(settings, spacing=0.05):
 
 
 def light_and_heavy(settings):
+    """The ball is measured after a minute, when the waves that it raised have died down."""
     bodies = [body(ball((0.6, 0.5, 0.25), 0.18), 20)]
-    scene = pool((1.2, 1.0, 2.0), 0.6, 0.05, 360, bodies, **settings)
+    scene = pool((1.2, 1.0, 2.0), 0.6, 0.05, 1440, bodies, **settings)
     frames = run(scene)[-24:]
     yield Figure(
         "A ball of 20 pops up: spacings off its waterline", height_error(scene, frames), 0.4
