@@ -61,8 +61,8 @@ def kramer(settings, data, spacing=0.03):
     ours, theirs = swings(time, height), swings(times, measured)
     figures = [
         Figure("Kramer: period, % off", 100 * (ours[0] / theirs[0] - 1), 8),
-        Figure("Kramer: first trough, off by H0", ours[1] - theirs[1], 0.15),
-        Figure("Kramer: first crest, off by H0", ours[2] - theirs[2], 0.15),
+        Figure("Kramer: first trough, off by H0", ours[1] - theirs[1], 0.08),
+        Figure("Kramer: first crest, off by H0", ours[2] - theirs[2], 0.08),
     ]
     curve = ("height over H0", times[shown], measured[shown], np.interp(times[shown], time, height))
     return figures, [curve]

@@ -48,10 +48,10 @@ def test_bodies_float_at_their_waterlines(settings, shape, density):
 
 
 def test_a_dropped_sphere_plunges_as_deep_as_a_real_one():
-    """Kramer et al. (2021) measured 0.86 of the drop. This narrow tank takes off about 0.03."""
+    """Kramer et al. (2021) measured 0.86 of the drop."""
     sphere = body(ball((0.6, 0.6, 1.05), 0.15), 500)
     heights = path_of(run(pool((1.2, 1.2, 1.4), 0.9, 0.03, 13, [sphere])), (0.6, 0.6, 1.05))[:, 2]
-    assert (0.9 - heights.min()) / 0.15 == pytest.approx(0.86 - 0.03, abs=0.15)
+    assert (0.9 - heights.min()) / 0.15 == pytest.approx(0.86, abs=0.08)
 
 
 def test_a_box_a_little_denser_than_water_lies_still_on_the_floor():
