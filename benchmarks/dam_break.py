@@ -7,13 +7,14 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from flotsam.solver.simd.compiler import THREAD_SETTINGS
 from flotsam.solver.simulation import Simulation
 from reference import SOUND_SPEED, SPACING
-from scenes import reference_dam
+from scenes import meshed, reference_dam
 
 sys.path.append(str(Path(__file__).parents[1] / "tools"))
 from environments import environment
@@ -26,8 +27,9 @@ class Result(NamedTuple):
     seconds: float
 
 
-def time_flotsam(method: str, spacing: float) -> Result:
-    simulation = Simulation(reference_dam(spacing, method=method, sound_speed=SOUND_SPEED))
+def time_flotsam(method: str, spacing: float, is_mesh: bool = True) -> Result:
+    scene = reference_dam(spacing, method=method, sound_speed=SOUND_SPEED)
+    simulation = Simulation(meshed(scene) if is_mesh else scene)
     stats = [frame.stats for frame in simulation.frames()]
     steps = [int(each["steps"]) for each in stats]
     compression = statistics.fmean([each["compression"] for each in stats], steps)
@@ -51,19 +53,24 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=1, help="report the median of this many")
     options = parser.parse_args()
     time_flotsam(options.method, 0.1)  # Compiles.
-    sides = {"Flotsam": time_flotsam, "SPlisHSPlasH": time_peer}
+    sides = {
+        "Flotsam, with the tank as a mesh": time_flotsam,
+        "Flotsam, with the domain's own walls": partial(time_flotsam, is_mesh=False),
+        "SPlisHSPlasH": time_peer,
+    }
     rounds = [
         [side(options.method, options.spacing) for side in sides.values()]
         for _ in range(options.repeats)
     ]
-    ours, theirs = (
+    results = [
         sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
         for runs in zip(*rounds, strict=True)
-    )
-    print("| solver | particles | steps | mean compression | seconds |\n|---|---|---|---|---|")
-    for name, (particles, steps, compression, seconds) in zip(sides, (ours, theirs), strict=True):
-        print(f"| {name} | {particles:,} | {steps} | {100 * compression:.3f} % | {seconds:.1f} |")
-    print(f"\nFlotsam is {theirs.seconds / ours.seconds:.2f} times as fast.")
+    ]
+    print("| solver | particles | steps | mean compression | seconds | times as fast |")
+    print("|---" * 6 + "|")
+    for name, (particles, steps, compression, seconds) in zip(sides, results, strict=True):
+        ratio, compressed = results[-1].seconds / seconds, f"{100 * compression:.3f} %"
+        print(f"| {name} | {particles:,} | {steps} | {compressed} | {seconds:.1f} | {ratio:.2f} |")
 
 
 if __name__ == "__main__":
