@@ -47,7 +47,8 @@ def solve_constraints(step: Step) -> None:
     # What a long step left unsolved would otherwise be flung apart in a short one.
     density = step.scratch.pop("poly6_sums") + PBF_BOUNDARY_SCALE * near.contacts.total[:, 3]
     density = (density + SUPPORT**6 / POLY6_SUM) / PBF_REST_DENSITY
-    covered, excess = step.scales.fastest * dt, np.maximum(density - 1, 0)
+    excess = np.maximum(np.maximum(density, near.density) - 1, 0)  # Poly6 undercounts a clump.
+    covered = step.scales.fastest * dt
     share = min(covered / PBF_SHORT_STEP, 1.0)
     rest = (1 + excess - np.minimum(share * excess, PBF_DECOMPRESSION * covered)).astype("f4")
     constraints = Constraints(position, impulse, rest, probe, boundary, contacts.total)
