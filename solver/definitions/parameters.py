@@ -126,7 +126,7 @@ SURFACE_DENSITY_GAIN = 0.15
 # holds. Calibrated: `squeezing`, `deep_pools`.
 MAX_DENSITY_IMPULSE, MAX_DENSITY_DISPLACEMENT = 0.12, 0.3
 # The 1/tr M⁻¹ from which the kernel correction is whole, and liquid can pull. It is 0.33 in the
-# bulk, 0.23 at a surface and 0.15 along an edge. Calibrated: `standing_wave`.
+# bulk, 0.23 at a surface and 0.15 along an edge. Calibrated: `standing_wave`, `stream`.
 CORRECTION_FULL_MOMENT = 0.12
 # The |B − I| at a solid from which the correction fades, to none at twice that.
 # Calibrated: `standing_wave`, `kramer`, `orifice`.
