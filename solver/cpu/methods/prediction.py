@@ -26,6 +26,7 @@ from ...definitions.parameters import (
     MIN_INVERSE_ALPHA,
     MOMENT_REGULARISER,
     SURFACE_DENSITY_GAIN,
+    WALL_CORRECTION_CROWDING,
 )
 from ...neighbours.search import Pairs, row_of
 from ...neighbours.tiles import ROUNDS
@@ -165,7 +166,11 @@ def _predict(
         # T describes a crevice or a joint of two solids badly, and an error drives a current.
         trust = min(max(2 - math.sqrt(squared_norm(change)) / MAX_WALL_CORRECTION, 0.0), 1.0)
         trust *= before.touched[i] == 1
-        change = scaled(change, trust if before.wet[i] else trust * at_walls)
+        if not before.wet[i]:
+            # The corrected constraint does not see crowding, so liquid would pile up in corners.
+            crowding = (before.density[i] - 1) / WALL_CORRECTION_CROWDING
+            trust *= at_walls * min(max(2 - crowding, 0.0), 1.0)
+        change = scaled(change, trust)
     correction = plus_identity(change, 1.0)
     least = -atmosphere * dt if fullness == 1 else 0.0
     q, density_q = max(before.pressure[i] * dt, least), before.density_impulse[i]
