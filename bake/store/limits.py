@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
+from ...solver.definitions.arrays import Floats
 from ...solver.definitions.parameters import SAMPLE_AREA_IN_RADII, SAMPLE_RADII
 from ...solver.errors import FlotsamError
 from ...solver.geometry.mesh import area_vectors, transform
@@ -31,16 +32,16 @@ class Needs(NamedTuple):
 
 
 def needs_of(scene: Scene, spacing: float, frames: int) -> Needs:
-    return _needs(scene, _solid_area(scene), spacing, frames)
+    return _needs(scene, _solid_areas(scene), spacing, frames)
 
 
 def check_room(scene: Scene, cache_dir: Path, stored: int = 0) -> None:
     """Refuse a scene that this machine cannot hold, with `stored` frames on its disk already."""
     frames = len(scene.settings.frames) - stored
     existing = next(each for each in (cache_dir, *cache_dir.parents) if os.path.exists(each))
-    memory, disk, area = installed_memory(), shutil.disk_usage(existing).free, _solid_area(scene)
+    memory, disk, areas = installed_memory(), shutil.disk_usage(existing).free, _solid_areas(scene)
     spacings = (scene.spacing * 1.1 ** np.arange(200)).tolist()
-    sizes = [_needs(scene, area, spacing, frames) for spacing in spacings]
+    sizes = [_needs(scene, areas, spacing, frames) for spacing in spacings]
     fitting = [k for k, each in enumerate(sizes) if each.memory <= memory and each.disk <= disk]
     if 0 in fitting:
         return
@@ -59,11 +60,11 @@ def in_bytes(count: float) -> str:
     return f"{max(float(f'{count / 1e6:.2g}'), 1):g} MB"
 
 
-def _needs(scene: Scene, solid_area: float, spacing: float, frames: int) -> Needs:
+def _needs(scene: Scene, solid_areas: Floats, spacing: float, frames: int) -> Needs:
     settings, particles = scene.settings, scene.most_volume / spacing**3
-    area = solid_area / spacing**2
-    radius = float(np.clip(np.sqrt(area / SAMPLE_AREA_IN_RADII), *SAMPLE_RADII))
-    samples = _SAMPLES_A_SQUARE_RADIUS * area / radius**2
+    areas = solid_areas / spacing**2
+    radii = np.clip(np.sqrt(areas / SAMPLE_AREA_IN_RADII), *SAMPLE_RADII)
+    samples = _SAMPLES_A_SQUARE_RADIUS * float((areas / radii**2).sum())
     vertices = _SURFACE_AREA * settings.surface_detail**2 * particles ** (2 / 3)
     frame = _DISK_A_PARTICLE * particles + settings.use_surface * _DISK_A_VERTEX * vertices
     if settings.use_whitewater:
@@ -75,14 +76,14 @@ def _needs(scene: Scene, solid_area: float, spacing: float, frames: int) -> Need
     return Needs(round(particles), round(samples), memory, frames * frame)
 
 
-def _solid_area(scene: Scene) -> float:
-    """Of the bodies, and of the obstacles as far as they lie in the tank."""
-    area, half = sum(body.mesh.area for body in scene.bodies), scene.tank.size / 2
+def _solid_areas(scene: Scene) -> Floats:
+    """Of each body, and of each obstacle as far as it lies in the tank."""
+    areas, half = [body.mesh.area for body in scene.bodies], scene.tank.size / 2
     for obstacle in scene.obstacles:
         corners = transform(np.linalg.inv(scene.tank.pose), obstacle.mesh.corners).clip(-half, half)
         inside = np.linalg.norm(area_vectors(corners), axis=1).sum()
-        area += obstacle.mesh.area if obstacle.displacements.any() else inside
-    return float(area)
+        areas.append(obstacle.mesh.area if obstacle.displacements.any() else inside)
+    return np.array(areas)
 
 
 def installed_memory() -> int:
