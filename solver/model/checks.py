@@ -130,7 +130,7 @@ def _check_waves(scene: Description) -> Iterator[Problem]:
             message = f'Domain "{name}" starts dry, so it makes no waves; {cure}'
             yield Problem(name, message, is_fatal=False)
         return
-    room = size[waves.axis] * min(1 / 3, 1 - waves.depth / size[2])
+    room = waves.longest_stroke(size)
     if waves.gravity <= 0.9 * math.hypot(*scene.gravity):
         cure = "stand it upright, or set the wave height to 0"
         yield Problem(name, f'Waves need gravity towards the floor of "{name}"; {cure}')

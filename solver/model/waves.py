@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..definitions.arrays import Floats
+from ..definitions.parameters import MAX_PISTON_SHORTFALL, PISTON_SHORTFALL
 from ..settings import DomainSettings
 
 
@@ -43,3 +45,12 @@ class Waves:
         """S, from H/S = 2 (cosh 2kh − 1) / (sinh 2kh + 2kh)."""
         twice = min(4 * math.pi * self.depth / self.length, 50)
         return self.settings.wave_height * (math.sinh(twice) + twice) / (2 * math.cosh(twice) - 2)
+
+    def longest_stroke(self, size: Floats) -> float:
+        """In a tank of this size (3,). A longer one could press the liquid against the lid."""
+        return float(size[self.axis] * min(1 / 3, 1 - self.depth / size[2]))
+
+    def piston_stroke(self, spacing: float, size: Floats) -> float:
+        """S, and what coarse particles lose beside the piston, as far as the tank has room."""
+        shortfall = min(PISTON_SHORTFALL * spacing / self.length, MAX_PISTON_SHORTFALL)
+        return min((1 + shortfall) * self.stroke, self.longest_stroke(size))

@@ -36,7 +36,7 @@ class Solid:
 def list_solids(scene: Scene, units: Units) -> list[Solid]:
     solids = [Solid(), *(_obstacle(each, scene, units) for each in scene.obstacles)]
     if scene.waves:
-        piston = Piston(scene.waves, units, scene.intervals)
+        piston = Piston(scene.waves, scene.tank.size, units, scene.intervals)
         solids.append(Solid(mesh=piston.mesh, track=piston))
     return solids + [_body(each, scene, units) for each in scene.bodies]
 

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import MAX_PISTON_SHORTFALL, PISTON_SHORTFALL
 from ..geometry.mesh import Mesh, box_corners
 from ..geometry.rotations import pose_of, rotation_matrix, rotation_vector
 from ..model.units import Units
@@ -39,10 +38,9 @@ class Track:
 class Piston:
     """The wave maker: a sheet that leaves one wall by S/2·(1 − cos ωt)."""
 
-    def __init__(self, waves: Waves, units: Units, intervals: Floats) -> None:
+    def __init__(self, waves: Waves, size: Floats, units: Units, intervals: Floats) -> None:
         self._frequency, self._clock = waves.frequency, np.cumsum([0, *intervals])
-        shortfall = min(PISTON_SHORTFALL * units.spacing / waves.length, MAX_PISTON_SHORTFALL)
-        stroke = (1 + shortfall) * waves.stroke / units.spacing
+        stroke = waves.piston_stroke(units.spacing, size) / units.spacing
         self._amplitude = np.eye(3)[waves.axis] * waves.heading * stroke / 2
         corners = box_corners(-units.half_tank - 2, units.half_tank + 2)
         corners = corners[corners[:, waves.axis] * waves.heading < 0]
