@@ -53,7 +53,7 @@ def eddy_viscosity(settings, across=24, speed=0.4):
 
 def eddy(settings):
     """The limit is the viscosity that would take 6 % off the standing wave in a period."""
-    yield Figure("An eddy's equivalent viscosity, cm²/s", 1e4 * eddy_viscosity(settings), 36)
+    yield Figure("An eddy's equivalent viscosity, cm²/s", 1e4 * eddy_viscosity(settings), 25)
 
 
 def wave_heights(settings, across=6):
