@@ -10,7 +10,7 @@ from ..simd.compiler import FIXED_POINT, parallel, prange
 from ..solids.boundaries import Boundaries
 from ..solids.placement import Motion
 from .boundaries.contacts import Contacts, ContactSearch
-from .boundaries.partitions import drop_parted_pairs
+from .boundaries.partitions import drop_parted_pairs, inactive_behind
 from .sorting import reorder
 
 
@@ -44,7 +44,11 @@ class NeighbourUpdater:
         pairs, density = self._search.find(position, self._cells, active)
         contacts = self.contact_search.find(position, solids, active)
         if len(solids.boxes) > 2:
-            drop_parted_pairs(position, contacts, pairs, density)
+            drop_parted_pairs(position, contacts, contacts, pairs, density)
+            if not active.all():
+                behind = inactive_behind(position, contacts, pairs, active)
+                theirs = self.contact_search.find(position, solids, behind)
+                drop_parted_pairs(position, contacts, theirs, pairs, density)
         compression = _add_boundary_density(contacts.total, density) / FIXED_POINT / len(density)
         return Neighbourhood(pairs, contacts, density, self._cells, compression)
 
