@@ -62,17 +62,17 @@ def rolling(settings, spacing=0.05):
     yield Figure("A top-heavy boat: degrees short of 60", max(60 - tilt(frames[-1]), 0), 0)
 
 
-def light_and_heavy(settings):
+def light_and_heavy(settings, spacing=0.05):
     """The ball is measured after a minute, when the waves that it raised have died down."""
     bodies = [body(ball((0.6, 0.5, 0.25), 0.18), 20)]
-    scene = pool((1.2, 1.0, 2.0), 0.6, 0.05, 1440, bodies, **settings)
+    scene = pool((1.2, 1.0, 2.0), 0.6, spacing, 1440, bodies, **settings)
     frames = run(scene)[-24:]
     yield Figure(
         "A ball of 20 pops up: spacings off its waterline", height_error(scene, frames), 0.4
     )
     yield Figure("Its jitter, spacings a frame", jitter(scene, frames), 0.05)
     bodies = [body(cuboid((0.6, 0.5, 0.4), 0.35), 7850)]
-    scene = pool((1.2, 1.0, 1.0), 0.6, 0.05, 96, bodies, **settings)
+    scene = pool((1.2, 1.0, 1.0), 0.6, spacing, 96, bodies, **settings)
     frames = run(scene)[-24:]
     yield Figure("Steel: spacings off the floor", lowest(scene, frames[-1]), 0.25)
     yield Figure("Its jitter, spacings a frame", jitter(scene, frames), 0.05)
@@ -125,17 +125,19 @@ def hollow_boat(settings, spacing=0.04):
     yield Figure("Pushed under, it sinks: spacings off the floor", lowest(scene, frames[-1]), 1.5)
 
 
-def crowd(settings):
-    places = np.mgrid[:10, :10, :2].reshape(3, -1).T * (0.24, 0.24, 0.3) + (0.17, 0.17, 0.6)
+def crowd(settings, side=10):
+    places = np.mgrid[:side, :side, :2].reshape(3, -1).T * (0.24, 0.24, 0.3) + (0.17, 0.17, 0.6)
     cubes = [placed(cuboid((0, 0, 0), 0.15), at, (0.1 * k, 0.2, 0)) for k, at in enumerate(places)]
     bodies = [body(mesh, 300, str(k)) for k, mesh in enumerate(cubes)]
-    scene = pool((2.5, 2.5, 1.6), 0.4, 0.05, 72, bodies, **settings)
+    scene = pool((side / 4, side / 4, 1.6), 0.4, 0.05, 72, bodies, **settings)
     frames = run(scene)
     heights = np.array(
         [transform(m, at)[2] for m, at in zip(frames[-1].moves, places, strict=True)]
     )
     yield Figure(
-        "200 cubes: how many are not afloat", ((heights < 0.25) | (heights > 0.8)).sum(), 0
+        f"{len(places)} cubes: how many are not afloat",
+        ((heights < 0.25) | (heights > 0.8)).sum(),
+        0,
     )
     yield Figure("Particles lost among them", outside_tank(scene, frames), 0)
 

@@ -118,7 +118,7 @@ DENSITY_FEEDBACK, MAX_DENSITY_FEEDBACK_ERROR = 0.15, 0.01
 # The CFL number at U below which that share shrinks with the step. Chosen.
 DFSPH_SHORT_STEP = 0.05
 # The lack of density from which liquid has gaps, and closes them freely. Calibrated: `sloshing`.
-GAP_DEFICIT = 0.03
+VOID_DEFICIT = 0.03
 # The density that the air stands for, over |2 Σ∇W + b|². Derived: the top layer of a lattice lacks
 # 0.15, and has a sum of 1.
 SURFACE_DENSITY_GAIN = 0.15

@@ -11,7 +11,7 @@ import walls
 from flotsam.solver.geometry.shapes import ball, box
 from flotsam.solver.scene import Liquid, Obstacle
 from flotsam.solver.settings import SolidSettings
-from liquids import film_speed, wobble
+from liquids import drops, film_speed
 from measures import lowest
 from scenes import (
     METHODS,
@@ -81,6 +81,14 @@ def test_a_body_a_little_denser_than_water_sinks_and_a_lighter_one_rises(method,
     rising, sinking = floating.rising_and_sinking(METHODS[method], shapes=["ball"])
     assert abs(rising.value) < waterline
     assert sinking.value < gap
+
+
+def test_a_light_ball_pops_out_and_steel_lies_still():
+    assert_pass(floating.light_and_heavy({}, spacing=0.07))
+
+
+def test_a_crowd_of_cubes_floats():
+    assert_pass(floating.crowd({}, side=4))
 
 
 def test_a_flooded_crate_lifts_off():
@@ -189,5 +197,5 @@ def test_a_thick_film_runs_down_a_slope_at_nusselts_speed(method, viscosity, dep
     assert film_speed(viscosity, depth, 5, METHODS[method]) == pytest.approx(1, abs=0.15)
 
 
-def test_a_drop_wobbles_with_rayleighs_period():
-    assert wobble(0.006, 0.001, {}) == pytest.approx(1, abs=0.25)
+def test_a_drop_wobbles_with_rayleighs_period_and_a_cube_rounds():
+    assert_pass(drops({}))

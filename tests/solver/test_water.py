@@ -6,6 +6,7 @@ import calm
 import flows
 import numpy as np
 import pytest
+from flotsam.solver.cpu.neighbourhood import NeighbourUpdater
 from flotsam.solver.geometry.rotations import pose_of
 from flotsam.solver.geometry.shapes import ball, box, lathe
 from flotsam.solver.scene import Liquid, Obstacle
@@ -23,7 +24,23 @@ def test_a_standing_wave_keeps_its_height(is_mesh):
 
 
 def test_an_eddy_keeps_turning():
-    assert 0 < flows.eddy_viscosity({}, across=16) < 36e-4
+    assert 0 < flows.eddy_viscosity({}, across=16) < 25e-4
+
+
+def test_a_thin_liquid_damps_shear_by_its_viscosity():
+    """A weightless shear wave fades as exp(−νk²t). At 3 Pa·s, the viscosity is explicit."""
+    cube, k = Liquid("Cube", box((0.2,) * 3, (0.8,) * 3)), 2 * np.pi / 0.4
+
+    def amplitude(viscosity):
+        scene = pool((1, 1, 1), 1, 0.025, 7, viscosity=viscosity)
+        simulation = Simulation(replace(scene, liquids=(cube,), gravity=(0, 0, 0), fps=120))
+        particles = simulation.stepper.backend.read()
+        particles.velocity[:, 0] = 4 * np.sin(k * 0.025 * particles.position[:, 2])
+        *_, last = simulation.frames()
+        inner = np.abs(last.position - 0.5).max(axis=1) < 0.2
+        return last.velocity[inner, 0] @ np.sin(k * (last.position[inner, 2] - 0.5))
+
+    assert np.log(amplitude(0.001) / amplitude(3)) / (k * k * 0.05) == pytest.approx(3e-3, rel=0.15)
 
 
 def test_travelling_waves_keep_their_height():
@@ -34,6 +51,10 @@ def test_travelling_waves_keep_their_height():
 
 def test_a_pebble_falls():
     assert 0.4 < flows.drag_coefficient({}, 4) < 2.5
+
+
+def test_a_finer_ball_falls_nearly_as_a_real_one():
+    assert 0.4 < flows.drag_coefficient({}, 8, size=(2.5, 7)) < 0.9
 
 
 def test_a_ball_barely_denser_than_water_reaches_the_floor():
@@ -112,6 +133,20 @@ def test_a_sheet_passes_no_pressure():
     beyond = both[-1].position[:, 0] > 0.6
     assert beyond.sum() == len(alone.id)
     assert max(np.abs(f.velocity[beyond]).mean() for f in both) < 0.01 * np.sqrt(G * 0.6)
+
+
+def test_a_sheet_parts_neighbours_that_take_no_step():
+    sheet = Obstacle("Sheet", box((0.5, -1, -1), (0.501, 1, 3)))
+    stepper = Simulation(pool((1, 0.4, 1), 0.2, 0.04, 2, obstacles=[sheet], method="WCSPH")).stepper
+    particles, solids = stepper.backend.read(), stepper.solids
+    neighbours = NeighbourUpdater(solids.boundaries, stepper.units.half_tank)
+    neighbours.sort(particles)
+    left = particles.position[:, 0] < 0
+    whole, half = (
+        neighbours.update(particles.position, active, solids.poses.motion()).density.copy()
+        for active in (left | True, left)
+    )
+    assert half[left] == pytest.approx(whole[left], abs=1e-5)
 
 
 def test_the_density_solve_converges_on_a_crowd():

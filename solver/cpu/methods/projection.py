@@ -25,9 +25,9 @@ from ...definitions.parameters import (
     DFSPH_MAX_SWEEPS,
     DFSPH_MIN_SWEEPS,
     DIVERGENCE_RELAXATION,
-    GAP_DEFICIT,
     MAX_COUNTED_ERROR,
     MAX_DENSITY_IMPULSE,
+    VOID_DEFICIT,
 )
 from ...neighbours.search import Pairs, row_of
 from ...neighbours.tiles import ROUNDS
@@ -48,7 +48,7 @@ from ..boundaries.coupling import (
 )
 
 _RELAXATION, _DENSITY_RELAXATION = np.float32(DIVERGENCE_RELAXATION), np.float32(DENSITY_RELAXATION)
-_MAX_DENSITY_IMPULSE, _GAP_DEFICIT = np.float32(MAX_DENSITY_IMPULSE), np.float32(GAP_DEFICIT)
+_MAX_DENSITY_IMPULSE, _VOID_DEFICIT = np.float32(MAX_DENSITY_IMPULSE), np.float32(VOID_DEFICIT)
 _NONE = cast(float, np.float32(0))
 _AXES = np.array([1, 1, 1, 0] * 2, np.float32)  # The lanes that hold u.
 _LOWER_AXES = np.array([1, 1, 1, 0] + [0] * 4, np.float32)
@@ -91,7 +91,8 @@ def project(
 ) -> int:
     """Solve in place, until both mean errors are within tolerance. Returns the number of sweeps.
 
-    The particles have had the warm start of q in `fields`, and the bodies have not.
+    The particles have had the warm start of q in `fields`, and the bodies have not. The density
+    solve moves no body, so its error counts only where none is touched.
     """
     count, longest = len(problem.position), _longest_row(pairs.row)
     dry = (problem, pairs, targets, *tiles, wet, longest)
@@ -161,7 +162,7 @@ def _relax(
     source, density_error, least = rows[3 * i, 3], rows[3 * i + 1, 3], rows[3 * i + 2, 3]
     gain = _RELAXATION / (gradient_sums[WIDTH * i + 3] + bodies_term)
     unbounded = q + (_sum_of_half(compression, 0) + source - separating) * gain
-    closing = min(density_error + _GAP_DEFICIT, _NONE) * targets.inverse_dt * gain
+    closing = min(density_error + _VOID_DEFICIT, _NONE) * targets.inverse_dt * gain
     change = max(unbounded + closing, min(unbounded, _NONE), least) - q
     density_gain = _DENSITY_RELAXATION / gradient_sums[WIDTH * i + 7]
     density_change = (_sum_of_half(compression, 1) + density_error) * density_gain
