@@ -67,6 +67,12 @@ def _skip(node: int) -> int:
 
 
 @helper
+def _boxes_meet(low: Vec, high: Vec, least: Vec, most: Vec) -> bool:
+    shared = minimum(high, most) - maximum(low, least)
+    return bool(min(shared.x, shared.y, shared.z) >= 0)
+
+
+@helper
 def _leaf_rows(node: int, leaves: int) -> range:
     return range(3 * LEAF * (node - leaves), 3 * LEAF * (node - leaves + 1), 3)
 
@@ -144,8 +150,7 @@ def first_hit(corners: Floats, boxes: Floats, start: Vec, end: Vec) -> tuple[flo
     ray, low, high = end - start, minimum(start, end), maximum(start, end)
     best, facing = math.inf, start
     while node:
-        overlap = minimum(high, load(boxes, 2 * node + 1)) - maximum(low, load(boxes, 2 * node))
-        if min(overlap.x, overlap.y, overlap.z) >= 0:
+        if _boxes_meet(low, high, load(boxes, 2 * node), load(boxes, 2 * node + 1)):
             if node < leaves:
                 node *= 2
                 continue
@@ -165,6 +170,30 @@ def first_hit(corners: Floats, boxes: Floats, start: Vec, end: Vec) -> tuple[flo
                         )
         node = _skip(node)
     return best, facing
+
+
+@routine
+def list_faces(corners: Floats, boxes: Floats, low: Vec, high: Vec, rows: Ints) -> int:
+    """Write the first rows of the faces whose bounds meet a box, and count them.
+
+    It gives up at one more than `rows` holds.
+    """
+    leaves, node, count = len(boxes) // 4, 1, 0
+    while node:
+        if _boxes_meet(low, high, load(boxes, 2 * node), load(boxes, 2 * node + 1)):
+            if node < leaves:
+                node *= 2
+                continue
+            for row in _leaf_rows(node, leaves):
+                a, b, c = _triangle(corners, row)
+                least, most = minimum(minimum(a, b), c), maximum(maximum(a, b), c)
+                if _boxes_meet(low, high, least, most) and length(cross(b - a, c - a)) > 0:
+                    if count == len(rows):
+                        return count + 1
+                    rows[count] = row
+                    count += 1
+        node = _skip(node)
+    return count
 
 
 def winding_of(mesh: Mesh) -> Callable[[Floats], Floats]:

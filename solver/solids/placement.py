@@ -54,6 +54,25 @@ def to_local(frames: Floats, solid: int, point: Vec) -> Vec:
 
 
 @helper
+def local_box(frames: Floats, solid: int, low: Vec, high: Vec) -> tuple[Vec, Vec]:
+    """The bounds of a box, in a solid's frame."""
+    middle, half = to_local(frames, solid, (low + high) / 2), (high - low) / 2
+    x, y, z = load(frames, 4 * solid), load(frames, 4 * solid + 1), load(frames, 4 * solid + 2)
+    reach = maximum(x, x * -1.0) * half.x + maximum(y, y * -1.0) * half.y
+    reach += maximum(z, z * -1.0) * half.z
+    return middle - reach, middle + reach
+
+
+@helper
+def bounds_of(points: Floats) -> tuple[Vec, Vec]:
+    """Of one or more points (n, 4)."""
+    low = high = load(points, 0)
+    for i in range(len(points)):
+        low, high = minimum(low, load(points, i)), maximum(high, load(points, i))
+    return low, high
+
+
+@helper
 def to_tank_axes(frames: Floats, solid: int, local: Vec) -> Vec:
     """A local direction along the tank's axes."""
     x, y, z = load(frames, 4 * solid), load(frames, 4 * solid + 1), load(frames, 4 * solid + 2)
@@ -84,9 +103,7 @@ def list_nearby(boxes: Floats, points: Floats, margin: float, nearby: Ints) -> i
     """Write the solids, the tank apart, whose bounds come near the points'; return how many."""
     count = 0
     if len(boxes) > 2:
-        low = high = load(points, 0)
-        for i in range(len(points)):
-            low, high = minimum(low, load(points, i)), maximum(high, load(points, i))
+        low, high = bounds_of(points)
         for solid in range(1, len(boxes) // 2):
             if overlaps(boxes, solid, low - margin, high + margin):
                 nearby[count] = solid

@@ -24,13 +24,14 @@ from ...geometry.bvh import first_hit, nearest
 from ...geometry.sampling import GOLDEN_ANGLE
 from ...simd.access import load, store
 from ...simd.compiler import chunk, chunks, helper, parallel, prange, routine, serial, signed
-from ...simd.vectors import Vec, cross, dot, double, length, maximum, minimum, vec
+from ...simd.vectors import WIDTH, Vec, cross, dot, double, length, maximum, minimum, vec
 from ...solids.boundaries import Boundaries
 from ...solids.bvhs import bvh_of, nearest_surface
 from ...solids.placement import (
     BLOCK,
     TANK,
     Motion,
+    bounds_of,
     list_nearby,
     origin,
     overlaps,
@@ -40,6 +41,7 @@ from ...solids.placement import (
 )
 from ...solids.samples import candidate_key
 from .coupling import exchange_impulse
+from .separating_planes import PLANES_SIZE, find_planes, is_separated
 
 _CLEAR, _PINCHED = -1, -2
 
@@ -154,6 +156,13 @@ def _may_meet(swept: SweptSolids, nearby: Ints, solids: int, start: Vec, end: Ve
 
 
 @helper
+def _path_bounds(starts: Floats, targets: Floats, room: Vec) -> tuple[Vec, Vec]:
+    """A path ends at its target, or at the tank's wall."""
+    (low, high), (least, most) = bounds_of(starts), bounds_of(targets)
+    return minimum(low, minimum(least, room)), maximum(high, maximum(most, room * -1.0))
+
+
+@helper
 def _inelastic_hit(motion: Motion, solid: int, point: Vec, normal: Vec, velocity: Vec) -> Vec:
     """A particle's velocity after it hits a solid without bouncing."""
     closing = dot(velocity_at(motion.frames, motion.velocity, solid, point) - velocity, normal)
@@ -178,8 +187,9 @@ def _resolve(
     unfinished = 0
     for turn in prange(chunks(len(position))):
         nearby = np.empty(len(swept.bounds) // 2, np.int64)
+        scratch = nearby, np.empty(WIDTH, np.int64), np.empty(PLANES_SIZE, np.float32)
         unfinished += _resolve_chunk(
-            signed(turn), swept, position, target, velocity, motion, hit, normals, nearby
+            signed(turn), swept, position, target, velocity, motion, hit, normals, *scratch
         )
     return unfinished
 
@@ -195,17 +205,24 @@ def _resolve_chunk(
     hit: Ints,
     normals: Floats,
     nearby: Ints,
+    faces: Ints,
+    planes: Floats,
 ) -> int:
     """Returns how many particles were pinched or hit a body; `_resolve_rest` sees to those."""
     (first, last), room = chunk(turn, len(position)), load(swept.room, 0)
     solids = unfinished = 0
+    low, has_planes = room, False
     for i in range(first, last):
         if i % BLOCK == 0:
             solids = list_nearby(swept.bounds, position[i : i + BLOCK], MAX_PATH, nearby)
+            if solids:
+                low, high = _path_bounds(position[i : i + BLOCK], target[i : i + BLOCK], room)
+                has_planes = find_planes(swept, nearby[:solids], low, high, faces, planes)
         end = minimum(maximum(double(load(target, i)), room * -1.0), room)
         v, solid = double(load(velocity, i)), _CLEAR
-        if solids and _may_meet(swept, nearby, solids, load(position, i), end):
-            start = double(load(position, i))
+        start = double(load(position, i))
+        is_clear = not solids or (has_planes and is_separated(planes, start - low, end - low))
+        if not is_clear and _may_meet(swept, nearby, solids, start, end):
             end, solid, normal = _slide(swept, nearby[:solids], start, end)
             if solid > TANK and not motion.inverse_mass[solid]:
                 deforming = _deforming_velocity(swept, solid, end)

@@ -9,8 +9,8 @@ import numpy as np
 from ...definitions.arrays import Flags, Floats
 from ...definitions.parameters import PARTITION_COSINE, PARTITION_DEPTH
 from ...neighbours.kernel import cubic_spline
-from ...neighbours.search import Pairs
-from ...simd.access import load
+from ...neighbours.search import Pairs, row_of
+from ...simd.access import gather, lanes_below, load
 from ...simd.compiler import chunk, chunks, helper, parallel, prange, routine, serial, signed
 from ...simd.vectors import Vec, dot, lane_of, length, zero_lanes
 from ...solids.placement import TANK
@@ -77,6 +77,11 @@ def _drop_behind(
 ) -> None:
     (row, other, slope), x_i, solid = pairs, load(position, i), contacts.solid[i, slot]
     inward = load(contacts.gradient, i * contacts.solid.shape[1] + slot)
+    behind, depth = 0, PARTITION_DEPTH * length(inward)
+    for k in row_of(row, i):
+        behind |= lanes_below(dot(x_i - gather(position, other, k)[0], inward), -depth)
+    if not behind:
+        return
     kept, end = signed(row[i, 0]), signed(row[i, 1])
     for k in range(kept, end):
         j = signed(other[np.uint64(k)])
