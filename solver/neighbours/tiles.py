@@ -29,6 +29,12 @@ def tiles_of(cells: Cells, row: Ints) -> tuple[Ints, Ints]:
     return _schedule(cells, row, numba.get_num_threads())
 
 
+@helper
+def span(runs: Ints, run: int) -> range:
+    """A run's particles. Its bounds pass through uint32, so no index is tested for its sign."""
+    return range(np.int64(np.uint32(runs[run, 0])), np.int64(np.uint32(runs[run, 1])))
+
+
 @serial
 def _schedule(cells: Cells, row: Ints, threads: int) -> tuple[Ints, Ints]:
     most = len(cells.key)

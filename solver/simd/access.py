@@ -58,6 +58,11 @@ def _row_address(builder: Any, table: Any, indices: Any, lane: int) -> Any:
     return builder.gep(table, [builder.shl(j, j.type(2))])
 
 
+def _row_start(context: Any, builder: Any, i: Any, kind: Any) -> Any:
+    """Emit 4i in the index's own width, so that one shift serves rows of four and of eight."""
+    return context.cast(builder, builder.shl(i, i.type(2)), kind, types.intp)
+
+
 def _transposed(builder: Any, vectors: list[Any]) -> list[Any]:
     """Emit the 4 × 4 transposes of four vectors' lower halves, and of their upper halves."""
 
@@ -90,12 +95,22 @@ def load_row(_: Any, rows: Any, i: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         table = context.make_array(rows)(context, builder, values[0]).data
-        first = builder.shl(context.cast(builder, values[1], i, types.intp), cgutils.intp_t(2))
+        first = _row_start(context, builder, values[1], i)
         row = builder.gep(table, [first])
         parts = [builder.load(builder.gep(row, [_INT32(axis)])) for axis in range(3)]
         return cgutils.make_anonymous_struct(builder, parts)
 
     return VecType(rows.dtype)(rows, i), lower
+
+
+@intrinsic
+def lanes_at(_: Any, i: Any) -> Any:
+    """8i, where a flat array of `Lanes` holds the i-th."""
+
+    def lower(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.shl(_row_start(context, builder, values[0], i), cgutils.intp_t(1))
+
+    return types.intp(i), lower
 
 
 @intrinsic
@@ -146,7 +161,7 @@ def load_twice(_: Any, rows: Any, i: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         table = context.make_array(rows)(context, builder, values[0]).data
-        first = builder.shl(context.cast(builder, values[1], i, types.intp), cgutils.intp_t(2))
+        first = _row_start(context, builder, values[1], i)
         row = _read(builder, builder.gep(table, [first]), _ROW_IR)
         return _fenced(builder, shuffle(builder, row, row, [0, 1, 2, 3] * 2))
 
