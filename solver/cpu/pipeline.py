@@ -37,6 +37,7 @@ STAGES: list[tuple[Stage, set[str]]] = [
     # Forces before the pressure solve. WCSPH has no solve: its pressure is an explicit force.
     (gap_pressure.apply, ALWAYS),
     (wcsph.find_pressure, WCSPH),
+    (surface_tension.find_kicks, LIQUID),
     (dfsph.predict, DFSPH),  # gravity, explicit viscosity and the last pressure
     (surface_tension.apply, LIQUID),
     (xsph.apply, PBF),  # with gravity

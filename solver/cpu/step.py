@@ -35,7 +35,7 @@ class Step:
         self.active = np.ones(len(particles), np.bool_)
         self.elapsed: Floats | float = self.dt  # seconds since the active ones last were; or (n,)
         self.displacement: Floats | None = None  # (n, 4) for the advection to add to v·dt
-        self.scratch: dict[str, Any] = {}  # from one stage of a method to a later one
+        self.scratch: dict[str, Any] = {}  # from one stage to a later one
         self.iterations = 0
 
     @property

@@ -36,8 +36,8 @@ class Contacts(NamedTuple):
     solid: Ints  # (n, slots)
     gradient: Floats  # (n·slots, 4) ∇λ, which points into the solid, and λ
     total: Floats  # (n, 4) the sum of each particle's rows of `gradient`
-    # (2n, 3) the walls' moment T = Σ distance·|∇λ|·n ⊗ n, as for `symmetric`. It holds only for a
-    # particle that touches just one solid.
+    # (3n, 4) the columns of the walls' moment T = Σ distance·|∇λ|·n ⊗ n. It holds only for a
+    # particle that touches just one solid, and DFSPH's prediction overwrites it.
     moment: Floats
     deforming: Floats  # (n·slots, 3) the surface's velocity from deforming; empty if no solid does
 
@@ -61,7 +61,7 @@ class ContactSearch:
                 np.empty((count, self._slots), np.int32),
                 np.empty((count * self._slots, 4), np.float32),
                 np.empty((count, 4), np.float32),
-                np.empty((2 * count, 3), np.float32),
+                np.empty((3 * count, 4), np.float32),
                 np.zeros((count * self._slots * self._any_deforms, 3), np.float32),
             )
             most = _find(
@@ -97,9 +97,8 @@ def _add_contact(
     contacts: Contacts, i: int, solid: int, density: float, gradient: Vec, moment: Matrix
 ) -> None:
     slots, slot = contacts.solid.shape[1], contacts.touched[i]
-    (a, b, c), rows = moment, contacts.moment
-    store(rows, 2 * i, vec(a.x, b.y, c.z))
-    store(rows, 2 * i + 1, vec(b.x, c.y, a.z))
+    for axis in range(3):
+        store(contacts.moment, 3 * i + axis, moment[axis])
     contacts.touched[i] += 1
     store(contacts.total, i, load(contacts.total, i) + gradient)
     contacts.total[i, 3] += density

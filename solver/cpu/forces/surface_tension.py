@@ -24,7 +24,8 @@ from ...simd.vectors import dot, length, maximum, minimum, root, total, zero_lan
 from ..step import Step
 
 
-def apply(step: Step) -> None:
+def find_kicks(step: Step) -> None:
+    """Ahead of `apply`, so that its scratch is gone before the pressure solve takes its own."""
     if strength := step.units.tension * step.interval:
         position, pairs, contacts = step.particles.position, step.near.pairs, step.near.contacts
         normal, kick = np.empty_like(position), np.empty_like(position)
@@ -33,7 +34,13 @@ def apply(step: Step) -> None:
         gains = CURVATURE_GAIN * strength, COHESION * strength
         _find_kicks(position, pairs, normal, *gains, kick, surface)
         mean = _find_mean_kicks(pairs, contacts.touched, kick, surface)
-        _kick(kick, surface, mean, step.particles.velocity)
+        kicked = np.flatnonzero(surface >= 0)
+        step.scratch["tension"] = kicked, kick.take(kicked, axis=0), surface[kicked], mean
+
+
+def apply(step: Step) -> None:
+    if kicks := step.scratch.pop("tension", None):
+        _kick(step.particles.velocity, *kicks)
 
 
 @parallel
@@ -125,11 +132,11 @@ def _find_mean_kicks(pairs: Pairs, contacts: Ints, kick: Floats, surface: Ints) 
 
 
 @parallel
-def _kick(kick: Floats, surface: Ints, mean: Floats, velocity: Floats) -> None:
+def _kick(velocity: Floats, kicked: Ints, kick: Floats, surface: Ints, mean: Floats) -> None:
     """The kicks on a closed surface must add up to nothing, or a drop would swim."""
-    for i in prange(len(kick)):
-        if surface[i] >= 0:
-            store(velocity, i, load(velocity, i) + (load(kick, i) - load(mean, surface[i])))
+    for k in prange(len(kicked)):
+        i = kicked[k]
+        store(velocity, i, load(velocity, i) + (load(kick, k) - load(mean, surface[k])))
 
 
 @helper

@@ -32,7 +32,8 @@ from .projection import Targets, empty_problem, project
 def predict(step: Step) -> None:
     """Gravity, explicit viscosity and the last pressure. Later forces meet liquid in balance."""
     particles, near, units, dt = step.particles, step.near, step.units, step.dt
-    problem, tiles = empty_problem(particles.position), tiles_of(near.cells, near.pairs.row)
+    problem = empty_problem(particles.position, near.contacts.moment)
+    tiles = tiles_of(near.cells, near.pairs.row)
     _clear(problem.fields, particles.velocity)
     before = Before(
         particles.velocity,
@@ -40,7 +41,6 @@ def predict(step: Step) -> None:
         particles.density_impulse,
         near.density,
         near.contacts.total,
-        near.contacts.moment,
         near.contacts.touched,
         step.wet,
     )

@@ -29,8 +29,17 @@ from ...definitions.parameters import (
     WALL_CORRECTION_CROWDING,
 )
 from ...neighbours.search import Pairs, row_of
-from ...neighbours.tiles import ROUNDS
-from ...simd.access import gather, load, load_lanes, load_row, load_twice, store, store_lanes
+from ...neighbours.tiles import ROUNDS, span
+from ...simd.access import (
+    gather,
+    lanes_at,
+    load,
+    load_lanes,
+    load_row,
+    load_twice,
+    store,
+    store_lanes,
+)
 from ...simd.compiler import helper, parallel, prange, routine, signed
 from ...simd.matrices import (
     Matrix,
@@ -58,7 +67,6 @@ class Before(NamedTuple):
     density_impulse: Floats  # (n,)
     density: Floats  # (n,)
     wall_gradient: Floats  # (n, 4) b
-    wall_moment: Floats  # (2n, 3) T, as in `Contacts`
     touched: Ints  # (n,) how many solids
     wet: Flags  # (n,) whether one is a free body
 
@@ -80,7 +88,10 @@ def predict_all(
     runs: Ints,
     starts: Ints,
 ) -> None:
-    """Fill the problem in, and add the warm start and the viscous impulses to its fields."""
+    """Fill the problem in, and add the warm start and the viscous impulses to its fields.
+
+    Its rows hold T at first, and B takes T's place.
+    """
     for stage in range(ROUNDS):
         for thread in prange(starts.shape[1] - 1):
             mine = runs[starts[stage, thread] : starts[stage, signed(thread) + 1]]
@@ -92,7 +103,7 @@ def _predict_runs(
     problem: Problem, pairs: Pairs, before: Before, coefficients: Coefficients, runs: Ints
 ) -> None:
     for run in range(len(runs)):
-        for i in range(runs[run, 0], runs[run, 1]):
+        for i in span(runs, run):
             _predict(problem, pairs, before, coefficients, i)
 
 
@@ -155,10 +166,10 @@ def _predict(
     # In a sheet, a thread or a drop, M is singular. B fades to I there, and nothing pulls.
     fullness = min(1 / (CORRECTION_FULL_MOMENT * trace(inverse)), 1.0)
     wall = load(before.wall_gradient, i)
-    whole, whole_inverse = moment, inverse
+    whole, whole_inverse, rows = moment, inverse, problem.rows
     if before.touched[i] == 1:
-        walls = load(before.wall_moment, 2 * i), load(before.wall_moment, 2 * i + 1)
-        whole = added(moment, symmetric(walls[0], walls[1]))
+        a, b, c = load(rows, 3 * i), load(rows, 3 * i + 1), load(rows, 3 * i + 2)
+        whole = added(moment, symmetric(vec(a.x, b.y, c.z), vec(b.x, c.y, a.z)))
         whole_inverse = symmetric_inverse(plus_identity(whole, MOMENT_REGULARISER))
     inverse = scaled(inverse, fullness * fullness)
     change = _correction_less_identity(whole, whole_inverse, inverse)
@@ -188,12 +199,10 @@ def _predict(
     sums = halves(corrected, inverse_alphas[0], plain, inverse_alphas[1])
     store_lanes(problem.gradient_sums, WIDTH * i, sums)
     for axis in range(3):
-        store(problem.rows, 3 * i + axis, correction[axis])
+        store(rows, 3 * i + axis, correction[axis])
     outward = gradients * 2.0 + wall
-    problem.rows[3 * i + 1, 3] = (
-        before.density[i] + SURFACE_DENSITY_GAIN * dot(outward, outward) - 1
-    )
-    problem.rows[3 * i + 2, 3] = least
+    rows[3 * i + 1, 3] = before.density[i] + SURFACE_DENSITY_GAIN * dot(outward, outward) - 1
+    rows[3 * i + 2, 3] = least
 
 
 @helper
@@ -224,6 +233,7 @@ def _scatter(
             push = own - by_x * x_j.x - by_y * x_j.y - by_z * x_j.z + by_u * load_twice(velocity, j)
             push *= lane_of(g, lane)
             pushes += push
-            store_lanes(fields, WIDTH * j, load_lanes(fields, WIDTH * j) + push)
+            at = lanes_at(j)
+            store_lanes(fields, at, load_lanes(fields, at) + push)
     by_walls = halves(wall * -q, q, wall * -density_q, density_q)
     store_lanes(fields, WIDTH * i, load_lanes(fields, WIDTH * i) - pushes + by_walls)

@@ -30,8 +30,8 @@ from ...definitions.parameters import (
     VOID_DEFICIT,
 )
 from ...neighbours.search import Pairs, row_of
-from ...neighbours.tiles import ROUNDS
-from ...simd.access import load_lanes, load_row, load_twice, prefetch, store_lanes
+from ...neighbours.tiles import ROUNDS, span
+from ...simd.access import lanes_at, load_lanes, load_row, load_twice, prefetch, store_lanes
 from ...simd.compiler import FIXED_POINT, helper, parallel, prange, routine, serial, signed
 from ...simd.vectors import (
     WIDTH,
@@ -69,10 +69,9 @@ class Targets(NamedTuple):
     weight: float  # one over the tolerance of the velocities' mean error
 
 
-def empty_problem(position: Floats) -> Problem:
-    count = len(position)
-    rows = _aligned(12 * count).reshape(-1, 4)
-    return Problem(position, _aligned(WIDTH * count), _aligned(WIDTH * count), rows)
+def empty_problem(position: Floats, rows: Floats) -> Problem:
+    size = WIDTH * len(position)
+    return Problem(position, _aligned(size), _aligned(size), rows)
 
 
 @serial
@@ -157,7 +156,7 @@ def _relax(
             x_j = load_row(position, j)
             gradient = (own - by_x * x_j.x - by_y * x_j.y - by_z * x_j.z) * lane_of(g, lane)
             store_lanes(gradients, WIDTH * (k - first + lane), gradient)
-            even, odd = odd, even - gradient * load_lanes(fields, WIDTH * j)
+            even, odd = odd, even - gradient * load_lanes(fields, lanes_at(j))
     compression, q, density_q = even + odd, lane_of(u_i, 3), lane_of(u_i, 7)
     source, density_error, least = rows[3 * i, 3], rows[3 * i + 1, 3], rows[3 * i + 2, 3]
     gain = _RELAXATION / (gradient_sums[WIDTH * i + 3] + bodies_term)
@@ -227,7 +226,7 @@ def _sweep_runs(
 ) -> None:
     summed = density_summed = 0
     for run in range(len(runs)):
-        for i in range(runs[run, 0], runs[run, 1]):
+        for i in span(runs, run):
             if not wet[i]:
                 _, error, density_error = _relax(
                     problem, pairs, targets, i, _NONE, _NONE, gradients
