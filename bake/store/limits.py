@@ -15,7 +15,7 @@ from ...solver.errors import FlotsamError
 from ...solver.geometry.mesh import area_vectors, transform
 from ...solver.scene import Scene
 
-_MEMORY_A_PARTICLE, _MEMORY_A_SAMPLE = 650, 1000  # Bytes at the peak, with meshing.
+_MEMORY_A_PARTICLE, _MEMORY_A_SAMPLE = 700, 1000  # Bytes at the peak, with meshing.
 _SAMPLES_A_SQUARE_RADIUS = 1.25
 _POINTS_A_PARTICLE = 2  # Of whitewater, on an average frame of rough water.
 _DISK_A_PARTICLE, _DISK_A_VERTEX = 32, 28 + 2 * 13

@@ -1,12 +1,16 @@
 """Liquid and solids together."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from flotsam.solver.cpu import advection
+from flotsam.solver.cpu.boundaries.collisions import resolve_collisions
 from flotsam.solver.geometry.shapes import ball
-from flotsam.solver.scene import Liquid, Obstacle
-from scenes import body, cuboid, dam, path_of, pool, run
+from flotsam.solver.scene import Body, Liquid, Obstacle
+from flotsam.solver.settings import BodySettings
+from scenes import body, cuboid, dam, meshed, path_of, pool, run
 
 
 @pytest.mark.parametrize("density", [300, 700])
@@ -37,3 +41,22 @@ def test_bodies_stack_on_an_obstacle():
     frames = run(dam(bodies=bodies, obstacles=[shelf]))
     heights = [path_of(frames, start, index)[-1, 2] for index, start in enumerate(starts)]
     assert heights == pytest.approx([0.56, 0.66], abs=0.004)
+
+
+def test_separating_planes_spare_no_path_that_collides(monkeypatch):
+    """A shuffled block spans the tank, whose ten faces are too many to be tested as planes."""
+    random, stopped = np.random.default_rng(0), []
+
+    def compare(swept, position, target, velocity, motion):
+        order = random.permutation(len(position))
+        aims, searched = target[order], target[order]
+        resolve_collisions(swept, position[order], searched, velocity[order], deepcopy(motion))
+        resolve_collisions(swept, position, target, velocity, motion)
+        assert np.array_equal(target[order], searched)
+        stopped.append((aims != searched).any(axis=1).sum())
+
+    monkeypatch.setattr(advection, "resolve_collisions", compare)
+    throw = BodySettings(density=3000, velocity=(-4, 0, -2), spin=(3, 20, 0))
+    stone = Body("Stone", cuboid((0.8, 0.2, 0.4), 0.16), throw)
+    run(meshed(dam(0.03, 18, [stone])))
+    assert sum(stopped) > 100
