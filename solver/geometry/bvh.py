@@ -73,6 +73,25 @@ def _boxes_meet(low: Vec, high: Vec, least: Vec, most: Vec) -> bool:
 
 
 @helper
+def overlaps(boxes: Floats, k: int, low: Vec, high: Vec) -> bool:
+    """Whether a box meets the one in rows 2k and 2k + 1."""
+    return _boxes_meet(low, high, load(boxes, 2 * k), load(boxes, 2 * k + 1))
+
+
+@helper
+def _next_leaf(boxes: Floats, node: int, low: Vec, high: Vec) -> int:
+    """The first leaf from this node on whose bounds meet a box; 0 at the end."""
+    while node:
+        if not overlaps(boxes, node, low, high):
+            node = _skip(node)
+        elif node < len(boxes) // 4:
+            node *= 2
+        else:
+            break
+    return node
+
+
+@helper
 def _leaf_rows(node: int, leaves: int) -> range:
     return range(3 * LEAF * (node - leaves), 3 * LEAF * (node - leaves + 1), 3)
 
@@ -146,29 +165,26 @@ def first_hit(corners: Floats, boxes: Floats, start: Vec, end: Vec) -> tuple[flo
 
     The share is infinite if it meets nothing (Möller & Trumbore 1997).
     """
-    leaves, node = len(boxes) // 4, 1
+    leaves = len(boxes) // 4
     ray, low, high = end - start, minimum(start, end), maximum(start, end)
     best, facing = math.inf, start
+    node = _next_leaf(boxes, 1, low, high)
     while node:
-        if _boxes_meet(low, high, load(boxes, 2 * node), load(boxes, 2 * node + 1)):
-            if node < leaves:
-                node *= 2
-                continue
-            for row in _leaf_rows(node, leaves):
-                a, b, c = _triangle(corners, row)
-                normal = cross(b - a, c - a)
-                determinant = -dot(ray, normal)
-                share = dot(start - a, normal) / determinant
-                if 0 <= share <= min(best, 1.0):
-                    moment = cross(start - a, ray) / determinant
-                    u, v = dot(c - a, moment), -dot(b - a, moment)
-                    # The margin closes the cracks that rounding opens between faces.
-                    if min(u, v, 1 - u - v) >= -1e-7:
-                        best, facing = (
-                            share,
-                            normal * (math.copysign(1, determinant) / length(normal)),
-                        )
-        node = _skip(node)
+        for row in _leaf_rows(node, leaves):
+            a, b, c = _triangle(corners, row)
+            normal = cross(b - a, c - a)
+            determinant = -dot(ray, normal)
+            share = dot(start - a, normal) / determinant
+            if 0 <= share <= min(best, 1.0):
+                moment = cross(start - a, ray) / determinant
+                u, v = dot(c - a, moment), -dot(b - a, moment)
+                # The margin closes the cracks that rounding opens between faces.
+                if min(u, v, 1 - u - v) >= -1e-7:
+                    best, facing = (
+                        share,
+                        normal * (math.copysign(1, determinant) / length(normal)),
+                    )
+        node = _next_leaf(boxes, _skip(node), low, high)
     return best, facing
 
 
@@ -178,21 +194,19 @@ def list_faces(corners: Floats, boxes: Floats, low: Vec, high: Vec, rows: Ints) 
 
     It gives up at one more than `rows` holds.
     """
-    leaves, node, count = len(boxes) // 4, 1, 0
+    leaves, count = len(boxes) // 4, 0
+    node = _next_leaf(boxes, 1, low, high)
     while node:
-        if _boxes_meet(low, high, load(boxes, 2 * node), load(boxes, 2 * node + 1)):
-            if node < leaves:
-                node *= 2
-                continue
-            for row in _leaf_rows(node, leaves):
-                a, b, c = _triangle(corners, row)
-                least, most = minimum(minimum(a, b), c), maximum(maximum(a, b), c)
-                if _boxes_meet(low, high, least, most) and length(cross(b - a, c - a)) > 0:
-                    if count == len(rows):
-                        return count + 1
-                    rows[count] = row
-                    count += 1
-        node = _skip(node)
+        for row in _leaf_rows(node, leaves):
+            a, b, c = _triangle(corners, row)
+            least, most = minimum(minimum(a, b), c), maximum(maximum(a, b), c)
+            normal = face_normal(corners, row)
+            if _boxes_meet(low, high, least, most) and length(normal) > 0:
+                if count == len(rows):
+                    return count + 1
+                rows[count] = row
+                count += 1
+        node = _next_leaf(boxes, _skip(node), low, high)
     return count
 
 

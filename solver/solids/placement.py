@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..definitions.arrays import Floats, Ints
+from ..geometry.bvh import overlaps
 from ..simd.access import load
 from ..simd.compiler import helper, routine
 from ..simd.vectors import Vec, cross, dot, maximum, minimum, vec
@@ -90,12 +91,6 @@ def velocity_at(frames: Floats, velocities: Floats, solid: int, point: Vec) -> V
     """u + ω × r."""
     linear, angular = linear_and_angular(velocities, solid)
     return linear + cross(angular, point - origin(frames, solid))
-
-
-@helper
-def overlaps(boxes: Floats, solid: int, low: Vec, high: Vec) -> bool:
-    shared = minimum(high, load(boxes, 2 * solid + 1)) - maximum(low, load(boxes, 2 * solid))
-    return bool(min(shared.x, shared.y, shared.z) >= 0)
 
 
 @routine

@@ -20,7 +20,7 @@ from ...definitions.parameters import (
     SKIN,
     SKIN_THRESHOLD,
 )
-from ...geometry.bvh import first_hit, nearest
+from ...geometry.bvh import first_hit, nearest, overlaps
 from ...geometry.sampling import GOLDEN_ANGLE
 from ...simd.access import load, store
 from ...simd.compiler import chunk, chunks, helper, parallel, prange, routine, serial, signed
@@ -34,7 +34,6 @@ from ...solids.placement import (
     bounds_of,
     list_nearby,
     origin,
-    overlaps,
     to_local,
     to_tank_axes,
     velocity_at,

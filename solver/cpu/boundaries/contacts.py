@@ -10,6 +10,7 @@ import numpy as np
 
 from ...definitions.arrays import Flags, Floats, Ints
 from ...definitions.parameters import BOUNDARY_SUPPORT
+from ...geometry.bvh import overlaps
 from ...neighbours.kernel import plane_integral
 from ...simd.access import load, store
 from ...simd.compiler import chunk, chunks, helper, parallel, prange, routine, signed
@@ -24,7 +25,6 @@ from ...solids.placement import (
     Motion,
     Placement,
     list_nearby,
-    overlaps,
     to_local,
     to_tank_axes,
 )

@@ -22,7 +22,7 @@ from ...definitions.parameters import (
     GAP_WIDE,
     SKIN,
 )
-from ...geometry.bvh import first_hit
+from ...geometry.bvh import first_hit, overlaps
 from ...model.particles import Particles, State
 from ...model.units import Units
 from ...neighbours.search import Pairs
@@ -31,7 +31,7 @@ from ...simd.compiler import helper, routine, serial
 from ...simd.vectors import Vec, cross, dot, length, maximum, minimum, vec
 from ...solids.boundaries import Boundaries
 from ...solids.bvhs import bvh_of
-from ...solids.placement import TANK, Motion, origin, overlaps, to_local, to_tank_axes
+from ...solids.placement import TANK, Motion, origin, to_local, to_tank_axes
 from ...solids.samples import Samples
 from ..boundaries.collisions import SweptSolids, swept_between
 from ..boundaries.contacts import Contacts

@@ -25,12 +25,12 @@ from ...definitions.parameters import (
     SYNC_PERIOD,
     WALL_DISTANCE_FIT,
 )
+from ...geometry.bvh import overlaps
 from ...neighbours.search import Pairs, row_of
 from ...simd.access import gather, load, load_lanes, store
 from ...simd.compiler import helper, parallel, prange
 from ...simd.matrices import rolled
 from ...simd.vectors import dot, length, total, zero_vecs
-from ...solids.placement import overlaps
 from ..boundaries.coupling import BodyContacts, apply_to_bodies
 from ..step import Step
 

@@ -24,7 +24,8 @@ from ...definitions.parameters import (
 from ...model.particles import Particles
 from ...simd.access import load, store
 from ...simd.compiler import helper, parallel, prange, serial
-from ...simd.vectors import Vec, cross, double, length, maximum, minimum, vec
+from ...simd.vectors import Vec, cross, double, length, vec
+from ...solids.placement import bounds_of
 from ..step import Step
 
 
@@ -88,9 +89,7 @@ def _strength(setting: float, froude: Floats) -> Floats:
 
 @serial
 def _bounds(position: Floats) -> tuple[Floats, Floats]:
-    low = high = load(position, 0)
-    for i in range(len(position)):
-        low, high = minimum(low, load(position, i)), maximum(high, load(position, i))
+    low, high = bounds_of(position)
     low64, high64 = double(low), double(high)
     return np.array((low64.x, low64.y, low64.z)), np.array((high64.x, high64.y, high64.z))
 

@@ -19,7 +19,7 @@ from ...definitions.parameters import (
 )
 from ...neighbours.kernel import poly6, spiky
 from ...neighbours.search import Pairs, row_of
-from ...neighbours.tiles import ROUNDS, tiles_of
+from ...neighbours.tiles import ROUNDS, span, tiles_of
 from ...simd.access import gather, load, load_lanes, scatter_towards, store, store_lanes
 from ...simd.compiler import helper, parallel, prange, routine, serial, signed
 from ...simd.vectors import dot, minimum, total, zero_lanes, zero_vecs
@@ -116,7 +116,7 @@ def _iterate_runs(
     constraints: Constraints, pairs: Pairs, runs: Ints, wet: Flags, slopes: Floats
 ) -> None:
     for run in range(len(runs)):
-        for i in range(runs[run, 0], runs[run, 1]):
+        for i in span(runs, run):
             if not wet[i]:
                 _project(constraints, pairs, i, 0.0, 0.0, slopes)
 

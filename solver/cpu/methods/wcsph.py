@@ -26,7 +26,7 @@ from ...definitions.parameters import (
 )
 from ...neighbours.kernel import laplacian_term
 from ...neighbours.search import Pairs, row_of
-from ...neighbours.tiles import ROUNDS, tiles_of
+from ...neighbours.tiles import ROUNDS, span, tiles_of
 from ...simd.access import gather, load, load_lanes, scatter, store
 from ...simd.compiler import chunk, chunks, helper, parallel, prange, signed
 from ...simd.vectors import dot, length, total, vec, zero_lanes, zero_vecs
@@ -204,7 +204,7 @@ def _scatter_forces(
     for stage in range(ROUNDS):
         for thread in prange(starts.shape[1] - 1):
             for run in range(starts[stage, thread], starts[stage, signed(thread) + 1]):
-                for i in range(runs[run, 0], runs[run, 1]):
+                for i in span(runs, run):
                     if row[i, 0] < row[i, 1]:
                         x_i, v_i, given = load(position, i), load(velocity, i), zero_vecs()
                         q, nu, least_rate = impulse[i], shear[i], WCSPH_NEIGHBOUR_RATE * rate[i]
