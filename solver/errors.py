@@ -18,6 +18,10 @@ class FlotsamError(Exception):
         self.problems = [Problem(subject, message)]
 
 
+class DeviceError(FlotsamError):
+    """The graphics card cannot go on. What was finished before it is sound."""
+
+
 def refuse(problems: Iterable[Problem]) -> None:
     """Raise the first fatal problem, if there is one. The error lists the others too."""
     found = sorted(problems, key=lambda problem: not problem.is_fatal)

@@ -23,6 +23,10 @@ METHODS = (
     ),
     Choice("PBF", "PBF", "Position based: quick, and a little soft. Pick it for previews", 2),
 )
+DEVICES = (
+    Choice("CPU", "CPU", "All the processor's cores", 0),
+    Choice("GPU", "GPU", "A graphics card, for DFSPH and PBF. Pick it for many particles", 1),
+)
 TIME_STEPPINGS = (
     Choice(
         "FIXED", "Fixed", "One step for the whole bake. Pick it to compare runs step by step", 0
@@ -184,6 +188,13 @@ class DomainSettings(Settings):
     )
     whitewater_cap: int = number(
         1_000_000, "Most Points", "No frame holds more", 1, 100_000_000, stage="whitewater"
+    )
+    device: str = setting(
+        "CPU",
+        "Device",
+        "What simulates the liquid. A bake begun on one goes on on the other",
+        choices=DEVICES,
+        stage="device",
     )
 
     @property

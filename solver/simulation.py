@@ -20,13 +20,16 @@ from .stepping.time_step import UnstableError, individual_steps
 
 
 class Simulation:
-    """A scene in motion. It starts on the first frame, or goes on from a `state()`."""
+    """A scene in motion. It starts on the first frame, or goes on from a `state()`.
+
+    The back end is that of the scene's `device`, unless another is given.
+    """
 
     def __init__(
-        self, scene: Scene, state: State | None = None, backend: BackendType = CpuBackend
+        self, scene: Scene, state: State | None = None, backend: BackendType | None = None
     ) -> None:
         self.scene, self.number = scene, scene.settings.frame_start
-        self.stepper = Stepper(scene, backend)
+        self.stepper = Stepper(scene, backend or _backend_for(scene))
         compression = 0.0 if state else self.stepper.start()
         self._stats = _stats([StepStats(0.0, compression, 1.0, 0)], 0.0) | {"steps": 0}
         if state:
@@ -115,6 +118,14 @@ class Simulation:
     def _index(self) -> int:
         """The present frame, counted from 0."""
         return self.number - self.scene.settings.frame_start
+
+
+def _backend_for(scene: Scene) -> BackendType:
+    if scene.settings.device == "CPU":
+        return CpuBackend
+    from .gpu.backend import GpuBackend  # Only now is wgpu loaded.
+
+    return GpuBackend
 
 
 def _stats(steps: list[StepStats], seconds: float) -> dict[str, float]:

@@ -19,7 +19,10 @@ solver.errors solver.definitions solver.simd solver.neighbours solver.geometry s
 solver.parts solver.model solver.scene solver.frame solver.solids solver.rigid solver.backend
 solver.cpu.boundaries solver.cpu.sorting solver.cpu.neighbourhood solver.cpu.step
 solver.cpu.measures solver.cpu.sources solver.cpu.advection solver.cpu.forces solver.cpu.methods
-solver.cpu.pipeline solver.cpu.backend solver.stepping solver.simulation
+solver.cpu.pipeline solver.cpu.backend
+solver.gpu.device solver.gpu.sums solver.gpu.particles solver.gpu.solids solver.gpu.neighbourhood
+solver.gpu.step solver.gpu.stages solver.gpu.pipeline solver.gpu.backend
+solver.stepping solver.simulation
 bake.formats bake.cache bake.summary bake.store bake.layers bake.worker
 bridge.data bridge.keys bridge.display bridge.settings bridge.setup bridge.extract bridge.session
 examples operators panels registration cli __init__ __main__
@@ -75,8 +78,9 @@ def test_what_drives_a_back_end_does_not_reach_into_one():
     drivers = [each for each in MODULES if each.startswith(("solver.stepping", "solver.backend"))]
     for module in [*drivers, "solver.simulation"]:
         own, others = imports_of(module)
-        inner = {each for each in own if each.startswith(("solver.cpu", "solver.simd"))}
-        assert inner == ({"solver.cpu.backend"} if module == "solver.simulation" else set())
+        inner = {k for k in own if k.startswith(("solver.cpu", "solver.gpu", "solver.simd"))}
+        backends = {"solver.cpu.backend", "solver.gpu.backend"}
+        assert inner == (backends if module == "solver.simulation" else set())
         assert "numba" not in others
 
 
@@ -86,12 +90,12 @@ def test_a_folder_is_small_and_says_what_belongs_in_it(folder):
     assert ast.get_docstring(ast.parse((folder / "__init__.py").read_bytes()))
 
 
-def test_enabling_the_add_on_loads_no_numba_and_python_still_exits():
+def test_enabling_the_add_on_loads_no_numba_or_wgpu_and_python_still_exits():
     script = """
 import sys, flotsam
 assert "bpy" not in sys.modules
 flotsam.register(); flotsam.unregister(); flotsam.register()
-assert "numba" not in sys.modules
+assert not {"numba", "wgpu"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
 

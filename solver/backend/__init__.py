@@ -1,1 +1,3 @@
-"""The interface that a back end implements, and the plain data that crosses it."""
+"""The interface that a back end implements, the plain data that crosses it, and the numbers that
+all back ends work out alike.
+"""

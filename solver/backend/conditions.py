@@ -62,6 +62,7 @@ class Conditions:
     fields: tuple[ForceField, ...] = ()
     absorbed: Waves | None = None  # those that the far end damps
     is_settling: bool = False  # a pool, before the first frame
+    velocity_kept: float = 1.0  # the share of it that is left after the step, while settling
 
     @property
     def is_viscosity_implicit(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..backend.coefficients import first_gap_loads
 from ..backend.conditions import Conditions, Outlet
 from ..backend.interface import Densities, Extremes, MoveSolids, StepReport
 from ..model.particles import Particles, State
@@ -42,9 +43,9 @@ class CpuBackend:
         particles = self._particles
         self._neighbours.sort(particles)
         near = self._neighbours.update(particles.position, np.ones(len(self), np.bool_), solids)
-        self.memory |= gap_pressure.first_loads(
-            particles, near, self._boundaries, solids, self._units
-        )
+        if self._boundaries.bodies:
+            loads = gap_pressure.find_loads(particles, near, self._boundaries, solids, self._units)
+            self.memory |= first_gap_loads(loads)
         self._neighbours.release()
         return Densities(near.density, near.contacts.touched, near.compression)
 

@@ -30,6 +30,11 @@ def update_neighbours(step: Step) -> None:
     step.near = step.neighbours.update(step.particles.position, step.active, step.solids)
 
 
+def damp(step: Step) -> None:
+    if step.conditions.velocity_kept < 1:
+        step.particles.velocity[:, :3] *= step.conditions.velocity_kept
+
+
 STAGES: list[tuple[Stage, set[str]]] = [
     (sort_particles, LIQUID),
     (wcsph.choose_active, WCSPH),
@@ -56,6 +61,7 @@ STAGES: list[tuple[Stage, set[str]]] = [
     (vorticity_confinement.apply, ALWAYS | DRIVING),
     (wave_absorber.apply, LIQUID),
     (fields.apply, ALWAYS | DRIVING),
+    (damp, LIQUID),
     (sources.remove_at_outlets, LIQUID),
 ]
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..backend.conditions import Conditions
 from ..backend.interface import MoveSolids
+from ..backend.step import BaseStep
 from ..definitions.arrays import Flags, Floats
 from ..definitions.parameters import SYNC_PERIOD
 from ..model.particles import Particles, State
@@ -16,7 +17,7 @@ from .boundaries.coupling import BodyContacts, find_body_contacts
 from .neighbourhood import Neighbourhood, NeighbourUpdater
 
 
-class Step:
+class Step(BaseStep):
     near: Neighbourhood  # from the neighbour update on, if there is liquid
 
     def __init__(
@@ -28,15 +29,12 @@ class Step:
         memory: State,
         move_solids: MoveSolids,
     ) -> None:
-        self.conditions, self.particles, self.boundaries = conditions, particles, boundaries
-        self.neighbours, self._memory, self.move_solids = neighbours, memory, move_solids
-        self.dt, self.settings, self.units = conditions.dt, conditions.settings, conditions.units
-        self.scales, self.solids = conditions.scales, conditions.solids
+        super().__init__(conditions, boundaries, memory, move_solids)
+        self.particles, self.neighbours = particles, neighbours
         self.active = np.ones(len(particles), np.bool_)
         self.elapsed: Floats | float = self.dt  # seconds since the active ones last were; or (n,)
         self.displacement: Floats | None = None  # (n, 4) for the advection to add to v·dt
         self.scratch: dict[str, Any] = {}  # from one stage to a later one
-        self.iterations = 0
 
     @property
     def interval(self) -> float:
@@ -54,12 +52,6 @@ class Step:
         wet = np.zeros(len(self.particles), np.bool_)
         wet[self.bodies.particle] = True
         return wet
-
-    def remembered(self, name: str, *shape: int) -> Floats:
-        """An array that starts as zeros, and lasts from step to step and across a resume."""
-        if name not in self._memory:
-            self._memory[name] = np.zeros(shape)
-        return self._memory[name]
 
 
 Stage = Callable[[Step], None]

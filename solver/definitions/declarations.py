@@ -26,7 +26,8 @@ class Declaration:
     slider: tuple[float, float] | None = None  # The range that dragging covers.
     choices: tuple[Choice, ...] = ()
     is_keyable: bool = False
-    stage: str = "solve"  # What must run again when it changes: solve, surface or whitewater.
+    # What must run again when it changes: solve, surface or whitewater. For device, nothing must.
+    stage: str = "solve"
 
 
 def setting(default: Any, label: str, tooltip: str, **details: Any) -> Any:

@@ -217,6 +217,19 @@ XSPH_RATE = 0.05
 # ν at a rate of 1. Derived: Σ r² W / 6 on the lattice, for Poly6.
 XSPH_VISCOSITY = 0.19
 
+# ---- The GPU's pressure solves, by Jacobi's iteration with momentum
+
+# DFSPH's ω and β. Calibrated: `calm`, `deep_pools`.
+JACOBI_RELAXATION, JACOBI_MOMENTUM = 0.35, 0.8
+# The density solve's shares of those. Calibrated: `test_the_density_solve_converges_on_a_crowd`.
+JACOBI_DENSITY_SHARE, JACOBI_DENSITY_MOMENTUM = 1.0, 0.5
+# PBF's ω and β, and the sweeps that stand for one iteration. Calibrated: `calm`, `archimedes`.
+PBF_JACOBI_RELAXATION, PBF_JACOBI_MOMENTUM, PBF_JACOBI_SWEEPS = 0.45, 0.8, 3
+# An error this many times the least so far shows that ω is too high; and the share kept. Chosen.
+JACOBI_DIVERGED, JACOBI_RETREAT = 2.0, 0.6
+# The error in a body's response to the liquid, over U, and the most of Newton's steps. Chosen.
+COUPLING_TOLERANCE, COUPLING_MAX_ITERATIONS = 1e-4, 10
+
 # ---- Viscosity
 
 # The Laplacian's factor 2(d + 2), and what keeps its divisor from 0. Paper: Monaghan (2005).
@@ -328,6 +341,9 @@ SAMPLE_MAX_MOVE = 0.45
 SKIN = 0.38
 # The share of the skin within which a particle is pushed out, so that one push is enough. Chosen.
 SKIN_THRESHOLD = 0.98
+# How far past its edges a face counts in float32, and that over its distance from the origin.
+# Derived: some ten times the rounding of a position in a large tank, and of the face's corners.
+FACE_MARGIN = (1e-3, 1e-6)
 # Pushes after which a particle counts as pinched. Chosen.
 COLLISION_ITERATIONS = 6
 # The longest path that cannot cross a surface between two points that no sample reaches. Derived:

@@ -43,7 +43,8 @@ def _kernel_folder() -> Path:
     """Numba notices no edit to a callee in another file, so each version gets its own folder."""
     package = Path(__file__).parents[2]
     paths = (path for name in _COMPILED for path in sorted((package / name).rglob("*.py")))
-    sources = b"".join(path.read_bytes() for path in paths)
+    gpu = package / "solver" / "gpu"
+    sources = b"".join(path.read_bytes() for path in paths if gpu not in path.parents)
     root = Path(numba.config.CACHE_DIR or Path.home() / ".cache" / "flotsam")
     return root / hashlib.sha256(sources).hexdigest()[:16]
 

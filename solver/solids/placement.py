@@ -37,6 +37,13 @@ class Motion(NamedTuple):
     inverse_mass: Floats  # (s,) 0 for the tank, obstacles and bodies that are held
     inverse_inertia: Floats  # (3s, 3) rows, along the tank's axes
 
+    def take(self, impulse: Floats) -> None:
+        """Add impulses (s, 6), and the velocities that they give."""
+        inverse_inertia = self.inverse_inertia.reshape(-1, 3, 3)
+        self.impulse[:] += impulse
+        self.velocity[:, :3] += impulse[:, :3] * self.inverse_mass[:, None]
+        self.velocity[:, 3:] += np.einsum("sab,sb->sa", inverse_inertia, impulse[:, 3:])
+
 
 def frame_of(pose: Floats) -> Floats:
     """A pose (4, 4) as one solid's rows (4, 3) of `frames`."""

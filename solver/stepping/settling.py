@@ -46,6 +46,7 @@ def settled(
     if not units.g or mass.velocity.any():
         return mass
     backend.load(mass)
+    backend.memory = {}
     pool, found = _Pool(backend, units, solids), backend.start(solids)
     if _is_pool(found, _heights(backend.read(), units)):
         random = np.random.default_rng(0)
@@ -70,12 +71,14 @@ class _Pool:
         # Each is stirred no more than the liquid above it holds down, or the top would splash.
         noise = SETTLING_NOISE * np.sqrt(self._units.g * (depth - SETTLING_TOP_LAYER).clip(0))
         particles.velocity[:, :3] = random.normal(0, 1, (len(depth), 3)) * noise[:, None]
+        self._backend.load(particles)
         for index in range(SETTLING_STEPS):
             done = index / SETTLING_STEPS
             # Only the last steps need to be solved closely.
             tolerance = pressure_tolerance((1 - done) ** 3 / SETTLING_STRICT_SHARE)
-            particles, _ = self._step(particles, settings, 1.0, tolerance)
-            particles.velocity[:, :3] *= 1 - SETTLING_DAMPING * done**3
+            dt, kept = self._time_step(settings, 1.0), 1 - SETTLING_DAMPING * done**3
+            self._step(settings, dt, dt >= 1, tolerance, kept)
+        particles = self._backend.read()
         particles.velocity.fill(0)
         self._backend.load(particles)
 
@@ -83,28 +86,26 @@ class _Pool:
         """WCSPH and PBF hold a pool up by compressing it. This damps that fall critically."""
         # The seconds for a wave to cover the depth.
         crossing = left = self._scales.characteristic_speed / self._units.g
-        particles = self._backend.read()
         while left > 0:
-            particles, dt = self._step(particles, settings, left, DFSPH_TOLERANCE)
-            particles.velocity[:, :3] /= 1 + SAG_DAMPING * dt / crossing
+            dt = self._time_step(settings, left)
+            kept = 1 / (1 + SAG_DAMPING * dt / crossing)
+            self._step(settings, dt, dt >= left, DFSPH_TOLERANCE, kept)
             left -= dt
-        self._backend.load(particles)
+
+    def _time_step(self, settings: DomainSettings, seconds: float) -> float:
+        top = self._backend.extremes(settings.method)
+        return time_step(seconds, cfl_rate(settings, self._units, self._scales, top))
 
     def _step(
-        self, particles: Particles, settings: DomainSettings, seconds: float, tolerance: float
-    ) -> tuple[Particles, float]:
-        backend, units, scales, solids = self._backend, self._units, self._scales, self._solids
-        backend.load(particles)
-        dt = time_step(
-            seconds, cfl_rate(settings, units, scales, backend.extremes(settings.method))
-        )
-        timing = dt, self._steps, dt >= seconds
+        self, settings: DomainSettings, dt: float, is_last: bool, tolerance: float, kept: float
+    ) -> None:
+        solids, timing = self._solids, (dt, self._steps, is_last)
         conditions = Conditions(
-            settings, units, scales, *timing, tolerance, solids, solids.velocity
+            settings, self._units, self._scales, *timing, tolerance, solids, solids.velocity
         )
-        backend.step(replace(conditions, is_settling=True), lambda _: solids)
+        settling = replace(conditions, is_settling=True, velocity_kept=kept)
+        self._backend.step(settling, lambda _: solids)
         self._steps += 1
-        return backend.read(), dt
 
 
 def _heights(particles: Particles, units: Units) -> Floats:

@@ -47,12 +47,13 @@ class Stepper:
     def start(self) -> float:
         """Fill the liquids, and let each pool settle. Returns the compression."""
         scene, units, motion = self._scene, self.units, self.solids.poses.motion()
-        still = partial(self._backend_type, units, self.solids.boundaries._replace(bodies=range(0)))
-        masses = (
-            settled(mass, volume, still(), scene.settings, units, motion)
+        still = self._backend_type(units, self.solids.boundaries._replace(bodies=range(0)))
+        masses = [
+            settled(mass, volume, still, scene.settings, units, motion)
             for mass, volume in fill(scene, units)
-        )
-        self.backend.load(Particles.joined(list(masses)))
+        ]
+        self.backend.load(Particles.joined(masses))
+        del still, masses  # Their memory is needed.
         self.inflows.next_id = len(self.backend)
         return self.backend.start(motion).compression if len(self.backend) else 0.0
 

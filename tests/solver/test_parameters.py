@@ -33,6 +33,7 @@ def test_each_says_where_it_comes_from_and_its_cases_exist():
 
 
 def test_each_is_used():
-    others = (path for path in ROOT.glob("solver/**/*.py") if path.name != PATH.name)
+    others = [path for path in ROOT.glob("solver/**/*.py") if path.name != PATH.name]
+    others += ROOT.glob("solver/**/*.wgsl")
     words = {word for path in others for word in re.findall(r"\w+", path.read_text("utf-8"))}
     assert [name for name in NAMES if name not in words] == []

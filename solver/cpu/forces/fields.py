@@ -2,9 +2,8 @@
 
 import math
 
-import numpy as np
-
 from ...backend.conditions import FieldForm
+from ...backend.step import BaseStep
 from ...definitions.arrays import Floats
 from ...definitions.parameters import (
     TURBULENCE_ANGLE,
@@ -26,17 +25,20 @@ _SPHERE, _TUBE, _CONE = range(len(FIELD_FALLOFFS))
 
 
 def apply(step: Step) -> None:
+    particles, dt = step.particles, step.dt * step.settings.field_weight
+    for field in step.conditions.fields:
+        _apply(particles.position, *field, step.units.spacing, dt, particles.velocity)
+    push_bodies(step)
+
+
+def push_bodies(step: BaseStep) -> None:
     if not step.conditions.fields:
         return
-    particles, solids, spacing = step.particles, step.solids, step.units.spacing
-    centre, before = (
-        solids.frames[3::4].astype(np.float32),
-        solids.velocity[:, :3].astype(np.float32),
-    )
-    after, dt = before.copy(), step.dt * step.settings.field_weight
+    solids, dt = step.solids, step.dt * step.settings.field_weight
+    centre, before = solids.frames[3::4].astype("f4"), solids.velocity[:, :3].astype("f4")
+    after = before.copy()
     for field in step.conditions.fields:
-        _apply(particles.position, *field, spacing, dt, particles.velocity)
-        _apply(centre, *field, spacing, dt, after)
+        _apply(centre, *field, step.units.spacing, dt, after)
     free, change = solids.inverse_mass > 0, after - before
     solids.velocity[free, :3] += change[free]
     solids.impulse[free, :3] += change[free] / solids.inverse_mass[free, None]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...backend.coefficients import apply_gap_loads
 from ...definitions.arrays import Floats, Ints
 from ...definitions.parameters import (
     GAP_FACING,
@@ -16,14 +17,13 @@ from ...definitions.parameters import (
     GAP_OVERLAP,
     GAP_PERIOD,
     GAP_PRESSURE_SCALE,
-    GAP_RELAXATION,
     GAP_THIN,
     GAP_WEDGED_WEIGHT,
     GAP_WIDE,
     SKIN,
 )
 from ...geometry.bvh import first_hit, overlaps
-from ...model.particles import Particles, State
+from ...model.particles import Particles
 from ...model.units import Units
 from ...neighbours.search import Pairs
 from ...simd.access import load
@@ -39,35 +39,19 @@ from ..boundaries.coupling import add_row
 from ..neighbourhood import Neighbourhood
 from ..step import Step
 
-_LOADS = "gap_loads"  # (s, 6) the force and torque on each solid, smoothed over time
-
 
 def apply(step: Step) -> None:
-    boundaries, solids, particles = step.boundaries, step.solids, step.particles
-    if boundaries.bodies:
-        loads = step.remembered(_LOADS, *solids.velocity.shape)
-        if len(particles) and step.conditions.every(GAP_PERIOD):
-            found = _find_loads(particles, step.near, boundaries, solids, step.units)
-            loads += GAP_RELAXATION * (found - loads)
-        impulse, inverse_inertia = step.dt * loads, solids.inverse_inertia.reshape(-1, 3, 3)
-        solids.impulse[:] += impulse
-        solids.velocity[:, :3] += impulse[:, :3] * solids.inverse_mass[:, None]
-        solids.velocity[:, 3:] += np.einsum("sab,sb->sa", inverse_inertia, impulse[:, 3:])
+    if step.boundaries.bodies:
+        found = None
+        if len(step.particles) and step.conditions.every(GAP_PERIOD):
+            found = find_loads(step.particles, step.near, step.boundaries, step.solids, step.units)
+        apply_gap_loads(step, found)
 
 
-def first_loads(
-    particles: Particles, near: Neighbourhood, boundaries: Boundaries, solids: Motion, units: Units
-) -> State:
-    """What the first step is to remember."""
-    if not boundaries.bodies:
-        return {}
-    return {_LOADS: GAP_RELAXATION * _find_loads(particles, near, boundaries, solids, units)}
-
-
-def _find_loads(
+def find_loads(
     particles: Particles, near: Neighbourhood, boundaries: Boundaries, solids: Motion, units: Units
 ) -> Floats:
-    """All particles must have their contacts."""
+    """The force and torque (s, 6) on each solid. All particles must have their contacts."""
     loads, gravity = np.zeros_like(solids.velocity), units.gravity[None]
     pair, rim, in_gap = _list_rims(near.contacts, boundaries.bodies.start, len(loads))
     head, weight = _heads_beside(

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...backend.coefficients import flowing_speed
 from ...definitions.arrays import Floats
 from ...definitions.parameters import (
-    FLOWING_SPEED,
     GRADIENT_CORRECTION_AT_REST,
     GRADIENT_CORRECTION_BOUNDARY_RAMP,
     GRADIENT_CORRECTION_DENSITY_RAMP,
@@ -50,7 +50,7 @@ def apply(step: Step) -> None:
     coefficients = Coefficients(
         GRADIENT_CORRECTION_AT_REST * dt,
         GRADIENT_CORRECTION_IN_FLOW * dt,
-        FLOWING_SPEED * step.scales.characteristic_speed + 1e-9,
+        flowing_speed(step),
     )
     given = particles.position, particles.velocity, near.pairs, near.contacts.total
     normal, shear = np.empty_like(particles.position), np.empty_like(particles.position)
@@ -98,14 +98,14 @@ def _find_stress(
     Both are (n, 4). `normal`'s fourth column gets the impulse on solids, q = −n·σ·n.
     """
     row, other, slope = pairs
-    at_rest, in_flow, flowing_speed = coefficients
+    at_rest, in_flow, least_flowing = coefficients
     for i in prange(len(position)):
         x_i, squares, products = load(position, i), zero_vecs(), zero_vecs()
         for k in row_of(row, i):
             x_ij, g = x_i - gather(position, other, k)[0], load_lanes(slope, k)
             squares -= x_ij * g * x_ij
             products -= x_ij * g * rolled(x_ij)
-        flowing = _clamped(length(load(velocity, i)) / flowing_speed - 1)
+        flowing = _clamped(length(load(velocity, i)) / least_flowing - 1)
         inward, lambda_i = load(boundary, i), boundary[i, 3]
         size, distance = (
             length(inward) + 1e-9,

@@ -6,9 +6,9 @@ the shear across the half spacing to the walls, and u_i their velocity.
 
 import numpy as np
 
+from ...backend.coefficients import PENDING_PRESSURE
 from ...definitions.arrays import Floats
 from ...definitions.parameters import (
-    PBF_WARM_START,
     SHEAR_GAIN,
     VISCOSITY_MAX_ITERATIONS,
     VISCOSITY_TOLERANCE,
@@ -23,9 +23,6 @@ from ..boundaries.contacts import Contacts
 from ..boundaries.coupling import boundary_velocity
 from ..step import Step, borrows_lane
 
-# The share of the last pressure that has yet to act, when a method comes to this solve.
-_PENDING_PRESSURE = {"DFSPH": 0.0, "PBF": 1 - PBF_WARM_START, "WCSPH": 0.0}
-
 
 @borrows_lane(position="q, the pressure impulse that has yet to act")
 def apply(step: Step) -> None:
@@ -33,7 +30,7 @@ def apply(step: Step) -> None:
     if not step.conditions.is_viscosity_implicit:
         return
     particles, near, diffusion = step.particles, step.near, step.units.viscosity * step.dt
-    position, pending = particles.position, np.float32(_PENDING_PRESSURE[step.settings.method])
+    position, pending = particles.position, np.float32(PENDING_PRESSURE[step.settings.method])
     position[:, 3] = particles.pressure * pending * np.float32(step.dt)
     right_side = np.zeros_like(position)
     _add_pressure(position, near.pairs, near.contacts.total, particles.velocity, right_side)

@@ -5,22 +5,12 @@ long waves, √(g·depth). The curl is taken on a grid whose cells are a share o
 among the particles, it would stir eddies that shrink with the spacing.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
+from ...backend.confinement import Confinement, confinement_due
 from ...definitions.arrays import Floats, Ints
-from ...definitions.parameters import (
-    CONFINEMENT_CELLS_DEEP,
-    CONFINEMENT_CFL,
-    CONFINEMENT_MAX_FROUDE,
-    CONFINEMENT_MIN_CELL,
-    CONFINEMENT_RESTORING,
-    CONFINEMENT_SATURATION,
-    CONFINEMENT_SEA,
-    CONFINEMENT_SEA_FROUDE,
-)
 from ...model.particles import Particles
 from ...simd.access import load, store
 from ...simd.compiler import helper, parallel, prange, serial
@@ -39,26 +29,14 @@ class Grid(NamedTuple):
 
 
 def apply(step: Step) -> None:
-    """Its grid is coarse, so it acts only once in several steps, for all of their time."""
-    pending, depth = step.remembered("confinement_time"), step.scales.depth
-    pending += step.dt
-    wave_speed = math.sqrt(step.units.g * depth)
-    cell = max(depth / CONFINEMENT_CELLS_DEEP, CONFINEMENT_MIN_CELL)
-    if step.settings.vorticity and wave_speed and pending >= CONFINEMENT_CFL * cell / wave_speed:
-        if len(step.particles):
-            _confine(step.particles, step.settings.vorticity, wave_speed, cell, float(pending))
-        pending.fill(0)
+    if (due := confinement_due(step)) and len(step.particles):
+        _confine(step.particles, due)
 
 
-def _confine(
-    particles: Particles, setting: float, wave_speed: float, cell: float, seconds: float
-) -> None:
-    """Change the velocities by the confinement over some seconds. It adds no momentum."""
+def _confine(particles: Particles, due: Confinement) -> None:
+    """It adds no momentum."""
     position, velocity = particles.position, particles.velocity
-    low, high = _bounds(position)
-    cell = max(cell, ((high - low).prod() / len(position)) ** (1 / 3))
-    corner = (np.floor(low / cell) - 1) * cell
-    nx, ny, nz = ((high - corner) / cell + 3.001).astype(int)
+    corner, cell, (nx, ny, nz) = due.grid(*_bounds(position), len(position))
     grid, mass = Grid(corner[None], cell, nx, nx * ny), np.zeros(nx * ny * nz)
     node_velocity, kick = np.zeros((2, len(mass), 3))
     _splat(position, velocity, grid, mass, node_velocity)
@@ -66,25 +44,11 @@ def _confine(
     mean = node_velocity.sum(axis=0) / len(position)
     node_velocity[wet] /= mass[wet, None]
     _find_confinement(grid, wet, mass, node_velocity, kick)
-    froude = np.linalg.norm(node_velocity[wet] - mean, axis=1, keepdims=True) / wave_speed
-    kick[wet] *= _strength(setting, froude) * wave_speed * seconds
+    froude = np.linalg.norm(node_velocity[wet] - mean, axis=1, keepdims=True) / due.wave_speed
+    strengths = (1 - (froude / due.froudes) ** 2).clip(0) * due.strengths
+    kick[wet] *= strengths.sum(axis=1, keepdims=True) * due.wave_speed * due.seconds
     kick -= np.einsum("n,na->a", mass, kick) / len(position)
     _interpolate(position, grid, kick, velocity)
-
-
-def _strength(setting: float, froude: Floats) -> Floats:
-    """ε over √(g·depth), where the liquid moves at `froude` times that.
-
-    One part makes up for what the solver loses, and one raises a sea. Each fades out at a speed,
-    which sets the sea's state and bounds it at any setting.
-    """
-    sea = CONFINEMENT_SATURATION * math.tanh(setting / CONFINEMENT_SATURATION)
-    restoring = (1 - (froude / CONFINEMENT_MAX_FROUDE) ** 2).clip(0)
-    raising = (1 - (froude / (CONFINEMENT_SEA_FROUDE * sea)) ** 2).clip(0)
-    return (
-        CONFINEMENT_RESTORING * min(setting, 1) * restoring
-        + CONFINEMENT_SEA * sea * min(sea, 1) * raising
-    )
 
 
 @serial

@@ -1,21 +1,15 @@
 """The wave absorber: a sponge layer at the tank's far end."""
 
-import numpy as np
-
+from ...backend.coefficients import absorber
 from ...definitions.arrays import Floats
-from ...definitions.parameters import ABSORBER_DAMPING, ABSORBER_MAX_SHARE
 from ...simd.access import load, store
 from ...simd.compiler import parallel, prange
 from ..step import Step
 
 
 def apply(step: Step) -> None:
-    """The absorbing zone is one wavelength long, if that fits."""
     if waves := step.conditions.absorbed:
-        half = step.units.half_tank[waves.axis]
-        zone = min(waves.length / step.units.spacing, 2 * half * ABSORBER_MAX_SHARE)
-        ramp = np.array([waves.heading / zone, 1 - half / zone])
-        particles, damping = step.particles, ABSORBER_DAMPING * waves.frequency * step.dt
+        particles, (damping, ramp) = step.particles, absorber(step, waves)
         _damp(particles.position, waves.axis, ramp, damping, particles.velocity)
 
 

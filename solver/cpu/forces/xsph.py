@@ -1,21 +1,15 @@
 """PBF's forces, fused into one pass: gravity, XSPH, artificial pressure and the warm start."""
 
-import math
-from typing import NamedTuple
-
 import numpy as np
 
+from ...backend.coefficients import Xsph, pressure_kept, xsph_sweeps
 from ...definitions.arrays import Floats
 from ...definitions.parameters import (
-    PBF_ARTIFICIAL_PRESSURE,
     PBF_ARTIFICIAL_REFERENCE,
     PBF_FREE_SLIP,
-    PBF_STEP_GROWTH,
     PBF_WARM_START,
     POLY6_SUM,
     SUPPORT,
-    XSPH_RATE,
-    XSPH_VISCOSITY,
 )
 from ...neighbours.kernel import poly6, spiky
 from ...neighbours.search import Pairs, row_of
@@ -27,26 +21,13 @@ from ..step import Step, borrows_lane
 _AT_ONE_SPACING = ((SUPPORT**2 - 1) / PBF_ARTIFICIAL_REFERENCE) ** 12  # (W(1)/W(Δq))⁴
 
 
-class Coefficients(NamedTuple):
-    xsph: float  # c
-    slip_damping: float  # dt²
-    artificial_pressure: float  # k·dt
-
-
 @borrows_lane(position="q, the warm start's pressure impulse", velocity="the density")
 def apply(step: Step) -> None:
-    """In as many sweeps as keep c under 1."""
     particles, near, units, dt = step.particles, step.near, step.units, step.dt
-    explicit = 0 if step.conditions.is_viscosity_implicit else units.viscosity / XSPH_VISCOSITY
-    share = max(XSPH_RATE * step.scales.characteristic_speed, explicit) * dt
-    sweeps, position = max(math.ceil(share), 1), particles.position
-    artificial = PBF_ARTIFICIAL_PRESSURE * step.scales.fastest**2 * dt / sweeps
-    given = near.pairs, near.contacts.total, Coefficients(share / sweeps, dt * dt, artificial)
-    # A very short step's pressure is mostly its impacts, which a longer one does not repeat.
-    last_dt = step.remembered("last_dt")
-    if 0 < last_dt < dt / PBF_STEP_GROWTH:
-        particles.pressure *= np.float32(last_dt / dt)
-    last_dt[...] = dt
+    (sweeps, coefficients), position = xsph_sweeps(step), particles.position
+    given = near.pairs, near.contacts.total, coefficients
+    if (kept := pressure_kept(step)) < 1:
+        particles.pressure *= np.float32(kept)
     weights = step.scratch["poly6_sums"] = np.empty_like(near.density)
     position[:, 3] = particles.pressure * np.float32(PBF_WARM_START * dt / sweeps)
     for _ in range(sweeps):
@@ -61,7 +42,7 @@ def _sweep(
     velocity: Floats,
     pairs: Pairs,
     boundary: Floats,
-    coefficients: Coefficients,
+    coefficients: Xsph,
     fall: Floats,
     result: Floats,
     weights: Floats,

@@ -4,18 +4,11 @@ The divergence solve finds the pressure, which keeps velocities from compressing
 density solve moves particles without speeding them up, so correcting an overlap cannot explode.
 """
 
-import math
-
 import numpy as np
 
+from ...backend.coefficients import Prediction, density_feedback, prediction
 from ...definitions.arrays import Floats
-from ...definitions.parameters import (
-    DENSITY_FEEDBACK,
-    DFSPH_SHORT_STEP,
-    MAX_DENSITY_FEEDBACK_ERROR,
-    WALL_CORRECTION_MEMORY,
-    WALL_CORRECTION_SPEEDS,
-)
+from ...definitions.parameters import MAX_DENSITY_FEEDBACK_ERROR
 from ...neighbours.tiles import tiles_of
 from ...simd.access import load, store_lanes
 from ...simd.compiler import parallel, prange, signed
@@ -24,7 +17,7 @@ from ...solids.placement import Motion
 from ..boundaries.contacts import Contacts
 from ..boundaries.coupling import apply_to_bodies, boundary_density_rate
 from ..step import Step, borrows_lane
-from .prediction import Before, Coefficients, predict_all
+from .prediction import Before, predict_all
 from .projection import Targets, empty_problem, project
 
 
@@ -44,31 +37,16 @@ def predict(step: Step) -> None:
         near.contacts.touched,
         step.wet,
     )
-    viscosity = 0.0 if step.conditions.is_viscosity_implicit else units.viscosity
-    speed = step.scales.characteristic_speed
-    numbers = np.array([dt, speed, viscosity, units.atmosphere, _share_at_walls(step)], "f4")
-    predict_all(problem, near.pairs, before, Coefficients(*numbers), *tiles)
+    numbers = Prediction(*np.array(prediction(step), "f4"))
+    predict_all(problem, near.pairs, before, numbers, *tiles)
     _add_changes(problem.fields, units.gravity * dt, particles.velocity)
     step.scratch["projection"] = problem, tiles
-
-
-def _share_at_walls(step: Step) -> float:
-    """Of the kernel correction: none in a pool at rest, where it would drive currents along them.
-
-    It goes by the recent peak of the RMS velocity, since that of a standing wave passes through 0.
-    """
-    scales, peak = step.scales, step.remembered("peak_rms_velocity")
-    speed, (still, moving) = scales.characteristic_speed + 1e-9, WALL_CORRECTION_SPEEDS
-    fading = math.exp(-step.dt * step.units.g / (WALL_CORRECTION_MEMORY * speed))
-    peak[...] = max(peak * fading, scales.rms_velocity)
-    return float(np.interp(peak / speed, (still, moving), (0, 1)))
 
 
 def solve_pressure(step: Step) -> None:
     particles, near, bodies, dt = step.particles, step.near, step.bodies, step.dt
     problem, tiles = step.scratch.pop("projection")
-    # In slow motion, a share of the error in each step would be a blast.
-    feedback = DENSITY_FEEDBACK * min(1 / dt, step.scales.fastest / DFSPH_SHORT_STEP)
+    feedback = density_feedback(step)
     given = particles.position, particles.velocity, near.contacts, step.solids, feedback
     _compute_source_terms(*given, problem.fields, problem.rows)
     targets = Targets(*np.array([1 / dt, dt / step.conditions.tolerance], "f4"))

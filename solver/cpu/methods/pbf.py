@@ -6,13 +6,12 @@ hold particles back once a step, as in the other methods.
 
 import numpy as np
 
+from ...backend.coefficients import decompression
 from ...definitions.arrays import Floats, Ints
 from ...definitions.parameters import (
     PBF_BOUNDARY_SCALE,
-    PBF_DECOMPRESSION,
     PBF_MAX_PROBE,
     PBF_REST_DENSITY,
-    PBF_SHORT_STEP,
     PBF_WARM_START,
     POLY6_SUM,
     SUPPORT,
@@ -44,13 +43,11 @@ def solve_constraints(step: Step) -> None:
     longest = _warm_start_solids(
         probe, impulse, near.pairs.row, contacts, solids, dt, position, boundary
     )
-    # What a long step left unsolved would otherwise be flung apart in a short one.
     density = step.scratch.pop("poly6_sums") + PBF_BOUNDARY_SCALE * near.contacts.total[:, 3]
     density = (density + SUPPORT**6 / POLY6_SUM) / PBF_REST_DENSITY
     excess = np.maximum(np.maximum(density, near.density) - 1, 0)  # Poly6 undercounts a clump.
-    covered = step.scales.fastest * dt
-    share = min(covered / PBF_SHORT_STEP, 1.0)
-    rest = (1 + excess - np.minimum(share * excess, PBF_DECOMPRESSION * covered)).astype("f4")
+    share, most = decompression(step)
+    rest = (1 + excess - np.minimum(share * excess, most)).astype("f4")
     constraints = Constraints(position, impulse, rest, probe, boundary, contacts.total)
     step.iterations = step.settings.iterations
     project_constraints(constraints, near, longest, bodies, step.iterations)

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...backend.coefficients import Prediction
 from ...definitions.arrays import Flags, Floats, Ints
 from ...definitions.parameters import (
     CORRECTION_FULL_MOMENT,
@@ -71,20 +72,12 @@ class Before(NamedTuple):
     wet: Flags  # (n,) whether one is a free body
 
 
-class Coefficients(NamedTuple):
-    dt: float
-    speed: float  # U
-    viscosity: float  # ν
-    atmosphere: float  # its pressure
-    at_walls: float  # the share of the correction that acts at solids other than free bodies
-
-
 @parallel
 def predict_all(
     problem: Problem,
     pairs: Pairs,
     before: Before,
-    coefficients: Coefficients,
+    coefficients: Prediction,
     runs: Ints,
     starts: Ints,
 ) -> None:
@@ -100,7 +93,7 @@ def predict_all(
 
 @routine
 def _predict_runs(
-    problem: Problem, pairs: Pairs, before: Before, coefficients: Coefficients, runs: Ints
+    problem: Problem, pairs: Pairs, before: Before, coefficients: Prediction, runs: Ints
 ) -> None:
     for run in range(len(runs)):
         for i in span(runs, run):
@@ -149,7 +142,7 @@ def _damping(velocity_gradient: Matrix, differences: Matrix, variation: float) -
 
 @helper
 def _predict(
-    problem: Problem, pairs: Pairs, before: Before, coefficients: Coefficients, i: int
+    problem: Problem, pairs: Pairs, before: Before, coefficients: Prediction, i: int
 ) -> None:
     """Δu_j = (q·B − ν·dt (A + Aᵀ) M⁻¹) ∇W_ij − κ·dt·g_ij (u_ij − A x_ij), for A = ∇u.
 

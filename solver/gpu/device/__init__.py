@@ -1,0 +1,1 @@
+"""Running WGSL: adapters, linking a kernel, its buffers, and the queue."""

@@ -1,0 +1,58 @@
+"""WGSL's types as NumPy's, laid out as the specification's section "Memory Layout" says."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from . import constants
+from .library import declarations, members
+
+Dtype = np.dtype[Any]
+
+
+def dtype_of(wgsl_type: str) -> Dtype:
+    """A matrix is its columns, each padded to four numbers."""
+    return _layout(wgsl_type)[0]
+
+
+def buffer_type(name: str) -> str:
+    return declarations()[name].partition(": ")[2].rstrip(";")
+
+
+@cache
+def element_of(buffer: str) -> Dtype:
+    """Of a buffer that is an array. One that is a struct ends before its array of no set length."""
+    return dtype_of(re.sub(r"^array<(.*)>$", r"\1", buffer_type(buffer)))
+
+
+def struct_of(named_types: Iterable[tuple[str, str]], least: int = 4) -> tuple[Dtype, int]:
+    """With its alignment. Each member has at `least` so much."""
+    names, formats, offsets, end, most = [], [], [], 0, 4
+    for name, wgsl_type in named_types:
+        dtype, alignment = _layout(wgsl_type)
+        alignment = max(alignment, least)
+        names.append(name)
+        formats.append(dtype)
+        offsets.append(end + -end % alignment)
+        end, most = offsets[-1] + dtype.itemsize, max(most, alignment)
+    size = end + -end % most
+    return np.dtype(
+        {"names": names, "formats": formats, "offsets": offsets, "itemsize": size}
+    ), most
+
+
+@cache
+def _layout(wgsl_type: str) -> tuple[Dtype, int]:
+    if scalar := re.fullmatch(r"(?:atomic<)?([fiu])32>?", wgsl_type):
+        return np.dtype(f"{scalar[1]}4"), 4
+    if vector := re.fullmatch(r"vec(\d)([fiu])", wgsl_type):
+        return np.dtype((f"{vector[2]}4", int(vector[1]))), 8 if vector[1] == "2" else 16
+    if wgsl_type == "mat3x3f":
+        return np.dtype(("f4", (3, 4))), 16
+    if array := re.fullmatch(r"array<(.*?)(?:, (\w+))?>", wgsl_type):
+        (element, alignment), length = _layout(array[1]), array[2] or "0"
+        return np.dtype((element, (int(vars(constants).get(length, length)),))), alignment
+    return struct_of(members(declarations()[wgsl_type].partition("{")[2]))

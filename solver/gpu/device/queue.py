@@ -1,0 +1,198 @@
+"""One back end's buffers, and the commands that it sends to the device."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+
+from ...errors import DeviceError
+from .adapters import Device, Kernel
+from .constants import GROUP
+from .layouts import Dtype, element_of
+
+REVERSED = "FLOTSAM_REVERSE_WORKGROUPS"  # Set to 1, it shows that their order changes no bit.
+# Buffers that are never in use at once are one allocation.
+_SHARED = {
+    "starts": "counts",
+    "relaxed": "entries",
+    **dict.fromkeys(("sorted_motion", "predicted"), "fields"),
+    **dict.fromkeys(("sorted_attributes", "shear_stresses", "krylov", "surfaces"), "stresses"),
+    **dict.fromkeys(("probes", "paths", "nodes"), "stresses"),
+}
+_USAGE = wgpu.BufferUsage
+_STORAGE = _USAGE.STORAGE | _USAGE.COPY_SRC | _USAGE.COPY_DST
+_CALL_BYTES, _MOST_CALLS = 256, 64  # Of a dispatch's uniform, and in a submission.
+# Items in a submission. Windows resets a card that is busy with one for two seconds.
+MOST_ITEMS = 1 << 21
+_PAGE_BYTES = 256  # For each particle's pairs, at most.
+_SLACK = 1.125  # What grows gets room to grow further.
+
+
+class Queue:
+    """Commands are gathered, and go out when there are enough or when the host needs a result."""
+
+    def __init__(self, device: Device) -> None:
+        self.device, self._handle = device, device.handle
+        self.page = min(device.adapter.largest_binding // _PAGE_BYTES, MOST_ITEMS) // GROUP * GROUP
+        self.traffic: Counter[str] = Counter()
+        self._is_reversed = os.environ.get(REVERSED) == "1"
+        self._buffers: dict[str, Any] = {}
+        self._bind_groups: dict[tuple[Any, ...], Any] = {}
+        self._uniforms = self._handle.create_buffer(
+            size=_CALL_BYTES * _MOST_CALLS, usage=_USAGE.UNIFORM | _USAGE.COPY_DST
+        )
+        self._calls, self._items = bytearray(), 0
+        self._encoder: Any = None
+        self._compute: Any = None
+        self._staging: Any = None
+        self._staged, self._arrivals = 0, list[tuple[int, NDArray[np.uint8]]]()
+
+    @property
+    def allocated(self) -> int:
+        """Bytes."""
+        return sum(each.size for each in self._buffers.values())
+
+    def size(self, name: str) -> int:
+        """Bytes; 0 if there is no such buffer yet."""
+        buffer = self._buffers.get(_SHARED.get(name, name))
+        return buffer.size if buffer else 0
+
+    def reserve(self, name: str, count: int, keep: bool = False) -> None:
+        """Make room for so many elements. A buffer that grows is zeroed, unless it is to `keep`."""
+        self.reserve_bytes(name, max(count, 1) * element_of(name).itemsize, keep)
+
+    def reserve_bytes(self, name: str, size: int, keep: bool = False) -> None:
+        name, adapter = _SHARED.get(name, name), self.device.adapter
+        if size <= (before := self.size(name)):
+            return
+        if size > adapter.largest_binding:
+            raise DeviceError(
+                f'The scene is too large for the graphics card "{adapter.name}", which binds '
+                f"{adapter.largest_binding >> 20} MiB at once; raise the spacing, "
+                "or set the Device to CPU"
+            )
+        size = max(size, min(int(before * _SLACK) // 256 * 256, adapter.largest_binding))
+        self._bind_groups.clear()
+        old = self._buffers.pop(name, None)
+        self._buffers[name] = new = self._handle.create_buffer(
+            label=name, size=size, usage=_STORAGE
+        )
+        if old and keep:
+            self._commands().copy_buffer_to_buffer(old, 0, new, 0, before)
+
+    def write(self, name: str, values: NDArray[Any], offset: int = 0) -> None:
+        """At a byte offset, after all that has been asked for so far. The buffer grows to fit."""
+        self.reserve_bytes(name, max(offset + values.nbytes, 16), keep=offset > 0)
+        self.submit()
+        if values.nbytes:
+            data = np.ascontiguousarray(values).reshape(-1).view(np.uint8)
+            self._handle.queue.write_buffer(self._buffer(name), offset, data)
+            self.traffic["bytes written"] += values.nbytes
+
+    def clear(self, name: str, count: int) -> None:
+        """Make room for so many elements, and zero them."""
+        self.reserve(name, count)
+        self._commands().clear_buffer(self._buffer(name), 0, count * element_of(name).itemsize)
+
+    def run(self, name: str, count: int, *arguments: Any, partial: int = 0, **bound: str) -> None:
+        """A kernel, for so many items or workgroups. `bound` puts other buffers under its names.
+
+        Its partial sums start at `partial`.
+        """
+        kernel = self.device.kernel(name)
+        lanes = GROUP if kernel.shader.is_by_group else 1
+        for page, first in enumerate(range(0, count, self.page // lanes)):
+            part = min(count - first, self.page // lanes)
+            if self._items + part * lanes > MOST_ITEMS or len(self._calls) == self._uniforms.size:
+                self.submit()
+            header = first, part, page, partial, self._is_reversed
+            call = np.array((header, *arguments), kernel.shader.call).tobytes()
+            self._compute = compute = self._compute or self._commands().begin_compute_pass()
+            compute.set_pipeline(kernel.pipeline)
+            compute.set_bind_group(
+                0, self._bind_group(name, kernel, page, bound), [len(self._calls)]
+            )
+            compute.dispatch_workgroups(-(-part * lanes // GROUP))
+            self._calls += call.ljust(_CALL_BYTES, b"\0")
+            self._items += part * lanes
+            self.traffic["dispatches"] += 1
+
+    def request(self, name: str, count: int = 1) -> Callable[[], NDArray[Any]]:
+        """A few elements, as they are at this point. One wait serves all that were requested."""
+        dtype = element_of(name)
+        result = np.empty(count * dtype.itemsize, np.uint8)
+        if not self._staging or self._staged + len(result) > self._staging.size:
+            size = 2 * (self._staged + len(result)) + 4096
+            self._receive()
+            usage = _USAGE.MAP_READ | _USAGE.COPY_DST
+            self._staging = self._handle.create_buffer(size=size, usage=usage)
+        copy = self._buffer(name), 0, self._staging, self._staged, len(result)
+        self._commands().copy_buffer_to_buffer(*copy)
+        self._arrivals.append((self._staged, result))
+        self._staged += len(result)
+
+        def received() -> NDArray[Any]:
+            if any(each is result for _, each in self._arrivals):
+                self._receive()
+            return np.frombuffer(result, dtype)
+
+        return received
+
+    def read(self, name: str, count: int, dtype: Dtype | None = None) -> NDArray[Any]:
+        """A whole array."""
+        dtype = dtype or element_of(name)
+        if not count:
+            return np.empty(0, dtype)
+        self.submit()
+        data = self._handle.queue.read_buffer(self._buffer(name), 0, count * dtype.itemsize)
+        self.traffic.update({"read-backs": 1, "bytes read": count * dtype.itemsize})
+        return np.frombuffer(data, dtype)
+
+    def submit(self) -> None:
+        if self._encoder:
+            commands, self._encoder = self._commands().finish(), None
+            if self._calls:
+                self._handle.queue.write_buffer(self._uniforms, 0, self._calls)
+            self._handle.queue.submit([commands])
+            self.traffic.update({"submissions": 1, "bytes written": len(self._calls)})
+            self._calls, self._items = bytearray(), 0
+
+    def _receive(self) -> None:
+        if self._arrivals:
+            self.submit()
+            self._staging.map_sync(wgpu.MapMode.READ, 0, self._staged)
+            data = np.frombuffer(self._staging.read_mapped(), np.uint8)
+            self._staging.unmap()
+            for offset, result in self._arrivals:
+                result[:] = data[offset : offset + len(result)]
+            self.traffic.update({"read-backs": 1, "bytes read": self._staged})
+            self._staged, self._arrivals = 0, []
+
+    def _commands(self) -> Any:
+        """The encoder, outside of any compute pass."""
+        if self._compute:
+            self._compute.end()
+        self._encoder, self._compute = self._encoder or self._handle.create_command_encoder(), None
+        return self._encoder
+
+    def _buffer(self, name: str) -> Any:
+        """One that a kernel names but has had no use for is made now."""
+        if not self.size(name):
+            self.reserve(name, 1)
+        return self._buffers[_SHARED.get(name, name)]
+
+    def _bind_group(self, name: str, kernel: Kernel, page: int, bound: dict[str, str]) -> Any:
+        key = name, page, *bound.values()
+        if key not in self._bind_groups:
+            bound = bound | {"pairs": f"pairs {page}"}
+            resources = [{"buffer": self._uniforms, "size": _CALL_BYTES}]
+            resources += [{"buffer": self._buffer(bound.get(k, k))} for k in kernel.shader.buffers]
+            entries = [{"binding": k, "resource": each} for k, each in enumerate(resources)]
+            self._bind_groups[key] = self._handle.create_bind_group(
+                layout=kernel.layout, entries=entries
+            )
+        return self._bind_groups[key]

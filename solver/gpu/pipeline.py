@@ -1,0 +1,46 @@
+"""The stages of a step, in the CPU's order."""
+
+from .stages import advection, dfsph, forces, gap_pressure, pbf, sources
+from .step import Stage, Step
+
+DFSPH, PBF = {"DFSPH"}, {"PBF"}
+LIQUID = DFSPH | PBF
+ALWAYS = LIQUID | {"DRY"}  # Also while there are no particles.
+DRIVING = {"DRIVING"}  # Marks a force that sets liquid moving, so a pool settles without it.
+
+
+def update_neighbours(step: Step) -> None:
+    step.resident.solids.place(step.solids)
+    step.near.update()
+
+
+STAGES: list[tuple[Stage, set[str]]] = [
+    (update_neighbours, LIQUID),
+    # Forces before the pressure solve.
+    (gap_pressure.apply, ALWAYS),
+    (dfsph.predict, DFSPH),  # gravity, explicit viscosity and the last pressure
+    (forces.apply_tension, LIQUID),
+    (pbf.apply_xsph, PBF),  # with gravity
+    (pbf.correct_gradient, PBF),
+    (forces.apply_implicit_viscosity, LIQUID),
+    (forces.apply_wall_friction, LIQUID),
+    # The pressure solve, and the move.
+    (dfsph.solve_pressure, DFSPH),
+    (pbf.solve_constraints, PBF),
+    (sources.steer_at_nozzles, LIQUID),
+    (advection.move, ALWAYS),
+    # Forces that need no neighbours.
+    (forces.confine_vorticity, ALWAYS | DRIVING),
+    (forces.absorb_waves, LIQUID),
+    (forces.apply_fields, LIQUID | DRIVING),
+    (forces.damp, LIQUID),
+    (sources.remove_at_outlets, LIQUID),
+    (advection.finish_bodies, ALWAYS),
+]
+
+
+def run_stages(step: Step) -> None:
+    method = step.settings.method if step.count else "DRY"
+    for stage, when in STAGES:
+        if method in when and not (step.conditions.is_settling and when & DRIVING):
+            stage(step)

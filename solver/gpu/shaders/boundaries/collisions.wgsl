@@ -1,0 +1,199 @@
+// Advection, and continuous collision detection (CCD): no particle crosses a surface.
+// Each path is tested against the triangles, in each solid's own frame. A particle pinched between
+// two solids is moved out sideways.
+
+const CLEAR = NONE;
+const PINCHED = NONE - 1;
+const GOLDEN_ANGLE = 2.39996322972865;
+
+// Where a path ends, the solid that last pushed it (or CLEAR or PINCHED), and the normal there.
+struct Path { end: vec3f, solid: u32, normal: vec3f }
+
+var<storage> paths: array<Path>;
+
+// x + v·dt + Δx, with the density solve's Δx cut to `longest`. `room` is half the tank, less the skin.
+fn advect(i: u32, room: vec3f, dt: f32, longest: f32) {
+    var end = position[i].xyz + velocity[i].xyz * dt;
+    if longest > 0 {
+        let displacement = fields[i].displacement;
+        end += displacement * (longest / max(length(displacement), longest));
+    }
+    paths[i] = Path(clamp(end, -room, room), CLEAR, vec3f());
+}
+
+fn is_near_path(solid: u32, start: vec3f, end: vec3f) -> bool {
+    return overlaps(solids[solid].box, min(start, end) - SKIN, max(start, end) + SKIN);
+}
+
+// The velocity that a solid's deforming gives its surface near a point.
+fn deforming_velocity(solid: u32, point: vec3f) -> vec3f {
+    if !deforms(solid) {
+        return vec3f();
+    }
+    return surface_velocity(solids[solid].tree, nearest(solids[solid].tree, point, MAX_PATH));
+}
+
+// A path's start in a solid's own frame, carried along as the solid deforms over the step.
+fn local_start(solid: u32, point: vec3f, dt: f32) -> vec3f {
+    return to_local(solids[solid].earlier, point) + deforming_velocity(solid, point) * dt;
+}
+
+// The move that takes a path's end out of one solid's skin, on its start's side.
+fn push_out(tree: Tree, start: vec3f, end: vec3f) -> vec3f {
+    let span = length(end - start) + FACE_MARGIN.x;
+    let found = nearest(tree, end, max(span, SKIN_THRESHOLD * SKIN));
+    if found.face == NONE {
+        return vec3f();
+    }
+    if found.distance <= span {
+        let hit = first_hit(tree, start, end);
+        if hit.share <= 1 {
+            return hit.normal * (SKIN + (1 - hit.share) * dot(start - end, hit.normal));
+        }
+    }
+    if 0 < found.distance && found.distance < SKIN_THRESHOLD * SKIN {
+        return (end - found.point) * (SKIN / found.distance - 1);
+    }
+    return vec3f();
+}
+
+fn slide(start: vec3f, aim: vec3f, room: vec3f, dt: f32) -> Path {
+    var path = Path(aim, CLEAR, vec3f(0, 0, 1));
+    for (var count = 0; count < COLLISION_ITERATIONS; count++) {
+        path.end = clamp(path.end, -room, room);
+        var is_pushed = false;
+        for (var solid = 1u; solid < solid_count(); solid++) {
+            if is_near_path(solid, start, path.end) {
+                let frame = solids[solid].frame;
+                let local_end = to_local(frame, path.end);
+                let local = push_out(solids[solid].tree, local_start(solid, start, dt), local_end);
+                if squared(local) > 0 {
+                    let push = to_tank_axes(frame, local);
+                    path = Path(path.end + push, solid, normalize(push));
+                    is_pushed = true;
+                }
+            }
+        }
+        if !is_pushed {
+            return path;
+        }
+    }
+    path.solid = PINCHED;
+    return path;
+}
+
+// A short path cannot, if no sample reaches either of its ends.
+fn may_meet(start: vec3f, end: vec3f) -> bool {
+    for (var solid = 1u; solid < solid_count(); solid++) {
+        if is_near_path(solid, start, end) {
+            let a = to_local(solids[solid].earlier, start);
+            let b = to_local(solids[solid].frame, end);
+            let at_a = samples_round(solid, a);
+            let at_b = samples_round(solid, b);
+            let is_long = squared(a - b) > CLEAR_PATH * CLEAR_PATH;
+            if deforms(solid) || is_long || at_a.x < at_a.y || at_b.x < at_b.y {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// Each solid has this many `sums`: the impulse of the particles that hit it, and their number.
+const HIT_SUMS = 7u;
+
+fn collide(i: u32, room: vec3f, dt: f32) {
+    let start = position[i].xyz;
+    if may_meet(start, paths[i].end) {
+        let path = slide(start, paths[i].end, room, dt);
+        paths[i] = path;
+        if path.solid < PINCHED && is_free(path.solid) {
+            add_to_sum(HIT_SUMS * path.solid + 6, 1);
+        }
+    }
+}
+
+// Stop the particle without a bounce. All that hit a body share its mass (Tonge et al. 2012), so
+// it cannot overshoot: the impulse is closing speed / (1 + hits·JM⁻¹Jᵀ). Sums are over `speed`.
+fn exchange_hit(i: u32, speed: f32) {
+    let solid = paths[i].solid;
+    if solid >= PINCHED {
+        return;
+    }
+    let normal = paths[i].normal;
+    let point = select(paths[i].end, position[i].xyz, is_free(solid));
+    let wall = velocity_at(solid, point) + deforming_velocity(solid, point);
+    var impulse = max(dot(wall - velocity[i].xyz, normal), 0);
+    if is_free(solid) {
+        let jacobian = jacobian_of(solid, point, -normal);
+        let hits = sum_at(HIT_SUMS * solid + 6);
+        impulse /= 1 + hits * spatial_dot(jacobian, response_to(solid, jacobian));
+        add_to_sums(HIT_SUMS * solid, jacobian.linear * (impulse / speed));
+        add_to_sums(HIT_SUMS * solid + 3, jacobian.angular * (impulse / speed));
+    }
+    set_velocity(i, velocity[i].xyz + normal * impulse);
+}
+
+// Whether it was, before the solids moved.
+fn is_path_clear(start: vec3f, end: vec3f, dt: f32) -> bool {
+    for (var solid = 1u; solid < solid_count(); solid++) {
+        if is_near_path(solid, start, end) {
+            let local = local_start(solid, start, dt);
+            if first_hit(solids[solid].tree, local, local_start(solid, end, dt)).share <= 1 {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+// A particle with no way out rides with the nearest solid.
+fn carried(start: vec3f, dt: f32) -> vec3f {
+    var end = start;
+    var least = 1.0;
+    for (var solid = 1u; solid < solid_count(); solid++) {
+        let local = local_start(solid, start, dt);
+        let found = nearest(solids[solid].tree, local, least);
+        if found.face != NONE {
+            end = solids[solid].frame.origin + to_tank_axes(solids[solid].frame, local);
+            least = found.distance;
+        }
+    }
+    return end;
+}
+
+// A pinched particle goes to the nearest free place that it has a clear path to, along the gap.
+fn escape(i: u32, room: vec3f, dt: f32) {
+    if paths[i].solid != PINCHED {
+        return;
+    }
+    let start = position[i].xyz;
+    let normal = paths[i].normal;
+    set_velocity(i, velocity[i].xyz - normal * dot(velocity[i].xyz, normal));
+    paths[i].end = clamp(carried(start, dt), -room, room);
+    let east = normalize(cross(normal, select(vec3f(0, 1, 0), vec3f(1, 0, 0), abs(normal.x) < 0.7)));
+    let north = cross(normal, east);
+    for (var attempt = 0; attempt < ESCAPE_TRIES; attempt++) {
+        let k = f32(attempt);
+        let angle = 2 * PI * fract(k * (GOLDEN_ANGLE / (2 * PI))) - PI;
+        let radius = ESCAPE_SPIRAL.x * k * (1 + k * k / ESCAPE_SPIRAL.y);
+        // The rise lets a particle leave a groove or a pocket, which have no gap to follow.
+        let direction = normal * f32(attempt % 3 - 1) - east * cos(angle) - north * sin(angle);
+        let spot = clamp(start + direction * radius, -room, room);
+        if is_path_clear(start, spot, dt) {
+            let path = slide(spot, spot, room, dt);
+            if path.solid != PINCHED {
+                paths[i].end = path.end;
+                return;
+            }
+        }
+    }
+}
+
+// The tank's walls stop what has reached them.
+fn arrive(i: u32, room: vec3f) {
+    let end = paths[i].end;
+    let v = velocity[i].xyz;
+    position[i] = vec4f(end, 0);
+    set_velocity(i, select(v, vec3f(), (abs(end) >= room) & (end * v > vec3f())));
+}

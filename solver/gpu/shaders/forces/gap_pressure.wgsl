@@ -1,0 +1,139 @@
+// Gap pressure: where liquid lines the rim of a gap between a body and another solid, the gap is
+// given the hydrostatic pressure by that rim. Pressures are over `unit`, and so is `gravity`.
+//
+// `sums` starts with the force and torque on each solid. Then each solid has `slots` gaps.
+
+const OTHER = 0u;  // The other solid's number plus 1, as a plain word; 0 in a free slot.
+const RIM = 1u;  // particles that touch both
+const INSIDE = 2u;  // those of them within the gap, whose own pressure already acts there
+const HEADS = 3u;  // Σ (p − g·x) over their neighbours, and the number of those
+const WEDGED_HEADS = 5u;  // the same, over neighbours that are wedged between two solids
+const COVERED = 7u;  // the area that is pressed on
+const FORCE = 8u;
+const TORQUE = 11u;
+
+fn gap_at(body: u32, slot: u32, slots: u32) -> u32 {
+    return 6 * solid_count() + GAP_SUMS * (body * slots + slot);
+}
+
+// NONE if the body's slots are all taken. The host then adds more, and starts again.
+fn gap_between(body: u32, other: u32, slots: u32) -> u32 {
+    var slot = 0u;
+    while slot < slots {
+        let gap = gap_at(body, slot, slots);
+        let found = atomicCompareExchangeWeak(&sums[gap + OTHER].low, 0u, other + 1);
+        if found.exchanged || found.old_value == other + 1 {
+            return gap;
+        }
+        slot += u32(found.old_value != 0);
+    }
+    atomicAdd(&status.gaps_left_out, 1u);
+    return NONE;
+}
+
+// A wedged particle bears some of the body's weight, and its pressure would lift the body further.
+// So it is summed apart, and counts only where there is no other liquid.
+fn head_of(j: u32, gravity: vec3f, unit: f32) -> vec4f {
+    let head = GAP_PRESSURE_SCALE * attributes[j].pressure / unit - dot(gravity, position[j].xyz);
+    return select(vec4f(head, 1, 0, 0), vec4f(0, 0, head, 1), surroundings[j].count > 1);
+}
+
+// A list of contacts starts with the highest solid, and bodies are the highest.
+fn sum_rims(i: u32, gravity: vec3f, unit: f32, first_body: u32, slots: u32) {
+    if surroundings[i].count < 2 {
+        return;
+    }
+    let row = row_of(i);
+    var heads = head_of(i, gravity, unit);
+    for (var k = 0u; k < row.count; k++) {
+        heads += head_of(neighbour(row, k), gravity, unit);
+    }
+    for (var a = surroundings[i].first; a != NONE; a = contacts[a].next) {
+        for (var b = contacts[a].next; b != NONE && contacts[a].solid >= first_body; b = contacts[b].next) {
+            let gap = gap_between(contacts[a].solid, contacts[b].solid, slots);
+            if gap != NONE {
+                let to_a = contacts[a].gradient;
+                let to_b = contacts[b].gradient;
+                let is_inside = dot(to_a, to_b) < -GAP_FACING * length(to_a) * length(to_b);
+                add_to_sums(gap + RIM, vec3f(1, f32(is_inside), heads.x));
+                add_to_sums(gap + HEADS + 1, heads.yzw);
+            }
+        }
+    }
+}
+
+// The distance to a wall that a face lies along; negative if behind it, as for a sheet.
+fn width_to_tank(half: vec3f, point: vec3f, normal: vec3f) -> f32 {
+    var width = GAP_WIDE;
+    for (var axis = 0u; axis < 3; axis++) {
+        let distance = max(half[axis] - abs(point[axis]), 1e-6) / (abs(normal[axis]) + 1e-9);
+        if abs(normal[axis]) > GAP_FACING && distance < abs(width) {
+            width = select(distance, -distance, point[axis] * normal[axis] < 0);
+        }
+    }
+    return width;
+}
+
+fn width_to_solid(other: u32, point: vec3f, normal: vec3f) -> f32 {
+    let start = point - normal * GAP_OVERLAP;
+    let end = point + normal * GAP_WIDE;
+    if !is_near_path(other, start, end) {
+        return GAP_WIDE;
+    }
+    let frame = solids[other].frame;
+    let share = first_hit(solids[other].tree, to_local(frame, start), to_local(frame, end)).share;
+    return select(GAP_WIDE, max(share * (GAP_WIDE + GAP_OVERLAP) - GAP_OVERLAP, 1e-6), share < 1);
+}
+
+// −p n dA of one of the bodies' samples, in each gap that it faces.
+fn press_sample(k: u32, half: vec3f, slots: u32, gravity: vec3f, first_body: u32) {
+    let own = samples[solids[first_body].first_sample + k];
+    let frame = solids[own.solid].frame;
+    let arm = to_tank_axes(frame, own.point);
+    let point = frame.origin + arm;
+    let normal = to_tank_axes(frame, own.normal);
+    for (var slot = 0u; slot < slots; slot++) {
+        let gap = gap_at(own.solid, slot, slots);
+        let other = atomicLoad(&sums[gap + OTHER].low) - 1;
+        if other == NONE {
+            return;
+        }
+        if sum_at(gap + RIM) < GAP_MIN_RIM {
+            continue;
+        }
+        var width = width_to_tank(half, point, normal);
+        if other != TANK {
+            width = width_to_solid(other, point, normal);
+        }
+        let area = own.volume / 4 * min((GAP_WIDE - abs(width)) / (GAP_WIDE - GAP_THIN), 1);
+        if area > 0 {
+            let heads = vec2f(sum_at(gap + HEADS), sum_at(gap + HEADS + 1))
+                + GAP_WEDGED_WEIGHT * vec2f(sum_at(gap + WEDGED_HEADS), sum_at(gap + WEDGED_HEADS + 1));
+            let pressure = max(heads.x / heads.y + dot(gravity, point), 0);
+            let pressing = normal * (-sign(width) * area * pressure);
+            add_to_sum(gap + COVERED, area);
+            add_to_sums(gap + FORCE, pressing);
+            add_to_sums(gap + TORQUE, cross(arm, pressing));
+        }
+    }
+}
+
+// To the body, and the opposite to the other solid.
+fn add_gap_load(k: u32, slots: u32) {
+    let body = k / slots;
+    let gap = gap_at(body, k % slots, slots);
+    let covered = sum_at(gap + COVERED);
+    if covered > 0 {
+        let other = atomicLoad(&sums[gap + OTHER].low) - 1;
+        // A rim that is wet along less than one side fills only that share of the gap.
+        let wet = min(sum_at(gap + RIM) / sqrt(covered), 1);
+        let share = wet * max(1 - sum_at(gap + INSIDE) / covered, 0);
+        let force = sums_at(gap + FORCE) * share;
+        let torque = sums_at(gap + TORQUE) * share;
+        let apart = solids[body].frame.origin - solids[other].frame.origin;
+        add_to_sums(6 * body, force);
+        add_to_sums(6 * body + 3, torque);
+        add_to_sums(6 * other, -force);
+        add_to_sums(6 * other + 3, -torque - cross(apart, force));
+    }
+}

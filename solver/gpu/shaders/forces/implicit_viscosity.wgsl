@@ -1,0 +1,109 @@
+// Implicit viscosity (Weiler et al. 2018). Conjugate gradients solve
+//
+//     (1 + c_i) v_i − ν·dt·∇²v_i = v*_i + c_i u_i,
+//
+// where c_i = 2ν·dt·|∇λ_i| is the shear across the half spacing to the walls, and u_i their velocity.
+// The solution is `velocity` itself.
+
+struct Krylov { direction: vec3f, diagonal: f32, product: vec3f, residual: vec3f }
+
+var<storage> krylov: array<Krylov>;
+
+// Δv_i = −Σ_j (q_i + q_j) ∇W_ij − q_i ∇λ_i, for q = factor·p.
+fn add_pressure(i: u32, factor: f32) {
+    let row = row_of(i);
+    let x_i = position[i].xyz;
+    let p_i = attributes[i].pressure;
+    var gradient = surroundings[i].gradient * p_i;
+    for (var k = 0u; k < row.count; k++) {
+        let j = neighbour(row, k);
+        let x_ij = x_i - position[j].xyz;
+        gradient += x_ij * ((p_i + attributes[j].pressure) * spline_slope(x_ij));
+    }
+    set_velocity(i, velocity[i].xyz - gradient * factor);
+}
+
+// The first residual, from v = v*. Returns its square. Free bodies are left to wall friction.
+fn start_viscosity(i: u32, diffusion: f32) -> vec4f {
+    let row = row_of(i);
+    let x_i = position[i].xyz;
+    let v_i = velocity[i].xyz;
+    var residual = vec3f();
+    for (var k = 0u; k < row.count; k++) {
+        let j = neighbour(row, k);
+        residual += laplacian_term(x_i - position[j].xyz, v_i - velocity[j].xyz);
+    }
+    residual *= SHEAR_GAIN * diffusion;
+    var diagonal = 1.0;
+    for (var c = surroundings[i].first; c != NONE; c = contacts[c].next) {
+        if !is_free(contacts[c].solid) {
+            let shear = 2 * diffusion * length(contacts[c].gradient);
+            diagonal += shear;
+            residual += (boundary_velocity(c, x_i) - v_i) * shear;
+        }
+    }
+    krylov[i] = Krylov(residual, diagonal, vec3f(), residual);
+    return vec4f(squared(residual), 0, 0, 0);
+}
+
+// The matrix times the search direction. Returns their inner product.
+fn multiply_direction(i: u32, diffusion: f32) -> vec4f {
+    if status.viscosity.stage != RUNNING {
+        return vec4f();
+    }
+    let row = row_of(i);
+    let x_i = position[i].xyz;
+    let u_i = krylov[i].direction;
+    var laplacian = vec3f();
+    for (var k = 0u; k < row.count; k++) {
+        let j = neighbour(row, k);
+        laplacian += laplacian_term(x_i - position[j].xyz, u_i - krylov[j].direction);
+    }
+    let product = u_i * krylov[i].diagonal - laplacian * (SHEAR_GAIN * diffusion);
+    krylov[i].product = product;
+    return vec4f(dot(u_i, product), 0, 0, 0);
+}
+
+fn find_step_length(group: u32, lane: u32, partials: u32) {
+    let curvature = sum_of_partials(lane, partials).x;
+    if lane == 0 && status.viscosity.stage == RUNNING {
+        status.viscosity.step_length = status.viscosity.error / curvature;
+    }
+}
+
+// Step along the search direction. Returns the squared residual.
+fn descend(i: u32) -> vec4f {
+    if status.viscosity.stage != RUNNING {
+        return vec4f();
+    }
+    let step_length = status.viscosity.step_length;
+    let residual = krylov[i].residual - krylov[i].product * step_length;
+    set_velocity(i, velocity[i].xyz + krylov[i].direction * step_length);
+    krylov[i].residual = residual;
+    return vec4f(squared(residual), 0, 0, 0);
+}
+
+fn judge_residual(group: u32, lane: u32, partials: u32) {
+    let error = sum_of_partials(lane, partials).x;
+    if lane != 0 || status.viscosity.stage != RUNNING {
+        return;
+    }
+    var solve = status.viscosity;
+    if solve.count == 0 {
+        solve.reference = VISCOSITY_TOLERANCE * VISCOSITY_TOLERANCE * error;
+    } else {
+        solve.momentum = error / solve.error;
+    }
+    solve.error = error;
+    if !(error > solve.reference) || solve.count == VISCOSITY_MAX_ITERATIONS {
+        solve.stage = FINISHED;
+    }
+    solve.count++;
+    status.viscosity = solve;
+}
+
+fn turn_direction(i: u32) {
+    if status.viscosity.stage == RUNNING {
+        krylov[i].direction = krylov[i].residual + krylov[i].direction * status.viscosity.momentum;
+    }
+}

@@ -1,0 +1,126 @@
+// Surface tension: Laplace's pressure from the curvature (Brackbill et al. 1992), and cohesion from
+// the deficit of the colour field m_i ∝ Σ_j (1 − r²/4)².
+
+// `parent` links the kicked particles of one connected surface. It is NONE in the bulk.
+struct Surface { normal: vec3f, deficit: f32, kick: vec3f, parent: atomic<u32> }
+
+var<storage> surfaces: array<Surface>;
+
+// A surface's first particle has this many `sums`: its kicks, and how many they are.
+const SURFACE_SUMS = 4u;
+// Set in that count's high word if it touches a solid, which takes up what its kicks leave.
+const HELD = 0x80000000u;
+
+fn nearness(x_ij: vec3f) -> f32 {
+    return max(1 - squared(x_ij) / 4, 0);
+}
+
+// n = −∇m less the noise, and the deficit (1 − m)₊. Solids count as liquid.
+fn find_normal(i: u32) {
+    let row = row_of(i);
+    let x_i = position[i].xyz;
+    var count = 1.0;
+    var slopes = vec3f();
+    for (var k = 0u; k < row.count; k++) {
+        let x_ij = x_i - position[neighbour(row, k)].xyz;
+        count += nearness(x_ij) * nearness(x_ij);
+        slopes += x_ij * nearness(x_ij);
+    }
+    let n = slopes / COLOUR_SUM - surroundings[i].gradient;
+    let colour = count / COLOUR_SUM + COLOUR_BOUNDARY_SCALE * surroundings[i].boundary_density;
+    surfaces[i].normal = n * (max(length(n) - NORMAL_NOISE, 0) / max(length(n), NORMAL_NOISE));
+    surfaces[i].deficit = clamp(1 - colour, 0, MAX_COLOUR_DEFICIT);
+}
+
+// Δv_i = −laplace·κ_i n_i − cohesion Σ_j (deficit_i + deficit_j)(1 − r²/4) x_ij, over the strength.
+// κ = ∇·n̂ is fitted to the neighbours in the surface, by least squares.
+fn find_kick(i: u32) {
+    let row = row_of(i);
+    let x_i = position[i].xyz;
+    let n_i = surfaces[i].normal;
+    let deficit = surfaces[i].deficit;
+    let out = n_i / (length(n_i) + 1e-9);
+    var pulls = vec3f();
+    var covariance = 0.0;
+    var variance = CURVATURE_REGULARISER;
+    for (var k = 0u; k < row.count; k++) {
+        let j = neighbour(row, k);
+        let x_ij = x_i - position[j].xyz;
+        let n_j = surfaces[j].normal;
+        let along = x_ij - out * dot(x_ij, out);
+        pulls += x_ij * ((deficit + surfaces[j].deficit) * nearness(x_ij));
+        covariance -= dot(n_j, along) * nearness(x_ij);
+        variance += squared(along) * length(n_j) * nearness(x_ij);
+    }
+    let kick = pulls * -COHESION - n_i * (2 * covariance / variance * CURVATURE_GAIN);
+    surfaces[i].kick = kick;
+    atomicStore(&surfaces[i].parent, select(NONE, i, any(kick != vec3f())));
+}
+
+fn is_kicked(i: u32) -> bool {
+    return atomicLoad(&surfaces[i].parent) != NONE;
+}
+
+// Parents only fall, so every order of the unions ends with the first particle as the root.
+fn root_of(i: u32) -> u32 {
+    var own = i;
+    var parent = atomicLoad(&surfaces[own].parent);
+    while parent != own {
+        let above = atomicLoad(&surfaces[parent].parent);
+        if above != parent {
+            atomicMin(&surfaces[own].parent, above);
+        }
+        own = parent;
+        parent = above;
+    }
+    return own;
+}
+
+// Union-find without locks (Komura 2015): a link that was replaced is made again, further up.
+fn join_surface(i: u32) {
+    if !is_kicked(i) {
+        return;
+    }
+    let row = row_of(i);
+    for (var k = 0u; k < row.count; k++) {
+        let j = neighbour(row, k);
+        if j < i && is_kicked(j) {
+            var a = root_of(i);
+            var b = root_of(j);
+            while a != b {
+                let low = min(a, b);
+                let high = max(a, b);
+                let replaced = atomicMin(&surfaces[high].parent, low);
+                a = select(replaced, low, replaced == high);
+                b = low;
+            }
+        }
+    }
+}
+
+// A held surface needs no sum, and a large one nearly always is held.
+fn sum_kicks(i: u32) {
+    if is_kicked(i) {
+        let first = SURFACE_SUMS * root_of(i);
+        if atomicLoad(&sums[first + 3].high) >= HELD {
+            return;
+        }
+        if surroundings[i].count > 0 {
+            atomicOr(&sums[first + 3].high, HELD);
+        }
+        add_to_sums(first, surfaces[i].kick);
+        add_to_sum(first + 3, 1);
+    }
+}
+
+// The kicks on a closed surface must add up to nothing, or a drop would swim.
+fn add_kick(i: u32, strength: f32) {
+    if is_kicked(i) {
+        let first = SURFACE_SUMS * root_of(i);
+        var kick = surfaces[i].kick;
+        if atomicLoad(&sums[first + 3].high) < HELD {
+            kick -= sums_at(first) / sum_at(first + 3);
+        }
+        set_velocity(i, velocity[i].xyz + kick * strength);
+    }
+}

@@ -1,0 +1,88 @@
+// DFSPH's two projections (Bender & Koschier 2015, 2017): of velocities, and of positions.
+// Pressure impulses q change a field u by
+//
+//     Δu_i = −Σ_j (q_i B_i + q_j B_j) ∇W_ij − q_i b_i,
+//
+// until Σ_j (u_i − u_j)·B_i ∇W_ij + u_i·b_i + source_i = 0, or q is at a bound. For displacements,
+// B is I. One sweep serves both.
+
+struct Fields { velocity: vec3f, displacement: vec3f }
+
+var<storage> fields: array<Fields>;
+
+// feedback·(ρ − 1) − Σ_s u_s·b_s.
+fn find_source_term(i: u32, feedback: f32) {
+    let most = MAX_DENSITY_FEEDBACK_ERROR;
+    let by_solids = boundary_density_rate(i, position[i].xyz);
+    terms[i].source = feedback * clamp(terms[i].density_error, -most, most) + by_solids;
+    fields[i].velocity = velocity[i].xyz;
+}
+
+// Returns both errors in tolerances. One over that of the velocities is `weight`.
+// The density solve moves no body, so its error counts only where none is touched.
+fn relax_fields(i: u32, inverse_dt: f32, weight: f32) -> vec4f {
+    if status.pressure.stage != RUNNING {
+        return vec4f();
+    }
+    let row = row_of(i);
+    let x_i = position[i].xyz;
+    let own = fields[i];
+    let correction = correction_of(impulses[i]);
+    let wall = surroundings[i].gradient;
+    var excess = terms[i].source + dot(own.velocity, wall);
+    var density_excess = terms[i].density_error + dot(own.displacement, wall);
+    for (var k = 0u; k < row.count; k++) {
+        let j = neighbour(row, k);
+        let x_ij = x_i - position[j].xyz;
+        let gradient = x_ij * spline_slope(x_ij);
+        excess += dot(own.velocity - fields[j].velocity, correction * gradient);
+        density_excess += dot(own.displacement - fields[j].displacement, gradient);
+    }
+    let error = relax_impulse(i, excess, inverse_dt) * weight;
+    let density_error = relax_density_impulse(i, density_excess) * f32(surroundings[i].bodies == 0);
+    return min(vec4f(error, density_error / DENSITY_TOLERANCE, 0, 0), vec4f(MAX_COUNTED_ERROR));
+}
+
+fn relax_density_impulse(i: u32, excess: f32) -> f32 {
+    let gain = JACOBI_DENSITY_SHARE * status.pressure.step_length / terms[i].density_inverse_alpha;
+    let before = impulses[i].density_ahead;
+    let q = clamp(before + excess * gain, 0, MAX_DENSITY_IMPULSE);
+    let ahead = q + JACOBI_DENSITY_MOMENTUM * status.pressure.momentum * (q - terms[i].density_reached);
+    impulses[i].density_ahead = clamp(ahead, 0, MAX_DENSITY_IMPULSE);
+    terms[i].density_reached = q;
+    return abs(q - before) / gain;
+}
+
+// Both fields, from the impulses. `velocity` has had the warm start.
+fn push_fields(i: u32) {
+    let stage = status.pressure.stage;
+    if stage == FINISHED {
+        return;
+    }
+    let row = row_of(i);
+    let x_i = position[i].xyz;
+    let own = impulses[i];
+    var gradients = vec3f();
+    var change = vec3f();
+    var displacement = vec3f();
+    for (var k = 0u; k < row.count; k++) {
+        let j = neighbour(row, k);
+        let other = impulses[j];
+        let x_ij = x_i - position[j].xyz;
+        let gradient = x_ij * spline_slope(x_ij);
+        gradients += gradient;
+        change -= correction_of(other) * (gradient * pushed_impulse(other, stage));
+        displacement -= gradient * other.density_ahead;
+    }
+    let wall = surroundings[i].gradient;
+    change -= (correction_of(own) * gradients + wall) * pushed_impulse(own, stage);
+    displacement -= (gradients + wall) * own.density_ahead;
+    fields[i] = Fields(velocity[i].xyz + change, displacement);
+}
+
+fn read_fields(i: u32, dt: f32) {
+    set_velocity(i, fields[i].velocity);
+    attributes[i].pressure = (terms[i].warm + impulses[i].reached) / dt;
+    attributes[i].density_impulse = impulses[i].density_ahead;
+    attributes[i].density = surroundings[i].density;
+}

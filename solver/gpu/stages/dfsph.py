@@ -1,0 +1,42 @@
+"""Divergence-free SPH."""
+
+from ...backend.coefficients import density_feedback, prediction
+from ...definitions.parameters import (
+    DFSPH_MAX_SWEEPS,
+    DFSPH_MIN_SWEEPS,
+    JACOBI_MOMENTUM,
+    JACOBI_RELAXATION,
+)
+from ..step import Step
+from ..sums import iterate
+from .coupling import finish_sweep, request_impulses
+
+
+def predict(step: Step) -> None:
+    """Gravity, explicit viscosity and the last pressure. Later forces meet liquid in balance."""
+    step.each("recall_impulses", step.dt)
+    step.each("find_stress", *prediction(step))
+    step.each("add_stress", step.units.gravity * step.dt)
+    step.each("take_velocity")
+
+
+def solve_pressure(step: Step) -> None:
+    queue, hints, dt = step.queue, step.resident.hints, step.dt
+    weight, sweeps = dt / step.conditions.tolerance, range(DFSPH_MIN_SWEEPS, DFSPH_MAX_SWEEPS)
+    step.each("find_source_term", density_feedback(step))
+    if step.near.couplings:
+        step.each("find_pressure_jacobians")
+    queue.run("start_jacobi", 1, JACOBI_RELAXATION)
+
+    def sweep() -> None:
+        step.each("relax_fields", 1 / dt, weight)
+        finish_sweep(step, 1 / dt, weight, 1.0, sweeps, JACOBI_MOMENTUM)
+        step.each("push_fields")
+
+    expected = hints.get("sweeps", DFSPH_MIN_SWEEPS)
+    step.iterations, impulses = iterate(
+        queue, "pressure", expected, sweep, lambda: request_impulses(step, 1.0)
+    )
+    hints["sweeps"] = step.iterations
+    step.solids.take(impulses())
+    step.each("read_fields", dt)

@@ -1,0 +1,48 @@
+"""Position based fluids."""
+
+from ...backend.coefficients import decompression, flowing_speed, pressure_kept, xsph_sweeps
+from ...definitions.parameters import (
+    PBF_JACOBI_MOMENTUM,
+    PBF_JACOBI_RELAXATION,
+    PBF_JACOBI_SWEEPS,
+    PBF_WARM_START,
+)
+from ..step import Step
+from .coupling import exchange, finish_sweep, request_impulses
+
+
+def apply_xsph(step: Step) -> None:
+    sweeps, coefficients = xsph_sweeps(step)
+    if (kept := pressure_kept(step)) < 1:
+        step.each("scale_pressure", kept)
+    dt = step.dt / sweeps
+    for _ in range(sweeps):
+        step.each("sweep_xsph", step.units.gravity * dt, PBF_WARM_START * dt, *coefficients)
+        step.each("take_velocity")
+
+
+def correct_gradient(step: Step) -> None:
+    if step.near.couplings:
+        step.queue.run("note_immersed", step.resident.solids.count)
+        step.each("find_shear_stress", step.dt, flowing_speed(step))
+        step.each("add_shear_stress")
+        step.queue.run("pose_shear_coupling", step.near.couplings)
+        exchange(step)
+
+
+def solve_constraints(step: Step) -> None:
+    """Predict the positions, project the density constraints, and take v = Δx/dt."""
+    dt, sweeps = step.dt, step.settings.iterations * PBF_JACOBI_SWEEPS
+    step.each("find_rest_density", dt, *decompression(step))
+    step.each("predict_position", dt)
+    step.near.touch_at("probes")
+    step.queue.reserve("relaxed", step.count)
+    step.each("warm_start_solids", dt)
+    step.queue.run("start_jacobi", 1, PBF_JACOBI_RELAXATION)
+    for _ in range(sweeps):
+        step.each("relax_constraint")
+        finish_sweep(step, 0.0, 1.0, dt, range(sweeps, sweeps), PBF_JACOBI_MOMENTUM)
+        step.each("push_positions")
+    step.each("read_positions", dt)
+    step.iterations = sweeps
+    step.solids.take(request_impulses(step, dt)())

@@ -1,0 +1,47 @@
+"""What inflows, outflows and the tank's open sides do to the particles that are there."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...solids.placement import frame_of
+from ..solids import padded
+from ..step import Step
+from ..sums import clear_status
+
+
+def steer_at_nozzles(step: Step) -> None:
+    """Keep room for the next layers, which under water would close at once."""
+    for frames, velocity, mask, size, speed in step.conditions.nozzles:
+        bits = _uploaded(step, mask, _bits)
+        motion = tuple(frames), tuple(velocity.reshape(2, 3))
+        step.each("steer", *motion, size, len(mask), speed, step.dt, mask=bits)
+
+
+def remove_at_outlets(step: Step) -> None:
+    """Remove what touches an outflow, or has left by an open side. Then measure the rest."""
+    clear_status(step.queue)
+    if step.units.has_open_sides:
+        step.each("remove_outside", tuple(step.units.inside))
+    for _, bvh, pose in step.conditions.outlets:
+        middle = bvh.boxes[2:4].mean(axis=0)  # Float32 cannot hold a far origin.
+        frames, tree = frame_of(pose), (0, len(bvh.boxes), 0, len(bvh.boxes) // 4)
+        frames[3] += frames[:3] @ middle
+        rows = _uploaded(step, bvh, lambda each, by=middle: padded(np.vstack(each[::-1]) - by))
+        step.each("remove_touching", tree, tuple(frames), step.dt, bvh=rows)
+    step.resident.particles.measure()
+
+
+def _bits(mask: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    return np.packbits(np.pad(mask.ravel(), (0, -mask.size % 32)), bitorder="little")
+
+
+def _uploaded(step: Step, source: object, pack: Callable[[Any], NDArray[Any]]) -> str:
+    """The name of the buffer for something that never changes."""
+    uploads = step.resident.uploads
+    if id(source) not in uploads:
+        uploads[id(source)] = f"upload {len(uploads)}", source
+        step.queue.write(uploads[id(source)][0], pack(source))
+    return uploads[id(source)][0]

@@ -1,0 +1,51 @@
+"""What the stages of one step share."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..backend.conditions import Conditions
+from ..backend.interface import MoveSolids
+from ..backend.step import BaseStep
+from ..definitions.arrays import Floats
+from ..model.particles import State
+from ..solids.boundaries import Boundaries
+from .device.queue import Queue
+from .neighbourhood import Neighbourhood
+from .particles import DeviceParticles
+from .solids import DeviceSolids
+
+
+class Resident(NamedTuple):
+    """What a back end keeps on the device."""
+
+    queue: Queue
+    particles: DeviceParticles
+    solids: DeviceSolids
+    near: Neighbourhood
+    # What earlier steps needed: sweeps, and room. It changes the speed, and never a result.
+    hints: dict[str, int]
+    uploads: dict[int, tuple[str, object]]  # by id, the buffer that holds an array, and the array
+
+
+class Step(BaseStep):
+    def __init__(
+        self,
+        conditions: Conditions,
+        resident: Resident,
+        boundaries: Boundaries,
+        memory: State,
+        move_solids: MoveSolids,
+    ) -> None:
+        super().__init__(conditions, boundaries, memory, move_solids)
+        self.resident, self.queue, self.near = resident, resident.queue, resident.near
+        self.count = len(resident.particles)
+        # The unit of velocities in sums of fixed point, and in tolerances.
+        self.speed = max(conditions.scales.characteristic_speed, 1e-3 / conditions.dt)
+        self.hit_impulses: Callable[[], Floats] | None = None  # (s, 6), once they have arrived
+
+    def each(self, kernel: str, *arguments: object, **bound: str) -> None:
+        """Run it for every particle."""
+        self.queue.run(kernel, self.count, *arguments, **bound)
+
+
+Stage = Callable[[Step], None]
