@@ -1,6 +1,10 @@
+import os
+
 import bpy
 import flotsam
 import pytest
+
+os.environ["FLOTSAM_SOFTWARE_GPU"] = "1"  # A real card is still taken first.
 
 
 def pytest_addoption(parser):

@@ -9,17 +9,18 @@ from measures import Figure
 from scenes import G, cuboid, pool, run
 
 
-def film_speed(viscosity, depth, layers, settings, slope=0.3):
-    """The mean speed of a film on a slope, over Nusselt's g·sin θ·h²/3ν."""
+def film_speed(viscosity, depth, layers, settings, slope=0.3, floor=(20, 10)):
+    """The mean speed of a film on a slope, over Nusselt's g·sin θ·h²/3ν. `floor` is in depths."""
     spacing, nu = depth / layers, viscosity / 1000
-    size = np.multiply((20, 10, 2), depth)
+    size = np.multiply((*floor, 2), depth)
     scene = pool(size, depth, spacing, 13, viscosity=viscosity, **settings)
     theory = G * np.sin(slope) * depth**2 / (3 * nu)
     seconds = max(2 * depth**2 / nu, depth / theory)  # To reach its speed, and to shear.
     gravity = (G * np.sin(slope), 0, -G * np.cos(slope))
     frames = run(replace(scene, gravity=gravity, fps=12 / seconds))[-3:]
     position, velocity = np.hstack([(frame.position, frame.velocity) for frame in frames])
-    middle = (np.abs(position[:, :2] / depth - (11, 5)) < (2, 1.5)).all(axis=1)
+    offset = position[:, :2] / size[:2] - (0.55, 0.5)
+    middle = (np.abs(offset) < (0.1, 0.15)).all(axis=1)
     return velocity[middle, 0].mean() / theory
 
 

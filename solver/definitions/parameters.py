@@ -219,12 +219,14 @@ XSPH_VISCOSITY = 0.19
 
 # ---- The GPU's pressure solves, by Jacobi's iteration with momentum
 
-# DFSPH's ω and β. Calibrated: `calm`, `deep_pools`.
-JACOBI_RELAXATION, JACOBI_MOMENTUM = 0.35, 0.8
+# DFSPH's ω, and its first β. Calibrated: `calm`, `deep_pools`.
+JACOBI_RELAXATION, JACOBI_MOMENTUM = 0.45, 0.6
+# The depth past which the volume's error outweighs the mean error. Calibrated: `deep_pools`.
+JACOBI_VOLUME_DEPTH = 20.0
 # The density solve's shares of those. Calibrated: `test_the_density_solve_converges_on_a_crowd`.
 JACOBI_DENSITY_SHARE, JACOBI_DENSITY_MOMENTUM = 1.0, 0.5
-# PBF's ω and β, and the sweeps that stand for one iteration. Calibrated: `calm`, `archimedes`.
-PBF_JACOBI_RELAXATION, PBF_JACOBI_MOMENTUM, PBF_JACOBI_SWEEPS = 0.45, 0.8, 3
+# PBF's ω and first β, and the sweeps for one iteration. Calibrated: `calm`, `archimedes`.
+PBF_JACOBI_RELAXATION, PBF_JACOBI_MOMENTUM, PBF_JACOBI_SWEEPS = 0.6, 0.6, 2
 # An error this many times the least so far shows that ω is too high; and the share kept. Chosen.
 JACOBI_DIVERGED, JACOBI_RETREAT = 2.0, 0.6
 # The error in a body's response to the liquid, over U, and the most of Newton's steps. Chosen.

@@ -17,9 +17,7 @@ def exchange(step: Step) -> None:
     step.queue.run("take_impulse", solids)
 
 
-def finish_sweep(
-    step: Step, inverse_dt: float, weight: float, unit: float, sweeps: range, momentum: float
-) -> None:
+def finish_sweep(step: Step, inverse_dt: float, weight: float, unit: float, sweeps: range) -> None:
     """Let the bodies respond, and judge the errors. An impulse gives a velocity over `unit`.
 
     The solve takes at least the first of `sweeps`, and at most their end.
@@ -30,7 +28,7 @@ def finish_sweep(
         queue.run("solve_body", step.resident.solids.count, COUPLING_TOLERANCE * step.speed * unit)
         queue.run("relax_coupled", couplings, weight, partial=partials)
     partials += groups_of(couplings)
-    queue.run("judge_sweep", 1, partials, step.count, sweeps.start, sweeps.stop, momentum)
+    queue.run("judge_sweep", 1, partials, step.count, step.scales.depth, sweeps.start, sweeps.stop)
 
 
 def request_impulses(step: Step, unit: float) -> Callable[[], Floats]:

@@ -26,11 +26,11 @@ def solve_pressure(step: Step) -> None:
     step.each("find_source_term", density_feedback(step))
     if step.near.couplings:
         step.each("find_pressure_jacobians")
-    queue.run("start_jacobi", 1, JACOBI_RELAXATION)
+    queue.run("start_jacobi", 1, JACOBI_RELAXATION, JACOBI_MOMENTUM)
 
     def sweep() -> None:
         step.each("relax_fields", 1 / dt, weight)
-        finish_sweep(step, 1 / dt, weight, 1.0, sweeps, JACOBI_MOMENTUM)
+        finish_sweep(step, 1 / dt, weight, 1.0, sweeps)
         step.each("push_fields")
 
     expected = hints.get("sweeps", DFSPH_MIN_SWEEPS)

@@ -38,10 +38,10 @@ def solve_constraints(step: Step) -> None:
     step.near.touch_at("probes")
     step.queue.reserve("relaxed", step.count)
     step.each("warm_start_solids", dt)
-    step.queue.run("start_jacobi", 1, PBF_JACOBI_RELAXATION)
+    step.queue.run("start_jacobi", 1, PBF_JACOBI_RELAXATION, PBF_JACOBI_MOMENTUM)
     for _ in range(sweeps):
         step.each("relax_constraint")
-        finish_sweep(step, 0.0, 1.0, dt, range(sweeps, sweeps), PBF_JACOBI_MOMENTUM)
+        finish_sweep(step, 0.0, 1.0, dt, range(sweeps, sweeps))
         step.each("push_positions")
     step.each("read_positions", dt)
     step.iterations = sweeps

@@ -29,8 +29,8 @@ struct Terms {
 var<storage> impulses: array<Impulses>;
 var<storage> terms: array<Terms>;
 
-fn start_jacobi(i: u32, relaxation: f32) {
-    status.pressure = Iteration(RUNNING, 0, 0, 0, relaxation, 0);
+fn start_jacobi(i: u32, relaxation: f32, momentum: f32) {
+    status.pressure = Iteration(RUNNING, 0, 0, 0, relaxation, momentum);
 }
 
 // The last push is of q itself, which is within its bounds.
@@ -38,13 +38,14 @@ fn pushed_impulse(own: Impulses, stage: u32) -> f32 {
     return select(own.ahead, own.reached, stage == FINISHING);
 }
 
-// Returns |q′ − y|.
-fn advance_impulse(i: u32, q: f32) -> f32 {
+// Returns q′ − y, and (q′ − y)(q′ − q), whose sum is negative once the momentum leads uphill.
+fn advance_impulse(i: u32, q: f32) -> vec2f {
     let reached = q - terms[i].warm;
     let change = reached - impulses[i].ahead;
-    impulses[i].ahead = reached + status.pressure.momentum * (reached - impulses[i].reached);
+    let moved = reached - impulses[i].reached;
+    impulses[i].ahead = reached + status.pressure.momentum * moved;
     impulses[i].reached = reached;
-    return abs(change);
+    return vec2f(change, change * moved);
 }
 
 // The rate at which the particle's gaps may close. `inverse_dt` is 0 where they need no leave.
@@ -52,11 +53,11 @@ fn closing_rate(i: u32, inverse_dt: f32) -> f32 {
     return min(terms[i].density_error + VOID_DEFICIT, 0) * inverse_dt;
 }
 
-// Returns the error that was left, in the unit of the excess. A wet particle waits for its bodies.
-fn relax_impulse(i: u32, excess: f32, inverse_dt: f32) -> f32 {
+// Returns the same over the gain, so the first is the error. A wet particle waits for its bodies.
+fn relax_impulse(i: u32, excess: f32, inverse_dt: f32) -> vec2f {
     if surroundings[i].bodies > 0 {
         terms[i].excess = excess;
-        return 0;
+        return vec2f();
     }
     let gain = status.pressure.step_length / terms[i].inverse_alpha;
     let unbounded = terms[i].warm + impulses[i].ahead + excess * gain;
@@ -97,30 +98,41 @@ fn relax_coupled(k: u32, weight: f32) -> vec4f {
     if status.pressure.stage != RUNNING || couplings[k].is_first == 0 {
         return vec4f();
     }
-    let change = advance_impulse(couplings[k].particle, couplings[k].impulse);
-    return vec4f(min(change * couplings[k].inverse_gain * weight, MAX_COUNTED_ERROR), 0, 0, 0);
+    let errors = advance_impulse(couplings[k].particle, couplings[k].impulse);
+    return counted(errors * couplings[k].inverse_gain * weight, 0);
 }
 
-// Ends the solve once both mean errors are within tolerance. Crowded liquid can be too stiff for ω:
-// the error then grows, and the solve goes on with a lower one.
+// What `judge_sweep` sums: both errors in tolerances, the first with its sign, and the slope.
+fn counted(errors: vec2f, density_error: f32) -> vec4f {
+    let error = clamp(errors.x, -MAX_COUNTED_ERROR, MAX_COUNTED_ERROR);
+    return vec4f(abs(error), min(density_error, MAX_COUNTED_ERROR), error, errors.y);
+}
+
+// Ends the solve once both mean errors are within tolerance. The signed mean is that of the volume.
+// It moves the surface by itself times the depth, so in deep liquid it counts for more.
+//
+// β rises towards 1, so that pressure travels as a wave, and starts again where it leads uphill
+// (O'Donoghue & Candès 2015). Crowded liquid can be too stiff for ω, which is then lowered.
 fn judge_sweep(
-    group: u32, lane: u32, partials: u32, particles: f32, least: u32, most: u32, momentum: f32,
+    group: u32, lane: u32, partials: u32, particles: f32, depth: f32, least: u32, most: u32,
 ) {
-    let errors = sum_of_partials(lane, partials) / particles;
+    let sum = sum_of_partials(lane, partials) / particles;
     if lane != 0 {
         return;
     }
     var solve = status.pressure;
     if solve.stage == RUNNING {
         solve.count++;
-        solve.error = max(errors.x, errors.y);
-        solve.momentum = momentum;
-        if solve.count > 1 && errors.x > JACOBI_DIVERGED * solve.reference {
+        solve.error = max(max(sum.x, sum.y), abs(sum.z) * depth / JACOBI_VOLUME_DEPTH);
+        // From k/(k + 3) to (k + 1)/(k + 4).
+        solve.momentum = select((1 + 2 * solve.momentum) / (4 - solve.momentum), 0, sum.w < 0);
+        if solve.count == 1 || sum.x < solve.reference {
+            solve.reference = sum.x;
+        } else if sum.x > JACOBI_DIVERGED * solve.reference {
             solve.step_length *= JACOBI_RETREAT;
             solve.momentum = 0;
-            solve.reference = errors.x;
+            solve.reference = sum.x;
         }
-        solve.reference = select(min(solve.reference, errors.x), errors.x, solve.count == 1);
         solve.stage = u32((solve.error <= 1 && solve.count >= least) || solve.count >= most);
     } else {
         solve.stage = FINISHED;

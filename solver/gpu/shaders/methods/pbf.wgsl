@@ -53,7 +53,7 @@ fn relax_constraint(i: u32) -> vec4f {
     }
     terms[i].inverse_alpha = squared(gradients) + norms;
     relaxed[i] = vec4f(x_i, impulses[i].ahead);
-    return vec4f(relax_impulse(i, density - terms[i].source, 0), 0, 0, 0);
+    return counted(relax_impulse(i, density - terms[i].source, 0), 0);
 }
 
 // Δx_i = −Σ_j (Δq_i + Δq_j) ∇W_ij − Δq_i ∇λ_i.

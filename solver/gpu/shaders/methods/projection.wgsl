@@ -38,9 +38,9 @@ fn relax_fields(i: u32, inverse_dt: f32, weight: f32) -> vec4f {
         excess += dot(own.velocity - fields[j].velocity, correction * gradient);
         density_excess += dot(own.displacement - fields[j].displacement, gradient);
     }
-    let error = relax_impulse(i, excess, inverse_dt) * weight;
+    let errors = relax_impulse(i, excess, inverse_dt) * weight;
     let density_error = relax_density_impulse(i, density_excess) * f32(surroundings[i].bodies == 0);
-    return min(vec4f(error, density_error / DENSITY_TOLERANCE, 0, 0), vec4f(MAX_COUNTED_ERROR));
+    return counted(errors, density_error / DENSITY_TOLERANCE);
 }
 
 fn relax_density_impulse(i: u32, excess: f32) -> f32 {
