@@ -8,13 +8,13 @@ from typing import Any
 import bpy
 
 from ..bake.worker.headless import bake_job, progress_bar
-from ..bridge.data.objects import with_role
+from ..bridge.data.objects import temporarily, with_role
 from ..bridge.session import attachment, jobs, paths
 from ..solver.errors import FlotsamError, Problem
 
 
-def bake_file(blend: Path, only: str | None) -> None:
-    """Export, bake and load each domain of the file's scene, and save the file."""
+def bake_file(blend: Path, only: str | None, device: str | None = None) -> None:
+    """Export, bake and load each domain of the file's scene, and save it with its own Device."""
     try:
         bpy.ops.wm.open_mainfile(filepath=str(blend))
     except RuntimeError:
@@ -34,11 +34,13 @@ def bake_file(blend: Path, only: str | None) -> None:
         named = f' named "{only}"' if only else ""
         raise FlotsamError(f'"{blend}" has no domain{named}; give a box the Domain role')
     for domain in domains:
-        cache_dir, said = jobs.export(context, domain, is_baked_here=True)
-        _say(said)
-        with progress_bar() as show:
-            bake_job(cache_dir, paths.kernel_dir(), show)
-        _say(each for each in attachment.load(context, domain) if each not in said)
+        settings = domain.flotsam.domain
+        with temporarily([settings], "device", device or settings.device):
+            cache_dir, said = jobs.export(context, domain, is_baked_here=True)
+            _say(said)
+            with progress_bar() as show:
+                bake_job(cache_dir, paths.kernel_dir(), show)
+            _say(each for each in attachment.load(context, domain) if each not in said)
         try:
             bpy.ops.wm.save_mainfile()
         except RuntimeError:

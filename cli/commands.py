@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..bake.cache import Cache
+from ..bake.devices.inquiry import report_devices
 from ..bake.formats.files import unreadable
 from ..bake.store.bakes import latest_bake
 from ..bake.store.freeing import free_cache
@@ -16,7 +17,7 @@ from ..bake.summary import describe_bake
 from ..bake.worker import cluster
 from ..bake.worker.headless import bake_job, progress_bar
 from ..solver.errors import FlotsamError
-from ..solver.settings import DomainSettings
+from ..solver.settings import DEVICES, DomainSettings
 
 BPY_LIBRARIES = (
     "libgl1 libice6 libsm6 libx11-6 libxext6 libxfixes3 libxi6 libxrender1 libxt6 libxkbcommon0"
@@ -61,6 +62,14 @@ def _parser() -> argparse.ArgumentParser:
     add(_free, "delete a cache's bake, unless a .blend still plays it")
     mesh = add(_mesh, "make the surface and whitewater that a bake lacks, on Dask")
     sweep = add(_sweep, "bake a job with each combination of settings, on Dask")
+    add(_devices, "list the graphics cards, and test and time the one that a bake takes", path="")
+    for each in (demo, bake, sweep):
+        each.add_argument(
+            "--device",
+            type=str.upper,
+            choices=[choice.name for choice in DEVICES],
+            help="what simulates the liquid (default: as the scene has it)",
+        )
     for each, example in ((mesh, "surface_detail=2"), (sweep, "vorticity=0,1,2,3")):
         each.add_argument(
             "--set",
@@ -100,18 +109,18 @@ def _demo(options: argparse.Namespace) -> None:
     _enable_in_blender()
     from ..examples.demo import run_demo
 
-    run_demo(options.name, options.out.resolve(), options.movie)
+    run_demo(options.name, options.out.resolve(), options.movie, options.device)
 
 
 def _bake(options: argparse.Namespace) -> None:
     if options.path.suffix.lower() != ".blend" or options.path.is_dir():
         with progress_bar() as show:
-            bake_job(options.path, options.kernel_dir, show)
+            bake_job(options.path, options.kernel_dir, show, options.device)
         return
     _enable_in_blender()
     from .blend_file import bake_file
 
-    bake_file(options.path, options.domain)
+    bake_file(options.path, options.domain, options.device)
 
 
 def _info(options: argparse.Namespace) -> None:
@@ -121,6 +130,7 @@ def _info(options: argparse.Namespace) -> None:
     frames = cache.whole_frames(wanted, *cache.layers.values())
     facts = {
         "Domain": f"{scene.tank.name}, {method}, spacing {scene.spacing:g} m",
+        "Device": scene.settings.device,
         "Frames": f"{len(frames)} of {len(wanted)} ({wanted[0]} to {wanted[-1]})",
         "Layers": ", ".join(cache.layers) or "none",
     }
@@ -131,6 +141,10 @@ def _info(options: argparse.Namespace) -> None:
         raise FlotsamError(
             f"{cache.fault(frames.stop, *cache.layers.values())}; flotsam bake mends it"
         )
+
+
+def _devices(options: argparse.Namespace) -> None:
+    report_devices(options.kernel_dir)
 
 
 def _free(options: argparse.Namespace) -> None:
@@ -147,7 +161,8 @@ def _mesh(options: argparse.Namespace) -> None:
 
 
 def _sweep(options: argparse.Namespace) -> None:
-    results = cluster.sweep(options.path, dict(options.set), options.scheduler, options.workers)
+    ranges = dict(options.set) | ({"device": [options.device]} if options.device else {})
+    results = cluster.sweep(options.path, ranges, options.scheduler, options.workers)
     rows = []
     for values, folder, _ in results:
         frames = (cache := Cache(folder)).frames

@@ -15,8 +15,8 @@ from . import EXAMPLES, add_example, looks
 _SIZE = (960, 540)
 
 
-def run_demo(name: str, out: Path, movie: bool) -> None:
-    scene = bake_example(name, out)
+def run_demo(name: str, out: Path, movie: bool, device: str | None = None) -> None:
+    scene = bake_example(name, out, device)
     for frame in tqdm(EXAMPLES[name].stills, "Rendering", unit="picture"):
         render_still(scene, frame, out / f"{name}_{frame:03}.png")
     if movie:
@@ -24,7 +24,7 @@ def run_demo(name: str, out: Path, movie: bool) -> None:
     print(f"The scene, its cache and its pictures are in {out}")
 
 
-def bake_example(name: str, out: Path) -> Any:
+def bake_example(name: str, out: Path, device: str | None = None) -> Any:
     """Build it in an empty file, bake it and save it. Returns the scene, ready to render."""
     if name not in EXAMPLES:
         raise FlotsamError(f'There is no example "{name}"; pick one of {", ".join(EXAMPLES)}')
@@ -37,7 +37,7 @@ def bake_example(name: str, out: Path) -> Any:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     domain = add_example(context, name)
     settings = domain.flotsam.domain
-    settings.cache_dir = f"//{name}_cache"
+    settings.cache_dir, settings.device = f"//{name}_cache", device or settings.device
     frames = range(settings.frame_start, settings.frame_end + 1)
     scene: Any = context.scene
     set_up_render(scene, frames)

@@ -7,6 +7,7 @@ import bpy
 from ..bake.store.limits import in_bytes
 from ..bridge.data.objects import Context, metres_per_unit
 from ..bridge.extract.estimates import estimate
+from ..bridge.session import adapter
 from .common import DomainPanel, draw_fact, draw_keyable, draw_properties, draw_sentence
 
 _METHOD_SETTINGS = {
@@ -21,6 +22,9 @@ class PHYSICS_PT_flotsam_settings(DomainPanel):
 
     def draw(self, context: Context) -> None:
         column, settings = self.settings_column(context)
+        column.row().prop(settings, "device", expand=True)
+        if settings.device == "GPU":
+            _draw_adapter(column, context)
         draw_properties(column, settings, "method", *_METHOD_SETTINGS[settings.method], "spacing")
         size = estimate(context, context.object)
         if isinstance(size, str):
@@ -100,6 +104,14 @@ class PHYSICS_PT_flotsam_surface(_Layer):
 class PHYSICS_PT_flotsam_whitewater(_Layer):
     bl_label = "Whitewater"
     switch, names = "use_whitewater", ("whitewater_amount", "whitewater_lifetime", "whitewater_cap")
+
+
+def _draw_adapter(layout: Any, context: Context) -> None:
+    found = adapter.found()
+    if found and found.fault:
+        draw_sentence(layout, context, found.fault, "ERROR")
+    else:
+        draw_fact(layout, "Adapter", found.name if found else "Looking…")
 
 
 def _length(context: Context, metres: float) -> str:

@@ -1,7 +1,7 @@
 """Running a scene, frame by frame."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -29,6 +29,7 @@ class Simulation:
         self, scene: Scene, state: State | None = None, backend: BackendType | None = None
     ) -> None:
         self.scene, self.number = scene, scene.settings.frame_start
+        self._snapshot: State | None = None
         self.stepper = Stepper(scene, backend or _backend_for(scene))
         compression = 0.0 if state else self.stepper.start()
         self._stats = _stats([StepStats(0.0, compression, 1.0, 0)], 0.0) | {"steps": 0}
@@ -54,7 +55,8 @@ class Simulation:
 
     def advance(self) -> None:
         """Go on to the next frame. If it diverges, it is tried again in shorter steps."""
-        before, started = self.state(), time.perf_counter()
+        before, self._snapshot = self._snapshot or self.state(), None
+        started = time.perf_counter()
         for refinement in RETRY_REFINEMENTS:
             try:
                 steps = self.stepper.cross_frame(self._index, refinement)
@@ -72,23 +74,36 @@ class Simulation:
         )
 
     def frame(self) -> Frame:
-        stepper, scene = self.stepper, self.scene
-        particles, units = stepper.backend.read(), stepper.units
-        order = np.argsort(particles.id)
-        position = transform(units.to_world, particles.position[order, :3]).astype(np.float32)
-        velocity = (particles.velocity[order, :3] @ units.to_world[:3, :3].T).astype(np.float32)
-        step = None
-        if scene.settings.has_individual_steps and self._stats["steps"]:
-            dt = float(on_frame(scene.intervals, self._index - 1)) / self._stats["steps"]
-            step = individual_steps(particles.step_rate[order], dt)
+        return self._frame_of(self.stepper.backend.read())()
+
+    def snapshot(self) -> tuple[State, Callable[[], Frame]]:
+        """The `state`, and what makes its `frame`, on any thread and while this goes on.
+
+        The next `advance` shares the state, so nothing may change it or the simulation until then.
+        """
+        self._snapshot = state = self.state()
+        return state, self._frame_of(Particles.viewing(state))
+
+    def _frame_of(self, particles: Particles) -> Callable[[], Frame]:
+        stepper, units, dt = self.stepper, self.stepper.units, None
+        if self.scene.settings.has_individual_steps and self._stats["steps"]:
+            dt = float(on_frame(self.scene.intervals, self._index - 1)) / self._stats["steps"]
         stats = self._stats | {
-            "particles": len(order),
+            "particles": len(particles),
             "emitted": stepper.inflows.emitted,
             "removed": stepper.removed,
-            "litres": 1000 * len(order) * units.spacing**3,
+            "litres": 1000 * len(particles) * units.spacing**3,
         }
-        moves = stepper.solids.bodies.moves()
-        return Frame(self.number, particles.id[order], position, velocity, moves, stats, step)
+        number, moves = self.number, stepper.solids.bodies.moves()
+
+        def frame() -> Frame:
+            order, to_world = np.argsort(particles.id), units.to_world
+            position = transform(to_world, particles.position[order, :3]).astype(np.float32)
+            velocity = (particles.velocity[order, :3] @ to_world[:3, :3].T).astype(np.float32)
+            step = None if dt is None else individual_steps(particles.step_rate[order], dt)
+            return Frame(number, particles.id[order], position, velocity, moves, stats, step)
+
+        return frame
 
     def state(self) -> State:
         """A copy of all that has changed since the start."""
@@ -96,7 +111,7 @@ class Simulation:
 
     def restore(self, state: State) -> None:
         self.stepper.restore(state)
-        self.number = int(state["frame"])
+        self.number, self._snapshot = int(state["frame"]), None
 
     def adopt(self, frame: Frame, earlier_moves: Floats) -> None:
         """Take over another run's result for the present frame, and go on from that.
@@ -108,6 +123,7 @@ class Simulation:
         particles = Particles.at(transform(from_world, frame.position), velocity)
         particles.id[:] = frame.id
         stepper.backend.load(particles)
+        self._snapshot = None
         stepper.inflows.emitted = int(frame.stats["emitted"])
         stepper.removed = int(frame.stats["removed"])
         stepper.inflows.next_id = len(particles) + stepper.removed

@@ -23,7 +23,7 @@ solver.cpu.pipeline solver.cpu.backend
 solver.gpu.device solver.gpu.sums solver.gpu.particles solver.gpu.solids solver.gpu.neighbourhood
 solver.gpu.step solver.gpu.stages solver.gpu.pipeline solver.gpu.backend
 solver.stepping solver.simulation
-bake.formats bake.cache bake.summary bake.store bake.layers bake.worker
+bake.formats bake.cache bake.summary bake.store bake.processes bake.devices bake.layers bake.worker
 bridge.data bridge.keys bridge.display bridge.settings bridge.setup bridge.extract bridge.session
 examples operators panels registration cli __init__ __main__
 """.split()  # noqa: SIM905

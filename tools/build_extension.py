@@ -13,8 +13,9 @@ from pathlib import Path
 from environments import ROOT, pins
 
 MANIFEST = ROOT / "blender_manifest.toml"
-# NumPy and zstandard are Blender's own.
+# NumPy and zstandard are Blender's own. wgpu needs rendercanvas only to draw.
 BUNDLED = ("llvmlite", "numba", "rapier3d", "tqdm", "colorama", "filelock", "psutil")
+BUNDLED_FOR_GPU = ("wgpu", "cffi", "pycparser")
 PYTHONS = ("3.11", "3.13")
 WHEEL_TAGS = {
     # Blender itself needs glibc 2.28.
@@ -43,19 +44,21 @@ def build(platform: str, out: Path) -> Path:
 
 
 def sources() -> list[Path]:
-    """The same modules as in the Python package."""
+    """The same modules and shaders as in the Python package."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     packages = project["tool"]["setuptools"]["packages"]
     folders = (ROOT.joinpath(*package.split(".")[1:]) for package in packages)
-    return [ROOT / "LICENSE", *(path for each in folders for path in sorted(each.glob("*.py")))]
+    modules = (path for each in folders for path in sorted(each.glob("*.py")))
+    return [ROOT / "LICENSE", *modules, *sorted(ROOT.glob("solver/gpu/shaders/*/*.wgsl"))]
 
 
 def download_wheels(platform: str, folder: Path) -> list[Path]:
     pip = [sys.executable, "-m", "pip", "download", "-q", "--disable-pip-version-check"]
     options = ["--no-deps", "--only-binary=:all:", f"--dest={folder}"]
     options += [f"--platform={tag}" for tag in WHEEL_TAGS[platform]]
+    names = (*BUNDLED, *BUNDLED_FOR_GPU, *["rubicon-objc"] * platform.startswith("macos"))
     for python in PYTHONS:
-        subprocess.run([*pip, *options, f"--python-version={python}", *pins(BUNDLED)], check=True)
+        subprocess.run([*pip, *options, f"--python-version={python}", *pins(names)], check=True)
     return sorted(folder.glob("*.whl"))
 
 

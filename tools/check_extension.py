@@ -1,7 +1,7 @@
 """Check the Linux zip as an artist meets it, in a Blender that has no Numba.
 
-It is built, validated and installed, and bakes. The project is then moved, and must render with
-motion blur in a Blender that has never seen the add-on.
+It is built, validated and installed, and bakes on both devices. The project is then moved, and must
+render with motion blur in a Blender that has never seen the add-on.
 """
 
 import os
@@ -10,11 +10,13 @@ import tempfile
 from pathlib import Path
 
 from build_extension import build
-from environments import ROOT, environment, install_system_libraries
+from environments import ROOT, environment, install_software_gpu, install_system_libraries
 
 
 def main() -> None:
     install_system_libraries()
+    install_software_gpu()
+    os.environ["FLOTSAM_SOFTWARE_GPU"] = "1"
     python = environment("bare", "bpy")
     archive = build("linux-x64", ROOT / "dist")
     validator = next(python.parents[1].rglob("blender_ext.py"))

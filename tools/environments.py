@@ -46,6 +46,13 @@ def install_system_libraries() -> None:
         install_packages(missing, "Blender needs system libraries")
 
 
+def install_software_gpu() -> None:
+    """Mesa's lavapipe runs the real shaders where there is no graphics card."""
+    drivers = Path("/usr/share/vulkan/icd.d")
+    if sys.platform == "linux" and not any(drivers.glob("lvp_icd*.json")):
+        install_packages(["mesa-vulkan-drivers"], "The GPU's tests need a Vulkan driver")
+
+
 def install_packages(packages: list[str], reason: str) -> None:
     install = ["apt-get", "install", "-y", "-qq", "--no-install-recommends", *packages]
     if os.geteuid() or not shutil.which("apt-get"):

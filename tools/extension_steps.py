@@ -18,13 +18,20 @@ def bake(blend: str, archive: str) -> None:
     )
     blender.ops.flotsam.quick_liquid()
     settings = blender.context.object.flotsam.domain
-    settings.spacing, settings.frame_end = 0.15, 12
+    settings.spacing, settings.frame_end, settings.cache_dir = 0.15, 12, "//cache"
     blender.ops.mesh.primitive_cube_add(size=0.8, location=(1.6, 0, 0))
     blender.context.object.flotsam.role = "BODY"
     blender.ops.wm.save_as_mainfile(filepath=blend)
     blender.ops.flotsam.bake()
     assert tuple(settings.baked_frames) == (1, 12)
-    assert "numba" not in sys.modules, "only the worker is to load Numba"
+    settings.device = "GPU"
+    blender.ops.flotsam.bake()
+    cache = importlib.import_module("bl_ext.user_default.flotsam").Cache(
+        Path(blend).with_name("cache")
+    )
+    assert b'"device": "GPU"' in (cache.folder / "job.npz").read_bytes()
+    assert list(cache.frames) == list(range(1, 13))
+    assert not {"numba", "wgpu"} & set(sys.modules), "only helper processes are to load these"
     blender.ops.wm.save_mainfile()
 
 

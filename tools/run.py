@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from environments import ROOT, environment, install_system_libraries
+from environments import ROOT, environment, install_software_gpu, install_system_libraries
 
 
 def lint(python: Path) -> int:
@@ -31,6 +31,7 @@ def lint(python: Path) -> int:
 
 def test(python: Path, arguments: tuple[str, ...]) -> int:
     """In two processes, since compiling and Blender take one core each. `-n 0` makes it one."""
+    install_software_gpu()
     settings = {"GOMP_SPINCOUNT": "500"} | dict(os.environ)  # Or idle threads starve the other.
     command = [str(python), "-m", "pytest", "-n", "2", "--dist", "worksteal", *arguments]
     return subprocess.call(command, cwd=ROOT, env=settings)

@@ -111,6 +111,15 @@ def kill_and_resume(unbroken: dict[str, bytes]) -> None:
     assert content() == unbroken
 
 
+def bake_on_the_gpu() -> None:
+    """Wine hands Vulkan to the host's driver."""
+    os.environ["FLOTSAM_SOFTWARE_GPU"] = "1"
+    settings = bpy.data.objects["Liquid Domain"].flotsam.domain
+    settings.device, settings.frame_end = "GPU", 6
+    bpy.ops.flotsam.bake()
+    assert tuple(settings.baked_frames) == (1, 6)
+
+
 def save_elsewhere_and_free() -> None:
     (SCRATCH / "other").mkdir()
     bpy.ops.wm.save_as_mainfile(filepath=str(SCRATCH / "other" / "take 2.blend"))
@@ -146,6 +155,8 @@ def main(archive: str) -> None:
     print("Killed and resumed")
     save_elsewhere_and_free()
     print("Saved elsewhere and freed")
+    bake_on_the_gpu()
+    print("Baked on the GPU")
 
 
 if sys.argv[2:]:

@@ -65,8 +65,8 @@ def out_of_reach(scene: Scene) -> set[str]:
 
 
 def restyled(baked: Scene, settings: DomainSettings) -> Scene:
-    """The same simulation with another surface and whitewater."""
-    style = settings.of_stage("surface", "whitewater")
+    """The same simulation with another surface, whitewater and device."""
+    style = settings.of_stage("surface", "whitewater", "device")
     return replace(baked, settings=replace(baked.settings, **style))
 
 

@@ -15,7 +15,7 @@ from ...solver.errors import FlotsamError
 from ...solver.geometry.mesh import area_vectors, transform
 from ...solver.scene import Scene
 
-_MEMORY_A_PARTICLE, _MEMORY_A_SAMPLE = 700, 1000  # Bytes at the peak, with meshing.
+MEMORY_A_PARTICLE, _MEMORY_A_SAMPLE = 700, 1000  # Bytes at the peak, with meshing.
 _SAMPLES_A_SQUARE_RADIUS = 1.25
 _POINTS_A_PARTICLE = 2  # Of whitewater, on an average frame of rough water.
 _DISK_A_PARTICLE, _DISK_A_VERTEX = 32, 28 + 2 * 13
@@ -72,7 +72,7 @@ def _needs(scene: Scene, solid_areas: Floats, spacing: float, frames: int) -> Ne
             _POINTS_A_PARTICLE * settings.whitewater_amount * particles, settings.whitewater_cap
         )
         frame += _DISK_A_PARTICLE * points
-    memory = _MEMORY_A_PARTICLE * particles + _MEMORY_A_SAMPLE * samples
+    memory = MEMORY_A_PARTICLE * particles + _MEMORY_A_SAMPLE * samples
     return Needs(round(particles), round(samples), memory, frames * frame)
 
 

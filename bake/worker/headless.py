@@ -3,16 +3,17 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
 from ..cache import Cache
+from ..devices.inquiry import check_machine
 from ..formats.files import unwritable
-from ..store.bakes import latest_bake
+from ..store.bakes import latest_bake, rewrite_job
 from ..store.job import load_job, save_layer_names
-from ..store.limits import check_room
 from ..store.locking import writing_to
 from .run import Run
 
@@ -21,13 +22,18 @@ def bake_job(
     cache_dir: Path,
     kernel_dir: Path | None = None,
     on_progress: Callable[[Run], None] = lambda _: None,
+    device: str | None = None,
 ) -> None:
-    """Bake or resume the cache's newest job."""
+    """Bake or resume the cache's newest job. A `device` takes the place of the job's own."""
     latest_bake(cache_dir)
     with writing_to(cache_dir):
         scene = load_job(folder := latest_bake(cache_dir))
         frames = scene.settings.frames
-        check_room(scene, cache_dir, len(Cache(cache_dir, folder.name).frames))
+        if is_moved := device not in (None, scene.settings.device):
+            scene = replace(scene, settings=replace(scene.settings, device=str(device)))
+        check_machine(scene, cache_dir, len(Cache(cache_dir, folder.name).frames))
+        if is_moved:
+            rewrite_job(folder, scene)
         try:
             save_layer_names(scene.settings, folder)  # They may be damaged.
         except OSError as error:

@@ -2,26 +2,22 @@
 
 import gc
 import json
-import os
-import threading
 import time
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import psutil
 from numba.core import event
 
 from ...solver.errors import FlotsamError
 from ..formats.files import patiently, unwritable
+from ..processes.helpers import end_with_parent
 from ..store.bakes import publish_bake
 from ..store.deleting import delete_drafts
+from .overlap import Overlap
 from .resuming import FrameSource
-from .run import PARENT
-from .warm_up import WarmUpStarter, warm_up_mesher
+from .warm_up import WarmUpStarter
 from .writer import FrameWriter
-
-_WATCH_SECONDS = 0.1
 
 
 class Reporter(event.Listener):
@@ -62,28 +58,30 @@ def bake(folder: Path, count: int, reporter: Reporter) -> None:
     """Complete the first `count` frames, and do nothing again that is there and whole."""
     delete_drafts(folder)
     writer = FrameWriter(folder)
-    wanted, source = writer.scene.settings.frames[:count], FrameSource(writer)
-    for number in wanted:
-        if not writer.cache.whole_frames(range(number, number + 1)):
-            source.write(number)
-            if number != wanted.start:  # The first frame is no proof that a bake works.
-                publish_bake(folder)
-        elif not writer.complete(number):
-            reporter.found_whole(number)
-            continue
+    wanted = writer.scene.settings.frames[:count]
+
+    def announce(number: int) -> None:
+        if number != wanted.start:  # The first frame is no proof that a bake works.
+            publish_bake(folder)
         reporter.finished(number)
+
+    with Overlap() as overlap:
+        source = FrameSource(writer, overlap)
+        for number in wanted:
+            if not writer.cache.whole_frames(range(number, number + 1)):
+                source.write(number, partial(announce, number))
+                continue
+            overlap.wait()
+            (reporter.finished if writer.complete(number) else reporter.found_whole)(number)
     publish_bake(folder)
 
 
-def main(folder: Path, count: int, reports: Path) -> int:
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+def main(bake_folder: str, count: int, reports: str) -> int:
+    end_with_parent()
     gc.freeze()  # Or compiling goes through all of Numba's objects again and again.
-    if not count:
-        warm_up_mesher(folder)
-        return 0
-    reporter = Reporter(reports)
+    folder, reporter = Path(bake_folder), Reporter(Path(reports))
     event.register("numba:compile", reporter)
-    event.register("numba:compile", WarmUpStarter())
+    event.register("numba:compile", WarmUpStarter(folder))
     try:
         bake(folder, count, reporter)
     except FlotsamError as error:
@@ -95,12 +93,3 @@ def main(folder: Path, count: int, reports: Path) -> int:
     else:
         return 0
     return 1
-
-
-def _end_with_parent() -> None:
-    """It polls: on Windows, a thread that waits on a pipe blocks the loading of some DLLs."""
-    with suppress(psutil.NoSuchProcess):
-        parent = psutil.Process(int(os.environ[PARENT]))
-        while parent.is_running() and (psutil.WINDOWS or parent.status() != psutil.STATUS_ZOMBIE):
-            time.sleep(_WATCH_SECONDS)
-    os._exit(1)

@@ -1,29 +1,44 @@
 """Simulating the frames that a bake lacks, so that they fit the ones that it has."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 
 from ...solver.simulation import Simulation
 from ..store.checkpoint import load_checkpoint, save_checkpoint
+from .overlap import Overlap, has_room_to_overlap
 from .writer import FrameWriter
 
 
 class FrameSource:
     """Asked for frames in rising order, each of which follows a whole one or is the first."""
 
-    def __init__(self, writer: FrameWriter) -> None:
+    def __init__(self, writer: FrameWriter, overlap: Overlap) -> None:
         self._writer, self._first = writer, writer.scene.settings.frame_start
+        self._overlap = overlap
         self._simulation: Simulation | None = None
         self._saved = self._first - 1  # the checkpoint's frame
 
-    def write(self, number: int) -> None:
+    def write(self, number: int, then: Callable[[], None]) -> None:
+        """The frame is on disk by the time of `then`, which may be after this has returned."""
         simulation = self._simulation
         if not simulation or simulation.number != number - 1:
+            self._overlap.wait()
             simulation = self._simulation = self._just_before(number)
-        simulation.run(self._writer, [number])
-        if number >= self._saved:
-            save_checkpoint(simulation.state(), self._writer.cache.folder)
+        if simulation.number < number:
+            simulation.advance()
+        (state, frame), is_newest = simulation.snapshot(), number >= self._saved
+
+        def store() -> None:
+            self._writer.write(frame())
+            if is_newest:
+                save_checkpoint(state, self._writer.cache.folder)
+            then()
+
+        self._overlap.hand_over(store)
+        if not has_room_to_overlap(simulation.scene, len(simulation.stepper.backend)):
+            self._overlap.wait()
 
     def _just_before(self, number: int) -> Simulation:
         writer = self._writer

@@ -5,7 +5,6 @@ import os
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections import deque
@@ -15,17 +14,10 @@ from pathlib import Path
 from ...solver.errors import FlotsamError
 from ..cache import Cache
 from ..formats.files import opened
+from ..processes.helpers import start_helper
 
 POLL_SECONDS = 0.1
-PARENT = "FLOTSAM_PARENT"  # The variable that names the process which a worker ends with.
 _FRAMES_TIMED = 12
-_WORKER_SETTINGS = {
-    "OPENBLAS_NUM_THREADS": "1",  # The solver leaves BLAS nothing to share out.
-    # For glibc: huge arrays stay out of the heap, which they would leave full of holes, and a
-    # step's other scratch is kept for the next step.
-    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
-}
 
 
 class Run:
@@ -91,19 +83,9 @@ class Run:
             self._close(keep_log=False)
 
     def _start(self, kernel_dir: Path | None) -> subprocess.Popen[bytes]:
-        settings = _WORKER_SETTINGS | ({"NUMBA_CACHE_DIR": str(kernel_dir)} if kernel_dir else {})
-        paths = (Path(__file__).with_name("launch.py"), self.folder, self._reports, *sys.path)
-        script, *arguments = (os.path.abspath(str(each)) for each in paths)
+        arguments = os.path.abspath(self.folder), len(self.wanted), str(self._reports)
         with self._log.open("wb") as log:
-            return subprocess.Popen(
-                [sys.executable, "-I", script, str(len(self.wanted)), *arguments],
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                env=settings | dict(os.environ) | {PARENT: str(os.getpid())},
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-                start_new_session=True,  # Ctrl-C is for the parent, which then stops it.
-            )
+            return start_helper("worker.process", arguments, log, log, kernel_dir)
 
     def _hear(self) -> None:
         with opened(self._reports) as file:

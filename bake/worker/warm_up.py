@@ -3,9 +3,8 @@
 The worker is then still compiling the solver, and finds the mesher on disk when it gets to it.
 """
 
-import os
+import gc
 import subprocess
-import sys
 from pathlib import Path
 
 import numba
@@ -16,32 +15,31 @@ from ...solver.geometry.mesh import transform
 from ..layers.colliders import Colliders
 from ..layers.liquid import FrameLiquid
 from ..layers.surface import build_surface
+from ..processes.helpers import end_with_parent, start_helper
 from ..store.job import load_job
-from .run import PARENT
 
 
 class WarmUpStarter(event.Listener):
-    """At the first compiling, starts this worker's command again, for no frames."""
+    """At the first compiling, starts this module's `main` for a bake."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self._process: subprocess.Popen[bytes] | None = None
 
     def on_start(self, _: event.Event) -> None:
         if not self._process and numba.config.NUMBA_NUM_THREADS > 1:
-            command, quiet = list(sys.orig_argv), subprocess.DEVNULL
-            command[1 - len(sys.argv)] = "0"
-            settings = os.environ | {PARENT: str(os.getpid())}
-            self._process = subprocess.Popen(
-                command, stdin=quiet, stdout=quiet, stderr=quiet, env=settings
-            )
+            quiet = subprocess.DEVNULL
+            self._process = start_helper("worker.warm_up", [str(self._folder)], quiet, quiet)
 
     def on_end(self, _: event.Event) -> None:
         pass
 
 
-def warm_up_mesher(folder: Path) -> None:
+def main(folder: str) -> None:
     """Mesh a small block of liquid among the job's solids, and write nothing."""
-    scene = load_job(folder)
+    end_with_parent()
+    gc.freeze()
+    scene = load_job(Path(folder))
     if scene.settings.use_surface:
         colliders, block = Colliders(scene), np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
         position = transform(colliders.units.to_world, block).astype(np.float32)

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from ...bake.devices.inquiry import check_machine
 from ...bake.store.changes import changes, out_of_reach
 from ...bake.store.job import layer_names, load_job
-from ...bake.store.limits import check_room
 from ...solver.errors import FlotsamError, Problem
 from ...solver.scene import Scene
 from ...solver.settings import DomainSettings
@@ -24,7 +24,7 @@ def check(context: Context, domain: Object) -> list[Problem]:
     """The warnings. If the scene cannot be baked, it raises an error that lists them too."""
 
     def fits(scene: Scene) -> None:
-        check_room(scene, paths.resolved(paths.named_cache_dir(domain)))
+        check_machine(scene, paths.resolved(paths.named_cache_dir(domain)))
 
     taken = snapshot.take_snapshot(context, domain, fits)
     sentences = filter(None, (damage(domain), staleness(context, domain, taken.scene)))

@@ -10,7 +10,7 @@ from ..data.objects import Object
 from ..display import playback
 from ..keys import format_1, rest_poses
 from ..settings.properties import prepare_override
-from . import baking, copies, paths, staleness
+from . import adapter, baking, copies, paths, staleness
 
 
 def _editable() -> list[Object]:
@@ -81,6 +81,7 @@ def register() -> None:
 
 def unregister() -> None:
     baking.stop_all()
+    adapter.stop_looking()
     for name, handler in _HANDLERS.items():
         if handler in (handlers := getattr(bpy.app.handlers, name)):
             handlers.remove(handler)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...bake.cache import Cache
+from ...bake.devices.inquiry import check_machine
 from ...bake.store.bakes import (
     create_bake,
     frames_reached,
@@ -16,7 +17,6 @@ from ...bake.store.bakes import (
 )
 from ...bake.store.changes import changes, continued, restyled
 from ...bake.store.job import load_job
-from ...bake.store.limits import check_room
 from ...bake.store.locking import writing_to
 from ...solver.errors import FlotsamError, Problem
 from ...solver.scene import Scene
@@ -45,7 +45,7 @@ Planner = Callable[[Context, Object, ExitStack], Job]  # It leaves the cache's l
 def anew(context: Context, domain: Object, held: ExitStack) -> Job:
     disown_if_copied(domain)
     place = paths.resolved(cache_dir := paths.choose_cache_dir(domain))
-    snapshot = take_snapshot(context, domain, lambda scene: check_room(scene, place))
+    snapshot = take_snapshot(context, domain, lambda scene: check_machine(scene, place))
     scene = snapshot.scene
     held.enter_context(writing_to(place))
     paths.note_use(folder := create_bake(place, scene), domain)
@@ -58,7 +58,9 @@ def resumed(context: Context, domain: Object, held: ExitStack) -> Job:
     folder = latest_bake(played.parent if played else paths.resolved(cache_dir))
     held.enter_context(writing_to(folder.parent))
     count = frames_reached(Cache(folder.parent, folder.name), baked := load_job(folder))
-    snapshot = take_snapshot(context, domain, lambda scene: check_room(scene, folder.parent, count))
+    snapshot = take_snapshot(
+        context, domain, lambda scene: check_machine(scene, folder.parent, count)
+    )
     if changed := changes(baked, snapshot.scene, max(count, 1)):
         raise FlotsamError(f"{listed(changed)} changed since the bake; undo that, or bake again")
     scene = continued(baked, snapshot.scene, count)
@@ -91,7 +93,7 @@ def export(
 
     def check(scene: Scene) -> None:
         if is_baked_here:
-            check_room(scene, place, len(Cache(place).frames))
+            check_machine(scene, place, len(Cache(place).frames))
 
     snapshot = take_snapshot(context, domain, check)
     with writing_to(place):

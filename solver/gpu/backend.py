@@ -12,7 +12,7 @@ from ..model.scales import Scales
 from ..model.units import Units
 from ..solids.boundaries import Boundaries
 from ..solids.placement import Motion
-from .device.adapters import open_device
+from .device.device import open_device
 from .device.queue import Queue
 from .neighbourhood import Neighbourhood
 from .particles import DeviceParticles

@@ -1,10 +1,13 @@
 """The particles on the device, and the host's copy of them."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..backend.interface import Extremes
+from ..definitions.arrays import Floats, Ints
 from ..model.particles import Particles
 from .device.constants import TOO_FAST
 from .device.layouts import element_of
@@ -75,22 +78,25 @@ class DeviceParticles:
             self._queue.run("find_extremes", lanes, lanes, self.stored)
             status = read_status(self._queue)
             self._count -= int(status["removed"])
-            words = status["extremes"]
-            *corners, speed, rate = (
-                np.where(words >> 31, words & 0x7FFFFFFF, ~words).astype("u4").view("f4").tolist()
-            )
+            *corners, speed, rate = _numbers(status["extremes"]).tolist()
             bounds = np.reshape(corners, (2, 3)) * [[-1], [1]]
             if self._count:
                 self._extremes = Extremes(speed if speed < TOO_FAST / 2 else math.inf, rate, bounds)
         return self._extremes
 
 
-def _attribute_bytes(attributes: np.ndarray, like: Particles) -> list[tuple[str, np.ndarray]]:
+def _numbers(words: Ints) -> Floats:
+    """Undoes the shaders' `ordered`."""
+    return np.where(words >> 31, words & 0x7FFFFFFF, ~words).astype(np.uint32).view(np.float32)
+
+
+def _attribute_bytes(attributes: NDArray[Any], like: Particles) -> list[tuple[str, NDArray[Any]]]:
     """For each array, its bytes (n, size) within `attributes`."""
     rows = attributes.view(np.uint8).reshape(len(attributes), attributes.itemsize)
+    layout: Any = attributes.dtype.fields
     places = []
     for name in attribute_names():
-        values, offset = getattr(like, name), element_of("attributes").fields[name][1]
+        values, offset = getattr(like, name), layout[name][1]
         places.append(
             (name, rows[:, offset : offset + values.itemsize * math.prod(values.shape[1:])])
         )

@@ -45,7 +45,7 @@ class Step(BaseStep):
 
     def each(self, kernel: str, *arguments: object, **bound: str) -> None:
         """Run it for every particle."""
-        self.queue.run(kernel, self.count, *arguments, **bound)
+        self.queue.run(kernel, self.count, *arguments, partial=0, **bound)
 
 
 Stage = Callable[[Step], None]

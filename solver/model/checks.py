@@ -52,6 +52,9 @@ def _check_tank(scene: Description) -> Iterator[Problem]:
         and not (np.isfinite(scene.intervals) & (scene.intervals > 0)).all()
     ):
         yield Problem(name, f'Domain "{name}" has a time scale that is not above 0; raise it')
+    if (scene.settings.device, scene.settings.method) == ("GPU", "WCSPH"):
+        cure = "pick DFSPH or PBF, or set the Device to CPU"
+        yield Problem(name, f'Domain "{name}" uses WCSPH, which the GPU lacks; {cure}')
     if not (scene.liquids or scene.inflows):
         cure = "give a mesh inside it the Liquid or the Inflow role"
         yield Problem(name, f'Domain "{name}" holds no liquid; {cure}')

@@ -56,6 +56,11 @@ class Particles:
             values[:] = state.get(f"particle_{name}", values)
         return new
 
+    @classmethod
+    def viewing(cls, state: State) -> Self:
+        """The arrays of a whole state, uncopied."""
+        return cls(*(state[f"particle_{each.name}"] for each in fields(cls)))
+
     def state(self) -> State:
         return {f"particle_{name}": values.copy() for name, values in vars(self).items()}
 

@@ -4,12 +4,15 @@ import types
 
 import bpy
 import pytest
+from flotsam.bake.store.job import load_job
 from flotsam.bridge.extract.extraction import extract
-from flotsam.bridge.session import baking
+from flotsam.bridge.session import adapter, baking, checking, paths
 from flotsam.bridge.settings.properties import ROLES
 from flotsam.examples import EXAMPLES
 from flotsam.panels import baking as bake_panels
 from flotsam.panels import domain, menus, role
+from flotsam.solver.gpu.device.adapters import choose_adapter
+from jobs import wait_for
 from props import cube, dam_break
 
 pytestmark = pytest.mark.usefixtures("blender")
@@ -71,6 +74,32 @@ def test_the_domain_shows_its_size_then_progress_then_the_result(blender):
     assert "flotsam.stop" in drawn()
     bake.wait()
     assert "Frames 1 to 3 are baked" in drawn()
+
+
+def test_the_panel_names_the_adapter_or_says_why_there_is_none(blender, monkeypatch):
+    tank, *_ = dam_break(frames=3)
+    assert "Adapter" not in drawn()
+    tank.flotsam.domain.device = "GPU"
+    assert "Looking…" in drawn()
+    wait_for(lambda: f"Adapter | {choose_adapter().name}" in drawn(), 60)
+    adapter.stop_looking()
+    monkeypatch.setenv("FLOTSAM_GPU", "Voodoo")
+    wait_for(lambda: 'No graphics card is named "Voodoo"' in drawn(), 60)
+    adapter.stop_looking()
+    with pytest.raises(RuntimeError, match="No graphics card is named"):
+        bpy.ops.flotsam.check()
+
+
+def test_a_change_of_device_leaves_a_bake_fresh_and_resumes_it(blender):
+    tank, *_ = dam_break(frames=3)
+    bpy.ops.flotsam.bake()
+    settings = tank.flotsam.domain
+    settings.device = "GPU"
+    assert checking.staleness(blender, tank) == ""
+    settings.frame_end = 5
+    bpy.ops.flotsam.resume()
+    assert tuple(settings.baked_frames) == (1, 5)
+    assert load_job(paths.bake_folder(tank)).settings.device == "GPU"
 
 
 def test_quick_liquid_builds_a_tank_round_the_selection(blender):

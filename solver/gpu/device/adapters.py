@@ -1,16 +1,12 @@
-"""Finding a graphics card, and opening it."""
+"""Finding a graphics card."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
 from typing import Any, NamedTuple
 
 import wgpu
 from wgpu.backends.wgpu_native.extras import set_instance_extras
 
 from ...errors import DeviceError
-from .linker import Shader, link
 
 SOFTWARE = "FLOTSAM_SOFTWARE_GPU"  # Set to 1, it admits a software adapter.
 CHOSEN = "FLOTSAM_GPU"  # A part of the name of the adapter to take.
@@ -27,7 +23,8 @@ _LARGEST_BINDING = 2**31 - 256
 
 # OpenGL would be offered where there is no driver, and Direct3D's compiler refuses barriers in
 # loops whose ends it cannot see. Every card that Blender runs on has one of these two.
-set_instance_extras(backends=("Vulkan", "Metal"))
+# Past its budget of memory, a driver would swap or lose the device rather than refuse a buffer.
+set_instance_extras(backends=("Vulkan", "Metal"), budget_for_device_creation=95)
 
 
 class Adapter(NamedTuple):
@@ -38,11 +35,12 @@ class Adapter(NamedTuple):
     largest_binding: int  # bytes
     handle: Any
 
-
-class Kernel(NamedTuple):
-    shader: Shader
-    layout: Any
-    pipeline: Any
+    def open(self) -> Any:
+        try:
+            return self.handle.request_device_sync(required_limits=_PORTABLE)
+        except RuntimeError as error:
+            cure = "update its driver, or set the Device to CPU"
+            raise DeviceError(f'The graphics card "{self.name}" would not open; {cure}') from error
 
 
 def list_adapters() -> list[Adapter]:
@@ -73,60 +71,6 @@ def choose_adapter() -> Adapter:
     raise DeviceError(f'No graphics card is named "{wanted}"; set {CHOSEN} to one of {names}')
 
 
-class Device:
-    """An open adapter, with the kernels that have been compiled for it."""
-
-    def __init__(self, adapter: Adapter) -> None:
-        self.adapter, self._kernels = adapter, dict[str, Kernel]()
-        try:
-            self.handle = adapter.handle.request_device_sync(required_limits=_PORTABLE)
-        except RuntimeError as error:
-            raise DeviceError(
-                f'The graphics card "{adapter.name}" would not open; update its driver, '
-                "or set the Device to CPU"
-            ) from error
-
-    def kernel(self, name: str) -> Kernel:
-        if name not in self._kernels:
-            self._kernels[name] = self._compile(name)
-        return self._kernels[name]
-
-    @contextmanager
-    def faults_explained(self) -> Iterator[None]:
-        """wgpu raises RuntimeError where a buffer cannot be mapped."""
-        card = f'The graphics card "{self.adapter.name}"'
-        try:
-            yield
-        except wgpu.GPUOutOfMemoryError as error:
-            cure = "close other programs, raise the spacing, or set the Device to CPU"
-            raise DeviceError(f"{card} ran out of memory; {cure}") from error
-        except (wgpu.GPUError, RuntimeError) as error:
-            open_device.cache_clear()
-            cure = "the finished frames are kept, so resume on it or on the CPU"
-            cause = str(error).strip().splitlines()[-1].strip()
-            raise DeviceError(f"{card} stopped working ({cause}); {cure}") from error
-
-    def _compile(self, name: str) -> Kernel:
-        shader, device = link(name), self.handle
-        kinds = [{"type": "uniform", "has_dynamic_offset": True}]
-        kinds += [
-            {"type": "storage" if w else "read-only-storage"} for w in shader.buffers.values()
-        ]
-        entries = [
-            {"binding": binding, "visibility": wgpu.ShaderStage.COMPUTE, "buffer": kind}
-            for binding, kind in enumerate(kinds)
-        ]
-        layout = device.create_bind_group_layout(label=name, entries=entries)
-        module = device.create_shader_module(label=name, code=shader.code)
-        pipeline = device.create_compute_pipeline(
-            label=name,
-            layout=device.create_pipeline_layout(bind_group_layouts=[layout]),
-            compute={"module": module, "entry_point": "main"},
-        )
-        return Kernel(shader, layout, pipeline)
-
-
-@cache
-def open_device() -> Device:
-    """One for the process."""
-    return Device(choose_adapter())
+def is_out_of_memory(error: Exception) -> bool:
+    """wgpu reports a buffer that it cannot allocate as invalid."""
+    return isinstance(error, wgpu.GPUOutOfMemoryError) or "Not enough memory" in str(error)

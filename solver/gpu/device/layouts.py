@@ -54,5 +54,5 @@ def _layout(wgsl_type: str) -> tuple[Dtype, int]:
         return np.dtype(("f4", (3, 4))), 16
     if array := re.fullmatch(r"array<(.*?)(?:, (\w+))?>", wgsl_type):
         (element, alignment), length = _layout(array[1]), array[2] or "0"
-        return np.dtype((element, (int(vars(constants).get(length, length)),))), alignment
+        return np.dtype((element, (int(vars(constants).get(length) or length),))), alignment
     return struct_of(members(declarations()[wgsl_type].partition("{")[2]))

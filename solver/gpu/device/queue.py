@@ -10,8 +10,8 @@ import wgpu
 from numpy.typing import NDArray
 
 from ...errors import DeviceError
-from .adapters import Device, Kernel
 from .constants import GROUP
+from .device import Device, Kernel
 from .layouts import Dtype, element_of
 
 REVERSED = "FLOTSAM_REVERSE_WORKGROUPS"  # Set to 1, it shows that their order changes no bit.

@@ -65,7 +65,7 @@ def confine_vorticity(step: Step) -> None:
     top = particles.extremes()
     if not np.isfinite(top.speed):
         return
-    corner, cell, (nx, ny, nz) = due.grid(*top.bounds, step.count)
+    corner, cell, (nx, ny, nz) = due.grid(top.bounds[0], top.bounds[1], step.count)
     grid, nodes = (corner, cell, nx, nx * ny), int(nx * ny * nz)
     queue.clear("sums", 4 * nodes)
     queue.reserve("nodes", nodes)

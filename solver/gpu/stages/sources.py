@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...definitions.arrays import Floats
+from ...geometry.bvh import Bvh
 from ...solids.placement import frame_of
 from ..solids import padded
 from ..step import Step
@@ -26,12 +28,19 @@ def remove_at_outlets(step: Step) -> None:
     if step.units.has_open_sides:
         step.each("remove_outside", tuple(step.units.inside))
     for _, bvh, pose in step.conditions.outlets:
-        middle = bvh.boxes[2:4].mean(axis=0)  # Float32 cannot hold a far origin.
         frames, tree = frame_of(pose), (0, len(bvh.boxes), 0, len(bvh.boxes) // 4)
-        frames[3] += frames[:3] @ middle
-        rows = _uploaded(step, bvh, lambda each, by=middle: padded(np.vstack(each[::-1]) - by))
-        step.each("remove_touching", tree, tuple(frames), step.dt, bvh=rows)
+        frames[3] += frames[:3] @ _middle(bvh)
+        step.each("remove_touching", tree, tuple(frames), step.dt, bvh=_uploaded(step, bvh, _tree))
     step.resident.particles.measure()
+
+
+def _middle(bvh: Bvh) -> Floats:
+    """The tree's origin on the device, as float32 cannot hold a far one."""
+    return bvh.boxes[2:4].mean(axis=0)
+
+
+def _tree(bvh: Bvh) -> Floats:
+    return padded(np.vstack([bvh.boxes, bvh.corners]) - _middle(bvh))
 
 
 def _bits(mask: NDArray[np.bool_]) -> NDArray[np.uint8]:

@@ -9,7 +9,7 @@ var<storage> bvh: array<vec4f>;
 
 struct Nearest { distance: f32, point: vec3f, face: u32 }  // The face is NONE if none is in reach.
 
-struct Hit { share: f32, normal: vec3f }  // The share of the segment is above 1 if it meets nothing.
+struct Hit { share: f32, normal: vec3f }  // The share is above 1 if the segment meets nothing.
 
 fn node_box(tree: Tree, node: u32) -> Box {
     return Box(bvh[tree.boxes + 2 * node].xyz, bvh[tree.boxes + 2 * node + 1].xyz);

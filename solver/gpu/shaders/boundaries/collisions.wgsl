@@ -11,7 +11,8 @@ struct Path { end: vec3f, solid: u32, normal: vec3f }
 
 var<storage> paths: array<Path>;
 
-// x + v·dt + Δx, with the density solve's Δx cut to `longest`. `room` is half the tank, less the skin.
+// x + v·dt + Δx, with the density solve's Δx cut to `longest`.
+// `room` is half the tank, less the skin.
 fn advect(i: u32, room: vec3f, dt: f32, longest: f32) {
     var end = position[i].xyz + velocity[i].xyz * dt;
     if longest > 0 {
@@ -171,7 +172,8 @@ fn escape(i: u32, room: vec3f, dt: f32) {
     let normal = paths[i].normal;
     set_velocity(i, velocity[i].xyz - normal * dot(velocity[i].xyz, normal));
     paths[i].end = clamp(carried(start, dt), -room, room);
-    let east = normalize(cross(normal, select(vec3f(0, 1, 0), vec3f(1, 0, 0), abs(normal.x) < 0.7)));
+    let other_axis = select(vec3f(0, 1, 0), vec3f(1, 0, 0), abs(normal.x) < 0.7);
+    let east = normalize(cross(normal, other_axis));
     let north = cross(normal, east);
     for (var attempt = 0; attempt < ESCAPE_TRIES; attempt++) {
         let k = f32(attempt);

@@ -105,7 +105,8 @@ fn load_on(solid: u32, lane: u32, change: Spatial) -> Load {
     for (var k = bodies[solid].first + lane; k < bodies[solid].end; k += GROUP) {
         let each = couplings[k];
         let j = each.jacobian;
-        let q = bounded(each.unopposed - each.gain * spatial_dot(j, change), each.closing, each.least);
+        let opposed = each.unopposed - each.gain * spatial_dot(j, change);
+        let q = bounded(opposed, each.closing, each.least);
         let gain = select(0, each.gain, q > each.least && (q != 0 || each.closing == 0));
         couplings[k].impulse = q;
         own.impulse = spatial_sum(own.impulse, j, q);

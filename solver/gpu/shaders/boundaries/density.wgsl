@@ -92,7 +92,7 @@ fn united(a: Share, b: Share) -> Share {
     return Share(1 - by_a * by_b, gradient, a.moment * by_a + b.moment * by_b);
 }
 
-// At a point in the solid's frame. Each wall of a corner is summed alone, and λ = 1 − Π (1 − λ_wall).
+// At a point in the solid's frame. Each wall of a corner is summed alone: λ = 1 − Π (1 − λ_wall).
 fn sampled_share(solid: u32, point: vec3f) -> Share {
     var a: Wall;
     var b: Wall;

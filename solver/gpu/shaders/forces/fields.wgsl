@@ -44,13 +44,15 @@ fn apply_field(i: u32, form: FieldForm, frame: Frame, values: FieldValues, spaci
     let at = to_local(frame, position[i].xyz) * spacing;
     let radial = vec3f(at.xy, 0);
     let axial = vec3f(0, 0, at.z);
-    let away = select(select(radial, axial, form.shape == SHAPE_PLANE), at, form.shape == SHAPE_POINT);
+    let from_extended = select(radial, axial, form.shape == SHAPE_PLANE);
+    let away = select(from_extended, at, form.shape == SHAPE_POINT);
     let reach = length(select(axial, away, form.falloff == FALLOFF_SPHERE));
     var share = field_falloff(reach, values.falloff, form.metres) * f32(form.side * at.z >= 0);
     if form.falloff == FALLOFF_TUBE {
         share *= field_falloff(length(radial), values.radial_falloff, form.metres);
     } else if form.falloff == FALLOFF_CONE {
-        share *= field_falloff(degrees(atan2(length(radial) + 1e-20, at.z)), values.radial_falloff, 1);
+        let angle = degrees(atan2(length(radial) + 1e-20, at.z));
+        share *= field_falloff(angle, values.radial_falloff, 1);
     }
     var acceleration = vec3f();
     if form.kind == KIND_FORCE {

@@ -49,7 +49,8 @@ fn sum_rims(i: u32, gravity: vec3f, unit: f32, first_body: u32, slots: u32) {
         heads += head_of(neighbour(row, k), gravity, unit);
     }
     for (var a = surroundings[i].first; a != NONE; a = contacts[a].next) {
-        for (var b = contacts[a].next; b != NONE && contacts[a].solid >= first_body; b = contacts[b].next) {
+        let is_body = contacts[a].solid >= first_body;
+        for (var b = contacts[a].next; is_body && b != NONE; b = contacts[b].next) {
             let gap = gap_between(contacts[a].solid, contacts[b].solid, slots);
             if gap != NONE {
                 let to_a = contacts[a].gradient;
@@ -107,8 +108,8 @@ fn press_sample(k: u32, half: vec3f, slots: u32, gravity: vec3f, first_body: u32
         }
         let area = own.volume / 4 * min((GAP_WIDE - abs(width)) / (GAP_WIDE - GAP_THIN), 1);
         if area > 0 {
-            let heads = vec2f(sum_at(gap + HEADS), sum_at(gap + HEADS + 1))
-                + GAP_WEDGED_WEIGHT * vec2f(sum_at(gap + WEDGED_HEADS), sum_at(gap + WEDGED_HEADS + 1));
+            let wedged = vec2f(sum_at(gap + WEDGED_HEADS), sum_at(gap + WEDGED_HEADS + 1));
+            let heads = sums_at(gap + HEADS).xy + GAP_WEDGED_WEIGHT * wedged;
             let pressure = max(heads.x / heads.y + dot(gravity, point), 0);
             let pressing = normal * (-sign(width) * area * pressure);
             add_to_sum(gap + COVERED, area);

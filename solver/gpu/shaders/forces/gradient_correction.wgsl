@@ -52,8 +52,9 @@ fn find_shear_stress(i: u32, dt: f32, flowing_speed: f32) {
     let flowing = saturate(length(velocity[i].xyz) / flowing_speed - 1);
     let blend = select(flowing, 1, is_round_immersed(x_i));
     let strength = mix(GRADIENT_CORRECTION_AT_REST, GRADIENT_CORRECTION_IN_FLOW, blend) * interior;
-    let stress = (moment - IDENTITY * (trace(moment) / 3)) * (strength * attributes[i].pressure * dt);
-    shear_stresses[i] = ShearStress(diagonal_of(stress), -dot(n, stress * n), off_diagonal_of(stress));
+    let deviator = moment - IDENTITY * (trace(moment) / 3);
+    let s = deviator * (strength * attributes[i].pressure * dt);
+    shear_stresses[i] = ShearStress(diagonal_of(s), -dot(n, s * n), off_diagonal_of(s));
 }
 
 // Δv_i = Σ_j (σ_i + σ_j)·∇W_ij − q_i ∇λ_i.

@@ -2,8 +2,8 @@
 //
 //     (1 + c_i) v_i − ν·dt·∇²v_i = v*_i + c_i u_i,
 //
-// where c_i = 2ν·dt·|∇λ_i| is the shear across the half spacing to the walls, and u_i their velocity.
-// The solution is `velocity` itself.
+// where c_i = 2ν·dt·|∇λ_i| is the shear across the half spacing to the walls, and u_i their
+// velocity. The solution is `velocity` itself.
 
 struct Krylov { direction: vec3f, diagonal: f32, product: vec3f, residual: vec3f }
 

@@ -1,5 +1,5 @@
-// Vorticity confinement (Zhu et al.; Fedkiw et al. 2001): the acceleration ε·(N × ω), with ω = ∇ × v
-// and N = ∇|ω|/|∇|ω||. The curl is taken on a coarse grid. Speeds are over that of long waves.
+// Vorticity confinement (Zhu et al.; Fedkiw et al. 2001): the acceleration ε·(N × ω), with
+// ω = ∇ × v and N = ∇|ω|/|∇|ω||, on a coarse grid. Speeds are over that of long waves.
 
 // Node (x, y, z) is number x + row·y + sheet·z. A rim of nodes holds no liquid.
 struct Grid { corner: vec3f, cell: f32, row: u32, sheet: u32 }
@@ -103,7 +103,8 @@ fn add_confinement(i: u32, grid: Grid) {
     let at = (position[i].xyz - grid.corner) / grid.cell;
     var kick = status.total.xyz / -status.total.w;
     for (var which = 0u; which < 8; which++) {
-        kick += nodes[node_of(grid, vec3u(at) + corner_offset(which))].kick * trilinear_weight(at, which);
+        let node = node_of(grid, vec3u(at) + corner_offset(which));
+        kick += nodes[node].kick * trilinear_weight(at, which);
     }
     set_velocity(i, velocity[i].xyz + kick);
 }

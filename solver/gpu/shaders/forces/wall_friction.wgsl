@@ -4,8 +4,8 @@
 // relative speed along that.
 struct Exchange { direction: vec3f, impulse: f32, gain: f32 }
 
-// dv/dt = −(2ν + c|v|)·v along the solid, implicitly. 2ν·v is the shear across the half spacing to a
-// wall that the liquid sticks to, and c|v|·v the turbulent skin friction.
+// dv/dt = −(2ν + c|v|)·v along the solid, implicitly. 2ν·v is the shear across the half spacing to
+// a wall that the liquid sticks to, and c|v|·v the turbulent skin friction.
 fn friction_at(i: u32, c: u32, dt: f32, viscosity: f32) -> Exchange {
     let proximity = length(contacts[c].gradient) + 1e-9;  // 1 for a particle at rest on a flat wall
     let inward = contacts[c].gradient / proximity;
@@ -30,8 +30,8 @@ fn apply_wall_friction(i: u32, dt: f32, viscosity: f32, pull: f32) {
         if !is_free(contacts[c].solid) {
             let friction = friction_at(i, c, dt, viscosity);
             let adhesion = adhesion_at(i, c, pull);
-            let impulse = friction.direction * friction.impulse + adhesion.direction * adhesion.impulse;
-            set_velocity(i, velocity[i].xyz - impulse);
+            let slowed = velocity[i].xyz - friction.direction * friction.impulse;
+            set_velocity(i, slowed - adhesion.direction * adhesion.impulse);
         }
     }
 }

@@ -13,9 +13,9 @@ fn artificial_pressure_ratio(squared_distance: f32) -> f32 {
 
 // v_i + fall + Σ_j c (v_j − v_i) W_ij − Σ_j (q_i + q_j + s_ij) ∇W_ij − q_i ∇λ_i, for q = warm·p.
 //
-// c rises for a pair that slips fast, and stays under 1/ρ, or a clump would overshoot. The artificial
-// pressure s (Macklin & Müller 2013) is cut to nothing at one spacing. The source term gets Poly6,
-// summed over the others.
+// c rises for a pair that slips fast, and stays under 1/ρ, or a clump would overshoot. The
+// artificial pressure s (Macklin & Müller 2013) is cut to nothing at one spacing. The source term
+// gets Poly6, summed over the others.
 fn sweep_xsph(i: u32, fall: vec3f, warm: f32, xsph: f32, slip_damping: f32, artificial: f32) {
     let row = row_of(i);
     let x_i = position[i].xyz;

@@ -4,8 +4,8 @@ var<storage> predicted: array<vec4f>;  // the positions that the constraints mov
 var<storage> relaxed: array<vec4f>;  // a copy of them, with the y that they have had
 var<storage> probes: array<vec4f>;  // where the solids are evaluated
 
-// The source term becomes the density to aim at. What a long step left unsolved would be flung apart
-// in a short one, so a step undoes a `share` of it, and at `most` so much.
+// The source term becomes the density to aim at. What a long step left unsolved would be flung
+// apart in a short one, so a step undoes a `share` of it, and at `most` so much.
 fn find_rest_density(i: u32, dt: f32, share: f32, most: f32) {
     let own = surroundings[i];
     let summed = terms[i].source + poly6(0) + PBF_BOUNDARY_SCALE * own.boundary_density;

@@ -43,7 +43,8 @@ fn correction_less_identity(
     let own = surroundings[i];
     var whole = moment;
     if own.count == 1 {
-        whole += symmetric(contacts[own.first].moment_diagonal, contacts[own.first].moment_off_diagonal);
+        let contact = contacts[own.first];
+        whole += symmetric(contact.moment_diagonal, contact.moment_off_diagonal);
     }
     let inverse = symmetric_inverse(whole + IDENTITY * MOMENT_REGULARISER);
     let change = (IDENTITY * (trace(inverse) / squared_norm(inverse)) - whole) * faded_inverse;
@@ -51,7 +52,8 @@ fn correction_less_identity(
         return change;
     }
     // T describes a crevice or a joint of two solids badly, and an error drives a current.
-    var trust = saturate(2 - sqrt(squared_norm(change)) / MAX_WALL_CORRECTION) * f32(own.count == 1);
+    var trust = saturate(2 - sqrt(squared_norm(change)) / MAX_WALL_CORRECTION);
+    trust *= f32(own.count == 1);
     if own.bodies == 0 {
         // The corrected constraint does not see crowding, so liquid would pile up in corners.
         trust *= at_walls * saturate(2 - (own.density - 1) / WALL_CORRECTION_CROWDING);
@@ -126,8 +128,8 @@ fn find_stress(i: u32, dt: f32, speed: f32, viscosity: f32, atmosphere: f32, at_
     );
 }
 
-// Δu_i = fall − Σ_j g_ij ((S_i + S_j) x_ij − (κ_i + κ_j)·dt·u_ij) − q_i b_i, and the density solve's
-// warm start. The damping acts only on what the best linear fit leaves (as in Ganzenmüller 2015).
+// Δu_i = fall − Σ_j g_ij ((S_i + S_j) x_ij − (κ_i + κ_j)·dt·u_ij) − q_i b_i, and the density
+// solve's warm start. The damping acts only on what the best linear fit leaves (Ganzenmüller 2015).
 fn add_stress(i: u32, fall: vec3f) {
     let row = row_of(i);
     let x_i = position[i].xyz;

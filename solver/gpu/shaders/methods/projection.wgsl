@@ -47,7 +47,8 @@ fn relax_density_impulse(i: u32, excess: f32) -> f32 {
     let gain = JACOBI_DENSITY_SHARE * status.pressure.step_length / terms[i].density_inverse_alpha;
     let before = impulses[i].density_ahead;
     let q = clamp(before + excess * gain, 0, MAX_DENSITY_IMPULSE);
-    let ahead = q + JACOBI_DENSITY_MOMENTUM * status.pressure.momentum * (q - terms[i].density_reached);
+    let momentum = JACOBI_DENSITY_MOMENTUM * status.pressure.momentum;
+    let ahead = q + momentum * (q - terms[i].density_reached);
     impulses[i].density_ahead = clamp(ahead, 0, MAX_DENSITY_IMPULSE);
     terms[i].density_reached = q;
     return abs(q - before) / gain;

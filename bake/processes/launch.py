@@ -1,11 +1,13 @@
-"""The worker's script: `python -I launch.py FRAME_COUNT BAKE_FOLDER REPORTS_FILE [IMPORT_PATH...]`.
+"""The script of every helper process: `python -I launch.py MODULE ARGUMENTS [IMPORT_PATH...]`.
 
-Blender gives an extension a name of its own, and the compiled code on disk remembers the name. So
-the package is loaded here as `flotsam`, wherever it lies. With no frames, it only compiles.
+It calls the `main` of a module under `bake`, with a JSON list. Blender gives an extension a name
+of its own, and the compiled code on disk remembers the name. So the package is loaded here as
+`flotsam`, wherever it lies.
 """
 
 import importlib
 import importlib.util
+import json
 import os
 import sys
 from pathlib import Path
@@ -21,7 +23,7 @@ def _use_blenders_runtime() -> None:
 
 
 if __name__ == "__main__":
-    _, count, folder, reports, *sys.path[:] = sys.argv
+    _, module, arguments, *sys.path[:] = sys.argv
     _use_blenders_runtime()
     root = Path(__file__).parents[2] / "__init__.py"
     spec = importlib.util.spec_from_file_location("flotsam", root)
@@ -29,5 +31,5 @@ if __name__ == "__main__":
     assert spec.loader
     sys.modules["flotsam"] = package = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(package)
-    worker = importlib.import_module("flotsam.bake.worker.process")
-    sys.exit(worker.main(Path(folder), int(count), Path(reports)))
+    helper = importlib.import_module(f"flotsam.bake.{module}")
+    sys.exit(helper.main(*json.loads(arguments)))

@@ -1,0 +1,1 @@
+"""Finding, checking and testing the graphics card, outside the calling process."""

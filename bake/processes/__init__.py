@@ -1,0 +1,1 @@
+"""The processes that Flotsam starts beside Blender or the command line."""

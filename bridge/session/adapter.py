@@ -1,0 +1,38 @@
+"""The graphics card's name for the panel, which must not wait for it."""
+
+import bpy
+
+from ...bake.devices.inquiry import Found, Inquiry
+from ...bake.worker.run import POLL_SECONDS
+
+_inquiry: Inquiry | None = None
+_found: Found | None = None
+
+
+def found() -> Found | None:
+    """None until the answer has come. The first call asks."""
+    global _inquiry, _found
+    if _inquiry and _inquiry.is_answered:
+        _found, _inquiry = _inquiry.finish(), None
+    if not (_found or _inquiry):
+        _inquiry = Inquiry()
+        bpy.app.timers.register(_redraw_when_found, persistent=True)
+    return _found
+
+
+def stop_looking() -> None:
+    global _inquiry, _found
+    if _inquiry:
+        _inquiry.finish(0)
+    _inquiry = _found = None
+    while bpy.app.timers.is_registered(_redraw_when_found):
+        bpy.app.timers.unregister(_redraw_when_found)
+
+
+def _redraw_when_found() -> float | None:
+    if not found():
+        return POLL_SECONDS
+    for manager in bpy.data.window_managers:
+        for area in (area for window in manager.windows for area in window.screen.areas):
+            area.tag_redraw()
+    return None

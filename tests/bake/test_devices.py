@@ -1,0 +1,145 @@
+"""Bakes on the GPU, and what can go wrong with it."""
+
+import re
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+from flotsam import Cache, FlotsamError
+from flotsam.bake.store.bakes import create_bake
+from flotsam.bake.worker.headless import bake_job
+from flotsam.bake.worker.run import Run
+from flotsam.bake.worker.writer import FrameWriter
+from flotsam.cli.commands import main
+from flotsam.solver.gpu.device.adapters import CHOSEN, SOFTWARE, choose_adapter, list_adapters
+from flotsam.solver.gpu.device.device import open_device
+from flotsam.solver.gpu.device.queue import REVERSED
+from flotsam.solver.simulation import Simulation
+from jobs import bake_here, busy_scene, content, wait_for, written
+from scenes import dam, reference_dam, spacing_for
+
+
+@pytest.mark.parametrize("method", ["DFSPH", "PBF"])
+def test_a_killed_bake_equals_an_unbroken_one_also_backwards(method, tmp_path, monkeypatch):
+    scene = busy_scene(14, vorticity=1, surface_tension=2, method=method, device="GPU")
+    unbroken, folder = written(tmp_path / "unbroken", scene), create_bake(tmp_path / "cut", scene)
+    for is_reversed in "01":
+        monkeypatch.setenv(REVERSED, is_reversed)
+        run = Run(folder, scene.settings.frames)
+        wait_for(lambda run=run, done=run.done: run.poll() and run.done > done + 2)
+        run.worker.kill()
+        with pytest.raises(FlotsamError, match="was killed"):
+            run.wait()
+    bake_here(folder.parent)
+    assert content(folder.parent) == content(unbroken.cache_dir)
+
+
+@pytest.mark.parametrize(("first", "then"), [("CPU", "GPU"), ("GPU", "CPU")])
+def test_a_bake_begun_on_one_device_goes_on_on_the_other(first, then, tmp_path, capsys):
+    scene = busy_scene(8, device=first, use_surface=False)
+    unbroken, folder = written(tmp_path / "unbroken", scene), create_bake(tmp_path / "moved", scene)
+    Run(folder, range(1, 6)).wait()
+    assert main(["bake", str(folder.parent), "--device", then.lower()]) == 0
+    assert main(["info", str(folder.parent)]) == 0
+    assert re.search(rf"Device +{then}\nFrames +8 of 8", capsys.readouterr().out)
+    before, after = (
+        [each.particles(frame).position[:800] for each in (unbroken, Cache(folder.parent))]
+        for frame in (5, 6)
+    )
+    assert np.array_equal(*before)
+    assert 0 < np.linalg.norm(after[0] - after[1], axis=1).mean() < 0.05 * scene.spacing
+
+
+def test_a_lost_device_keeps_the_finished_frames(tmp_path, monkeypatch):
+    scene, advance = busy_scene(7, device="GPU"), Simulation.advance
+    unbroken, folder = written(tmp_path / "unbroken", scene), create_bake(tmp_path / "lost", scene)
+
+    def advance_and_lose(simulation):
+        if simulation.number == 4:
+            open_device().handle.destroy()
+        advance(simulation)
+
+    with monkeypatch.context() as patch, pytest.raises(FlotsamError, match="finished frames are"):  # noqa: PT012
+        patch.setattr(Simulation, "advance", advance_and_lose)
+        bake_here(folder.parent)
+    assert list(Cache(folder.parent).frames) == [1, 2, 3, 4]
+    bake_here(folder.parent)
+    assert content(folder.parent) == content(unbroken.cache_dir)
+
+
+def refusal(tmp_path, scene):
+    create_bake(tmp_path, scene)
+    with pytest.raises(FlotsamError) as caught:
+        bake_job(tmp_path)
+    assert not list(tmp_path.glob("*/frames"))
+    return str(caught.value)
+
+
+def test_without_a_card_a_bake_is_refused(tmp_path, monkeypatch):
+    """The software adapter is none, and nor is OpenGL's."""
+    monkeypatch.delenv(SOFTWARE)
+    assert {each.api for each in list_adapters()} <= {"Vulkan", "Metal"}
+    if {each.kind for each in list_adapters()} != {"software"}:
+        monkeypatch.setenv(CHOSEN, "none of these")
+    assert refusal(tmp_path, dam(0.041, device="GPU")).startswith("No graphics card")
+
+
+def test_a_card_is_chosen_by_a_part_of_its_name(monkeypatch):
+    name = list_adapters()[-1].name
+    monkeypatch.setenv(CHOSEN, name[2:].upper())
+    assert choose_adapter().name == name
+    monkeypatch.setenv(CHOSEN, "Voodoo")
+    with pytest.raises(FlotsamError, match=f'named "Voodoo"; set {CHOSEN} to one of .*{name[:5]}'):
+        choose_adapter()
+
+
+def test_a_scene_too_large_to_bind_is_refused_with_a_spacing_that_fits(tmp_path, monkeypatch):
+    monkeypatch.setenv(CHOSEN, list_adapters()[-1].name)  # The software adapter.
+    said = refusal(tmp_path, reference_dam(spacing_for(3e6), 2, device="GPU"))
+    found = re.search(r"room for ([\d,]+) particles.* raise the spacing to (\S+) m", said)
+    room = int(found[1].replace(",", ""))
+    assert 0.7 * room < reference_dam(float(found[2])).particle_estimate <= room
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It limits a process's memory")
+def test_too_little_memory_is_found_beforehand():
+    script = f"""
+import os, resource, psutil
+os.environ["{CHOSEN}"] = {list_adapters()[-1].name!r}
+from flotsam.solver.gpu.device.adapters import choose_adapter
+from flotsam.solver.gpu.device.capacity import check_capacity
+adapter = choose_adapter()
+check_capacity(adapter, 1000, 0.01)
+room = psutil.Process().memory_info().vms + (700 << 20)
+resource.setrlimit(resource.RLIMIT_AS, (room, room))
+check_capacity(adapter, 2_500_000, 0.01)
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert re.search(r"room for [\d,]+ particles, and the scene has 2,500,000; ", ended.stderr)
+
+
+def test_the_devices_command_names_tests_and_times_the_adapter(capsys):
+    assert main(["devices"]) == 0
+    said = capsys.readouterr().out
+    assert f"In use: {choose_adapter().name}" in said
+    assert said.count("passed") == 8
+    assert re.search(r"particles: [\d.]+ ms a step", said)
+
+
+@pytest.mark.parametrize("device", ["CPU", "GPU"])
+def test_a_frame_is_written_while_the_next_is_simulated(device, tmp_path, monkeypatch):
+    """Each write waits for the next frame's solve to end, which it can only if they overlap."""
+    scene, solved = busy_scene(4, device=device), threading.Semaphore(0)
+    unbroken = written(tmp_path / "unbroken", scene)
+    advance, write = Simulation.advance, FrameWriter.write
+
+    def write_late(writer, frame):
+        assert frame.number == 4 or solved.acquire(timeout=60)
+        write(writer, frame)
+
+    monkeypatch.setattr(Simulation, "advance", lambda each: (advance(each), solved.release()))
+    monkeypatch.setattr(FrameWriter, "write", write_late)
+    bake_here(create_bake(tmp_path / "cache", scene).parent)
+    assert content(tmp_path / "cache") == content(unbroken.cache_dir)
