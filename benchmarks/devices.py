@@ -23,7 +23,7 @@ from flotsam.bake.worker.writer import FrameWriter
 from flotsam.solver.cpu import pipeline as cpu_pipeline
 from flotsam.solver.gpu import pipeline as gpu_pipeline
 from flotsam.solver.gpu.device.adapters import choose_adapter
-from flotsam.solver.gpu.device.constants import ROW_WORDS
+from flotsam.solver.gpu.device.constants import GROUP, ROW_WORDS
 from flotsam.solver.gpu.device.layouts import element_of
 from flotsam.solver.gpu.device.queue import Queue
 from flotsam.solver.simulation import Simulation
@@ -80,9 +80,10 @@ def counted_passes(queue):
     """Adds the bytes of the particles' buffers that each kernel binds, as if it read each once."""
 
     def run(name, count, *arguments, **options):
-        names = set(queue.device.kernel(name).shader.buffers) - NOT_BY_PARTICLE
+        shader = queue.device.kernel(name).shader
+        names = set(shader.buffers) - NOT_BY_PARTICLE
         sizes = (4 * ROW_WORDS if k == "pairs" else element_of(k).itemsize for k in names)
-        queue.traffic["bytes bound"] += count * sum(sizes)
+        queue.traffic["bytes bound"] += count * sum(sizes) * (GROUP if shader.is_by_group else 1)
         Queue.run(queue, name, count, *arguments, **options)
 
     with patch.object(queue, "run", run):
@@ -96,6 +97,8 @@ class Steps:
         self.stepper, self.interval = Simulation(scene, state).stepper, scene.intervals[0]
         self.stepper._begin_frame(int(state["frame"]) - 1)
         self.take(2)  # They compile, and make room.
+        if scene.settings.device == "GPU":
+            self.stepper.backend.resident.queue.traffic.clear()
 
     def take(self, count):
         """Means: seconds in all, seconds on this thread, dt, and sweeps."""
@@ -116,22 +119,29 @@ def developed(particles, options, **scene):
 
 
 def step_figures(scene, state, count):
-    steps = Steps(scene, state)
+    """The same steps twice, since timing the passes slows a card down."""
+    steps, is_gpu = Steps(scene, state), scene.settings.device == "GPU"
     seconds, on_host, _, sweeps = steps.take(count)
     figures = {"ms a step": f"{1000 * seconds:.1f}", "sweeps": f"{sweeps:.1f}"}
-    if scene.settings.device == "CPU":
-        with timed_stages(cpu_pipeline, lambda: None) as passes:
-            steps.take(count)
-    else:
+    if is_gpu:
         queue = steps.stepper.backend.resident.queue
-        with timed_stages(gpu_pipeline, lambda: queue.request("status")()) as passes:
-            steps.take(count)
-        queue.traffic.clear()
-        with counted_passes(queue):
-            steps.take(count)
         figures["ms on the host"] = f"{1000 * on_host:.1f}"
         figures |= {name: f"{queue.traffic[name] / count:,.0f}" for name in sorted(queue.traffic)}
         figures["bytes a particle"] = f"{queue.allocated / len(steps.stepper.backend):.0f}"
+        del queue
+    del steps
+    steps = Steps(scene, state)
+    if is_gpu:
+        queue = steps.stepper.backend.resident.queue
+        with (
+            timed_stages(gpu_pipeline, lambda: queue.request("status")()) as passes,
+            counted_passes(queue),
+        ):
+            steps.take(count)
+        figures["MB through kernels"] = f"{queue.traffic['bytes bound'] / count / 1e6:,.0f}"
+    else:
+        with timed_stages(cpu_pipeline, lambda: None) as passes:
+            steps.take(count)
     return {f"ms: {name}": f"{1000 * passes[name] / count:.1f}" for name in PASSES} | figures
 
 

@@ -73,7 +73,7 @@ class Neighbourhood:
         clear_status(queue)
         queue.run("touch_tank", count, self._half_tank, position=points)
         if self._solids.count > 1:
-            queue.run("touch_meshes", count, position=points)
+            queue.run("touch_meshes", groups_of(count), count, position=points)
 
     def _contacts_fit(self, status: np.void) -> bool:
         self._contacts, self.couplings = int(status["contact_count"]), int(status["coupling_count"])

@@ -32,10 +32,9 @@ STAGES: list[tuple[Stage, set[str]]] = [
     # Forces that need no neighbours.
     (forces.confine_vorticity, ALWAYS | DRIVING),
     (forces.absorb_waves, LIQUID),
-    (forces.apply_fields, LIQUID | DRIVING),
+    (forces.apply_fields, ALWAYS | DRIVING),
     (forces.damp, LIQUID),
     (sources.remove_at_outlets, LIQUID),
-    (advection.finish_bodies, ALWAYS),
 ]
 
 

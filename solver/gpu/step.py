@@ -6,7 +6,6 @@ from typing import NamedTuple
 from ..backend.conditions import Conditions
 from ..backend.interface import MoveSolids
 from ..backend.step import BaseStep
-from ..definitions.arrays import Floats
 from ..model.particles import State
 from ..solids.boundaries import Boundaries
 from .device.queue import Queue
@@ -41,7 +40,6 @@ class Step(BaseStep):
         self.count = len(resident.particles)
         # The unit of velocities in sums of fixed point, and in tolerances.
         self.speed = max(conditions.scales.characteristic_speed, 1e-3 / conditions.dt)
-        self.hit_impulses: Callable[[], Floats] | None = None  # (s, 6), once they have arrived
 
     def each(self, kernel: str, *arguments: object, **bound: str) -> None:
         """Run it for every particle."""

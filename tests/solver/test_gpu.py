@@ -259,7 +259,7 @@ def test_a_step_reads_back_little_and_submits_in_short_pieces(monkeypatch):
     traffic.clear()
     for _ in range(4):
         simulation.stepper.step(0.004)
-    assert traffic["read-backs"] <= 4 * 6
+    assert traffic["read-backs"] <= 4 * 7
     assert traffic["bytes read"] < 4 * 4000
     assert 0 < max(pieces) <= 4000
 

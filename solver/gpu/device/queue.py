@@ -41,7 +41,7 @@ class Queue:
         self.traffic: Counter[str] = Counter()
         self._is_reversed = os.environ.get(REVERSED) == "1"
         self._buffers: dict[str, Any] = {}
-        self._bind_groups: dict[tuple[Any, ...], Any] = {}
+        self._bind_groups: dict[tuple[Any, ...], tuple[Any, list[Any]]] = {}  # with their buffers
         self._uniforms = self._handle.create_buffer(
             size=_CALL_BYTES * _MOST_CALLS, usage=_USAGE.UNIFORM | _USAGE.COPY_DST
         )
@@ -76,8 +76,8 @@ class Queue:
                 "or set the Device to CPU"
             )
         size = max(size, min(int(before * _SLACK) // 256 * 256, adapter.largest_binding))
-        self._bind_groups.clear()
         old = self._buffers.pop(name, None)
+        self._bind_groups = {k: both for k, both in self._bind_groups.items() if old not in both[1]}
         self._buffers[name] = new = self._handle.create_buffer(
             label=name, size=size, usage=_STORAGE
         )
@@ -164,7 +164,7 @@ class Queue:
     def _receive(self) -> None:
         if self._arrivals:
             self.submit()
-            self._staging.map_sync(wgpu.MapMode.READ, 0, self._staged)
+            self._staging.map_sync("READ_NOSYNC", 0, self._staged)  # READ would submit once more.
             data = np.frombuffer(self._staging.read_mapped(), np.uint8)
             self._staging.unmap()
             for offset, result in self._arrivals:
@@ -189,10 +189,10 @@ class Queue:
         key = name, page, *bound.values()
         if key not in self._bind_groups:
             bound = bound | {"pairs": f"pairs {page}"}
+            buffers = [self._buffer(bound.get(each, each)) for each in kernel.shader.buffers]
             resources = [{"buffer": self._uniforms, "size": _CALL_BYTES}]
-            resources += [{"buffer": self._buffer(bound.get(k, k))} for k in kernel.shader.buffers]
+            resources += [{"buffer": each} for each in buffers]
             entries = [{"binding": k, "resource": each} for k, each in enumerate(resources)]
-            self._bind_groups[key] = self._handle.create_bind_group(
-                layout=kernel.layout, entries=entries
-            )
-        return self._bind_groups[key]
+            group = self._handle.create_bind_group(layout=kernel.layout, entries=entries)
+            self._bind_groups[key] = group, buffers
+        return self._bind_groups[key][0]

@@ -1,35 +1,33 @@
 """Moving the solids and the particles to the end of a step."""
 
-from ...cpu.forces.fields import push_bodies
-from ...definitions.parameters import MAX_DENSITY_DISPLACEMENT, SKIN
+from ...definitions.arrays import Floats
+from ...definitions.parameters import ESCAPE_TRIES, MAX_DENSITY_DISPLACEMENT, SKIN
+from ..device.constants import HIT_SUMS
 from ..step import Step
-from ..sums import request_sums
+from ..sums import groups_of, read_status, request_sums
 
-_HIT_SUMS = 7
+_TRIES_AT_ONCE = 20
 
 
 def move(step: Step) -> None:
-    queue, solids, before, dt = step.queue, step.resident.solids, step.solids, step.dt
-    room = step.units.half_tank - SKIN
-    step.each("advect", room, dt, MAX_DENSITY_DISPLACEMENT * (step.settings.method == "DFSPH"))
-    queue.submit()
+    solids, before, room = step.resident.solids, step.solids, step.units.half_tank - SKIN
+    step.each("advect", room, step.dt, MAX_DENSITY_DISPLACEMENT * (step.settings.method == "DFSPH"))
     step.solids = step.move_solids(before)
-    solids.deform(dt)
+    solids.deform(step.dt)
     if step.count and solids.count > 1:
         solids.place(step.solids, before)
-        queue.clear("sums", _HIT_SUMS * solids.count)
-        step.each("collide", room, dt)
-        step.each("exchange_hit", step.speed)
-        step.each("escape", room, dt)
-        if step.boundaries.bodies:
-            hits = request_sums(queue, solids.count, _HIT_SUMS)
-            step.hit_impulses = lambda: hits()[:, :6] * step.speed
+        _resolve_collisions(step, room)
     step.each("arrive", room)
 
 
-def finish_bodies(step: Step) -> None:
-    """The impulses that come after their move."""
-    if step.hit_impulses:
-        step.solids.take(step.hit_impulses())
-    if step.boundaries.bodies:
-        push_bodies(step)
+def _resolve_collisions(step: Step, room: Floats) -> None:
+    queue, solids = step.queue, step.resident.solids.count
+    queue.clear("sums", HIT_SUMS * solids)
+    queue.run("collide", groups_of(step.count), room, step.count, step.dt)
+    step.each("exchange_hit", step.speed)
+    hits = request_sums(queue, solids, HIT_SUMS)
+    for first in range(0, ESCAPE_TRIES, _TRIES_AT_ONCE):
+        if not read_status(queue)["pinched"]:
+            break
+        step.each("escape", room, step.dt, first, min(first + _TRIES_AT_ONCE, ESCAPE_TRIES))
+    step.solids.take(hits()[:, :6] * step.speed)

@@ -4,8 +4,9 @@ import numpy as np
 
 from ...backend.coefficients import PENDING_PRESSURE, absorber, explicit_viscosity
 from ...backend.confinement import confinement_due
+from ...cpu.forces.fields import push_bodies
 from ...definitions.parameters import ADHESION
-from ..device.constants import TOO_FAST
+from ..device.constants import NODE_SUMS, SURFACE_SUMS, TOO_FAST
 from ..step import Step
 from ..sums import groups_of, iterate, reserve_partials
 from .coupling import exchange
@@ -15,7 +16,7 @@ _SPLATTED_TOGETHER = 32  # Particles for each lane.
 
 def apply_tension(step: Step) -> None:
     if step.units.tension:
-        step.queue.clear("sums", 4 * step.count)
+        step.queue.clear("sums", SURFACE_SUMS * step.count)
         for kernel in ("find_normal", "find_kick", "join_surface", "sum_kicks"):
             step.each(kernel)
         step.each("add_kick", step.units.tension * step.dt)
@@ -67,7 +68,7 @@ def confine_vorticity(step: Step) -> None:
         return
     corner, cell, (nx, ny, nz) = due.grid(top.bounds[0], top.bounds[1], step.count)
     grid, nodes = (corner, cell, nx, nx * ny), int(nx * ny * nz)
-    queue.clear("sums", 4 * nodes)
+    queue.clear("sums", NODE_SUMS * nodes)
     queue.reserve("nodes", nodes)
     reserve_partials(queue, groups_of(nodes))
     runs = -(-step.count // _SPLATTED_TOGETHER)
@@ -92,6 +93,8 @@ def apply_fields(step: Step) -> None:
         values = np.minimum(given, TOO_FAST)
         falloffs = (*values[:5], values[5:8], values[8:])
         step.each("apply_field", tuple(form), tuple(frames), falloffs, step.units.spacing, dt)
+    if step.boundaries.bodies:
+        push_bodies(step)
 
 
 def damp(step: Step) -> None:

@@ -44,7 +44,9 @@ fn nearest_on_edge(point: vec3f, tail: vec3f, head: vec3f) -> vec3f {
 
 fn nearest_on_face(t: mat3x3f, normal: vec3f, point: vec3f) -> vec3f {
     if all(edge_heights(t, normal, point) >= vec3f()) {
-        return point - normal * (dot(point - t[0], normal) / squared(normal));
+        // A sliver's normal is only rounding, and must not lead away from it.
+        let foot = point - normal * (dot(point - t[0], normal) / squared(normal));
+        return clamp(foot, min(min(t[0], t[1]), t[2]), max(max(t[0], t[1]), t[2]));
     }
     let a = nearest_on_edge(point, t[0], t[1]);
     let b = nearest_on_edge(point, t[1], t[2]);

@@ -84,31 +84,40 @@ fn slide(start: vec3f, aim: vec3f, room: vec3f, dt: f32) -> Path {
 }
 
 // A short path cannot, if no sample reaches either of its ends.
-fn may_meet(start: vec3f, end: vec3f) -> bool {
-    for (var solid = 1u; solid < solid_count(); solid++) {
-        if is_near_path(solid, start, end) {
-            let a = to_local(solids[solid].earlier, start);
-            let b = to_local(solids[solid].frame, end);
-            let at_a = samples_round(solid, a);
-            let at_b = samples_round(solid, b);
-            let is_long = squared(a - b) > CLEAR_PATH * CLEAR_PATH;
-            if deforms(solid) || is_long || at_a.x < at_a.y || at_b.x < at_b.y {
-                return true;
-            }
-        }
+fn may_meet(solid: u32, start: vec3f, end: vec3f) -> bool {
+    if !is_near_path(solid, start, end) {
+        return false;
     }
-    return false;
+    let a = to_local(solids[solid].earlier, start);
+    let b = to_local(solids[solid].frame, end);
+    let at_a = samples_round(solid, a);
+    let at_b = samples_round(solid, b);
+    let is_long = squared(a - b) > CLEAR_PATH * CLEAR_PATH;
+    return deforms(solid) || is_long || at_a.x < at_a.y || at_b.x < at_b.y;
 }
 
-// Each solid has this many `sums`: the impulse of the particles that hit it, and their number.
-const HIT_SUMS = 7u;
-
-fn collide(i: u32, room: vec3f, dt: f32) {
-    let start = position[i].xyz;
-    if may_meet(start, paths[i].end) {
-        let path = slide(start, paths[i].end, room, dt);
+// Each solid has HIT_SUMS `sums`: the impulse of the particles that hit it, and their number.
+fn collide(group: u32, lane: u32, room: vec3f, count: u32, dt: f32) {
+    let i = group * GROUP + lane;
+    let start = position[min(i, count - 1)].xyz;
+    var end = start;
+    if i < count {
+        end = paths[i].end;
+    }
+    bound_group(lane, min(start, end) - SKIN, max(start, end) + SKIN);
+    var is_clear = true;
+    for (var first = 1u; first < solid_count(); first += GROUP) {
+        var nearby = nearby_solids(lane, first);
+        while is_clear && any(nearby != vec4u()) {
+            is_clear = !may_meet(first + next_bit(&nearby), start, end);
+        }
+    }
+    if i < count && !is_clear {
+        let path = slide(start, end, room, dt);
         paths[i] = path;
-        if path.solid < PINCHED && is_free(path.solid) {
+        if path.solid == PINCHED {
+            atomicAdd(&status.pinched, 1u);
+        } else if path.solid != CLEAR && is_free(path.solid) {
             add_to_sum(HIT_SUMS * path.solid + 6, 1);
         }
     }
@@ -164,18 +173,21 @@ fn carried(start: vec3f, dt: f32) -> vec3f {
 }
 
 // A pinched particle goes to the nearest free place that it has a clear path to, along the gap.
-fn escape(i: u32, room: vec3f, dt: f32) {
+// One dispatch makes only some of the tries, so that it is short.
+fn escape(i: u32, room: vec3f, dt: f32, first_try: i32, end_try: i32) {
     if paths[i].solid != PINCHED {
         return;
     }
     let start = position[i].xyz;
     let normal = paths[i].normal;
-    set_velocity(i, velocity[i].xyz - normal * dot(velocity[i].xyz, normal));
-    paths[i].end = clamp(carried(start, dt), -room, room);
+    if first_try == 0 {
+        set_velocity(i, velocity[i].xyz - normal * dot(velocity[i].xyz, normal));
+        paths[i].end = clamp(carried(start, dt), -room, room);
+    }
     let other_axis = select(vec3f(0, 1, 0), vec3f(1, 0, 0), abs(normal.x) < 0.7);
     let east = normalize(cross(normal, other_axis));
     let north = cross(normal, east);
-    for (var attempt = 0; attempt < ESCAPE_TRIES; attempt++) {
+    for (var attempt = first_try; attempt < end_try; attempt++) {
         let k = f32(attempt);
         let angle = 2 * PI * fract(k * (GOLDEN_ANGLE / (2 * PI))) - PI;
         let radius = ESCAPE_SPIRAL.x * k * (1 + k * k / ESCAPE_SPIRAL.y);
@@ -185,7 +197,8 @@ fn escape(i: u32, room: vec3f, dt: f32) {
         if is_path_clear(start, spot, dt) {
             let path = slide(spot, spot, room, dt);
             if path.solid != PINCHED {
-                paths[i].end = path.end;
+                paths[i] = Path(path.end, CLEAR, normal);
+                atomicSub(&status.pinched, 1u);
                 return;
             }
         }

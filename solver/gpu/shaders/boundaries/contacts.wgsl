@@ -111,18 +111,24 @@ fn count_overlaps_once(i: u32) {
     surroundings[i].boundary_density = total.w;
 }
 
-fn touch_meshes(i: u32) {
-    let x_i = position[i].xyz;
-    for (var solid = 1u; solid < solid_count(); solid++) {
-        if overlaps(solids[solid].box, x_i - BOUNDARY_SUPPORT, x_i + BOUNDARY_SUPPORT) {
-            if deforms(solid) {
-                touch_deforming(i, solid, x_i);
-            } else {
-                touch_rigid(i, solid, x_i);
+fn touch_meshes(group: u32, lane: u32, count: u32) {
+    let i = group * GROUP + lane;
+    let x_i = position[min(i, count - 1)].xyz;
+    bound_group(lane, x_i - BOUNDARY_SUPPORT, x_i + BOUNDARY_SUPPORT);
+    for (var first = 1u; first < solid_count(); first += GROUP) {
+        var nearby = nearby_solids(lane, first);
+        while i < count && any(nearby != vec4u()) {
+            let solid = first + next_bit(&nearby);
+            if overlaps(solids[solid].box, x_i - BOUNDARY_SUPPORT, x_i + BOUNDARY_SUPPORT) {
+                if deforms(solid) {
+                    touch_deforming(i, solid, x_i);
+                } else {
+                    touch_rigid(i, solid, x_i);
+                }
             }
         }
     }
-    if surroundings[i].count > 1 {
+    if i < count && surroundings[i].count > 1 {
         count_overlaps_once(i);
     }
 }

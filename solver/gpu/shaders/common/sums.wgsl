@@ -25,6 +25,7 @@ struct Status {
     contact_count: atomic<u32>,
     coupling_count: atomic<u32>,
     gaps_left_out: atomic<u32>,
+    pinched: atomic<u32>,
     removed: atomic<u32>,
     // These two are `ordered`, and start with a box's low corner, negated, and its high one.
     extremes: array<atomic<u32>, 8>,  // then the top speed and the step rate

@@ -6,9 +6,8 @@ struct Surface { normal: vec3f, deficit: f32, kick: vec3f, parent: atomic<u32> }
 
 var<storage> surfaces: array<Surface>;
 
-// A surface's first particle has this many `sums`: its kicks, and how many they are.
-const SURFACE_SUMS = 4u;
-// Set in that count's high word if it touches a solid, which takes up what its kicks leave.
+// A surface's first particle has SURFACE_SUMS `sums`: its kicks, and how many they are. This is set
+// in that count's high word if it touches a solid, which takes up what its kicks leave.
 const HELD = 0x80000000u;
 
 fn nearness(x_ij: vec3f) -> f32 {

@@ -8,9 +8,6 @@ struct Node { velocity: vec3f, mass: f32, curl: vec3f, kick: vec3f }
 
 var<storage> nodes: array<Node>;
 
-// Each node has this many `sums`: its momentum, and its mass.
-const NODE_SUMS = 4u;
-
 fn node_of(grid: Grid, cell: vec3u) -> u32 {
     return cell.x + grid.row * cell.y + grid.sheet * cell.z;
 }
@@ -25,6 +22,7 @@ fn trilinear_weight(at: vec3f, which: u32) -> f32 {
 }
 
 // Particles that follow each other mostly share a cell, so a run of them adds to its nodes at once.
+// Each node has NODE_SUMS `sums`: its momentum, and its mass.
 fn splat_run(run: u32, grid: Grid, length_of_run: u32, count: u32, wave_speed: f32) {
     let end = min((run + 1) * length_of_run, count);
     var held: array<vec4f, 8>;
