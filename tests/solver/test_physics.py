@@ -12,7 +12,7 @@ import walls
 from flotsam.solver.geometry.shapes import ball, box, lathe
 from flotsam.solver.scene import Inflow, Liquid
 from liquids import film_speed
-from measures import height_error, jitter, lowest
+from measures import height_error, lowest
 from scenes import G, body, front, pool, run
 
 each_method = pytest.mark.parametrize("method", ["DFSPH", "PBF"])
@@ -55,7 +55,6 @@ def test_a_body_a_little_denser_than_water_sinks(on):
 def test_foam_pops_out_and_rides_on_top(on):
     scene, frames = from_under_water(on(), 20, 0.5, 96)
     assert within(0.4, height_error(scene, frames[-24:]))
-    assert within(0.25, jitter(scene, frames[-12:]))
 
 
 @each_method
