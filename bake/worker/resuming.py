@@ -7,7 +7,7 @@ import numpy as np
 
 from ...solver.simulation import Simulation
 from ..store.checkpoint import load_checkpoint, save_checkpoint
-from .overlap import Overlap, has_room_to_overlap
+from .overlap import Overlap, Wait, writers_for
 from .writer import FrameWriter
 
 
@@ -30,15 +30,13 @@ class FrameSource:
             simulation.advance()
         (state, frame), is_newest = simulation.snapshot(), number >= self._saved
 
-        def store() -> None:
-            self._writer.write(frame())
+        def store(wait_for_earlier: Wait) -> None:
+            self._writer.write(frame(), wait_for_earlier)
             if is_newest:
                 save_checkpoint(state, self._writer.cache.folder)
             then()
 
-        self._overlap.hand_over(store)
-        if not has_room_to_overlap(simulation.scene, len(simulation.stepper.backend)):
-            self._overlap.wait()
+        self._overlap.hand_over(store, writers_for(simulation.scene, len(state["particle_id"])))
 
     def _just_before(self, number: int) -> Simulation:
         writer = self._writer

@@ -1,5 +1,6 @@
 """The disk cache as a frame sink: a frame's particles, its layers, and last its record."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -34,8 +35,11 @@ class FrameWriter:
         for name in self._folders.values():
             (folder / name).mkdir(exist_ok=True)
 
-    def write(self, frame: Frame) -> None:
-        """The record comes last, so that a frame is whole or absent. Mending spares whole files."""
+    def write(self, frame: Frame, wait_for_earlier: Callable[[], object] = lambda: None) -> None:
+        """The record comes last, so that a frame is whole or absent. Mending spares whole files.
+
+        Whitewater and the record need the frame before, which may be on its way on another thread.
+        """
         is_mending = frame.number in self.earlier
         number, liquid = (
             frame.number,
@@ -47,8 +51,11 @@ class FrameWriter:
                 extra["step"] = frame.step
             self._write_ply("particles", number, frame.position, frame.velocity, extra)
         for kind in self._layers:
+            if kind == "whitewater":
+                wait_for_earlier()
             if not (is_mending and is_whole(self._path(kind, number))):
                 self._write_layer(kind, number, liquid, frame.moves)
+        wait_for_earlier()
         if not (is_mending and self.cache.has_record(number)):
             moves = dict(zip((body.name for body in self.scene.bodies), frame.moves, strict=True))
             path = self._path("frames", number).with_suffix(".json")

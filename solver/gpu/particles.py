@@ -37,10 +37,8 @@ class DeviceParticles:
 
     def add(self, particles: Particles) -> None:
         attributes = np.zeros(len(particles), element_of("attributes"))
-        for name, place in _attribute_bytes(attributes, particles):
-            place[:] = (
-                np.ascontiguousarray(getattr(particles, name)).view("u1").reshape(place.shape)
-            )
+        for name, place in _members(attributes, particles).items():
+            place[:] = getattr(particles, name)
         particles.position[:, 3] = particles.velocity[:, 3] = 0
         arrays = particles.position, particles.velocity, attributes
         for name, values in zip(("position", "velocity", "attributes"), arrays, strict=True):
@@ -54,9 +52,8 @@ class DeviceParticles:
             queue, count = self._queue, self.stored
             copy = Particles.at(*np.empty((2, 0, 3)))
             copy.position, copy.velocity = (queue.read(k, count) for k in ("position", "velocity"))
-            for name, place in _attribute_bytes(queue.read("attributes", count), copy):
-                like = getattr(copy, name)
-                setattr(copy, name, place.copy().view(like.dtype).reshape(count, *like.shape[1:]))
+            for name, place in _members(queue.read("attributes", count), copy).items():
+                setattr(copy, name, place.copy())
             is_whole = count == self._count
             self._copy = copy if is_whole else copy.take(np.flatnonzero(copy.position[:, 3] == 0))
         return self._copy
@@ -90,14 +87,11 @@ def _numbers(words: Ints) -> Floats:
     return np.where(words >> 31, words & 0x7FFFFFFF, ~words).astype(np.uint32).view(np.float32)
 
 
-def _attribute_bytes(attributes: NDArray[Any], like: Particles) -> list[tuple[str, NDArray[Any]]]:
-    """For each array, its bytes (n, size) within `attributes`."""
-    rows = attributes.view(np.uint8).reshape(len(attributes), attributes.itemsize)
+def _members(attributes: NDArray[Any], like: Particles) -> dict[str, NDArray[Any]]:
+    """Views of them in the types of the particle arrays, which the shaders may take as words."""
     layout: Any = attributes.dtype.fields
-    places = []
-    for name in attribute_names():
-        values, offset = getattr(like, name), layout[name][1]
-        places.append(
-            (name, rows[:, offset : offset + values.itemsize * math.prod(values.shape[1:])])
-        )
-    return places
+    arrays = {name: getattr(like, name) for name in attribute_names()}
+    return {
+        name: attributes.getfield(np.dtype((each.dtype, each.shape[1:])), layout[name][1])
+        for name, each in arrays.items()
+    }

@@ -31,10 +31,10 @@ from .compiler import callback, helper, routine, serial
 _SPINS = 8000 if HAS_PAUSE else 400_000  # About 0.2 ms.
 _WORD, _ROW = 8, 128  # Bytes. Each thread has a row, and no two rows share a cache line.
 # Row 0 has the loop, as Numba describes it, and then Python's locks, which need no GIL.
-(_IS_BUSY, _BODY, _ARRAYS, _SIZES, _STRIDES, _DATA, _INNER_SIZES, _ARRAY_COUNT, _SHARES) = range(
+(_CALLER, _BODY, _ARRAYS, _SIZES, _STRIDES, _DATA, _INNER_SIZES, _ARRAY_COUNT, _SHARES) = range(
     0, 9 * _WORD, _WORD
 )
-_THREADS, _ACQUIRE, _RELEASE, _IDENTIFY = range(9 * _WORD, 13 * _WORD, _WORD)
+_THREADS, _ACQUIRE, _RELEASE, _IDENTIFY, _LOCK = range(9 * _WORD, 14 * _WORD, _WORD)
 # Row k is helper k's, which does share k.
 _STATUS, _IDENTITY, _WAKE_LOCK, _DONE_LOCK = range(0, 4 * _WORD, _WORD)
 _IDLE, _ASLEEP, _POSTED, _TAKEN, _AWAITED = range(5)
@@ -49,6 +49,16 @@ def _row(thread: int) -> int:
 @helper
 def _identity() -> int:
     return call(read(_row(0) + _IDENTIFY), (0,)) & _UNSIGNED_LONG
+
+
+@helper
+def _helper_number() -> int:
+    """0 for any other thread."""
+    identity = _identity()
+    for thread in range(1, read(_row(0) + _THREADS)):
+        if read(_row(thread) + _IDENTITY) == identity:
+            return thread
+    return 0
 
 
 @helper
@@ -93,9 +103,12 @@ def _parallel_for(
     body: int, arrays: int, sizes: int, strides: int, data: int, inner: int, count: int, shares: int
 ) -> None:
     loop = _row(0)
-    if not compare_and_swap(loop + _IS_BUSY, 0, 1):  # Within another loop, or beside one.
+    if read(loop + _CALLER) == _identity() or _helper_number():  # Within another loop.
         call(body, (arrays, sizes, strides, data))
         return
+    # Beside another loop it waits, or a frame's meshing would get only one core.
+    call(read(loop + _ACQUIRE), (read(loop + _LOCK), 1))
+    exchange(loop + _CALLER, _identity())
     for index, value in enumerate((body, arrays, sizes, strides, data, inner, count, shares)):
         write(loop + _BODY + _WORD * index, value)
     for share in range(1, shares):
@@ -109,16 +122,13 @@ def _parallel_for(
         status = _row(share) + _STATUS
         if not _changes(status, _TAKEN) and compare_and_swap(status, _TAKEN, _AWAITED):
             call(read(loop + _ACQUIRE), (read(_row(share) + _DONE_LOCK), 1))
-    exchange(loop + _IS_BUSY, 0)
+    exchange(loop + _CALLER, 0)
+    call(read(loop + _RELEASE), (read(loop + _LOCK),))
 
 
 def _thread_id() -> int:
     """Each thread sums a reduction in a place of its own."""
-    identity = _identity()
-    for thread in range(1, read(_row(0) + _THREADS)):
-        if read(_row(thread) + _IDENTITY) == identity:
-            return thread
-    return 0
+    return _helper_number()
 
 
 def _held_lock() -> int:
@@ -134,6 +144,8 @@ def _start(rows: Ints) -> None:
         function = getattr(ctypes.pythonapi, f"PyThread_{name}")
         rows[0, at // _WORD] = ctypes.cast(function, ctypes.c_void_p).value
     rows[0, _THREADS // _WORD] = len(rows)
+    rows[0, _LOCK // _WORD] = lock = _held_lock()
+    ctypes.pythonapi.PyThread_release_lock(ctypes.c_void_p(lock))
     llvm.add_symbol("flotsam_thread_pool", rows.ctypes.data)
     _serve.compile("(int64,)")  # type: ignore[attr-defined]
     for thread in range(1, len(rows)):

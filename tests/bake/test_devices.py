@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from flotsam import Cache, FlotsamError
 from flotsam.bake.store.bakes import create_bake
+from flotsam.bake.worker import resuming
 from flotsam.bake.worker.headless import bake_job
 from flotsam.bake.worker.run import Run
 from flotsam.bake.worker.writer import FrameWriter
@@ -135,11 +136,34 @@ def test_a_frame_is_written_while_the_next_is_simulated(device, tmp_path, monkey
     unbroken = written(tmp_path / "unbroken", scene)
     advance, write = Simulation.advance, FrameWriter.write
 
-    def write_late(writer, frame):
+    def write_late(writer, frame, *wait):
         assert frame.number == 4 or solved.acquire(timeout=60)
-        write(writer, frame)
+        write(writer, frame, *wait)
 
     monkeypatch.setattr(Simulation, "advance", lambda each: (advance(each), solved.release()))
     monkeypatch.setattr(FrameWriter, "write", write_late)
     bake_here(create_bake(tmp_path / "cache", scene).parent)
     assert content(tmp_path / "cache") == content(unbroken.cache_dir)
+
+
+def test_frames_that_are_written_at_once_still_end_in_order(tmp_path, monkeypatch):
+    """The second frame is held up until the fourth is meshed, and then cannot be written."""
+    scene = busy_scene(7, use_whitewater=True)
+    unbroken, folder = written(tmp_path / "unbroken", scene), create_bake(tmp_path / "cache", scene)
+    write, failures = FrameWriter.write, [OSError("No room")]
+
+    def write_late(writer, frame, *wait):
+        if frame.number == 2:
+            wait_for(lambda: list(folder.glob("surface-*/4.ply")), 60)
+            if failures:
+                raise failures.pop()
+        write(writer, frame, *wait)
+
+    monkeypatch.setattr(resuming, "writers_for", lambda *_: 3)
+    monkeypatch.setattr(FrameWriter, "write", write_late)
+    with pytest.raises(OSError, match="No room"):
+        bake_here(folder.parent)
+    assert list(Cache(folder.parent).frames) == [1]
+    next(folder.glob("surface-*/4.ply")).unlink()
+    bake_here(folder.parent)
+    assert content(folder.parent) == content(unbroken.cache_dir)
