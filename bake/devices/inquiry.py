@@ -11,10 +11,10 @@ from typing import NamedTuple
 from ...solver.errors import DeviceError
 from ...solver.scene import Scene
 from ..processes.helpers import start_helper
-from ..store.limits import check_room
+from ..store.limits import check_room, needs_of
 
 _PATIENCE = 60  # Seconds.
-_CRASHED = "The graphics driver crashed or hung; update it, or set the Device to CPU"
+_CRASHED = 'The graphics driver gave no answer; see "flotsam devices", or set the Device to CPU'
 
 
 class Found(NamedTuple):
@@ -23,14 +23,12 @@ class Found(NamedTuple):
 
 
 class Inquiry:
-    """Whether there is a card, and whether it has room for so many particles of a spacing."""
+    """Whether there is a card, and whether it has room for a `Demand` with these fields."""
 
-    def __init__(self, particles: int = 0, spacing: float = 1.0) -> None:
+    def __init__(self, **demand: float) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="flotsam-")
         self._answer, quiet = Path(self._folder.name, "answer.json"), subprocess.DEVNULL
-        self._helper = start_helper(
-            "devices.probe", [str(self._answer), particles, spacing], quiet, quiet
-        )
+        self._helper = start_helper("devices.probe", [str(self._answer), demand], quiet, quiet)
 
     @property
     def is_answered(self) -> bool:
@@ -52,12 +50,26 @@ def check_machine(scene: Scene, cache_dir: Path, stored: int = 0) -> None:
     """Refuse a scene that this machine cannot bake, with `stored` frames on its disk already."""
     check_room(scene, cache_dir, stored)
     if scene.settings.device == "GPU":
-        _check_card(scene.particle_estimate, scene.spacing, scene.tank.name)
+        _check_card(scene.tank.name, **_demand_of(scene))
+
+
+def _demand_of(scene: Scene) -> dict[str, float]:
+    """At most, the liquid wets the whole tank and every solid."""
+    needs, size = needs_of(scene, scene.spacing, 0), scene.tank.size / scene.spacing
+    solids = [each.mesh for each in scene.obstacles] + [each.mesh for each in scene.bodies]
+    area = size.prod() * 2 * (1 / size).sum() + sum(each.area for each in solids) / scene.spacing**2
+    return {
+        "spacing": scene.spacing,
+        "particles": needs.particles,
+        "contacts": min(round(area), needs.particles),
+        "samples": needs.samples,
+        "triangles": sum(len(each.triangles) for each in solids),
+    }
 
 
 @lru_cache(maxsize=1)  # A bake is checked on its first frame, and again on all.
-def _check_card(particles: int, spacing: float, domain: str) -> None:
-    if fault := Inquiry(particles, spacing).finish().fault:
+def _check_card(domain: str, **demand: float) -> None:
+    if fault := Inquiry(**demand).finish().fault:
         raise DeviceError(fault, domain)
 
 

@@ -2,19 +2,20 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from ...solver.errors import DeviceError
 from ...solver.gpu.device.adapters import choose_adapter
-from ...solver.gpu.device.capacity import check_capacity
+from ...solver.gpu.device.capacity import Demand, check_capacity
 from ..processes.helpers import end_with_parent
 
 
-def main(answer: str, particles: int, spacing: float) -> None:
+def main(answer: str, demand: dict[str, Any]) -> None:
     end_with_parent()
     name = fault = ""
     try:
         name = (adapter := choose_adapter()).name
-        check_capacity(adapter, particles, spacing)
+        check_capacity(adapter, Demand(**demand))
     except DeviceError as error:
         fault = str(error)
     Path(answer).write_text(json.dumps([name, fault]), encoding="utf-8")

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import threading
 import time
 from functools import partial
 from pathlib import Path
@@ -26,15 +27,18 @@ class Reporter(event.Listener):
     def __init__(self, path: Path) -> None:
         self._path, self._compiling, self._stage = path, 0, ""
         self._started = self._paused = time.perf_counter()
+        self._lock = threading.RLock()
 
     def say(self, **news: Any) -> None:
-        with patiently(lambda: self._path.open("a", encoding="utf-8")) as file:
+        with self._lock, patiently(lambda: self._path.open("a", encoding="utf-8")) as file:
             print(json.dumps(news), file=file)
 
     def finished(self, frame: int) -> None:
-        now = time.perf_counter()
-        self.say(frame=frame, seconds=now - self._started, stage="Baking")
-        self._started, self._stage = now, "Baking"
+        """From the writer's thread, perhaps while the solver's compiles."""
+        with self._lock:
+            now = time.perf_counter()
+            self.say(frame=frame, seconds=now - self._started, stage="Baking")
+            self._started, self._paused, self._stage = now, now, "Baking"
 
     def found_whole(self, frame: int) -> None:
         self.say(frame=frame)
@@ -50,8 +54,9 @@ class Reporter(event.Listener):
 
     def on_end(self, _: event.Event) -> None:
         self._compiling -= 1
-        if not self._compiling:
-            self._started += time.perf_counter() - self._paused
+        with self._lock:
+            if not self._compiling:
+                self._started += time.perf_counter() - self._paused
 
 
 def bake(folder: Path, count: int, reporter: Reporter) -> None:

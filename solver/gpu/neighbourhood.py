@@ -7,6 +7,7 @@ import numpy as np
 from ..definitions.arrays import Floats
 from ..definitions.parameters import SUPPORT
 from .device.constants import GROUP, ROW_WORDS
+from .device.layouts import element_of
 from .device.queue import Queue
 from .particles import DeviceParticles
 from .solids import DeviceSolids
@@ -17,6 +18,7 @@ Cells = tuple[Floats, int, int, int]
 _CELLS_A_PARTICLE, _LEAST_CELLS = 2, 4096  # The longest table.
 _R2_SEQUENCE = 1.32471796 ** -np.arange(1, 3)  # Its multiples spread rows evenly through a table.
 _CONTACTS_AT_FIRST, _SPILL_AT_FIRST = 1 / 16, 1  # For each particle.
+_CONTACTS_GROWTH = 1.2  # Each growth costs a second search.
 _FOR_EACH_PARTICLE = ("stresses", "fields", "surroundings", "impulses", "terms")
 
 
@@ -77,9 +79,10 @@ class Neighbourhood:
 
     def _contacts_fit(self, status: np.void) -> bool:
         self._contacts, self.couplings = int(status["contact_count"]), int(status["coupling_count"])
-        before = self._queue.size("contacts")
-        self._queue.reserve("contacts", self._contacts)
-        return self._queue.size("contacts") == before
+        if self._contacts * element_of("contacts").itemsize <= self._queue.size("contacts"):
+            return True
+        self._queue.reserve("contacts", math.ceil(self._contacts * _CONTACTS_GROWTH))
+        return False
 
     def _list_couplings(self, points: str) -> None:
         """Sorted by body, and with the Jacobians of pressure."""

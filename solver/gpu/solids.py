@@ -46,6 +46,7 @@ class DeviceSolids:
         queue.write("bvh", np.concatenate([self._tree(solid) for solid in range(self.count)]))
         self._load_samples(boundaries)
         rows["friction"], rows["adhesion"] = boundaries.materials.T
+        queue.write("solids", rows)  # Trees deform before there is liquid to place them for.
 
     def begin_frame(self) -> None:
         """Take the deforming solids' motion through it."""

@@ -110,12 +110,12 @@ def test_too_little_memory_is_found_beforehand():
 import os, resource, psutil
 os.environ["{CHOSEN}"] = {list_adapters()[-1].name!r}
 from flotsam.solver.gpu.device.adapters import choose_adapter
-from flotsam.solver.gpu.device.capacity import check_capacity
+from flotsam.solver.gpu.device.capacity import Demand, check_capacity
 adapter = choose_adapter()
-check_capacity(adapter, 1000, 0.01)
+check_capacity(adapter, Demand(0.01, 1000))
 room = psutil.Process().memory_info().vms + (700 << 20)
 resource.setrlimit(resource.RLIMIT_AS, (room, room))
-check_capacity(adapter, 2_500_000, 0.01)
+check_capacity(adapter, Demand(0.01, 2_500_000))
 """
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert re.search(r"room for [\d,]+ particles, and the scene has 2,500,000; ", ended.stderr)

@@ -14,10 +14,11 @@ from flotsam.solver.gpu import backend
 from flotsam.solver.gpu.device import queue
 from flotsam.solver.gpu.device.capacity import BYTES_A_PARTICLE, WIDEST_ELEMENT
 from flotsam.solver.gpu.device.device import open_device
+from flotsam.solver.gpu.device.layouts import element_of
 from flotsam.solver.gpu.device.library import SHADERS, declarations
 from flotsam.solver.gpu.particles import DeviceParticles
 from flotsam.solver.model.particles import Particles
-from flotsam.solver.scene import Field, Liquid, Obstacle, Outflow
+from flotsam.solver.scene import Field, Inflow, Liquid, Obstacle, Outflow
 from flotsam.solver.simulation import Simulation
 from flotsam.solver.stepping import stepper
 from same_bits import SCENES, poured, windy
@@ -221,6 +222,33 @@ def test_a_jet_finds_no_crack_along_the_edges_of_faces():
     assert 89.95 < last.position[:, 0].max() < 90
 
 
+def test_an_obstacle_that_deforms_before_there_is_liquid_leaves_the_others_alone():
+    shelf, flag = cuboid((0.3, 0.3, 0.3), (1, 1, 0.01)), cuboid((0.3, 0.3, 0.1), 0.1)
+    bending = np.arange(30)[:, None, None] * flag.vertices[:, ::-1] * 0.01
+    obstacles = [Obstacle("Shelf", shelf), Obstacle("Flag", flag, shapes=bending)]
+    scene = pool((0.6, 0.6, 1), 0.1, 0.05, 30, obstacles=obstacles, device="GPU")
+    tap = Inflow("Tap", cuboid((0.3, 0.3, 0.6), (0.2, 0.2, 0.01)), (np.arange(30) > 20) * 3.0)
+    whole = advanced(Simulation(scene := replace(scene, liquids=(), inflows=(tap,))), 19)
+    resumed = Simulation(scene, whole.state())
+    assert bits(advanced(whole, 10)) == bits(advanced(resumed, 10))
+    assert whole.frame().position[:, 2].min() > 0.3
+
+
+def test_slivers_move_with_the_surface_that_they_lie_in():
+    random = np.random.default_rng(0)
+    ends = random.uniform(0, 0.4, (300, 2, 3))
+    corners = np.stack([ends[:, 0], 0.3 * ends[:, 0] + 0.7 * ends[:, 1], ends[:, 1]], axis=1)
+    slivers = Mesh(corners.reshape(-1, 3), np.arange(900).reshape(-1, 3))
+    mesh = Mesh.joined([slivers, cuboid((1, 0.2, 0.2), 0.1)])
+    shapes = np.arange(2)[:, None, None] * np.full_like(mesh.vertices, 0.5 / 24)
+    simulation = on_gpu(dam(frames=2, obstacles=[Obstacle("Net", mesh, shapes=shapes)]))
+    one_step(simulation)
+    buffers = device_of(simulation).queue
+    contacts = buffers.read("contacts", buffers.size("contacts") // element_of("contacts").itemsize)
+    assert (contacts["solid"] == 1).sum() > 50
+    assert contacts["deforming"][contacts["solid"] == 1] == pytest.approx(0.5 / 0.04, rel=1e-3)
+
+
 @each_method
 def test_liquid_under_a_falling_slab_gets_out(method):
     slab = cuboid((0.25, 0.25, 0.3), (0.3, 0.3, 0.12))
@@ -253,7 +281,7 @@ def test_a_step_reads_back_little_and_submits_in_short_pieces(monkeypatch):
     simulation = advanced(on_gpu(poured({})), 3)
     traffic, pieces = device_of(simulation).queue.traffic, []
     submit = queue.Queue.submit
-    monkeypatch.setattr(queue, "MOST_ITEMS", 4000)
+    monkeypatch.setattr(queue, "MOST_ITEMS", 10_000)
     monkeypatch.setattr(queue.Queue, "submit", lambda q: (pieces.append(q._items), submit(q)))
     simulation.stepper._begin_frame(3)
     traffic.clear()
@@ -261,7 +289,7 @@ def test_a_step_reads_back_little_and_submits_in_short_pieces(monkeypatch):
         simulation.stepper.step(0.004)
     assert traffic["read-backs"] <= 4 * 7
     assert traffic["bytes read"] < 4 * 4000
-    assert 0 < max(pieces) <= 4000
+    assert 0 < max(pieces) <= 10_000
 
 
 def test_a_scene_past_one_binding_agrees_with_the_cpu_in_a_step(monkeypatch):

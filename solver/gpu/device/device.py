@@ -32,17 +32,16 @@ class Device:
 
     @contextmanager
     def faults_explained(self) -> Iterator[None]:
-        """wgpu raises RuntimeError where a buffer cannot be mapped."""
         card = f'The graphics card "{self.adapter.name}"'
         try:
             yield
-        except (wgpu.GPUError, RuntimeError) as error:
+        except wgpu.GPUError as error:
             if is_out_of_memory(error):
                 cure = "close other programs, raise the spacing, or set the Device to CPU"
                 raise DeviceError(f"{card} ran out of memory; {cure}") from error
             open_device.cache_clear()
             cure = "the finished frames are kept, so resume on it or on the CPU"
-            cause = str(error).strip().splitlines()[-1].strip()
+            cause = str(error).strip().rpartition("\n")[2].strip()
             raise DeviceError(f"{card} stopped working ({cause}); {cure}") from error
 
     def _compile(self, name: str) -> Kernel:

@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from ...errors import DeviceError
 from .constants import GROUP
 from .device import Device, Kernel
-from .layouts import Dtype, element_of
+from .layouts import element_of
 
 REVERSED = "FLOTSAM_REVERSE_WORKGROUPS"  # Set to 1, it shows that their order changes no bit.
 # Buffers that are never in use at once are one allocation.
@@ -28,8 +29,20 @@ _STORAGE = _USAGE.STORAGE | _USAGE.COPY_SRC | _USAGE.COPY_DST
 _CALL_BYTES, _MOST_CALLS = 256, 64  # Of a dispatch's uniform, and in a submission.
 # Items in a submission. Windows resets a card that is busy with one for two seconds.
 MOST_ITEMS = 1 << 21
+# What an item counts as in kernels that walk a BVH. A discrete card takes an eighth of that.
+_COSTS = dict.fromkeys(("touch_meshes", "collide", "exchange_hit", "remove_touching"), 16)
+_COSTS |= {"press_sample": 16, "escape": 64}
 _PAGE_BYTES = 256  # For each particle's pairs, at most.
-_SLACK = 1.125  # What grows gets room to grow further.
+_SLACK = 17 / 16  # What grows gets room to grow further.
+
+
+@contextmanager
+def _mapping() -> Iterator[None]:
+    """wgpu reports a buffer that it cannot map, as on a lost device, with a plain RuntimeError."""
+    try:
+        yield
+    except RuntimeError as error:
+        raise wgpu.GPUError(str(error)) from error
 
 
 class Queue:
@@ -105,9 +118,12 @@ class Queue:
         """
         kernel = self.device.kernel(name)
         lanes = GROUP if kernel.shader.is_by_group else 1
-        for page, first in enumerate(range(0, count, self.page // lanes)):
-            part = min(count - first, self.page // lanes)
-            if self._items + part * lanes > MOST_ITEMS or len(self._calls) == self._uniforms.size:
+        cost = max(_COSTS.get(name, 1) // (8 if self.device.adapter.kind == "discrete" else 1), 1)
+        most = max(min(self.page, MOST_ITEMS // cost) // GROUP, 1) * GROUP // lanes
+        for first in range(0, count, most):
+            part, page = min(count - first, most), first * lanes // self.page
+            items = part * lanes * cost
+            if self._items + items > MOST_ITEMS or len(self._calls) == self._uniforms.size:
                 self.submit()
             header = first, part, page, partial, self._is_reversed
             call = np.array((header, *arguments), kernel.shader.call).tobytes()
@@ -118,7 +134,7 @@ class Queue:
             )
             compute.dispatch_workgroups(-(-part * lanes // GROUP))
             self._calls += call.ljust(_CALL_BYTES, b"\0")
-            self._items += part * lanes
+            self._items += items
             self.traffic["dispatches"] += 1
 
     def request(self, name: str, count: int = 1) -> Callable[[], NDArray[Any]]:
@@ -142,13 +158,14 @@ class Queue:
 
         return received
 
-    def read(self, name: str, count: int, dtype: Dtype | None = None) -> NDArray[Any]:
+    def read(self, name: str, count: int) -> NDArray[Any]:
         """A whole array."""
-        dtype = dtype or element_of(name)
+        dtype = element_of(name)
         if not count:
             return np.empty(0, dtype)
         self.submit()
-        data = self._handle.queue.read_buffer(self._buffer(name), 0, count * dtype.itemsize)
+        with _mapping():
+            data = self._handle.queue.read_buffer(self._buffer(name), 0, count * dtype.itemsize)
         self.traffic.update({"read-backs": 1, "bytes read": count * dtype.itemsize})
         return np.frombuffer(data, dtype)
 
@@ -164,7 +181,8 @@ class Queue:
     def _receive(self) -> None:
         if self._arrivals:
             self.submit()
-            self._staging.map_sync("READ_NOSYNC", 0, self._staged)  # READ would submit once more.
+            with _mapping():
+                self._staging.map_sync("READ_NOSYNC", 0, self._staged)  # READ submits once more.
             data = np.frombuffer(self._staging.read_mapped(), np.uint8)
             self._staging.unmap()
             for offset, result in self._arrivals:

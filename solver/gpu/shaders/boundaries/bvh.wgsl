@@ -130,9 +130,9 @@ fn surface_velocity(tree: Tree, found: Nearest) -> vec3f {
         return vec3f();
     }
     let t = triangle_at(tree.corners + found.face);
-    let normal = face_normal(t);
-    let weights = edge_heights(t, normal, found.point).yzx / squared(normal);
-    return triangle_at(tree.velocities + found.face) * weights;
+    // On a sliver the heights are only rounding, so they are made to sum to 1.
+    let weights = max(edge_heights(t, face_normal(t), found.point).yzx, vec3f(1e-30));
+    return triangle_at(tree.velocities + found.face) * (weights / dot(weights, vec3f(1)));
 }
 
 // Between two frames, each corner moves straight.

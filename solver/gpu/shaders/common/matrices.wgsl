@@ -44,12 +44,17 @@ fn squared_norm(m: mat3x3f) -> f32 {
     return dot(m[0], m[0]) + dot(m[1], m[1]) + dot(m[2], m[2]);
 }
 
-// It is scaled first, since the determinant of a ship's inertia overflows.
-fn symmetric_inverse(matrix: mat3x3f) -> mat3x3f {
-    let scale = 1 / trace(matrix);
-    let m = matrix * scale;
-    let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
-    return cofactors * (scale / dot(m[0], cofactors[0]));
+// By m = L D Lᵀ. In float32, cofactors would lose a slender body's inertia, and overflow a ship's.
+fn symmetric_inverse(m: mat3x3f) -> mat3x3f {
+    let first = m[0] / m[0].x;
+    let rest = m[1].yz - first.yz * m[0].y;
+    let second = rest.y / rest.x;
+    let last_pivot = m[2].z - first.z * m[0].z - second * rest.y;
+    // The rows of L⁻¹.
+    let a = vec3f(1, 0, 0);
+    let b = vec3f(-first.y, 1, 0);
+    let c = vec3f(first.y * second - first.z, -second, 1);
+    return outer(a, a / m[0].x) + outer(b, b / rest.x) + outer(c, c / last_pivot);
 }
 
 fn squared(a: vec3f) -> f32 {
