@@ -110,8 +110,8 @@ def _draw_adapter(layout: Any, context: Context) -> None:
     found = adapter.found()
     if found and found.fault:
         draw_sentence(layout, context, found.fault, "ERROR")
-    else:
-        draw_fact(layout, "Adapter", found.name if found else "Looking…")
+    else:  # A card's name needs the whole width.
+        draw_sentence(layout, context, found.name if found else "Looking for it…", "SYSTEM")
 
 
 def _length(context: Context, metres: float) -> str:

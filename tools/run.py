@@ -32,7 +32,8 @@ def lint(python: Path) -> int:
 def test(python: Path, arguments: tuple[str, ...]) -> int:
     """In two processes, since compiling and Blender take one core each. `-n 0` makes it one."""
     install_software_gpu()
-    settings = {"GOMP_SPINCOUNT": "500"} | dict(os.environ)  # Or idle threads starve the other.
+    # Or idle threads starve the other. The second is for the software adapter.
+    settings = {"GOMP_SPINCOUNT": "500", "LP_NUM_THREADS": "0"} | dict(os.environ)
     command = [str(python), "-m", "pytest", "-n", "2", "--dist", "worksteal", *arguments]
     return subprocess.call(command, cwd=ROOT, env=settings)
 

@@ -24,7 +24,7 @@ CASES = {
 
 
 def compare(experiment, methods, data):
-    figures, curves = zip(*(experiment(METHODS[name], data) for name in methods), strict=True)
+    figures, curves = zip(*(experiment(each, data) for each in methods.values()), strict=True)
     side = round(len(curves[0]) ** 0.5)
     with plot(experiment.__name__, side, side, size=(5, 3)) as panels:
         for axes, lines in zip(np.ravel(panels), zip(*curves, strict=True), strict=True):
@@ -42,23 +42,27 @@ def main():
     parser.add_argument("--only", choices=CASES, nargs="+", default=list(CASES))
     parser.add_argument("--methods", choices=METHODS, nargs="+", default=["DFSPH", "WCSPH", "PBF"])
     parser.add_argument("--data", type=Path, help="the folder of tank measurements")
+    parser.add_argument("--device", choices=("CPU", "GPU"), default="CPU")
     options, missed = parser.parse_args(), []
+    methods = {name: METHODS[name] | {"device": options.device} for name in options.methods}
+    if options.device == "GPU":
+        methods = {name: each for name, each in methods.items() if each["method"] != "WCSPH"}
 
     def rows():
         for case in map(CASES.get, options.only):
             if case not in CREDITS:
-                results = [list(case(METHODS[name])) for name in options.methods]
+                results = [list(case(each)) for each in methods.values()]
             elif not options.data:
                 print(f"{case.__name__} is left out: it needs --data", file=sys.stderr)
                 continue
             else:
-                results = compare(case, options.methods, options.data)
+                results = compare(case, methods, options.data)
             for figures in zip(*results, strict=True):
                 missed.append(not figures[0].passes)
                 values = (("{:.3g}" if f.passes else "**{:.3g}**").format(f.value) for f in figures)
                 yield [figures[0].name, figures[0].limit, *values]
 
-    table("Validation; bold is past the limit", ["case", "limit", *options.methods], rows())
+    table("Validation; bold is past the limit", ["case", "limit", *methods], rows())
     return any(missed)
 
 

@@ -26,6 +26,7 @@ from scenes import dam, reference_dam, spacing_for
 def test_a_killed_bake_equals_an_unbroken_one_also_backwards(method, tmp_path, monkeypatch):
     scene = busy_scene(14, vorticity=1, surface_tension=2, method=method, device="GPU")
     unbroken, folder = written(tmp_path / "unbroken", scene), create_bake(tmp_path / "cut", scene)
+    monkeypatch.setenv("LP_NUM_THREADS", "2")  # The software adapter's workgroups then race.
     for is_reversed in "01":
         monkeypatch.setenv(REVERSED, is_reversed)
         run = Run(folder, scene.settings.frames)

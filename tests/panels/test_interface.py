@@ -78,10 +78,10 @@ def test_the_domain_shows_its_size_then_progress_then_the_result(blender):
 
 def test_the_panel_names_the_adapter_or_says_why_there_is_none(blender, monkeypatch):
     tank, *_ = dam_break(frames=3)
-    assert "Adapter" not in drawn()
+    assert "Looking" not in drawn()
     tank.flotsam.domain.device = "GPU"
-    assert "Looking…" in drawn()
-    wait_for(lambda: f"Adapter | {choose_adapter().name}" in drawn(), 60)
+    assert "Looking" in drawn()
+    wait_for(lambda: choose_adapter().name in drawn(), 60)
     adapter.stop_looking()
     monkeypatch.setenv("FLOTSAM_GPU", "Voodoo")
     wait_for(lambda: 'No graphics card is named "Voodoo"' in drawn(), 60)
