@@ -7,7 +7,6 @@ from pathlib import Path
 
 import wine
 from build_extension import build
-from environments import install_software_gpu
 
 _SECONDS = 900  # A hang is one of the faults that this looks for.
 
@@ -15,7 +14,6 @@ _SECONDS = 900  # A hang is one of the faults that this looks for.
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         archive, share = build("windows-x64", Path(scratch)), Path(scratch, "share")
-        install_software_gpu()
         wine.set_up()
         # Wine serves this folder as \\studio\jobs.
         shutil.rmtree(server := wine.PREFIX / "dosdevices" / "unc" / "studio", ignore_errors=True)

@@ -111,13 +111,16 @@ def kill_and_resume(unbroken: dict[str, bytes]) -> None:
     assert content() == unbroken
 
 
-def bake_on_the_gpu() -> None:
-    """Wine hands Vulkan to the host's driver."""
-    os.environ["FLOTSAM_SOFTWARE_GPU"] = "1"
-    settings = bpy.data.objects["Liquid Domain"].flotsam.domain
-    settings.device, settings.frame_end = "GPU", 6
-    bpy.ops.flotsam.bake()
-    assert tuple(settings.baked_frames) == (1, 6)
+def ask_for_a_missing_card() -> None:
+    """Wine has no Vulkan without a display. Only a wgpu that loads can give this answer."""
+    os.environ["FLOTSAM_GPU"] = "none"
+    bpy.data.objects["Liquid Domain"].flotsam.domain.device = "GPU"
+    said = ""
+    try:
+        bpy.ops.flotsam.bake()
+    except RuntimeError as error:
+        said = str(error)
+    assert "No graphics card" in said, said
 
 
 def save_elsewhere_and_free() -> None:
@@ -155,8 +158,8 @@ def main(archive: str) -> None:
     print("Killed and resumed")
     save_elsewhere_and_free()
     print("Saved elsewhere and freed")
-    bake_on_the_gpu()
-    print("Baked on the GPU")
+    ask_for_a_missing_card()
+    print("Loaded wgpu, and was told that the card is missing")
 
 
 if sys.argv[2:]:
