@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...solver.definitions.arrays import Floats, Ints
+from ...solver.definitions.arrays import Floats, Ints, rows_of
 from ...solver.definitions.parameters import SUPPORT
 from ...solver.geometry.mesh import transform
 from ...solver.model.units import Units
@@ -33,12 +33,6 @@ def grid_of(position: Floats, units: Units) -> tuple[Ints, PointGrid]:
     reach = units.half_tank + MARGIN
     order, cells = sort_by_cell(position, -reach, reach)
     return order, PointGrid(position.take(order, axis=0), *cells, -reach[None] - SUPPORT)
-
-
-def rows_of(vectors: Floats) -> Floats:
-    rows = np.zeros((len(vectors), 4), np.float32)
-    rows[:, :3] = vectors
-    return rows
 
 
 class FrameLiquid:

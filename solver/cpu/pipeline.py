@@ -1,5 +1,6 @@
 """The stages of a step, in order, for all three methods. A force is one line here."""
 
+from ..backend.step import ALWAYS, DFSPH, DRIVING, LIQUID, PBF, WCSPH
 from . import advection, sources
 from .forces import (
     fields,
@@ -14,11 +15,6 @@ from .forces import (
 )
 from .methods import dfsph, pbf, wcsph
 from .step import Stage, Step
-
-DFSPH, WCSPH, PBF = {"DFSPH"}, {"WCSPH"}, {"PBF"}
-LIQUID = DFSPH | WCSPH | PBF
-ALWAYS = LIQUID | {"DRY"}  # Also while there are no particles.
-DRIVING = {"DRIVING"}  # Marks a force that sets liquid moving, so a pool settles without it.
 
 
 def sort_particles(step: Step) -> None:
@@ -67,7 +63,4 @@ STAGES: list[tuple[Stage, set[str]]] = [
 
 
 def run_stages(step: Step) -> None:
-    method = step.settings.method if len(step.particles) else "DRY"
-    for stage, when in STAGES:
-        if method in when and not (step.conditions.is_settling and when & DRIVING):
-            stage(step)
+    step.run(STAGES, len(step.particles))

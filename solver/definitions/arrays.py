@@ -1,4 +1,4 @@
-"""Names for the array types in signatures; docstrings give the shapes."""
+"""The array types in signatures, and rows of four numbers. Docstrings give the shapes."""
 
 from typing import Any
 
@@ -8,3 +8,10 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+
+
+def rows_of(vectors: Floats) -> Floats:
+    """Vectors (n, 3) as the rows (n, 4) of float32 that kernels and shaders take."""
+    rows = np.zeros((len(vectors), 4), np.float32)
+    rows[:, :3] = vectors
+    return rows

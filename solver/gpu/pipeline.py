@@ -1,12 +1,8 @@
 """The stages of a step, in the CPU's order."""
 
+from ..backend.step import ALWAYS, DFSPH, DRIVING, LIQUID, PBF
 from .stages import advection, dfsph, forces, gap_pressure, pbf, sources
 from .step import Stage, Step
-
-DFSPH, PBF = {"DFSPH"}, {"PBF"}
-LIQUID = DFSPH | PBF
-ALWAYS = LIQUID | {"DRY"}  # Also while there are no particles.
-DRIVING = {"DRIVING"}  # Marks a force that sets liquid moving, so a pool settles without it.
 
 
 def update_neighbours(step: Step) -> None:
@@ -39,7 +35,4 @@ STAGES: list[tuple[Stage, set[str]]] = [
 
 
 def run_stages(step: Step) -> None:
-    method = step.settings.method if step.count else "DRY"
-    for stage, when in STAGES:
-        if method in when and not (step.conditions.is_settling and when & DRIVING):
-            stage(step)
+    step.run(STAGES, step.count)

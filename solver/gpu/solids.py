@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..definitions.arrays import Floats, Ints
+from ..definitions.arrays import Floats, Ints, rows_of
 from ..definitions.parameters import BOUNDARY_SUPPORT
 from ..geometry.bvh import LEAF
 from ..geometry.mesh import box_corners
@@ -16,13 +16,6 @@ from .device.layouts import element_of
 from .device.queue import Queue
 
 _BUCKETS_A_CELL = 4
-
-
-def padded(rows: Floats) -> Floats:
-    """Rows (n, 3) as the device takes them."""
-    result = np.zeros((len(rows), 4), np.float32)
-    result[:, :3] = rows
-    return result
 
 
 class DeviceSolids:
@@ -64,10 +57,8 @@ class DeviceSolids:
 
     def place(self, now: Motion, earlier: Motion | None = None) -> None:
         rows, earlier = self._rows, earlier or now
-        _, arms = (
-            self._place_frames(rows["earlier"], earlier),
-            self._place_frames(rows["frame"], now),
-        )
+        self._place_frames(rows["earlier"], earlier)
+        arms = self._place_frames(rows["frame"], now)
         rows["box"]["low"] = np.minimum(now.boxes[::2], earlier.boxes[::2])
         rows["box"]["high"] = np.maximum(now.boxes[1::2], earlier.boxes[1::2])
         linear, angular = now.velocity[:, :3], now.velocity[:, 3:]
@@ -94,7 +85,7 @@ class DeviceSolids:
         parts = [bvhs.boxes[4 * first : 4 * last] - middle, bvhs.corners[own] - middle]
         if bvhs.deforms[solid]:
             parts += [bvhs.corner_velocity[own], bvhs.corners[own]]
-        return padded(np.concatenate(parts))
+        return rows_of(np.concatenate(parts))
 
     def _load_samples(self, boundaries: Boundaries) -> None:
         given, rows = boundaries.samples, self._rows

@@ -2,7 +2,7 @@
 
 GROUP = 128  # Lanes in a workgroup.
 MAX_PAGES = 64
-ROW_WORDS = 42  # Of a particle's row of neighbours. Fewer than one row in a hundred is longer.
+ROW_WORDS = 42  # Of a particle's row of neighbours. A longer one spills.
 SCAN_BLOCK = 128
 SUM_PARTS = 2.0**24  # Of a unit, in a sum in fixed point.
 GAP_SUMS, HIT_SUMS, NODE_SUMS, SURFACE_SUMS = 14, 7, 4, 4  # The sums that each of these has.

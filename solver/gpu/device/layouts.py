@@ -13,11 +13,6 @@ from .library import declarations, members
 Dtype = np.dtype[Any]
 
 
-def dtype_of(wgsl_type: str) -> Dtype:
-    """A matrix is its columns, each padded to four numbers."""
-    return _layout(wgsl_type)[0]
-
-
 def buffer_type(name: str) -> str:
     return declarations()[name].partition(": ")[2].rstrip(";")
 
@@ -25,7 +20,7 @@ def buffer_type(name: str) -> str:
 @cache
 def element_of(buffer: str) -> Dtype:
     """Of a buffer that is an array. One that is a struct ends before its array of no set length."""
-    return dtype_of(re.sub(r"^array<(.*)>$", r"\1", buffer_type(buffer)))
+    return _layout(re.sub(r"^array<(.*)>$", r"\1", buffer_type(buffer)))[0]
 
 
 def struct_of(named_types: Iterable[tuple[str, str]], least: int = 4) -> tuple[Dtype, int]:
@@ -46,6 +41,7 @@ def struct_of(named_types: Iterable[tuple[str, str]], least: int = 4) -> tuple[D
 
 @cache
 def _layout(wgsl_type: str) -> tuple[Dtype, int]:
+    """With its alignment. A matrix is its columns, each padded to four numbers."""
     if scalar := re.fullmatch(r"(?:atomic<)?([fiu])32>?", wgsl_type):
         return np.dtype(f"{scalar[1]}4"), 4
     if vector := re.fullmatch(r"vec(\d)([fiu])", wgsl_type):

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...definitions.arrays import Floats
+from ...definitions.arrays import Floats, rows_of
 from ...geometry.bvh import Bvh
 from ...solids.placement import frame_of
-from ..solids import padded
 from ..step import Step
 from ..sums import clear_status
 
@@ -40,7 +39,7 @@ def _middle(bvh: Bvh) -> Floats:
 
 
 def _tree(bvh: Bvh) -> Floats:
-    return padded(np.vstack([bvh.boxes, bvh.corners]) - _middle(bvh))
+    return rows_of(np.vstack([bvh.boxes, bvh.corners]) - _middle(bvh))
 
 
 def _bits(mask: NDArray[np.bool_]) -> NDArray[np.uint8]:
