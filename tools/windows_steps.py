@@ -139,7 +139,7 @@ def save_elsewhere_and_free() -> None:
     assert len(shown.data.vertices) > 100, "the liquid is lost"
     settings.cache_dir = str(CACHE)
     bpy.ops.flotsam.free()
-    assert not list(CACHE.iterdir()), "Free leaves files"
+    assert not (left := list(CACHE.rglob("*"))), f"Free leaves {left}"
     settings.cache_dir, settings.frame_end = "", 2
     bpy.ops.flotsam.bake()
     bpy.ops.flotsam.free()

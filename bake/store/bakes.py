@@ -9,7 +9,7 @@ from ...solver.scene import Scene
 from ..cache import BAKE_NAME, FORMAT, INDEX, LAYERS, Cache, read_index
 from ..formats.files import WRITE_PATIENCE, DamagedError, patiently, unwritable, write_json
 from .changes import changes, continued
-from .deleting import delete_files, delete_layers, discarded
+from .deleting import delete_files, delete_layers, mark, marked, unmark
 from .job import load_job, save_job
 
 
@@ -20,6 +20,7 @@ def create_bake(cache_dir: Path, scene: Scene) -> Path:
     delete_discarded(cache_dir)
     try:
         folder.mkdir(parents=True)
+        mark(folder)
         save_job(scene, folder)
         if "next" in index:
             delete_bake(cache_dir / index["next"])
@@ -30,6 +31,7 @@ def create_bake(cache_dir: Path, scene: Scene) -> Path:
     except OSError as error:
         delete_files(folder)
         raise unwritable(cache_dir, error) from None
+    unmark(folder)
     return folder
 
 
@@ -84,6 +86,8 @@ def publish_bake(folder: Path) -> None:
     """Make this the cache's bake, and delete the one that it replaces."""
     earlier = read_index(folder.parent).get("bake")
     if earlier != folder.name:
+        if earlier:
+            mark(folder.parent / earlier)
         _write_index(folder.parent, bake=folder.name)
         if earlier:
             delete_files(folder.parent / earlier)
@@ -94,6 +98,7 @@ def delete_bake(folder: Path) -> None:
     if not BAKE_NAME.fullmatch(folder.name):
         return
     if folder in (listed := bakes_in(folder.parent)):
+        mark(folder)
         if left := [bake for bake in listed if bake != folder]:
             _write_index(folder.parent, bake=left[0].name)
         else:
@@ -101,9 +106,13 @@ def delete_bake(folder: Path) -> None:
     delete_files(folder)
 
 
+def discarded(cache_dir: Path) -> list[Path]:
+    """The bakes whose deleting was cut short, by a kill or by a file that was held open."""
+    return [bake for bake in marked(cache_dir) if bake not in bakes_in(cache_dir)]
+
+
 def delete_discarded(cache_dir: Path) -> None:
-    """What another program held open when its bake was replaced or freed."""
-    for folder in set(discarded(cache_dir)) - set(bakes_in(cache_dir)):
+    for folder in discarded(cache_dir):
         delete_files(folder)
 
 

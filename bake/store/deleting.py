@@ -5,13 +5,13 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from ..cache import BAKE_NAME, LAYER_NAME, LAYERS
+from ..cache import BAKE_NAME, INDEX, LAYER_NAME, LAYERS
 from ..formats.files import patiently
 from .checkpoint import CHECKPOINT
 from .job import JOB
 from .users import USERS
 
-DISCARDED = "discarded"  # Marks a bake whose files could not all be deleted yet.
+DISCARDED = "discarded"  # Marks a bake whose files are to go, unless the index names it.
 _DRAFT = r"\.[0-9a-f]{8}\.part"
 _BAKE_FILE = f"({'|'.join(map(re.escape, (JOB, CHECKPOINT, LAYERS, USERS)))})"
 _FRAME_FILE = r"-?[0-9]+\.(ply|json)"
@@ -21,13 +21,26 @@ def delete_files(bake: Path) -> None:
     """Any other file stays, and so does its folder."""
     if not _is_within(bake, bake.parent):
         return
+    mark(bake)
     parts = _parts(bake)
     frames = [path for part in parts for path in _files(part, f"{_FRAME_FILE}({_DRAFT})?")]
-    with suppress(OSError):
-        (bake / DISCARDED).open("xb").close()
-    if _unlink(frames + _files(bake, f"{_BAKE_FILE}({_DRAFT})?")):
-        _unlink([bake / DISCARDED])
-    _remove_if_empty([*parts, bake])
+    _unlink(_files(bake.parent, re.escape(INDEX) + _DRAFT))
+    is_gone = _unlink(frames + _files(bake, f"{_BAKE_FILE}({_DRAFT})?"))
+    _remove_if_empty(parts)
+    if is_gone:
+        unmark(bake)
+        _remove_if_empty([bake])
+
+
+def mark(bake: Path) -> None:
+    """Before a bake enters or leaves the index, so that a kill then leaves nothing unaccounted."""
+    if _is_within(bake, bake.parent):
+        with suppress(OSError):
+            (bake / DISCARDED).open("xb").close()
+
+
+def unmark(bake: Path) -> None:
+    _unlink([bake / DISCARDED])
 
 
 def delete_layers(bake: Path, but: list[str]) -> None:
@@ -44,9 +57,16 @@ def delete_drafts(bake: Path) -> None:
     _unlink([path for folder in folders for path in _files(folder, pattern)])
 
 
-def discarded(cache_dir: Path) -> list[Path]:
-    bakes = _files(cache_dir, BAKE_NAME.pattern)
-    return [bake for bake in bakes if os.path.isfile(bake / DISCARDED)]
+def marked(cache_dir: Path) -> list[Path]:
+    """An empty folder counts, as it is what comes before the mark and after it."""
+    bakes = [each for each in _files(cache_dir, BAKE_NAME.pattern) if _is_within(each, cache_dir)]
+    return [bake for bake in bakes if os.path.isfile(bake / DISCARDED) or _is_empty(bake)]
+
+
+def _is_empty(folder: Path) -> bool:
+    with suppress(OSError):
+        return not os.listdir(folder)
+    return False
 
 
 def _is_within(path: Path, folder: Path) -> bool:

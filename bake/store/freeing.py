@@ -6,8 +6,7 @@ from pathlib import Path
 from ...solver.errors import FlotsamError
 from ..formats.files import unwritable
 from . import users
-from .bakes import bakes_in, delete_bake
-from .deleting import discarded
+from .bakes import bakes_in, delete_bake, discarded
 from .locking import writing_to
 
 

@@ -5,9 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...bake.cache import Cache, read_index
-from ...bake.store.bakes import bakes_in, delete_unused_layers
+from ...bake.store.bakes import bakes_in, delete_unused_layers, discarded
 from ...bake.store.changes import changes
-from ...bake.store.deleting import discarded
 from ...bake.store.freeing import free_bake
 from ...bake.store.job import load_job
 from ...bake.store.locking import writing_to

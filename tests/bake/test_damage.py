@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 import shutil
 import sys
 from dataclasses import dataclass
@@ -10,13 +11,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from flotsam import Cache, FlotsamError
-from flotsam.bake.store.bakes import submit
+from flotsam.bake.store.bakes import create_bake, delete_bake, publish_bake, submit
 from flotsam.bake.store.checkpoint import VERSION
+from flotsam.bake.store.freeing import free_cache
 from flotsam.bake.store.job import save_job
 from flotsam.bake.store.locking import writing_to
 from flotsam.cli.commands import main
 from flotsam.solver.model.particles import Particles, array
-from jobs import bake_here, busy_scene, content
+from jobs import bake_here, busy_scene, content, written
+from scenes import dam
 
 
 def baked(cache_dir, frames=6, **settings):
@@ -195,3 +198,28 @@ def test_only_a_lock_that_is_held_means_another_bake(tmp_path, monkeypatch):
     monkeypatch.setattr("fcntl.flock", flock)  # As on a share with no lock service.
     with pytest.raises(FlotsamError, match=r"Cannot write to .*\(no locks available\)"):
         writing_to(tmp_path).__enter__()
+
+
+def test_a_kill_at_any_moment_of_replacing_a_bake_leaves_nothing_that_free_misses(
+    tmp_path, monkeypatch
+):
+    cache_dir, scene, copies = tmp_path / "cache", dam(0.12, frames=1), []
+    written(cache_dir, scene)
+
+    def after_a_copy(change):
+        def changed(*arguments, **options):
+            copies.append(shutil.copytree(cache_dir, tmp_path / str(len(copies))))
+            return change(*arguments, **options)
+
+        return changed
+
+    with monkeypatch.context() as patched:
+        for name in ("unlink", "rmdir", "replace", "open"):
+            patched.setattr(Path, name, after_a_copy(getattr(Path, name)))
+        publish_bake(folder := create_bake(cache_dir, scene))
+        delete_bake(folder)
+    assert len(copies) > 20
+    for copy in copies:
+        if os.listdir(copy):
+            free_cache(copy)
+        assert not os.listdir(copy)
