@@ -22,6 +22,8 @@ BAKE_NAME = re.compile(r"bake-[0-9a-f]{12}")
 LAYER_NAME = re.compile(r"(surface|whitewater)-[0-9a-f]{8}")
 _RECORD_NAME = re.compile(r"(-?[0-9]+)\.json")
 POSITION, VELOCITY = ("x", "y", "z"), ("vx", "vy", "vz")
+OF_A_VERTEX = ("vorticity", "kind", "foam", "aeration")  # What else a surface may have.
+FREE, WALL, DROP = range(3)  # Where a surface's vertex is.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,9 @@ class Surface:
     triangles: Ints  # (t, 3)
     velocity: Floats  # (v, 3) m/s
     vorticity: Floats  # (v,) 1/s
+    foam: Floats | None = None  # (v,) from 0 to 1, if whitewater is on
+    aeration: Floats | None = None  # (v,) the same, for the air under it
+    kind: Ints | None = None  # (v,) 0 faces the air, 1 lies on a wall, and 2 is a drop's
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,10 +121,12 @@ class Cache:
         step = rows["step"].copy() if "step" in (rows.dtype.names or ()) else None
         return Points(rows["particle"].copy(), *_motion(rows), step)
 
-    def surface(self, frame: int) -> Surface:
-        rows, triangles = self._read_ply("surface", frame)
+    def surface(self, frame: int, layer: str = "surface") -> Surface:
+        """`layer` may name a surface's folder other than the one in use."""
+        rows, triangles = self._read_ply(layer, frame)
         position, velocity = _motion(rows)
-        return Surface(position, triangles, velocity, rows["vorticity"].copy())
+        further = set(OF_A_VERTEX) & set(rows.dtype.names or ())
+        return Surface(position, triangles, velocity, **{x: rows[x].copy() for x in further})
 
     def whitewater(self, frame: int) -> Whitewater:
         rows, _ = self._read_ply("whitewater", frame)

@@ -6,6 +6,7 @@ import bpy
 
 from ..bake.store.limits import in_bytes
 from ..bridge.data.objects import Context, metres_per_unit
+from ..bridge.display.players import WHITEWATER_KINDS
 from ..bridge.extract.estimates import estimate
 from ..bridge.session import adapter
 from .common import DomainPanel, draw_fact, draw_keyable, draw_properties, draw_sentence
@@ -92,18 +93,29 @@ class _Layer(_Closed):
         options = column.column()
         options.active = getattr(settings, self.switch)
         draw_properties(options, settings, *self.names)
+        self.draw_more(options, settings)
         if settings.bake_folder:
             column.operator("flotsam.remesh")
+
+    def draw_more(self, layout: Any, settings: Any) -> None:
+        pass
 
 
 class PHYSICS_PT_flotsam_surface(_Layer):
     bl_label = "Surface"
-    switch, names = "use_surface", ("surface_detail", "surface_smoothing", "look")
+    switch, names = "use_surface", ("surface_detail", "surface_smoothing", "drop_size", "look")
 
 
 class PHYSICS_PT_flotsam_whitewater(_Layer):
     bl_label = "Whitewater"
     switch, names = "use_whitewater", ("whitewater_amount", "whitewater_lifetime", "whitewater_cap")
+
+    def draw_more(self, layout: Any, settings: Any) -> None:
+        for kind in WHITEWATER_KINDS:
+            layout.separator()
+            layout.prop(settings, f"{kind}_amount")
+            layout.prop(settings, f"{kind}_size", text="Size")
+            layout.prop(settings, f"{kind}_material", text="Material")
 
 
 def _draw_adapter(layout: Any, context: Context) -> None:

@@ -26,6 +26,7 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
         elif settings.role == "INFLOW":
             draw_keyable(layout, settings.inflow, "use_flow", "speed")
             layout.prop(settings.inflow, "direction")
+            layout.prop(settings.inflow, "whitewater_amount")
             draw_fact(layout, "Flow", f"{float(f'{litres_a_second(context, obj):.3g}'):,g} L/s")
         elif settings.role == "OUTFLOW":
             draw_keyable(layout, settings.outflow, "use_flow")
@@ -68,6 +69,7 @@ class PHYSICS_PT_flotsam_motion(PhysicsPanel):
 def _draw_solid(layout: Any, solid: Any) -> None:
     layout.separator()
     draw_properties(layout, solid, "friction", "bounce", "liquid_friction", "clinging")
+    layout.prop(solid, "whitewater_amount")
 
 
 PANELS = (PHYSICS_PT_flotsam, PHYSICS_PT_flotsam_motion)

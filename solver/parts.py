@@ -61,6 +61,7 @@ class Inflow:
     speeds: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,); 0 is off
     direction: Triple = (0.0, 0.0, -1.0)
     poses: Floats | None = None
+    whitewater_amount: float = 1.0
 
     @cached_property
     def aperture(self) -> Aperture:

@@ -1,6 +1,7 @@
 """Every setting, declared once."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -50,6 +51,10 @@ DIRECTIONS = tuple(
     for k, axis in enumerate("XYZ")
     for side, (sign, mark) in enumerate((("NEG", "-"), ("POS", "+")))
 )
+
+
+def _amount(label: str, tooltip: str) -> Any:
+    return number(1.0, label, tooltip, 0, 100, slider=(0, 5), stage="whitewater")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -180,9 +185,7 @@ class DomainSettings(Settings):
     use_whitewater: bool = setting(
         False, "Whitewater", "Add spray, foam and bubbles to rough liquid", stage="whitewater"
     )
-    whitewater_amount: float = number(
-        1.0, "Amount", "How much of it is made", 0, 100, slider=(0, 5), stage="whitewater"
-    )
+    whitewater_amount: float = _amount("Amount", "How much of it is made")
     whitewater_lifetime: float = number(
         2.0, "Lifetime", "How long foam lasts on average", 0.01, 1000, unit="s", stage="whitewater"
     )
@@ -196,6 +199,18 @@ class DomainSettings(Settings):
         choices=DEVICES,
         stage="device",
     )
+    drop_size: float = number(
+        1.0,
+        "Drop Size",
+        "Scales the drops that lone particles become. Zero leaves them out",
+        0,
+        4,
+        slider=(0, 2),
+        stage="surface",
+    )
+    spray_amount: float = _amount("Spray", "How much spray is made")
+    foam_amount: float = _amount("Foam", "How much foam is made, as points and on the surface")
+    bubble_amount: float = _amount("Bubbles", "How many bubbles are made")
 
     @property
     def has_individual_steps(self) -> bool:
@@ -234,6 +249,7 @@ class InflowSettings(OutflowSettings):
         "The object's axis to pour along. A flat sheet pours along its normal, on this side",
         choices=DIRECTIONS,
     )
+    whitewater_amount: float = _amount("Whitewater", "How much of it this inflow's liquid makes")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -257,6 +273,7 @@ class SolidSettings(Settings):
         0,
         2,
     )
+    whitewater_amount: float = _amount("Whitewater", "How much of it is made near this solid")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,19 +3,21 @@
 import math
 from typing import NamedTuple
 
-from ...solver.definitions.arrays import Floats
+import numpy as np
+
+from ...solver.definitions.arrays import Flags, Floats
 from ...solver.geometry.bvh import Bvh, build_bvh, first_hit, nearest
 from ...solver.model.units import Units
 from ...solver.scene import Scene
 from ...solver.simd.access import load, store
-from ...solver.simd.compiler import parallel, prange
-from ...solver.simd.vectors import dot, double, length
+from ...solver.simd.compiler import parallel, prange, routine
+from ...solver.simd.vectors import Vec, dot, double, length
 from ...solver.solids.listing import list_solids
 from ...solver.solids.placement import frame_of, origin, to_local, to_tank_axes
 
-# Spacings by which the surface enters a solid. A film of air there would render as a mirror.
+# Spacings by which the surface enters a flat wall. A film of air there would render as a mirror.
 OVERLAP = 0.005
-_GAP = 0.02  # Spacings that whitewater keeps from a solid.
+_DEEPEST = 0.45  # The share of a wall's thickness that it may enter.
 
 
 class Collider(NamedTuple):
@@ -30,6 +32,7 @@ class Colliders:
         self.units = Units(scene)
         self._solids = [each for each in list_solids(scene, self.units) if each.mesh]
         self._bvhs = [build_bvh(each.mesh) for each in self._solids if each.mesh]
+        self.whitewater_amounts = [each.settings.whitewater_amount for each in self._solids]
         self._closed = [each.mesh.is_closed for each in self._solids if each.mesh]
 
     def on_frame(self, index: int, moves: Floats) -> list[Collider]:
@@ -57,36 +60,130 @@ def mirror(solid: Collider, position: Floats, reach: float, image: Floats) -> No
         image[i, 3] = distance < math.inf
 
 
+def clip_segments(
+    solids: list[Collider], half_tank: Floats, start: Floats, end: Floats, margin: float = 0.0
+) -> Floats:
+    """End each segment `margin` short of the first wall. Returns that wall's normal, or zero."""
+    walls = np.zeros_like(end)
+    _clip_at_tank(half_tank, start, margin, end, walls)
+    for solid in solids:
+        _clip_at_solid(solid, start, margin, end, walls)
+    return walls
+
+
+def nearest_walls(
+    solids: list[Collider], half_tank: Floats, points: Floats, reach: float
+) -> tuple[Floats, Floats]:
+    """How far each point is from a wall, up to `reach`; and the direction away from that wall."""
+    depths, rows = half_tank - np.abs(points), np.arange(len(points))
+    axis, normal = depths.argmin(axis=1), np.zeros_like(points)
+    gap, normal[rows, axis] = depths[rows, axis].clip(0, reach), -np.sign(points[rows, axis])
+    for solid in solids:
+        _find_nearer(solid, points, gap, normal)
+    return gap, normal
+
+
+def keep_clear(solids: list[Collider], half_tank: Floats, points: Floats, clearance: float) -> None:
+    rows = np.arange(len(points))
+    for _ in range(3):  # As many walls as meet in a corner.
+        gap, normal = nearest_walls(solids, half_tank, points[rows], clearance)
+        points[rows] += normal * (clearance - gap[:, None])
+        rows = rows[gap < clearance]
+
+
 @parallel
-def press_onto(solid: Collider, anchors: Floats, vertices: Floats, walls: Floats) -> None:
-    """Lay each vertex that the solid hides from its anchor on that face, and note the normal."""
-    corners, boxes, frames, overlap = solid
+def _clip_at_tank(half: Floats, start: Floats, margin: float, end: Floats, walls: Floats) -> None:
+    for i in prange(len(start)):
+        for axis in range(3):
+            if abs(end[i, axis]) > half[axis]:
+                side, ray = np.sign(end[i, axis]), load(end, i) - load(start, i)
+                share = (side * half[axis] - start[i, axis]) / (end[i, axis] - start[i, axis])
+                store(end, i, load(start, i) + ray * max(share - margin / length(ray), 0.0))
+                store(walls, i, ray * 0.0)
+                walls[i, axis] = -side
+
+
+@parallel
+def _clip_at_solid(
+    solid: Collider, start: Floats, margin: float, end: Floats, walls: Floats
+) -> None:
+    corners, boxes, frames, _ = solid
+    for i in prange(len(start)):
+        first, last = to_local(frames, 0, load(start, i)), to_local(frames, 0, load(end, i))
+        share, normal = first_hit(corners, boxes, first, last)
+        if share < math.inf:
+            ray = load(end, i) - load(start, i)
+            store(end, i, load(start, i) + ray * max(share - margin / length(ray), 0.0))
+            store(walls, i, to_tank_axes(frames, 0, normal))
+
+
+@parallel
+def _find_nearer(solid: Collider, points: Floats, gap: Floats, normal: Floats) -> None:
+    corners, boxes, frames, _ = solid
+    for i in prange(len(points)):
+        local = to_local(frames, 0, load(points, i))
+        distance, closest, _face = nearest(corners, boxes, local, gap[i])
+        if 0 < distance < math.inf:
+            gap[i] = distance
+            store(normal, i, to_tank_axes(frames, 0, local - closest) / distance)
+
+
+@parallel
+def press_onto(
+    solid: Collider,
+    anchors: Floats,
+    depths: Floats,
+    clearance: float,
+    vertices: Floats,
+    walls: Floats,
+) -> None:
+    """Lay each vertex that the solid hides from its anchor on that face, and add the normal.
+
+    It goes `depths` further in, where the wall is thick enough. Any other keeps its `clearance`.
+    """
+    frames = solid.frames
     for i in prange(len(vertices)):
         anchor, at = to_local(frames, 0, load(anchors, i)), to_local(frames, 0, load(vertices, i))
-        facing, is_hidden = at * 0.0, False
-        for attempt in range(4):  # In a corner, one face hands it on to the next.
-            share, normal = first_hit(corners, boxes, anchor, at)
-            if share == math.inf:
-                break
-            facing, is_hidden = normal / length(normal), True
-            hit = anchor + (at - anchor) * share
-            at = hit if attempt == 3 else at + facing * (dot(hit - at, facing) + OVERLAP)
-        if is_hidden:
-            distance, closest, _face = nearest(corners, boxes, at, 0.5)
-            at = (closest if distance < math.inf else at) - facing * overlap
-            store(vertices, i, to_tank_axes(frames, 0, at) + origin(frames, 0))
-            store(walls, i, to_tank_axes(frames, 0, facing))
+        moved, facing = _pressed(solid, anchor, at, depths[i], clearance)
+        if dot(moved - at, moved - at) > 0:
+            store(vertices, i, to_tank_axes(frames, 0, moved) + origin(frames, 0))
+            store(walls, i, load(walls, i) + to_tank_axes(frames, 0, facing))
+
+
+@routine
+def _pressed(
+    solid: Collider, anchor: Vec, at: Vec, depth: float, clearance: float
+) -> tuple[Vec, Vec]:
+    corners, boxes, _, overlap = solid
+    facing = at * 0.0
+    for attempt in range(5):  # In a corner, one face hands it on to the next.
+        share, normal = first_hit(corners, boxes, anchor, at)
+        if share == math.inf:
+            break
+        hit, facing = anchor + (at - anchor) * share, facing + normal
+        at = hit if attempt == 4 else at + normal * (dot(hit - at, normal) + 1e-4)
+    is_hidden = dot(facing, facing) > 0
+    distance, closest, _face = nearest(corners, boxes, at, 0.5 if is_hidden else clearance)
+    if not is_hidden:
+        return at + (at - closest) * (clearance / distance - 1) if 0 < distance < 1 else at, facing
+    at, facing = closest if distance < math.inf else at, facing / length(facing)
+    if overlap > 0 and depth > 0:
+        reach = (overlap + depth) / _DEEPEST
+        share, _ = first_hit(corners, boxes, at - facing * 1e-3, at - facing * reach)
+        overlap = (overlap + depth) * min(share, 1.0)
+    return at - facing * overlap, facing
 
 
 @parallel
-def stop_at(solid: Collider, before: Floats, start: Floats, end: Floats, velocity: Floats) -> None:
-    """End each flight where it meets the solid, which has come from the frames `before`."""
+def stop_at(
+    solid: Collider, before: Floats, start: Floats, end: Floats, gap: float, is_stopped: Flags
+) -> None:
+    """End each flight `gap` short of the solid, which has come from the frames `before`."""
     corners, boxes, frames, _ = solid
     for i in prange(len(start)):
         first, last = to_local(before, 0, load(start, i)), to_local(frames, 0, load(end, i))
-        share, normal = first_hit(corners, boxes, first, last)
+        share, _normal = first_hit(corners, boxes, first, last)
         if share < math.inf:
-            at = first + (last - first) * max(share - _GAP / length(last - first), 0.0)
+            at = first + (last - first) * max(share - gap / length(last - first), 0.0)
             store(end, i, to_tank_axes(frames, 0, at) + origin(frames, 0))
-            facing, v_i = to_tank_axes(frames, 0, normal / length(normal)), load(velocity, i)
-            store(velocity, i, (v_i - facing * min(dot(v_i, facing), 0.0)) * 0.5)
+            is_stopped[i] = True

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...solver.scene import Body, Joint, Obstacle, Outflow, Scene
 from ...solver.settings import DomainSettings
+from .job import part_amounts
 
 _GROUPS = ("liquids", "inflows", "outflows", "obstacles", "bodies", "joints", "fields")
 _BY_FRAME = ("poses", "shapes", "speeds", "is_open", "values")
@@ -36,7 +37,7 @@ def changes(baked: Scene, scene: Scene, count: int) -> list[str]:
 def continued(baked: Scene, scene: Scene, count: int) -> Scene:
     """The job that goes on from `count` baked frames, for a scene without `changes`."""
     if len(scene.settings.frames) < count:
-        return restyled(baked, scene.settings)
+        return restyled(baked, scene.settings, part_amounts(_as_baked(baked, scene, count)))
     return _pinned(_as_baked(baked, scene, count), baked)
 
 
@@ -64,10 +65,23 @@ def out_of_reach(scene: Scene) -> set[str]:
     return {each.name for each in parts if not scene.tank.reaches(each.mesh, each.poses)}
 
 
-def restyled(baked: Scene, settings: DomainSettings) -> Scene:
-    """The same simulation with another surface, whitewater and device."""
-    style = settings.of_stage("surface", "whitewater", "device")
-    return replace(baked, settings=replace(baked.settings, **style))
+def restyled(
+    baked: Scene, settings: DomainSettings, amounts: dict[str, float] | None = None
+) -> Scene:
+    """The same simulation with another surface, whitewater and device. See `part_amounts`."""
+    style, own = settings.of_stage("surface", "whitewater", "device"), part_amounts(baked)
+    own |= amounts or {}
+
+    def solid(part: Any) -> Any:
+        return replace(part, settings=replace(part.settings, whitewater_amount=own[part.name]))
+
+    return replace(
+        baked,
+        settings=replace(baked.settings, **style),
+        inflows=tuple(replace(each, whitewater_amount=own[each.name]) for each in baked.inflows),
+        obstacles=tuple(map(solid, baked.obstacles)),
+        bodies=tuple(map(solid, baked.bodies)),
+    )
 
 
 def _as_baked(baked: Scene, scene: Scene, count: int) -> Scene:
@@ -127,7 +141,7 @@ def _is_same(old: Any, new: Any, count: int) -> bool:
     if isinstance(old, Body) and _frames_held(old, count) != _frames_held(new, count):
         return False
     if is_dataclass(old):
-        for name in {each.name for each in fields(old)} - {"name"}:
+        for name in {each.name for each in fields(old)} - {"name", "whitewater_amount"}:
             a, b = getattr(old, name), getattr(new, name)
             if name in _BY_FRAME:
                 a, b = _first(a, count), _first(b, count)

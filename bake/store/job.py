@@ -3,7 +3,7 @@
 import hashlib
 import json
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -12,12 +12,14 @@ import numpy as np
 
 from ...solver import scene as parts
 from ...solver.geometry.mesh import Mesh
-from ...solver.scene import Scene
+from ...solver.scene import Body, Obstacle, Scene
 from ...solver.settings import BodySettings, DomainSettings, SolidSettings
 from ..cache import LAYERS
 from ..formats.files import DamagedError, opened, replacing, write_json
 
 JOB = "job.npz"
+_REVISION = 2  # Of the layers. A new one makes Remesh and Resume make them all again.
+_LATER_SETTINGS = ("drop_size", "spray_amount", "foam_amount", "bubble_amount")
 _KINDS: dict[str, Any] = {name: getattr(parts, name) for name in parts.__all__} | {
     kind.__name__: kind for kind in (Mesh, DomainSettings, SolidSettings, BodySettings)
 }
@@ -28,11 +30,42 @@ ARCHIVE_ERRORS = (
 )
 
 
-def layer_names(settings: DomainSettings) -> dict[str, str]:
-    """A layer's folder is named after its settings, so no path ever changes its content."""
+def part_amounts(scene: Scene) -> dict[str, float]:
+    """Each inflow's and solid's own amount of whitewater, by name."""
+    solids: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
+    amounts = {each.name: each.settings.whitewater_amount for each in solids}
+    return {each.name: each.whitewater_amount for each in scene.inflows} | amounts
+
+
+def layer_names(settings: DomainSettings, scene: Scene | None = None) -> dict[str, str]:
+    """A layer's folder is named after all that shapes it, so no path ever changes its content.
+
+    Foam rides on the surface and whitens it, so with whitewater each depends on the other.
+    """
+    values = [_REVISION, *settings.of_stage("surface").values()]
+    if settings.use_whitewater:
+        values += settings.of_stage("whitewater").values()
+        amounts = enumerate(part_amounts(scene).values() if scene else ())
+        values += [value for place, amount in amounts if amount != 1 for value in (place, amount)]
+    return _named(settings, {"surface": values, "whitewater": values})
+
+
+def bare_surface_name(settings: DomainSettings) -> str:
+    """Of the same surface without foam, which whitewater starts from if it is there."""
+    return layer_names(replace(settings, use_surface=True, use_whitewater=False))["surface"]
+
+
+def first_layer_names(settings: DomainSettings) -> dict[str, str]:
+    """What the first revision's mesher called them, if no later setting has been touched."""
+    declared = DomainSettings.declarations()
+    later = [name for name in _LATER_SETTINGS if getattr(settings, name) == declared[name][0]]
+    stages = {kind: settings.of_stage(kind).items() for kind in ("surface", "whitewater")}
+    return _named(settings, {k: [v for name, v in stages[k] if name not in later] for k in stages})
+
+
+def _named(settings: DomainSettings, values: dict[str, list[float]]) -> dict[str, str]:
     wanted = {"surface": settings.use_surface, "whitewater": settings.use_whitewater}
-    values = {kind: np.array([*settings.of_stage(kind).values()], "<f8") for kind in wanted}
-    digests = {kind: hashlib.sha256(each.tobytes()).hexdigest() for kind, each in values.items()}
+    digests = {k: hashlib.sha256(np.array(values[k], "<f8").tobytes()).hexdigest() for k in wanted}
     return {kind: f"{kind}-{digests[kind][:8]}" for kind in wanted if wanted[kind]}
 
 
@@ -49,11 +82,11 @@ def save_job(scene: Scene, folder: Path) -> None:
     structure = np.frombuffer(json.dumps(scene, default=plain).encode(), np.uint8)
     with replacing(folder / JOB) as file:
         np.savez(file, scene=structure, **arrays)
-    save_layer_names(scene.settings, folder)
+    save_layer_names(scene, folder)
 
 
-def save_layer_names(settings: DomainSettings, folder: Path) -> None:
-    write_json(folder / LAYERS, list(layer_names(settings).values()))
+def save_layer_names(scene: Scene, folder: Path) -> None:
+    write_json(folder / LAYERS, list(layer_names(scene.settings, scene).values()))
 
 
 def load_job(folder: Path) -> Scene:

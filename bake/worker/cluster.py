@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from ..cache import Cache
 from ..formats.files import unwritable
 from ..store.bakes import latest_bake, rewrite_job, submit
 from ..store.changes import restyled
+from ..store.deleting import delete_layers
 from ..store.job import layer_names, load_job
 from ..store.locking import writing_to
 from .headless import bake_job
@@ -34,15 +36,14 @@ def mesh(cache_dir: Path, values: Values, scheduler: str | None, workers: int | 
         baked, earlier = load_job(cache.folder), cache.layers
         scene = restyled(baked, replace(replace(baked.settings, use_surface=True), **values))
         frames = cache.whole_frames(scene.settings.frames)
-        batches = {
-            "whitewater": [frames],  # Each frame of it needs the one before.
-            "surface": [frames[k : k + _BATCH] for k in range(0, len(frames), _BATCH)],
-        }
-        wanted = [kind for kind in batches if kind in layer_names(scene.settings)]
-        tasks = [(cache.folder, kind, batch) for kind in wanted for batch in batches[kind]]
+        tasks = [(cache.folder, frames[k : k + _BATCH]) for k in range(0, len(frames), _BATCH)]
+        kept = [*os.listdir(cache.folder), *layer_names(scene.settings, scene).values()]
         with _client(scheduler, workers, len(tasks)) as client:
             rewrite_job(cache.folder, scene)
-            _gather(client, _complete, tasks, "batch")
+            _gather(client, partial(_make, "prepare"), tasks, "batch")
+            if scene.settings.use_whitewater:  # Each frame of it needs the one before.
+                _gather(client, partial(_make, "complete"), [(cache.folder, frames)], "batch")
+                delete_layers(cache.folder, but=kept)
     return cache.layers != earlier
 
 
@@ -63,14 +64,14 @@ def sweep(
     return list(zip(variants, folders, errors, strict=True))
 
 
-def _complete(folder: Path, kind: str, frames: range) -> None:
+def _make(method: str, folder: Path, frames: range) -> None:
     from .writer import FrameWriter  # Only a worker is to load Numba.
 
     with _ONE_AT_A_TIME:
         try:
             writer = FrameWriter(folder)
             for frame in frames:
-                writer.complete(frame, kind)
+                getattr(writer, method)(frame)
         except OSError as error:
             raise unwritable(folder.parent, error) from None
 

@@ -35,7 +35,7 @@ def bake_job(
         if is_moved:
             rewrite_job(folder, scene)
         try:
-            save_layer_names(scene.settings, folder)  # They may be damaged.
+            save_layer_names(scene, folder)  # They may be damaged.
         except OSError as error:
             raise unwritable(cache_dir, error) from None
         Run(folder, frames, kernel_dir).wait(on_progress)

@@ -14,7 +14,9 @@ from numba.core import event
 from ...solver.geometry.mesh import transform
 from ..layers.colliders import Colliders
 from ..layers.liquid import FrameLiquid
-from ..layers.surface import build_surface
+from ..layers.surface.building import build_surface
+from ..layers.whitewater.advancing import advance_whitewater
+from ..layers.whitewater.sources import Solids
 from ..processes.helpers import end_with_parent, start_helper
 from ..store.job import load_job
 
@@ -36,13 +38,19 @@ class WarmUpStarter(event.Listener):
 
 
 def main(folder: str) -> None:
-    """Mesh a small block of liquid among the job's solids, and write nothing."""
+    """Make the layers of a small block of liquid among the job's solids, and write nothing."""
     end_with_parent()
     gc.freeze()
     scene = load_job(Path(folder))
-    if scene.settings.use_surface:
+    if scene.settings.use_surface or scene.settings.use_whitewater:
         colliders, block = Colliders(scene), np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
         position = transform(colliders.units.to_world, block).astype(np.float32)
-        liquid = FrameLiquid(position, np.zeros_like(position), colliders.units)
+        liquid = FrameLiquid(
+            np.arange(len(block)), position, np.zeros_like(position), colliders.units
+        )
         unmoved = np.tile(np.eye(4), (len(scene.bodies), 1, 1))
-        build_surface(liquid, colliders.on_frame(0, unmoved), scene.settings)
+        solids, points = colliders.on_frame(0, unmoved), None
+        mesh = build_surface(liquid, solids, scene.settings)
+        around, amounts = Solids(solids, solids, colliders.whitewater_amounts), np.ones(len(block))
+        for index in range(2 * scene.settings.use_whitewater):
+            points, _ = advance_whitewater(points, liquid, mesh, amounts, around, scene, index)

@@ -9,15 +9,17 @@ from ...solver.definitions.arrays import Floats, Ints
 from ...solver.frame import Frame
 from ...solver.parts import on_frame
 from ...solver.simd.threads import start_threads
-from ..cache import POSITION, VELOCITY, Cache
+from ..cache import OF_A_VERTEX, POSITION, VELOCITY, Cache, Surface
 from ..formats.ply import Columns, is_whole, write_ply
 from ..formats.records import Record, write_record
 from ..layers.colliders import Colliders
 from ..layers.liquid import FrameLiquid
-from ..layers.surface import build_surface
-from ..layers.whitewater import advance_whitewater
+from ..layers.surface.building import build_surface
+from ..layers.whitewater.advancing import advance_whitewater
+from ..layers.whitewater.inflows import InflowAmounts
+from ..layers.whitewater.sources import Solids
 from ..store.bakes import frames_reached
-from ..store.job import layer_names, load_job
+from ..store.job import bare_surface_name, layer_names, load_job
 
 
 class FrameWriter:
@@ -25,15 +27,19 @@ class FrameWriter:
         start_threads()
         self.scene, self.cache = load_job(folder), Cache(folder.parent, folder.name)
         self._folders = {"frames": "frames", "particles": "particles"}
-        self._layers = layer_names(self.scene.settings)
+        self._layers = layer_names(self.scene.settings, self.scene)
         self._folders |= self._layers
-        self._colliders = Colliders(self.scene)
+        self._colliders, self._amounts = (
+            Colliders(self.scene),
+            InflowAmounts(self.scene, self.cache),
+        )
         first = self.scene.settings.frame_start
         self.earlier = range(
             first, first + frames_reached(self.cache, self.scene)
         )  # from past runs
         for name in self._folders.values():
             (folder / name).mkdir(exist_ok=True)
+        self._folders["bare"] = bare_surface_name(self.scene.settings)
 
     def write(self, frame: Frame, wait_for_earlier: Callable[[], object] = lambda: None) -> None:
         """The record comes last, so that a frame is whole or absent. Mending spares whole files.
@@ -43,18 +49,15 @@ class FrameWriter:
         is_mending = frame.number in self.earlier
         number, liquid = (
             frame.number,
-            FrameLiquid(frame.position, frame.velocity, self._colliders.units),
+            FrameLiquid(frame.id, frame.position, frame.velocity, self._colliders.units),
         )
         if not (is_mending and is_whole(self._path("particles", number))):
             extra: Columns = {"particle": frame.id, "vorticity": liquid.unsorted(liquid.vorticity)}
             if frame.step is not None:
                 extra["step"] = frame.step
             self._write_ply("particles", number, frame.position, frame.velocity, extra)
-        for kind in self._layers:
-            if kind == "whitewater":
-                wait_for_earlier()
-            if not (is_mending and is_whole(self._path(kind, number))):
-                self._write_layer(kind, number, liquid, frame.moves)
+        if kinds := self._lacking(number) if is_mending else list(self._layers):
+            self._write_layers(kinds, number, liquid, frame.moves, wait_for_earlier)
         wait_for_earlier()
         if not (is_mending and self.cache.has_record(number)):
             moves = dict(zip((body.name for body in self.scene.bodies), frame.moves, strict=True))
@@ -68,34 +71,65 @@ class FrameWriter:
     def moves(self, number: int) -> Floats:
         return np.reshape([*self.cache.moves(number).values()], (-1, 4, 4))
 
-    def complete(self, number: int, *kinds: str) -> bool:
-        """Make the layers that a simulated frame lacks, or these of them. Says if there were any.
+    def complete(self, number: int) -> bool:
+        """Make the layers that a simulated frame lacks. Says if there were any.
 
         Whitewater needs the frame before it.
         """
-        lacking = [kind for kind in kinds or self._layers if not is_whole(self._path(kind, number))]
-        if lacking:
-            points = self.cache.particles(number)
-            liquid = FrameLiquid(points.position, points.velocity, self._colliders.units)
-            for kind in lacking:
-                self._write_layer(kind, number, liquid, self.moves(number))
+        if lacking := self._lacking(number):
+            self._write_layers(lacking, number, self._stored_liquid(number), self.moves(number))
         return bool(lacking)
 
-    def _write_layer(self, kind: str, number: int, liquid: FrameLiquid, moves: Floats) -> None:
-        scene, index = self.scene, number - self.scene.settings.frame_start
-        solids = self._colliders.on_frame(index, moves)
-        if kind == "surface":
-            mesh = build_surface(liquid, solids, scene.settings)
-            extra: Columns = {"vorticity": mesh.vorticity}
-            self._write_ply(kind, number, mesh.vertices, mesh.velocity, extra, mesh.triangles)
+    def prepare(self, number: int) -> None:
+        """Make what needs no other frame: the surface, as it is without whitewater."""
+        if self._lacking(number) and not is_whole(path := self._path("bare", number)):
+            solids = self._colliders.on_frame(self._index(number), self.moves(number))
+            mesh = build_surface(self._stored_liquid(number), solids, self.scene.settings)
+            path.parent.mkdir(exist_ok=True)
+            self._write_surface("bare", number, mesh)
+
+    def _lacking(self, number: int) -> list[str]:
+        return [kind for kind in self._layers if not is_whole(self._path(kind, number))]
+
+    def _index(self, number: int) -> int:
+        return number - self.scene.settings.frame_start
+
+    def _stored_liquid(self, number: int) -> FrameLiquid:
+        points = self.cache.particles(number)
+        return FrameLiquid(points.id, points.position, points.velocity, self._colliders.units)
+
+    def _write_layers(
+        self,
+        kinds: list[str],
+        number: int,
+        liquid: FrameLiquid,
+        moves: Floats,
+        wait_for_earlier: Callable[[], object] = lambda: None,
+    ) -> None:
+        colliders, index = self._colliders, self._index(number)
+        solids = colliders.on_frame(index, moves)
+        if is_whole(self._path("bare", number)):
+            mesh = self.cache.surface(number, self._folders["bare"])
         else:
+            mesh = build_surface(liquid, solids, self.scene.settings)
+        if "whitewater" in self._layers:
+            wait_for_earlier()
             earlier = self.cache.whitewater(number - 1) if index else None
-            before = (
-                self._colliders.on_frame(index - 1, self.moves(number - 1)) if index else solids
+            before = colliders.on_frame(index - 1, self.moves(number - 1)) if index else solids
+            around = Solids(solids, before, colliders.whitewater_amounts)
+            amounts = self._amounts.of(liquid.id, index)
+            points, mesh = advance_whitewater(
+                earlier, liquid, mesh, amounts, around, self.scene, index
             )
-            points = advance_whitewater(earlier, liquid, before, solids, scene, index)
-            extra = {"kind": points.kind, "life": points.life, "size": points.size}
-            self._write_ply(kind, number, points.position, points.velocity, extra)
+            if "whitewater" in kinds:
+                extra: Columns = {"kind": points.kind, "life": points.life, "size": points.size}
+                self._write_ply("whitewater", number, points.position, points.velocity, extra)
+        if "surface" in kinds:
+            self._write_surface("surface", number, mesh)
+
+    def _write_surface(self, kind: str, number: int, mesh: Surface) -> None:
+        extra = {name: each for name in OF_A_VERTEX if (each := getattr(mesh, name)) is not None}
+        self._write_ply(kind, number, mesh.vertices, mesh.velocity, extra, mesh.triangles)
 
     def _write_ply(
         self,
@@ -108,7 +142,7 @@ class FrameWriter:
     ) -> None:
         columns = dict(zip(POSITION + VELOCITY, [*position.T, *velocity.T], strict=True)) | extra
         if self.scene.time_scales is not None:
-            scale = on_frame(self.scene.time_scales, number - self.scene.settings.frame_start)
+            scale = on_frame(self.scene.time_scales, self._index(number))
             columns["time_scale"] = np.full(len(position), scale)
         write_ply(self._path(kind, number), columns, triangles)
 

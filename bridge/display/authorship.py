@@ -21,15 +21,32 @@ _NOT_THE_ARTISTS = ("hide_viewport", "hide_render", "matrix_", "dimensions", "da
 
 def is_artists_material(material: Any, depth: float) -> bool:
     """A new name counts as an edit."""
-    found = _MATERIAL_NAME.fullmatch(material.name)
-    look = found and next((each for each in materials.KINDS if each.title() == found[1]), None)
-    if not look or custom_properties(material) != {MADE_HERE} or material.animation_data:
+    if not (look := _look_of(material)):
         return True
-    with discarded(materials.material_for(look, depth)) as new:
+    return not any(_is_as_made(material, look, depth, is_first) for is_first in (False, True))
+
+
+def outdated_look(material: Any, depth: float) -> str:
+    """Its look, if it is as an earlier release made it, and this one makes it otherwise."""
+    look = _look_of(material)
+    is_old = look and not _is_as_made(material, look, depth, False)
+    return look if is_old and _is_as_made(material, look, depth, True) else ""
+
+
+def _look_of(material: Any) -> str:
+    """Empty unless it has Flotsam's name and mark, and nothing added."""
+    found = _MATERIAL_NAME.fullmatch(material.name)
+    if not found or custom_properties(material) != {MADE_HERE} or material.animation_data:
+        return ""
+    return next((each for each in materials.KINDS if each.title() == found[1]), "")
+
+
+def _is_as_made(material: Any, look: str, depth: float, is_first_release: bool) -> bool:
+    with discarded(materials.material_for(look, depth, is_first_release)) as new:
         if any(getattr(node, "subsurface_method", "") == _LEGACY for node in _nodes(material)):
             _give_defaults_of_4_5(new)
         is_same = all(map(_is_close, *(dict(settings_of(m)).values() for m in (material, new))))
-        return not is_same or is_edited_tree(material.node_tree, new.node_tree)
+        return is_same and not is_edited_tree(material.node_tree, new.node_tree)
 
 
 def is_edited_tree(tree: Any, new: Any, skipped: Collection[tuple[str, str]] = ()) -> bool:

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..data.objects import metres_per_unit
-from .nodes import Graph
+from .nodes import Graph, Socket
 
 _SHADES = ((0.0, (0.01, 0.08, 0.5, 1)), (0.45, (0.05, 0.55, 0.9, 1)), (1.0, (1, 1, 1, 1)))
+_CELLS = 55  # Of lace, across the liquid's own size.
 
 
 class Look(NamedTuple):
@@ -26,6 +27,7 @@ LOOKS = {
     "OIL": Look(2, (0.9, 0.78, 0.08), 0.0, 1.47, absorption=4.0),
     "HONEY": Look(3, (0.95, 0.55, 0.03), 0.02, 1.49, absorption=9.0),
     "CHOCOLATE": Look(4, (0.06, 0.02, 0.008), 0.22, 1.45),
+    "WINE": Look(5, (0.55, 0.01, 0.05), 0.0, 1.34, absorption=6.0),
 }
 KINDS = (*LOOKS, "particles", "whitewater")
 
@@ -39,20 +41,26 @@ def new_material(name: str) -> tuple[Any, Graph, Any]:
     return material, Graph(material.node_tree), shader
 
 
-def material_for(name: str, depth: float) -> Any:
-    """For one of the KINDS. Light crosses about `depth` of liquid."""
+def material_for(name: str, depth: float, is_first_release: bool = False) -> Any:
+    """For one of the KINDS. Light crosses about `depth` of liquid.
+
+    The first release's had no foam, and are made only to tell whether one has been edited.
+    """
     material, graph, shader = new_material(f"Flotsam {name.title()}")
     if name == "particles":
         material.diffuse_color = _SHADES[1][1]
         color = graph.add("ShaderNodeAttribute", attribute_name="color")
         graph.feed(shader.inputs["Base Color"], color)
-    elif name == "whitewater":
-        # A little glow stands for the light that scatters many times in foam.
+    elif name == "whitewater" and is_first_release:
         glow = {"Emission Color": (1, 1, 1, 1), "Emission Strength": 0.25}
         for socket, value in (glow | {"Base Color": (0.95, 0.97, 1, 1), "Roughness": 0.4}).items():
             graph.feed(shader.inputs[socket], value)
+    elif name == "whitewater":
+        _build_whitewater(graph, shader)
     else:
         _build_liquid(material, graph, shader, LOOKS[name], depth)
+        if LOOKS[name].absorption and not is_first_release:
+            _add_foam(graph, LOOKS[name], depth)
     graph.arrange()
     return material
 
@@ -82,6 +90,52 @@ def _build_liquid(material: Any, graph: Graph, shader: Any, look: Look, depth: f
         values["Subsurface Radius"] = (1.0, 0.8, 0.6)
     for socket, value in values.items():
         graph.feed(shader.inputs[socket], value)
+
+
+def _add_foam(graph: Graph, look: Look, depth: float) -> None:
+    """Milky by `aeration`, and white by `foam`. Thin foam keeps only the walls of its cells."""
+    surface = graph.tree.get_output_node("ALL").inputs["Surface"]
+    place = graph.node("ShaderNodeTexCoord").outputs["Object"]
+    grain: dict[str | int, Any] = {"Vector": place, "Scale": 2 * _CELLS / depth, "Detail": 2}
+    noise = graph.node("ShaderNodeTexNoise", grain)
+    warp: dict[str | int, Any] = {0: noise.outputs[1], 1: (0.7 * depth / _CELLS,) * 3, 2: place}
+    warped = graph.add("ShaderNodeVectorMath", warp, operation="MULTIPLY_ADD")
+    cells = graph.add("ShaderNodeTexVoronoi", {"Vector": warped, "Scale": _CELLS / depth})
+    foam, rims = _attribute(graph, "foam"), graph.math("MULTIPLY_ADD", cells, 1.0, 0.35)
+    lace = {0: graph.math("MULTIPLY", foam, rims), 1: 0.1, 2: 0.75}
+    white = graph.add("ShaderNodeMapRange", {**lace}, interpolation_type="SMOOTHSTEP")
+    bumps = graph.add(
+        "ShaderNodeBump", {"Height": noise.outputs[0], "Distance": 0.4 * depth / _CELLS}
+    )
+    cloud = _scattering(graph, [0.6 + 0.35 * part for part in look.color], 0.5, 0.5)
+    froth = _scattering(graph, [0.93 + 0.06 * part for part in look.color], 0.85, 0.15, bumps)
+    milky = graph.math("MULTIPLY", _attribute(graph, "aeration"), 0.55)
+    mixed = graph.add("ShaderNodeMixShader", {0: milky, 1: surface.links[0].from_socket, 2: cloud})
+    graph.feed(surface, graph.add("ShaderNodeMixShader", {0: white, 1: mixed, 2: froth}))
+
+
+def _build_whitewater(graph: Graph, shader: Any) -> None:
+    """Spray and foam pass light on, and a bubble is half a mirror."""
+    for socket, value in {"Base Color": (1, 1, 1, 1), "Metallic": 0.5, "Roughness": 0.1}.items():
+        graph.feed(shader.inputs[socket], value)
+    is_bubble = graph.math("GREATER_THAN", _attribute(graph, "kind"), 1.5)
+    # More than all the light, for that which a render's few bounces lose in a cloud.
+    cloud = _scattering(graph, [0.97, 0.99, 1], 0.8, 0.5)
+    mixed = graph.add("ShaderNodeMixShader", {0: is_bubble, 1: cloud, 2: shader.outputs[0]})
+    graph.feed(graph.tree.get_output_node("ALL").inputs["Surface"], mixed)
+
+
+def _attribute(graph: Graph, name: str) -> Socket:
+    return graph.node("ShaderNodeAttribute", attribute_name=name).outputs[2]
+
+
+def _scattering(
+    graph: Graph, color: list[float], back: float, through: float, normal: Socket = None
+) -> Socket:
+    lit: dict[str | int, Any] = {"Color": (*(back * part for part in color), 1)}
+    diffuse = graph.add("ShaderNodeBsdfDiffuse", lit | ({"Normal": normal} if normal else {}))
+    passed = graph.add("ShaderNodeBsdfTranslucent", {0: (*(through * part for part in color), 1)})
+    return graph.add("ShaderNodeAddShader", {0: diffuse, 1: passed})
 
 
 def shade(graph: Graph, share: Any) -> Any:

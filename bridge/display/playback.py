@@ -39,8 +39,9 @@ def show_bake(domain: Object, source: players.Source) -> None:
         if not obj.users_collection:
             link_beside(obj, domain)
             obj[_COLLECTION] = obj.users_collection[0].name
-        obj[_LAYER] = layers[kind]
+        obj[_LAYER], replaced = layers[kind], _update_material(obj)
         players.point_at(_own_player(obj, domain), kind, source, obj.active_material)
+        _remove_if_unused([replaced])
     show_options(domain)
     if had_surface != ("surface" in layers):
         particles = settings.particles_object
@@ -61,6 +62,9 @@ def show_options(domain: Object) -> None:
     for tree in _playing(domain):
         by_step = settings.particle_color == "STEP"
         players.set_options(tree, by_step, settings.viewport_share, settings.bake_folder)
+        for name in players.WHITEWATER_KINDS:
+            size, material = (getattr(settings, f"{name}_{x}") for x in ("size", "material"))
+            players.set_whitewater(tree, name, size, material)
 
 
 def show_up_to(domain: Object, frame: int) -> None:
@@ -91,6 +95,18 @@ def _add_output(domain: Object, kind: str, source: players.Source) -> Object:
     for kept in ("material", "name"):
         settings.property_unset(f"{kind}_{kept}")
     return obj
+
+
+def _update_material(obj: Object) -> Any:
+    """Replace one that is as an earlier release made it, and return that."""
+    old = obj.active_material
+    if not (old and _DEPTH in obj and (look := authorship.outdated_look(old, obj[_DEPTH]))):
+        return None
+    name, old.name = old.name, f"{old.name} (earlier)"
+    new = _new_material(look, obj[_DEPTH])
+    new.name = name
+    old.user_remap(new)
+    return old
 
 
 def _new_material(look: str, depth: float) -> Any:

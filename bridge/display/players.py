@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import bpy
@@ -12,6 +13,7 @@ from .nodes import Graph, Socket, Varying
 
 _LAST_FRAME, _BY_STEP, _SHARE = "Last Frame", "Color by Step", "Viewport Share"
 _PATH, _FULL_PATH = "Path", "Full Path"
+WHITEWATER_KINDS = ("spray", "foam", "bubble")  # In the order of their numbers.
 _SHARP = math.radians(65)  # Where the surface meets a wall.
 
 
@@ -31,7 +33,7 @@ class Source:
 
 def point_at(tree: Any, kind: str, source: Source, material: Any) -> None:
     """Build a player, or give one that is there the values of this source, and keep its edits."""
-    if not is_player(tree):
+    if not is_player(tree) or (kind == "whitewater" and _is_as_made(tree, kind, True)):
         _build(tree, kind, source, material)
         return
     with discarded(_new_tree()) as new:
@@ -46,11 +48,14 @@ def is_player(tree: Any) -> bool:
 
 
 def is_edited(tree: Any, kind: str) -> bool:
+    return is_player(tree) and not any(_is_as_made(tree, kind, first) for first in (False, True))
+
+
+def _is_as_made(tree: Any, kind: str, is_first_release: bool) -> bool:
     source = Source(("", ""), {kind: kind}, 1, 1.0, 1.0, 1.0, 1.0, 1.0)
     with discarded(_new_tree()) as new:
-        return is_player(tree) and is_edited_tree(
-            tree, new, _build(new, kind, source, None).varying
-        )
+        graph = _build(new, kind, source, None, is_first_release)
+        return not is_edited_tree(tree, new, graph.varying)
 
 
 def silence(tree: Any) -> None:
@@ -71,16 +76,28 @@ def set_options(tree: Any, by_step: bool, viewport_share: float, full_path: str)
         node.inputs["folder"].default_value = full_path
 
 
+def set_whitewater(tree: Any, name: str, size: float, material: Any) -> None:
+    """For one of the WHITEWATER_KINDS. With no material, it has its object's."""
+    _set_value(tree, f"{name.title()} Size", size)
+    _set_value(tree, f"{name.title()} Apart", bool(material))
+    if node := tree.nodes.get(f"{name.title()} Material"):
+        node.inputs["Material"].default_value = material
+
+
 def _new_tree() -> Any:
     return bpy.data.node_groups.new("Player", "GeometryNodeTree")
 
 
-def _build(tree: Any, kind: str, source: Source, material: Any) -> Graph:
+def _build(
+    tree: Any, kind: str, source: Source, material: Any, is_first_release: bool = False
+) -> Graph:
     tree.nodes.clear()
     for way in () if tree.interface.items_tree else ("OUTPUT", "INPUT"):
         tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
     tree.is_modifier, graph = True, Graph(tree)
     builders = {"surface": _surface, "particles": _particles, "whitewater": _whitewater}
+    if is_first_release:
+        builders["whitewater"] = partial(_whitewater, by_kind=False)
     graph.node("NodeGroupOutput", {0: builders[kind](graph, source, material)})
     graph.arrange()
     return graph
@@ -108,14 +125,40 @@ def _particles(graph: Graph, source: Source, material: Any) -> Socket:
     return _painted(graph, _stored(graph, points, "color", "FLOAT_COLOR", color), material)
 
 
-def _whitewater(graph: Graph, source: Source, material: Any) -> Socket:
+def _whitewater(graph: Graph, source: Source, material: Any, by_kind: bool = True) -> Socket:
     mesh, size = _read_frame(graph, source, source.layers["whitewater"]), _named(graph, "size")
     fading = graph.math("MINIMUM", graph.math("MULTIPLY", _named(graph, "life"), 4), 1)
     full = graph.math("MULTIPLY", size, Varying(source.units_per_metre))
     radius = graph.math("MULTIPLY", full, fading)
     identity = graph.math("MULTIPLY", size, Varying(1e7 / source.spacing))
-    points = _points(graph, mesh, radius, identity)
-    return _painted(graph, points, material)
+    if by_kind:
+        sizes = graph.node("GeometryNodeIndexSwitch", {0: _named(graph, "kind")}, data_type="FLOAT")
+        sizes.index_switch_items.new()
+        for number, name in enumerate(WHITEWATER_KINDS):
+            graph.feed(sizes.inputs[number + 1], _value(graph, f"{name.title()} Size"))
+        radius = graph.math("MULTIPLY", radius, sizes.outputs[0])
+    points = _painted(graph, _points(graph, mesh, radius, identity), material)
+    for number, name in enumerate(WHITEWATER_KINDS if by_kind else ()):
+        points = _set_apart(graph, points, number, name.title())
+    return points
+
+
+def _set_apart(graph: Graph, points: Socket, number: int, name: str) -> Socket:
+    """A point cloud has one material, so a kind with its own becomes an instance."""
+    own, rest = (
+        graph.node("GeometryNodeSeparateComponents", {0: points}),
+        graph.node("GeometryNodeJoinGeometry"),
+    )
+    is_kind = graph.math("COMPARE", _named(graph, "kind"), number, 0.5)
+    parts = graph.node("GeometryNodeSeparateGeometry", {0: own.outputs["Point Cloud"], 1: is_kind})
+    inputs: dict[str | int, Any] = {0: parts.outputs[0], "Material": Varying(None)}
+    label = f"{name} Material"
+    painted = graph.add("GeometryNodeSetMaterial", inputs, name=label, label=label)
+    instance = graph.add("GeometryNodeGeometryToInstance", {0: painted})
+    for each in (parts.outputs[1], own.outputs["Instances"], instance):
+        graph.feed(rest.inputs[0], each)
+    either = {0: _value(graph, f"{name} Apart"), 1: points, 2: rest.outputs[0]}
+    return graph.add("GeometryNodeSwitch", {**either}, input_type="GEOMETRY")
 
 
 def _value(graph: Graph, name: str) -> Socket:

@@ -148,7 +148,9 @@ def _watch(
         return lambda: Outflow(name, mesh, by_frame(is_open), path.poses)
     inflow, direction = obj.flotsam.inflow, direction_of(obj)
     speeds = recorder.watch(obj, lambda: as_typed(inflow.speed * metres) * inflow.use_flow)
-    return lambda: Inflow(name, mesh, by_frame(speeds), direction, path.poses)
+    return lambda: Inflow(
+        name, mesh, by_frame(speeds), direction, path.poses, settings.whitewater_amount
+    )
 
 
 def _poses_or_shapes(path: Path) -> tuple[Any, Any]:

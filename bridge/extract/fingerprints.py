@@ -102,7 +102,9 @@ def _of_object(obj: Object, reader: BlockReader) -> Iterator[Any]:
     role, ours = obj.flotsam.role, guiding(obj)
     yield role, *reader.values(obj, _PLACING, rest_pose(obj))
     if role in PART_ROLES:
-        yield from reader.struct(getattr(obj.flotsam, role.lower()), SETTINGS[role].declarations())
+        yield from reader.struct(
+            getattr(obj.flotsam, role.lower()), SETTINGS[role]().of_stage("solve")
+        )
     field = obj.field if obj.field and obj.field.type != "NONE" else None
     constraints = (each for each in obj.constraints if each not in ours)
     physics = field, obj.rigid_body_constraint, role != "BODY" and obj.rigid_body

@@ -11,6 +11,7 @@ from ...solver.scene import Tank
 from ..data.meshes import world_mesh
 from ..data.objects import Context, Object, lineage, metres_per_unit, with_role
 from ..data.recording import pose_in_metres
+from ..settings.declared import as_typed
 
 PART_ROLES = ("LIQUID", "INFLOW", "OUTFLOW", "OBSTACLE", "BODY")
 # By role, the field of `Scene` that lists such parts.
@@ -33,6 +34,15 @@ def members(context: Context, domain: Object, *roles: str) -> dict[Object, Mesh]
         return domain in (homes or [nearest])
 
     return {obj: mesh for obj, mesh in meshes.items() if belongs(obj, mesh)}
+
+
+def whitewater_amounts(context: Context) -> dict[str, float]:
+    """Of every inflow and solid, by name."""
+    groups = {
+        obj.name_full: getattr(obj.flotsam, obj.flotsam.role.lower())
+        for obj in with_role(context, "INFLOW", "OBSTACLE", "BODY")
+    }
+    return {name: as_typed(group.whitewater_amount) for name, group in groups.items()}
 
 
 def carrier_of(obj: Object) -> Object | None:

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ...bake.devices.inquiry import check_machine
-from ...bake.store.changes import changes, out_of_reach
-from ...bake.store.job import layer_names, load_job
+from ...bake.store.changes import changes, out_of_reach, restyled
+from ...bake.store.job import first_layer_names, layer_names, load_job
 from ...solver.errors import FlotsamError, Problem
 from ...solver.scene import Scene
 from ...solver.settings import DomainSettings
 from ..data.objects import Context, Object, metres_per_unit
 from ..display import playback
+from ..extract.members import whitewater_amounts
 from ..settings.declared import read_settings
 from . import paths, snapshot
 from .attachment import damage, listed
@@ -38,10 +39,8 @@ def staleness(context: Context, domain: Object, scene: Scene | None = None) -> s
     """
     if changed := changed_since_bake(context, domain) or (scene and _unlike_job(domain, scene)):
         return f"{listed(changed)} changed since the bake; bake again to see it"
-    if domain.flotsam.domain.bake_folder:
-        settings = read_settings(DomainSettings, domain.flotsam.domain, metres_per_unit(context))
-        if {"particles", *layer_names(settings).values()} != set(playback.played_layers(domain)):
-            return "The surface or the whitewater is not as set; remesh to see it"
+    if domain.flotsam.domain.bake_folder and not _plays_layers_as_set(context, domain):
+        return "The surface or the whitewater is not as set; remesh to see it"
     return ""
 
 
@@ -66,6 +65,16 @@ def _recent(key: object, state: object, patience: int, look: Callable[[], str]) 
         started, sentence = time.monotonic(), look()
         _looked[key] = started + patience * (time.monotonic() - started), state, sentence
     return sentence
+
+
+def _plays_layers_as_set(context: Context, domain: Object) -> bool:
+    settings = read_settings(DomainSettings, domain.flotsam.domain, metres_per_unit(context))
+    amounts, folder = whitewater_amounts(context), paths.bake_folder(domain)
+    wanted = [layer_names(settings), first_layer_names(settings)]
+    if folder and settings.use_whitewater and set(amounts.values()) - {1}:
+        with suppress(FlotsamError):  # `damage` says if the bake is gone.
+            wanted = [layer_names(settings, restyled(load_job(folder), settings, amounts))]
+    return set(playback.played_layers(domain)) in ({"particles", *e.values()} for e in wanted)
 
 
 def _unlike_job(domain: Object, scene: Scene) -> list[str]:

@@ -15,13 +15,14 @@ from ...bake.store.bakes import (
     submit,
     update_bake,
 )
-from ...bake.store.changes import changes, continued, restyled
-from ...bake.store.job import load_job
+from ...bake.store.changes import baked_names, changes, continued, restyled
+from ...bake.store.job import load_job, part_amounts
 from ...bake.store.locking import writing_to
 from ...solver.errors import FlotsamError, Problem
 from ...solver.scene import Scene
 from ...solver.settings import DomainSettings
 from ..data.objects import Context, Object, metres_per_unit
+from ..extract.members import whitewater_amounts
 from ..settings.declared import read_settings
 from . import paths
 from .attachment import listed
@@ -76,9 +77,18 @@ def remeshed(context: Context, domain: Object, held: ExitStack) -> Job:
     settings = read_settings(DomainSettings, domain.flotsam.domain, metres_per_unit(context))
     held.enter_context(writing_to(folder.parent))
     baked, (first, last) = load_job(folder), domain.flotsam.domain.baked_frames
-    rewrite_job(folder, scene := restyled(baked, settings))
+    rewrite_job(folder, scene := restyled(baked, settings, _amounts(context, domain, baked)))
     frames = range(first, last + 1)
     return Job(paths.named_cache_dir(domain), folder, scene, frames, None, fallback=baked)
+
+
+def _amounts(context: Context, domain: Object, baked: Scene) -> dict[str, float]:
+    """By the names that the parts were baked under. Finding a renamed one takes a snapshot."""
+    now, earlier = whitewater_amounts(context), part_amounts(baked)
+    if all((now | earlier)[name] == 1 for name in now.keys() ^ earlier.keys()):
+        return now
+    names = baked_names(baked, take_snapshot(context, domain).scene)
+    return now | {names[name]: now[name] for name in names.keys() & now.keys()}
 
 
 def export(

@@ -21,6 +21,7 @@ LIQUIDS: Presets = {
         "Oil": (915, 0.08, 0.032, 0.2),
         "Honey": (1420, 10, 0.055, 0.6),
         "Chocolate": (1270, 4, 0.03, 0.8),
+        "Wine": (990, 0.0015, 0.047, 0),
     }.items()
 }
 BODIES: Presets = {

@@ -9,6 +9,7 @@ from ...solver import settings
 from ...solver.definitions.declarations import Settings
 from ..display import playback
 from ..display.materials import LOOKS
+from ..display.players import WHITEWATER_KINDS
 from . import presets
 from .declared import group, overridable
 
@@ -96,6 +97,27 @@ _EXTRAS: dict[str, dict[str, Any]] = {
             update=lambda owner, _: playback.show_options(owner.id_data),
             options=set(),
         ),
+        **{
+            f"{kind}_size": props.FloatProperty(
+                name=f"{kind.title()} Size",
+                description=f"Scales the {kind} points as they are shown. It needs no remesh",
+                default=1,
+                min=0,
+                soft_max=4,
+                update=lambda owner, _: playback.show_options(owner.id_data),
+                options=set(),
+            )
+            for kind in WHITEWATER_KINDS
+        },
+        **{
+            f"{kind}_material": props.PointerProperty(
+                type=bpy.types.Material,
+                name=f"{kind.title()} Material",
+                description=f"For the {kind} points. Without one, they have their object's",
+                update=lambda owner, _: playback.show_options(owner.id_data),
+            )
+            for kind in WHITEWATER_KINDS
+        },
         "bake_folder": props.StringProperty(description="Where the bake is", options={"HIDDEN"}),
         "baked_frames": props.IntVectorProperty(
             size=2, description="The first and last frame that are ready", options={"HIDDEN"}

@@ -37,18 +37,23 @@ def ball(centre: ArrayLike, radius: float, segments: int = 48) -> Mesh:
     return lathe(radius * np.stack([np.sin(angle), -np.cos(angle)], 1), centre, segments)
 
 
-def icosphere() -> Mesh:
-    """A ball of radius 1 with 42 evenly spread vertices."""
-    corners = np.array(
+def icosphere(level: int = 1) -> Mesh:
+    """A ball of radius 1 with evenly spread vertices: 12, 42 or 162 at level 0, 1 or 2."""
+    points = np.array(
         [np.roll((0, a, b), k) for k in range(3) for a in (-1, 1) for b in (-_GOLDEN, _GOLDEN)]
-    )
-    edges = [pair for pair in combinations(corners, 2) if math.dist(*pair) < 2.1]
-    points = np.vstack([corners, np.sum(edges, axis=1)])
-    points /= np.linalg.norm(points, axis=1, keepdims=True)
+    ) / math.hypot(1, _GOLDEN)
     faces = np.array(list(combinations(range(len(points)), 3)))
     sides = np.linalg.norm(points[faces] - np.roll(points[faces], 1, axis=1), axis=2)
-    faces = faces[sides.max(axis=1) < 0.7]
-    return Mesh(points, np.where(np.linalg.det(points[faces])[:, None] > 0, faces, faces[:, ::-1]))
+    faces = faces[sides.max(axis=1) < 1.1]
+    faces = np.where(np.linalg.det(points[faces])[:, None] > 0, faces, faces[:, ::-1])
+    for _ in range(level):
+        ends = np.sort(np.stack([faces, np.roll(faces, -1, axis=1)], axis=2).reshape(-1, 2))
+        edges, edge = np.unique(ends, axis=0, return_inverse=True)
+        corners = np.hstack([faces, len(points) + edge.reshape(-1, 3)])
+        faces = corners[:, [[0, 3, 5], [1, 4, 3], [2, 5, 4], [3, 4, 5]]].reshape(-1, 3)
+        points = np.vstack([points, points[edges].sum(axis=1)])
+        points /= np.linalg.norm(points, axis=1, keepdims=True)
+    return Mesh(points, faces)
 
 
 def hull(length: float, beam: float, depth: float, segments: int = 24) -> Mesh:

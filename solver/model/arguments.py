@@ -35,7 +35,7 @@ _ARRAYS: dict[str, tuple[int | str, ...]] = {
 _NUMBERS: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(("gravity", "velocity", "direction"), (3,)),
     **dict.fromkeys(("limits", "turning", "sliding"), (2,)),
-    **dict.fromkeys(("fps", "side", "metres"), ()),
+    **dict.fromkeys(("fps", "side", "metres", "whitewater_amount"), ()),
 }
 _CHOICES = {
     (parts.Joint, "kind"): parts.JOINT_KINDS,

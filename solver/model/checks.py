@@ -102,6 +102,8 @@ def _fault_of(part: Part, scene: Description) -> str:
         return "has a velocity that is not a number; set it again"
     if isinstance(part, Inflow) and not (np.isfinite(part.speeds).all() and part.speeds.min() >= 0):
         return "has a speed that is negative or not a number; set it again"
+    if isinstance(part, Inflow) and not 0 <= part.whitewater_amount <= 100:
+        return "has an amount of whitewater that is out of range; set it from 0 to 100"
     if isinstance(part, Inflow) and not 0 < math.hypot(*part.direction) < math.inf:
         return "has no direction; give it one"
     if isinstance(part, Inflow) and part.aperture.area < 1e-6 * part.mesh.area:

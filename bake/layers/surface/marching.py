@@ -2,21 +2,25 @@
 
 φ is sampled in blocks, one for each cell of the grid that is near a point, so memory follows the
 liquid. Each node owns the vertices on its three rising edges, which fixes their order.
+A node whose φ is negated lies behind a wall, and counts as dry.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ...solver.definitions.arrays import Floats, Ints
-from ...solver.definitions.parameters import SUPPORT
-from ...solver.simd.access import load, store
-from ...solver.simd.compiler import helper, parallel, prange, routine, shuffled
-from ...solver.simd.vectors import Vec, length, vec
+from ....solver.definitions.arrays import Floats, Ints
+from ....solver.definitions.parameters import SUPPORT
+from ....solver.neighbours.kernel import cubic_spline
+from ....solver.simd.access import load, load_lanes, store, store_lanes
+from ....solver.simd.compiler import helper, parallel, prange, routine, shuffled
+from ....solver.simd.vectors import WIDTH, Vec, dot, double, maximum, minimum, single, vec
+from ..liquid import PointGrid, run_beside
 from .cases import case_table
-from .liquid import PointGrid, run_beside, weight_at
 
-_LEVEL = 0.44  # Under a half, because the outermost particles crowd in on the rest.
+LEVEL = 0.44  # Under a half, because the outermost particles crowd in on the rest.
+# Of the pitch. Modellers put walls at round numbers, and a node on a wall is on neither side.
+_PHASE = 0.381966
 _CROWDED = 17  # Points in a run of three cells, which hold 24 when full.
 _COUNTS, _EDGES = case_table()
 
@@ -24,32 +28,48 @@ _COUNTS, _EDGES = case_table()
 class Blocks(NamedTuple):
     key: Ints  # (b,)
     rising: Ints  # (b, 8) the block at each corner's offset; b if there is none
-    field: Floats  # (b + 1, side³), and the last is empty
+    field: Floats  # (b + 1, side³ in whole vectors), and the last is empty
     side: int
 
 
-def march(grid: PointGrid, volume: Floats, side: int) -> tuple[Floats, Ints]:
-    """Vertices (v, 3) and triangles (t, 3), with `side` nodes along a cell."""
+def sample_field(grid: PointGrid, volume: Floats, side: int) -> Blocks:
+    """With `side` nodes along a cell."""
     key, strides = grid.key[:-1], np.array([1, grid.row, grid.sheet])
     for stride in strides:
         key = np.unique(np.concatenate([key - stride, key, key + stride]))
     wanted = key[:, None] + (np.arange(8)[:, None] >> np.arange(3) & 1) @ strides
     rising = np.searchsorted(key, wanted)
     rising[np.append(key, -1)[rising] != wanted] = len(key)
-    blocks = Blocks(key, rising, np.zeros((len(key) + 1, side**3), np.float32), side)
-    cases, counts = np.empty(blocks.field.shape, np.uint8), np.zeros((2, len(key) + 1), np.int64)
-    _sample(grid, volume, blocks)
+    nodes = np.full((3, side**3 + -(side**3) % WIDTH), 10 * SUPPORT, np.float32)
+    nodes[:, : side**3] = (np.indices((side,) * 3)[::-1].reshape(3, -1) + _PHASE) * SUPPORT / side
+    blocks = Blocks(key, rising, np.zeros((len(key) + 1, nodes.shape[1]), np.float32), side)
+    _sample(grid, volume, nodes, blocks)
+    return blocks
+
+
+def march(grid: PointGrid, blocks: Blocks) -> tuple[Floats, Ints, Floats]:
+    """Vertices (v, 3), triangles (t, 3), and the wet node that each vertex's edge starts from.
+
+    On an edge that runs wet into a wall, the vertex is at the far end, for the caller to clip.
+    """
+    cases, counts = np.empty(blocks.field.shape, np.uint8), np.zeros((2, len(blocks.field)), int)
     _classify(blocks, cases, counts)
     firsts = counts.cumsum(axis=1)
-    vertices, triangles = np.empty((firsts[0, -1], 3)), np.empty((firsts[1, -1], 3), np.int32)
-    _connect(grid, blocks, cases, firsts, vertices, triangles)
-    return vertices, triangles
+    ends, triangles = np.empty((2 * firsts[0, -1], 3)), np.empty((firsts[1, -1], 3), np.int32)
+    _connect(grid, blocks, cases, firsts, ends, triangles)
+    return ends[: firsts[0, -1]], triangles, ends[firsts[0, -1] :]
 
 
 @helper
-def _origin(grid: PointGrid, key: int) -> Vec:
+def origin_of(grid: PointGrid, key: int) -> Vec:
     x, y, z = key % grid.row, key % grid.sheet // grid.row, key // grid.sheet
     return load(grid.corner, 0) + vec(float(x), float(y), float(z)) * SUPPORT
+
+
+@helper
+def node_at(corner: Vec, side: int, node: int) -> Vec:
+    at = vec(float(node % side), float(node // side % side), float(node // side**2))
+    return corner + (at + _PHASE) * (SUPPORT / side)
 
 
 @helper
@@ -72,13 +92,15 @@ def _crosses(case: int, axis: int) -> int:
 
 
 @parallel
-def _sample(grid: PointGrid, volume: Floats, blocks: Blocks) -> None:
+def _sample(grid: PointGrid, volume: Floats, nodes: Floats, blocks: Blocks) -> None:
     for turn in prange(len(blocks.key)):
-        _sample_block(grid, volume, blocks, shuffled(turn, len(blocks.key)))
+        _sample_block(grid, volume, nodes, blocks, shuffled(turn, len(blocks.key)))
 
 
 @routine
-def _sample_block(grid: PointGrid, volume: Floats, blocks: Blocks, block: int) -> None:
+def _sample_block(
+    grid: PointGrid, volume: Floats, nodes: Floats, blocks: Blocks, block: int
+) -> None:
     key, side, field, crowded = blocks.key[block], blocks.side, blocks.field, 0
     while crowded < 9 and len(run_beside(grid, key, crowded)) >= _CROWDED:
         crowded += 1
@@ -86,15 +108,16 @@ def _sample_block(grid: PointGrid, volume: Floats, blocks: Blocks, block: int) -
         for node in range(side**3):
             field[block, node] = 1
         return
-    corner, pitch = _origin(grid, key), SUPPORT / side
+    corner, own, xs, ys, zs = origin_of(grid, key), field[block], nodes[0], nodes[1], nodes[2]
+    low, high = (vec(xs[0], ys[0], zs[0]), vec(xs[side - 1], xs[side - 1], xs[side - 1]))
     for run in range(9):
         for j in run_beside(grid, key, run):
-            at = (load(grid.position, j) - corner) / pitch
-            for z in range(max(int(at.z + 1) - side, 0), min(int(at.z + side + 1), side)):
-                for y in range(max(int(at.y + 1) - side, 0), min(int(at.y + side + 1), side)):
-                    for x in range(max(int(at.x + 1) - side, 0), min(int(at.x + side + 1), side)):
-                        distance = length(at - vec(float(x), float(y), float(z))) * pitch
-                        field[block, x + side * (y + side * z)] += volume[j] * weight_at(distance)
+            at = single(double(load(grid.position, j)) - corner)
+            gap = at - minimum(maximum(at, low), high)
+            for k in range(0, len(own) if dot(gap, gap) < SUPPORT**2 else 0, WIDTH):
+                away = at - vec(load_lanes(xs, k), load_lanes(ys, k), load_lanes(zs, k))
+                weight = cubic_spline(minimum(dot(away, away), SUPPORT**2))[0]
+                store_lanes(own, k, load_lanes(own, k) + weight * volume[j])
 
 
 @helper
@@ -107,21 +130,23 @@ def _is_walled_in(grid: PointGrid, key: int) -> bool:
 @parallel
 def _classify(blocks: Blocks, cases: Ints, counts: Ints) -> None:
     """Each cube's wet corners, and each block's count of vertices and triangles, one place on."""
+    wetness = np.zeros(len(blocks.field), np.uint8)  # 1 for any dry node, and 2 for any wet one
+    for block in prange(len(blocks.field)):
+        for node in range(blocks.side**3):
+            wetness[block] |= 1 + (blocks.field[block, node] > LEVEL)
     for turn in prange(len(blocks.key)):
-        _classify_block(blocks, cases, counts, shuffled(turn, len(blocks.key)))
+        _classify_block(blocks, wetness, cases, counts, shuffled(turn, len(blocks.key)))
 
 
 @routine
-def _classify_block(blocks: Blocks, cases: Ints, counts: Ints, block: int) -> None:
-    lowest, highest = 1.0, 0.0
+def _classify_block(blocks: Blocks, wetness: Ints, cases: Ints, counts: Ints, block: int) -> None:
+    kinds = 0
     for corner in range(8):
-        for node in range(blocks.side**3):
-            value = blocks.field[blocks.rising[block, corner], node]
-            lowest, highest = min(lowest, value), max(highest, value)
+        kinds |= wetness[blocks.rising[block, corner]]
     for node in range(blocks.side**3):
         case = 0
-        for corner in range(8 if lowest <= _LEVEL < highest else 0):
-            case |= (blocks.field[_beside(blocks, block, node, corner)] > _LEVEL) << corner
+        for corner in range(8 if kinds == 3 else 0):
+            case |= (blocks.field[_beside(blocks, block, node, corner)] > LEVEL) << corner
         cases[block, node] = case
         counts[0, block + 1] += _crosses(case, 0) + _crosses(case, 1) + _crosses(case, 2)
         counts[1, block + 1] += _COUNTS[case]
@@ -150,16 +175,19 @@ def _place_vertices(
     owned: Ints,
     vertices: Floats,
 ) -> None:
-    side, field, corner = blocks.side, blocks.field, _origin(grid, blocks.key[block])
+    side, field, corner = blocks.side, blocks.field, origin_of(grid, blocks.key[block])
     for node in range(side**3):
         owned[block, node] = vertex
         for axis in range(3):
             if _crosses(cases[block, node], axis):
                 here, there = field[block, node], field[_beside(blocks, block, node, 1 << axis)]
-                share = min(max((_LEVEL - here) / (there - here), 0.01), 0.99)
-                along = vec(share * (axis == 0), share * (axis == 1), share * (axis == 2))
-                at = vec(float(node % side), float(node // side % side), float(node // side**2))
-                store(vertices, vertex, corner + (at + along) * (SUPPORT / side))
+                along = vec(1.0 * (axis == 0), 1.0 * (axis == 1), 1.0 * (axis == 2))
+                start, along = node_at(corner, side, node), along * (SUPPORT / side)
+                if there > LEVEL:
+                    here, there, start, along = there, here, start + along, along * -1.0
+                share = min(max((LEVEL - here) / (abs(there) - here), 0.02), 0.98)
+                store(vertices, vertex, start + along * (1.0 if abs(there) > LEVEL else share))
+                store(vertices, len(vertices) // 2 + vertex, start)
                 vertex += 1
 
 

@@ -5,7 +5,7 @@ Bit a of a corner's number is its place along axis a. Edge 3c + a leaves corner 
 
 import numpy as np
 
-from ...solver.definitions.arrays import Ints
+from ....solver.definitions.arrays import Ints
 
 
 def _faces() -> list[list[int]]:

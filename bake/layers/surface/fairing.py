@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...solver.definitions.arrays import Flags, Floats, Ints
-from ...solver.simd.access import load, store
-from ...solver.simd.compiler import parallel, prange, serial
-from ...solver.simd.vectors import dot
+from ....solver.definitions.arrays import Flags, Floats, Ints
+from ....solver.simd.access import load, store
+from ....solver.simd.compiler import parallel, prange, serial
+from ....solver.simd.vectors import dot
 
 
 def faired(
@@ -27,6 +27,24 @@ def faired(
 
     once = smoothed(vertices)
     return once + smoothed(vertices - once)
+
+
+def middles(vertices: Floats, triangles: Ints, rows: Ints) -> Floats:
+    """The mean of each row's neighbours."""
+    place, sums = np.full(len(vertices), -1), np.zeros((len(rows), 4))
+    place[rows] = np.arange(len(rows))
+    _sum_neighbours(vertices, triangles, place, sums)
+    return sums[:, :3] / sums[:, 3:]
+
+
+@serial
+def _sum_neighbours(vertices: Floats, triangles: Ints, place: Ints, sums: Floats) -> None:
+    for face in range(len(triangles)):
+        for k in range(3):
+            own = place[triangles[face, k]]
+            if own >= 0:
+                store(sums, own, load(sums, own) + load(vertices, triangles[face, k - 1]))
+                sums[own, 3] += 1
 
 
 @serial

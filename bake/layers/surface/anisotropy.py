@@ -1,0 +1,121 @@
+"""Where the liquid is a sheet or a thread, by the covariance of each particle's surroundings.
+
+As in Yu & Turk 2013, its axes shape the particle's kernel. A sheet thinner than the grid would
+tear, so the kernel is only stretched here, and it is the mesh that is flattened afterwards.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ....solver.definitions.arrays import Flags, Floats, Ints
+from ....solver.simd.access import load, store
+from ....solver.simd.compiler import parallel, prange, routine, shuffled
+from ....solver.simd.vectors import dot, double
+from ..liquid import FrameLiquid, PointGrid, key_at, ramp, ramps, wide_run
+
+REACH = 4.0  # Spacings.
+_BULK = 340  # Particles in the 125 cells round one. Beside a flat surface there are 450 or more.
+_MESHED = 1.4  # Spacings: how thick the field makes a sheet, however sparse it is.
+_THINNEST = 0.2  # Of that.
+_FINEST = 0.25  # Spacings: a thread's least radius.
+
+
+class Anisotropy(NamedTuple):
+    """Of the m particles that are not in the bulk. Shares are from 0 to 1."""
+
+    index: Ints  # (m,)
+    axes: Floats  # (m, 3, 3) rows, from that of the least variance to that of the most
+    centre: Floats  # (m, 3) the particle, drawn towards its sheet or thread
+    mean: Floats  # (m, 3) of its surroundings
+    flattening: Floats  # (m,) the share of a sheet's thickness to take off
+    tube: Floats  # (m,) how far it is in a round stream
+    radius: Floats  # (m,) of that stream
+    thin: Floats  # (m,) how far it is in a sheet or a thread
+    stretch: Floats  # (m,) of its kernel, along the last axis
+    attached: Floats  # (m,) 0 for one that has become drops
+    smoothable: Floats  # (m,) 0 where smoothing would eat the shape away
+
+
+def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
+    """`breakup`, from 0 to 1, is how readily small clusters part into drops."""
+    grid, is_sparse = liquid.grid, np.empty(len(liquid.grid.key) - 1, np.bool_)
+    _find_sparse_cells(grid, is_sparse)
+    index = np.flatnonzero(is_sparse.repeat(np.diff(grid.start)))
+    sums, moments = np.empty((len(index), 2)), np.empty((4 * len(index), 3))
+    _find_moments(grid, index, sums, moments)
+    (weight, neighbours), moments = sums.T, moments.reshape(-1, 4, 3)
+    variance, axes = np.linalg.eigh(moments[:, 1:])
+    (least, middle, most), axes = variance.T.clip(1e-6), axes.transpose(0, 2, 1)
+    offset = np.einsum("mka,ma->mk", axes, moments[:, 0])
+    # Particles in a square spacing of a sheet, and in a spacing of a thread.
+    areal, linear = weight / (np.pi * REACH**2 / 3), weight / (16 * REACH / 15)
+
+    is_long = ramps(most, 0.4, 0.8)
+    sheet = ramps(least / middle, 0.4, 0.2) * ramps(areal, 2.2, 1.4) * ramps(neighbours, 3, 5)
+    thread = ramps(middle / most, 0.3, 0.12) * ramps(linear, 4, 2) * ramps(neighbours, 1.5, 3)
+    thread *= is_long
+    sheet *= is_long * (1 - thread)
+    thin = sheet + thread
+    squeeze = 0.75 * np.stack([thin, thread, 0 * thin], axis=1)
+    centre = liquid.position[index, :3] + np.einsum("mka,mk->ma", axes, squeeze * offset)
+
+    # At an edge the mean lies inwards. A rim gathers there, and a thread ends in a bulb.
+    rim, tip = ramps(np.hypot(*offset[:, 1:].T), 0.35, 1.0), ramps(np.abs(offset[:, 2]), 0.5, 1.0)
+    thickness = (areal * (1 + 4 * rim) / _MESHED).clip(_THINNEST, 1)
+    tube = ramps(middle / most, 0.4, 0.2) * ramps(neighbours, 1.5, 3) * is_long * (1 - tip)
+    # The weights fall off across a stream too, as (1 − r²/R²)^2.5.
+    across = (least + middle + offset[:, 0] ** 2 + offset[:, 1] ** 2).clip(0, 4) / REACH**2
+    radius = np.sqrt(linear / (1 - across) ** 2.5 / np.pi).clip(_FINEST)
+
+    density = liquid.density[index]
+    attached = np.maximum(ramps(density, 0.36, 0.48), ramps(thin, 0, 0.7))
+    attached *= ramps(neighbours, 2.5 * breakup, 0.5 + 5 * breakup)
+    stretch = ramps(most / middle, 1.25, 1.8) * (1 - tip) * is_long * attached
+    smoothable = np.maximum(
+        sheet * (1 - 0.7 * rim), ramps(weight, 8, 28) * ramps(density, 0.5, 0.7)
+    )
+    smoothable = np.maximum(smoothable, 0.3 * tube)
+    mean, flattening = liquid.position[index, :3] + moments[:, 0], sheet * (1 - thickness)
+    shape = index, axes, centre, mean, flattening, tube, radius
+    return Anisotropy(*shape, thin, stretch, attached, smoothable)
+
+
+@parallel
+def _find_sparse_cells(grid: PointGrid, is_sparse: Flags) -> None:
+    for cell in prange(len(is_sparse)):
+        count = 0
+        for run in range(25):
+            count += len(wide_run(grid, grid.key[cell], run))
+        is_sparse[cell] = count < _BULK
+
+
+@parallel
+def _find_moments(grid: PointGrid, index: Ints, sums: Floats, moments: Floats) -> None:
+    for turn in prange(len(index)):
+        _moments_of(grid, index, shuffled(turn, len(index)), sums, moments)
+
+
+@routine
+def _moments_of(grid: PointGrid, index: Ints, k: int, sums: Floats, moments: Floats) -> None:
+    """With w = (1 − r²/R²)²: Σw and a soft count of neighbours in `sums` (m, 2), and in four rows
+    of `moments` the mean of x_j − x_i and the covariance about it (Yu & Turk 2013, eq. 9 to 11).
+    """
+    x_i = double(load(grid.position, index[k]))
+    key, weights, neighbours = key_at(grid, x_i), 0.0, -1.0
+    mean = by_x = by_y = by_z = x_i * 0.0
+    for run in range(25):
+        for j in wide_run(grid, key, run):
+            away = load(grid.position, j) - x_i
+            left = 1 - dot(away, away) / REACH**2
+            if left > 0:
+                weighted = away * (left * left)
+                weights, neighbours = weights + left * left, neighbours + ramp(left, 0.0, 0.6)
+                mean, by_x = mean + weighted, by_x + weighted * away.x
+                by_y, by_z = by_y + weighted * away.y, by_z + weighted * away.z
+    mean /= weights
+    sums[k, 0], sums[k, 1] = weights, neighbours
+    store(moments, 4 * k, mean)
+    store(moments, 4 * k + 1, by_x / weights - mean * mean.x)
+    store(moments, 4 * k + 2, by_y / weights - mean * mean.y)
+    store(moments, 4 * k + 3, by_z / weights - mean * mean.z)

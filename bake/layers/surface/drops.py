@@ -1,0 +1,77 @@
+"""The drops that a particle becomes once it has left the rest.
+
+Its id alone picks their sizes and their places round it, so each is the same drop on every frame.
+They grow out of the particle as it comes loose, and together they hold its volume.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ....solver.definitions.arrays import Ints
+from ....solver.geometry.mesh import Mesh
+from ....solver.geometry.shapes import icosphere
+from ..colliders import Collider, clip_segments, keep_clear, nearest_walls
+from ..liquid import FrameLiquid, ramps
+from ..scales import Scales, draws
+from .anisotropy import Anisotropy
+
+_SPREAD = 0.45  # The deviation of the logarithm of their widths.
+_WIDEST = 0.05  # m of spacing. Past it, drops grow with its root, and the rest is lost as mist.
+_TRAIL, _SCATTER = 1.2, 0.6  # Deviations in spacings: along the path, and all round.
+_ON_WALL, _CLEAR = 0.7, 1.8  # Spacings from a wall at which they lie on it, and are free of it.
+_SESSILE = 0.4  # The height of a drop on a wall, over its diameter as a ball.
+_ROUND = (0.62, 0.93)  # Edges of a cube of its volume, from which a drop takes the next finer ball.
+_BALLS = [icosphere(level) for level in range(3)]
+
+
+class Drops(NamedTuple):
+    mesh: Mesh
+    source: Ints  # (v,) each vertex's particle
+
+
+def find_drops(
+    liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider], scales: Scales, size: float
+) -> Drops:
+    rows = np.flatnonzero(shapes.attached < 0.99) if size else np.empty(0, int)
+    index, loose = shapes.index[rows], 1 - shapes.attached[rows, None]
+    count, half = scales.drops_a_particle, liquid.units.half_tank
+    random = draws(liquid.id[index], 5 * count).reshape(-1, count, 5).clip(-2.5, 2.5)
+    width = np.exp(_SPREAD * random[:, :, 0])
+    width /= np.cbrt((width**3).sum(axis=1, keepdims=True))  # As cubes that hold their volume.
+    lightness = np.sqrt(1 - (width**3).clip(0, 1))[:, :, None]
+    width *= size * min(np.sqrt(_WIDEST / liquid.units.spacing), 1)
+
+    position, velocity = liquid.position[index, :3].astype(float), liquid.velocity[index, :3]
+    heading = velocity / (np.linalg.norm(velocity, axis=1, keepdims=True) + scales.fall_speed)
+    aside = (
+        random[:, :, 1:4] * (_SCATTER + 0.7 / np.linalg.norm(random[:, :, 1:4], axis=2))[..., None]
+    )
+    offset = (aside + _TRAIL * heading[:, None] * random[:, :, 4:]) * lightness * loose[:, None]
+    cube = width * np.cbrt(loose)
+
+    # Near a wall they sink onto it, and spread.
+    gap, normal = nearest_walls(solids, half, position, _CLEAR)
+    gap, normal, freedom = gap[:, None], normal[:, None], ramps(gap, _ON_WALL, _CLEAR)[:, None]
+    height, rise = _SESSILE + (1 - _SESSILE) * freedom, (offset * normal).sum(axis=2)
+    above = np.maximum((gap + rise) * freedom, 0.65 * cube * height)
+    offset += normal * np.where(freedom < 1, above - gap - rise, 0)[:, :, None]
+    particle = np.arange(len(index)).repeat(count)
+    centre = (position[:, None] + offset).reshape(-1, 3)
+    clip_segments(solids, half, position[particle], centre, 0.2)
+    keep_clear(solids, half, centre, 0.08)
+
+    meshes, sources, levels = [], [], np.digitize(width.ravel(), _ROUND)
+    for level, ball in enumerate(_BALLS):
+        chosen = np.flatnonzero(levels == level)
+        own, corners = particle[chosen], len(ball.vertices)
+        flat, across = height[own, :, None], normal[own].transpose(0, 2, 1) * normal[own]
+        shape = (np.eye(3) - across) / np.sqrt(flat) + across * flat
+        arms = ball.vertices / ball.signed_volume ** (1 / 3) @ shape
+        vertices = (centre[chosen, None] + arms * cube.ravel()[chosen, None, None]).reshape(-1, 3)
+        # Cut towards its centre, a drop cannot turn a face inside out.
+        clip_segments(solids, half, centre[chosen].repeat(corners, axis=0), vertices, 0.02)
+        faces = ball.triangles + corners * np.arange(len(chosen))[:, None, None]
+        meshes.append(Mesh(vertices, faces.reshape(-1, 3).astype(np.int32)))
+        sources.append(index[own].repeat(corners))
+    return Drops(Mesh.joined(meshes), np.concatenate(sources))

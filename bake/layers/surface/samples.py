@@ -1,0 +1,216 @@
+"""The points whose kernels make the field.
+
+They are the particles; copies along a stretched kernel's axis; points that fill the gaps in a
+stretched sheet or thread (after Ando, Thürey & Tsuruno 2012); and the mirror images of all those
+in the walls, so that the surface runs on level up to a wall. Every weight changes smoothly with
+the particles' places, so nothing pops.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ....solver.definitions.arrays import Floats, Ints, rows_of
+from ....solver.simd.access import load
+from ....solver.simd.compiler import parallel, prange, routine, shuffled
+from ....solver.simd.vectors import Vec, dot, double, length
+from ..colliders import Collider, clip_segments, mirror
+from ..liquid import (
+    FrameLiquid,
+    PointGrid,
+    grid_of,
+    key_at,
+    ramp,
+    run_beside,
+    weight_at,
+    wide_run,
+)
+from .anisotropy import REACH, Anisotropy
+
+# Densities. A particle alone has 0.32, and a sheet one particle thick 0.7. Below the first, or the
+# second in a sheet or a thread, a point counts for more. Below the third it gains no further.
+_SPARSE, _THIN, _FADING = 0.75, 0.9, 0.4
+_MIRRORED = 1.2  # Spacings from a wall.
+# A wall adds to the density also above the waterline, so the particles beside it lie a little low.
+_IMAGE = 1.75  # Each reflection multiplies a volume by this, to make up for that.
+_ALONG, _SHARES = np.array([-2.0, -1, 1, 2]), np.array([1, 2, 2, 1]) / 8  # Of a stretched kernel.
+_GAPS = 8  # The most that one particle fills.
+
+
+class Samples(NamedTuple):
+    """In the grid's order."""
+
+    grid: PointGrid
+    volume: Floats  # (s,)
+    source: Ints  # (s,) the particle that it stands for
+    reflections: Ints  # (s,)
+
+
+def find_samples(
+    liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider], breakup: float
+) -> Samples:
+    position, volume, source = _with_volumes(liquid, shapes, solids, breakup)
+    position, original, reflections = _with_images(liquid, position, solids)
+    order, grid = grid_of(position, liquid.units)
+    original, reflections = original[order], reflections[order]
+    volume = (volume[original] * _IMAGE**reflections).astype(np.float32)
+    return Samples(grid, volume, source[original], reflections)
+
+
+def _with_volumes(
+    liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider], breakup: float
+) -> tuple[Floats, Floats, Ints]:
+    """Positions (s, 4), volumes and particles. What is sparse is evened out to one density."""
+    count, index, half = len(liquid.position), shapes.index, liquid.units.half_tank
+    attached, wanted = np.ones(count), np.full(count, _SPARSE)
+    attached[index], wanted[index] = shapes.attached, _SPARSE + (_THIN - _SPARSE) * shapes.thin
+    position, mass = liquid.position.copy(), np.where(attached > 0, 0.6 + 0.4 * attached, 0)
+    centre = shapes.centre.copy()
+    clip_segments(solids, half, position[index, :3].astype(float), centre, 0.25)
+    position[index, :3] = centre
+
+    long = np.flatnonzero(shapes.stretch)
+    along = shapes.axes[long, None, 2] * (shapes.stretch[long, None] * _ALONG)[:, :, None]
+    copied, copies = index[long].repeat(len(_ALONG)), (centre[long, None] + along).reshape(-1, 3)
+    clip_segments(solids, half, position[copied, :3].astype(float), copies, 0.25)
+    shares = np.outer(mass[index[long]], _SHARES).ravel()
+    mass[index[long]] *= 1 - _SHARES.sum()
+
+    filled, fills, strengths = _fills(liquid, shapes, position, attached, solids, breakup)
+    source = np.concatenate([np.arange(count), copied, filled])
+    position = np.concatenate([position, rows_of(copies), rows_of(fills)])
+    weight = np.concatenate([mass, shares, strengths])
+    position[:, 3] = np.concatenate([mass, shares, 0 * strengths])
+    kept = np.flatnonzero(weight)
+    order, grid = grid_of(position[kept], liquid.units)
+    source, weight = source[kept[order]], weight[kept[order]]
+    is_sparse = liquid.density < _SPARSE
+    is_sparse[index] = True
+    _even_out(grid, np.flatnonzero(is_sparse[source]), wanted[source], weight.copy(), weight)
+    return grid.position, weight, source
+
+
+def _fills(
+    liquid: FrameLiquid,
+    shapes: Anisotropy,
+    centres: Floats,
+    attached: Floats,
+    solids: list[Collider],
+    breakup: float,
+) -> tuple[Ints, Floats, Floats]:
+    """Points at the thirds of each gap: their particles, positions (f, 3) and weights."""
+    rows = np.flatnonzero(shapes.thin * shapes.attached)
+    index, normals = shapes.index[rows], shapes.axes[rows, 0]
+    others, strengths = np.zeros((len(rows), _GAPS), np.int64), np.zeros((len(rows), _GAPS))
+    _find_gaps(liquid.grid, index, normals, attached, REACH - 0.6 * breakup, others, strengths)
+    row, slot = np.nonzero(strengths)
+    start, end = (centres[each, :3].astype(float) for each in (index[row], others[row, slot]))
+    is_free = ~clip_segments(solids, liquid.units.half_tank, start, end).any(axis=1)
+    strength = strengths[row, slot] * (shapes.thin * shapes.attached)[rows[row]] * is_free
+    thirds = np.concatenate([(2 * start + end) / 3, (start + 2 * end) / 3])
+    return np.tile(index[row], 2), thirds, np.tile(strength, 2) / 2
+
+
+def _with_images(
+    liquid: FrameLiquid, real: Floats, solids: list[Collider]
+) -> tuple[Floats, Ints, Ints]:
+    """Points (n, 4) and their images; the row that each comes from, and by how many reflections."""
+    half, image = liquid.units.half_tank, np.empty_like(real)
+    points, originals = [real], [np.arange(len(real))]
+    for solid in solids:
+        mirror(solid, real, _MIRRORED, image)
+        near = np.flatnonzero(image[:, 3])
+        near = near[(np.abs(image[near, :3]) < half + 1).all(axis=1)]
+        density = np.empty(len(near))
+        _find_densities(liquid.grid, image[near], density)
+        near = near[density < 0.6]  # Behind a thin wall there may be liquid already.
+        points.append(image[near])
+        originals.append(near)
+    position, original = np.concatenate(points), np.concatenate(originals)
+    turns = (np.arange(len(original)) >= len(real)).astype(int)
+    for axis in range(3):
+        depth = half[axis] - np.abs(position[:, axis])
+        near = np.flatnonzero((depth > 0) & (depth < _MIRRORED))
+        images = position[near]
+        images[:, axis] += np.copysign(2 * depth[near], images[:, axis])
+        position, original = np.concatenate([position, images]), np.append(original, original[near])
+        turns = np.append(turns, turns[near] + 1)
+    return position, original, turns
+
+
+@routine
+def _density_at(grid: PointGrid, at: Vec) -> float:
+    key, density = key_at(grid, at), 0.0
+    for run in range(9):
+        for j in run_beside(grid, key, run):
+            away = at - load(grid.position, j)
+            if dot(away, away) < 4:
+                density += weight_at(length(away))
+    return density
+
+
+@parallel
+def _find_densities(grid: PointGrid, points: Floats, density: Floats) -> None:
+    for i in prange(len(points)):
+        density[i] = _density_at(grid, double(load(points, i)))
+
+
+@parallel
+def _find_gaps(
+    grid: PointGrid,
+    index: Ints,
+    normals: Floats,
+    attached: Floats,
+    longest: float,
+    others: Ints,
+    strengths: Floats,
+) -> None:
+    for turn in prange(len(index)):
+        k = shuffled(turn, len(index))
+        _gaps_of(grid, index[k], load(normals, k), attached, longest, others[k], strengths[k])
+
+
+@routine
+def _gaps_of(
+    grid: PointGrid,
+    i: int,
+    normal: Vec,
+    attached: Floats,
+    longest: float,
+    others: Ints,
+    strengths: Floats,
+) -> None:
+    """Keep the strongest: to particles in its own plane, with little liquid halfway to them."""
+    x_i = double(load(grid.position, i))
+    key = key_at(grid, x_i)
+    for run in range(25):
+        for j in wide_run(grid, key, run):
+            away = load(grid.position, j) - x_i
+            distance = length(away)
+            if 1.2 < distance < longest:
+                strength = attached[j] * ramp(distance, longest, longest - 1.2)
+                strength *= ramp(abs(dot(away, normal)) / distance, 0.55, 0.3)
+                if strength > 0:
+                    strength *= ramp(_density_at(grid, x_i + away * 0.5), 0.5, 0.3)
+                weakest = 0
+                for slot in range(_GAPS):
+                    weakest = slot if strengths[slot] < strengths[weakest] else weakest
+                if strength > strengths[weakest]:
+                    others[weakest], strengths[weakest] = j, strength
+
+
+@parallel
+def _even_out(grid: PointGrid, rows: Ints, wanted: Floats, weight: Floats, volume: Floats) -> None:
+    """V_i = w_i max(wanted, Σ_j m_j W_ij) / Σ_j w_j W_ij, with the masses in the fourth lane."""
+    for k in prange(len(rows)):
+        i = rows[k]
+        x_i = double(load(grid.position, i))
+        key, of_mass, of_all = key_at(grid, x_i), 0.0, 0.0
+        for run in range(9):
+            for j in run_beside(grid, key, run):
+                away = x_i - load(grid.position, j)
+                if dot(away, away) < 4:
+                    kernel = weight_at(length(away))
+                    of_mass += grid.position[j, 3] * kernel
+                    of_all += weight[j] * kernel
+        volume[i] = weight[i] * max(wanted[i], of_mass) / max(of_all, _FADING)

@@ -1,0 +1,76 @@
+"""Bringing the mesh of sheets and threads down to the liquid that they hold."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ....solver.definitions.arrays import Floats, Ints
+from ....solver.geometry.mesh import Mesh
+from ....solver.simd.access import load, store
+from ....solver.simd.compiler import parallel, prange, routine
+from ....solver.simd.vectors import Vec, dot, double, length
+from ..liquid import PointGrid, key_at, run_beside
+from .anisotropy import Anisotropy
+from .fairing import middles
+from .samples import Samples
+
+
+class Points(NamedTuple):
+    row: Ints  # (s,) its particle's, of those outside the bulk; or −1
+    reflections: Ints  # (s,)
+    table: Floats  # (4m, 3) normal; axis; mean; and flattening, tube and radius
+
+
+def thin_down(
+    shapes: Anisotropy, samples: Samples, count: int, rows: Ints, walls: Floats, mesh: Mesh
+) -> None:
+    """Move these `rows` of the vertices, along any wall. There are `count` particles."""
+    row = np.full(count, -1)
+    row[shapes.index] = np.arange(len(shapes.index))
+    shares = np.stack([shapes.flattening, shapes.tube, shapes.radius], axis=1)
+    table = np.stack([shapes.axes[:, 0], shapes.axes[:, 2], shapes.mean, shares], axis=1)
+    table = np.ascontiguousarray(table).reshape(-1, 3)
+    vertices, tubes = mesh.vertices, np.empty((len(rows), 1))
+    points = Points(row[samples.source], samples.reflections, table)
+    _thin_down(samples.grid, points, rows, walls, vertices, tubes)
+    # Flat faces lie inside a round stream, by a quarter of what the corners' neighbours do.
+    vertices[rows] += 0.25 * tubes * (vertices[rows] - middles(vertices, mesh.triangles, rows))
+
+
+@parallel
+def _thin_down(
+    grid: PointGrid, points: Points, rows: Ints, walls: Floats, vertices: Floats, tubes: Floats
+) -> None:
+    for k in prange(len(rows)):
+        at, wall = load(vertices, rows[k]), load(walls, rows[k])
+        shift, tubes[k, 0] = _shift_at(grid, points, at)
+        store(vertices, rows[k], at + shift - wall * dot(shift, wall))
+
+
+@routine
+def _shift_at(grid: PointGrid, points: Points, at: Vec) -> tuple[Vec, float]:
+    """The shift, and the share of stream, as means over the points j near x.
+
+    A sheet gives −f_j n_j n_j·(x − x_j), a smooth map of space, so that its sides do not cross.
+    A stream gives what puts x at its radius from its axis. A mirror image is no part of one.
+    """
+    row, reflections, table = points
+    key, flat, radial = key_at(grid, at), at * 0.0, at * 0.0
+    weights, tubes, radii = 1e-12, 1e-12, 0.0
+    for run in range(9):
+        for j in run_beside(grid, key, run):
+            away = at - double(load(grid.position, j))
+            left = 4 - dot(away, away)
+            if left > 0:
+                weight, first = left * left, 4 * row[j]
+                weights += weight
+                if first >= 0:
+                    normal, axis = load(table, first), load(table, first + 1)
+                    arm, shares = at - load(table, first + 2), load(table, first + 3)
+                    tube = weight * shares.y * (reflections[j] == 0)
+                    flat -= normal * (dot(normal, away) * shares.x * weight)
+                    radial += (arm - axis * dot(arm, axis)) * tube
+                    tubes, radii = tubes + tube, radii + shares.z * tube
+    distance = length(radial) / tubes
+    rounding = radial * (min(radii / tubes / max(distance, 0.1), 3.0) - 1) / weights
+    return rounding + flat * ((1 - tubes / weights) / weights), tubes / weights

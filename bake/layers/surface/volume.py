@@ -1,0 +1,46 @@
+"""Giving the mesh the liquid's volume, where churning has opened gaps among the particles."""
+
+import numpy as np
+
+from ....solver.definitions.arrays import Floats, Ints
+from ....solver.geometry.mesh import Mesh
+from ....solver.simd.access import load, store
+from ....solver.simd.compiler import serial
+from ....solver.simd.vectors import cross, dot, length
+
+_CALM = 1.01  # A calm pool's mesh may be this much too large, and keeps its level.
+_DEEPEST = 0.4  # Spacings.
+
+
+def shrink_to(volume: float, mesh: Mesh, walls: Floats, shares: Floats) -> None:
+    """Move each vertex inwards, along any wall, by its share of one depth."""
+    vertices = mesh.vertices
+    gradient, inward = np.zeros_like(vertices), np.empty_like(vertices)
+    held, area = _measure(vertices, mesh.triangles, walls, shares, gradient, inward)
+    if held > _CALM * volume and area > 0:
+        vertices += min((held - _CALM * volume) / area, _DEEPEST) * inward
+
+
+@serial
+def _measure(
+    vertices: Floats,
+    triangles: Ints,
+    walls: Floats,
+    shares: Floats,
+    gradient: Floats,
+    inward: Floats,
+) -> tuple[float, float]:
+    """The volume V, and −Σ_i ∂V/∂x_i·d_i, for the moves d that it writes to `inward`."""
+    volume, area = 0.0, 0.0
+    for face in range(len(triangles)):
+        a = load(vertices, triangles[face, 0])
+        part = cross(load(vertices, triangles[face, 1]) - a, load(vertices, triangles[face, 2]) - a)
+        volume += dot(a, part) / 6
+        for k in range(3):
+            store(gradient, triangles[face, k], load(gradient, triangles[face, k]) + part / 6.0)
+    for i in range(len(vertices)):
+        outward, wall = load(gradient, i), load(walls, i)
+        move = (wall * dot(outward, wall) - outward) * (shares[i] / (length(outward) + 1e-12))
+        store(inward, i, move)
+        area -= dot(move, outward)
+    return volume, area

@@ -1,0 +1,190 @@
+"""Where the mesh meets the walls.
+
+Marching cubes ends at a wall with faces that lie on it and look into it, but with a chamfer round
+them. Vertices slide along the wall to take that out. `walls` (v, 3) is the normal, towards the
+liquid, of the wall that a vertex lies on, or zero.
+"""
+
+import numpy as np
+
+from ....solver.definitions.arrays import Flags, Floats, Ints
+from ....solver.simd.access import load, store
+from ....solver.simd.compiler import helper, parallel, prange, serial
+from ....solver.simd.vectors import cross, dot, length, vec
+from ..colliders import OVERLAP, Collider, clip_segments, keep_clear, press_onto
+from .fairing import middles
+
+_CLEARANCE = 0.06  # Spacings that a free vertex keeps from a wall, so that a film has two sides.
+_CREASE = 0.9  # The cosine between two faces' normals, under which they meet at a corner.
+_LONGEST_SLIDE = 1.5  # Spacings.
+_TRIES = 10
+
+
+class Contact:
+    """A mesh as marching cubes left it. `anchors` (v, 3) are points in the liquid beside it."""
+
+    def __init__(
+        self,
+        vertices: Floats,
+        triangles: Ints,
+        anchors: Floats,
+        walls: Floats,
+        solids: list[Collider],
+        half_tank: Floats,
+    ) -> None:
+        self._marched, self._triangles, self._anchors = vertices, triangles, anchors
+        self.walls, self._solids, self._half = walls, solids, half_tank
+        on_wall = np.einsum("va,va->v", walls, walls) > 0
+        self._touching = triangles[_any_corner(on_wall, triangles)]
+        self._depths = _find_depths(vertices, self._touching, walls)
+
+    def with_waterline(self) -> Floats:
+        """The vertices, with the edge of each wetted patch moved out to the free surface."""
+        return _extend_to_waterline(self._marched, self._touching, self.walls)
+
+    def pressed(self, vertices: Floats) -> tuple[Floats, Floats]:
+        """The vertices on their walls and in the corners, and their `walls`.
+
+        Those of a face that this turns over are drawn to their neighbours, and at last let go.
+        """
+        wanted = _extend_to_corners(vertices, self._touching, self.walls)
+        wanted = _evened(wanted, self._touching, self.walls)
+        vertices, walls = self._press(slice(None), wanted)
+        tries = 0
+        while len(rows := _turned_over(vertices, self._triangles, walls)):
+            middle = middles(vertices, self._triangles, rows)
+            if (tries := tries + 1) < _TRIES:
+                vertices[rows], walls[rows] = self._press(rows, (vertices[rows] + middle) / 2)
+            else:
+                lifted = middle + walls[rows] * (self._depths[rows, None] + _CLEARANCE)
+                clip_segments(self._solids, self._half, self._anchors[rows], lifted, _CLEARANCE)
+                keep_clear(self._solids, self._half, lifted, _CLEARANCE)
+                vertices[rows], walls[rows] = lifted, 0
+        return vertices, walls
+
+    def _press(self, rows: Ints | slice, wanted: Floats) -> tuple[Floats, Floats]:
+        vertices, walls = wanted - 0.3 * self.walls[rows], np.zeros_like(wanted)
+        anchors, depths = self._anchors[rows], self._depths[rows]
+        for solid in self._solids:
+            press_onto(solid, anchors, depths, _CLEARANCE, vertices, walls)
+        _press_onto_tank(self._half, vertices, walls)
+        return vertices, walls
+
+
+def _any_corner(flags: Flags, triangles: Ints) -> Flags:
+    return np.asarray(flags[triangles[:, 0]] | flags[triangles[:, 1]] | flags[triangles[:, 2]])
+
+
+@helper
+def _is_on(walls: Floats, vertex: int) -> bool:
+    return bool(dot(load(walls, vertex), load(walls, vertex)) > 0)
+
+
+@serial
+def _extend_to_waterline(vertices: Floats, triangles: Ints, walls: Floats) -> Floats:
+    """Each goes under the mean of its free neighbours, unless that leads back over its patch."""
+    sums, counts = np.zeros((2 * len(vertices), 3)), np.zeros(len(vertices))
+    for face in range(len(triangles)):
+        for k in range(3):
+            own, other = triangles[face, k], triangles[face, k - 1]
+            is_free, away = not _is_on(walls, other), load(vertices, other) - load(vertices, own)
+            store(sums, 2 * own + is_free, load(sums, 2 * own + is_free) + away)
+            counts[own] += is_free
+    moved = vertices.copy()
+    for own in range(len(vertices)):
+        if counts[own] and _is_on(walls, own):
+            wall, slide = load(walls, own), load(sums, 2 * own + 1) / counts[own]
+            slide -= wall * dot(slide, wall)
+            if dot(slide, load(sums, 2 * own)) <= 0:
+                store(moved, own, load(vertices, own) + slide)
+    return moved
+
+
+@serial
+def _extend_to_corners(vertices: Floats, triangles: Ints, walls: Floats) -> Floats:
+    """Of two walls that meet in a hollow corner, one's vertices slide to just behind the other."""
+    moved, rank = vertices.copy(), vec(0.21, 0.47, 0.86)  # Any direction tells two normals apart.
+    for face in range(len(triangles)):
+        for k in range(3):
+            own, other = triangles[face, k], triangles[face, k - 1]
+            wall, beyond = load(walls, own), load(walls, other)
+            if _is_on(walls, own) and _is_on(walls, other) and abs(dot(wall, beyond)) < _CREASE:
+                away = load(moved, own) - load(vertices, other)
+                if dot(wall - beyond, rank) < 0 and dot(away, wall) < 0 < dot(away, beyond):
+                    along = beyond - wall * dot(beyond, wall)
+                    slide = along * ((dot(away, beyond) + 0.05) / dot(along, along))
+                    if length(slide) < _LONGEST_SLIDE:
+                        store(moved, own, load(moved, own) - slide)
+    return moved
+
+
+@serial
+def _evened(vertices: Floats, triangles: Ints, walls: Floats) -> Floats:
+    """Draw those within a patch to their neighbours: a slanted wall cuts the grid in slivers."""
+    pulls, counts = np.zeros_like(vertices), np.zeros(len(vertices))
+    for face in range(len(triangles)):
+        for k in range(3):
+            own, other = triangles[face, k], triangles[face, k - 1]
+            store(pulls, own, load(pulls, own) + load(vertices, other) - load(vertices, own))
+            counts[own] += 1 if dot(load(walls, own), load(walls, other)) >= _CREASE else np.inf
+    for own in range(len(vertices)):
+        store(pulls, own, load(vertices, own) + load(pulls, own) * (0.7 / max(counts[own], 1)))
+    return pulls
+
+
+@serial
+def _find_depths(vertices: Floats, triangles: Ints, walls: Floats) -> Floats:
+    """How far each vertex must enter a hollow wall, for its faces to leave no gap.
+
+    Steps in it would show in glass, so the greatest spreads over two rings, and is then blurred.
+    """
+    depths = np.zeros(len(vertices))
+    for face in range(len(triangles)):
+        for k in range(3):
+            own, other = triangles[face, k], triangles[face, k - 1]
+            if dot(load(walls, own), load(walls, other)) >= _CREASE:
+                rise = dot(load(vertices, other) - load(vertices, own), load(walls, own))
+                depths[own] = max(depths[own], 0.6 * rise)
+    for turn in range(5 if depths.sum() > 1e-3 else 0):
+        spread, counts = depths.copy(), np.ones(len(vertices))
+        for face in range(len(triangles)):
+            for k in range(3):
+                own, other = triangles[face, k], triangles[face, k - 1]
+                if _is_on(walls, other) and turn < 2:
+                    spread[own] = max(spread[own], depths[other])
+                elif _is_on(walls, other):
+                    counts[own] += 1
+                    spread[own] += (depths[other] - spread[own]) / counts[own]
+        depths = spread
+    return depths
+
+
+@parallel
+def _press_onto_tank(half: Floats, vertices: Floats, walls: Floats) -> None:
+    for i in prange(len(vertices)):
+        for axis in range(3):
+            at = vertices[i, axis]
+            if abs(at) > half[axis]:
+                vertices[i, axis] = np.copysign(half[axis] + OVERLAP, at)
+                walls[i, axis] -= np.sign(at)
+        is_free = not _is_on(walls, i)
+        for axis in range(3 * is_free):
+            room = half[axis] - _CLEARANCE
+            vertices[i, axis] = min(max(vertices[i, axis], -room), room)
+        if not is_free:
+            store(walls, i, load(walls, i) / length(load(walls, i)))
+
+
+@serial
+def _turned_over(vertices: Floats, triangles: Ints, walls: Floats) -> Ints:
+    """The vertices of the faces on a wall that look away from it."""
+    is_listed = np.zeros(len(vertices), np.bool_)
+    for face in range(len(triangles)):
+        a, b, c = triangles[face, 0], triangles[face, 1], triangles[face, 2]
+        if _is_on(walls, a) and _is_on(walls, b) and _is_on(walls, c):
+            corner, facing = load(vertices, a), load(walls, a) + load(walls, b) + load(walls, c)
+            normal = cross(load(vertices, b) - corner, load(vertices, c) - corner)
+            # A face of next to no area could turn over in being rounded.
+            if length(facing) > 2 and dot(normal, facing) > -1e-3 - 0.3 * length(normal):
+                is_listed[a] = is_listed[b] = is_listed[c] = True
+    return np.flatnonzero(is_listed)

@@ -1,0 +1,87 @@
+"""New points. Each starts where a source is, and `motion.py` then finds what it has become."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ....solver.definitions.arrays import Floats, Ints
+from ....solver.settings import DomainSettings
+from ..liquid import FrameLiquid
+from ..scales import Scales
+from . import BUBBLE, FOAM, SPRAY
+from .free_surface import FreeSurface
+
+# By kind: for each square spacing of a full source, while the liquid moves a spacing at the speed
+# of aeration.
+_RATES = np.array([4.0, 4.5, 1.6])
+_MIST = 5.0  # The same for a lone particle.
+_RADIUS, _SPREAD = 0.032, 0.4  # The median in spacings, and the deviation of its logarithm.
+
+
+class Points(NamedTuple):
+    """In solver units, but for `life` and `size`, which are as the cache has them."""
+
+    position: Floats
+    velocity: Floats
+    kind: Ints
+    life: Floats
+    size: Floats
+
+
+def amounts_of(settings: DomainSettings) -> Floats:
+    """By kind."""
+    own = settings.spray_amount, settings.foam_amount, settings.bubble_amount
+    return settings.whitewater_amount * np.array(own)
+
+
+def median_radius(scales: Scales) -> float:
+    """In spacings. A glass has few points, and large ones."""
+    return _RADIUS * (4 - 3 * scales.breakup)
+
+
+def new_points(
+    surface: FreeSurface,
+    liquid: FrameLiquid,
+    sources: tuple[Floats, Floats],
+    settings: DomainSettings,
+    scales: Scales,
+    dt: float,
+    room: int,
+    random: np.random.Generator,
+) -> tuple[Floats, Points]:
+    """At most `room` of them, and where in the liquid each came from.
+
+    `sources` are those on the free vertices, and those on the particles.
+    """
+    amounts = amounts_of(settings) * scales.aeration_speed * dt * (0.1 + 0.9 * scales.breakup)
+    active, misty = (np.flatnonzero(each) for each in sources)
+    rates = np.outer(_RATES * amounts, (sources[0] * surface.area)[active])
+    rates[SPRAY] *= scales.breakup
+    rates = np.append(rates, _MIST * amounts[SPRAY] * sources[1][misty])
+    counts = random.poisson(rates * min(room / (rates.sum() + 1), 1))
+    parent = np.arange(len(rates)).repeat(counts)[:room]
+    kind = np.append(np.arange(3).repeat(len(active)), np.full(len(misty), SPRAY))[parent]
+    origin, velocity, normal = (
+        np.vstack([*[on_surface[active]] * 3, on_particles[misty, :3]])[parent]
+        for on_surface, on_particles in (
+            (surface.position, liquid.position),
+            (surface.velocity, liquid.velocity),
+            (surface.fans.normal, 0 * liquid.position),
+        )
+    )
+    scatter = random.standard_normal(origin.shape)
+    early, out = random.random((2, len(parent), 1))
+    is_spray = (kind == SPRAY)[:, None]
+    speed = np.linalg.norm(velocity, axis=1, keepdims=True)
+    kick = is_spray * (0.1 * scatter * speed + 1.5 * out**2 * normal * scales.aeration_speed)
+    # Born at any time since the last frame, so that they come in no waves.
+    shift = (
+        0.35 * scatter
+        + kick * early * dt
+        + (early - 0.5) * velocity * np.minimum(dt, 2 / speed.clip(1e-9))
+    )
+    shift += normal * (0.2 * is_spray - (kind == BUBBLE)[:, None] * (0.5 + 2.5 * out))
+    life = settings.whitewater_lifetime * random.gamma(2, 0.5, len(parent))
+    size = median_radius(scales) * np.exp(_SPREAD * random.standard_normal(len(parent)).clip(-2, 2))
+    size *= liquid.units.spacing * np.where(kind == FOAM, 1, 0.8)
+    return origin, Points(origin + shift, velocity + kick, kind.astype(np.uint32), life, size)

@@ -1,0 +1,45 @@
+"""Which points lie under liquid that hangs in the air: an overturning wave, or falling drops."""
+
+import numpy as np
+
+from ....solver.definitions.arrays import Flags, Floats, Ints
+from ....solver.geometry.mesh import transform
+from ....solver.model.units import Units
+from ....solver.simd.access import load
+from ....solver.simd.compiler import serial
+from ....solver.simd.vectors import cross, maximum, minimum
+from ...cache import WALL, Surface
+
+_PIXEL, _MOST_PIXELS = 0.25, 8_000_000  # Spacings; and how many there may be before they grow.
+
+
+class Cover:
+    """A picture from above, of the height of the faces that look down into the air."""
+
+    def __init__(self, mesh: Surface, units: Units) -> None:
+        across = np.cross(units.up, np.eye(3)[np.abs(units.up).argmin()])
+        across /= np.linalg.norm(across)
+        axes = np.stack([across, np.cross(units.up, across), units.up])
+        reach = np.abs(axes) @ units.half_tank + 1
+        pixel = max(_PIXEL, np.sqrt(4 * reach[0] * reach[1] / _MOST_PIXELS))
+        self._view = np.eye(4)
+        self._view[:3] = np.column_stack([axes, reach]) / [[pixel], [pixel], [1]]
+        self._heights = np.zeros((2 * reach[:2] / pixel + 1).astype(int), np.float32)
+        vertices = transform(self._view @ units.from_world, mesh.vertices)
+        _draw_undersides(vertices, mesh.triangles, np.equal(mesh.kind, WALL), self._heights)
+
+    def hides(self, points: Floats) -> Flags:
+        x, y, height = transform(self._view, points).T
+        return np.asarray(self._heights[x.astype(int), y.astype(int)] > height)
+
+
+@serial
+def _draw_undersides(vertices: Floats, triangles: Ints, on_wall: Flags, heights: Floats) -> None:
+    for face in range(len(triangles)):
+        i, j, k = triangles[face, 0], triangles[face, 1], triangles[face, 2]
+        a, b, c = load(vertices, i), load(vertices, j), load(vertices, k)
+        if cross(b - a, c - a).z < 0 and not (on_wall[i] and on_wall[j] and on_wall[k]):
+            low, high = minimum(minimum(a, b), c), maximum(maximum(a, b), c)
+            for x in range(max(int(low.x), 0), min(int(high.x) + 1, heights.shape[0])):
+                for y in range(max(int(low.y), 0), min(int(high.y) + 1, heights.shape[1])):
+                    heights[x, y] = max(heights[x, y], high.z)

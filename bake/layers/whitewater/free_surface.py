@@ -1,0 +1,113 @@
+"""The part of a frame's mesh that faces the air, ready for points to ride on."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ....solver.definitions.arrays import Floats, Ints, rows_of
+from ....solver.geometry.mesh import transform
+from ....solver.model.units import Units
+from ....solver.simd.access import load, store
+from ....solver.simd.compiler import helper, routine, serial
+from ....solver.simd.vectors import Vec, cross, dot, double
+from ...cache import DROP, FREE, Surface
+from ..liquid import PointGrid, grid_of
+
+
+class Fans(NamedTuple):
+    """The faces round each free vertex."""
+
+    start: Ints  # (f + 1,)
+    rims: Ints  # (corners, 2) each face's other two vertices, as rows of `vertices`
+    vertices: Floats  # (v, 3) all but the drops'
+    normal: Floats  # (f, 3)
+
+
+class FreeSurface:
+    """Its f vertices are in the grid's order, and `rows` are their numbers in the mesh."""
+
+    def __init__(self, mesh: Surface, units: Units) -> None:
+        kind = np.asarray(mesh.kind)
+        count = np.count_nonzero(kind != DROP)  # The drops come last.
+        vertices, free = transform(units.from_world, mesh.vertices[:count]), kind == FREE
+        order, self.grid = grid_of(rows_of(vertices[free[:count]]), units)
+        self.rows = np.flatnonzero(free)[order]
+        self.position, self.vorticity = vertices[self.rows], mesh.vorticity[self.rows]
+        self.velocity = mesh.velocity[self.rows] @ units.from_world[:3, :3].T
+        self._place = np.full(len(kind), -1)
+        self._place[self.rows] = np.arange(len(self.rows))
+        start, rims, normal = _list_fans(vertices, mesh.triangles, self._place, len(self.rows))
+        self.area = np.linalg.norm(normal, axis=1) + 1e-9
+        self.fans = Fans(start, rims, vertices, normal / self.area[:, None])
+
+    def blurred(self, values: Floats, rounds: int) -> Floats:
+        """Values (f,), each time averaged with their free neighbours'."""
+        values = values.astype(float)
+        for _ in range(rounds):
+            values = _blur(self.fans, self._place, values)
+        return values
+
+
+@serial
+def _list_fans(
+    vertices: Floats, triangles: Ints, place: Ints, count: int
+) -> tuple[Ints, Ints, Floats]:
+    """Also a third of the area vector of each fan."""
+    start, normal = np.zeros(count + 2, np.int64), np.zeros((count, 3))
+    for face in range(len(triangles)):
+        for k in range(3):
+            start[place[triangles[face, k]] + 2] += place[triangles[face, k]] >= 0
+    for own in range(count):
+        start[own + 2] += start[own + 1]
+    rims = np.empty((start[-1], 2), np.int32)
+    for face in range(len(triangles)):
+        for k in range(3):
+            a, b, c = triangles[face, k], triangles[face, k - 2], triangles[face, k - 1]
+            own = place[a]
+            if own >= 0:
+                rims[start[own + 1], 0], rims[start[own + 1], 1] = b, c
+                start[own + 1] += 1
+                at = load(vertices, a)
+                part = cross(load(vertices, b) - at, load(vertices, c) - at)
+                store(normal, own, load(normal, own) + part / 6.0)
+    return start[:-1], rims, normal
+
+
+@serial
+def _blur(fans: Fans, place: Ints, values: Floats) -> Floats:
+    result = np.empty_like(values)
+    for own in range(len(values)):
+        total, count = values[own], 1
+        for corner in range(fans.start[own], fans.start[own + 1]):
+            other = place[fans.rims[corner, 0]]
+            if other >= 0:
+                total, count = total + values[other], count + 1
+        result[own] = total / count
+    return result
+
+
+@routine
+def foot_on_fan(grid: PointGrid, fans: Fans, vertex: int, at: Vec) -> Vec:
+    """A place on the faces round a vertex that is close to a point."""
+    centre = double(load(grid.position, vertex))
+    arm, least, foot = at - centre, math.inf, centre
+    for corner in range(fans.start[vertex], fans.start[vertex + 1]):
+        first, second = (
+            load(fans.vertices, fans.rims[corner, 0]) - centre,
+            load(fans.vertices, fans.rims[corner, 1]) - centre,
+        )
+        on_face = _on_face(first, second, arm)
+        if dot(arm - on_face, arm - on_face) < least:
+            least, foot = dot(arm - on_face, arm - on_face), centre + on_face
+    return foot
+
+
+@helper
+def _on_face(first: Vec, second: Vec, arm: Vec) -> Vec:
+    """Its projection on the face that two sides span, held within that face."""
+    normal = cross(first, second)
+    size = dot(normal, normal) + 1e-12
+    u = max(dot(cross(arm, second), normal) / size, 0.0)
+    v = max(dot(cross(first, arm), normal) / size, 0.0)
+    return (first * u + second * v) / max(u + v, 1.0)

@@ -1,0 +1,48 @@
+"""How much whitewater each particle makes, which its inflow says. No frame records the inflow."""
+
+import numpy as np
+
+from ....solver.definitions.arrays import Floats, Ints
+from ....solver.geometry.mesh import transform
+from ....solver.parts import Inflow, on_frame
+from ....solver.scene import Scene
+from ...cache import Cache
+
+
+class InflowAmounts:
+    """It follows the particles from frame to frame, so it is quickest asked in order."""
+
+    def __init__(self, scene: Scene, cache: Cache) -> None:
+        self._scene, self._cache = scene, cache
+        self._index, self._ids, self._amounts = -1, np.empty(0, np.uint32), np.empty(0)
+
+    def of(self, ids: Ints, index: int) -> Floats:
+        """On a frame counted from 0, whose particles are in the cache."""
+        if all(each.whitewater_amount == 1 for each in self._scene.inflows):
+            return np.ones(len(ids))
+        self._index = self._index if self._index <= index else -1
+        while self._index < index:
+            self._advance()
+        return self._amounts[np.searchsorted(self._ids, ids)]
+
+    def _advance(self) -> None:
+        index, inflows = self._index + 1, self._scene.inflows
+        points = self._cache.particles(self._scene.settings.frame_start + index)
+        amounts = np.ones(len(points.id))
+        if index:
+            is_old = np.isin(points.id, self._ids, assume_unique=True)
+            amounts[is_old] = self._amounts[np.searchsorted(self._ids, points.id[is_old])]
+            gaps = [self._gaps(each, points.position[~is_old], index) for each in inflows]
+            amounts[~is_old] = np.take([e.whitewater_amount for e in inflows], np.argmin(gaps, 0))
+        self._index, self._ids, self._amounts = index, points.id, amounts
+
+    def _gaps(self, inflow: Inflow, position: Floats, index: int) -> Floats:
+        """From the box that the inflow has filled since the frame before."""
+        speed = max(on_frame(inflow.speeds, index - 1), on_frame(inflow.speeds, index))
+        poses = np.eye(4)[None] if inflow.poses is None else inflow.poses
+        pose = on_frame(poses, index) @ np.linalg.inv(poses[0]) @ inflow.aperture.pose
+        mouth = inflow.aperture.lattice(self._scene.spacing)
+        reach = speed * on_frame(self._scene.intervals, index - 1)
+        low, high = np.append(mouth.min(axis=0), 0), np.append(mouth.max(axis=0), reach)
+        local = transform(np.linalg.inv(pose), position)
+        return np.linalg.norm(local - local.clip(low, high), axis=1) + (0 if speed else np.inf)

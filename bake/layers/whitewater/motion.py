@@ -1,0 +1,124 @@
+"""Spray flies through the air, foam rides on the mesh, and bubbles rise through the liquid."""
+
+import math
+from typing import NamedTuple
+
+from ....solver.definitions.arrays import Floats, Ints
+from ....solver.simd.access import load, store
+from ....solver.simd.compiler import chunk, chunks, parallel, prange, routine
+from ....solver.simd.vectors import Vec, dot, double, length, single
+from ..liquid import PointGrid, key_at, nearest_point, run_beside
+from . import BUBBLE, FOAM, SPRAY
+from .free_surface import Fans, foot_on_fan
+
+_TERMINAL = 5.0  # m/s in air, of spray of the median size. A raindrop 1.3 mm wide has that.
+_UPWARD = 0.2  # The least cosine of a slope that foam stays on.
+_GRIP = 1.2  # Spacings from the mesh within which foam is still on it.
+_LONGEST_RISE = 1.8  # Spacings in a frame, so that no bubble jumps the surface.
+_WET = 0.5  # Density.
+_LIFT = 0.04  # Spacings: how high foam floats.
+
+
+class Interval(NamedTuple):
+    """From one frame to the next."""
+
+    up: Floats  # (1, 3)
+    g: float
+    dt: float
+    rise: float  # the speed of a bubble of the median size
+    spacing: float  # m
+
+
+@parallel
+def predict(
+    interval: Interval, sizes: Floats, kind: Ints, position: Floats, velocity: Floats
+) -> None:
+    """Each goes on as it went. Spray has dv/dt = g − g |v| v / v_t², with v_t ∝ its size over the
+    median, taken implicitly.
+    """
+    up, g, dt, _, spacing = interval
+    for i in prange(len(position)):
+        old = new = load(velocity, i)
+        if kind[i] == SPRAY:
+            terminal = _TERMINAL * sizes[i] / spacing
+            drag = 9.81 / spacing * length(old) / (terminal * terminal)
+            new = (old - load(up, 0) * (g * dt)) / (1 + drag * dt)
+        store(position, i, load(position, i) + (old + new) * (dt / 2))
+        store(velocity, i, new)
+
+
+@parallel
+def settle(
+    interval: Interval,
+    liquid: PointGrid,
+    flow: Floats,
+    surface: PointGrid,
+    fans: Fans,
+    drift: Floats,
+    sizes: Floats,
+    kind: Ints,
+    position: Floats,
+    velocity: Floats,
+    vertex: Ints,
+) -> None:
+    """Find what each point now is, and finish its move by the trapezoid rule.
+
+    `flow` is the particles' velocity, and `drift` (f, 3) that of foam on the free vertices.
+    `vertex` becomes the one nearest to each foam point.
+    """
+    for turn in prange(chunks(len(position))):
+        first, end = chunk(turn, len(position))
+        for i in range(first, end):
+            at, old, up = load(position, i), load(velocity, i), load(interval.up, 0)
+            rise = interval.rise * math.sqrt(sizes[i])
+            step = min(rise * interval.dt, _LONGEST_RISE)
+            near = nearest_point(surface, at)
+            now = _kind_at(surface, fans, near, at, kind[i], up, step)
+            if now == FOAM:
+                new = load(drift, near)
+                at += (new - old) * (interval.dt / 2 * (kind[i] == FOAM))
+                nearer = nearest_point(surface, at)
+                is_better = nearer >= 0 and dot(load(fans.normal, nearer), up) > _UPWARD
+                vertex[i] = nearer if is_better else near
+                at = foot_on_fan(surface, fans, vertex[i], at) + up * _LIFT
+                store(velocity, i, new)
+            elif now == BUBBLE or near < 0:
+                density, new = _liquid_at(liquid, flow, at)
+                now = BUBBLE if density > (_WET if near < 0 else 0.1) else SPRAY
+                if now == BUBBLE:
+                    at += up * step if near < 0 or kind[i] == BUBBLE else up * 0.0
+                    store(velocity, i, new)
+            kind[i] = now
+            store(position, i, at)
+
+
+@routine
+def _kind_at(
+    surface: PointGrid, fans: Fans, near: int, at: Vec, kind: int, up: Vec, rise: float
+) -> int:
+    """By the mesh alone. Far from it, the answer is spray."""
+    if near < 0:
+        return SPRAY
+    normal = load(fans.normal, near)
+    arm, slope = at - load(surface.position, near), dot(normal, up)
+    height = dot(arm, normal)
+    if slope > _UPWARD:
+        if kind == FOAM and abs(height) < _GRIP and length(arm) < 1.5 * _GRIP:
+            return FOAM
+        if (kind == SPRAY and height < 0) or (kind == BUBBLE and height + rise * slope > 0):
+            return FOAM
+    return BUBBLE if height < 0 else SPRAY
+
+
+@routine
+def _liquid_at(grid: PointGrid, velocity: Floats, at: Vec) -> tuple[float, Vec]:
+    """The density and the mean velocity, by the kernel (4 − r²)³, which needs no root."""
+    key, rounded, weights, mean = key_at(grid, at), single(at), 1e-12, at * 0.0
+    for run in range(9):
+        for j in run_beside(grid, key, run):
+            away = rounded - load(grid.position, j)
+            left = 4 - dot(away, away)
+            if left > 0:
+                weights += left * left * left
+                mean += double(load(velocity, j)) * (left * left * left)
+    return weights * (315 / (64 * math.pi * 512)), mean / weights

@@ -1,0 +1,126 @@
+"""Measuring a baked surface, for the benchmarks and the tests. Lengths are in metres."""
+
+import numpy as np
+from flotsam.solver.geometry.bvh import build_bvh, first_hit, nearest
+from flotsam.solver.geometry.mesh import Mesh, area_vectors
+from flotsam.solver.simd.access import load, store
+from numba import njit
+
+
+def mesh_of(cache, frame):
+    surface = cache.surface(frame)
+    return Mesh(surface.vertices.astype(float), surface.triangles)
+
+
+def is_manifold(mesh):
+    """Each edge is run along once in each direction. Vertices are told apart by number."""
+    tail, head = mesh.triangles.astype(np.int64).ravel(), np.roll(mesh.triangles, 1, 1).ravel()
+    there, back = np.sort(tail << 32 | head), np.sort(head.astype(np.int64) << 32 | tail)
+    return np.array_equal(there, back) and np.diff(there).all()
+
+
+def pieces(mesh):
+    """For each face, the lowest vertex number of its connected piece."""
+    return _labels(mesh.triangles, len(mesh.vertices))[mesh.triangles[:, 0]]
+
+
+def drop_widths(mesh, spacing):
+    """In spacings, as balls, of the pieces with less than eight particles' volume."""
+    corners = mesh.corners - mesh.vertices[label := pieces(mesh), None]
+    volumes = np.bincount(label, np.linalg.det(corners) / 6) / spacing**3
+    return np.cbrt(6 / np.pi * volumes[(volumes > 0) & (volumes < 8)])
+
+
+def commonest_share(widths):
+    """The greatest share that lies within 10 % of one size."""
+    widths = np.sort(widths)
+    return (np.searchsorted(widths, widths * 1.1 / 0.9) - np.arange(len(widths))).max() / len(
+        widths
+    )
+
+
+def inward_faces(mesh, walls, spacing):
+    """How many lie within 0.05 spacings of one flat part of `walls`, and look away from it.
+
+    The walls' own faces look away from the liquid.
+    """
+    gaps, _, facing = nearest_on(walls, mesh.vertices, 0.05 * spacing)
+    faces = mesh.triangles[np.isfinite(gaps)[mesh.triangles].all(axis=1)]
+    facing = facing[faces].mean(axis=1)
+    is_flat = np.linalg.norm(facing, axis=1) > 0.98
+    return int((is_flat & ((area_vectors(mesh.vertices[faces]) * facing).sum(axis=1) <= 0)).sum())
+
+
+def nearest_on(mesh, points, reach):
+    """Each point's distance, infinite past `reach`; the place; and the face's unit normal."""
+    bvh = build_bvh(mesh)
+    gaps, places, rows = _nearest(*bvh, np.ascontiguousarray(points, float), reach)
+    normals = area_vectors(bvh.corners.reshape(-1, 3, 3)[rows // 3])
+    return gaps, places, normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-300)
+
+
+def hits(mesh, starts, ray):
+    """The share of a ray, or of one for each start, at which it first meets the mesh; or inf."""
+    starts = np.ascontiguousarray(starts, float)
+    return _hits(*build_bvh(mesh), starts, starts + ray)
+
+
+def stream_radii(mesh, heights):
+    """Of a circle with the area of each level section."""
+    corners, radii = mesh.corners, []
+    for height in heights:
+        above = corners[:, :, 2] > height
+        cut = corners[above.any(axis=1) & ~above.all(axis=1)]
+        tail, head = cut, np.roll(cut, -1, axis=1)
+        rises = (head[:, :, 2] > height).astype(int) - (tail[:, :, 2] > height)
+        first, last = (
+            a + (b - a) * ((height - a[:, 2]) / (b[:, 2] - a[:, 2]))[:, None]
+            for a, b in ((tail[rises == way], head[rises == way]) for way in (-1, 1))
+        )
+        radii.append(np.sqrt(np.cross(first, last)[:, 2].sum() / (2 * np.pi)))
+    return np.array(radii)
+
+
+def ripple(radii):
+    """The greatest departure from a cubic through them, over the radius."""
+    along = np.linspace(-1, 1, len(radii))
+    return np.abs(radii / np.polyval(np.polyfit(along, radii, 3), along) - 1).max()
+
+
+@njit
+def _labels(triangles, count):
+    parent = np.arange(count)
+    for face in triangles:
+        for k in (1, 2):
+            a, b = face[0], face[k]
+            while parent[a] != a:
+                parent[a] = parent[parent[a]]
+                a = parent[a]
+            while parent[b] != b:
+                parent[b] = parent[parent[b]]
+                b = parent[b]
+            parent[max(a, b)] = min(a, b)
+    for vertex in range(count):
+        parent[vertex] = parent[parent[vertex]]
+    return parent
+
+
+@njit
+def _nearest(corners, boxes, points, reach):
+    gaps, places, rows = (
+        np.empty(len(points)),
+        np.empty_like(points),
+        np.empty(len(points), np.int64),
+    )
+    for i in range(len(points)):
+        gaps[i], place, rows[i] = nearest(corners, boxes, load(points, i), reach)
+        store(places, i, place)
+    return gaps, places, rows
+
+
+@njit
+def _hits(corners, boxes, starts, ends):
+    shares = np.empty(len(starts))
+    for i in range(len(starts)):
+        shares[i] = first_hit(corners, boxes, load(starts, i), load(ends, i))[0]
+    return shares
