@@ -1,8 +1,9 @@
 """Measuring a baked surface, for the benchmarks and the tests. Lengths are in metres."""
 
 import numpy as np
-from flotsam.solver.geometry.bvh import build_bvh, first_hit, nearest
+from flotsam.solver.geometry.bvh import build_bvh, contains, first_hit, nearest
 from flotsam.solver.geometry.mesh import Mesh, area_vectors
+from flotsam.solver.geometry.shapes import box
 from flotsam.solver.simd.access import load, store
 from numba import njit
 
@@ -22,6 +23,11 @@ def is_manifold(mesh):
 def pieces(mesh):
     """For each face, the lowest vertex number of its connected piece."""
     return _labels(mesh.triangles, len(mesh.vertices))[mesh.triangles[:, 0]]
+
+
+def largest_piece(mesh):
+    label = pieces(mesh)
+    return Mesh(mesh.vertices, mesh.triangles[label == np.bincount(label).argmax()])
 
 
 def drop_widths(mesh, spacing):
@@ -49,6 +55,55 @@ def inward_faces(mesh, walls, spacing):
     facing = facing[faces].mean(axis=1)
     is_flat = np.linalg.norm(facing, axis=1) > 0.98
     return int((is_flat & ((area_vectors(mesh.vertices[faces]) * facing).sum(axis=1) <= 0)).sum())
+
+
+def walls_of(scene, cache, frame):
+    """The tank and the solids as one mesh, whose faces look away from the liquid."""
+    solids = [each.mesh.transformed(cache.moves(frame)[each.name]) for each in scene.bodies]
+    for each in scene.obstacles:
+        poses = [np.eye(4)] * frame if each.poses is None else each.poses
+        solids.append(each.mesh.transformed(poses[frame - 1] @ np.linalg.inv(poses[0])))
+    turned = (Mesh(each.vertices, each.triangles[:, ::-1]) for each in solids)
+    return Mesh.joined([box((0, 0, 0), scene.tank.size), *turned])
+
+
+def gap_share(mesh, lining, spacing):
+    """Of the wetted area of a vessel, that with air between it and the liquid.
+
+    The `lining` is its inner side, and looks outwards. A place is wetted if there is liquid 0.2
+    spacings in from it, and from the places a spacing above and below it.
+    """
+    random, areas = np.random.default_rng(0), area_vectors(lining.corners)
+    size = np.linalg.norm(areas, axis=1)
+    face = random.choice(len(size), 20_000, p=size / size.sum())
+    points = np.einsum("nk,nka->na", random.dirichlet([1] * 3, len(face)), lining.corners[face])
+    outward = areas[face] / size[face, None]
+    uphill = np.cross(outward, np.cross((0, 0, 1), outward))
+    tried = (points - spacing * (0.2 * outward + k * uphill) for k in (-1, 0, 1))
+    is_wetted = np.all([contains(mesh, each) for each in tried], axis=0)
+    return 1 - contains(mesh, points[is_wetted]).mean()
+
+
+def foam_seen(cache, frame):
+    """How many foam points have none of the mesh above them, and how many there are."""
+    points = cache.whitewater(frame)
+    foam = points.position[points.kind == 1]
+    return np.isinf(hits(mesh_of(cache, frame), foam, (0, 0, 1000))).sum(), len(foam)
+
+
+def front_foam(cache, frame, spacing):
+    """The mean foam on the leading five spacings of a flood along x."""
+    surface = cache.surface(frame)
+    front = np.quantile(cache.particles(frame).position[:, 0], 0.999)
+    return surface.foam[(surface.kind == 0) & (surface.vertices[:, 0] > front - 5 * spacing)].mean()
+
+
+def crown_wall(mesh, centre, reach, heights):
+    """Which of 360 level rays from the axis meet the mesh, at each height: (heights, 360)."""
+    angle = np.radians(np.arange(360) + 0.5)
+    rays = reach * np.stack([np.cos(angle), np.sin(angle), 0 * angle], axis=1)
+    starts = np.repeat([(*centre, height) for height in heights], 360, axis=0)
+    return np.isfinite(hits(mesh, starts, np.tile(rays, (len(heights), 1)))).reshape(-1, 360)
 
 
 def nearest_on(mesh, points, reach):

@@ -12,6 +12,7 @@ MILK = {"density": 1030, "viscosity": 0.003, "surface_tension": 0.047}
 HONEY = {"density": 1420, "viscosity": 10, "surface_tension": 0.05, "clinging": 1}
 # A wine glass's bowl from the inside, as (radius, height).
 BOWL = [(0.036 * np.sin(a), 0.05 - 0.045 * np.cos(a)) for a in np.linspace(0, 2.3, 25)]
+LINING = lathe(BOWL, (0.05, 0.05, 0))
 
 
 def pillar(coarse=1, frames=48, size=1, **settings):

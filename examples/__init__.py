@@ -1,11 +1,11 @@
 """Scenes built by code, for the Add menu and the demo."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..bridge.data.objects import Context, Object
 from ..bridge.setup.quick import make_active
-from . import pouring, scenes
+from . import floods, looks, pools, tabletop
 from .stage import Stage
 
 
@@ -14,33 +14,50 @@ class Example(NamedTuple):
     tooltip: str
     build: Callable[[Stage], Object]  # returns the domain
     stills: tuple[int, int]  # the frames that the demo renders
+    world: Callable[[], Any] = looks.sky
 
 
+# Files store an example's place in this list.
 EXAMPLES = {
     "crates": Example(
-        "Dam Break with Crates", "A wave carries stacked crates away", scenes.crates, (15, 65)
+        "Dam Break with Crates", "A wave carries stacked crates away", floods.crates, (27, 44)
     ),
     "cubes": Example(
-        "Cubes in a Pool", "Cubes splash, tumble and end afloat", scenes.cubes, (15, 65)
+        "Cubes in a Pool", "Cubes splash, tumble and end afloat", pools.cubes, (15, 65)
     ),
     "sculptures": Example(
-        "Toppling Sculptures", "A wave knocks statues over", scenes.sculptures, (14, 44)
+        "Toppling Sculptures", "A wave knocks statues over", floods.sculptures, (14, 30)
     ),
     "obstacles": Example(
         "Dam Break with Obstacles",
         "WCSPH with individual steps, round pillars",
-        scenes.obstacles,
-        (16, 40),
+        floods.obstacles,
+        (18, 32),
     ),
     "ship": Example(
-        "Ship in a Rough Sea", "PBF with a wave maker and vorticity", scenes.ship, (160, 220)
+        "Ship in a Rough Sea", "PBF with a wave maker and vorticity", pools.ship, (160, 200)
     ),
-    "wheel": Example("Water Wheel", "A stream turns a hinged wheel", pouring.wheel, (73, 43)),
+    "wheel": Example("Water Wheel", "A stream turns a hinged wheel", pools.wheel, (73, 43)),
     "glass": Example(
-        "Glass with Ice", "Ice cubes rise as a glass is filled", pouring.glass, (62, 108)
+        "Glass with Ice",
+        "Ice cubes rise as a glass is filled",
+        tabletop.glass,
+        (62, 108),
+        looks.studio,
     ),
     "chocolate": Example(
-        "Chocolate over Text", "A thick liquid from a moving tap", pouring.chocolate, (90, 58)
+        "Chocolate over Text",
+        "A thick liquid from a moving tap",
+        tabletop.chocolate,
+        (90, 58),
+        looks.studio,
+    ),
+    "crown": Example(
+        "Milk Crown", "A ball hits milk, in slow motion", tabletop.crown, (26, 14), looks.studio
+    ),
+    "wine": Example("Wine", "A bottle fills a glass", tabletop.wine, (34, 14), looks.studio),
+    "street": Example(
+        "Flooded Street", "A flood sweeps parked cars along", floods.street, (48, 70)
     ),
 }
 

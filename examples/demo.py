@@ -1,5 +1,6 @@
 """`flotsam demo`: an example, from an empty file to pictures."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,7 @@ def bake_example(name: str, out: Path, device: str | None = None) -> Any:
     settings.cache_dir, settings.device = f"//{name}_cache", device or settings.device
     frames = range(settings.frame_start, settings.frame_end + 1)
     scene: Any = context.scene
-    set_up_render(scene, frames)
+    set_up_render(scene, frames, EXAMPLES[name].world)
     _save(blend)
 
     with progress_bar() as show:
@@ -50,8 +51,8 @@ def bake_example(name: str, out: Path, device: str | None = None) -> Any:
     return scene
 
 
-def set_up_render(scene: Any, frames: range) -> None:
-    scene.frame_start, scene.frame_end, scene.world = frames[0], frames[-1], looks.sky()
+def set_up_render(scene: Any, frames: range, world: Callable[[], Any] = looks.sky) -> None:
+    scene.frame_start, scene.frame_end, scene.world = frames[0], frames[-1], world()
     render = scene.render
     render.engine, render.use_motion_blur, render.motion_blur_shutter = "CYCLES", True, 0.25
     render.resolution_x, render.resolution_y = _SIZE

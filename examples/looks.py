@@ -1,9 +1,10 @@
-"""The examples' materials and sky."""
+"""The examples' materials and worlds."""
 
 from typing import Any
 
 import bpy
 
+from ..bridge.data.objects import metres_per_unit
 from ..bridge.display.materials import let_light_through, new_material
 from ..bridge.display.nodes import Graph
 
@@ -20,59 +21,129 @@ def paint(name: str, color: Color, roughness: float = 0.5) -> Any:
     return material
 
 
-def clear(name: str, ior: float, roughness: float = 0.0) -> Any:
+def clear(name: str, ior: float, roughness: float = 0.0, color: Color = (1, 1, 1)) -> Any:
     material, graph, shader = new_material(name)
     material.diffuse_color = (0.8, 0.9, 1, 0.3)
-    for socket, value in {"Base Color": (1, 1, 1, 1), "IOR": ior, "Roughness": roughness}.items():
+    for socket, value in {"Base Color": (*color, 1), "IOR": ior, "Roughness": roughness}.items():
         graph.feed(shader.inputs[socket], value)
     let_light_through(material, graph, shader)
     graph.arrange()
     return material
 
 
-def wood(name: str, color: Color) -> Any:
+def wood(name: str, color: Color, planks: int = 0) -> Any:
+    """With so many `planks` from its bottom to its top."""
     material, graph, shader = new_material(name)
     material.diffuse_color = (*color, 1)
     place = graph.node("ShaderNodeTexCoord").outputs["Generated"]
-    stretched = graph.add("ShaderNodeVectorMath", {0: place, 1: (1, 1, 14)}, operation="MULTIPLY")
-    grain = graph.node("ShaderNodeValToRGB", {0: graph.add("ShaderNodeTexNoise", {0: stretched})})
-    for stop, brightness in zip(grain.color_ramp.elements, (0.35, 1.6), strict=True):
-        stop.color = (*(brightness * part for part in color), 1)
-    graph.feed(shader.inputs["Base Color"], grain.outputs[0])
+    x, _, z = graph.node("ShaderNodeSeparateXYZ", {0: place}).outputs
+    across = graph.math("MULTIPLY_ADD", graph.math("ADD", z, x), planks, 0.5)
+    own = graph.math(
+        "ADD", graph.math("FLOOR", across), graph.node("ShaderNodeObjectInfo").outputs["Random"]
+    )
+    moved = {0: place, 1: (16, 1, 16), 2: graph.math("MULTIPLY", own, 37)}
+    stretched = graph.add("ShaderNodeVectorMath", {**moved}, operation="MULTIPLY_ADD")
+    grain = graph.add("ShaderNodeTexNoise", {0: stretched, "Scale": 1.5, "Detail": 3})
+    tone = graph.add("ShaderNodeTexWhiteNoise", {"W": own}, noise_dimensions="1D")
+    shade = graph.math("MULTIPLY", graph.math("MULTIPLY_ADD", tone, 0.9, 1.5), grain)
+    is_board = graph.math("GREATER_THAN", graph.math("FRACT", across), 0.07)
+    shaded = {
+        0: color,
+        "Scale": graph.math("MULTIPLY", shade, graph.math("MAXIMUM", is_board, 0.15)),
+    }
+    graph.feed(
+        shader.inputs["Base Color"],
+        graph.add("ShaderNodeVectorMath", {**shaded}, operation="SCALE"),
+    )
     graph.arrange()
     return material
 
 
-def tiles(size: float) -> Any:
-    material, graph, shader = new_material("Tiles")
-    material.diffuse_color = (0.55, 0.55, 0.53, 1)
+def stone(name: str, color: Color, size: float, roughness: float = 0.75) -> Any:
+    """Concrete, plaster or asphalt, mottled in patches of about `size`."""
+    material, graph, shader = new_material(name)
+    material.diffuse_color = (*color, 1)
+    _weather(graph, shader, color, size, roughness)
+    return material
+
+
+def masonry(
+    name: str, color: Color, joint: Color, size: tuple[float, float], is_floor: bool = False
+) -> Any:
+    """Bricks or flags of a width and a height. Square ones are laid in a grid, and glazed."""
+    material, graph, shader = new_material(name)
+    material.diffuse_color, is_tile = (*color, 1), size[0] == size[1]
+    x, y, z = graph.node("ShaderNodeSeparateXYZ", {0: _position(graph)}).outputs
+    facing = graph.node("ShaderNodeNewGeometry").outputs["True Normal"]
+    is_level = graph.math("ABSOLUTE", graph.node("ShaderNodeSeparateXYZ", {0: facing}).outputs[2])
+    upright = graph.add("ShaderNodeCombineXYZ", {0: graph.math("ADD", x, y), 1: z})
+    level = graph.add("ShaderNodeCombineXYZ", {0: y, 1: x} if is_floor else {0: x, 1: y})
+    either = {0: graph.math("ROUND", is_level), 4: upright, 5: level}
     pattern: dict[str | int, Any] = {
-        "Vector": graph.node("ShaderNodeNewGeometry").outputs["Position"],
-        "Color1": (0.42, 0.38, 0.32, 1),
-        "Color2": (0.33, 0.3, 0.26, 1),
-        "Mortar": (0.12, 0.11, 0.1, 1),
-        "Scale": 1 / size,
-        "Mortar Size": 0.015,
-        "Brick Width": 1.0,
+        "Vector": graph.add("ShaderNodeMix", {**either}, data_type="VECTOR"),
+        "Color1": (*color, 1),
+        "Color2": (*((0.85 if is_tile else 0.5) * part for part in color), 1),
+        "Mortar": (*joint, 1),
+        "Scale": 1 / size[1],
+        "Mortar Size": 0.025 if is_tile else 0.05,
+        "Mortar Smooth": 0.4,
+        "Brick Width": size[0] / size[1],
         "Row Height": 1.0,
     }
-    graph.feed(shader.inputs["Base Color"], graph.add("ShaderNodeTexBrick", pattern, offset=0.0))
-    graph.feed(shader.inputs["Roughness"], 0.7)
-    graph.arrange()
+    bricks = graph.node("ShaderNodeTexBrick", pattern, offset=0.0 if is_tile else 0.5)
+    _weather(graph, shader, bricks.outputs[0], 8 * size[0], 0.25 if is_tile else 0.7)
     return material
 
 
 def sky() -> Any:
-    """Pale at the horizon and blue overhead, which gives ripples something to reflect."""
-    world: Any = bpy.data.worlds.new("Sky")
-    if world.node_tree is None:
-        world.use_nodes = True
-    graph = Graph(world.node_tree)
-    direction = graph.node("ShaderNodeSeparateXYZ", {0: graph.add("ShaderNodeTexCoord")})
-    ramp = graph.node("ShaderNodeValToRGB", {0: direction.outputs["Z"]})
-    horizon, zenith = ramp.color_ramp.elements
-    horizon.color, zenith.color, zenith.position = (1.0, 1.0, 1.0, 1), (0.1, 0.22, 0.5, 1), 0.6
-    background = next(node for node in world.node_tree.nodes if node.type == "BACKGROUND")
-    graph.feed(background.inputs["Color"], ramp.outputs[0])
+    """Haze at the horizon, and clouds, which give ripples something to reflect."""
+    world, graph, background = _new_world("Sky")
+    direction = graph.add("ShaderNodeTexCoord")
+    height = graph.node("ShaderNodeSeparateXYZ", {0: direction}).outputs["Z"]
+    blue = _ramp(graph, height, (0, (0.75, 0.83, 0.92)), (0.45, (0.12, 0.27, 0.62)))
+    flat = graph.add("ShaderNodeVectorMath", {0: direction, 1: (1, 1, 3.5)}, operation="MULTIPLY")
+    noise = graph.add("ShaderNodeTexNoise", {0: flat, "Scale": 2.2, "Detail": 4, "Roughness": 0.6})
+    cloudy = _ramp(graph, noise, (0.5, (0, 0, 0)), (0.7, (1, 1, 1)))
+    both = {0: cloudy, 6: blue, 7: (1.7, 1.66, 1.6, 1)}
+    graph.feed(background.inputs["Color"], graph.add("ShaderNodeMix", {**both}, data_type="RGBA"))
+    world.cycles.sampling_method = "NONE"  # It is too even to be worth a map.
     graph.arrange()
     return world
+
+
+def studio() -> Any:
+    world, graph, background = _new_world("Studio")
+    graph.feed(background.inputs["Color"], (0.06, 0.06, 0.065, 1))
+    return world
+
+
+def _new_world(name: str) -> tuple[Any, Graph, Any]:
+    world: Any = bpy.data.worlds.new(name)
+    if world.node_tree is None:
+        world.use_nodes = True
+    background = next(node for node in world.node_tree.nodes if node.type == "BACKGROUND")
+    return world, Graph(world.node_tree), background
+
+
+def _position(graph: Graph) -> Any:
+    """In metres."""
+    place = graph.node("ShaderNodeNewGeometry").outputs["Position"]
+    scaled = {0: place, "Scale": metres_per_unit(bpy.context)}
+    return graph.add("ShaderNodeVectorMath", {**scaled}, operation="SCALE")
+
+
+def _weather(graph: Graph, shader: Any, color: Any, size: float, roughness: float) -> None:
+    stains: dict[str | int, Any] = {0: _position(graph), "Scale": 1 / size, "Roughness": 0.75}
+    noise = graph.add("ShaderNodeTexNoise", stains | {"Detail": 5})
+    shade = {0: color, "Scale": graph.math("MULTIPLY_ADD", noise, 2 * roughness, 1 - roughness)}
+    stained = graph.add("ShaderNodeVectorMath", {**shade}, operation="SCALE")
+    graph.feed(shader.inputs["Base Color"], stained)
+    graph.feed(shader.inputs["Roughness"], roughness)
+    graph.arrange()
+
+
+def _ramp(graph: Graph, value: Any, *stops: tuple[float, Color]) -> Any:
+    ramp = graph.node("ShaderNodeValToRGB", {0: value})
+    for stop, (position, color) in zip(ramp.color_ramp.elements, stops, strict=True):
+        stop.position, stop.color = position, (*color, 1)
+    return ramp.outputs[0]

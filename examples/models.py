@@ -61,6 +61,38 @@ def ice_cube(size: float) -> Model:
     return _standing(mesh)
 
 
+def car() -> tuple[Model, Model, list[Model]]:
+    """A hatchback's body, its glass and its wheels, along X and standing on the origin."""
+    body = [(-1.9, 0.3), (1.9, 0.3), (1.95, 0.7), (1.0, 0.92), (-1.9, 0.95)]
+    cabin = [(-1.85, 0.9), (1.0, 0.9), (0.3, 1.45), (-1.45, 1.47)]
+    tyre, faces = turned(
+        [(0, -0.11), (0.28, -0.11), (0.33, -0.06), (0.33, 0.11), (0, 0.11)], segments=16
+    )
+    wheels = [
+        (tyre[:, [1, 2, 0]] * (y, -y, -1) + (1.2 * x, 0.78 * y, 0.33), faces)
+        for x in (-1, 1)
+        for y in (-1, 1)
+    ]
+    return _extruded(body, 0.86, 0.12), _extruded(cabin, 0.76, 0.1), wheels
+
+
+def goblet() -> Model:
+    """A wine glass 19 cm tall, with a wall of 1.2 mm."""
+    angle = np.linspace(0.14, 2.3, 30)
+    along = np.stack([np.sin(angle), -np.cos(angle)], axis=1)
+    height = np.where(angle < np.pi / 2, 0.042, 0.1)[:, None]
+    inside = along * np.hstack([np.full_like(height, 0.041), height]) + (0, 0.122)
+    foot = [(0, 0), (0.036, 0), (0.036, 0.002), (0.01, 0.005), (0.004, 0.012), (0.0035, 0.07)]
+    return turned([*foot, *(inside + 0.0012 * along), *inside[::-1], (0, 0.08)], segments=72)
+
+
+def bottle() -> Model:
+    """Standing on its mouth, at the origin."""
+    neck = [(0.0095, 0.08), (0.0095, 0), (0.013, 0), (0.0148, 0.003), (0.0148, 0.014)]
+    body = [(0.0135, 0.016), (0.015, 0.08), (0.024, 0.1), (0.035, 0.115), (0.038, 0.135)]
+    return turned([(0, 0.08), *neck, *body, (0.038, 0.3), (0, 0.3)], segments=48)
+
+
 def turned(profile: ArrayLike, centre: ArrayLike = (0, 0, 0), segments: int = 32) -> Model:
     return model_of(lathe(profile, centre, segments))
 
@@ -75,6 +107,18 @@ def model_of(mesh: Mesh) -> Model:
     vertices, merged = np.unique(mesh.vertices.round(9), axis=0, return_inverse=True)
     faces = merged.ravel()[mesh.triangles].tolist()
     return vertices, [face for face in faces if len(set(face)) == 3]
+
+
+def _extruded(outline: list[tuple[float, float]], half: float, rounding: float) -> Model:
+    """An anticlockwise outline in X and Z, to each side along Y, with its edges rounded."""
+    mesh: Any = bmesh.new()
+    near, far = ([mesh.verts.new((x, y, z)) for x, z in outline] for y in (-half, half))
+    for face in (near, far[::-1], *zip(near, far, far[1:] + far, near[1:] + near, strict=False)):
+        mesh.faces.new(face)
+    mesh.normal_update()
+    bmesh.ops.bevel(mesh, geom=mesh.edges, offset=rounding, segments=3, profile=0.5, affect="EDGES")
+    vertices, faces = _standing(mesh)
+    return vertices + (0, 0, min(z for _, z in outline)), faces
 
 
 def _standing(mesh: Any) -> Model:

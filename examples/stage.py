@@ -13,6 +13,7 @@ from ..bridge.data.objects import Context, Object, metres_per_unit, with_role
 from ..bridge.setup.quick import add_mesh
 from ..bridge.setup.rigid_bodies import add_joint
 from ..solver.geometry.shapes import box_quads
+from ..solver.settings import Triple
 from . import looks
 from .models import Model, turned
 
@@ -60,30 +61,42 @@ class Stage:
     ) -> Object:
         return self.mesh(name, *box_quads(low, high), role, material)
 
-    def tank(
-        self, size: tuple[float, float, float], spacing: float, frames: int, floor: Any = None
-    ) -> Object:
-        """The domain, from the origin to `size`, on tiles or a `floor`, with a camera and a sun."""
+    def tank(self, size: Triple, spacing: float, frames: int, floor: Any) -> Object:
+        """The domain, from the origin to `size`, on a wide floor, with a camera."""
         domain = self.box("Tank", (0, 0, 0), size, "DOMAIN")
         settings = domain.flotsam.domain
         settings.spacing, settings.frame_start = spacing * self.units, 1
-        settings.frame_end = frames
-        x, y, _ = size
+        settings.frame_end, self.size = frames, size
+        x = size[0]
         # Just inside the tank, so that no air lies between the liquid and the floor.
         corners = [(x / 2 + 30 * x * a, 30 * x * b, 3e-4 * x) for a, b in looks.SQUARE]
-        self.mesh("Floor", corners, [range(4)], "NONE", floor or looks.tiles(x * self.units / 16))
-        sun: Any = bpy.data.lights.new("Sun", "SUN")
-        sun.energy, sun.angle, sun.color = 3.2, math.radians(6), (1.0, 0.95, 0.88)
-        self._aim(self._add(sun), (-0.4 * x, -0.3 * x, 1.1 * x), (0.3 * x, y / 2, 0))
+        self.mesh("Floor", corners, [range(4)], "NONE", floor)
         lens: Any = bpy.data.cameras.new("Camera")
-        lens.lens, lens.clip_start, lens.clip_end = 45, x * self.units / 50, 200 * x * self.units
+        lens.clip_start, lens.clip_end = x * self.units / 100, 200 * x * self.units
         self._camera = self._add(lens)
-        self.view((0.95 * x, y / 2 - 1.3 * x, 0.62 * x), (0.52 * x, y / 2, 0.06 * x))
         self._context.scene.camera = self._context.scene.camera or self._camera
         return domain
 
-    def view(self, place: ArrayLike, target: ArrayLike) -> None:
+    def view(self, place: ArrayLike, target: ArrayLike, lens: float, f_stop: float = 0) -> None:
+        """With an `f_stop`, only the target is sharp."""
         self._aim(self._camera, place, target)
+        camera = self._camera.data
+        camera.lens, camera.dof.use_dof, camera.dof.aperture_fstop = lens, f_stop > 0, f_stop or 8
+        camera.dof.focus_distance = float(np.linalg.norm(np.subtract(target, place))) * self.units
+
+    def sun(self, towards: ArrayLike) -> None:
+        sun: Any = bpy.data.lights.new("Sun", "SUN")
+        sun.energy, sun.angle, sun.color = 4.5, math.radians(2), (1.0, 0.94, 0.84)
+        self._aim(self._add(sun), np.multiply(towards, self.size[0]), (0, 0, 0))
+
+    def softbox(
+        self, place: ArrayLike, target: ArrayLike, size: tuple[float, float], glow: float
+    ) -> None:
+        """An area light whose face is `glow` times as bright as white."""
+        light: Any = bpy.data.lights.new("Softbox", "AREA")
+        light.shape, (light.size, light.size_y) = "RECTANGLE", np.multiply(size, self.units)
+        light.energy = glow * math.pi * light.size * light.size_y
+        self._aim(self._add(light), place, target)
 
     def tap(self, place: ArrayLike, radius: float, speed: float) -> Object:
         """A round inflow that pours down."""

@@ -30,7 +30,7 @@ def page() -> str:
         names = list(next(iter(table.values())))
         lines += [f"## {title} presets\n", _row("preset", *(f"`{name}`" for name in names))]
         lines += ["|---" * (len(names) + 1) + "|"]
-        lines += [*(_row(label, *values.values()) for label, values in table.items()), ""]
+        lines += [*(_row(label, *values.values()) for label, values in table.items() if values), ""]
     return "\n".join(lines)
 
 

@@ -9,6 +9,7 @@ from ...solver.model.units import Units
 from ...solver.settings import DomainSettings
 
 _MOST_DROPS = 12
+_COARSE = 8.0  # Capillary lengths of spacing, past which drops grow only with its root.
 # m/s. Water holds no air below about the first, however fine the spacing; and past the second it
 # foams, however coarse.
 _AERATION = (0.45, 0.9)
@@ -28,6 +29,7 @@ class Scales:
         speed = self.fall_speed * units.spacing
         self.aeration_speed = min(max(speed, _AERATION[0]), _AERATION[1]) / units.spacing
         self.bubble_speed = min(0.9 * speed, _BUBBLE) * self.runniness / units.spacing
+        self.drop_width = 1 - self.runniness * (1 - min(math.sqrt(_COARSE / self.capillary), 1))
         self.drops_a_particle = min(round(1 + (2 + 4 * coarseness) * self.runniness), _MOST_DROPS)
 
 

@@ -23,15 +23,19 @@ def render_strip():
     import bpy
     import flotsam
     from flotsam.examples.demo import render_still, set_up_render
+    from flotsam.examples.looks import masonry
     from flotsam.examples.stage import Stage
 
     flotsam.register()
     bpy.ops.wm.read_homefile(use_empty=True)
     stage, scene, pictures = Stage(bpy.context, "Sea"), bpy.context.scene, []
-    settings = stage.tank(SEA_TANK, spacing=0.05, frames=168).flotsam.domain
+    floor = masonry("Tiles", (0.42, 0.38, 0.32), (0.12, 0.11, 0.1), (0.15, 0.15))
+    settings = stage.tank(SEA_TANK, 0.05, 168, floor).flotsam.domain
+    stage.sun((-0.7, -0.6, 1.1))
+    stage.view((2.3, -2.3, 1.5), (1.25, 0.8, 0.15), 40)
     stage.box("Water", (0, 0, 0), SEA_WATER, "LIQUID")
     set_up_render(scene, range(1, 169))
-    scene.render.resolution_x, scene.render.resolution_y, scene.camera.data.lens = 240, 200, 40
+    scene.render.resolution_x, scene.render.resolution_y = 240, 200
     with tempfile.TemporaryDirectory() as folder:
         settings.method, settings.cache_dir = "PBF", folder
         for settings.vorticity in VALUES:

@@ -1,4 +1,4 @@
-"""What the surface and a thick liquid add to a bake."""
+"""What the surface, the whitewater and a thick liquid add to a bake."""
 
 from functools import partial
 
@@ -12,6 +12,7 @@ PAIRS = {
         reference_dam(use_surface=False),
         reference_dam(use_surface=True),
     ),
+    "Whitewater, on top of that": (reference_dam(), reference_dam(use_whitewater=True)),
     "Honey, the same at a tenth of the size and a spacing of 4 mm": (
         reference_dam(0.04, size=0.1),
         reference_dam(0.04, size=0.1, **HONEY),
@@ -25,5 +26,5 @@ def row(name):
 
 
 def main():
-    bake_seconds(reference_dam(0.1, size=0.01, frames=3, **HONEY))  # Compiles.
+    bake_seconds(reference_dam(0.1, size=0.01, frames=3, use_whitewater=True, **HONEY))  # Compiles.
     table("Extras", ["what", "s without", "s with", "ratio"], map(row, PAIRS))

@@ -8,7 +8,7 @@ from ..data.objects import metres_per_unit
 from .nodes import Graph, Socket
 
 _SHADES = ((0.0, (0.01, 0.08, 0.5, 1)), (0.45, (0.05, 0.55, 0.9, 1)), (1.0, (1, 1, 1, 1)))
-_CELLS = 55  # Of lace, across the liquid's own size.
+_CELLS = 40  # Of lace, across the liquid's own size.
 
 
 class Look(NamedTuple):
@@ -27,7 +27,7 @@ LOOKS = {
     "OIL": Look(2, (0.9, 0.78, 0.08), 0.0, 1.47, absorption=4.0),
     "HONEY": Look(3, (0.95, 0.55, 0.03), 0.02, 1.49, absorption=9.0),
     "CHOCOLATE": Look(4, (0.06, 0.02, 0.008), 0.22, 1.45),
-    "WINE": Look(5, (0.55, 0.01, 0.05), 0.0, 1.34, absorption=6.0),
+    "WINE": Look(5, (0.8, 0.0, 0.15), 0.0, 1.34, absorption=15.0),
 }
 KINDS = (*LOOKS, "particles", "whitewater")
 
@@ -96,22 +96,23 @@ def _add_foam(graph: Graph, look: Look, depth: float) -> None:
     """Milky by `aeration`, and white by `foam`. Thin foam keeps only the walls of its cells."""
     surface = graph.tree.get_output_node("ALL").inputs["Surface"]
     place = graph.node("ShaderNodeTexCoord").outputs["Object"]
-    grain: dict[str | int, Any] = {"Vector": place, "Scale": 2 * _CELLS / depth, "Detail": 2}
-    noise = graph.node("ShaderNodeTexNoise", grain)
-    warp: dict[str | int, Any] = {0: noise.outputs[1], 1: (0.7 * depth / _CELLS,) * 3, 2: place}
+    grain: dict[str | int, Any] = {"Vector": place, "Scale": _CELLS / depth / 3, "Roughness": 0.7}
+    noise = graph.node("ShaderNodeTexNoise", grain | {"Detail": 3})
+    warp: dict[str | int, Any] = {0: noise.outputs[1], 1: (3 * depth / _CELLS,) * 3, 2: place}
     warped = graph.add("ShaderNodeVectorMath", warp, operation="MULTIPLY_ADD")
     cells = graph.add("ShaderNodeTexVoronoi", {"Vector": warped, "Scale": _CELLS / depth})
-    foam, rims = _attribute(graph, "foam"), graph.math("MULTIPLY_ADD", cells, 1.0, 0.35)
-    lace = {0: graph.math("MULTIPLY", foam, rims), 1: 0.1, 2: 0.75}
-    white = graph.add("ShaderNodeMapRange", {**lace}, interpolation_type="SMOOTHSTEP")
-    bumps = graph.add(
-        "ShaderNodeBump", {"Height": noise.outputs[0], "Distance": 0.4 * depth / _CELLS}
-    )
+    patches = graph.math("MULTIPLY_ADD", noise.outputs[0], 2.2, -0.85)
+    foam, rims = _attribute(graph, "foam"), graph.math("ADD", cells, patches)
+    lace: dict[str | int, Any] = {0: graph.math("MULTIPLY", foam, rims), 1: 0.12, 2: 0.8}
+    white = graph.add("ShaderNodeMapRange", lace, interpolation_type="SMOOTHSTEP")
     cloud = _scattering(graph, [0.6 + 0.35 * part for part in look.color], 0.5, 0.5)
-    froth = _scattering(graph, [0.93 + 0.06 * part for part in look.color], 0.85, 0.15, bumps)
+    froth = _scattering(graph, [0.93 + 0.06 * part for part in look.color], 0.85, 0.15)
     milky = graph.math("MULTIPLY", _attribute(graph, "aeration"), 0.55)
     mixed = graph.add("ShaderNodeMixShader", {0: milky, 1: surface.links[0].from_socket, 2: cloud})
-    graph.feed(surface, graph.add("ShaderNodeMixShader", {0: white, 1: mixed, 2: froth}))
+    foamy = graph.add("ShaderNodeMixShader", {0: white, 1: mixed, 2: froth})
+    # Cycles skips a branch that has no weight, and the textures with it.
+    has_foam = graph.math("GREATER_THAN", foam, 0.03)
+    graph.feed(surface, graph.add("ShaderNodeMixShader", {0: has_foam, 1: mixed, 2: foamy}))
 
 
 def _build_whitewater(graph: Graph, shader: Any) -> None:
@@ -129,11 +130,8 @@ def _attribute(graph: Graph, name: str) -> Socket:
     return graph.node("ShaderNodeAttribute", attribute_name=name).outputs[2]
 
 
-def _scattering(
-    graph: Graph, color: list[float], back: float, through: float, normal: Socket = None
-) -> Socket:
-    lit: dict[str | int, Any] = {"Color": (*(back * part for part in color), 1)}
-    diffuse = graph.add("ShaderNodeBsdfDiffuse", lit | ({"Normal": normal} if normal else {}))
+def _scattering(graph: Graph, color: list[float], back: float, through: float) -> Socket:
+    diffuse = graph.add("ShaderNodeBsdfDiffuse", {0: (*(back * part for part in color), 1)})
     passed = graph.add("ShaderNodeBsdfTranslucent", {0: (*(through * part for part in color), 1)})
     return graph.add("ShaderNodeAddShader", {0: diffuse, 1: passed})
 

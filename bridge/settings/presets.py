@@ -13,14 +13,16 @@ SEAS: Presets = {
     "Choppy": {"vorticity": 1.25},
     "Rough": {"vorticity": 2.5},
 }
+# Scripts may rely on an item's number, so Custom keeps its place before the later ones.
 LIQUIDS: Presets = {
-    label: dict(zip(("density", "viscosity", "surface_tension", "clinging"), values, strict=True))
+    label: dict(zip(("density", "viscosity", "surface_tension", "clinging"), values, strict=False))
     for label, values in {
         "Water": (1000, 0.001, 0.072, 0),
         "Milk": (1030, 0.002, 0.045, 0),
         "Oil": (915, 0.08, 0.032, 0.2),
         "Honey": (1420, 10, 0.055, 0.6),
         "Chocolate": (1270, 4, 0.03, 0.8),
+        "Custom": (),
         "Wine": (990, 0.0015, 0.047, 0),
     }.items()
 }
@@ -42,26 +44,29 @@ def preset_menu(
     presets: Presets, tooltip: str, then: Callable[[Any, str], None] | None = None
 ) -> Any:
     """It stores nothing. `then` hears the group and the name of a preset that was picked."""
+    presets = presets | {"Custom": {}}
     tables = list(presets.values())
-    items: Any = [(label.upper(), label, "", k) for k, label in enumerate([*presets, "Custom"])]
+    items: Any = [(label.upper(), label, "", k) for k, label in enumerate(presets)]
 
     def read(group: Any) -> int:
         matches = (
-            all(
+            bool(each)
+            and all(
                 math.isclose(getattr(group, name), value, rel_tol=1e-5)
                 for name, value in each.items()
             )
             for each in tables
         )
-        return [*matches, True].index(True)
+        return next((k for k, is_so in enumerate(matches) if is_so), tables.index({}))
 
     def pick(group: Any, index: int) -> None:
-        if index < len(tables):
+        if tables[index]:
             for name, value in tables[index].items():
                 setattr(group, name, value)
             if then:
                 then(group, items[index][0])
 
+    listed: Any = sorted(items, key=lambda item: item[0] == "CUSTOM")
     return props.EnumProperty(
-        name="Preset", description=tooltip, items=items, get=read, set=pick, options=set()
+        name="Preset", description=tooltip, items=listed, get=read, set=pick, options=set()
     )

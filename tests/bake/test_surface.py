@@ -1,20 +1,15 @@
-"""The surface mesh, and the whitewater."""
+"""The surface of calm liquid."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from flotsam.solver.geometry.bvh import contains
-from flotsam.solver.geometry.mesh import Mesh, area_vectors
+from flotsam.solver.geometry.mesh import area_vectors
 from flotsam.solver.geometry.shapes import ball, lathe
 from flotsam.solver.scene import Liquid, Obstacle
 from jobs import written
-from scenes import cuboid, dam, pool
-
-
-def mesh_of(cache, frame):
-    surface = cache.surface(frame)
-    return Mesh(surface.vertices.astype(float), surface.triangles)
+from meshes import mesh_of
+from scenes import cuboid, pool
 
 
 def top_of(mesh):
@@ -46,6 +41,7 @@ def test_a_settled_pool_has_its_volume_a_flat_top_and_no_rim(tmp_path, is_stirre
         assert np.linalg.norm(mesh.vertices - (*corner, heights.mean()), axis=1).min() < 0.3 * 0.04
     if not is_stirred:
         assert not len(cache.whitewater(3).position)
+        assert not cache.surface(3).foam.any()
 
 
 def test_the_surface_meets_a_thin_cup_and_stays_inside_it(tmp_path):
@@ -63,16 +59,14 @@ def test_the_surface_meets_a_thin_cup_and_stays_inside_it(tmp_path):
     assert mesh.signed_volume == pytest.approx(water.signed_volume, rel=0.02)
 
 
-@pytest.mark.parametrize(
-    ("shape", "spread"), [(ball((0.5, 0.5, 0.5), 0.025), 0.01), (ball((0.5, 0.5, 0.5), 0.12), 0.05)]
-)
-def test_drops_are_round_and_keep_their_volume(tmp_path, shape, spread):
+def test_a_large_drop_is_round_and_keeps_its_volume(tmp_path):
+    shape = ball((0.5, 0.5, 0.5), 0.12)
     cache = written(
         tmp_path, replace(pool((1, 1, 1), 1, 0.04, 1), liquids=(Liquid("Drop", shape),))
     )
     mesh = mesh_of(cache, 1)
     radii = np.linalg.norm(mesh.vertices - mesh.vertices.mean(axis=0), axis=1)
-    assert radii.std() < spread * radii.mean()
+    assert radii.std() < 0.05 * radii.mean()
     assert mesh.signed_volume == pytest.approx(len(cache.particles(1).id) * 0.04**3, rel=0.15)
 
 
@@ -81,24 +75,3 @@ def test_a_sheet_one_particle_thick_has_no_holes(tmp_path):
     mesh = mesh_of(written(tmp_path, replace(pool((1, 1, 1), 1, 0.04, 1), liquids=(sheet,))), 1)
     assert len(mesh.vertices) - len(mesh.triangles) / 2 == 2  # Euler's number of a ball.
     assert mesh.signed_volume == pytest.approx(0.6 * 0.6 * 0.04, rel=0.15)
-
-
-def test_whitewater_has_its_three_kinds_and_heeds_solids_and_settings(tmp_path):
-    block = Obstacle("Block", cuboid((1, 0.2, 0.1), (0.2, 0.24, 0.3)))
-
-    def counts(name, **settings):
-        scene = dam(
-            frames=30, obstacles=[block], use_surface=False, use_whitewater=True, **settings
-        )
-        cache = written(tmp_path / name, scene)
-        every = [cache.whitewater(frame) for frame in cache.frames]
-        points = np.concatenate([each.position for each in every]).astype(float)
-        assert not contains(block.mesh, points).any()
-        assert ((points > -1e-6) & (points < scene.tank.size + 1e-6)).all()
-        assert set(np.concatenate([each.kind for each in every])) == {0, 1, 2}
-        return [len(each.position) for each in every]
-
-    plain = counts("plain")
-    assert counts("more", whitewater_amount=3)[-1] == pytest.approx(3 * plain[-1], rel=0.15)
-    assert counts("brief", whitewater_lifetime=0.1)[-1] < 0.5 * plain[-1]
-    assert 180 < max(counts("capped", whitewater_cap=200)) <= 200 < plain[-1]

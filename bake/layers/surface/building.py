@@ -38,7 +38,8 @@ def build_surface(liquid: FrameLiquid, solids: list[Collider], settings: DomainS
     mesh = Mesh(faired(vertices, triangles, walls, smoothable.clip(0.05, 1), rounds), triangles)
     thin_down(shapes, samples, len(liquid.position), np.flatnonzero(thin), walls, mesh)
     moving = ramps(np.linalg.norm(values[:, :3], axis=1) / scales.fall_speed, 0.05, 0.6)
-    shrink_to(len(liquid.position) - (1 - shapes.attached).sum(), mesh, walls, thick * moving)
+    in_drops = (1 - shapes.attached).sum() * scales.drop_width**3
+    shrink_to(len(liquid.position) - in_drops, mesh, walls, thick * moving)
     vertices, walls = contact.pressed(mesh.vertices)
 
     drops, source = find_drops(liquid, shapes, solids, scales, settings.drop_size)

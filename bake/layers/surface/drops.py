@@ -1,7 +1,8 @@
 """The drops that a particle becomes once it has left the rest.
 
 Its id alone picks their sizes and their places round it, so each is the same drop on every frame.
-They grow out of the particle as it comes loose, and together they hold its volume.
+They grow out of the particle as it comes loose, and together they hold its volume. At a large
+spacing they would be boulders, so they are smaller there, and the rest is left to the whitewater.
 """
 
 from typing import NamedTuple
@@ -17,7 +18,6 @@ from ..scales import Scales, draws
 from .anisotropy import Anisotropy
 
 _SPREAD = 0.45  # The deviation of the logarithm of their widths.
-_WIDEST = 0.05  # m of spacing. Past it, drops grow with its root, and the rest is lost as mist.
 _TRAIL, _SCATTER = 1.2, 0.6  # Deviations in spacings: along the path, and all round.
 _ON_WALL, _CLEAR = 0.7, 1.8  # Spacings from a wall at which they lie on it, and are free of it.
 _SESSILE = 0.4  # The height of a drop on a wall, over its diameter as a ball.
@@ -40,7 +40,7 @@ def find_drops(
     width = np.exp(_SPREAD * random[:, :, 0])
     width /= np.cbrt((width**3).sum(axis=1, keepdims=True))  # As cubes that hold their volume.
     lightness = np.sqrt(1 - (width**3).clip(0, 1))[:, :, None]
-    width *= size * min(np.sqrt(_WIDEST / liquid.units.spacing), 1)
+    width *= size * scales.drop_width
 
     position, velocity = liquid.position[index, :3].astype(float), liquid.velocity[index, :3]
     heading = velocity / (np.linalg.norm(velocity, axis=1, keepdims=True) + scales.fall_speed)

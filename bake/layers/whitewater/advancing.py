@@ -88,8 +88,12 @@ def advance_whitewater(
     position[ducked], kind[ducked] = under, BUBBLE
     body = surface.fans.vertices
     milky[: len(body)] = aeration(liquid, position[kind == BUBBLE], body)
-    points = Whitewater(*liquid.in_world(position, velocity), kind, life, size)
-    return points, replace(mesh, foam=foam, aeration=milky)
+    # A drop that stands for many is as white as they would be.
+    milky[len(body) :] = (1 - scales.drop_width**3) * min(own[SPRAY], 1)
+    kept = _chosen(Points(position, velocity, kind, life, size), own[kind] > 0)
+    return Whitewater(*liquid.in_world(*kept[:2]), *kept[2:]), replace(
+        mesh, foam=foam, aeration=milky
+    )
 
 
 def _flown(

@@ -3,6 +3,8 @@
 import bpy
 import numpy as np
 import pytest
+from flotsam.bridge.display.materials import new_material
+from flotsam.bridge.session import checking
 from props import cache_of, cube, dam_break, shown
 
 pytestmark = pytest.mark.usefixtures("blender")
@@ -75,3 +77,52 @@ def test_a_preset_sets_physics_and_material_and_the_shader_gets_its_attributes(b
     for name, values in wanted.items():
         assert values.max() > 0.1
         assert np.allclose([each.value for each in mesh.attributes[name].data], values, atol=1e-5)
+
+
+def test_each_kind_of_whitewater_renders_with_its_own_size_and_material(blender, tmp_path):
+    tank, *_ = dam_break(frames=12)
+    settings, scene = tank.flotsam.domain, blender.scene
+    settings.use_whitewater, settings.whitewater_amount = True, 10
+    bpy.ops.flotsam.bake()
+    scene.frame_set(12)
+    mesh = settings.surface_object.evaluated_get(blender.evaluated_depsgraph_get()).data
+    foam = cache_of(tank).surface(12).foam
+    assert foam.max() > 0.5
+    assert np.allclose([each.value for each in mesh.attributes["foam"].data], foam)
+    for obj in scene.objects:
+        obj.hide_render = obj != settings.whitewater_object
+    bpy.ops.object.camera_add(location=(*tank.location[:2], 5))
+    scene.camera, scene.render.engine = blender.object, "CYCLES"
+    scene.render.resolution_x = scene.render.resolution_y = 96
+    scene.cycles.samples, scene.cycles.use_denoising = 4, False
+    scene.render.dither_intensity, scene.view_settings.view_transform = 0, "Standard"
+    for kind, color in zip(("spray", "foam", "bubble"), np.eye(3), strict=True):
+        material, graph, _ = new_material(kind)
+        glow = graph.add("ShaderNodeEmission", {0: (*color, 1)})
+        graph.feed(material.node_tree.get_output_node("ALL").inputs[0], glow)
+        setattr(settings, f"{kind}_material", material)
+
+    def light(name):
+        bpy.ops.render.render()
+        bpy.data.images["Render Result"].save_render(str(tmp_path / name))
+        return np.reshape(bpy.data.images.load(str(tmp_path / name)).pixels, (-1, 4)).sum(axis=0)
+
+    settings.spray_size = settings.foam_size = settings.bubble_size = 3
+    assert light("all.png")[:3].min() > 1
+    settings.foam_size = 0
+    assert list(light("two.png")[:3] > 0.1) == [True, False, True]
+    bpy.ops.flotsam.free()
+    assert (settings.whitewater_object, settings.foam_material.name) == (None, "foam")
+
+
+def test_a_solids_whitewater_needs_a_remesh_and_no_bake(blender):
+    tank, _, crate = dam_break()
+    tank.flotsam.domain.use_whitewater = True
+    bpy.ops.flotsam.bake()
+    plain = len(cache_of(tank).whitewater(10).life)
+    crate.flotsam.body.whitewater_amount = 20
+    assert "remesh to see it" in checking.staleness(blender, tank)
+    crate.name = "Renamed"
+    bpy.ops.flotsam.remesh()
+    assert checking.staleness(blender, tank) == ""
+    assert len(cache_of(tank).whitewater(10).life) > 3 * plain

@@ -95,6 +95,15 @@ def test_a_stopped_bake_of_format_1_plays_resumes_remeshes_and_is_freed(stopped,
     if is_resumed:
         bpy.ops.flotsam.resume()
         assert cache.stats(12)["emitted"] > 2 * cache.stats(5)["emitted"] > 0
+    bpy.ops.flotsam.remesh()  # With the settings as they are, it applies the present mesher.
+    assert cache.surface(5).foam.shape == cache.surface(5).vorticity.shape
+    settings = tank.flotsam.domain
+    shader, player = (
+        settings.surface_object.active_material,
+        settings.whitewater_object.modifiers[0],
+    )
+    assert "foam" in {getattr(node, "attribute_name", "") for node in shader.node_tree.nodes}
+    assert "Foam Size" in player.node_group.nodes
     coarse, tank.flotsam.domain.surface_detail = len(cache.surface(5).vertices), 2
     bpy.ops.flotsam.remesh()
     assert len(cache.surface(5).vertices) > 3 * coarse

@@ -1,0 +1,100 @@
+"""The small examples, in a studio. Each builds on a stage, and returns its domain."""
+
+import math
+
+import numpy as np
+
+from ..bridge.data.objects import Object
+from ..solver.geometry.rotations import rotation_matrix
+from ..solver.geometry.shapes import ball
+from . import looks, models, sets
+from .stage import Stage
+
+
+def glass(stage: Stage) -> Object:
+    domain = stage.tank(
+        (0.16, 0.16, 0.24), 0.002, 108, looks.paint("Table", (0.3, 0.33, 0.36), 0.2)
+    )
+    domain.flotsam.domain.use_whitewater = True
+    outside = [(0, 0), (0.032, 0), (0.034, 0.002), (0.04, 0.109), (0.039, 0.11)]
+    inside = [(0.038, 0.109), (0.032, 0.012), (0.029, 0.009), (0, 0.009)]
+    tumbler = models.turned(outside + inside, segments=64), looks.clear("Glass", 1.5)
+    stage.assembly("Glass", (0.08, 0.08, 0.0001), "OBSTACLE", tumbler)
+    ice = models.ice_cube(0.024), looks.clear("Ice", 1.31, 0.1)
+    for index, (x, y, z) in enumerate([(-14, 4, 14), (13, -5, 18), (0, 8, 50)]):
+        cube = stage.assembly("Ice", (0.08 + x / 1000, 0.08 + y / 1000, z / 1000), "BODY", ice)
+        cube.rotation_euler, cube.flotsam.body.preset = (0.2 * index, 0, 0.3 * index), "ICE"
+    tap = stage.tap((0.09, 0.068, 0.19), radius=0.007, speed=0.55).flotsam.inflow
+    for frame, tap.use_flow in ((84, False), (1, True)):
+        tap.keyframe_insert("use_flow", frame=frame)
+    sets.studio(stage, (0.45, 0.62, 0.75), 14)
+    stage.view((0.13, -0.42, 0.15), (0.08, 0.08, 0.068), 65, 11)
+    return domain
+
+
+def chocolate(stage: Stage) -> Object:
+    marble = looks.stone("Marble", (0.55, 0.52, 0.48), 0.05, 0.25)
+    domain = stage.tank((0.3, 0.16, 0.14), 0.0018, 96, marble)
+    domain.flotsam.domain.preset = "CHOCOLATE"
+    biscuit = looks.stone("Biscuit", (0.6, 0.32, 0.1), 0.008)
+    stage.text("Yum", (0.15, 0.08, 0.012), 0.1, biscuit)
+    tap = stage.tap((0.07, 0.064, 0.13), radius=0.006, speed=0.3)
+    for index in reversed(range(9)):
+        tap.delta_location = [stage.units * x for x in (0.018 * index, 0.03 * (index % 2), 0)]
+        tap.keyframe_insert("delta_location", frame=1 + 12 * index)
+    sets.studio(stage, (0.5, 0.35, 0.25), 8)
+    stage.view((0.2, -0.22, 0.17), (0.15, 0.08, 0.022), 55, 11)
+    return domain
+
+
+def crown(stage: Stage) -> Object:
+    domain = stage.tank(
+        (0.13, 0.13, 0.09), 0.0009, 36, looks.paint("Table", (0.01, 0.03, 0.08), 0.3)
+    )
+    settings, middle = domain.flotsam.domain, (0.065, 0.065, 0)
+    settings.preset, settings.time_scale = "MILK", 0.03
+    wall = [
+        (0.062, 0),
+        (0.0655, 0.002),
+        (0.0655, 0.0145),
+        (0.064, 0.016),
+        (0.0625, 0.0145),
+        (0.062, 0),
+    ]
+    dish = models.turned(wall, segments=96), looks.paint("Glaze", (0.02, 0.1, 0.35), 0.1)
+    stage.assembly("Dish", middle, "OBSTACLE", dish)
+    milk = models.turned([(0, 0), (0.062, 0), (0.0624, 0.011), (0, 0.011)], middle, 96)
+    stage.mesh("Milk", *milk, "LIQUID")
+    red = (
+        models.model_of(ball((0, 0, 0.026), 0.01, 32)),
+        looks.paint("Ball", (0.6, 0.01, 0.02), 0.15),
+    )
+    body = stage.assembly("Ball", middle, "BODY", red).flotsam.body
+    body.density, body.velocity = 2500, (0, 0, -2.5 * stage.units)
+    sets.studio(stage, (0.02, 0.09, 0.3), 12)
+    stage.view((0.065, -0.2, 0.085), (0.065, 0.06, 0.025), 85, 22)
+    return domain
+
+
+def wine(stage: Stage) -> Object:
+    domain = stage.tank(
+        (0.2, 0.12, 0.27), 0.0014, 48, looks.stone("Table", (0.05, 0.03, 0.02), 0.1, 0.25)
+    )
+    settings = domain.flotsam.domain
+    settings.preset, settings.use_whitewater = "WINE", True
+    stage.assembly(
+        "Glass", (0.1, 0.06, 0.0001), "OBSTACLE", (models.goblet(), looks.clear("Glass", 1.5))
+    )
+    mouth, tilt = (
+        np.array([0.078, 0.06, 0.222]),
+        rotation_matrix(np.array([0, -math.radians(80), 0])),
+    )
+    vertices, faces = models.bottle()
+    green = looks.paint("Bottle", (0.004, 0.012, 0.003), 0.04)
+    stage.assembly("Bottle", mouth, "NONE", ((vertices @ tilt.T, faces), green))
+    disc, faces = models.turned([(0, 0), (0.0062, 0)], (-0.002, 0, 0.004))
+    stream = stage.mesh("Stream", disc @ tilt.T + mouth, faces, "INFLOW").flotsam.inflow
+    stream.direction, stream.speed = "POS_X", 0.36 * stage.units
+    sets.studio(stage, (0.75, 0.68, 0.58), 16)
+    stage.view((0.12, -0.52, 0.2), (0.09, 0.06, 0.155), 68, 8)
+    return domain
