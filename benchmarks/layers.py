@@ -17,6 +17,8 @@ from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.simulation import Simulation
 from report import table
 
+_RUNNING = {"P": 9, "F": 22}  # By a scene's initial: a frame before its front meets anything.
+
 
 def baked(folder, scene):
     Simulation(scene).run(FrameWriter(create_bake(folder, scene)))
@@ -35,7 +37,9 @@ def splash_row(folder, name, scene):
         seen.append(meshes.foam_seen(cache, frame))
     widths, seen = np.concatenate(widths), np.array(seen)
     shares = np.divide(*seen[seen[:, 1] >= 100].T)
-    front = "" if name == "Wake" else f"{meshes.front_foam(cache, 10, spacing):.2f}"
+    front = (
+        f"{meshes.front_foam(cache, _RUNNING[name[0]], spacing):.2f}" if name[0] in _RUNNING else ""
+    )
     drops = f"{np.median(widths):.2f}", f"{meshes.commonest_share(widths):.0%}"
     volume = f"{min(volumes):+.1%} to {max(volumes):+.1%}"
     return name, spacing, *drops, volume, inward, is_closed, f"{shares.min():.1%}", front

@@ -32,9 +32,9 @@ def crates(stage: Stage) -> Object:
 def sculptures(stage: Stage) -> Object:
     flags = looks.masonry("Flags", (0.3, 0.26, 0.2), (0.08,) * 3, (0.3, 0.2), is_floor=True)
     domain = _dam_break(stage, (3.4, 1.4, 2.0), (1.0, 0.8), 0.02, 48, flags)
-    marble = looks.stone("Marble", (0.75, 0.73, 0.68), 0.1, 0.3)
+    marble = looks.stone("Marble", (0.55, 0.53, 0.48), 0.05, 0.5)
     gold, clay = (
-        looks.paint("Gilt", (0.8, 0.45, 0.06), 0.3),
+        looks.paint("Gilt", (0.8, 0.5, 0.15), 0.35, 1),
         looks.stone("Clay", (0.45, 0.12, 0.04), 0.1),
     )
     plinth = models.block((-0.08, -0.08, 0), (0.08, 0.08, 0.28)), marble
@@ -79,14 +79,23 @@ def street(stage: Stage) -> Object:
         looks.paint("Glass", (0.01, 0.015, 0.02), 0.05),
         looks.paint("Tyre", (0.01,) * 3),
     )
+    chrome = looks.paint("Chrome", (0.8,) * 3, 0.15, 1)
+    fittings = [
+        (models.block((1.8, -0.4, 0.52), (1.95, 0.4, 0.66)), rubber),
+        (models.block((1.7, -0.84, 0.28), (1.99, 0.84, 0.45)), rubber),
+        *((models.block((1.8, y, 0.53), (1.96, y + 0.28, 0.66)), chrome) for y in (-0.74, 0.46)),
+        *((models.block((0.62, y, 0.95), (0.72, y + 0.22, 1.07)), rubber) for y in (-0.98, 0.76)),
+    ]
     for place, color in (
-        ((15.5, 6.9), (0.45, 0.02, 0.015)),
-        ((18.5, 2.2), (0.7, 0.55, 0.05)),
-        ((23, 6.9), (0.03, 0.12, 0.35)),
+        ((15.5, 6.9), (0.3, 0.015, 0.01)),
+        ((18.5, 2.2), (0.4, 0.4, 0.38)),
+        ((23, 6.9), (0.015, 0.05, 0.16)),
     ):
-        parts = (body, looks.paint("Lacquer", color, 0.2)), (cabin, glass)
+        parts = (body, looks.paint("Lacquer", color, 0.25, 0.5)), (cabin, glass)
         car = stage.assembly("Car", (*place, 0), "BODY", *parts, *((w, rubber) for w in wheels))
         car.flotsam.body.mass = 1400
+        trim = stage.assembly("Trim", (*place, 0), "NONE", *fittings)
+        stage.attach(trim, car)
     post = [(0, 0), (0.16, 0), (0.14, 0.9), (0.07, 1.1), (0.05, 3.6), (0.2, 4.1), (0, 4.3)]
     iron, paving = (
         looks.paint("Iron", (0.01, 0.02, 0.015), 0.35),

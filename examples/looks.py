@@ -13,11 +13,12 @@ Color = tuple[float, float, float]
 SQUARE = ((-1, -1), (1, -1), (1, 1), (-1, 1))
 
 
-def paint(name: str, color: Color, roughness: float = 0.5) -> Any:
+def paint(name: str, color: Color, roughness: float = 0.5, metallic: float = 0.0) -> Any:
     material, graph, shader = new_material(name)
     material.diffuse_color = (*color, 1)
     graph.feed(shader.inputs["Base Color"], (*color, 1))
     graph.feed(shader.inputs["Roughness"], roughness)
+    graph.feed(shader.inputs["Metallic"], metallic)
     return material
 
 

@@ -119,9 +119,12 @@ class Stage:
         """About the world's Y, through the body's origin."""
         add_joint(self._context, body, None, "HINGE").rotation_euler = (math.pi / 2, 0, 0)
 
+    def attach(self, child: Object, parent: Object) -> None:
+        child.parent, child.location = parent, child.location - parent.location
+
     def finish(self) -> None:
         for obj in self._collection.objects:
-            obj.location.y += self._offset
+            obj.location.y += 0 if obj.parent else self._offset
 
     def _add(self, data: Any) -> Object:
         obj: Object = bpy.data.objects.new(data.name, data)

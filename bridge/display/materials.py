@@ -105,7 +105,7 @@ def _add_foam(graph: Graph, look: Look, depth: float) -> None:
     foam, rims = _attribute(graph, "foam"), graph.math("ADD", cells, patches)
     lace: dict[str | int, Any] = {0: graph.math("MULTIPLY", foam, rims), 1: 0.12, 2: 0.8}
     white = graph.add("ShaderNodeMapRange", lace, interpolation_type="SMOOTHSTEP")
-    cloud = _scattering(graph, [0.6 + 0.35 * part for part in look.color], 0.5, 0.5)
+    cloud = _scattering(graph, [0.76 + 0.2 * part for part in look.color], 0.5, 0.5)
     froth = _scattering(graph, [0.93 + 0.06 * part for part in look.color], 0.85, 0.15)
     milky = graph.math("MULTIPLY", _attribute(graph, "aeration"), 0.55)
     mixed = graph.add("ShaderNodeMixShader", {0: milky, 1: surface.links[0].from_socket, 2: cloud})

@@ -62,9 +62,16 @@ def show_options(domain: Object) -> None:
     for tree in _playing(domain):
         by_step = settings.particle_color == "STEP"
         players.set_options(tree, by_step, settings.viewport_share, settings.bake_folder)
-        for name in players.WHITEWATER_KINDS:
-            size, material = (getattr(settings, f"{name}_{x}") for x in ("size", "material"))
-            players.set_whitewater(tree, name, size, material)
+    if (obj := settings.whitewater_object) and (tree := _player(obj)):
+        sizes, own = (
+            [getattr(settings, f"{kind}_{what}") for kind in players.WHITEWATER_KINDS]
+            for what in ("size", "material")
+        )
+        is_apart = players.set_whitewater(tree, sizes, own, material := obj.active_material)
+        link = "DATA" if is_apart else "OBJECT"  # An object's material wins over its instances'.
+        for slot in obj.material_slots[:1]:
+            if slot.link != link:
+                slot.material, slot.link, slot.material = None, link, material
 
 
 def show_up_to(domain: Object, frame: int) -> None:

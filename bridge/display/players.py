@@ -12,7 +12,7 @@ from .materials import shade
 from .nodes import Graph, Socket, Varying
 
 _LAST_FRAME, _BY_STEP, _SHARE = "Last Frame", "Color by Step", "Viewport Share"
-_PATH, _FULL_PATH = "Path", "Full Path"
+_PATH, _FULL_PATH, _REST = "Path", "Full Path", "Object's Material"
 WHITEWATER_KINDS = ("spray", "foam", "bubble")  # In the order of their numbers.
 _SHARP = math.radians(65)  # Where the surface meets a wall.
 
@@ -76,12 +76,16 @@ def set_options(tree: Any, by_step: bool, viewport_share: float, full_path: str)
         node.inputs["folder"].default_value = full_path
 
 
-def set_whitewater(tree: Any, name: str, size: float, material: Any) -> None:
-    """For one of the WHITEWATER_KINDS. With no material, it has its object's."""
-    _set_value(tree, f"{name.title()} Size", size)
-    _set_value(tree, f"{name.title()} Apart", bool(material))
-    if node := tree.nodes.get(f"{name.title()} Material"):
-        node.inputs["Material"].default_value = material
+def set_whitewater(tree: Any, sizes: list[float], materials: list[Any], rest: Any) -> bool:
+    """By the WHITEWATER_KINDS. One with no material has the `rest`'s. Says if any has its own."""
+    painted = {_REST: rest}
+    for name, size, material in zip(WHITEWATER_KINDS, sizes, materials, strict=True):
+        _set_value(tree, f"{name.title()} Size", size)
+        _set_value(tree, f"{name.title()} Apart", bool(material))
+        painted[f"{name.title()} Material"] = material
+    for name in painted.keys() & tree.nodes.keys():
+        tree.nodes[name].inputs["Material"].default_value = painted[name]
+    return _REST in tree.nodes and any(materials)
 
 
 def _new_tree() -> Any:
@@ -137,28 +141,25 @@ def _whitewater(graph: Graph, source: Source, material: Any, by_kind: bool = Tru
         for number, name in enumerate(WHITEWATER_KINDS):
             graph.feed(sizes.inputs[number + 1], _value(graph, f"{name.title()} Size"))
         radius = graph.math("MULTIPLY", radius, sizes.outputs[0])
-    points = _painted(graph, _points(graph, mesh, radius, identity), material)
-    for number, name in enumerate(WHITEWATER_KINDS if by_kind else ()):
-        points = _set_apart(graph, points, number, name.title())
-    return points
+    points = _points(graph, mesh, radius, identity)
+    return _by_kind(graph, points, material) if by_kind else _painted(graph, points, material)
 
 
-def _set_apart(graph: Graph, points: Socket, number: int, name: str) -> Socket:
+def _by_kind(graph: Graph, points: Socket, material: Any) -> Socket:
     """A point cloud has one material, so a kind with its own becomes an instance."""
-    own, rest = (
-        graph.node("GeometryNodeSeparateComponents", {0: points}),
-        graph.node("GeometryNodeJoinGeometry"),
-    )
-    is_kind = graph.math("COMPARE", _named(graph, "kind"), number, 0.5)
-    parts = graph.node("GeometryNodeSeparateGeometry", {0: own.outputs["Point Cloud"], 1: is_kind})
-    inputs: dict[str | int, Any] = {0: parts.outputs[0], "Material": Varying(None)}
-    label = f"{name} Material"
-    painted = graph.add("GeometryNodeSetMaterial", inputs, name=label, label=label)
-    instance = graph.add("GeometryNodeGeometryToInstance", {0: painted})
-    for each in (parts.outputs[1], own.outputs["Instances"], instance):
-        graph.feed(rest.inputs[0], each)
-    either = {0: _value(graph, f"{name} Apart"), 1: points, 2: rest.outputs[0]}
-    return graph.add("GeometryNodeSwitch", {**either}, input_type="GEOMETRY")
+    join = graph.node("GeometryNodeJoinGeometry")
+    for number, name in enumerate(map(str.title, WHITEWATER_KINDS)):
+        is_kind = graph.math("COMPARE", _named(graph, "kind"), number, 0.5)
+        own, rest = graph.node("GeometryNodeSeparateGeometry", {0: points, 1: is_kind}).outputs
+        painted = _painted(graph, own, None, f"{name} Material")
+        is_apart = _value(graph, f"{name} Apart")
+        instance = graph.add("GeometryNodeGeometryToInstance", {0: painted})
+        chosen = graph.add("GeometryNodeSwitch", {0: is_apart, 2: instance}, input_type="GEOMETRY")
+        graph.feed(join.inputs[0], chosen)
+        either: dict[str | int, Any] = {0: is_apart, 1: points, 2: rest}
+        points = graph.add("GeometryNodeSwitch", either, input_type="GEOMETRY")
+    graph.feed(join.inputs[0], _painted(graph, points, material, _REST))
+    return join.outputs[0]
 
 
 def _value(graph: Graph, name: str) -> Socket:
@@ -246,5 +247,6 @@ def _with_own_materials(graph: Graph, mesh: Socket) -> Socket:
     return graph.add("GeometryNodeSetMaterialIndex", {0: mesh})
 
 
-def _painted(graph: Graph, points: Socket, material: Any) -> Socket:
-    return graph.add("GeometryNodeSetMaterial", {0: points, "Material": Varying(material)})
+def _painted(graph: Graph, points: Socket, material: Any, name: str = "") -> Socket:
+    named = {"name": name, "label": name} if name else {}
+    return graph.add("GeometryNodeSetMaterial", {0: points, "Material": Varying(material)}, **named)

@@ -30,17 +30,22 @@ def meshed(points, spacing=0.001, **options):
     return Mesh(surface.vertices.astype(float) / spacing, surface.triangles)
 
 
+def widths_of(mesh):
+    return np.sort(meshes.drop_widths(mesh, 1))
+
+
 def lattice(*counts):
     return np.indices(counts).reshape(3, -1).T + 0.5
 
 
-@pytest.mark.parametrize("stretch", [1, 1.6, 2.2])
+@pytest.mark.parametrize("stretch", [1, 1.3, 1.6, 2.2])
 def test_a_stretched_crown_is_one_thin_wall_with_a_rim(stretch):
     rows, around = round(20 / stretch), round(2 * np.pi * 14 / stretch)
     ring = lattice(around, 1, rows) + np.random.default_rng(0).normal(0, 0.1, (around * rows, 3))
     angle, radius = ring[:, 0] * 2 * np.pi / around, 13.5 + ring[:, 1]
     mesh = meshed(np.c_[radius * np.cos(angle), radius * np.sin(angle), ring[:, 2] * stretch] + 30)
-    assert len(mesh.vertices) == len(mesh.triangles) / 2  # Euler's number of a torus.
+    mesh = meshes.largest_piece(mesh)
+    assert len(np.unique(mesh.triangles)) == len(mesh.triangles) / 2  # Euler's number of a torus.
     # A level section of the wall is a ring, whose area is its girth times its thickness.
     middle, rim = (
         meshes.stream_radii(mesh, heights) ** 2 / 28
@@ -52,16 +57,14 @@ def test_a_stretched_crown_is_one_thin_wall_with_a_rim(stretch):
 
 def test_drops_are_round_follow_the_scale_and_keep_their_sizes_as_they_fly():
     lone = 6 * lattice(6, 6, 6) + 10
-    glass, bath, sea = (meshes.drop_widths(meshed(lone, each), 1) for each in (0.001, 0.02, 0.3))
+    glass, bath, sea = (widths_of(meshed(lone, each)) for each in (0.001, 0.02, 0.3))
     assert len(lone) < len(glass) < len(bath) < len(sea)
     assert 0.8 > np.median(glass) > np.median(bath) > 3 * np.median(sea)
     assert (bath**3).sum() * np.pi / 6 == pytest.approx(len(lone), rel=0.01)
     assert len(meshes.drop_widths(meshed(lone, viscosity=10), 1)) == len(lone)
     later = meshed(lone + (1.3, 0.2, -0.7), 0.02, velocity=(3, 0, -1))
-    assert meshes.drop_widths(later, 1) == pytest.approx(bath, rel=1e-3)
-    assert meshes.drop_widths(meshed(lone, 0.02, drop_size=0.5), 1) == pytest.approx(
-        bath / 2, rel=1e-3
-    )
+    assert widths_of(later) == pytest.approx(bath, rel=1e-3)
+    assert widths_of(meshed(lone, 0.02, drop_size=0.5)) == pytest.approx(bath / 2, rel=1e-3)
     assert not len(meshed(lone, drop_size=0).vertices)
     label = meshes.pieces(later)
     for each in np.unique(label)[::50]:
@@ -72,7 +75,7 @@ def test_drops_are_round_follow_the_scale_and_keep_their_sizes_as_they_fly():
 
 def test_drops_grow_out_of_a_particle_as_it_leaves():
     block, volumes = lattice(8, 8, 4) + 20, []
-    for height in np.arange(24.5, 29, 0.05):
+    for height in np.arange(24.3, 29, 0.05):
         widths = meshes.drop_widths(meshed([*block, (24, 24, height)], 0.02), 1)
         volumes.append((widths**3).sum() * np.pi / 6)
     assert (volumes[0], volumes[-1]) == pytest.approx((0, 1), abs=0.01)

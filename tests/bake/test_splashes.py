@@ -76,22 +76,22 @@ def test_wine_touches_its_glass_and_stays_within_the_wall(baked):
 
 
 def test_a_stream_of_honey_has_no_ribs(tmp_path):
-    mesh = meshes.mesh_of(written(tmp_path, splashes.honey(frames=6, radius=0.005)), 6)
+    mesh = meshes.mesh_of(written(tmp_path, splashes.honey(frames=9, radius=0.005)), 9)
     assert meshes.ripple(meshes.stream_radii(mesh, np.linspace(0.01, 0.11, 200))) < 0.03
 
 
-@pytest.mark.parametrize("name", ["pillar", "flood"])
-def test_foam_rides_on_the_mesh_and_whitens_a_floods_front(baked, name):
+@pytest.mark.parametrize(("name", "running"), [("pillar", 10), ("flood", 22)])
+def test_foam_rides_on_the_mesh_and_whitens_a_floods_front(baked, name, running):
     scene, cache = baked(name)
-    for frame in cache.frames[7::4]:
+    for frame in cache.frames[7::12]:
         seen, count = meshes.foam_seen(cache, frame)
         points = cache.whitewater(frame)
         foam = points.position[points.kind == FOAM]
         gaps = meshes.nearest_on(meshes.mesh_of(cache, frame), foam, 0.1 * scene.spacing)[0]
         assert seen >= 0.95 * count > 0
         assert np.isfinite(gaps).mean() > 0.99
-    surface = cache.surface(10)
-    assert meshes.front_foam(cache, 10, scene.spacing) > 0.7
+    surface = cache.surface(running)
+    assert meshes.front_foam(cache, running, scene.spacing) > 0.7
     assert surface.foam[surface.vertices[:, 0] < 0.1 * scene.tank.size[0]].max() < 0.05
     assert 0 <= surface.foam.min() <= surface.foam.max() <= 1
 

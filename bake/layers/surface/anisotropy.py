@@ -52,7 +52,7 @@ def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
     areal, linear = weight / (np.pi * REACH**2 / 3), weight / (16 * REACH / 15)
 
     is_long = ramps(most, 0.4, 0.8)
-    sheet = ramps(least / middle, 0.4, 0.2) * ramps(areal, 2.2, 1.4) * ramps(neighbours, 3, 5)
+    sheet = ramps(least / middle, 0.4, 0.2) * ramps(areal, 2.2, 1.4) * ramps(neighbours, 2.5, 4.2)
     thread = ramps(middle / most, 0.3, 0.12) * ramps(linear, 4, 2) * ramps(neighbours, 1.5, 3)
     thread *= is_long
     sheet *= is_long * (1 - thread)
@@ -62,8 +62,9 @@ def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
 
     # At an edge the mean lies inwards. A rim gathers there, and a thread ends in a bulb.
     rim, tip = ramps(np.hypot(*offset[:, 1:].T), 0.35, 1.0), ramps(np.abs(offset[:, 2]), 0.5, 1.0)
-    thickness = (areal * (1 + 4 * rim) / _MESHED).clip(_THINNEST, 1)
+    thickness = ((areal + rim * (2 * areal + 0.9)) / _MESHED).clip(_THINNEST, 1)
     tube = ramps(middle / most, 0.4, 0.2) * ramps(neighbours, 1.5, 3) * is_long * (1 - tip)
+    tube *= 1 - ramps(middle, 0.3, 0.5) * ramps(least / middle, 0.4, 0.2)  # A sheet's edge is none.
     # The weights fall off across a stream too, as (1 − r²/R²)^2.5.
     across = (least + middle + offset[:, 0] ** 2 + offset[:, 1] ** 2).clip(0, 4) / REACH**2
     radius = np.sqrt(linear / (1 - across) ** 2.5 / np.pi).clip(_FINEST)
@@ -73,7 +74,7 @@ def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
     attached *= ramps(neighbours, 2.5 * breakup, 0.5 + 5 * breakup)
     stretch = ramps(most / middle, 1.25, 1.8) * (1 - tip) * is_long * attached
     smoothable = np.maximum(
-        sheet * (1 - 0.7 * rim), ramps(weight, 8, 28) * ramps(density, 0.5, 0.7)
+        sheet * (1 - 0.4 * rim), ramps(weight, 8, 28) * ramps(density, 0.5, 0.7)
     )
     smoothable = np.maximum(smoothable, 0.3 * tube)
     mean, flattening = liquid.position[index, :3] + moments[:, 0], sheet * (1 - thickness)

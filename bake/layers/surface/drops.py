@@ -16,6 +16,7 @@ from ..colliders import Collider, clip_segments, keep_clear, nearest_walls
 from ..liquid import FrameLiquid, ramps
 from ..scales import Scales, draws
 from .anisotropy import Anisotropy
+from .walls import CLEARANCE
 
 _SPREAD = 0.45  # The deviation of the logarithm of their widths.
 _TRAIL, _SCATTER = 1.2, 0.6  # Deviations in spacings: along the path, and all round.
@@ -54,12 +55,13 @@ def find_drops(
     gap, normal = nearest_walls(solids, half, position, _CLEAR)
     gap, normal, freedom = gap[:, None], normal[:, None], ramps(gap, _ON_WALL, _CLEAR)[:, None]
     height, rise = _SESSILE + (1 - _SESSILE) * freedom, (offset * normal).sum(axis=2)
-    above = np.maximum((gap + rise) * freedom, 0.65 * cube * height)
+    above = np.maximum((gap + rise) * freedom, 0.65 * cube * height + CLEARANCE)
     offset += normal * np.where(freedom < 1, above - gap - rise, 0)[:, :, None]
     particle = np.arange(len(index)).repeat(count)
     centre = (position[:, None] + offset).reshape(-1, 3)
     clip_segments(solids, half, position[particle], centre, 0.2)
-    keep_clear(solids, half, centre, 0.08)
+    keep_clear(solids, half, centre, 2 * CLEARANCE)
+    is_near = nearest_walls(solids, half, centre, 2.0)[0] < 1.5 * cube.ravel() + CLEARANCE
 
     meshes, sources, levels = [], [], np.digitize(width.ravel(), _ROUND)
     for level, ball in enumerate(_BALLS):
@@ -69,8 +71,11 @@ def find_drops(
         shape = (np.eye(3) - across) / np.sqrt(flat) + across * flat
         arms = ball.vertices / ball.signed_volume ** (1 / 3) @ shape
         vertices = (centre[chosen, None] + arms * cube.ravel()[chosen, None, None]).reshape(-1, 3)
-        # Cut towards its centre, a drop cannot turn a face inside out.
-        clip_segments(solids, half, centre[chosen].repeat(corners, axis=0), vertices, 0.02)
+        near = is_near[chosen].repeat(corners)
+        inner, outer = centre[chosen].repeat(corners, axis=0)[near], vertices[near]
+        clip_segments(solids, half, inner, outer, CLEARANCE)
+        keep_clear(solids, half, outer, CLEARANCE)
+        vertices[near] = outer
         faces = ball.triangles + corners * np.arange(len(chosen))[:, None, None]
         meshes.append(Mesh(vertices, faces.reshape(-1, 3).astype(np.int32)))
         sources.append(index[own].repeat(corners))

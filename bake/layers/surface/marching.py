@@ -21,7 +21,7 @@ from .cases import case_table
 LEVEL = 0.44  # Under a half, because the outermost particles crowd in on the rest.
 # Of the pitch. Modellers put walls at round numbers, and a node on a wall is on neither side.
 _PHASE = 0.381966
-_CROWDED = 17  # Points in a run of three cells, which hold 24 when full.
+_CROWDED = 17  # Particles' worth of points in a run of three cells, which hold 24 when full.
 _COUNTS, _EDGES = case_table()
 
 
@@ -43,7 +43,7 @@ def sample_field(grid: PointGrid, volume: Floats, side: int) -> Blocks:
     nodes = np.full((3, side**3 + -(side**3) % WIDTH), 10 * SUPPORT, np.float32)
     nodes[:, : side**3] = (np.indices((side,) * 3)[::-1].reshape(3, -1) + _PHASE) * SUPPORT / side
     blocks = Blocks(key, rising, np.zeros((len(key) + 1, nodes.shape[1]), np.float32), side)
-    _sample(grid, volume, nodes, blocks)
+    _sample(grid, volume, np.append(0, np.minimum(volume, 1).cumsum(dtype=float)), nodes, blocks)
     return blocks
 
 
@@ -92,19 +92,25 @@ def _crosses(case: int, axis: int) -> int:
 
 
 @parallel
-def _sample(grid: PointGrid, volume: Floats, nodes: Floats, blocks: Blocks) -> None:
+def _sample(grid: PointGrid, volume: Floats, before: Floats, nodes: Floats, blocks: Blocks) -> None:
     for turn in prange(len(blocks.key)):
-        _sample_block(grid, volume, nodes, blocks, shuffled(turn, len(blocks.key)))
+        _sample_block(grid, volume, before, nodes, blocks, shuffled(turn, len(blocks.key)))
 
 
 @routine
 def _sample_block(
-    grid: PointGrid, volume: Floats, nodes: Floats, blocks: Blocks, block: int
+    grid: PointGrid, volume: Floats, before: Floats, nodes: Floats, blocks: Blocks, block: int
 ) -> None:
+    """`before` has the volume of all the points before each."""
     key, side, field, crowded = blocks.key[block], blocks.side, blocks.field, 0
-    while crowded < 9 and len(run_beside(grid, key, crowded)) >= _CROWDED:
+    while crowded < 9 and _is_crowded(grid, before, key, crowded):
         crowded += 1
-    if crowded == 9 and _is_walled_in(grid, key):
+    # The middle run must go on past both ends too, so that no surface lies across the runs.
+    if (
+        crowded == 9
+        and _is_crowded(grid, before, key - 1, 4)
+        and _is_crowded(grid, before, key + 1, 4)
+    ):
         for node in range(side**3):
             field[block, node] = 1
         return
@@ -121,10 +127,9 @@ def _sample_block(
 
 
 @helper
-def _is_walled_in(grid: PointGrid, key: int) -> bool:
-    """Whether the runs go on past both ends, so that no surface lies across them."""
-    before, after = run_beside(grid, key - 1, 4), run_beside(grid, key + 1, 4)
-    return min(len(before), len(after)) >= _CROWDED
+def _is_crowded(grid: PointGrid, before: Floats, key: int, run: int) -> bool:
+    points = run_beside(grid, key, run)
+    return bool(before[points.stop] - before[points.start] >= _CROWDED)
 
 
 @parallel

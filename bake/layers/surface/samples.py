@@ -21,6 +21,7 @@ from ..liquid import (
     grid_of,
     key_at,
     ramp,
+    ramps,
     run_beside,
     weight_at,
     wide_run,
@@ -30,6 +31,7 @@ from .anisotropy import REACH, Anisotropy
 # Densities. A particle alone has 0.32, and a sheet one particle thick 0.7. Below the first, or the
 # second in a sheet or a thread, a point counts for more. Below the third it gains no further.
 _SPARSE, _THIN, _FADING = 0.75, 0.9, 0.4
+_FILLED = 0.8  # The field in a gap that is filled.
 _MIRRORED = 1.2  # Spacings from a wall.
 # A wall adds to the density also above the waterline, so the particles beside it lie a little low.
 _IMAGE = 1.75  # Each reflection multiplies a volume by this, to make up for that.
@@ -79,15 +81,21 @@ def _with_volumes(
     filled, fills, strengths = _fills(liquid, shapes, position, attached, solids, breakup)
     source = np.concatenate([np.arange(count), copied, filled])
     position = np.concatenate([position, rows_of(copies), rows_of(fills)])
-    weight = np.concatenate([mass, shares, strengths])
-    position[:, 3] = np.concatenate([mass, shares, 0 * strengths])
-    kept = np.flatnonzero(weight)
+    kept = np.flatnonzero(np.concatenate([mass, shares, strengths]))
     order, grid = grid_of(position[kept], liquid.units)
-    source, weight = source[kept[order]], weight[kept[order]]
-    is_sparse = liquid.density < _SPARSE
+    mass = np.concatenate([mass, shares, 0 * strengths])[kept[order]]
+    filling = np.concatenate([np.zeros(count + len(shares)), strengths])[kept[order]]
+    source, is_sparse = source[kept[order]], liquid.density < _SPARSE
     is_sparse[index] = True
-    _even_out(grid, np.flatnonzero(is_sparse[source]), wanted[source], weight.copy(), weight)
-    return grid.position, weight, source
+
+    volume, rows = mass.copy(), np.flatnonzero(is_sparse[source] & (mass > 0))
+    density = _sums_at(grid, mass, grid.position[rows])
+    volume[rows] *= np.maximum(wanted[source[rows]], density) / density.clip(_FADING)
+    # The fills make up only what the others leave wanting.
+    rows = np.flatnonzero(filling)
+    field, crowding = (_sums_at(grid, each, grid.position[rows]) for each in (volume, filling))
+    volume[rows] = filling[rows] * (_FILLED - field).clip(0) / crowding.clip(_FADING)
+    return grid.position, volume, source
 
 
 def _fills(
@@ -98,17 +106,18 @@ def _fills(
     solids: list[Collider],
     breakup: float,
 ) -> tuple[Ints, Floats, Floats]:
-    """Points at the thirds of each gap: their particles, positions (f, 3) and weights."""
+    """A point in each gap: their particles, positions (f, 3) and weights."""
     rows = np.flatnonzero(shapes.thin * shapes.attached)
     index, normals = shapes.index[rows], shapes.axes[rows, 0]
     others, strengths = np.zeros((len(rows), _GAPS), np.int64), np.zeros((len(rows), _GAPS))
     _find_gaps(liquid.grid, index, normals, attached, REACH - 0.6 * breakup, others, strengths)
-    row, slot = np.nonzero(strengths)
+    row, slot = np.nonzero(strengths > 0.02)
     start, end = (centres[each, :3].astype(float) for each in (index[row], others[row, slot]))
     is_free = ~clip_segments(solids, liquid.units.half_tank, start, end).any(axis=1)
     strength = strengths[row, slot] * (shapes.thin * shapes.attached)[rows[row]] * is_free
-    thirds = np.concatenate([(2 * start + end) / 3, (start + 2 * end) / 3])
-    return np.tile(index[row], 2), thirds, np.tile(strength, 2) / 2
+    # The particle at the other end fills the other half of a long one.
+    share = 1 / 2 - ramps(np.linalg.norm(end - start, axis=1, keepdims=True), 2.2, 3.6) / 6
+    return index[row], start + (end - start) * share, strength
 
 
 def _with_images(
@@ -121,8 +130,7 @@ def _with_images(
         mirror(solid, real, _MIRRORED, image)
         near = np.flatnonzero(image[:, 3])
         near = near[(np.abs(image[near, :3]) < half + 1).all(axis=1)]
-        density = np.empty(len(near))
-        _find_densities(liquid.grid, image[near], density)
+        density = _sums_at(liquid.grid, np.ones(len(liquid.position)), image[near])
         near = near[density < 0.6]  # Behind a thin wall there may be liquid already.
         points.append(image[near])
         originals.append(near)
@@ -138,21 +146,28 @@ def _with_images(
     return position, original, turns
 
 
+def _sums_at(grid: PointGrid, weights: Floats, points: Floats) -> Floats:
+    sums = np.empty(len(points))
+    _find_sums(grid, weights, points, sums)
+    return sums
+
+
+@parallel
+def _find_sums(grid: PointGrid, weights: Floats, points: Floats, sums: Floats) -> None:
+    for i in prange(len(points)):
+        sums[i] = _sum_at(grid, weights, double(load(points, i)))
+
+
 @routine
-def _density_at(grid: PointGrid, at: Vec) -> float:
-    key, density = key_at(grid, at), 0.0
+def _sum_at(grid: PointGrid, weights: Floats, at: Vec) -> float:
+    """Σ_j w_j W(x − x_j)."""
+    key, total = key_at(grid, at), 0.0
     for run in range(9):
         for j in run_beside(grid, key, run):
             away = at - load(grid.position, j)
             if dot(away, away) < 4:
-                density += weight_at(length(away))
-    return density
-
-
-@parallel
-def _find_densities(grid: PointGrid, points: Floats, density: Floats) -> None:
-    for i in prange(len(points)):
-        density[i] = _density_at(grid, double(load(points, i)))
+                total += weights[j] * weight_at(length(away))
+    return total
 
 
 @parallel
@@ -191,26 +206,9 @@ def _gaps_of(
                 strength = attached[j] * ramp(distance, longest, longest - 1.2)
                 strength *= ramp(abs(dot(away, normal)) / distance, 0.55, 0.3)
                 if strength > 0:
-                    strength *= ramp(_density_at(grid, x_i + away * 0.5), 0.5, 0.3)
+                    strength *= ramp(_sum_at(grid, attached, x_i + away * 0.5), 0.5, 0.3)
                 weakest = 0
                 for slot in range(_GAPS):
                     weakest = slot if strengths[slot] < strengths[weakest] else weakest
                 if strength > strengths[weakest]:
                     others[weakest], strengths[weakest] = j, strength
-
-
-@parallel
-def _even_out(grid: PointGrid, rows: Ints, wanted: Floats, weight: Floats, volume: Floats) -> None:
-    """V_i = w_i max(wanted, Σ_j m_j W_ij) / Σ_j w_j W_ij, with the masses in the fourth lane."""
-    for k in prange(len(rows)):
-        i = rows[k]
-        x_i = double(load(grid.position, i))
-        key, of_mass, of_all = key_at(grid, x_i), 0.0, 0.0
-        for run in range(9):
-            for j in run_beside(grid, key, run):
-                away = x_i - load(grid.position, j)
-                if dot(away, away) < 4:
-                    kernel = weight_at(length(away))
-                    of_mass += grid.position[j, 3] * kernel
-                    of_all += weight[j] * kernel
-        volume[i] = weight[i] * max(wanted[i], of_mass) / max(of_all, _FADING)

@@ -14,7 +14,7 @@ from ....solver.simd.vectors import cross, dot, length, vec
 from ..colliders import OVERLAP, Collider, clip_segments, keep_clear, press_onto
 from .fairing import middles
 
-_CLEARANCE = 0.06  # Spacings that a free vertex keeps from a wall, so that a film has two sides.
+CLEARANCE = 0.06  # Spacings that a free vertex keeps from a wall, so that a film has two sides.
 _CREASE = 0.9  # The cosine between two faces' normals, under which they meet at a corner.
 _LONGEST_SLIDE = 1.5  # Spacings.
 _TRIES = 10
@@ -56,9 +56,9 @@ class Contact:
             if (tries := tries + 1) < _TRIES:
                 vertices[rows], walls[rows] = self._press(rows, (vertices[rows] + middle) / 2)
             else:
-                lifted = middle + walls[rows] * (self._depths[rows, None] + _CLEARANCE)
-                clip_segments(self._solids, self._half, self._anchors[rows], lifted, _CLEARANCE)
-                keep_clear(self._solids, self._half, lifted, _CLEARANCE)
+                lifted = middle + walls[rows] * (self._depths[rows, None] + CLEARANCE)
+                clip_segments(self._solids, self._half, self._anchors[rows], lifted, CLEARANCE)
+                keep_clear(self._solids, self._half, lifted, CLEARANCE)
                 vertices[rows], walls[rows] = lifted, 0
         return vertices, walls
 
@@ -66,7 +66,7 @@ class Contact:
         vertices, walls = wanted - 0.3 * self.walls[rows], np.zeros_like(wanted)
         anchors, depths = self._anchors[rows], self._depths[rows]
         for solid in self._solids:
-            press_onto(solid, anchors, depths, _CLEARANCE, vertices, walls)
+            press_onto(solid, anchors, depths, CLEARANCE, vertices, walls)
         _press_onto_tank(self._half, vertices, walls)
         return vertices, walls
 
@@ -169,7 +169,7 @@ def _press_onto_tank(half: Floats, vertices: Floats, walls: Floats) -> None:
                 walls[i, axis] -= np.sign(at)
         is_free = not _is_on(walls, i)
         for axis in range(3 * is_free):
-            room = half[axis] - _CLEARANCE
+            room = half[axis] - CLEARANCE
             vertices[i, axis] = min(max(vertices[i, axis], -room), room)
         if not is_free:
             store(walls, i, load(walls, i) / length(load(walls, i)))

@@ -22,7 +22,7 @@ from .sources import Solids, mist_sources, surface_sources
 
 _AGEING = np.array([1.5, 1.0, 0.5])  # By kind.
 # The share that lives on, of those that turn from a row's kind into a column's.
-_SURVIVAL = np.array([[1, 0.25, 0.1], [0.5, 1, 1], [0.1, 1, 1]])
+_SURVIVAL = np.array([[1, 0.1, 0.03], [0.5, 1, 1], [0.1, 1, 1]])
 _DUCKED = 0.2  # Spacings by which liquid from above beats foam under, from where it rises again.
 _GAP = 0.02  # Spacings that a point keeps from a wall.
 
@@ -79,7 +79,7 @@ def advance_whitewater(
     vertices = np.append(old_vertices, new_vertices)
     fresh = source * own[FOAM] * scales.breakup
     afloat = np.flatnonzero(kind == FOAM)
-    white = foam_cover(surface, vertices, life[afloat], fresh)
+    white = foam_cover(surface, vertices, life[afloat], fresh, units.up)
     foam[surface.fans.rims[:, 0]] = white.repeat(np.diff(surface.fans.start))  # To the waterline.
     foam[surface.rows] = white
     ducked = afloat[Cover(mesh, units).hides(position[afloat])]
@@ -88,6 +88,7 @@ def advance_whitewater(
     position[ducked], kind[ducked] = under, BUBBLE
     body = surface.fans.vertices
     milky[: len(body)] = aeration(liquid, position[kind == BUBBLE], body)
+    milky[surface.rows] = np.maximum(milky[surface.rows], fresh.clip(0, 1))
     # A drop that stands for many is as white as they would be.
     milky[len(body) :] = (1 - scales.drop_width**3) * min(own[SPRAY], 1)
     kept = _chosen(Points(position, velocity, kind, life, size), own[kind] > 0)

@@ -8,14 +8,15 @@ from ....solver.definitions.arrays import Floats, Ints
 from ....solver.settings import DomainSettings
 from ..liquid import FrameLiquid
 from ..scales import Scales
-from . import BUBBLE, FOAM, SPRAY
+from . import BUBBLE, SPRAY
 from .free_surface import FreeSurface
 
 # By kind: for each square spacing of a full source, while the liquid moves a spacing at the speed
 # of aeration.
-_RATES = np.array([4.0, 4.5, 1.6])
-_MIST = 5.0  # The same for a lone particle.
+_RATES = np.array([13.0, 4.5, 1.6])
+_MIST = 20.0  # The same for a lone particle.
 _RADIUS, _SPREAD = 0.032, 0.4  # The median in spacings, and the deviation of its logarithm.
+_SIZES = np.array([1.25, 1.0, 0.8])  # By the kind that it is born as.
 
 
 class Points(NamedTuple):
@@ -83,5 +84,5 @@ def new_points(
     shift += normal * (0.2 * is_spray - (kind == BUBBLE)[:, None] * (0.5 + 2.5 * out))
     life = settings.whitewater_lifetime * random.gamma(2, 0.5, len(parent))
     size = median_radius(scales) * np.exp(_SPREAD * random.standard_normal(len(parent)).clip(-2, 2))
-    size *= liquid.units.spacing * np.where(kind == FOAM, 1, 0.8)
+    size *= liquid.units.spacing * _SIZES[kind]
     return origin, Points(origin + shift, velocity + kick, kind.astype(np.uint32), life, size)

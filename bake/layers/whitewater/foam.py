@@ -6,7 +6,16 @@ from ....solver.definitions.arrays import Floats, Ints
 from ....solver.simd.access import load, store
 from ....solver.simd.compiler import parallel, prange
 from ....solver.simd.vectors import dot, length
-from ..liquid import FrameLiquid, PointGrid, grid_of, interpolated, key_at, nearest_point, wide_run
+from ..liquid import (
+    FrameLiquid,
+    PointGrid,
+    grid_of,
+    interpolated,
+    key_at,
+    nearest_point,
+    ramps,
+    wide_run,
+)
 from ..scales import draws
 from .free_surface import FreeSurface
 
@@ -29,11 +38,14 @@ def lace_drift(surface: FreeSurface, liquid: FrameLiquid, lifetime: float, dt: f
     return drift / max(_OPENING * lifetime, 2 * dt)
 
 
-def foam_cover(surface: FreeSurface, vertex: Ints, life: Floats, source: Floats) -> Floats:
+def foam_cover(
+    surface: FreeSurface, vertex: Ints, life: Floats, source: Floats, up: Floats
+) -> Floats:
     """From 0 to 1 on the free vertices, of the foam points at these, and of the sources."""
     points = np.bincount(vertex, (life / _FADING).clip(0, 1), len(surface.area))
     depth = _COVER * surface.blurred(points, 1) / surface.blurred(surface.area, 1)
-    return np.asarray(1 - np.exp(-depth - _FRESH * source))
+    level = 0.3 + 0.7 * ramps(surface.fans.normal @ up, 0.2, 0.8)  # It runs off a splash.
+    return np.asarray(1 - np.exp(-level * (depth + _FRESH * source)))
 
 
 def aeration(liquid: FrameLiquid, bubbles: Floats, vertices: Floats) -> Floats:
