@@ -20,19 +20,19 @@ class Example(NamedTuple):
 # Files store an example's place in this list.
 EXAMPLES = {
     "crates": Example(
-        "Dam Break with Crates", "A wave carries stacked crates away", floods.crates, (27, 44)
+        "Dam Break with Crates", "A wave carries stacked crates away", floods.crates, (24, 36)
     ),
     "cubes": Example(
         "Cubes in a Pool", "Cubes splash, tumble and end afloat", pools.cubes, (15, 65)
     ),
     "sculptures": Example(
-        "Toppling Sculptures", "A wave knocks statues over", floods.sculptures, (14, 30)
+        "Toppling Sculptures", "A wave knocks statues over", floods.sculptures, (12, 30)
     ),
     "obstacles": Example(
         "Dam Break with Obstacles",
         "WCSPH with individual steps, round pillars",
         floods.obstacles,
-        (18, 32),
+        (13, 30),
     ),
     "ship": Example(
         "Ship in a Rough Sea", "PBF with a wave maker and vorticity", pools.ship, (160, 200)
@@ -42,7 +42,7 @@ EXAMPLES = {
         "Glass with Ice",
         "Ice cubes rise as a glass is filled",
         tabletop.glass,
-        (62, 108),
+        (56, 72),
         looks.studio,
     ),
     "chocolate": Example(
@@ -55,9 +55,9 @@ EXAMPLES = {
     "crown": Example(
         "Milk Crown", "A ball hits milk, in slow motion", tabletop.crown, (26, 14), looks.studio
     ),
-    "wine": Example("Wine", "A bottle fills a glass", tabletop.wine, (34, 14), looks.studio),
+    "wine": Example("Wine", "A bottle fills a glass", tabletop.wine, (46, 14), looks.studio),
     "street": Example(
-        "Flooded Street", "A flood sweeps parked cars along", floods.street, (48, 70)
+        "Flooded Street", "A flood sweeps parked cars along", floods.street, (52, 70)
     ),
 }
 

@@ -49,7 +49,7 @@ def sculptures(stage: Stage) -> Object:
     }
     for name, (place, *parts) in pieces.items():
         stage.assembly(name, (*place, 0), "BODY", *parts).flotsam.body.density = 1600
-    ashlar = looks.masonry("Ashlar", (0.42, 0.35, 0.24), _MORTAR, (0.3, 0.14))
+    ashlar = looks.masonry("Ashlar", (0.25, 0.2, 0.13), _MORTAR, (0.3, 0.14))
     sets.walls(stage, "xyY", 1.0, 0.15, ashlar, marble)
     stage.sun((0.6, -0.25, 0.85))
     stage.view((3.9, 0.3, 0.72), (1.9, 0.78, 0.32), 38)
@@ -57,17 +57,17 @@ def sculptures(stage: Stage) -> Object:
 
 
 def obstacles(stage: Stage) -> Object:
-    concrete = looks.stone("Concrete", (0.3, 0.29, 0.26), 0.4)
+    concrete = looks.stone("Concrete", (0.15, 0.145, 0.13), 0.4)
     domain = _dam_break(stage, (3.4, 1.2, 2.0), (0.9, 0.75), 0.024, 40, concrete)
     domain.flotsam.domain.method, domain.flotsam.domain.time_stepping = "WCSPH", "INDIVIDUAL"
-    pale = looks.stone("Stone", (0.5, 0.47, 0.4), 0.2)
+    pale = looks.stone("Stone", (0.3, 0.26, 0.2), 0.1)
     pillar = models.turned([(0, 0), (0.1, 0), (0.1, 0.7), (0, 0.7)])
     for place in ((1.6, 0.3, 0), (1.6, 0.9, 0), (2.1, 0.6, 0)):
         stage.assembly("Pillar", place, "OBSTACLE", (pillar, pale))
     stage.box("Weir", (2.55, 0.2, 0), (2.7, 1.0, 0.1), "OBSTACLE", pale)
     sets.walls(stage, "xyY", 0.9, 0.15, concrete, pale)
     stage.sun((0.5, 0.25, 0.85))
-    stage.view((3.9, 0.35, 0.85), (1.9, 0.62, 0.3), 36)
+    stage.view((3.7, 0.15, 1.3), (1.75, 0.65, 0.25), 34)
     return domain
 
 

@@ -43,7 +43,7 @@ def wood(name: str, color: Color, planks: int = 0) -> Any:
         "ADD", graph.math("FLOOR", across), graph.node("ShaderNodeObjectInfo").outputs["Random"]
     )
     moved = {0: place, 1: (16, 1, 16), 2: graph.math("MULTIPLY", own, 37)}
-    stretched = graph.add("ShaderNodeVectorMath", {**moved}, operation="MULTIPLY_ADD")
+    stretched = graph.add("ShaderNodeVectorMath", moved, operation="MULTIPLY_ADD")
     grain = graph.add("ShaderNodeTexNoise", {0: stretched, "Scale": 1.5, "Detail": 3})
     tone = graph.add("ShaderNodeTexWhiteNoise", {"W": own}, noise_dimensions="1D")
     shade = graph.math("MULTIPLY", graph.math("MULTIPLY_ADD", tone, 0.9, 1.5), grain)
@@ -54,7 +54,7 @@ def wood(name: str, color: Color, planks: int = 0) -> Any:
     }
     graph.feed(
         shader.inputs["Base Color"],
-        graph.add("ShaderNodeVectorMath", {**shaded}, operation="SCALE"),
+        graph.add("ShaderNodeVectorMath", shaded, operation="SCALE"),
     )
     graph.arrange()
     return material
@@ -80,8 +80,8 @@ def masonry(
     upright = graph.add("ShaderNodeCombineXYZ", {0: graph.math("ADD", x, y), 1: z})
     level = graph.add("ShaderNodeCombineXYZ", {0: y, 1: x} if is_floor else {0: x, 1: y})
     either = {0: graph.math("ROUND", is_level), 4: upright, 5: level}
-    pattern: dict[str | int, Any] = {
-        "Vector": graph.add("ShaderNodeMix", {**either}, data_type="VECTOR"),
+    pattern = {
+        "Vector": graph.add("ShaderNodeMix", either, data_type="VECTOR"),
         "Color1": (*color, 1),
         "Color2": (*((0.85 if is_tile else 0.5) * part for part in color), 1),
         "Mortar": (*joint, 1),
@@ -106,7 +106,7 @@ def sky() -> Any:
     noise = graph.add("ShaderNodeTexNoise", {0: flat, "Scale": 2.2, "Detail": 4, "Roughness": 0.6})
     cloudy = _ramp(graph, noise, (0.5, (0, 0, 0)), (0.7, (1, 1, 1)))
     both = {0: cloudy, 6: blue, 7: (1.7, 1.66, 1.6, 1)}
-    graph.feed(background.inputs["Color"], graph.add("ShaderNodeMix", {**both}, data_type="RGBA"))
+    graph.feed(background.inputs["Color"], graph.add("ShaderNodeMix", both, data_type="RGBA"))
     world.cycles.sampling_method = "NONE"  # It is too even to be worth a map.
     graph.arrange()
     return world
@@ -130,14 +130,14 @@ def _position(graph: Graph) -> Any:
     """In metres."""
     place = graph.node("ShaderNodeNewGeometry").outputs["Position"]
     scaled = {0: place, "Scale": metres_per_unit(bpy.context)}
-    return graph.add("ShaderNodeVectorMath", {**scaled}, operation="SCALE")
+    return graph.add("ShaderNodeVectorMath", scaled, operation="SCALE")
 
 
 def _weather(graph: Graph, shader: Any, color: Any, size: float, roughness: float) -> None:
-    stains: dict[str | int, Any] = {0: _position(graph), "Scale": 1 / size, "Roughness": 0.75}
+    stains = {0: _position(graph), "Scale": 1 / size, "Roughness": 0.75}
     noise = graph.add("ShaderNodeTexNoise", stains | {"Detail": 5})
     shade = {0: color, "Scale": graph.math("MULTIPLY_ADD", noise, 2 * roughness, 1 - roughness)}
-    stained = graph.add("ShaderNodeVectorMath", {**shade}, operation="SCALE")
+    stained = graph.add("ShaderNodeVectorMath", shade, operation="SCALE")
     graph.feed(shader.inputs["Base Color"], stained)
     graph.feed(shader.inputs["Roughness"], roughness)
     graph.arrange()

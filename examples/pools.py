@@ -21,7 +21,7 @@ def cubes(stage: Stage) -> Object:
         cube = stage.box("Cube", low, high, "BODY", paints[(index + index // 4) % 4])
         cube.rotation_euler = (0.4 + index, 0.7 * index, 0.3)
         cube.flotsam.body.density = 300 + 50 * index
-    deck = looks.masonry("Deck", (0.42, 0.33, 0.24), (0.15,) * 3, (0.5, 0.3))
+    deck = looks.masonry("Deck", (0.27, 0.2, 0.14), (0.08,) * 3, (0.3, 0.15))
     sets.walls(stage, "xXyY", 0.5, 4, tiles, deck)
     stage.sun((-0.5, -0.4, 0.8))
     stage.view((1.75, -0.75, 1.2), (1.02, 0.6, 0.42), 36)
@@ -34,7 +34,7 @@ def ship(stage: Stage) -> Object:
     settings.method, settings.vorticity, settings.use_whitewater = "PBF", 1.0, True
     settings.wave_height, settings.wave_period = 1.5 * stage.units, 3.4
     stage.box("Sea", (0, 0, 0), (36, 24, 3.6), "LIQUID")
-    red = looks.stone("Hull", (0.35, 0.03, 0.02), 1.5, 0.45)
+    red = looks.stone("Hull", (0.2, 0.025, 0.015), 1.5, 0.55)
     white, black = (
         looks.paint("Deckhouse", (0.8, 0.8, 0.76)),
         looks.paint("Funnel", (0.02,) * 3, 0.2),
@@ -49,11 +49,20 @@ def ship(stage: Stage) -> Object:
         (funnel, black),
         (mast, white),
     )
-    stage.assembly("Ship", (12, 12, 2.85), "BODY", *parts).flotsam.body.density = 330
+    boat = stage.assembly("Ship", (12, 12, 2.85), "BODY", *parts)
+    boat.flotsam.body.density = 330
+    vertices, faces = models.model_of(hull(10, 4.2, 1.9))
+    deck = (
+        (vertices * (0.93, 0.88, 0.02) + (0.1, 0, 1.885), faces),
+        looks.wood("Deck", (0.25, 0.17, 0.1)),
+    )
+    strake = (vertices * (1.02, 1.04, 0.1) + (0, 0, 1.69), faces), black
+    hatch = models.block((-1.7, -0.7, 1.9), (-0.3, 0.7, 2.15)), red
+    stage.attach(stage.assembly("Deck", (12, 12, 2.85), "NONE", deck, strake, hatch), boat)
     granite = looks.masonry("Granite", (0.25, 0.23, 0.2), (0.05,) * 3, (1.5, 0.6))
     sets.walls(stage, "XyY", 6.5, 3, granite, looks.stone("Coping", (0.4, 0.38, 0.34), 2))
     stage.sun((-0.5, -0.6, 0.6))
-    stage.view((3, 0.6, 7.2), (14, 12.5, 4.2), 34)
+    stage.view((3, 0.6, 7.2), (14, 12.5, 4.2), 30)
     return domain
 
 

@@ -17,7 +17,7 @@ def walls(stage: Stage, sides: str, height: float, depth: float, face: Any, copi
     inset, parts = _INSET * stage.size[0], []
     for side in sides:
         axis, far = "xy".index(side.lower()), side.isupper()
-        low, high = np.full(3, -depth, float), np.add(stage.size, depth)
+        low, high = np.full(3, -depth, float), np.array(stage.size, float) + depth
         if axis == 0:  # It ends at the others, because faces that lie in one another render black.
             low[1], high[1] = inset, stage.size[1] - inset
         (low if far else high)[axis] = stage.size[axis] - inset if far else inset

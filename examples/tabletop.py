@@ -13,19 +13,19 @@ from .stage import Stage
 
 def glass(stage: Stage) -> Object:
     domain = stage.tank(
-        (0.16, 0.16, 0.24), 0.002, 108, looks.paint("Table", (0.3, 0.33, 0.36), 0.2)
+        (0.16, 0.16, 0.24), 0.0025, 72, looks.paint("Table", (0.3, 0.33, 0.36), 0.2)
     )
     domain.flotsam.domain.use_whitewater = True
     outside = [(0, 0), (0.032, 0), (0.034, 0.002), (0.04, 0.109), (0.039, 0.11)]
     inside = [(0.038, 0.109), (0.032, 0.012), (0.029, 0.009), (0, 0.009)]
     tumbler = models.turned(outside + inside, segments=64), looks.clear("Glass", 1.5)
     stage.assembly("Glass", (0.08, 0.08, 0.0001), "OBSTACLE", tumbler)
-    ice = models.ice_cube(0.024), looks.clear("Ice", 1.31, 0.1)
-    for index, (x, y, z) in enumerate([(-14, 4, 14), (13, -5, 18), (0, 8, 50)]):
+    ice = models.ice_cube(0.021), looks.clear("Ice", 1.31, 0.1)
+    for index, (x, y, z) in enumerate([(-12, 3, 13), (12, -5, 17), (0, 8, 44)]):
         cube = stage.assembly("Ice", (0.08 + x / 1000, 0.08 + y / 1000, z / 1000), "BODY", ice)
         cube.rotation_euler, cube.flotsam.body.preset = (0.2 * index, 0, 0.3 * index), "ICE"
     tap = stage.tap((0.09, 0.068, 0.19), radius=0.007, speed=0.55).flotsam.inflow
-    for frame, tap.use_flow in ((84, False), (1, True)):
+    for frame, tap.use_flow in ((62, False), (1, True)):
         tap.keyframe_insert("use_flow", frame=frame)
     sets.studio(stage, (0.45, 0.62, 0.75), 14)
     stage.view((0.13, -0.42, 0.15), (0.08, 0.08, 0.068), 65, 11)

@@ -176,6 +176,6 @@ def _interpolate(grid: PointGrid, carried: Floats, points: Floats, values: Float
             for j in run_beside(grid, key, run):
                 away = rounded - load(grid.position, j)
                 left = max(np.float32(4) - dot(away, away), np.float32(0))
-                weights += left * left * left
+                weights += float(left * left * left)
                 sums += load_lanes(carried, j) * (left * left * left)
         store_lanes(values, i, sums / weights)

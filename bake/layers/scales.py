@@ -1,6 +1,7 @@
 """How large the spacing is for this liquid, which decides how finely it breaks up."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class Scales:
 
 def draws(ids: Ints, count: int) -> Floats:
     """Normal deviates (n, count) that depend on the id alone, by SplitMix64 and Box & Muller."""
-    bits = ids.astype(np.uint64)[:, None] * np.uint64(256) + np.arange(count, dtype=np.uint64)
+    bits: Any = ids.astype(np.uint64)[:, None] * np.uint64(256) + np.arange(count, dtype=np.uint64)
     bits = (bits + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
         bits = (bits ^ bits >> np.uint64(shift)) * np.uint64(factor)

@@ -18,7 +18,7 @@ from ...solver.scene import Scene
 MEMORY_A_PARTICLE, _MEMORY_A_SAMPLE = 700, 1000  # Bytes at the peak, with meshing.
 _SAMPLES_A_SQUARE_RADIUS = 1.25
 _POINTS_A_PARTICLE = 2  # Of whitewater, on an average frame of rough water.
-_DISK_A_PARTICLE, _DISK_A_VERTEX = 32, 28 + 2 * 13
+_DISK_A_PARTICLE, _DISK_A_VERTEX = 32, 32 + 2 * 13
 # A surface has about this many square spacings for each particle to the power 2/3.
 _SURFACE_AREA = 20
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")

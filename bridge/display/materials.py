@@ -83,7 +83,7 @@ def _build_liquid(material: Any, graph: Graph, shader: Any, look: Look, depth: f
     if look.absorption:
         values["Base Color"] = [0.8 + 0.2 * part for part in color]
         let_light_through(material, graph, shader)
-        tint: dict[str | int, Any] = {"Color": color, "Density": look.absorption / depth}
+        tint = {"Color": color, "Density": look.absorption / depth}
         graph.feed(output.inputs["Volume"], graph.add("ShaderNodeVolumeAbsorption", tint))
     elif look.scattering:
         values |= {"Subsurface Weight": 1.0, "Subsurface Scale": look.scattering * depth}
@@ -96,14 +96,14 @@ def _add_foam(graph: Graph, look: Look, depth: float) -> None:
     """Milky by `aeration`, and white by `foam`. Thin foam keeps only the walls of its cells."""
     surface = graph.tree.get_output_node("ALL").inputs["Surface"]
     place = graph.node("ShaderNodeTexCoord").outputs["Object"]
-    grain: dict[str | int, Any] = {"Vector": place, "Scale": _CELLS / depth / 3, "Roughness": 0.7}
+    grain = {"Vector": place, "Scale": _CELLS / depth / 3, "Roughness": 0.7}
     noise = graph.node("ShaderNodeTexNoise", grain | {"Detail": 3})
-    warp: dict[str | int, Any] = {0: noise.outputs[1], 1: (3 * depth / _CELLS,) * 3, 2: place}
+    warp = {0: noise.outputs[1], 1: (3 * depth / _CELLS,) * 3, 2: place}
     warped = graph.add("ShaderNodeVectorMath", warp, operation="MULTIPLY_ADD")
     cells = graph.add("ShaderNodeTexVoronoi", {"Vector": warped, "Scale": _CELLS / depth})
     patches = graph.math("MULTIPLY_ADD", noise.outputs[0], 2.2, -0.85)
     foam, rims = _attribute(graph, "foam"), graph.math("ADD", cells, patches)
-    lace: dict[str | int, Any] = {0: graph.math("MULTIPLY", foam, rims), 1: 0.12, 2: 0.8}
+    lace = {0: graph.math("MULTIPLY", foam, rims), 1: 0.12, 2: 0.8}
     white = graph.add("ShaderNodeMapRange", lace, interpolation_type="SMOOTHSTEP")
     cloud = _scattering(graph, [0.76 + 0.2 * part for part in look.color], 0.5, 0.5)
     froth = _scattering(graph, [0.93 + 0.06 * part for part in look.color], 0.85, 0.15)

@@ -20,7 +20,7 @@ class Graph:
         self.tree = tree
         self.varying: dict[tuple[str, str], Any] = {}  # by node's name and socket's identifier
 
-    def node(self, kind: str, inputs: dict[str | int, Any] | None = None, **options: Any) -> Any:
+    def node(self, kind: str, inputs: dict[Any, Any] | None = None, **options: Any) -> Any:
         """A new node. An input, by name or by index, takes a value or a socket to link from."""
         node = self.tree.nodes.new(kind)
         for name, value in options.items():
@@ -29,7 +29,7 @@ class Graph:
             self.feed(node.inputs[key], value)
         return node
 
-    def add(self, kind: str, inputs: dict[str | int, Any] | None = None, **options: Any) -> Socket:
+    def add(self, kind: str, inputs: dict[Any, Any] | None = None, **options: Any) -> Socket:
         """A new node's first output."""
         return next(each for each in self.node(kind, inputs, **options).outputs if each.enabled)
 

@@ -120,7 +120,7 @@ def _particles(graph: Graph, source: Source, material: Any) -> Socket:
     radius = Varying(0.5 * source.spacing * source.units_per_metre)
     points, step = _points(graph, mesh, radius, _named(graph, "particle")), _named(graph, "step")
     steps = graph.node("GeometryNodeAttributeStatistic", {"Geometry": points, "Attribute": step})
-    shares: dict[str | int, Any] = {
+    shares = {
         0: _value(graph, _BY_STEP),
         1: graph.math("DIVIDE", _named(graph, "speed"), Varying(source.fast)),
         2: graph.math("POWER", graph.math("DIVIDE", steps.outputs["Min"], step), 1.5),
@@ -156,7 +156,7 @@ def _by_kind(graph: Graph, points: Socket, material: Any) -> Socket:
         instance = graph.add("GeometryNodeGeometryToInstance", {0: painted})
         chosen = graph.add("GeometryNodeSwitch", {0: is_apart, 2: instance}, input_type="GEOMETRY")
         graph.feed(join.inputs[0], chosen)
-        either: dict[str | int, Any] = {0: is_apart, 1: points, 2: rest}
+        either = {0: is_apart, 1: points, 2: rest}
         points = graph.add("GeometryNodeSwitch", either, input_type="GEOMETRY")
     graph.feed(join.inputs[0], _painted(graph, points, material, _REST))
     return join.outputs[0]
@@ -174,7 +174,7 @@ def _set_value(tree: Any, name: str, value: float) -> None:
 def _read_frame(graph: Graph, source: Source, layer: str) -> Socket:
     """The nearest baked frame, with `speed` in m/s and the `velocity` that Cycles blurs by."""
     now = graph.math("ROUND", graph.node("GeometryNodeInputSceneTime").outputs["Frame"])
-    limits: dict[str | int, Any] = {
+    limits = {
         "Min": Varying(source.first_frame),
         "Max": _value(graph, _LAST_FRAME),
     }
@@ -234,7 +234,7 @@ def _named(graph: Graph, name: str) -> Socket:
 
 
 def _stored(graph: Graph, geometry: Socket, name: str, kind: str, value: Socket) -> Socket:
-    inputs: dict[str | int, Any] = {0: geometry, "Name": name, "Value": value}
+    inputs = {0: geometry, "Name": name, "Value": value}
     return graph.add("GeometryNodeStoreNamedAttribute", inputs, data_type=kind)
 
 

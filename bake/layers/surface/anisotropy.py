@@ -24,7 +24,7 @@ _FINEST = 0.25  # Spacings: a thread's least radius.
 class Anisotropy(NamedTuple):
     """Of the m particles that are not in the bulk. Shares are from 0 to 1."""
 
-    index: Ints  # (m,)
+    particle: Ints  # (m,)
     axes: Floats  # (m, 3, 3) rows, from that of the least variance to that of the most
     centre: Floats  # (m, 3) the particle, drawn towards its sheet or thread
     mean: Floats  # (m, 3) of its surroundings
@@ -45,18 +45,24 @@ def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
     sums, moments = np.empty((len(index), 2)), np.empty((4 * len(index), 3))
     _find_moments(grid, index, sums, moments)
     (weight, neighbours), moments = sums.T, moments.reshape(-1, 4, 3)
-    variance, axes = np.linalg.eigh(moments[:, 1:])
-    (least, middle, most), axes = variance.T.clip(1e-6), axes.transpose(0, 2, 1)
-    offset = np.einsum("mka,ma->mk", axes, moments[:, 0])
+    variance, columns = np.linalg.eigh(moments[:, 1:])
+    axes: Floats = columns.transpose(0, 2, 1)
+    least, middle, most = variance.T.clip(1e-6)
+    offset: Floats = np.einsum("mka,ma->mk", axes, moments[:, 0])
     # Particles in a square spacing of a sheet, and in a spacing of a thread.
     areal, linear = weight / (np.pi * REACH**2 / 3), weight / (16 * REACH / 15)
 
     is_long = ramps(most, 0.4, 0.8)
-    sheet = ramps(least / middle, 0.4, 0.2) * ramps(areal, 2.2, 1.4) * ramps(neighbours, 2.5, 4.2)
-    thread = ramps(middle / most, 0.3, 0.12) * ramps(linear, 4, 2) * ramps(neighbours, 1.5, 3)
-    thread *= is_long
+    is_round = 1 - ramps(middle, 0.3, 0.5) * ramps(least / middle, 0.4, 0.2)  # Unlike a rim.
+    sheet: Floats = (
+        ramps(least / middle, 0.4, 0.2) * ramps(areal, 2.2, 1.4) * ramps(neighbours, 2.5, 4.2)
+    )
+    thread: Floats = (
+        ramps(middle / most, 0.3, 0.12) * ramps(linear, 4, 2) * ramps(neighbours, 1.5, 3)
+    )
+    thread *= is_long * is_round
     sheet *= is_long * (1 - thread)
-    thin = sheet + thread
+    thin: Floats = sheet + thread
     squeeze = 0.75 * np.stack([thin, thread, 0 * thin], axis=1)
     centre = liquid.position[index, :3] + np.einsum("mka,mk->ma", axes, squeeze * offset)
 
@@ -64,13 +70,13 @@ def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
     rim, tip = ramps(np.hypot(*offset[:, 1:].T), 0.35, 1.0), ramps(np.abs(offset[:, 2]), 0.5, 1.0)
     thickness = ((areal + rim * (2 * areal + 0.9)) / _MESHED).clip(_THINNEST, 1)
     tube = ramps(middle / most, 0.4, 0.2) * ramps(neighbours, 1.5, 3) * is_long * (1 - tip)
-    tube *= 1 - ramps(middle, 0.3, 0.5) * ramps(least / middle, 0.4, 0.2)  # A sheet's edge is none.
+    tube *= is_round
     # The weights fall off across a stream too, as (1 − r²/R²)^2.5.
     across = (least + middle + offset[:, 0] ** 2 + offset[:, 1] ** 2).clip(0, 4) / REACH**2
     radius = np.sqrt(linear / (1 - across) ** 2.5 / np.pi).clip(_FINEST)
 
-    density = liquid.density[index]
-    attached = np.maximum(ramps(density, 0.36, 0.48), ramps(thin, 0, 0.7))
+    density: Floats = liquid.density[index]
+    attached: Floats = np.maximum(ramps(density, 0.36, 0.48), ramps(thin, 0, 0.7))
     attached *= ramps(neighbours, 2.5 * breakup, 0.5 + 5 * breakup)
     stretch = ramps(most / middle, 1.25, 1.8) * (1 - tip) * is_long * attached
     smoothable = np.maximum(

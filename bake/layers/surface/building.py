@@ -58,7 +58,7 @@ def _read(
     """At the vertices: velocity and vorticity (v, 4); and how smoothable, thin and thick (3, v)."""
     shares = np.ones((3, len(liquid.position)), np.float32) * [[1], [0], [1]]
     thick = shapes.smoothable * (1 - np.maximum.reduce([shapes.thin, shapes.tube, shapes.stretch]))
-    shares[:, shapes.index] = shapes.smoothable, shapes.flattening + shapes.tube, thick
+    shares[:, shapes.particle] = shapes.smoothable, shapes.flattening + shapes.tube, thick
     columns = [each[samples.source] for each in (*liquid.velocity.T[:3], liquid.vorticity, *shares)]
     values = interpolated(samples.grid, columns, vertices)
     return values[:4].T, values[4:]

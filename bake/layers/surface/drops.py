@@ -35,7 +35,7 @@ def find_drops(
     liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider], scales: Scales, size: float
 ) -> Drops:
     rows = np.flatnonzero(shapes.attached < 0.99) if size else np.empty(0, int)
-    index, loose = shapes.index[rows], 1 - shapes.attached[rows, None]
+    index, loose = shapes.particle[rows], 1 - shapes.attached[rows, None]
     count, half = scales.drops_a_particle, liquid.units.half_tank
     random = draws(liquid.id[index], 5 * count).reshape(-1, count, 5).clip(-2.5, 2.5)
     width = np.exp(_SPREAD * random[:, :, 0])
@@ -63,7 +63,8 @@ def find_drops(
     keep_clear(solids, half, centre, 2 * CLEARANCE)
     is_near = nearest_walls(solids, half, centre, 2.0)[0] < 1.5 * cube.ravel() + CLEARANCE
 
-    meshes, sources, levels = [], [], np.digitize(width.ravel(), _ROUND)
+    # Where they are few, they are seen from close by.
+    meshes, sources, levels = [], [], np.digitize(width.ravel(), _ROUND).clip(count < 5)
     for level, ball in enumerate(_BALLS):
         chosen = np.flatnonzero(levels == level)
         own, corners = particle[chosen], len(ball.vertices)

@@ -63,7 +63,7 @@ def _with_volumes(
     liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider], breakup: float
 ) -> tuple[Floats, Floats, Ints]:
     """Positions (s, 4), volumes and particles. What is sparse is evened out to one density."""
-    count, index, half = len(liquid.position), shapes.index, liquid.units.half_tank
+    count, index, half = len(liquid.position), shapes.particle, liquid.units.half_tank
     attached, wanted = np.ones(count), np.full(count, _SPARSE)
     attached[index], wanted[index] = shapes.attached, _SPARSE + (_THIN - _SPARSE) * shapes.thin
     position, mass = liquid.position.copy(), np.where(attached > 0, 0.6 + 0.4 * attached, 0)
@@ -108,7 +108,7 @@ def _fills(
 ) -> tuple[Ints, Floats, Floats]:
     """A point in each gap: their particles, positions (f, 3) and weights."""
     rows = np.flatnonzero(shapes.thin * shapes.attached)
-    index, normals = shapes.index[rows], shapes.axes[rows, 0]
+    index, normals = shapes.particle[rows], shapes.axes[rows, 0]
     others, strengths = np.zeros((len(rows), _GAPS), np.int64), np.zeros((len(rows), _GAPS))
     _find_gaps(liquid.grid, index, normals, attached, REACH - 0.6 * breakup, others, strengths)
     row, slot = np.nonzero(strengths > 0.02)

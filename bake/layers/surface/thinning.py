@@ -26,7 +26,7 @@ def thin_down(
 ) -> None:
     """Move these `rows` of the vertices, along any wall. There are `count` particles."""
     row = np.full(count, -1)
-    row[shapes.index] = np.arange(len(shapes.index))
+    row[shapes.particle] = np.arange(len(shapes.particle))
     shares = np.stack([shapes.flattening, shapes.tube, shapes.radius], axis=1)
     table = np.stack([shapes.axes[:, 0], shapes.axes[:, 2], shapes.mean, shares], axis=1)
     table = np.ascontiguousarray(table).reshape(-1, 3)

@@ -1,32 +1,22 @@
 """New points. Each starts where a source is, and `motion.py` then finds what it has become."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from ....solver.definitions.arrays import Floats, Ints
+from ....solver.definitions.arrays import Floats
 from ....solver.settings import DomainSettings
 from ..liquid import FrameLiquid
 from ..scales import Scales
 from . import BUBBLE, SPRAY
 from .free_surface import FreeSurface
+from .points import Points
 
 # By kind: for each square spacing of a full source, while the liquid moves a spacing at the speed
 # of aeration.
 _RATES = np.array([13.0, 4.5, 1.6])
+_BRISKEST = 12.0  # Spacings a second. Foam lasts as long at a fine spacing, and would pile up.
 _MIST = 20.0  # The same for a lone particle.
 _RADIUS, _SPREAD = 0.032, 0.4  # The median in spacings, and the deviation of its logarithm.
 _SIZES = np.array([1.25, 1.0, 0.8])  # By the kind that it is born as.
-
-
-class Points(NamedTuple):
-    """In solver units, but for `life` and `size`, which are as the cache has them."""
-
-    position: Floats
-    velocity: Floats
-    kind: Ints
-    life: Floats
-    size: Floats
 
 
 def amounts_of(settings: DomainSettings) -> Floats:
@@ -54,7 +44,8 @@ def new_points(
 
     `sources` are those on the free vertices, and those on the particles.
     """
-    amounts = amounts_of(settings) * scales.aeration_speed * dt * (0.1 + 0.9 * scales.breakup)
+    amounts = amounts_of(settings) * min(scales.aeration_speed, _BRISKEST) * dt
+    amounts *= 0.2 + 0.8 * scales.breakup
     active, misty = (np.flatnonzero(each) for each in sources)
     rates = np.outer(_RATES * amounts, (sources[0] * surface.area)[active])
     rates[SPRAY] *= scales.breakup

@@ -26,7 +26,7 @@ class Cover:
         self._view[:3] = np.column_stack([axes, reach]) / [[pixel], [pixel], [1]]
         self._heights = np.zeros((2 * reach[:2] / pixel + 1).astype(int), np.float32)
         vertices = transform(self._view @ units.from_world, mesh.vertices)
-        _draw_undersides(vertices, mesh.triangles, np.equal(mesh.kind, WALL), self._heights)
+        _draw_undersides(vertices, mesh.triangles, np.asarray(mesh.kind) == WALL, self._heights)
 
     def hides(self, points: Floats) -> Flags:
         x, y, height = transform(self._view, points).T

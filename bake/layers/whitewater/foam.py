@@ -42,7 +42,7 @@ def foam_cover(
     surface: FreeSurface, vertex: Ints, life: Floats, source: Floats, up: Floats
 ) -> Floats:
     """From 0 to 1 on the free vertices, of the foam points at these, and of the sources."""
-    points = np.bincount(vertex, (life / _FADING).clip(0, 1), len(surface.area))
+    points = np.bincount(vertex, (life / _FADING).clip(0, 1), len(surface.area)).astype(float)
     depth = _COVER * surface.blurred(points, 1) / surface.blurred(surface.area, 1)
     level = 0.3 + 0.7 * ramps(surface.fans.normal @ up, 0.2, 0.8)  # It runs off a splash.
     return np.asarray(1 - np.exp(-level * (depth + _FRESH * source)))
@@ -52,7 +52,7 @@ def aeration(liquid: FrameLiquid, bubbles: Floats, vertices: Floats) -> Floats:
     """From 0 to 1 at each vertex, by the bubbles within some spacings of it."""
     nearest = np.empty(len(bubbles), np.int64)
     _find_nearest(liquid.grid, bubbles, nearest)
-    counts = np.bincount(nearest + 1, minlength=len(liquid.position) + 1)[1:]
+    counts = np.bincount(nearest + 1, minlength=len(liquid.position) + 1)[1:].astype(float)
     return np.asarray(1 - np.exp(-_CLOUD * interpolated(liquid.grid, [counts], vertices)[0]))
 
 

@@ -43,7 +43,6 @@ class FreeSurface:
 
     def blurred(self, values: Floats, rounds: int) -> Floats:
         """Values (f,), each time averaged with their free neighbours'."""
-        values = values.astype(float)
         for _ in range(rounds):
             values = _blur(self.fans, self._place, values)
         return values

@@ -14,7 +14,8 @@ class InflowAmounts:
 
     def __init__(self, scene: Scene, cache: Cache) -> None:
         self._scene, self._cache = scene, cache
-        self._index, self._ids, self._amounts = -1, np.empty(0, np.uint32), np.empty(0)
+        self._ids: Ints = np.empty(0, np.uint32)
+        self._index, self._amounts = -1, np.empty(0)
 
     def of(self, ids: Ints, index: int) -> Floats:
         """On a frame counted from 0, whose particles are in the cache."""

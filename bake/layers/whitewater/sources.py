@@ -48,7 +48,7 @@ def surface_sources(
     motion = surface.position, surface.velocity, units.up[None], dt, unit
     for now, before, own in zip(*solids, strict=True):
         _rush_past(now, before.frames, own, *motion, rushing, amount)
-    churning = ramps(surface.vorticity / unit, *_CHURNING)
+    churning = ramps(surface.vorticity / max(unit, scales.fall_speed), *_CHURNING)
     source = (churning + rushing + fast * ramps(density, *_RAGGED)).clip(0, 1)
     return np.asarray(source * amount * scales.runniness)
 
