@@ -148,14 +148,14 @@ def test_a_frame_is_written_while_the_next_is_simulated(device, tmp_path, monkey
 
 
 def test_frames_that_are_written_at_once_still_end_in_order(tmp_path, monkeypatch):
-    """The second frame is held up until the fourth is meshed, and then cannot be written."""
+    """The second frame is held up until the fourth is on its way, and then cannot be written."""
     scene = busy_scene(7, use_whitewater=True)
     unbroken, folder = written(tmp_path / "unbroken", scene), create_bake(tmp_path / "cache", scene)
     write, failures = FrameWriter.write, [OSError("No room")]
 
     def write_late(writer, frame, *wait):
         if frame.number == 2:
-            wait_for(lambda: list(folder.glob("surface-*/4.ply")), 60)
+            wait_for(lambda: (folder / "particles" / "4.ply").exists(), 60)
             if failures:
                 raise failures.pop()
         write(writer, frame, *wait)
@@ -165,6 +165,6 @@ def test_frames_that_are_written_at_once_still_end_in_order(tmp_path, monkeypatc
     with pytest.raises(OSError, match="No room"):
         bake_here(folder.parent)
     assert list(Cache(folder.parent).frames) == [1]
-    next(folder.glob("surface-*/4.ply")).unlink()
+    (folder / "particles" / "4.ply").unlink()
     bake_here(folder.parent)
     assert content(folder.parent) == content(unbroken.cache_dir)

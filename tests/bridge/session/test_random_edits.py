@@ -279,7 +279,7 @@ class Artist(RuleBasedStateMachine):
     @rule()
     def edit_the_waters_material(self):
         tree = tank().flotsam.domain.surface_object.active_material.node_tree
-        tree.nodes.new("ShaderNodeTexNoise")
+        tree.nodes.new("ShaderNodeTexChecker")
         self.nodes_added += 1
 
     def bake(self, way):
@@ -294,7 +294,7 @@ class Artist(RuleBasedStateMachine):
         self.counts["bakes"] += 1
         cache, frame = cache_of(tank()), bpy.context.scene.frame_current
         tree = tank().flotsam.domain.surface_object.active_material.node_tree
-        assert sum(node.type == "TEX_NOISE" for node in tree.nodes) == self.nodes_added
+        assert sum(node.type == "TEX_CHECKER" for node in tree.nodes) == self.nodes_added
         bodies = [obj for obj in artists() if obj.flotsam.role == "BODY"]
         moves = np.array([[*cache.moves(each).values()] for each in FRAMES])
         for obj in bodies:  # The cache may know it by an earlier name.
