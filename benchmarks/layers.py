@@ -21,8 +21,9 @@ _RUNNING = {"P": 9, "F": 22}  # By a scene's initial: a frame before its front m
 
 
 def baked(folder, scene):
-    Simulation(scene).run(FrameWriter(create_bake(folder, scene)))
-    return Cache(folder)
+    own = Path(tempfile.mkdtemp(dir=folder))
+    Simulation(scene).run(FrameWriter(create_bake(own, scene)))
+    return Cache(own)
 
 
 def splash_row(folder, name, scene):

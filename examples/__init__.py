@@ -13,14 +13,14 @@ class Example(NamedTuple):
     label: str
     tooltip: str
     build: Callable[[Stage], Object]  # returns the domain
-    stills: tuple[int, int]  # the frames that the demo renders
+    stills: tuple[int, ...]  # the frames that the demo renders
     world: Callable[[], Any] = looks.sky
 
 
 # Files store an example's place in this list.
 EXAMPLES = {
     "crates": Example(
-        "Dam Break with Crates", "A wave carries stacked crates away", floods.crates, (24, 36)
+        "Dam Break with Crates", "A wave carries stacked crates away", floods.crates, (24,)
     ),
     "cubes": Example(
         "Cubes in a Pool", "Cubes splash, tumble and end afloat", pools.cubes, (15, 65)

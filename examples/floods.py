@@ -13,7 +13,7 @@ _MORTAR = (0.2, 0.18, 0.15)
 
 def crates(stage: Stage) -> Object:
     setts = looks.masonry("Setts", (0.2, 0.19, 0.17), (0.05,) * 3, (0.3, 0.16), is_floor=True)
-    domain = _dam_break(stage, (11, 4, 4), (3.8, 1.7), 0.06, 72, setts)
+    domain = _dam_break(stage, (11, 4, 4), (3.8, 1.7), 0.06, 56, setts)
     woods = [looks.wood("Pine", (0.36, 0.22, 0.1), 5), looks.wood("Larch", (0.25, 0.13, 0.06), 5)]
     size = 0.55
     vertices, faces = models.crate(size)

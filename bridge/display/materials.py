@@ -8,7 +8,7 @@ from ..data.objects import metres_per_unit
 from .nodes import Graph, Socket
 
 _SHADES = ((0.0, (0.01, 0.08, 0.5, 1)), (0.45, (0.05, 0.55, 0.9, 1)), (1.0, (1, 1, 1, 1)))
-_CELLS = 40  # Of lace, across the liquid's own size.
+_CELLS = 45  # Of lace, across the liquid's own size.
 
 
 class Look(NamedTuple):
@@ -96,17 +96,20 @@ def _add_foam(graph: Graph, look: Look, depth: float) -> None:
     """Milky by `aeration`, and white by `foam`. Thin foam keeps only the walls of its cells."""
     surface = graph.tree.get_output_node("ALL").inputs["Surface"]
     place = graph.node("ShaderNodeTexCoord").outputs["Object"]
-    grain = {"Vector": place, "Scale": _CELLS / depth / 3, "Roughness": 0.7}
-    noise = graph.node("ShaderNodeTexNoise", grain | {"Detail": 3})
-    warp = {0: noise.outputs[1], 1: (3 * depth / _CELLS,) * 3, 2: place}
+    grain = {"Vector": place, "Scale": _CELLS / depth / 2, "Detail": 4, "Roughness": 0.75}
+    noise = graph.node("ShaderNodeTexNoise", grain)
+    warp = {0: noise.outputs[1], 1: (2 * depth / _CELLS,) * 3, 2: place}
     warped = graph.add("ShaderNodeVectorMath", warp, operation="MULTIPLY_ADD")
-    cells = graph.add("ShaderNodeTexVoronoi", {"Vector": warped, "Scale": _CELLS / depth})
-    patches = graph.math("MULTIPLY_ADD", noise.outputs[0], 2.2, -0.85)
-    foam, rims = _attribute(graph, "foam"), graph.math("ADD", cells, patches)
-    lace = {0: graph.math("MULTIPLY", foam, rims), 1: 0.12, 2: 0.8}
+    holes = {"Vector": warped, "Scale": _CELLS / depth, "Detail": 1, "Lacunarity": 2.7}
+    cells = graph.add("ShaderNodeTexVoronoi", holes, normalize=True)
+    # The holes grow as the foam thins, until only the walls between them are left.
+    patches = graph.math("MULTIPLY_ADD", noise.outputs[0], 0.5, -0.25)
+    foam = _attribute(graph, "foam")
+    walls = graph.math("MULTIPLY_ADD", foam, 0.42, graph.math("ADD", cells, patches))
+    lace = {0: walls, 1: 0.5, 2: 0.72, 4: graph.math("POWER", foam, 0.35)}
     white = graph.add("ShaderNodeMapRange", lace, interpolation_type="SMOOTHSTEP")
     cloud = _scattering(graph, [0.76 + 0.2 * part for part in look.color], 0.5, 0.5)
-    froth = _scattering(graph, [0.93 + 0.06 * part for part in look.color], 0.85, 0.15)
+    froth = _scattering(graph, [0.93 + 0.06 * part for part in look.color], 0.75, 0.15)
     milky = graph.math("MULTIPLY", _attribute(graph, "aeration"), 0.55)
     mixed = graph.add("ShaderNodeMixShader", {0: milky, 1: surface.links[0].from_socket, 2: cloud})
     foamy = graph.add("ShaderNodeMixShader", {0: white, 1: mixed, 2: froth})

@@ -24,7 +24,7 @@ _HOLES = (1.8, 3.8)  # Their radii, in spacings.
 _OPENING = 0.3  # Of foam's lifetime: how long a hole takes.
 _COVER = 0.085  # Square spacings that a foam point whitens.
 _CLOUD = 0.25  # The share of the light that a bubble in each cubic spacing scatters.
-_FRESH = 1.2  # How white a full source is by itself, as an optical depth.
+_FRESH = 1.8  # How white a full source is by itself, as an optical depth.
 _FADING = 0.4  # s before its end in which a point thins out.
 
 
