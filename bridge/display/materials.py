@@ -100,14 +100,17 @@ def _add_foam(graph: Graph, look: Look, depth: float) -> None:
     noise = graph.node("ShaderNodeTexNoise", grain)
     warp = {0: noise.outputs[1], 1: (2 * depth / _CELLS,) * 3, 2: place}
     warped = graph.add("ShaderNodeVectorMath", warp, operation="MULTIPLY_ADD")
-    holes = {"Vector": warped, "Scale": _CELLS / depth, "Detail": 1, "Lacunarity": 2.7}
-    cells = graph.add("ShaderNodeTexVoronoi", holes, normalize=True)
+    holes = {"Vector": warped, "Scale": _CELLS / depth}
+    gap = graph.add("ShaderNodeTexVoronoi", holes, feature="DISTANCE_TO_EDGE")
     # The holes grow as the foam thins, until only the walls between them are left.
-    patches = graph.math("MULTIPLY_ADD", noise.outputs[0], 0.5, -0.25)
-    foam = _attribute(graph, "foam")
-    walls = graph.math("MULTIPLY_ADD", foam, 0.42, graph.math("ADD", cells, patches))
-    lace = {0: walls, 1: 0.5, 2: 0.72, 4: graph.math("POWER", foam, 0.35)}
+    foam, patches = (
+        _attribute(graph, "foam"),
+        graph.math("MULTIPLY_ADD", noise.outputs[0], 2.4, -0.7),
+    )
+    width = graph.math("MULTIPLY", graph.math("MULTIPLY", foam, patches), 0.9)
+    lace = {0: gap, 2: width, 3: graph.math("POWER", foam, 0.4), 4: 0}
     white = graph.add("ShaderNodeMapRange", lace, interpolation_type="SMOOTHSTEP")
+    white = graph.math("MULTIPLY", white, graph.math("GREATER_THAN", width, 0))
     cloud = _scattering(graph, [0.76 + 0.2 * part for part in look.color], 0.5, 0.5)
     froth = _scattering(graph, [0.93 + 0.06 * part for part in look.color], 0.75, 0.15)
     milky = graph.math("MULTIPLY", _attribute(graph, "aeration"), 0.55)
