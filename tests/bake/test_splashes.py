@@ -100,8 +100,9 @@ def test_whitewater_keeps_out_of_solids_and_bubbles_make_the_liquid_milky(baked)
     scene, cache = baked("pillar")
     points, surface = cache.whitewater(32), cache.surface(32)
     assert counts(cache, 32).min() > 100
-    assert not contains(scene.obstacles[0].mesh, points.position.astype(float)).any()
-    assert ((points.position > 0) & (points.position < scene.tank.size)).all()
+    every = np.concatenate([cache.whitewater(frame).position for frame in cache.frames])
+    assert not contains(scene.obstacles[0].mesh, every.astype(float)).any()
+    assert ((every > 0) & (every < scene.tank.size)).all()
     is_wet = contains(meshes.mesh_of(cache, 32), points.position.astype(float))
     assert is_wet[points.kind == BUBBLE].mean() > 0.9
     assert is_wet[points.kind == SPRAY].mean() < 0.1
@@ -118,7 +119,8 @@ def test_each_amount_does_its_part(tmp_path):
 
     assert share(whitewater_amount=3).sum() == pytest.approx(9, rel=0.15)
     assert share(whitewater_lifetime=0.03).max() < 0.5
-    assert 180 < (share(whitewater_cap=200) * plain).sum() <= 200.5 < plain.sum()
+    remeshed(cache, scene, whitewater_cap=200)
+    assert 180 < max(counts(cache, frame).sum() for frame in cache.frames) <= 200 < plain.sum()
     assert share(spray_amount=0)[SPRAY] == 0
     assert share(bubble_amount=0)[BUBBLE] == 0
     assert share(foam_amount=0)[FOAM] == cache.surface(16).foam.max() == 0
