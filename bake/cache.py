@@ -23,6 +23,7 @@ LAYER_NAME = re.compile(r"(surface|whitewater)-[0-9a-f]{8}")
 _RECORD_NAME = re.compile(r"(-?[0-9]+)\.json")
 POSITION, VELOCITY = ("x", "y", "z"), ("vx", "vy", "vz")
 OF_A_VERTEX = ("vorticity", "kind", "foam", "aeration")  # What else a surface may have.
+REST = ("rest_u", "rest_v", "rest2_u", "rest2_v", "rest_blend")
 FREE, WALL, DROP = range(3)  # Where a surface's vertex is.
 
 
@@ -47,6 +48,7 @@ class Surface:
     foam: Floats | None = None  # (v,) from 0 to 1, if whitewater is on
     aeration: Floats | None = None  # (v,) the same, for the air under it
     kind: Ints | None = None  # (v,) 0 faces the air, 1 lies on a wall, and 2 is a drop's
+    rest: Floats | None = None  # (v, 5) foam's texture coordinates, as REST names them
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,8 +127,11 @@ class Cache:
         """`layer` may name a surface's folder other than the one in use."""
         rows, triangles = self._read_ply(layer, frame)
         position, velocity = _motion(rows)
-        further = set(OF_A_VERTEX) & set(rows.dtype.names or ())
-        return Surface(position, triangles, velocity, **{x: rows[x].copy() for x in further})
+        names = rows.dtype.names or ()
+        further = {name: rows[name].copy() for name in OF_A_VERTEX if name in names}
+        if REST[0] in names:
+            further["rest"] = np.column_stack([rows[name] for name in REST])
+        return Surface(position, triangles, velocity, **further)
 
     def whitewater(self, frame: int) -> Whitewater:
         rows, _ = self._read_ply("whitewater", frame)

@@ -57,7 +57,7 @@ EXAMPLES = {
     ),
     "wine": Example("Wine", "A bottle fills a glass", tabletop.wine, (46, 14), looks.studio),
     "street": Example(
-        "Flooded Street", "A flood sweeps parked cars along", floods.street, (52, 70)
+        "Flooded Street", "A flood sweeps parked cars along", floods.street, (44, 68)
     ),
 }
 

@@ -32,8 +32,8 @@ def clear(name: str, ior: float, roughness: float = 0.0, color: Color = (1, 1, 1
     return material
 
 
-def wood(name: str, color: Color, planks: int = 0) -> Any:
-    """With so many `planks` from its bottom to its top."""
+def wood(name: str, color: Color, planks: int = 0, grain_along: int = 1) -> Any:
+    """With so many `planks` from its bottom to its top, and its grain along an axis."""
     material, graph, shader = new_material(name)
     material.diffuse_color = (*color, 1)
     place = graph.node("ShaderNodeTexCoord").outputs["Generated"]
@@ -42,7 +42,8 @@ def wood(name: str, color: Color, planks: int = 0) -> Any:
     own = graph.math(
         "ADD", graph.math("FLOOR", across), graph.node("ShaderNodeObjectInfo").outputs["Random"]
     )
-    moved = {0: place, 1: (16, 1, 16), 2: graph.math("MULTIPLY", own, 37)}
+    stretch = [1 if axis == grain_along else 16 + 24 * (not planks) for axis in range(3)]
+    moved = {0: place, 1: stretch, 2: graph.math("MULTIPLY", own, 37)}
     stretched = graph.add("ShaderNodeVectorMath", moved, operation="MULTIPLY_ADD")
     grain = graph.add("ShaderNodeTexNoise", {0: stretched, "Scale": 1.5, "Detail": 3})
     tone = graph.add("ShaderNodeTexWhiteNoise", {"W": own}, noise_dimensions="1D")

@@ -71,7 +71,7 @@ def wheel(stage: Stage) -> Object:
     domain = stage.tank((2.8, 0.9, 1.7), 0.014, 96, bed)
     settings = domain.flotsam.domain
     settings.use_wall_pos_x, settings.use_whitewater = False, True
-    oak, pine = looks.wood("Oak", (0.13, 0.06, 0.025)), looks.wood("Pine", (0.36, 0.2, 0.08))
+    oak, pine = looks.wood("Oak", (0.13, 0.085, 0.05), 0, 0), looks.wood("Pine", (0.36, 0.2, 0.08))
     drum, *paddles = models.wheel(0.5, 0.36, 12)
     parts = (drum, oak), *((each, pine) for each in paddles)
     stage.hinge(stage.assembly("Wheel", (1.2, 0.45, 0.6), "BODY", *parts))

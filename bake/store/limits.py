@@ -18,7 +18,7 @@ from ...solver.scene import Scene
 MEMORY_A_PARTICLE, _MEMORY_A_SAMPLE = 700, 1000  # Bytes at the peak, with meshing.
 _SAMPLES_A_SQUARE_RADIUS = 1.25
 _POINTS_A_PARTICLE = 2  # Of whitewater, on an average frame of rough water.
-_DISK_A_PARTICLE, _DISK_A_VERTEX = 32, 32 + 2 * 13
+_DISK_A_PARTICLE, _DISK_A_VERTEX, _FOAM_A_VERTEX = 32, 32 + 2 * 13, 28
 # A surface has about this many square spacings for each particle to the power 2/3.
 _SURFACE_AREA = 20
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
@@ -71,7 +71,7 @@ def _needs(scene: Scene, solid_areas: Floats, spacing: float, frames: int) -> Ne
         points = min(
             _POINTS_A_PARTICLE * settings.whitewater_amount * particles, settings.whitewater_cap
         )
-        frame += _DISK_A_PARTICLE * points
+        frame += _DISK_A_PARTICLE * points + settings.use_surface * _FOAM_A_VERTEX * vertices
     memory = MEMORY_A_PARTICLE * particles + _MEMORY_A_SAMPLE * samples
     return Needs(round(particles), round(samples), memory, frames * frame)
 

@@ -1,6 +1,7 @@
 """The disk cache as a frame sink: a frame's particles, its layers, and last its record."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from ...solver.definitions.arrays import Floats, Ints
 from ...solver.frame import Frame
 from ...solver.parts import on_frame
 from ...solver.simd.threads import start_threads
-from ..cache import OF_A_VERTEX, POSITION, VELOCITY, Cache, Surface
+from ..cache import OF_A_VERTEX, POSITION, REST, VELOCITY, Cache, Surface
 from ..formats.ply import Columns, is_whole, write_ply
 from ..formats.records import Record, write_record
 from ..layers.colliders import Colliders
@@ -17,6 +18,7 @@ from ..layers.liquid import FrameLiquid
 from ..layers.surface.building import build_surface
 from ..layers.whitewater.advancing import advance_whitewater
 from ..layers.whitewater.inflows import InflowAmounts
+from ..layers.whitewater.rest import RestCoordinates
 from ..layers.whitewater.sources import Solids
 from ..store.bakes import frames_reached
 from ..store.job import bare_surface_name, layer_names, load_job
@@ -33,6 +35,7 @@ class FrameWriter:
             Colliders(self.scene),
             InflowAmounts(self.scene, self.cache),
         )
+        self._rest = RestCoordinates(self.scene, self.cache, self._colliders.units)
         first = self.scene.settings.frame_start
         self.earlier = range(
             first, first + frames_reached(self.cache, self.scene)
@@ -121,6 +124,7 @@ class FrameWriter:
             points, mesh = advance_whitewater(
                 earlier, liquid, mesh, amounts, around, self.scene, index
             )
+            mesh = replace(mesh, rest=self._rest.of(mesh, liquid, index))
             if "whitewater" in kinds:
                 extra: Columns = {"kind": points.kind, "life": points.life, "size": points.size}
                 self._write_ply("whitewater", number, points.position, points.velocity, extra)
@@ -129,6 +133,8 @@ class FrameWriter:
 
     def _write_surface(self, kind: str, number: int, mesh: Surface) -> None:
         extra = {name: each for name in OF_A_VERTEX if (each := getattr(mesh, name)) is not None}
+        if mesh.rest is not None:
+            extra |= zip(REST, mesh.rest.T, strict=True)
         self._write_ply(kind, number, mesh.vertices, mesh.velocity, extra, mesh.triangles)
 
     def _write_ply(

@@ -8,7 +8,8 @@ from ..data.objects import metres_per_unit
 from .nodes import Graph, Socket
 
 _SHADES = ((0.0, (0.01, 0.08, 0.5, 1)), (0.45, (0.05, 0.55, 0.9, 1)), (1.0, (1, 1, 1, 1)))
-_CELLS = 45  # Of lace, across the liquid's own size.
+_CELLS, _RIPPLES = 55, 30  # Of lace, and on open water, across the liquid's own size.
+_STEEPNESS = 0.16
 
 
 class Look(NamedTuple):
@@ -60,6 +61,7 @@ def material_for(name: str, depth: float, is_first_release: bool = False) -> Any
     else:
         _build_liquid(material, graph, shader, LOOKS[name], depth)
         if LOOKS[name].absorption and not is_first_release:
+            _add_ripples(graph, shader, depth)
             _add_foam(graph, LOOKS[name], depth)
     graph.arrange()
     return material
@@ -92,28 +94,68 @@ def _build_liquid(material: Any, graph: Graph, shader: Any, look: Look, depth: f
         graph.feed(shader.inputs[socket], value)
 
 
-def _add_foam(graph: Graph, look: Look, depth: float) -> None:
-    """Milky by `aeration`, and white by `foam`. Thin foam keeps only the walls of its cells."""
-    surface = graph.tree.get_output_node("ALL").inputs["Surface"]
-    place = graph.node("ShaderNodeTexCoord").outputs["Object"]
-    grain = {"Vector": place, "Scale": _CELLS / depth / 2, "Detail": 4, "Roughness": 0.75}
-    noise = graph.node("ShaderNodeTexNoise", grain)
-    warp = {0: noise.outputs[1], 1: (2 * depth / _CELLS,) * 3, 2: place}
-    warped = graph.add("ShaderNodeVectorMath", warp, operation="MULTIPLY_ADD")
-    holes = {"Vector": warped, "Scale": _CELLS / depth}
-    gap = graph.add("ShaderNodeTexVoronoi", holes, feature="DISTANCE_TO_EDGE")
-    # The holes grow as the foam thins, until only the walls between them are left.
-    foam, patches = (
-        _attribute(graph, "foam"),
-        graph.math("MULTIPLY_ADD", noise.outputs[0], 2.4, -0.7),
+def _add_ripples(graph: Graph, shader: Any, depth: float) -> None:
+    """Those too small for the mesh, where open water moves. A glass is too small to have any."""
+    metres = depth * metres_per_unit(bpy.context)
+    length = metres / _RIPPLES
+    waves = {"Scale": 1 / length, "Detail": 2, "Roughness": 0.45}
+    first, second = (
+        graph.add("ShaderNodeTexNoise", waves | {"Vector": place}, noise_dimensions="2D")
+        for place, _ in _rest_coordinates(graph)
     )
-    width = graph.math("MULTIPLY", graph.math("MULTIPLY", foam, patches), 0.9)
-    lace = {0: gap, 2: width, 3: graph.math("POWER", foam, 0.4), 4: 0}
+    height = graph.add("ShaderNodeMix", {0: _attribute(graph, "rest_blend"), 2: first, 3: second})
+    moving = graph.add("ShaderNodeMapRange", {0: _attribute(graph, "speed"), 2: 0.5})
+    is_free = graph.math("LESS_THAN", _attribute(graph, "kind"), 0.5)
+    bump = {
+        "Strength": graph.math("MULTIPLY", moving, is_free),
+        "Distance": _STEEPNESS * depth / _RIPPLES * min(max(2 * metres - 1, 0), 1),
+        "Height": height,
+    }
+    graph.feed(shader.inputs["Normal"], graph.add("ShaderNodeBump", bump))
+
+
+def _rest_coordinates(graph: Graph) -> list[tuple[Socket, Socket]]:
+    """The two sets that travel with the liquid, in metres, each with its share."""
+    blend = _attribute(graph, "rest_blend")
+    places = (
+        graph.add(
+            "ShaderNodeCombineXYZ",
+            {k: _attribute(graph, f"{name}_{x}") for k, x in enumerate("uv")},
+        )
+        for name in ("rest", "rest2")
+    )
+    return list(zip(places, (graph.math("SUBTRACT", 1, blend), blend), strict=True))
+
+
+def _lace(graph: Graph, place: Socket, foam: Socket, cell: float) -> Socket:
+    """How white it is. The holes grow as `foam` thins, until only the walls between are left."""
+    grain = {"Vector": place, "Scale": 0.22 / cell, "Detail": 5, "Roughness": 0.7}
+    noise = graph.node("ShaderNodeTexNoise", grain, noise_dimensions="2D")
+    warp = {0: noise.outputs[1], 1: (2.6 * cell,) * 3, 2: place}
+    warped = graph.add("ShaderNodeVectorMath", warp, operation="MULTIPLY_ADD")
+    holes = {"Vector": warped, "Scale": 1 / cell}
+    gap = graph.add(
+        "ShaderNodeTexVoronoi", holes, feature="DISTANCE_TO_EDGE", voronoi_dimensions="2D"
+    )
+    patches = graph.math("MULTIPLY_ADD", noise.outputs[0], 3.6, -1.15)
+    width = graph.math("MULTIPLY", foam, patches)
+    lace = {0: gap, 2: width, 3: graph.math("POWER", foam, 0.3), 4: 0}
     white = graph.add("ShaderNodeMapRange", lace, interpolation_type="SMOOTHSTEP")
-    white = graph.math("MULTIPLY", white, graph.math("GREATER_THAN", width, 0))
+    return graph.math("MULTIPLY", white, graph.math("GREATER_THAN", width, 0))
+
+
+def _add_foam(graph: Graph, look: Look, depth: float) -> None:
+    """Milky by `aeration`, and white by `foam`. One lace thins out while the other grows."""
+    surface = graph.tree.get_output_node("ALL").inputs["Surface"]
+    foam, cell = _attribute(graph, "foam"), depth * metres_per_unit(bpy.context) / _CELLS
+    first, second = (
+        _lace(graph, place, graph.math("MULTIPLY", foam, share), cell)
+        for place, share in _rest_coordinates(graph)
+    )
+    white = graph.add("ShaderNodeMix", {0: first, 2: second, 3: 1})
     cloud = _scattering(graph, [0.76 + 0.2 * part for part in look.color], 0.5, 0.5)
-    froth = _scattering(graph, [0.93 + 0.06 * part for part in look.color], 0.75, 0.15)
-    milky = graph.math("MULTIPLY", _attribute(graph, "aeration"), 0.55)
+    froth = _scattering(graph, [0.93 + 0.06 * part for part in look.color], 0.68, 0.15)
+    milky = graph.math("MULTIPLY", _attribute(graph, "aeration"), 0.42)
     mixed = graph.add("ShaderNodeMixShader", {0: milky, 1: surface.links[0].from_socket, 2: cloud})
     foamy = graph.add("ShaderNodeMixShader", {0: white, 1: mixed, 2: froth})
     # Cycles skips a branch that has no weight, and the textures with it.

@@ -1,6 +1,7 @@
 """The surface and the whitewater of violent scenes. benchmarks/layers.py has them at full size."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import meshes
 import numpy as np
@@ -108,6 +109,24 @@ def test_whitewater_keeps_out_of_solids_and_bubbles_make_the_liquid_milky(baked)
     assert is_wet[points.kind == SPRAY].mean() < 0.1
     is_upstream = surface.vertices[:, 0] < 0.3
     assert surface.aeration[~is_upstream].mean() > 0.05 > surface.aeration[is_upstream].max()
+
+
+def test_foams_texture_travels_with_the_liquid_and_never_jumps(baked):
+    scene, cache = baked("flood")
+    every, renewed = [cache.surface(frame) for frame in range(20, 45)], 0
+    for before, after in pairwise(every):
+        is_fast = (after.kind == 0) & (np.linalg.norm(after.velocity, axis=1) > 3)
+        step = after.velocity[is_fast] / scene.fps
+        came_from = after.vertices[is_fast] - step
+        gaps = np.linalg.norm(came_from[::20, None] - before.vertices[None], axis=2)
+        slid = after.rest[is_fast][::20] - before.rest[gaps.argmin(axis=1)]
+        assert np.abs(slid[:, 4]).max() < 0.17
+        for columns, share in (((0, 1), 1 - after.rest[0, 4]), ((2, 3), after.rest[0, 4])):
+            slip = np.median(np.linalg.norm(slid[:, columns], axis=1))
+            is_new = slip > 10 * scene.spacing
+            renewed += is_new
+            assert share < 0.17 if is_new else slip < 0.4 * np.linalg.norm(step, axis=1).mean()
+    assert renewed >= 1
 
 
 def test_each_amount_does_its_part(tmp_path):

@@ -13,13 +13,18 @@ from ...cache import WALL, Surface
 _PIXEL, _MOST_PIXELS = 0.25, 8_000_000  # Spacings; and how many there may be before they grow.
 
 
+def level_axes(up: Floats) -> Floats:
+    """As rows: two that are level, and `up`."""
+    across = np.cross(up, np.eye(3)[np.abs(up).argmin()])
+    across /= np.linalg.norm(across)
+    return np.stack([across, np.cross(up, across), up])
+
+
 class Cover:
     """A picture from above, of the height of the faces that look down into the air."""
 
     def __init__(self, mesh: Surface, units: Units) -> None:
-        across = np.cross(units.up, np.eye(3)[np.abs(units.up).argmin()])
-        across /= np.linalg.norm(across)
-        axes = np.stack([across, np.cross(units.up, across), units.up])
+        axes = level_axes(units.up)
         reach = np.abs(axes) @ units.half_tank + 1
         pixel = max(_PIXEL, np.sqrt(4 * reach[0] * reach[1] / _MOST_PIXELS))
         self._view = np.eye(4)

@@ -1,0 +1,54 @@
+"""Coordinates that travel with the liquid, for foam's texture (Neyret 2003, Advected textures).
+
+Each is where the liquid was on an earlier frame, seen from above. The flow stretches them, so there
+are two sets, and each starts anew while the other is shown.
+"""
+
+import numpy as np
+
+from ....solver.definitions.arrays import Floats
+from ....solver.geometry.mesh import transform
+from ....solver.model.units import Units
+from ....solver.scene import Scene
+from ...cache import DROP, Cache, Surface
+from ..liquid import FrameLiquid, interpolated
+from ..scales import Scales
+from .cover import level_axes
+
+_LIFE = 7.0  # Of a set, in times that the liquid takes for a spacing at √(g·spacing).
+_SHORTEST = 12  # Frames, or the texture would flicker.
+_SHIFT = 37.0  # Spacings between the patterns of one set and the next.
+
+
+class RestCoordinates:
+    def __init__(self, scene: Scene, cache: Cache, units: Units) -> None:
+        self._first, self._cache, self._units = scene.settings.frame_start, cache, units
+        lived = scene.intervals * Scales(scene.settings, units).fall_speed / _LIFE
+        self._turns = np.append(0, 2 * lived.clip(max=1 / _SHORTEST).cumsum())  # by frame
+        self._seconds = np.append(0, scene.intervals.cumsum())
+        self._axes = level_axes(units.up)[:2]
+
+    def of(self, mesh: Surface, liquid: FrameLiquid, index: int) -> Floats:
+        """At the vertices (v, 5): both sets in metres, and the share of the second."""
+        turn, part = divmod(self._turns[index], 1)
+        sets = (turn - turn % 2, turn - 1 + turn % 2)  # The turns that they started on.
+        travel = np.hstack([self._travel(liquid, index, each) for each in sets])
+        body = np.count_nonzero(mesh.kind != DROP)
+        vertices = transform(self._units.from_world, mesh.vertices[:body])
+        place = np.tile(vertices @ self._axes.T, 2) + _SHIFT * (np.repeat(sets, 2) % 16)
+        rest = np.zeros((len(mesh.vertices), 5), np.float32)
+        rest[:body, :4] = place - interpolated(liquid.grid, list(travel.T), vertices).T
+        rest[:, :4] *= self._units.spacing
+        rest[:, 4] = part if turn % 2 else 1 - part
+        return rest
+
+    def _travel(self, liquid: FrameLiquid, index: int, turn: float) -> Floats:
+        """Each particle's (n, 2) since a turn began. A newer one is taken to have gone straight."""
+        start = int(np.searchsorted(self._turns, turn))
+        earlier = self._cache.particles(self._first + start)
+        travel = liquid.velocity[:, :3] * (self._seconds[index] - self._seconds[start])
+        rows = np.searchsorted(earlier.id, liquid.id)
+        is_old = rows < len(earlier.id)  # Ids only grow.
+        before = transform(self._units.from_world, earlier.position[rows[is_old]])
+        travel[is_old] = liquid.position[is_old, :3] - before
+        return travel @ self._axes.T
