@@ -10,7 +10,7 @@ from ..cache import BAKE_NAME, FORMAT, INDEX, LAYERS, Cache, read_index
 from ..formats.files import WRITE_PATIENCE, DamagedError, patiently, unwritable, write_json
 from .changes import changes, continued
 from .deleting import delete_files, delete_layers, mark, marked, unmark
-from .job import load_job, save_job
+from .job import first_layer_names, load_job, name_layers, save_job
 
 
 def create_bake(cache_dir: Path, scene: Scene) -> Path:
@@ -57,9 +57,14 @@ def submit(cache_dir: Path, scene: Scene) -> Path:
     """Leave a job for a worker. If it goes on from the cache's bake, so will the worker."""
     if (cache := Cache(cache_dir)).frames:
         with suppress(DamagedError):  # A bake whose job is damaged can only be replaced.
-            count = frames_reached(cache, baked := load_job(cache.folder))
+            count, layers = frames_reached(cache, baked := load_job(cache.folder)), {}
             if not changes(baked, scene, count):
-                return update_bake(cache.folder, continued(baked, scene, count))
+                with suppress(DamagedError):
+                    layers = cache.layers
+                update_bake(cache.folder, scene := continued(baked, scene, count))
+                if layers and layers == first_layer_names(scene.settings):
+                    name_layers(cache.folder, layers.values())  # They play until a worker starts.
+                return cache.folder
     return create_bake(cache_dir, scene)
 
 
@@ -117,8 +122,12 @@ def delete_discarded(cache_dir: Path) -> None:
 
 
 def delete_unused_layers(folder: Path) -> None:
-    if (folder / LAYERS).exists():
-        delete_layers(folder, but=list(Cache(folder.parent, folder.name).layers.values()))
+    """Once those that replace them have every frame."""
+    cache = Cache(folder.parent, folder.name)
+    if (folder / LAYERS).exists() and (stored := cache.frames):
+        frames, names = range(stored[0], stored[-1] + 1), list(cache.layers.values())
+        if cache.whole_frames(frames, *names, by_length=True) == frames:
+            delete_layers(folder, but=names)
 
 
 def _write_index(cache_dir: Path, **names: str) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
@@ -86,7 +87,11 @@ def save_job(scene: Scene, folder: Path) -> None:
 
 
 def save_layer_names(scene: Scene, folder: Path) -> None:
-    write_json(folder / LAYERS, list(layer_names(scene.settings, scene).values()))
+    name_layers(folder, layer_names(scene.settings, scene).values())
+
+
+def name_layers(folder: Path, names: Iterable[str]) -> None:
+    write_json(folder / LAYERS, list(names))
 
 
 def load_job(folder: Path) -> Scene:

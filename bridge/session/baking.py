@@ -8,10 +8,11 @@ import bpy
 
 from ...bake.cache import Cache
 from ...bake.store.bakes import delete_bake, delete_unused_layers
-from ...bake.store.job import save_job
+from ...bake.store.job import name_layers, save_job
 from ...bake.worker.run import POLL_SECONDS, Run
 from ...solver.errors import FlotsamError, Problem
 from ..data.objects import Context, Object, by_uid
+from ..display import playback
 from . import jobs, paths
 from .showing import Showing
 
@@ -25,7 +26,7 @@ class Bake:
         refuse_if_running(domain)
         with ExitStack() as held:
             job = plan(context, domain, held)
-            held.callback(_tidy, job)
+            held.callback(_tidy, job, domain.session_uid)
             self.run = Run(job.folder, job.frames, paths.kernel_dir())
             self._held = held.pop_all()
         self._domain = domain.session_uid
@@ -91,7 +92,7 @@ def stop_all(show: bool = True) -> None:
         bake.stop(show)
 
 
-def _tidy(job: jobs.Job) -> None:
+def _tidy(job: jobs.Job, domain_uid: int) -> None:
     """A bake that came to nothing leaves nothing, and layers go once others have their place."""
     folder, cache = job.folder, Cache(job.folder.parent)
     with suppress(OSError, FlotsamError):
@@ -99,7 +100,16 @@ def _tidy(job: jobs.Job) -> None:
             whole = cache.whole_frames(job.frames, *cache.layers.values(), by_length=True)
             if whole != job.frames:
                 save_job(job.fallback, folder)
+        if (domain := by_uid(domain_uid)) and paths.bake_name(domain) == folder.name:
+            _keep_played_layers(cache, domain)
         if job.is_new and not (cache.folder == folder and cache.frames):
             delete_bake(folder)
         elif not paths.other_users(folder):
             delete_unused_layers(folder)
+
+
+def _keep_played_layers(cache: Cache, domain: Object) -> None:
+    """If the new ones never got far enough to be shown, the cache goes back to those that play."""
+    played = set(playback.played_layers(domain)) - {"particles"}
+    if played and played != set(cache.layers.values()):
+        name_layers(cache.folder, sorted(played))

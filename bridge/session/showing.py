@@ -53,7 +53,7 @@ class Showing:
 
     def show(self, context: Context, domain: Object, frames: range) -> None:
         settings = domain.flotsam.domain
-        if not self._snapshot and frames[-1] < settings.baked_frames[1]:
+        if frames[-1] < settings.baked_frames[1] and self._replaces_layers(domain):
             return  # The earlier layers play until the new ones are whole.
         # Asked of the scene each time, because an undo can take back what was shown.
         new = range(settings.baked_frames[1] + 1, frames.stop)
@@ -64,6 +64,10 @@ class Showing:
             self.keys.add(new)
             playback.show_up_to(domain, frames[-1])
             settings.baked_frames = frames[0], frames[-1]
+
+    def _replaces_layers(self, domain: Object) -> bool:
+        others = set(playback.played_layers(domain)) - {"particles", *self._cache.layers.values()}
+        return not self._snapshot or (bool(others) and paths.bake_name(domain) == self._folder.name)
 
     def _attach(self, context: Context, domain: Object) -> None:
         settings, scene, name = domain.flotsam.domain, self._scene, self._folder.name

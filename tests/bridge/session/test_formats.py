@@ -9,7 +9,7 @@ import pytest
 from flotsam import Cache
 from flotsam.bake.store.checkpoint import load_checkpoint
 from flotsam.bake.store.job import load_job
-from flotsam.bridge.session import checking
+from flotsam.bridge.session import baking, checking, jobs
 from flotsam.cli.commands import main
 from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.simulation import Simulation
@@ -116,6 +116,19 @@ def test_a_stopped_bake_of_format_1_plays_resumes_remeshes_and_is_freed(stopped,
     assert sorted(bpy.data.objects.keys()) == ["Crate", "Tank", "Tap", "Water"]
     assert sorted(bpy.data.actions.keys()) == ["CrateAction", "TapAction"]
     assert [*bpy.data.materials, *bpy.data.node_groups] == []
+
+
+@pytest.mark.parametrize("plan", [jobs.remeshed, jobs.resumed, None])
+def test_a_remesh_that_is_stopped_or_an_export_leaves_format_1_its_layers(stopped, plan):
+    tank, crate = stopped
+    stored = {path: path.read_bytes() for path in cache_of(tank).folder.glob("*-*/*")}
+    if plan:
+        baking.Bake(bpy.context, tank, plan).stop()
+    else:
+        bpy.ops.flotsam.export_job()
+        bpy.ops.flotsam.load_bake()
+    assert {path: path.read_bytes() for path in stored} == stored != {}
+    assert_plays(tank, crate, range(1, 6))
 
 
 def test_an_edit_outdates_a_bake_of_format_1(stopped):
