@@ -42,7 +42,7 @@ EXAMPLES = {
         "Glass with Ice",
         "Ice cubes rise as a glass is filled",
         tabletop.glass,
-        (56, 72),
+        (120, 56),
         looks.studio,
     ),
     "chocolate": Example(

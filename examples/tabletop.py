@@ -13,7 +13,7 @@ from .stage import Stage
 
 def glass(stage: Stage) -> Object:
     domain = stage.tank(
-        (0.16, 0.16, 0.24), 0.0025, 72, looks.paint("Table", (0.3, 0.33, 0.36), 0.2)
+        (0.16, 0.16, 0.24), 0.0025, 120, looks.paint("Table", (0.3, 0.33, 0.36), 0.2)
     )
     domain.flotsam.domain.use_whitewater = True
     outside = [(0, 0), (0.032, 0), (0.034, 0.002), (0.04, 0.109), (0.039, 0.11)]

@@ -17,7 +17,8 @@ from ...solver.scene import Scene
 
 MEMORY_A_PARTICLE, _MEMORY_A_SAMPLE = 700, 1000  # Bytes at the peak, with meshing.
 _SAMPLES_A_SQUARE_RADIUS = 1.25
-_POINTS_A_PARTICLE = 2  # Of whitewater, on an average frame of rough water.
+# Of whitewater, on an average frame: in rough water, and for a square spacing of a shallow spill.
+_POINTS_A_PARTICLE, _POINTS_A_SQUARE = 2, 16
 _DISK_A_PARTICLE, _DISK_A_VERTEX, _FOAM_A_VERTEX = 32, 32 + 2 * 13, 28
 # A surface has about this many square spacings for each particle to the power 2/3.
 _SURFACE_AREA = 20
@@ -68,9 +69,10 @@ def _needs(scene: Scene, solid_areas: Floats, spacing: float, frames: int) -> Ne
     vertices = _SURFACE_AREA * settings.surface_detail**2 * particles ** (2 / 3)
     frame = _DISK_A_PARTICLE * particles + settings.use_surface * _DISK_A_VERTEX * vertices
     if settings.use_whitewater:
-        points = min(
-            _POINTS_A_PARTICLE * settings.whitewater_amount * particles, settings.whitewater_cap
-        )
+        wet = min(scene.tank.size[:2].prod() / spacing**2, 2 * particles)
+        points = max(_POINTS_A_PARTICLE * particles, _POINTS_A_SQUARE * wet)
+        own = settings.spray_amount + settings.foam_amount + settings.bubble_amount
+        points = min(points * settings.whitewater_amount * own / 3, settings.whitewater_cap)
         frame += _DISK_A_PARTICLE * points + settings.use_surface * _FOAM_A_VERTEX * vertices
     memory = MEMORY_A_PARTICLE * particles + _MEMORY_A_SAMPLE * samples
     return Needs(round(particles), round(samples), memory, frames * frame)

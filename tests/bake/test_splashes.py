@@ -12,9 +12,9 @@ from flotsam.bake.store.changes import restyled
 from flotsam.bake.store.job import load_job
 from flotsam.solver.geometry.bvh import contains
 from flotsam.solver.geometry.shapes import lathe
-from flotsam.solver.scene import Inflow
+from flotsam.solver.scene import Inflow, Tank
 from jobs import bake_here, written
-from scenes import pool
+from scenes import dam, pool
 
 SPRAY, FOAM, BUBBLE = range(3)
 SCENES = {
@@ -65,6 +65,13 @@ def test_a_splash_has_its_volume_and_drops_of_many_sizes(baked):
     assert meshes.commonest_share(widths) < 0.3
     for mesh in every:
         assert 1000 * mesh.signed_volume == pytest.approx(cache.stats(1)["litres"], rel=0.03)
+
+
+def test_a_spill_that_is_thinner_than_its_particles_gains_little_volume(tmp_path):
+    scene = replace(dam(0.04, 14, time_scale=2), tank=Tank.between((0, 0, 0), (3, 2, 1)))
+    cache = written(tmp_path, scene)
+    litres = 1000 * meshes.mesh_of(cache, 14).signed_volume
+    assert litres == pytest.approx(cache.stats(14)["litres"], rel=0.1)
 
 
 def test_wine_touches_its_glass_and_stays_within_the_wall(baked):
@@ -142,6 +149,8 @@ def test_each_amount_does_its_part(tmp_path):
     assert 180 < max(counts(cache, frame).sum() for frame in cache.frames) <= 200 < plain.sum()
     assert share(spray_amount=0)[SPRAY] == 0
     assert share(bubble_amount=0)[BUBBLE] == 0
+    clear = cache.surface(16)
+    assert clear.aeration[clear.kind == 0].max() == 0 < clear.foam.max()
     assert share(foam_amount=0)[FOAM] == cache.surface(16).foam.max() == 0
     assert share({"Pillar": 0}).mean() < 0.9 < 1.5 < share({"Pillar": 5}).mean()
 

@@ -35,6 +35,7 @@ class Anisotropy(NamedTuple):
     stretch: Floats  # (m,) of its kernel, along the last axis
     attached: Floats  # (m,) 0 for one that has become drops
     smoothable: Floats  # (m,) 0 where smoothing would eat the shape away
+    areal: Floats  # (m,) the particles in a square spacing, if it is in a sheet
 
 
 def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
@@ -85,7 +86,7 @@ def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
     smoothable = np.maximum(smoothable, 0.3 * tube)
     mean, flattening = liquid.position[index, :3] + moments[:, 0], sheet * (1 - thickness)
     shape = index, axes, centre, mean, flattening, tube, radius
-    return Anisotropy(*shape, thin, stretch, attached, smoothable)
+    return Anisotropy(*shape, thin, stretch, attached, smoothable, areal)
 
 
 @parallel

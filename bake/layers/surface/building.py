@@ -15,7 +15,7 @@ from .fairing import faired
 from .hiding import hide_nodes
 from .marching import march, sample_field
 from .samples import Samples, find_samples
-from .thinning import thin_down
+from .thinning import film_excess, lower_films, thin_down
 from .volume import shrink_to
 from .walls import Contact
 
@@ -33,10 +33,11 @@ def build_surface(liquid: FrameLiquid, solids: list[Collider], settings: DomainS
     contact = Contact(vertices, triangles, anchors, walls, solids, half)
 
     vertices = contact.with_waterline()
-    values, (smoothable, thin, thick) = _read(liquid, shapes, samples, vertices)
+    values, (smoothable, thin, thick, excess) = _read(liquid, shapes, samples, solids, vertices)
     rounds = round(_ROUNDS * settings.surface_smoothing * (blocks.side / 2) ** 2)
     mesh = Mesh(faired(vertices, triangles, walls, smoothable.clip(0.05, 1), rounds), triangles)
     thin_down(shapes, samples, len(liquid.position), np.flatnonzero(thin), walls, mesh)
+    lower_films(solids, half, excess * ~walls.any(axis=1), mesh.vertices)
     moving = ramps(np.linalg.norm(values[:, :3], axis=1) / scales.fall_speed, 0.05, 0.6)
     in_drops = (1 - shapes.attached).sum() * scales.drop_width**3
     shrink_to(len(liquid.position) - in_drops, mesh, walls, thick * moving)
@@ -53,12 +54,20 @@ def build_surface(liquid: FrameLiquid, solids: list[Collider], settings: DomainS
 
 
 def _read(
-    liquid: FrameLiquid, shapes: Anisotropy, samples: Samples, vertices: Floats
+    liquid: FrameLiquid,
+    shapes: Anisotropy,
+    samples: Samples,
+    solids: list[Collider],
+    vertices: Floats,
 ) -> tuple[Floats, Floats]:
-    """At the vertices: velocity and vorticity (v, 4); and how smoothable, thin and thick (3, v)."""
+    """At the vertices: velocity and vorticity (v, 4).
+
+    Also (4, v): how smoothable, thin and thick the liquid is, and a film's excess.
+    """
     shares = np.ones((3, len(liquid.position)), np.float32) * [[1], [0], [1]]
     thick = shapes.smoothable * (1 - np.maximum.reduce([shapes.thin, shapes.tube, shapes.stretch]))
     shares[:, shapes.particle] = shapes.smoothable, shapes.flattening + shapes.tube, thick
-    columns = [each[samples.source] for each in (*liquid.velocity.T[:3], liquid.vorticity, *shares)]
+    own = *liquid.velocity.T[:3], liquid.vorticity, *shares, film_excess(liquid, shapes, solids)
+    columns = [each[samples.source] for each in own]
     values = interpolated(samples.grid, columns, vertices)
     return values[:4].T, values[4:]

@@ -9,10 +9,14 @@ from ....solver.geometry.mesh import Mesh
 from ....solver.simd.access import load, store
 from ....solver.simd.compiler import parallel, prange, routine
 from ....solver.simd.vectors import Vec, dot, double, length
-from ..liquid import PointGrid, key_at, run_beside
+from ..colliders import Collider, nearest_walls
+from ..liquid import FrameLiquid, PointGrid, key_at, ramps, run_beside
 from .anisotropy import Anisotropy
 from .fairing import middles
 from .samples import Samples
+
+_FILM = 0.78  # Spacings: how thick the field makes a film on a wall, however sparse it is.
+_MOST = 0.75  # Of that, taken off.
 
 
 class Points(NamedTuple):
@@ -35,6 +39,24 @@ def thin_down(
     _thin_down(samples.grid, points, rows, walls, vertices, tubes)
     # Flat faces lie inside a round stream, by a quarter of what the corners' neighbours do.
     vertices[rows] += 0.25 * tubes * (vertices[rows] - middles(vertices, mesh.triangles, rows))
+
+
+def film_excess(liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider]) -> Floats:
+    """For each particle in a film on a wall, the share of the mesh's thickness that is too much."""
+    excess, is_sparse = np.zeros(len(liquid.position)), shapes.areal < _FILM
+    index, half = shapes.particle[is_sparse], liquid.units.half_tank
+    gap = nearest_walls(solids, half, liquid.position[index, :3].astype(float), 1.0)[0]
+    excess[index] = ramps(gap, 1.0, 0.7) * (1 - shapes.areal[is_sparse] / _FILM).clip(max=_MOST)
+    return excess
+
+
+def lower_films(
+    solids: list[Collider], half_tank: Floats, excess: Floats, vertices: Floats
+) -> None:
+    """Its particles keep clear of the wall however few they are, so the mesh is drawn to it."""
+    rows = np.flatnonzero(excess > 0.01)
+    gap, normal = nearest_walls(solids, half_tank, vertices[rows], 2.0)
+    vertices[rows] -= normal * (gap * excess[rows] * ramps(gap, 2.0, 1.2))[:, None]
 
 
 @parallel

@@ -50,10 +50,10 @@ def advance_whitewater(
     source = surface_sources(step.surface, liquid, amounts, solids, step.scales, step.interval.dt)
     born = step.born(source, amounts, max(scene.settings.whitewater_cap - len(old.life), 0))
     new, new_vertices = step.settled(born, step.interval._replace(dt=0.0))
-    points, fresh = joined(old, new), source * step.amounts[FOAM] * step.scales.breakup
-    foam = step.foam(points, np.append(old_vertices, new_vertices), fresh)
+    points, fresh = joined(old, new), source * step.scales.breakup
+    foam = step.foam(points, np.append(old_vertices, new_vertices), fresh * step.amounts[FOAM])
     step.duck(points)
-    mesh = replace(mesh, foam=foam, aeration=step.aeration(points, fresh))
+    mesh = replace(mesh, foam=foam, aeration=step.aeration(points, fresh * step.amounts[BUBBLE]))
     points = chosen(points, step.amounts[points.kind] > 0)
     position, velocity = liquid.in_world(points.position, points.velocity)
     return Whitewater(position, velocity, points.kind, points.life, points.size), mesh
@@ -134,7 +134,8 @@ class _Step:
         of_drops = (1 - self.scales.drop_width**3) * min(self.amounts[SPRAY], 1)
         milky, rows = np.full(len(self._mesh.vertices), of_drops, np.float32), self.surface.rows
         body = self.surface.fans.vertices
-        milky[: len(body)] = aeration(self._liquid, points.position[points.kind == BUBBLE], body)
+        bubbles = points.position[(points.kind == BUBBLE) & (self.amounts[BUBBLE] > 0)]
+        milky[: len(body)] = aeration(self._liquid, bubbles, body)
         milky[rows] = np.maximum(milky[rows], fresh.clip(0, 1))
         return milky
 
