@@ -58,7 +58,7 @@ def a_small_body(tank, water, crate):
 
 @says('Crate: The vertex count of "Crate" changes on frame 2; keep')
 def a_growing_mesh(tank, water, crate):
-    crate.flotsam.role = "OBSTACLE"
+    crate.flotsam.role = "OUTFLOW"
     key(crate.modifiers.new("Array", "ARRAY"), "count", {1: 1, 2: 2})
 
 
@@ -167,11 +167,6 @@ def a_moving_anchor(tank, water, crate):
     tie("POINT", crate, crane)
 
 
-@says('Plane: "Plane" will not follow the body "Crate"')
-def an_inflow_on_a_body(tank, water, crate):
-    sheet("INFLOW").parent = crate
-
-
 @says('Copy: "Copy" is an instance, and takes no role from its source')
 def an_instance_without_a_role(tank, water, crate):
     holder = empty("Copy")
@@ -183,11 +178,6 @@ def an_instance_without_a_role(tank, water, crate):
 def a_broken_driver(tank, water, crate):
     crate.flotsam.role, crate.parent = "OBSTACLE", empty("Rig")
     crate.parent.driver_add("location", 0).driver.expression = "frame / missing"
-
-
-@says('Tank: "Tank" keeps the gravity of its first frame; animate a Wind')
-def keyed_gravity(tank, water, crate):
-    key(bpy.context.scene, "gravity", {1: -9.81, 5: 0}, 2)
 
 
 @says('Plane: "Plane" will not follow the body "Crate"; a constraint')

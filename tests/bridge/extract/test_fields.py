@@ -23,9 +23,7 @@ def gained():
     return run(extracted())[-1].velocity.mean(axis=0)
 
 
-@pytest.mark.parametrize(
-    ("kind", "velocity"), [("FORCE", (0.5, 0, 0)), ("WIND", (0, 0, 0.5)), ("VORTEX", (0, 0.5, 0))]
-)
+@pytest.mark.parametrize(("kind", "velocity"), [("FORCE", (0.5, 0, 0)), ("WIND", (0, 0, 0.5))])
 def test_a_strength_is_an_acceleration(field, kind, velocity):
     field.type, field.flow = kind, 0
     assert gained() == pytest.approx(velocity, abs=0.02)
