@@ -105,6 +105,14 @@ def _setting(text: str) -> tuple[str, list[Any]]:
         raise argparse.ArgumentTypeError(f'{name} takes {kind.__name__}, not "{values}"') from None
 
 
+def _merged(settings: list[tuple[str, list[Any]]]) -> dict[str, list[Any]]:
+    """A name that is set twice has all its values."""
+    ranges: dict[str, list[Any]] = {}
+    for name, values in settings:
+        ranges[name] = list(dict.fromkeys(ranges.get(name, []) + values))
+    return ranges
+
+
 def _demo(options: argparse.Namespace) -> None:
     _enable_in_blender()
     from ..examples.demo import run_demo
@@ -152,16 +160,17 @@ def _free(options: argparse.Namespace) -> None:
 
 
 def _mesh(options: argparse.Namespace) -> None:
-    for name, values in options.set:
+    ranges = _merged(options.set)
+    for name, values in ranges.items():
         if name not in DomainSettings().of_stage("surface", "whitewater") or len(values) > 1:
             raise FlotsamError(f"mesh takes one value, for the surface or whitewater; sweep {name}")
-    chosen = {name: values[0] for name, values in options.set}
+    chosen = {name: values[0] for name, values in ranges.items()}
     if cluster.mesh(options.path, chosen, options.scheduler, options.workers):
         print("The layers are new: press Load Bake in Blender to play them")
 
 
 def _sweep(options: argparse.Namespace) -> None:
-    ranges = dict(options.set) | ({"device": [options.device]} if options.device else {})
+    ranges = _merged(options.set) | ({"device": [options.device]} if options.device else {})
     results = cluster.sweep(options.path, ranges, options.scheduler, options.workers)
     rows = []
     for values, folder, _ in results:

@@ -40,9 +40,9 @@ def mesh(cache_dir: Path, values: Values, scheduler: str | None, workers: int | 
         kept = [*os.listdir(cache.folder), *layer_names(scene.settings, scene).values()]
         with _client(scheduler, workers, len(tasks)) as client:
             rewrite_job(cache.folder, scene)
-            _gather(client, partial(_make, "prepare"), tasks, "batch")
+            _gather(client, partial(_make, is_bare=True), tasks, "batch")
             if scene.settings.use_whitewater:  # Each frame of it needs the one before.
-                _gather(client, partial(_make, "complete"), [(cache.folder, frames)], "batch")
+                _gather(client, partial(_make, is_bare=False), [(cache.folder, frames)], "batch")
                 delete_layers(cache.folder, but=kept)
     return cache.layers != earlier
 
@@ -52,6 +52,8 @@ def sweep(
 ) -> list[tuple[Values, Path, str]]:
     """Bake a job with every combination of values. Returns each one's cache, and any error."""
     base = load_job(latest_bake(cache_dir))
+    if "time_scale" in ranges:  # It takes the place of any keys.
+        base = replace(base, time_scales=None)
     variants = [dict(zip(ranges, each, strict=True)) for each in product(*ranges.values())]
     scenes = [replace(base, settings=replace(base.settings, **each)) for each in variants]
     names = (",".join(f"{name}={value}" for name, value in each.items()) for each in variants)
@@ -64,14 +66,14 @@ def sweep(
     return list(zip(variants, folders, errors, strict=True))
 
 
-def _make(method: str, folder: Path, frames: range) -> None:
+def _make(folder: Path, frames: range, is_bare: bool) -> None:
     from .writer import FrameWriter  # Only a worker is to load Numba.
 
     with _ONE_AT_A_TIME:
         try:
             writer = FrameWriter(folder)
             for frame in frames:
-                getattr(writer, method)(frame)
+                (writer.prepare if is_bare else writer.complete)(frame)
         except OSError as error:
             raise unwritable(folder.parent, error) from None
 

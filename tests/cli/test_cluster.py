@@ -3,7 +3,9 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 from flotsam import Cache
@@ -58,6 +60,16 @@ def test_a_sweep_survives_a_dead_worker_and_ends_with_a_table(
     assert table == [["vorticity", "Frames"], ["0.0", "30"], ["2.0", "30"]]
     direct = written(tmp_path / "direct", dam(frames=30, use_surface=False, vorticity=2))
     assert content(caches[0].cache_dir) != content(caches[1].cache_dir) == content(direct.cache_dir)
+
+
+def test_a_sweep_takes_every_value_of_a_repeated_name_in_place_of_keys(tmp_path):
+    create_bake(tmp_path, replace(dam(0.08, 3, use_surface=False), time_scales=np.array([1, 2, 1])))
+    assert (
+        main(["sweep", str(tmp_path), "--workers=1", "--set=time_scale=1", "--set=time_scale=2"])
+        == 0
+    )
+    slow, fast = (Cache(tmp_path / "sweep" / f"time_scale={k}.0").particles(3) for k in (1, 2))
+    assert fast.position[:, 0].max() > slow.position[:, 0].max() + 0.05
 
 
 def test_local_processes_are_the_default(tmp_path):
