@@ -22,7 +22,7 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
         row.prop(settings, "role")
         row.menu("VIEW3D_MT_flotsam_object", text="", icon="DOWNARROW_HLT")
         if settings.role == "LIQUID":
-            layout.prop(settings.liquid, "velocity")
+            draw_properties(layout, settings.liquid, "velocity", "use_carried_velocity")
         elif settings.role == "INFLOW":
             draw_keyable(layout, settings.inflow, "use_flow", "speed")
             layout.prop(settings.inflow, "direction")
@@ -68,6 +68,8 @@ class PHYSICS_PT_flotsam_motion(PhysicsPanel):
 
 def _draw_solid(layout: Any, solid: Any) -> None:
     layout.separator()
+    draw_keyable(layout, solid, "use_collision")
+    layout.prop(solid, "inside")
     draw_properties(layout, solid, "friction", "bounce", "liquid_friction", "clinging")
     layout.prop(solid, "whitewater_amount")
 

@@ -18,6 +18,31 @@ from .settings import BodySettings, SolidSettings, Triple
 
 
 @dataclass(frozen=True, eq=False)
+class Subframes:
+    """More of a part's poses or shapes, where it does not move straight from frame to frame.
+
+    One at a whole number is where the part is just before that frame, on which it jumps.
+    """
+
+    times: Floats  # (m,) rising, in frames from the first
+    values: Floats  # (m, ...) like the part's own
+
+    def rows(self, frame: int) -> slice:
+        """Those after a frame counted from 0, up to the next."""
+        return slice(*np.searchsorted(self.times, (frame, frame + 1), "right").tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class RigidBody:
+    """What Blender's rigid body settings add to a solid. Frictions and bounces then multiply."""
+
+    locks: tuple[bool, ...] = (False,) * 6  # along and about the world's axes
+    damping: tuple[float, float] = (0.0, 0.0)  # 1/s, linear and angular
+    starts_asleep: bool = False  # it feels no gravity until something moves it
+    is_dynamic: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,); 0 holds it
+
+
+@dataclass(frozen=True, eq=False)
 class Tank:
     """The box that holds everything."""
 
@@ -62,6 +87,8 @@ class Inflow:
     direction: Triple = (0.0, 0.0, -1.0)
     poses: Floats | None = None
     whitewater_amount: float = 1.0
+    subframes: Subframes | None = None
+    carrier: str = ""  # a body whose moves are added to its own
 
     @cached_property
     def aperture(self) -> Aperture:
@@ -76,6 +103,8 @@ class Outflow:
     mesh: Mesh
     is_open: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,) 0 or 1
     poses: Floats | None = None
+    subframes: Subframes | None = None
+    carrier: str = ""  # as an inflow's
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,18 +116,23 @@ class Obstacle:
     settings: SolidSettings = field(default_factory=SolidSettings)
     poses: Floats | None = None
     shapes: Floats | None = None  # (frames, v, 3) each vertex's offset from its first place
+    subframes: Subframes | None = None
+    is_present: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,) 0 or 1
+    rigid_body: RigidBody | None = None
 
-    @property
+    @cached_property
     def displacements(self) -> Floats:
-        """How far at most a point of it moves from each frame to the next."""
-        path = np.zeros((1, 1, 3)) if self.shapes is None else self.shapes
-        if self.poses is not None:
-            corners, moves = (
-                box_corners(*self.mesh.bounds),
-                self.poses @ np.linalg.inv(self.poses[0]),
-            )
-            path = np.array([transform(move, corners) for move in moves])
-        return np.linalg.norm(np.diff(path, axis=0), axis=2).max(axis=1)
+        """How far at most a point of it would move from each frame to the next, at its fastest."""
+        motion = self.shapes if self.poses is None else self.poses
+        found = []
+        for frame in range(0 if motion is None else len(motion) - 1):
+            shares, path = pieces(motion, self.subframes, frame)  # type: ignore[arg-type]
+            if self.poses is not None:
+                corners = transform(np.linalg.inv(self.poses[0]), box_corners(*self.mesh.bounds))
+                path = np.array([transform(pose, corners) for pose in path])
+            moved = np.linalg.norm(np.diff(path, axis=0), axis=2).max(axis=1) / np.diff(shares)
+            found.append(moved.max() * on_frame(self.is_present, frame))
+        return np.array(found)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +143,9 @@ class Body:
     mesh: Mesh
     settings: BodySettings = field(default_factory=BodySettings)
     poses: Floats | None = None
+    subframes: Subframes | None = None
+    is_present: Floats = field(default_factory=lambda: np.ones(1))  # it waits where it vanished
+    rigid_body: RigidBody | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +164,8 @@ class Joint:
     turning: tuple[float, float] | None = None  # a motor's rad/s and greatest torque
     sliding: tuple[float, float] | None = None  # a motor's m/s and greatest force
     use_collisions: bool = False
+    # (frames or 1, 5): 0 if it is off; and `turning` and `sliding`, in place of those that it has
+    keyed: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,10 +180,11 @@ class Field:
     falloff: str = "SPHERE"  # one of FIELD_FALLOFFS
     side: int = 0  # +1 or −1 keeps it to one side along its axis
     metres: float = 1.0  # the unit of length in its falloff, (1 + distance)^−power
+    carrier: str = ""  # as an inflow's
 
 
 JOINT_KINDS = ("FIXED", "POINT", "HINGE", "SLIDER", "MOTOR")
-FIELD_KINDS = ("FORCE", "WIND", "VORTEX", "TURBULENCE", "DRAG")
+FIELD_KINDS = ("FORCE", "WIND", "VORTEX", "TURBULENCE", "DRAG", "GRAVITATION")
 FIELD_SHAPES = ("POINT", "PLANE", "LINE")
 FIELD_FALLOFFS = ("SPHERE", "TUBE", "CONE")
 # Each falloff is a power, the distance at which it starts, and that at which the field ends.
@@ -157,3 +197,18 @@ FIELD_VALUES = (
 def on_frame(values: Floats, index: int) -> Floats:
     """The row for a frame counted from 0. The last one holds from then on."""
     return values[min(index, len(values) - 1)]
+
+
+def pieces(values: Floats, subframes: Subframes | None, frame: int) -> tuple[Floats, Floats]:
+    """The shares of the way from a frame to the next at which a motion bends, and its values."""
+    shares, found = [0.0], [on_frame(values, frame)]
+    if subframes:
+        shares += (subframes.times[subframes.rows(frame)] - frame).tolist()
+        found += list(subframes.values[subframes.rows(frame)])
+    if shares[-1] < 1:
+        shares, found = [*shares, 1.0], [*found, on_frame(values, frame + 1)]
+    return np.array(shares), np.array(found)
+
+
+def jumps_on(subframes: Subframes | None, frame: int) -> bool:
+    return bool(subframes and frame in subframes.times)

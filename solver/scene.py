@@ -6,9 +6,21 @@ from .errors import refuse
 from .model.arguments import checked_arguments
 from .model.checks import find_problems
 from .model.description import Description
-from .parts import Body, Field, Inflow, Joint, Liquid, Obstacle, Outflow, Tank
+from .parts import Body, Field, Inflow, Joint, Liquid, Obstacle, Outflow, RigidBody, Subframes, Tank
 
-__all__ = ["Body", "Field", "Inflow", "Joint", "Liquid", "Obstacle", "Outflow", "Scene", "Tank"]
+__all__ = [
+    "Body",
+    "Field",
+    "Inflow",
+    "Joint",
+    "Liquid",
+    "Obstacle",
+    "Outflow",
+    "RigidBody",
+    "Scene",
+    "Subframes",
+    "Tank",
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +28,7 @@ class Scene(Description):
     """Making one checks it, and raises `FlotsamError` if it cannot be simulated.
 
     Its arguments are `tank`, `liquids`, `obstacles`, `bodies`, `settings`, `gravity`, `fps`,
-    `inflows`, `outflows`, `joints`, `fields` and `time_scales`.
+    `inflows`, `outflows`, `joints`, `fields`, `time_scales` and `gravities`.
     """
 
     def __post_init__(self) -> None:

@@ -51,6 +51,12 @@ DIRECTIONS = tuple(
     for k, axis in enumerate("XYZ")
     for side, (sign, mark) in enumerate((("NEG", "-"), ("POS", "+")))
 )
+INSIDES = (
+    Choice("AUTO", "Auto", "Solid, except where liquid can reach or is placed wholly within", 0),
+    Choice("SOLID", "Solid", "No liquid is in it: holes are closed, and a sheet is ground", 1),
+    Choice("SHELL", "Shell", "Only its faces count, and liquid may start on both sides", 2),
+    Choice("CONTAINER", "Container", "It holds the liquid in it, which is trimmed to fit", 3),
+)
 
 
 def _amount(label: str, tooltip: str) -> Any:
@@ -231,6 +237,11 @@ class LiquidSettings(Settings):
     velocity: Triple = number(
         _NONE, "Velocity", "At the start, along the world's axes", -1e4, 1e4, unit="m/s"
     )
+    use_carried_velocity: bool = setting(
+        False,
+        "Start with Container",
+        "Add the velocity of its own animation, or else of the solid round it",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -274,6 +285,10 @@ class SolidSettings(Settings):
         2,
     )
     whitewater_amount: float = _amount("Whitewater", "How much of it is made near this solid")
+    inside: str = setting("AUTO", "Inside", "Where liquid may start", choices=INSIDES)
+    use_collision: bool = setting(
+        True, "Present", "Take part. A solid that appears removes the liquid in it", is_keyable=True
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

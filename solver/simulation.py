@@ -31,7 +31,12 @@ class Simulation:
         self.scene, self.number = scene, scene.settings.frame_start
         self._snapshot: State | None = None
         self.stepper = Stepper(scene, backend or _backend_for(scene))
-        compression = 0.0 if state else self.stepper.start()
+        try:
+            compression = 0.0 if state else self.stepper.start()
+        except UnstableError:
+            cure = "lower the sound speed or the gravity, or raise the spacing"
+            message = f'The liquid in "{scene.tank.name}" needs too many steps to settle; {cure}'
+            raise FlotsamError(message) from None
         self._stats = _stats([StepStats(0.0, compression, 1.0, 0)], 0.0) | {"steps": 0}
         if state:
             self.restore(state)

@@ -1,6 +1,7 @@
 """The solids on a frame, for the layers to meet."""
 
 import math
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ...solver.definitions.arrays import Flags, Floats
 from ...solver.geometry.bvh import Bvh, build_bvh, first_hit, nearest
 from ...solver.model.units import Units
+from ...solver.parts import jumps_on
 from ...solver.scene import Scene
 from ...solver.simd.access import load, store
 from ...solver.simd.compiler import parallel, prange, routine
@@ -18,6 +20,7 @@ from ...solver.solids.placement import frame_of, origin, to_local, to_tank_axes
 # Spacings by which the surface enters a flat wall. A film of air there would render as a mirror.
 OVERLAP = 0.005
 _DEEPEST = 0.45  # The share of a wall's thickness that it may enter.
+_AWAY = 1e7  # Spacings by which an absent solid is moved off.
 
 
 class Collider(NamedTuple):
@@ -32,8 +35,24 @@ class Colliders:
         self.units = Units(scene)
         self._solids = [each for each in list_solids(scene, self.units) if each.mesh]
         self._bvhs = [build_bvh(each.mesh) for each in self._solids if each.mesh]
+        self._closed = [e.mesh.is_closed and not e.is_hollow for e in self._solids if e.mesh]
         self.whitewater_amounts = [each.settings.whitewater_amount for each in self._solids]
-        self._closed = [each.mesh.is_closed for each in self._solids if each.mesh]
+
+    def units_on(self, index: int) -> Units:
+        """With the gravity of a frame counted from 0."""
+        units = copy(self.units)
+        units.reach_frame(index)
+        return units
+
+    def before(self, index: int, moves: Floats, now: list[Collider]) -> list[Collider]:
+        """On the frame before one. A solid that then jumps, comes or goes sweeps nothing."""
+        earlier = self.on_frame(index - 1, moves)
+        for row, solid in enumerate(self._solids):
+            if jumps_on(solid.subframes, index) or solid.is_present(index - 1) != solid.is_present(
+                index
+            ):
+                earlier[row] = now[row]
+        return earlier
 
     def on_frame(self, index: int, moves: Floats) -> list[Collider]:
         """On a frame counted from 0, on which the bodies have made these `moves`."""
@@ -44,6 +63,7 @@ class Colliders:
                 pose = next(bodies) @ solid.pose
             shape: Bvh = build_bvh(solid.deformer.on_frame(index)) if solid.deformer else bvh
             frames = frame_of(pose)
+            frames[3] += _AWAY * (not solid.is_present(index))
             placed.append(Collider(*shape, frames, OVERLAP if is_closed else -OVERLAP))
         return placed
 

@@ -5,24 +5,28 @@ from typing import Any
 
 import numpy as np
 
-from ...solver.scene import Body, Joint, Obstacle, Outflow, Scene
+from ...solver.scene import Body, Obstacle, Outflow, Scene, Subframes
 from ...solver.settings import DomainSettings
 from .job import part_amounts
 
-_GROUPS = ("liquids", "inflows", "outflows", "obstacles", "bodies", "joints", "fields")
-_BY_FRAME = ("poses", "shapes", "speeds", "is_open", "values")
+# Solids come before what names them.
+_GROUPS = ("liquids", "obstacles", "bodies", "inflows", "outflows", "joints", "fields")
+_BY_FRAME = ("poses", "shapes", "speeds", "is_open", "values", "is_present", "is_dynamic", "keyed")
+# What the first release did not read, or read wrongly. Its bakes go on with these as they now are.
+_REREAD = ("subframes", "is_present", "rigid_body", "carrier", "keyed", "turning", "sliding")
 
 
 def changes(baked: Scene, scene: Scene, count: int) -> list[str]:
     """The names of what differs in a way that matters to the first `count` frames."""
     count = min(count, len(scene.settings.frames))
     now, declared = _pinned(_as_baked(baked, scene, count), baked), DomainSettings.declarations()
+    now = _as_first_read(baked, now) if baked.is_first_release else now
     before, after = (_solved_settings(each) for each in (_pinned(baked, baked), now))
     found = [declared[name][1].label for name in before if before[name] != after[name]]
     scales = [_time_scales(each, count) for each in (baked, now)]
     pairs = {
         declared["time_scale"][1].label: scales,
-        "Gravity": (baked.gravity, now.gravity),
+        "Gravity": [_gravities(each, count) for each in (baked, now)],
         "Frame Rate": (baked.fps, now.fps),
         scene.tank.name: (baked.tank, now.tank),
     }
@@ -98,10 +102,21 @@ def _as_baked(baked: Scene, scene: Scene, count: int) -> Scene:
 
 
 def _retied(part: Any, names: dict[str, str]) -> Any:
-    if not isinstance(part, Joint):
-        return part
-    first, second = (names.get(name, name) for name in (part.first, part.second))
-    return replace(part, first=first, second=second)
+    ties = {tie: getattr(part, tie) for tie in ("first", "second", "carrier") if hasattr(part, tie)}
+    return replace(part, **{tie: names.get(name, name) for tie, name in ties.items()})
+
+
+def _as_first_read(baked: Scene, scene: Scene) -> Scene:
+    groups: dict[str, Any] = {}
+    for group in _GROUPS:
+        old, groups[group] = {part.name: part for part in getattr(baked, group)}, []
+        for part in getattr(scene, group):
+            names = (*_REREAD, *(("kind", "values") if group == "fields" else ()))
+            twin = old.get(part.name, part)
+            groups[group].append(
+                replace(part, **{k: getattr(twin, k) for k in names if hasattr(twin, k)})
+            )
+    return replace(scene, gravities=None, **groups)
 
 
 def _pinned(scene: Scene, baked: Scene) -> Scene:
@@ -127,6 +142,20 @@ def _time_scales(scene: Scene, count: int) -> Any:
     return _first(scales if scene.time_scales is None else scene.time_scales, count)
 
 
+def _gravities(scene: Scene, count: int) -> Any:
+    return _first(
+        np.array([scene.gravity], float) if scene.gravities is None else scene.gravities, count
+    )
+
+
+def _early(subframes: Subframes | None, count: int) -> Any:
+    """The times and then the values of those in the first `count` frames, as one row."""
+    if not subframes:
+        return np.empty(0)
+    is_early = subframes.times <= count - 1
+    return np.append(subframes.times[is_early], subframes.values[is_early])
+
+
 def _first(values: Any, count: int) -> Any:
     return values if values is None else values[np.minimum(np.arange(count), len(values) - 1)]
 
@@ -145,6 +174,8 @@ def _is_same(old: Any, new: Any, count: int) -> bool:
             a, b = getattr(old, name), getattr(new, name)
             if name in _BY_FRAME:
                 a, b = _first(a, count), _first(b, count)
+            elif name == "subframes":
+                a, b = _early(a, count), _early(b, count)
             if not _is_same(a, b, count):
                 return False
         return True

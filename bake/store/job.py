@@ -99,6 +99,8 @@ def load_job(folder: Path) -> Scene:
         kind = values.pop("type")
         if kind == "array":
             return arrays[values["name"]][()]
+        if kind == "Scene":
+            values.setdefault("is_first_release", True)
         tuples = {name: tuple(each) for name, each in values.items() if isinstance(each, list)}
         return _KINDS[kind](**values | tuples)
 

@@ -50,10 +50,8 @@ class FrameWriter:
         Whitewater and the record need the frame before, which may be on its way on another thread.
         """
         is_mending = frame.number in self.earlier
-        number, liquid = (
-            frame.number,
-            FrameLiquid(frame.id, frame.position, frame.velocity, self._colliders.units),
-        )
+        number, units = frame.number, self._colliders.units_on(self._index(frame.number))
+        liquid = FrameLiquid(frame.id, frame.position, frame.velocity, units)
         if not (is_mending and is_whole(self._path("particles", number))):
             extra: Columns = {"particle": frame.id, "vorticity": liquid.unsorted(liquid.vorticity)}
             if frame.step is not None:
@@ -98,8 +96,8 @@ class FrameWriter:
         return number - self.scene.settings.frame_start
 
     def _stored_liquid(self, number: int) -> FrameLiquid:
-        points = self.cache.particles(number)
-        return FrameLiquid(points.id, points.position, points.velocity, self._colliders.units)
+        points, units = self.cache.particles(number), self._colliders.units_on(self._index(number))
+        return FrameLiquid(points.id, points.position, points.velocity, units)
 
     def _write_layers(
         self,
@@ -118,7 +116,7 @@ class FrameWriter:
         if "whitewater" in self._layers:
             wait_for_earlier()
             earlier = self.cache.whitewater(number - 1) if index else None
-            before = colliders.on_frame(index - 1, self.moves(number - 1)) if index else solids
+            before = colliders.before(index, self.moves(number - 1), solids) if index else solids
             around = Solids(solids, before, colliders.whitewater_amounts)
             amounts = self._amounts.of(liquid.id, index)
             points, mesh = advance_whitewater(

@@ -8,44 +8,24 @@ import bpy
 import numpy as np
 from tqdm import tqdm
 
-from ...bake.store.limits import in_bytes, installed_memory
 from ...solver.definitions.arrays import Floats
 from ...solver.errors import FlotsamError
-from ...solver.geometry.mesh import Mesh, transform
-from ...solver.geometry.rotations import axes_of, pose_of
-from .meshes import world_vertices
+from ...solver.geometry.mesh import Mesh
+from .motion import Riding, may_deform, may_move
 from .objects import Context, Object, lineage, metres_per_unit
-
-_ROUNDING = 2e-6  # Of a coordinate, in Blender's float32.
-_RIGID = 1e-4  # How far, for its size, a shape may stray from rigid motion.
-_SHAPE_BYTES = 8  # For a coordinate on a frame: float32, in a list and then in an array.
-_TIMELESS = {
-    *("BEVEL", "DECIMATE", "EDGE_SPLIT", "MULTIRES", "REMESH", "SOLIDIFY", "SUBSURF"),
-    *("TRIANGULATE", "WEIGHTED_NORMAL", "WELD", "COLLISION"),
-}
-
-
-def may_move(obj: Object) -> bool:
-    """False only if nothing could move or deform it, so that still scenes are never played."""
-    return any(
-        each.animation_data or each.constraints or each.rigid_body or may_deform(each)
-        for each in lineage(obj)
-    )
-
-
-def may_deform(obj: Object) -> bool:
-    return bool(
-        obj.is_instancer
-        or any(each.type not in _TIMELESS for each in obj.modifiers)
-        or (obj.modifiers and obj.animation_data)
-        or (obj.parent and obj.parent_type in ("ARMATURE", "LATTICE"))
-        or getattr(obj.data, "shape_keys", None)
-        or getattr(obj.data, "animation_data", None)
-    )
+from .paths import Path
+from .subframes import GOLDEN, refine
 
 
 def played(context: Context, frames: range) -> Iterator[int]:
-    """Go to each frame in turn. The pointer counts the progress, or else a bar in the terminal."""
+    """Go to each frame in turn."""
+    for frame in _counted(context, frames):
+        context.scene.frame_set(frame)
+        yield frame
+
+
+def _counted(context: Context, frames: range) -> Iterator[int]:
+    """The pointer counts the progress, or else a bar in the terminal."""
     manager = context.window_manager
     counted: Iterable[int] = frames
     if bpy.app.background:
@@ -54,74 +34,9 @@ def played(context: Context, frames: range) -> Iterator[int]:
     try:
         for index, frame in enumerate(counted):
             manager.progress_update(index)
-            context.scene.frame_set(frame)
             yield frame
     finally:
         manager.progress_end()
-
-
-def pose_in_metres(obj: Object, metres: float) -> Floats:
-    """An object's origin, and the axes that its rotation gives, however its scale mirrors it."""
-    matrix = np.array(obj.matrix_world)
-    upright = matrix[:3, :3] * np.where(np.array(obj.scale) < 0, -1, 1)
-    upright[:, 0] *= -1 if np.linalg.det(np.nan_to_num(upright)) < 0 else 1
-    return pose_of(matrix[:3, 3] * metres, axes_of(upright))
-
-
-class Path:
-    """One object's motion: rigid for as long as that describes it, and then vertex by vertex."""
-
-    def __init__(self, obj: Object, mesh: Mesh, count: int) -> None:
-        self.obj, self.count = obj, count  # frames to follow it for
-        self.deforms_on: int | None = None  # the first such frame
-        self._vertices, self._is_soft = mesh.vertices, may_deform(obj)
-        self._matrices: list[Floats] = []
-        self._poses: list[Floats] = []
-        self._shapes: list[Floats] = []
-
-    @property
-    def poses(self) -> Floats:
-        """(frames, 4, 4), or one alone if it stays."""
-        poses = np.array(self._poses)
-        return poses if (poses != poses[0]).any() else poses[:1]
-
-    @property
-    def shapes(self) -> Floats | None:
-        return np.array(self._shapes) if self._shapes else None
-
-    def sample(self, frame: int, depsgraph: Any, metres: float) -> None:
-        evaluated = self.obj.evaluated_get(depsgraph)
-        self._poses.append(pose_in_metres(evaluated, metres))
-        self._matrices.append(np.array(evaluated.matrix_world)[:3, :3])
-        first, now = (self._poses[k][:3, :3].T @ self._matrices[k] for k in (0, -1))
-        is_rescaled = np.abs(now - first).max() > _RIGID * np.abs(first).max()
-        if len(self._poses) == 1 or not (self._is_soft or is_rescaled or self._shapes):
-            return
-        vertices, name = world_vertices(self.obj, depsgraph, metres), self.obj.name_full
-        if len(vertices) != len(self._vertices):
-            cure = "keep the count fixed, by applying or removing what changes it"
-            raise FlotsamError(
-                f'The vertex count of "{name}" changes on frame {frame}; {cure}', name
-            )
-        if self.deforms_on is None and len(vertices):
-            noise = _RIGID * np.ptp(vertices, axis=0).max() + _ROUNDING * np.abs(vertices).max()
-            if not np.abs(vertices - self._moved(self._poses[-1])).max() <= noise:
-                self.deforms_on = frame
-        if self.deforms_on is not None and self.obj.flotsam.role == "OBSTACLE":
-            if (
-                not self._shapes
-                and (needed := _SHAPE_BYTES * vertices.size * self.count) > installed_memory()
-            ):
-                raise FlotsamError(
-                    f'"{name}" deforms, and its frames need {in_bytes(needed)} of memory; '
-                    "give it fewer vertices, or bake fewer frames",
-                    name,
-                )
-            places = [*map(self._moved, self._poses[len(self._shapes) : -1]), vertices]
-            self._shapes += [(each - self._vertices).astype(np.float32) for each in places]
-
-    def _moved(self, pose: Floats) -> Floats:
-        return transform(pose @ np.linalg.inv(self._poses[0]), self._vertices)
 
 
 class Recorder:
@@ -132,14 +47,15 @@ class Recorder:
         self._paths: list[Path] = []
         self._watched: list[tuple[Callable[[], Any], list[Any]]] = []
 
-    def follow(self, obj: Object, mesh: Mesh, count: int) -> Path:
-        self._paths.append(Path(obj, mesh, count if may_move(obj) else 1))
+    def follow(self, obj: Object, mesh: Mesh, count: int, carrier: Object | None = None) -> Path:
+        riding = Riding(carrier, metres_per_unit(self._context))
+        self._paths.append(Path(obj, mesh, count if may_move(obj) else 1, riding))
         return self._paths[-1]
 
-    def watch(self, obj: Object, read: Callable[[], Any]) -> list[Any]:
-        """A list that will hold a value for each frame, or one if the object is still."""
+    def watch(self, block: Any, read: Callable[[], Any]) -> list[Any]:
+        """A list that will hold a value for each frame, or one if its object or scene is still."""
         values = [read()]
-        if may_move(obj):
+        if may_move(block) if isinstance(block, bpy.types.Object) else block.animation_data:
             self._watched.append((read, values))
         return values
 
@@ -160,6 +76,53 @@ class Recorder:
                     faults.append(fault)
                     path.count = 0
         return faults
+
+    def refine(self, tolerance: float) -> None:
+        """After `play`: sample between the frames, wherever a path strays by this many metres."""
+        paths = [
+            path for path in self._paths if len(path.values) > 1 and self._replays(path, tolerance)
+        ]
+        context, middle, jumped = (
+            self._context,
+            self.frames[(len(self.frames) - 1) // 2],
+            set[Path](),
+        )
+        if paths:
+            context.scene.frame_set(middle, subframe=GOLDEN)
+        for path in paths:
+            path.probe(middle, context.evaluated_depsgraph_get(), metres_per_unit(context))
+        for index in _counted(
+            self._context, range(max((len(p.values) for p in paths), default=1) - 1)
+        ):
+            due = [path for path in paths if index + 1 < len(path.values)]
+            before, jumped = jumped, refine(due, index, tolerance, self._read) if due else set()
+            for path in (
+                before & jumped
+            ):  # It is only known on whole frames, and moves between them.
+                paths.remove(path)
+                path.between.clear()
+
+    def _replays(self, path: Path, tolerance: float) -> bool:
+        """A simulation may not give the same again, and has nothing more to tell between frames."""
+        rigid_bodies = (each.rigid_body for each in lineage(path.obj) if each.rigid_body)
+        if any(each.type == "ACTIVE" and not each.kinematic for each in rigid_bodies):
+            return False
+        if not (path.has_faces and np.isfinite(path.values).all()):
+            return False
+        if not may_deform(path.obj):
+            return True
+        (again,), first = (
+            self._read(len(path.values) // 2, [path]),
+            path.values[len(path.values) // 2],
+        )
+        return again is not None and path.stray(first, first, 0, again) <= tolerance
+
+    def _read(self, time: float, paths: list[Path]) -> list[Floats | None]:
+        context, (frame, share) = self._context, divmod(time, 1)
+        context.scene.frame_set(self.frames.start + int(frame), subframe=share)
+        return [
+            path.read(context.evaluated_depsgraph_get(), metres_per_unit(context)) for path in paths
+        ]
 
 
 def by_frame(values: list[Any]) -> Floats:

@@ -6,26 +6,27 @@ from collections.abc import Iterator
 import bpy
 
 from ...solver.errors import Problem
+from ..data.motion import may_move
 from ..data.objects import (
     Context,
     Object,
-    channels_of,
     lineage,
     metres_per_unit,
     warning,
     with_role,
 )
-from ..data.recording import Path, may_move
-from . import forces
+from ..data.paths import Path
+from ..keys.animation import artists_curves
+from . import bullet, forces
 from .joints import constraint_holders
-from .members import carrier_of
 
 _EARTH = 9.81
+_LIMITS = ("rigid_body_constraint.limit_", "rigid_body_constraint.use_limit_")
 
 
 def before_playing(context: Context, domain: Object) -> list[Problem]:
     found = (*_of_gravity(context, domain), *_of_fields(context), *_of_constraints(context))
-    return [*found, *_of_riders(context), *_of_instances(context)]
+    return [*found, *_of_riders(context), *_of_instances(context), *bullet.unhonoured(context)]
 
 
 def after_playing(domain: Object, paths: list[Path], domain_moves: bool) -> list[Problem]:
@@ -60,9 +61,6 @@ def _of_gravity(context: Context, domain: Object) -> Iterator[Problem]:
     if metres != 1 and gravity and not 0.5 < gravity / _EARTH < 2:
         cure = f"for Earth's, set it to -{_EARTH} m/s² in the Scene tab"
         yield warning(domain, f"has a gravity of {gravity:.3g} m/s² at this unit scale; {cure}")
-    channels = channels_of(scene.animation_data)
-    if channels and any(curve.data_path.endswith("gravity") for curve in channels.fcurves):
-        yield warning(domain, "keeps the gravity of its first frame; animate a Wind field instead")
 
 
 def _of_fields(context: Context) -> Iterator[Problem]:
@@ -70,6 +68,21 @@ def _of_fields(context: Context) -> Iterator[Problem]:
     for obj in forces.force_fields(context):
         if not forces.is_supported(obj):
             yield warning(obj, f"is a field that does not act on the liquid; {cure}")
+            continue
+        field = obj.field
+        if field.use_absorption:
+            yield warning(obj, "acts through solids, although Absorption is on")
+        if (
+            min(
+                (field.linear_drag, field.quadratic_drag)
+                if field.type == "DRAG"
+                else (field.flow, 0)
+            )
+            < 0
+        ):
+            yield warning(obj, "has a drag or a flow below 0, which counts as 0")
+        if field.type == "TURBULENCE" and field.use_global_coords and may_move(obj):
+            yield warning(obj, "takes its eddies along as it moves, although Global is on")
 
 
 def _of_constraints(context: Context) -> Iterator[Problem]:
@@ -79,6 +92,10 @@ def _of_constraints(context: Context) -> Iterator[Problem]:
         if any(end.flotsam.role == "BODY" for end in ends):
             if constraint.use_breaking:
                 yield warning(holder, "will not break; use a release frame to let a body go")
+            if any(c.data_path.startswith(_LIMITS) for c in artists_curves(holder)):
+                yield warning(
+                    holder, "keeps the limits of its first frame, although they are keyed"
+                )
             for end in ends:
                 is_passive = end.rigid_body and end.rigid_body.type == "PASSIVE"
                 stays = not may_move(end) or (is_passive and not end.animation_data)
@@ -87,10 +104,6 @@ def _of_constraints(context: Context) -> Iterator[Problem]:
 
 
 def _of_riders(context: Context) -> Iterator[Problem]:
-    for obj in with_role(context, "INFLOW", "OUTFLOW") + forces.force_fields(context):
-        if body := carrier_of(obj):
-            cure = "clear its parent, or make the parent an obstacle"
-            yield warning(obj, f'will not follow the body "{body.name}"; {cure}')
     for obj in with_role(context, "INFLOW", "OUTFLOW", "OBSTACLE"):
         for target in (getattr(each, "target", None) for each in obj.constraints if each.enabled):
             if target and target.flotsam.role == "BODY":

@@ -1,22 +1,26 @@
 """Reading Blender's scene into the solver's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...solver.definitions.arrays import Floats
 from ...solver.errors import FlotsamError, Problem, refuse
 from ...solver.geometry.mesh import Mesh
 from ...solver.model.checks import find_problems
-from ...solver.scene import Body, Inflow, Liquid, Obstacle, Outflow, Scene
+from ...solver.scene import Inflow, Liquid, Scene
 from ..data.objects import Context, Object, metres_per_unit
-from ..data.recording import Path, Recorder, by_frame
-from ..settings.declared import as_typed, read_settings
-from ..settings.properties import SETTINGS
+from ..data.recording import Recorder, by_frame
+from ..settings.declared import as_typed
 from . import cautions, forces
-from .joints import constraint_holders, joint_of
+from .joints import constraint_holders, watch_joint
 from .members import GROUPS, PART_ROLES, carrier_of, direction_of, members, tank_of
+from .parts import Reading, carried, frames_followed, settings_of, watch_part
 from .sizing import check_size
+
+_STRAY = 0.25  # Spacings that a solid may be off its path between two samples.
+_SPACINGS_ACROSS = 100  # Taken for that while the spacing is yet to be picked.
 
 
 class Extraction(NamedTuple):
@@ -26,9 +30,15 @@ class Extraction(NamedTuple):
 
 
 def extract(
-    context: Context, domain: Object, check_room: Callable[[Scene], None] = lambda _: None
+    context: Context,
+    domain: Object,
+    check_room: Callable[[Scene], None],
+    shown: dict[Object, Floats],
 ) -> Extraction:
-    """This changes the current frame. A refusal lists all the problems that were found."""
+    """This changes the current frame. A refusal lists all the problems that were found.
+
+    `shown` has, for each solid that is keyed out of the viewport, the frames that it is in.
+    """
     context.scene.frame_set(domain.flotsam.domain.frame_start)
     outline, metres = _outline(context, domain), metres_per_unit(context)
     frames, problems = outline["settings"].frames, cautions.before_playing(context, domain)
@@ -43,28 +53,37 @@ def extract(
     paths, joints = [], []
     for obj, mesh in meshes.items():
         try:
-            paths.append(recorder.follow(obj, own[obj], _frames_followed(obj, recorder.frames)))
-            groups[GROUPS[obj.flotsam.role]].append(_watch(obj, mesh, paths[-1], recorder, metres))
+            count, carrier = frames_followed(obj, recorder.frames), _carrier(obj, meshes)
+            paths.append(recorder.follow(obj, own[obj], count, carrier))
+            reading = Reading(recorder, metres, shown.get(obj), carrier)
+            groups[GROUPS[obj.flotsam.role]].append(watch_part(obj, mesh, paths[-1], reading))
         except FlotsamError as error:
             problems += error.problems
     solids = [obj for obj in meshes if obj.flotsam.role in ("OBSTACLE", "BODY")]
     for holder in constraint_holders(context):
         try:
-            joints.append(joint_of(context, holder, solids))
+            joints.append(watch_joint(context, holder, solids, recorder))
         except FlotsamError as error:
             problems += error.problems
     fields = filter(forces.is_supported, forces.force_fields(context))
-    groups["fields"] = [forces.watch_field(obj, recorder, metres) for obj in fields]
+    groups["fields"] = [
+        forces.watch_field(obj, recorder, metres, _carrier(obj, meshes)) for obj in fields
+    ]
     scales = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.time_scale))
     places = recorder.watch(domain, lambda: np.array(domain.matrix_world))
+    gravities = recorder.watch(context.scene, lambda: _gravity(context))
     faults = [problem for fault in recorder.play() for problem in fault.problems]
+    spacing = outline["settings"].spacing or outline["tank"].size.max() / _SPACINGS_ACROSS
+    recorder.refine(_STRAY * spacing)
     problems += faults + cautions.after_playing(domain, paths, len(by_frame(places)) > 1)
     parts: dict[str, Any] = {name: tuple(make() for make in each) for name, each in groups.items()}
+    parts["liquids"] = tuple(carried(each, paths, parts, outline) for each in parts["liquids"])
     try:
         scene = Scene(
             **outline,
             **parts,
-            joints=tuple(filter(None, joints)),
+            joints=tuple(filter(None, (make() for make in joints if make))),
+            gravities=by_frame(gravities) if len(set(gravities)) > 1 else None,
             time_scales=by_frame(scales) if len(set(scales)) > 1 else None,
         )
     except FlotsamError as error:
@@ -92,7 +111,7 @@ def outline_scene(context: Context, domain: Object) -> Scene:
 
 def open_inflow(obj: Object, mesh: Mesh, metres: float) -> Inflow:
     """As it is now, and pouring."""
-    speed = _settings(obj, metres).speed
+    speed = settings_of(obj, metres).speed
     return Inflow(obj.name_full, mesh, np.array([speed]), direction_of(obj))
 
 
@@ -100,18 +119,21 @@ def _outline(context: Context, domain: Object) -> dict[str, Any]:
     scene, metres = context.scene, metres_per_unit(context)
     return {
         "tank": tank_of(domain, context.evaluated_depsgraph_get(), metres),
-        "settings": _settings(domain, metres),
-        "gravity": tuple(as_typed(part * metres * scene.use_gravity) for part in scene.gravity),
+        "settings": settings_of(domain, metres),
+        "gravity": _gravity(context),
         "fps": scene.render.fps / as_typed(scene.render.fps_base),
     }
 
 
-def _settings(obj: Object, metres: float) -> Any:
-    role, name = obj.flotsam.role, obj.name_full
-    try:
-        return read_settings(SETTINGS[role], getattr(obj.flotsam, role.lower()), metres)
-    except FlotsamError as error:
-        raise FlotsamError(f'On "{name}", {error}', name) from None
+def _gravity(context: Context) -> tuple[float, ...]:
+    scene, metres = context.scene, metres_per_unit(context)
+    return tuple(as_typed(part * metres * scene.use_gravity) for part in scene.gravity)
+
+
+def _carrier(obj: Object, members: Collection[Object]) -> Object | None:
+    """The body that an inflow, an outflow or a field follows."""
+    body = carrier_of(obj) if obj.flotsam.role not in ("BODY", "LIQUID") else None
+    return body if body in members else None
 
 
 def _with_riders_joined(meshes: dict[Object, Mesh]) -> dict[Object, Mesh]:
@@ -122,36 +144,3 @@ def _with_riders_joined(meshes: dict[Object, Mesh]) -> dict[Object, Mesh]:
             if body in meshes:
                 meshes[body] = Mesh.joined([meshes[body], rider])
     return meshes
-
-
-def _frames_followed(obj: Object, frames: range) -> int:
-    body = obj.flotsam.body
-    if obj.flotsam.role == "BODY" and body.use_release:
-        return int(np.clip(body.release_frame - frames.start + 1, 1, len(frames)))
-    return 1 if obj.flotsam.role in ("BODY", "LIQUID") else len(frames)
-
-
-def _watch(
-    obj: Object, mesh: Mesh, path: Path, recorder: Recorder, metres: float
-) -> Callable[[], Any]:
-    """What will give the object's part, once the recorder has played."""
-    name, role, settings = obj.name_full, obj.flotsam.role, _settings(obj, metres)
-    if role == "LIQUID":
-        return lambda: Liquid(name, mesh, settings.velocity)
-    if role == "BODY":
-        held = np.arange(_frames_followed(obj, recorder.frames))
-        return lambda: Body(name, mesh, settings, path.poses.take(held, axis=0, mode="clip"))
-    if role == "OBSTACLE":
-        return lambda: Obstacle(name, mesh, settings, *_poses_or_shapes(path))
-    if role == "OUTFLOW":
-        is_open = recorder.watch(obj, lambda: obj.flotsam.outflow.use_flow)
-        return lambda: Outflow(name, mesh, by_frame(is_open), path.poses)
-    inflow, direction = obj.flotsam.inflow, direction_of(obj)
-    speeds = recorder.watch(obj, lambda: as_typed(inflow.speed * metres) * inflow.use_flow)
-    return lambda: Inflow(
-        name, mesh, by_frame(speeds), direction, path.poses, settings.whitewater_amount
-    )
-
-
-def _poses_or_shapes(path: Path) -> tuple[Any, Any]:
-    return (path.poses, None) if path.deforms_on is None else (None, path.shapes)

@@ -5,11 +5,15 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ...solver.definitions.arrays import Floats
 from ...solver.parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES, Field
+from ..data.motion import Riding, pose_in_metres
 from ..data.objects import Context, Object
-from ..data.recording import Recorder, by_frame, pose_in_metres
+from ..data.recording import Recorder, by_frame
 
 _SIDES = {"BOTH": 0, "POSITIVE": 1, "NEGATIVE": -1}
+_MOST_DRAG = 2.0  # Blender takes no more.
+_NOISE = (0.168, 0.37)  # The mean and the deviation of what Blender adds to a strength, at 1.
 
 
 def force_fields(context: Context) -> list[Object]:
@@ -25,27 +29,48 @@ def is_supported(obj: Object) -> bool:
     return bool(field.type in FIELD_KINDS and shapes)
 
 
-def watch_field(obj: Object, recorder: Recorder, metres: float) -> Callable[[], Field]:
+def watch_field(
+    obj: Object, recorder: Recorder, metres: float, carrier: Object | None
+) -> Callable[[], Field]:
     """What will give the field, once the recorder has played."""
-    poses = recorder.watch(obj, lambda: _pose(obj, metres))
-    values, field = recorder.watch(obj, lambda: _values(obj, metres)), obj.field
+    field, riding = obj.field, Riding(carrier, metres)
+    poses = recorder.watch(obj, lambda: riding.relative(_pose(obj, metres)))
+    values = recorder.watch(obj, lambda: _values(obj, metres))
+    noises = recorder.watch(obj, lambda: field.noise * field.apply_to_location)
+    kind = "GRAVITATION" if field.type == "FORCE" and field.use_gravity_falloff else field.type
     form = field.shape, field.falloff_type, _SIDES[field.z_direction], metres
-    return lambda: Field(obj.name_full, field.type, by_frame(poses), by_frame(values), *form)
+
+    def make() -> Field:
+        rows = by_frame(values)
+        if any(noises):
+            count = len(recorder.frames)
+            gusts = np.random.default_rng(field.seed).normal(*_NOISE, count) * noises
+            rows = np.broadcast_to(rows, (count, rows.shape[1])).copy()
+            if kind == "DRAG":
+                rows[:, 1:3] = (rows[:, 1:3] + np.outer(gusts, (1, 1 / metres))).clip(0)
+            else:
+                rows[:, 0] += gusts * metres
+        name = carrier.name_full if carrier else ""
+        return Field(obj.name_full, kind, by_frame(poses), rows, *form, name)
+
+    return make
 
 
-def _pose(obj: Object, metres: float) -> object:
+def _pose(obj: Object, metres: float) -> Floats:
     """A field that is mirrored along its axis blows the other way."""
-    return pose_in_metres(obj, metres) @ np.diag([1, *[math.copysign(1, obj.scale.z)] * 2, 1])
+    flip = np.diag([1, *[math.copysign(1, obj.scale.z)] * 2, 1])
+    return np.asarray(pose_in_metres(obj, metres) @ flip)
 
 
 def _values(obj: Object, metres: float) -> tuple[float, ...]:
     """In the order of FIELD_VALUES."""
-    field = obj.field
+    field, is_on = obj.field, obj.field.apply_to_location
+    linear, quadratic = min(field.linear_drag, _MOST_DRAG), min(field.quadratic_drag, _MOST_DRAG)
     is_drag, radial = field.type == "DRAG", 1.0 if field.falloff_type == "CONE" else metres
     return (
-        0.0 if is_drag else field.strength * metres,
-        max(field.linear_drag if is_drag else field.flow, 0.0),
-        max(field.quadratic_drag / metres, 0.0) if is_drag else 0.0,
+        0.0 if is_drag else field.strength * metres * is_on,
+        max(linear if is_drag else field.flow, 0.0) * is_on,
+        max(quadratic / metres, 0.0) * is_on if is_drag else 0.0,
         (field.size or 1.0) * metres,
         field.seed,
         field.falloff_power,

@@ -9,8 +9,8 @@ from ...solver.geometry.mesh import Mesh, transform
 from ...solver.geometry.rotations import pose_of
 from ...solver.scene import Tank
 from ..data.meshes import world_mesh
+from ..data.motion import pose_in_metres
 from ..data.objects import Context, Object, lineage, metres_per_unit, with_role
-from ..data.recording import pose_in_metres
 from ..settings.declared import as_typed
 
 PART_ROLES = ("LIQUID", "INFLOW", "OUTFLOW", "OBSTACLE", "BODY")

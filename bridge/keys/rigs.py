@@ -9,8 +9,9 @@ from mathutils import Euler, Matrix, Quaternion
 from ...solver.definitions.arrays import Floats
 from ...solver.errors import FlotsamError
 from ...solver.parts import on_frame
+from ..data.motion import may_move
 from ..data.objects import Context, Object, lineage, metres_per_unit, require_editable
-from ..data.recording import may_move, played
+from ..data.recording import played
 from .animation import artists_curves
 
 Pose = dict[str, Any]  # The values of an object's properties, by name.

@@ -13,12 +13,14 @@ from ..data.objects import (
     require_editable,
     revealed,
     temporarily,
+    warning,
     with_role,
 )
 from ..display import playback
 from ..extract.extraction import extract
 from ..extract.fingerprints import Fingerprints, fingerprints_of
 from ..extract.members import PART_ROLES
+from ..extract.visibility import kept_in_view
 from ..keys import originals
 from ..keys.rigs import Rig, capture_rigs
 from . import paths
@@ -45,22 +47,32 @@ def take_snapshot(
     bullets = [obj.rigid_body for obj in with_role(context, "BODY") if obj.rigid_body]
     changed = {*objects, *originals.changed_by(paths.bake_name(domain))}  # Some may have no role.
     warnings: list[Problem] = []
+    render, settings = context.scene.render, domain.flotsam.domain
     try:
         require_editable(domain, "Domain")
         with (
             frame_kept(context),
+            temporarily([render], "frame_map_new", render.frame_map_old),  # Playback stretches it.
             originals.unbaked(list(changed)),
+            kept_in_view(
+                context, objects, range(settings.frame_start, settings.frame_end + 1)
+            ) as shown,
             revealed(context, objects),
             temporarily(playback.outputs(domain), "hide_viewport", True),
             temporarily(bullets, "kinematic", True),
         ):
-            scene, members, warnings = extract(context, domain, check_room)
+            scene, members, warnings = extract(context, domain, check_room, shown)
             check_room(scene)
             bodies = [obj for obj in members if obj.flotsam.role == "BODY"]
             rigs = capture_rigs(context, bodies, scene.settings.frames)
     except FlotsamError as error:
         error.problems += warnings
         raise
+    if render.frame_map_new > render.frame_map_old:
+        cure = "for smooth slow motion, use its Time Scale"
+        warnings.append(
+            warning(domain, f"shows its frames more than once under Time Stretching; {cure}")
+        )
     shapes = [obj for obj in members if obj.flotsam.role in ("LIQUID", "INFLOW", "OUTFLOW")]
     inside = {obj.name_full for obj in members} - out_of_reach(scene)
     outside = [obj.name_full for obj in objects[1:] if obj.name_full not in inside]

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...solver.geometry.mesh import transform
 from ...solver.settings import DomainSettings
+from ..data.motion import may_deform, may_move
 from ..data.objects import Context, Object, with_role
-from ..data.recording import may_deform, may_move
 from ..extract.fingerprints import Fingerprints, fingerprints_of
 from ..extract.members import PART_ROLES
 from ..keys.animation import artists_curves, artists_strips

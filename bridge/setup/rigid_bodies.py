@@ -3,8 +3,9 @@
 import bpy
 
 from ...solver.errors import FlotsamError
+from ..data.motion import pose_in_metres
 from ..data.objects import Context, Object, channels_of, link_beside
-from ..data.recording import pose_in_metres
+from ..keys.animation import artists_curves
 from .quick import make_active
 
 
@@ -15,7 +16,8 @@ def adopt(context: Context) -> list[Object]:
         raise FlotsamError("No rigid body lacks a role; add some under Object > Rigid Body")
     for obj in adopted:
         rigid, release = obj.rigid_body, _release_frame(obj)
-        is_free = rigid.type == "ACTIVE" and rigid.enabled and not rigid.kinematic
+        is_keyed = any(each.data_path == "rigid_body.enabled" for each in artists_curves(obj))
+        is_free = rigid.type == "ACTIVE" and (rigid.enabled or is_keyed) and not rigid.kinematic
         is_body = is_free or (rigid.type == "ACTIVE" and release is not None)
         obj.flotsam.role = "BODY" if is_body else "OBSTACLE"
         solid = obj.flotsam.body if is_body else obj.flotsam.obstacle

@@ -397,6 +397,29 @@ MOTOR_GAIN = 1e6
 # How far a deforming obstacle moves before bodies meet its new shape. Chosen.
 RESHAPE_DISTANCE = 0.25
 
+# How far a body may start through a side of the tank and still be pushed back in. Chosen.
+WALL_OVERLAP = 0.1
+# The speed, over √(g·spacing), at which a body that starts deactivated wakes. Chosen.
+WAKING_SPEED = 0.01
+
+# ---- What is solid
+
+# Rims that are this close are one seam. Chosen.
+SEAM_GAP = 0.05
+# The room that a particle needs to pass through a hole. Derived: a little more than its skin.
+HOLE_CLEARANCE = 0.4
+# The winding number in a hole. Derived: it is a half there, 0 outside and 1 inside.
+HOLE_WINDING = (0.2, 0.75)
+# A hole is damage if it has less than this of its shell's area, and of 3V/A as its radius.
+# Derived: the radius of a long pipe's end is 0.67 of that.
+SMALL_HOLE_AREA, SMALL_HOLE_RADIUS = 0.025, 0.55
+# A liquid with more than this share in a vessel was put there, and does not lie round it. Chosen.
+HELD_SHARE = 0.3
+# Of a sheet seen from above: the share that faces one way, and a landscape's of its area. Chosen.
+SINGLE_LAYER, GROUND_FLATNESS = 0.7, 0.6
+# The share of a liquid that ground lies over or under, and the least that is over it. Chosen.
+GROUND_COVER, GROUND_MIN_WET = 0.9, 0.005
+
 # ---- Inflows and outflows
 
 # How far ahead of an inflow the liquid is held to its speed.
@@ -412,6 +435,19 @@ EMISSION_JITTER = 0.03
 FULL_TANK = 0.97
 # The most of the tank that solids count as taking, since they may overlap. Chosen.
 MAX_SOLID_SHARE = 0.9
+# Air is a place this far from every particle, and from every wall.
+# Calibrated: `test_a_tap_in_a_sealed_flask_pauses`.
+AIR_RADIUS, AIR_CLEARANCE = 1.15, 0.5
+# The density at which an inflow gives up on a body that seals it in. Below the second, a place is
+# at a wall, and is left out of that. Chosen.
+BLOCKED_DENSITY, BULK_DENSITY = 1.03, 0.97
+# The share by which the liquid may grow before air is looked for again. Chosen.
+BLOCKED_GROWTH = 0.02
+# An inflow coats the solids that fill this share of it, if so much of its surface is clear. Chosen.
+WRAPPED_SHARE, WRAPPING_SHARE = 0.5, 0.6
+# A coat's least pitch, its gap to the solid, and the room that a new particle in it needs.
+# Derived: disks that far apart cover about a square spacing each.
+COAT_PITCH, COAT_GAP, COAT_ROOM = 0.85, 0.5, 0.95
 # An outflow's least reach. Derived: it takes the particles that rest on it.
 OUTFLOW_REACH = 0.7
 

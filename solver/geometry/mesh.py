@@ -47,6 +47,11 @@ class Mesh:
         triangles = [part.triangles + first for part, first in zip(parts, firsts, strict=False)]
         return cls(np.concatenate([part.vertices for part in parts]), np.concatenate(triangles))
 
+    @classmethod
+    def of_corners(cls, corners: Floats) -> "Mesh":
+        """Triangles (t, 3, 3) that share no vertex."""
+        return cls(corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3))
+
     @cached_property
     def corners(self) -> Floats:
         """(t, 3, 3): triangle, corner, axis."""

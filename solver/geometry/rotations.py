@@ -49,3 +49,15 @@ def pose_of(centre: Floats, rotation: Floats | None = None) -> Floats:
     if rotation is not None:
         pose[:3, :3] = rotation
     return pose
+
+
+def move_between(first: Floats, second: Floats) -> Floats:
+    """From one pose to another: the origin's shift and the rotation vector, as (6,)."""
+    if (first == second).all():
+        return np.zeros(6)
+    turn = rotation_vector(second[:3, :3] @ first[:3, :3].T)
+    return np.append(second[:3, 3] - first[:3, 3], turn)
+
+
+def moved(pose: Floats, move: Floats) -> Floats:
+    return pose_of(pose[:3, 3] + move[:3], rotation_matrix(move[3:]) @ pose[:3, :3])

@@ -30,7 +30,9 @@ _ARRAYS: dict[str, tuple[int | str, ...]] = {
     "poses": ("frames", 4, 4),
     "shapes": ("frames", "n", 3),
     "values": ("frames", len(parts.FIELD_VALUES)),
-    **dict.fromkeys(("speeds", "is_open", "time_scales"), ("frames",)),
+    **dict.fromkeys(("speeds", "is_open", "is_present", "time_scales"), ("frames",)),
+    "keyed": ("frames", 5),
+    "gravities": ("frames", 3),
 }
 _NUMBERS: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(("gravity", "velocity", "direction"), (3,)),
@@ -77,7 +79,20 @@ def _part(part: Any, kind: type, argument: str, frames: int) -> Any:
     shapes = getattr(part, "shapes", None)
     if shapes is not None and shapes.shape[1] != (count := len(part.mesh.vertices)):
         raise _refusal(name, "shapes", f"has {shapes.shape[1]} vertices; give the mesh's {count}")
+    if (subframes := getattr(part, "subframes", None)) is not None:
+        _check_subframes(subframes, part.poses if shapes is None else shapes, name)
+    if (rigid_body := getattr(part, "rigid_body", None)) is not None:
+        _require(rigid_body, parts.RigidBody, "rigid_body", name)
     return part
+
+
+def _check_subframes(subframes: parts.Subframes, motion: Any, subject: str) -> None:
+    _require(subframes, parts.Subframes, "subframes", subject)
+    times, wanted = subframes.times, (*np.shape(subframes.times), *np.shape(motion)[1:])
+    if motion is None or np.shape(subframes.values) != wanted or (np.diff(times) <= 0).any():
+        raise _refusal(
+            subject, "subframes", "does not fit; give a pose or shape for each rising time"
+        )
 
 
 def _mesh(mesh: Mesh, subject: str) -> dict[str, Mesh]:

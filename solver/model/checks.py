@@ -8,7 +8,8 @@ import numpy as np
 from ..definitions.arrays import Floats
 from ..errors import Problem
 from ..geometry.mesh import Mesh
-from ..parts import Body, Inflow, Liquid, Obstacle, Outflow
+from ..parts import Body, Field, Inflow, Liquid, Obstacle, Outflow
+from .containers import held_by
 from .description import Description
 
 Part = Liquid | Inflow | Outflow | Obstacle | Body
@@ -17,12 +18,20 @@ MOST_PARTICLES = 50_000_000  # Pairs are counted in 32 bits, and a particle may 
 MOST_SPACINGS_ACROSS = 20_000  # Past this, float32 is coarser than a thousandth of a spacing.
 _THINNEST_BODY = 2.0  # Spacings.
 _NARROWEST_INFLOW = 1.5
+_FARTHEST_CENTRE = 10  # Times a body's size. Its shape is kept in float32, about that point.
 
 
 def find_problems(scene: Description) -> list[Problem]:
     """Each check relies on those before it, so none runs after a fatal problem."""
     problems: list[Problem] = []
-    for check in (_check_tank, _check_parts, _check_size, _check_waves, _check_detail):
+    for check in (
+        _check_tank,
+        _check_parts,
+        _check_size,
+        _check_waves,
+        _check_detail,
+        _check_reading,
+    ):
         problems += check(scene)
         if any(problem.is_fatal for problem in problems):
             break
@@ -45,7 +54,8 @@ def _check_tank(scene: Description) -> Iterator[Problem]:
         yield Problem(name, f'Domain "{name}" has no volume; give it a box\'s shape')
     if not scene.settings.frames:
         yield Problem(name, f'Domain "{name}" ends before it starts; raise its end frame')
-    if not (np.isfinite(scene.gravity).all() and 0 < scene.fps < np.inf):
+    gravities = [scene.gravity, *(() if scene.gravities is None else scene.gravities)]
+    if not (np.isfinite(gravities).all() and 0 < scene.fps < np.inf):
         yield Problem("", "Gravity or the frame rate is not a usable number; set it again")
     if (
         scene.time_scales is not None
@@ -69,10 +79,18 @@ def _check_parts(scene: Description) -> Iterator[Problem]:
         if np.isnan(each.values).any() or not _is_invertible(each.poses):
             yield Problem(each.name, f'"{each.name}" has a value that is no number; set it again')
     solids: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
+    carried: tuple[Inflow | Outflow | Field, ...] = (*scene.inflows, *scene.outflows, *scene.fields)
+    for rider in carried:
+        if rider.carrier not in ("", *(body.name for body in scene.bodies)):
+            message = f'"{rider.name}" rides on "{rider.carrier}", which is no body here; add it'
+            yield Problem(rider.name, message)
     for joint in scene.joints:
         if not _is_invertible(joint.pose):
             yield Problem(joint.name, f'"{joint.name}" has no usable pose; place it again')
-        if np.isnan([*(joint.limits or ()), *(joint.turning or ()), *(joint.sliding or ())]).any():
+        keyed = () if joint.keyed is None else joint.keyed.ravel()
+        if np.isnan(
+            [*(joint.limits or ()), *(joint.turning or ()), *(joint.sliding or ()), *keyed]
+        ).any():
             yield Problem(joint.name, f'"{joint.name}" has a value that is no number; set it again')
         for name in {joint.first, joint.second} - {"", *(solid.name for solid in solids)}:
             yield Problem(joint.name, f'"{joint.name}" ties "{name}", which is no solid; add it')
@@ -81,10 +99,11 @@ def _check_parts(scene: Description) -> Iterator[Problem]:
 def _fault_of(part: Part, scene: Description) -> str:
     if not np.isfinite(part.mesh.vertices).all():
         return "has vertices that are not numbers; delete them"
-    if not part.mesh.area:
+    shapes = getattr(part, "shapes", None)
+    if not (part.mesh.area or (shapes is not None and shapes.any() and len(part.mesh.triangles))):
         return "has no faces; give it some, or clear its role"
     poses, frames = getattr(part, "poses", None), len(scene.settings.frames)
-    motions: list[Floats | None] = [poses, getattr(part, "shapes", None)]
+    motions: list[Floats | None] = [poses, shapes]
     for motion in (each for each in motions if each is not None):
         if not np.isfinite(motion).all():
             return "lacks a pose on some frame; mend its motion"
@@ -96,6 +115,12 @@ def _fault_of(part: Part, scene: Description) -> str:
         return f'lies outside "{scene.tank.name}"; move it in, or clear its role'
     if isinstance(part, Body) and is_flat(part.mesh):
         return "has no volume to weigh; close it or add a Solidify modifier"
+    if (
+        isinstance(part, Body)
+        and math.hypot(*part.settings.centre_offset)
+        > _FARTHEST_CENTRE * np.ptp(part.mesh.bounds, axis=0).max()
+    ):
+        return f"has its Center of Mass over {_FARTHEST_CENTRE} times its size away; move it closer"
     if isinstance(part, Liquid) and is_flat(part.mesh):
         return "is a sheet, which cannot be filled; close it, or make it an inflow"
     if isinstance(part, Liquid) and not np.isfinite(part.velocity).all():
@@ -166,3 +191,24 @@ def _check_detail(scene: Description) -> Iterator[Problem]:
             cure = f"lower the spacing to {width / 3:.2g} m"
             message = f'Inflow "{inflow.name}" is so narrow that it will drip; {cure}'
             yield Problem(inflow.name, message, is_fatal=False)
+
+
+def _check_reading(scene: Description) -> Iterator[Problem]:
+    """What may have been meant otherwise."""
+    for solid in scene.obstacles:
+        if (
+            solid.settings.inside == "AUTO"
+            and (held := held_by(solid, scene))
+            and solid.mesh.is_closed
+        ):
+            cure = "set its Inside to Container if that is meant"
+            message = f'"{solid.name}" is closed, and will hold "{held[0].name}" within it; {cure}'
+            yield Problem(solid.name, message, is_fatal=False)
+    for body in (each for each in scene.bodies if each.rigid_body):
+        shares = np.reshape(body.rigid_body.locks, (2, 3)) @ scene.tank.pose[:3, :3] ** 2  # type: ignore[union-attr]
+        if np.abs(shares - shares.round()).max() > 1e-3:
+            cure = "turn the domain square to the world"
+            message = (
+                f'"{body.name}" is locked along the nearest axes of "{scene.tank.name}"; {cure}'
+            )
+            yield Problem(body.name, message, is_fatal=False)

@@ -36,6 +36,8 @@ class Description:
     fields: tuple[Field, ...] = ()
     time_scales: Floats | None = None  # (frames or 1,) in place of the settings' time scale
     picked: tuple[str, ...] = ()  # the settings that were left at 0, and now hold what was picked
+    gravities: Floats | None = None  # (frames or 1, 3) in place of `gravity`, after the first frame
+    is_first_release: bool = False  # of a stored job, which lacks what that did not read
 
     @cached_property
     def intervals(self) -> Floats:
@@ -78,6 +80,9 @@ class Description:
             np.linalg.inv(self.tank.pose)
         )
         fall = np.abs(gravity) @ half - (inside.corners.clip(-half, half) @ gravity).min()
+        if self.gravities is not None:  # It may come to fall any way.
+            turned = np.linalg.norm(self.gravities - self.gravity, axis=1).max()
+            fall += turned * np.linalg.norm(self.tank.size)
         thrown = max(
             *(math.hypot(*liquid.velocity) for liquid in self.liquids),
             *(math.hypot(*body.settings.velocity) for body in self.bodies),

@@ -11,6 +11,7 @@ from ..definitions.arrays import Floats
 from ..definitions.parameters import ATMOSPHERE, MIN_TENSION, OPEN_SIDE_MARGIN
 from ..geometry.mesh import Mesh
 from ..geometry.rotations import pose_of
+from ..parts import on_frame
 from .description import Description
 
 
@@ -25,14 +26,23 @@ class Units:
         self.from_world = np.linalg.inv(self.to_world)
         self.half_tank = scene.tank.size / (2 * self.spacing) + (above + below) / 2
         self.inside = np.stack([below - self.half_tank, self.half_tank - above])
-        self.gravity = self.vector(scene.gravity)
-        self.g = float(np.linalg.norm(self.gravity))
-        self.up = -self.gravity / self.g if self.g else np.array([0.0, 0.0, 1.0])
+        self._gravities = scene.gravities
+        self._set_gravity(scene.gravity)
         self.viscosity = settings.viscosity / settings.density / self.spacing**2
         tension = settings.surface_tension / self.mass
         self.tension = tension if tension > MIN_TENSION * self.g else 0.0
         self.atmosphere = ATMOSPHERE / settings.density / self.spacing**2
         self.sound_speed = scene.sound_speed / self.spacing
+
+    def reach_frame(self, index: int) -> None:
+        """Take the gravity of a frame counted from 0."""
+        if self._gravities is not None:
+            self._set_gravity(on_frame(self._gravities, index))
+
+    def _set_gravity(self, world: ArrayLike) -> None:
+        self.gravity = self.vector(world)
+        self.g = float(np.linalg.norm(self.gravity))
+        self.up = -self.gravity / self.g if self.g else np.array([0.0, 0.0, 1.0])
 
     def vector(self, world: ArrayLike) -> Floats:
         """A velocity or an acceleration."""

@@ -1,8 +1,11 @@
 """The dynamics of free bodies: their release, their predicted velocities, and Rapier's step."""
 
+import math
+
 import numpy as np
 
 from ..definitions.arrays import Floats
+from ..definitions.parameters import WAKING_SPEED, WALL_OVERLAP
 from ..geometry.rotations import pose_of
 from ..model.particles import State
 from ..model.units import Units
@@ -18,6 +21,8 @@ class Bodies:
         self._bodies = {index: each for index, each in enumerate(solids) if each.mass}
         self._rows = slice(len(solids) - len(self._bodies), len(solids))
         self._poses, self._rigid, self._units = poses, rigid, units
+        own = {index: each.rigid_body for index, each in self._bodies.items()}
+        self._sleepers = [index for index, each in own.items() if each and each.starts_asleep]
         # Taken after Rapier's step, which gets them with the next one's.
         self._late_impulse = np.zeros((len(solids), 6))
         # The accelerations that contacts and joints gave in the last two steps.
@@ -27,20 +32,37 @@ class Bodies:
         return len(self._bodies)
 
     def release(self, frame: int) -> None:
-        """Set free those whose animation ends on a frame, counted from 0."""
+        """On a frame counted from 0, free those whose animation ends, and hold those that pause."""
         poses = self._poses
         for index, body in self._bodies.items():
-            if body.mass and body.track and frame == body.release:
-                animated = body.track.velocity(max(frame - 1, 0), 0)
-                poses.velocity[index] = animated + body.added_velocity
+            is_free, was_free = body.is_free(frame), bool(poses.inverse_mass[index])
+            if body.mass and body.track and is_free and not was_free:
+                if frame == body.release:
+                    animated = body.track.velocity(max(frame - 1, 0), math.inf)
+                    poses.velocity[index] = animated + body.added_velocity
                 self._rigid.release(index, poses.velocity[index])
                 poses.inverse_mass[index] = 1 / (body.density * body.mass.volume)
                 poses.inverse_inertia[index] = np.linalg.inv(body.density * body.mass.inertia)
+            elif was_free and not is_free:
+                self._rigid.hold(index)
+                poses.velocity[index] = poses.inverse_mass[index] = poses.inverse_inertia[index] = 0
+
+    def move_of(self, name: str) -> tuple[Floats, Floats]:
+        """A body's move (4, 4) from its first place, and its velocity (6,) at the origin."""
+        index, body = next(each for each in self._bodies.items() if each[1].name == name)
+        centre, (linear, angular) = (
+            self._poses.centre[index],
+            self._poses.velocity[index].reshape(2, 3),
+        )
+        move = pose_of(centre, self._poses.rotation[index]) @ np.linalg.inv(body.pose)
+        return move, np.append(linear - np.cross(angular, centre), angular)
 
     def predict(self, dt: float, motion: Motion) -> None:
         """Give `motion` the velocities that the bodies would reach without the liquid."""
         motion.impulse[:] = self._late_impulse
-        motion.velocity[motion.inverse_mass > 0, :3] += dt * self._units.gravity
+        is_falling = motion.inverse_mass > 0
+        is_falling[self._asleep()] = False
+        motion.velocity[is_falling, :3] += dt * self._units.gravity
         motion.velocity[self._rows] += dt * self._steady_reaction()
 
     def step(self, dt: float, motion: Motion) -> None:
@@ -51,6 +73,7 @@ class Bodies:
         poses.centre[rows], poses.rotation[rows], poses.velocity[rows] = moved
         reaction = (poses.velocity[rows] - unhindered) / dt * (poses.inverse_mass[rows, None] > 0)
         self._reactions = np.stack([reaction, self._reactions[0]])
+        self._wake()
 
     def receive(self, motion: Motion) -> None:
         """Take the impulses that came after `step`, from collisions and force fields."""
@@ -78,6 +101,22 @@ class Bodies:
     def arrays(self) -> State:
         """Those that a resume needs, uncopied."""
         return {"late_impulse": self._late_impulse, "reactions": self._reactions}
+
+    def _asleep(self) -> list[int]:
+        return [index for index in self._sleepers if self._rigid.is_asleep(index)]
+
+    def _wake(self) -> None:
+        """Those that are moved, and those whose bounds touch a body that moves, as in Bullet."""
+        if asleep := self._asleep():
+            poses, boxes = self._poses, self._poses.placement.boxes.reshape(-1, 2, 3)
+            is_moving = poses.speeds(self._units.half_tank) > WAKING_SPEED * math.sqrt(
+                self._units.g
+            )
+            moving = boxes[is_moving & (poses.inverse_mass > 0)]
+            for index in asleep:
+                gaps = np.maximum(moving[:, 0] - boxes[index, 1], boxes[index, 0] - moving[:, 1])
+                if (gaps.max(axis=1) < WALL_OVERLAP).any():
+                    self._rigid.wake(index)
 
     def _steady_reaction(self) -> Floats:
         """The contacts' expected acceleration: the lesser of the last two, if their signs agree.

@@ -1,28 +1,202 @@
-"""Which points lie inside the solids, so that no liquid is emitted there."""
+"""Where the solids leave no room for a liquid or an inflow. docs/scenes.md gives the rules."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..definitions.arrays import Flags, Floats
-from ..geometry.bvh import Interior
+from ..definitions.parameters import GROUND_COVER, GROUND_MIN_WET, HELD_SHARE, HOLE_CLEARANCE
+from ..geometry.bvh import Bvh, build_bvh
+from ..geometry.mesh import Mesh, transform
+from ..geometry.queries import crosses, distances
+from ..model.units import Units
 from ..solids.listing import Solid
 from .poses import Poses
 
 
-class Interiors:
-    def __init__(self, solids: list[Solid], poses: Poses, up: Floats) -> None:
-        self._solids, self._poses, self._up = solids, poses, up
-        self._built: dict[int, Interior] = {}
+@dataclass
+class Access:
+    """What one liquid or inflow can reach. Solids are known by their numbers."""
 
-    def contain(self, points: Floats, frame: int) -> Flags:
-        """For points (n, 3) and the solids as they stand, during a frame counted from 0."""
-        inside, low, high = np.zeros(len(points), np.bool_), points.min(0), points.max(0)
+    ground: Bvh | None = None  # nothing starts under it
+    passed: set[int] = field(default_factory=set)  # those that keep nothing out
+    holders: list[int] = field(default_factory=list)  # if there are any, it starts only in them
+    flooded: dict[int, frozenset[int]] | None = None  # the shells that it is in; or all open ones
+
+
+class Interiors:
+    """An `Access` is decided among the solids as they stand on the first frame."""
+
+    def __init__(self, solids: list[Solid], poses: Poses, units: Units) -> None:
+        self._solids, self._poses, self._inside, self._up = solids, poses, units.inside, units.up
+        self._named = {k: each for k, each in enumerate(solids) if each.name}
+        self._mouths: dict[int, list[tuple[int, Floats]]] = {}
+
+    def access(
+        self, name: str, points: Floats, is_in_it: Callable[[Floats], Flags] | None = None
+    ) -> Access:
+        """Of the liquid that has these points (n, 3); or, without its shape, of an inflow."""
+        access = Access(flooded={} if is_in_it else None)
+        if not len(points):
+            return access
+        points = points[~self._find_ground(access, points)]
+        vessels, in_vessels = {}, np.zeros(len(points), np.bool_)
+        for index, solid in self._named.items():
+            if index in access.passed or not (solid.is_present(0) and len(points)):
+                continue
+            inside = self._within(index, self._first_local(index, points), 0)
+            if solid.settings.inside == "CONTAINER":
+                if inside.mean() > HELD_SHARE or (inside.any() and not solid.holds):
+                    access.holders.append(index)
+            elif name in solid.holds:
+                access.passed.add(index)
+                access.holders += [index] * solid.enclosure(0).mesh.is_closed
+            elif is_in_it and access.flooded is not None and inside.any():
+                mouths = self._first_mouths(index)
+                wet = (s for s, at in mouths if (is_in_it(at) & ~self._is_under(access, at)).any())
+                access.flooded[index] = frozenset(wet)
+                vessels[index] = frozenset(shell for shell, _ in mouths)
+                rest = self._within(index, self._first_local(index, points), 0, vessels[index])
+                in_vessels |= inside & ~rest
+        if access.flooded and in_vessels.mean() > HELD_SHARE:
+            access.flooded |= vessels
+        return access
+
+    def bars(self, access: Access, points: Floats, frame: int) -> tuple[Flags, str]:
+        """Which points (n, 3) it cannot reach on a frame counted from 0, and a solid to blame."""
+        barred, culprit = self._is_under(access, points), ""
+        if access.holders:
+            held = [self._within(k, self._local(k, points), frame) for k in access.holders]
+            barred |= ~np.any(held, axis=0)
+        for index in self._named.keys() - access.passed - set(access.holders):
+            if self._may_fill(index, points):
+                flooded = None if access.flooded is None else access.flooded.get(index, frozenset())
+                if (inside := self.fills(index, points, frame, flooded)).any():
+                    barred, culprit = barred | inside, self._solids[index].name
+        return barred, culprit
+
+    def fills(
+        self, index: int, points: Floats, frame: int, flooded: frozenset[int] | None = None
+    ) -> Flags:
+        """Which points are in a solid as it now stands, less some shells, or its open ones."""
+        solid = self._solids[index]
+        if solid.settings.inside == "SHELL":
+            return np.zeros(len(points), np.bool_)
+        if flooded is None and solid.deformer:
+            flooded = frozenset(shell for shell, _ in solid.mouths(frame))
+        elif flooded is None:
+            flooded = frozenset(shell for shell, _ in self._first_mouths(index))
+        return self._within(index, self._local(index, points), frame, flooded)
+
+    def distance_to(self, points: Floats, reach: float, frame: int) -> Floats:
+        """From the solids as they now stand; infinite past `reach`."""
+        least = np.full(len(points), math.inf)
+        for index in self._beside(points, reach):
+            bvh = self._solids[index].enclosure(frame).bvh
+            least = np.minimum(least, distances(bvh, self._local(index, points), reach))
+        return least
+
+    def stop(self, starts: Floats, way: Floats, frame: int) -> tuple[Flags, bool]:
+        """Which points a solid stops on the same `way` (3,), and whether a free body stops any."""
+        is_stopped, by_body = np.zeros(len(starts), np.bool_), False
+        for index in self._beside(starts, float(np.abs(way).max())):
+            bvh, own = self._solids[index].enclosure(frame).bvh, way @ self._poses.rotation[index]
+            is_stopped |= (is_met := crosses(bvh, self._local(index, starts), own))
+            by_body |= bool(is_met.any() and self._poses.inverse_mass[index])
+        return is_stopped, by_body
+
+    def _beside(self, points: Floats, reach: float) -> list[int]:
+        if not len(points):
+            return []
         boxes = self._poses.placement.boxes
-        for index in np.flatnonzero(((boxes[::2] < high) & (boxes[1::2] > low)).all(axis=1)):
-            solid, rotation = self._solids[index], self._poses.rotation[index]
-            mesh = solid.deformer.on_frame(frame) if solid.deformer else solid.mesh
-            if mesh and not mesh.is_vessel(self._up @ rotation):
-                if solid.deformer or index not in self._built:
-                    self._built[index] = Interior(mesh)
-                local = (points - self._poses.centre[index]) @ rotation
-                inside |= self._built[index].contains(local)
+        is_near = (boxes[::2] < points.max(0) + reach) & (boxes[1::2] > points.min(0) - reach)
+        return [index for index in self._named if is_near[index].all()]
+
+    def first_distance(self, points: Floats, reach: float, but: int = 0) -> Floats:
+        """The distance to any solid on the first frame."""
+        least = np.full(len(points), math.inf)
+        for index, solid in self._named.items():
+            local, (low, high) = self._first_local(index, points), solid.enclosure(0).mesh.bounds
+            is_near = ((local > low - reach) & (local < high + reach)).all(axis=1).any()
+            if index != but and is_near and solid.is_present(0):
+                least = np.minimum(least, distances(solid.enclosure(0).bvh, local, reach))
+        return least
+
+    def first_contain(self, points: Floats, but: int = 0) -> Flags:
+        """Which points are in a closed solid on the first frame, unless it holds liquid."""
+        inside = np.zeros(len(points), np.bool_)
+        for index, solid in self._named.items():
+            local, counts = (
+                self._first_local(index, points),
+                solid.is_present(0) and not solid.is_hollow,
+            )
+            if index != but and counts and self._within(index, local, 0).any():
+                inside |= self._within(index, local, 0, frozenset(s for s, _ in solid.mouths(0)))
         return inside
+
+    def _first_mouths(self, index: int) -> list[tuple[int, Floats]]:
+        """Each one's shell, and the places in it that no wall and no other solid blocks."""
+        if index not in self._mouths:
+            solid, (low, high), self._mouths[index] = self._solids[index], self._inside, []
+            for shell, probes in solid.mouths(0):
+                at = transform(solid.pose, probes)
+                at = at[((at > low + HOLE_CLEARANCE) & (at < high - HOLE_CLEARANCE)).all(axis=1)]
+                at = at[self.first_distance(at, HOLE_CLEARANCE, index) == math.inf]
+                if len(at := at[~self.first_contain(at, index)]):
+                    self._mouths[index].append((shell, at))
+        return self._mouths[index]
+
+    def _find_ground(self, access: Access, points: Floats) -> Flags:
+        """Give it its ground, if it has any. Returns the points that are under that."""
+        sheets, named = {}, {}
+        for index, solid in self._named.items():
+            if solid.is_still and solid.enclosure(0).is_single_layer(self._up @ solid.pose[:3, :3]):
+                mesh = solid.enclosure(0).mesh.transformed(solid.pose)
+                below, above = self._sides(build_bvh(mesh), points)
+                is_ceiling = above.mean() > GROUND_COVER and below.mean() < GROUND_MIN_WET
+                if solid.settings.inside == "SOLID":
+                    named[index] = mesh
+                elif solid.settings.inside == "AUTO" and (below | above).any() and not is_ceiling:
+                    sheets[index] = mesh
+        if sheets:
+            below, above = self._sides(build_bvh(Mesh.joined([*sheets.values()])), points)
+            if (below | above).mean() > GROUND_COVER and below.mean() > GROUND_MIN_WET:
+                named |= sheets
+        if named:
+            access.ground = build_bvh(Mesh.joined([*named.values()]))
+            access.passed |= {k for k in named if self._solids[k].is_landscape(self._up)}
+        return self._is_under(access, points)
+
+    def _is_under(self, access: Access, points: Floats) -> Flags:
+        if access.ground is None:
+            return np.zeros(len(points), np.bool_)
+        below, above = self._sides(access.ground, points)
+        return above & ~below
+
+    def _sides(self, sheet: Bvh, points: Floats) -> tuple[Flags, Flags]:
+        """Whether it is below each point, and whether it is above."""
+        far = 2 * np.linalg.norm(np.abs([*sheet.boxes[2:4], *self._inside]).max(axis=0))
+        return crosses(sheet, points, -far * self._up), crosses(sheet, points, far * self._up)
+
+    def _may_fill(self, index: int, points: Floats) -> bool:
+        """It is costly to find what a deforming solid encloses."""
+        low, high = self._poses.bounds[index]
+        is_near = (
+            not self._solids[index].deformer or ((points > low) & (points < high)).all(axis=1).any()
+        )
+        return bool(self._poses.is_present[index] and is_near)
+
+    def _within(
+        self, index: int, local: Floats, frame: int, without: frozenset[int] = frozenset()
+    ) -> Flags:
+        interior = self._solids[index].enclosure(frame).interior(without)
+        return interior.contains(local) if interior else np.zeros(len(local), np.bool_)
+
+    def _local(self, index: int, points: Floats) -> Floats:
+        return np.asarray((points - self._poses.centre[index]) @ self._poses.rotation[index])
+
+    def _first_local(self, index: int, points: Floats) -> Floats:
+        pose = self._solids[index].pose
+        return np.asarray((points - pose[:3, 3]) @ pose[:3, :3])

@@ -1,8 +1,10 @@
 """Moving the solids that follow their animation: obstacles, and bodies before their release."""
 
+import numpy as np
+
 from ..definitions.arrays import Floats
 from ..definitions.parameters import RESHAPE_DISTANCE
-from ..parts import on_frame
+from ..parts import jumps_on, on_frame
 from ..solids.bvhs import SolidBvhs
 from ..solids.listing import Solid
 from .poses import Poses
@@ -23,23 +25,49 @@ class Kinematics:
         self._deformers = {k: each.deformer for k, each in enumerate(solids) if each.deformer}
         self._has_bodies = any(each.mass for each in solids)
         self.tracks = {k: each.track for k, each in enumerate(solids) if each.track}
-        self._frame, self._seconds = 0, 0.0
+        self._frame, self._seconds, self._begun = 0, 0.0, 0.0
 
     @property
     def deforming_speeds(self) -> list[float]:
         return [each.deformer.top_speed if each.deformer else 0.0 for each in self._solids]
 
-    def begin_frame(self, frame: int) -> None:
-        self._frame, self._seconds = frame, 0.0
+    def bends(self, frame: int) -> Floats:
+        """The shares of the way to the next frame, from 0 to 1, between which all move straight."""
+        known = (each.subframes for each in self._solids if each.mesh and each.is_present(frame))
+        times = [each.times[each.rows(frame)] - frame for each in known if each]
+        return np.unique(np.concatenate([(0, 1), *times]))
+
+    def begin(self, frame: int, shares: Floats) -> None:
+        """Set off from one of a frame's `bends` to the next."""
+        interval = float(on_frame(self._intervals, frame))
+        self._frame, self._seconds = frame, shares[0] * interval
+        self._begun, self._poses.is_present[:] = self._seconds, self._presence(frame)
         for solid, track in list(self.tracks.items()):
             if self._solids[solid].mass and frame >= self._solids[solid].release:
                 del self.tracks[solid]
             else:
-                self._poses.velocity[solid] = track.velocity(frame, 0.0)
-        interval = float(on_frame(self._intervals, frame))
+                self._poses.velocity[solid] = track.velocity(frame, self._seconds)
         for solid, deformer in self._deformers.items():
-            self._poses.bounds[solid] = deformer.begin_frame(frame, interval, self._bvhs, solid)
-            deformer.deform(0.0, self._bvhs, solid)
+            self._poses.bounds[solid] = deformer.begin(frame, shares, interval, self._bvhs, solid)
+            deformer.deform(self._seconds, self._bvhs, solid)
+
+    def arrive(self, frame: int) -> list[int]:
+        """Make the jumps that are due on a frame. Returns the solids that are suddenly there."""
+        before, now, sudden = self._presence(frame - 1), self._presence(frame), []
+        self._poses.is_present[:] = now
+        for index, solid in enumerate(self._solids):
+            has_jumped = jumps_on(solid.subframes, frame)
+            if has_jumped and index in self.tracks:
+                self._poses.put(index, pose := self.tracks[index].pose(frame, 0.0))
+                self._rigid.teleport(index, pose)
+            if now[index] != before[index]:
+                self._rigid.set_present(index, now[index])
+            if now[index] and (has_jumped or not before[index]):
+                sudden.append(index)
+        return sudden
+
+    def _presence(self, frame: int) -> list[bool]:
+        return [each.is_present(frame) for each in self._solids]
 
     def begin_step(self, dt: float) -> None:
         """Take the velocities half way through it."""
@@ -47,6 +75,7 @@ class Kinematics:
             self._poses.velocity[solid] = track.velocity(self._frame, self._seconds + dt / 2)
 
     def finish_step(self, dt: float) -> None:
+        is_first = self._seconds == self._begun
         self._seconds = seconds = self._seconds + dt
         for solid, track in self.tracks.items():
             self._poses.put(solid, pose := track.pose(self._frame, seconds))
@@ -54,6 +83,6 @@ class Kinematics:
         for solid, deformer in self._deformers.items():
             mesh = deformer.deform(seconds, self._bvhs, solid)
             rate = deformer.top_speed / RESHAPE_DISTANCE
-            is_due = seconds == dt or int(seconds * rate) > (seconds - dt) * rate
-            if self._has_bodies and rate and is_due:
+            is_due = is_first or int(seconds * rate) > (seconds - dt) * rate
+            if self._has_bodies and (rate or deformer.is_reordered) and is_due:
                 self._rigid.reshape(solid, mesh)

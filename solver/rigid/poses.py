@@ -7,6 +7,8 @@ from ..model.particles import State
 from ..solids.listing import Solid
 from ..solids.placement import Motion, Placement
 
+_NOWHERE = np.full((2, 3), 1e9)  # The bounds of a solid that no particle is to meet.
+
 
 class Poses:
     """One row for each solid. Call `refresh` after changing a pose, a bound or an inertia."""
@@ -17,15 +19,16 @@ class Poses:
         self.velocity = np.zeros((count, 6))
         self.inverse_mass = np.zeros(count)
         self.inverse_inertia = np.zeros((count, 3, 3))  # along its own axes
-        nowhere = np.full((2, 3), 1e9)
-        self.bounds = np.array([each.mesh.bounds if each.mesh else nowhere for each in solids])
+        self.bounds = np.array([each.mesh.bounds if each.mesh else _NOWHERE for each in solids])
+        self.is_present = np.array([each.is_present(0) for each in solids])
         self.refresh()
 
     def put(self, solid: int, pose: Floats) -> None:
         self.centre[solid], self.rotation[solid] = pose[:3, 3], pose[:3, :3]
 
     def refresh(self) -> None:
-        self.placement = Placement.of(self.centre, self.rotation, self.bounds)
+        bounds = np.where(self.is_present[:, None, None], self.bounds, _NOWHERE)
+        self.placement = Placement.of(self.centre, self.rotation, bounds)
         rotated = self.rotation @ self.inverse_inertia @ self.rotation.swapaxes(1, 2)
         self._inverse_inertia_rows = rotated.reshape(-1, 3)
 

@@ -15,15 +15,15 @@ from ..definitions.parameters import (
     RIGID_MAX_FALL,
     RIGID_MIN_SUBSTEPS,
     STATIC_CONTACT_SPRING,
+    WALL_OVERLAP,
 )
 from ..geometry.mass import MassProperties
 from ..geometry.mesh import Mesh
 from ..geometry.rotations import matrix_of, quaternion_of
 from ..model.particles import State
 from ..model.units import Units
-from ..parts import Joint
+from ..parts import Joint, on_frame
 from ..scene import Scene
-from ..settings import SolidSettings
 from ..solids.listing import Solid
 from ..solids.placement import TANK
 
@@ -35,6 +35,9 @@ _LOCKED = {
     "SLIDER": _MASKS.LOCKED_PRISMATIC_AXES,
     "MOTOR": _MASKS.empty(),
 }
+
+_INWARDS = np.concatenate([np.eye(3), -np.eye(3)])  # By side of the tank.
+_SOLIDS, _EVERYTHING = 1 << 6, (1 << 7) - 1  # Collision groups: each side has a bit below these.
 
 
 class RigidWorld:
@@ -55,62 +58,110 @@ class RigidWorld:
         parameters.static_contact_softness = rapier.SpringCoefficients(*STATIC_CONTACT_SPRING)
         parameters.contact_recycling = False
         self._handles = {TANK: self._world.add_body(rapier.RigidBody.fixed(), [])}
-        for inward in np.concatenate([np.eye(3), -np.eye(3)])[np.logical_not(open_sides)]:
-            wall = rapier.Collider.halfspace(tuple(inward))
-            wall = wall.translation(tuple(-inward * units.half_tank))
-            self._world.add_collider(_with_material(wall, SolidSettings()))
+        self._joints: list[tuple[Joint, dict[int, Floats]]] = []
+        self._is_closed = np.logical_not(open_sides)
+        for side in np.flatnonzero(self._is_closed).tolist():
+            wall = rapier.Collider.halfspace(tuple(_INWARDS[side]))
+            wall = wall.translation(tuple(-_INWARDS[side] * units.half_tank))
+            self._world.add_collider(_with_material(wall, Solid(), group=1 << side))
 
-    def add_obstacle(
-        self, solid: int, mesh: Mesh | None, pose: Floats, settings: SolidSettings
-    ) -> None:
-        body = rapier.RigidBody.kinematic_position_based().position(_isometry(pose))
-        self._handles[solid] = self._world.add_body(body, [])
+    def add_obstacle(self, index: int, solid: Solid, mesh: Mesh | None) -> None:
+        body = rapier.RigidBody.kinematic_position_based().position(_isometry(solid.pose))
+        self._handles[index] = self._world.add_body(body, [])
         if mesh:
-            self._trimeshes[solid] = _with_material(rapier.Collider.new(_trimesh(mesh)), settings)
-            self._world.add_collider(self._trimeshes[solid], self._handles[solid])
-            self._sizes[solid] = len(mesh.triangles)
+            self._trimeshes[index] = _with_material(rapier.Collider.new(_trimesh(mesh)), solid)
+            self._world.add_collider(self._trimeshes[index], self._handles[index])
+            self._sizes[index] = len(mesh.triangles)
 
-    def add_body(
-        self,
-        solid: int,
-        mesh: Mesh,
-        properties: MassProperties,
-        density: float,
-        settings: SolidSettings,
-    ) -> None:
+    def add_body(self, index: int, solid: Solid, mesh: Mesh, properties: MassProperties) -> None:
         """`mesh` is about the centre of mass. The body is held there until its release."""
-        shape = rapier.SharedShape.convex_hull(_arrays(mesh)[0])
+        shape, density = rapier.SharedShape.convex_hull(_arrays(mesh)[0]), solid.density
         if shape.mass_properties(1.0).mass > CONVEX_VOLUME_RATIO * properties.volume:
             shape = rapier.SharedShape.convex_decomposition(*_arrays(mesh))
         moments, axes = np.linalg.eigh(density * properties.inertia)
         frame = rapier.Rotation3(*quaternion_of(axes * np.linalg.det(axes)))
         mass = rapier.MassProperties((0, 0, 0), density * properties.volume, tuple(moments), frame)
-        collider = _with_material(rapier.Collider.new(shape).mass_properties(mass), settings)
+        crossed, stubs = self._through_walls(solid, mesh)
+        collider = rapier.Collider.new(shape).mass_properties(mass)
         body = rapier.RigidBody.kinematic_position_based().translation(tuple(properties.centre))
         body = body.can_sleep(False).gyroscopic_forces(True)
-        self._handles[solid] = self._world.add_body(body, [collider])
-        self._bodies.append(solid)
+        collider = _with_material(collider, solid, meets=_EVERYTHING ^ crossed)
+        self._handles[index] = self._world.add_body(body, [collider, *stubs])
+        self._bodies.append(index)
+        if own := solid.rigid_body:
+            added, turn = self._body(index), self._units.from_world[:3, :3] * self._units.spacing
+            added.linear_damping, added.angular_damping = own.damping
+            added.gravity_scale = float(not own.starts_asleep)
+            free = (np.reshape(own.locks, (2, 3)) @ turn.T**2 < 0.5).tolist()
+            added.enabled_translations, added.enabled_rotations = map(tuple, free)
+
+    def _through_walls(self, solid: Solid, mesh: Mesh) -> tuple[int, list[rapier.ColliderBuilder]]:
+        """The sides that a body starts through, as bits; and its part within, to meet them instead.
+
+        A mast that stands through the lid stays free to rise.
+        """
+        half, place = self._units.half_tank, solid.pose[:3, 3]
+        points = _arrays(mesh)[0] + place
+        is_crossed = (points @ -_INWARDS.T).max(axis=0) > np.tile(half, 2) + WALL_OVERLAP
+        is_crossed &= self._is_closed & (solid.release == 0)
+        if not is_crossed.any():
+            return 0, []
+        bits, is_lid = 1 << np.arange(6), _INWARDS @ self._units.up < -0.9
+        within = (points.clip(-half, half) - place).astype(np.float32)
+        stub = rapier.Collider.new(rapier.SharedShape.convex_hull(within)).density(0.0)
+        meets = int(bits[is_crossed & ~is_lid].sum())
+        return int(bits[is_crossed].sum()), [_with_material(stub, solid, meets=meets)]
 
     def add_joint(self, joint: Joint, ends: dict[int, Floats]) -> None:
         """`ends` has the joint's pose in the frame of each of its two solids."""
         (first, in_first), (second, in_second) = ends.items()
-        spacing, mass = self._units.spacing, self._units.mass
-        built = rapier.GenericJoint.builder(_LOCKED[joint.kind])
+        self._joints.append((joint, ends))
+        built = rapier.GenericJoint.builder(_LOCKED[joint.kind]).user_data(len(self._joints))
         built = built.local_frame1(_isometry(in_first)).local_frame2(_isometry(in_second))
         if joint.limits:
-            axis, unit = (_AXES.ANG_X, 1.0) if joint.kind == "HINGE" else (_AXES.LIN_X, spacing)
+            is_hinge = joint.kind == "HINGE"
+            axis, unit = (_AXES.ANG_X, 1.0) if is_hinge else (_AXES.LIN_X, self._units.spacing)
             built = built.limits(axis, joint.limits[0] / unit, joint.limits[1] / unit)
-        for axis, motor, unit in (
-            (_AXES.ANG_X, joint.turning, 1),
-            (_AXES.LIN_X, joint.sliding, spacing),
-        ):
+        data = built.contacts_enabled(bool(joint.use_collisions)).build()
+        self._drive(data, joint, 0)
+        self._world.impulse_joints.insert(self._handles[first], self._handles[second], data)
+
+    def reach_frame(self, frame: int) -> None:
+        """Take the gravity and the joints' values with which to go to a frame, counted from 0."""
+        self._world.gravity = self._units.gravity.tolist()
+        for handle, found in list(self._world.impulse_joints):
+            joint = self._joints[(data := found.data).user_data - 1][0]
+            if joint.keyed is not None and len(joint.keyed) > 1:
+                self._drive(data, joint, frame)
+                self._world.impulse_joints[handle].data = data
+
+    def _drive(self, data: rapier.GenericJoint, joint: Joint, frame: int) -> None:
+        spacing, motors = self._units.spacing, [joint.turning, joint.sliding]
+        if joint.keyed is not None:
+            is_on, *values = on_frame(joint.keyed, frame).tolist()
+            motors = [motors[0] and tuple(values[:2]), motors[1] and tuple(values[2:])]
+            data.set_enabled(bool(is_on))
+        for axis, motor, unit in zip((_AXES.ANG_X, _AXES.LIN_X), motors, (1, spacing), strict=True):
             if motor:
-                built = built.motor_velocity(axis, motor[0] / unit, MOTOR_GAIN)
-                built = built.motor_max_force(axis, motor[1] * unit / (mass * spacing**2))
-        built = built.contacts_enabled(bool(joint.use_collisions))
-        self._world.impulse_joints.insert(
-            self._handles[first], self._handles[second], built.build()
-        )
+                data.set_motor_velocity(axis, motor[0] / unit, MOTOR_GAIN)
+                data.set_motor_max_force(axis, motor[1] * unit / (self._units.mass * spacing**2))
+
+    def set_present(self, solid: int, is_present: bool) -> None:
+        self._body(solid).is_enabled = is_present
+
+    def teleport(self, solid: int, pose: Floats) -> None:
+        self._body(solid).position = _isometry(pose)
+
+    def hold(self, solid: int) -> None:
+        body = self._body(solid)
+        body.linvel, body.angvel = np.zeros((2, 3)).tolist()
+        body.body_type = rapier.RigidBodyType.KINEMATIC_POSITION_BASED
+
+    def is_asleep(self, solid: int) -> bool:
+        return not self._body(solid).gravity_scale
+
+    def wake(self, solid: int) -> None:
+        self._body(solid).gravity_scale = 1.0
 
     def move(self, solid: int, pose: Floats) -> None:
         """Say where an obstacle or a held body is to be after the next step."""
@@ -125,7 +176,8 @@ class RigidWorld:
         body.linvel, body.angvel = velocity.reshape(2, 3).tolist()
 
     def place(self, solid: int, pose: Floats, velocity: Floats) -> None:
-        self._body(solid).position = _isometry(pose)
+        self.teleport(solid, pose)
+        self.wake(solid)
         self.release(solid, velocity)
 
     def step(self, dt: float, impulses: Floats) -> tuple[Floats, Floats, Floats]:
@@ -167,6 +219,15 @@ class RigidWorld:
                 for collider in self._body(solid).colliders:
                     self._world.remove_collider(collider)
                 self._world.add_collider(self._trimeshes[solid], self._handles[solid])
+            if sum(bool(each.data.user_data) for _, each in self._world.impulse_joints) < len(
+                self._joints
+            ):
+                # The first release's have no numbers, and its motors were too strong.
+                joints, self._joints = self._joints, []
+                for handle, _ in list(self._world.impulse_joints):
+                    self._world.impulse_joints.remove(handle)
+                for joint in joints:
+                    self.add_joint(*joint)
 
     def _body(self, solid: int) -> rapier.RigidBody:
         return self._world.rigid_bodies[self._handles[solid]]
@@ -176,10 +237,12 @@ def build_rigid_world(solids: list[Solid], scene: Scene, units: Units) -> RigidW
     rigid = RigidWorld(units, scene.settings.open_sides.ravel().tolist())
     for index, solid in enumerate(solids[1:], 1):
         if solid.mass and solid.mesh:
-            rigid.add_body(index, solid.mesh, solid.mass, solid.density, solid.settings)
+            rigid.add_body(index, solid, solid.mesh, solid.mass)
         else:
             mesh = solid.mesh if scene.bodies else None  # Only a body could hit it.
-            rigid.add_obstacle(index, mesh, solid.pose, solid.settings)
+            rigid.add_obstacle(index, solid, mesh)
+        if not solid.is_present(0):
+            rigid.set_present(index, False)
     numbers = {solid.name: index for index, solid in enumerate(solids)} | {"": TANK}
     for joint in scene.joints:
         pose, ends = units.poses(joint.pose), (numbers[joint.first], numbers[joint.second])
@@ -189,15 +252,19 @@ def build_rigid_world(solids: list[Solid], scene: Scene, units: Units) -> RigidW
 
 
 def _with_material(
-    collider: rapier.ColliderBuilder, settings: SolidSettings
+    collider: rapier.ColliderBuilder, solid: Solid, group: int = _SOLIDS, meets: int = _EVERYTHING
 ) -> rapier.ColliderBuilder:
-    bouncing = collider.restitution(settings.bounce)
-    return bouncing.restitution_combine_rule(rapier.CoefficientCombineRule.MAX).friction(
-        settings.friction
-    )
+    """Of two rules, Rapier takes the greater value before the product, and that before the mean."""
+    rules, bits = rapier.CoefficientCombineRule, rapier.Group.from_bits
+    rubbing, bouncing = (rules.MULTIPLY,) * 2 if solid.rigid_body else (rules.AVERAGE, rules.MAX)
+    collider = collider.restitution(solid.settings.bounce).restitution_combine_rule(bouncing)
+    collider = collider.friction(solid.settings.friction).friction_combine_rule(rubbing)
+    return collider.collision_groups(rapier.InteractionGroups(bits(group), bits(meets)))
 
 
 def _trimesh(mesh: Mesh) -> rapier.SharedShape:
+    if not mesh.area:  # It has yet to grow.
+        return rapier.SharedShape.ball(1e-6)
     flags = rapier.TriMeshFlags
     cleaned = flags.MERGE_DUPLICATE_VERTICES | flags.DELETE_DEGENERATE_TRIANGLES
     return rapier.SharedShape.trimesh(*_arrays(mesh), cleaned)

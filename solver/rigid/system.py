@@ -23,20 +23,31 @@ class SolidSystem:
 
     def __init__(self, scene: Scene, units: Units) -> None:
         start_threads()  # Weighing and sampling are a simulation's first parallel passes.
-        solids = list_solids(scene, units)
+        self._solids = solids = list_solids(scene, units)
         self._half_tank, self._rigid = units.half_tank, build_rigid_world(solids, scene, units)
         self.boundaries, self.poses = Boundaries.of(solids, scene.settings.clinging), Poses(solids)
         self.bodies = Bodies(solids, self.poses, self._rigid, units)
-        self.interiors = Interiors(solids, self.poses, units.up)
+        self.interiors = Interiors(solids, self.poses, units)
         self._kinematics = Kinematics(
             solids, self.poses, self._rigid, self.boundaries.bvhs, scene.intervals
         )
 
-    def begin_frame(self, frame: int) -> None:
-        """Set off from a frame, counted from 0, towards the next."""
-        self.bodies.release(frame)
-        self._kinematics.begin_frame(frame)
+    def bends(self, frame: int) -> Floats:
+        return self._kinematics.bends(frame)
+
+    def begin(self, frame: int, shares: Floats) -> None:
+        """Set off from one of the `bends` after a frame, counted from 0, to the next."""
+        if not shares[0]:
+            self.bodies.release(frame)
+            self._rigid.reach_frame(frame + 1)
+        self._kinematics.begin(frame, shares)
         self.poses.refresh()
+
+    def arrive(self, frame: int) -> list[int]:
+        """At a frame. Returns the solids that have jumped or appeared, and have no room inside."""
+        sudden = self._kinematics.arrive(frame)
+        self.poses.refresh()
+        return [index for index in sudden if not self._solids[index].is_hollow]
 
     def top_speed(self, liquid: Floats) -> float:
         """The surface speed that the step must follow, given the box (2, 3) round the liquid.

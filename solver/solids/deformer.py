@@ -6,28 +6,44 @@ from ..definitions.arrays import Floats
 from ..geometry.bvh import LEAF, bounding_boxes, bvh_order
 from ..geometry.mesh import Mesh
 from ..model.units import Units
-from ..parts import on_frame
+from ..parts import Subframes, on_frame, pieces
 from .bvhs import SolidBvhs
 
 
 class Deformer:
-    """A deforming obstacle. Between two frames, each vertex moves straight."""
+    """A deforming obstacle. Between two shapes, each vertex moves straight."""
 
-    def __init__(self, mesh: Mesh, shapes: Floats, units: Units) -> None:
-        self.mesh, self._shapes, self._units = mesh, shapes, units
-        self._order, self._start = bvh_order(mesh), mesh.vertices
+    def __init__(
+        self, mesh: Mesh, shapes: Floats, subframes: Subframes | None, units: Units
+    ) -> None:
+        self.mesh, self._shapes, self.subframes, self._units = mesh, shapes, subframes, units
+        self._order, self._start, self._begun = bvh_order(mesh), mesh.vertices, 0.0
         self._velocity = np.zeros_like(self._start)
+        # The first shape then says nothing of which faces lie near each other later.
+        self.is_reordered = not mesh.area or bool(subframes and (subframes.times % 1 == 0).any())
         self.top_speed = 0.0
 
     def on_frame(self, frame: int) -> Mesh:
-        offsets = on_frame(self._shapes, frame) @ self._units.from_world[:3, :3].T
+        return self._mesh_of(on_frame(self._shapes, frame))
+
+    def _mesh_of(self, shape: Floats) -> Mesh:
+        offsets = shape @ self._units.from_world[:3, :3].T
         return Mesh(self.mesh.vertices + offsets, self.mesh.triangles)
 
-    def begin_frame(self, frame: int, interval: float, bvhs: SolidBvhs, solid: int) -> Floats:
-        """Fit the BVH round the whole frame's motion, and return its bounds (2, 3)."""
-        start, end = (self.on_frame(frame + k).vertices for k in (0, 1))
-        self._start, self._velocity = start, (end - start) / interval
+    def begin(
+        self, frame: int, shares: Floats, interval: float, bvhs: SolidBvhs, solid: int
+    ) -> Floats:
+        """Fit the BVH round its motion between two shares of a frame. Returns its bounds."""
+        bends, shapes = pieces(self._shapes, self.subframes, frame)
+        piece = np.searchsorted(bends, shares.mean()) - 1
+        start, end = (self._mesh_of(shapes[piece + k]).vertices for k in (0, 1))
+        self._velocity = (end - start) / ((bends[piece + 1] - bends[piece]) * interval)
+        # A back end counts the seconds from here.
+        start = start + self._velocity * (shares[0] - bends[piece]) * interval
+        self._start, self._begun = start, shares[0] * interval
         self.top_speed = float(np.linalg.norm(self._velocity, axis=1).max())
+        if self.is_reordered:
+            self._order = bvh_order(Mesh((start + end) / 2, self.mesh.triangles))
         first, last = bvhs.first_leaf[solid : solid + 2]
         bvhs.boxes[4 * first : 4 * last] = bounding_boxes(start[self._order], end[self._order])
         bvhs.corner_velocity[3 * LEAF * first : 3 * LEAF * last] = self._velocity[self._order]
@@ -36,7 +52,7 @@ class Deformer:
     def deform(self, seconds: float, bvhs: SolidBvhs, solid: int) -> Mesh:
         """Put the BVH's corners where they are some seconds into the frame."""
         vertices, first = (
-            self._start + self._velocity * seconds,
+            self._start + self._velocity * (seconds - self._begun),
             3 * LEAF * bvhs.first_leaf[solid],
         )
         bvhs.corners[first : first + len(self._order)] = vertices[self._order]

@@ -1,21 +1,25 @@
 """The solid list, in solver units: the tank first, then obstacles, any wave maker, and bodies."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import BOUNDARY_SUPPORT, MIN_BODY_DENSITY
+from ..definitions.parameters import BOUNDARY_SUPPORT, MIN_BODY_DENSITY, SEAM_GAP
 from ..errors import FlotsamError
 from ..geometry.mass import MassProperties, mass_properties_of
 from ..geometry.mesh import Mesh, box_corners, transform
 from ..geometry.rotations import pose_of
+from ..geometry.topology import wound_alike
+from ..model.containers import held_by, is_hollow
 from ..model.units import Units
-from ..parts import Body, Obstacle
+from ..parts import Body, Obstacle, RigidBody, Subframes, on_frame
 from ..scene import Scene
 from ..settings import SolidSettings
 from .deformer import Deformer
-from .tracks import Piston, Track
+from .enclosure import Enclosure
+from .tracks import Piston, Track, placed_track
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +30,48 @@ class Solid:
     settings: SolidSettings = field(default_factory=SolidSettings)
     track: Track | Piston | None = None
     deformer: Deformer | None = None
+    whole: Enclosure | None = None  # about its pose, with the faces that are far from the tank
+    holds: frozenset[str] = frozenset()  # the names of the liquids and inflows that lie in it
+    is_hollow: bool = False  # whether there may be liquid in it even if it is closed
+    presence: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,)
+    rigid_body: RigidBody | None = None
     # The rest is for bodies.
     mass: MassProperties | None = None
     density: float = 0.0
     release: int = 0  # the frame, counted from 0
     added_velocity: Floats = field(default_factory=lambda: np.zeros(6))  # at its release
+    _deformed: dict[int, Enclosure] = field(default_factory=dict)  # on the first and the last frame
+
+    @property
+    def subframes(self) -> Subframes | None:
+        return mover.subframes if (mover := self.deformer or self.track) else None
+
+    @property
+    def is_still(self) -> bool:
+        return not (self.track or self.deformer) and bool(self.presence.all())
+
+    def is_present(self, frame: int) -> bool:
+        return bool(on_frame(self.presence, frame))
+
+    def is_free(self, frame: int) -> bool:
+        """Of a body, on the way from a frame to the next."""
+        is_dynamic = not self.rigid_body or on_frame(self.rigid_body.is_dynamic, frame + 1)
+        return bool(frame >= self.release and self.is_present(frame) and is_dynamic)
+
+    def is_landscape(self, up: Floats) -> bool:
+        return self.enclosure(0).is_landscape(up @ self.pose[:3, :3])
+
+    def enclosure(self, frame: int) -> Enclosure:
+        if self.deformer and frame not in self._deformed:
+            for earlier in self._deformed.keys() - {0}:
+                del self._deformed[earlier]
+            self._deformed[frame] = Enclosure(wound_alike(self.deformer.on_frame(frame), SEAM_GAP))
+        return self.whole or self._deformed[frame]
+
+    def mouths(self, frame: int) -> list[tuple[int, Floats]]:
+        """The shell and the probes of each hole that is meant to let liquid in."""
+        holes = self.enclosure(frame).holes if self.settings.inside == "AUTO" else []
+        return [(hole.shell, hole.probes) for hole in holes if not hole.is_small]
 
 
 def list_solids(scene: Scene, units: Units) -> list[Solid]:
@@ -42,17 +83,45 @@ def list_solids(scene: Scene, units: Units) -> list[Solid]:
 
 
 def _obstacle(obstacle: Obstacle, scene: Scene, units: Units) -> Solid:
-    name, mesh, settings = obstacle.name, units.mesh(obstacle.mesh), obstacle.settings
+    name, common = obstacle.name, _common(obstacle, scene)
     if obstacle.shapes is not None:
-        return Solid(name, mesh, settings=settings, deformer=Deformer(mesh, obstacle.shapes, units))
-    poses = np.eye(4)[None] if obstacle.poses is None else units.poses(obstacle.poses)
-    near = _within_tank(mesh.transformed(np.linalg.inv(poses[0])), poses, units.half_tank)
-    track = Track(poses, scene.intervals) if len(poses) > 1 else None
-    return Solid(name, near, poses[0], settings, track)
+        mesh = units.mesh(obstacle.mesh)
+        deformer = Deformer(mesh, obstacle.shapes, obstacle.subframes, units)
+        return Solid(name, mesh, deformer=deformer, **common)
+    pose = np.eye(4) if obstacle.poses is None else units.poses(obstacle.poses[0])
+    mesh = _mended(obstacle, units).transformed(np.linalg.inv(pose))
+    poses, track = pose[None], None
+    if obstacle.poses is not None and len(obstacle.poses) > 1:
+        track = placed_track(obstacle.poses, obstacle.subframes, pose, scene.intervals, units)
+        poses = np.concatenate(
+            [track.poses, *([track.subframes.values] if track.subframes else [])]
+        )
+    near = _within_tank(mesh, poses, units.half_tank)
+    return Solid(name, near, pose, track=track, whole=Enclosure(mesh), **common)
+
+
+def _common(part: Obstacle | Body, scene: Scene) -> dict[str, Any]:
+    return {
+        "settings": part.settings,
+        "holds": frozenset(each.name for each in held_by(part, scene)),
+        "is_hollow": is_hollow(part, scene),
+        "presence": part.is_present * part.settings.use_collision,
+        "rigid_body": part.rigid_body,
+    }
+
+
+def _mended(part: Obstacle | Body, units: Units) -> Mesh:
+    """Wound alike, and with the holes closed that would sink a body, or that Solid rules out."""
+    whole, inside = Enclosure(wound_alike(units.mesh(part.mesh), SEAM_GAP)), part.settings.inside
+    if inside == "SOLID" and (isinstance(part, Body) or not whole.is_landscape(units.up)):
+        return whole.capped(only_small=False)
+    return (
+        whole.capped(only_small=True) if inside == "AUTO" and isinstance(part, Body) else whole.mesh
+    )
 
 
 def _body(body: Body, scene: Scene, units: Units) -> Solid:
-    placed, settings = units.mesh(body.mesh), body.settings
+    placed, settings = _mended(body, units), body.settings
     mass = mass_properties_of(placed)
     if mass is None:
         cure = "close it or add a Solidify modifier"
@@ -66,16 +135,22 @@ def _body(body: Body, scene: Scene, units: Units) -> Solid:
     added_velocity = np.append(
         units.vector(settings.velocity), units.vector(settings.spin) * units.spacing
     )
-    return Solid(
+    mesh = Mesh(placed.vertices - mass.centre, placed.triangles)
+    solid = Solid(
         body.name,
-        Mesh(placed.vertices - mass.centre, placed.triangles),
+        mesh,
         pose,
-        settings,
-        Track(poses @ np.linalg.inv(poses[0]) @ pose, scene.intervals),
+        track=placed_track(body.poses, body.subframes, pose, scene.intervals, units),
+        whole=Enclosure(mesh),
         mass=mass,
         density=max(density, MIN_BODY_DENSITY),
         release=len(poses) - 1,
         added_velocity=added_velocity,
+        **_common(body, scene),
+    )
+    frames = range(solid.release, len(scene.settings.frames))
+    return replace(
+        solid, release=next(filter(solid.is_free, frames), max(frames.stop, frames.start))
     )
 
 
@@ -94,6 +169,5 @@ def _within_tank(mesh: Mesh, poses: Floats, half_tank: Floats) -> Mesh | None:
         kept.append(corners[~split])
         points = np.concatenate([corners, (corners + np.roll(corners, -1, 1)) / 2], axis=1)[split]
         corners = points[:, [[0, 3, 5], [1, 4, 3], [2, 5, 4], [3, 4, 5]]].reshape(-1, 3, 3)
-    vertices = np.concatenate(kept).reshape(-1, 3)
-    near = Mesh(vertices, np.arange(len(vertices)).reshape(-1, 3))
+    near = Mesh.of_corners(np.concatenate(kept))
     return near if near.area else None

@@ -69,14 +69,19 @@ def sample_solids(meshes: list[Mesh | None]) -> Samples:
         strides = np.array([1, nx, nx * ny])
         around = box_corners(np.zeros(3), np.ones(3)).astype(np.int64) @ strides
         points.append(samples)
-        normals.append(np.empty_like(samples))
-        _find_normals(*build_bvh(mesh), math.copysign(1, mesh.signed_volume), samples, normals[-1])
+        normals.append(outward_normals(mesh, samples))
         counts[solid] = len(samples)
         keys.append(first_key + (lowest @ strides)[:, None] + around)
         grids[solid] = nx, ny, nz, first_key
         first_key += nx * ny * nz
     first, members = np.cumsum([1, *counts]), _list_members(np.concatenate(keys))
     return Samples(np.concatenate(points), np.concatenate(normals), first, corners, grids, *members)
+
+
+def outward_normals(mesh: Mesh, samples: Floats) -> Floats:
+    normals = np.empty_like(samples)
+    _find_normals(*build_bvh(mesh), math.copysign(1, mesh.signed_volume), samples, normals)
+    return normals
 
 
 @parallel

@@ -1,42 +1,67 @@
 """Kinematic motion: the poses and velocities of what nothing can push."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
 from ..definitions.arrays import Floats
 from ..geometry.mesh import Mesh, box_corners
-from ..geometry.rotations import pose_of, rotation_matrix, rotation_vector
+from ..geometry.rotations import move_between, moved, pose_of
 from ..model.units import Units
 from ..model.waves import Waves
-from ..parts import on_frame
+from ..parts import Subframes, on_frame, pieces
 
 
 class Track:
-    """An animated part's. Between two frames, the origin moves straight and the axes turn."""
+    """An animated part's. Between two poses, the origin moves straight and the axes turn."""
 
-    def __init__(self, poses: Floats, intervals: Floats) -> None:
-        self.poses = poses
-        turns = [
-            rotation_vector(turn) for turn in poses[1:, :3, :3] @ poses[:-1, :3, :3].swapaxes(1, 2)
-        ]
-        moves = np.hstack([np.diff(poses[:, :3, 3], axis=0), np.reshape(turns, (-1, 3))])
-        seconds = intervals.take(np.arange(len(moves)), mode="clip")
-        # Once its poses end, it stands still.
-        self._velocities = np.vstack([moves / seconds[:, None], np.zeros(6)])
+    def __init__(
+        self, poses: Floats, intervals: Floats, subframes: Subframes | None = None
+    ) -> None:
+        self.poses, self._intervals, self.subframes = poses, intervals, subframes
+        self._frame, self._pieces = -1, (np.empty(0), np.empty(0), np.empty(0))
 
-    def velocity(self, frame: int, _seconds: float) -> Floats:
-        """(6,) linear and angular."""
-        return on_frame(self._velocities, frame)
+    def velocity(self, frame: int, seconds: float) -> Floats:
+        """(6,) linear and angular. Once its poses end, it stands still."""
+        return self._piece(frame, seconds)[2]
 
     def pose(self, frame: int, seconds: float) -> Floats:
         """The pose some seconds after a frame, counted from 0."""
-        start, move = on_frame(self.poses, frame), self.velocity(frame, seconds) * seconds
-        return pose_of(start[:3, 3] + move[:3], rotation_matrix(move[3:]) @ start[:3, :3])
+        begun, start, velocity = self._piece(frame, seconds)
+        return moved(start, velocity * (seconds - begun))
+
+    def _piece(self, frame: int, seconds: float) -> tuple[float, Floats, Floats]:
+        """When it began, and its first pose and its velocity."""
+        if frame != self._frame:
+            shares, poses = pieces(self.poses, self.subframes, frame)
+            times = shares * on_frame(self._intervals, frame)
+            moves = np.array([move_between(*pair) for pair in pairwise(poses)])
+            self._frame, self._pieces = frame, (times[:-1], poses, moves / np.diff(times)[:, None])
+        times, poses, velocities = self._pieces
+        piece = np.searchsorted(times, seconds, "right") - 1
+        return times[piece], poses[piece], velocities[piece]
+
+
+def placed_track(
+    poses: Floats | None,
+    subframes: Subframes | None,
+    first: Floats,
+    intervals: Floats,
+    units: Units,
+) -> Track:
+    """In spacings, of what starts at the pose `first` and moves as these in the world do."""
+    world = np.eye(4)[None] if poses is None else poses
+    own = np.linalg.inv(units.poses(world[0])) @ first
+    if subframes:
+        subframes = Subframes(subframes.times, units.poses(subframes.values) @ own)
+    return Track(units.poses(world) @ own, intervals, subframes)
 
 
 class Piston:
     """The wave maker: a sheet that leaves one wall by S/2·(1 − cos ωt)."""
+
+    subframes = None
 
     def __init__(self, waves: Waves, size: Floats, units: Units, intervals: Floats) -> None:
         self._frequency, self._clock = waves.frequency, np.cumsum([0, *intervals])

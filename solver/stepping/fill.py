@@ -7,40 +7,49 @@ from itertools import product
 import numpy as np
 
 from ..definitions.arrays import Floats
+from ..definitions.parameters import SEAM_GAP
 from ..errors import FlotsamError
 from ..geometry.bvh import Interior
 from ..geometry.mesh import Mesh
+from ..geometry.topology import wound_alike
 from ..model.particles import Particles
 from ..model.units import Units
-from ..scene import Body, Liquid, Obstacle, Scene
+from ..rigid.interiors import Access
+from ..rigid.system import SolidSystem
+from ..scene import Liquid, Scene
 
 Counts = tuple[int, ...]  # Points along each side of a box.
 
 _SLAB_POINTS = 2_000_000  # Lattice points tested at once.
 _FEW = 100_000  # On a smaller lattice, the count in a curved shape can be off by several per cent.
-_LATTICES_TRIED, _PROBES = 20, 50_000
+_LATTICES_TRIED, _PROBES, _FEW_PROBES = 20, 50_000, 4000
 _R3_SEQUENCE = 1.22074408 ** -np.arange(1, 4)  # Its multiples spread evenly through a unit cube.
 
 
-def fill(scene: Scene, units: Units) -> list[tuple[Particles, float]]:
+def fill(
+    scene: Scene, units: Units, solids: SolidSystem | None = None
+) -> list[tuple[Particles, float]]:
     """Each separate mass of liquid, less the solids: a lattice, and the volume that it fills."""
-    solids = [(name, Interior(mesh)) for name, mesh in filled_solids(scene, units)]
-    masses, culprits = [], [""]
+    masses, culprits, interiors = [], [""], (solids or SolidSystem(scene, units)).interiors
 
-    def wet(liquids: list[tuple[Liquid, Interior]], points: Floats) -> Floats:
+    def reach(liquid: Liquid, mesh: Mesh) -> tuple[Liquid, Interior, Access]:
+        shape, probes = Interior(mesh), spread_points(mesh.bounds.clip(*units.inside), _FEW_PROBES)
+        probes = probes[shape.contains(probes)]
+        return liquid, shape, interiors.access(liquid.name, probes, shape.contains)
+
+    def wet(liquids: list[tuple[Liquid, Interior, Access]], points: Floats) -> Floats:
         """The position and velocity (n, 6) of those points that are liquid."""
         rows = []
-        for liquid, shape in liquids:
+        for liquid, shape, access in liquids:
             inside = shape.contains(points)
+            barred, culprit = interiors.bars(access, points[inside], 0)
+            inside[inside], culprits[0] = ~barred, culprit or culprits[0]
             found, points = points[inside], points[~inside]
-            for name, solid in solids:
-                if (buried := solid.contains(found)).any():
-                    found, culprits[0] = found[~buried], name
             rows.append(np.hstack(np.broadcast_arrays(found, units.vector(liquid.velocity))))
         return np.concatenate(rows)
 
     for bounds, members in _touching_groups(scene.liquids, units):
-        liquid_points = partial(wet, [(liquid, Interior(mesh)) for liquid, mesh in members])
+        liquid_points = partial(wet, [reach(*member) for member in members])
         counts, volume = _best_lattice(bounds, liquid_points)
         if len(rows := np.concatenate([*map(liquid_points, _lattice(bounds, counts))])):
             volume = volume or len(rows) * float(np.prod(np.ptp(bounds, axis=0) / counts))
@@ -48,20 +57,24 @@ def fill(scene: Scene, units: Units) -> list[tuple[Particles, float]]:
     (culprit,) = culprits
     if not (masses or scene.inflows):
         name = scene.liquids[0].name
-        raise FlotsamError(
-            f'Liquid "{name}" lies inside the solid "{culprit}"; move it out, or hollow the solid'
-            if culprit
-            else f'Liquid "{name}" holds no particle; enlarge it, or lower the spacing',
-            name,
-        )
+        if culprit:
+            raise buried("Liquid", name, culprit)
+        cure = "enlarge it, or lower the spacing"
+        raise FlotsamError(f'Liquid "{name}" holds no particle; {cure}', name)
     return masses
 
 
-def filled_solids(scene: Scene, units: Units) -> list[tuple[str, Mesh]]:
-    """The names and meshes of the solids that no liquid may start in."""
-    parts: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
-    meshes = [(part.name, units.mesh(part.mesh)) for part in parts]
-    return [(name, mesh) for name, mesh in meshes if not mesh.is_vessel(units.up)]
+def buried(role: str, name: str, solid: str) -> FlotsamError:
+    if not solid:
+        return FlotsamError(f'{role} "{name}" lies under the ground; move it up', name)
+    cure = "move it out, or set that solid's Inside to Container"
+    return FlotsamError(f'{role} "{name}" lies inside the solid "{solid}"; {cure}', name)
+
+
+def spread_points(bounds: Floats, count: int) -> Floats:
+    """Evenly through a box (2, 3)."""
+    shares = (0.5 + np.arange(count)[:, None] * _R3_SEQUENCE) % 1
+    return np.asarray(bounds[0] + (bounds[1] - bounds[0]) * shares)
 
 
 def _touching_groups(
@@ -70,7 +83,7 @@ def _touching_groups(
     """Liquids that touch share one lattice, so that no seam shows. Returns (box, members)."""
     groups: list[tuple[Floats, list[tuple[Liquid, Mesh]]]] = []
     for liquid in liquids:
-        mesh = units.mesh(liquid.mesh)
+        mesh = wound_alike(units.mesh(liquid.mesh), SEAM_GAP)
         box, members = mesh.bounds.clip(*units.inside), [(liquid, mesh)]
         if (box[1] <= box[0]).any():
             continue
@@ -100,7 +113,7 @@ def _best_lattice(
     best = sorted(choices, key=lambda counts: misfit(counts, np.prod(counts / size)))
     if size.prod() > _FEW:
         return best[0], 0.0
-    probes = bounds[0] + size * ((0.5 + np.arange(_PROBES)[:, None] * _R3_SEQUENCE) % 1)
+    probes = spread_points(bounds, _PROBES)
     volume = size.prod() * len(liquid_points(probes)) / _PROBES
 
     def true_misfit(counts: Counts) -> float:

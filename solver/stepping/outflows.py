@@ -8,17 +8,20 @@ from ..backend.conditions import Outlet
 from ..geometry.bvh import build_bvh
 from ..model.units import Units
 from ..parts import on_frame
+from ..rigid.bodies import Bodies
 from ..scene import Scene
-from ..solids.tracks import Track
+from ..solids.tracks import placed_track
+from .carriage import Carriage
 
 
 class Outflows:
-    def __init__(self, scene: Scene, units: Units) -> None:
+    def __init__(self, scene: Scene, units: Units, bodies: Bodies) -> None:
         self._outflows = []
         for each in scene.outflows:
-            poses = units.poses(np.eye(4)[None] if each.poses is None else each.poses)
-            mesh = units.mesh(each.mesh).transformed(np.linalg.inv(poses[0]))
-            track = Track(poses, scene.intervals)
+            first = units.poses(np.eye(4) if each.poses is None else each.poses[0])
+            mesh = units.mesh(each.mesh).transformed(np.linalg.inv(first))
+            own = placed_track(each.poses, each.subframes, first, scene.intervals, units)
+            track = Carriage(own, each.carrier, bodies)
             self._outflows.append((each.is_open, mesh, build_bvh(mesh), track))
 
     def outlets(self, frame: int, seconds: float) -> Iterator[Outlet]:

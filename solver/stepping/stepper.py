@@ -4,9 +4,11 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from ..backend.conditions import Conditions, ForceField
+from ..backend.conditions import Conditions
 from ..backend.interface import BackendType
+from ..definitions.arrays import Floats
 from ..model.particles import Particles, State
 from ..model.units import Units
 from ..parts import on_frame
@@ -20,6 +22,7 @@ from .settling import settled
 from .time_step import UnstableError, cfl_rate, dry_rate, flow_tolerance, time_step
 
 _MEMORY = "memory_"  # What starts the names of a back end's own arrays in a state.
+_WHOLE = np.array([0.0, 1.0])  # The shares of a frame that is taken in one piece.
 
 
 class StepStats(NamedTuple):
@@ -36,13 +39,12 @@ class Stepper:
         self._scene, self._backend_type, self.units = scene, backend_type, Units(scene)
         self.solids = SolidSystem(scene, self.units)
         self.backend = backend_type(self.units, self.solids.boundaries)
-        self.inflows = Inflows(scene, self.units, self.solids.interiors)
-        self._outflows = Outflows(scene, self.units)
+        self.inflows = Inflows(scene, self.units, self.solids, lambda: self.backend.read().position)
+        self._outflows = Outflows(scene, self.units, self.solids.bodies)
         self._steps = self.removed = 0
         # Set as each frame begins.
         self._frame, self._seconds, self._inflow_speed = 0, 0.0, 0.0
         self._scales = self.backend.begin_frame(())
-        self._fields: tuple[ForceField, ...] = ()
 
     def start(self) -> float:
         """Fill the liquids, and let each pool settle. Returns the compression."""
@@ -50,7 +52,7 @@ class Stepper:
         still = self._backend_type(units, self.solids.boundaries._replace(bodies=range(0)))
         masses = [
             settled(mass, volume, still, scene.settings, units, motion)
-            for mass, volume in fill(scene, units)
+            for mass, volume in fill(scene, units, self.solids)
         ]
         self.backend.load(Particles.joined(masses))
         del still, masses  # Their memory is needed.
@@ -59,13 +61,17 @@ class Stepper:
 
     def cross_frame(self, frame: int, refinement: float) -> list[StepStats]:
         """From a frame counted from 0 to the next, in `refinement` times the steps it needs."""
-        self._begin_frame(frame)
-        left, steps = float(on_frame(self._scene.intervals, frame)), []
-        while left > 0:
-            steps.append(self.step(left, refinement))
-            left -= steps[-1].dt
+        interval, bends = float(on_frame(self._scene.intervals, frame)), self.solids.bends(frame)
+        steps = []
+        for shares in sliding_window_view(bends, 2):
+            self._begin_frame(frame, shares)
+            left = float(shares[1] - shares[0]) * interval
+            while left > 0:
+                steps.append(self.step(left, refinement))
+                left -= steps[-1].dt
         if not np.isfinite(self.backend.extremes(self._scene.settings.method).speed):
             raise UnstableError
+        self._make_room(self.solids.arrive(frame + 1), frame + 1)
         return steps
 
     def step(self, left: float, refinement: float = 1.0) -> StepStats:
@@ -85,7 +91,7 @@ class Stepper:
             solid_velocity=solids.poses.velocity.copy(),
             nozzles=tuple(self.inflows.nozzles(frame, start, count)),
             outlets=tuple(self._outflows.outlets(frame, self._seconds)),
-            fields=self._fields,
+            fields=tuple(sample_field(f, self.units, frame, solids.bodies) for f in scene.fields),
             absorbed=scene.waves if scene.settings.use_absorber else None,
         )
         report = backend.step(conditions, partial(solids.finish_step, dt))
@@ -110,13 +116,25 @@ class Stepper:
         self.inflows.travel[:], self._steps = state["travel"], int(state["steps"])
         self.inflows.next_id, self.inflows.emitted, self.removed = state["counts"].tolist()
 
-    def _begin_frame(self, frame: int) -> None:
-        self._frame, self._seconds, count = frame, 0.0, len(self.backend)
-        self.solids.begin_frame(frame)
-        self._scales = self.backend.begin_frame(list(self._outflows.outlets(frame, 0.0)))
+    def _begin_frame(self, frame: int, shares: Floats = _WHOLE) -> None:
+        """Or the part of it between two shares, in which all the solids move straight."""
+        interval = float(on_frame(self._scene.intervals, frame))
+        self.units.reach_frame(frame + 1)
+        self._frame, self._seconds, count = frame, float(shares[0]) * interval, len(self.backend)
+        self.solids.begin(frame, shares)
+        self._scales = self.backend.begin_frame(list(self._outflows.outlets(frame, self._seconds)))
         self.removed += count - len(self.backend)
-        self._inflow_speed = self.inflows.top_speed(frame)
-        self._fields = tuple(sample_field(each, self.units, frame) for each in self._scene.fields)
+        self._inflow_speed = self.inflows.top_speed(frame, self._seconds)
+        self.inflows.gauge(frame, self._seconds)
+
+    def _make_room(self, solids: list[int], frame: int) -> None:
+        """Remove the liquid in these, which had no time to push it away."""
+        for solid in solids:
+            particles = self.backend.read()
+            is_buried = self.solids.interiors.fills(solid, particles.position[:, :3], frame)
+            if is_buried.any():
+                self.removed += int(is_buried.sum())
+                self.backend.load(particles.take(np.flatnonzero(~is_buried)))
 
     def _rate(self) -> float:
         settings = self._scene.settings

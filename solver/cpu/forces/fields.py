@@ -19,7 +19,7 @@ from ...simd.vectors import Vec, cross, dot, double, length, vec
 from ...solids.placement import to_local, to_tank_axes
 from ..step import Step
 
-_FORCE, _WIND, _VORTEX, _TURBULENCE, _DRAG = range(len(FIELD_KINDS))
+_FORCE, _WIND, _VORTEX, _TURBULENCE, _DRAG, _GRAVITATION = range(len(FIELD_KINDS))
 _POINT, _PLANE, _LINE = range(len(FIELD_SHAPES))
 _SPHERE, _TUBE, _CONE = range(len(FIELD_FALLOFFS))
 
@@ -76,12 +76,16 @@ def _apply(
     dt: float,
     velocity: Floats,
 ) -> None:
-    """v ← (v + f·a·dt) / (1 + f·(c₁ + c₂|v|)·dt), for the falloff f. `values` are in SI."""
+    """v ← (v + f·a·dt) / (1 + f·(c₁ + c₂|v|)·dt), for the falloff f. `values` are in SI.
+
+    As in Blender, a vortex that is no point also pulls inwards by (f·s)²·r, and damps by 1/s.
+    """
     strength, linear_drag, drag, size, seed = values[0], values[1], values[2], values[3], values[4]
     for i in prange(len(position)):
         at, v_i = to_local(frames, 0, double(load(position, i))) * spacing, load(velocity, i)
         radial, axial = vec(at.x, at.y, 0.0), vec(0.0, 0.0, at.z)
-        away = at if form.shape == _POINT else axial if form.shape == _PLANE else radial
+        is_axial = form.shape == _PLANE and form.kind != _VORTEX
+        away = at if form.shape == _POINT else axial if is_axial else radial
         share = _falloff(length(away if form.falloff == _SPHERE else axial), values, 5, form.metres)
         if form.falloff == _TUBE:
             share *= _falloff(length(radial), values, 8, form.metres)
@@ -89,15 +93,22 @@ def _apply(
             share *= _falloff(math.degrees(math.atan2(length(radial), at.z)), values, 8, 1.0)
         if form.side * at.z < 0:
             share = 0.0
-        acceleration = at * 0.0
+        acceleration, damping = at * 0.0, 0.0
         if form.kind == _FORCE:
             acceleration = away / (length(away) + 1e-12)
+        elif form.kind == _GRAVITATION:
+            acceleration = away * (form.metres**2 / max(length(away), spacing) ** 3)
         elif form.kind == _WIND:
             acceleration = vec(0.0, 0.0, 1.0)
+        elif form.kind == _VORTEX and form.shape == _POINT:
+            acceleration = vec(-at.y, at.x, 0.0) * (
+                length(at) / (length(radial) + 1e-12) / form.metres
+            )
         elif form.kind == _VORTEX:
-            acceleration = vec(-at.y, at.x, 0.0) / form.metres
+            inward = radial * (share * strength / form.metres)
+            acceleration, damping = (vec(-at.y, at.x, 0.0) - inward) / form.metres, dt * (share > 0)
         elif form.kind == _TURBULENCE:
             acceleration = _turbulence(at / size, seed)
         kick = to_tank_axes(frames, 0, acceleration) * (share * strength * dt / spacing)
         slowing = share * dt * (linear_drag + drag * length(v_i) * spacing)
-        store(velocity, i, (kick + v_i) / (1 + slowing))
+        store(velocity, i, (kick + v_i) / (1 + slowing + damping))

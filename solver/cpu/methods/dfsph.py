@@ -16,6 +16,7 @@ from ...simd.vectors import WIDTH, zero_lanes
 from ...solids.placement import Motion
 from ..boundaries.contacts import Contacts
 from ..boundaries.coupling import apply_to_bodies, boundary_density_rate
+from ..sources import add_emission
 from ..step import Step, borrows_lane
 from .prediction import Before, predict_all
 from .projection import Targets, empty_problem, project
@@ -49,6 +50,7 @@ def solve_pressure(step: Step) -> None:
     feedback = density_feedback(step)
     given = particles.position, particles.velocity, near.contacts, step.solids, feedback
     _compute_source_terms(*given, problem.fields, problem.rows)
+    add_emission(step, 1.0, problem.rows[::3, 3])
     targets = Targets(*np.array([1 / dt, dt / step.conditions.tolerance], "f4"))
     step.iterations = project(problem, near.pairs, tiles, bodies, step.wet, targets)
     step.displacement = problem.gradient_sums[: 4 * len(particles)].reshape(-1, 4)  # Free again.

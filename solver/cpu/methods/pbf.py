@@ -27,6 +27,7 @@ from ..boundaries.coupling import (
     boundary_velocity,
     find_body_contacts,
 )
+from ..sources import add_emission
 from ..step import Step
 from .density_constraints import Constraints, project_constraints
 
@@ -48,6 +49,7 @@ def solve_constraints(step: Step) -> None:
     excess = np.maximum(np.maximum(density, near.density) - 1, 0)  # Poly6 undercounts a clump.
     share, most = decompression(step)
     rest = (1 + excess - np.minimum(share * excess, most)).astype("f4")
+    add_emission(step, -dt, rest)
     constraints = Constraints(position, impulse, rest, probe, boundary, contacts.total)
     step.iterations = step.settings.iterations
     project_constraints(constraints, near, longest, bodies, step.iterations)

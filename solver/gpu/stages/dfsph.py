@@ -10,6 +10,7 @@ from ...definitions.parameters import (
 from ..step import Step
 from ..sums import iterate
 from .coupling import finish_sweep, request_impulses
+from .sources import add_emission
 
 
 def predict(step: Step) -> None:
@@ -24,6 +25,7 @@ def solve_pressure(step: Step) -> None:
     queue, hints, dt = step.queue, step.resident.hints, step.dt
     weight, sweeps = dt / step.conditions.tolerance, range(DFSPH_MIN_SWEEPS, DFSPH_MAX_SWEEPS)
     step.each("find_source_term", density_feedback(step))
+    add_emission(step, 1.0)
     if step.near.couplings:
         step.each("find_pressure_jacobians")
     queue.run("start_jacobi", 1, JACOBI_RELAXATION, JACOBI_MOMENTUM)

@@ -5,10 +5,12 @@ from ...definitions.parameters import (
     PBF_JACOBI_MOMENTUM,
     PBF_JACOBI_RELAXATION,
     PBF_JACOBI_SWEEPS,
+    PBF_REST_DENSITY,
     PBF_WARM_START,
 )
 from ..step import Step
 from .coupling import exchange, finish_sweep, request_impulses
+from .sources import add_emission
 
 
 def apply_xsph(step: Step) -> None:
@@ -34,6 +36,7 @@ def solve_constraints(step: Step) -> None:
     """Predict the positions, project the density constraints, and take v = Δx/dt."""
     dt, sweeps = step.dt, step.settings.iterations * PBF_JACOBI_SWEEPS
     step.each("find_rest_density", dt, *decompression(step))
+    add_emission(step, -dt * PBF_REST_DENSITY)
     step.each("predict_position", dt)
     step.near.touch_at("probes")
     step.queue.reserve("relaxed", step.count)

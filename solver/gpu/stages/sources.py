@@ -18,7 +18,14 @@ def steer_at_nozzles(step: Step) -> None:
     for frames, velocity, mask, size, speed in step.conditions.nozzles:
         bits = _uploaded(step, mask, _bits)
         motion = tuple(frames), tuple(velocity.reshape(2, 3))
-        step.each("steer", *motion, size, len(mask), speed, step.dt, mask=bits)
+        step.each("steer", *motion, size, len(mask), speed, mask=bits)
+
+
+def add_emission(step: Step, scale: float) -> None:
+    """Add `scale` times the dρ/dt of the liquid that is about to come out to the source terms."""
+    for frames, _, mask, size, speed in step.conditions.nozzles:
+        bits = _uploaded(step, mask, _bits)
+        step.each("add_emission", tuple(frames), size, len(mask), speed * scale, mask=bits)
 
 
 def remove_at_outlets(step: Step) -> None:

@@ -3,7 +3,8 @@
 import bpy
 import numpy as np
 import pytest
-from props import cache_of, cube, dam_break, empty, extracted, key, snapshot
+from mathutils import Vector
+from props import cache_of, cube, dam_break, empty, extracted, key, poses, problems, snapshot
 from scenes import path_of, run
 
 pytestmark = pytest.mark.usefixtures("blender")
@@ -28,7 +29,10 @@ def tie(kind, first, second, rotation, **values):
     holder = empty(kind, (0, 0, 1), rotation)
     bpy.ops.rigidbody.constraint_add(type=kind)
     for name, value in (values | {"object1": first, "object2": second}).items():
-        setattr(holder.rigid_body_constraint, name, value)
+        if isinstance(value, dict):
+            key(holder.rigid_body_constraint, name, value)
+        else:
+            setattr(holder.rigid_body_constraint, name, value)
 
 
 ABOUT_Y, DOWNHILL, X_ALONG_Y = (np.pi / 2, 0, 0), (0, 0.6, 0), (0, 0, np.pi / 2)
@@ -36,6 +40,9 @@ SWING = {"use_limit_ang_z": True, "limit_ang_z_lower": -0.2, "limit_ang_z_upper"
 SLIDE = {"use_limit_lin_x": True, "limit_lin_x_lower": -0.15, "limit_lin_x_upper": 0.4}
 TURN = {"use_motor_ang": True, "motor_ang_target_velocity": 1.5, "motor_ang_max_impulse": 100}
 PULL = {"use_motor_lin": True, "motor_lin_target_velocity": 0.8, "motor_lin_max_impulse": 100}
+X_UP, WEAK = (0, -np.pi / 2, 0), PULL | {"motor_lin_max_impulse": 12}
+REVERSED = {"motor_lin_target_velocity": {1: 0.5, 3: 0.5, 4: -1}}
+LATE = {"use_motor_lin": {1: False, 5: True}}
 RIGS = {
     "fixed": [("FIXED", ABOUT_Y, {})],
     "point": [("POINT", ABOUT_Y, {})],
@@ -43,6 +50,16 @@ RIGS = {
     "slider": [("SLIDER", DOWNHILL, SLIDE)],
     "turning": [("HINGE", ABOUT_Y, {}), ("MOTOR", X_ALONG_Y, TURN)],
     "sliding": [("SLIDER", DOWNHILL, {}), ("MOTOR", DOWNHILL, PULL)],
+    "weak turning": [
+        ("HINGE", (0, 0, 0), {}),
+        ("MOTOR", X_UP, TURN | {"motor_ang_max_impulse": 9}),
+    ],
+    "weak sliding": [("SLIDER", (0, 0, 0), {}), ("MOTOR", (0, 0, 0), WEAK)],
+    "keyed speed": [("SLIDER", (0, 0, 0), {}), ("MOTOR", (0, 0, 0), PULL | REVERSED)],
+    "keyed motor": [("SLIDER", (0, 0, 0), {}), ("MOTOR", (0, 0, 0), PULL | LATE)],
+    "let go": [("FIXED", ABOUT_Y, {"enabled": {1: True, 6: False}})],
+    "crossed hinge": [("HINGE", ABOUT_Y, SWING | {"limit_ang_z_lower": 0.7})],
+    "crossed slider": [("SLIDER", DOWNHILL, SLIDE | {"limit_lin_x_lower": 0.5})],
 }
 
 
@@ -62,6 +79,76 @@ def test_a_constraint_moves_a_body_as_blender_itself_does(blender, name, order):
     assert (way > 0.1) == (name != "fixed")
     if name == "point":  # A quarter swing takes 0.482 s, and ends at 3.27 m/s.
         assert ours[0] == pytest.approx(-0.018 * 3.27, abs=0.01)
+
+
+def locked(block, floor):
+    block.lock_location[0], floor.rotation_euler.y = True, 0.1
+    block.lock_rotation, block.rigid_body.friction, floor.rotation_euler.x = (True,) * 3, 0, 0.3
+    floor.location.z -= 0.1
+
+
+def damped(block, floor):
+    block.rigid_body.linear_damping, block.location.z = 0.95, 1.8
+
+
+def on_a_slope(block, floor):
+    floor.rotation_euler.y = block.rotation_euler.y = 0.45
+    block.location = floor.location + 0.25 * Vector((np.sin(0.45), 0, np.cos(0.45)))
+    block.rigid_body.friction, floor.rigid_body.friction = 0.9, 0.2
+
+
+def bouncing(block, floor):
+    block.location.z, block.rigid_body.restitution, floor.rigid_body.restitution = -0.4, 0.9, 0.5
+
+
+def asleep(block, floor):
+    block.location.z = 1
+    block.rigid_body.use_deactivation = block.rigid_body.use_start_deactivated = True
+
+
+def woken(block, floor):
+    asleep(block, floor)
+    rigid("Hammer", (0, 0, 1.5), 0.3)
+    bpy.ops.object.select_all(action="SELECT")  # Bullet first finds neighbours without the scale.
+    bpy.ops.object.transform_apply(location=False)
+
+
+def dynamic_later(block, floor):
+    block.location.z = 1.5
+    key(block.rigid_body, "enabled", {1: False, 6: True})
+
+
+def dynamic_no_longer(block, floor):
+    block.location.z = 1.5
+    key(block.rigid_body, "enabled", {1: True, 8: False})
+
+
+def under_keyed_gravity(block, floor):
+    block.location.z = 1.5
+    key(bpy.context.scene, "gravity", {1: 0, 4: 0, 5: 8}, 0)
+
+
+@pytest.mark.parametrize(
+    "rig",
+    [
+        *(locked, damped, on_a_slope, bouncing, asleep, woken),
+        *(dynamic_later, dynamic_no_longer, under_keyed_gravity),
+    ],
+)
+def test_a_rigid_bodys_settings_act_as_in_blender_itself(blender, rig):
+    dry_tank(frames=13)
+    block, floor = (
+        rigid("Block", (0, 0, -0.75), 0.3),
+        rigid("Floor", (0, 0, -1), (2.5, 2.5, 0.2), "PASSIVE"),
+    )
+    rig(block, floor)
+    start, theirs = poses(block, range(1, 14))[[0, -1], :3, 3]
+    bpy.ops.flotsam.adopt_rigid_bodies()
+    assert problems() == ""
+    ours, way = path_of(run(extracted()), start)[-1], np.linalg.norm(theirs - start)
+    print(ours, theirs)
+    assert ours == pytest.approx(theirs, abs=0.02 + 0.1 * way)
+    assert (way > 0.1) == (rig != asleep)
 
 
 def test_adopted_bodies_play_the_bake_and_go_back_to_bullet(blender):

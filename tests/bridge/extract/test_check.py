@@ -180,6 +180,63 @@ def a_broken_driver(tank, water, crate):
     crate.parent.driver_add("location", 0).driver.expression = "frame / missing"
 
 
+@says('Crate: "Crate" is closed, and will hold "Water" within it; set its Inside')
+def liquid_in_a_closed_obstacle(tank, water, crate):
+    crate.flotsam.role, crate.location, crate.scale = "OBSTACLE", water.location, (0.5,) * 3
+
+
+@says('Crate: "Crate" has its Center of Mass over 10 times its size away')
+def a_far_centre_of_mass(tank, water, crate):
+    crate.flotsam.body.centre_offset = (1e6, 0, 0)
+
+
+@says('Tank: "Tank" shows its frames more than once under Time Stretching')
+def time_stretching(tank, water, crate):
+    bpy.context.scene.render.frame_map_new = 200
+
+
+def bullet(obj):
+    bpy.context.view_layer.objects.active = obj
+    bpy.ops.rigidbody.object_add()
+    return obj.rigid_body
+
+
+@says("Crate: .* ignores the Rigid Body World's Speed(.|\n)*World's Field Weights")
+def a_rigid_body_world_of_its_own(tank, water, crate):
+    bullet(crate)
+    world = bpy.context.scene.rigidbody_world
+    world.time_scale = world.effector_weights.gravity = 0.5
+
+
+@says(
+    "Collision Collections\n.* keeps one Mass.*\n.* stays free.*\n.* not as its rigid body's Shape"
+)
+def rigid_body_settings_that_are_not_honoured(tank, water, crate):
+    rigid = bullet(crate)
+    rigid.collision_collections, rigid.collision_shape = [False] * 20, "SPHERE"
+    key(rigid, "mass", {1: 1, 5: 2})
+    key(rigid, "kinematic", {1: False, 5: True})
+
+
+@says('Crate: "Crate" is locked along the nearest axes of "Tank"')
+def a_lock_in_a_turned_tank(tank, water, crate):
+    bullet(crate)
+    crate.lock_location[0], tank.rotation_euler.z = True, 0.3
+
+
+@says('Tie: "Tie" keeps the limits of its first frame')
+def keyed_limits(tank, water, crate):
+    key(tie("HINGE", crate), "limit_ang_z_upper", {1: 0, 5: 1})
+
+
+@says("although Absorption is on\n.* below 0.*\n.* although Global is on")
+def field_settings_that_are_not_honoured(tank, water, crate):
+    bpy.ops.object.effector_add(type="TURBULENCE")
+    field = bpy.context.object.field
+    field.use_absorption, field.flow, field.use_global_coords = True, -1, True
+    key(field.id_data, "location", {1: 0, 5: 1}, 0)
+
+
 @says('Plane: "Plane" will not follow the body "Crate"; a constraint')
 def an_obstacle_that_tracks_a_body(tank, water, crate):
     sheet("OBSTACLE").constraints.new("COPY_LOCATION").target = crate

@@ -44,7 +44,7 @@ fn apply_field(i: u32, form: FieldForm, frame: Frame, values: FieldValues, spaci
     let at = to_local(frame, position[i].xyz) * spacing;
     let radial = vec3f(at.xy, 0);
     let axial = vec3f(0, 0, at.z);
-    let from_extended = select(radial, axial, form.shape == SHAPE_PLANE);
+    let from_extended = select(radial, axial, form.shape == SHAPE_PLANE && form.kind != KIND_VORTEX);
     let away = select(from_extended, at, form.shape == SHAPE_POINT);
     let reach = length(select(axial, away, form.falloff == FALLOFF_SPHERE));
     var share = field_falloff(reach, values.falloff, form.metres) * f32(form.side * at.z >= 0);
@@ -55,17 +55,24 @@ fn apply_field(i: u32, form: FieldForm, frame: Frame, values: FieldValues, spaci
         share *= field_falloff(angle, values.radial_falloff, 1);
     }
     var acceleration = vec3f();
+    var damping = 0.0;
     if form.kind == KIND_FORCE {
         acceleration = away / (length(away) + 1e-12);
+    } else if form.kind == KIND_GRAVITATION {
+        acceleration = away * (form.metres * form.metres / pow(max(length(away), spacing), 3));
     } else if form.kind == KIND_WIND {
         acceleration = vec3f(0, 0, 1);
+    } else if form.kind == KIND_VORTEX && form.shape == SHAPE_POINT {
+        acceleration = vec3f(-at.y, at.x, 0) * (length(at) / (length(radial) + 1e-12) / form.metres);
     } else if form.kind == KIND_VORTEX {
-        acceleration = vec3f(-at.y, at.x, 0) / form.metres;
+        let inward = radial * (share * values.strength / form.metres);
+        acceleration = (vec3f(-at.y, at.x, 0) - inward) / form.metres;
+        damping = select(0, dt, share > 0);
     } else if form.kind == KIND_TURBULENCE {
         acceleration = turbulence(at / values.size, values.seed);
     }
     let v_i = velocity[i].xyz;
     let kick = to_tank_axes(frame, acceleration) * (share * values.strength * dt / spacing);
     let slowing = share * dt * (values.linear_drag + values.drag * length(v_i) * spacing);
-    set_velocity(i, (v_i + kick) / (1 + slowing));
+    set_velocity(i, (v_i + kick) / (1 + slowing + damping));
 }

@@ -1,0 +1,56 @@
+"""Sampling between the frames, as finely as each motion needs."""
+
+from collections import deque
+from collections.abc import Callable
+from itertools import pairwise
+
+from ...solver.definitions.arrays import Floats
+from .paths import Path
+
+Read = Callable[[float, list[Path]], list[Floats | None]]  # At a time, in frames from the first.
+
+GOLDEN = 0.381966  # No whole number of turns in a frame looks like none at this share of it.
+_INSTANT = 0.01  # Frames. What still strays within this is a jump.
+_MOST_READS = 80  # In a frame.
+
+
+def refine(paths: list[Path], frame: int, tolerance: float, read: Read) -> set[Path]:
+    """Fill in their `between` after a frame counted from 0. Returns those that jump.
+
+    A jump is put off until the next frame.
+    """
+    known = {path: {0.0: path.values[frame], 1.0: path.values[frame + 1]} for path in paths}
+    spans, jumps = deque([(0.0, 1.0, paths)]), dict[Path, float]()
+    for _ in range(_MOST_READS):
+        if not spans:
+            break
+        start, end, open_ones = spans.popleft()
+        share, strayed = start + GOLDEN * (end - start), []
+        for path, value in zip(open_ones, read(frame + share, open_ones), strict=True):
+            ends = known[path][start], known[path][end]
+            if value is not None and path.stray(*ends, GOLDEN, value) > tolerance:
+                known[path][share] = value
+                strayed.append(path)
+        if strayed and end - start > _INSTANT:
+            spans += [(start, share, strayed), (share, end, strayed)]
+        else:
+            jumps |= {path: min(start, jumps.get(path, 1.0)) for path in strayed}
+    for path, values in known.items():
+        if path in jumps:
+            values = _up_to(jumps[path], values, path, tolerance)
+        kept = (share for share in values if 0 < share < 1 or (share == 1 and path in jumps))
+        path.between |= {frame + share: values[share] for share in kept}
+    return set(jumps)
+
+
+def _up_to(
+    jump: float, values: dict[float, Floats], path: Path, tolerance: float
+) -> dict[float, Floats]:
+    """Those before a jump, less the ones that only served to find it."""
+    shares = [*sorted(share for share in values if share < jump), 1.0]
+    values, kept = values | {1.0: values[jump]}, [0.0]
+    for share, later in pairwise(shares[1:]):
+        part = (share - kept[-1]) / (later - kept[-1])
+        if path.stray(values[kept[-1]], values[later], part, values[share]) > tolerance:
+            kept.append(share)
+    return {share: values[share] for share in (*kept, 1.0)}

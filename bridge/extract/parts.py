@@ -1,0 +1,116 @@
+"""Each object with a role, as the solver's part."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...solver.definitions.arrays import Floats
+from ...solver.errors import FlotsamError
+from ...solver.geometry.mesh import Mesh, transform
+from ...solver.parts import pieces
+from ...solver.scene import Body, Inflow, Liquid, Obstacle, Outflow
+from ..data.objects import Object
+from ..data.paths import Path
+from ..data.recording import Recorder, by_frame
+from ..settings.declared import as_typed, read_settings
+from ..settings.properties import SETTINGS
+from .bullet import watch_rigid_body
+from .members import direction_of
+
+
+class Reading(NamedTuple):
+    recorder: Recorder
+    metres: float
+    shown: Floats | None  # (frames,) 0 where it is keyed out of the viewport
+    carrier: Object | None
+
+
+def settings_of(obj: Object, metres: float) -> Any:
+    role, name = obj.flotsam.role, obj.name_full
+    try:
+        return read_settings(SETTINGS[role], getattr(obj.flotsam, role.lower()), metres)
+    except FlotsamError as error:
+        raise FlotsamError(f'On "{name}", {error}', name) from None
+
+
+def frames_followed(obj: Object, frames: range) -> int:
+    role, body = obj.flotsam.role, obj.flotsam.body
+    if role == "BODY" and body.use_release:
+        return int(np.clip(body.release_frame - frames.start + 1, 1, len(frames)))
+    if role == "LIQUID":
+        return min(1 + obj.flotsam.liquid.use_carried_velocity, len(frames))
+    return 1 if role == "BODY" else len(frames)
+
+
+def watch_part(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callable[[], Any]:
+    """What will give the object's part, once the recorder has played."""
+    recorder, metres, _, carrier = reading
+    name, role, settings = obj.name_full, obj.flotsam.role, settings_of(obj, metres)
+    if role == "LIQUID":
+        return lambda: Liquid(name, mesh, settings.velocity)
+    if role in ("BODY", "OBSTACLE"):
+        return _watch_solid(obj, mesh, path, reading)
+    carried_by = carrier.name_full if carrier else ""
+    if role == "OUTFLOW":
+        is_open = recorder.watch(obj, lambda: obj.flotsam.outflow.use_flow)
+        return lambda: Outflow(
+            name, mesh, by_frame(is_open), path.poses, path.subframes, carried_by
+        )
+    inflow, direction, amount = obj.flotsam.inflow, direction_of(obj), settings.whitewater_amount
+    speeds = recorder.watch(obj, lambda: as_typed(inflow.speed * metres) * inflow.use_flow)
+    return lambda: Inflow(
+        name, mesh, by_frame(speeds), direction, path.poses, amount, path.subframes, carried_by
+    )
+
+
+def carried(
+    liquid: Liquid, paths: list[Path], parts: dict[str, Any], outline: dict[str, Any]
+) -> Liquid:
+    """If it asks, with the velocity of its own motion, or else of the smallest solid round it."""
+    path = next(each for each in paths if each.obj.name_full == liquid.name)
+    if not (path.obj.flotsam.liquid.use_carried_velocity and liquid.mesh.area):
+        return liquid
+    middle, seconds = (
+        liquid.mesh.bounds.mean(axis=0),
+        outline["settings"].time_scale / outline["fps"],
+    )
+    solids = [each for each in (*parts["obstacles"], *parts["bodies"]) if each.mesh.area]
+    around = [s for s in solids if (np.sign(s.mesh.bounds - middle) == [[-1], [1]]).all()]
+    movers = [path, *sorted(around, key=lambda solid: np.ptp(solid.mesh.bounds, axis=0).prod())]
+    for mover in movers:
+        if mover.poses is not None and len(mover.poses) > 1:
+            shares, poses = pieces(mover.poses, mover.subframes, 0)
+            added = (transform(poses[1] @ np.linalg.inv(poses[0]), middle) - middle) / (
+                shares[1] * seconds
+            )
+        elif isinstance(mover, Body):
+            added = mover.settings.velocity
+        else:
+            continue
+        return replace(liquid, velocity=tuple(np.add(liquid.velocity, added).tolist()))
+    return liquid
+
+
+def _watch_solid(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callable[[], Any]:
+    recorder, own = reading.recorder, getattr(obj.flotsam, obj.flotsam.role.lower())
+    settings = replace(settings_of(obj, reading.metres), use_collision=True)
+    is_on, rigid_body = (
+        recorder.watch(obj, lambda: own.use_collision),
+        watch_rigid_body(obj, recorder),
+    )
+
+    def make() -> Obstacle | Body:
+        is_present = by_frame(
+            list(np.multiply(is_on, 1 if reading.shown is None else reading.shown))
+        )
+        common = {"settings": settings, "is_present": is_present, "rigid_body": rigid_body()}
+        if obj.flotsam.role == "OBSTACLE":
+            return Obstacle(obj.name_full, **path.as_obstacle(), **common)
+        poses = path.poses.take(
+            np.arange(frames_followed(obj, recorder.frames)), axis=0, mode="clip"
+        )
+        return Body(obj.name_full, mesh, poses=poses, subframes=path.subframes, **common)
+
+    return make

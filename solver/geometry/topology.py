@@ -1,0 +1,80 @@
+"""How a mesh's faces hang together, also across split seams: its shells, holes and winding."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..definitions.arrays import Flags, Ints
+from .mesh import Mesh
+
+
+class Topology:
+    """Rims that are about `gap` apart, or less, count as joined."""
+
+    def __init__(self, mesh: Mesh, gap: float) -> None:
+        self._mesh, self._count = mesh, len(mesh.vertices)
+        _, first, same = np.unique(mesh.vertices, axis=0, return_index=True, return_inverse=True)
+        self.triangles: Ints = first[same.ravel()][mesh.triangles]
+        for shift in np.arange(4) / 4:  # A close pair shares a cell in one of these grids.
+            loose, joined = np.unique(self._rims()), np.arange(self._count)
+            cells = np.floor(mesh.vertices[loose] / (4 * gap) + shift)
+            _, first, same = np.unique(cells, axis=0, return_index=True, return_inverse=True)
+            joined[loose] = loose[first[same.ravel()]]
+            self.triangles = joined[self.triangles]
+
+    @cached_property
+    def shells(self) -> Ints:
+        """For each vertex of `triangles`, a number that all those connected to it share."""
+        return components(self._count, *self._edges()[0].T)
+
+    def holes(self) -> list[Ints]:
+        """Each one's edges (e, 2), as the faces round it run."""
+        rims = self._rims()
+        hole = components(self._count, *rims.T)[rims[:, 0]]
+        order = np.argsort(hole, kind="stable")
+        return np.split(rims[order], np.flatnonzero(np.diff(hole[order])) + 1) if len(rims) else []
+
+    def flipped(self) -> Flags:
+        """The faces to turn, so that a shell whose faces disagree looks outwards."""
+        edges, faces, keys = self._edges()
+        order, count = np.argsort(keys, kind="stable"), len(self.triangles)
+        _, start, uses = np.unique(keys[order], return_index=True, return_counts=True)
+        first, second = order[start[uses == 2]], order[start[uses == 2] + 1]
+        clash = edges[first, 0] == edges[second, 0]
+        # Node 2f is a face as it is, and 2f + 1 the same turned over.
+        a, b = 2 * faces[first], 2 * faces[second] + clash
+        sides = components(2 * count, np.append(a, a ^ 1), np.append(b, b ^ 1)).reshape(-1, 2)
+        shell, turn = sides.min(axis=1), sides[:, 0] > sides[:, 1]
+        corners, size = self._mesh.corners, np.bincount(shell)[shell]
+        middle = np.stack([np.bincount(shell, x)[shell] / size for x in corners.mean(axis=1).T], 1)
+        volume = np.bincount(shell, np.linalg.det(corners - middle[:, None]) * (1 - 2 * turn))
+        return np.asarray(np.isin(shell, shell[turn]) & (turn != (volume[shell] < 0)))
+
+    def _edges(self) -> tuple[Ints, Ints, Ints]:
+        """Each face's (e, 2); that face; and a key that is the same either way round."""
+        ends = np.stack([self.triangles, np.roll(self.triangles, -1, axis=1)], axis=2)
+        faces = np.flatnonzero((ends[..., 0] != ends[..., 1]).all(axis=1))
+        edges = ends[faces].reshape(-1, 2).astype(np.int64)
+        return edges, faces.repeat(3), edges.min(axis=1) * self._count + edges.max(axis=1)
+
+    def _rims(self) -> Ints:
+        """The edges that no face runs back along."""
+        edges, _, keys = self._edges()
+        edge, direction = np.unique(keys, return_inverse=True)[1], np.sign(np.diff(edges).ravel())
+        return np.asarray(edges[np.bincount(edge, direction)[edge] * direction > 0])
+
+
+def wound_alike(mesh: Mesh, gap: float) -> Mesh:
+    if mesh.is_closed or not (turn := Topology(mesh, gap).flipped()).any():
+        return mesh
+    return Mesh(mesh.vertices, np.where(turn[:, None], mesh.triangles[:, ::-1], mesh.triangles))
+
+
+def components(count: int, first: Ints, second: Ints) -> Ints:
+    """For each of so many nodes, the lowest that the links between these pairs lead to."""
+    label = np.arange(count)
+    while ((a := label[first]) != (b := label[second])).any():
+        np.minimum.at(label, np.maximum(a, b), np.minimum(a, b))
+        while (label != (lower := label[label])).any():
+            label = lower
+    return label

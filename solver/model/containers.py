@@ -1,0 +1,55 @@
+"""Whether a liquid or an inflow lies within a solid, which then holds it. No compiled code."""
+
+import numpy as np
+
+from ..definitions.arrays import Flags, Floats
+from ..geometry.mesh import Mesh, area_vectors
+from ..parts import Body, Inflow, Liquid, Obstacle
+from .description import Description
+
+_PROBES, _AT_ONCE = 320, 16
+
+
+def held_by(solid: Obstacle | Body, scene: Description) -> list[Liquid | Inflow]:
+    """A closed body is weighed as a solid, so it holds none unless it is called a container."""
+    if solid.settings.inside not in ("AUTO", "CONTAINER") or not solid.mesh.area:
+        return []
+    sources: tuple[Liquid | Inflow, ...] = (*scene.liquids, *scene.inflows)
+    # An inflow that is as large as the solid coats it.
+    slacks = [scene.spacing if isinstance(each, Liquid) else 0.0 for each in sources]
+    found = [
+        s for s, slack in zip(sources, slacks, strict=True) if _lies_in(s.mesh, solid.mesh, slack)
+    ]
+    is_weighed = isinstance(solid, Body) and solid.settings.inside == "AUTO"
+    return [] if found and is_weighed and solid.mesh.is_closed else found
+
+
+def is_hollow(solid: Obstacle | Body, scene: Description) -> bool:
+    """Whether there may be liquid in it even if it is closed."""
+    return solid.settings.inside in ("SHELL", "CONTAINER") or bool(held_by(solid, scene))
+
+
+def _lies_in(part: Mesh, solid: Mesh, slack: float) -> bool:
+    """It may poke out by about `slack`, as a liquid that is modelled against a wall does."""
+    (low, high), (least, most) = part.bounds, solid.bounds
+    if (low < least - slack).any() or (high > most + slack).any():
+        return False
+    random, areas = np.random.default_rng(0), np.linalg.norm(area_vectors(part.corners), axis=1)
+    faces = part.corners[random.choice(len(areas), _PROBES, p=areas / areas.sum())]
+    points = np.einsum("pc,pca->pa", random.dirichlet((1, 1, 1), _PROBES), faces)
+    inward = (low + high) / 2 - points
+    deep = np.arange(_PROBES) % 2 * random.random(_PROBES)  # Or it may fill a cavity in the solid.
+    points += inward * (deep + 2 * slack / np.linalg.norm(inward, axis=1)).clip(0, 1)[:, None]
+    return all(_contains(solid, some).all() for some in points.reshape(-1, _AT_ONCE, 3))
+
+
+def _contains(mesh: Mesh, points: Floats) -> Flags:
+    """By the solid angle (Van Oosterom & Strackee 1983)."""
+    angles = []
+    for point in points:
+        arms = mesh.corners - point
+        size = np.linalg.norm(arms, axis=2)
+        dots = (np.roll(arms, 1, axis=1) * np.roll(arms, 2, axis=1)).sum(axis=2)
+        spread = size.prod(axis=1) + (dots * size).sum(axis=1)
+        angles.append(2 * np.arctan2(np.linalg.det(arms), spread).sum())
+    return np.asarray(np.abs(angles) > 2 * np.pi)

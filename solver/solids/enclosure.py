@@ -1,0 +1,120 @@
+"""What one solid's mesh encloses, and the holes by which liquid could get in. In spacings."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..definitions.arrays import Floats, Ints
+from ..definitions.parameters import (
+    GROUND_FLATNESS,
+    HOLE_CLEARANCE,
+    HOLE_WINDING,
+    SEAM_GAP,
+    SINGLE_LAYER,
+    SMALL_HOLE_AREA,
+    SMALL_HOLE_RADIUS,
+)
+from ..geometry.bvh import Bvh, Interior, build_bvh, winding_of
+from ..geometry.mesh import Mesh, area_vectors
+from ..geometry.queries import distances
+from ..geometry.topology import Topology
+
+_PROBES = 8  # Round a hole's middle, in case something stands in that.
+
+
+class Hole(NamedTuple):
+    shell: int
+    cap: Mesh
+    probes: Floats  # (p, 3) places in it that a particle could pass
+    is_small: bool  # for its shell: damage, and not a mouth
+
+
+class Enclosure:
+    """`mesh` must be wound alike."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh, self._interiors = mesh, dict[frozenset[int], Interior | None]()
+
+    @cached_property
+    def bvh(self) -> Bvh:
+        return build_bvh(self.mesh)
+
+    @cached_property
+    def holes(self) -> list[Hole]:
+        """Those that lead from the outside in. One that another part covers does not."""
+        if self.mesh.is_closed or not (rims := self._topology.holes()):
+            return []
+        shells = [int(self._topology.shells[each[0, 0]]) for each in rims]
+        ends = [self.mesh.vertices[each] for each in rims]
+        caps, probes = [*map(_cap, ends)], np.concatenate([*map(_probes, ends)])
+        winding = np.abs(winding_of(self.mesh)(probes))
+        is_open = (winding > HOLE_WINDING[0]) & (winding < HOLE_WINDING[1])
+        is_open &= distances(self.bvh, probes, HOLE_CLEARANCE) == math.inf
+        area, thickness = self._sizes(caps, shells)
+        holes = []
+        for shell, cap, at, is_free in zip(
+            shells,
+            caps,
+            probes.reshape(len(caps), -1, 3),
+            is_open.reshape(len(caps), -1),
+            strict=True,
+        ):
+            if is_free.any():
+                radius = math.sqrt(cap.area / math.pi)
+                is_slight = cap.area < SMALL_HOLE_AREA * area[shell]
+                is_small = radius < 1 or (
+                    is_slight and radius < SMALL_HOLE_RADIUS * thickness[shell]
+                )
+                holes.append(Hole(shell, cap, at[is_free], bool(is_small)))
+        return holes
+
+    def capped(self, only_small: bool) -> Mesh:
+        caps = [hole.cap for hole in self.holes if hole.is_small or not only_small]
+        return Mesh.joined([self.mesh, *caps]) if caps else self.mesh
+
+    def interior(self, without: frozenset[int] = frozenset()) -> Interior | None:
+        """Of all its shells but these."""
+        if without not in self._interiors:
+            mesh = self.mesh
+            if without:
+                mesh = Mesh(mesh.vertices, mesh.triangles[~np.isin(self._shells, list(without))])
+            self._interiors[without] = Interior(mesh) if len(mesh.triangles) else None
+        return self._interiors[without]
+
+    def is_single_layer(self, up: Floats) -> bool:
+        """Whether it is a sheet with a top side and an underside, such as ground or a bowl."""
+        seen = area_vectors(self.mesh.corners) @ up
+        return bool(abs(seen.sum()) > max(SINGLE_LAYER * np.abs(seen).sum(), 1))
+
+    def is_landscape(self, up: Floats) -> bool:
+        seen = (area_vectors(self.mesh.corners) @ up).sum()
+        return bool(abs(seen) > GROUND_FLATNESS * self.mesh.area)
+
+    @cached_property
+    def _topology(self) -> Topology:
+        return Topology(self.mesh, SEAM_GAP)
+
+    @property
+    def _shells(self) -> Ints:
+        """Each face's."""
+        return self._topology.shells[self._topology.triangles[:, 0]]
+
+    def _sizes(self, caps: list[Mesh], shells: list[int]) -> tuple[Floats, Floats]:
+        """By shell, with its holes capped: the area A, and 3V/A, which is a ball's radius."""
+        corners = Mesh.joined([self.mesh, *caps]).corners - self.mesh.bounds.mean(axis=0)
+        shell = np.append(self._shells, np.repeat(shells, [len(cap.triangles) for cap in caps]))
+        area = np.bincount(shell, np.linalg.norm(area_vectors(corners), axis=1)).astype(float)
+        return area, np.abs(np.bincount(shell, np.linalg.det(corners))) / (2 * area + 1e-30)
+
+
+def _cap(edges: Floats) -> Mesh:
+    """A fan over a hole's edges (e, 2, 3)."""
+    middle = np.broadcast_to(edges.mean(axis=(0, 1)), (len(edges), 1, 3))
+    return Mesh.of_corners(np.concatenate([edges[:, ::-1], middle], axis=1))
+
+
+def _probes(edges: Floats) -> Floats:
+    middle, rim = edges.mean(axis=(0, 1)), edges[np.arange(_PROBES) * len(edges) // _PROBES, 0]
+    return np.vstack([middle, middle + 0.6 * (rim - middle)])

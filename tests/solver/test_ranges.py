@@ -1,0 +1,94 @@
+"""Every number, at both ends of its range, ends in a finite bake or a refusal."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from flotsam import FlotsamError
+from flotsam.bake.store.limits import check_room
+from flotsam.solver.geometry.shapes import box, lathe
+from flotsam.solver.scene import Body, Field, Inflow, Liquid, Obstacle, Scene, Tank
+from flotsam.solver.settings import (
+    BodySettings,
+    DomainSettings,
+    InflowSettings,
+    LiquidSettings,
+    SolidSettings,
+)
+from jobs import written
+
+KINDS = DomainSettings, LiquidSettings, InflowSettings, SolidSettings, BodySettings
+# What a setting needs, to have any effect.
+BESIDE = {
+    **{name: {"method": "WCSPH"} for name in ("sound_speed", "courant", "artificial_viscosity")},
+    "iterations": {"method": "PBF"},
+    "wave_period": {"wave_height": 0.01},
+}
+WIND = Field(
+    "Wind", "WIND", np.eye(4)[None], np.array([[1, 0, 0, 1, 0, 0, 0, np.inf, 0, 0, np.inf]])
+)
+CASES = [
+    pytest.param(
+        kind, name, np.full(np.shape(default), end).tolist(), id=f"{kind.__name__}-{name}-{end:g}"
+    )
+    for kind in KINDS
+    for name, (default, declared) in kind.declarations().items()
+    if declared.low is not None
+    for end in (declared.low, declared.high)
+]
+
+
+def scene_with(kind, name, value):
+    chosen = {each: {} for each in KINDS} | {
+        kind: {name: tuple(value) if np.ndim(value) else value}
+    }
+    domain = {"spacing": 0.1, "frame_end": 3, "use_whitewater": True} | BESIDE.get(name, {})
+    if name == "spacing":  # At 0 it picks one for 30,000 particles.
+        domain["frame_end"] = 1
+    if name.startswith("frame_"):
+        domain |= {"frame_start": value - 2 * (value > 0), "frame_end": value + 2 * (value < 0)}
+    tap = InflowSettings(**chosen[InflowSettings])
+    disc = lathe([(0, 0), (0.1, 0)], (0.45, 0.2, 0.5), 8)
+    scene = Scene(
+        Tank.between((0, 0, 0), (0.6, 0.4, 0.6)),
+        (Liquid("Water", box((0, 0, 0), (0.3, 0.4, 0.4)), **chosen[LiquidSettings]),),
+        (
+            Obstacle(
+                "Step", box((0.3, 0, 0), (0.6, 0.4, 0.1)), SolidSettings(**chosen[SolidSettings])
+            ),
+        ),
+        (
+            Body(
+                "Crate", box((0.3, 0.1, 0.1), (0.5, 0.3, 0.3)), BodySettings(**chosen[BodySettings])
+            ),
+        ),
+        DomainSettings(**domain | chosen[DomainSettings]),
+        inflows=(
+            Inflow("Tap", disc, np.array([tap.speed]), whitewater_amount=tap.whitewater_amount),
+        ),
+        fields=(WIND,),
+    )
+    # The fastest need the most steps, which tell no more than a few hundred do.
+    is_fast = name in ("velocity", "speed", "spin", "sound_speed", "time_scale") and np.any(value)
+    return replace(scene, fps=2400 if is_fast else 24)
+
+
+@pytest.mark.parametrize(("kind", "name", "value"), CASES)
+def test_a_setting_at_an_end_of_its_range(kind, name, value, tmp_path):
+    try:
+        scene = scene_with(kind, name, value)
+        check_room(scene, tmp_path)
+        cache = written(tmp_path, scene)
+    except FlotsamError as error:
+        refusal, cache = str(error), None
+    if cache is None:
+        print(refusal)
+        assert "; " in refusal  # The fault, and then the cure.
+        return
+    last = cache.frames[-1]
+    found = (
+        cache.particles(last).position,
+        cache.surface(last).vertices,
+        cache.whitewater(last).position,
+    )
+    assert all(np.isfinite(each).all() for each in (*found, cache.moves(last)["Crate"]))
