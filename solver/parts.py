@@ -14,7 +14,7 @@ from .definitions.arrays import Floats
 from .geometry.aperture import Aperture, aperture_of
 from .geometry.mesh import Mesh, box_bounds, box_corners, transform
 from .geometry.rotations import pose_of
-from .settings import BodySettings, SolidSettings, Triple
+from .settings import WATER_COLOR, BodySettings, SolidSettings, Triple
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +69,30 @@ class Tank:
 
 
 @dataclass(frozen=True, eq=False)
+class Fluid:
+    """What a liquid is made of."""
+
+    density: float = 1000.0
+    viscosities: Floats = field(default_factory=lambda: np.array([0.001]))  # (frames or 1,)
+    surface_tension: float = 0.072
+    # (frames or 1, 3) linear RGB, of the liquid that begins on each frame
+    colors: Floats = field(default_factory=lambda: np.array([WATER_COLOR]))
+    look: str = ""  # the name of its material, which only the display reads
+
+    @property
+    def physics(self) -> tuple[float, ...]:
+        """Two that have the same move alike."""
+        return self.density, self.surface_tension, *self.viscosities.tolist()
+
+
+@dataclass(frozen=True, eq=False)
 class Liquid:
     """A shape that starts full of liquid, less what solids take up."""
 
     name: str
     mesh: Mesh
     velocity: Triple = (0.0, 0.0, 0.0)
+    fluid: Fluid | None = None  # in place of the domain's
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +107,7 @@ class Inflow:
     whitewater_amount: float = 1.0
     subframes: Subframes | None = None
     carrier: str = ""  # a body whose moves are added to its own
+    fluid: Fluid | None = None  # in place of the domain's
 
     @cached_property
     def aperture(self) -> Aperture:

@@ -6,11 +6,24 @@ from .errors import refuse
 from .model.arguments import checked_arguments
 from .model.checks import find_problems
 from .model.description import Description
-from .parts import Body, Field, Inflow, Joint, Liquid, Obstacle, Outflow, RigidBody, Subframes, Tank
+from .parts import (
+    Body,
+    Field,
+    Fluid,
+    Inflow,
+    Joint,
+    Liquid,
+    Obstacle,
+    Outflow,
+    RigidBody,
+    Subframes,
+    Tank,
+)
 
 __all__ = [
     "Body",
     "Field",
+    "Fluid",
     "Inflow",
     "Joint",
     "Liquid",
@@ -28,7 +41,8 @@ class Scene(Description):
     """Making one checks it, and raises `FlotsamError` if it cannot be simulated.
 
     Its arguments are `tank`, `liquids`, `obstacles`, `bodies`, `settings`, `gravity`, `fps`,
-    `inflows`, `outflows`, `joints`, `fields`, `time_scales` and `gravities`.
+    `inflows`, `outflows`, `joints`, `fields`, `time_scales`, `gravities`,
+    `viscosities` and `color`.
     """
 
     def __post_init__(self) -> None:

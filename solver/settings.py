@@ -10,6 +10,7 @@ from .definitions.declarations import Choice, Settings, number, setting
 
 Triple = tuple[float, float, float]
 
+WATER_COLOR = (0.7, 0.88, 0.95)
 LAST_FRAME = 1_048_574  # Blender's own limit.
 WALLS = tuple(f"use_wall_{sign}_{axis}" for sign in ("neg", "pos") for axis in "xyz")
 _NONE, _WALL = (0.0, 0.0, 0.0), "Close this side. Liquid that leaves by an open one is removed"
@@ -61,6 +62,28 @@ INSIDES = (
 
 def _amount(label: str, tooltip: str) -> Any:
     return number(1.0, label, tooltip, 0, 100, slider=(0, 5), stage="whitewater")
+
+
+def _density() -> Any:
+    tooltip = "The liquid's mass for each cubic metre, in kg"
+    return number(1000.0, "Density", tooltip, 100, 20_000, unit="kg/m³")
+
+
+def _viscosity() -> Any:
+    tooltip = "Thickness of the liquid in Pa·s: water is 0.001, oil 0.1 and honey 10"
+    return number(
+        0.001, "Viscosity", tooltip, 0, 10_000, unit="Pa·s", slider=(0, 100), is_keyable=True
+    )
+
+
+def _surface_tension() -> Any:
+    tooltip = "In N/m: water is 0.072. It rounds drops, and shows at spacings of a few millimetres"
+    return number(0.072, "Surface Tension", tooltip, 0, 1000, unit="N/m", slider=(0, 1))
+
+
+def _color(is_keyable: bool) -> Any:
+    tooltip = "A paint's own, or what a clear liquid lets through a depth of its size"
+    return number(WATER_COLOR, "Color", tooltip, 0, 1, unit="linear RGB", is_keyable=is_keyable)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,32 +147,9 @@ class DomainSettings(Settings):
     use_absorber: bool = setting(
         True, "Absorb at Far End", "Let the waves die out at the far wall, as if the sea went on"
     )
-    density: float = number(
-        1000.0,
-        "Density",
-        "The liquid's mass for each cubic metre, in kg",
-        100,
-        20_000,
-        unit="kg/m³",
-    )
-    viscosity: float = number(
-        0.001,
-        "Viscosity",
-        "Thickness of the liquid in Pa·s: water is 0.001, oil 0.1 and honey 10",
-        0,
-        10_000,
-        unit="Pa·s",
-        slider=(0, 100),
-    )
-    surface_tension: float = number(
-        0.072,
-        "Surface Tension",
-        "In N/m: water is 0.072. It rounds drops, and shows at spacings of a few millimetres",
-        0,
-        1000,
-        unit="N/m",
-        slider=(0, 1),
-    )
+    density: float = _density()
+    viscosity: float = _viscosity()
+    surface_tension: float = _surface_tension()
     clinging: float = number(
         0.0, "Clinging", "How strongly the liquid sticks to every solid, the tank included", 0, 2
     )
@@ -217,6 +217,24 @@ class DomainSettings(Settings):
     spray_amount: float = _amount("Spray", "How much spray is made")
     foam_amount: float = _amount("Foam", "How much foam is made, as points and on the surface")
     bubble_amount: float = _amount("Bubbles", "How many bubbles are made")
+    color_mixing: float = number(
+        0.0,
+        "Color Mixing",
+        "0 keeps colors apart, 0.2 leaves marbled streaks, and 1 blends them like stirred paint",
+        0,
+        1,
+    )
+    use_attributes: bool = setting(
+        False,
+        "Shader Attributes",
+        "Store the liquid's source, its age, and coordinates that make a texture stick to it",
+    )
+    use_separate_surfaces: bool = setting(
+        False,
+        "Separate Liquids",
+        "Give each liquid a closed mesh and a material of its own",
+        stage="surface",
+    )
 
     @property
     def has_individual_steps(self) -> bool:
@@ -233,7 +251,16 @@ class DomainSettings(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LiquidSettings(Settings):
+class FluidSettings(Settings):
+    use_own_liquid: bool = setting(False, "Own Liquid", "Be another liquid than the domain's")
+    density: float = _density()
+    viscosity: float = _viscosity()
+    surface_tension: float = _surface_tension()
+    color: Triple = _color(is_keyable=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LiquidSettings(FluidSettings):
     velocity: Triple = number(
         _NONE, "Velocity", "At the start, along the world's axes", -1e4, 1e4, unit="m/s"
     )
@@ -250,7 +277,8 @@ class OutflowSettings(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class InflowSettings(OutflowSettings):
+class InflowSettings(FluidSettings, OutflowSettings):
+    color: Triple = _color(is_keyable=True)
     speed: float = number(
         1.0, "Speed", "How fast the liquid leaves", 0, 1e4, unit="m/s", is_keyable=True
     )

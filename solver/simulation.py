@@ -100,13 +100,16 @@ class Simulation:
             "litres": 1000 * len(particles) * units.spacing**3,
         }
         number, moves = self.number, stepper.solids.bodies.moves()
+        index, tracers = self._index, stepper.tracers.arrays
 
         def frame() -> Frame:
             order, to_world = np.argsort(particles.id), units.to_world
             position = transform(to_world, particles.position[order, :3]).astype(np.float32)
             velocity = (particles.velocity[order, :3] @ to_world[:3, :3].T).astype(np.float32)
             step = None if dt is None else individual_steps(particles.step_rate[order], dt)
-            return Frame(number, particles.id[order], position, velocity, moves, stats, step)
+            traced = stepper.tracers.traced(tracers, particles.source[order], index)
+            ids = particles.id[order]
+            return Frame(number, ids, position, velocity, moves, stats, step, **traced)
 
         return frame
 
@@ -126,7 +129,8 @@ class Simulation:
         stepper, from_world = self.stepper, self.stepper.units.from_world
         velocity = frame.velocity @ from_world[:3, :3].T
         particles = Particles.at(transform(from_world, frame.position), velocity)
-        particles.id[:] = frame.id
+        particles.id[:], particles.source[:] = frame.id, 0 if frame.source is None else frame.source
+        stepper.tracers.adopt(frame, self._index)
         stepper.backend.load(particles)
         self._snapshot = None
         stepper.inflows.emitted = int(frame.stats["emitted"])

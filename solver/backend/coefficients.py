@@ -41,6 +41,7 @@ class Prediction(NamedTuple):
     viscosity: float  # ν, if it is explicit
     atmosphere: float  # its pressure
     at_walls: float  # the share of the correction that acts at solids other than free bodies
+    interface_tension: float  # times dt
 
 
 class Xsph(NamedTuple):
@@ -66,7 +67,8 @@ def prediction(step: BaseStep) -> Prediction:
     peak[...] = max(peak * fading, scales.rms_velocity)
     at_walls = float(np.interp(peak / speed, (still, moving), (0, 1)))
     viscosity, atmosphere = explicit_viscosity(step), step.units.atmosphere
-    return Prediction(step.dt, scales.characteristic_speed, viscosity, atmosphere, at_walls)
+    speed, tension = scales.characteristic_speed, step.units.interface_tension * step.dt
+    return Prediction(step.dt, speed, viscosity, atmosphere, at_walls, tension)
 
 
 def density_feedback(step: BaseStep) -> float:

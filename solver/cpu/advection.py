@@ -19,7 +19,7 @@ def move(step: Step) -> None:
     _advect(particles.position, particles.velocity, step.dt, target, longest)
     step.solids = after = step.move_solids(before)
     swept = swept_between(before, after, step.boundaries, step.units.half_tank, step.dt)
-    resolve_collisions(swept, particles.position, target, particles.velocity, after)
+    resolve_collisions(swept, particles.position, target, particles.velocity, after, step.fluid)
     particles.position = target
 
 

@@ -42,6 +42,12 @@ class Step(BaseStep):
         return self.conditions.every(SYNC_PERIOD if self.conditions.has_individual_steps else 1)
 
     @cached_property
+    def fluid(self) -> Floats:
+        """Each particle's row (n, 4) of `Units.fluids`, once they are sorted; or one for all."""
+        table = self.units.fluids
+        return table.take(self.particles.source, axis=0) if self.units.is_mixed else table
+
+    @cached_property
     def bodies(self) -> BodyContacts:
         """The contacts with free bodies, at the step's start."""
         return find_body_contacts(self.particles.position, self.near.contacts, self.solids)

@@ -291,6 +291,19 @@ ADHESION = 2 * 9.81
 # Calibrated: `test_a_film_clings_to_a_ceiling_only_if_told_to`.
 ADHESION_DEFICIT_GAIN, ADHESION_PROXIMITY_GAIN = 10, 3
 
+# ---- Several liquids
+
+# The heaviest over the lightest. Calibrated: `layers`.
+MAX_DENSITY_CONTRAST = 10.0
+# The tension between liquids that acts, is short of the one in the stress by this factor.
+# Calibrated: `oil_drop`.
+INTERFACE_TENSION_GAIN = 1.0
+# Pigment's diffusivity at a Color Mixing of 1, over the liquid's size: shares of the RMS velocity,
+# and of √(g·size). Chosen.
+MIXING_IN_FLOW, MIXING_AT_REST = 0.05, 0.003
+# That g, in m/s², so that colours mix without gravity too. Chosen.
+STANDARD_GRAVITY = 9.81
+
 # ---- Vorticity confinement
 
 # Its grid's cells in the depth, and the finest cell. Calibrated: `vorticity`.

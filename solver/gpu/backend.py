@@ -19,7 +19,7 @@ from .particles import DeviceParticles
 from .pipeline import run_stages
 from .solids import DeviceSolids
 from .stages import gap_pressure
-from .step import Resident, Step
+from .step import Resident, Step, weigh
 
 
 class GpuBackend:
@@ -53,6 +53,7 @@ class GpuBackend:
             resident.solids.place(solids)
             resident.near.update()
             if self._boundaries.bodies:
+                weigh(resident, units)
                 loads = gap_pressure.find_loads(resident, self._boundaries, units, units.g + 1)
                 self.memory |= first_gap_loads(loads)
             found = resident.queue.read("surroundings", len(self))

@@ -2,12 +2,13 @@
 
 from ..backend.step import ALWAYS, DFSPH, DRIVING, LIQUID, PBF
 from .stages import advection, dfsph, forces, gap_pressure, pbf, sources
-from .step import Stage, Step
+from .step import Stage, Step, weigh
 
 
 def update_neighbours(step: Step) -> None:
     step.resident.solids.place(step.solids)
     step.near.update()
+    weigh(step.resident, step.units)
 
 
 STAGES: list[tuple[Stage, set[str]]] = [

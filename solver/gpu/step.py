@@ -7,6 +7,7 @@ from ..backend.conditions import Conditions
 from ..backend.interface import MoveSolids
 from ..backend.step import BaseStep
 from ..model.particles import State
+from ..model.units import Units
 from ..solids.boundaries import Boundaries
 from .device.queue import Queue
 from .neighbourhood import Neighbourhood
@@ -24,6 +25,13 @@ class Resident(NamedTuple):
     # What earlier steps needed: sweeps, and room. It changes the speed, and never a result.
     hints: dict[str, int]
     uploads: dict[int, tuple[str, object]]  # by id, the buffer that holds an array, and the array
+
+
+def weigh(resident: Resident, units: Units) -> None:
+    """Give the sorted particles their liquids' masses."""
+    if units.is_mixed:
+        resident.queue.write("fluids", units.fluids)
+        resident.queue.run("weigh", len(resident.particles))
 
 
 class Step(BaseStep):

@@ -31,13 +31,16 @@ _ARRAYS: dict[str, tuple[int | str, ...]] = {
     "shapes": ("frames", "n", 3),
     "values": ("frames", len(parts.FIELD_VALUES)),
     **dict.fromkeys(("speeds", "is_open", "is_present", "time_scales"), ("frames",)),
+    "viscosities": ("frames",),
+    "colors": ("frames", 3),
     "keyed": ("frames", 5),
     "gravities": ("frames", 3),
 }
 _NUMBERS: dict[str, tuple[int, ...]] = {
-    **dict.fromkeys(("gravity", "velocity", "direction"), (3,)),
+    **dict.fromkeys(("gravity", "velocity", "direction", "color"), (3,)),
     **dict.fromkeys(("limits", "turning", "sliding"), (2,)),
     **dict.fromkeys(("fps", "side", "metres", "whitewater_amount"), ()),
+    **dict.fromkeys(("density", "surface_tension"), ()),
 }
 _CHOICES = {
     (parts.Joint, "kind"): parts.JOINT_KINDS,
@@ -75,6 +78,10 @@ def _part(part: Any, kind: type, argument: str, frames: int) -> Any:
     found = _converted(part, name, frames)
     if hasattr(part, "mesh"):
         found |= _mesh(part.mesh, name)
+    if (fluid := getattr(part, "fluid", None)) is not None:
+        _require(fluid, parts.Fluid, "fluid", name)
+        if converted := _converted(fluid, name, frames):
+            found["fluid"] = replace(fluid, **converted)
     part = replace(part, **found) if found else part
     shapes = getattr(part, "shapes", None)
     if shapes is not None and shapes.shape[1] != (count := len(part.mesh.vertices)):
@@ -128,6 +135,7 @@ def _array(value: Any, shape: tuple[int | str, ...], name: str, subject: str) ->
     cure = f"give numbers of shape ({', '.join(map(str, shape))})" if shape else "give one number"
     try:
         array = np.atleast_1d(value) if shape == ("frames",) else np.asarray(value)
+        array = np.atleast_2d(array) if name == "colors" else array
     except ValueError:
         raise _refusal(subject, name, f"has rows of unequal length; {cure}") from None
     if array.dtype.kind not in "biuf":

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..definitions.arrays import Floats
-from ..errors import Problem
+from ..definitions.parameters import MAX_DENSITY_CONTRAST
+from ..errors import FlotsamError, Problem
 from ..geometry.mesh import Mesh
 from ..parts import Body, Field, Inflow, Liquid, Obstacle, Outflow
+from ..settings import FluidSettings
 from .containers import held_by
 from .description import Description
 
@@ -16,6 +18,7 @@ Part = Liquid | Inflow | Outflow | Obstacle | Body
 
 MOST_PARTICLES = 50_000_000  # Pairs are counted in 32 bits, and a particle may have 80.
 MOST_SPACINGS_ACROSS = 20_000  # Past this, float32 is coarser than a thousandth of a spacing.
+MOST_SEPARATE_LIQUIDS = 8  # The playback nodes have a refractive index for each.
 _THINNEST_BODY = 2.0  # Spacings.
 _NARROWEST_INFLOW = 1.5
 _FARTHEST_CENTRE = 10  # Times a body's size. Its shape is kept in float32, about that point.
@@ -27,6 +30,7 @@ def find_problems(scene: Description) -> list[Problem]:
     for check in (
         _check_tank,
         _check_parts,
+        _check_fluids,
         _check_size,
         _check_waves,
         _check_detail,
@@ -134,6 +138,34 @@ def _fault_of(part: Part, scene: Description) -> str:
     if isinstance(part, Inflow) and part.aperture.area < 1e-6 * part.mesh.area:
         return "is edge-on to its flow; pick another direction"
     return ""
+
+
+def _check_fluids(scene: Description) -> Iterator[Problem]:
+    name, settings = scene.tank.name, scene.settings
+    for source, fluid in zip(scene.sources, scene.fluids, strict=True):
+        try:
+            for extreme in (np.min, np.max):
+                FluidSettings(
+                    density=fluid.density,
+                    viscosity=float(extreme(fluid.viscosities)),
+                    surface_tension=fluid.surface_tension,
+                    color=tuple(extreme(fluid.colors, axis=0).tolist()),
+                )
+        except FlotsamError as error:
+            owner = source.name if source.fluid else name
+            yield Problem(owner, f'On "{owner}", {error}')
+            return
+    densities = [each.density for each in scene.fluids]
+    light, heavy = (scene.sources[pick(densities)].name for pick in (np.argmin, np.argmax))
+    if max(densities) > MAX_DENSITY_CONTRAST * min(densities):
+        fault = f'is over {MAX_DENSITY_CONTRAST:g} times as dense as "{light}"'
+        yield Problem(heavy, f'"{heavy}" {fault}; bring their densities closer')
+    if scene.is_mixed and settings.method != "DFSPH":
+        fault = f"has liquids that differ in more than color, which {settings.method} lacks"
+        yield Problem(name, f'Domain "{name}" {fault}; pick DFSPH')
+    if settings.use_separate_surfaces and max(scene.liquid_numbers) >= MOST_SEPARATE_LIQUIDS:
+        cure = "turn Separate Liquids off, or make some alike"
+        yield Problem(name, f'Domain "{name}" has over {MOST_SEPARATE_LIQUIDS} liquids; {cure}')
 
 
 def _check_size(scene: Description) -> Iterator[Problem]:

@@ -14,9 +14,12 @@ from ..definitions.parameters import (
     SOUND_SPEED_FACTOR,
 )
 from ..geometry.mesh import Mesh
-from ..parts import Body, Field, Inflow, Joint, Liquid, Obstacle, Outflow, Tank
-from ..settings import DomainSettings, Triple
+from ..parts import Body, Field, Fluid, Inflow, Joint, Liquid, Obstacle, Outflow, Tank
+from ..settings import WATER_COLOR, DomainSettings, Triple
 from .waves import Waves
+
+# The settings that can be keyed, and the arguments that hold their keys.
+KEYED = {"time_scale": "time_scales", "viscosity": "viscosities"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,41 @@ class Description:
     picked: tuple[str, ...] = ()  # the settings that were left at 0, and now hold what was picked
     gravities: Floats | None = None  # (frames or 1, 3) in place of `gravity`, after the first frame
     is_first_release: bool = False  # of a stored job, which lacks what that did not read
+    viscosities: Floats | None = None  # (frames or 1,) in place of the settings' viscosity
+    color: Triple = WATER_COLOR  # of the domain's liquid, beside others
+
+    @property
+    def sources(self) -> tuple[Liquid | Inflow, ...]:
+        """A particle's `source` counts in these."""
+        return (*self.liquids, *self.inflows)
+
+    @cached_property
+    def fluids(self) -> tuple[Fluid, ...]:
+        """Each source's."""
+        settings, keyed = self.settings, self.viscosities
+        viscosities = np.array([settings.viscosity]) if keyed is None else keyed
+        own = Fluid(settings.density, viscosities, settings.surface_tension, np.array([self.color]))
+        return tuple(each.fluid or own for each in self.sources)
+
+    @cached_property
+    def liquid_numbers(self) -> list[int]:
+        """For each source, which of the unlike liquids it gives, in the order of their first."""
+        kinds = [(each.physics, each.colors.tobytes()) for each in self.fluids]
+        return [list(dict.fromkeys(kinds)).index(each) for each in kinds]
+
+    @property
+    def has_own_fluids(self) -> bool:
+        return any(each.fluid for each in self.sources)
+
+    @property
+    def is_traced(self) -> bool:
+        """Whether particles have a source and a colour."""
+        return self.has_own_fluids or self.settings.use_attributes
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether its liquids differ in more than colour."""
+        return len({each.physics for each in self.fluids}) > 1
 
     @cached_property
     def intervals(self) -> Floats:
@@ -87,7 +125,10 @@ class Description:
             *(math.hypot(*liquid.velocity) for liquid in self.liquids),
             *(math.hypot(*body.settings.velocity) for body in self.bodies),
             *(float(inflow.speeds.max()) for inflow in self.inflows),
-            math.sqrt(self.settings.surface_tension / self.settings.density / self.spacing),
+            *(
+                math.sqrt(each.surface_tension / each.density / self.spacing)
+                for each in self.fluids
+            ),
         )
         moves = (each.displacements for each in self.obstacles)
         speeds = (self._by_interval(each) / self.intervals for each in moves if len(each))

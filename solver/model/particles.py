@@ -31,6 +31,7 @@ class Particles:
     density: Floats = array(np.float32, start=1)  # at the last step, in DFSPH
     step_rate: Floats = array(np.float32)  # the steps a second that it needs, in WCSPH
     idle_time: Floats = array(np.float32)  # seconds since it was last active, in WCSPH
+    source: Ints = array(np.uint32)  # its place in `Scene.sources`, if the scene is traced
 
     @classmethod
     def at(cls, position: Floats, velocity: Floats) -> Self:
@@ -59,10 +60,15 @@ class Particles:
     @classmethod
     def viewing(cls, state: State) -> Self:
         """The arrays of a whole state, uncopied."""
+        state = {
+            "particle_source": np.broadcast_to(np.uint32(0), len(state["particle_id"]))
+        } | state
         return cls(*(state[f"particle_{each.name}"] for each in fields(cls)))
 
     def state(self) -> State:
-        return {f"particle_{name}": values.copy() for name, values in vars(self).items()}
+        """One liquid needs no room for its source."""
+        needed = (name for name in vars(self) if name != "source" or self.source.any())
+        return {f"particle_{name}": getattr(self, name).copy() for name in needed}
 
     def __len__(self) -> int:
         return len(self.id)

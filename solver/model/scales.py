@@ -21,7 +21,8 @@ class Scales(NamedTuple):
 
     @classmethod
     def of(cls, units: Units, depth: float, rms_height: float, rms_velocity: float) -> "Scales":
-        capillary = math.sqrt(2 * math.pi * units.tension)  # At a wavelength of one spacing.
+        tension = max(units.tension, units.interface_tension)
+        capillary = math.sqrt(2 * math.pi * tension)  # At a wavelength of one spacing.
         # The height is that of a pool whose particles are as spread as these.
         depth, height = max(depth, MIN_DEPTH), max(math.sqrt(12) * rms_height, MIN_DEPTH)
         return cls(

@@ -1,8 +1,13 @@
 """Solver units: lengths in spacings, masses in particles, time in seconds, axes along the tank.
 
 The origin is the tank's centre. So float32 suffices wherever the scene lies, the rest density is
-1, and a glass and a harbour are the same problem.
+1, and a glass and a harbour are the same problem. Among several liquids, the lightest has mass 1.
 """
+
+from collections.abc import Sequence
+from copy import copy
+from itertools import combinations
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,14 +16,20 @@ from ..definitions.arrays import Floats
 from ..definitions.parameters import ATMOSPHERE, MIN_TENSION, OPEN_SIDE_MARGIN
 from ..geometry.mesh import Mesh
 from ..geometry.rotations import pose_of
-from ..parts import on_frame
+from ..parts import Fluid, on_frame
 from .description import Description
+
+# The columns of `Units.fluids`. The last two are shares of `viscosity` and of the tensions.
+INVERSE_MASS, MASS, VISCOSITY, TENSION = range(4)
 
 
 class Units:
     def __init__(self, scene: Description) -> None:
         settings, self.spacing = scene.settings, scene.spacing
-        self.mass = settings.density * self.spacing**3  # kg
+        self.is_mixed, self.first_fluid = scene.is_mixed, scene.fluids[0]
+        self._fluids: Sequence[Fluid] = scene.fluids if self.is_mixed else scene.fluids[:1]
+        self.density = min(each.density for each in self._fluids)  # kg/m³
+        self.mass = self.density * self.spacing**3  # kg
         below, above = OPEN_SIDE_MARGIN * settings.open_sides
         self.has_open_sides = bool(settings.open_sides.any())
         scale = np.diag([self.spacing] * 3 + [1.0])
@@ -28,16 +39,44 @@ class Units:
         self.inside = np.stack([below - self.half_tank, self.half_tank - above])
         self._gravities = scene.gravities
         self._set_gravity(scene.gravity)
-        self.viscosity = settings.viscosity / settings.density / self.spacing**2
-        tension = settings.surface_tension / self.mass
+        self._set_fluids(0)
+        tension = max(each.surface_tension for each in self._fluids) / self.mass
         self.tension = tension if tension > MIN_TENSION * self.g else 0.0
-        self.atmosphere = ATMOSPHERE / settings.density / self.spacing**2
+        # Only the difference of their weights works against the tension between two.
+        self.interface_tension = tension * any(
+            abs(a.surface_tension - b.surface_tension) / self.mass
+            > MIN_TENSION * self.g * abs(a.density - b.density) / self.density
+            for a, b in combinations(self._fluids, 2)
+        )
+        self.atmosphere = ATMOSPHERE / self.density / self.spacing**2
         self.sound_speed = scene.sound_speed / self.spacing
 
     def reach_frame(self, index: int) -> None:
-        """Take the gravity of a frame counted from 0."""
+        """Take the gravity and the viscosities of a frame counted from 0."""
+        self._set_fluids(index)
         if self._gravities is not None:
             self._set_gravity(on_frame(self._gravities, index))
+
+    def unmixed(self, sources: Sequence[int]) -> Self:
+        """As if all the liquid were the runniest of these sources', and of mass 1."""
+        if not self.is_mixed:
+            return self
+        rows, alike = self.fluids[sources], copy(self)
+        alike.is_mixed, alike.fluids, alike.interface_tension = False, np.ones((1, 4), "f4"), 0.0
+        alike.viscosity *= float((rows[:, VISCOSITY] * rows[:, INVERSE_MASS]).min())
+        alike.tension *= float((rows[:, TENSION] * rows[:, INVERSE_MASS]).min())
+        return alike
+
+    def _set_fluids(self, index: int) -> None:
+        """`fluids` has a row for each source, or one if they are alike."""
+        mass, viscosity, tension = np.transpose(
+            [(f.density, on_frame(f.viscosities, index), f.surface_tension) for f in self._fluids]
+        )
+        shares = (each / (each.max() or 1) for each in (viscosity, tension))
+        self.fluids = np.column_stack([self.density / mass, mass / self.density, *shares]).astype(
+            "f4"
+        )
+        self.viscosity = float(viscosity.max()) / self.density / self.spacing**2
 
     def _set_gravity(self, world: ArrayLike) -> None:
         self.gravity = self.vector(world)

@@ -131,7 +131,7 @@ def _body(body: Body, scene: Scene, units: Units) -> Solid:
         centre=mass.centre + poses[0, :3, :3] @ settings.centre_offset / units.spacing
     )
     pose = pose_of(mass.centre)
-    density = settings.mass / units.mass / mass.volume or settings.density / scene.settings.density
+    density = settings.mass / units.mass / mass.volume or settings.density / units.density
     added_velocity = np.append(
         units.vector(settings.velocity), units.vector(settings.spin) * units.spacing
     )

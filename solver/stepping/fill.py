@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,9 +27,16 @@ _LATTICES_TRIED, _PROBES, _FEW_PROBES = 20, 50_000, 4000
 _R3_SEQUENCE = 1.22074408 ** -np.arange(1, 4)  # Its multiples spread evenly through a unit cube.
 
 
+class Volumes(NamedTuple):
+    """Of a mass of liquid."""
+
+    whole: float
+    shares: Floats  # by source, which add up to 1
+
+
 def fill(
     scene: Scene, units: Units, solids: SolidSystem | None = None
-) -> list[tuple[Particles, float]]:
+) -> list[tuple[Particles, Volumes]]:
     """Each separate mass of liquid, less the solids: a lattice, and the volume that it fills."""
     masses, culprits, interiors = [], [""], (solids or SolidSystem(scene, units)).interiors
 
@@ -38,22 +46,29 @@ def fill(
         return liquid, shape, interiors.access(liquid.name, probes, shape.contains)
 
     def wet(liquids: list[tuple[Liquid, Interior, Access]], points: Floats) -> Floats:
-        """The position and velocity (n, 6) of those points that are liquid."""
+        """The position, velocity and source (n, 7) of those points that are liquid."""
         rows = []
         for liquid, shape, access in liquids:
             inside = shape.contains(points)
             barred, culprit = interiors.bars(access, points[inside], 0)
             inside[inside], culprits[0] = ~barred, culprit or culprits[0]
             found, points = points[inside], points[~inside]
-            rows.append(np.hstack(np.broadcast_arrays(found, units.vector(liquid.velocity))))
+            own = *units.vector(liquid.velocity), scene.liquids.index(liquid) * scene.is_traced
+            rows.append(np.hstack([found, np.tile(own, (len(found), 1))]))
         return np.concatenate(rows)
 
     for bounds, members in _touching_groups(scene.liquids, units):
+        if scene.has_own_fluids:  # A drop of oil in a pool is oil.
+            members.sort(key=lambda member: abs(member[1].signed_volume))
         liquid_points = partial(wet, [reach(*member) for member in members])
-        counts, volume = _best_lattice(bounds, liquid_points)
+        counts, volume = _best_lattice(bounds, liquid_points, scene.has_own_fluids)
         if len(rows := np.concatenate([*map(liquid_points, _lattice(bounds, counts))])):
             volume = volume or len(rows) * float(np.prod(np.ptp(bounds, axis=0) / counts))
-            masses.append((Particles.at(rows[:, :3], rows[:, 3:]), volume))
+            mass, probes = Particles.at(rows[:, :3], rows[:, 3:6]), rows
+            mass.source[:] = rows[:, 6]
+            if np.ptp(mass.source):
+                probes = np.vstack([liquid_points(spread_points(bounds, _PROBES)), rows[:1]])
+            masses.append((mass, Volumes(volume, _by_source(probes) / len(probes))))
     (culprit,) = culprits
     if not (masses or scene.inflows):
         name = scene.liquids[0].name
@@ -100,7 +115,7 @@ def _touching_groups(
 
 
 def _best_lattice(
-    bounds: Floats, liquid_points: Callable[[Floats], Floats]
+    bounds: Floats, liquid_points: Callable[[Floats], Floats], by_source: bool
 ) -> tuple[Counts, float]:
     """Cells that are nearly cubes, and about one for each unit of volume; and that, if measured."""
     size = bounds[1] - bounds[0]
@@ -113,14 +128,22 @@ def _best_lattice(
     best = sorted(choices, key=lambda counts: misfit(counts, np.prod(counts / size)))
     if size.prod() > _FEW:
         return best[0], 0.0
-    probes = spread_points(bounds, _PROBES)
-    volume = size.prod() * len(liquid_points(probes)) / _PROBES
+    probes = liquid_points(spread_points(bounds, _PROBES))
+    volume = size.prod() * len(probes) / _PROBES
 
     def true_misfit(counts: Counts) -> float:
-        count = sum(len(liquid_points(points)) for points in _lattice(bounds, counts))
-        return misfit(counts, (count + 0.01) / (volume + 0.01))
+        rows = np.concatenate([*map(liquid_points, _lattice(bounds, counts))])
+        if not (by_source and len(probes)):
+            return misfit(counts, (len(rows) + 0.01) / (volume + 0.01))
+        volumes = _by_source(probes) * volume / len(probes)
+        found = _by_source(rows, len(volumes))[: len(volumes)]
+        return misfit(counts, 1 + np.abs(found - volumes).sum() / volume)
 
     return min(best[:_LATTICES_TRIED], key=true_misfit), float(volume)
+
+
+def _by_source(rows: Floats, sources: int = 0) -> Floats:
+    return np.bincount(rows[:, 6].astype(int), minlength=sources)
 
 
 def _lattice(bounds: Floats, counts: Counts) -> Iterator[Floats]:

@@ -41,6 +41,7 @@ class Inflows:
                 raise buried("Inflow", inflow.name, culprit)
         self._blocked: set[Emitter] = set()
         self._units, self._has_solids = units, bool(scene.obstacles or scene.bodies)
+        self._sources = np.arange(len(scene.liquids), len(scene.sources)) * scene.is_traced
         self._gauged = 0  # `emitted`, when that was found
         room = np.ptp(units.inside, axis=0).prod() - _solid_volume(scene) / units.spacing**3
         self._capacity = FULL_TANK * room
@@ -83,7 +84,7 @@ class Inflows:
             self.travel[index] = after % 1
             if len(local := each.points_between(before, after)):
                 new = self._particles(each, local, speed, frame, seconds)
-                new.id[:] = self.next_id + np.arange(len(new))
+                new.id[:], new.source[:] = self.next_id + np.arange(len(new)), self._sources[index]
                 self.next_id, self.emitted = self.next_id + len(new), self.emitted + len(new)
                 count += len(new)
                 yield new

@@ -5,12 +5,13 @@ from one, still water would shiver for seconds.
 """
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from ..backend.conditions import Conditions
 from ..backend.interface import Backend, Densities
-from ..definitions.arrays import Floats
+from ..definitions.arrays import Floats, Ints
 from ..definitions.parameters import (
     DFSPH_TOLERANCE,
     POOL_BOTTOM_LAYER,
@@ -28,15 +29,16 @@ from ..definitions.parameters import (
     SETTLING_TOP_LAYER,
 )
 from ..model.particles import Particles
-from ..model.units import Units
+from ..model.units import MASS, Units
 from ..settings import DomainSettings
 from ..solids.placement import Motion
+from .fill import Volumes
 from .time_step import cfl_rate, pressure_tolerance, time_step
 
 
 def settled(
     mass: Particles,
-    volume: float,
+    volumes: Volumes,
     backend: Backend,
     settings: DomainSettings,
     units: Units,
@@ -45,16 +47,26 @@ def settled(
     """One mass of liquid among solids that stand still. Only a pool changes, but for its order."""
     if not units.g or mass.velocity.any():
         return mass
+    sources = np.flatnonzero(volumes.shares).tolist()
+    lattice = mass.take(np.arange(len(mass) * (len(sources) > 1)))
     backend.load(mass)
     backend.memory = {}
-    pool, found = _Pool(backend, units, solids), backend.start(solids)
-    if _is_pool(found, _heights(backend.read(), units)):
-        random = np.random.default_rng(0)
-        backend.load(_with_count(backend.read(), found, round(volume), random))
-        pool.anneal(replace(settings, method="DFSPH"), random)
-        if settings.method != "DFSPH":
-            pool.sag(settings)
-    return backend.read()
+    pool, found = _Pool(backend, units.unmixed(sources), solids), backend.start(solids)
+    if not _is_pool(found, _heights(backend.read(), units)):
+        return backend.read()
+    random = np.random.default_rng(0)
+    backend.load(_with_count(backend.read(), found, round(volumes.whole), random))
+    pool.anneal(replace(settings, method="DFSPH"), random)
+    if settings.method != "DFSPH":
+        pool.sag(settings)
+    mass = backend.read()
+    if len(lattice):  # It settled as one liquid, or the stirring would have mixed them.
+        mass.source[:] = _sources_at(mass.position[:, :3], lattice, volumes.shares)
+    if units.is_mixed:
+        downwards = np.argsort(-_heights(mass, units), kind="stable")
+        above = units.fluids[mass.source[downwards], MASS].cumsum(dtype=float)
+        mass.pressure[downwards] *= above / np.arange(1, len(mass) + 1)
+    return mass
 
 
 class _Pool:
@@ -133,3 +145,34 @@ def _with_count(
     more = particles.take(np.append(everyone, chosen))
     more.position[len(everyone) :, :3] += SETTLING_DOUBLE_OFFSET
     return more
+
+
+def _sources_at(position: Floats, lattice: Particles, shares: Floats) -> Ints:
+    """Each source gets its share of the points (n, 3): those where most of the lattice is its."""
+    low = np.minimum(position.min(axis=0), lattice.position[:, :3].min(axis=0))
+    shape = (
+        np.maximum(position.max(axis=0), lattice.position[:, :3].max(axis=0)) - low + 2
+    ).astype(int)
+
+    def corners(points: Floats) -> list[tuple[Ints, Floats]]:
+        """The nodes of a grid round each, with their trilinear weights."""
+        cell, across = np.divmod(points - low, 1)
+        return [
+            (
+                np.ravel_multi_index(tuple((cell + at).astype(int).T), shape),
+                abs(1 - across - at).prod(1),
+            )
+            for at in product((0, 1), repeat=3)
+        ]
+
+    def spread(values: Floats) -> Floats:
+        grid = sum(np.bincount(node, weight * values, shape.prod()) for node, weight in splatted)
+        return np.sum([np.take(grid, node) * weight for node, weight in read], axis=0)
+
+    splatted, read = corners(lattice.position[:, :3]), corners(position)
+    *smaller, largest = np.argsort(shares)[-np.count_nonzero(shares) :]
+    sources, whole = np.full(len(position), largest), spread(np.ones(len(lattice))) + 1e-9
+    for source in smaller:
+        own = np.where(sources == largest, spread(1.0 * (lattice.source == source)) / whole, -1)
+        sources[np.argsort(-own, kind="stable")[: round(shares[source] * len(position))]] = source
+    return sources

@@ -20,6 +20,7 @@ from .inflows import Inflows
 from .outflows import Outflows
 from .settling import settled
 from .time_step import UnstableError, cfl_rate, dry_rate, flow_tolerance, time_step
+from .tracers import Tracers
 
 _MEMORY = "memory_"  # What starts the names of a back end's own arrays in a state.
 _WHOLE = np.array([0.0, 1.0])  # The shares of a frame that is taken in one piece.
@@ -41,6 +42,7 @@ class Stepper:
         self.backend = backend_type(self.units, self.solids.boundaries)
         self.inflows = Inflows(scene, self.units, self.solids, lambda: self.backend.read().position)
         self._outflows = Outflows(scene, self.units, self.solids.bodies)
+        self.tracers = Tracers(scene, self.units, self.solids)
         self._steps = self.removed = 0
         # Set as each frame begins.
         self._frame, self._seconds, self._inflow_speed = 0, 0.0, 0.0
@@ -51,12 +53,14 @@ class Stepper:
         scene, units, motion = self._scene, self.units, self.solids.poses.motion()
         still = self._backend_type(units, self.solids.boundaries._replace(bodies=range(0)))
         masses = [
-            settled(mass, volume, still, scene.settings, units, motion)
-            for mass, volume in fill(scene, units, self.solids)
+            settled(mass, volumes, still, scene.settings, units, motion)
+            for mass, volumes in fill(scene, units, self.solids)
         ]
         self.backend.load(Particles.joined(masses))
         del still, masses  # Their memory is needed.
         self.inflows.next_id = len(self.backend)
+        self.tracers.add(self.backend.read(), 0, 0.0)
+        self._trace(0.0)
         return self.backend.start(motion).compression if len(self.backend) else 0.0
 
     def cross_frame(self, frame: int, refinement: float) -> list[StepStats]:
@@ -72,6 +76,7 @@ class Stepper:
         if not np.isfinite(self.backend.extremes(self._scene.settings.method).speed):
             raise UnstableError
         self._make_room(self.solids.arrive(frame + 1), frame + 1)
+        self._trace(interval)
         return steps
 
     def step(self, left: float, refinement: float = 1.0) -> StepStats:
@@ -98,6 +103,7 @@ class Stepper:
         solids.bodies.receive(report.solids)
         self._steps, self.removed = self._steps + 1, self.removed + count - len(backend)
         for new in self.inflows.emit(frame, self._seconds, dt, len(backend)):
+            self.tracers.add(new, frame, self._seconds)
             backend.add(new)
         return StepStats(dt, report.compression, report.active, report.iterations)
 
@@ -106,13 +112,14 @@ class Stepper:
         state = {_MEMORY + name: each.copy() for name, each in self.backend.memory.items()}
         state["counts"] = np.array([inflows.next_id, inflows.emitted, self.removed])
         state |= {"travel": inflows.travel.copy(), "steps": np.array(self._steps)}
-        return state | self.backend.read().state() | self.solids.state()
+        return state | self.backend.read().state() | self.solids.state() | self.tracers.state()
 
     def restore(self, state: State) -> None:
         self.backend.load(Particles.from_state(state))
         kept = (name for name in state if name.startswith(_MEMORY))
         self.backend.memory = {name.removeprefix(_MEMORY): state[name].copy() for name in kept}
         self.solids.restore(state)
+        self.tracers.restore(state)
         self.inflows.travel[:], self._steps = state["travel"], int(state["steps"])
         self.inflows.next_id, self.inflows.emitted, self.removed = state["counts"].tolist()
 
@@ -126,6 +133,10 @@ class Stepper:
         self.removed += count - len(self.backend)
         self._inflow_speed = self.inflows.top_speed(frame, self._seconds)
         self.inflows.gauge(frame, self._seconds)
+
+    def _trace(self, seconds: float) -> None:
+        if self._scene.is_traced:
+            self.tracers.follow(self.backend.read(), self._scales, seconds)
 
     def _make_room(self, solids: list[int], frame: int) -> None:
         """Remove the liquid in these, which had no time to push it away."""

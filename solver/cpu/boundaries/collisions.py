@@ -22,6 +22,7 @@ from ...definitions.parameters import (
 )
 from ...geometry.bvh import first_hit, nearest, overlaps
 from ...geometry.sampling import GOLDEN_ANGLE
+from ...model.units import INVERSE_MASS
 from ...simd.access import load, store
 from ...simd.compiler import chunk, chunks, helper, parallel, prange, routine, serial, signed
 from ...simd.vectors import WIDTH, Vec, cross, dot, double, length, maximum, minimum, vec
@@ -39,7 +40,7 @@ from ...solids.placement import (
     velocity_at,
 )
 from ...solids.samples import candidate_key
-from .coupling import exchange_impulse
+from .coupling import exchange_impulse, of_fluid
 from .separating_planes import PLANES_SIZE, find_planes, is_separated
 
 _CLEAR, _PINCHED = -1, -2
@@ -85,12 +86,17 @@ def _swept_boxes(before: Floats, after: Floats) -> Floats:
 
 
 def resolve_collisions(
-    swept: SweptSolids, position: Floats, target: Floats, velocity: Floats, motion: Motion
+    swept: SweptSolids,
+    position: Floats,
+    target: Floats,
+    velocity: Floats,
+    motion: Motion,
+    fluid: Floats,
 ) -> None:
     """Change the `target` positions (n, 4) to ones that can be reached, and stop what hits."""
     hit, normals = np.empty(len(position), np.int32), np.empty_like(position)
     if _resolve(swept, position, target, velocity, motion, hit, normals):
-        _resolve_rest(swept, position, target, velocity, motion, hit, normals)
+        _resolve_rest(swept, position, target, velocity, motion, hit, normals, fluid)
 
 
 @routine
@@ -162,10 +168,14 @@ def _path_bounds(starts: Floats, targets: Floats, room: Vec) -> tuple[Vec, Vec]:
 
 
 @helper
-def _inelastic_hit(motion: Motion, solid: int, point: Vec, normal: Vec, velocity: Vec) -> Vec:
+def _inelastic_hit(
+    motion: Motion, solid: int, point: Vec, normal: Vec, velocity: Vec, inverse_mass: float
+) -> Vec:
     """A particle's velocity after it hits a solid without bouncing."""
     closing = dot(velocity_at(motion.frames, motion.velocity, solid, point) - velocity, normal)
-    return velocity + exchange_impulse(motion, solid, point, normal * -1.0, max(closing, 0.0))
+    return velocity + exchange_impulse(
+        motion, solid, point, normal * -1.0, max(closing, 0.0), inverse_mass
+    )
 
 
 @helper
@@ -225,7 +235,7 @@ def _resolve_chunk(
             end, solid, normal = _slide(swept, nearby[:solids], start, end)
             if solid > TANK and not motion.inverse_mass[solid]:
                 deforming = _deforming_velocity(swept, solid, end)
-                v = _inelastic_hit(motion, solid, end, normal, v - deforming) + deforming
+                v = _inelastic_hit(motion, solid, end, normal, v - deforming, 1.0) + deforming
                 solid = _CLEAR
             store(normals, i, normal)
         store(target, i, end)
@@ -246,6 +256,7 @@ def _resolve_rest(
     motion: Motion,
     hit: Ints,
     normals: Floats,
+    fluid: Floats,
 ) -> None:
     everything = np.arange(1, len(swept.bounds) // 2)
     for i in range(len(position)):
@@ -256,8 +267,8 @@ def _resolve_rest(
             store(target, i, _escape(swept, everything, start, normal))
             store(velocity, i, load(velocity, i) - normal * dot(load(velocity, i), normal))
         else:
-            v_i = double(load(velocity, i))
-            store(velocity, i, _inelastic_hit(motion, hit[i], start, normal, v_i))
+            v_i, inverse_mass = double(load(velocity, i)), of_fluid(fluid, i, INVERSE_MASS)
+            store(velocity, i, _inelastic_hit(motion, hit[i], start, normal, v_i, inverse_mass))
 
 
 @routine

@@ -47,21 +47,29 @@ def add_row(rows: Floats, row: int, linear: Vec, angular: Vec) -> None:
 
 
 @helper
-def exchange_impulse(motion: Motion, solid: int, point: Vec, direction: Vec, speed: float) -> Vec:
+def of_fluid(fluid: Floats, i: int, column: int) -> float:
+    """From `Step.fluid`."""
+    return np.float64(fluid[min(i, len(fluid) - 1), column])
+
+
+@helper
+def exchange_impulse(
+    motion: Motion, solid: int, point: Vec, direction: Vec, speed: float, own_inverse_mass: float
+) -> Vec:
     """Take `speed` off a particle's velocity relative to a solid, along a unit direction.
 
-    The solid gets the impulse speed / (1 + JM⁻¹Jᵀ). Returns the particle's change of velocity.
+    The solid gets the impulse speed / (1/m + JM⁻¹Jᵀ). Returns the particle's change of velocity.
     """
     lever, inverse_mass = (
         cross(point - origin(motion.frames, solid), direction),
         motion.inverse_mass[solid],
     )
     angular = _angular_response(motion, solid, lever)
-    impulse = speed / (1 + inverse_mass + dot(lever, angular))
+    impulse = speed / (own_inverse_mass + inverse_mass + dot(lever, angular))
     if inverse_mass:
         add_row(motion.impulse, solid, direction * impulse, lever * impulse)
         add_row(motion.velocity, solid, direction * (impulse * inverse_mass), angular * impulse)
-    return direction * -impulse
+    return direction * -(impulse * own_inverse_mass)
 
 
 _NONE, _NO_ROWS = np.empty(0, np.int64), np.empty((0, 6))

@@ -24,7 +24,7 @@ from ...definitions.parameters import (
 )
 from ...geometry.bvh import first_hit, overlaps
 from ...model.particles import Particles
-from ...model.units import Units
+from ...model.units import MASS, Units
 from ...neighbours.search import Pairs
 from ...simd.access import load
 from ...simd.compiler import helper, routine, serial
@@ -35,7 +35,7 @@ from ...solids.placement import TANK, Motion, origin, to_local, to_tank_axes
 from ...solids.samples import Samples
 from ..boundaries.collisions import SweptSolids, swept_between
 from ..boundaries.contacts import Contacts
-from ..boundaries.coupling import add_row
+from ..boundaries.coupling import add_row, of_fluid
 from ..neighbourhood import Neighbourhood
 from ..step import Step
 
@@ -54,23 +54,23 @@ def find_loads(
     """The force and torque (s, 6) on each solid. All particles must have their contacts."""
     loads, gravity = np.zeros_like(solids.velocity), units.gravity[None]
     pair, rim, in_gap = _list_rims(near.contacts, boundaries.bodies.start, len(loads))
-    head, weight = _heads_beside(
-        rim, near.pairs, near.contacts.touched, particles.position, particles.pressure, gravity
-    )
+    fluid = units.fluids[particles.source] if units.is_mixed else units.fluids
+    liquid = near.contacts.touched, particles.position, particles.pressure, fluid
+    head, mass, weight = _heads_beside(rim, near.pairs, *liquid, gravity)
     pairs, which, counts = np.unique(pair, return_inverse=True, return_counts=True)
-    heads = np.bincount(which, head) / np.bincount(which, weight)
+    heads, masses = (np.bincount(which, each) / np.bincount(which, weight) for each in (head, mass))
     inside = np.bincount(which, in_gap)
     still = swept_between(solids, solids, boundaries, units.half_tank, 0.0)
     for each in np.flatnonzero(counts >= GAP_MIN_RIM):
         gap = Gap(*divmod(int(pairs[each]), len(loads)), heads[each], counts[each], inside[each])
-        _add_gap_load(boundaries.samples, still, gap, gravity, loads)
+        _add_gap_load(boundaries.samples, still, gap, gravity * masses[each], loads)
     return loads
 
 
 class Gap(NamedTuple):
     body: int
     other: int
-    head: float  # the piezometric pressure p − g·x, even throughout still liquid
+    head: float  # the piezometric pressure p − m·g·x, even throughout still liquid
     rim: int  # particles that touch both
     inside: float  # those of them within the gap, whose own pressure already acts there
 
@@ -100,22 +100,32 @@ def _list_rims(contacts: Contacts, first_body: int, solids: int) -> tuple[Ints, 
 
 @serial
 def _heads_beside(
-    rim: Ints, pairs: Pairs, contacts: Ints, position: Floats, pressure: Floats, gravity: Floats
-) -> tuple[Floats, Floats]:
-    """Σ_j w_j (p_j − g·x_j) and Σ_j w_j, over each rim particle's neighbours.
+    rim: Ints,
+    pairs: Pairs,
+    contacts: Ints,
+    position: Floats,
+    pressure: Floats,
+    fluid: Floats,
+    gravity: Floats,
+) -> tuple[Floats, Floats, Floats]:
+    """Σ_j w_j (p_j − m_j g·x_j), Σ_j w_j m_j and Σ_j w_j, over each rim particle's neighbours.
 
     One that is wedged between two solids bears some of the body's weight, and its pressure would
     lift the body further. It counts only where there is no other liquid.
     """
-    heads, weights = np.zeros(len(rim)), np.zeros(len(rim))
+    heads, masses, weights = np.zeros(len(rim)), np.zeros(len(rim)), np.zeros(len(rim))
     for each, i in enumerate(rim):
         for k in range(pairs.row[i, 0], pairs.row[i, 1]):
             j = pairs.other[k]
             weight = 1.0 if contacts[j] < 2 else GAP_WEDGED_WEIGHT
-            head = GAP_PRESSURE_SCALE * pressure[j] - dot(load(gravity, 0), load(position, j))
+            mass = of_fluid(fluid, j, MASS)
+            head = GAP_PRESSURE_SCALE * pressure[j] - dot(
+                load(gravity, 0) * mass, load(position, j)
+            )
+            masses[each] += weight * mass
             heads[each] += weight * head
             weights[each] += weight
-    return heads, weights
+    return heads, masses, weights
 
 
 @serial

@@ -1,7 +1,8 @@
 """Implicit viscosity (Weiler et al. 2018), so that honey takes steps as long as water's.
 
-Conjugate gradients solve (1 + c_i) v_i − ν·dt·∇²v_i = v*_i + c_i u_i, where c_i = 2ν·dt·|∇λ_i| is
-the shear across the half spacing to the walls, and u_i their velocity.
+Conjugate gradients solve (m_i + c_i) v_i − dt·∇·(μ∇v_i) = m_i v*_i + c_i u_i, where
+c_i = 2μ·dt·|∇λ_i| is the shear across the half spacing to the walls, and u_i their velocity. A pair
+of unlike liquids has the harmonic mean of their μ, as two layers have that are sheared in series.
 """
 
 import numpy as np
@@ -13,6 +14,7 @@ from ...definitions.parameters import (
     VISCOSITY_MAX_ITERATIONS,
     VISCOSITY_TOLERANCE,
 )
+from ...model.units import MASS, VISCOSITY
 from ...neighbours.kernel import laplacian_term
 from ...neighbours.search import Pairs, row_of
 from ...simd.access import gather, load, load_lanes, store
@@ -20,11 +22,11 @@ from ...simd.compiler import CHUNK, chunk, chunks, parallel, prange, signed
 from ...simd.vectors import dot, length, total, zero_vecs
 from ...solids.placement import Motion
 from ..boundaries.contacts import Contacts
-from ..boundaries.coupling import boundary_velocity
+from ..boundaries.coupling import boundary_velocity, of_fluid
 from ..step import Step, borrows_lane
 
 
-@borrows_lane(position="q, the pressure impulse that has yet to act")
+@borrows_lane(position="q, the pressure impulse that has yet to act; and then the share of μ")
 def apply(step: Step) -> None:
     """The pending pressure acts during the solve, or the walls' shear would carry a pool."""
     if not step.conditions.is_viscosity_implicit:
@@ -36,13 +38,18 @@ def apply(step: Step) -> None:
     _add_pressure(position, near.pairs, near.contacts.total, particles.velocity, right_side)
     particles.velocity[:, :3] -= right_side[:, :3]
     solution, diagonal = right_side.copy(), np.empty(len(position), np.float32)
-    _add_wall_shear(position, near.contacts, step.solids, diffusion, diagonal, right_side)
-    _conjugate_gradients((position, near.pairs, diagonal, diffusion), right_side, solution)
+    if is_mixed := step.units.is_mixed:
+        position[:, 3] = step.fluid[:, VISCOSITY]
+        right_side *= step.fluid[:, MASS, None]
+    walls = near.contacts, step.solids, step.fluid
+    _add_wall_shear(position, *walls, diffusion, diagonal, right_side)
+    matrix = position, near.pairs, diagonal, diffusion, is_mixed
+    _conjugate_gradients(matrix, right_side, solution)
     particles.velocity[:, :3] += solution[:, :3]
 
 
 def _conjugate_gradients(
-    matrix: tuple[Floats, Pairs, Floats, float], right_side: Floats, solution: Floats
+    matrix: tuple[Floats, Pairs, Floats, float, bool], right_side: Floats, solution: Floats
 ) -> None:
     """Solve in place, from the first guess in `solution` (n, 4)."""
     product, sums = np.zeros_like(solution), np.empty(-(-len(solution) // CHUNK))
@@ -79,18 +86,19 @@ def _add_wall_shear(
     position: Floats,
     contacts: Contacts,
     motion: Motion,
+    fluid: Floats,
     diffusion: float,
     diagonal: Floats,
     right_side: Floats,
 ) -> None:
-    """1 + c_i, and c_i u_i added to `right_side`. Free bodies are left to wall friction."""
+    """m_i + c_i, and c_i u_i added to `right_side`. Free bodies are left to wall friction."""
     slots = contacts.solid.shape[1]
     for turn in prange(len(position)):
         i = signed(turn)
-        diagonal[i] = 1
+        diagonal[i], own = of_fluid(fluid, i, MASS), diffusion * of_fluid(fluid, i, VISCOSITY)
         for slot in range(contacts.touched[i]):
             if not motion.inverse_mass[contacts.solid[i, slot]]:
-                shear = 2 * diffusion * length(load(contacts.gradient, i * slots + slot))
+                shear = 2 * own * length(load(contacts.gradient, i * slots + slot))
                 u = boundary_velocity(
                     contacts, motion.frames, motion.velocity, i, slot, load(position, i)
                 )
@@ -104,6 +112,7 @@ def _multiply(
     pairs: Pairs,
     diagonal: Floats,
     diffusion: float,
+    is_mixed: bool,
     field: Floats,
     product: Floats,
     sums: Floats,
@@ -115,8 +124,10 @@ def _multiply(
         for i in range(first, last):
             x_i, u_i, laplacian = load(position, i), load(field, i), zero_vecs()
             for k in row_of(row, i):
-                x_ij, u_ij = x_i - gather(position, other, k)[0], u_i - gather(field, other, k)[0]
-                laplacian += laplacian_term(x_ij, u_ij, load_lanes(slope, k))
+                (x_j, share_j), g = gather(position, other, k), load_lanes(slope, k)
+                if is_mixed:
+                    g *= share_j * (2 * position[i, 3]) / (share_j + (position[i, 3] + 1e-20))
+                laplacian += laplacian_term(x_i - x_j, u_i - gather(field, other, k)[0], g)
             result = u_i * diagonal[i] - total(laplacian) * (SHEAR_GAIN * diffusion)
             store(product, i, result)
             inner += dot(u_i, result)

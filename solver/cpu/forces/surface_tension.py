@@ -17,10 +17,12 @@ from ...definitions.parameters import (
     MAX_COLOUR_DEFICIT,
     NORMAL_NOISE,
 )
+from ...model.units import INVERSE_MASS, TENSION
 from ...neighbours.search import Pairs, row_of
 from ...simd.access import gather, load, store
 from ...simd.compiler import helper, parallel, prange, serial, signed
 from ...simd.vectors import dot, length, maximum, minimum, root, total, zero_lanes, zero_vecs
+from ..boundaries.coupling import of_fluid
 from ..step import Step
 
 
@@ -33,6 +35,8 @@ def find_kicks(step: Step) -> None:
         _find_normals(position, pairs, contacts.total, normal)
         gains = CURVATURE_GAIN * strength, COHESION * strength
         _find_kicks(position, pairs, normal, *gains, kick, surface)
+        if step.units.is_mixed:
+            kick[:, :3] *= step.fluid[:, TENSION, None]
         mean = _find_mean_kicks(pairs, contacts.touched, kick, surface)
         kicked = np.flatnonzero(surface >= 0)
         step.scratch["tension"] = kicked, kick.take(kicked, axis=0), surface[kicked], mean
@@ -40,7 +44,7 @@ def find_kicks(step: Step) -> None:
 
 def apply(step: Step) -> None:
     if kicks := step.scratch.pop("tension", None):
-        _kick(step.particles.velocity, *kicks)
+        _kick(step.particles.velocity, step.fluid, *kicks)
 
 
 @parallel
@@ -132,11 +136,14 @@ def _find_mean_kicks(pairs: Pairs, contacts: Ints, kick: Floats, surface: Ints) 
 
 
 @parallel
-def _kick(velocity: Floats, kicked: Ints, kick: Floats, surface: Ints, mean: Floats) -> None:
+def _kick(
+    velocity: Floats, fluid: Floats, kicked: Ints, kick: Floats, surface: Ints, mean: Floats
+) -> None:
     """The kicks on a closed surface must add up to nothing, or a drop would swim."""
     for k in prange(len(kicked)):
         i = kicked[k]
-        store(velocity, i, load(velocity, i) + (load(kick, k) - load(mean, surface[k])))
+        impulse = load(kick, k) - load(mean, surface[k])
+        store(velocity, i, load(velocity, i) + impulse * of_fluid(fluid, i, INVERSE_MASS))
 
 
 @helper

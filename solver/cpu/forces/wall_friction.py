@@ -6,12 +6,13 @@ import numpy as np
 
 from ...definitions.arrays import Floats
 from ...definitions.parameters import ADHESION, ADHESION_DEFICIT_GAIN, ADHESION_PROXIMITY_GAIN
+from ...model.units import INVERSE_MASS, VISCOSITY
 from ...simd.access import load, store
 from ...simd.compiler import chunk, chunks, helper, parallel, prange, serial
 from ...simd.vectors import dot, length
 from ...solids.placement import Motion
 from ..boundaries.contacts import Contacts
-from ..boundaries.coupling import BodyContacts, boundary_velocity, exchange_impulse
+from ..boundaries.coupling import BodyContacts, boundary_velocity, exchange_impulse, of_fluid
 from ..step import Step
 
 
@@ -21,13 +22,19 @@ class Friction(NamedTuple):
     seconds: Floats  # (n,) how long it acts on each particle, or (1,) if on all alike
     viscosity: float
     adhesion: float  # the acceleration at k = 1
+    fluid: Floats  # as in `Step`
 
 
 def apply(step: Step) -> None:
     """Change the velocities of the particles that touch solids, and of the bodies."""
     units, near, seconds = step.units, step.near, np.asarray(step.elapsed, np.float32).reshape(-1)
     friction = Friction(
-        step.boundaries.materials, near.density, seconds, units.viscosity, ADHESION / units.spacing
+        step.boundaries.materials,
+        near.density,
+        seconds,
+        units.viscosity,
+        ADHESION / units.spacing,
+        step.fluid,
     )
     given = step.particles.position, step.particles.velocity, near.contacts, step.solids
     # The implicit solve has the viscous shear on solids that the liquid cannot move.
@@ -61,16 +68,19 @@ def _apply_contact(
         contacts, motion.frames, motion.velocity, i, slot, x_i
     )
     slip -= inward * dot(slip, inward)
-    speed = length(slip)
+    speed, inverse_mass = length(slip), of_fluid(friction.fluid, i, INVERSE_MASS)
     if speed > 0:
-        share = proximity * dt * (2 * friction.viscosity + friction.materials[solid, 0] * speed)
-        change = exchange_impulse(motion, solid, x_i, slip / speed, speed * share / (1 + share))
+        viscosity = friction.viscosity * of_fluid(friction.fluid, i, VISCOSITY) * inverse_mass
+        share = proximity * dt * (2 * viscosity + friction.materials[solid, 0] * speed)
+        lost = speed * share / (1 + share)
+        change = exchange_impulse(motion, solid, x_i, slip / speed, lost, inverse_mass)
         store(velocity, i, load(velocity, i) + change)
     suction = min(ADHESION_DEFICIT_GAIN * (1 - friction.density[i]), 1.0)
     suction *= min(ADHESION_PROXIMITY_GAIN * proximity, 1.0)
     pull = friction.materials[solid, 1] * friction.adhesion * suction * dt
     if pull > 0:
-        store(velocity, i, load(velocity, i) + exchange_impulse(motion, solid, x_i, inward, -pull))
+        change = exchange_impulse(motion, solid, x_i, inward, -pull, inverse_mass)
+        store(velocity, i, load(velocity, i) + change)
 
 
 @parallel

@@ -9,13 +9,15 @@ import numpy as np
 from ...backend.coefficients import Prediction, density_feedback, prediction
 from ...definitions.arrays import Floats
 from ...definitions.parameters import MAX_DENSITY_FEEDBACK_ERROR
+from ...model.units import INVERSE_MASS
 from ...neighbours.tiles import tiles_of
 from ...simd.access import load, store_lanes
 from ...simd.compiler import parallel, prange, signed
 from ...simd.vectors import WIDTH, zero_lanes
 from ...solids.placement import Motion
 from ..boundaries.contacts import Contacts
-from ..boundaries.coupling import apply_to_bodies, boundary_density_rate
+from ..boundaries.coupling import apply_to_bodies, boundary_density_rate, of_fluid
+from ..interfaces import find_interfaces
 from ..sources import add_emission
 from ..step import Step, borrows_lane
 from .prediction import Before, predict_all
@@ -26,7 +28,7 @@ from .projection import Targets, empty_problem, project
 def predict(step: Step) -> None:
     """Gravity, explicit viscosity and the last pressure. Later forces meet liquid in balance."""
     particles, near, units, dt = step.particles, step.near, step.units, step.dt
-    problem = empty_problem(particles.position, near.contacts.moment)
+    problem = empty_problem(particles.position, near.contacts.moment, step.fluid)
     tiles = tiles_of(near.cells, near.pairs.row)
     _clear(problem.fields, particles.velocity)
     before = Before(
@@ -37,10 +39,11 @@ def predict(step: Step) -> None:
         near.contacts.total,
         near.contacts.touched,
         step.wet,
+        find_interfaces(step),
     )
     numbers = Prediction(*np.array(prediction(step), "f4"))
     predict_all(problem, near.pairs, before, numbers, *tiles)
-    _add_changes(problem.fields, units.gravity * dt, particles.velocity)
+    _add_changes(problem.fields, step.fluid, units.gravity * dt, particles.velocity)
     step.scratch["projection"] = problem, tiles
 
 
@@ -69,10 +72,11 @@ def _clear(fields: Floats, velocity: Floats) -> None:
 
 
 @parallel
-def _add_changes(fields: Floats, fall: Floats, velocity: Floats) -> None:
+def _add_changes(fields: Floats, fluid: Floats, fall: Floats, velocity: Floats) -> None:
     for i in prange(len(velocity)):
+        inverse_mass = of_fluid(fluid, signed(i), INVERSE_MASS)
         for axis in range(3):
-            velocity[i, axis] += fields[WIDTH * signed(i) + axis] + fall[axis]
+            velocity[i, axis] += fields[WIDTH * signed(i) + axis] * inverse_mass + fall[axis]
 
 
 @parallel

@@ -29,6 +29,7 @@ from ...definitions.parameters import (
     SURFACE_DENSITY_GAIN,
     WALL_CORRECTION_CROWDING,
 )
+from ...model.units import INVERSE_MASS, VISCOSITY
 from ...neighbours.search import Pairs, row_of
 from ...neighbours.tiles import ROUNDS, span
 from ...simd.access import (
@@ -57,6 +58,7 @@ from ...simd.matrices import (
     transposed,
 )
 from ...simd.vectors import WIDTH, Vec, dot, halves, lane_of, total, vec, zero_lanes, zero_vecs
+from ..interfaces import LEAST_MASS, MEAN_INVERSE_MASS, tension_stress
 from .projection import Problem
 
 
@@ -70,6 +72,7 @@ class Before(NamedTuple):
     wall_gradient: Floats  # (n, 4) b
     touched: Ints  # (n,) how many solids
     wet: Flags  # (n,) whether one is a free body
+    interfaces: Floats  # from `find_interfaces`
 
 
 @parallel
@@ -146,9 +149,10 @@ def _predict(
 ) -> None:
     """Δu_j = (q·B − ν·dt (A + Aᵀ) M⁻¹) ∇W_ij − κ·dt·g_ij (u_ij − A x_ij), for A = ∇u.
 
-    The last term damps only what the best linear fit leaves (as in Ganzenmüller 2015).
+    The last term damps only what the best linear fit leaves (as in Ganzenmüller 2015). Among unlike
+    liquids these are impulses, and κ goes by the lightest neighbour, which more would overshoot.
     """
-    dt, speed, viscosity, atmosphere, at_walls = coefficients
+    dt, speed, viscosity, atmosphere, at_walls, tension = coefficients
     moment, differences, gradients, norms, variation = _sum_moments(
         problem.position, before.velocity, pairs, i
     )
@@ -156,6 +160,10 @@ def _predict(
     velocity_gradient = product(differences, inverse)
     strain_rate = added(velocity_gradient, transposed(velocity_gradient))
     damping = _damping(velocity_gradient, differences, variation) * speed * dt
+    is_mixed, interfaces = len(before.interfaces) > 0, before.interfaces
+    if is_mixed:
+        damping *= interfaces[i, LEAST_MASS]
+        viscosity *= problem.fluid[i, VISCOSITY]
     # In a sheet, a thread or a drop, M is singular. B fades to I there, and nothing pulls.
     fullness = min(1 / (CORRECTION_FULL_MOMENT * trace(inverse)), 1.0)
     wall = load(before.wall_gradient, i)
@@ -181,12 +189,20 @@ def _predict(
     density_q *= DENSITY_WARM_START
     stress = added(scaled(correction, q), scaled(velocity_gradient, damping))
     stress = added(stress, product(scaled(strain_rate, -viscosity * dt), inverse))
+    if tension:
+        stress = added(stress, tension_stress(load(interfaces, i), tension))
     _scatter(problem, pairs, before.velocity, i, stress, damping, q, density_q, wall)
 
     corrected, plain = applied(correction, gradients) + wall, gradients + wall
     inverse_alpha = dot(corrected, corrected) + norms * squared_norm(correction) / 3
+    if is_mixed:
+        inverse_alpha = dot(corrected, corrected) * problem.fluid[i, INVERSE_MASS]
+        inverse_alpha += norms * interfaces[i, MEAN_INVERSE_MASS] * squared_norm(correction) / 3
+        inverse_alpha = max(inverse_alpha, MIN_INVERSE_ALPHA * problem.fluid[i, INVERSE_MASS])
+    else:
+        inverse_alpha = max(inverse_alpha, MIN_INVERSE_ALPHA)
     inverse_alphas = (
-        max(inverse_alpha, MIN_INVERSE_ALPHA),
+        inverse_alpha,
         max(dot(plain, plain) + norms, MIN_INVERSE_ALPHA),
     )
     sums = halves(corrected, inverse_alphas[0], plain, inverse_alphas[1])

@@ -2,7 +2,7 @@
 
 Pressure impulses q change a field u by
 
-    Δu_i = −Σ_j (q_i B_i + q_j B_j) ∇W_ij − q_i b_i,
+    m_i Δu_i = −Σ_j (q_i B_i + q_j B_j) ∇W_ij − q_i b_i,
 
 until the compression that it causes, plus a source term, vanishes or q is at a bound:
 
@@ -11,7 +11,7 @@ until the compression that it causes, plus a source term, vanishes or q is at a 
 The two operators are each other's transpose, so this is a convex problem. It is solved by
 over-relaxed Gauss-Seidel: each particle in turn relaxes its error, and pushes its neighbours at
 once. A row of eight floats holds two fields, (u, q) for velocities and again for displacements,
-so that the second solve rides along with the first. For displacements, B is I.
+so that the second solve rides along with the first. For displacements, B is I and m is 1.
 """
 
 from typing import NamedTuple, cast
@@ -29,6 +29,7 @@ from ...definitions.parameters import (
     MAX_DENSITY_IMPULSE,
     VOID_DEFICIT,
 )
+from ...model.units import INVERSE_MASS
 from ...neighbours.search import Pairs, row_of
 from ...neighbours.tiles import ROUNDS, span
 from ...simd.access import lanes_at, load_lanes, load_row, load_twice, prefetch, store_lanes
@@ -49,7 +50,7 @@ from ..boundaries.coupling import (
 
 _RELAXATION, _DENSITY_RELAXATION = np.float32(DIVERGENCE_RELAXATION), np.float32(DENSITY_RELAXATION)
 _MAX_DENSITY_IMPULSE, _VOID_DEFICIT = np.float32(MAX_DENSITY_IMPULSE), np.float32(VOID_DEFICIT)
-_NONE = cast(float, np.float32(0))
+_NONE, _ONE = cast(float, np.float32(0)), cast(float, np.float32(1))
 _AXES = np.array([1, 1, 1, 0] * 2, np.float32)  # The lanes that hold u.
 _LOWER_AXES = np.array([1, 1, 1, 0] + [0] * 4, np.float32)
 _UPPER_IDENTITY = np.eye(3, WIDTH, 4, np.float32).ravel()
@@ -62,6 +63,7 @@ class Problem(NamedTuple):
     # (3n, 4) B's columns. Their fourth lanes hold the velocity's source term, the density error,
     # and the velocity's least q.
     rows: Floats
+    fluid: Floats  # as in `Step`
 
 
 class Targets(NamedTuple):
@@ -69,9 +71,9 @@ class Targets(NamedTuple):
     weight: float  # one over the tolerance of the velocities' mean error
 
 
-def empty_problem(position: Floats, rows: Floats) -> Problem:
+def empty_problem(position: Floats, rows: Floats, fluid: Floats) -> Problem:
     size = WIDTH * len(position)
-    return Problem(position, _aligned(size), _aligned(size), rows)
+    return Problem(position, _aligned(size), _aligned(size), rows, fluid)
 
 
 @serial
@@ -126,6 +128,28 @@ def _column(rows: Floats, i: int, axis: int) -> Lanes:
 
 
 @helper
+def _push(
+    problem: Problem,
+    pairs: Pairs,
+    i: int,
+    gradients: Floats,
+    change: float,
+    density_change: float,
+    is_mixed: bool,
+) -> None:
+    """Δu_j = Δq·B∇W_ij / m_j, in both fields. `is_mixed` is a constant, so each loop is lean."""
+    (row, other, _), fields, first = pairs, problem.fields, signed(pairs.row[i, 0])
+    changes = broadcast_halves(change, density_change)
+    for k in row_of(row, i):
+        for lane in range(WIDTH):
+            j = other[np.uint64(k + lane)]
+            if is_mixed:
+                changes = broadcast_halves(change * problem.fluid[j, INVERSE_MASS], density_change)
+            push = load_lanes(gradients, WIDTH * (k - first + lane)) * changes
+            store_lanes(fields, WIDTH * j, load_lanes(fields, WIDTH * j) + push)
+
+
+@helper
 def _relax(
     problem: Problem,
     pairs: Pairs,
@@ -141,7 +165,7 @@ def _relax(
     take `separating` off the compression, and add their inverse effective mass to 1/α. `gradients`
     is room for a row's B∇W. Returns the change of the velocity's q, and both errors in tolerances.
     """
-    (position, fields, gradient_sums, rows), (row, other, slope) = problem, pairs
+    (position, fields, gradient_sums, rows, fluid), (row, other, slope) = problem, pairs
     x_i, u_i = load_row(position, i), load_lanes(fields, WIDTH * i)
     by_x, by_y, by_z = _column(rows, i, 0), _column(rows, i, 1), _column(rows, i, 2)
     own = by_x * x_i.x + by_y * x_i.y + by_z * x_i.z
@@ -168,12 +192,12 @@ def _relax(
     density_change = min(max(density_change, -density_q), _MAX_DENSITY_IMPULSE - density_q)
     if change or density_change:
         changes = broadcast_halves(change, density_change)
-        for k in row_of(row, i):
-            for lane in range(WIDTH):
-                at = WIDTH * other[np.uint64(k + lane)]
-                push = load_lanes(gradients, WIDTH * (k - first + lane)) * changes
-                store_lanes(fields, at, load_lanes(fields, at) + push)
-        store_lanes(fields, WIDTH * i, u_i + (1.0 - load_lanes(_AXES, 0) - sum_i) * changes)
+        if len(fluid) > 1:
+            _push(problem, pairs, i, gradients, change, density_change, True)
+        else:
+            _push(problem, pairs, i, gradients, change, density_change, False)
+        own = sum_i * broadcast_halves(fluid[min(i, len(fluid) - 1), INVERSE_MASS], _ONE)
+        store_lanes(fields, WIDTH * i, u_i + (1.0 - load_lanes(_AXES, 0) - own) * changes)
     residual = abs(density_change) / density_gain * (1 / DENSITY_TOLERANCE)
     return change, abs(change) / gain * targets.weight, residual
 

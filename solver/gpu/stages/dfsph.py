@@ -16,7 +16,10 @@ from .sources import add_emission
 def predict(step: Step) -> None:
     """Gravity, explicit viscosity and the last pressure. Later forces meet liquid in balance."""
     step.each("recall_impulses", step.dt)
-    step.each("find_stress", *prediction(step))
+    *numbers, tension = prediction(step)
+    if step.units.is_mixed:
+        step.each("find_interface", tension)
+    step.each("find_stress", *numbers, step.units.is_mixed)
     step.each("add_stress", step.units.gravity * step.dt)
     step.each("take_velocity")
 

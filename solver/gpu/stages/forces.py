@@ -17,8 +17,10 @@ _SPLATTED_TOGETHER = 32  # Particles for each lane.
 def apply_tension(step: Step) -> None:
     if step.units.tension:
         step.queue.clear("sums", SURFACE_SUMS * step.count)
-        for kernel in ("find_normal", "find_kick", "join_surface", "sum_kicks"):
-            step.each(kernel)
+        step.each("find_normal")
+        step.each("find_kick", step.units.is_mixed)
+        step.each("join_surface")
+        step.each("sum_kicks")
         step.each("add_kick", step.units.tension * step.dt)
 
 
@@ -30,6 +32,7 @@ def apply_implicit_viscosity(step: Step) -> None:
     diffusion = step.units.viscosity * step.dt
     if pending := PENDING_PRESSURE[step.settings.method] * step.dt:
         step.each("add_pressure", pending)
+    step.each("recall_viscosity", step.units.is_mixed)
     step.each("start_viscosity", diffusion)
     queue.run("judge_residual", 1, partials)
 
@@ -48,9 +51,9 @@ def apply_implicit_viscosity(step: Step) -> None:
 def apply_wall_friction(step: Step) -> None:
     """The implicit solve has the viscous shear on solids that the liquid cannot move."""
     pull, bodies = ADHESION / step.units.spacing * step.dt, step.boundaries.bodies
-    step.each("apply_wall_friction", step.dt, explicit_viscosity(step), pull)
+    step.each("apply_wall_friction", step.dt, explicit_viscosity(step), pull, step.units.is_mixed)
     if step.near.couplings:
-        step.each("pose_body_friction", step.dt, step.units.viscosity)
+        step.each("pose_body_friction", step.dt, step.units.viscosity, step.units.is_mixed)
         exchange(step)
         step.each("take_reaction")
         if step.boundaries.materials[bodies.start :, 1].any():

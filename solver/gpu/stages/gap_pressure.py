@@ -26,12 +26,13 @@ def find_loads(resident: Resident, boundaries: Boundaries, units: Units, unit: f
     samples = int(boundaries.samples.first[-1] - boundaries.samples.first[first])
     gravity = units.gravity / unit
     while True:
-        slots = resident.hints.setdefault("gap slots", _SLOTS_AT_FIRST)
+        count = resident.hints.setdefault("gap slots", _SLOTS_AT_FIRST)
+        slots = 6 * solids, count
         clear_status(queue)
-        queue.clear("sums", solids * (6 + GAP_SUMS * slots))
+        queue.clear("sums", solids * (6 + GAP_SUMS * count))
         queue.run("sum_rims", len(resident.particles), gravity, unit, first, slots)
         queue.run("press_sample", samples, units.half_tank, slots, gravity, first)
-        queue.run("add_gap_load", solids * slots, slots)
+        queue.run("add_gap_load", solids * count, slots)
         loads = request_sums(queue, solids, 6)
         if not read_status(queue)["gaps_left_out"]:
             return loads() * unit

@@ -124,7 +124,7 @@ fn collide(group: u32, lane: u32, room: vec3f, count: u32, dt: f32) {
 }
 
 // Stop the particle without a bounce. All that hit a body share its mass (Tonge et al. 2012), so
-// it cannot overshoot: the impulse is closing speed / (1 + hits·JM⁻¹Jᵀ). Sums are over `speed`.
+// it cannot overshoot: the impulse is closing speed / (1/m + hits·JM⁻¹Jᵀ). Sums are over `speed`.
 fn exchange_hit(i: u32, speed: f32) {
     let solid = paths[i].solid;
     if solid >= PINCHED {
@@ -137,9 +137,10 @@ fn exchange_hit(i: u32, speed: f32) {
     if is_free(solid) {
         let jacobian = jacobian_of(solid, point, -normal);
         let hits = sum_at(HIT_SUMS * solid + 6);
-        impulse /= 1 + hits * spatial_dot(jacobian, response_to(solid, jacobian));
+        impulse /= inverse_mass_of(i) + hits * spatial_dot(jacobian, response_to(solid, jacobian));
         add_to_sums(HIT_SUMS * solid, jacobian.linear * (impulse / speed));
         add_to_sums(HIT_SUMS * solid + 3, jacobian.angular * (impulse / speed));
+        impulse *= inverse_mass_of(i);
     }
     set_velocity(i, velocity[i].xyz + normal * impulse);
 }

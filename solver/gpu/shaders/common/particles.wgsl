@@ -2,6 +2,7 @@
 
 // The fourth lane is 1 once a particle is removed. The next sort drops it.
 var<storage> position: array<vec4f>;
+// The fourth lane is 1/m − 1, which `weigh` sets in each step if the liquids differ.
 var<storage> velocity: array<vec4f>;
 var<storage> attributes: array<Attributes>;
 
@@ -10,7 +11,11 @@ fn is_removed(i: u32) -> bool {
 }
 
 fn set_velocity(i: u32, v: vec3f) {
-    velocity[i] = vec4f(v, 0);
+    velocity[i] = vec4f(v, velocity[i].w);
+}
+
+fn inverse_mass_of(i: u32) -> f32 {
+    return 1 + velocity[i].w;
 }
 
 fn raise_extreme(k: u32, value: f32) {

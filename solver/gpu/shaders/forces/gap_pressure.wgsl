@@ -6,20 +6,23 @@
 const OTHER = 0u;  // The other solid's number plus 1, as a plain word; 0 in a free slot.
 const RIM = 1u;  // particles that touch both
 const INSIDE = 2u;  // those of them within the gap, whose own pressure already acts there
-const HEADS = 3u;  // Σ (p − g·x) over their neighbours, and the number of those
+const HEADS = 3u;  // Σ (p − m·g·x) over their neighbours, and the number of those
 const WEDGED_HEADS = 5u;  // the same, over neighbours that are wedged between two solids
 const COVERED = 7u;  // the area that is pressed on
 const FORCE = 8u;
 const TORQUE = 11u;
+const MASSES = 14u;  // Σ m over the neighbours in HEADS, and over those in WEDGED_HEADS
 
-fn gap_at(body: u32, slot: u32, slots: u32) -> u32 {
-    return 6 * solid_count() + GAP_SUMS * (body * slots + slot);
+struct Slots { first: u32, count: u32 }  // where the gaps start in `sums`, and how many a solid has
+
+fn gap_at(body: u32, slot: u32, slots: Slots) -> u32 {
+    return slots.first + GAP_SUMS * (body * slots.count + slot);
 }
 
 // NONE if the body's slots are all taken. The host then adds more, and starts again.
-fn gap_between(body: u32, other: u32, slots: u32) -> u32 {
+fn gap_between(body: u32, other: u32, slots: Slots) -> u32 {
     var slot = 0u;
-    while slot < slots {
+    while slot < slots.count {
         let gap = gap_at(body, slot, slots);
         let found = atomicCompareExchangeWeak(&sums[gap + OTHER].low, 0u, other + 1);
         if found.exchanged || found.old_value == other + 1 {
@@ -34,19 +37,24 @@ fn gap_between(body: u32, other: u32, slots: u32) -> u32 {
 // A wedged particle bears some of the body's weight, and its pressure would lift the body further.
 // So it is summed apart, and counts only where there is no other liquid.
 fn head_of(j: u32, gravity: vec3f, unit: f32) -> vec4f {
-    let head = GAP_PRESSURE_SCALE * attributes[j].pressure / unit - dot(gravity, position[j].xyz);
+    let height = dot(gravity, position[j].xyz) / inverse_mass_of(j);
+    let head = GAP_PRESSURE_SCALE * attributes[j].pressure / unit - height;
     return select(vec4f(head, 1, 0, 0), vec4f(0, 0, head, 1), surroundings[j].count > 1);
 }
 
 // A list of contacts starts with the highest solid, and bodies are the highest.
-fn sum_rims(i: u32, gravity: vec3f, unit: f32, first_body: u32, slots: u32) {
+fn sum_rims(i: u32, gravity: vec3f, unit: f32, first_body: u32, slots: Slots) {
     if surroundings[i].count < 2 {
         return;
     }
     let row = row_of(i);
     var heads = head_of(i, gravity, unit);
+    var masses = heads.yw / inverse_mass_of(i);
     for (var k = 0u; k < row.count; k++) {
-        heads += head_of(neighbour(row, k), gravity, unit);
+        let j = neighbour(row, k);
+        let head = head_of(j, gravity, unit);
+        heads += head;
+        masses += head.yw / inverse_mass_of(j);
     }
     for (var a = surroundings[i].first; a != NONE; a = contacts[a].next) {
         let is_body = contacts[a].solid >= first_body;
@@ -58,6 +66,8 @@ fn sum_rims(i: u32, gravity: vec3f, unit: f32, first_body: u32, slots: u32) {
                 let is_inside = dot(to_a, to_b) < -GAP_FACING * length(to_a) * length(to_b);
                 add_to_sums(gap + RIM, vec3f(1, f32(is_inside), heads.x));
                 add_to_sums(gap + HEADS + 1, heads.yzw);
+                add_to_sum(gap + MASSES, masses.x);
+                add_to_sum(gap + MASSES + 1, masses.y);
             }
         }
     }
@@ -87,13 +97,13 @@ fn width_to_solid(other: u32, point: vec3f, normal: vec3f) -> f32 {
 }
 
 // −p n dA of one of the bodies' samples, in each gap that it faces.
-fn press_sample(k: u32, half: vec3f, slots: u32, gravity: vec3f, first_body: u32) {
+fn press_sample(k: u32, half: vec3f, slots: Slots, gravity: vec3f, first_body: u32) {
     let own = samples[solids[first_body].first_sample + k];
     let frame = solids[own.solid].frame;
     let arm = to_tank_axes(frame, own.point);
     let point = frame.origin + arm;
     let normal = to_tank_axes(frame, own.normal);
-    for (var slot = 0u; slot < slots; slot++) {
+    for (var slot = 0u; slot < slots.count; slot++) {
         let gap = gap_at(own.solid, slot, slots);
         let other = atomicLoad(&sums[gap + OTHER].low) - 1;
         if other == NONE {
@@ -110,7 +120,8 @@ fn press_sample(k: u32, half: vec3f, slots: u32, gravity: vec3f, first_body: u32
         if area > 0 {
             let wedged = vec2f(sum_at(gap + WEDGED_HEADS), sum_at(gap + WEDGED_HEADS + 1));
             let heads = sums_at(gap + HEADS).xy + GAP_WEDGED_WEIGHT * wedged;
-            let pressure = max(heads.x / heads.y + dot(gravity, point), 0);
+            let masses = sum_at(gap + MASSES) + GAP_WEDGED_WEIGHT * sum_at(gap + MASSES + 1);
+            let pressure = max((heads.x + masses * dot(gravity, point)) / heads.y, 0);
             let pressing = normal * (-sign(width) * area * pressure);
             add_to_sum(gap + COVERED, area);
             add_to_sums(gap + FORCE, pressing);
@@ -120,9 +131,9 @@ fn press_sample(k: u32, half: vec3f, slots: u32, gravity: vec3f, first_body: u32
 }
 
 // To the body, and the opposite to the other solid.
-fn add_gap_load(k: u32, slots: u32) {
-    let body = k / slots;
-    let gap = gap_at(body, k % slots, slots);
+fn add_gap_load(k: u32, slots: Slots) {
+    let body = k / slots.count;
+    let gap = gap_at(body, k % slots.count, slots);
     let covered = sum_at(gap + COVERED);
     if covered > 0 {
         let other = atomicLoad(&sums[gap + OTHER].low) - 1;

@@ -1,11 +1,11 @@
 // Implicit viscosity (Weiler et al. 2018). Conjugate gradients solve
 //
-//     (1 + c_i) v_i − ν·dt·∇²v_i = v*_i + c_i u_i,
+//     (m_i + c_i) v_i − dt·∇·(μ∇v_i) = m_i v*_i + c_i u_i,
 //
-// where c_i = 2ν·dt·|∇λ_i| is the shear across the half spacing to the walls, and u_i their
+// where c_i = 2μ·dt·|∇λ_i| is the shear across the half spacing to the walls, and u_i their
 // velocity. The solution is `velocity` itself.
 
-struct Krylov { direction: vec3f, diagonal: f32, product: vec3f, residual: vec3f }
+struct Krylov { direction: vec3f, diagonal: f32, product: vec3f, share: f32, residual: vec3f }
 
 var<storage> krylov: array<Krylov>;
 
@@ -23,26 +23,39 @@ fn add_pressure(i: u32, factor: f32) {
     set_velocity(i, velocity[i].xyz - gradient * factor);
 }
 
+// A pair has the harmonic mean of its shares of μ, as two layers have that are sheared in series.
+fn pair_share(own: f32, other: f32) -> f32 {
+    return 2 * own * other / (own + other + 1e-20);
+}
+
+fn recall_viscosity(i: u32, is_mixed: u32) {
+    krylov[i].share = fluid_of(i, is_mixed).viscosity;
+}
+
 // The first residual, from v = v*. Returns its square. Free bodies are left to wall friction.
 fn start_viscosity(i: u32, diffusion: f32) -> vec4f {
     let row = row_of(i);
     let x_i = position[i].xyz;
     let v_i = velocity[i].xyz;
+    let share = krylov[i].share;
     var residual = vec3f();
     for (var k = 0u; k < row.count; k++) {
         let j = neighbour(row, k);
-        residual += laplacian_term(x_i - position[j].xyz, v_i - velocity[j].xyz);
+        let term = laplacian_term(x_i - position[j].xyz, v_i - velocity[j].xyz);
+        residual += term * pair_share(share, krylov[j].share);
     }
     residual *= SHEAR_GAIN * diffusion;
-    var diagonal = 1.0;
+    var diagonal = 1 / inverse_mass_of(i);
     for (var c = surroundings[i].first; c != NONE; c = contacts[c].next) {
         if !is_free(contacts[c].solid) {
-            let shear = 2 * diffusion * length(contacts[c].gradient);
+            let shear = 2 * diffusion * share * length(contacts[c].gradient);
             diagonal += shear;
             residual += (boundary_velocity(c, x_i) - v_i) * shear;
         }
     }
-    krylov[i] = Krylov(residual, diagonal, vec3f(), residual);
+    krylov[i].direction = residual;
+    krylov[i].diagonal = diagonal;
+    krylov[i].residual = residual;
     return vec4f(squared(residual), 0, 0, 0);
 }
 
@@ -57,7 +70,8 @@ fn multiply_direction(i: u32, diffusion: f32) -> vec4f {
     var laplacian = vec3f();
     for (var k = 0u; k < row.count; k++) {
         let j = neighbour(row, k);
-        laplacian += laplacian_term(x_i - position[j].xyz, u_i - krylov[j].direction);
+        let term = laplacian_term(x_i - position[j].xyz, u_i - krylov[j].direction);
+        laplacian += term * pair_share(krylov[i].share, krylov[j].share);
     }
     let product = u_i * krylov[i].diagonal - laplacian * (SHEAR_GAIN * diffusion);
     krylov[i].product = product;

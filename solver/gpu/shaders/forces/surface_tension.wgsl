@@ -33,7 +33,7 @@ fn find_normal(i: u32) {
 
 // Δv_i = −laplace·κ_i n_i − cohesion Σ_j (deficit_i + deficit_j)(1 − r²/4) x_ij, over the strength.
 // κ = ∇·n̂ is fitted to the neighbours in the surface, by least squares.
-fn find_kick(i: u32) {
+fn find_kick(i: u32, is_mixed: u32) {
     let row = row_of(i);
     let x_i = position[i].xyz;
     let n_i = surfaces[i].normal;
@@ -52,7 +52,7 @@ fn find_kick(i: u32) {
         variance += squared(along) * length(n_j) * nearness(x_ij);
     }
     let kick = pulls * -COHESION - n_i * (2 * covariance / variance * CURVATURE_GAIN);
-    surfaces[i].kick = kick;
+    surfaces[i].kick = kick * fluid_of(i, is_mixed).tension;
     atomicStore(&surfaces[i].parent, select(NONE, i, any(kick != vec3f())));
 }
 
@@ -120,6 +120,6 @@ fn add_kick(i: u32, strength: f32) {
         if atomicLoad(&sums[first + 3].high) < HELD {
             kick -= sums_at(first) / sum_at(first + 3);
         }
-        set_velocity(i, velocity[i].xyz + kick * strength);
+        set_velocity(i, velocity[i].xyz + kick * (strength * inverse_mass_of(i)));
     }
 }

@@ -1,7 +1,7 @@
 // Wall friction and adhesion: what a solid does to the liquid besides pressing on it.
 
-// The impulse that a solid which does not yield takes along a direction, and its change with the
-// relative speed along that.
+// The impulse that a solid which does not yield takes from a unit mass, and its change with the
+// relative speed.
 struct Exchange { direction: vec3f, impulse: f32, gain: f32 }
 
 // dv/dt = −(2ν + c|v|)·v along the solid, implicitly. 2ν·v is the shear across the half spacing to
@@ -25,7 +25,8 @@ fn adhesion_at(i: u32, c: u32, pull: f32) -> Exchange {
     return Exchange(contacts[c].gradient / -proximity, impulse, f32(impulse > 0));
 }
 
-fn apply_wall_friction(i: u32, dt: f32, viscosity: f32, pull: f32) {
+fn apply_wall_friction(i: u32, dt: f32, thickest: f32, pull: f32, is_mixed: u32) {
+    let viscosity = thickest * fluid_of(i, is_mixed).viscosity * inverse_mass_of(i);
     for (var c = surroundings[i].first; c != NONE; c = contacts[c].next) {
         if !is_free(contacts[c].solid) {
             let friction = friction_at(i, c, dt, viscosity);
@@ -39,10 +40,12 @@ fn apply_wall_friction(i: u32, dt: f32, viscosity: f32, pull: f32) {
 fn pose_exchange(i: u32, c: u32, exchange: Exchange) {
     let k = contacts[c].coupling;
     couplings[k].jacobian = jacobian_of(contacts[c].solid, position[i].xyz, exchange.direction);
-    set_coupling(k, exchange.impulse, exchange.gain, 0, -TOO_FAST);
+    let mass = 1 / inverse_mass_of(i);
+    set_coupling(k, exchange.impulse * mass, exchange.gain * mass, 0, -TOO_FAST);
 }
 
-fn pose_body_friction(i: u32, dt: f32, viscosity: f32) {
+fn pose_body_friction(i: u32, dt: f32, thickest: f32, is_mixed: u32) {
+    let viscosity = thickest * fluid_of(i, is_mixed).viscosity * inverse_mass_of(i);
     for (var c = surroundings[i].first; c != NONE; c = contacts[c].next) {
         if contacts[c].coupling != NONE {
             // Between bodies, each takes its share of the particle's slip.
@@ -67,7 +70,8 @@ fn take_reaction(i: u32) {
     for (var c = surroundings[i].first; c != NONE; c = contacts[c].next) {
         let k = contacts[c].coupling;
         if k != NONE {
-            set_velocity(i, velocity[i].xyz - couplings[k].jacobian.linear * couplings[k].impulse);
+            let change = couplings[k].impulse * inverse_mass_of(i);
+            set_velocity(i, velocity[i].xyz - couplings[k].jacobian.linear * change);
         }
     }
 }

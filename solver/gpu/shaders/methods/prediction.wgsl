@@ -3,7 +3,7 @@
 // With M = −Σ_j x_ij ⊗ ∇W_ij, and T the same moment of the walls, B = (s·I − T) M⁻¹ makes the
 // divergence exact for every linear flow that slides along the walls (after Bonet & Lok 1999).
 
-struct Stress { x: vec3f, damping: f32, y: vec3f, density_impulse: f32, z: vec3f }
+struct Stress { x: vec3f, damping: f32, y: vec3f, density_impulse: f32, z: vec3f, viscosity: f32 }
 
 var<storage> stresses: array<Stress>;
 
@@ -95,12 +95,19 @@ fn recall_impulses(i: u32, dt: f32) {
 }
 
 // S = q·B − ν·dt (A + Aᵀ) M⁻¹ + κ·dt·A, for A = ∇u; and the terms of the pressure solve.
-fn find_stress(i: u32, dt: f32, speed: f32, viscosity: f32, atmosphere: f32, at_walls: f32) {
+// Among unlike liquids, κ goes by the lightest neighbour, which more would overshoot.
+fn find_stress(
+    i: u32, dt: f32, speed: f32, viscosity: f32, atmosphere: f32, at_walls: f32, is_mixed: u32,
+) {
+    var met = Stress(vec3f(), 1, vec3f(), 1, vec3f(), 1);
+    if is_mixed != 0 {
+        met = stresses[i];  // as `find_interface` left it
+    }
     let sum = sum_moments(i);
     var inverse = symmetric_inverse(sum.moment + IDENTITY * MOMENT_REGULARISER);
     let velocity_gradient = sum.differences * inverse;
     let strain_rate = velocity_gradient + transpose(velocity_gradient);
-    let damping = damping_of(velocity_gradient, sum) * speed * dt;
+    let damping = damping_of(velocity_gradient, sum) * speed * dt * met.damping;
     // In a sheet, a thread or a drop, M is singular. B fades to I there, and nothing pulls.
     let fullness = min(1 / (CORRECTION_FULL_MOMENT * trace(inverse)), 1);
     inverse *= fullness * fullness;
@@ -110,16 +117,18 @@ fn find_stress(i: u32, dt: f32, speed: f32, viscosity: f32, atmosphere: f32, at_
     let q = max(terms[i].warm, least);
     own.density_ahead = terms[i].density_reached;
     impulses[i] = own;
-    let s = correction * q + velocity_gradient * damping - strain_rate * inverse * (viscosity * dt);
-    stresses[i] = Stress(s[0], damping, s[1], own.density_ahead, s[2]);
+    var s = correction * q + velocity_gradient * damping;
+    s += mat3x3f(met.x, met.y, met.z) - strain_rate * inverse * (viscosity * met.viscosity * dt);
+    stresses[i] = Stress(s[0], damping, s[1], own.density_ahead, s[2], 0);
 
     let wall = surroundings[i].gradient;
-    let corrected = squared(correction * sum.gradients + wall);
+    let corrected = squared(correction * sum.gradients + wall) * inverse_mass_of(i);
+    let norms = sum.norms * met.density_impulse;
     let outward = squared(2 * sum.gradients + wall);
     terms[i] = Terms(
         q,
         least,
-        max(corrected + sum.norms * squared_norm(correction) / 3, MIN_INVERSE_ALPHA),
+        max(corrected + norms * squared_norm(correction) / 3, MIN_INVERSE_ALPHA * inverse_mass_of(i)),
         0,
         0,
         surroundings[i].density + SURFACE_DENSITY_GAIN * outward - 1,
@@ -128,14 +137,14 @@ fn find_stress(i: u32, dt: f32, speed: f32, viscosity: f32, atmosphere: f32, at_
     );
 }
 
-// Δu_i = fall − Σ_j g_ij ((S_i + S_j) x_ij − (κ_i + κ_j)·dt·u_ij) − q_i b_i, and the density
+// m (Δu_i − fall) = −Σ_j g_ij ((S_i + S_j) x_ij − (κ_i + κ_j)·dt·u_ij) − q_i b_i, and the density
 // solve's warm start. The damping acts only on what the best linear fit leaves (Ganzenmüller 2015).
 fn add_stress(i: u32, fall: vec3f) {
     let row = row_of(i);
     let x_i = position[i].xyz;
     let u_i = velocity[i].xyz;
     let own = stresses[i];
-    var change = fall - surroundings[i].gradient * terms[i].warm;
+    var change = surroundings[i].gradient * -terms[i].warm;
     var displacement = surroundings[i].gradient * -own.density_impulse;
     for (var k = 0u; k < row.count; k++) {
         let j = neighbour(row, k);
@@ -146,7 +155,7 @@ fn add_stress(i: u32, fall: vec3f) {
         change -= (both * x_ij - (u_i - velocity[j].xyz) * (own.damping + other.damping)) * g;
         displacement -= x_ij * (g * (own.density_impulse + other.density_impulse));
     }
-    fields[i] = Fields(u_i + change, displacement);
+    fields[i] = Fields(u_i + (change * inverse_mass_of(i) + fall), displacement);
 }
 
 fn take_velocity(i: u32) {

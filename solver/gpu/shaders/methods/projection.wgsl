@@ -1,10 +1,10 @@
 // DFSPH's two projections (Bender & Koschier 2015, 2017): of velocities, and of positions.
 // Pressure impulses q change a field u by
 //
-//     Δu_i = −Σ_j (q_i B_i + q_j B_j) ∇W_ij − q_i b_i,
+//     m_i Δu_i = −Σ_j (q_i B_i + q_j B_j) ∇W_ij − q_i b_i,
 //
 // until Σ_j (u_i − u_j)·B_i ∇W_ij + u_i·b_i + source_i = 0, or q is at a bound. For displacements,
-// B is I. One sweep serves both.
+// B is I and m is 1. One sweep serves both.
 
 struct Fields { velocity: vec3f, displacement: vec3f }
 
@@ -78,7 +78,7 @@ fn push_fields(i: u32) {
     let wall = surroundings[i].gradient;
     change -= (correction_of(own) * gradients + wall) * pushed_impulse(own, stage);
     displacement -= (gradients + wall) * own.density_ahead;
-    fields[i] = Fields(velocity[i].xyz + change, displacement);
+    fields[i] = Fields(velocity[i].xyz + change * inverse_mass_of(i), displacement);
 }
 
 fn read_fields(i: u32, dt: f32) {

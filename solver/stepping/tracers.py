@@ -1,0 +1,95 @@
+"""What particles carry that does not move them: their pigments, and when and where they began.
+
+It stays on the host, in order of id, and so serves every method and back end.
+"""
+
+import math
+
+import numpy as np
+
+from ..cpu.diffusion import diffused
+from ..definitions.arrays import Floats
+from ..definitions.parameters import MIXING_AT_REST, MIXING_IN_FLOW, STANDARD_GRAVITY
+from ..frame import Frame, Traced
+from ..geometry.mesh import transform
+from ..model.particles import Particles, State
+from ..model.pigments import color_of, pigments_of
+from ..model.scales import Scales
+from ..model.units import Units
+from ..parts import on_frame
+from ..rigid.system import SolidSystem
+from ..scene import Scene
+
+_PREFIX = "tracer_"  # Of its arrays in a state.
+
+
+class Tracers:
+    """Its arrays are replaced, and never changed, so a frame may be made from them later."""
+
+    def __init__(self, scene: Scene, units: Units, solids: SolidSystem) -> None:
+        self._scene, self._units, self._solids = scene, units, solids
+        self._times = np.append(0, scene.intervals.cumsum())  # by frame
+        self.arrays: State = {}
+        self._new: list[State] = []
+
+    def add(self, new: Particles, frame: int, seconds: float) -> None:
+        """Those that begin so long after a frame counted from 0. Their ids rise."""
+        if not self._scene.is_traced:
+            return
+        colors = [on_frame(each.colors, frame) for each in self._scene.fluids]
+        rows = {"id": new.id.copy(), "pigments": pigments_of(colors)[new.source]}
+        if self._scene.settings.use_attributes:
+            rows["birth"] = np.full(len(new), self._times[frame] + seconds, np.float32)
+            rows["rest_position"] = new.position[:, :3].copy()
+        self._new.append(rows)
+
+    def follow(self, particles: Particles, scales: Scales, seconds: float) -> None:
+        """Drop those that have gone, and mix the pigments for the seconds since the last call."""
+        parts, self._new = [*filter(None, [self.arrays]), *self._new], []
+        arrays = {name: np.concatenate([each[name] for each in parts]) for name in parts[0]}
+        order = np.argsort(particles.id)
+        kept = np.searchsorted(arrays["id"], particles.id[order])
+        arrays = {name: each[kept] for name, each in arrays.items()}
+        amount = seconds * self._diffusivity(len(kept), scales)
+        if amount and np.ptp(arrays["pigments"], axis=0).any():
+            around = self._solids.boundaries, self._solids.poses.motion(), self._units.half_tank
+            position = particles.position[order, :3]
+            arrays["pigments"] = diffused(arrays["pigments"], position, amount, *around)
+        self.arrays = arrays
+
+    def traced(self, arrays: State, source: Floats, frame: int) -> Traced:
+        """From `arrays` as they were on a frame counted from 0."""
+        if not arrays:
+            return {}
+        found = {"source": source, "color": color_of(arrays["pigments"])}
+        if "birth" in arrays:
+            found["age"] = (np.float32(self._times[frame]) - arrays["birth"]).clip(0)
+            rest = transform(self._units.to_world, arrays["rest_position"])
+            found["rest_position"] = rest.astype(np.float32)
+        return found
+
+    def adopt(self, frame: Frame, index: int) -> None:
+        """The inverse of `traced`."""
+        if frame.color is not None:
+            self.arrays = {"id": frame.id, "pigments": pigments_of(frame.color)}
+        if frame.age is not None and frame.rest_position is not None:
+            self.arrays["birth"] = np.float32(self._times[index]) - frame.age
+            rest = transform(self._units.from_world, frame.rest_position)
+            self.arrays["rest_position"] = rest.astype(np.float32)
+
+    def state(self) -> State:
+        return {_PREFIX + name: each for name, each in self.arrays.items()}
+
+    def restore(self, state: State) -> None:
+        own = (name for name in state if name.startswith(_PREFIX))
+        self.arrays, self._new = {name.removeprefix(_PREFIX): state[name] for name in own}, []
+
+    def _diffusivity(self, count: int, scales: Scales) -> float:
+        """It stands for the eddies that the particles are too coarse for.
+
+        So it follows the liquid's size and how fast it is stirred, and not the spacing.
+        """
+        size = math.cbrt(count)
+        fall = math.sqrt(STANDARD_GRAVITY / self._units.spacing * size)
+        speed = MIXING_IN_FLOW * scales.rms_velocity + MIXING_AT_REST * fall
+        return self._scene.settings.color_mixing**2 * size * speed
