@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,14 @@ BAKE_NAME = re.compile(r"bake-[0-9a-f]{12}")
 LAYER_NAME = re.compile(r"(surface|whitewater)-[0-9a-f]{8}")
 _RECORD_NAME = re.compile(r"(-?[0-9]+)\.json")
 POSITION, VELOCITY = ("x", "y", "z"), ("vx", "vy", "vz")
-OF_A_VERTEX = ("vorticity", "kind", "foam", "aeration")  # What else a surface may have.
-REST = ("rest_u", "rest_v", "rest2_u", "rest2_v", "rest_blend")
+# What else a particle or a vertex may have: by its name here, its properties in a file.
+OPTIONAL = {
+    **{name: (name,) for name in ("step", "vorticity", "kind", "foam", "aeration")},
+    "rest": ("rest_u", "rest_v", "rest2_u", "rest2_v", "rest_blend"),
+    **{name: (name,) for name in ("source", "age", "liquid", "neighbor")},
+    **{name: tuple(f"{name}_{x}" for x in "rgb") for name in ("color", "depth_color")},
+    "rest_position": ("rest_x", "rest_y", "rest_z"),
+}
 FREE, WALL, DROP = range(3)  # Where a surface's vertex is.
 
 
@@ -35,6 +41,12 @@ class Points:
     position: Floats  # (n, 3) m
     velocity: Floats  # (n, 3) m/s
     step: Floats | None = None  # (n,) s, if they take individual steps
+    # With a liquid of its own, or with `use_attributes`:
+    source: Ints | None = None  # (n,) its place among the scene's liquids, and then its inflows
+    color: Floats | None = None  # (n, 3) linear RGB
+    # With `use_attributes`:
+    age: Floats | None = None  # (n,) s
+    rest_position: Floats | None = None  # (n, 3) m, where it began
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +59,17 @@ class Surface:
     vorticity: Floats  # (v,) 1/s
     foam: Floats | None = None  # (v,) from 0 to 1, if whitewater is on
     aeration: Floats | None = None  # (v,) the same, for the air under it
-    kind: Ints | None = None  # (v,) 0 faces the air, 1 lies on a wall, and 2 is a drop's
-    rest: Floats | None = None  # (v, 5) foam's texture coordinates, as REST names them
+    kind: Ints | None = None  # (v,) 0 faces the air, 1 a wall or another liquid, 2 is a drop's
+    rest: Floats | None = None  # (v, 5) foam's texture coordinates, as OPTIONAL names them
+    # As for `Points`:
+    source: Ints | None = None
+    color: Floats | None = None
+    age: Floats | None = None
+    rest_position: Floats | None = None
+    depth_color: Floats | None = None  # (v, 3) what the liquid under it lets through
+    # With `use_separate_surfaces`:
+    liquid: Ints | None = None  # (v,) whose mesh it is in
+    neighbor: Ints | None = None  # (v,) 1 more than the liquid that it lies on, or 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,18 +141,13 @@ class Cache:
 
     def particles(self, frame: int) -> Points:
         rows, _ = self._read_ply("particles", frame)
-        step = rows["step"].copy() if "step" in (rows.dtype.names or ()) else None
-        return Points(rows["particle"].copy(), *_motion(rows), step)
+        return Points(rows["particle"].copy(), *_motion(rows), **_optional(rows, Points))
 
     def surface(self, frame: int, layer: str = "surface") -> Surface:
         """`layer` may name a surface's folder other than the one in use."""
         rows, triangles = self._read_ply(layer, frame)
         position, velocity = _motion(rows)
-        names = rows.dtype.names or ()
-        further = {name: rows[name].copy() for name in OF_A_VERTEX if name in names}
-        if REST[0] in names:
-            further["rest"] = np.column_stack([rows[name] for name in REST])
-        return Surface(position, triangles, velocity, **further)
+        return Surface(position, triangles, velocity, **_optional(rows, Surface))
 
     def whitewater(self, frame: int) -> Whitewater:
         rows, _ = self._read_ply("whitewater", frame)
@@ -195,6 +211,24 @@ class Cache:
             raise DamagedError(message) from None
         except ValueError:
             raise _damaged(path) from None
+
+
+def optional_columns(owner: object) -> dict[str, NDArray[Any]]:
+    """The properties that a file has for a frame's or a surface's OPTIONAL values."""
+    found = {}
+    for name, properties in OPTIONAL.items():
+        if (values := getattr(owner, name, None)) is not None:
+            found |= dict(zip(properties, values.reshape(-1, len(properties)).T, strict=True))
+    return found
+
+
+def _optional(rows: NDArray[Any], kind: type) -> dict[str, Any]:
+    found = {}
+    for name in (each.name for each in fields(kind) if each.name in OPTIONAL):
+        if OPTIONAL[name][0] in (rows.dtype.names or ()):
+            first, *more = (rows[each] for each in OPTIONAL[name])
+            found[name] = np.column_stack([first, *more]) if more else first.copy()
+    return found
 
 
 def _damaged(path: Path) -> DamagedError:

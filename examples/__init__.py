@@ -59,6 +59,16 @@ EXAMPLES = {
     "street": Example(
         "Flooded Street", "A flood sweeps parked cars along", floods.street, (44, 68)
     ),
+    "cocktail": Example(
+        "Layered Cocktail", "Ice falls into three liquids", tabletop.cocktail, (60, 9), looks.studio
+    ),
+    "paints": Example(
+        "Two Paints",
+        "Blue and yellow paint are poured together",
+        tabletop.paints,
+        (60, 24),
+        looks.studio,
+    ),
 }
 
 

@@ -98,3 +98,51 @@ def wine(stage: Stage) -> Object:
     sets.studio(stage, (0.75, 0.68, 0.58), 16)
     stage.view((0.12, -0.52, 0.2), (0.09, 0.06, 0.155), 68, 8)
     return domain
+
+
+def cocktail(stage: Stage) -> Object:
+    table = looks.stone("Table", (0.06, 0.06, 0.07), 0.1, 0.2)
+    domain = stage.tank((0.12, 0.12, 0.17), 0.002, 60, table)
+    domain.flotsam.domain.use_separate_surfaces = True
+    outside, middle = (
+        [(0, 0), (0.031, 0), (0.033, 0.002), (0.033, 0.114), (0.032, 0.115)],
+        (0.06, 0.06, 0.0001),
+    )
+    inside = [(0.031, 0.114), (0.031, 0.014), (0.028, 0.011), (0, 0.011)]
+    tumbler = models.turned(outside + inside, segments=64), looks.clear("Glass", 1.5)
+    stage.assembly("Glass", middle, "OBSTACLE", tumbler)
+    layers = {
+        "Grenadine": (0.011, 0.035, "SYRUP", 1300, (0.85, 0.004, 0.02)),
+        "Juice": (0.035, 0.06, "WATER", 1080, (1.0, 0.55, 0.02)),
+        "Spirit": (0.06, 0.092, "WATER", 940, (0.03, 0.5, 0.95)),
+    }
+    for name, (low, high, preset, density, color) in layers.items():
+        shape = models.turned([(0, low), (0.0315, low), (0.0315, high), (0, high)], middle, 64)
+        own = stage.mesh(name, *shape, "LIQUID").flotsam.liquid
+        own.preset, own.density, own.color = preset, density, color
+        own.viscosity, own.surface_tension = max(own.viscosity, 0.02), 0.05
+    ice = models.ice_cube(0.024), looks.clear("Ice", 1.31, 0.1)
+    cube = stage.assembly("Ice", (0.063, 0.058, 0.097), "BODY", ice)
+    cube.rotation_euler, cube.flotsam.body.preset = (0.35, 0.25, 0.5), "ICE"
+    sets.studio(stage, (0.85, 0.82, 0.78), 14)
+    stage.view((0.09, -0.4, 0.115), (0.06, 0.06, 0.062), 65, 11)
+    return domain
+
+
+def paints(stage: Stage) -> Object:
+    domain = stage.tank((0.2, 0.16, 0.12), 0.0018, 60, looks.paint("Table", (0.5, 0.5, 0.52), 0.35))
+    settings = domain.flotsam.domain
+    settings.color_mixing, settings.clinging = 0.25, 0.5
+    for side, color in ((-1, (0.005, 0.06, 0.7)), (1, (0.95, 0.72, 0.01))):
+        tap = stage.tap((0.1, 0.08, 0.105), radius=0.0055, speed=0.4)
+        tap.flotsam.inflow.preset, tap.flotsam.inflow.color = "PAINT", color
+        tap.flotsam.inflow.viscosity = 0.8
+        for frame in range(1, 62, 2):  # They circle each other, and leave a spiral.
+            turn = 0.2 * frame
+            tap.delta_location = [
+                side * 0.014 * stage.units * x for x in (math.cos(turn), math.sin(turn), 0)
+            ]
+            tap.keyframe_insert("delta_location", frame=frame)
+    sets.studio(stage, (0.6, 0.6, 0.62), 8)
+    stage.view((0.1, -0.17, 0.17), (0.1, 0.08, 0.018), 60, 16)
+    return domain

@@ -47,8 +47,11 @@ class PHYSICS_PT_flotsam_liquid(_Closed):
 
     def draw(self, context: Context) -> None:
         column, settings = self.settings_column(context)
-        draw_properties(column, settings, "preset", "density", "viscosity", "surface_tension")
-        draw_properties(column, settings, "clinging", "field_weight")
+        draw_properties(column, settings, "preset", "density")
+        draw_keyable(column, settings, "viscosity")
+        draw_properties(column, settings, "surface_tension", "clinging", "field_weight")
+        column.prop(settings, "color_mixing", slider=True)
+        column.prop(settings, "use_attributes")
 
 
 class PHYSICS_PT_flotsam_walls(_Closed):
@@ -103,7 +106,8 @@ class _Layer(_Closed):
 
 class PHYSICS_PT_flotsam_surface(_Layer):
     bl_label = "Surface"
-    switch, names = "use_surface", ("surface_detail", "surface_smoothing", "drop_size", "look")
+    switch = "use_surface"
+    names = ("surface_detail", "surface_smoothing", "drop_size", "look", "use_separate_surfaces")
 
 
 class PHYSICS_PT_flotsam_whitewater(_Layer):

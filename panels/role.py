@@ -66,6 +66,32 @@ class PHYSICS_PT_flotsam_motion(PhysicsPanel):
         draw_properties(layout, body, "velocity", "spin")
 
 
+class PHYSICS_PT_flotsam_own_liquid(PhysicsPanel):
+    bl_label = "Own Liquid"
+    bl_parent_id = "PHYSICS_PT_flotsam"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(context.object and context.object.flotsam.role in ("LIQUID", "INFLOW"))
+
+    def draw_header(self, context: Context) -> None:
+        layout: Any = self.layout
+        layout.prop(_own(context), "use_own_liquid", text="")
+
+    def draw(self, context: Context) -> None:
+        column, own = self.split_layout().column(), _own(context)
+        column.active = own.use_own_liquid
+        draw_properties(column, own, "preset", "density")
+        draw_keyable(column, own, "viscosity")
+        column.prop(own, "surface_tension")
+        draw_keyable(column, own, "color")
+        column.prop(own, "look")
+
+
+def _own(context: Context) -> Any:
+    return getattr(context.object.flotsam, context.object.flotsam.role.lower())
+
+
 def _draw_solid(layout: Any, solid: Any) -> None:
     layout.separator()
     draw_keyable(layout, solid, "use_collision")
@@ -74,4 +100,4 @@ def _draw_solid(layout: Any, solid: Any) -> None:
     layout.prop(solid, "whitewater_amount")
 
 
-PANELS = (PHYSICS_PT_flotsam, PHYSICS_PT_flotsam_motion)
+PANELS = (PHYSICS_PT_flotsam, PHYSICS_PT_flotsam_motion, PHYSICS_PT_flotsam_own_liquid)

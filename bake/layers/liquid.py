@@ -6,6 +6,7 @@ import numpy as np
 
 from ...solver.definitions.arrays import Floats, Ints, rows_of
 from ...solver.definitions.parameters import SUPPORT
+from ...solver.frame import Traced
 from ...solver.geometry.mesh import transform
 from ...solver.model.units import Units
 from ...solver.neighbours.cells import Cells, sort_by_cell
@@ -51,12 +52,20 @@ def grid_of(position: Floats, units: Units) -> tuple[Ints, PointGrid]:
 class FrameLiquid:
     """All its arrays are in the grid's order."""
 
-    def __init__(self, ids: Ints, position: Floats, velocity: Floats, units: Units) -> None:
+    def __init__(
+        self,
+        ids: Ints,
+        position: Floats,
+        velocity: Floats,
+        units: Units,
+        traced: Traced | None = None,
+    ) -> None:
         half = units.half_tank
         inside = rows_of(transform(units.from_world, position).clip(-half, half))
         self.units, (self._order, self.grid) = units, grid_of(inside, units)
         self.id, self.position = ids[self._order], self.grid.position
         self.velocity = rows_of(velocity @ units.from_world[:3, :3].T).take(self._order, axis=0)
+        self.traced = {name: each[self._order] for name, each in (traced or {}).items()}
         pairs, self.density = self.search()
         self.vorticity = np.empty_like(self.density)
         _find_vorticity(self.position, self.velocity, pairs, self.vorticity)
@@ -144,13 +153,15 @@ def _find_vorticity(position: Floats, velocity: Floats, pairs: Pairs, vorticity:
         vorticity[i] = length(total(curl))
 
 
-def interpolated(grid: PointGrid, columns: list[Floats], points: Floats) -> Floats:
+def interpolated(
+    grid: PointGrid, columns: list[Floats], points: Floats, is_sharp: bool = False
+) -> Floats:
     """Up to eight values that the grid's points have, as (columns, points)."""
     carried = np.zeros((len(grid.position), WIDTH), np.float32)
     for lane, column in enumerate(columns):
         carried[:, lane] = column
     values = np.empty((len(points), WIDTH), np.float32)
-    _interpolate(grid, carried, points, values)
+    _interpolate(grid, carried, points, is_sharp, values)
     return values.T[: len(columns)]
 
 
@@ -167,8 +178,10 @@ def nearest_point(grid: PointGrid, at: Vec) -> int:
 
 
 @parallel
-def _interpolate(grid: PointGrid, carried: Floats, points: Floats, values: Floats) -> None:
-    """The mean of rows (n, 8), with weights (4 − r²)³."""
+def _interpolate(
+    grid: PointGrid, carried: Floats, points: Floats, is_sharp: bool, values: Floats
+) -> None:
+    """The mean of rows (n, 8), with weights (4 − r²)³, or their cubes."""
     for i in prange(len(points)):
         at, weights, sums = load(points, i), 1e-12, zero_lanes()
         key, rounded = key_at(grid, at), single(at)
@@ -176,6 +189,8 @@ def _interpolate(grid: PointGrid, carried: Floats, points: Floats, values: Float
             for j in run_beside(grid, key, run):
                 away = rounded - load(grid.position, j)
                 left = max(np.float32(4) - dot(away, away), np.float32(0))
-                weights += float(left * left * left)
-                sums += load_lanes(carried, j) * (left * left * left)
+                weight = left * left * left
+                weight = weight * weight * weight if is_sharp else weight
+                weights += float(weight)
+                sums += load_lanes(carried, j) * weight
         store_lanes(values, i, sums / weights)

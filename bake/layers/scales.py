@@ -7,7 +7,6 @@ import numpy as np
 
 from ...solver.definitions.arrays import Floats, Ints
 from ...solver.model.units import Units
-from ...solver.settings import DomainSettings
 
 _MOST_DROPS = 12
 _COARSE = 8.0  # Capillary lengths of spacing, past which drops grow only with its root.
@@ -18,12 +17,15 @@ _BUBBLE = 0.3  # m/s, at which bubbles of some millimetres rise. Those in a glas
 
 
 class Scales:
-    def __init__(self, settings: DomainSettings, units: Units) -> None:
-        g, tension = units.g * units.spacing or 9.81, max(settings.surface_tension, 1e-3)
+    """Among several liquids, the first sets them."""
+
+    def __init__(self, units: Units) -> None:
+        fluid = units.first_fluid
+        g, tension = units.g * units.spacing or 9.81, max(fluid.surface_tension, 1e-3)
         self.fall_speed = math.sqrt(g / units.spacing)  # √(g·spacing), in spacings a second
         # The spacing in capillary lengths, which are 2.7 mm for water; and Ohnesorge's number.
-        self.capillary = units.spacing * math.sqrt(settings.density * g / tension)
-        ohnesorge = settings.viscosity / math.sqrt(settings.density * tension * units.spacing)
+        self.capillary = units.spacing * math.sqrt(fluid.density * g / tension)
+        ohnesorge = float(fluid.viscosities[0]) / math.sqrt(fluid.density * tension * units.spacing)
         self.runniness = 1 / (1 + 3 * ohnesorge)
         coarseness = math.log(max(self.capillary, 1)) / math.log(10)
         self.breakup = min(coarseness, 1) * self.runniness  # 0 in a glass, and 1 from a bath up

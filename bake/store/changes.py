@@ -5,13 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from ...solver.model.description import KEYED
 from ...solver.scene import Body, Obstacle, Outflow, Scene, Subframes
 from ...solver.settings import DomainSettings
 from .job import part_amounts
 
 # Solids come before what names them.
 _GROUPS = ("liquids", "obstacles", "bodies", "inflows", "outflows", "joints", "fields")
-_BY_FRAME = ("poses", "shapes", "speeds", "is_open", "values", "is_present", "is_dynamic", "keyed")
+_BY_FRAME = (
+    *("poses", "shapes", "speeds", "is_open", "values", "is_present", "is_dynamic", "keyed"),
+    *("viscosities", "colors"),
+)
+_ONLY_SHOWN = {"name", "whitewater_amount", "look"}
 # What the first release did not read, or read wrongly. Its bakes go on with these as they now are.
 _REREAD = ("subframes", "is_present", "rigid_body", "carrier", "keyed", "turning", "sliding")
 
@@ -23,9 +28,12 @@ def changes(baked: Scene, scene: Scene, count: int) -> list[str]:
     now = _as_first_read(baked, now) if baked.is_first_release else now
     before, after = (_solved_settings(each) for each in (_pinned(baked, baked), now))
     found = [declared[name][1].label for name in before if before[name] != after[name]]
-    scales = [_time_scales(each, count) for each in (baked, now)]
-    pairs = {
-        declared["time_scale"][1].label: scales,
+    pairs: dict[str, Any] = {
+        **{
+            declared[name][1].label: [_keyed(e, name, count) for e in (baked, now)]
+            for name in KEYED
+        },
+        "Material": (baked.color, now.color),
         "Gravity": [_gravities(each, count) for each in (baked, now)],
         "Frame Rate": (baked.fps, now.fps),
         scene.tank.name: (baked.tank, now.tank),
@@ -134,12 +142,12 @@ def _picked(scene: Scene) -> tuple[str, ...]:
 
 
 def _solved_settings(scene: Scene) -> dict[str, Any]:
-    return scene.settings.of_stage("solve") | {"frame_end": None, "time_scale": None}
+    return scene.settings.of_stage("solve") | dict.fromkeys(("frame_end", *KEYED))
 
 
-def _time_scales(scene: Scene, count: int) -> Any:
-    scales = np.array([scene.settings.time_scale])
-    return _first(scales if scene.time_scales is None else scene.time_scales, count)
+def _keyed(scene: Scene, name: str, count: int) -> Any:
+    keys = getattr(scene, KEYED[name])
+    return _first(np.array([getattr(scene.settings, name)]) if keys is None else keys, count)
 
 
 def _gravities(scene: Scene, count: int) -> Any:
@@ -170,7 +178,7 @@ def _is_same(old: Any, new: Any, count: int) -> bool:
     if isinstance(old, Body) and _frames_held(old, count) != _frames_held(new, count):
         return False
     if is_dataclass(old):
-        for name in {each.name for each in fields(old)} - {"name", "whitewater_amount"}:
+        for name in {each.name for each in fields(old)} - _ONLY_SHOWN:
             a, b = getattr(old, name), getattr(new, name)
             if name in _BY_FRAME:
                 a, b = _first(a, count), _first(b, count)

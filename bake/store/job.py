@@ -20,7 +20,13 @@ from ..formats.files import DamagedError, opened, replacing, write_json
 
 JOB = "job.npz"
 _REVISION = 3  # Of the layers. A new one makes Remesh and Resume make them all again.
-_LATER_SETTINGS = ("drop_size", "spray_amount", "foam_amount", "bubble_amount")
+_LATER_SETTINGS = (
+    "drop_size",
+    "spray_amount",
+    "foam_amount",
+    "bubble_amount",
+    "use_separate_surfaces",
+)
 _KINDS: dict[str, Any] = {name: getattr(parts, name) for name in parts.__all__} | {
     kind.__name__: kind for kind in (Mesh, DomainSettings, SolidSettings, BodySettings)
 }

@@ -20,6 +20,7 @@ _SAMPLES_A_SQUARE_RADIUS = 1.25
 # Of whitewater, on an average frame: in rough water, and for a square spacing of a shallow spill.
 _POINTS_A_PARTICLE, _POINTS_A_SQUARE = 2, 16
 _DISK_A_PARTICLE, _DISK_A_VERTEX, _FOAM_A_VERTEX = 32, 32 + 2 * 13, 28
+_TRACED_A_PARTICLE, _TRACED_A_VERTEX, _ATTRIBUTES = 16, 28, 16  # The last is added to both.
 # A surface has about this many square spacings for each particle to the power 2/3.
 _SURFACE_AREA = 20
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
@@ -68,6 +69,10 @@ def _needs(scene: Scene, solid_areas: Floats, spacing: float, frames: int) -> Ne
     samples = _SAMPLES_A_SQUARE_RADIUS * float((areas / radii**2).sum())
     vertices = _SURFACE_AREA * settings.surface_detail**2 * particles ** (2 / 3)
     frame = _DISK_A_PARTICLE * particles + settings.use_surface * _DISK_A_VERTEX * vertices
+    if scene.is_traced:
+        more = settings.use_attributes * _ATTRIBUTES
+        frame += (_TRACED_A_PARTICLE + more) * particles
+        frame += settings.use_surface * (_TRACED_A_VERTEX + more) * vertices
     if settings.use_whitewater:
         wet = min(scene.tank.size[:2].prod() / spacing**2, 2 * particles)
         points = max(_POINTS_A_PARTICLE * particles, _POINTS_A_SQUARE * wet)

@@ -13,6 +13,7 @@ from typing import Any
 from tqdm import tqdm
 
 from ...solver.errors import FlotsamError
+from ...solver.model.description import KEYED
 from ..cache import Cache
 from ..formats.files import unwritable
 from ..store.bakes import latest_bake, rewrite_job, submit
@@ -52,8 +53,8 @@ def sweep(
 ) -> list[tuple[Values, Path, str]]:
     """Bake a job with every combination of values. Returns each one's cache, and any error."""
     base = load_job(latest_bake(cache_dir))
-    if "time_scale" in ranges:  # It takes the place of any keys.
-        base = replace(base, time_scales=None)
+    unkeyed: Values = {keys: None for name, keys in KEYED.items() if name in ranges}
+    base = replace(base, **unkeyed)
     variants = [dict(zip(ranges, each, strict=True)) for each in product(*ranges.values())]
     scenes = [replace(base, settings=replace(base.settings, **each)) for each in variants]
     names = (",".join(f"{name}={value}" for name, value in each.items()) for each in variants)

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from ...solver.definitions.arrays import Floats, Ints
-from ...solver.frame import Frame
+from ...solver.frame import Frame, traced_of
 from ...solver.parts import on_frame
 from ...solver.simd.threads import start_threads
-from ..cache import OF_A_VERTEX, POSITION, REST, VELOCITY, Cache, Surface
+from ..cache import POSITION, VELOCITY, Cache, Surface, optional_columns
 from ..formats.ply import Columns, is_whole, write_ply
 from ..formats.records import Record, write_record
-from ..layers.colliders import Colliders
+from ..layers.colliders import Collider, Colliders
 from ..layers.liquid import FrameLiquid
 from ..layers.surface.building import build_surface
 from ..layers.whitewater.advancing import advance_whitewater
@@ -37,9 +37,8 @@ class FrameWriter:
         )
         self._rest = RestCoordinates(self.scene, self.cache, self._colliders.units)
         first = self.scene.settings.frame_start
-        self.earlier = range(
-            first, first + frames_reached(self.cache, self.scene)
-        )  # from past runs
+        reached = frames_reached(self.cache, self.scene)
+        self.earlier = range(first, first + reached)  # from past runs
         for name in self._folders.values():
             (folder / name).mkdir(exist_ok=True)
         self._folders["bare"] = bare_surface_name(self.scene.settings)
@@ -51,11 +50,10 @@ class FrameWriter:
         """
         is_mending = frame.number in self.earlier
         number, units = frame.number, self._colliders.units_on(self._index(frame.number))
-        liquid = FrameLiquid(frame.id, frame.position, frame.velocity, units)
+        liquid = FrameLiquid(frame.id, frame.position, frame.velocity, units, traced_of(frame))
         if not (is_mending and is_whole(self._path("particles", number))):
             extra: Columns = {"particle": frame.id, "vorticity": liquid.unsorted(liquid.vorticity)}
-            if frame.step is not None:
-                extra["step"] = frame.step
+            extra |= optional_columns(frame)
             self._write_ply("particles", number, frame.position, frame.velocity, extra)
         if kinds := self._lacking(number) if is_mending else list(self._layers):
             self._write_layers(kinds, number, liquid, frame.moves, wait_for_earlier)
@@ -67,7 +65,8 @@ class FrameWriter:
 
     def stored(self, number: int) -> Frame:
         points, stats = self.cache.particles(number), self.cache.stats(number)
-        return Frame(number, points.id, points.position, points.velocity, self.moves(number), stats)
+        motion, moves = (points.position, points.velocity), self.moves(number)
+        return Frame(number, points.id, *motion, moves, stats, **traced_of(points))
 
     def moves(self, number: int) -> Floats:
         return np.reshape([*self.cache.moves(number).values()], (-1, 4, 4))
@@ -85,7 +84,7 @@ class FrameWriter:
         """Make what needs no other frame: the surface, as it is without whitewater."""
         if self._lacking(number) and not is_whole(path := self._path("bare", number)):
             solids = self._colliders.on_frame(self._index(number), self.moves(number))
-            mesh = build_surface(self._stored_liquid(number), solids, self.scene.settings)
+            mesh = self._surface_of(self._stored_liquid(number), solids)
             path.parent.mkdir(exist_ok=True)
             self._write_surface("bare", number, mesh)
 
@@ -97,7 +96,10 @@ class FrameWriter:
 
     def _stored_liquid(self, number: int) -> FrameLiquid:
         points, units = self.cache.particles(number), self._colliders.units_on(self._index(number))
-        return FrameLiquid(points.id, points.position, points.velocity, units)
+        return FrameLiquid(points.id, points.position, points.velocity, units, traced_of(points))
+
+    def _surface_of(self, liquid: FrameLiquid, solids: list[Collider]) -> Surface:
+        return build_surface(liquid, solids, self.scene.settings, self.scene.liquid_numbers)
 
     def _write_layers(
         self,
@@ -112,7 +114,7 @@ class FrameWriter:
         if is_whole(self._path("bare", number)):
             mesh = self.cache.surface(number, self._folders["bare"])
         else:
-            mesh = build_surface(liquid, solids, self.scene.settings)
+            mesh = self._surface_of(liquid, solids)
         if "whitewater" in self._layers:
             wait_for_earlier()
             earlier = self.cache.whitewater(number - 1) if index else None
@@ -130,9 +132,7 @@ class FrameWriter:
             self._write_surface("surface", number, mesh)
 
     def _write_surface(self, kind: str, number: int, mesh: Surface) -> None:
-        extra = {name: each for name in OF_A_VERTEX if (each := getattr(mesh, name)) is not None}
-        if mesh.rest is not None:
-            extra |= zip(REST, mesh.rest.T, strict=True)
+        extra = optional_columns(mesh)
         self._write_ply(kind, number, mesh.vertices, mesh.velocity, extra, mesh.triangles)
 
     def _write_ply(

@@ -15,6 +15,7 @@ from . import materials
 MADE_HERE = "flotsam_made"  # Marks the materials that Free may delete.
 _LEGACY = "RANDOM_WALK_LEGACY"  # What a material from Blender 4.5 has in 5.2.
 _MATERIAL_NAME = re.compile(r"Flotsam (\w+)(\.\d+)?")
+_VARIANTS = ((False, False), (True, False), (False, True))  # Of the first release, and colored.
 # What Flotsam, its panel or Blender itself sets on an object.
 _NOT_THE_ARTISTS = ("hide_viewport", "hide_render", "matrix_", "dimensions", "data")
 
@@ -23,7 +24,7 @@ def is_artists_material(material: Any, depth: float) -> bool:
     """A new name counts as an edit."""
     if not (look := _look_of(material)):
         return True
-    return not any(_is_as_made(material, look, depth, is_first) for is_first in (False, True))
+    return not any(_is_as_made(material, look, depth, *each) for each in _VARIANTS)
 
 
 def outdated_look(material: Any, depth: float) -> str:
@@ -41,8 +42,8 @@ def _look_of(material: Any) -> str:
     return next((each for each in materials.KINDS if each.title() == found[1]), "")
 
 
-def _is_as_made(material: Any, look: str, depth: float, is_first_release: bool) -> bool:
-    with discarded(materials.material_for(look, depth, is_first_release)) as new:
+def _is_as_made(material: Any, look: str, depth: float, *variant: bool) -> bool:
+    with discarded(materials.material_for(look, depth, *variant)) as new:
         if any(getattr(node, "subsurface_method", "") == _LEGACY for node in _nodes(material)):
             _give_defaults_of_4_5(new)
         is_same = all(map(_is_close, *(dict(settings_of(m)).values() for m in (material, new))))

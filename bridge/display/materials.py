@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ...solver.settings import WATER_COLOR, Triple
 from ..data.objects import metres_per_unit
 from .nodes import Graph, Socket
 
@@ -20,15 +21,25 @@ class Look(NamedTuple):
     absorption: float = 0.0  # over the liquid's own size, if it is clear
     scattering: float = 0.0  # how far light spreads in it, in that size
     least_size: float = 0.0  # m; less liquid than this is paler, as a glass of water is
+    tint: Triple | None = None  # what a clear one lets through a depth of that size
+
+    @property
+    def beside_others(self) -> Triple:
+        """Its Color among other liquids."""
+        return self.tint or self.color
 
 
 LOOKS = {
-    "WATER": Look(0, (0.1, 0.62, 0.8), 0.0, 1.333, absorption=2.0, least_size=0.5),
+    "WATER": Look(
+        0, (0.1, 0.62, 0.8), 0.0, 1.333, absorption=2.0, least_size=0.5, tint=WATER_COLOR
+    ),
     "MILK": Look(1, (0.93, 0.91, 0.86), 0.15, 1.35, scattering=0.03),
-    "OIL": Look(2, (0.9, 0.78, 0.08), 0.0, 1.47, absorption=4.0),
-    "HONEY": Look(3, (0.95, 0.55, 0.03), 0.02, 1.49, absorption=9.0),
+    "OIL": Look(2, (0.9, 0.78, 0.08), 0.0, 1.47, absorption=4.0, tint=(0.85, 0.68, 0.08)),
+    "HONEY": Look(3, (0.95, 0.55, 0.03), 0.02, 1.49, absorption=9.0, tint=(0.8, 0.3, 0.01)),
     "CHOCOLATE": Look(4, (0.06, 0.02, 0.008), 0.22, 1.45),
-    "WINE": Look(5, (0.8, 0.0, 0.15), 0.0, 1.34, absorption=15.0),
+    "WINE": Look(5, (0.8, 0.0, 0.15), 0.0, 1.34, absorption=15.0, tint=(0.22, 0.0, 0.01)),
+    "PAINT": Look(6, (0.8, 0.03, 0.02), 0.12, 1.48),
+    "SYRUP": Look(7, (0.95, 0.0, 0.08), 0.0, 1.44, absorption=8.0, tint=(0.7, 0.0, 0.015)),
 }
 KINDS = (*LOOKS, "particles", "whitewater")
 
@@ -42,8 +53,12 @@ def new_material(name: str) -> tuple[Any, Graph, Any]:
     return material, Graph(material.node_tree), shader
 
 
-def material_for(name: str, depth: float, is_first_release: bool = False) -> Any:
+def material_for(
+    name: str, depth: float, is_first_release: bool = False, is_colored: bool = False
+) -> Any:
     """For one of the KINDS. Light crosses about `depth` of liquid.
+
+    One that `is_colored` takes its colour from the mesh.
 
     The first release's had no foam, and are made only to tell whether one has been edited.
     """
@@ -59,7 +74,9 @@ def material_for(name: str, depth: float, is_first_release: bool = False) -> Any
     elif name == "whitewater":
         _build_whitewater(graph, shader)
     else:
-        _build_liquid(material, graph, shader, LOOKS[name], depth)
+        (_build_colored if is_colored else _build_liquid)(
+            material, graph, shader, LOOKS[name], depth
+        )
         if LOOKS[name].absorption and not is_first_release:
             _add_ripples(graph, shader, depth)
             _add_foam(graph, LOOKS[name], depth)
@@ -67,11 +84,13 @@ def material_for(name: str, depth: float, is_first_release: bool = False) -> Any
     return material
 
 
-def let_light_through(material: Any, graph: Graph, shader: Any) -> None:
+def let_light_through(
+    material: Any, graph: Graph, shader: Any, shadow: Any = (0.9, 0.9, 0.9, 1)
+) -> None:
     """Lamps cannot be sampled through a refracting surface, so all under it would lie in shadow."""
     material.use_raytrace_refraction = True
     graph.feed(shader.inputs["Transmission Weight"], 1.0)
-    clear = graph.add("ShaderNodeBsdfTransparent", {"Color": (0.9, 0.9, 0.9, 1)})
+    clear = graph.add("ShaderNodeBsdfTransparent", {"Color": shadow})
     is_shadow = graph.node("ShaderNodeLightPath").outputs["Is Shadow Ray"]
     mixed = graph.add("ShaderNodeMixShader", {0: is_shadow, 1: shader.outputs[0], 2: clear})
     graph.feed(material.node_tree.get_output_node("ALL").inputs["Surface"], mixed)
@@ -87,6 +106,23 @@ def _build_liquid(material: Any, graph: Graph, shader: Any, look: Look, depth: f
         let_light_through(material, graph, shader)
         tint = {"Color": color, "Density": look.absorption / depth}
         graph.feed(output.inputs["Volume"], graph.add("ShaderNodeVolumeAbsorption", tint))
+    elif look.scattering:
+        values |= {"Subsurface Weight": 1.0, "Subsurface Scale": look.scattering * depth}
+        values["Subsurface Radius"] = (1.0, 0.8, 0.6)
+    for socket, value in values.items():
+        graph.feed(shader.inputs[socket], value)
+
+
+def _build_colored(material: Any, graph: Graph, shader: Any, look: Look, depth: float) -> None:
+    material.diffuse_color, material.roughness = (*look.color, 1), 0.15
+    color = graph.add(
+        "ShaderNodeAttribute", attribute_name="depth_color" if look.absorption else "color"
+    )
+    outside = graph.math("MAXIMUM", _attribute(graph, "outer_ior"), 1)
+    values = {"Base Color": color, "Roughness": look.roughness}
+    values["IOR"] = graph.math("DIVIDE", look.ior, outside)
+    if look.absorption:  # Each of a ray's two crossings takes the root, as the shader's own do.
+        let_light_through(material, graph, shader, graph.add("ShaderNodeGamma", {0: color, 1: 0.5}))
     elif look.scattering:
         values |= {"Subsurface Weight": 1.0, "Subsurface Scale": look.scattering * depth}
         values["Subsurface Radius"] = (1.0, 0.8, 0.6)

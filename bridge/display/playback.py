@@ -10,12 +10,12 @@ import bpy
 
 from ...solver.errors import Problem
 from ..data.objects import Object, link_beside, warning
-from . import authorship, materials, players
+from . import authorship, materials, players, slots
+from .slots import DEPTH, LIQUIDS, new_material, remove_if_unused
 
 OUTPUTS = {f"{kind}_object": kind for kind in ("surface", "particles", "whitewater")}
 _MODIFIER = "Flotsam"
-_COLLECTION = "flotsam_collection"
-_DEPTH, _LAYER = "flotsam_depth", "flotsam_layer"  # The first marks an object as Flotsam's.
+_COLLECTION, _LAYER = "flotsam_collection", "flotsam_layer"
 
 
 def outputs(domain: Object) -> list[Object]:
@@ -41,7 +41,12 @@ def show_bake(domain: Object, source: players.Source) -> None:
             obj[_COLLECTION] = obj.users_collection[0].name
         obj[_LAYER], replaced = layers[kind], _update_material(obj)
         players.point_at(_own_player(obj, domain), kind, source, obj.active_material)
-        _remove_if_unused([replaced])
+        remove_if_unused([replaced])
+        if kind == "surface":
+            slots.show_liquids(obj, domain, list(source.liquids))
+            _show_refraction(obj, domain)
+    if source.liquids and not settings.is_property_set("particle_color"):
+        settings.particle_color = "LIQUID"
     show_options(domain)
     if had_surface != ("surface" in layers):
         particles = settings.particles_object
@@ -49,19 +54,24 @@ def show_bake(domain: Object, source: players.Source) -> None:
 
 
 def show_look(domain: Object) -> None:
-    settings = domain.flotsam.domain
-    if (obj := settings.surface_object) and _DEPTH in obj and len(obj.material_slots) <= 1:
-        earlier = obj.active_material
-        if not (earlier and authorship.is_artists_material(earlier, obj[_DEPTH])):
-            obj.active_material = _new_material(settings.look, obj[_DEPTH])
-            _remove_if_unused([earlier])
+    if (obj := domain.flotsam.domain.surface_object) and DEPTH in obj:
+        slots.show_looks(obj, domain)
+        _show_refraction(obj, domain)
+
+
+def _show_refraction(surface: Object, domain: Object) -> None:
+    if tree := _player(surface):
+        players.set_iors(
+            tree, [materials.LOOKS[each].ior for each in slots.looks_of(surface, domain)]
+        )
 
 
 def show_options(domain: Object) -> None:
     settings = domain.flotsam.domain
     for tree in _playing(domain):
-        by_step = settings.particle_color == "STEP"
-        players.set_options(tree, by_step, settings.viewport_share, settings.bake_folder)
+        players.set_options(
+            tree, settings.particle_color, settings.viewport_share, settings.bake_folder
+        )
     if (obj := settings.whitewater_object) and (tree := _player(obj)):
         sizes, own = (
             [getattr(settings, f"{kind}_{what}") for kind in players.WHITEWATER_KINDS]
@@ -92,9 +102,9 @@ def _add_output(domain: Object, kind: str, source: players.Source) -> Object:
     name = getattr(settings, f"{kind}_name") or name
     obj: Object = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     obj.data.vertices.add(1)
-    obj[_DEPTH] = depth = source.depth * source.units_per_metre
+    obj[DEPTH] = depth = source.depth * source.units_per_metre
     look = settings.look if kind == "surface" else kind
-    obj.data.materials.append(getattr(settings, f"{kind}_material") or _new_material(look, depth))
+    obj.data.materials.append(getattr(settings, f"{kind}_material") or new_material(look, depth))
     if kind != "surface":  # Points take a material from their object, never from its mesh.
         slot = obj.material_slots[0]
         slot.link, slot.material = "OBJECT", obj.data.materials[0]
@@ -107,19 +117,13 @@ def _add_output(domain: Object, kind: str, source: players.Source) -> Object:
 def _update_material(obj: Object) -> Any:
     """Replace one that is as an earlier release made it, and return that."""
     old = obj.active_material
-    if not (old and _DEPTH in obj and (look := authorship.outdated_look(old, obj[_DEPTH]))):
+    if not (old and DEPTH in obj and (look := authorship.outdated_look(old, obj[DEPTH]))):
         return None
     name, old.name = old.name, f"{old.name} (earlier)"
-    new = _new_material(look, obj[_DEPTH])
+    new = new_material(look, obj[DEPTH])
     new.name = name
     old.user_remap(new)
     return old
-
-
-def _new_material(look: str, depth: float) -> Any:
-    material = materials.material_for(look, depth)
-    material[authorship.MADE_HERE] = True
-    return material
 
 
 def _retire(domain: Object, kind: str) -> None:
@@ -128,13 +132,14 @@ def _retire(domain: Object, kind: str) -> None:
     if not (obj := getattr(settings, f"{kind}_object")):
         return
     tree = _player(obj)
+    slots.drop_further(obj, 1)
     if _holds_artists_work(obj, kind, domain):
         obj.pop(_LAYER, None)
         if tree:
             players.silence(_own_player(obj, domain))
         return
     held = {obj.active_material, *obj.data.materials} - {None}
-    artists = {each for each in held if authorship.is_artists_material(each, obj[_DEPTH])}
+    artists = {each for each in held if authorship.is_artists_material(each, obj[DEPTH])}
     if obj.active_material in artists:
         setattr(settings, f"{kind}_material", obj.active_material)
     if not re.search(rf" {kind.title()}(\.\d+)?$", obj.name):
@@ -142,11 +147,11 @@ def _retire(domain: Object, kind: str) -> None:
     setattr(settings, f"{kind}_object", None)
     mesh = obj.data
     bpy.data.objects.remove(obj)
-    _remove_if_unused([mesh, tree, *held - artists])
+    remove_if_unused([mesh, tree, *held - artists])
 
 
 def _holds_artists_work(obj: Object, kind: str, domain: Object) -> bool:
-    if _DEPTH not in obj or authorship.is_edited_object(obj, (_DEPTH, _LAYER, _COLLECTION)):
+    if DEPTH not in obj or authorship.is_edited_object(obj, (DEPTH, _LAYER, _COLLECTION, LIQUIDS)):
         return True
     homes = {obj.get(_COLLECTION), *(each.name for each in domain.users_collection)}
     if any(each.name not in homes for each in obj.users_collection):
@@ -188,10 +193,3 @@ def _own_player(obj: Object, domain: Object) -> Any:
     if tree.users > 1 and any(_player(o) == tree for d in others for o in outputs(d) if o != obj):
         modifier.node_group = tree.copy()
     return modifier.node_group
-
-
-def _remove_if_unused(blocks: list[Any]) -> None:
-    """In order, as one may be the last user of the next."""
-    for block in blocks:
-        if block and not block.users:
-            bpy.data.batch_remove([block])

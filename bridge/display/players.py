@@ -2,16 +2,18 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import bpy
 
+from ...solver.model.checks import MOST_SEPARATE_LIQUIDS
 from .authorship import discarded, is_edited_tree
 from .materials import shade
 from .nodes import Graph, Socket, Varying
+from .slots import Shown
 
 _LAST_FRAME, _BY_STEP, _SHARE = "Last Frame", "Color by Step", "Viewport Share"
+_BY_LIQUID = "Color by Liquid"
 _PATH, _FULL_PATH, _REST = "Path", "Full Path", "Object's Material"
 WHITEWATER_KINDS = ("spray", "foam", "bubble")  # In the order of their numbers.
 _SHARP = math.radians(65)  # Where the surface meets a wall.
@@ -29,11 +31,13 @@ class Source:
     spacing: float
     fast: float  # m/s, drawn white
     depth: float  # m, that light typically crosses
+    liquids: tuple[Shown, ...] = ()  # one for each material slot, if the frames have colours
+    has_rest_positions: bool = False
 
 
 def point_at(tree: Any, kind: str, source: Source, material: Any) -> None:
     """Build a player, or give one that is there the values of this source, and keep its edits."""
-    if not is_player(tree) or (kind == "whitewater" and _is_as_made(tree, kind, True)):
+    if not is_player(tree) or _is_as_made(tree, kind, True):
         _build(tree, kind, source, material)
         return
     with discarded(_new_tree()) as new:
@@ -69,11 +73,18 @@ def set_last_frame(tree: Any, frame: int) -> None:
     _set_value(tree, _LAST_FRAME, frame)
 
 
-def set_options(tree: Any, by_step: bool, viewport_share: float, full_path: str) -> None:
-    _set_value(tree, _BY_STEP, by_step)
+def set_options(tree: Any, particle_color: str, viewport_share: float, full_path: str) -> None:
+    _set_value(tree, _BY_STEP, particle_color == "STEP")
+    _set_value(tree, _BY_LIQUID, particle_color == "LIQUID")
     _set_value(tree, _SHARE, viewport_share)
     if node := tree.nodes.get(_FULL_PATH):
         node.inputs["folder"].default_value = full_path
+
+
+def set_iors(tree: Any, iors: list[float]) -> None:
+    """Each liquid's refractive index."""
+    for number, ior in enumerate(iors):
+        _set_value(tree, f"IOR {number + 1}", ior)
 
 
 def set_whitewater(tree: Any, sizes: list[float], materials: list[Any], rest: Any) -> bool:
@@ -100,22 +111,62 @@ def _build(
         tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
     tree.is_modifier, graph = True, Graph(tree)
     builders = {"surface": _surface, "particles": _particles, "whitewater": _whitewater}
-    if is_first_release:
-        builders["whitewater"] = partial(_whitewater, by_kind=False)
-    graph.node("NodeGroupOutput", {0: builders[kind](graph, source, material)})
+    graph.node("NodeGroupOutput", {0: builders[kind](graph, source, material, is_first_release)})
     graph.arrange()
     return graph
 
 
-def _surface(graph: Graph, source: Source, _material: Any) -> Socket:
+def _surface(graph: Graph, source: Source, _material: Any, is_first_release: bool) -> Socket:
     mesh = _read_frame(graph, source, source.layers["surface"])
     mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh})
     is_gentle = graph.math("LESS_THAN", graph.add("GeometryNodeInputMeshEdgeAngle"), _SHARP)
     mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh, 2: is_gentle}, domain="EDGE")
-    return _with_own_materials(graph, mesh)
+    if is_first_release:
+        return graph.add("GeometryNodeSetMaterialIndex", {0: _with_own_materials(graph, mesh)})
+    for name in ("color", "depth_color"):
+        mesh = _stored_if(graph, bool(source.liquids), mesh, name, _color(graph, name))
+    mesh = _stored_if(graph, len(source.liquids) > 1, mesh, "outer_ior", _outer_ior(graph))
+    mesh = _with_own_materials(graph, _with_rest_position(graph, source, mesh))
+    return graph.add("GeometryNodeSetMaterialIndex", {0: mesh, 2: _named(graph, "liquid")})
 
 
-def _particles(graph: Graph, source: Source, material: Any) -> Socket:
+def _outer_ior(graph: Graph) -> Socket:
+    """Where two liquids meet, a ray crosses a face of each. One of them does all the bending."""
+    iors = [_value(graph, f"IOR {number + 1}") for number in range(MOST_SEPARATE_LIQUIDS)]
+    own = _picked(graph, _named(graph, "liquid"), iors)
+    greater = graph.math("MAXIMUM", own, _picked(graph, _named(graph, "neighbor"), [1, *iors]))
+    choices = {0: _named(graph, "neighbor"), 1: 1, 2: greater}
+    return graph.add("GeometryNodeSwitch", choices, input_type="FLOAT")
+
+
+def _picked(graph: Graph, index: Socket, values: list[Any]) -> Socket:
+    switch = graph.node("GeometryNodeIndexSwitch", {0: index}, data_type="FLOAT")
+    for number, value in enumerate(values):
+        if number == len(switch.index_switch_items):
+            switch.index_switch_items.new()
+        graph.feed(switch.inputs[number + 1], value)
+    return switch.outputs[0]
+
+
+def _color(graph: Graph, name: str) -> Socket:
+    parts = {k: _named(graph, f"{name}_{x}") for k, x in enumerate("rgb")}
+    return graph.add("FunctionNodeCombineColor", parts)
+
+
+def _with_rest_position(graph: Graph, source: Source, mesh: Socket) -> Socket:
+    parts = {k: _named(graph, f"rest_{x}") for k, x in enumerate("xyz")}
+    metres = {0: graph.add("ShaderNodeCombineXYZ", parts), "Scale": Varying(source.units_per_metre)}
+    place = graph.add("ShaderNodeVectorMath", metres, operation="SCALE")
+    return _stored_if(graph, source.has_rest_positions, mesh, "rest_position", place)
+
+
+def _stored_if(graph: Graph, is_there: bool, mesh: Socket, name: str, value: Socket) -> Socket:
+    kind = {"RGBA": "FLOAT_COLOR", "VECTOR": "FLOAT_VECTOR", "VALUE": "FLOAT"}[value.type]
+    choices = {0: Varying(is_there), 1: mesh, 2: _stored(graph, mesh, name, kind, value)}
+    return graph.add("GeometryNodeSwitch", choices, input_type="GEOMETRY")
+
+
+def _particles(graph: Graph, source: Source, material: Any, is_first_release: bool) -> Socket:
     mesh = _read_frame(graph, source, "particles")
     radius = Varying(0.5 * source.spacing * source.units_per_metre)
     points, step = _points(graph, mesh, radius, _named(graph, "particle")), _named(graph, "step")
@@ -126,23 +177,25 @@ def _particles(graph: Graph, source: Source, material: Any) -> Socket:
         2: graph.math("POWER", graph.math("DIVIDE", steps.outputs["Min"], step), 1.5),
     }
     color = shade(graph, graph.add("GeometryNodeSwitch", shares, input_type="FLOAT"))
+    if not is_first_release:
+        is_own = graph.math("MULTIPLY", _value(graph, _BY_LIQUID), Varying(len(source.liquids)))
+        choices = {0: is_own, 1: color, 2: _color(graph, "color")}
+        color = graph.add("GeometryNodeSwitch", choices, input_type="RGBA")
+        points = _with_rest_position(graph, source, points)
     return _painted(graph, _stored(graph, points, "color", "FLOAT_COLOR", color), material)
 
 
-def _whitewater(graph: Graph, source: Source, material: Any, by_kind: bool = True) -> Socket:
+def _whitewater(graph: Graph, source: Source, material: Any, is_first_release: bool) -> Socket:
     mesh, size = _read_frame(graph, source, source.layers["whitewater"]), _named(graph, "size")
     fading = graph.math("MINIMUM", graph.math("MULTIPLY", _named(graph, "life"), 4), 1)
     full = graph.math("MULTIPLY", size, Varying(source.units_per_metre))
     radius = graph.math("MULTIPLY", full, fading)
     identity = graph.math("MULTIPLY", size, Varying(1e7 / source.spacing))
-    if by_kind:
-        sizes = graph.node("GeometryNodeIndexSwitch", {0: _named(graph, "kind")}, data_type="FLOAT")
-        sizes.index_switch_items.new()
-        for number, name in enumerate(WHITEWATER_KINDS):
-            graph.feed(sizes.inputs[number + 1], _value(graph, f"{name.title()} Size"))
-        radius = graph.math("MULTIPLY", radius, sizes.outputs[0])
-    points = _points(graph, mesh, radius, identity)
-    return _by_kind(graph, points, material) if by_kind else _painted(graph, points, material)
+    if is_first_release:
+        return _painted(graph, _points(graph, mesh, radius, identity), material)
+    sizes = [_value(graph, f"{name.title()} Size") for name in WHITEWATER_KINDS]
+    radius = graph.math("MULTIPLY", radius, _picked(graph, _named(graph, "kind"), sizes))
+    return _by_kind(graph, _points(graph, mesh, radius, identity), material)
 
 
 def _by_kind(graph: Graph, points: Socket, material: Any) -> Socket:
@@ -243,8 +296,7 @@ def _with_own_materials(graph: Graph, mesh: Socket) -> Socket:
     join = graph.node("GeometryNodeJoinGeometry", {0: mesh})
     graph.feed(join.inputs[0], _stored(graph, graph.add("NodeGroupInput"), "speed", "FLOAT", -1))
     is_own = graph.math("LESS_THAN", _named(graph, "speed"), 0)
-    mesh = graph.add("GeometryNodeDeleteGeometry", {0: join.outputs[0], "Selection": is_own})
-    return graph.add("GeometryNodeSetMaterialIndex", {0: mesh})
+    return graph.add("GeometryNodeDeleteGeometry", {0: join.outputs[0], "Selection": is_own})
 
 
 def _painted(graph: Graph, points: Socket, material: Any, name: str = "") -> Socket:

@@ -15,7 +15,7 @@ from ..data.recording import Recorder, by_frame
 from ..settings.declared import as_typed
 from . import cautions, forces
 from .joints import constraint_holders, watch_joint
-from .members import GROUPS, PART_ROLES, carrier_of, direction_of, members, tank_of
+from .members import GROUPS, PART_ROLES, carrier_of, color_beside, direction_of, members, tank_of
 from .parts import Reading, carried, frames_followed, settings_of, watch_part
 from .sizing import check_size
 
@@ -70,6 +70,7 @@ def extract(
         forces.watch_field(obj, recorder, metres, _carrier(obj, meshes)) for obj in fields
     ]
     scales = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.time_scale))
+    viscosities = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.viscosity))
     places = recorder.watch(domain, lambda: np.array(domain.matrix_world))
     gravities = recorder.watch(context.scene, lambda: _gravity(context))
     faults = [problem for fault in recorder.play() for problem in fault.problems]
@@ -85,6 +86,8 @@ def extract(
             joints=tuple(filter(None, (make() for make in joints if make))),
             gravities=by_frame(gravities) if len(set(gravities)) > 1 else None,
             time_scales=by_frame(scales) if len(set(scales)) > 1 else None,
+            viscosities=by_frame(viscosities) if len(set(viscosities)) > 1 else None,
+            color=color_beside(domain, meshes),
         )
     except FlotsamError as error:
         named = {problem.subject for problem in problems if problem.is_fatal}

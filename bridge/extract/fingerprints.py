@@ -12,7 +12,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...solver.settings import DomainSettings
+from ...solver.settings import WATER_COLOR, DomainSettings
 from ..data.objects import Context, Object, with_role
 from ..data.structs import node_setting_names
 from ..keys.baked_keys import column
@@ -22,7 +22,7 @@ from ..settings.properties import SETTINGS
 from . import forces
 from .block_reader import UNFOLLOWED, BlockReader, checksum, path_of
 from .joints import constraint_holders
-from .members import PART_ROLES
+from .members import PART_ROLES, color_beside
 
 Fingerprints = list[tuple[str, int]]  # Each has the name of a setting or an object.
 
@@ -65,6 +65,8 @@ def fingerprints_of(context: Context, domain: Object) -> Fingerprints:
         1 if units.system == "NONE" else units.scale_length,
     )
     settings["Frame Rate"] = render.fps, render.fps_base, render.frame_map_old, render.frame_map_new
+    if (color := color_beside(domain, with_role(context, *PART_ROLES))) != WATER_COLOR:
+        settings["Material"] = color
     holders = constraint_holders(context)
     is_moved = any(obj.rigid_body for obj in with_role(context, "OBSTACLE", "INFLOW", "OUTFLOW"))
     if world and (is_moved or any(obj.rigid_body_constraint.type == "MOTOR" for obj in holders)):

@@ -1,5 +1,6 @@
 """Which objects belong to a domain, and their shapes on the current frame."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,11 @@ from ...solver.errors import FlotsamError
 from ...solver.geometry.mesh import Mesh, transform
 from ...solver.geometry.rotations import pose_of
 from ...solver.scene import Tank
+from ...solver.settings import WATER_COLOR, Triple
 from ..data.meshes import world_mesh
 from ..data.motion import pose_in_metres
 from ..data.objects import Context, Object, lineage, metres_per_unit, with_role
+from ..display.materials import LOOKS
 from ..settings.declared import as_typed
 
 PART_ROLES = ("LIQUID", "INFLOW", "OUTFLOW", "OBSTACLE", "BODY")
@@ -71,3 +74,12 @@ def direction_of(obj: Object) -> Any:
 def _distance(tank: Tank, mesh: Mesh) -> float:
     middle = transform(np.linalg.inv(tank.pose), mesh.bounds.mean(axis=0))
     return float(np.linalg.norm(np.maximum(np.abs(middle) - tank.size / 2, 0)))
+
+
+def color_beside(domain: Object, others: Iterable[Object]) -> Triple:
+    """That of the domain's liquid. Its Material matters to a bake only where that is stored."""
+    sources = (obj.flotsam for obj in others if obj.flotsam.role in ("LIQUID", "INFLOW"))
+    kinds = {getattr(each, each.role.lower()).use_own_liquid for each in sources}
+    settings = domain.flotsam.domain
+    is_shown = False in kinds and (True in kinds or settings.use_attributes)
+    return LOOKS[settings.look].beside_others if is_shown else WATER_COLOR

@@ -10,7 +10,7 @@ from ...solver.definitions.arrays import Floats
 from ...solver.errors import FlotsamError
 from ...solver.geometry.mesh import Mesh, transform
 from ...solver.parts import pieces
-from ...solver.scene import Body, Inflow, Liquid, Obstacle, Outflow
+from ...solver.scene import Body, Fluid, Inflow, Liquid, Obstacle, Outflow
 from ..data.objects import Object
 from ..data.paths import Path
 from ..data.recording import Recorder, by_frame
@@ -49,7 +49,8 @@ def watch_part(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callabl
     recorder, metres, _, carrier = reading
     name, role, settings = obj.name_full, obj.flotsam.role, settings_of(obj, metres)
     if role == "LIQUID":
-        return lambda: Liquid(name, mesh, settings.velocity)
+        fluid = _watch_fluid(obj, settings, recorder)
+        return lambda: Liquid(name, mesh, settings.velocity, fluid())
     if role in ("BODY", "OBSTACLE"):
         return _watch_solid(obj, mesh, path, reading)
     carried_by = carrier.name_full if carrier else ""
@@ -60,8 +61,17 @@ def watch_part(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callabl
         )
     inflow, direction, amount = obj.flotsam.inflow, direction_of(obj), settings.whitewater_amount
     speeds = recorder.watch(obj, lambda: as_typed(inflow.speed * metres) * inflow.use_flow)
+    fluid = _watch_fluid(obj, settings, recorder)
     return lambda: Inflow(
-        name, mesh, by_frame(speeds), direction, path.poses, amount, path.subframes, carried_by
+        name,
+        mesh,
+        by_frame(speeds),
+        direction,
+        path.poses,
+        amount,
+        path.subframes,
+        carried_by,
+        fluid(),
     )
 
 
@@ -91,6 +101,21 @@ def carried(
             continue
         return replace(liquid, velocity=tuple(np.add(liquid.velocity, added).tolist()))
     return liquid
+
+
+def _watch_fluid(obj: Object, settings: Any, recorder: Recorder) -> Callable[[], Fluid | None]:
+    if not settings.use_own_liquid:
+        return lambda: None
+    own = getattr(obj.flotsam, obj.flotsam.role.lower())
+    viscosities = recorder.watch(obj, lambda: as_typed(own.viscosity))
+    colors = recorder.watch(obj, lambda: [as_typed(part) for part in own.color])
+    return lambda: Fluid(
+        settings.density,
+        by_frame(viscosities),
+        settings.surface_tension,
+        by_frame(colors),
+        own.look,
+    )
 
 
 def _watch_solid(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callable[[], Any]:

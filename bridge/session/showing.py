@@ -15,6 +15,7 @@ from ...solver.scene import Scene
 from ..data.objects import Context, Object, by_uid, metres_per_unit
 from ..display import playback
 from ..display.players import Source
+from ..display.slots import Shown
 from ..keys import keyframes, originals
 from ..keys.body_actions import is_keyed_over
 from . import paths
@@ -86,6 +87,8 @@ class Showing:
             scene.spacing,
             fast=float(np.sqrt(9.81 * scene.tank.size[2])),
             depth=float(np.cbrt(scene.most_volume)),
+            liquids=_liquids_of(scene),
+            has_rest_positions=scene.settings.use_attributes,
         )
         playback.show_bake(domain, source)
         if settings.exported not in (each.name for each in waiting):
@@ -106,3 +109,14 @@ class Showing:
             originals.replace(obj, name, ["hide_render", "display_type"])
         for obj, rig in bodies.items():
             keyframes.take_over(obj, rig, name, self._scene.settings.frames, obj in keyed_over)
+
+
+def _liquids_of(scene: Scene) -> tuple[Shown, ...]:
+    """One mesh stands for the domain's liquid, or for the first if no source gives that."""
+    if not scene.is_traced:
+        return ()
+    shown = [Shown(e.name, e.fluid.look) if e.fluid else Shown("", "") for e in scene.sources]
+    numbers = scene.liquid_numbers
+    if scene.settings.use_separate_surfaces:
+        return tuple(shown[numbers.index(each)] for each in range(max(numbers) + 1))
+    return (min(shown, key=lambda each: bool(each.source)),)

@@ -63,5 +63,6 @@ def _property(default: Any, declared: Declaration) -> Any:
         return props.IntProperty(**common)
     unit: Any = _UNITS.get(declared.unit, "NONE")
     if isinstance(default, tuple):
-        return props.FloatVectorProperty(unit=unit, subtype="XYZ", **common)
+        subtype: Any = "COLOR" if declared.unit == "linear RGB" else "XYZ"
+        return props.FloatVectorProperty(unit=unit, subtype=subtype, **common)
     return props.FloatProperty(unit=unit, precision=1 if default >= 100 else 3, **common)

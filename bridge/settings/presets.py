@@ -24,7 +24,14 @@ LIQUIDS: Presets = {
         "Chocolate": (1270, 4, 0.03, 0.8),
         "Custom": (),
         "Wine": (990, 0.0015, 0.047, 0),
+        "Paint": (1250, 1.5, 0.035, 0.5),
+        "Syrup": (1300, 0.15, 0.07, 0.3),
     }.items()
+}
+# A Liquid's or an Inflow's own. Clinging is the domain's alone.
+OWN_LIQUIDS: Presets = {
+    label: {name: value for name, value in values.items() if name != "clinging"}
+    for label, values in LIQUIDS.items()
 }
 BODIES: Presets = {
     label: dict(zip(("density", "friction", "bounce", "mass"), (*values, 0), strict=True))

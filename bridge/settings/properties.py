@@ -7,6 +7,7 @@ from bpy import props
 
 from ...solver import settings
 from ...solver.definitions.declarations import Settings
+from ..data.objects import with_role
 from ..display import playback
 from ..display.materials import LOOKS
 from ..display.players import WHITEWATER_KINDS
@@ -52,7 +53,31 @@ def _output(name: str) -> Any:
     return props.PointerProperty(type=bpy.types.Object, name=name, description=tooltip)
 
 
+def _look(tooltip: str, update: Any) -> Any:
+    items: Any = [(name, name.title(), "", each.number) for name, each in LOOKS.items()]
+    return props.EnumProperty(
+        name="Material", description=tooltip, items=items, update=update, options=set()
+    )
+
+
+def _own_liquid_picked(owner: Any, name: str) -> None:
+    owner.use_own_liquid, owner.look, owner.color = True, name, LOOKS[name].beside_others
+
+
+def _own_look_changed(_owner: Any, context: bpy.types.Context) -> None:
+    for domain in with_role(context, "DOMAIN"):
+        playback.show_look(domain)
+
+
+_OWN_LIQUID = {
+    "preset": presets.preset_menu(
+        presets.OWN_LIQUIDS, "A liquid's physics, color and material", then=_own_liquid_picked
+    ),
+    "look": _look("Its material, where the domain has Separate Liquids", _own_look_changed),
+}
 _EXTRAS: dict[str, dict[str, Any]] = {
+    "LIQUID": _OWN_LIQUID,
+    "INFLOW": _OWN_LIQUID,
     "BODY": {"preset": presets.preset_menu(presets.BODIES, "What the body is made of")},
     "DOMAIN": {
         "sea_state": presets.preset_menu(presets.SEAS, "A ready value for the vorticity"),
@@ -61,12 +86,9 @@ _EXTRAS: dict[str, dict[str, Any]] = {
             "A liquid's physics and material",
             then=lambda owner, name: setattr(owner, "look", name),
         ),
-        "look": props.EnumProperty(
-            name="Material",
-            description="The surface's material, unless you have given it one of your own",
-            items=[(name, name.title(), "", each.number) for name, each in LOOKS.items()],
-            update=lambda owner, _: playback.show_look(owner.id_data),
-            options=set(),
+        "look": _look(
+            "The surface's material, unless you have given it one of your own",
+            lambda owner, _: playback.show_look(owner.id_data),
         ),
         "cache_dir": props.StringProperty(
             name="Cache Folder",
@@ -83,6 +105,7 @@ _EXTRAS: dict[str, dict[str, Any]] = {
             items=(
                 ("SPEED", "Speed", "Blue is still, and white is fast", 0),
                 ("STEP", "Step Size", "With individual steps, blue is long and white is short", 1),
+                ("LIQUID", "Liquid", "The liquid's own color, if it has one", 2),
             ),
             update=lambda owner, _: playback.show_options(owner.id_data),
             options=set(),

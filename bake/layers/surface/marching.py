@@ -5,11 +5,12 @@ liquid. Each node owns the vertices on its three rising edges, which fixes their
 A node whose φ is negated lies behind a wall, and counts as dry.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ....solver.definitions.arrays import Floats, Ints
+from ....solver.definitions.arrays import Flags, Floats, Ints
 from ....solver.definitions.parameters import SUPPORT
 from ....solver.neighbours.kernel import cubic_spline
 from ....solver.simd.access import load, load_lanes, store, store_lanes
@@ -22,6 +23,7 @@ LEVEL = 0.44  # Under a half, because the outermost particles crowd in on the re
 # Of the pitch. Modellers put walls at round numbers, and a node on a wall is on neither side.
 _PHASE = 0.381966
 _CROWDED = 17  # Particles' worth of points in a run of three cells, which hold 24 when full.
+_PARTING = 0.02  # Of φ, so that the faces of two liquids do not coincide.
 _COUNTS, _EDGES = case_table()
 
 
@@ -32,8 +34,8 @@ class Blocks(NamedTuple):
     side: int
 
 
-def sample_field(grid: PointGrid, volume: Floats, side: int) -> Blocks:
-    """With `side` nodes along a cell."""
+def sample_field(grid: PointGrid, volume: Floats, side: int, counts: Flags | bool = True) -> Blocks:
+    """With `side` nodes along a cell, and of the points that count."""
     key, strides = grid.key[:-1], np.array([1, grid.row, grid.sheet])
     for stride in strides:
         key = np.unique(np.concatenate([key - stride, key, key + stride]))
@@ -43,8 +45,21 @@ def sample_field(grid: PointGrid, volume: Floats, side: int) -> Blocks:
     nodes = np.full((3, side**3 + -(side**3) % WIDTH), 10 * SUPPORT, np.float32)
     nodes[:, : side**3] = (np.indices((side,) * 3)[::-1].reshape(3, -1) + _PHASE) * SUPPORT / side
     blocks = Blocks(key, rising, np.zeros((len(key) + 1, nodes.shape[1]), np.float32), side)
-    _sample(grid, volume, np.append(0, np.minimum(volume, 1).cumsum(dtype=float)), nodes, blocks)
+    crowding = np.where(counts, np.minimum(volume, 1), -_CROWDED)
+    _sample(grid, volume * counts, np.append(0, crowding.cumsum(dtype=float)), nodes, blocks)
     return blocks
+
+
+def split_field(
+    grid: PointGrid, volume: Floats, whole: Blocks, labels: Ints
+) -> Iterator[tuple[int, Blocks]]:
+    """For each label of the points, the part of a field where its points outweigh any other's."""
+    present = np.unique(labels).tolist()
+    fields = [sample_field(grid, volume, whole.side, labels == each).field for each in present]
+    for label, own in zip(present, fields, strict=True):
+        others = np.maximum.reduce([0 * own, *(each for each in fields if each is not own)])
+        part = np.minimum(np.abs(whole.field), (LEVEL - _PARTING + own - others).clip(0))
+        yield label, whole._replace(field=np.copysign(part, whole.field))
 
 
 def march(grid: PointGrid, blocks: Blocks) -> tuple[Floats, Ints, Floats]:
@@ -120,7 +135,8 @@ def _sample_block(
         for j in run_beside(grid, key, run):
             at = single(double(load(grid.position, j)) - corner)
             gap = at - minimum(maximum(at, low), high)
-            for k in range(0, len(own) if dot(gap, gap) < SUPPORT**2 else 0, WIDTH):
+            is_felt = dot(gap, gap) < SUPPORT**2 and volume[j] != 0
+            for k in range(0, len(own) if is_felt else 0, WIDTH):
                 away = at - vec(load_lanes(xs, k), load_lanes(ys, k), load_lanes(zs, k))
                 weight = cubic_spline(minimum(dot(away, away), SUPPORT**2))[0]
                 store_lanes(own, k, load_lanes(own, k) + weight * volume[j])

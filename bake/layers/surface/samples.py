@@ -89,11 +89,11 @@ def _with_volumes(
     is_sparse[index] = True
 
     volume, rows = mass.copy(), np.flatnonzero(is_sparse[source] & (mass > 0))
-    density = _sums_at(grid, mass, grid.position[rows])
+    density = sums_at(grid, mass, grid.position[rows])
     volume[rows] *= np.maximum(wanted[source[rows]], density) / density.clip(_FADING)
     # The fills make up only what the others leave wanting.
     rows = np.flatnonzero(filling)
-    field, crowding = (_sums_at(grid, each, grid.position[rows]) for each in (volume, filling))
+    field, crowding = (sums_at(grid, each, grid.position[rows]) for each in (volume, filling))
     volume[rows] = filling[rows] * (_FILLED - field).clip(0) / crowding.clip(_FADING)
     return grid.position, volume, source
 
@@ -130,7 +130,7 @@ def _with_images(
         mirror(solid, real, _MIRRORED, image)
         near = np.flatnonzero(image[:, 3])
         near = near[(np.abs(image[near, :3]) < half + 1).all(axis=1)]
-        density = _sums_at(liquid.grid, np.ones(len(liquid.position)), image[near])
+        density = sums_at(liquid.grid, np.ones(len(liquid.position)), image[near])
         near = near[density < 0.6]  # Behind a thin wall there may be liquid already.
         points.append(image[near])
         originals.append(near)
@@ -146,7 +146,7 @@ def _with_images(
     return position, original, turns
 
 
-def _sums_at(grid: PointGrid, weights: Floats, points: Floats) -> Floats:
+def sums_at(grid: PointGrid, weights: Floats, points: Floats) -> Floats:
     sums = np.empty(len(points))
     _find_sums(grid, weights, points, sums)
     return sums

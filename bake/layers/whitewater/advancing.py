@@ -67,7 +67,7 @@ class _Step:
     ) -> None:
         self._liquid, self._mesh, self._solids = liquid, mesh, solids
         self._units, self._settings = units, settings = liquid.units, scene.settings
-        self._random, self.scales = np.random.default_rng(index), Scales(settings, units)
+        self._random, self.scales = np.random.default_rng(index), Scales(units)
         self.surface, self.amounts = FreeSurface(mesh, units), amounts_of(settings)
         dt, rise = float(on_frame(scene.intervals, index - 1)), self.scales.bubble_speed
         self.interval = Interval(units.up[None], units.g, dt, rise, units.spacing)

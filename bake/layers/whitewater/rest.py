@@ -23,7 +23,7 @@ _SHIFT = 37.0  # Spacings between the patterns of one set and the next.
 class RestCoordinates:
     def __init__(self, scene: Scene, cache: Cache, units: Units) -> None:
         self._first, self._cache, self._units = scene.settings.frame_start, cache, units
-        lived = scene.intervals * Scales(scene.settings, units).fall_speed / _LIFE
+        lived = scene.intervals * Scales(units).fall_speed / _LIFE
         self._turns = np.append(0, 2 * lived.clip(max=1 / _SHORTEST).cumsum())  # by frame
         self._seconds = np.append(0, scene.intervals.cumsum())
         self._axes = level_axes(units.up)[:2]
