@@ -11,13 +11,13 @@ from ....solver.definitions.arrays import Flags, Floats, Ints
 from ....solver.simd.access import load, store
 from ....solver.simd.compiler import helper, parallel, prange, serial
 from ....solver.simd.vectors import cross, dot, length, vec
-from ..colliders import OVERLAP, Collider, clip_segments, keep_clear, press_onto
+from ..colliders import OVERLAP, Collider, clip_segments, keep_clear, nearest_walls, press_onto
 from .fairing import middles
 
 CLEARANCE = 0.06  # Spacings that a free vertex keeps from a wall, so that a film has two sides.
 _CREASE = 0.9  # The cosine between two faces' normals, under which they meet at a corner.
 _LONGEST_SLIDE = 1.5  # Spacings.
-_TRIES = 10
+_TRIES, _MOST_TRIES = 10, 60
 
 
 class Contact:
@@ -50,17 +50,28 @@ class Contact:
         wanted = _extend_to_corners(vertices, self._touching, self.walls)
         wanted = _evened(wanted, self._touching, self.walls)
         vertices, walls = self._press(slice(None), wanted)
-        tries = 0
-        while len(rows := _turned_over(vertices, self._triangles, walls)):
+        rim = np.unique(self._touching)
+        rim, facing = rim[~walls[rim].any(axis=1)], walls.copy()
+        facing[rim] = self._in_crevice(vertices[rim])
+        for tries in range(1, _MOST_TRIES):
+            if not len(rows := _turned_over(vertices, self._triangles, facing)):
+                break
             middle = middles(vertices, self._triangles, rows)
-            if (tries := tries + 1) < _TRIES:
+            if tries < _TRIES:
                 vertices[rows], walls[rows] = self._press(rows, (vertices[rows] + middle) / 2)
             else:
-                lifted = middle + walls[rows] * (self._depths[rows, None] + CLEARANCE)
+                lifted = middle + facing[rows] * (self._depths[rows, None] + CLEARANCE)
                 clip_segments(self._solids, self._half, self._anchors[rows], lifted, CLEARANCE)
                 keep_clear(self._solids, self._half, lifted, CLEARANCE)
                 vertices[rows], walls[rows] = lifted, 0
+            is_free = ~walls[rows].any(axis=1, keepdims=True)
+            facing[rows] = np.where(is_free, self._in_crevice(vertices[rows]), walls[rows])
         return vertices, walls
+
+    def _in_crevice(self, free: Floats) -> Floats:
+        """The normal of the wall that each lies on, if another has left it no room; or zero."""
+        gap, normal = nearest_walls(self._solids, self._half, free, CLEARANCE)
+        return np.asarray(normal * (gap < 0.9 * CLEARANCE)[:, None])
 
     def _press(self, rows: Ints | slice, wanted: Floats) -> tuple[Floats, Floats]:
         vertices, walls = wanted - 0.3 * self.walls[rows], np.zeros_like(wanted)
