@@ -189,8 +189,8 @@ def poured(solid, tap, frames, **settings):
 @pytest.mark.parametrize("device", DEVICES)
 def test_an_inflow_low_in_a_shaft_lifts_the_liquid_above_it(device):
     shaft = turned([(0, 0.05), (0.22, 0.05), (0.22, 1.35)])
-    tap = Inflow("Tap", turned([(0, 0), (0.17, 0)], lift=0.17), np.array([2.0]), (0, 0, 1))
-    last = poured(shaft, tap, 14, device=device)[-1]
+    tap = Inflow("Tap", turned([(0, 0), (0.17, 0)], lift=0.17), np.array([1.0]), (0, 0, 1))
+    last = poured(shaft, tap, 27, device=device)[-1]
     depth = len(last.id) * 0.05**3 / (0.974 * np.pi * 0.22**2)
     assert depth > 0.6
     assert 2 * (last.position[:, 2].mean() - 0.05) == pytest.approx(depth, rel=0.07)
@@ -201,8 +201,8 @@ def test_an_inflow_low_in_a_shaft_lifts_the_liquid_above_it(device):
 )
 def test_a_tap_in_a_sealed_flask_pauses(settings):
     flask = ball((0.5, 0.5, 0.5), 0.25, 16)
-    tap = Inflow("Tap", turned([(0, 0), (0.12, 0)], lift=0.6), np.array([4.0]))
-    frames = poured(flask, tap, 11, **settings)
+    tap = Inflow("Tap", turned([(0, 0), (0.12, 0)], lift=0.6), np.array([2.0]))
+    frames = poured(flask, tap, 22, **settings)
     assert len(frames[-1].id) * 0.05**3 == pytest.approx(flask.signed_volume, rel=0.1)
     assert contains(flask, frames[-1].position.astype(float)).all()
 
