@@ -32,8 +32,8 @@ class Extraction(NamedTuple):
 def extract(
     context: Context,
     domain: Object,
-    check_room: Callable[[Scene], None],
-    shown: dict[Object, Floats],
+    check_room: Callable[[Scene], None] = lambda _: None,
+    shown: dict[Object, Floats] | None = None,
 ) -> Extraction:
     """This changes the current frame. A refusal lists all the problems that were found.
 
@@ -55,7 +55,7 @@ def extract(
         try:
             count, carrier = frames_followed(obj, recorder.frames), _carrier(obj, meshes)
             paths.append(recorder.follow(obj, own[obj], count, carrier))
-            reading = Reading(recorder, metres, shown.get(obj), carrier)
+            reading = Reading(recorder, metres, (shown or {}).get(obj), carrier)
             groups[GROUPS[obj.flotsam.role]].append(watch_part(obj, mesh, paths[-1], reading))
         except FlotsamError as error:
             problems += error.problems

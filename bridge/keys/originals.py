@@ -59,7 +59,14 @@ def changed_by(bake: str) -> list[Object]:
 def unbaked(objects: list[Object]) -> Iterator[None]:
     """The objects as the artist left them, for a while: a bake never starts from baked keys."""
     bodies = [obj for obj in objects if obj.flotsam.original.rest]
+    were_active = [
+        obj.rigid_body
+        for obj in bodies
+        if obj.rigid_body
+        and json.loads(obj.flotsam.original.replaced or "{}").get("rigid_body.type") == "ACTIVE"
+    ]
     with (
+        temporarily(were_active, "type", "ACTIVE"),
         temporarily((each for obj in bodies for each in guides.guiding(obj)), "enabled", False),
         body_actions.at_rest(bodies),
         format_1.unbaked(list(filter(format_1.is_its_body, objects))),

@@ -8,7 +8,7 @@ import numpy as np
 from ...solver.definitions.arrays import Floats
 from ..data.objects import Context, Object, temporarily
 from ..data.recording import played
-from ..keys.animation import artists_curves
+from .animation import artists_curves
 
 
 @contextmanager

@@ -20,9 +20,9 @@ from ..display import playback
 from ..extract.extraction import extract
 from ..extract.fingerprints import Fingerprints, fingerprints_of
 from ..extract.members import PART_ROLES
-from ..extract.visibility import kept_in_view
 from ..keys import originals
 from ..keys.rigs import Rig, capture_rigs
+from ..keys.visibility import kept_in_view
 from . import paths
 
 

@@ -414,6 +414,9 @@ RESHAPE_DISTANCE = 0.25
 WALL_OVERLAP = 0.1
 # The speed, over √(g·spacing), at which a body that starts deactivated wakes. Chosen.
 WAKING_SPEED = 0.01
+# In metres, between its bounds and those of a body that moves. Derived: Bullet widens each box by
+# its margin of 0.04 and by 0.02.
+WAKING_GAP = 0.12
 
 # ---- What is solid
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import WAKING_SPEED, WALL_OVERLAP
+from ..definitions.parameters import WAKING_GAP, WAKING_SPEED
 from ..geometry.rotations import pose_of
 from ..model.particles import State
 from ..model.units import Units
@@ -115,7 +115,7 @@ class Bodies:
             moving = boxes[is_moving & (poses.inverse_mass > 0)]
             for index in asleep:
                 gaps = np.maximum(moving[:, 0] - boxes[index, 1], boxes[index, 0] - moving[:, 1])
-                if (gaps.max(axis=1) < WALL_OVERLAP).any():
+                if (gaps.max(axis=1) < WAKING_GAP / self._units.spacing).any():
                     self._rigid.wake(index)
 
     def _steady_reaction(self) -> Floats:

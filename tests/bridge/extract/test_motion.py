@@ -16,7 +16,7 @@ ON_BOTH = pytest.mark.parametrize("device", ["CPU", "GPU"])
 def pool(frames, device="CPU"):
     """0.6 m square and 0.25 m deep, round the origin."""
     water = cube("Water", (0, 0, 0.125), (0.6, 0.6, 0.25), "LIQUID")
-    water.flotsam.liquid.velocity.x = 1e-6  # So that it takes no time to settle.
+    water.flotsam.liquid.velocity[0] = 1e-6  # So that it takes no time to settle.
     settings = cube("Tank", (0, 0, 0.5), (0.6, 0.6, 1), "DOMAIN").flotsam.domain
     settings.spacing, settings.frame_end, settings.device = 0.05, frames, device
     return settings

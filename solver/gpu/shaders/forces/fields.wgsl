@@ -44,7 +44,8 @@ fn apply_field(i: u32, form: FieldForm, frame: Frame, values: FieldValues, spaci
     let at = to_local(frame, position[i].xyz) * spacing;
     let radial = vec3f(at.xy, 0);
     let axial = vec3f(0, 0, at.z);
-    let from_extended = select(radial, axial, form.shape == SHAPE_PLANE && form.kind != KIND_VORTEX);
+    let is_axial = form.shape == SHAPE_PLANE && form.kind != KIND_VORTEX;
+    let from_extended = select(radial, axial, is_axial);
     let away = select(from_extended, at, form.shape == SHAPE_POINT);
     let reach = length(select(axial, away, form.falloff == FALLOFF_SPHERE));
     var share = field_falloff(reach, values.falloff, form.metres) * f32(form.side * at.z >= 0);
@@ -63,7 +64,7 @@ fn apply_field(i: u32, form: FieldForm, frame: Frame, values: FieldValues, spaci
     } else if form.kind == KIND_WIND {
         acceleration = vec3f(0, 0, 1);
     } else if form.kind == KIND_VORTEX && form.shape == SHAPE_POINT {
-        acceleration = vec3f(-at.y, at.x, 0) * (length(at) / (length(radial) + 1e-12) / form.metres);
+        acceleration = vec3f(-at.y, at.x, 0) * length(at) / (length(radial) + 1e-12) / form.metres;
     } else if form.kind == KIND_VORTEX {
         let inward = radial * (share * values.strength / form.metres);
         acceleration = (vec3f(-at.y, at.x, 0) - inward) / form.metres;

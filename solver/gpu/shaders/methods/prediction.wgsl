@@ -123,12 +123,12 @@ fn find_stress(
 
     let wall = surroundings[i].gradient;
     let corrected = squared(correction * sum.gradients + wall) * inverse_mass_of(i);
-    let norms = sum.norms * met.density_impulse;
+    let norms = sum.norms * met.density_impulse * squared_norm(correction);
     let outward = squared(2 * sum.gradients + wall);
     terms[i] = Terms(
         q,
         least,
-        max(corrected + norms * squared_norm(correction) / 3, MIN_INVERSE_ALPHA * inverse_mass_of(i)),
+        max(corrected + norms / 3, MIN_INVERSE_ALPHA * inverse_mass_of(i)),
         0,
         0,
         surroundings[i].density + SURFACE_DENSITY_GAIN * outward - 1,
