@@ -18,7 +18,7 @@ ORDER = """
 solver.errors solver.definitions solver.simd solver.neighbours solver.geometry solver.settings
 solver.parts solver.model solver.scene solver.frame solver.solids solver.rigid solver.backend
 solver.cpu.boundaries solver.cpu.sorting solver.cpu.neighbourhood solver.cpu.step
-solver.cpu.interfaces solver.cpu.diffusion
+solver.cpu.interfaces solver.cpu.diffusion solver.cpu.drainage
 solver.cpu.measures solver.cpu.sources solver.cpu.advection solver.cpu.forces solver.cpu.methods
 solver.cpu.pipeline solver.cpu.backend
 solver.gpu.device solver.gpu.sums solver.gpu.particles solver.gpu.solids solver.gpu.neighbourhood

@@ -69,7 +69,7 @@ class Attributes:
         areas, size = area_vectors(mesh.corners), math.cbrt(len(is_own))
         corners, count = mesh.triangles.ravel(), len(mesh.vertices)
         inward = -np.stack([np.bincount(corners, each.repeat(3), count) for each in areas.T], 1)
-        inward /= np.linalg.norm(inward, axis=1, keepdims=True) + 1e-20
+        inward = inward / (np.linalg.norm(inward, axis=1, keepdims=True) + 1e-20)
         found = np.zeros((count, 4), np.float32)
         own = self._pigments * is_own[:, None]
         _sum_along(self._liquid.grid, own, mesh.vertices, inward * size, found)

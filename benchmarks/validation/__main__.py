@@ -9,6 +9,7 @@ import calm
 import floating
 import flows
 import liquids
+import mixtures
 import momentum
 import numpy as np
 import walls
@@ -18,7 +19,7 @@ from scenes import METHODS
 
 CASES = {
     case.__name__: case
-    for part in (floating, momentum, walls, calm, flows, liquids)
+    for part in (floating, momentum, walls, calm, flows, liquids, mixtures)
     for case in part.CASES
 } | {case.__name__: case for case in CREDITS}
 
@@ -50,7 +51,11 @@ def main():
 
     def rows():
         for case in map(CASES.get, options.only):
-            if case not in CREDITS:
+            if case in mixtures.CASES:  # Only DFSPH has them.
+                results = [
+                    list(case(each)) for each in methods.values() if each["method"] == "DFSPH"
+                ]
+            elif case not in CREDITS:
                 results = [list(case(each)) for each in methods.values()]
             elif not options.data:
                 print(f"{case.__name__} is left out: it needs --data", file=sys.stderr)

@@ -36,7 +36,7 @@ def in_own_layer(frame):
     return min(is_low[frame.source == 0].mean(), (~is_low)[frame.source == 1].mean())
 
 
-def overturn(settings, heavy=1000, light=800, spacing=0.0125, seconds=10):
+def overturn(settings, heavy=1000, light=800, spacing=0.0125, seconds=16):
     """The share that is out of its layer in the end, and the worse error of a volume."""
     size, depth, fluids = (0.3, 0.1, 0.4), 0.2, (Fluid(heavy), Fluid(light))
     last = run(side_by_side(size, depth, spacing, 24 * seconds, settings, *fluids))[-1]
@@ -63,12 +63,12 @@ def layers(settings):
         yield Figure(f"{name}, in layers: worst RMS speed, % of √(g·depth)", 100 * speed, 1)
 
 
-def interface_error(settings, density=900, spacing=0.025, seconds=8, radius=0.1, start=0.05):
+def interface_error(settings, density=900, spacing=0.025, seconds=8, start=0.13, light=800):
     """Spacings by which a ball that starts off the interface ends above where Archimedes has it."""
     size, depth, centre = (0.4, 0.4, 0.9), 0.25, (0.2, 0.2, 0.25 + start)
-    bodies, fluids = (body(ball(centre, radius), density),), (Fluid(1000), Fluid(800))
+    bodies, fluids = (body(ball(centre, 0.1), density),), (Fluid(1000), Fluid(light))
     scene = layered(size, (depth, depth), spacing, 24 * seconds, settings, *fluids, bodies=bodies)
-    frames, share = run(scene), (density - 800) / 200
+    frames, share = run(scene), (density - light) / (1000 - light)
     sunk = share * bodies[0].mesh.signed_volume
     level = ((frames[0].source == 0).sum() * spacing**3 + sunk) / (size[0] * size[1])
     line = np.quantile(inner_points(bodies[0].mesh)[:, 2], share) - centre[2]
@@ -76,18 +76,25 @@ def interface_error(settings, density=900, spacing=0.025, seconds=8, radius=0.1,
 
 
 def between_layers(settings):
-    errors = [interface_error(settings, *each) for each in ((900,), (850,), (950,))]
-    name = "Balls of 850 to 950 kg/m³ between two layers, worst, spacings off"
+    errors = [interface_error(settings, start=each) for each in (0.13, -0.1)]
+    name = "A ball of 900 kg/m³ that starts in either layer: spacings off the interface"
     yield Figure(name, max(errors, key=abs), 0.5)
 
 
 def front_speed(settings, light=800, layers=20, across=6):
-    """The heavy front's speed in a lock exchange, over ½√(g′H), with g′ = g·Δρ/ρ_heavy."""
+    """A lock exchange's, over ½√(g′H), with g′ = g·Δρ/ρ_heavy.
+
+    It is the mean of both fronts', since the free surface's seiche carries them to and fro.
+    """
     depth, spacing = 0.3, 0.3 / layers
     theory, size = 0.5 * np.sqrt(G * (1 - light / 1000) * depth), (2.1, across * spacing, 0.45)
     frames = round(24 * 0.85 / theory)
     result = run(side_by_side(size, depth, spacing, frames, settings, Fluid(1000), Fluid(light)))
-    reach = [np.quantile(each.position[each.source == 0, 0], 0.997) for each in result]
+    reach = [
+        np.quantile(x[each.source == 0], 0.997) / 2 - np.quantile(x[each.source == 1], 0.003) / 2
+        for each in result
+        for x in [each.position[:, 0]]
+    ]
     late = np.arange(frames // 3, frames)
     return np.polyfit(late / 24, np.take(reach, late), 1)[0] / theory
 

@@ -65,7 +65,9 @@ def material_for(
     material, graph, shader = new_material(f"Flotsam {name.title()}")
     if name == "particles":
         material.diffuse_color = _SHADES[1][1]
-        color = graph.add("ShaderNodeAttribute", attribute_name="color")
+        color = graph.add(
+            "ShaderNodeAttribute", attribute_name="color" if is_first_release else "shown_color"
+        )
         graph.feed(shader.inputs["Base Color"], color)
     elif name == "whitewater" and is_first_release:
         glow = {"Emission Color": (1, 1, 1, 1), "Emission Strength": 0.25}
@@ -116,7 +118,7 @@ def _build_liquid(material: Any, graph: Graph, shader: Any, look: Look, depth: f
 def _build_colored(material: Any, graph: Graph, shader: Any, look: Look, depth: float) -> None:
     material.diffuse_color, material.roughness = (*look.color, 1), 0.15
     color = graph.add(
-        "ShaderNodeAttribute", attribute_name="depth_color" if look.absorption else "color"
+        "ShaderNodeAttribute", attribute_name="depth_color" if look.absorption else "liquid_color"
     )
     outside = graph.math("MAXIMUM", _attribute(graph, "outer_ior"), 1)
     values = {"Base Color": color, "Roughness": look.roughness}

@@ -123,8 +123,8 @@ def _surface(graph: Graph, source: Source, _material: Any, is_first_release: boo
     mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh, 2: is_gentle}, domain="EDGE")
     if is_first_release:
         return graph.add("GeometryNodeSetMaterialIndex", {0: _with_own_materials(graph, mesh)})
-    for name in ("color", "depth_color"):
-        mesh = _stored_if(graph, bool(source.liquids), mesh, name, _color(graph, name))
+    for name, stored in (("liquid_color", "color"), ("depth_color", "depth_color")):
+        mesh = _stored_if(graph, bool(source.liquids), mesh, name, _color(graph, stored))
     mesh = _stored_if(graph, len(source.liquids) > 1, mesh, "outer_ior", _outer_ior(graph))
     mesh = _with_own_materials(graph, _with_rest_position(graph, source, mesh))
     return graph.add("GeometryNodeSetMaterialIndex", {0: mesh, 2: _named(graph, "liquid")})
@@ -179,8 +179,11 @@ def _particles(graph: Graph, source: Source, material: Any, is_first_release: bo
     color = shade(graph, graph.add("GeometryNodeSwitch", shares, input_type="FLOAT"))
     if not is_first_release:
         is_own = graph.math("MULTIPLY", _value(graph, _BY_LIQUID), Varying(len(source.liquids)))
-        choices = {0: is_own, 1: color, 2: _color(graph, "color")}
-        color = graph.add("GeometryNodeSwitch", choices, input_type="RGBA")
+        own = _color(graph, "color")
+        color = graph.add("GeometryNodeSwitch", {0: is_own, 1: color, 2: own}, input_type="RGBA")
+        points = _stored_if(graph, bool(source.liquids), points, "liquid_color", own)
+        # Cycles takes the name "color" for a volume's, and finds nothing.
+        points = _stored(graph, points, "shown_color", "FLOAT_COLOR", color)
         points = _with_rest_position(graph, source, points)
     return _painted(graph, _stored(graph, points, "color", "FLOAT_COLOR", color), material)
 

@@ -7,7 +7,6 @@ keeps is a number density, which has no jump at an interface (Solenthaler & Paja
 import numpy as np
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import INTERFACE_TENSION_GAIN
 from ..neighbours.search import Pairs, row_of
 from ..simd.access import gather, load, load_lanes, store
 from ..simd.compiler import helper, parallel, prange
@@ -59,4 +58,4 @@ def tension_stress(gradient: Vec, impulse: float) -> Matrix:
     """
     size = length(gradient)
     along = plus_identity(outer(gradient, gradient / (size + 1e-20)), -size / 3)
-    return scaled(along, INTERFACE_TENSION_GAIN * impulse)
+    return scaled(along, impulse)

@@ -295,12 +295,17 @@ ADHESION_DEFICIT_GAIN, ADHESION_PROXIMITY_GAIN = 10, 3
 
 # The heaviest over the lightest. Calibrated: `layers`.
 MAX_DENSITY_CONTRAST = 10.0
-# The tension between liquids that acts, is short of the one in the stress by this factor.
-# Calibrated: `oil_drop`.
-INTERFACE_TENSION_GAIN = 1.0
+# The least height and the greatest distance over which two trade places on a wall.
+# Calibrated: `between_layers`.
+DRAINAGE_DROP, DRAINAGE_REACH = 0.3, 1.5
+# The slip between the two, over the speed at which one would rise, at which they stop. A current
+# would otherwise lose its head to the film under it. Calibrated: `between_layers`, `exchange`.
+DRAINAGE_SLIP = 0.5
+# The drag on a drop of unit volume, over μ. Derived: 6π times its radius, by Stokes.
+DRAINAGE_STOKES = 11.7
 # Pigment's diffusivity at a Color Mixing of 1, over the liquid's size: shares of the RMS velocity,
 # and of √(g·size). Chosen.
-MIXING_IN_FLOW, MIXING_AT_REST = 0.05, 0.003
+MIXING_IN_FLOW, MIXING_AT_REST = 0.4, 0.01
 # That g, in m/s², so that colours mix without gravity too. Chosen.
 STANDARD_GRAVITY = 9.81
 

@@ -8,6 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..backend.conditions import Conditions
 from ..backend.interface import BackendType
+from ..cpu.drainage import drain
+from ..cpu.neighbourhood import standstill
 from ..definitions.arrays import Floats
 from ..model.particles import Particles, State
 from ..model.units import Units
@@ -42,7 +44,7 @@ class Stepper:
         self.backend = backend_type(self.units, self.solids.boundaries)
         self.inflows = Inflows(scene, self.units, self.solids, lambda: self.backend.read().position)
         self._outflows = Outflows(scene, self.units, self.solids.bodies)
-        self.tracers = Tracers(scene, self.units, self.solids)
+        self.tracers = Tracers(scene, self.units)
         self._steps = self.removed = 0
         # Set as each frame begins.
         self._frame, self._seconds, self._inflow_speed = 0, 0.0, 0.0
@@ -60,7 +62,7 @@ class Stepper:
         del still, masses  # Their memory is needed.
         self.inflows.next_id = len(self.backend)
         self.tracers.add(self.backend.read(), 0, 0.0)
-        self._trace(0.0)
+        self._mingle(0.0)
         return self.backend.start(motion).compression if len(self.backend) else 0.0
 
     def cross_frame(self, frame: int, refinement: float) -> list[StepStats]:
@@ -76,7 +78,7 @@ class Stepper:
         if not np.isfinite(self.backend.extremes(self._scene.settings.method).speed):
             raise UnstableError
         self._make_room(self.solids.arrive(frame + 1), frame + 1)
-        self._trace(interval)
+        self._mingle(interval)
         return steps
 
     def step(self, left: float, refinement: float = 1.0) -> StepStats:
@@ -134,9 +136,18 @@ class Stepper:
         self._inflow_speed = self.inflows.top_speed(frame, self._seconds)
         self.inflows.gauge(frame, self._seconds)
 
-    def _trace(self, seconds: float) -> None:
-        if self._scene.is_traced:
-            self.tracers.follow(self.backend.read(), self._scales, seconds)
+    def _mingle(self, seconds: float) -> None:
+        """What several liquids do slowly enough to be done once a frame."""
+        if not self._scene.is_traced:
+            return
+        particles, units, solids = self.backend.read(), self.units, self.solids
+        self.tracers.keep(particles.id)
+        if seconds and len(particles) and (units.is_mixed or self.tracers.is_mixing):
+            found = standstill(particles, solids.boundaries, solids.poses.motion(), units.half_tank)
+            if units.is_mixed and drain(particles, found, units, seconds, self._steps):
+                self.backend.load(particles)
+            if self.tracers.is_mixing:
+                self.tracers.mix(particles.id, found, self._scales, seconds)
 
     def _make_room(self, solids: list[int], frame: int) -> None:
         """Remove the liquid in these, which had no time to push it away."""

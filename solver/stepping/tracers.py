@@ -8,7 +8,8 @@ import math
 import numpy as np
 
 from ..cpu.diffusion import diffused
-from ..definitions.arrays import Floats
+from ..cpu.neighbourhood import Standstill
+from ..definitions.arrays import Ints
 from ..definitions.parameters import MIXING_AT_REST, MIXING_IN_FLOW, STANDARD_GRAVITY
 from ..frame import Frame, Traced
 from ..geometry.mesh import transform
@@ -17,7 +18,6 @@ from ..model.pigments import color_of, pigments_of
 from ..model.scales import Scales
 from ..model.units import Units
 from ..parts import on_frame
-from ..rigid.system import SolidSystem
 from ..scene import Scene
 
 _PREFIX = "tracer_"  # Of its arrays in a state.
@@ -26,8 +26,8 @@ _PREFIX = "tracer_"  # Of its arrays in a state.
 class Tracers:
     """Its arrays are replaced, and never changed, so a frame may be made from them later."""
 
-    def __init__(self, scene: Scene, units: Units, solids: SolidSystem) -> None:
-        self._scene, self._units, self._solids = scene, units, solids
+    def __init__(self, scene: Scene, units: Units) -> None:
+        self._scene, self._units = scene, units
         self._times = np.append(0, scene.intervals.cumsum())  # by frame
         self.arrays: State = {}
         self._new: list[State] = []
@@ -43,21 +43,28 @@ class Tracers:
             rows["rest_position"] = new.position[:, :3].copy()
         self._new.append(rows)
 
-    def follow(self, particles: Particles, scales: Scales, seconds: float) -> None:
-        """Drop those that have gone, and mix the pigments for the seconds since the last call."""
+    def keep(self, ids: Ints) -> None:
+        """Take in the new ones, and drop those that have gone."""
         parts, self._new = [*filter(None, [self.arrays]), *self._new], []
         arrays = {name: np.concatenate([each[name] for each in parts]) for name in parts[0]}
-        order = np.argsort(particles.id)
-        kept = np.searchsorted(arrays["id"], particles.id[order])
-        arrays = {name: each[kept] for name, each in arrays.items()}
-        amount = seconds * self._diffusivity(len(kept), scales)
-        if amount and np.ptp(arrays["pigments"], axis=0).any():
-            around = self._solids.boundaries, self._solids.poses.motion(), self._units.half_tank
-            position = particles.position[order, :3]
-            arrays["pigments"] = diffused(arrays["pigments"], position, amount, *around)
-        self.arrays = arrays
+        kept = np.searchsorted(arrays["id"], np.sort(ids))
+        self.arrays = {name: each[kept] for name, each in arrays.items()}
 
-    def traced(self, arrays: State, source: Floats, frame: int) -> Traced:
+    @property
+    def is_mixing(self) -> bool:
+        return bool(
+            self._scene.settings.color_mixing and np.diff(self.arrays["pigments"], axis=0).any()
+        )
+
+    def mix(self, ids: Ints, found: Standstill, scales: Scales, seconds: float) -> None:
+        rows, mixed = (
+            np.searchsorted(self.arrays["id"], ids[found.order]),
+            self.arrays["pigments"].copy(),
+        )
+        mixed[rows] = diffused(mixed[rows], found, seconds * self._diffusivity(len(ids), scales))
+        self.arrays = self.arrays | {"pigments": mixed}
+
+    def traced(self, arrays: State, source: Ints, frame: int) -> Traced:
         """From `arrays` as they were on a frame counted from 0."""
         if not arrays:
             return {}
@@ -92,4 +99,4 @@ class Tracers:
         size = math.cbrt(count)
         fall = math.sqrt(STANDARD_GRAVITY / self._units.spacing * size)
         speed = MIXING_IN_FLOW * scales.rms_velocity + MIXING_AT_REST * fall
-        return self._scene.settings.color_mixing**2 * size * speed
+        return self._scene.settings.color_mixing**3 * size * speed

@@ -24,6 +24,7 @@ from .volume import shrink_to
 from .walls import Contact
 
 _ROUNDS = 4.5  # At a smoothing of 1, for each vertex in a square spacing.
+_INNER = 5  # Times as many between liquids, where no pressure evens the particles out.
 _SUBMERGED = 0.6  # The field past which a vertex lies on another liquid, and not in the air.
 
 Columns = dict[str, Any]  # Of vertices, by their names in a `Surface`.
@@ -76,15 +77,20 @@ class _Builder:
         vertices, triangles, anchors = march(samples.grid, blocks)
         walls = clip_segments(solids, half, anchors, vertices)
         contact = Contact(vertices, triangles, anchors, walls, solids, half)
-        is_own, is_inner = np.ones(count, bool), np.zeros(len(vertices), bool)
-        if numbers is not None:
-            is_own, field = numbers == number, sums_at(samples.grid, samples.volume, vertices)
-            is_inner = (field > _SUBMERGED) & ~walls.any(axis=1) & ~is_own.all()
+        is_own = np.ones(count, bool) if numbers is None else numbers == number
+        is_submerged = np.zeros(len(vertices), bool)
+        if not is_own.all():
+            is_submerged = sums_at(samples.grid, samples.volume, vertices) > _SUBMERGED
+        is_inner = is_submerged & ~walls.any(axis=1)
 
         vertices = contact.with_waterline()
         values, (smoothable, *shares) = self._read(vertices)
         thin, thick, excess = np.multiply(shares, ~is_inner)
         rounds = round(_ROUNDS * self._settings.surface_smoothing * (blocks.side / 2) ** 2)
+        if is_inner.any():
+            vertices = faired(
+                vertices, triangles, walls, is_submerged.astype(float), _INNER * rounds
+            )
         mesh = Mesh(faired(vertices, triangles, walls, smoothable.clip(0.05, 1), rounds), triangles)
         thin_down(shapes, samples, count, np.flatnonzero(thin), walls, mesh)
         lower_films(solids, half, excess * ~walls.any(axis=1), mesh.vertices)

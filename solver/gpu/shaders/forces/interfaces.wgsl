@@ -37,6 +37,6 @@ fn find_interface(i: u32, impulse: f32) {
     }
     let size = length(gradient);
     let along = outer(gradient, gradient / (size + 1e-20)) - IDENTITY * (size / 3);
-    let s = along * (INTERFACE_TENSION_GAIN * impulse);
+    let s = along * impulse;
     stresses[i] = Stress(s[0], least, s[1], norms.x / norms.y, s[2], own.viscosity);
 }
