@@ -125,6 +125,7 @@ def test_a_frame_that_blows_up_is_tried_again_in_shorter_steps():
     assert max(steps) >= 2 * steps[1] - 1
 
 
+@pytest.mark.long
 def test_a_thousand_frames_with_an_inflow_and_a_drain_take_flat_memory(tmp_path):
     scene = replace(busy_scene(1000), bodies=(), liquids=())
     scene = replace(

@@ -292,6 +292,7 @@ def test_a_step_reads_back_little_and_submits_in_short_pieces(monkeypatch):
     assert 0 < max(pieces) <= 10_000
 
 
+@pytest.mark.long
 def test_a_scene_past_one_binding_agrees_with_the_cpu_in_a_step(monkeypatch):
     """Its particles jitter, so that each one's change depends on all its neighbours.
 

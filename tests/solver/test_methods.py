@@ -47,6 +47,7 @@ def test_bodies_float_at_their_waterlines(settings, shape, density):
     assert abs(floating.waterline(shape, density, 0.07, settings)) < 0.4
 
 
+@pytest.mark.long
 def test_a_dropped_sphere_plunges_as_deep_as_a_real_one():
     """Kramer et al. (2021) measured 0.86 of the drop."""
     sphere = body(ball((0.6, 0.6, 1.05), 0.15), 500)
@@ -66,6 +67,7 @@ def test_nothing_crosses_a_sheet(settings, trial):
     assert walls.crossed("a single-sheet bowl", trial, settings, spacing=0.05) == 0
 
 
+@pytest.mark.long
 @each_method
 def test_liquid_under_a_falling_slab_gets_out_without_exploding(settings):
     lost, gained = walls.squeezing(settings)
@@ -73,6 +75,7 @@ def test_liquid_under_a_falling_slab_gets_out_without_exploding(settings):
     assert gained.value < (1.5 if settings["method"] == "WCSPH" else 1)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("method", "waterline", "gap"), [("DFSPH", 0.4, 1.5), ("WCSPH", 0.4, 2), ("PBF", 0.8, 2)]
 )
@@ -83,26 +86,32 @@ def test_a_body_a_little_denser_than_water_sinks_and_a_lighter_one_rises(method,
     assert sinking.value < gap
 
 
+@pytest.mark.long
 def test_a_light_ball_pops_out_and_steel_lies_still():
     assert_pass(floating.light_and_heavy({}, spacing=0.07))
 
 
+@pytest.mark.long
 def test_a_crowd_of_cubes_floats():
     assert_pass(floating.crowd({}, side=4))
 
 
+@pytest.mark.long
 def test_a_flooded_crate_lifts_off():
     assert_pass(floating.lifting_off({}, spacing=0.07))
 
 
+@pytest.mark.long
 def test_a_log_rolls_and_a_top_heavy_boat_capsizes():
     assert_pass(floating.rolling({}, spacing=0.07))
 
 
+@pytest.mark.long
 def test_a_steel_tub_floats_until_it_is_swamped():
     assert_pass(floating.hollow_boat({}, spacing=0.06))
 
 
+@pytest.mark.long
 def test_a_block_floats_alike_in_a_glass_and_a_harbour():
     assert_pass(calm.any_scale({}, across=16))
 
@@ -162,6 +171,7 @@ def test_vorticity_raises_a_sea_and_stays_bounded(method):
     assert wild < 2
 
 
+@pytest.mark.long
 def test_the_wave_maker_gives_its_height_and_period():
     scene = pool((7, 0.2, 1), 0.5, 0.04, 193, wave_height=0.12, wave_period=1.25)
     frames = run(scene)[-90:]  # Three periods.
@@ -192,6 +202,7 @@ def test_a_rough_bed_holds_the_front_back():
     assert reach(0.5) < reach(0) - 0.1
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("method", "viscosity", "depth"), [("DFSPH", 5, 0.02), ("PBF", 100, 0.06)])
 def test_a_thick_film_runs_down_a_slope_at_nusselts_speed(method, viscosity, depth):
     assert film_speed(viscosity, depth, 5, METHODS[method]) == pytest.approx(1, abs=0.15)

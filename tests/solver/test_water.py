@@ -43,6 +43,7 @@ def test_a_thin_liquid_damps_shear_by_its_viscosity():
     assert np.log(amplitude(0.001) / amplitude(3)) / (k * k * 0.05) == pytest.approx(3e-3, rel=0.15)
 
 
+@pytest.mark.long
 def test_travelling_waves_keep_their_height():
     near, far = flows.wave_heights({}, across=5)
     assert near == pytest.approx(0.1, rel=0.1)
@@ -53,6 +54,7 @@ def test_a_pebble_falls():
     assert 0.4 < flows.drag_coefficient({}, 4) < 2.5
 
 
+@pytest.mark.long
 def test_a_finer_ball_falls_nearly_as_a_real_one():
     assert 0.4 < flows.drag_coefficient({}, 8, size=(2.5, 7)) < 0.9
 

@@ -196,6 +196,7 @@ def test_the_command_bakes_a_blend_and_saves_it(tmp_path, capsys):
     assert len(shown(bpy.data.objects["Tank Surface"], 3))
 
 
+@pytest.mark.long
 def test_twenty_rounds_leave_nothing_behind(tmp_path):
     def traces():
         lists = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]
