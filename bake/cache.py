@@ -215,7 +215,7 @@ class Cache:
 
 def optional_columns(owner: object) -> dict[str, NDArray[Any]]:
     """The properties that a file has for a frame's or a surface's OPTIONAL values."""
-    found = {}
+    found: dict[str, NDArray[Any]] = {}
     for name, properties in OPTIONAL.items():
         if (values := getattr(owner, name, None)) is not None:
             found |= dict(zip(properties, values.reshape(-1, len(properties)).T, strict=True))

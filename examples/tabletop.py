@@ -130,11 +130,13 @@ def cocktail(stage: Stage) -> Object:
 
 
 def paints(stage: Stage) -> Object:
-    domain = stage.tank((0.2, 0.16, 0.12), 0.0018, 60, looks.paint("Table", (0.5, 0.5, 0.52), 0.35))
+    domain = stage.tank(
+        (0.26, 0.26, 0.17), 0.0018, 60, looks.paint("Table", (0.05, 0.05, 0.06), 0.35)
+    )
     settings = domain.flotsam.domain
-    settings.color_mixing, settings.clinging = 0.25, 0.5
+    settings.color_mixing, settings.clinging = 0.17, 0.5
     for side, color in ((-1, (0.005, 0.06, 0.7)), (1, (0.95, 0.72, 0.01))):
-        tap = stage.tap((0.1, 0.08, 0.105), radius=0.0055, speed=0.4)
+        tap = stage.tap((0.13, 0.13, 0.12), radius=0.0055, speed=0.4)
         tap.flotsam.inflow.preset, tap.flotsam.inflow.color = "PAINT", color
         tap.flotsam.inflow.viscosity = 0.8
         for frame in range(1, 62, 2):  # They circle each other, and leave a spiral.
@@ -144,5 +146,5 @@ def paints(stage: Stage) -> Object:
             ]
             tap.keyframe_insert("delta_location", frame=frame)
     sets.studio(stage, (0.6, 0.6, 0.62), 8)
-    stage.view((0.1, -0.17, 0.17), (0.1, 0.08, 0.018), 60, 16)
+    stage.view((0.13, -0.16, 0.17), (0.13, 0.12, 0.004), 52, 16)
     return domain

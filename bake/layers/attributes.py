@@ -58,7 +58,7 @@ class Attributes:
         return interpolated(self._grid, [each[self._particle] for each in columns], points, True)
 
     def _mean(self, columns: list[Floats], is_own: Flags, points: Floats) -> Floats:
-        share, *sums = self._read([is_own, *(each * is_own for each in columns)], points)
+        share, *sums = self._read([1.0 * is_own, *(each * is_own for each in columns)], points)
         return np.stack(sums, axis=1) / share.clip(1e-30)[:, None]
 
     def _absorbed(self, mesh: Mesh, is_own: Flags) -> Floats:

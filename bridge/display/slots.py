@@ -28,7 +28,7 @@ def looks_of(surface: Object, domain: Object) -> list[str]:
     """By slot."""
     settings, looks = domain.flotsam.domain, []
     for source, look in _shown(surface) or [Shown("", "")]:
-        obj = next((each for each in bpy.data.objects if each.name_full == source), None)
+        obj: Any = next((each for each in bpy.data.objects if each.name_full == source), None)
         if obj and obj.flotsam.role in ("LIQUID", "INFLOW"):
             look = getattr(obj.flotsam, obj.flotsam.role.lower()).look
         looks.append(look if look in materials.LOOKS else settings.look)

@@ -46,7 +46,7 @@ def _part_row(touching: Touching, pairs: Pairs, still: SweptSolids, i: int) -> f
         j = signed(pairs.other[k])
         if (
             has_meshes
-            and touching.count[i] + touching.count[j]
+            and touching.touched[i] + touching.touched[j]
             and is_parted(touching, still, i, j)
         ):
             pairs.slope[k] = 0

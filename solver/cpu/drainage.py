@@ -55,7 +55,7 @@ def _find_partners(
     position, down = touching.position, load(gravity, 0)
     least = DRAINAGE_DROP * math.sqrt(dot(down, down))
     for i in range(len(position)):
-        if not touching.count[i] or partner[i] >= 0:
+        if not touching.touched[i] or partner[i] >= 0:
             continue
         best, most = -1, 0.0
         for k in range(pairs.row[i, 0], pairs.row[i, 1]):

@@ -143,7 +143,7 @@ def _best_lattice(
 
 
 def _by_source(rows: Floats, sources: int = 0) -> Floats:
-    return np.bincount(rows[:, 6].astype(int), minlength=sources)
+    return np.bincount(rows[:, 6].astype(int), minlength=sources).astype(float)
 
 
 def _lattice(bounds: Floats, counts: Counts) -> Iterator[Floats]:

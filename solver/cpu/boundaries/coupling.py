@@ -8,7 +8,8 @@ J is a contact's Jacobian, (∇λ, r × ∇λ), and M a body's mass and inertia.
 a free body is called wet.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from ...simd.compiler import helper, serial
 from ...simd.vectors import Vec, cross, dot, vec
 from ...solids.placement import Motion, linear_and_angular, origin, velocity_at
 from .contacts import Contacts
+
+_double = cast(Callable[[Any], float], np.float64)
 
 
 class BodyContacts(NamedTuple):
@@ -49,7 +52,7 @@ def add_row(rows: Floats, row: int, linear: Vec, angular: Vec) -> None:
 @helper
 def of_fluid(fluid: Floats, i: int, column: int) -> float:
     """From `Step.fluid`."""
-    return np.float64(fluid[min(i, len(fluid) - 1), column])
+    return _double(fluid[min(i, len(fluid) - 1), column])
 
 
 @helper

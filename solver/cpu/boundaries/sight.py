@@ -18,7 +18,7 @@ class Touching(NamedTuple):
     """Particles, and the solids that each touches."""
 
     position: Floats  # (n, 4)
-    count: Ints  # (n,)
+    touched: Ints  # (n,) how many
     solid: Ints  # (n, slots)
 
 
@@ -27,7 +27,7 @@ def is_parted(touching: Touching, still: SweptSolids, i: int, j: int) -> bool:
     """A wall between them is within a spacing of one. The answer is the same for j and i."""
     first, second = np.int64(min(i, j)), np.int64(max(i, j))
     for end in (first, second):
-        for slot in range(touching.count[end] if i != j else 0):
+        for slot in range(touching.touched[end] if i != j else 0):
             wall = touching.solid[end, slot]
             if wall != TANK:
                 corners, boxes = bvh_of(still, wall)
