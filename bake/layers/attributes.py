@@ -4,17 +4,17 @@ import math
 
 import numpy as np
 
-from ...solver.definitions.arrays import Flags, Floats, Ints
+from ...solver.definitions.arrays import Flags, Floats, Ints, rows_of
 from ...solver.frame import Traced
-from ...solver.geometry.mesh import Mesh, area_vectors, transform
-from ...solver.model.pigments import color_of, pigments_of
-from ...solver.simd.access import load, store
-from ...solver.simd.compiler import parallel, prange, routine
-from ...solver.simd.vectors import WIDTH, Vec, dot, single, vec
-from .liquid import FrameLiquid, PointGrid, interpolated, key_at, run_beside
+from ...solver.geometry.mesh import Mesh, transform
+from ...solver.model.pigments import BANDS, color_of, pigments_of
+from ...solver.simd.access import load, load_lanes, store
+from ...solver.simd.compiler import parallel, prange, routine, serial
+from ...solver.simd.vectors import WIDTH, Vec, cross, dot, lane_of, length, single, zero_lanes
+from .liquid import FrameLiquid, PointGrid, grid_of, interpolated, key_at, run_beside
 
 _DEPTHS = 6  # At which the liquid under a vertex is read.
-_BULK = 330.0  # Σ (4 − r²)³ among particles at rest.
+_FULL = 25.0  # Σ count·(4 − r²)² from which a place counts as wet. In the bulk it is 61 on average.
 
 
 class Attributes:
@@ -46,7 +46,8 @@ class Attributes:
 
     def commonest(self, labels: Ints, counts: Flags, points: Floats) -> Ints:
         """Round each point, of the labels (n,) of the particles that count."""
-        present, best, most = np.unique(labels[counts]), np.zeros(len(points), "u4"), -1.0
+        present = np.flatnonzero(np.bincount(labels[counts]))
+        best, most = np.zeros(len(points), np.uint32), -1.0
         for first in range(0, len(present), WIDTH):
             some = present[first : first + WIDTH]
             shares = self._read([counts & (labels == each) for each in some], points)
@@ -66,37 +67,51 @@ class Attributes:
 
         Cycles cannot give a volume a mesh's attributes, so the surface has to carry its colour.
         """
-        areas, size = area_vectors(mesh.corners), math.cbrt(len(is_own))
-        corners, count = mesh.triangles.ravel(), len(mesh.vertices)
-        inward = -np.stack([np.bincount(corners, each.repeat(3), count) for each in areas.T], 1)
-        inward = inward / (np.linalg.norm(inward, axis=1, keepdims=True) + 1e-20)
-        found = np.zeros((count, 4), np.float32)
-        own = self._pigments * is_own[:, None]
-        _sum_along(self._liquid.grid, own, mesh.vertices, inward * size, found)
+        grid, size = self._liquid.grid, math.cbrt(len(is_own))
+        found, inward = np.zeros((len(mesh.vertices), 4), np.float32), np.zeros_like(mesh.vertices)
+        if len(found):
+            # Each cell's particles are read as one point, which is eight times as quick.
+            summed = np.column_stack([grid.position[:, :3], self._pigments, np.ones_like(is_own)])
+            summed = np.add.reduceat(summed * is_own[:, None], grid.start[:-1].astype(int))
+            summed = summed[summed[:, -1] > 0].astype(np.float32)
+            order, cells = grid_of(rows_of(summed[:, :3] / summed[:, -1:]), self._liquid.units)
+            _sum_normals(mesh.vertices, mesh.triangles, inward)
+            _sum_along(cells, summed[order], mesh.vertices, inward, size, found)
         return found
+
+
+@serial
+def _sum_normals(vertices: Floats, triangles: Ints, inward: Floats) -> None:
+    for face in range(len(triangles)):
+        a = load(vertices, triangles[face, 0])
+        area = cross(load(vertices, triangles[face, 2]) - a, load(vertices, triangles[face, 1]) - a)
+        for k in range(3):
+            store(inward, triangles[face, k], load(inward, triangles[face, k]) + area)
 
 
 @parallel
 def _sum_along(
-    grid: PointGrid, values: Floats, starts: Floats, paths: Floats, sums: Floats
+    cells: PointGrid, summed: Floats, starts: Floats, ways: Floats, size: float, found: Floats
 ) -> None:
-    """∫ Σ_j c_j W(start + s·path − x_j) ds from 0 to 1, most finely at first, into `sums`."""
+    """∫ c(start + s·size·way) ds from 0 to 1, most finely at first. Outside the liquid, c is 0."""
     for i in prange(len(starts)):
+        path = load(ways, i) * (size / (length(load(ways, i)) + 1e-20))
         for depth in range(_DEPTHS):
-            at = load(starts, i) + load(paths, i) * ((depth + 0.6) / _DEPTHS) ** 2
-            _add_at(grid, values, at, (2 * depth + 1) / _DEPTHS**2, sums, i)
+            at = load(starts, i) + path * ((depth + 0.6) / _DEPTHS) ** 2
+            _add_at(cells, summed, at, (2 * depth + 1) / _DEPTHS**2, found[i])
 
 
 @routine
-def _add_at(grid: PointGrid, values: Floats, at: Vec, share: float, sums: Floats, i: int) -> None:
-    """A key from outside the grid may stand for another cell, whose points are out of reach."""
-    key, rounded, zero = key_at(grid, at), single(at), np.float32(0)
-    found, last = vec(zero, zero, zero), zero
+def _add_at(cells: PointGrid, summed: Floats, at: Vec, share: float, found: Floats) -> None:
+    """A row of `summed` (m, 8) ends with its pigments and its count.
+
+    A key from outside the grid may stand for another cell, whose points are out of reach.
+    """
+    key, rounded, sums = key_at(cells, at), single(at), zero_lanes()
     for run in range(9):
-        for j in run_beside(grid, key, run):
-            away = rounded - load(grid.position, j)
-            left = max(np.float32(4) - dot(away, away), zero)
-            found += load(values, j) * (left * left * left)
-            last += values[j, 3] * (left * left * left)
-    store(sums, i, load(sums, i) + found * (share / _BULK))
-    sums[i, 3] += last * (share / _BULK)
+        for j in run_beside(cells, key, run):
+            away = rounded - load(cells.position, j)
+            left = max(np.float32(4) - dot(away, away), np.float32(0))
+            sums += load_lanes(summed, j) * (left * left)
+    for band in range(BANDS):
+        found[band] += share * lane_of(sums, 3 + band) / max(lane_of(sums, 7), _FULL)

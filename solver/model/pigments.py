@@ -12,8 +12,8 @@ from ..definitions.arrays import Floats
 BANDS = 4
 _LEAST = 0.01  # The share of light that the darkest pigment passes.
 # The blue-green light that red, green and blue pass; and cyan, magenta and yellow.
-_PRIMARIES, _SECONDARIES = np.array([0.0, 0.7, 0.55]), np.array([1.0, 0.1, 0.6])
-_BLUE_GREEN = np.array([-0.12, 0.6, 0.02])  # What that band looks like, in linear RGB.
+_PRIMARIES, _SECONDARIES = (0.0, 0.7, 0.55), (1.0, 0.1, 0.6)
+_BLUE_GREEN = np.array([-0.12, 0.6, 0.02], "f4")  # What that band looks like, in linear RGB.
 
 
 def pigments_of(color: ArrayLike) -> Floats:
@@ -32,8 +32,11 @@ def color_of(pigments: Floats) -> Floats:
 
 def _blue_green(color: Floats) -> Floats:
     """Each colour is white, a secondary and a primary (Smits 1999)."""
-    low, middle, high = np.split(np.sort(color), 3, axis=-1)
-    secondary, primary = _SECONDARIES[color.argmin(-1)], _PRIMARIES[color.argmax(-1)]
-    return np.asarray(
-        low + (middle - low) * secondary[..., None] + (high - middle) * primary[..., None]
-    )
+    channels = np.moveaxis(color, -1, 0)
+    white = np.minimum(np.minimum(channels[0], channels[1]), channels[2])
+    passed = white.copy()
+    for k, (primary, secondary) in enumerate(zip(_PRIMARIES, _SECONDARIES, strict=True)):
+        others = channels[k - 1], channels[k - 2]
+        passed += primary * (channels[k] - np.maximum(*others)).clip(0)
+        passed += secondary * (np.minimum(*others) - white)
+    return np.asarray(passed[..., None])
