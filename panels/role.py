@@ -40,6 +40,12 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
             layout.prop(settings.body, "mass")
             _draw_solid(layout, settings.body)
             layout.operator_menu_enum("flotsam.add_joint", "kind")
+        elif settings.role == "ROPE":
+            draw_properties(layout, settings.rope, "kind", "end", "length")
+            sprung = layout.column()
+            sprung.active = settings.rope.kind == "SPRING"
+            draw_properties(sprung, settings.rope, "stiffness", "damping")
+            layout.prop(settings.rope, "breaking_force")
         if settings.original.is_keyed:
             layout.label(text="Keyed by a bake: free it to move this object", icon="INFO")
         found = set(problem_list.shown(context))
@@ -64,6 +70,24 @@ class PHYSICS_PT_flotsam_motion(PhysicsPanel):
         release.active = body.use_release
         release.prop(body, "release_frame")
         draw_properties(layout, body, "velocity", "spin")
+
+
+class PHYSICS_PT_flotsam_steering(PhysicsPanel):
+    bl_label = "Engine and Steering"
+    bl_parent_id = "PHYSICS_PT_flotsam"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(context.object and context.object.flotsam.role == "BODY")
+
+    def draw(self, context: Context) -> None:
+        layout, body = self.split_layout(), context.object.flotsam.body
+        draw_keyable(layout, body, "thrust", "torque")
+        draw_properties(layout, body, "thrust_offset", "use_steering")
+        steered = layout.column()
+        steered.active = body.use_steering
+        steered.prop(body, "steering_lag")
 
 
 class PHYSICS_PT_flotsam_own_liquid(PhysicsPanel):
@@ -100,4 +124,9 @@ def _draw_solid(layout: Any, solid: Any) -> None:
     layout.prop(solid, "whitewater_amount")
 
 
-PANELS = (PHYSICS_PT_flotsam, PHYSICS_PT_flotsam_motion, PHYSICS_PT_flotsam_own_liquid)
+PANELS = (
+    PHYSICS_PT_flotsam,
+    PHYSICS_PT_flotsam_motion,
+    PHYSICS_PT_flotsam_steering,
+    PHYSICS_PT_flotsam_own_liquid,
+)

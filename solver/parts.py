@@ -4,6 +4,7 @@ A mesh is where it stands on the first frame. `poses` (frames, 4, 4) are rigid: 
 axes on each frame, if it moves.
 """
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -165,6 +166,8 @@ class Body:
     subframes: Subframes | None = None
     is_present: Floats = field(default_factory=lambda: np.ones(1))  # it waits where it vanished
     rigid_body: RigidBody | None = None
+    loads: Floats | None = None  # (frames or 1, 6) in place of the settings' thrust and torque
+    course: Floats | None = None  # poses that it follows loosely, in heading and along the level
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,6 +188,28 @@ class Joint:
     use_collisions: bool = False
     # (frames or 1, 5): 0 if it is off; and `turning` and `sliding`, in place of those that it has
     keyed: Floats | None = None
+    breaking_force: float = math.inf  # along any axis; or that torque at 1 m
+    # A generic one's (6, 4), along and about its axes: two limits, a stiffness and a damping
+    axes: Floats | None = None
+    # A rope or a spring runs from the pose's origin, on the first solid, to `end`, on the second.
+    end: Triple | None = None
+    length: float = 0.0  # under which it is slack
+    spring: tuple[float, float] = (0.0, 0.0)  # N/m and N·s/m
+
+    @property
+    def places(self) -> Floats:
+        """Its pose (2, 4, 4) on each solid."""
+        far = self.pose if self.end is None else pose_of(np.array(self.end), self.pose[:3, :3])
+        return np.stack([self.pose, far])
+
+    @property
+    def span(self) -> float:
+        return math.dist(*self.places[:, :3, 3])
+
+    @property
+    def reach(self) -> float:
+        """A rope that is too short for its span is let out. A spring starts stretched."""
+        return max(self.length, self.span) if self.kind == "ROPE" else self.length
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,7 +227,7 @@ class Field:
     carrier: str = ""  # as an inflow's
 
 
-JOINT_KINDS = ("FIXED", "POINT", "HINGE", "SLIDER", "MOTOR")
+JOINT_KINDS = ("FIXED", "POINT", "HINGE", "SLIDER", "MOTOR", "ROPE", "SPRING", "GENERIC")
 FIELD_KINDS = ("FORCE", "WIND", "VORTEX", "TURBULENCE", "DRAG", "GRAVITATION")
 FIELD_SHAPES = ("POINT", "PLANE", "LINE")
 FIELD_FALLOFFS = ("SPHERE", "TUBE", "CONE")

@@ -58,6 +58,10 @@ INSIDES = (
     Choice("SHELL", "Shell", "Only its faces count, and liquid may start on both sides", 2),
     Choice("CONTAINER", "Container", "It holds the liquid in it, which is trimmed to fit", 3),
 )
+ROPES = (
+    Choice("ROPE", "Rope", "It does not stretch", 0),
+    Choice("SPRING", "Spring", "It stretches, and pulls back", 1),
+)
 
 
 def _amount(label: str, tooltip: str) -> Any:
@@ -357,4 +361,59 @@ class BodySettings(SolidSettings):
     )
     release_frame: int = number(
         1, "Release Frame", "The last frame on which it is held", -LAST_FRAME, LAST_FRAME
+    )
+    thrust: Triple = number(
+        _NONE,
+        "Thrust",
+        "In newtons, along the object's own axes",
+        -1e12,
+        1e12,
+        unit="N",
+        is_keyable=True,
+    )
+    torque: Triple = number(
+        _NONE,
+        "Torque",
+        "In N·m, about the object's own axes",
+        -1e12,
+        1e12,
+        unit="N·m",
+        is_keyable=True,
+    )
+    thrust_offset: Triple = number(
+        _NONE,
+        "Thrust Point",
+        "Where the thrust acts, from the center of mass and along the object's axes",
+        -1e6,
+        1e6,
+        unit="m",
+    )
+    use_steering: bool = setting(
+        False,
+        "Steer by Animation",
+        "Follow its own animation in heading and along the water. The liquid decides the rest",
+    )
+    steering_lag: float = number(
+        0.25,
+        "Lag",
+        "How long it takes to answer. More is looser",
+        0.01,
+        100,
+        unit="s",
+        slider=(0.05, 2),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RopeSettings(Settings):
+    kind: str = setting("ROPE", "Type", "How it holds once it is taut", choices=ROPES)
+    length: float = number(1.0, "Length", "It is slack while its ends are closer", 0, 1e6, unit="m")
+    stiffness: float = number(
+        1000.0, "Stiffness", "A spring's newtons for each metre of stretch", 0, 1e12, unit="N/m"
+    )
+    damping: float = number(
+        10.0, "Damping", "A spring's newtons for each m/s of stretching", 0, 1e12, unit="N·s/m"
+    )
+    breaking_force: float = number(
+        0.0, "Breaking Force", "In newtons. At zero it never breaks", 0, 1e12, unit="N"
     )

@@ -14,11 +14,20 @@ from .job import part_amounts
 _GROUPS = ("liquids", "obstacles", "bodies", "inflows", "outflows", "joints", "fields")
 _BY_FRAME = (
     *("poses", "shapes", "speeds", "is_open", "values", "is_present", "is_dynamic", "keyed"),
-    *("viscosities", "colors"),
+    *("viscosities", "colors", "loads", "course"),
 )
 _ONLY_SHOWN = {"name", "whitewater_amount", "look"}
 # What the first release did not read, or read wrongly. Its bakes go on with these as they now are.
-_REREAD = ("subframes", "is_present", "rigid_body", "carrier", "keyed", "turning", "sliding")
+_REREAD = (
+    "subframes",
+    "is_present",
+    "rigid_body",
+    "carrier",
+    "keyed",
+    "turning",
+    "sliding",
+    "breaking_force",
+)
 
 
 def changes(baked: Scene, scene: Scene, count: int) -> list[str]:

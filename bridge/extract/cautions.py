@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import takewhile
 
 import bpy
 
@@ -21,11 +22,18 @@ from . import bullet, forces
 from .joints import constraint_holders
 
 _EARTH = 9.81
-_LIMITS = ("rigid_body_constraint.limit_", "rigid_body_constraint.use_limit_")
+_LIMITS = tuple(
+    f"rigid_body_constraint.{use}{what}_" for use in ("", "use_") for what in ("limit", "spring")
+)
 
 
 def before_playing(context: Context, domain: Object) -> list[Problem]:
-    found = (*_of_gravity(context, domain), *_of_fields(context), *_of_constraints(context))
+    found = (
+        *_of_gravity(context, domain),
+        *_of_fields(context),
+        *_of_constraints(context),
+        *_of_ropes(context),
+    )
     return [*found, *_of_riders(context), *_of_instances(context), *bullet.unhonoured(context)]
 
 
@@ -85,13 +93,23 @@ def _of_fields(context: Context) -> Iterator[Problem]:
             yield warning(obj, "takes its eddies along as it moves, although Global is on")
 
 
+def _of_ropes(context: Context) -> Iterator[Problem]:
+    for rope in with_role(context, "ROPE"):
+        for end in filter(None, (rope, rope.flotsam.rope.end)):
+            chain = list(lineage(end))
+            loose = list(takewhile(lambda obj: obj.flotsam.role not in ("BODY", "OBSTACLE"), chain))
+            if any(obj.animation_data or obj.constraints for obj in loose):
+                cure = "parent it to an obstacle, and move that"
+                yield warning(end, f"holds a rope, but is not followed as it moves; {cure}")
+
+
 def _of_constraints(context: Context) -> Iterator[Problem]:
     for holder in constraint_holders(context):
         constraint = holder.rigid_body_constraint
         ends = [end for end in (constraint.object1, constraint.object2) if end]
         if any(end.flotsam.role == "BODY" for end in ends):
-            if constraint.use_breaking:
-                yield warning(holder, "will not break; use a release frame to let a body go")
+            if (constraint.type, constraint.spring_type) == ("GENERIC_SPRING", "SPRING1"):
+                yield warning(holder, "damps as a spring of the type Blender 2.8; pick that")
             if any(c.data_path.startswith(_LIMITS) for c in artists_curves(holder)):
                 yield warning(
                     holder, "keeps the limits of its first frame, although they are keyed"

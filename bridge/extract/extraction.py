@@ -10,11 +10,11 @@ from ...solver.errors import FlotsamError, Problem, refuse
 from ...solver.geometry.mesh import Mesh
 from ...solver.model.checks import find_problems
 from ...solver.scene import Inflow, Liquid, Scene
-from ..data.objects import Context, Object, metres_per_unit
+from ..data.objects import Context, Object, metres_per_unit, with_role
 from ..data.recording import Recorder, by_frame
 from ..settings.declared import as_typed
 from . import cautions, forces
-from .joints import constraint_holders, watch_joint
+from .joints import constraint_holders, rope_of, watch_joint
 from .members import GROUPS, PART_ROLES, carrier_of, color_beside, direction_of, members, tank_of
 from .parts import Reading, carried, frames_followed, settings_of, watch_part
 from .sizing import check_size
@@ -65,6 +65,12 @@ def extract(
             joints.append(watch_joint(context, holder, solids, recorder))
         except FlotsamError as error:
             problems += error.problems
+    ropes = []
+    for rope in with_role(context, "ROPE"):
+        try:
+            ropes.append(rope_of(rope, solids, metres))
+        except FlotsamError as error:
+            problems += error.problems
     fields = filter(forces.is_supported, forces.force_fields(context))
     groups["fields"] = [
         forces.watch_field(obj, recorder, metres, _carrier(obj, meshes)) for obj in fields
@@ -83,7 +89,7 @@ def extract(
         scene = Scene(
             **outline,
             **parts,
-            joints=tuple(filter(None, (make() for make in joints if make))),
+            joints=tuple(filter(None, (*(make() for make in joints if make), *ropes))),
             gravities=by_frame(gravities) if len(set(gravities)) > 1 else None,
             time_scales=by_frame(scales) if len(set(scales)) > 1 else None,
             viscosities=by_frame(viscosities) if len(set(viscosities)) > 1 else None,

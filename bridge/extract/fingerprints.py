@@ -69,9 +69,15 @@ def fingerprints_of(context: Context, domain: Object) -> Fingerprints:
         settings["Material"] = color
     holders = constraint_holders(context)
     is_moved = any(obj.rigid_body for obj in with_role(context, "OBSTACLE", "INFLOW", "OUTFLOW"))
-    if world and (is_moved or any(obj.rigid_body_constraint.type == "MOTOR" for obj in holders)):
+    ties = [obj.rigid_body_constraint for obj in holders]
+    if world and (is_moved or any(each.type == "MOTOR" or each.use_breaking for each in ties)):
         settings["Rigid Body World"] = list(of_scene.values(world, _OF_BULLET))
-    objects = (domain, *with_role(context, *PART_ROLES), *forces.force_fields(context), *holders)
+    objects = (
+        domain,
+        *with_role(context, *PART_ROLES, "ROPE"),
+        *forces.force_fields(context),
+        *holders,
+    )
     return [(label, checksum((label, value))) for label, value in settings.items()] + [
         (obj.name_full, checksum(_alone(obj))) for obj in dict.fromkeys(objects)
     ]
@@ -103,6 +109,9 @@ def _describe(block: Any, seen: set[Any]) -> Iterator[Any]:
 def _of_object(obj: Object, reader: BlockReader) -> Iterator[Any]:
     role, ours = obj.flotsam.role, guiding(obj)
     yield role, *reader.values(obj, _PLACING, rest_pose(obj))
+    if role == "ROPE":  # Its nodes only draw it.
+        yield from reader.struct(obj.flotsam.rope, [*SETTINGS[role].declarations(), "end"])
+        return
     if role in PART_ROLES:
         yield from reader.struct(
             getattr(obj.flotsam, role.lower()), SETTINGS[role]().of_stage("solve")

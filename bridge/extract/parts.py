@@ -36,6 +36,11 @@ def settings_of(obj: Object, metres: float) -> Any:
 
 
 def frames_followed(obj: Object, frames: range) -> int:
+    is_steered = obj.flotsam.role == "BODY" and obj.flotsam.body.use_steering
+    return len(frames) if is_steered else _frames_held(obj, frames)
+
+
+def _frames_held(obj: Object, frames: range) -> int:
     role, body = obj.flotsam.role, obj.flotsam.body
     if role == "BODY" and body.use_release:
         return int(np.clip(body.release_frame - frames.start + 1, 1, len(frames)))
@@ -126,6 +131,9 @@ def _watch_solid(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Calla
         watch_rigid_body(obj, recorder),
     )
 
+    if obj.flotsam.role == "BODY":
+        loads = recorder.watch(obj, lambda: [as_typed(e) for e in (*own.thrust, *own.torque)])
+
     def make() -> Obstacle | Body:
         is_present = by_frame(
             list(np.multiply(is_on, 1 if reading.shown is None else reading.shown))
@@ -133,9 +141,15 @@ def _watch_solid(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Calla
         common = {"settings": settings, "is_present": is_present, "rigid_body": rigid_body()}
         if obj.flotsam.role == "OBSTACLE":
             return Obstacle(obj.name_full, **path.as_obstacle(), **common)
-        poses = path.poses.take(
-            np.arange(frames_followed(obj, recorder.frames)), axis=0, mode="clip"
+        held, keyed = _frames_held(obj, recorder.frames), by_frame(loads)
+        return Body(
+            obj.name_full,
+            mesh,
+            poses=path.poses.take(np.arange(held), axis=0, mode="clip"),
+            subframes=path.subframes if held > 1 else None,
+            loads=keyed if len(keyed) > 1 else None,
+            course=path.poses if own.use_steering else None,
+            **common,
         )
-        return Body(obj.name_full, mesh, poses=poses, subframes=path.subframes, **common)
 
     return make

@@ -12,9 +12,9 @@ Declared = TypeVar("Declared", bound=Settings)
 _UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "s": "TIME_ABSOLUTE"}
 
 
-def group(name: str, kind: type[Settings] = Settings, **extra: Any) -> Any:
+def group(name: str, kind: type[Settings] = Settings, update: Any = None, **extra: Any) -> Any:
     """A property group with a property for each of a kind's settings."""
-    declared = {field: _property(*both) for field, both in kind.declarations().items()}
+    declared = {field: _property(*both, update) for field, both in kind.declarations().items()}
     annotations = {field: overridable(each) for field, each in (declared | extra).items()}
     return type(name, (bpy.types.PropertyGroup,), {"__annotations__": annotations})
 
@@ -44,13 +44,14 @@ def as_typed(value: float) -> float:
     return float(f"{value:.6g}")
 
 
-def _property(default: Any, declared: Declaration) -> Any:
+def _property(default: Any, declared: Declaration, update: Any) -> Any:
     common: dict[str, Any] = {
         "name": declared.label,
         "description": declared.tooltip,
         "default": default,
         "options": {"ANIMATABLE"} if declared.is_keyable else set(),
     }
+    common |= {"update": update} if update else {}
     if declared.choices:
         items: Any = [tuple(each) for each in declared.choices]
         return props.EnumProperty(items=items, **common)

@@ -11,6 +11,7 @@ from ..data.objects import with_role
 from ..display import playback
 from ..display.materials import LOOKS
 from ..display.players import WHITEWATER_KINDS
+from ..display.ropes import draw_rope
 from . import presets
 from .declared import group, overridable
 
@@ -23,6 +24,7 @@ ROLES = (
     ("OUTFLOW", "Outflow", "Removes the liquid that touches it, like a drain", 4),
     ("OBSTACLE", "Obstacle", "A solid, still or animated, that nothing can push", 5),
     ("BODY", "Body", "A solid that the liquid moves, and that moves the liquid", 6),
+    ("ROPE", "Rope", "A rope or a spring, from this object's origin to another's", 7),
 )
 SETTINGS: dict[str, Any] = {
     "DOMAIN": settings.DomainSettings,
@@ -31,6 +33,7 @@ SETTINGS: dict[str, Any] = {
     "OUTFLOW": settings.OutflowSettings,
     "OBSTACLE": settings.SolidSettings,
     "BODY": settings.BodySettings,
+    "ROPE": settings.RopeSettings,
 }
 # Blender 4.5 is the first to ask for this before it accepts a // path.
 _RELATIVE: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"}
@@ -64,6 +67,10 @@ def _own_liquid_picked(owner: Any, name: str) -> None:
     owner.use_own_liquid, owner.look, owner.color = True, name, LOOKS[name].beside_others
 
 
+def _rope_changed(owner: Any, _context: bpy.types.Context) -> None:
+    draw_rope(owner.id_data)
+
+
 def _own_look_changed(_owner: Any, context: bpy.types.Context) -> None:
     for domain in with_role(context, "DOMAIN"):
         playback.show_look(domain)
@@ -78,6 +85,14 @@ _OWN_LIQUID = {
 _EXTRAS: dict[str, dict[str, Any]] = {
     "LIQUID": _OWN_LIQUID,
     "INFLOW": _OWN_LIQUID,
+    "ROPE": {
+        "end": props.PointerProperty(
+            type=bpy.types.Object,
+            name="Other End",
+            description="The object at whose origin it ends. Each end is tied to its parent",
+            update=_rope_changed,
+        )
+    },
     "BODY": {"preset": presets.preset_menu(presets.BODIES, "What the body is made of")},
     "DOMAIN": {
         "sea_state": presets.preset_menu(presets.SEAS, "A ready value for the vorticity"),
@@ -171,7 +186,12 @@ _EXTRAS: dict[str, dict[str, Any]] = {
     },
 }
 _GROUPS = {
-    role.lower(): group(f"Flotsam{role.title()}", kind, **_EXTRAS.get(role, {}))
+    role.lower(): group(
+        f"Flotsam{role.title()}",
+        kind,
+        _rope_changed if role == "ROPE" else None,
+        **_EXTRAS.get(role, {}),
+    )
     for role, kind in SETTINGS.items()
 }
 _ORIGINAL = group(

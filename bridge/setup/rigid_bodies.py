@@ -31,6 +31,8 @@ def adopt(context: Context) -> list[Object]:
 
 def add_joint(context: Context, body: Object, other: Object | None, kind: str) -> Object:
     """An empty at a body's origin, along its axes, that ties it to another solid or the world."""
+    if kind in ("ROPE", "SPRING"):
+        return _add_rope(context, body, other, kind)
     if not context.scene.rigidbody_world:  # Blender keeps its constraints in one.
         bpy.ops.rigidbody.world_add()
     holder: Object = bpy.data.objects.new(f"{body.name} {kind.title()}", None)
@@ -44,6 +46,24 @@ def add_joint(context: Context, body: Object, other: Object | None, kind: str) -
     constraint = holder.rigid_body_constraint
     constraint.type, constraint.object1, constraint.object2 = kind, body, other
     return holder
+
+
+def _add_rope(context: Context, body: Object, other: Object | None, kind: str) -> Object:
+    """From the other object's origin, or else from the 3D cursor, to an empty at the body's."""
+    name = f"{body.name} {kind.title()}"
+    rope: Object = bpy.data.objects.new(name, bpy.data.curves.new(name, "CURVE"))
+    end: Object = bpy.data.objects.new(f"{name} End", None)
+    context.view_layer.update()
+    for obj, parent in ((rope, other), (end, body)):
+        link_beside(obj, body)
+        obj.location = parent.matrix_world.translation if parent else context.scene.cursor.location
+        if parent:
+            obj.parent, obj.matrix_parent_inverse = parent, parent.matrix_world.inverted_safe()
+    end.empty_display_size, settings = max(body.dimensions) / 4, rope.flotsam.rope
+    settings.length = (rope.location - end.location).length or max(body.dimensions)
+    rope.flotsam.role, settings.kind, settings.end = "ROPE", kind, end
+    make_active(context, rope)
+    return rope
 
 
 def _release_frame(obj: Object) -> int | None:

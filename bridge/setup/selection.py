@@ -20,7 +20,8 @@ def copy_settings(context: Context) -> None:
     source, role = context.object, context.object.flotsam.role
     for obj in _selected(context):
         obj.flotsam.role = role
-        for name in SETTINGS[role].declarations() if role in SETTINGS else ():
+        names = [*SETTINGS[role].declarations()] if role in SETTINGS else []
+        for name in names + ["look"] * (role in ("LIQUID", "INFLOW")):
             value = getattr(getattr(source.flotsam, role.lower()), name)
             setattr(getattr(obj.flotsam, role.lower()), name, value)
 

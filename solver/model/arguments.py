@@ -34,13 +34,16 @@ _ARRAYS: dict[str, tuple[int | str, ...]] = {
     "viscosities": ("frames",),
     "colors": ("frames", 3),
     "keyed": ("frames", 5),
+    "loads": ("frames", 6),
+    "course": ("frames", 4, 4),
+    "axes": (6, 4),
     "gravities": ("frames", 3),
 }
 _NUMBERS: dict[str, tuple[int, ...]] = {
-    **dict.fromkeys(("gravity", "velocity", "direction", "color"), (3,)),
-    **dict.fromkeys(("limits", "turning", "sliding"), (2,)),
+    **dict.fromkeys(("gravity", "velocity", "direction", "color", "end"), (3,)),
+    **dict.fromkeys(("limits", "turning", "sliding", "spring"), (2,)),
     **dict.fromkeys(("fps", "side", "metres", "whitewater_amount"), ()),
-    **dict.fromkeys(("density", "surface_tension"), ()),
+    **dict.fromkeys(("density", "surface_tension", "breaking_force", "length"), ()),
 }
 _CHOICES = {
     (parts.Joint, "kind"): parts.JOINT_KINDS,

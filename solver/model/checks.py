@@ -91,11 +91,20 @@ def _check_parts(scene: Description) -> Iterator[Problem]:
     for joint in scene.joints:
         if not _is_invertible(joint.pose):
             yield Problem(joint.name, f'"{joint.name}" has no usable pose; place it again')
-        keyed = () if joint.keyed is None else joint.keyed.ravel()
-        if np.isnan(
-            [*(joint.limits or ()), *(joint.turning or ()), *(joint.sliding or ()), *keyed]
-        ).any():
+        given = joint.limits, joint.turning, joint.sliding, joint.keyed, joint.axes
+        sizes = np.array([joint.length, *joint.spring])
+        if not np.isfinite(joint.places).all() or any(
+            e is not None and np.isnan(e).any() for e in given
+        ):
             yield Problem(joint.name, f'"{joint.name}" has a value that is no number; set it again')
+        elif not (joint.breaking_force >= 0 and ((sizes >= 0) & (sizes < np.inf)).all()):
+            fault = "has a length or a strength that is negative or no number; set it again"
+            yield Problem(joint.name, f'"{joint.name}" {fault}')
+        elif joint.kind == "ROPE" and 0 < joint.length < 0.99 * joint.span:
+            fault = (
+                f"is too short for its ends, and is let out to {joint.span:.3g} m; raise its Length"
+            )
+            yield Problem(joint.name, f'"{joint.name}" {fault}', is_fatal=False)
         for name in {joint.first, joint.second} - {"", *(solid.name for solid in solids)}:
             yield Problem(joint.name, f'"{joint.name}" ties "{name}", which is no solid; add it')
 
@@ -113,8 +122,10 @@ def _fault_of(part: Part, scene: Description) -> str:
             return "lacks a pose on some frame; mend its motion"
         if len(motion) not in (1, frames) and not isinstance(part, Body):
             return f"has {len(motion)} poses for {frames} frames; give one for each, or one for all"
-    if poses is not None and not _is_invertible(poses):
+    if any(e is not None and not _is_invertible(e) for e in (poses, getattr(part, "course", None))):
         return "has a pose with no axes; give it rigid ones"
+    if isinstance(part, Body) and part.loads is not None and not np.isfinite(part.loads).all():
+        return "has a thrust or a torque that is not a number; set it again"
     if not (isinstance(part, Obstacle | Outflow) or scene.tank.reaches(part.mesh, poses)):
         return f'lies outside "{scene.tank.name}"; move it in, or clear its role'
     if isinstance(part, Body) and is_flat(part.mesh):

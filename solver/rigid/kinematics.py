@@ -28,6 +28,11 @@ class Kinematics:
         self._frame, self._seconds, self._begun = 0, 0.0, 0.0
 
     @property
+    def time(self) -> tuple[int, float]:
+        """The frame, counted from 0, and the seconds since."""
+        return self._frame, self._seconds
+
+    @property
     def deforming_speeds(self) -> list[float]:
         return [each.deformer.top_speed if each.deformer else 0.0 for each in self._solids]
 

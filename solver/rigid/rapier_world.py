@@ -1,4 +1,4 @@
-"""Rigid body contact and joints, by Rapier. No other module imports it."""
+"""Rigid body contact and joints, by Rapier. Only this module and `rapier_joints` import it."""
 
 import math
 
@@ -9,7 +9,6 @@ from ..definitions.arrays import Floats, Ints
 from ..definitions.parameters import (
     CONTACT_SPRING,
     CONVEX_VOLUME_RATIO,
-    MOTOR_GAIN,
     RIGID_ALLOWED_OVERLAP,
     RIGID_LENGTH_UNIT,
     RIGID_MAX_FALL,
@@ -22,19 +21,11 @@ from ..geometry.mesh import Mesh
 from ..geometry.rotations import matrix_of, quaternion_of
 from ..model.particles import State
 from ..model.units import Units
-from ..parts import Joint, on_frame
+from ..parts import Joint
 from ..scene import Scene
 from ..solids.listing import Solid
 from ..solids.placement import TANK
-
-_MASKS, _AXES = rapier.JointAxesMask, rapier.JointAxis
-_LOCKED = {
-    "FIXED": _MASKS.LOCKED_FIXED_AXES,
-    "POINT": _MASKS.LOCKED_SPHERICAL_AXES,
-    "HINGE": _MASKS.LOCKED_REVOLUTE_AXES,
-    "SLIDER": _MASKS.LOCKED_PRISMATIC_AXES,
-    "MOTOR": _MASKS.empty(),
-}
+from .rapier_joints import Joints, isometry
 
 _INWARDS = np.concatenate([np.eye(3), -np.eye(3)])  # By side of the tank.
 _SOLIDS, _EVERYTHING = 1 << 6, (1 << 7) - 1  # Collision groups: each side has a bit below these.
@@ -58,7 +49,7 @@ class RigidWorld:
         parameters.static_contact_softness = rapier.SpringCoefficients(*STATIC_CONTACT_SPRING)
         parameters.contact_recycling = False
         self._handles = {TANK: self._world.add_body(rapier.RigidBody.fixed(), [])}
-        self._joints: list[tuple[Joint, dict[int, Floats]]] = []
+        self._joints = Joints(units)
         self._is_closed = np.logical_not(open_sides)
         for side in np.flatnonzero(self._is_closed).tolist():
             wall = rapier.Collider.halfspace(tuple(_INWARDS[side]))
@@ -66,7 +57,7 @@ class RigidWorld:
             self._world.add_collider(_with_material(wall, Solid(), group=1 << side))
 
     def add_obstacle(self, index: int, solid: Solid, mesh: Mesh | None) -> None:
-        body = rapier.RigidBody.kinematic_position_based().position(_isometry(solid.pose))
+        body = rapier.RigidBody.kinematic_position_based().position(isometry(solid.pose))
         self._handles[index] = self._world.add_body(body, [])
         if mesh:
             self._trimeshes[index] = _with_material(rapier.Collider.new(_trimesh(mesh)), solid)
@@ -114,43 +105,18 @@ class RigidWorld:
 
     def add_joint(self, joint: Joint, ends: dict[int, Floats]) -> None:
         """`ends` has the joint's pose in the frame of each of its two solids."""
-        (first, in_first), (second, in_second) = ends.items()
-        self._joints.append((joint, ends))
-        built = rapier.GenericJoint.builder(_LOCKED[joint.kind]).user_data(len(self._joints))
-        built = built.local_frame1(_isometry(in_first)).local_frame2(_isometry(in_second))
-        if joint.limits:
-            is_hinge = joint.kind == "HINGE"
-            axis, unit = (_AXES.ANG_X, 1.0) if is_hinge else (_AXES.LIN_X, self._units.spacing)
-            built = built.limits(axis, joint.limits[0] / unit, joint.limits[1] / unit)
-        data = built.contacts_enabled(bool(joint.use_collisions)).build()
-        self._drive(data, joint, 0)
-        self._world.impulse_joints.insert(self._handles[first], self._handles[second], data)
+        self._joints.add(self._world, joint, [(self._handles[k], pose) for k, pose in ends.items()])
 
     def reach_frame(self, frame: int) -> None:
         """Take the gravity and the joints' values with which to go to a frame, counted from 0."""
         self._world.gravity = self._units.gravity.tolist()
-        for handle, found in list(self._world.impulse_joints):
-            joint = self._joints[(data := found.data).user_data - 1][0]
-            if joint.keyed is not None and len(joint.keyed) > 1:
-                self._drive(data, joint, frame)
-                self._world.impulse_joints[handle].data = data
-
-    def _drive(self, data: rapier.GenericJoint, joint: Joint, frame: int) -> None:
-        spacing, motors = self._units.spacing, [joint.turning, joint.sliding]
-        if joint.keyed is not None:
-            is_on, *values = on_frame(joint.keyed, frame).tolist()
-            motors = [motors[0] and tuple(values[:2]), motors[1] and tuple(values[2:])]
-            data.set_enabled(bool(is_on))
-        for axis, motor, unit in zip((_AXES.ANG_X, _AXES.LIN_X), motors, (1, spacing), strict=True):
-            if motor:
-                data.set_motor_velocity(axis, motor[0] / unit, MOTOR_GAIN)
-                data.set_motor_max_force(axis, motor[1] * unit / (self._units.mass * spacing**2))
+        self._joints.reach_frame(self._world, frame)
 
     def set_present(self, solid: int, is_present: bool) -> None:
         self._body(solid).is_enabled = is_present
 
     def teleport(self, solid: int, pose: Floats) -> None:
-        self._body(solid).position = _isometry(pose)
+        self._body(solid).position = isometry(pose)
 
     def hold(self, solid: int) -> None:
         body = self._body(solid)
@@ -165,7 +131,7 @@ class RigidWorld:
 
     def move(self, solid: int, pose: Floats) -> None:
         """Say where an obstacle or a held body is to be after the next step."""
-        self._body(solid).set_next_kinematic_position(_isometry(pose))
+        self._body(solid).set_next_kinematic_position(isometry(pose))
 
     def reshape(self, solid: int, mesh: Mesh) -> None:
         self._world.colliders[self._body(solid).colliders[0]].shape = _trimesh(mesh)
@@ -194,7 +160,9 @@ class RigidWorld:
         substeps = math.ceil(dt * math.sqrt(self._units.g / RIGID_MAX_FALL))
         parameters = self._world.integration_parameters
         parameters.dt, parameters.num_solver_iterations = dt, max(substeps, RIGID_MIN_SUBSTEPS)
+        self._joints.slacken(self._world)
         self._world.step()
+        self._joints.break_overloaded(self._world, dt / parameters.num_solver_iterations)
         state = np.array(
             [
                 body.translation.to_tuple()
@@ -219,15 +187,7 @@ class RigidWorld:
                 for collider in self._body(solid).colliders:
                     self._world.remove_collider(collider)
                 self._world.add_collider(self._trimeshes[solid], self._handles[solid])
-            if sum(bool(each.data.user_data) for _, each in self._world.impulse_joints) < len(
-                self._joints
-            ):
-                # The first release's have no numbers, and its motors were too strong.
-                joints, self._joints = self._joints, []
-                for handle, _ in list(self._world.impulse_joints):
-                    self._world.impulse_joints.remove(handle)
-                for joint in joints:
-                    self.add_joint(*joint)
+            self._joints.restore(self._world)
 
     def _body(self, solid: int) -> rapier.RigidBody:
         return self._world.rigid_bodies[self._handles[solid]]
@@ -245,9 +205,10 @@ def build_rigid_world(solids: list[Solid], scene: Scene, units: Units) -> RigidW
             rigid.set_present(index, False)
     numbers = {solid.name: index for index, solid in enumerate(solids)} | {"": TANK}
     for joint in scene.joints:
-        pose, ends = units.poses(joint.pose), (numbers[joint.first], numbers[joint.second])
+        ends, places = (numbers[joint.first], numbers[joint.second]), units.poses(joint.places)
         if ends[0] != ends[1]:
-            rigid.add_joint(joint, {end: np.linalg.inv(solids[end].pose) @ pose for end in ends})
+            within = np.linalg.inv([solids[end].pose for end in ends]) @ places
+            rigid.add_joint(joint, dict(zip(ends, within, strict=True)))
     return rigid
 
 
@@ -273,7 +234,3 @@ def _trimesh(mesh: Mesh) -> rapier.SharedShape:
 def _arrays(mesh: Mesh) -> tuple[Floats, Ints]:
     used, triangles = np.unique(mesh.triangles, return_inverse=True)
     return mesh.vertices[used].astype(np.float32), triangles.reshape(-1, 3).astype(np.uint32)
-
-
-def _isometry(pose: Floats) -> rapier.Isometry3:
-    return rapier.Isometry3(tuple(pose[:3, 3]), rapier.Rotation3(*quaternion_of(pose[:3, :3])))

@@ -16,6 +16,7 @@ from .interiors import Interiors
 from .kinematics import Kinematics
 from .poses import Poses
 from .rapier_world import build_rigid_world
+from .steering import Steering
 
 
 class SolidSystem:
@@ -27,6 +28,7 @@ class SolidSystem:
         self._half_tank, self._rigid = units.half_tank, build_rigid_world(solids, scene, units)
         self.boundaries, self.poses = Boundaries.of(solids, scene.settings.clinging), Poses(solids)
         self.bodies = Bodies(solids, self.poses, self._rigid, units)
+        self._steering = Steering(solids, self.poses, units)
         self.interiors = Interiors(solids, self.poses, units)
         self._kinematics = Kinematics(
             solids, self.poses, self._rigid, self.boundaries.bvhs, scene.intervals
@@ -69,6 +71,7 @@ class SolidSystem:
         motion = self.poses.motion()
         if self.bodies:
             self.bodies.predict(dt, motion)
+            self._steering.push(*self._kinematics.time, dt, motion)
         return motion
 
     def finish_step(self, dt: float, motion: Motion) -> Motion:
@@ -82,11 +85,13 @@ class SolidSystem:
 
     def state(self) -> State:
         arrays = self.poses.arrays() | self.bodies.arrays()
-        return {name: array.copy() for name, array in arrays.items()} | self._rigid.state()
+        copies = {name: array.copy() for name, array in arrays.items()}
+        return copies | self._rigid.state() | self._steering.state()
 
     def restore(self, state: State) -> None:
         """Go back to the end of a frame."""
         for name, array in (self.poses.arrays() | self.bodies.arrays()).items():
             array[:] = state[name]
         self._rigid.restore(state)
+        self._steering.restore(state)
         self.poses.refresh()

@@ -1,7 +1,7 @@
 """The solid list, in solver units: the tank first, then obstacles, any wave maker, and bodies."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,12 @@ from .enclosure import Enclosure
 from .tracks import Piston, Track, placed_track
 
 
+class Drive(NamedTuple):
+    loads: Floats  # (frames or 1, 6) the force and the torque, as the body first lies
+    course: Track | None
+    lag: float
+
+
 @dataclass(frozen=True, eq=False)
 class Solid:
     name: str = ""
@@ -40,6 +46,7 @@ class Solid:
     density: float = 0.0
     release: int = 0  # the frame, counted from 0
     added_velocity: Floats = field(default_factory=lambda: np.zeros(6))  # at its release
+    drive: Drive | None = None
     _deformed: dict[int, Enclosure] = field(default_factory=dict)  # on the first and the last frame
 
     @property
@@ -135,6 +142,11 @@ def _body(body: Body, scene: Scene, units: Units) -> Solid:
     added_velocity = np.append(
         units.vector(settings.velocity), units.vector(settings.spin) * units.spacing
     )
+    drive = _drive(body, poses[0, :3, :3], pose, scene, units)
+    if drive and drive.course and len(poses) == 1:  # It starts under way.
+        linear, angular = drive.course.velocity(0, 0.0).reshape(2, 3)
+        up = units.up
+        added_velocity += np.append(linear - up * (linear @ up), up * (angular @ up))
     mesh = Mesh(placed.vertices - mass.centre, placed.triangles)
     solid = Solid(
         body.name,
@@ -146,12 +158,26 @@ def _body(body: Body, scene: Scene, units: Units) -> Solid:
         density=max(density, MIN_BODY_DENSITY),
         release=len(poses) - 1,
         added_velocity=added_velocity,
+        drive=drive,
         **_common(body, scene),
     )
     frames = range(solid.release, len(scene.settings.frames))
     return replace(
         solid, release=next(filter(solid.is_free, frames), max(frames.stop, frames.start))
     )
+
+
+def _drive(body: Body, axes: Floats, pose: Floats, scene: Scene, units: Units) -> Drive | None:
+    settings = body.settings
+    given = np.array([(*settings.thrust, *settings.torque)]) if body.loads is None else body.loads
+    if body.course is None and not given.any():
+        return None
+    force = given[:, :3] @ axes.T / (units.mass * units.spacing)
+    torque = (given[:, 3:] + np.cross(settings.thrust_offset, given[:, :3])) @ axes.T
+    loads, course = np.hstack([force, torque / (units.mass * units.spacing**2)]), None
+    if body.course is not None:
+        course = placed_track(body.course, None, pose, scene.intervals, units)
+    return Drive(loads, course, settings.steering_lag)
 
 
 def _within_tank(mesh: Mesh, poses: Floats, half_tank: Floats) -> Mesh | None:

@@ -43,7 +43,27 @@ PULL = {"use_motor_lin": True, "motor_lin_target_velocity": 0.8, "motor_lin_max_
 X_UP, WEAK = (0, -np.pi / 2, 0), PULL | {"motor_lin_max_impulse": 12}
 REVERSED = {"motor_lin_target_velocity": {1: 0.5, 3: 0.5, 4: -1}}
 LATE = {"use_motor_lin": {1: False, 5: True}}
+
+
+def locked_but(*free):
+    """A generic constraint's values."""
+    axes = [f"{way}_{axis}" for way in ("lin", "ang") for axis in "xyz"]
+    ends = {f"limit_{each}_{end}": 0 for each in axes for end in ("lower", "upper")}
+    return ends | {f"use_limit_{each}": each not in free for each in axes}
+
+
+TWIST = {"use_limit_ang_x": True, "limit_ang_x_lower": -0.2, "limit_ang_x_upper": 0.6}
+HUNG = {"use_spring_z": True, "spring_stiffness_z": 300, "spring_damping_z": 20}
+WOUND = {"use_spring_ang_z": True, "spring_stiffness_ang_z": 90, "spring_damping_ang_z": 6}
 RIGS = {
+    "generic swing": [("GENERIC", ABOUT_Y, locked_but() | SWING)],
+    "generic slide": [("GENERIC", DOWNHILL, locked_but() | SLIDE)],
+    "sprung swing": [("GENERIC_SPRING", ABOUT_Y, locked_but() | SWING)],
+    "spring": [("GENERIC_SPRING", (0, 0, 0), locked_but("lin_z") | HUNG)],
+    "torsion spring": [("GENERIC_SPRING", ABOUT_Y, locked_but("ang_z") | WOUND)],
+    "piston": [("PISTON", (0, 0.3, np.pi / 2), SLIDE | TWIST)],
+    "breaks": [("FIXED", ABOUT_Y, {"use_breaking": True, "breaking_threshold": 0.3})],
+    "holds": [("FIXED", ABOUT_Y, {"use_breaking": True, "breaking_threshold": 0.6})],
     "fixed": [("FIXED", ABOUT_Y, {})],
     "point": [("POINT", ABOUT_Y, {})],
     "hinge": [("HINGE", ABOUT_Y, SWING)],
@@ -76,7 +96,7 @@ def test_a_constraint_moves_a_body_as_blender_itself_does(blender, name, order):
     bpy.ops.flotsam.adopt_rigid_bodies()
     ours, way = path_of(run(extracted()), (0.6, 0, 1))[-1], np.linalg.norm(theirs - (0.6, 0, 1))
     assert ours == pytest.approx(theirs, abs=0.02 + 0.3 * way)  # Bullet lags behind theory.
-    assert (way > 0.1) == (name != "fixed")
+    assert (way > 0.1) == (name not in ("fixed", "holds"))
     if name == "point":  # A quarter swing takes 0.482 s, and ends at 3.27 m/s.
         assert ours[0] == pytest.approx(-0.018 * 3.27, abs=0.01)
 

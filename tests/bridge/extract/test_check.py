@@ -151,14 +151,29 @@ def a_magnet(tank, water, crate):
     bpy.ops.object.effector_add(type="MAGNET")
 
 
-@says('Tie: Constraint "Tie" is of a type that cannot be simulated; make')
-def a_spring(tank, water, crate):
-    tie("GENERIC_SPRING", crate)
+@says('Tie: "Tie" damps as a spring of the type Blender 2.8; pick')
+def an_old_spring(tank, water, crate):
+    tie("GENERIC_SPRING", crate).spring_type = "SPRING1"
 
 
-@says('Tie: "Tie" will not break; use a release frame')
-def a_breakable_hinge(tank, water, crate):
-    tie("HINGE", crate).use_breaking = True
+@says('Crate: Rope "Crate" has no Other End; pick')
+def a_rope_with_one_end(tank, water, crate):
+    crate.flotsam.role = "ROPE"
+
+
+@says('"Crate Rope" is too short for its ends, and is let out to 0.637 m; raise')
+def a_short_rope(tank, water, crate):
+    bpy.context.view_layer.objects.active = crate
+    bpy.ops.object.select_all(action="DESELECT")
+    bpy.ops.flotsam.add_joint(kind="ROPE")
+    bpy.context.object.flotsam.rope.length = 0.3
+
+
+@says('Crane: "Crane" holds a rope, but is not followed as it moves; parent')
+def a_rope_on_a_moving_empty(tank, water, crate):
+    a_short_rope(tank, water, crate)
+    bpy.context.object.flotsam.rope.end = crane = empty("Crane")
+    key(crane, "location", {1: 0, 5: 1}, 0)
 
 
 @says('Crane: "Crane" holds a body, but counts as still; give it a role')

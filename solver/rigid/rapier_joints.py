@@ -1,0 +1,135 @@
+"""A scene's joints, as Rapier's. They live in its world, so its snapshots hold their state."""
+
+import math
+
+import numpy as np
+import rapier3d as rapier
+
+from ..definitions.arrays import Floats
+from ..definitions.parameters import MOTOR_GAIN
+from ..geometry.rotations import quaternion_of
+from ..model.units import Units
+from ..parts import Joint, on_frame
+
+_MASKS, _AXIS = rapier.JointAxesMask, rapier.JointAxis
+_NAMES = ("LIN_X", "LIN_Y", "LIN_Z", "ANG_X", "ANG_Y", "ANG_Z")
+_AXES = [getattr(_AXIS, name) for name in _NAMES]
+_LOCKED = {
+    "FIXED": _MASKS.LOCKED_FIXED_AXES,
+    "POINT": _MASKS.LOCKED_SPHERICAL_AXES,
+    "HINGE": _MASKS.LOCKED_REVOLUTE_AXES,
+    "SLIDER": _MASKS.LOCKED_PRISMATIC_AXES,
+}
+_BY_FORCE = rapier.MotorModel.FORCE_BASED
+
+Ends = list[tuple[rapier.RigidBodyHandle, Floats]]  # Two bodies, and the joint's pose in each.
+
+
+def isometry(pose: Floats) -> rapier.Isometry3:
+    return rapier.Isometry3(tuple(pose[:3, 3]), rapier.Rotation3(*quaternion_of(pose[:3, :3])))
+
+
+class Joints:
+    """Each of Rapier's has its place in the list, from 1, as its `user_data`."""
+
+    def __init__(self, units: Units) -> None:
+        self._units, self._listed = units, list[tuple[Joint, Ends]]()
+        self._lengths = np.repeat([units.spacing, 1.0], 3)  # Along and about the axes, in SI.
+        self._forces = units.mass * units.spacing**2 / self._lengths
+        self._has_springs = self._may_break = False
+
+    def add(self, world: rapier.PhysicsWorld, joint: Joint, ends: Ends) -> None:
+        self._listed.append((joint, ends))
+        self._has_springs |= joint.kind == "SPRING"
+        self._may_break |= joint.breaking_force < math.inf
+        (first, in_first), (second, in_second) = ends
+        built = rapier.GenericJoint.builder(_LOCKED.get(joint.kind, _MASKS.empty()))
+        built = built.local_frame1(isometry(in_first)).local_frame2(isometry(in_second))
+        data = (
+            built.user_data(len(self._listed)).contacts_enabled(bool(joint.use_collisions)).build()
+        )
+        if joint.limits:
+            axis = 3 * (joint.kind == "HINGE")
+            data.set_limits(_AXES[axis], *np.divide(joint.limits, self._lengths[axis]))
+        if joint.kind in ("ROPE", "SPRING"):
+            data.coupled_axes = _MASKS.LIN_AXES  # X then stands for the distance.
+            if joint.kind == "ROPE":
+                data.set_limits(_AXIS.LIN_X, 0.0, joint.reach / self._units.spacing)
+            else:
+                self._add_spring(data, 0, joint.reach, *joint.spring)
+        for axis, (low, high, *spring) in enumerate(
+            [] if joint.axes is None else joint.axes.tolist()
+        ):
+            if low == high == 0:
+                data.lock_axes(getattr(_MASKS, _NAMES[axis]))
+            elif math.isfinite(high - low):
+                data.set_limits(_AXES[axis], low / self._lengths[axis], high / self._lengths[axis])
+            if any(spring):
+                self._add_spring(data, axis, 0.0, *spring)
+        self._drive(data, joint, 0)
+        world.impulse_joints.insert(first, second, data)
+
+    def reach_frame(self, world: rapier.PhysicsWorld, frame: int) -> None:
+        for handle, data, joint in self._found(world):
+            if joint.keyed is not None and len(joint.keyed) > 1:
+                self._drive(data, joint, frame)
+                world.impulse_joints[handle].data = data
+
+    def slacken(self, world: rapier.PhysicsWorld) -> None:
+        """Before a step: a spring between two points only pulls."""
+        for handle, data, joint in self._found(world) if self._has_springs else ():
+            if joint.kind == "SPRING":
+                first, second = (
+                    world.rigid_bodies[body].position.transform_point(tuple(pose[:3, 3])).to_tuple()
+                    for body, pose in self._listed[data.user_data - 1][1]
+                )
+                is_taut = math.dist(first, second) * self._units.spacing >= joint.reach
+                data.set_motor_max_force(_AXIS.LIN_X, 1e30 * is_taut)
+                world.impulse_joints[handle].data = data
+
+    def break_overloaded(self, world: rapier.PhysicsWorld, substep: float) -> None:
+        """After a step. As in Bullet, each axis counts alone, and a torque as a force at 1 m."""
+        for handle, data, joint in self._found(world) if self._may_break else ():
+            impulses = np.abs(world.impulse_joints[handle].impulses)
+            for axis, name in enumerate(_AXES):
+                impulses[axis] += sum(
+                    abs(e.impulse) for e in (data.limits(name), data.motor(name)) if e
+                )
+            if (impulses * self._forces).max() > joint.breaking_force * substep:
+                world.impulse_joints.remove(handle)
+
+    def restore(self, world: rapier.PhysicsWorld) -> None:
+        """The first release's have no numbers, and its motors were too strong."""
+        if any(not each.data.user_data for _, each in world.impulse_joints):
+            listed, self._listed = self._listed, []
+            for handle, _ in list(world.impulse_joints):
+                world.impulse_joints.remove(handle)
+            for each in listed:
+                self.add(world, *each)
+
+    def _found(
+        self, world: rapier.PhysicsWorld
+    ) -> list[tuple[rapier.ImpulseJointHandle, rapier.GenericJoint, Joint]]:
+        """With a copy of each one's data."""
+        pairs = [(handle, each.data) for handle, each in world.impulse_joints]
+        return [(handle, data, self._listed[data.user_data - 1][0]) for handle, data in pairs]
+
+    def _add_spring(
+        self, data: rapier.GenericJoint, axis: int, rest: float, stiffness: float, damping: float
+    ) -> None:
+        scale = self._lengths[axis] / self._forces[axis]
+        data.set_motor_position(
+            _AXES[axis], rest / self._lengths[axis], stiffness * scale, damping * scale
+        )
+        data.set_motor_model(_AXES[axis], _BY_FORCE)
+
+    def _drive(self, data: rapier.GenericJoint, joint: Joint, frame: int) -> None:
+        motors = [joint.turning, joint.sliding]
+        if joint.keyed is not None:
+            is_on, *values = on_frame(joint.keyed, frame).tolist()
+            motors = [motors[0] and tuple(values[:2]), motors[1] and tuple(values[2:])]
+            data.set_enabled(bool(is_on))
+        for axis, motor in zip((3, 0), motors, strict=True):
+            if motor:
+                data.set_motor_velocity(_AXES[axis], motor[0] / self._lengths[axis], MOTOR_GAIN)
+                data.set_motor_max_force(_AXES[axis], motor[1] / self._forces[axis])
