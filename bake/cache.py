@@ -43,7 +43,7 @@ class Points:
     step: Floats | None = None  # (n,) s, if they take individual steps
     # With a liquid of its own, or with `use_attributes`:
     source: Ints | None = None  # (n,) its place among the scene's liquids, and then its inflows
-    color: Floats | None = None  # (n, 3) linear RGB
+    color: Floats | None = None  # (n, 3) linear RGB; only with the first
     # With `use_attributes`:
     age: Floats | None = None  # (n,) s
     rest_position: Floats | None = None  # (n, 3) m, where it began

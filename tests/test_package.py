@@ -18,12 +18,12 @@ ORDER = """
 solver.errors solver.definitions solver.simd solver.neighbours solver.geometry solver.settings
 solver.parts solver.model solver.scene solver.frame solver.solids solver.rigid solver.backend
 solver.cpu.boundaries solver.cpu.sorting solver.cpu.neighbourhood solver.cpu.step
-solver.cpu.interfaces solver.cpu.diffusion solver.cpu.drainage
+solver.cpu.interfaces
 solver.cpu.measures solver.cpu.sources solver.cpu.advection solver.cpu.forces solver.cpu.methods
 solver.cpu.pipeline solver.cpu.backend
 solver.gpu.device solver.gpu.sums solver.gpu.particles solver.gpu.solids solver.gpu.neighbourhood
 solver.gpu.step solver.gpu.stages solver.gpu.pipeline solver.gpu.backend
-solver.stepping solver.simulation
+solver.mixing solver.stepping solver.simulation
 bake.formats bake.cache bake.summary bake.store bake.processes bake.devices bake.layers bake.worker
 bridge.data bridge.keys bridge.display bridge.settings bridge.setup bridge.extract bridge.session
 examples operators panels registration cli __init__ __main__

@@ -22,16 +22,15 @@ class Attributes:
 
     def __init__(self, liquid: FrameLiquid, grid: PointGrid, particle: Ints) -> None:
         self._liquid, self._grid, self._particle = liquid, grid, particle
-        self._pigments = pigments_of(liquid.traced["color"])
+        self._pigments = pigments_of(liquid.traced.get("color", np.empty((0, 3))))
 
     def of_mesh(self, mesh: Mesh, is_own: Flags) -> Traced:
         """At its vertices, from the particles (n,) that are its own."""
         traced, to_world, vertices = self._liquid.traced, self._liquid.units.to_world, mesh.vertices
-        found = {
-            "source": self.commonest(traced["source"], is_own, vertices),
-            "color": color_of(self._mean(list(self._pigments.T), is_own, vertices)),
-            "depth_color": color_of(self._absorbed(mesh, is_own)),
-        }
+        found: Traced = {"source": self.commonest(traced["source"], is_own, vertices)}
+        if "color" in traced:
+            found["color"] = color_of(self._mean(list(self._pigments.T), is_own, vertices))
+            found["depth_color"] = color_of(self._absorbed(mesh, is_own))
         if "age" in traced:
             travel = transform(to_world, self._liquid.position[:, :3]) - traced["rest_position"]
             means = self._mean([traced["age"], *travel.T], is_own, vertices)
@@ -41,8 +40,10 @@ class Attributes:
 
     def of_drops(self, particle: Ints) -> Traced:
         found = {name: each[particle] for name, each in self._liquid.traced.items()}
-        size = math.cbrt(len(self._pigments))
-        return found | {"depth_color": color_of(self._pigments[particle] / size)}
+        if "color" in found:
+            size = math.cbrt(len(self._pigments))
+            found["depth_color"] = color_of(self._pigments[particle] / size)
+        return found
 
     def commonest(self, labels: Ints, counts: Flags, points: Floats) -> Ints:
         """Round each point, of the labels (n,) of the particles that count."""

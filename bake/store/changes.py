@@ -36,11 +36,13 @@ def changes(baked: Scene, scene: Scene, count: int) -> list[str]:
     now, declared = _pinned(_as_baked(baked, scene, count), baked), DomainSettings.declarations()
     now = _as_first_read(baked, now) if baked.is_first_release else now
     before, after = (_solved_settings(each) for each in (_pinned(baked, baked), now))
-    found = [declared[name][1].label for name in before if before[name] != after[name]]
+    used = [name for name in before if name not in scene.unused_settings]
+    found = [declared[name][1].label for name in used if before[name] != after[name]]
     pairs: dict[str, Any] = {
         **{
             declared[name][1].label: [_keyed(e, name, count) for e in (baked, now)]
             for name in KEYED
+            if name in used
         },
         "Material": (baked.color, now.color),
         "Gravity": [_gravities(each, count) for each in (baked, now)],

@@ -50,6 +50,8 @@ def layer_names(settings: DomainSettings, scene: Scene | None = None) -> dict[st
     Foam rides on the surface and whitens it, so with whitewater each depends on the other.
     """
     values = [_REVISION, *settings.of_stage("surface").values()]
+    if settings.use_separate_surfaces and scene:
+        values += scene.liquid_numbers
     if settings.use_whitewater:
         values += settings.of_stage("whitewater").values()
         amounts = enumerate(part_amounts(scene).values() if scene else ())
@@ -57,9 +59,10 @@ def layer_names(settings: DomainSettings, scene: Scene | None = None) -> dict[st
     return _named(settings, {"surface": values, "whitewater": values})
 
 
-def bare_surface_name(settings: DomainSettings) -> str:
+def bare_surface_name(scene: Scene) -> str:
     """Of the same surface without foam, which whitewater starts from if it is there."""
-    return layer_names(replace(settings, use_surface=True, use_whitewater=False))["surface"]
+    bare = replace(scene.settings, use_surface=True, use_whitewater=False)
+    return layer_names(bare, scene)["surface"]
 
 
 def first_layer_names(settings: DomainSettings) -> dict[str, str]:

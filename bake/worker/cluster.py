@@ -53,6 +53,10 @@ def sweep(
 ) -> list[tuple[Values, Path, str]]:
     """Bake a job with every combination of values. Returns each one's cache, and any error."""
     base = load_job(latest_bake(cache_dir))
+    if unused := [name for name in ranges if name in base.unused_settings]:
+        raise FlotsamError(
+            f"Every source is an Own Liquid, so {unused[0]} changes nothing; drop it"
+        )
     unkeyed: Values = {keys: None for name, keys in KEYED.items() if name in ranges}
     base = replace(base, **unkeyed)
     variants = [dict(zip(ranges, each, strict=True)) for each in product(*ranges.values())]

@@ -41,7 +41,7 @@ class FrameWriter:
         self.earlier = range(first, first + reached)  # from past runs
         for name in self._folders.values():
             (folder / name).mkdir(exist_ok=True)
-        self._folders["bare"] = bare_surface_name(self.scene.settings)
+        self._folders["bare"] = bare_surface_name(self.scene)
 
     def write(self, frame: Frame, wait_for_earlier: Callable[[], object] = lambda: None) -> None:
         """The record comes last, so that a frame is whole or absent. Mending spares whole files.

@@ -14,7 +14,7 @@ from ...solver.geometry.mesh import Mesh
 from .motion import Riding, may_deform, may_move
 from .objects import Context, Object, lineage, metres_per_unit
 from .paths import Path
-from .subframes import GOLDEN, refine
+from .subframes import GOLDEN, join_steps, refine
 
 
 def played(context: Context, frames: range) -> Iterator[int]:
@@ -82,25 +82,19 @@ class Recorder:
         paths = [
             path for path in self._paths if len(path.values) > 1 and self._replays(path, tolerance)
         ]
-        context, middle, jumped = (
-            self._context,
-            self.frames[(len(self.frames) - 1) // 2],
-            set[Path](),
-        )
+        context, middle = self._context, self.frames[(len(self.frames) - 1) // 2]
         if paths:
             context.scene.frame_set(middle, subframe=GOLDEN)
         for path in paths:
             path.probe(middle, context.evaluated_depsgraph_get(), metres_per_unit(context))
-        for index in _counted(
-            self._context, range(max((len(p.values) for p in paths), default=1) - 1)
-        ):
+        jumps: dict[Path, list[int]] = {path: [] for path in paths}
+        longest = max((len(path.values) for path in paths), default=1)
+        for index in _counted(context, range(longest - 1)):
             due = [path for path in paths if index + 1 < len(path.values)]
-            before, jumped = jumped, refine(due, index, tolerance, self._read) if due else set()
-            for path in (
-                before & jumped
-            ):  # It is only known on whole frames, and moves between them.
-                paths.remove(path)
-                path.between.clear()
+            for path in refine(due, index, tolerance, self._read):
+                jumps[path].append(index)
+        for path, frames in jumps.items():
+            join_steps(path, frames)
 
     def _replays(self, path: Path, tolerance: float) -> bool:
         """A simulation may not give the same again, and has nothing more to tell between frames."""

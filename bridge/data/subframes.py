@@ -1,8 +1,9 @@
 """Sampling between the frames, as finely as each motion needs."""
 
+import math
 from collections import deque
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from ...solver.definitions.arrays import Floats
 from .paths import Path
@@ -11,6 +12,7 @@ Read = Callable[[float, list[Path]], list[Floats | None]]  # At a time, in frame
 
 GOLDEN = 0.381966  # No whole number of turns in a frame looks like none at this share of it.
 _INSTANT = 0.01  # Frames. What still strays within this is a jump.
+_STEPS = 4  # Jumps in a row that are no jumps.
 _MOST_READS = 80  # In a frame.
 
 
@@ -41,6 +43,13 @@ def refine(paths: list[Path], frame: int, tolerance: float, read: Read) -> set[P
         kept = (share for share in values if 0 < share < 1 or (share == 1 and path in jumps))
         path.between |= {frame + share: values[share] for share in kept}
     return set(jumps)
+
+
+def join_steps(path: Path, jumps: list[int]) -> None:
+    """What jumps on many frames in a row is only known on whole ones, and moves between them."""
+    for _, run in groupby(enumerate(jumps), lambda pair: pair[1] - pair[0]):
+        if len(frames := {frame for _, frame in run}) >= min(_STEPS, max(len(path.values) - 1, 2)):
+            path.between = {t: v for t, v in path.between.items() if math.ceil(t) - 1 not in frames}
 
 
 def _up_to(

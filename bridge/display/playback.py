@@ -132,7 +132,7 @@ def _retire(domain: Object, kind: str) -> None:
     if not (obj := getattr(settings, f"{kind}_object")):
         return
     tree = _player(obj)
-    slots.drop_further(obj, 1)
+    slots.show_liquids(obj, domain, [])
     if _holds_artists_work(obj, kind, domain):
         obj.pop(_LAYER, None)
         if tree:

@@ -20,6 +20,7 @@ from ..data.paths import Path
 from ..keys.animation import artists_curves
 from . import bullet, forces
 from .joints import constraint_holders
+from .members import carrier_of
 
 _EARTH = 9.81
 _LIMITS = tuple(
@@ -122,11 +123,24 @@ def _of_constraints(context: Context) -> Iterator[Problem]:
 
 
 def _of_riders(context: Context) -> Iterator[Problem]:
+    for obj in with_role(context, "OBSTACLE"):
+        if body := carrier_of(obj):
+            links = takewhile(lambda each: each.flotsam.role != "BODY", lineage(obj))
+            if any(each.constraints or _is_animated(each) for each in links):
+                cure = "to move it, make it a body on a joint"
+                yield warning(
+                    obj, f'is a rigid part of "{body.name}", as on the first frame; {cure}'
+                )
     for obj in with_role(context, "INFLOW", "OUTFLOW", "OBSTACLE"):
         for target in (getattr(each, "target", None) for each in obj.constraints if each.enabled):
             if target and target.flotsam.role == "BODY":
                 cure = "a constraint sees the body as it was before the bake"
                 yield warning(obj, f'will not follow the body "{target.name}"; {cure}')
+
+
+def _is_animated(obj: Object) -> bool:
+    moving = ("location", "rotation", "scale", "delta", "hide_viewport", "flotsam.obstacle")
+    return any(each.data_path.startswith(moving) for each in artists_curves(obj))
 
 
 def _of_instances(context: Context) -> Iterator[Problem]:

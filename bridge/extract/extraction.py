@@ -37,8 +37,9 @@ def extract(
 ) -> Extraction:
     """This changes the current frame. A refusal lists all the problems that were found.
 
-    `shown` has, for each solid that is keyed out of the viewport, the frames that it is in.
+    `shown` has, for each object that is keyed out of the viewport, the frames that it is in.
     """
+    shown = shown or {}
     context.scene.frame_set(domain.flotsam.domain.frame_start)
     outline, metres = _outline(context, domain), metres_per_unit(context)
     frames, problems = outline["settings"].frames, cautions.before_playing(context, domain)
@@ -55,7 +56,7 @@ def extract(
         try:
             count, carrier = frames_followed(obj, recorder.frames), _carrier(obj, meshes)
             paths.append(recorder.follow(obj, own[obj], count, carrier))
-            reading = Reading(recorder, metres, (shown or {}).get(obj), carrier)
+            reading = Reading(recorder, metres, shown.get(obj), carrier)
             groups[GROUPS[obj.flotsam.role]].append(watch_part(obj, mesh, paths[-1], reading))
         except FlotsamError as error:
             problems += error.problems
@@ -73,7 +74,8 @@ def extract(
             problems += error.problems
     fields = filter(forces.is_supported, forces.force_fields(context))
     groups["fields"] = [
-        forces.watch_field(obj, recorder, metres, _carrier(obj, meshes)) for obj in fields
+        forces.watch_field(obj, recorder, metres, _carrier(obj, meshes), shown.get(obj))
+        for obj in fields
     ]
     scales = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.time_scale))
     viscosities = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.viscosity))
@@ -150,6 +152,6 @@ def _with_riders_joined(meshes: dict[Object, Mesh]) -> dict[Object, Mesh]:
     for obj in list(meshes):
         if obj.flotsam.role == "OBSTACLE" and (body := carrier_of(obj)):
             rider = meshes.pop(obj)
-            if body in meshes:
+            if body in meshes and obj.flotsam.obstacle.use_collision:
                 meshes[body] = Mesh.joined([meshes[body], rider])
     return meshes

@@ -12,17 +12,19 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...solver.settings import WATER_COLOR, DomainSettings
+from ...solver.model.description import DOMAIN_LIQUID
+from ...solver.settings import WATER_COLOR, DomainSettings, FluidSettings
 from ..data.objects import Context, Object, with_role
 from ..data.structs import node_setting_names
 from ..keys.baked_keys import column
 from ..keys.guides import guiding
+from ..keys.reach import may_reach
 from ..keys.rest_poses import rest_pose
 from ..settings.properties import SETTINGS
 from . import forces
 from .block_reader import UNFOLLOWED, BlockReader, checksum, path_of
 from .joints import constraint_holders
-from .members import PART_ROLES, color_beside
+from .members import PART_ROLES, color_beside, is_own_liquid
 
 Fingerprints = list[tuple[str, int]]  # Each has the name of a setting or an object.
 
@@ -53,6 +55,9 @@ _ATTRIBUTES = {
 def fingerprints_of(context: Context, domain: Object) -> Fingerprints:
     scene, declared = context.scene, DomainSettings.declarations()
     solved = [name for name, (_, each) in declared.items() if each.stage == "solve"]
+    sources = [obj for obj in with_role(context, "LIQUID", "INFLOW") if may_reach(obj, domain)]
+    if sources and all(map(is_own_liquid, sources)):
+        solved = [name for name in solved if name not in DOMAIN_LIQUID]
     own, render, world = BlockReader(domain, _alone), scene.render, scene.rigidbody_world
     _, *changed = own.struct(
         domain.flotsam.domain, [name for name in solved if name != "frame_end"]
@@ -64,8 +69,8 @@ def fingerprints_of(context: Context, domain: Object) -> Fingerprints:
         *of_scene.keys(each for each in of_scene.curves if each.data_path.endswith("gravity")),
         1 if units.system == "NONE" else units.scale_length,
     )
-    settings["Frame Rate"] = render.fps, render.fps_base, render.frame_map_old, render.frame_map_new
-    if (color := color_beside(domain, with_role(context, *PART_ROLES))) != WATER_COLOR:
+    settings["Frame Rate"] = render.fps, render.fps_base
+    if (color := color_beside(domain, sources)) != WATER_COLOR:
         settings["Material"] = color
     holders = constraint_holders(context)
     is_moved = any(obj.rigid_body for obj in with_role(context, "OBSTACLE", "INFLOW", "OUTFLOW"))
@@ -113,9 +118,10 @@ def _of_object(obj: Object, reader: BlockReader) -> Iterator[Any]:
         yield from reader.struct(obj.flotsam.rope, [*SETTINGS[role].declarations(), "end"])
         return
     if role in PART_ROLES:
-        yield from reader.struct(
-            getattr(obj.flotsam, role.lower()), SETTINGS[role]().of_stage("solve")
-        )
+        names = list(SETTINGS[role]().of_stage("solve"))
+        if role in ("LIQUID", "INFLOW") and not is_own_liquid(obj):
+            names = [name for name in names if name not in FluidSettings.declarations()]
+        yield from reader.struct(getattr(obj.flotsam, role.lower()), names)
     field = obj.field if obj.field and obj.field.type != "NONE" else None
     constraints = (each for each in obj.constraints if each not in ours)
     physics = field, obj.rigid_body_constraint, role != "BODY" and obj.rigid_body

@@ -10,6 +10,7 @@ from ...solver.parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES, Field
 from ..data.motion import Riding, pose_in_metres
 from ..data.objects import Context, Object
 from ..data.recording import Recorder, by_frame
+from .bullet import is_keyed
 
 _SIDES = {"BOTH": 0, "POSITIVE": 1, "NEGATIVE": -1}
 _MOST_DRAG = 2.0  # Blender takes no more.
@@ -19,7 +20,8 @@ _NOISE = (0.168, 0.37)  # The mean and the deviation of what Blender adds to a s
 def force_fields(context: Context) -> list[Object]:
     """Those that are disabled in viewports are off, as they are for Blender's own physics."""
     found = (obj for obj in context.view_layer.objects if obj and obj.field)
-    active = (obj for obj in found if obj.field.type != "NONE" and not obj.hide_viewport)
+    shown = (obj for obj in found if not obj.hide_viewport or is_keyed(obj, "hide_viewport"))
+    active = (obj for obj in shown if obj.field.type != "NONE")
     return sorted(active, key=lambda obj: obj.name_full)
 
 
@@ -30,7 +32,7 @@ def is_supported(obj: Object) -> bool:
 
 
 def watch_field(
-    obj: Object, recorder: Recorder, metres: float, carrier: Object | None
+    obj: Object, recorder: Recorder, metres: float, carrier: Object | None, shown: Floats | None
 ) -> Callable[[], Field]:
     """What will give the field, once the recorder has played."""
     field, riding = obj.field, Riding(carrier, metres)
@@ -50,6 +52,9 @@ def watch_field(
                 rows[:, 1:3] = (rows[:, 1:3] + np.outer(gusts, (1, 1 / metres))).clip(0)
             else:
                 rows[:, 0] += gusts * metres
+        if shown is not None:
+            rows = np.broadcast_to(rows, (len(shown), rows.shape[1])).copy()
+            rows[:, :3] *= shown[:, None]
         name = carrier.name_full if carrier else ""
         return Field(obj.name_full, kind, by_frame(poses), rows, *form, name)
 

@@ -76,10 +76,11 @@ def _distance(tank: Tank, mesh: Mesh) -> float:
     return float(np.linalg.norm(np.maximum(np.abs(middle) - tank.size / 2, 0)))
 
 
+def is_own_liquid(source: Object) -> bool:
+    return bool(getattr(source.flotsam, source.flotsam.role.lower()).use_own_liquid)
+
+
 def color_beside(domain: Object, others: Iterable[Object]) -> Triple:
-    """That of the domain's liquid. Its Material matters to a bake only where that is stored."""
-    sources = (obj.flotsam for obj in others if obj.flotsam.role in ("LIQUID", "INFLOW"))
-    kinds = {getattr(each, each.role.lower()).use_own_liquid for each in sources}
-    settings = domain.flotsam.domain
-    is_shown = False in kinds and (True in kinds or settings.use_attributes)
-    return LOOKS[settings.look].beside_others if is_shown else WATER_COLOR
+    """That of the domain's liquid. Its Material matters to a bake only beside an Own Liquid."""
+    kinds = {is_own_liquid(obj) for obj in others if obj.flotsam.role in ("LIQUID", "INFLOW")}
+    return LOOKS[domain.flotsam.domain.look].beside_others if len(kinds) > 1 else WATER_COLOR

@@ -26,6 +26,9 @@ class Reading(NamedTuple):
     shown: Floats | None  # (frames,) 0 where it is keyed out of the viewport
     carrier: Object | None
 
+    def while_shown(self, values: list[Any]) -> Floats:
+        return by_frame(list(np.multiply(values, 1 if self.shown is None else self.shown)))
+
 
 def settings_of(obj: Object, metres: float) -> Any:
     role, name = obj.flotsam.role, obj.name_full
@@ -62,7 +65,7 @@ def watch_part(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callabl
     if role == "OUTFLOW":
         is_open = recorder.watch(obj, lambda: obj.flotsam.outflow.use_flow)
         return lambda: Outflow(
-            name, mesh, by_frame(is_open), path.poses, path.subframes, carried_by
+            name, mesh, reading.while_shown(is_open), path.poses, path.subframes, carried_by
         )
     inflow, direction, amount = obj.flotsam.inflow, direction_of(obj), settings.whitewater_amount
     speeds = recorder.watch(obj, lambda: as_typed(inflow.speed * metres) * inflow.use_flow)
@@ -70,13 +73,13 @@ def watch_part(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callabl
     return lambda: Inflow(
         name,
         mesh,
-        by_frame(speeds),
+        reading.while_shown(speeds),
         direction,
-        path.poses,
-        amount,
-        path.subframes,
-        carried_by,
-        fluid(),
+        poses=path.poses,
+        whitewater_amount=amount,
+        subframes=path.subframes,
+        carrier=carried_by,
+        fluid=fluid(),
     )
 
 
@@ -135,9 +138,7 @@ def _watch_solid(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Calla
         loads = recorder.watch(obj, lambda: [as_typed(e) for e in (*own.thrust, *own.torque)])
 
     def make() -> Obstacle | Body:
-        is_present = by_frame(
-            list(np.multiply(is_on, 1 if reading.shown is None else reading.shown))
-        )
+        is_present = reading.while_shown(is_on)
         common = {"settings": settings, "is_present": is_present, "rigid_body": rigid_body()}
         if obj.flotsam.role == "OBSTACLE":
             return Obstacle(obj.name_full, **path.as_obstacle(), **common)

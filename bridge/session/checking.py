@@ -71,7 +71,8 @@ def _plays_layers_as_set(context: Context, domain: Object) -> bool:
     settings = read_settings(DomainSettings, domain.flotsam.domain, metres_per_unit(context))
     amounts, folder = whitewater_amounts(context), paths.bake_folder(domain)
     wanted = [layer_names(settings), first_layer_names(settings)]
-    if folder and settings.use_whitewater and set(amounts.values()) - {1}:
+    has_amounts = settings.use_whitewater and set(amounts.values()) - {1}
+    if folder and (has_amounts or settings.use_separate_surfaces):
         with suppress(FlotsamError):  # `damage` says if the bake is gone.
             wanted = [layer_names(settings, restyled(load_job(folder), settings, amounts))]
     return set(playback.played_layers(domain)) in ({"particles", *e.values()} for e in wanted)

@@ -113,9 +113,9 @@ class Showing:
 
 def _liquids_of(scene: Scene) -> tuple[Shown, ...]:
     """One mesh stands for the domain's liquid, or for the first if no source gives that."""
-    if not scene.is_traced:
+    if not scene.has_own_fluids:
         return ()
-    shown = [Shown(e.name, e.fluid.look) if e.fluid else Shown("", "") for e in scene.sources]
+    shown = [Shown(e.name, e.fluid.look) if e.fluid else Shown() for e in scene.sources]
     numbers = scene.liquid_numbers
     if scene.settings.use_separate_surfaces:
         return tuple(shown[numbers.index(each)] for each in range(max(numbers) + 1))

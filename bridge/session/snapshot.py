@@ -17,8 +17,10 @@ from ..data.objects import (
     with_role,
 )
 from ..display import playback
+from ..extract.bullet import is_keyed
 from ..extract.extraction import extract
 from ..extract.fingerprints import Fingerprints, fingerprints_of
+from ..extract.forces import force_fields
 from ..extract.members import PART_ROLES
 from ..keys import originals
 from ..keys.rigs import Rig, capture_rigs
@@ -48,16 +50,17 @@ def take_snapshot(
     changed = {*objects, *originals.changed_by(paths.bake_name(domain))}  # Some may have no role.
     warnings: list[Problem] = []
     render, settings = context.scene.render, domain.flotsam.domain
+    frames = range(settings.frame_start, settings.frame_end + 1)
+    switched = [obj for obj in force_fields(context) if is_keyed(obj, "hide_viewport")]
+    watched = list(dict.fromkeys(objects + switched))
     try:
         require_editable(domain, "Domain")
         with (
             frame_kept(context),
             temporarily([render], "frame_map_new", render.frame_map_old),  # Playback stretches it.
             originals.unbaked(list(changed)),
-            kept_in_view(
-                context, objects, range(settings.frame_start, settings.frame_end + 1)
-            ) as shown,
-            revealed(context, objects),
+            kept_in_view(context, watched, frames) as shown,
+            revealed(context, watched),
             temporarily(playback.outputs(domain), "hide_viewport", True),
             temporarily(bullets, "kinematic", True),
         ):

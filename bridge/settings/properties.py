@@ -81,6 +81,9 @@ _OWN_LIQUID = {
         presets.OWN_LIQUIDS, "A liquid's physics, color and material", then=_own_liquid_picked
     ),
     "look": _look("Its material, where the domain has Separate Liquids", _own_look_changed),
+    "token": props.StringProperty(
+        description="By which its material slot knows it, under any name", options={"HIDDEN"}
+    ),
 }
 _EXTRAS: dict[str, dict[str, Any]] = {
     "LIQUID": _OWN_LIQUID,

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ..definitions.arrays import Flags, Floats, Ints
 from ..model.particles import Particles
 from ..neighbours.cells import Cells, sort_by_cell
@@ -11,10 +9,8 @@ from ..neighbours.search import NeighbourSearch, Pairs
 from ..simd.compiler import FIXED_POINT, parallel, prange
 from ..solids.boundaries import Boundaries
 from ..solids.placement import Motion
-from .boundaries.collisions import SweptSolids, swept_between
 from .boundaries.contacts import Contacts, ContactSearch
 from .boundaries.partitions import drop_parted_pairs, inactive_behind
-from .boundaries.sight import Touching
 from .sorting import reorder
 
 
@@ -60,30 +56,6 @@ class NeighbourUpdater:
         """Give back the pairs' memory, and drop the cells, which a resumed bake would lack."""
         self._search.release()
         self._sorted_ids = None
-
-
-class Standstill(NamedTuple):
-    """Every particle's neighbours between two frames, found on the host for any back end."""
-
-    order: Ints  # (n,) the particle that each row stands for
-    touching: Touching
-    pairs: Pairs
-    solids: SweptSolids
-
-
-def standstill(
-    particles: Particles, boundaries: Boundaries, solids: Motion, half_tank: Floats
-) -> Standstill:
-    order, cells = sort_by_cell(particles.position, -half_tank, half_tank)
-    position, active = particles.position.take(order, axis=0), np.ones(len(order), np.bool_)
-    contacts = ContactSearch(boundaries, half_tank).find(position, solids, active)
-    touching, (pairs, _) = (
-        Touching(position, contacts.touched, contacts.solid),
-        NeighbourSearch().find(position, cells),
-    )
-    return Standstill(
-        order, touching, pairs, swept_between(solids, solids, boundaries, half_tank, 0.0)
-    )
 
 
 @parallel

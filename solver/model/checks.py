@@ -13,6 +13,7 @@ from ..parts import Body, Field, Inflow, Liquid, Obstacle, Outflow
 from ..settings import FluidSettings
 from .containers import held_by
 from .description import Description
+from .shelves import is_shelf
 
 Part = Liquid | Inflow | Outflow | Obstacle | Body
 
@@ -247,6 +248,13 @@ def _check_reading(scene: Description) -> Iterator[Problem]:
             cure = "set its Inside to Container if that is meant"
             message = f'"{solid.name}" is closed, and will hold "{held[0].name}" within it; {cure}'
             yield Problem(solid.name, message, is_fatal=False)
+        for liquid in (
+            scene.liquids if solid.settings.inside == "AUTO" and solid.is_present[0] else ()
+        ):
+            if liquid not in held_by(solid, scene) and is_shelf(solid, liquid, scene):
+                cure = "set its Inside to Solid if it is ground, and widen it to cover the liquid"
+                message = f'"{solid.name}" will have much of "{liquid.name}" under it; {cure}'
+                yield Problem(solid.name, message, is_fatal=False)
     for body in (each for each in scene.bodies if each.rigid_body):
         shares = np.reshape(body.rigid_body.locks, (2, 3)) @ scene.tank.pose[:3, :3] ** 2  # type: ignore[union-attr]
         if np.abs(shares - shares.round()).max() > 1e-3:

@@ -20,6 +20,7 @@ from .waves import Waves
 
 # The settings that can be keyed, and the arguments that hold their keys.
 KEYED = {"time_scale": "time_scales", "viscosity": "viscosities"}
+DOMAIN_LIQUID = ("density", "viscosity", "surface_tension")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,7 @@ class Description:
     @cached_property
     def liquid_numbers(self) -> list[int]:
         """For each source, which of the unlike liquids it gives, in the order of their first."""
-        kinds = [(each.physics, each.colors.tobytes()) for each in self.fluids]
+        kinds = [(each.physics, each.colors.tobytes(), each.look) for each in self.fluids]
         return [list(dict.fromkeys(kinds)).index(each) for each in kinds]
 
     @property
@@ -68,8 +69,14 @@ class Description:
         return any(each.fluid for each in self.sources)
 
     @property
+    def unused_settings(self) -> tuple[str, ...]:
+        """Those of the domain's liquid, if no source gives that."""
+        is_used = not all(each.fluid for each in self.sources)
+        return () if is_used else DOMAIN_LIQUID
+
+    @property
     def is_traced(self) -> bool:
-        """Whether particles have a source and a colour."""
+        """Whether particles know their source."""
         return self.has_own_fluids or self.settings.use_attributes
 
     @property

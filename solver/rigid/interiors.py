@@ -41,7 +41,7 @@ class Interiors:
         access = Access(flooded={} if is_in_it else None)
         if not len(points):
             return access
-        points = points[~self._find_ground(access, points)]
+        points = points[~self._find_ground(access, points, may_move=bool(is_in_it))]
         vessels, in_vessels = {}, np.zeros(len(points), np.bool_)
         for index, solid in self._named.items():
             if index in access.passed or not (solid.is_present(0) and len(points)):
@@ -148,17 +148,25 @@ class Interiors:
                     self._mouths[index].append((shell, at))
         return self._mouths[index]
 
-    def _find_ground(self, access: Access, points: Floats) -> Flags:
-        """Give it its ground, if it has any. Returns the points that are under that."""
+    def _find_ground(self, access: Access, points: Floats, may_move: bool) -> Flags:
+        """Give it its ground, if it has any. Returns the points that are under that.
+
+        A fill is over before anything moves, so its ground `may_move`.
+        """
         sheets, named = {}, {}
         for index, solid in self._named.items():
-            if solid.is_still and solid.enclosure(0).is_single_layer(self._up @ solid.pose[:3, :3]):
+            inside = solid.settings.inside
+            if solid.mass or not (solid.is_still or (may_move and solid.is_present(0))):
+                continue
+            is_sheet = solid.enclosure(0).is_single_layer(self._up @ solid.pose[:3, :3])
+            if is_sheet or inside == "SOLID":
                 mesh = solid.enclosure(0).mesh.transformed(solid.pose)
                 below, above = self._sides(build_bvh(mesh), points)
                 is_ceiling = above.mean() > GROUND_COVER and below.mean() < GROUND_MIN_WET
-                if solid.settings.inside == "SOLID":
+                is_slab = (below | above).mean() > GROUND_COVER and (below & ~above).any()
+                if inside == "SOLID" and (is_sheet or is_slab):
                     named[index] = mesh
-                elif solid.settings.inside == "AUTO" and (below | above).any() and not is_ceiling:
+                elif inside == "AUTO" and (below | above).any() and not is_ceiling:
                     sheets[index] = mesh
         if sheets:
             below, above = self._sides(build_bvh(Mesh.joined([*sheets.values()])), points)

@@ -42,7 +42,7 @@ class Inflows:
         self._blocked: set[Emitter] = set()
         self._units, self._has_solids = units, bool(scene.obstacles or scene.bodies)
         self._sources = np.arange(len(scene.liquids), len(scene.sources)) * scene.is_traced
-        self._gauged = 0  # `emitted`, when that was found
+        self._gauged = 0  # `emitted`, when `gauge` last ran
         room = np.ptp(units.inside, axis=0).prod() - _solid_volume(scene) / units.spacing**3
         self._capacity = FULL_TANK * room
         self.travel = np.zeros(len(self._emitters))  # in pitches, from 0 to 1

@@ -8,9 +8,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..backend.conditions import Conditions
 from ..backend.interface import BackendType
-from ..cpu.drainage import drain
-from ..cpu.neighbourhood import standstill
 from ..definitions.arrays import Floats
+from ..mixing.drainage import drain
+from ..mixing.surroundings import surroundings_of
 from ..model.particles import Particles, State
 from ..model.units import Units
 from ..parts import on_frame
@@ -143,7 +143,8 @@ class Stepper:
         particles, units, solids = self.backend.read(), self.units, self.solids
         self.tracers.keep(particles.id)
         if seconds and len(particles) and (units.is_mixed or self.tracers.is_mixing):
-            found = standstill(particles, solids.boundaries, solids.poses.motion(), units.half_tank)
+            around = solids.boundaries.bvhs, solids.poses.motion(), units.half_tank
+            found = surroundings_of(particles.position, *around)
             if units.is_mixed and drain(particles, found, units, seconds, self._steps):
                 self.backend.load(particles)
             if self.tracers.is_mixing:

@@ -7,12 +7,12 @@ import math
 
 import numpy as np
 
-from ..cpu.diffusion import diffused
-from ..cpu.neighbourhood import Standstill
 from ..definitions.arrays import Ints
 from ..definitions.parameters import MIXING_AT_REST, MIXING_IN_FLOW, STANDARD_GRAVITY
 from ..frame import Frame, Traced
 from ..geometry.mesh import transform
+from ..mixing.diffusion import diffused
+from ..mixing.surroundings import Surroundings
 from ..model.particles import Particles, State
 from ..model.pigments import color_of, pigments_of
 from ..model.scales import Scales
@@ -36,8 +36,10 @@ class Tracers:
         """Those that begin so long after a frame counted from 0. Their ids rise."""
         if not self._scene.is_traced:
             return
-        colors = [on_frame(each.colors, frame) for each in self._scene.fluids]
-        rows = {"id": new.id.copy(), "pigments": pigments_of(colors)[new.source]}
+        rows: State = {"id": new.id.copy()}
+        if self._scene.has_own_fluids:
+            colors = [on_frame(each.colors, frame) for each in self._scene.fluids]
+            rows["pigments"] = pigments_of(colors)[new.source]
         if self._scene.settings.use_attributes:
             rows["birth"] = np.full(len(new), self._times[frame] + seconds, np.float32)
             rows["rest_position"] = new.position[:, :3].copy()
@@ -52,11 +54,10 @@ class Tracers:
 
     @property
     def is_mixing(self) -> bool:
-        return bool(
-            self._scene.settings.color_mixing and np.diff(self.arrays["pigments"], axis=0).any()
-        )
+        can_mix = self._scene.has_own_fluids and self._scene.settings.color_mixing
+        return bool(can_mix and np.diff(self.arrays["pigments"], axis=0).any())
 
-    def mix(self, ids: Ints, found: Standstill, scales: Scales, seconds: float) -> None:
+    def mix(self, ids: Ints, found: Surroundings, scales: Scales, seconds: float) -> None:
         rows, mixed = (
             np.searchsorted(self.arrays["id"], ids[found.order]),
             self.arrays["pigments"].copy(),
@@ -68,7 +69,9 @@ class Tracers:
         """From `arrays` as they were on a frame counted from 0."""
         if not arrays:
             return {}
-        found = {"source": source, "color": color_of(arrays["pigments"])}
+        found: Traced = {"source": source}
+        if "pigments" in arrays:
+            found["color"] = color_of(arrays["pigments"])
         if "birth" in arrays:
             found["age"] = (np.float32(self._times[frame]) - arrays["birth"]).clip(0)
             rest = transform(self._units.to_world, arrays["rest_position"])
@@ -77,8 +80,9 @@ class Tracers:
 
     def adopt(self, frame: Frame, index: int) -> None:
         """The inverse of `traced`."""
+        self.arrays = {} if frame.source is None else {"id": frame.id}
         if frame.color is not None:
-            self.arrays = {"id": frame.id, "pigments": pigments_of(frame.color)}
+            self.arrays["pigments"] = pigments_of(frame.color)
         if frame.age is not None and frame.rest_position is not None:
             self.arrays["birth"] = np.float32(self._times[index]) - frame.age
             rest = transform(self._units.from_world, frame.rest_position)

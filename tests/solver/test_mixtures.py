@@ -235,7 +235,7 @@ def test_attributes_change_no_motion_and_one_liquid_stores_none():
         for each in (False, True)
     )
     assert np.array_equal(*([*each.frames()][-1].position for each in (plain, traced)))
-    assert traced.state().keys() - plain.state().keys() >= {"particle_source", "tracer_pigments"}
+    assert traced.state().keys() - plain.state().keys() >= {"particle_source", "tracer_birth"}
 
 
 @pytest.mark.parametrize(

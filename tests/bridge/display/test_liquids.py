@@ -4,7 +4,9 @@ import bpy
 import meshes
 import numpy as np
 import pytest
+from flotsam.bake.worker.cluster import sweep
 from flotsam.bridge.display.materials import new_material
+from flotsam.solver.errors import FlotsamError
 from flotsam.solver.geometry.mesh import Mesh
 from jobs import content
 from props import bake_quickly, cube, extracted, key, problems, reopen, shown, snapshot
@@ -129,14 +131,43 @@ def test_light_bends_between_separate_liquids_by_snells_law(tmp_path):
     assert edge == pytest.approx(0.5, abs=0.08)
 
 
-def test_an_artists_material_on_one_liquid_outlives_free_and_a_rebake():
-    settings, _ = oil_on_water()
+def test_an_artists_material_stays_with_its_liquid():
+    settings, oil = oil_on_water(spacing=0.066)
+    bake_quickly()
+    settings.surface_object.active_material = bpy.data.materials.new("My Water")
     settings.use_separate_surfaces = True
     bake_quickly()
-    settings.surface_object.material_slots[1].material = bpy.data.materials.new("Mine")
+    assert slots(settings) == ["Flotsam Oil", "My Water"]
+    oil.id_data.name, oil.look = "Zest", "HONEY"
+    assert slots(settings) == ["Flotsam Honey", "My Water"]
+    settings.surface_object.material_slots[0].material = bpy.data.materials.new("My Oil")
     bpy.ops.flotsam.free()
     bake_quickly()
-    assert slots(settings)[1] == "Mine"
+    assert slots(settings) == ["My Water", "My Oil"]
+    assert bpy.data.objects["Water"].name == extracted().sources[0].name
+
+
+def test_one_liquid_gets_its_plain_material_back():
+    settings, oil = oil_on_water(spacing=0.066)
+    settings.use_separate_surfaces = settings.use_attributes = True
+    bake_quickly()
+    settings.surface_object.material_slots[0].material = bpy.data.materials.new("My Oil")
+    oil.use_own_liquid = False
+    assert bake_quickly().particles(1).color is None
+    assert slots(settings) == ["Flotsam Water", "My Oil"]
+    assert "Volume Absorption" in bpy.data.materials["Flotsam Water"].node_tree.nodes
+    settings.look, oil.density = "MILK", 500
+    assert (slots(settings)[0], problems()) == ("Flotsam Milk", "")
+
+
+def test_what_a_bake_does_not_read_makes_it_no_staler():
+    settings, _ = oil_on_water(spacing=0.066)
+    bpy.data.objects["Water"].flotsam.liquid.use_own_liquid = True
+    cache = bake_quickly()
+    settings.preset, bpy.context.scene.render.frame_map_old = "MILK", 200
+    assert problems() == ""
+    with pytest.raises(FlotsamError, match="so viscosity changes nothing"):
+        sweep(cache.cache_dir, {"viscosity": [1, 2]}, None, 1)
 
 
 def test_a_texture_sticks_to_the_liquid():

@@ -171,9 +171,18 @@ def a_short_rope(tank, water, crate):
 
 @says('Crane: "Crane" holds a rope, but is not followed as it moves; parent')
 def a_rope_on_a_moving_empty(tank, water, crate):
-    a_short_rope(tank, water, crate)
-    bpy.context.object.flotsam.rope.end = crane = empty("Crane")
+    bpy.context.view_layer.objects.active = crate
+    bpy.ops.flotsam.add_joint(kind="ROPE")
+    rope = bpy.context.object
+    rope.flotsam.rope.end = crane = empty("Crane")
     key(crane, "location", {1: 0, 5: 1}, 0)
+
+
+@says('Screw: "Screw" is a rigid part of "Crate", as on the first frame; to move it')
+def a_propeller_on_a_body(tank, water, crate):
+    screw = cube("Screw", (0, 0, 1), 0.5, "OBSTACLE")
+    screw.parent = crate
+    key(screw, "rotation_euler", {1: 0, 5: 9}, 2)
 
 
 @says('Crane: "Crane" holds a body, but counts as still; give it a role')

@@ -6,7 +6,7 @@ import pytest
 from flotsam.bake.store.changes import changes
 from flotsam.bridge.data.objects import channels_of
 from flotsam.solver.simulation import Simulation
-from props import bake_quickly, cube, extracted, key, problems
+from props import bake_quickly, cube, empty, extracted, key, problems
 from scenes import path_of, run
 
 pytestmark = pytest.mark.usefixtures("blender")
@@ -124,6 +124,57 @@ def test_motion_that_is_known_only_on_whole_frames_is_not_a_row_of_jumps():
     scene = extracted()
     assert scene.obstacles[0].subframes is None
     assert run(scene)[-1].stats["removed"] == 0
+
+
+def test_two_steps_in_a_row_are_jumps_and_a_blade_on_them_still_turns():
+    pool(9)
+    blade, stand = cube("Blade", (0, 0, 0.12), (0.2, 0.04, 0.14), "OBSTACLE"), empty("Stand")
+    key(blade, "rotation_euler", {1: 0, 9: 16 * np.pi}, 2)
+    key(stand, "location", {1: 0, 4: 0.1, 5: 0.2}, 2)
+    constant(stand)
+    blade.parent = stand
+    (found,) = extracted().obstacles
+    assert [frame for frame in range(9) if frame in found.subframes.times] == [3, 4]
+    assert found.displacements.min() > 0.5
+
+
+def test_what_is_keyed_out_of_the_viewport_neither_pours_nor_drains_nor_blows():
+    pool(6)
+    bpy.ops.object.effector_add(type="WIND")
+    parts = (
+        bpy.context.object,
+        *(cube(role, (0, 0, 0.5), 0.1, role) for role in ("INFLOW", "OUTFLOW")),
+    )
+    for obj in parts:
+        key(obj, "hide_viewport", {1: True, 3: False, 5: True})
+    scene = extracted()
+    for values in (
+        scene.fields[0].values[:, 0],
+        scene.inflows[0].speeds,
+        scene.outflows[0].is_open,
+    ):
+        assert values.tolist() == [0, 0, 1, 1, 0, 0]
+
+
+def test_a_landscape_that_moves_or_has_a_thickness_is_ground_or_is_named():
+    pool(4)
+    bpy.ops.mesh.primitive_grid_add(size=1, location=(0, 0, 0.12), rotation=(0.2, 0, 0))
+    land = bpy.context.object
+    land.flotsam.role = "OBSTACLE"
+
+    def buried():
+        _, y, z = next(Simulation(extracted()).frames()).position.T
+        return np.count_nonzero(z < 0.11 + 0.2 * y)
+
+    key(land, "location", {1: 0.12, 3: 0.12, 4: 0.13}, 2)
+    assert (buried(), problems()) == (0, "")
+    land.scale.x = 0.45
+    assert '"Grid" will have much of "Water" under it; set its Inside to Solid' in problems()
+    land.scale.x, land.modifiers.new("Solidify", "SOLIDIFY").thickness = 1, 0.02
+    assert buried() > 100
+    assert "under it" in problems()
+    land.flotsam.obstacle.inside = "SOLID"
+    assert (buried(), problems()) == (0, "")
 
 
 def test_a_bake_with_jumps_and_switches_resumes_bit_for_bit_and_notices_an_edit():

@@ -10,25 +10,33 @@ import math
 
 import numpy as np
 
-from ..definitions.arrays import Floats, Ints
-from ..definitions.parameters import DRAINAGE_DROP, DRAINAGE_REACH, DRAINAGE_SLIP, DRAINAGE_STOKES
+from ..definitions.arrays import Flags, Floats, Ints
+from ..definitions.parameters import (
+    BOUNDARY_SUPPORT,
+    DRAINAGE_DROP,
+    DRAINAGE_REACH,
+    DRAINAGE_SLIP,
+    DRAINAGE_STOKES,
+)
 from ..model.particles import Particles
 from ..model.units import MASS, VISCOSITY, Units
 from ..neighbours.search import Pairs
 from ..simd.access import load
 from ..simd.compiler import serial, signed
 from ..simd.vectors import dot, length
-from .boundaries.collisions import SweptSolids
-from .boundaries.sight import Touching, is_parted
-from .neighbourhood import Standstill
+from .surroundings import Among, Surroundings, is_parted
 
 
-def drain(particles: Particles, found: Standstill, units: Units, seconds: float, seed: int) -> bool:
+def drain(
+    particles: Particles, found: Surroundings, units: Units, seconds: float, seed: int
+) -> bool:
     """In place, and with the momentum kept. Says whether any moved."""
     fluid = units.fluids[particles.source[found.order]]
     chances, partner = np.random.default_rng(seed).random(len(fluid)), np.full(len(fluid), -1)
     numbers = particles.velocity[found.order], units.gravity[None], units.viscosity, seconds
-    _find_partners(found.touching, found.pairs, found.solids, fluid, *numbers, chances, partner)
+    is_at_side = np.abs(found.among.position[:, :3]) > units.half_tank - BOUNDARY_SUPPORT
+    is_on_wall = found.among.is_on_solid | is_at_side.any(axis=1)
+    _find_partners(found.among, found.pairs, is_on_wall, fluid, *numbers, chances, partner)
     rows = np.flatnonzero(partner >= 0)
     own, other = found.order[rows], found.order[partner[rows]]
     mass, theirs = fluid[rows, MASS, None], fluid[partner[rows], MASS, None]
@@ -40,9 +48,9 @@ def drain(particles: Particles, found: Standstill, units: Units, seconds: float,
 
 @serial
 def _find_partners(
-    touching: Touching,
+    among: Among,
     pairs: Pairs,
-    still: SweptSolids,
+    is_on_wall: Flags,
     fluid: Floats,
     velocity: Floats,
     gravity: Floats,
@@ -52,10 +60,10 @@ def _find_partners(
     partner: Ints,
 ) -> None:
     """Each takes the neighbour that frees most energy E = Δm·g·Δx, after √(m/E) + c·μ/E."""
-    position, down = touching.position, load(gravity, 0)
+    position, down = among.position, load(gravity, 0)
     least = DRAINAGE_DROP * math.sqrt(dot(down, down))
     for i in range(len(position)):
-        if not touching.touched[i] or partner[i] >= 0:
+        if not is_on_wall[i] or partner[i] >= 0:
             continue
         best, most = -1, 0.0
         for k in range(pairs.row[i, 0], pairs.row[i, 1]):
@@ -64,7 +72,7 @@ def _find_partners(
                 away = load(position, j) - load(position, i)
                 energy = (fluid[i, MASS] - fluid[j, MASS]) * dot(down, away)
                 is_step = abs(dot(down, away)) > least and dot(away, away) < DRAINAGE_REACH**2
-                if is_step and energy > most and not is_parted(touching, still, i, j):
+                if is_step and energy > most and not is_parted(among, i, j):
                     best, most = j, energy
         if best >= 0:
             inertial = math.sqrt((fluid[i, MASS] + fluid[best, MASS]) / most)

@@ -9,18 +9,16 @@ from ..neighbours.search import Pairs, row_of
 from ..simd.access import gather, load, load_lanes, store
 from ..simd.compiler import parallel, prange, routine, signed
 from ..simd.vectors import total, zero_lanes, zero_vecs
-from .boundaries.collisions import SweptSolids
-from .boundaries.sight import Touching, is_parted
-from .neighbourhood import Standstill
+from .surroundings import Among, Surroundings, is_parted
 
 
-def diffused(values: Floats, found: Standstill, amount: float) -> Floats:
+def diffused(values: Floats, found: Surroundings, amount: float) -> Floats:
     """∂c/∂t = D∇²c, for values (n, 4) in the rows' order, and an `amount` D·t in square spacings.
 
     s stages of Runge-Kutta-Legendre go as far as (s² + s)/2 explicit steps (Meyer et al. 2014).
     """
     stiffness = np.empty(len(values))
-    _part_at_solids(found.touching, found.pairs, found.solids, stiffness)
+    _part_at_solids(found.among, found.pairs, stiffness)
     stages = math.ceil(math.sqrt(2 * amount * stiffness.max() + 0.25) - 0.5)
     now, before = values.copy(), values.copy()
     for stage in range(1, stages + 1):
@@ -31,24 +29,18 @@ def diffused(values: Floats, found: Standstill, amount: float) -> Floats:
 
 
 @parallel
-def _part_at_solids(
-    touching: Touching, pairs: Pairs, still: SweptSolids, stiffness: Floats
-) -> None:
+def _part_at_solids(among: Among, pairs: Pairs, stiffness: Floats) -> None:
     for i in prange(len(stiffness)):
-        stiffness[i] = _part_row(touching, pairs, still, signed(i))
+        stiffness[i] = _part_row(among, pairs, signed(i))
 
 
 @routine
-def _part_row(touching: Touching, pairs: Pairs, still: SweptSolids, i: int) -> float:
+def _part_row(among: Among, pairs: Pairs, i: int) -> float:
     """Clear the slopes of pairs with a solid between them. Returns 2 Σ_j |g_ij| of the rest."""
-    summed, has_meshes = 0.0, len(still.bounds) > 2
+    summed = 0.0
     for k in range(pairs.row[i, 0], pairs.row[i, 1]):
         j = signed(pairs.other[k])
-        if (
-            has_meshes
-            and touching.touched[i] + touching.touched[j]
-            and is_parted(touching, still, i, j)
-        ):
+        if is_parted(among, i, j):
             pairs.slope[k] = 0
         summed -= pairs.slope[k] * (i != j)
     return 2 * summed / 2**15

@@ -1,0 +1,38 @@
+"""How far an object's animation can take it."""
+
+import numpy as np
+
+from ...solver.geometry.mesh import transform
+from ..data.motion import may_deform, may_move
+from ..data.objects import Object
+from .animation import artists_curves, artists_strips
+from .baked_keys import column
+from .guides import guiding
+from .rest_poses import rest_pose
+
+
+def may_reach(obj: Object, domain: Object) -> bool:
+    """False only if it is sure to stay out of the tank, which is told without playing a frame."""
+    tank, curves = np.array(domain.matrix_world), artists_curves(obj)
+    corners = transform(np.array(obj.matrix_world), np.array(obj.bound_box))
+    if may_move(obj) or may_deform(obj):
+        is_keyed = all(
+            not (curve.driver or curve.modifiers or curve.data_path.startswith(("delta", "scale")))
+            and curve.extrapolation == "CONSTANT"
+            for curve in curves
+        )
+        is_tied = obj.parent or len(obj.constraints) > len(guiding(obj)) or artists_strips(obj)
+        if is_tied or may_deform(obj) or not is_keyed:
+            return True
+        # It stays within its own radius of the box round its keys and their handles.
+        radius = np.linalg.norm(corners - obj.matrix_world.translation, axis=1).max()
+        span = np.tile(rest_pose(obj).get("location", obj.location), (2, 1))
+        for curve in (each for each in curves if each.data_path == "location"):
+            names, points = ("co", "handle_left", "handle_right"), curve.keyframe_points
+            if len(values := np.hstack([column(points, name, 2)[:, 1] for name in names])):
+                span[:, curve.array_index] = values.min(), values.max()
+        corners = span + obj.delta_location + [[-radius], [radius]]
+    box = transform(tank, np.array(domain.bound_box))
+    return bool(
+        (corners.min(0) <= box.max(0) + 1e-4).all() and (corners.max(0) >= box.min(0) - 1e-4).all()
+    )
