@@ -14,11 +14,20 @@ from .job import part_amounts
 _GROUPS = ("liquids", "obstacles", "bodies", "inflows", "outflows", "joints", "fields")
 _BY_FRAME = (
     *("poses", "shapes", "speeds", "is_open", "values", "is_present", "is_dynamic", "keyed"),
-    *("viscosities", "colors"),
+    *("viscosities", "colors", "loads", "course"),
 )
 _ONLY_SHOWN = {"name", "whitewater_amount", "look"}
 # What the first release did not read, or read wrongly. Its bakes go on with these as they now are.
-_REREAD = ("subframes", "is_present", "rigid_body", "carrier", "keyed", "turning", "sliding")
+_REREAD = (
+    "subframes",
+    "is_present",
+    "rigid_body",
+    "carrier",
+    "keyed",
+    "turning",
+    "sliding",
+    "breaking_force",
+)
 
 
 def changes(baked: Scene, scene: Scene, count: int) -> list[str]:
@@ -27,11 +36,13 @@ def changes(baked: Scene, scene: Scene, count: int) -> list[str]:
     now, declared = _pinned(_as_baked(baked, scene, count), baked), DomainSettings.declarations()
     now = _as_first_read(baked, now) if baked.is_first_release else now
     before, after = (_solved_settings(each) for each in (_pinned(baked, baked), now))
-    found = [declared[name][1].label for name in before if before[name] != after[name]]
+    used = [name for name in before if name not in scene.unused_settings]
+    found = [declared[name][1].label for name in used if before[name] != after[name]]
     pairs: dict[str, Any] = {
         **{
             declared[name][1].label: [_keyed(e, name, count) for e in (baked, now)]
             for name in KEYED
+            if name in used
         },
         "Material": (baked.color, now.color),
         "Gravity": [_gravities(each, count) for each in (baked, now)],

@@ -10,11 +10,11 @@ from ...solver.errors import FlotsamError, Problem, refuse
 from ...solver.geometry.mesh import Mesh
 from ...solver.model.checks import find_problems
 from ...solver.scene import Inflow, Liquid, Scene
-from ..data.objects import Context, Object, metres_per_unit
+from ..data.objects import Context, Object, metres_per_unit, with_role
 from ..data.recording import Recorder, by_frame
 from ..settings.declared import as_typed
 from . import cautions, forces
-from .joints import constraint_holders, watch_joint
+from .joints import constraint_holders, rope_of, watch_joint
 from .members import GROUPS, PART_ROLES, carrier_of, color_beside, direction_of, members, tank_of
 from .parts import Reading, carried, frames_followed, settings_of, watch_part
 from .sizing import check_size
@@ -37,8 +37,9 @@ def extract(
 ) -> Extraction:
     """This changes the current frame. A refusal lists all the problems that were found.
 
-    `shown` has, for each solid that is keyed out of the viewport, the frames that it is in.
+    `shown` has, for each object that is keyed out of the viewport, the frames that it is in.
     """
+    shown = shown or {}
     context.scene.frame_set(domain.flotsam.domain.frame_start)
     outline, metres = _outline(context, domain), metres_per_unit(context)
     frames, problems = outline["settings"].frames, cautions.before_playing(context, domain)
@@ -55,7 +56,7 @@ def extract(
         try:
             count, carrier = frames_followed(obj, recorder.frames), _carrier(obj, meshes)
             paths.append(recorder.follow(obj, own[obj], count, carrier))
-            reading = Reading(recorder, metres, (shown or {}).get(obj), carrier)
+            reading = Reading(recorder, metres, shown.get(obj), carrier)
             groups[GROUPS[obj.flotsam.role]].append(watch_part(obj, mesh, paths[-1], reading))
         except FlotsamError as error:
             problems += error.problems
@@ -65,9 +66,16 @@ def extract(
             joints.append(watch_joint(context, holder, solids, recorder))
         except FlotsamError as error:
             problems += error.problems
+    ropes = []
+    for rope in with_role(context, "ROPE"):
+        try:
+            ropes.append(rope_of(rope, solids, metres))
+        except FlotsamError as error:
+            problems += error.problems
     fields = filter(forces.is_supported, forces.force_fields(context))
     groups["fields"] = [
-        forces.watch_field(obj, recorder, metres, _carrier(obj, meshes)) for obj in fields
+        forces.watch_field(obj, recorder, metres, _carrier(obj, meshes), shown.get(obj))
+        for obj in fields
     ]
     scales = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.time_scale))
     viscosities = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.viscosity))
@@ -83,7 +91,7 @@ def extract(
         scene = Scene(
             **outline,
             **parts,
-            joints=tuple(filter(None, (make() for make in joints if make))),
+            joints=tuple(filter(None, (*(make() for make in joints if make), *ropes))),
             gravities=by_frame(gravities) if len(set(gravities)) > 1 else None,
             time_scales=by_frame(scales) if len(set(scales)) > 1 else None,
             viscosities=by_frame(viscosities) if len(set(viscosities)) > 1 else None,
@@ -144,6 +152,6 @@ def _with_riders_joined(meshes: dict[Object, Mesh]) -> dict[Object, Mesh]:
     for obj in list(meshes):
         if obj.flotsam.role == "OBSTACLE" and (body := carrier_of(obj)):
             rider = meshes.pop(obj)
-            if body in meshes:
+            if body in meshes and obj.flotsam.obstacle.use_collision:
                 meshes[body] = Mesh.joined([meshes[body], rider])
     return meshes

@@ -26,6 +26,9 @@ class Reading(NamedTuple):
     shown: Floats | None  # (frames,) 0 where it is keyed out of the viewport
     carrier: Object | None
 
+    def while_shown(self, values: list[Any]) -> Floats:
+        return by_frame(list(np.multiply(values, 1 if self.shown is None else self.shown)))
+
 
 def settings_of(obj: Object, metres: float) -> Any:
     role, name = obj.flotsam.role, obj.name_full
@@ -36,6 +39,11 @@ def settings_of(obj: Object, metres: float) -> Any:
 
 
 def frames_followed(obj: Object, frames: range) -> int:
+    is_steered = obj.flotsam.role == "BODY" and obj.flotsam.body.use_steering
+    return len(frames) if is_steered else _frames_held(obj, frames)
+
+
+def _frames_held(obj: Object, frames: range) -> int:
     role, body = obj.flotsam.role, obj.flotsam.body
     if role == "BODY" and body.use_release:
         return int(np.clip(body.release_frame - frames.start + 1, 1, len(frames)))
@@ -57,7 +65,7 @@ def watch_part(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callabl
     if role == "OUTFLOW":
         is_open = recorder.watch(obj, lambda: obj.flotsam.outflow.use_flow)
         return lambda: Outflow(
-            name, mesh, by_frame(is_open), path.poses, path.subframes, carried_by
+            name, mesh, reading.while_shown(is_open), path.poses, path.subframes, carried_by
         )
     inflow, direction, amount = obj.flotsam.inflow, direction_of(obj), settings.whitewater_amount
     speeds = recorder.watch(obj, lambda: as_typed(inflow.speed * metres) * inflow.use_flow)
@@ -65,13 +73,13 @@ def watch_part(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callabl
     return lambda: Inflow(
         name,
         mesh,
-        by_frame(speeds),
+        reading.while_shown(speeds),
         direction,
-        path.poses,
-        amount,
-        path.subframes,
-        carried_by,
-        fluid(),
+        poses=path.poses,
+        whitewater_amount=amount,
+        subframes=path.subframes,
+        carrier=carried_by,
+        fluid=fluid(),
     )
 
 
@@ -126,16 +134,23 @@ def _watch_solid(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Calla
         watch_rigid_body(obj, recorder),
     )
 
+    if obj.flotsam.role == "BODY":
+        loads = recorder.watch(obj, lambda: [as_typed(e) for e in (*own.thrust, *own.torque)])
+
     def make() -> Obstacle | Body:
-        is_present = by_frame(
-            list(np.multiply(is_on, 1 if reading.shown is None else reading.shown))
-        )
+        is_present = reading.while_shown(is_on)
         common = {"settings": settings, "is_present": is_present, "rigid_body": rigid_body()}
         if obj.flotsam.role == "OBSTACLE":
             return Obstacle(obj.name_full, **path.as_obstacle(), **common)
-        poses = path.poses.take(
-            np.arange(frames_followed(obj, recorder.frames)), axis=0, mode="clip"
+        held, keyed = _frames_held(obj, recorder.frames), by_frame(loads)
+        return Body(
+            obj.name_full,
+            mesh,
+            poses=path.poses.take(np.arange(held), axis=0, mode="clip"),
+            subframes=path.subframes if held > 1 else None,
+            loads=keyed if len(keyed) > 1 else None,
+            course=path.poses if own.use_steering else None,
+            **common,
         )
-        return Body(obj.name_full, mesh, poses=poses, subframes=path.subframes, **common)
 
     return make

@@ -13,6 +13,7 @@ from ..parts import Body, Field, Inflow, Liquid, Obstacle, Outflow
 from ..settings import FluidSettings
 from .containers import held_by
 from .description import Description
+from .shelves import is_shelf
 
 Part = Liquid | Inflow | Outflow | Obstacle | Body
 
@@ -91,11 +92,20 @@ def _check_parts(scene: Description) -> Iterator[Problem]:
     for joint in scene.joints:
         if not _is_invertible(joint.pose):
             yield Problem(joint.name, f'"{joint.name}" has no usable pose; place it again')
-        keyed = () if joint.keyed is None else joint.keyed.ravel()
-        if np.isnan(
-            [*(joint.limits or ()), *(joint.turning or ()), *(joint.sliding or ()), *keyed]
-        ).any():
+        given = joint.limits, joint.turning, joint.sliding, joint.keyed, joint.axes
+        sizes = np.array([joint.length, *joint.spring])
+        if not np.isfinite(joint.places).all() or any(
+            e is not None and np.isnan(e).any() for e in given
+        ):
             yield Problem(joint.name, f'"{joint.name}" has a value that is no number; set it again')
+        elif not (joint.breaking_force >= 0 and ((sizes >= 0) & (sizes < np.inf)).all()):
+            fault = "has a length or a strength that is negative or no number; set it again"
+            yield Problem(joint.name, f'"{joint.name}" {fault}')
+        elif joint.kind == "ROPE" and 0 < joint.length < 0.99 * joint.span:
+            fault = (
+                f"is too short for its ends, and is let out to {joint.span:.3g} m; raise its Length"
+            )
+            yield Problem(joint.name, f'"{joint.name}" {fault}', is_fatal=False)
         for name in {joint.first, joint.second} - {"", *(solid.name for solid in solids)}:
             yield Problem(joint.name, f'"{joint.name}" ties "{name}", which is no solid; add it')
 
@@ -113,8 +123,10 @@ def _fault_of(part: Part, scene: Description) -> str:
             return "lacks a pose on some frame; mend its motion"
         if len(motion) not in (1, frames) and not isinstance(part, Body):
             return f"has {len(motion)} poses for {frames} frames; give one for each, or one for all"
-    if poses is not None and not _is_invertible(poses):
+    if any(e is not None and not _is_invertible(e) for e in (poses, getattr(part, "course", None))):
         return "has a pose with no axes; give it rigid ones"
+    if isinstance(part, Body) and part.loads is not None and not np.isfinite(part.loads).all():
+        return "has a thrust or a torque that is not a number; set it again"
     if not (isinstance(part, Obstacle | Outflow) or scene.tank.reaches(part.mesh, poses)):
         return f'lies outside "{scene.tank.name}"; move it in, or clear its role'
     if isinstance(part, Body) and is_flat(part.mesh):
@@ -236,6 +248,13 @@ def _check_reading(scene: Description) -> Iterator[Problem]:
             cure = "set its Inside to Container if that is meant"
             message = f'"{solid.name}" is closed, and will hold "{held[0].name}" within it; {cure}'
             yield Problem(solid.name, message, is_fatal=False)
+        for liquid in (
+            scene.liquids if solid.settings.inside == "AUTO" and solid.is_present[0] else ()
+        ):
+            if liquid not in held_by(solid, scene) and is_shelf(solid, liquid, scene):
+                cure = "set its Inside to Solid if it is ground, and widen it to cover the liquid"
+                message = f'"{solid.name}" will have much of "{liquid.name}" under it; {cure}'
+                yield Problem(solid.name, message, is_fatal=False)
     for body in (each for each in scene.bodies if each.rigid_body):
         shares = np.reshape(body.rigid_body.locks, (2, 3)) @ scene.tank.pose[:3, :3] ** 2  # type: ignore[union-attr]
         if np.abs(shares - shares.round()).max() > 1e-3:
