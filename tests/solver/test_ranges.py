@@ -6,18 +6,21 @@ import numpy as np
 import pytest
 from flotsam import FlotsamError
 from flotsam.bake.store.limits import check_room
+from flotsam.solver.geometry.rotations import pose_of
 from flotsam.solver.geometry.shapes import box, lathe
-from flotsam.solver.scene import Body, Field, Inflow, Liquid, Obstacle, Scene, Tank
+from flotsam.solver.scene import Body, Field, Fluid, Inflow, Joint, Liquid, Obstacle, Scene, Tank
 from flotsam.solver.settings import (
     BodySettings,
     DomainSettings,
+    FluidSettings,
     InflowSettings,
     LiquidSettings,
+    RopeSettings,
     SolidSettings,
 )
 from jobs import written
 
-KINDS = DomainSettings, LiquidSettings, InflowSettings, SolidSettings, BodySettings
+KINDS = DomainSettings, LiquidSettings, InflowSettings, SolidSettings, BodySettings, RopeSettings
 # What a setting needs, to have any effect.
 BESIDE = {
     **{name: {"method": "WCSPH"} for name in ("sound_speed", "courant", "artificial_viscosity")},
@@ -38,6 +41,24 @@ CASES = [
 ]
 
 
+def own_liquid(settings, chosen):
+    if not chosen.keys() & FluidSettings.declarations().keys():
+        return None
+    return Fluid(settings.density, [settings.viscosity], settings.surface_tension, [settings.color])
+
+
+def spring(chosen):
+    rope, pose = RopeSettings(**{"length": 0.1} | chosen), pose_of(np.array([0.4, 0.2, 0.5]))
+    sizes = {
+        "length": rope.length,
+        "spring": (rope.stiffness, rope.damping),
+        "end": (0.4, 0.2, 0.3),
+    }
+    return Joint(
+        "Spring", "SPRING", "", "Crate", pose, breaking_force=rope.breaking_force or np.inf, **sizes
+    )
+
+
 def scene_with(kind, name, value):
     chosen = {each: {} for each in KINDS} | {
         kind: {name: tuple(value) if np.ndim(value) else value}
@@ -48,24 +69,37 @@ def scene_with(kind, name, value):
     if name.startswith("frame_"):
         domain |= {"frame_start": value - 2 * (value > 0), "frame_end": value + 2 * (value < 0)}
     tap = InflowSettings(**chosen[InflowSettings])
+    water, crate = LiquidSettings(**chosen[LiquidSettings]), BodySettings(**chosen[BodySettings])
+    crate = replace(crate, thrust=(1, 0, 0)) if name == "thrust_offset" else crate
+    course = pose_of(np.array([0.4, 0.2, 0.2]))[None] if name == "steering_lag" else None
     disc = lathe([(0, 0), (0.1, 0)], (0.45, 0.2, 0.5), 8)
     scene = Scene(
         Tank.between((0, 0, 0), (0.6, 0.4, 0.6)),
-        (Liquid("Water", box((0, 0, 0), (0.3, 0.4, 0.4)), **chosen[LiquidSettings]),),
+        (
+            Liquid(
+                "Water",
+                box((0, 0, 0), (0.3, 0.4, 0.4)),
+                water.velocity,
+                own_liquid(water, chosen[LiquidSettings]),
+            ),
+        ),
         (
             Obstacle(
                 "Step", box((0.3, 0, 0), (0.6, 0.4, 0.1)), SolidSettings(**chosen[SolidSettings])
             ),
         ),
-        (
-            Body(
-                "Crate", box((0.3, 0.1, 0.1), (0.5, 0.3, 0.3)), BodySettings(**chosen[BodySettings])
-            ),
-        ),
+        (Body("Crate", box((0.3, 0.1, 0.1), (0.5, 0.3, 0.3)), crate, course=course),),
         DomainSettings(**domain | chosen[DomainSettings]),
         inflows=(
-            Inflow("Tap", disc, np.array([tap.speed]), whitewater_amount=tap.whitewater_amount),
+            Inflow(
+                "Tap",
+                disc,
+                np.array([tap.speed]),
+                whitewater_amount=tap.whitewater_amount,
+                fluid=own_liquid(tap, chosen[InflowSettings]),
+            ),
         ),
+        joints=(spring(chosen[RopeSettings]),) if kind is RopeSettings else (),
         fields=(WIND,),
     )
     # The fastest need the most steps, which tell no more than a few hundred do.
