@@ -37,7 +37,7 @@ BAD = [
     ("liquids", Liquid("A", Mesh(BOX.vertices[:7], BOX.triangles)), "triangles names no vertex"),
     ("liquids", Liquid("A", Mesh(BOX.vertices, BOX.triangles / 1)), "whole numbers"),
     ("liquids", Liquid("A", Mesh(BOX.vertices, [[0, 1, 2], [0, 1]])), "unequal length"),
-    ("joints", Joint("A", "ROPE", "", "", np.eye(4)), "pick one of FIXED"),
+    ("joints", Joint("A", "CHAIN", "", "", np.eye(4)), "pick one of FIXED"),
     ("joints", Joint("A", "HINGE", "", "", np.eye(3)), "pose has the shape"),
     ("joints", Joint("A", "HINGE", "", "", np.eye(4), (1,)), "limits has the shape"),
     ("joints", Joint("A", "HINGE", "", "", np.full((4, 4), np.nan)), "no usable pose"),

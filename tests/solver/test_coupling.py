@@ -47,11 +47,13 @@ def test_separating_planes_spare_no_path_that_collides(monkeypatch):
     """A shuffled block spans the tank, whose ten faces are too many to be tested as planes."""
     random, stopped = np.random.default_rng(0), []
 
-    def compare(swept, position, target, velocity, motion):
+    def compare(swept, position, target, velocity, motion, fluid):
         order = random.permutation(len(position))
         aims, searched = target[order], target[order]
-        resolve_collisions(swept, position[order], searched, velocity[order], deepcopy(motion))
-        resolve_collisions(swept, position, target, velocity, motion)
+        resolve_collisions(
+            swept, position[order], searched, velocity[order], deepcopy(motion), fluid
+        )
+        resolve_collisions(swept, position, target, velocity, motion, fluid)
         assert np.array_equal(target[order], searched)
         stopped.append((aims != searched).any(axis=1).sum())
 
