@@ -167,7 +167,7 @@ def test_a_rigid_bodys_settings_act_as_in_blender_itself(blender, rig):
     assert problems() == ""
     ours, way = path_of(run(extracted()), start)[-1], np.linalg.norm(theirs - start)
     print(ours, theirs)
-    assert ours == pytest.approx(theirs, abs=0.02 + 0.1 * way)
+    assert ours == pytest.approx(theirs, abs=0.02 + 0.1 * float(way))
     assert (way > 0.1) == (rig != asleep)
 
 
