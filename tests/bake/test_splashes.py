@@ -117,6 +117,8 @@ def test_whitewater_keeps_out_of_solids_and_bubbles_make_the_liquid_milky(baked)
     is_upstream = surface.vertices[:, 0] < 0.3
     calm = np.quantile(surface.aeration[is_upstream], 0.9)  # A drop may land there.
     assert surface.aeration[~is_upstream].mean() > 0.05 > calm
+    late = (cache.surface(frame) for frame in range(28, 33))
+    assert np.median([each.aeration[each.vertices[:, 0] < 0.3].max() for each in late]) < 0.05
 
 
 def test_foams_texture_travels_with_the_liquid_and_never_jumps(baked):
