@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..bridge.data.objects import Context
+from ..bridge.data.objects import Context, role_settings
 from ..bridge.extract.estimates import litres_a_second
 from ..bridge.settings import problem_list
 from ..bridge.setup.selection import can_take_role
@@ -54,14 +54,17 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
                 draw_problem(layout, context, problem._replace(subject=""))
 
 
-class PHYSICS_PT_flotsam_motion(PhysicsPanel):
-    bl_label = "Balance and Start"
+class _BodyPanel(PhysicsPanel):
     bl_parent_id = "PHYSICS_PT_flotsam"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: Context) -> bool:
         return bool(context.object and context.object.flotsam.role == "BODY")
+
+
+class PHYSICS_PT_flotsam_motion(_BodyPanel):
+    bl_label = "Balance and Start"
 
     def draw(self, context: Context) -> None:
         layout, body = self.split_layout(), context.object.flotsam.body
@@ -72,14 +75,8 @@ class PHYSICS_PT_flotsam_motion(PhysicsPanel):
         draw_properties(layout, body, "velocity", "spin")
 
 
-class PHYSICS_PT_flotsam_steering(PhysicsPanel):
+class PHYSICS_PT_flotsam_steering(_BodyPanel):
     bl_label = "Engine and Steering"
-    bl_parent_id = "PHYSICS_PT_flotsam"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return bool(context.object and context.object.flotsam.role == "BODY")
 
     def draw(self, context: Context) -> None:
         layout, body = self.split_layout(), context.object.flotsam.body
@@ -100,20 +97,16 @@ class PHYSICS_PT_flotsam_own_liquid(PhysicsPanel):
 
     def draw_header(self, context: Context) -> None:
         layout: Any = self.layout
-        layout.prop(_own(context), "use_own_liquid", text="")
+        layout.prop(role_settings(context.object), "use_own_liquid", text="")
 
     def draw(self, context: Context) -> None:
-        column, own = self.split_layout().column(), _own(context)
+        column, own = self.split_layout().column(), role_settings(context.object)
         column.active = own.use_own_liquid
         draw_properties(column, own, "preset", "density")
         draw_keyable(column, own, "viscosity")
         column.prop(own, "surface_tension")
         draw_keyable(column, own, "color")
         column.prop(own, "look")
-
-
-def _own(context: Context) -> Any:
-    return getattr(context.object.flotsam, context.object.flotsam.role.lower())
 
 
 def _draw_solid(layout: Any, solid: Any) -> None:

@@ -42,6 +42,11 @@ def by_uid(uid: int) -> Object | None:
     return next((obj for obj in bpy.data.objects if obj.session_uid == uid), None)
 
 
+def role_settings(obj: Object) -> Any:
+    """The property group of its role, which must not be NONE."""
+    return getattr(obj.flotsam, obj.flotsam.role.lower())
+
+
 def lineage(obj: Object) -> Iterator[Object]:
     """An object and its ancestors."""
     while obj:

@@ -109,8 +109,7 @@ def _build_liquid(material: Any, graph: Graph, shader: Any, look: Look, depth: f
         tint = {"Color": color, "Density": look.absorption / depth}
         graph.feed(output.inputs["Volume"], graph.add("ShaderNodeVolumeAbsorption", tint))
     elif look.scattering:
-        values |= {"Subsurface Weight": 1.0, "Subsurface Scale": look.scattering * depth}
-        values["Subsurface Radius"] = (1.0, 0.8, 0.6)
+        values |= _subsurface(look, depth)
     for socket, value in values.items():
         graph.feed(shader.inputs[socket], value)
 
@@ -126,10 +125,14 @@ def _build_colored(material: Any, graph: Graph, shader: Any, look: Look, depth: 
     if look.absorption:  # Each of a ray's two crossings takes the root, as the shader's own do.
         let_light_through(material, graph, shader, graph.add("ShaderNodeGamma", {0: color, 1: 0.5}))
     elif look.scattering:
-        values |= {"Subsurface Weight": 1.0, "Subsurface Scale": look.scattering * depth}
-        values["Subsurface Radius"] = (1.0, 0.8, 0.6)
+        values |= _subsurface(look, depth)
     for socket, value in values.items():
         graph.feed(shader.inputs[socket], value)
+
+
+def _subsurface(look: Look, depth: float) -> dict[str, Any]:
+    values = {"Subsurface Weight": 1.0, "Subsurface Scale": look.scattering * depth}
+    return values | {"Subsurface Radius": (1.0, 0.8, 0.6)}
 
 
 def _add_ripples(graph: Graph, shader: Any, depth: float) -> None:

@@ -55,3 +55,11 @@ class Graph:
         for index, node in enumerate(nodes):
             above = sum(depth[other] == depth[node] for other in nodes[:index])
             node.location, node.select = (-_COLUMN * depth[node], -_ROW * above), False
+
+
+def modifier_graph(tree: Any) -> Graph:
+    """Of a Geometry Nodes tree, which gets a modifier's sockets if it has none."""
+    for way in () if tree.interface.items_tree else ("OUTPUT", "INPUT"):
+        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+    tree.is_modifier = True
+    return Graph(tree)

@@ -9,7 +9,7 @@ import bpy
 from ...solver.model.checks import MOST_SEPARATE_LIQUIDS
 from .authorship import discarded, is_edited_tree
 from .materials import shade
-from .nodes import Graph, Socket, Varying
+from .nodes import Graph, Socket, Varying, modifier_graph
 from .slots import Shown
 
 _LAST_FRAME, _BY_STEP, _SHARE = "Last Frame", "Color by Step", "Viewport Share"
@@ -107,9 +107,7 @@ def _build(
     tree: Any, kind: str, source: Source, material: Any, is_first_release: bool = False
 ) -> Graph:
     tree.nodes.clear()
-    for way in () if tree.interface.items_tree else ("OUTPUT", "INPUT"):
-        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
-    tree.is_modifier, graph = True, Graph(tree)
+    graph = modifier_graph(tree)
     builders = {"surface": _surface, "particles": _particles, "whitewater": _whitewater}
     graph.node("NodeGroupOutput", {0: builders[kind](graph, source, material, is_first_release)})
     graph.arrange()

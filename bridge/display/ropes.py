@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..data.objects import Object
-from .nodes import Graph
+from .nodes import modifier_graph
 
 _LENGTH, _END, _LONGEST = "Length", "Other End", "Longest"
 _SEGMENTS = 32
@@ -32,9 +32,7 @@ def draw_rope(rope: Object) -> None:
 
 def _new_tree(radius: float) -> Any:
     tree: Any = bpy.data.node_groups.new("Flotsam Rope", "GeometryNodeTree")
-    for way in ("OUTPUT", "INPUT"):
-        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
-    tree.is_modifier, graph = True, Graph(tree)
+    graph = modifier_graph(tree)
     length, longest = (graph.add("ShaderNodeValue", name=e, label=e) for e in (_LENGTH, _LONGEST))
     end = graph.node("GeometryNodeObjectInfo", name=_END, label=_END).outputs["Location"]
     own = graph.node("GeometryNodeObjectInfo", {0: graph.add("GeometryNodeSelfObject")}).outputs

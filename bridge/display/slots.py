@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import bpy
 
-from ..data.objects import Object
+from ..data.objects import Object, role_settings
 from . import authorship, materials
 
 DEPTH, LIQUIDS = "flotsam_depth", "flotsam_liquids"  # The first marks an object as Flotsam's.
@@ -102,7 +102,7 @@ def _sources() -> dict[str, Any]:
     """Each Liquid's and Inflow's settings, by name."""
     objects: list[Object] = list(bpy.data.objects)
     found = (obj for obj in objects if obj.flotsam.role in ("LIQUID", "INFLOW"))
-    return {obj.name_full: getattr(obj.flotsam, obj.flotsam.role.lower()) for obj in found}
+    return {obj.name_full: role_settings(obj) for obj in found}
 
 
 def _with_tokens(liquids: list[Shown], earlier: list[Shown]) -> list[Shown]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from ...solver.model.description import DOMAIN_LIQUID
 from ...solver.settings import WATER_COLOR, DomainSettings, FluidSettings
-from ..data.objects import Context, Object, with_role
+from ..data.objects import Context, Object, role_settings, with_role
 from ..data.structs import node_setting_names
 from ..keys.baked_keys import column
 from ..keys.guides import guiding
@@ -121,7 +121,7 @@ def _of_object(obj: Object, reader: BlockReader) -> Iterator[Any]:
         names = list(SETTINGS[role]().of_stage("solve"))
         if role in ("LIQUID", "INFLOW") and not is_own_liquid(obj):
             names = [name for name in names if name not in FluidSettings.declarations()]
-        yield from reader.struct(getattr(obj.flotsam, role.lower()), names)
+        yield from reader.struct(role_settings(obj), names)
     field = obj.field if obj.field and obj.field.type != "NONE" else None
     constraints = (each for each in obj.constraints if each not in ours)
     physics = field, obj.rigid_body_constraint, role != "BODY" and obj.rigid_body

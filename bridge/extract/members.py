@@ -12,7 +12,7 @@ from ...solver.scene import Tank
 from ...solver.settings import WATER_COLOR, Triple
 from ..data.meshes import world_mesh
 from ..data.motion import pose_in_metres
-from ..data.objects import Context, Object, lineage, metres_per_unit, with_role
+from ..data.objects import Context, Object, lineage, metres_per_unit, role_settings, with_role
 from ..display.materials import LOOKS
 from ..settings.declared import as_typed
 
@@ -42,7 +42,7 @@ def members(context: Context, domain: Object, *roles: str) -> dict[Object, Mesh]
 def whitewater_amounts(context: Context) -> dict[str, float]:
     """Of every inflow and solid, by name."""
     groups = {
-        obj.name_full: getattr(obj.flotsam, obj.flotsam.role.lower())
+        obj.name_full: role_settings(obj)
         for obj in with_role(context, "INFLOW", "OBSTACLE", "BODY")
     }
     return {name: as_typed(group.whitewater_amount) for name, group in groups.items()}
@@ -77,7 +77,7 @@ def _distance(tank: Tank, mesh: Mesh) -> float:
 
 
 def is_own_liquid(source: Object) -> bool:
-    return bool(getattr(source.flotsam, source.flotsam.role.lower()).use_own_liquid)
+    return bool(role_settings(source).use_own_liquid)
 
 
 def color_beside(domain: Object, others: Iterable[Object]) -> Triple:

@@ -11,7 +11,7 @@ from ...solver.errors import FlotsamError
 from ...solver.geometry.mesh import Mesh, transform
 from ...solver.parts import pieces
 from ...solver.scene import Body, Fluid, Inflow, Liquid, Obstacle, Outflow
-from ..data.objects import Object
+from ..data.objects import Object, role_settings
 from ..data.paths import Path
 from ..data.recording import Recorder, by_frame
 from ..settings.declared import as_typed, read_settings
@@ -33,7 +33,7 @@ class Reading(NamedTuple):
 def settings_of(obj: Object, metres: float) -> Any:
     role, name = obj.flotsam.role, obj.name_full
     try:
-        return read_settings(SETTINGS[role], getattr(obj.flotsam, role.lower()), metres)
+        return read_settings(SETTINGS[role], role_settings(obj), metres)
     except FlotsamError as error:
         raise FlotsamError(f'On "{name}", {error}', name) from None
 
@@ -114,7 +114,7 @@ def carried(
 def _watch_fluid(obj: Object, settings: Any, recorder: Recorder) -> Callable[[], Fluid | None]:
     if not settings.use_own_liquid:
         return lambda: None
-    own = getattr(obj.flotsam, obj.flotsam.role.lower())
+    own = role_settings(obj)
     viscosities = recorder.watch(obj, lambda: as_typed(own.viscosity))
     colors = recorder.watch(obj, lambda: [as_typed(part) for part in own.color])
     return lambda: Fluid(
@@ -127,7 +127,7 @@ def _watch_fluid(obj: Object, settings: Any, recorder: Recorder) -> Callable[[],
 
 
 def _watch_solid(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callable[[], Any]:
-    recorder, own = reading.recorder, getattr(obj.flotsam, obj.flotsam.role.lower())
+    recorder, own = reading.recorder, role_settings(obj)
     settings = replace(settings_of(obj, reading.metres), use_collision=True)
     is_on, rigid_body = (
         recorder.watch(obj, lambda: own.use_collision),
