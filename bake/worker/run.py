@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from ...solver.errors import FlotsamError
@@ -25,9 +26,8 @@ class Run:
 
     def __init__(self, folder: Path, wanted: range, kernel_dir: Path | None = None) -> None:
         self.folder, self.wanted, self.stage = folder, wanted, "Preparing"
-        cache = Cache(folder.parent, folder.name)
-        # Those that are ready. The worker goes through their checksums.
-        self.frames = cache.whole_frames(wanted, *cache.layers.values(), by_length=True)
+        self.frames = wanted[:0]  # Those that are ready. The worker goes through their checksums.
+        self._find_frames()
         self._durations: deque[float] = deque(maxlen=_FRAMES_TIMED)
         self._error: str | None = None
         self._scratch = Path(tempfile.mkdtemp(prefix="flotsam-"))
@@ -101,6 +101,13 @@ class Run:
             if "seconds" in news:
                 self._durations.append(news["seconds"])
 
+    def _find_frames(self) -> None:
+        cache, rest = Cache(self.folder.parent, self.folder.name), self.wanted[self.done :]
+        found = cache.whole_frames(rest, *cache.layers.values(), by_length=True)
+        self.frames = self.wanted[: self.done + len(found)]
+
     def _close(self, keep_log: bool) -> None:
         if not keep_log:
             shutil.rmtree(self._scratch, ignore_errors=True)
+        with suppress(FlotsamError):  # A cache that cannot be read has nothing more to show.
+            self._find_frames()  # The worker may have ended between a frame and its report.

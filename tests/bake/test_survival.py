@@ -50,6 +50,15 @@ def test_a_bake_killed_at_random_equals_an_unbroken_one(method, tmp_path, monkey
     ]
 
 
+def test_a_frame_counts_if_the_worker_ends_before_reporting_it(tmp_path, monkeypatch):
+    scene, cache = busy_scene(500), Cache(tmp_path)
+    run = Run(create_bake(tmp_path, scene), scene.settings.frames)
+    monkeypatch.setattr(run, "_hear", lambda: None)
+    wait_for(lambda: run.poll() and len(cache.frames) > 2)
+    run.stop()
+    assert list(run.frames) == cache.frames
+
+
 def test_a_longer_bake_goes_on_and_damage_is_reported_and_mended(tmp_path, capsys):
     unbroken, cache = written(tmp_path / "unbroken", busy_scene(8)), Cache(tmp_path / "cache")
     for frames in (4, 8):
