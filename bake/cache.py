@@ -28,6 +28,7 @@ OPTIONAL = {
     "rest": ("rest_u", "rest_v", "rest2_u", "rest2_v", "rest_blend"),
     **{name: (name,) for name in ("source", "age", "liquid", "neighbor")},
     **{name: tuple(f"{name}_{x}" for x in "rgb") for name in ("color", "depth_color")},
+    **{name: (name,) for name in ("sea_level", "sea_share")},
     "rest_position": ("rest_x", "rest_y", "rest_z"),
 }
 FREE, WALL, DROP = range(3)  # Where a surface's vertex is.
@@ -51,7 +52,7 @@ class Points:
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """A frame's closed mesh."""
+    """A frame's mesh. It is closed, unless it is the top of an open sea."""
 
     vertices: Floats  # (v, 3) m
     triangles: Ints  # (t, 3)
@@ -70,6 +71,9 @@ class Surface:
     # With `use_separate_surfaces`:
     liquid: Ints | None = None  # (v,) whose mesh it is in
     neighbor: Ints | None = None  # (v,) 1 more than the liquid that it lies on, or 0
+    # On an open sea:
+    sea_level: Floats | None = None  # (v,) m, the Z there of the waves that the liquid was given
+    sea_share: Floats | None = None  # (v,) of an ocean's other waves that it takes; 0 at a solid
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +82,13 @@ class Whitewater:
 
     position: Floats  # (w, 3) m
     velocity: Floats  # (w, 3) m/s
-    kind: Ints  # (w,) 0 is spray, 1 foam and 2 a bubble
+    kind: Ints  # (w,) 0 is spray, 1 foam, 2 a bubble, and 3 a cell of an open sea's wake
     life: Floats  # (w,) s that are left
     size: Floats  # (w,) its radius, m
+    # On an open sea:
+    foam: Floats | None = None  # (w,) how white a cell of the wake is
+    sea_level: Floats | None = None  # as for a `Surface`
+    sea_share: Floats | None = None
 
 
 def read_index(cache_dir: Path) -> dict[str, Any]:
@@ -151,12 +159,13 @@ class Cache:
 
     def whitewater(self, frame: int) -> Whitewater:
         rows, _ = self._read_ply("whitewater", frame)
-        kind, life, size = (rows[name].copy() for name in ("kind", "life", "size"))
-        return Whitewater(*_motion(rows), kind, life, size)
+        life, size = (rows[name].copy() for name in ("life", "size"))
+        return Whitewater(*_motion(rows), life=life, size=size, **_optional(rows, Whitewater))
 
     def stats(self, frame: int) -> dict[str, float]:
         """`steps` and `solve_s` to reach the frame; mean `compression`, `active`, `iterations`;
         its `particles` and `litres`; and the particles `emitted` and `removed` since the start.
+        An open sea's patch has moved by `patch_x` and `patch_y` along the tank's axes.
         """
         return self._record(frame).stats
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ..bridge.data.objects import Context, Object
 from ..bridge.setup.quick import make_active
-from . import floods, looks, pools, tabletop
+from . import floods, looks, pools, seas, tabletop
 from .stage import Stage
 
 
@@ -69,6 +69,10 @@ EXAMPLES = {
         (60, 24),
         looks.studio,
     ),
+    "boat": Example(
+        "Motor Boat", "A boat crosses a swell, out to the horizon", seas.motor_boat, (150, 60)
+    ),
+    "buoy": Example("Moored Buoy", "A buoy rides on its rope in a current", seas.buoy, (120, 60)),
 }
 
 

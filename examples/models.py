@@ -76,6 +76,13 @@ def car() -> tuple[Model, Model, list[Model]]:
     return _extruded(body, 0.86, 0.12), _extruded(cabin, 0.76, 0.1), wheels
 
 
+def cabin(ends: tuple[float, float], half_width: float, heights: tuple[float, float]) -> Model:
+    """Along X, with a raked front."""
+    (back, front), (low, high) = ends, heights
+    outline = [(back, low), (front, low), (front - 0.7 * (high - low), high), (back, high)]
+    return _extruded(outline, half_width, 0.03)
+
+
 def goblet() -> Model:
     """A wine glass 19 cm tall, with a wall of 1.2 mm."""
     angle = np.linspace(0.14, 2.3, 30)

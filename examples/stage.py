@@ -10,6 +10,7 @@ from mathutils import Vector
 from numpy.typing import ArrayLike
 
 from ..bridge.data.objects import Context, Object, metres_per_unit, with_role
+from ..bridge.sea.quick import make_linear, sea_round
 from ..bridge.setup.quick import add_mesh
 from ..bridge.setup.rigid_bodies import add_joint
 from ..solver.geometry.shapes import box_quads
@@ -71,16 +72,35 @@ class Stage:
         # Just inside the tank, so that no air lies between the liquid and the floor.
         corners = [(x / 2 + 30 * x * a, 30 * x * b, 3e-4 * x) for a, b in looks.SQUARE]
         self.mesh("Floor", corners, [range(4)], "NONE", floor)
-        lens: Any = bpy.data.cameras.new("Camera")
-        lens.clip_start, lens.clip_end = x * self.units / 100, 200 * x * self.units
-        self._camera = self._add(lens)
-        self._context.scene.camera = self._context.scene.camera or self._camera
+        self._add_camera(200)
         return domain
+
+    def sea(self, hull: Object, frames: range) -> Object:
+        """The domain of an open sea round a hull, with a camera."""
+        self._context.view_layer.update()
+        self.size = tuple(np.divide(hull.dimensions, self.units))
+        self._add_camera(2000)
+        return sea_round(self._context, hull, self._collection, frames)
+
+    def travel(self, obj: Object, way: ArrayLike, frames: range) -> None:
+        """At a steady speed."""
+        start = np.array(obj.location)
+        for frame, share in ((frames[-1], 1), (frames[0], 0)):
+            obj.location = start + np.multiply(way, share * self.units)
+            obj.keyframe_insert("location", frame=frame)
+        make_linear(obj)
+
+    def moor(self, body: Object, eye: ArrayLike, anchor: ArrayLike) -> None:
+        self._context.view_layer.update()
+        rope = add_joint(self._context, body, None, "ROPE")
+        settings = rope.flotsam.rope
+        rope.location, settings.end.location = (np.multiply(e, self.units) for e in (anchor, eye))
+        settings.length = 1.02 * (rope.location - settings.end.location).length
 
     def view(self, place: ArrayLike, target: ArrayLike, lens: float, f_stop: float = 0) -> None:
         """With an `f_stop`, only the target is sharp."""
-        self._aim(self._camera, place, target)
-        camera = self._camera.data
+        self._aim(self.camera, place, target)
+        camera = self.camera.data
         camera.lens, camera.dof.use_dof, camera.dof.aperture_fstop = lens, f_stop > 0, f_stop or 8
         camera.dof.focus_distance = float(np.linalg.norm(np.subtract(target, place))) * self.units
 
@@ -124,7 +144,17 @@ class Stage:
 
     def finish(self) -> None:
         for obj in self._collection.objects:
-            obj.location.y += 0 if obj.parent else self._offset
+            if obj.animation_data:  # Its keys would put it back.
+                obj.delta_location.y += self._offset
+            elif not obj.parent:
+                obj.location.y += self._offset
+
+    def _add_camera(self, sizes_far: float) -> None:
+        lens: Any = bpy.data.cameras.new("Camera")
+        size = self.size[0] * self.units
+        lens.clip_start, lens.clip_end = size / 100, sizes_far * size
+        self.camera = self._add(lens)
+        self._context.scene.camera = self._context.scene.camera or self.camera
 
     def _add(self, data: Any) -> Object:
         obj: Object = bpy.data.objects.new(data.name, data)

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ..bridge.data.objects import Context
+from ..bridge.sea.quick import quick_sea
 from ..bridge.settings.properties import ROLES
 from ..bridge.setup import selection
 from ..bridge.setup.quick import make_active, quick_liquid
@@ -30,6 +31,16 @@ class FLOTSAM_OT_quick_liquid(_SetUp):
 
     def execute(self, context: Context) -> Outcome:
         return attempt(self, lambda: quick_liquid(context))
+
+
+class FLOTSAM_OT_quick_sea(_SetUp):
+    """Float the selected hull on an ocean, in a patch that travels with it and is ready to bake"""
+
+    bl_idname = "flotsam.quick_sea"
+    bl_label = "Flotsam Sea"
+
+    def execute(self, context: Context) -> Outcome:
+        return attempt(self, lambda: quick_sea(context))
 
 
 class FLOTSAM_OT_add_example(_SetUp):

@@ -59,6 +59,7 @@ class PHYSICS_PT_flotsam_walls(_Closed):
 
     def draw(self, context: Context) -> None:
         column, settings = self.settings_column(context)
+        column.active = not settings.use_open_sea
         names = (f"use_wall_{sign}_{axis}" for axis in "xyz" for sign in ("neg", "pos"))
         draw_properties(column.column(heading="Closed", align=True), settings, *names)
 
@@ -70,6 +71,8 @@ class PHYSICS_PT_flotsam_waves(_Closed):
         column, settings = self.settings_column(context)
         draw_properties(column, settings, "sea_state", "vorticity")
         column.separator()
+        column = column.column()
+        column.active = not (settings.use_open_sea and settings.ocean_object)
         column.prop(settings, "wave_height")
         maker = column.column()
         maker.active = settings.wave_height > 0
@@ -78,7 +81,8 @@ class PHYSICS_PT_flotsam_waves(_Closed):
         if not isinstance(size, str) and size.wavelength:
             draw_fact(maker, "Wavelength", _length(context, size.wavelength))
         maker.row().prop(settings, "wave_side", expand=True)
-        maker.prop(settings, "use_absorber")
+        if not settings.use_open_sea:
+            maker.prop(settings, "use_absorber")
 
 
 class _Layer(_Closed):
@@ -97,11 +101,21 @@ class _Layer(_Closed):
         options.active = getattr(settings, self.switch)
         draw_properties(options, settings, *self.names)
         self.draw_more(options, settings)
-        if settings.bake_folder:
+        if settings.bake_folder and self.switch != "use_open_sea":
             column.operator("flotsam.remesh")
 
     def draw_more(self, layout: Any, settings: Any) -> None:
         pass
+
+
+class PHYSICS_PT_flotsam_sea(_Layer):
+    bl_label = "Open Sea"
+    switch, names = "use_open_sea", ("ocean_object", "follow_object")
+
+    def draw_more(self, layout: Any, settings: Any) -> None:
+        column = layout.column(align=True)
+        for index, label in enumerate(("Current X", "Y")):
+            column.prop(settings, "current", index=index, text=label)
 
 
 class PHYSICS_PT_flotsam_surface(_Layer):
@@ -115,6 +129,8 @@ class PHYSICS_PT_flotsam_whitewater(_Layer):
     switch, names = "use_whitewater", ("whitewater_amount", "whitewater_lifetime", "whitewater_cap")
 
     def draw_more(self, layout: Any, settings: Any) -> None:
+        if settings.use_open_sea:
+            layout.prop(settings, "wake_lifetime")
         for kind in WHITEWATER_KINDS:
             layout.separator()
             layout.prop(settings, f"{kind}_amount")
@@ -141,6 +157,7 @@ PANELS = (
     PHYSICS_PT_flotsam_liquid,
     PHYSICS_PT_flotsam_walls,
     PHYSICS_PT_flotsam_waves,
+    PHYSICS_PT_flotsam_sea,
     PHYSICS_PT_flotsam_surface,
     PHYSICS_PT_flotsam_whitewater,
 )

@@ -55,6 +55,7 @@ def _draw_examples(menu: Any, _context: Context) -> None:
 
 def _draw_quick_liquid(menu: Any, _context: Context) -> None:
     menu.layout.operator("flotsam.quick_liquid")
+    menu.layout.operator("flotsam.quick_sea")
 
 
 def _draw_bakes(header: Any, _context: Context) -> None:

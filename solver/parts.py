@@ -56,6 +56,11 @@ class Tank:
         corners = box_bounds(low, high)
         return cls(name, corners[1] - corners[0], pose_of(corners.mean(axis=0)))
 
+    @property
+    def is_usable(self) -> bool:
+        has_axes = np.isfinite(self.pose).all() and np.linalg.det(self.pose)
+        return bool(has_axes and 0 < self.size.min() <= self.size.max() < np.inf)
+
     def reaches(self, mesh: Mesh, poses: Floats | None = None) -> bool:
         """Whether the box round a mesh, along the tank's axes, ever meets the tank."""
         moves = np.eye(4)[None] if poses is None else poses @ np.linalg.inv(poses[0])
@@ -225,6 +230,17 @@ class Field:
     side: int = 0  # +1 or −1 keeps it to one side along its axis
     metres: float = 1.0  # the unit of length in its falloff, (1 + distance)^−power
     carrier: str = ""  # as an inflow's
+
+
+@dataclass(frozen=True, eq=False)
+class Ocean:
+    """Waves in deep water, of the height `level` + scale·Σ a·cos(k·x − ω·time + φ)."""
+
+    name: str
+    level: float
+    waves: Floats  # (m, 5) k along X and Y, ω, a and φ
+    times: Floats | None = None  # (frames or 1,) in place of the simulated seconds
+    scales: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,)
 
 
 JOINT_KINDS = ("FIXED", "POINT", "HINGE", "SLIDER", "MOTOR", "ROPE", "SPRING", "GENERIC")

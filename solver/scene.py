@@ -6,6 +6,7 @@ from .errors import refuse
 from .model.arguments import checked_arguments
 from .model.checks import find_problems
 from .model.description import Description
+from .model.open_sea import with_sea
 from .parts import (
     Body,
     Field,
@@ -14,6 +15,7 @@ from .parts import (
     Joint,
     Liquid,
     Obstacle,
+    Ocean,
     Outflow,
     RigidBody,
     Subframes,
@@ -28,6 +30,7 @@ __all__ = [
     "Joint",
     "Liquid",
     "Obstacle",
+    "Ocean",
     "Outflow",
     "RigidBody",
     "Scene",
@@ -42,10 +45,12 @@ class Scene(Description):
 
     Its arguments are `tank`, `liquids`, `obstacles`, `bodies`, `settings`, `gravity`, `fps`,
     `inflows`, `outflows`, `joints`, `fields`, `time_scales`, `gravities`,
-    `viscosities` and `color`.
+    `viscosities`, `color`, `ocean`, `followed` and `route`.
     """
 
     def __post_init__(self) -> None:
         for name, value in checked_arguments(self).items():
             object.__setattr__(self, name, value)
+        if self.settings.use_open_sea and self.tank.is_usable:
+            object.__setattr__(self, "liquids", with_sea(self))
         refuse(find_problems(self))

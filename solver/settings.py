@@ -239,6 +239,22 @@ class DomainSettings(Settings):
         "Give each liquid a closed mesh and a material of its own",
         stage="surface",
     )
+    use_open_sea: bool = setting(
+        False, "Open Sea", "Be a patch of deep water: waves and liquid pass its sides and its floor"
+    )
+    current: Triple = number(
+        _NONE, "Current", "The open sea's flow, along the world's X and Y", -100, 100, unit="m/s"
+    )
+    wake_lifetime: float = number(
+        10.0,
+        "Wake Lifetime",
+        "How long foam's trace takes to fade to a third, on the open sea. Zero leaves none",
+        0,
+        1000,
+        unit="s",
+        slider=(0, 60),
+        stage="whitewater",
+    )
 
     @property
     def has_individual_steps(self) -> bool:
@@ -251,7 +267,7 @@ class DomainSettings(Settings):
     @property
     def open_sides(self) -> Flags:
         """(2, 3): the low and the high side along each axis."""
-        return np.array([not getattr(self, name) for name in WALLS]).reshape(2, 3)
+        return ~np.reshape([getattr(self, name) for name in WALLS], (2, 3)) | self.use_open_sea
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -99,6 +99,7 @@ class Simulation:
             "removed": stepper.removed,
             "litres": 1000 * len(particles) * units.spacing**3,
         }
+        stats |= stepper.patch.stats() if stepper.patch else {}
         number, moves = self.number, stepper.solids.bodies.moves()
         index, tracers = self._index, stepper.tracers.arrays
 
@@ -131,6 +132,8 @@ class Simulation:
         particles = Particles.at(transform(from_world, frame.position), velocity)
         particles.id[:], particles.source[:] = frame.id, 0 if frame.source is None else frame.source
         stepper.tracers.adopt(frame, self._index)
+        if stepper.patch:
+            stepper.patch.adopt(frame.stats, self._index)
         stepper.backend.load(particles)
         self._snapshot = None
         stepper.inflows.emitted = int(frame.stats["emitted"])

@@ -17,6 +17,7 @@ BLENDERS = {"bpy", "bmesh", "mathutils", "bpy_extras"}
 ORDER = """
 solver.errors solver.definitions solver.simd solver.neighbours solver.geometry solver.settings
 solver.parts solver.model solver.scene solver.frame solver.solids solver.rigid solver.backend
+solver.sea
 solver.cpu.boundaries solver.cpu.sorting solver.cpu.neighbourhood solver.cpu.step
 solver.cpu.interfaces
 solver.cpu.measures solver.cpu.sources solver.cpu.advection solver.cpu.forces solver.cpu.methods
@@ -25,7 +26,8 @@ solver.gpu.device solver.gpu.sums solver.gpu.particles solver.gpu.solids solver.
 solver.gpu.step solver.gpu.stages solver.gpu.pipeline solver.gpu.backend
 solver.mixing solver.stepping solver.simulation
 bake.formats bake.cache bake.summary bake.store bake.processes bake.devices bake.layers bake.worker
-bridge.data bridge.keys bridge.display bridge.settings bridge.setup bridge.extract bridge.session
+bridge.data bridge.keys bridge.display bridge.settings bridge.setup bridge.sea
+bridge.extract bridge.session
 examples operators panels registration cli __init__ __main__
 """.split()  # noqa: SIM905
 FOLDERS = sorted(

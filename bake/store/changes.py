@@ -14,7 +14,7 @@ from .job import part_amounts
 _GROUPS = ("liquids", "obstacles", "bodies", "inflows", "outflows", "joints", "fields")
 _BY_FRAME = (
     *("poses", "shapes", "speeds", "is_open", "values", "is_present", "is_dynamic", "keyed"),
-    *("viscosities", "colors", "loads", "course"),
+    *("viscosities", "colors", "loads", "course", "times", "scales"),
 )
 _ONLY_SHOWN = {"name", "whitewater_amount", "look"}
 # What the first release did not read, or read wrongly. Its bakes go on with these as they now are.
@@ -48,6 +48,8 @@ def changes(baked: Scene, scene: Scene, count: int) -> list[str]:
         "Gravity": [_gravities(each, count) for each in (baked, now)],
         "Frame Rate": (baked.fps, now.fps),
         scene.tank.name: (baked.tank, now.tank),
+        "Ocean": (baked.ocean, now.ocean),
+        "Follow": [_followed(each, count) for each in (baked, now)],
     }
     for group in _GROUPS:
         old, new = ({part.name: part for part in getattr(each, group)} for each in (baked, now))
@@ -85,7 +87,7 @@ def out_of_reach(scene: Scene) -> set[str]:
     """The names of the obstacles and outflows that never come to the tank."""
     rigid = (each for each in scene.obstacles if each.shapes is None)
     parts: tuple[Obstacle | Outflow, ...] = (*rigid, *scene.outflows)
-    return {each.name for each in parts if not scene.tank.reaches(each.mesh, each.poses)}
+    return {each.name for each in parts if not scene.reach.reaches(each.mesh, each.poses)}
 
 
 def restyled(
@@ -117,7 +119,7 @@ def _as_baked(baked: Scene, scene: Scene, count: int) -> Scene:
         parts = (_retied(part, names) for part in getattr(scene, group))
         renamed = (replace(part, name=names.get(part.name, part.name)) for part in parts)
         groups[group] = tuple(sorted(renamed, key=lambda part: order.get(part.name, len(order))))
-    return replace(scene, **groups)
+    return replace(scene, followed=names.get(scene.followed, scene.followed), **groups)
 
 
 def _retied(part: Any, names: dict[str, str]) -> Any:
@@ -161,6 +163,10 @@ def _keyed(scene: Scene, name: str, count: int) -> Any:
     return _first(np.array([getattr(scene.settings, name)]) if keys is None else keys, count)
 
 
+def _followed(scene: Scene, count: int) -> Any:
+    return scene.followed or _first(np.zeros((1, 3)) if scene.route is None else scene.route, count)
+
+
 def _gravities(scene: Scene, count: int) -> Any:
     return _first(
         np.array([scene.gravity], float) if scene.gravities is None else scene.gravities, count
@@ -198,7 +204,9 @@ def _is_same(old: Any, new: Any, count: int) -> bool:
             if not _is_same(a, b, count):
                 return False
         return True
-    if np.asarray(old).dtype.kind == "f" and np.shape(old) == np.shape(new):
+    if np.asarray(old).dtype.kind == np.asarray(new).dtype.kind == "f" and np.shape(
+        old
+    ) == np.shape(new):
         # Blender evaluates in float32, and not always to the same last bit.
         return bool(np.allclose(old, new, rtol=3e-7, atol=1e-6))
     return bool(np.array_equal(old, new))

@@ -26,6 +26,7 @@ _LATER_SETTINGS = (
     "foam_amount",
     "bubble_amount",
     "use_separate_surfaces",
+    "wake_lifetime",
 )
 _KINDS: dict[str, Any] = {name: getattr(parts, name) for name in parts.__all__} | {
     kind.__name__: kind for kind in (Mesh, DomainSettings, SolidSettings, BodySettings)

@@ -85,9 +85,11 @@ def _needs(scene: Scene, solid_areas: Floats, spacing: float, frames: int) -> Ne
 
 def _solid_areas(scene: Scene) -> Floats:
     """Of each body, and of each obstacle as far as it lies in the tank."""
-    areas, half = [body.mesh.area for body in scene.bodies], scene.tank.size / 2
+    areas, half = [body.mesh.area for body in scene.bodies], scene.reach.size / 2
     for obstacle in scene.obstacles:
-        corners = transform(np.linalg.inv(scene.tank.pose), obstacle.mesh.corners).clip(-half, half)
+        corners = transform(np.linalg.inv(scene.reach.pose), obstacle.mesh.corners).clip(
+            -half, half
+        )
         inside = np.linalg.norm(area_vectors(corners), axis=1).sum()
         areas.append(obstacle.mesh.area if obstacle.displacements.any() else inside)
     return np.array(areas)

@@ -15,6 +15,10 @@ from ..formats.ply import Columns, is_whole, write_ply
 from ..formats.records import Record, write_record
 from ..layers.colliders import Collider, Colliders
 from ..layers.liquid import FrameLiquid
+from ..layers.sea.layers import SeaLayers
+from ..layers.sea.top import top_of
+from ..layers.sea.view import SeaView
+from ..layers.sea.wake import without_wake
 from ..layers.surface.building import build_surface
 from ..layers.whitewater.advancing import advance_whitewater
 from ..layers.whitewater.inflows import InflowAmounts
@@ -36,6 +40,8 @@ class FrameWriter:
             InflowAmounts(self.scene, self.cache),
         )
         self._rest = RestCoordinates(self.scene, self.cache, self._colliders.units)
+        is_open = self.scene.settings.use_open_sea
+        self._sea = SeaLayers(self.scene, self._colliders.units) if is_open else None
         first = self.scene.settings.frame_start
         reached = frames_reached(self.cache, self.scene)
         self.earlier = range(first, first + reached)  # from past runs
@@ -56,7 +62,8 @@ class FrameWriter:
             extra |= optional_columns(frame)
             self._write_ply("particles", number, frame.position, frame.velocity, extra)
         if kinds := self._lacking(number) if is_mending else list(self._layers):
-            self._write_layers(kinds, number, liquid, frame.moves, wait_for_earlier)
+            view = self._view(number, frame.stats)
+            self._write_layers(kinds, number, liquid, frame.moves, view, wait_for_earlier)
         wait_for_earlier()
         if not (is_mending and self.cache.has_record(number)):
             moves = dict(zip((body.name for body in self.scene.bodies), frame.moves, strict=True))
@@ -77,14 +84,16 @@ class FrameWriter:
         Whitewater needs the frame before it.
         """
         if lacking := self._lacking(number):
-            self._write_layers(lacking, number, self._stored_liquid(number), self.moves(number))
+            liquid, view = self._stored_liquid(number), self._view(number, self.cache.stats(number))
+            self._write_layers(lacking, number, liquid, self.moves(number), view)
         return bool(lacking)
 
     def prepare(self, number: int) -> None:
         """Make what needs no other frame: the surface, as it is without whitewater."""
         if self._lacking(number) and not is_whole(path := self._path("bare", number)):
             solids = self._colliders.on_frame(self._index(number), self.moves(number))
-            mesh = self._surface_of(self._stored_liquid(number), solids)
+            view = self._view(number, self.cache.stats(number))
+            mesh = self._surface_of(self._stored_liquid(number), solids, view)
             path.parent.mkdir(exist_ok=True)
             self._write_surface("bare", number, mesh)
 
@@ -98,8 +107,14 @@ class FrameWriter:
         points, units = self.cache.particles(number), self._colliders.units_on(self._index(number))
         return FrameLiquid(points.id, points.position, points.velocity, units, traced_of(points))
 
-    def _surface_of(self, liquid: FrameLiquid, solids: list[Collider]) -> Surface:
-        return build_surface(liquid, solids, self.scene.settings, self.scene.liquid_numbers)
+    def _view(self, number: int, stats: dict[str, float]) -> SeaView | None:
+        return self._sea and self._sea.view(self._index(number), stats)
+
+    def _surface_of(
+        self, liquid: FrameLiquid, solids: list[Collider], view: SeaView | None
+    ) -> Surface:
+        mesh = build_surface(liquid, solids, self.scene.settings, self.scene.liquid_numbers)
+        return top_of(mesh, view, solids) if view else mesh
 
     def _write_layers(
         self,
@@ -107,6 +122,7 @@ class FrameWriter:
         number: int,
         liquid: FrameLiquid,
         moves: Floats,
+        view: SeaView | None,
         wait_for_earlier: Callable[[], object] = lambda: None,
     ) -> None:
         colliders, index = self._colliders, self._index(number)
@@ -114,19 +130,21 @@ class FrameWriter:
         if is_whole(self._path("bare", number)):
             mesh = self.cache.surface(number, self._folders["bare"])
         else:
-            mesh = self._surface_of(liquid, solids)
+            mesh = self._surface_of(liquid, solids, view)
         if "whitewater" in self._layers:
             wait_for_earlier()
             earlier = self.cache.whitewater(number - 1) if index else None
             before = colliders.before(index, self.moves(number - 1), solids) if index else solids
             around = Solids(solids, before, colliders.whitewater_amounts)
             amounts = self._amounts.of(liquid.id, index)
-            points, mesh = advance_whitewater(
-                earlier, liquid, mesh, amounts, around, self.scene, index
-            )
+            own = without_wake(earlier) if earlier and view else earlier
+            points, mesh = advance_whitewater(own, liquid, mesh, amounts, around, self.scene, index)
+            if self._sea and view:
+                points, mesh = self._sea.trailed(earlier, (points, mesh), view, solids, index)
             mesh = replace(mesh, rest=self._rest.of(mesh, liquid, index))
             if "whitewater" in kinds:
                 extra: Columns = {"kind": points.kind, "life": points.life, "size": points.size}
+                extra |= optional_columns(points)
                 self._write_ply("whitewater", number, points.position, points.velocity, extra)
         if "surface" in kinds:
             self._write_surface("surface", number, mesh)

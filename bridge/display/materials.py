@@ -6,7 +6,9 @@ import bpy
 
 from ...solver.settings import WATER_COLOR, Triple
 from ..data.objects import metres_per_unit
+from .foam import attribute, lace, scattering
 from .nodes import Graph, Socket
+from .sea_material import build_sea
 
 _SHADES = ((0.0, (0.01, 0.08, 0.5, 1)), (0.45, (0.05, 0.55, 0.9, 1)), (1.0, (1, 1, 1, 1)))
 _CELLS, _RIPPLES = 55, 30  # Of lace, and on open water, across the liquid's own size.
@@ -40,6 +42,7 @@ LOOKS = {
     "WINE": Look(5, (0.8, 0.0, 0.15), 0.0, 1.34, absorption=15.0, tint=(0.22, 0.0, 0.01)),
     "PAINT": Look(6, (0.8, 0.03, 0.02), 0.12, 1.48),
     "SYRUP": Look(7, (0.95, 0.0, 0.08), 0.0, 1.44, absorption=8.0, tint=(0.7, 0.0, 0.015)),
+    "SEA": Look(8, (0.003, 0.022, 0.036), 0.04, 1.333),
 }
 KINDS = (*LOOKS, "particles", "whitewater")
 
@@ -75,6 +78,9 @@ def material_for(
             graph.feed(shader.inputs[socket], value)
     elif name == "whitewater":
         _build_whitewater(graph, shader)
+    elif name == "SEA" and not is_colored:
+        material.diffuse_color, material.roughness = (0.02, 0.1, 0.16, 1), 0.15
+        build_sea(graph, shader, (*LOOKS[name].color, 1), LOOKS[name].ior, depth)
     else:
         (_build_colored if is_colored else _build_liquid)(
             material, graph, shader, LOOKS[name], depth
@@ -119,7 +125,7 @@ def _build_colored(material: Any, graph: Graph, shader: Any, look: Look, depth: 
     color = graph.add(
         "ShaderNodeAttribute", attribute_name="depth_color" if look.absorption else "liquid_color"
     )
-    outside = graph.math("MAXIMUM", _attribute(graph, "outer_ior"), 1)
+    outside = graph.math("MAXIMUM", attribute(graph, "outer_ior"), 1)
     values = {"Base Color": color, "Roughness": look.roughness}
     values["IOR"] = graph.math("DIVIDE", look.ior, outside)
     if look.absorption:  # Each of a ray's two crossings takes the root, as the shader's own do.
@@ -144,9 +150,9 @@ def _add_ripples(graph: Graph, shader: Any, depth: float) -> None:
         graph.add("ShaderNodeTexNoise", waves | {"Vector": place}, noise_dimensions="2D")
         for place, _ in _rest_coordinates(graph)
     )
-    height = graph.add("ShaderNodeMix", {0: _attribute(graph, "rest_blend"), 2: first, 3: second})
-    moving = graph.add("ShaderNodeMapRange", {0: _attribute(graph, "speed"), 2: 0.5})
-    is_free = graph.math("LESS_THAN", _attribute(graph, "kind"), 0.5)
+    height = graph.add("ShaderNodeMix", {0: attribute(graph, "rest_blend"), 2: first, 3: second})
+    moving = graph.add("ShaderNodeMapRange", {0: attribute(graph, "speed"), 2: 0.5})
+    is_free = graph.math("LESS_THAN", attribute(graph, "kind"), 0.5)
     bump = {
         "Strength": graph.math("MULTIPLY", moving, is_free),
         "Distance": _STEEPNESS * depth / _RIPPLES * min(max(2 * metres - 1, 0), 1),
@@ -157,46 +163,29 @@ def _add_ripples(graph: Graph, shader: Any, depth: float) -> None:
 
 def _rest_coordinates(graph: Graph) -> list[tuple[Socket, Socket]]:
     """The two sets that travel with the liquid, in metres, each with its share."""
-    blend = _attribute(graph, "rest_blend")
+    blend = attribute(graph, "rest_blend")
     places = (
         graph.add(
             "ShaderNodeCombineXYZ",
-            {k: _attribute(graph, f"{name}_{x}") for k, x in enumerate("uv")},
+            {k: attribute(graph, f"{name}_{x}") for k, x in enumerate("uv")},
         )
         for name in ("rest", "rest2")
     )
     return list(zip(places, (graph.math("SUBTRACT", 1, blend), blend), strict=True))
 
 
-def _lace(graph: Graph, place: Socket, foam: Socket, cell: float) -> Socket:
-    """How white it is. The holes grow as `foam` thins, until only the walls between are left."""
-    grain = {"Vector": place, "Scale": 0.22 / cell, "Detail": 5, "Roughness": 0.7}
-    noise = graph.node("ShaderNodeTexNoise", grain, noise_dimensions="2D")
-    warp = {0: noise.outputs[1], 1: (2.6 * cell,) * 3, 2: place}
-    warped = graph.add("ShaderNodeVectorMath", warp, operation="MULTIPLY_ADD")
-    holes = {"Vector": warped, "Scale": 1 / cell}
-    gap = graph.add(
-        "ShaderNodeTexVoronoi", holes, feature="DISTANCE_TO_EDGE", voronoi_dimensions="2D"
-    )
-    patches = graph.math("MULTIPLY_ADD", noise.outputs[0], 3.6, -1.15)
-    width = graph.math("MULTIPLY", foam, patches)
-    lace = {0: gap, 2: width, 3: graph.math("POWER", foam, 0.3), 4: 0}
-    white = graph.add("ShaderNodeMapRange", lace, interpolation_type="SMOOTHSTEP")
-    return graph.math("MULTIPLY", white, graph.math("GREATER_THAN", width, 0))
-
-
 def _add_foam(graph: Graph, look: Look, depth: float) -> None:
     """Milky by `aeration`, and white by `foam`. One lace thins out while the other grows."""
     surface = graph.tree.get_output_node("ALL").inputs["Surface"]
-    foam, cell = _attribute(graph, "foam"), depth * metres_per_unit(bpy.context) / _CELLS
+    foam, cell = attribute(graph, "foam"), depth * metres_per_unit(bpy.context) / _CELLS
     first, second = (
-        _lace(graph, place, graph.math("MULTIPLY", foam, share), cell)
+        lace(graph, place, graph.math("MULTIPLY", foam, share), cell)
         for place, share in _rest_coordinates(graph)
     )
     white = graph.add("ShaderNodeMix", {0: first, 2: second, 3: 1})
-    cloud = _scattering(graph, [0.76 + 0.2 * part for part in look.color], 0.5, 0.5)
-    froth = _scattering(graph, [0.93 + 0.06 * part for part in look.color], 0.68, 0.15)
-    milky = graph.math("MULTIPLY", _attribute(graph, "aeration"), 0.42)
+    cloud = scattering(graph, [0.76 + 0.2 * part for part in look.color], 0.5, 0.5)
+    froth = scattering(graph, [0.93 + 0.06 * part for part in look.color], 0.68, 0.15)
+    milky = graph.math("MULTIPLY", attribute(graph, "aeration"), 0.42)
     mixed = graph.add("ShaderNodeMixShader", {0: milky, 1: surface.links[0].from_socket, 2: cloud})
     foamy = graph.add("ShaderNodeMixShader", {0: white, 1: mixed, 2: froth})
     # Cycles skips a branch that has no weight, and the textures with it.
@@ -208,21 +197,11 @@ def _build_whitewater(graph: Graph, shader: Any) -> None:
     """Spray and foam pass light on, and a bubble is half a mirror."""
     for socket, value in {"Base Color": (1, 1, 1, 1), "Metallic": 0.5, "Roughness": 0.1}.items():
         graph.feed(shader.inputs[socket], value)
-    is_bubble = graph.math("GREATER_THAN", _attribute(graph, "kind"), 1.5)
+    is_bubble = graph.math("GREATER_THAN", attribute(graph, "kind"), 1.5)
     # More than all the light, for that which a render's few bounces lose in a cloud.
-    cloud = _scattering(graph, [0.97, 0.99, 1], 0.8, 0.5)
+    cloud = scattering(graph, [0.97, 0.99, 1], 0.8, 0.5)
     mixed = graph.add("ShaderNodeMixShader", {0: is_bubble, 1: cloud, 2: shader.outputs[0]})
     graph.feed(graph.tree.get_output_node("ALL").inputs["Surface"], mixed)
-
-
-def _attribute(graph: Graph, name: str) -> Socket:
-    return graph.node("ShaderNodeAttribute", attribute_name=name).outputs[2]
-
-
-def _scattering(graph: Graph, color: list[float], back: float, through: float) -> Socket:
-    diffuse = graph.add("ShaderNodeBsdfDiffuse", {0: (*(back * part for part in color), 1)})
-    passed = graph.add("ShaderNodeBsdfTranslucent", {0: (*(through * part for part in color), 1)})
-    return graph.add("ShaderNodeAddShader", {0: diffuse, 1: passed})
 
 
 def shade(graph: Graph, share: Any) -> Any:

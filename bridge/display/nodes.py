@@ -1,5 +1,9 @@
 """A short way to write node trees."""
 
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from graphlib import TopologicalSorter
 from typing import Any, NamedTuple
 
 import bpy
@@ -19,10 +23,20 @@ class Graph:
     def __init__(self, tree: Any) -> None:
         self.tree = tree
         self.varying: dict[tuple[str, str], Any] = {}  # by node's name and socket's identifier
+        self._prefix = ""
+
+    @contextmanager
+    def numbered(self, prefix: str) -> Iterator[None]:
+        """Nodes that are made meanwhile are named by this and a number."""
+        self._prefix = prefix
+        yield
+        self._prefix = ""
 
     def node(self, kind: str, inputs: dict[Any, Any] | None = None, **options: Any) -> Any:
         """A new node. An input, by name or by index, takes a value or a socket to link from."""
         node = self.tree.nodes.new(kind)
+        if self._prefix:
+            node.name = f"{self._prefix} {len(self.tree.nodes)}"
         for name, value in options.items():
             setattr(node, name, value)
         for key, value in (inputs or {}).items():
@@ -47,14 +61,16 @@ class Graph:
     def arrange(self) -> None:
         """Put each node one column left of the leftmost that reads it."""
         nodes = list(self.tree.nodes)
-        depth = dict.fromkeys(nodes, 0)
-        links = [(link.from_node, link.to_node) for link in self.tree.links]
-        for _ in nodes:
-            for source, reader in links:
-                depth[source] = max(depth[source], depth[reader] + 1)
-        for index, node in enumerate(nodes):
-            above = sum(depth[other] == depth[node] for other in nodes[:index])
-            node.location, node.select = (-_COLUMN * depth[node], -_ROW * above), False
+        readers: dict[Any, list[Any]] = {node: [] for node in nodes}
+        for link in self.tree.links:
+            readers[link.from_node].append(link.to_node)
+        depth: dict[Any, int] = {}
+        for node in TopologicalSorter(readers).static_order():
+            depth[node] = max((depth[each] + 1 for each in readers[node]), default=0)
+        above = Counter[int]()
+        for node in nodes:
+            node.location, node.select = (-_COLUMN * depth[node], -_ROW * above[depth[node]]), False
+            above[depth[node]] += 1
 
 
 def modifier_graph(tree: Any) -> Graph:

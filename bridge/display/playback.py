@@ -10,7 +10,8 @@ import bpy
 
 from ...solver.errors import Problem
 from ..data.objects import Object, link_beside, warning
-from . import authorship, materials, players, slots
+from . import authorship, hole, materials, players, slots
+from .frames import Source
 from .slots import DEPTH, LIQUIDS, new_material, remove_if_unused
 
 OUTPUTS = {f"{kind}_object": kind for kind in ("surface", "particles", "whitewater")}
@@ -27,10 +28,12 @@ def played_layers(domain: Object) -> list[str]:
     return [obj[_LAYER] for obj in outputs(domain) if _LAYER in obj]
 
 
-def show_bake(domain: Object, source: players.Source) -> None:
+def show_bake(domain: Object, source: Source) -> None:
     """Point the objects at a bake. Those of an earlier bake keep what the artist gave them."""
     settings, layers = domain.flotsam.domain, source.layers | {"particles": "particles"}
     had_surface = bool(settings.surface_object and _LAYER in settings.surface_object)
+    if source.sea and not (source.liquids or settings.is_property_set("look")):
+        settings.look = "SEA"
     for name, kind in OUTPUTS.items():
         if kind not in layers:
             _retire(domain, kind)
@@ -45,6 +48,7 @@ def show_bake(domain: Object, source: players.Source) -> None:
         if kind == "surface":
             slots.show_liquids(obj, domain, list(source.liquids))
             _show_refraction(obj, domain)
+    hole.cut_hole(domain, source, _material_of(settings.surface_object))
     if source.liquids and not settings.is_property_set("particle_color"):
         settings.particle_color = "LIQUID"
     show_options(domain)
@@ -55,8 +59,14 @@ def show_bake(domain: Object, source: players.Source) -> None:
 
 def show_look(domain: Object) -> None:
     if (obj := domain.flotsam.domain.surface_object) and DEPTH in obj:
+        hole.share_material(domain, None)
         slots.show_looks(obj, domain)
+        hole.share_material(domain, _material_of(obj))
         _show_refraction(obj, domain)
+
+
+def _material_of(surface: Object | None) -> Any:
+    return surface.material_slots[0].material if surface and surface.material_slots else None
 
 
 def _show_refraction(surface: Object, domain: Object) -> None:
@@ -91,13 +101,14 @@ def show_up_to(domain: Object, frame: int) -> None:
 
 def remove_outputs(domain: Object) -> list[Problem]:
     """Returns a remark on each that stays."""
+    remarks = hole.close_hole(domain)
     for kind in OUTPUTS.values():
         _retire(domain, kind)
     reason = "stays, empty until the next bake, because it holds work of yours"
-    return [warning(obj, reason) for obj in outputs(domain)]
+    return remarks + [warning(obj, reason) for obj in outputs(domain)]
 
 
-def _add_output(domain: Object, kind: str, source: players.Source) -> Object:
+def _add_output(domain: Object, kind: str, source: Source) -> Object:
     settings, name = domain.flotsam.domain, f"{domain.name} {kind.title()}"
     name = getattr(settings, f"{kind}_name") or name
     obj: Object = bpy.data.objects.new(name, bpy.data.meshes.new(name))
@@ -180,7 +191,10 @@ def _player(obj: Object) -> Any:
 
 
 def _playing(domain: Object) -> list[Any]:
-    return [tree for obj in outputs(domain) if _LAYER in obj and (tree := _player(obj))]
+    trees = [tree for obj in outputs(domain) if _LAYER in obj and (tree := _player(obj))]
+    return trees + [domain.flotsam.domain.hole_nodes] * bool(
+        trees and domain.flotsam.domain.hole_nodes
+    )
 
 
 def _own_player(obj: Object, domain: Object) -> Any:

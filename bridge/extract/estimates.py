@@ -6,6 +6,7 @@ from ...bake.store.limits import needs_of
 from ...solver.errors import FlotsamError
 from ..data.meshes import world_mesh
 from ..data.objects import Context, Object, metres_per_unit, with_role
+from ..sea.reading import ocean_object
 from ..settings.properties import SETTINGS
 from .extraction import open_inflow, outline_scene
 
@@ -28,6 +29,7 @@ def estimate(context: Context, domain: Object) -> Estimate | str:
     key = (
         domain.session_uid,
         setting,
+        str((ocean := ocean_object(domain)) and (ocean.matrix_world, len(ocean.modifiers))),
         *(_fingerprint(obj.evaluated_get(depsgraph)) for obj in objects),
     )
     if key not in _latest:

@@ -12,6 +12,7 @@ from ...solver.model.checks import find_problems
 from ...solver.scene import Inflow, Liquid, Scene
 from ..data.objects import Context, Object, metres_per_unit, with_role
 from ..data.recording import Recorder, by_frame
+from ..sea.reading import sea_cautions, sea_outline, watch_sea
 from ..settings.declared import as_typed
 from . import cautions, forces
 from .joints import constraint_holders, rope_of, watch_joint
@@ -77,6 +78,7 @@ def extract(
         forces.watch_field(obj, recorder, metres, _carrier(obj, meshes), shown.get(obj))
         for obj in fields
     ]
+    sea = watch_sea(context, domain, recorder, [e for e in solids if e.flotsam.role == "BODY"])
     scales = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.time_scale))
     viscosities = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.viscosity))
     places = recorder.watch(domain, lambda: np.array(domain.matrix_world))
@@ -84,12 +86,13 @@ def extract(
     faults = [problem for fault in recorder.play() for problem in fault.problems]
     spacing = outline["settings"].spacing or outline["tank"].size.max() / _SPACINGS_ACROSS
     recorder.refine(_STRAY * spacing)
-    problems += faults + cautions.after_playing(domain, paths, len(by_frame(places)) > 1)
+    is_left = len(by_frame(places)) > 1 and not outline["settings"].use_open_sea
+    problems += faults + cautions.after_playing(domain, paths, is_left)
     parts: dict[str, Any] = {name: tuple(make() for make in each) for name, each in groups.items()}
     parts["liquids"] = tuple(carried(each, paths, parts, outline) for each in parts["liquids"])
     try:
         scene = Scene(
-            **outline,
+            **outline | sea(),
             **parts,
             joints=tuple(filter(None, (*(make() for make in joints if make), *ropes))),
             gravities=by_frame(gravities) if len(set(gravities)) > 1 else None,
@@ -103,6 +106,7 @@ def extract(
         raise
     problems += find_problems(scene)
     refuse(problems)
+    problems += sea_cautions(context, domain, scene)
     return Extraction(scene, list(meshes), problems)
 
 
@@ -133,6 +137,7 @@ def _outline(context: Context, domain: Object) -> dict[str, Any]:
         "settings": settings_of(domain, metres),
         "gravity": _gravity(context),
         "fps": scene.render.fps / as_typed(scene.render.fps_base),
+        **sea_outline(domain, metres),
     }
 
 

@@ -15,11 +15,13 @@ import numpy as np
 from ...solver.model.description import DOMAIN_LIQUID
 from ...solver.settings import WATER_COLOR, DomainSettings, FluidSettings
 from ..data.objects import Context, Object, role_settings, with_role
+from ..data.oceans import SHAPING
 from ..data.structs import node_setting_names
 from ..keys.baked_keys import column
 from ..keys.guides import guiding
 from ..keys.reach import may_reach
 from ..keys.rest_poses import rest_pose
+from ..sea.reading import ocean_object
 from ..settings.properties import SETTINGS
 from . import forces
 from .block_reader import UNFOLLOWED, BlockReader, checksum, path_of
@@ -72,6 +74,10 @@ def fingerprints_of(context: Context, domain: Object) -> Fingerprints:
     settings["Frame Rate"] = render.fps, render.fps_base
     if (color := color_beside(domain, sources)) != WATER_COLOR:
         settings["Material"] = color
+    if ocean := ocean_object(domain):
+        settings["Ocean"] = list(_of_ocean(ocean))
+    if domain.flotsam.domain.use_open_sea and (followed := domain.flotsam.domain.follow_object):
+        settings["Follow"] = _alone(followed)
     holders = constraint_holders(context)
     is_moved = any(obj.rigid_body for obj in with_role(context, "OBSTACLE", "INFLOW", "OUTFLOW"))
     ties = [obj.rigid_body_constraint for obj in holders]
@@ -138,6 +144,14 @@ def _of_object(obj: Object, reader: BlockReader) -> Iterator[Any]:
         yield from reader.followed(child)
     if obj.type == "MESH" and (obj.modifiers or obj.data.shape_keys):
         yield from _of_weights(obj)
+
+
+def _of_ocean(obj: Object) -> Iterator[Any]:
+    """Its waves, and not its mesh."""
+    reader = BlockReader(obj, _alone)
+    yield *reader.animation(), *reader.values(obj, [name for name in _PLACING if name != "data"])
+    for each in obj.modifiers:
+        yield from reader.struct(each, [*SHAPING, "time"]) if each.type == "OCEAN" else ()
 
 
 def _of_weights(obj: Object) -> Iterator[Any]:

@@ -32,7 +32,8 @@ def check_size(
         if not (speeds is None or flows is None or scales is None):
             parts[name] = Inflow(name, mesh, speeds * metres * (flows >= 1), direction_of(obj))
     # A spacing that is picked from the volume is known only with all the parts.
-    while any(isinstance(each, Liquid | Inflow) for each in parts.values()) and (
+    is_sea = outline["settings"].use_open_sea
+    while (is_sea or any(isinstance(each, Liquid | Inflow) for each in parts.values())) and (
         outline["settings"].spacing or len(parts) == len(meshes)
     ):
         groups: dict[str, Any] = {

@@ -13,6 +13,8 @@ from .rest_poses import rest_pose
 
 def may_reach(obj: Object, domain: Object) -> bool:
     """False only if it is sure to stay out of the tank, which is told without playing a frame."""
+    if domain.flotsam.domain.use_open_sea:
+        return True
     tank, curves = np.array(domain.matrix_world), artists_curves(obj)
     corners = transform(np.array(obj.matrix_world), np.array(obj.bound_box))
     if may_move(obj) or may_deform(obj):

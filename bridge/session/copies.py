@@ -45,6 +45,8 @@ def disown_if_copied(domain: Object) -> list[Problem]:
     for name in playback.OUTPUTS:
         if getattr(settings, name) in playback.outputs(first):
             settings.property_unset(name)
+    if settings.hole_nodes == first.flotsam.domain.hole_nodes:
+        settings.property_unset("hole_nodes")
     remarks += playback.remove_outputs(domain)
     is_in_same_folder = settings.cache_dir == first.flotsam.domain.cache_dir
     for name in (*OF_A_BAKE, *["cache_dir"] * is_in_same_folder):

@@ -14,7 +14,7 @@ from ...solver.errors import Problem
 from ...solver.scene import Scene
 from ..data.objects import Context, Object, by_uid, metres_per_unit
 from ..display import playback
-from ..display.players import Source
+from ..display.frames import Sea, Source
 from ..display.slots import Shown
 from ..keys import keyframes, originals
 from ..keys.body_actions import is_keyed_over
@@ -89,6 +89,7 @@ class Showing:
             depth=float(np.cbrt(scene.most_volume)),
             liquids=_liquids_of(scene),
             has_rest_positions=scene.settings.use_attributes,
+            sea=_sea_of(scene, domain, name, metres_per_unit(context)),
         )
         playback.show_bake(domain, source)
         if settings.exported not in (each.name for each in waiting):
@@ -109,6 +110,18 @@ class Showing:
             originals.replace(obj, name, ["hide_render", "display_type"])
         for obj, rig in bodies.items():
             keyframes.take_over(obj, rig, name, self._scene.settings.frames, obj in keyed_over)
+
+
+def _sea_of(scene: Scene, domain: Object, bake: str, metres: float) -> Sea | None:
+    if not scene.settings.use_open_sea:
+        return None
+    (x, y, _), rate = scene.settings.current, scene.settings.time_scale
+    return Sea(
+        domain.flotsam.domain.ocean_object if scene.ocean else None,
+        float(np.arctan2(scene.tank.pose[1, 0], scene.tank.pose[0, 0])),
+        (x * rate / metres, y * rate / metres, rate),
+        1 + int(bake[-5:], 16),
+    )
 
 
 def _liquids_of(scene: Scene) -> tuple[Shown, ...]:

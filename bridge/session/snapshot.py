@@ -25,6 +25,7 @@ from ..extract.members import PART_ROLES
 from ..keys import originals
 from ..keys.rigs import Rig, capture_rigs
 from ..keys.visibility import kept_in_view
+from ..sea.reading import oceans_paused, sea_objects
 from . import paths
 
 
@@ -53,6 +54,7 @@ def take_snapshot(
     frames = range(settings.frame_start, settings.frame_end + 1)
     switched = [obj for obj in force_fields(context) if is_keyed(obj, "hide_viewport")]
     watched = list(dict.fromkeys(objects + switched))
+    layer = context.view_layer.objects
     try:
         require_editable(domain, "Domain")
         with (
@@ -60,7 +62,8 @@ def take_snapshot(
             temporarily([render], "frame_map_new", render.frame_map_old),  # Playback stretches it.
             originals.unbaked(list(changed)),
             kept_in_view(context, watched, frames) as shown,
-            revealed(context, watched),
+            revealed(context, watched + [e for e in sea_objects(domain) if e.name in layer]),
+            oceans_paused(domain),
             temporarily(playback.outputs(domain), "hide_viewport", True),
             temporarily(bullets, "kinematic", True),
         ):

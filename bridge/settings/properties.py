@@ -114,6 +114,20 @@ _EXTRAS: dict[str, dict[str, Any]] = {
             subtype="DIR_PATH",
             options=_RELATIVE,
         ),
+        "ocean_object": props.PointerProperty(
+            type=bpy.types.Object,
+            name="Ocean",
+            description="An object with an Ocean modifier, whose waves the open sea takes",
+            poll=lambda _, obj: any(each.type == "OCEAN" for each in obj.modifiers),
+        ),
+        "follow_object": props.PointerProperty(
+            type=bpy.types.Object,
+            name="Follow",
+            description="The body or the animated object that the open sea travels with",
+        ),
+        "hole_nodes": props.PointerProperty(
+            type=bpy.types.NodeTree, description="Those that cut its ocean", options={"HIDDEN"}
+        ),
         "surface_object": _output("Surface"),
         "particles_object": _output("Particles"),
         "whitewater_object": _output("Whitewater"),

@@ -32,6 +32,28 @@ class Outlet(NamedTuple):
     pose: Floats  # (4, 4)
 
 
+class WaveNodes(NamedTuple):
+    """The open sea's waves, on a grid of rest positions. Its last layer but one is the level."""
+
+    motion: Floats  # (8·nodes,) displacement and velocity, each padded; z runs fastest
+    force: Floats  # (nodes, 4) for each unit of mass
+    corner: Floats  # (1, 3)
+    pitch: float
+    nx: int
+    ny: int
+    nz: int
+
+
+class OpenSea(NamedTuple):
+    """At the step's end. Boxes (2, 3) are of rest positions."""
+
+    nodes: WaveNodes
+    patch: Floats
+    kept: Floats  # liquid beside it or under it is removed
+    zone: Floats  # (2,) the relaxation zone's widths
+    damping: float  # σ·dt
+
+
 class FieldForm(NamedTuple):
     kind: int  # in FIELD_KINDS
     shape: int  # in FIELD_SHAPES
@@ -61,6 +83,7 @@ class Conditions:
     outlets: tuple[Outlet, ...] = ()
     fields: tuple[ForceField, ...] = ()
     absorbed: Waves | None = None  # those that the far end damps
+    sea: OpenSea | None = None  # with it, the particles end in ghosts, which the step removes
     is_settling: bool = False  # a pool, before the first frame
     velocity_kept: float = 1.0  # the share of it that is left after the step, while settling
 

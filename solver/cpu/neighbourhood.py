@@ -39,10 +39,17 @@ class NeighbourUpdater:
             reorder(particles, order)
             self._sorted_ids = particles.id
 
-    def update(self, position: Floats, active: Flags, solids: Motion) -> Neighbourhood:
-        """For the positions (n, 4) that were last sorted. The pairs last until the next call."""
+    def update(
+        self, position: Floats, active: Flags, solids: Motion, touching: Flags | None = None
+    ) -> Neighbourhood:
+        """For the positions (n, 4) that were last sorted. The pairs last until the next call.
+
+        Only those that are `touching` get contacts, if that is given.
+        """
         pairs, density = self._search.find(position, self._cells, active)
-        contacts = self.contact_search.find(position, solids, active)
+        contacts = self.contact_search.find(
+            position, solids, active if touching is None else touching
+        )
         if len(solids.boxes) > 2:
             drop_parted_pairs(position, contacts, contacts, pairs, density)
             if not active.all():

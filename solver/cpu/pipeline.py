@@ -7,6 +7,7 @@ from .forces import (
     gap_pressure,
     gradient_correction,
     implicit_viscosity,
+    open_sea,
     surface_tension,
     vorticity_confinement,
     wall_friction,
@@ -23,7 +24,8 @@ def sort_particles(step: Step) -> None:
 
 
 def update_neighbours(step: Step) -> None:
-    step.near = step.neighbours.update(step.particles.position, step.active, step.solids)
+    touching = ~step.is_ghost if step.conditions.sea else step.active
+    step.near = step.neighbours.update(step.particles.position, step.active, step.solids, touching)
 
 
 def damp(step: Step) -> None:
@@ -40,6 +42,7 @@ STAGES: list[tuple[Stage, set[str]]] = [
     (wcsph.find_pressure, WCSPH),
     (surface_tension.find_kicks, LIQUID),
     (dfsph.predict, DFSPH),  # gravity, explicit viscosity and the last pressure
+    (open_sea.hold_ghosts, DFSPH),
     (surface_tension.apply, LIQUID),
     (xsph.apply, PBF),  # with gravity
     (gradient_correction.apply, WCSPH | PBF),
@@ -58,6 +61,7 @@ STAGES: list[tuple[Stage, set[str]]] = [
     (wave_absorber.apply, LIQUID),
     (fields.apply, ALWAYS | DRIVING),
     (damp, LIQUID),
+    (open_sea.relax, DFSPH),
     (sources.remove_at_outlets, LIQUID),
 ]
 

@@ -48,6 +48,11 @@ class Step(BaseStep):
         return table.take(self.particles.source, axis=0) if self.units.is_mixed else table
 
     @cached_property
+    def is_ghost(self) -> Flags:
+        """(n,) once they are sorted, in an open sea. They meet no solid, and have no constraint."""
+        return np.asarray(self.particles.source == self.units.ghost)
+
+    @cached_property
     def bodies(self) -> BodyContacts:
         """The contacts with free bodies, at the step's start."""
         return find_body_contacts(self.particles.position, self.near.contacts, self.solids)

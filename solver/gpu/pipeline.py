@@ -1,7 +1,7 @@
 """The stages of a step, in the CPU's order."""
 
 from ..backend.step import ALWAYS, DFSPH, DRIVING, LIQUID, PBF
-from .stages import advection, dfsph, forces, gap_pressure, pbf, sources
+from .stages import advection, dfsph, forces, gap_pressure, open_sea, pbf, sources
 from .step import Stage, Step, weigh
 
 
@@ -12,10 +12,12 @@ def update_neighbours(step: Step) -> None:
 
 
 STAGES: list[tuple[Stage, set[str]]] = [
+    (open_sea.mark_ghosts, DFSPH),
     (update_neighbours, LIQUID),
     # Forces before the pressure solve.
     (gap_pressure.apply, ALWAYS),
     (dfsph.predict, DFSPH),  # gravity, explicit viscosity and the last pressure
+    (open_sea.hold_ghosts, DFSPH),
     (forces.apply_tension, LIQUID),
     (pbf.apply_xsph, PBF),  # with gravity
     (pbf.correct_gradient, PBF),

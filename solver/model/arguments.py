@@ -37,12 +37,14 @@ _ARRAYS: dict[str, tuple[int | str, ...]] = {
     "loads": ("frames", 6),
     "course": ("frames", 4, 4),
     "axes": (6, 4),
-    "gravities": ("frames", 3),
+    **dict.fromkeys(("gravities", "route"), ("frames", 3)),
+    **dict.fromkeys(("times", "scales"), ("frames",)),
+    "waves": ("n", 5),
 }
 _NUMBERS: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(("gravity", "velocity", "direction", "color", "end"), (3,)),
     **dict.fromkeys(("limits", "turning", "sliding", "spring"), (2,)),
-    **dict.fromkeys(("fps", "side", "metres", "whitewater_amount"), ()),
+    **dict.fromkeys(("fps", "level", "side", "metres", "whitewater_amount"), ()),
     **dict.fromkeys(("density", "surface_tension", "breaking_force", "length"), ()),
 }
 _CHOICES = {
@@ -60,6 +62,9 @@ def checked_arguments(scene: Description) -> dict[str, Any]:
     frames = len(scene.settings.frames)
     found = _converted(scene, "", frames)
     found["tank"] = _part(scene.tank, parts.Tank, "tank", frames)
+    _require(scene.followed, str, "followed", "")
+    if scene.ocean is not None:
+        found["ocean"] = _part(scene.ocean, parts.Ocean, "ocean", frames)
     for name, kind in _GROUPS.items():
         if not isinstance(group := getattr(scene, name), Iterable):
             raise _refusal("", name, f"is not a sequence; give a tuple of {kind.__name__}")

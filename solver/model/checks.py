@@ -13,6 +13,7 @@ from ..parts import Body, Field, Inflow, Liquid, Obstacle, Outflow
 from ..settings import FluidSettings
 from .containers import held_by
 from .description import Description
+from .open_sea import check_sea
 from .shelves import is_shelf
 
 Part = Liquid | Inflow | Outflow | Obstacle | Body
@@ -33,6 +34,7 @@ def find_problems(scene: Description) -> list[Problem]:
         _check_parts,
         _check_fluids,
         _check_size,
+        check_sea,
         _check_waves,
         _check_detail,
         _check_reading,
@@ -55,7 +57,7 @@ def _is_invertible(poses: Floats) -> bool:
 
 def _check_tank(scene: Description) -> Iterator[Problem]:
     tank, name = scene.tank, scene.tank.name
-    if not (_is_invertible(tank.pose) and 0 < tank.size.min() <= tank.size.max() < np.inf):
+    if not tank.is_usable:
         yield Problem(name, f'Domain "{name}" has no volume; give it a box\'s shape')
     if not scene.settings.frames:
         yield Problem(name, f'Domain "{name}" ends before it starts; raise its end frame')
@@ -127,7 +129,10 @@ def _fault_of(part: Part, scene: Description) -> str:
         return "has a pose with no axes; give it rigid ones"
     if isinstance(part, Body) and part.loads is not None and not np.isfinite(part.loads).all():
         return "has a thrust or a torque that is not a number; set it again"
-    if not (isinstance(part, Obstacle | Outflow) or scene.tank.reaches(part.mesh, poses)):
+    may_lie_outside = isinstance(part, Obstacle | Outflow) or (
+        scene.settings.use_open_sea and not isinstance(part, Liquid)
+    )
+    if not (may_lie_outside or scene.tank.reaches(part.mesh, poses)):
         return f'lies outside "{scene.tank.name}"; move it in, or clear its role'
     if isinstance(part, Body) and is_flat(part.mesh):
         return "has no volume to weigh; close it or add a Solidify modifier"
@@ -198,6 +203,8 @@ def _check_size(scene: Description) -> Iterator[Problem]:
 
 def _check_waves(scene: Description) -> Iterator[Problem]:
     waves, name, size = scene.waves, scene.tank.name, scene.tank.size
+    if scene.settings.use_open_sea:
+        return
     if not waves:
         if scene.settings.wave_height:
             cure = "give a mesh inside it the Liquid role"

@@ -11,10 +11,12 @@ from ..definitions.parameters import (
     DRAINED_SHARE,
     PREVIEW_PARTICLES,
     PREVIEW_SPACINGS_ACROSS,
+    SEA_REACH,
     SOUND_SPEED_FACTOR,
 )
 from ..geometry.mesh import Mesh
-from ..parts import Body, Field, Fluid, Inflow, Joint, Liquid, Obstacle, Outflow, Tank
+from ..geometry.rotations import pose_of
+from ..parts import Body, Field, Fluid, Inflow, Joint, Liquid, Obstacle, Ocean, Outflow, Tank
 from ..settings import WATER_COLOR, DomainSettings, Triple
 from .waves import Waves
 
@@ -44,6 +46,10 @@ class Description:
     is_first_release: bool = False  # of a stored job, which lacks what that did not read
     viscosities: Floats | None = None  # (frames or 1,) in place of the settings' viscosity
     color: Triple = WATER_COLOR  # of the domain's liquid, beside others
+    # With an open sea:
+    ocean: Ocean | None = None  # in place of the settings' waves
+    followed: str = ""  # the body that the patch travels with
+    route: Floats | None = None  # (frames or 1, 3) or else a place that it travels with
 
     @property
     def sources(self) -> tuple[Liquid | Inflow, ...]:
@@ -150,11 +156,59 @@ class Description:
         if not (self.settings.wave_height and self.liquid_volume):
             return None
         depth = self.liquid_volume / self.tank.size[:2].prod()
-        return Waves(self.settings, float(depth), -float(self.tank.pose[:3, 2] @ self.gravity))
+        depth = math.inf if self.settings.use_open_sea else float(depth)
+        return Waves(self.settings, depth, -float(self.tank.pose[:3, 2] @ self.gravity))
+
+    @property
+    def has_piston(self) -> bool:
+        return bool(self.waves) and not self.settings.use_open_sea
+
+    @property
+    def pool(self) -> int | None:
+        """Which liquid is the open sea: the first that lies on over half of the floor."""
+        half = self.tank.size / 2
+        for index, liquid in enumerate(self.liquids if self.settings.use_open_sea else ()):
+            low, high = self._in_tank(liquid.mesh)
+            is_deep = low[2] + half[2] < 0.25 * (high[2] + half[2])
+            if is_deep and (high - low)[:2].prod() > 2 * half[:2].prod():
+                return index
+        return None
+
+    @property
+    def sea_level(self) -> float:
+        """Over the tank's middle."""
+        return float(self._in_tank(self.liquids[self.pool or 0].mesh)[1, 2])
+
+    @cached_property
+    def reach(self) -> Tank:
+        """All that the liquid may come to: the tank, or an open sea's voyage."""
+        tank, size = self.tank, self.tank.size
+        if not self.settings.use_open_sea:
+            return tank
+        places = np.zeros((1, 3)) if self.route is None else self.route
+        margin = np.full(3, SEA_REACH * size.max())
+        body = next((each for each in self.bodies if each.name == self.followed), None)
+        if body and body.course is not None:
+            places = body.course[:, :3, 3]
+        elif body:
+            fastest = math.sqrt(math.hypot(*self.gravity) * size.max())
+            margin[:2] += (fastest + math.hypot(*self.settings.current)) * self.intervals.sum()
+        moves = (places - places[0]) @ tank.pose[:3, :3] * (1, 1, 0)
+        low, high = moves.min(axis=0), moves.max(axis=0)
+        return Tank(
+            tank.name, size + high - low + 2 * margin, tank.pose @ pose_of((low + high) / 2)
+        )
 
     @property
     def particle_estimate(self) -> int:
         return round(self.most_volume / self.spacing**3)
+
+    def _in_tank(self, mesh: Mesh) -> Floats:
+        """Its bounds (2, 3) within the tank, along that one's axes."""
+        if not len(mesh.triangles):
+            return np.zeros((2, 3))
+        half = self.tank.size / 2
+        return mesh.transformed(np.linalg.inv(self.tank.pose)).bounds.clip(-half, half)
 
     def _by_interval(self, values: Floats) -> Floats:
         return values.take(np.arange(len(self.intervals)), mode="clip")

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import ATMOSPHERE, MIN_TENSION, OPEN_SIDE_MARGIN
+from ..definitions.parameters import ATMOSPHERE, MIN_TENSION, OPEN_SIDE_MARGIN, SEA_HALF_SPACE
 from ..geometry.mesh import Mesh
 from ..geometry.rotations import pose_of
 from ..parts import Fluid, on_frame
@@ -26,16 +26,25 @@ INVERSE_MASS, MASS, VISCOSITY, TENSION = range(4)
 class Units:
     def __init__(self, scene: Description) -> None:
         settings, self.spacing = scene.settings, scene.spacing
-        self.is_mixed, self.first_fluid = scene.is_mixed, scene.fluids[0]
+        # An open sea's ghosts count as a last source, whose liquid nothing can move.
+        self.ghost = len(scene.sources) if settings.use_open_sea else 0
+        self.is_mixed, self.first_fluid = scene.is_mixed or bool(self.ghost), scene.fluids[0]
         self._fluids: Sequence[Fluid] = scene.fluids if self.is_mixed else scene.fluids[:1]
+        if self.ghost:
+            self._fluids = (*self._fluids, scene.fluids[scene.pool or 0])
         self.density = min(each.density for each in self._fluids)  # kg/m³
         self.mass = self.density * self.spacing**3  # kg
         below, above = OPEN_SIDE_MARGIN * settings.open_sides
-        self.has_open_sides = bool(settings.open_sides.any())
+        self.has_open_sides = bool(settings.open_sides.any()) and not self.ghost
         scale = np.diag([self.spacing] * 3 + [1.0])
         self.to_world = scene.tank.pose @ scale @ pose_of((above - below) / 2)
         self.from_world = np.linalg.inv(self.to_world)
         self.half_tank = scene.tank.size / (2 * self.spacing) + (above + below) / 2
+        self.reach = np.stack([-self.half_tank, self.half_tank])  # (2, 3) where obstacles matter
+        if self.ghost:
+            middle, half = (self.from_world @ scene.reach.pose)[:3, 3], scene.reach.size / 2
+            self.reach = middle + np.stack([-half, half]) / self.spacing
+            self.half_tank = np.full(3, SEA_HALF_SPACE)
         self.inside = np.stack([below - self.half_tank, self.half_tank - above])
         self._gravities = scene.gravities
         self._set_gravity(scene.gravity)
@@ -76,6 +85,8 @@ class Units:
         self.fluids = np.column_stack([self.density / mass, mass / self.density, *shares]).astype(
             "f4"
         )
+        if self.ghost:
+            self.fluids[self.ghost, INVERSE_MASS] = 0
         self.viscosity = float(viscosity.max()) / self.density / self.spacing**2
 
     def _set_gravity(self, world: ArrayLike) -> None:

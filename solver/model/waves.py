@@ -11,7 +11,7 @@ from ..settings import DomainSettings
 
 @dataclass(frozen=True)
 class Waves:
-    """Regular waves that a piston raises in a flat-bottomed tank."""
+    """Regular waves that a piston raises in a flat-bottomed tank; or those of an open sea."""
 
     settings: DomainSettings
     depth: float
@@ -34,6 +34,8 @@ class Waves:
     @cached_property
     def length(self) -> float:
         """From ω² = g·k·tanh(k·h)."""
+        if self.depth == math.inf:
+            return 2 * math.pi * self.gravity / self.frequency**2
         deep = self.frequency**2 * self.depth / self.gravity
         kh = max(deep, math.sqrt(deep))
         for _ in range(20):

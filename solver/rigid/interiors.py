@@ -1,7 +1,7 @@
 """Where the solids leave no room for a liquid or an inflow. docs/scenes.md gives the rules."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -89,6 +89,24 @@ class Interiors:
         elif flooded is None:
             flooded = frozenset(shell for shell, _ in self._first_mouths(index))
         return self._within(index, self._local(index, points), frame, flooded)
+
+    def is_closed(self, index: int) -> bool:
+        return self._solids[index].enclosure(0).mesh.is_closed
+
+    def aboard(self, points: Floats, bodies: Iterable[int]) -> Flags:
+        """Which points (n, 3) have one of these under them and on four sides, as in a dinghy."""
+        is_aboard, boxes = np.zeros(len(points), np.bool_), self._poses.placement.boxes
+        for index in sorted(set(bodies) & set(self._beside(points, 0.0))):
+            (low, high), bvh = (
+                boxes[2 * index : 2 * index + 2],
+                self._solids[index].enclosure(0).bvh,
+            )
+            rows = np.flatnonzero(((points > low) & (points < high)).all(axis=1))
+            for way in np.vstack([-np.eye(3), np.eye(3)[:2]]) * (high - low):
+                own = way @ self._poses.rotation[index]
+                rows = rows[crosses(bvh, self._local(index, points[rows]), own)]
+            is_aboard[rows] = True
+        return is_aboard
 
     def distance_to(self, points: Floats, reach: float, frame: int) -> Floats:
         """From the solids as they now stand; infinite past `reach`."""

@@ -83,7 +83,7 @@ class Solid:
 
 def list_solids(scene: Scene, units: Units) -> list[Solid]:
     solids = [Solid(), *(_obstacle(each, scene, units) for each in scene.obstacles)]
-    if scene.waves:
+    if scene.waves and scene.has_piston:
         piston = Piston(scene.waves, scene.tank.size, units, scene.intervals)
         solids.append(Solid(mesh=piston.mesh, track=piston))
     return solids + [_body(each, scene, units) for each in scene.bodies]
@@ -103,7 +103,7 @@ def _obstacle(obstacle: Obstacle, scene: Scene, units: Units) -> Solid:
         poses = np.concatenate(
             [track.poses, *([track.subframes.values] if track.subframes else [])]
         )
-    near = _within_tank(mesh, poses, units.half_tank)
+    near = _within_tank(mesh, poses, units.reach)
     return Solid(name, near, pose, track=track, whole=Enclosure(mesh), **common)
 
 
@@ -180,9 +180,9 @@ def _drive(body: Body, axes: Floats, pose: Floats, scene: Scene, units: Units) -
     return Drive(loads, course, settings.steering_lag)
 
 
-def _within_tank(mesh: Mesh, poses: Floats, half_tank: Floats) -> Mesh | None:
+def _within_tank(mesh: Mesh, poses: Floats, reach: Floats) -> Mesh | None:
     """The faces that can ever matter, so that a ground plane a mile wide costs nothing."""
-    tank = box_corners(-half_tank - 2 * BOUNDARY_SUPPORT, half_tank + 2 * BOUNDARY_SUPPORT)
+    tank = box_corners(reach[0] - 2 * BOUNDARY_SUPPORT, reach[1] + 2 * BOUNDARY_SUPPORT)
     seen = np.concatenate([transform(inverse, tank) for inverse in np.linalg.inv(poses)])
     low, high = seen.min(axis=0), seen.max(axis=0)
     corners, kept = mesh.corners, []

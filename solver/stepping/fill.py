@@ -37,7 +37,12 @@ class Volumes(NamedTuple):
 def fill(
     scene: Scene, units: Units, solids: SolidSystem | None = None
 ) -> list[tuple[Particles, Volumes]]:
-    """Each separate mass of liquid, less the solids: a lattice, and the volume that it fills."""
+    """Each separate mass of liquid, less the solids: a lattice, and the volume that it fills.
+
+    An open sea is not among them.
+    """
+    pool = scene.pool
+    liquids = tuple(each for index, each in enumerate(scene.liquids) if index != pool)
     masses, culprits, interiors = [], [""], (solids or SolidSystem(scene, units)).interiors
 
     def reach(liquid: Liquid, mesh: Mesh) -> tuple[Liquid, Interior, Access]:
@@ -57,7 +62,7 @@ def fill(
             rows.append(np.hstack([found, np.tile(own, (len(found), 1))]))
         return np.concatenate(rows)
 
-    for bounds, members in _touching_groups(scene.liquids, units):
+    for bounds, members in _touching_groups(liquids, units):
         if scene.has_own_fluids:  # A drop of oil in a pool is oil.
             members.sort(key=lambda member: abs(member[1].signed_volume))
         liquid_points = partial(wet, [reach(*member) for member in members])
@@ -70,7 +75,7 @@ def fill(
                 probes = np.vstack([liquid_points(spread_points(bounds, _PROBES)), rows[:1]])
             masses.append((mass, Volumes(volume, _by_source(probes) / len(probes))))
     (culprit,) = culprits
-    if not (masses or scene.inflows):
+    if not (masses or scene.inflows) and pool is None:
         name = scene.liquids[0].name
         if culprit:
             raise buried("Liquid", name, culprit)

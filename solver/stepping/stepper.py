@@ -16,6 +16,7 @@ from ..model.units import Units
 from ..parts import on_frame
 from ..rigid.system import SolidSystem
 from ..scene import Scene
+from ..sea.patch import Patch
 from .fill import fill
 from .force_fields import sample_field
 from .inflows import Inflows
@@ -45,6 +46,7 @@ class Stepper:
         self.inflows = Inflows(scene, self.units, self.solids, lambda: self.backend.read().position)
         self._outflows = Outflows(scene, self.units, self.solids.bodies)
         self.tracers = Tracers(scene, self.units)
+        self.patch = Patch(scene, self.units, self.solids) if self.units.ghost else None
         self._steps = self.removed = 0
         # Set as each frame begins.
         self._frame, self._seconds, self._inflow_speed = 0, 0.0, 0.0
@@ -58,6 +60,7 @@ class Stepper:
             settled(mass, volumes, still, scene.settings, units, motion)
             for mass, volumes in fill(scene, units, self.solids)
         ]
+        masses += [self.patch.fill()] if self.patch else []
         self.backend.load(Particles.joined(masses))
         del still, masses  # Their memory is needed.
         self.inflows.next_id = len(self.backend)
@@ -77,6 +80,7 @@ class Stepper:
                 left -= steps[-1].dt
         if not np.isfinite(self.backend.extremes(self._scene.settings.method).speed):
             raise UnstableError
+        self._hold_level()
         self._make_room(self.solids.arrive(frame + 1), frame + 1)
         self._mingle(interval)
         return steps
@@ -86,6 +90,10 @@ class Stepper:
         scene, solids, backend, frame = self._scene, self.solids, self.backend, self._frame
         dt, count = time_step(left, self._rate(), refinement), len(backend)
         start, self._seconds = self._seconds, self._seconds + dt
+        motion, sea = solids.begin_step(dt), None
+        if self.patch:
+            sea, ghosts = self.patch.begin_step(dt, motion)
+            backend.add(ghosts)
         conditions = Conditions(
             scene.settings,
             self.units,
@@ -94,12 +102,13 @@ class Stepper:
             self._steps,
             is_last=dt >= left,
             tolerance=flow_tolerance(self._scales),
-            solids=solids.begin_step(dt),
+            solids=motion,
             solid_velocity=solids.poses.velocity.copy(),
             nozzles=tuple(self.inflows.nozzles(frame, start, count)),
             outlets=tuple(self._outflows.outlets(frame, self._seconds)),
             fields=tuple(sample_field(f, self.units, frame, solids.bodies) for f in scene.fields),
-            absorbed=scene.waves if scene.settings.use_absorber else None,
+            absorbed=scene.waves if scene.has_piston and scene.settings.use_absorber else None,
+            sea=sea,
         )
         report = backend.step(conditions, partial(solids.finish_step, dt))
         solids.bodies.receive(report.solids)
@@ -107,6 +116,8 @@ class Stepper:
         for new in self.inflows.emit(frame, self._seconds, dt, len(backend)):
             self.tracers.add(new, frame, self._seconds)
             backend.add(new)
+        if self.patch:
+            self._add_sea(self.patch.finish_step())
         return StepStats(dt, report.compression, report.active, report.iterations)
 
     def state(self) -> State:
@@ -114,6 +125,7 @@ class Stepper:
         state = {_MEMORY + name: each.copy() for name, each in self.backend.memory.items()}
         state["counts"] = np.array([inflows.next_id, inflows.emitted, self.removed])
         state |= {"travel": inflows.travel.copy(), "steps": np.array(self._steps)}
+        state |= self.patch.state() if self.patch else {}
         return state | self.backend.read().state() | self.solids.state() | self.tracers.state()
 
     def restore(self, state: State) -> None:
@@ -122,6 +134,8 @@ class Stepper:
         self.backend.memory = {name.removeprefix(_MEMORY): state[name].copy() for name in kept}
         self.solids.restore(state)
         self.tracers.restore(state)
+        if self.patch:
+            self.patch.restore(state)
         self.inflows.travel[:], self._steps = state["travel"], int(state["steps"])
         self.inflows.next_id, self.inflows.emitted, self.removed = state["counts"].tolist()
 
@@ -131,10 +145,28 @@ class Stepper:
         self.units.reach_frame(frame + 1)
         self._frame, self._seconds, count = frame, float(shares[0]) * interval, len(self.backend)
         self.solids.begin(frame, shares)
+        if self.patch:
+            self.patch.begin_frame(frame, self._seconds)
         self._scales = self.backend.begin_frame(list(self._outflows.outlets(frame, self._seconds)))
         self.removed += count - len(self.backend)
         self._inflow_speed = self.inflows.top_speed(frame, self._seconds)
         self.inflows.gauge(frame, self._seconds)
+
+    def _add_sea(self, new: Particles | None) -> None:
+        if new:
+            new.id += self.inflows.next_id
+            self.inflows.next_id += len(new)
+            self.tracers.add(new, self._frame, self._seconds)
+            self.backend.add(new)
+
+    def _hold_level(self) -> None:
+        if self.patch:
+            particles = self.backend.read()
+            gone, new = self.patch.hold_level(particles, self._steps)
+            if len(gone):
+                self.removed += len(gone)
+                self.backend.load(particles.take(np.delete(np.arange(len(particles)), gone)))
+            self._add_sea(new)
 
     def _mingle(self, seconds: float) -> None:
         """What several liquids do slowly enough to be done once a frame."""
@@ -142,10 +174,10 @@ class Stepper:
             return
         particles, units, solids = self.backend.read(), self.units, self.solids
         self.tracers.keep(particles.id)
-        if seconds and len(particles) and (units.is_mixed or self.tracers.is_mixing):
+        if seconds and len(particles) and (self._scene.is_mixed or self.tracers.is_mixing):
             around = solids.boundaries.bvhs, solids.poses.motion(), units.half_tank
             found = surroundings_of(particles.position, *around)
-            if units.is_mixed and drain(particles, found, units, seconds, self._steps):
+            if self._scene.is_mixed and drain(particles, found, units, seconds, self._steps):
                 self.backend.load(particles)
             if self.tracers.is_mixing:
                 self.tracers.mix(particles.id, found, self._scales, seconds)

@@ -5,3 +5,4 @@ state.
 """
 
 SPRAY, FOAM, BUBBLE = range(3)
+WAKE = 3  # Only an open sea has these, and they are no points of this package's.

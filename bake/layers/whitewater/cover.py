@@ -25,15 +25,20 @@ class Cover:
 
     def __init__(self, mesh: Surface, units: Units) -> None:
         axes = level_axes(units.up)
-        reach = np.abs(axes) @ units.half_tank + 1
-        pixel = max(_PIXEL, np.sqrt(4 * reach[0] * reach[1] / _MOST_PIXELS))
+        seen = transform(units.from_world, mesh.vertices) @ axes.T
+        low, high = (
+            (np.floor(seen.min(axis=0)), seen.max(axis=0)) if len(seen) else np.zeros((2, 3))
+        )
+        low, size = low - 1, high - low + 2
+        pixel = max(_PIXEL, np.sqrt(size[0] * size[1] / _MOST_PIXELS))
         self._view = np.eye(4)
-        self._view[:3] = np.column_stack([axes, reach]) / [[pixel], [pixel], [1]]
-        self._heights = np.zeros((2 * reach[:2] / pixel + 1).astype(int), np.float32)
+        self._view[:3] = np.column_stack([axes, -low]) / [[pixel], [pixel], [1]]
+        self._heights = np.zeros((size[:2] / pixel + 1).astype(int), np.float32)
         vertices = transform(self._view @ units.from_world, mesh.vertices)
         _draw_undersides(vertices, mesh.triangles, np.asarray(mesh.kind) == WALL, self._heights)
 
     def hides(self, points: Floats) -> Flags:
+        """They lie on the mesh."""
         x, y, height = transform(self._view, points).T
         return np.asarray(self._heights[x.astype(int), y.astype(int)] > height)
 

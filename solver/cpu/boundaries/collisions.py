@@ -260,7 +260,7 @@ def _resolve_rest(
 ) -> None:
     everything = np.arange(1, len(swept.bounds) // 2)
     for i in range(len(position)):
-        if hit[i] == _CLEAR:
+        if hit[i] == _CLEAR or not of_fluid(fluid, i, INVERSE_MASS):
             continue
         start, normal = double(load(position, i)), double(load(normals, i))
         if hit[i] == _PINCHED:

@@ -55,7 +55,8 @@ def solve_pressure(step: Step) -> None:
     _compute_source_terms(*given, problem.fields, problem.rows)
     add_emission(step, 1.0, problem.rows[::3, 3])
     targets = Targets(*np.array([1 / dt, dt / step.conditions.tolerance], "f4"))
-    step.iterations = project(problem, near.pairs, tiles, bodies, step.wet, targets)
+    spared = step.wet | step.is_ghost if step.conditions.sea else step.wet
+    step.iterations = project(problem, near.pairs, tiles, bodies, spared, targets)
     step.displacement = problem.gradient_sums[: 4 * len(particles)].reshape(-1, 4)  # Free again.
     unknowns = particles.velocity, particles.pressure, particles.density_impulse
     _read_solution(problem.fields, dt, *unknowns, step.displacement)

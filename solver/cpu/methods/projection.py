@@ -93,7 +93,8 @@ def project(
     """Solve in place, until both mean errors are within tolerance. Returns the number of sweeps.
 
     The particles have had the warm start of q in `fields`, and the bodies have not. The density
-    solve moves no body, so its error counts only where none is touched.
+    solve moves no body, so its error counts only where none is touched. `wet` marks the particles
+    that touch one, and any ghosts.
     """
     count, longest = len(problem.position), _longest_row(pairs.row)
     dry = (problem, pairs, targets, *tiles, wet, longest)

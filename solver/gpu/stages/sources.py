@@ -11,6 +11,7 @@ from ...geometry.bvh import Bvh
 from ...solids.placement import frame_of
 from ..step import Step
 from ..sums import clear_status
+from . import open_sea
 
 
 def steer_at_nozzles(step: Step) -> None:
@@ -29,8 +30,9 @@ def add_emission(step: Step, scale: float) -> None:
 
 
 def remove_at_outlets(step: Step) -> None:
-    """Remove what touches an outflow, or has left by an open side. Then measure the rest."""
+    """Remove what touches an outflow, or has left by an open side or sea. Then measure the rest."""
     clear_status(step.queue)
+    open_sea.relax(step)
     if step.units.has_open_sides:
         step.each("remove_outside", tuple(step.units.inside))
     for _, bvh, pose in step.conditions.outlets:

@@ -112,7 +112,7 @@ fn collide(group: u32, lane: u32, room: vec3f, count: u32, dt: f32) {
             is_clear = !may_meet(first + next_bit(&nearby), start, end);
         }
     }
-    if i < count && !is_clear {
+    if i < count && !is_clear && !is_ghost(i) {
         let path = slide(start, end, room, dt);
         paths[i] = path;
         if path.solid == PINCHED {

@@ -117,7 +117,7 @@ fn touch_meshes(group: u32, lane: u32, count: u32) {
     bound_group(lane, x_i - BOUNDARY_SUPPORT, x_i + BOUNDARY_SUPPORT);
     for (var first = 1u; first < solid_count(); first += GROUP) {
         var nearby = nearby_solids(lane, first);
-        while i < count && any(nearby != vec4u()) {
+        while i < count && !is_ghost(i) && any(nearby != vec4u()) {
             let solid = first + next_bit(&nearby);
             if overlaps(solids[solid].box, x_i - BOUNDARY_SUPPORT, x_i + BOUNDARY_SUPPORT) {
                 if deforms(solid) {

@@ -1,13 +1,18 @@
 // The particles, in solver units. `Attributes` has all the other arrays of `Particles`.
 
-// The fourth lane is 1 once a particle is removed. The next sort drops it.
+// The fourth lane is 1 once a particle is removed, and the next sort drops it. It is −1 for an open
+// sea's ghost, which meets no solid and has no constraint.
 var<storage> position: array<vec4f>;
 // The fourth lane is 1/m − 1, which `weigh` sets in each step if the liquids differ.
 var<storage> velocity: array<vec4f>;
 var<storage> attributes: array<Attributes>;
 
 fn is_removed(i: u32) -> bool {
-    return position[i].w != 0;
+    return position[i].w > 0;
+}
+
+fn is_ghost(i: u32) -> bool {
+    return position[i].w < 0;
 }
 
 fn set_velocity(i: u32, v: vec3f) {
@@ -16,6 +21,11 @@ fn set_velocity(i: u32, v: vec3f) {
 
 fn inverse_mass_of(i: u32) -> f32 {
     return 1 + velocity[i].w;
+}
+
+// That of a ghost, which has no inverse, is taken as 1.
+fn mass_of(i: u32) -> f32 {
+    return 1 / select(inverse_mass_of(i), 1, inverse_mass_of(i) == 0);
 }
 
 fn raise_extreme(k: u32, value: f32) {

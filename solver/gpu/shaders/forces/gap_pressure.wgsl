@@ -37,7 +37,7 @@ fn gap_between(body: u32, other: u32, slots: Slots) -> u32 {
 // A wedged particle bears some of the body's weight, and its pressure would lift the body further.
 // So it is summed apart, and counts only where there is no other liquid.
 fn head_of(j: u32, gravity: vec3f, unit: f32) -> vec4f {
-    let height = dot(gravity, position[j].xyz) / inverse_mass_of(j);
+    let height = dot(gravity, position[j].xyz) * mass_of(j);
     let head = GAP_PRESSURE_SCALE * attributes[j].pressure / unit - height;
     return select(vec4f(head, 1, 0, 0), vec4f(0, 0, head, 1), surroundings[j].count > 1);
 }
@@ -49,12 +49,12 @@ fn sum_rims(i: u32, gravity: vec3f, unit: f32, first_body: u32, slots: Slots) {
     }
     let row = row_of(i);
     var heads = head_of(i, gravity, unit);
-    var masses = heads.yw / inverse_mass_of(i);
+    var masses = heads.yw * mass_of(i);
     for (var k = 0u; k < row.count; k++) {
         let j = neighbour(row, k);
         let head = head_of(j, gravity, unit);
         heads += head;
-        masses += head.yw / inverse_mass_of(j);
+        masses += head.yw * mass_of(j);
     }
     for (var a = surroundings[i].first; a != NONE; a = contacts[a].next) {
         let is_body = contacts[a].solid >= first_body;

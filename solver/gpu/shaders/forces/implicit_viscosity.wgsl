@@ -45,7 +45,7 @@ fn start_viscosity(i: u32, diffusion: f32) -> vec4f {
         residual += term * pair_share(share, krylov[j].share);
     }
     residual *= SHEAR_GAIN * diffusion;
-    var diagonal = 1 / inverse_mass_of(i);
+    var diagonal = mass_of(i);
     for (var c = surroundings[i].first; c != NONE; c = contacts[c].next) {
         if !is_free(contacts[c].solid) {
             let shear = 2 * diffusion * share * length(contacts[c].gradient);

@@ -40,7 +40,7 @@ fn apply_wall_friction(i: u32, dt: f32, thickest: f32, pull: f32, is_mixed: u32)
 fn pose_exchange(i: u32, c: u32, exchange: Exchange) {
     let k = contacts[c].coupling;
     couplings[k].jacobian = jacobian_of(contacts[c].solid, position[i].xyz, exchange.direction);
-    let mass = 1 / inverse_mass_of(i);
+    let mass = mass_of(i);
     set_coupling(k, exchange.impulse * mass, exchange.gain * mass, 0, -TOO_FAST);
 }
 

@@ -21,7 +21,7 @@ fn find_source_term(i: u32, feedback: f32) {
 // Returns both errors in tolerances. One over that of the velocities is `weight`.
 // The density solve moves no body, so its error counts only where none is touched.
 fn relax_fields(i: u32, inverse_dt: f32, weight: f32) -> vec4f {
-    if status.pressure.stage != RUNNING {
+    if status.pressure.stage != RUNNING || is_ghost(i) {
         return vec4f();
     }
     let row = row_of(i);

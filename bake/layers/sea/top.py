@@ -1,0 +1,34 @@
+"""Cutting a closed mesh down to its top, which ends on the waves at the window's rim."""
+
+from dataclasses import fields, replace
+
+import numpy as np
+
+from ....solver.geometry.mesh import transform
+from ...cache import DROP, WALL, Surface
+from ..colliders import Collider
+from .view import SeaView
+
+_UNDERSIDE = 1.8  # Spacings over the floor.
+
+
+def top_of(mesh: Surface, view: SeaView, solids: list[Collider]) -> Surface:
+    units, kind, corners = view.units, np.asarray(mesh.kind), mesh.triangles.T
+    points = transform(units.from_world, mesh.vertices)
+    inset, is_drop = view.inset(points), kind == DROP
+    is_shown = np.where(is_drop, inset > 0.6, inset > 0) & (kind != WALL)
+    is_kept = is_shown[corners[0]] | is_shown[corners[1]] | is_shown[corners[2]]
+    for is_cut in (view.over_floor(points) < _UNDERSIDE, is_drop & ~is_shown):
+        is_kept &= ~(is_cut[corners[0]] | is_cut[corners[1]] | is_cut[corners[2]])
+    is_used = np.zeros(len(points), bool)
+    is_used[mesh.triangles[is_kept]] = True
+    points, triangles = points[is_used], (is_used.cumsum() - 1)[mesh.triangles[is_kept]]
+    points[:, :2] = points[:, :2].clip(*view.window)
+    fade = np.where(is_drop[is_used], 1, view.fade(points))
+    rim = np.flatnonzero(fade < 1)
+    points[rim, 2] += (1 - fade[rim]) * (view.heights(points[rim]) - points[rim, 2])
+    columns = {each.name: getattr(mesh, each.name) for each in fields(mesh)}
+    kept = {k: v[is_used] for k, v in columns.items() if v is not None and k != "triangles"}
+    kept["vertices"] = vertices = transform(units.to_world, points).astype(np.float32)
+    kept |= view.columns(vertices, solids)
+    return replace(mesh, triangles=triangles.astype(np.int32), **kept)

@@ -1,0 +1,137 @@
+"""The open sea."""
+
+from dataclasses import replace
+
+import numpy as np
+from flotsam.solver.geometry.mesh import transform
+from flotsam.solver.geometry.rotations import pose_of
+from flotsam.solver.geometry.shapes import ball, hull
+from flotsam.solver.scene import Body, Liquid, Ocean
+from flotsam.solver.settings import BodySettings
+from scenes import G, pool, run
+
+SPACING = 0.1
+
+
+def patch(cells, frames, settings, depth=10, **more):
+    """So many spacings long, wide and deep, with its level at `depth` spacings."""
+    size = SPACING * np.array([*cells, 3 * depth])
+    chosen = {"use_open_sea": True, **settings}
+    return replace(pool(size, depth * SPACING, SPACING, frames, **chosen), **more)
+
+
+def swell(length, slope=0.12, heading=0.0, level=1.0):
+    k = 2 * np.pi / (length * SPACING)
+    wave = k * np.cos(heading), k * np.sin(heading), np.sqrt(G * k), slope / k, 0.3
+    return Ocean("Swell", level, np.array([wave]))
+
+
+def mixed_sea(shortest, longest, slope=0.1, level=1.0, count=60, seed=0):
+    """Waves from all of one side, that share an RMS slope."""
+    random = np.random.default_rng(seed)
+    k = 2 * np.pi / (SPACING * np.geomspace(shortest, longest, count))
+    heading, phase = random.normal(0.5, 0.6, count), random.uniform(0, 2 * np.pi, count)
+    height = slope * np.sqrt(2 / count) / k
+    waves = k * np.cos(heading), k * np.sin(heading), np.sqrt(G * k), height, phase
+    return Ocean("Sea", level, np.column_stack(waves))
+
+
+def ocean_heights(ocean, points, time):
+    """Of Gerstner's waves, at points (n, 2)."""
+    k, (omega, a, phase), rest = ocean.waves[:, :2], ocean.waves[:, 2:].T, points
+    for _ in range(12):
+        angle = rest @ k.T - omega * time + phase
+        rest = points + (a * np.sin(angle)) @ (k / np.hypot(*k.T)[:, None])
+    return ocean.level + np.cos(angle) @ a
+
+
+def heights(frame, points, floor=None, width=1.6):
+    """Of the liquid's top at points (n, 2), from the particles within some spacings of it."""
+    found = []
+    for point in points:
+        near = frame.position[np.abs(frame.position[:, 0] - point[0]) < 2 * width * SPACING]
+        weight = (1 - (((near[:, :2] - point) / (2 * width * SPACING)) ** 2).sum(axis=1)).clip(
+            0
+        ) ** 3
+        z = near[:, 2] / SPACING
+        base = (np.sort(z[weight > 0.2])[-3] if floor is None else floor / SPACING) - 3
+        area = np.pi * width**2
+        found.append(base + (weight * ((z - base) / 1.83 + 0.5).clip(0, 1)).sum() / area)
+    return SPACING * np.array(found)
+
+
+def following_error(scene, frames):
+    """RMS in the middle, over that of the waves, once they have had time to cross the patch."""
+    middle = scene.tank.size[:2] / 2
+    points = middle + SPACING * 3.3 * (np.argwhere(np.ones((5, 3))) - (2, 1))
+    times = scene.ocean.times
+    times = np.arange(len(frames)) / scene.fps if times is None else times
+    late = range(len(frames) // 2, len(frames), 2)
+    wanted = np.array(
+        [ocean_heights(scene.ocean, points, times[min(k, len(times) - 1)]) for k in late]
+    )
+    found = np.array([heights(frames[k], points) for k in late])
+    return np.sqrt(((found - wanted) ** 2).mean() / (scene.ocean.waves[:, 3] ** 2 / 2).sum())
+
+
+def kinetic_energy(frame):
+    """For waves, it is half of all."""
+    return (frame.velocity.astype(float) ** 2).sum() / 2
+
+
+def energy_left(settings, cells=(64, 64), radius=5, depth=10):
+    """After a splash, over what a closed tank keeps, once its waves have reached the sides.
+
+    They are about twice as long as the drop is wide, and go at their group velocity.
+    """
+    middle = SPACING * np.array([cells[0] / 2, cells[1] / 2, depth + radius + 3])
+    arrival = 24 * max(cells) / np.sqrt(G / SPACING * 4 * radius / (2 * np.pi))
+    scene = patch(cells, round(1.5 * arrival), settings, depth)
+    scene = replace(scene, liquids=(*scene.liquids, Liquid("Drop", ball(middle, radius * SPACING))))
+    closed = replace(scene, settings=replace(scene.settings, use_open_sea=False))
+    energies = [sum(map(kinetic_energy, run(each)[round(arrival) :])) for each in (scene, closed)]
+    return energies[0] / energies[1]
+
+
+def level_of(scene, frame, depth=10):
+    """Spacings off, on average over the inner part."""
+    centre = scene.tank.size[:2] / 2 + (frame.stats["patch_x"], frame.stats["patch_y"])
+    points = centre + scene.tank.size[:2] * 0.15 * (np.argwhere(np.ones((5, 5))) - 2)
+    return heights(frame, points).mean() / SPACING - depth
+
+
+def boat(length, place, course=None, **settings):
+    mesh = hull(length, length / 3, length / 4).transformed(
+        pose_of(np.array(place), np.diag([-1.0, -1, 1]))
+    )
+    return Body("Boat", mesh, BodySettings(density=450, **settings), course=course)
+
+
+def voyage(settings, speed=2.0, cells=(110, 44), length=2.0, lengths=10, depth=10):
+    """A steered boat, ahead of its patch's middle."""
+    frames = round(24 * lengths * cells[0] * SPACING / speed)
+    place = (0.68 * cells[0] * SPACING, cells[1] * SPACING / 2, depth * SPACING - length / 8)
+    course = np.array([pose_of(np.add(place, (speed * k / 24, 0, 0))) for k in range(frames)])
+    bodies = (boat(length, place, course),)
+    return patch(cells, frames, settings, depth, bodies=bodies, followed="Boat")
+
+
+def wake_profile(scene, frames, length=2.0):
+    """The mean height along the boat's track, from behind its stern to the relaxation zone."""
+    centre = scene.bodies[0].mesh.bounds.mean(axis=0)
+    behind = np.arange(0.7 * length, centre[0] - 0.1 * scene.tank.size[0], SPACING)
+    tracks = (transform(f.moves[0], centre)[:2] - np.outer(behind, (1, 0)) for f in frames)
+    return behind, np.mean([heights(f, e) for f, e in zip(frames, tracks, strict=True)], axis=0)
+
+
+def wavelength_of(places, profile):
+    """That of the sine which fits best."""
+    lengths = np.geomspace(6 * SPACING, 1.5 * np.ptp(places), 400)
+
+    def misfit(length):
+        angle = 2 * np.pi * places / length
+        return np.linalg.lstsq(
+            np.column_stack([np.cos(angle), np.sin(angle), angle**0]), profile, None
+        )[1][0]
+
+    return min(lengths, key=misfit)

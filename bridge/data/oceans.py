@@ -1,0 +1,93 @@
+"""Blender's Ocean modifier, as the waves that it sums (Tessendorf 2001)."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...solver.definitions.arrays import Floats
+from ...solver.errors import FlotsamError
+from ...solver.parts import Ocean
+from .meshes import world_vertices
+from .objects import Context, Object, metres_per_unit
+
+# The modifier's settings that shape its waves.
+SHAPING = (
+    *("size", "resolution", "spatial_size", "depth", "random_seed", "spectrum", "wind_velocity"),
+    *("damping", "wave_scale", "wave_scale_min", "wave_alignment", "wave_direction"),
+    *("fetch_jonswap", "sharpen_peak_jonswap"),
+)
+_GRAVITY = 9.81  # The modifier's own.
+_MOST_WAVES = 6000
+
+
+def ocean_modifiers(obj: Object) -> list[Any]:
+    """Those that render, with the highest waves first."""
+    found = [each for each in obj.modifiers if each.type == "OCEAN" and each.show_render]
+    if not found:
+        name = obj.name_full
+        raise FlotsamError(f'"{name}" has no Ocean modifier; add one, or pick another ocean', name)
+    return sorted(found, key=lambda each: -each.wave_scale)
+
+
+def calm_ocean(obj: Object, metres: float) -> Ocean:
+    """Its level alone, which needs nothing to be evaluated."""
+    matrix, name = np.array(obj.matrix_world), obj.name_full
+    tilt = np.abs([*matrix[2, :2], *matrix[:2, 2]]).max()
+    if not (tilt < 1e-4 * matrix[2, 2] and np.linalg.det(matrix[:2, :2])):
+        raise FlotsamError(f'The ocean "{name}" does not lie level; turn it only about Z', name)
+    height = 0.0
+    if ocean_modifiers(obj)[0].geometry_mode == "DISPLACE" and obj.data.vertices:
+        height = obj.data.vertices[0].co.z
+    return Ocean(name, float(metres * (matrix[2, 3] + matrix[2, 2] * height)), np.empty((0, 5)))
+
+
+def waves_of(context: Context, obj: Object, scale: float) -> Floats:
+    """`Ocean.waves` at a Scale, as they render.
+
+    Each Fourier term of the height is two waves that run opposite ways. Two times part them.
+    """
+    modifier, metres = ocean_modifiers(obj)[0], metres_per_unit(context)
+    count, side = modifier.resolution**2, modifier.size * modifier.spatial_size
+    harmonics = np.stack(np.meshgrid(*[np.fft.fftfreq(count, 1 / count)] * 2, indexing="ij"), -1)
+    own = 2 * np.pi * np.linalg.norm(harmonics, axis=-1) / modifier.spatial_size
+    frequency = np.sqrt(_GRAVITY * own * np.tanh(own * modifier.depth))
+    rows = np.flatnonzero((frequency > 0) & (np.abs(harmonics).max(axis=-1) < count / 2))
+    if not (len(rows) and side):
+        return np.empty((0, 5))
+    frequency, later = frequency.ravel()[rows], 2 / frequency.max()
+    heights = _heights(context, modifier, scale, side, (0.0, later))
+    first, second = (np.fft.fft2(each).ravel()[rows] / count**2 for each in heights)
+    waves = (first * np.exp(1j * frequency * later) - second) / (1j * np.sin(frequency * later))
+    kept = np.sort(np.argsort(-np.abs(waves), kind="stable")[:_MOST_WAVES])
+    harmonics, matrix = harmonics.reshape(-1, 2)[rows[kept]], np.array(obj.matrix_world)
+    vectors = 2 * np.pi * harmonics / side @ np.linalg.inv(matrix[:2, :2])
+    phase = np.angle(waves[kept]) + np.pi * harmonics.sum(axis=1) - vectors @ matrix[:2, 3]
+    height = np.abs(waves[kept]) * matrix[2, 2] * metres
+    return np.column_stack([vectors / metres, frequency[kept], height, phase])
+
+
+def _heights(
+    context: Context, modifier: Any, scale: float, side: float, times: tuple[float, float]
+) -> list[Floats]:
+    """(count, count) at the nodes of its grid, from a copy that displaces just those."""
+    count = modifier.resolution**2
+    nodes = np.zeros((count, count, 3), np.float32)
+    nodes[..., :2] = (np.indices((count, count)).transpose(1, 2, 0) / count - 0.5) * side
+    mesh = bpy.data.meshes.new("Ocean Probe")
+    probe: Object = bpy.data.objects.new(mesh.name, mesh)
+    try:
+        mesh.vertices.add(count**2)
+        mesh.vertices.foreach_set("co", nodes.ravel())
+        copy = probe.modifiers.new("Ocean", "OCEAN")
+        for name in SHAPING:
+            setattr(copy, name, getattr(modifier, name))
+        copy.geometry_mode, copy.viewport_resolution = "DISPLACE", modifier.resolution
+        copy.wave_scale, copy.choppiness, found = scale, 0, []
+        context.scene.collection.objects.link(probe)
+        for copy.time in times:
+            vertices = world_vertices(probe, context.evaluated_depsgraph_get(), 1.0)
+            found.append(vertices[:, 2].reshape(count, count))
+        return found
+    finally:
+        bpy.data.batch_remove([probe, mesh])

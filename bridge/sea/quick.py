@@ -1,0 +1,191 @@
+"""An ocean and a patch round a hull, ready to bake."""
+
+import math
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from mathutils.bvhtree import BVHTree
+
+from ...solver.definitions.arrays import Floats
+from ...solver.errors import FlotsamError
+from ...solver.geometry.mesh import Mesh
+from ...solver.geometry.shapes import box_quads
+from ..data.meshes import GEOMETRY_TYPES, world_mesh, world_vertices
+from ..data.motion import may_move, pose_in_metres
+from ..data.objects import Context, Object, channels_of, frame_kept, metres_per_unit
+from ..display.slots import new_material
+from ..setup.quick import add_mesh, make_active
+
+_HULL = 6.0  # The length that the ocean's settings suit. Its object is scaled to any other.
+_OCEAN = {
+    "resolution": 16, "viewport_resolution": 16, "spatial_size": 64, "wind_velocity": 4.0,
+    "wave_scale": 0.4, "wave_scale_min": 0.1, "wave_alignment": 0.6, "damping": 1.0,
+    "wave_direction": 2.4, "choppiness": 0.8, "geometry_mode": "DISPLACE",
+}
+_CELL, _MOST_CELLS, _RINGS, _HORIZON = 0.25, 150_000, 70, 4000.0  # Of its mesh, in those units.
+_SPACINGS_LONG, _SPACINGS_WIDE, _SPACINGS_DEEP = 36, 9, 10  # A hull's, and the least of the sea's.
+_PROBES = 40  # Along each side of a hull.
+
+
+class Trim(NamedTuple):
+    """How a hull floats, in Blender's units."""
+
+    waterline: float
+    draft: float
+    volume: float  # that it then displaces
+    centre: Floats  # (3,) of that
+
+
+def quick_sea(context: Context) -> Object:
+    chosen = [obj for obj in context.selected_objects if obj.type in GEOMETRY_TYPES]
+    chosen = [obj for obj in chosen if obj.flotsam.role != "DOMAIN" and obj.parent not in chosen]
+    hull = context.object if context.object in chosen else next(iter(chosen), None)
+    if not (hull and hull.is_editable):
+        raise FlotsamError("Nothing selected can be a hull; select a mesh that is not linked")
+    frames = range(context.scene.frame_start, context.scene.frame_end + 1)
+    make_active(context, domain := sea_round(context, hull, context.collection, frames))
+    return domain
+
+
+def sea_round(context: Context, hull: Object, collection: Any, frames: range) -> Object:
+    """Make it a body that floats upright where it is. If it is animated, it steers by that."""
+    metres = metres_per_unit(context)
+    with frame_kept(context):
+        route = _route(context, hull, frames)
+        mesh = world_mesh(hull, context.evaluated_depsgraph_get(), 1.0)
+        if not mesh.area:
+            raise FlotsamError(f'"{hull.name}" has no faces; select a hull that has some')
+        axes = _level_axes(mesh)
+        own = mesh.transformed(np.linalg.inv(axes))
+        trim, (length, beam, height) = _trim(own, hull), np.ptp(own.bounds, axis=0)
+        _make_body(hull, mesh, trim._replace(centre=axes[:3, :3] @ trim.centre), metres)
+        middle = axes[:3, :3] @ own.bounds.mean(axis=0)
+        ocean = _add_ocean(context, collection, middle, length, route, frames)
+        ocean.location.z = trim.waterline - _height_at(context, ocean, middle, length)
+    spacing = float(f"{min(length / _SPACINGS_LONG, max(beam, length / 6) / _SPACINGS_WIDE):.2g}")
+    spacing = max(spacing, float(f"{max(length, beam) / 60:.2g}"))
+    steps = np.diff(route, axis=0, prepend=route[:1]) @ axes[:2, :2]
+    distance, fps = np.linalg.norm(steps, axis=1), context.scene.render.fps
+    # A wake feels the floor unless that is a quarter of its wavelength down.
+    wake = (
+        2 * math.pi * (distance.max() * fps * (len(route) - 1) / len(frames)) ** 2 * metres / 9.81
+    )
+    depth = max(_SPACINGS_DEEP * spacing, 2.5 * trim.draft, min(wake / 4, 0.45 * length))
+    ahead = steps.sum(axis=0)[0] / (distance.sum() or 1)
+    is_straight = abs(ahead) > 0.9
+    half = length * np.array((1.6, 1.0) if is_straight else (1.3, 1.3))
+    centre = own.bounds.mean(axis=0)[:2] - (0.35 * length * np.sign(ahead) * is_straight, 0)
+    level = ocean.location.z
+    low, high = (*centre - half, level - depth), (*centre + half, level + height + length / 4)
+    domain = add_mesh(collection, "Sea Domain", *box_quads(low, high))
+    domain.location = axes[:3, :3] @ np.array(domain.location)
+    domain.rotation_euler.z = math.atan2(axes[1, 0], axes[0, 0])
+    domain.flotsam.role, settings = "DOMAIN", domain.flotsam.domain
+    settings.frame_start, settings.frame_end, settings.spacing = frames[0], frames[-1], spacing
+    settings.use_open_sea, settings.ocean_object, settings.follow_object = True, ocean, hull
+    settings.use_whitewater, settings.look = True, "SEA"
+    ocean.data.materials.append(new_material("SEA", float(np.cbrt(4 * half.prod() * depth))))
+    hull.flotsam.body.use_steering |= bool(distance.any())
+    return domain
+
+
+def _route(context: Context, hull: Object, frames: range) -> Floats:
+    """Its moves (n, 2) on some evenly spread frames. This ends on the first."""
+    places, count = [], min(len(frames), 40) if may_move(hull) else 1
+    for frame in np.linspace(frames[-1] if count > 1 else frames[0], frames[0], count):
+        context.scene.frame_set(math.floor(frame), subframe=frame % 1)
+        places.append(np.array(hull.matrix_world)[:2, 3])
+    return np.array(places[::-1]) - places[-1]
+
+
+def _level_axes(mesh: Mesh) -> Floats:
+    """A turn (4, 4) about Z that takes X along its length: the one that makes it narrowest."""
+    angles = np.radians(np.arange(-90, 90))
+    points = mesh.vertices[:: max(len(mesh.vertices) // 5000, 1), :2]
+    widths = np.ptp(points @ [-np.sin(angles), np.cos(angles)], axis=0)
+    angle = angles[np.argmin(widths * (1 + 1e-3 * np.abs(angles)))]
+    axes = np.eye(4)
+    axes[:2, :2] = [[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]]
+    return axes
+
+
+def _trim(mesh: Mesh, hull: Object) -> Trim:
+    """Seen from below, so a deck, a cabin or a cockpit makes no difference."""
+    (low, high), size = mesh.bounds, np.ptp(mesh.bounds, axis=0)
+    tree: Any = BVHTree.FromPolygons(mesh.vertices.tolist(), mesh.triangles.tolist())
+    places = low[:2] + size[:2] * (np.argwhere(np.ones((_PROBES, _PROBES))) + 0.5) / _PROBES
+    hits = (tree.ray_cast((*each, low[2] - size.max()), (0, 0, 1))[0] for each in places)
+    bottom = np.reshape([tuple(each) for each in hits if each], (-1, 3))
+    if not (len(bottom) and size.min() > 1e-4 * size.max()):
+        raise FlotsamError(f'"{hull.name}" is flat, so it cannot float; give it some depth')
+    keel = np.quantile(bottom[:, 2], 0.1)  # A fin or a rudder reaches lower.
+    draft = min(0.25 * size[1], 0.4 * (high[2] - keel))
+    under = (keel + draft - bottom[:, 2]).clip(0)
+    centre = np.average(bottom + np.outer(under, (0, 0, 0.5)), axis=0, weights=under)
+    return Trim(keel + draft, draft, under.sum() * size[:2].prod() / _PROBES**2, centre)
+
+
+def _make_body(hull: Object, mesh: Mesh, trim: Trim, metres: float) -> None:
+    """With the mass for its draft, and ballast that keeps it upright, unless it has its own."""
+    from ...solver.geometry.mass import mass_properties_of  # Only now is Numba loaded.
+
+    body = hull.flotsam.body
+    if not (solid := mass_properties_of(mesh)):
+        cure = "close it or add a Solidify modifier"
+        raise FlotsamError(f'"{hull.name}" has no volume to weigh; {cure}')
+    hull.flotsam.role = "BODY"
+    if not (body.is_property_set("density") or body.mass):
+        body.mass = float(f"{1000 * trim.volume * metres**3:.3g}")
+    if not body.is_property_set("centre_offset"):
+        body.centre_offset = (trim.centre - solid.centre) @ pose_in_metres(hull, 1.0)[:3, :3]
+
+
+def _add_ocean(
+    context: Context, collection: Any, middle: Floats, length: float, route: Floats, frames: range
+) -> Object:
+    """Its faces are fine along the route, and grow from there to the horizon."""
+    scale, mesh = length / _HULL, bpy.data.meshes.new("Ocean")
+    margin = _HULL * (4 if route.any() else 8)
+    low, high = route.min(axis=0) / scale - margin, route.max(axis=0) / scale + margin
+    cell = max(_CELL, math.sqrt((high - low).prod() / _MOST_CELLS))
+    mesh.from_pydata(*_graded_grid((low + high) / 2, np.ceil((high - low) / 2 / cell), cell))
+    mesh.shade_smooth()
+    ocean: Object = bpy.data.objects.new(mesh.name, mesh)
+    ocean.location, ocean.scale = (*middle[:2], 0), (scale,) * 3
+    collection.objects.link(ocean)
+    modifier = ocean.modifiers.new("Ocean", "OCEAN")
+    for name, value in _OCEAN.items():
+        setattr(modifier, name, value)
+    render = context.scene.render
+    for seconds in (1, 0):  # Larger waves are slower.
+        modifier.time = 1 + seconds / math.sqrt(scale * metres_per_unit(context))
+        modifier.keyframe_insert("time", frame=frames[0] + seconds * render.fps / render.fps_base)
+    make_linear(ocean)
+    return ocean
+
+
+def make_linear(obj: Object) -> None:
+    """Its keyed curves, also before their first key and after their last."""
+    for curve in channels_of(obj.animation_data).fcurves:
+        curve.extrapolation = "LINEAR"
+        for key in curve.keyframe_points:
+            key.interpolation = "LINEAR"
+
+
+def _graded_grid(centre: Floats, half: Floats, cell: float) -> tuple[Any, Any, Any]:
+    """Vertices, edges and faces: `half` (2,) cells each way, and then rings that grow."""
+    counts = 2 * (half.astype(int) + _RINGS) + 1
+    index = np.indices(counts).reshape(2, -1).T - half - _RINGS
+    ring = (np.abs(index) - half).max(axis=1, keepdims=True).clip(0)
+    farther = (_HORIZON - _RINGS * cell) * (ring / _RINGS) ** 3 * 400.0 ** (ring / _RINGS - 1)
+    places = centre + index * (cell + farther / (half + ring))
+    first = np.arange(counts.prod()).reshape(counts)[:-1, :-1].reshape(-1, 1)
+    faces = first + np.array([0, counts[1], counts[1] + 1, 1])
+    return np.pad(places, ((0, 0), (0, 1))).tolist(), [], faces.tolist()
+
+
+def _height_at(context: Context, ocean: Object, middle: Floats, length: float) -> float:
+    vertices = world_vertices(ocean, context.evaluated_depsgraph_get(), 1.0)
+    distance = np.linalg.norm(vertices[:, :2] - middle[:2], axis=1)
+    return float(vertices[distance <= max(length / 3, distance.min()), 2].mean())

@@ -1,0 +1,24 @@
+"""The open sea's ghosts, which nothing moves, and its relaxation zone."""
+
+from ..step import Step
+
+
+def mark_ghosts(step: Step) -> None:
+    if step.conditions.sea:
+        step.queue.run("mark_ghost", step.resident.particles.stored, step.units.ghost)
+
+
+def hold_ghosts(step: Step) -> None:
+    if step.conditions.sea:
+        step.each("hold_ghost", step.units.gravity * step.dt)
+
+
+def relax(step: Step) -> None:
+    """Then remove the ghosts, and the liquid that has left the patch."""
+    if sea := step.conditions.sea:
+        motion, force, corner, pitch, *counts = sea.nodes
+        step.queue.write("wave_motion", motion)
+        step.queue.write("wave_force", force)
+        boxes, rates = (tuple(sea.patch), tuple(sea.kept)), (sea.damping, step.dt)
+        grid = corner[0], pitch, counts
+        step.each("relax_in_sea", grid, *boxes, sea.zone, *rates, step.units.ghost)
