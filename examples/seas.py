@@ -41,8 +41,8 @@ def motor_boat(stage: Stage) -> Object:
     stage.travel(boat, way, frames)
     domain = stage.sea(boat, frames)
     stage.sun((0.3, -0.7, 0.55))
-    stage.view((6.0, -11.5, 3.0), (-3.2, 0, 0.6), 32)
-    stage.travel(stage.camera, np.multiply(way, 0.94), frames)
+    stage.view((10.5, -9.5, 2.9), (-1.6, 0, 0.5), 34)
+    stage.travel(stage.camera, np.multiply(way, 0.97), frames)
     return domain
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...solver.errors import DeviceError
 from ...solver.scene import Scene
 from ..processes.helpers import start_helper
-from ..store.limits import check_room, needs_of
+from ..store.limits import check_room, ghosts_of, needs_of
 
 _PATIENCE = 60  # Seconds.
 _CRASHED = 'The graphics driver gave no answer; see "flotsam devices", or set the Device to CPU'
@@ -60,7 +60,7 @@ def _demand_of(scene: Scene) -> dict[str, float]:
     area = size.prod() * 2 * (1 / size).sum() + sum(each.area for each in solids) / scene.spacing**2
     return {
         "spacing": scene.spacing,
-        "particles": needs.particles,
+        "particles": needs.particles + ghosts_of(scene, scene.spacing),
         "contacts": min(round(area), needs.particles),
         "samples": needs.samples,
         "triangles": sum(len(each.triangles) for each in solids),

@@ -10,7 +10,7 @@ import numpy as np
 import psutil
 
 from ...solver.definitions.arrays import Floats
-from ...solver.definitions.parameters import SAMPLE_AREA_IN_RADII, SAMPLE_RADII
+from ...solver.definitions.parameters import SAMPLE_AREA_IN_RADII, SAMPLE_RADII, SEA_GHOST_LAYERS
 from ...solver.errors import FlotsamError
 from ...solver.geometry.mesh import area_vectors, transform
 from ...solver.scene import Scene
@@ -56,6 +56,14 @@ def check_room(scene: Scene, cache_dir: Path, stored: int = 0) -> None:
     raise FlotsamError(f'Domain "{name}" has {counts}, which need {short}; {cure}', name)
 
 
+def ghosts_of(scene: Scene, spacing: float) -> int:
+    """The particles that an open sea has round its own, during a step."""
+    if not scene.settings.use_open_sea:
+        return 0
+    size = np.append(scene.tank.size[:2], scene.sea_level + scene.tank.size[2] / 2) / spacing
+    return round((size + SEA_GHOST_LAYERS * np.array([2, 2, 1])).prod() - size.prod())
+
+
 def in_bytes(count: float) -> str:
     if count >= 1e9:
         return f"{count / 1e9:,.1f} GB"
@@ -79,7 +87,9 @@ def _needs(scene: Scene, solid_areas: Floats, spacing: float, frames: int) -> Ne
         own = settings.spray_amount + settings.foam_amount + settings.bubble_amount
         points = min(points * settings.whitewater_amount * own / 3, settings.whitewater_cap)
         frame += _DISK_A_PARTICLE * points + settings.use_surface * _FOAM_A_VERTEX * vertices
-    memory = MEMORY_A_PARTICLE * particles + _MEMORY_A_SAMPLE * samples
+    memory = (
+        MEMORY_A_PARTICLE * (particles + ghosts_of(scene, spacing)) + _MEMORY_A_SAMPLE * samples
+    )
     return Needs(round(particles), round(samples), memory, frames * frame)
 
 

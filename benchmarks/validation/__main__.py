@@ -12,6 +12,7 @@ import liquids
 import mixtures
 import momentum
 import numpy as np
+import seas
 import walls
 from experiments import CREDITS
 from report import plot, table
@@ -19,7 +20,7 @@ from scenes import METHODS
 
 CASES = {
     case.__name__: case
-    for part in (floating, momentum, walls, calm, flows, liquids, mixtures)
+    for part in (floating, momentum, walls, calm, flows, liquids, mixtures, seas)
     for case in part.CASES
 } | {case.__name__: case for case in CREDITS}
 
@@ -51,7 +52,7 @@ def main():
 
     def rows():
         for case in map(CASES.get, options.only):
-            if case in mixtures.CASES:  # Only DFSPH has them.
+            if case in (*mixtures.CASES, *seas.CASES):  # Only DFSPH has them.
                 results = [
                     list(case(each)) for each in methods.values() if each["method"] == "DFSPH"
                 ]

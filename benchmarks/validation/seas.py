@@ -3,12 +3,15 @@
 from dataclasses import replace
 
 import numpy as np
+import psutil
 from flotsam.solver.geometry.mesh import transform
 from flotsam.solver.geometry.rotations import pose_of
-from flotsam.solver.geometry.shapes import ball, hull
+from flotsam.solver.geometry.shapes import ball, box, hull
 from flotsam.solver.scene import Body, Liquid, Ocean
 from flotsam.solver.settings import BodySettings
-from scenes import G, pool, run
+from flotsam.solver.simulation import Simulation
+from measures import Figure
+from scenes import G, body, path_of, pool, run
 
 SPACING = 0.1
 
@@ -45,7 +48,7 @@ def ocean_heights(ocean, points, time):
     return ocean.level + np.cos(angle) @ a
 
 
-def heights(frame, points, floor=None, width=1.6):
+def heights(frame, points, width=1.6):
     """Of the liquid's top at points (n, 2), from the particles within some spacings of it."""
     found = []
     for point in points:
@@ -54,7 +57,7 @@ def heights(frame, points, floor=None, width=1.6):
             0
         ) ** 3
         z = near[:, 2] / SPACING
-        base = (np.sort(z[weight > 0.2])[-3] if floor is None else floor / SPACING) - 3
+        base = np.sort(z[weight > 0.2])[-3] - 3
         area = np.pi * width**2
         found.append(base + (weight * ((z - base) / 1.83 + 0.5).clip(0, 1)).sum() / area)
     return SPACING * np.array(found)
@@ -93,11 +96,16 @@ def energy_left(settings, cells=(64, 64), radius=5, depth=10):
     return energies[0] / energies[1]
 
 
-def level_of(scene, frame, depth=10):
-    """Spacings off, on average over the inner part."""
+def level_of(scene, frame):
+    """Spacings by which the inner part stands above the ocean, on average."""
     centre = scene.tank.size[:2] / 2 + (frame.stats["patch_x"], frame.stats["patch_y"])
-    points = centre + scene.tank.size[:2] * 0.15 * (np.argwhere(np.ones((5, 5))) - 2)
-    return heights(frame, points).mean() / SPACING - depth
+    points = centre + scene.tank.size[:2] * 0.12 * (np.argwhere(np.ones((5, 5))) - 2)
+    wanted = ocean_heights(scene.ocean or calm(), points, (frame.number - 1) / scene.fps)
+    return (heights(frame, points) - wanted).mean() / SPACING
+
+
+def calm(level=1.0):
+    return Ocean("Calm", level, np.empty((0, 5)))
 
 
 def boat(length, place, course=None, **settings):
@@ -135,3 +143,69 @@ def wavelength_of(places, profile):
         )[1][0]
 
     return min(lengths, key=misfit)
+
+
+def raft_heave(settings, wavelength=240, place=(1.6, 1.6), frames=120):
+    """Its amplitude over the swell's, and its RMS distance from the surface over that."""
+    ocean, centre = swell(wavelength, slope=0.08, heading=0.4), (*place, 1.0)
+    raft = body(box(np.subtract(centre, (0.4, 0.4, 0.2)), np.add(centre, (0.4, 0.4, 0.2))), 500)
+    level = ocean_heights(ocean, np.array([place]), 0.0)[0]
+    raft = replace(raft, mesh=raft.mesh.transformed(pose_of(np.array([0, 0, level - 1]))))
+    scene = patch((32, 32), frames, settings, ocean=ocean, bodies=(raft,))
+    path = path_of(run(scene), (*place, level))
+    wanted = np.array([ocean_heights(ocean, at[None, :2], k / 24)[0] for k, at in enumerate(path)])
+    return path[:, 2].std() / wanted.std(), (path[:, 2] - wanted).std() / wanted.std()
+
+
+def open_sides(settings):
+    yield Figure(
+        "Energy of a splash that is left, over a closed tank's", energy_left(settings), 0.15
+    )
+
+
+def sea_level(settings):
+    """With a splash, a swell and a current."""
+    scene = patch((40, 32), 1000, settings | {"current": (0.4, 0.1, 0)}, ocean=swell(60, 0.08))
+    drop = Liquid("Drop", ball((2, 1.6, 1.9), 0.5))
+    for name, each in {
+        "still": replace(scene.settings, current=(0, 0, 0)),
+        "in a current": scene.settings,
+    }.items():
+        own, levels, memory = replace(scene, settings=each, liquids=(*scene.liquids, drop)), [], []
+        for frame in Simulation(own).frames():
+            if frame.number > 100 and frame.number % 10 == 0:
+                levels.append(level_of(own, frame))
+                memory.append(psutil.Process().memory_info().rss)
+        yield Figure(f"The level over 1,000 frames, {name}, the worst", max(levels, key=abs), 0.2)
+        yield Figure("Growth of the memory meanwhile", memory[-1] / memory[9] - 1, 0.02)
+
+
+def following_waves(settings):
+    oceans = {
+        "Waves 20 spacings long": swell(20, heading=0.4),
+        "Waves 60 long, and steep": swell(60, slope=0.25, heading=2.0),
+        "A sea of 20 to 200": mixed_sea(20, 200),
+    }
+    for name, ocean in oceans.items():
+        scene = patch((72, 60), 144, settings, ocean=ocean)
+        yield Figure(f"{name}, RMS error over RMS height", following_error(scene, run(scene)), 0.2)
+
+
+def wake(settings, speed=2.0):
+    scene, kept, seconds = voyage(settings, speed), [], []
+    for frame in Simulation(scene).frames():
+        seconds.append(frame.stats["solve_s"])
+        kept += [frame] * (frame.number > 100 and frame.number % 40 == 0)
+    length = wavelength_of(*wake_profile(scene, kept)) / (2 * np.pi * speed**2 / G)
+    yield Figure("A wake's wavelength, over 2πU²/g", length - 1, 0.2)
+    tenths = [np.median(each) for each in np.array_split(seconds, 10)]
+    yield Figure(
+        "A frame's time in the tenth length, over the second's", tenths[9] / tenths[1] - 1, 0.2
+    )
+
+
+def heave(settings):
+    yield Figure("A raft's heave, over a long swell's", raft_heave(settings)[0] - 1, 0.15)
+
+
+CASES = open_sides, sea_level, following_waves, wake, heave

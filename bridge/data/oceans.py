@@ -19,6 +19,7 @@ SHAPING = (
 )
 _GRAVITY = 9.81  # The modifier's own.
 _MOST_WAVES = 6000
+_TIMES = (0.9, 2.3, 5.9, 13.7, 31.1)  # Far enough apart to tell close frequencies apart.
 
 
 def ocean_modifiers(obj: Object) -> list[Any]:
@@ -32,43 +33,49 @@ def ocean_modifiers(obj: Object) -> list[Any]:
 
 def calm_ocean(obj: Object, metres: float) -> Ocean:
     """Its level alone, which needs nothing to be evaluated."""
-    matrix, name = np.array(obj.matrix_world), obj.name_full
+    matrix, name, modifier = np.array(obj.matrix_world), obj.name_full, ocean_modifiers(obj)[0]
     tilt = np.abs([*matrix[2, :2], *matrix[:2, 2]]).max()
     if not (tilt < 1e-4 * matrix[2, 2] and np.linalg.det(matrix[:2, :2])):
         raise FlotsamError(f'The ocean "{name}" does not lie level; turn it only about Z', name)
     height = 0.0
-    if ocean_modifiers(obj)[0].geometry_mode == "DISPLACE" and obj.data.vertices:
+    if modifier.geometry_mode == "DISPLACE" and obj.data.vertices:
         height = obj.data.vertices[0].co.z
     return Ocean(name, float(metres * (matrix[2, 3] + matrix[2, 2] * height)), np.empty((0, 5)))
 
 
 def waves_of(context: Context, obj: Object, scale: float) -> Floats:
-    """`Ocean.waves` at a Scale, as they render.
+    """`Ocean.waves` at a Scale, as they render: the strongest, fitted to its heights at some times.
 
-    Each Fourier term of the height is two waves that run opposite ways. Two times part them.
+    Each Fourier term of the height is two waves that run opposite ways. Blender gives a harmonic
+    (−i, j) the frequency of (i − 1, j), so those with j = 0 have both frequencies.
     """
     modifier, metres = ocean_modifiers(obj)[0], metres_per_unit(context)
     count, side = modifier.resolution**2, modifier.size * modifier.spatial_size
-    harmonics = np.stack(np.meshgrid(*[np.fft.fftfreq(count, 1 / count)] * 2, indexing="ij"), -1)
-    own = 2 * np.pi * np.linalg.norm(harmonics, axis=-1) / modifier.spatial_size
-    frequency = np.sqrt(_GRAVITY * own * np.tanh(own * modifier.depth))
-    rows = np.flatnonzero((frequency > 0) & (np.abs(harmonics).max(axis=-1) < count / 2))
-    if not (len(rows) and side):
+    if count < 4 or not side:
         return np.empty((0, 5))
-    frequency, later = frequency.ravel()[rows], 2 / frequency.max()
-    heights = _heights(context, modifier, scale, side, (0.0, later))
-    first, second = (np.fft.fft2(each).ravel()[rows] / count**2 for each in heights)
-    waves = (first * np.exp(1j * frequency * later) - second) / (1j * np.sin(frequency * later))
-    kept = np.sort(np.argsort(-np.abs(waves), kind="stable")[:_MOST_WAVES])
-    harmonics, matrix = harmonics.reshape(-1, 2)[rows[kept]], np.array(obj.matrix_world)
-    vectors = 2 * np.pi * harmonics / side @ np.linalg.inv(matrix[:2, :2])
-    phase = np.angle(waves[kept]) + np.pi * harmonics.sum(axis=1) - vectors @ matrix[:2, 3]
-    height = np.abs(waves[kept]) * matrix[2, 2] * metres
-    return np.column_stack([vectors / metres, frequency[kept], height, phase])
+    i, j = (np.indices((count - 1, count // 2)).reshape(2, -1).T - (count // 2 - 1, 0)).T
+    numbers = 2 * np.pi * np.hypot(i + (i < 0), j) / modifier.spatial_size
+    frequency = np.sqrt(_GRAVITY * numbers * np.tanh(numbers * modifier.depth))
+    times = np.array([0, 2 / (frequency.max() or 1), *_TIMES], np.float32).astype(float)
+    heights = _heights(context, modifier, scale, side, times.tolist())
+    terms = np.fft.rfft2(heights)[:, i, j] * 2 / count**2
+    both = np.column_stack([frequency, -frequency])
+    turns, waves = np.exp(-1j * both[:, None] * times[:, None]), np.zeros(both.shape, complex)
+    waves[j > 0] = np.linalg.solve(turns[j > 0, :2], terms[:2, j > 0].T[..., None])[..., 0]
+    on_axis = np.flatnonzero(j == 0)
+    for own, other in zip(on_axis[count // 2 :], on_axis[count // 2 - 2 :: -1], strict=True):
+        fit = np.linalg.lstsq(np.hstack(turns[[own, other]]), terms[:, own], 1e-6)[0]
+        waves[own], waves[other], i[other] = fit[:2], fit[2:], i[own]
+    kept = np.sort(np.argsort(-np.abs(waves.ravel()), kind="stable")[:_MOST_WAVES])
+    harmonics, matrix = np.column_stack([i, j])[kept // 2], np.array(obj.matrix_world)
+    vectors, waves = 2 * np.pi * harmonics / side @ np.linalg.inv(matrix[:2, :2]), waves.flat[kept]
+    phase = np.angle(waves) + np.pi * harmonics.sum(axis=1) - vectors @ matrix[:2, 3]
+    height = np.abs(waves) * matrix[2, 2] * metres
+    return np.column_stack([vectors / metres, both.flat[kept], height, phase])
 
 
 def _heights(
-    context: Context, modifier: Any, scale: float, side: float, times: tuple[float, float]
+    context: Context, modifier: Any, scale: float, side: float, times: list[float]
 ) -> list[Floats]:
     """(count, count) at the nodes of its grid, from a copy that displaces just those."""
     count = modifier.resolution**2

@@ -9,7 +9,8 @@ from .foam import attribute, lace, scattering
 from .nodes import Graph, Socket
 
 _MILKY = (0.07, 0.27, 0.27, 1)  # Water with air in it.
-_RIPPLES, _CELLS = 7, 16  # The longest ripples and the lace's holes, across the patch's size.
+_RIPPLES, _CELLS = 7, 30  # The longest ripples and the lace's holes, across the patch's size.
+_PATCHES = 5  # Of foam, across that size.
 _STEEPNESS = 0.17
 _ROUGHENING = 30  # Sizes away at which ripples are too small to see, and roughness stands for them.
 
@@ -21,7 +22,11 @@ def build_sea(graph: Graph, shader: Any, color: Any, ior: float, size: float) ->
     flat = graph.add("ShaderNodeVectorMath", {0: world, 1: (1, 1, 0)}, operation="MULTIPLY")
     drifted = {0: flat, 1: graph.add("ShaderNodeCombineXYZ", {0: x, 1: y})}
     place = graph.add("ShaderNodeVectorMath", drifted, operation="SUBTRACT")
-    foam = attribute(graph, "foam")
+    patches = {"Vector": place, "Scale": _PATCHES / size, "Detail": 2, "Distortion": 1.0}
+    patches = {0: graph.add("ShaderNodeTexNoise", patches, noise_dimensions="2D"), 1: 0.3, 2: 0.7}
+    # Thin foam gathers in streaks, and thick foam covers all.
+    power = graph.add("ShaderNodeMapRange", patches | {3: 2.6, 4: 0.85})
+    foam = graph.math("POWER", attribute(graph, "foam"), power)
     air = graph.math(
         "MULTIPLY_ADD", attribute(graph, "aeration"), 0.5, graph.math("MULTIPLY", foam, 0.8)
     )
@@ -34,7 +39,7 @@ def build_sea(graph: Graph, shader: Any, color: Any, ior: float, size: float) ->
     froth = scattering(graph, [0.95, 0.98, 1], 0.8, 0.0)
     white = {0: lace(graph, place, foam, size / _CELLS), 1: shader.outputs[0], 2: froth}
     # Cycles skips a branch that has no weight, and the textures with it.
-    has_foam = graph.math("GREATER_THAN", foam, 0.01)
+    has_foam = graph.math("GREATER_THAN", attribute(graph, "foam"), 0.01)
     either = {0: has_foam, 1: shader.outputs[0], 2: graph.add("ShaderNodeMixShader", white)}
     surface = graph.tree.get_output_node("ALL").inputs["Surface"]
     graph.feed(surface, graph.add("ShaderNodeMixShader", either))

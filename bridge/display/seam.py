@@ -11,8 +11,11 @@ from .nodes import Graph, Socket, Varying
 
 SHARED_MATERIAL = "Shared Material"
 _PIECE, _PLACE, _NORMAL, _OWN = "sea_piece", "sea_place", "sea_normal", "sea_own"
+_DRAWN = "sea_drawn"
+_ON = 0.005  # Spacings within which a point is on the rim.
 _WAKE = 3  # Its `kind` among the whitewater.
-_BLEND, _OVERHANG = 4.0, 0.7  # Spacings within and beyond the hole's rim.
+_BLEND, _OVERHANG = 4.0, 0.9  # Spacings within and beyond the hole's rim.
+_CATCH = 0.5  # Spacings from a vertex of that rim, within which the patch's rim goes through it.
 _FLAT = (1, 1, 0)
 
 
@@ -24,9 +27,9 @@ def ocean_with_hole(graph: Graph, source: Source, material: Any) -> Socket:
     # Or the rim's vertices would turn towards the faces that are left.
     ocean = _with_normal(graph, ocean, graph.add("GeometryNodeInputNormal"))
     ocean = _with_drift(graph, sea, _with_wake(graph, source, ocean, place))
-    bare = graph.add("GeometryNodeMaterialSelection")
-    painted = {0: ocean, "Selection": bare, "Material": Varying(material)}
-    ocean = graph.add("GeometryNodeSetMaterial", painted, label=SHARED_MATERIAL)
+    # With a hole that moves, it cannot be blurred by its shapes. The patch's rim stays with it.
+    ocean = stored(graph, ocean, "velocity", "FLOAT_VECTOR", (0, 0, 0))
+    ocean = _painted_if_bare(graph, ocean, material)
     inside = graph.add("GeometryNodeFieldOnDomain", {0: _is_under_patch(graph, source, place)})
     cut = {0: ocean, 1: graph.math("GREATER_THAN", inside, 1 - 1e-3)}
     piece, rest = graph.node("GeometryNodeSeparateGeometry", cut, domain="FACE").outputs
@@ -62,6 +65,9 @@ def patch_on_ocean(graph: Graph, source: Source, mesh: Socket) -> Socket:
     mesh, own = stored(graph, mesh, _OWN, "FLOAT", own), named(graph, _OWN)
     is_far = graph.math("GREATER_THAN", _at_points(graph, beyond), Varying(_OVERHANG * spacing))
     mesh = graph.add("GeometryNodeDeleteGeometry", {0: mesh, 1: is_far}, domain="FACE")
+    mesh = _through_corners(graph, mesh, rim, beyond, spacing)
+    fading = _vector(graph, "MULTIPLY", named(graph, "velocity", "FLOAT_VECTOR"), own)
+    mesh = stored(graph, mesh, "velocity", "FLOAT_VECTOR", fading)
     foam = graph.add(
         "ShaderNodeMix", {0: own, 2: sample(named(graph, "foam")), 3: named(graph, "foam")}
     )
@@ -69,6 +75,13 @@ def patch_on_ocean(graph: Graph, source: Source, mesh: Socket) -> Socket:
     uv = _at_points(graph, sample(named(graph, "UVMap", "FLOAT_VECTOR")))
     mesh = stored(graph, mesh, "UVMap", "FLOAT2", uv, "CORNER")
     mesh = _laid_on(graph, source, mesh, sample(named(graph, _NORMAL, "FLOAT_VECTOR")))
+    # Of the faces that were drawn onto the rim, only those that fill its corners are needed.
+    is_drawn = graph.math("GREATER_THAN", named(graph, _DRAWN), 1 - 1e-3)
+    inset = graph.math("SUBTRACT", gap, _vector(graph, "DISTANCE", flat, sample(flat)))
+    is_spare = graph.math(
+        "MULTIPLY", is_drawn, graph.math("LESS_THAN", inset, Varying(_ON * spacing))
+    )
+    mesh = graph.add("GeometryNodeDeleteGeometry", {0: mesh, 1: is_spare}, domain="FACE")
     mesh = _with_material_of(graph, piece, mesh)
     has_piece = graph.node("GeometryNodeAttributeDomainSize", {0: piece}).outputs["Face Count"]
     return graph.add("GeometryNodeSwitch", {0: has_piece, 1: alone, 2: mesh}, input_type="GEOMETRY")
@@ -84,6 +97,15 @@ def points_on_ocean(graph: Graph, source: Source, points: Socket) -> Socket:
     offset = _upwards(graph, graph.math("MULTIPLY", lift, named(graph, "sea_share")))
     has_piece = graph.add("GeometryNodeAttributeDomainSize", {0: piece})
     return graph.add("GeometryNodeSetPosition", {0: points, 1: has_piece, "Offset": offset})
+
+
+def _painted_if_bare(graph: Graph, mesh: Socket, material: Any) -> Socket:
+    """Only an empty slot can be selected, and a mesh with none gets one if it is painted."""
+    for _ in range(2):
+        bare = graph.add("GeometryNodeMaterialSelection")
+        painted = {0: mesh, "Selection": bare, "Material": Varying(material)}
+        mesh = graph.add("GeometryNodeSetMaterial", painted, label=SHARED_MATERIAL)
+    return mesh
 
 
 def _piece(graph: Graph, sea: Sea) -> tuple[Socket, Any]:
@@ -104,6 +126,24 @@ def _piece(graph: Graph, sea: Sea) -> tuple[Socket, Any]:
         return graph.add("GeometryNodeSampleNearestSurface", inputs, data_type=_kind_of(value))
 
     return piece, sample
+
+
+def _through_corners(
+    graph: Graph, mesh: Socket, rim: Socket, beyond: Socket, spacing: float
+) -> Socket:
+    """A rim that passed by one of the ocean's vertices would leave a pinhole there."""
+    place = named(graph, _PLACE, "FLOAT_VECTOR")
+    nearest = {0: rim, "Sample Position": _vector(graph, "MULTIPLY", place, _FLAT)}
+    found = {0: rim, "Value": place, "Index": graph.add("GeometryNodeSampleNearest", nearest)}
+    corner = graph.add("GeometryNodeSampleIndex", found, data_type="FLOAT_VECTOR")
+    is_near = graph.math(
+        "LESS_THAN", _vector(graph, "DISTANCE", corner, place), Varying(_CATCH * spacing)
+    )
+    is_outside = graph.math("GREATER_THAN", beyond, Varying(_ON * spacing))
+    mesh = stored(graph, mesh, _DRAWN, "FLOAT", is_outside)
+    either = {0: graph.math("MULTIPLY", is_near, is_outside), 1: place, 2: corner}
+    caught = graph.add("GeometryNodeSwitch", either, input_type="VECTOR")
+    return stored(graph, mesh, _PLACE, "FLOAT_VECTOR", caught)
 
 
 def _laid_on(graph: Graph, source: Source, mesh: Socket, ocean_normal: Socket) -> Socket:

@@ -19,9 +19,17 @@ from ..setup.quick import add_mesh, make_active
 
 _HULL = 6.0  # The length that the ocean's settings suit. Its object is scaled to any other.
 _OCEAN = {
-    "resolution": 16, "viewport_resolution": 16, "spatial_size": 64, "wind_velocity": 4.0,
-    "wave_scale": 0.4, "wave_scale_min": 0.1, "wave_alignment": 0.6, "damping": 1.0,
-    "wave_direction": 2.4, "choppiness": 0.8, "geometry_mode": "DISPLACE",
+    "resolution": 16,
+    "viewport_resolution": 16,
+    "spatial_size": 64,
+    "wind_velocity": 4.0,
+    "wave_scale": 0.4,
+    "wave_scale_min": 0.1,
+    "wave_alignment": 0.6,
+    "damping": 1.0,
+    "wave_direction": 2.4,
+    "choppiness": 0.8,
+    "geometry_mode": "DISPLACE",
 }
 _CELL, _MOST_CELLS, _RINGS, _HORIZON = 0.25, 150_000, 70, 4000.0  # Of its mesh, in those units.
 _SPACINGS_LONG, _SPACINGS_WIDE, _SPACINGS_DEEP = 36, 9, 10  # A hull's, and the least of the sea's.

@@ -522,6 +522,6 @@ SEA_ZONE_SHARE, SEA_DAMPING = 0.2, 3.0
 SEA_LEVEL_LAYER = 3.666
 # The error in it that is let be, and the share of the rest that is mended while a long wave crosses
 # the patch. Calibrated: `sea_level`.
-SEA_LEVEL_TOLERANCE, SEA_LEVEL_RATE = 0.04, 0.5
+SEA_LEVEL_TOLERANCE, SEA_LEVEL_RATE = 0.04, 1.0
 # Beyond the patch: a body's damping over √(g·size), and its most samples. Chosen.
 SEA_BODY_DAMPING, SEA_BODY_SAMPLES = 0.1, 2000

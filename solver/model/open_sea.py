@@ -22,7 +22,7 @@ def with_sea(scene: Description) -> tuple[Liquid, ...]:
     tank, liquids, pool = scene.tank, list(scene.liquids), scene.pool
     half, level = tank.size / 2, 0.0
     if scene.ocean:
-        level = scene.ocean.level - tank.pose[2, 3]
+        level = np.nan_to_num(scene.ocean.level) - tank.pose[2, 3]
     elif pool is not None:
         level = scene.sea_level
     water = box(-half, (*half[:2], np.clip(level, -0.999 * half[2], half[2])))

@@ -26,6 +26,7 @@ BESIDE = {
     **{name: {"method": "WCSPH"} for name in ("sound_speed", "courant", "artificial_viscosity")},
     "iterations": {"method": "PBF"},
     "wave_period": {"wave_height": 0.01},
+    **{name: {"use_open_sea": True, "spacing": 0.025} for name in ("current", "wake_lifetime")},
 }
 WIND = Field(
     "Wind", "WIND", np.eye(4)[None], np.array([[1, 0, 0, 1, 0, 0, 0, np.inf, 0, 0, np.inf]])
@@ -103,7 +104,14 @@ def scene_with(kind, name, value):
         fields=(WIND,),
     )
     # The fastest need the most steps, which tell no more than a few hundred do.
-    is_fast = name in ("velocity", "speed", "spin", "sound_speed", "time_scale") and np.any(value)
+    is_fast = name in (
+        "velocity",
+        "speed",
+        "spin",
+        "current",
+        "sound_speed",
+        "time_scale",
+    ) and np.any(value)
     return replace(scene, fps=2400 if is_fast else 24)
 
 

@@ -24,11 +24,11 @@ def top_of(mesh: Surface, view: SeaView, solids: list[Collider]) -> Surface:
     is_used[mesh.triangles[is_kept]] = True
     points, triangles = points[is_used], (is_used.cumsum() - 1)[mesh.triangles[is_kept]]
     points[:, :2] = points[:, :2].clip(*view.window)
-    fade = np.where(is_drop[is_used], 1, view.fade(points))
-    rim = np.flatnonzero(fade < 1)
-    points[rim, 2] += (1 - fade[rim]) * (view.heights(points[rim]) - points[rim, 2])
+    is_drop, of_sea = is_drop[is_used], view.columns(transform(units.to_world, points), solids)
+    waves = (of_sea["sea_level"] - units.to_world[2, 3]) / units.spacing
+    added = points[:, 2] - waves
+    points[~is_drop, 2] = (waves + view.fade(points) * added)[~is_drop]
     columns = {each.name: getattr(mesh, each.name) for each in fields(mesh)}
     kept = {k: v[is_used] for k, v in columns.items() if v is not None and k != "triangles"}
-    kept["vertices"] = vertices = transform(units.to_world, points).astype(np.float32)
-    kept |= view.columns(vertices, solids)
+    kept |= of_sea | {"vertices": transform(units.to_world, points).astype(np.float32)}
     return replace(mesh, triangles=triangles.astype(np.int32), **kept)

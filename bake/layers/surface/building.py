@@ -25,6 +25,7 @@ from .walls import Contact
 
 _ROUNDS = 4.5  # At a smoothing of 1, for each vertex in a square spacing.
 _INNER = 5  # Times as many between liquids, where no pressure evens the particles out.
+_CALM = 1.01  # A calm pool's mesh may be this much too large, and keeps its level.
 _SUBMERGED = 0.6  # The field past which a vertex lies on another liquid, and not in the air.
 
 Columns = dict[str, Any]  # Of vertices, by their names in a `Surface`.
@@ -96,7 +97,11 @@ class _Builder:
         lower_films(solids, half, excess * ~walls.any(axis=1), mesh.vertices)
         moving = ramps(np.linalg.norm(values[:, :3], axis=1) / scales.fall_speed, 0.05, 0.6)
         in_drops = ((1 - shapes.attached) * is_own[shapes.particle]).sum() * scales.drop_width**3
-        shrink_to(np.count_nonzero(is_own) - in_drops, mesh, walls, thick * moving)
+        volume = np.count_nonzero(is_own) - in_drops
+        if self._settings.use_open_sea:  # Its level is the ocean's, whether it moves or not.
+            shrink_to(volume, mesh, walls, thick)
+        else:
+            shrink_to(_CALM * volume, mesh, walls, thick * moving)
         vertices, walls = contact.pressed(mesh.vertices)
 
         mesh, kind = Mesh(vertices, triangles), np.where(walls.any(axis=1) | is_inner, WALL, FREE)

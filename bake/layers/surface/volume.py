@@ -8,7 +8,6 @@ from ....solver.simd.access import load, store
 from ....solver.simd.compiler import serial
 from ....solver.simd.vectors import cross, dot, length
 
-_CALM = 1.01  # A calm pool's mesh may be this much too large, and keeps its level.
 _DEEPEST = 0.4  # Spacings.
 
 
@@ -17,8 +16,8 @@ def shrink_to(volume: float, mesh: Mesh, walls: Floats, shares: Floats) -> None:
     vertices = mesh.vertices
     gradient, inward = np.zeros_like(vertices), np.empty_like(vertices)
     held, area = _measure(vertices, mesh.triangles, walls, shares, gradient, inward)
-    if held > _CALM * volume and area > 0:
-        vertices += min((held - _CALM * volume) / area, _DEEPEST) * inward
+    if held > volume and area > 0:
+        vertices += min((held - volume) / area, _DEEPEST) * inward
 
 
 @serial
