@@ -108,7 +108,7 @@ class FrameWriter:
         return FrameLiquid(points.id, points.position, points.velocity, units, traced_of(points))
 
     def _view(self, number: int, stats: dict[str, float]) -> SeaView | None:
-        return self._sea and self._sea.view(self._index(number), stats)
+        return self._sea.view(self._index(number), stats) if self._sea else None
 
     def _surface_of(
         self, liquid: FrameLiquid, solids: list[Collider], view: SeaView | None

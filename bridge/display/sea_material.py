@@ -22,8 +22,8 @@ def build_sea(graph: Graph, shader: Any, color: Any, ior: float, size: float) ->
     flat = graph.add("ShaderNodeVectorMath", {0: world, 1: (1, 1, 0)}, operation="MULTIPLY")
     drifted = {0: flat, 1: graph.add("ShaderNodeCombineXYZ", {0: x, 1: y})}
     place = graph.add("ShaderNodeVectorMath", drifted, operation="SUBTRACT")
-    patches = {"Vector": place, "Scale": _PATCHES / size, "Detail": 2, "Distortion": 1.0}
-    patches = {0: graph.add("ShaderNodeTexNoise", patches, noise_dimensions="2D"), 1: 0.3, 2: 0.7}
+    grain = {"Vector": place, "Scale": _PATCHES / size, "Detail": 2, "Distortion": 1.0}
+    patches = {0: graph.add("ShaderNodeTexNoise", grain, noise_dimensions="2D"), 1: 0.3, 2: 0.7}
     # Thin foam gathers in streaks, and thick foam covers all.
     power = graph.add("ShaderNodeMapRange", patches | {3: 2.6, 4: 0.85})
     foam = graph.math("POWER", attribute(graph, "foam"), power)

@@ -43,7 +43,7 @@ def oceans_paused(domain: Object) -> Iterator[None]:
     paused = []
     if ocean := ocean_object(domain):
         users: Any = bpy.data.user_map(subset=[ocean])[ocean]
-        objects = (each for each in users if isinstance(each, bpy.types.Object))
+        objects: list[Object] = [each for each in users if isinstance(each, bpy.types.Object)]
         is_ridden = any(each.flotsam.role != "DOMAIN" for each in objects)
         paused = [each for each in ocean.modifiers if is_hole(each) or not is_ridden]
     with temporarily(paused, "show_viewport", False):

@@ -67,6 +67,10 @@ def _own_liquid_picked(owner: Any, name: str) -> None:
     owner.use_own_liquid, owner.look, owner.color = True, name, LOOKS[name].beside_others
 
 
+def _is_ocean(_owner: Any, obj: Any) -> bool:
+    return any(each.type == "OCEAN" for each in obj.modifiers)
+
+
 def _rope_changed(owner: Any, _context: bpy.types.Context) -> None:
     draw_rope(owner.id_data)
 
@@ -118,7 +122,7 @@ _EXTRAS: dict[str, dict[str, Any]] = {
             type=bpy.types.Object,
             name="Ocean",
             description="An object with an Ocean modifier, whose waves the open sea takes",
-            poll=lambda _, obj: any(each.type == "OCEAN" for each in obj.modifiers),
+            poll=_is_ocean,
         ),
         "follow_object": props.PointerProperty(
             type=bpy.types.Object,

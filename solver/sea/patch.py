@@ -51,6 +51,7 @@ class Patch:
         self._followed = scene.followed and solids.boundaries.bodies[names.index(scene.followed)]
         self._first_place = self._place(0, 0.0)
         self._centre = np.zeros(2)  # in the lattice
+        self._ghost_sites: Floats | None = None
         self.begin_frame(0, 0.0)
         rest = self._origin + sites(self._cells)
         probes = carry(self._nodes, rest[:: max(len(rest) // 4001, 1) | 1])[0]

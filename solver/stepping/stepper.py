@@ -154,7 +154,7 @@ class Stepper:
 
     def _add_sea(self, new: Particles | None) -> None:
         if new:
-            new.id += self.inflows.next_id
+            new.id[:] = self.inflows.next_id + np.arange(len(new))
             self.inflows.next_id += len(new)
             self.tracers.add(new, self._frame, self._seconds)
             self.backend.add(new)

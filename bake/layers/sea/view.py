@@ -1,5 +1,7 @@
 """The part of a patch that is shown on a frame, and the waves that it fades into."""
 
+from typing import Any
+
 import numpy as np
 
 from ....solver.definitions.arrays import Floats
@@ -30,7 +32,7 @@ class SeaView:
         self._depth, self._width = extent.size[2], _FADING * extent.zone
         # The waves bend its sides, so this is the rectangle (2, 2) within them.
         self.window = np.stack([low + _INSET, high - _INSET])
-        edges = np.linspace(*self.window, 200)
+        edges = np.linspace(low + _INSET, high - _INSET, 200)
         for axis, side in np.ndindex(2, 2):
             rest = np.column_stack([edges, np.full(len(edges), self.level)])
             rest[:, axis] = edges[-side, axis]
@@ -54,7 +56,7 @@ class SeaView:
     def over_floor(self, points: Floats) -> Floats:
         return np.asarray(rest_positions(self._nodes, points)[:, 2] - self.level + self._depth)
 
-    def columns(self, world: Floats, solids: list[Collider]) -> dict[str, Floats]:
+    def columns(self, world: Floats, solids: list[Collider]) -> dict[str, Any]:
         """For the display to add an ocean's shorter waves by, at points (n, 3) in the world."""
         units, points = self.units, transform(self.units.from_world, world)
         level = units.to_world[2, 3] + units.spacing * self.heights(points)
