@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 
 from ..bridge.data.objects import metres_per_unit
-from ..bridge.display.materials import let_light_through, new_material
 from ..bridge.display.nodes import Graph
+from ..bridge.display.shading.materials import let_light_through, new_material
 
 Color = tuple[float, float, float]
 

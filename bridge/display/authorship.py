@@ -10,7 +10,7 @@ import numpy as np
 
 from ..data.objects import Object
 from ..data.structs import custom_properties, node_settings, settings_of
-from . import materials
+from .shading import materials
 
 MADE_HERE = "flotsam_made"  # Marks the materials that Free may delete.
 _LEGACY = "RANDOM_WALK_LEGACY"  # What a material from Blender 4.5 has in 5.2.

@@ -10,8 +10,9 @@ import bpy
 
 from ...solver.errors import Problem
 from ..data.objects import Object, link_beside, warning
-from . import authorship, hole, materials, players, slots
+from . import authorship, hole, players, slots
 from .frames import Source
+from .shading import materials
 from .slots import DEPTH, LIQUIDS, new_material, remove_if_unused
 
 OUTPUTS = {f"{kind}_object": kind for kind in ("surface", "particles", "whitewater")}

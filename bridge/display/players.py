@@ -8,9 +8,9 @@ import bpy
 from ...solver.model.checks import MOST_SEPARATE_LIQUIDS
 from .authorship import discarded, is_edited_tree
 from .frames import FULL_PATH, LAST_FRAME, PATH, Sea, Source, labelled, named, read_frame, stored
-from .materials import shade
 from .nodes import Graph, Socket, Varying, modifier_graph
 from .seam import ocean_with_hole, patch_on_ocean, points_on_ocean
+from .shading.materials import shade
 
 _BY_STEP, _BY_LIQUID, _SHARE = "Color by Step", "Color by Liquid", "Viewport Share"
 _REST = "Object's Material"

@@ -10,7 +10,8 @@ from uuid import uuid4
 import bpy
 
 from ..data.objects import Object, role_settings
-from . import authorship, materials
+from . import authorship
+from .shading import materials
 
 DEPTH, LIQUIDS = "flotsam_depth", "flotsam_liquids"  # The first marks an object as Flotsam's.
 

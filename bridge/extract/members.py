@@ -13,7 +13,7 @@ from ...solver.settings import WATER_COLOR, Triple
 from ..data.meshes import world_mesh
 from ..data.motion import pose_in_metres
 from ..data.objects import Context, Object, lineage, metres_per_unit, role_settings, with_role
-from ..display.materials import LOOKS
+from ..display.shading.materials import LOOKS
 from ..settings.declared import as_typed
 
 PART_ROLES = ("LIQUID", "INFLOW", "OUTFLOW", "OBSTACLE", "BODY")

@@ -9,9 +9,9 @@ from ...solver import settings
 from ...solver.definitions.declarations import Settings
 from ..data.objects import with_role
 from ..display import playback
-from ..display.materials import LOOKS
 from ..display.players import WHITEWATER_KINDS
 from ..display.ropes import draw_rope
+from ..display.shading.materials import LOOKS
 from . import presets
 from .declared import group, overridable
 

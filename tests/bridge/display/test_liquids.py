@@ -5,7 +5,7 @@ import meshes
 import numpy as np
 import pytest
 from flotsam.bake.worker.cluster import sweep
-from flotsam.bridge.display.materials import new_material
+from flotsam.bridge.display.shading.materials import new_material
 from flotsam.solver.errors import FlotsamError
 from flotsam.solver.geometry.mesh import Mesh
 from jobs import content

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from flotsam.bridge.display.materials import new_material
+from flotsam.bridge.display.shading.materials import new_material
 from flotsam.bridge.session import checking
 from props import cache_of, cube, dam_break, shown
 

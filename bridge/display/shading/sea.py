@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from ..data.objects import metres_per_unit
+from ...data.objects import metres_per_unit
+from ..nodes import Graph, Socket
 from .foam import attribute, lace, scattering
-from .nodes import Graph, Socket
 
 _MILKY = (0.07, 0.27, 0.27, 1)  # Water with air in it.
 _RIPPLES, _CELLS = 7, 30  # The longest ripples and the lace's holes, across the patch's size.

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...solver.settings import WATER_COLOR, Triple
-from ..data.objects import metres_per_unit
+from ....solver.settings import WATER_COLOR, Triple
+from ...data.objects import metres_per_unit
+from ..nodes import Graph, Socket
 from .foam import attribute, lace, scattering
-from .nodes import Graph, Socket
-from .sea_material import build_sea
+from .sea import build_sea
 
 _SHADES = ((0.0, (0.01, 0.08, 0.5, 1)), (0.45, (0.05, 0.55, 0.9, 1)), (1.0, (1, 1, 1, 1)))
 _CELLS, _RIPPLES = 55, 30  # Of lace, and on open water, across the liquid's own size.

@@ -1,6 +1,6 @@
 """The shader nodes that draw foam."""
 
-from .nodes import Graph, Socket
+from ..nodes import Graph, Socket
 
 
 def lace(graph: Graph, place: Socket, foam: Socket, cell: float) -> Socket:

@@ -1,0 +1,1 @@
+"""The materials of the liquid, its foam and the open sea."""
