@@ -5,10 +5,11 @@ import atexit
 import bpy
 
 from . import operators, panels
+from .bridge.preview import compiling, views
 from .bridge.session import handlers
 from .bridge.settings import problem_list, properties
 
-_PARTS = (properties, problem_list, operators, panels, handlers)
+_PARTS = (properties, problem_list, operators, panels, handlers, views, compiling)
 
 
 def register() -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from ..bake.cache import Cache
 from ..bake.devices.inquiry import report_devices
 from ..bake.formats.files import unreadable
+from ..bake.processes.helpers import start_helper
 from ..bake.store.bakes import latest_bake
 from ..bake.store.freeing import free_cache
 from ..bake.store.job import load_job
@@ -63,6 +64,7 @@ def _parser() -> argparse.ArgumentParser:
     mesh = add(_mesh, "make the surface and whitewater that a bake lacks, on Dask")
     sweep = add(_sweep, "bake a job with each combination of settings, on Dask")
     add(_devices, "list the graphics cards, and test and time the one that a bake takes", path="")
+    add(_compile, "compile all of the solver now, so that no bake waits for that", path="")
     for each in (demo, bake, sweep):
         each.add_argument(
             "--device",
@@ -153,6 +155,11 @@ def _info(options: argparse.Namespace) -> None:
 
 def _devices(options: argparse.Namespace) -> None:
     report_devices(options.kernel_dir)
+
+
+def _compile(options: argparse.Namespace) -> None:
+    if start_helper("worker.compiling", [False], None, None, options.kernel_dir).wait():
+        raise FlotsamError("Compiling failed; report the lines above")
 
 
 def _free(options: argparse.Namespace) -> None:

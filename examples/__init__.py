@@ -73,6 +73,9 @@ EXAMPLES = {
         "Motor Boat", "A boat crosses a swell, out to the horizon", seas.motor_boat, (150, 60)
     ),
     "buoy": Example("Moored Buoy", "A buoy rides on its rope in a current", seas.buoy, (120, 60)),
+    "logo": Example(
+        "Letters of Water", "Guides fill a word, and lead a stream up a helix", pools.logo, (96, 20)
+    ),
 }
 
 

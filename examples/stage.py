@@ -10,6 +10,7 @@ from mathutils import Vector
 from numpy.typing import ArrayLike
 
 from ..bridge.data.objects import Context, Object, metres_per_unit, with_role
+from ..bridge.keys.animation import artists_curves
 from ..bridge.sea.quick import make_linear, sea_round
 from ..bridge.setup.quick import add_mesh
 from ..bridge.setup.rigid_bodies import add_joint
@@ -135,6 +136,17 @@ class Stage:
         obj.flotsam.role = "OBSTACLE"
         return obj
 
+    def curve(self, name: str, points: ArrayLike) -> Object:
+        """A guide that liquid flows along."""
+        curve: Any = bpy.data.curves.new(name, "CURVE")
+        curve.dimensions, spline = "3D", curve.splines.new("POLY")
+        rows = np.pad(np.multiply(points, self.units), ((0, 0), (0, 1)), constant_values=1)
+        spline.points.add(len(rows) - 1)
+        spline.points.foreach_set("co", rows.ravel())
+        obj = self._add(curve)
+        obj.flotsam.role = "GUIDE"
+        return obj
+
     def hinge(self, body: Object) -> None:
         """About the world's Y, through the body's origin."""
         add_joint(self._context, body, None, "HINGE").rotation_euler = (math.pi / 2, 0, 0)
@@ -144,7 +156,7 @@ class Stage:
 
     def finish(self) -> None:
         for obj in self._collection.objects:
-            if obj.animation_data:  # Its keys would put it back.
+            if any(c.data_path == "location" for c in artists_curves(obj)):  # They would undo it.
                 obj.delta_location.y += self._offset
             elif not obj.parent:
                 obj.location.y += self._offset

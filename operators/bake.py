@@ -7,8 +7,11 @@ import bpy
 
 from ..bake.worker.run import POLL_SECONDS
 from ..bridge.data.objects import Context, find_domain
+from ..bridge.preview import views
+from ..bridge.preview.following import Follower
 from ..bridge.session import baking, jobs
 from .reporting import Outcome, attempt, refusal_listed, report_warnings
+from .views import end_view
 
 
 class _Working(bpy.types.Operator):
@@ -39,12 +42,15 @@ class _Working(bpy.types.Operator):
         elif event.type != "TIMER":
             return {"PASS_THROUGH"}
         outcome = attempt(self, lambda: self._follow(context, self._bake.poll))
+        is_running = self._bake in baking.running.values()
+        if type(self).plan is not jobs.remeshed:
+            self._follower.follow(context, self._bake.shown, is_last=not is_running)
         for window in context.window_manager.windows:
             for area in window.screen.areas:
                 if area.type == "PROPERTIES":
                     area.tag_redraw()
         context.workspace.status_text_set_internal(None)  # The only way to redraw the status bar.
-        if self._bake in baking.running.values():
+        if is_running:
             return {"PASS_THROUGH"}
         self.cancel(context)
         run = self._bake.run
@@ -60,8 +66,10 @@ class _Working(bpy.types.Operator):
     def _start(self, context: Context) -> baking.Bake:
         domain = find_domain(context)
         self._uid, self._reported = domain.session_uid, 0
+        end_view(self, context)
         with refusal_listed(context, self._uid):
             self._bake = baking.Bake(context, domain, type(self).plan)
+        self._follower = Follower(context)
         self._report(context)
         return self._bake
 
@@ -100,10 +108,12 @@ class FLOTSAM_OT_remesh(_Working):
 
 
 class FLOTSAM_OT_stop(bpy.types.Operator):
-    """Stop baking, and keep the finished frames"""
+    """Stop baking, and keep the finished frames; or end Live, a preview or a set-up's view"""
 
     bl_idname = "flotsam.stop"
     bl_label = "Stop"
 
     def execute(self, context: Context) -> Outcome:
+        if views.current:
+            return attempt(self, lambda: end_view(self, context))
         return attempt(self, lambda: baking.stop(find_domain(context)))

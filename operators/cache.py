@@ -3,6 +3,8 @@
 import bpy
 
 from ..bridge.data.objects import Context, Object, find_domain
+from ..bridge.reuse import starts
+from ..bridge.reuse.kept_keys import keep_keys
 from ..bridge.session import attachment, baking, checking, jobs
 from ..solver.errors import Problem
 from .reporting import Outcome, attempt, refusal_listed, report_warnings
@@ -72,3 +74,48 @@ class FLOTSAM_OT_load_bake(_OnDomain):
         if sentence := checking.staleness(context, domain):
             self.report({"WARNING"}, sentence)
         return warnings
+
+
+class FLOTSAM_OT_start_from_frame(_OnDomain):
+    """Keep this frame's liquid and bodies in the file, as what the next bakes start with"""
+
+    bl_idname = "flotsam.start_from_frame"
+    bl_label = "Start from This Frame"
+
+    frame: bpy.props.IntProperty(  # type: ignore[valid-type]
+        name="Frame", description="In place of the current one", options={"SKIP_SAVE", "HIDDEN"}
+    )
+
+    def act(self, context: Context, domain: Object) -> list[Problem]:
+        baking.refuse_if_running(domain)
+        is_given = self.properties.is_property_set("frame")
+        frame = self.frame if is_given else round(context.scene.frame_current_final)
+        starts.start_from_frame(context, domain, frame)
+        self.report({"INFO"}, f"The next bake starts from frame {frame}, and replaces this one")
+        return []
+
+
+class FLOTSAM_OT_clear_start(_OnDomain):
+    """Start from the scene's own liquids again"""
+
+    bl_idname = "flotsam.clear_start"
+    bl_label = "Clear Start"
+
+    def act(self, context: Context, domain: Object) -> list[Problem]:
+        starts.clear_start(domain)
+        return []
+
+
+class FLOTSAM_OT_keep_keys(bpy.types.Operator):
+    """Make the selected bodies' baked motion your own keys. They become obstacles"""
+
+    bl_idname = "flotsam.keep_keys"
+    bl_label = "Keep Keys"
+    bl_options = {"UNDO"}
+
+    def execute(self, context: Context) -> Outcome:
+        def keep() -> None:
+            for remark in keep_keys(context):
+                self.report({"WARNING"}, remark.message)
+
+        return attempt(self, keep)

@@ -6,7 +6,11 @@ from typing import Any
 from ..bake.cache import Cache
 from ..bake.summary import describe_frame
 from ..bridge.data.objects import Context, Object
+from ..bridge.data.starts import record_of
 from ..bridge.display import playback
+from ..bridge.preview import compiling, views
+from ..bridge.preview.live import Live, SetUp
+from ..bridge.preview.previews import Preview
 from ..bridge.session import baking, checking, paths
 from ..bridge.settings import problem_list
 from ..solver.errors import FlotsamError
@@ -23,19 +27,50 @@ class PHYSICS_PT_flotsam_bake(DomainPanel):
         (column, settings), domain = self.settings_column(context), context.object
         column.prop(settings, "cache_dir", placeholder="Automatic")
         draw_properties(column.column(align=True), settings, "frame_start", "frame_end")
+        column.prop(settings, "pre_roll")
+        _draw_start(column, domain)
         layout = self.split_layout()
-        row = layout.row(align=True)
-        if bake := baking.running.get(domain.session_uid):
-            draw_progress(row, bake.run)
-            row.operator("flotsam.stop", text="", icon="X")
+        if not draw_buttons(layout, domain):
             return
-        for name in ("check", "bake", "resume", "free"):
-            row.operator(f"flotsam.{name}")
-        row.menu("PHYSICS_MT_flotsam_farm", text="", icon="DOWNARROW_HLT")
         said = _draw_state(layout, context, domain) if settings.bake_folder else []
         for problem in problem_list.shown(context, domain.session_uid)[:_MOST_PROBLEMS]:
             if problem.message not in said:
                 draw_problem(layout, context, problem)
+
+
+def draw_buttons(layout: Any, domain: Object) -> bool:
+    """Or a running bake's progress, and then it returns False."""
+    row = layout.row(align=True)
+    if bake := baking.running.get(domain.session_uid):
+        draw_progress(row, bake.run)
+        row.operator("flotsam.stop", text="", icon="X")
+        return False
+    view = views.of(domain)
+    for name, kind, text in (
+        ("show_setup", SetUp, "Set-up"),
+        ("preview", Preview, "Preview"),
+        ("live", Live, "Live"),
+    ):
+        is_open = isinstance(view, kind)
+        row.operator("flotsam.stop" if is_open else f"flotsam.{name}", text=text, depress=is_open)
+    row.operator("flotsam.live", text="", icon="REC").use_record = True
+    row = layout.row(align=True)
+    for name in ("check", "bake", "resume", "free"):
+        row.operator(f"flotsam.{name}")
+    row.menu("PHYSICS_MT_flotsam_farm", text="", icon="DOWNARROW_HLT")
+    if compiling.is_running():
+        layout.label(text="Compiling in the background (once)", icon="TIME")
+    return True
+
+
+def _draw_start(layout: Any, domain: Object) -> None:
+    settings = domain.flotsam.domain
+    if settings.start_mesh:
+        row = layout.row(align=True)
+        draw_fact(row, "Starts With", f"Frame {record_of(domain).get('frame', '')} of a bake")
+        row.operator("flotsam.clear_start", text="", icon="X")
+    if settings.bake_folder:
+        layout.operator("flotsam.start_from_frame")
 
 
 def _draw_state(layout: Any, context: Context, domain: Object) -> list[str]:

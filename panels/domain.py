@@ -7,7 +7,7 @@ import bpy
 from ..bake.store.limits import in_bytes
 from ..bridge.data.objects import Context, metres_per_unit
 from ..bridge.display.players import WHITEWATER_KINDS
-from ..bridge.extract.estimates import estimate
+from ..bridge.preview.estimates import estimate
 from ..bridge.session import adapter
 from .common import DomainPanel, draw_fact, draw_keyable, draw_properties, draw_sentence
 
@@ -36,6 +36,7 @@ class PHYSICS_PT_flotsam_settings(DomainPanel):
             draw_fact(column, "Particles", f"About {float(f'{size.particles:.2g}'):,.0f}")
             draw_fact(column, "Disk Space", f"About {in_bytes(size.disk)}")
         draw_keyable(column, settings, "time_scale")
+        column.prop(settings, "live_particles")
 
 
 class _Closed(DomainPanel):
@@ -47,6 +48,7 @@ class PHYSICS_PT_flotsam_liquid(_Closed):
 
     def draw(self, context: Context) -> None:
         column, settings = self.settings_column(context)
+        column.prop(settings, "fill_level", slider=True)
         draw_properties(column, settings, "preset", "density")
         draw_keyable(column, settings, "viscosity")
         draw_properties(column, settings, "surface_tension", "clinging", "field_weight")

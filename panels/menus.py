@@ -27,6 +27,7 @@ class VIEW3D_MT_flotsam_object(bpy.types.Menu):
         layout.separator()
         layout.operator_menu_enum("flotsam.add_joint", "kind")
         layout.operator("flotsam.adopt_rigid_bodies")
+        layout.operator("flotsam.keep_keys")
 
 
 class PHYSICS_MT_flotsam_farm(bpy.types.Menu):

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from ..bridge.data.objects import Context, role_settings
-from ..bridge.extract.estimates import litres_a_second
+from ..bridge.data.objects import Context, domain_of, is_shown_by, role_settings
+from ..bridge.preview.estimates import litres_a_second
 from ..bridge.settings import problem_list
 from ..bridge.setup.selection import can_take_role
+from .baking import draw_buttons
 from .common import PhysicsPanel, draw_fact, draw_keyable, draw_problem, draw_properties
 
 
@@ -18,7 +19,18 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
 
     def draw(self, context: Context) -> None:
         layout, obj = self.split_layout(), context.object
-        settings, row = obj.flotsam, layout.row(align=True)
+        settings, domain = obj.flotsam, domain_of(context, obj)
+        if domain and settings.role == "NONE" and is_shown_by(domain, obj):
+            button = layout.operator(
+                "flotsam.select",
+                text=f"Liquid of {domain.name}",
+                icon="MOD_FLUIDSIM",
+                translate=False,
+            )
+            button.subject = domain.name_full
+            draw_buttons(layout, domain)
+            return
+        row = layout.row(align=True)
         row.prop(settings, "role")
         row.menu("VIEW3D_MT_flotsam_object", text="", icon="DOWNARROW_HLT")
         if settings.role == "LIQUID":
@@ -37,7 +49,7 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
             weighed = layout.column()
             weighed.active = not settings.body.mass
             weighed.prop(settings.body, "density")
-            layout.prop(settings.body, "mass")
+            draw_properties(layout, settings.body, "mass", "use_widening")
             _draw_solid(layout, settings.body)
             layout.operator_menu_enum("flotsam.add_joint", "kind")
         elif settings.role == "ROPE":
@@ -46,8 +58,16 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
             sprung.active = settings.rope.kind == "SPRING"
             draw_properties(sprung, settings.rope, "stiffness", "damping")
             layout.prop(settings.rope, "breaking_force")
+        elif settings.role == "GUIDE":
+            layout.prop(settings.guide, "kind")
+            draw_keyable(layout, settings.guide, "strength", "speed")
+            layout.prop(settings.guide, "reach")
         if settings.original.is_keyed:
             layout.label(text="Keyed by a bake: free it to move this object", icon="INFO")
+            layout.operator("flotsam.keep_keys")
+        if domain and settings.role not in ("NONE", "DOMAIN"):
+            layout.separator()
+            draw_buttons(layout, domain)
         found = set(problem_list.shown(context))
         for problem in sorted(found) if settings.role != "DOMAIN" else ():
             if problem.subject == obj.name_full:
@@ -87,6 +107,16 @@ class PHYSICS_PT_flotsam_steering(_BodyPanel):
         steered.prop(body, "steering_lag")
 
 
+class PHYSICS_PT_flotsam_weights(_BodyPanel):
+    bl_label = "Field Weights"
+
+    def draw(self, context: Context) -> None:
+        names = (
+            f"{each}_weight" for each in ("field", "force", "wind", "vortex", "turbulence", "drag")
+        )
+        draw_properties(self.split_layout().column(), context.object.flotsam.body, *names)
+
+
 class PHYSICS_PT_flotsam_own_liquid(PhysicsPanel):
     bl_label = "Own Liquid"
     bl_parent_id = "PHYSICS_PT_flotsam"
@@ -113,6 +143,7 @@ def _draw_solid(layout: Any, solid: Any) -> None:
     layout.separator()
     draw_keyable(layout, solid, "use_collision")
     layout.prop(solid, "inside")
+    layout.prop(solid, "fill_level", slider=True)
     draw_properties(layout, solid, "friction", "bounce", "liquid_friction", "clinging")
     layout.prop(solid, "whitewater_amount")
 
@@ -121,5 +152,6 @@ PANELS = (
     PHYSICS_PT_flotsam,
     PHYSICS_PT_flotsam_motion,
     PHYSICS_PT_flotsam_steering,
+    PHYSICS_PT_flotsam_weights,
     PHYSICS_PT_flotsam_own_liquid,
 )

@@ -7,11 +7,12 @@ axes on each frame, if it moves.
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .definitions.arrays import Floats
+from .definitions.arrays import Floats, Ints
 from .geometry.aperture import Aperture, aperture_of
 from .geometry.mesh import Mesh, box_bounds, box_corners, transform
 from .geometry.rotations import pose_of
@@ -99,6 +100,8 @@ class Liquid:
     mesh: Mesh
     velocity: Triple = (0.0, 0.0, 0.0)
     fluid: Fluid | None = None  # in place of the domain's
+    is_fill: bool = False  # made by a Fill Level: only what the solid of its name holds counts
+    is_in_start: bool = False  # the scene's `start` has its liquid, so it is not filled again
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +117,7 @@ class Inflow:
     subframes: Subframes | None = None
     carrier: str = ""  # a body whose moves are added to its own
     fluid: Fluid | None = None  # in place of the domain's
+    poured: float = 0.0  # the length of its stream before the scene's `start`
 
     @cached_property
     def aperture(self) -> Aperture:
@@ -173,6 +177,16 @@ class Body:
     rigid_body: RigidBody | None = None
     loads: Floats | None = None  # (frames or 1, 6) in place of the settings' thrust and torque
     course: Floats | None = None  # poses that it follows loosely, in heading and along the level
+    start_pose: Floats | None = None  # (4, 4) where its first pose has come to, in a `Start`
+    start_velocity: Floats | None = None  # (6,) there, linear and angular
+
+    @property
+    def start_move(self) -> Floats:
+        """(4, 4) from where it is modelled to where it starts."""
+        if self.start_pose is None:
+            return np.eye(4)
+        first = np.eye(4) if self.poses is None else self.poses[0]
+        return np.asarray(self.start_pose @ np.linalg.inv(first))
 
 
 @dataclass(frozen=True, eq=False)
@@ -243,6 +257,57 @@ class Ocean:
     scales: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,)
 
 
+@dataclass(frozen=True, eq=False)
+class Guide:
+    """Liquid flows along its `edges`, or fills its mesh, or is drawn to that."""
+
+    name: str
+    mesh: Mesh
+    kind: str = "FILL"  # one of GUIDE_KINDS
+    reach: float = 0.5
+    strengths: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,)
+    speeds: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,)
+    edges: Ints | None = None  # (e, 2) of a curve, from vertex to vertex
+    poses: Floats | None = None
+    carrier: str = ""  # as an inflow's
+
+    @classmethod
+    def along(cls, name: str, points: ArrayLike, **others: Any) -> "Guide":
+        """A curve through points (n, 3)."""
+        curve = Mesh(np.asarray(points), np.empty((0, 3), int))
+        edges = np.arange(len(curve.vertices) - 1)[:, None] + (0, 1)
+        return cls(name, curve, "FLOW", edges=edges, **others)
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """The liquid that a scene starts with, from a frame of another bake. See `Frame`."""
+
+    spacing: float
+    position: Floats
+    velocity: Floats
+    id: Ints | None = None  # rising
+    source: Ints | None = None
+    color: Floats | None = None  # without it, each has its source's
+    age: Floats | None = None
+    rest_position: Floats | None = None
+    seconds: float = 0.0  # simulated before it, by which waves keep their phase
+    steps: int = 0  # taken before it
+    removed: int = 0  # particles, before it
+    patch: Triple | None = None  # where an open sea has come to
+
+    @property
+    def volume(self) -> float:
+        return len(self.position) * self.spacing**3
+
+
+# The names of the arguments, a scene's and its parts', that have a row for each frame.
+BY_FRAME = (
+    *("poses", "shapes", "speeds", "is_open", "values", "is_present", "is_dynamic", "keyed"),
+    *("viscosities", "colors", "loads", "course", "times", "scales", "strengths"),
+    *("time_scales", "gravities", "route"),
+)
+GUIDE_KINDS = ("FLOW", "FILL", "ATTRACT")
 JOINT_KINDS = ("FIXED", "POINT", "HINGE", "SLIDER", "MOTOR", "ROPE", "SPRING", "GENERIC")
 FIELD_KINDS = ("FORCE", "WIND", "VORTEX", "TURBULENCE", "DRAG", "GRAVITATION")
 FIELD_SHAPES = ("POINT", "PLANE", "LINE")

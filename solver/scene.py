@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from .errors import refuse
 from .model.arguments import checked_arguments
 from .model.checks import find_problems
+from .model.containers import with_fills
 from .model.description import Description
 from .model.open_sea import with_sea
 from .parts import (
     Body,
     Field,
     Fluid,
+    Guide,
     Inflow,
     Joint,
     Liquid,
@@ -18,6 +20,7 @@ from .parts import (
     Ocean,
     Outflow,
     RigidBody,
+    Start,
     Subframes,
     Tank,
 )
@@ -26,6 +29,7 @@ __all__ = [
     "Body",
     "Field",
     "Fluid",
+    "Guide",
     "Inflow",
     "Joint",
     "Liquid",
@@ -34,6 +38,7 @@ __all__ = [
     "Outflow",
     "RigidBody",
     "Scene",
+    "Start",
     "Subframes",
     "Tank",
 ]
@@ -45,12 +50,14 @@ class Scene(Description):
 
     Its arguments are `tank`, `liquids`, `obstacles`, `bodies`, `settings`, `gravity`, `fps`,
     `inflows`, `outflows`, `joints`, `fields`, `time_scales`, `gravities`,
-    `viscosities`, `color`, `ocean`, `followed` and `route`.
+    `viscosities`, `color`, `ocean`, `followed`, `route`, `guides` and `start`.
     """
 
     def __post_init__(self) -> None:
         for name, value in checked_arguments(self).items():
             object.__setattr__(self, name, value)
+        if self.tank.is_usable:
+            object.__setattr__(self, "liquids", with_fills(self))
         if self.settings.use_open_sea and self.tank.is_usable:
             object.__setattr__(self, "liquids", with_sea(self))
         refuse(find_problems(self))

@@ -58,6 +58,11 @@ INSIDES = (
     Choice("SHELL", "Shell", "Only its faces count, and liquid may start on both sides", 2),
     Choice("CONTAINER", "Container", "It holds the liquid in it, which is trimmed to fit", 3),
 )
+GUIDES = (
+    Choice("AUTO", "Auto", "Liquid flows along a curve, and fills any other shape", 0),
+    Choice("FILL", "Fill", "It draws in as much liquid as it holds, and keeps that", 1),
+    Choice("ATTRACT", "Attract", "All the liquid within reach is drawn to its surface", 2),
+)
 ROPES = (
     Choice("ROPE", "Rope", "It does not stretch", 0),
     Choice("SPRING", "Spring", "It stretches, and pulls back", 1),
@@ -66,6 +71,15 @@ ROPES = (
 
 def _amount(label: str, tooltip: str) -> Any:
     return number(1.0, label, tooltip, 0, 100, slider=(0, 5), stage="whitewater")
+
+
+def _fill_level() -> Any:
+    tooltip = "Start with liquid in it, up to this share of its height"
+    return number(0.0, "Fill Level", tooltip, 0, 1)
+
+
+def _weight(label: str, fields: str) -> Any:
+    return number(1.0, label, f"How strongly {fields} act on this body", 0, 1000, slider=(0, 2))
 
 
 def _density() -> Any:
@@ -255,6 +269,16 @@ class DomainSettings(Settings):
         slider=(0, 60),
         stage="whitewater",
     )
+    pre_roll: float = number(
+        0.0,
+        "Pre-roll",
+        "Simulated time before the first frame, with all as it is on that. Later bakes reuse it",
+        0,
+        3600,
+        unit="s",
+        slider=(0, 30),
+    )
+    fill_level: float = _fill_level()
 
     @property
     def has_individual_steps(self) -> bool:
@@ -337,6 +361,7 @@ class SolidSettings(Settings):
     use_collision: bool = setting(
         True, "Present", "Take part. A solid that appears removes the liquid in it", is_keyable=True
     )
+    fill_level: float = _fill_level()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -417,6 +442,45 @@ class BodySettings(SolidSettings):
         100,
         unit="s",
         slider=(0.05, 2),
+    )
+    field_weight: float = _weight("All", "force fields")
+    force_weight: float = _weight("Force", "Force fields")
+    wind_weight: float = _weight("Wind", "Wind fields")
+    vortex_weight: float = _weight("Vortex", "Vortex fields")
+    turbulence_weight: float = _weight("Turbulence", "Turbulence fields")
+    drag_weight: float = _weight("Drag", "Drag fields")
+    use_widening: bool = setting(
+        False, "Widen", "If it is too narrow to float, let the liquid meet a wider copy of it"
+    )
+
+    def weight_of(self, kind: str) -> float:
+        """Of a kind of field. Gravitation is one of a Force's options."""
+        name = "force" if kind == "GRAVITATION" else kind.lower()
+        return float(self.field_weight * getattr(self, f"{name}_weight"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class GuideSettings(Settings):
+    kind: str = setting("AUTO", "Type", "What the liquid does", choices=GUIDES)
+    strength: float = number(
+        1.0,
+        "Strength",
+        "At 1 it carries the liquid's whole weight, and more holds it tighter. Zero lets go",
+        0,
+        100,
+        slider=(0, 3),
+        is_keyable=True,
+    )
+    reach: float = number(0.5, "Reach", "Liquid farther from it is left alone", 1e-6, 1e6, unit="m")
+    speed: float = number(
+        1.0,
+        "Speed",
+        "How fast liquid flows along it, or to it. Under zero runs a curve backwards",
+        -1e3,
+        1e3,
+        unit="m/s",
+        slider=(-10, 10),
+        is_keyable=True,
     )
 
 

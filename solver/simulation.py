@@ -13,7 +13,9 @@ from .errors import FlotsamError
 from .frame import Frame, FrameSink
 from .geometry.mesh import transform
 from .model.particles import Particles, State
+from .model.units import Units
 from .parts import on_frame
+from .pre_roll import with_pre_roll
 from .scene import Scene
 from .stepping.stepper import Stepper, StepStats
 from .stepping.time_step import UnstableError, individual_steps
@@ -22,24 +24,37 @@ from .stepping.time_step import UnstableError, individual_steps
 class Simulation:
     """A scene in motion. It starts on the first frame, or goes on from a `state()`.
 
-    The back end is that of the scene's `device`, unless another is given.
+    The back end is that of the scene's `device`, unless another is given. A pre-roll is simulated
+    at once, and `on_pre_roll` hears of the share that is done.
     """
 
     def __init__(
-        self, scene: Scene, state: State | None = None, backend: BackendType | None = None
+        self,
+        scene: Scene,
+        state: State | None = None,
+        backend: BackendType | None = None,
+        on_pre_roll: Callable[[float], None] = lambda _: None,
     ) -> None:
-        self.scene, self.number = scene, scene.settings.frame_start
+        self.scene, self._timeline = scene, with_pre_roll(scene)
+        self.number = self._timeline.settings.frame_start
         self._snapshot: State | None = None
-        self.stepper = Stepper(scene, backend or _backend_for(scene))
+        self.stepper = Stepper(self._timeline, backend or _backend_for(scene), self._units())
         try:
             compression = 0.0 if state else self.stepper.start()
         except UnstableError:
             cure = "lower the sound speed or the gravity, or raise the spacing"
             message = f'The liquid in "{scene.tank.name}" needs too many steps to settle; {cure}'
             raise FlotsamError(message) from None
-        self._stats = _stats([StepStats(0.0, compression, 1.0, 0)], 0.0) | {"steps": 0}
         if state:
             self.restore(state)
+        while self.number < scene.settings.frame_start:
+            on_pre_roll(self._index / scene.pre_roll_frames)
+            self.advance()
+            compression = 0.0  # As it is for a bake that reuses the pre-roll.
+        self._stats = _stats([StepStats(0.0, compression, 1.0, 0)], 0.0) | {"steps": 0}
+
+    def _units(self) -> Units:
+        return Units(self._timeline)
 
     def frames(self) -> Iterator[Frame]:
         """This frame and each later one, up to the scene's last."""
@@ -74,9 +89,9 @@ class Simulation:
         name, cure = self.scene.tank.name, "slow the obstacles and fields, or lower the time scale"
         if self.scene.settings.method == "WCSPH":
             cure = "lower the step size, or raise the sound speed"
-        raise FlotsamError(
-            f'The liquid in "{name}" moves too fast to follow after frame {self.number}; {cure}'
-        )
+        is_early = self.number < self.scene.settings.frame_start
+        when = "in its pre-roll" if is_early else f"after frame {self.number}"
+        raise FlotsamError(f'The liquid in "{name}" moves too fast to follow {when}; {cure}')
 
     def frame(self) -> Frame:
         return self._frame_of(self.stepper.backend.read())()
@@ -92,7 +107,7 @@ class Simulation:
     def _frame_of(self, particles: Particles) -> Callable[[], Frame]:
         stepper, units, dt = self.stepper, self.stepper.units, None
         if self.scene.settings.has_individual_steps and self._stats["steps"]:
-            dt = float(on_frame(self.scene.intervals, self._index - 1)) / self._stats["steps"]
+            dt = float(on_frame(self._timeline.intervals, self._index - 1)) / self._stats["steps"]
         stats = self._stats | {
             "particles": len(particles),
             "emitted": stepper.inflows.emitted,
@@ -139,13 +154,13 @@ class Simulation:
         stepper.inflows.emitted = int(frame.stats["emitted"])
         stepper.removed = int(frame.stats["removed"])
         stepper.inflows.next_id = len(particles) + stepper.removed
-        seconds = float(on_frame(self.scene.intervals, max(self._index - 1, 0)))
+        seconds = float(on_frame(self._timeline.intervals, max(self._index - 1, 0)))
         stepper.solids.bodies.place(earlier_moves, frame.moves, seconds)
 
     @property
     def _index(self) -> int:
-        """The present frame, counted from 0."""
-        return self.number - self.scene.settings.frame_start
+        """The present frame, counted from 0, with those of the pre-roll."""
+        return self.number - self._timeline.settings.frame_start
 
 
 def _backend_for(scene: Scene) -> BackendType:

@@ -16,18 +16,19 @@ BLENDERS = {"bpy", "bmesh", "mathutils", "bpy_extras"}
 # Each folder or module may import itself and those before it.
 ORDER = """
 solver.errors solver.definitions solver.simd solver.neighbours solver.geometry solver.settings
-solver.parts solver.model solver.scene solver.frame solver.solids solver.rigid solver.backend
-solver.sea
+solver.parts solver.model solver.scene solver.pre_roll solver.frame
+solver.solids solver.rigid solver.backend solver.sea solver.guides
 solver.cpu.boundaries solver.cpu.sorting solver.cpu.neighbourhood solver.cpu.step
 solver.cpu.interfaces
 solver.cpu.measures solver.cpu.sources solver.cpu.advection solver.cpu.forces solver.cpu.methods
 solver.cpu.pipeline solver.cpu.backend
 solver.gpu.device solver.gpu.sums solver.gpu.particles solver.gpu.solids solver.gpu.neighbourhood
 solver.gpu.step solver.gpu.stages solver.gpu.pipeline solver.gpu.backend
-solver.mixing solver.stepping solver.simulation
-bake.formats bake.cache bake.summary bake.store bake.processes bake.devices bake.layers bake.worker
+solver.mixing solver.stepping solver.simulation solver.live
+bake.formats bake.cache bake.summary bake.store bake.timing bake.processes bake.devices
+bake.layers bake.worker bake.live
 bridge.data bridge.keys bridge.display bridge.settings bridge.setup bridge.sea
-bridge.extract bridge.session
+bridge.extract bridge.session bridge.reuse bridge.preview
 examples operators panels registration cli __init__ __main__
 """.split()  # noqa: SIM905
 FOLDERS = sorted(

@@ -34,7 +34,7 @@ class Colliders:
     def __init__(self, scene: Scene) -> None:
         self.units = Units(scene)
         self._solids = [each for each in list_solids(scene, self.units) if each.mesh]
-        self._bvhs = [build_bvh(each.mesh) for each in self._solids if each.mesh]
+        self._bvhs = [build_bvh(e.modelled or e.mesh) for e in self._solids if e.mesh]
         self._closed = [e.mesh.is_closed and not e.is_hollow for e in self._solids if e.mesh]
         self.whitewater_amounts = [each.settings.whitewater_amount for each in self._solids]
 

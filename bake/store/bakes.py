@@ -11,6 +11,7 @@ from ..formats.files import WRITE_PATIENCE, DamagedError, patiently, unwritable,
 from .changes import changes, continued
 from .deleting import delete_files, delete_layers, mark, marked, unmark
 from .job import first_layer_names, load_job, name_layers, save_job
+from .pre_rolls import inherit_pre_roll
 
 
 def create_bake(cache_dir: Path, scene: Scene) -> Path:
@@ -22,6 +23,7 @@ def create_bake(cache_dir: Path, scene: Scene) -> Path:
         folder.mkdir(parents=True)
         mark(folder)
         save_job(scene, folder)
+        inherit_pre_roll(folder, scene, bakes_in(cache_dir))
         if "next" in index:
             delete_bake(cache_dir / index["next"])
         if has_frames:

@@ -6,16 +6,13 @@ from typing import Any
 import numpy as np
 
 from ...solver.model.description import KEYED
+from ...solver.parts import BY_FRAME
 from ...solver.scene import Body, Obstacle, Outflow, Scene, Subframes
 from ...solver.settings import DomainSettings
 from .job import part_amounts
 
 # Solids come before what names them.
-_GROUPS = ("liquids", "obstacles", "bodies", "inflows", "outflows", "joints", "fields")
-_BY_FRAME = (
-    *("poses", "shapes", "speeds", "is_open", "values", "is_present", "is_dynamic", "keyed"),
-    *("viscosities", "colors", "loads", "course", "times", "scales"),
-)
+_GROUPS = ("liquids", "obstacles", "bodies", "inflows", "outflows", "joints", "fields", "guides")
 _ONLY_SHOWN = {"name", "whitewater_amount", "look"}
 # What the first release did not read, or read wrongly. Its bakes go on with these as they now are.
 _REREAD = (
@@ -49,14 +46,14 @@ def changes(baked: Scene, scene: Scene, count: int) -> list[str]:
         "Frame Rate": (baked.fps, now.fps),
         scene.tank.name: (baked.tank, now.tank),
         "Ocean": (baked.ocean, now.ocean),
+        "Start": (baked.start, now.start),
         "Follow": [_followed(each, count) for each in (baked, now)],
     }
+    found += [name for name, (a, b) in pairs.items() if not _is_same(a, b, count)]
     for group in _GROUPS:
         old, new = ({part.name: part for part in getattr(each, group)} for each in (baked, now))
-        pairs |= {name: (old.get(name), new.get(name)) for name in old | new if name not in found}
-        found += [name for name, (a, b) in pairs.items() if not _is_same(a, b, count)]
-        pairs = {}
-    return found
+        found += [name for name in old | new if not _is_same(old.get(name), new.get(name), count)]
+    return list(dict.fromkeys(found))
 
 
 def continued(baked: Scene, scene: Scene, count: int) -> Scene:
@@ -197,7 +194,7 @@ def _is_same(old: Any, new: Any, count: int) -> bool:
     if is_dataclass(old):
         for name in {each.name for each in fields(old)} - _ONLY_SHOWN:
             a, b = getattr(old, name), getattr(new, name)
-            if name in _BY_FRAME:
+            if name in BY_FRAME:
                 a, b = _first(a, count), _first(b, count)
             elif name == "subframes":
                 a, b = _early(a, count), _early(b, count)

@@ -10,7 +10,7 @@ from ...solver.errors import FlotsamError
 from ..formats.files import READ_PATIENCE, opened, replacing
 from .job import ARCHIVE_ERRORS
 
-CHECKPOINT = "state.npz"
+CHECKPOINT, PRE_ROLL = "state.npz", "pre_roll.npz"  # The second is the state on the first frame.
 # A new particle array, or one that a force remembers, needs no new version: it gets its starting
 # value. Any other change does, and a conversion in `load_checkpoint`.
 VERSION = 2
@@ -26,16 +26,16 @@ _FROM_VERSION_1 = {
 }
 
 
-def save_checkpoint(state: dict[str, Any], folder: Path) -> None:
+def save_checkpoint(state: dict[str, Any], folder: Path, name: str = CHECKPOINT) -> None:
     """If another program will not let go of the last one, that serves until the next frame."""
-    with suppress(PermissionError), replacing(folder / CHECKPOINT, READ_PATIENCE) as file:
+    with suppress(PermissionError), replacing(folder / name, READ_PATIENCE) as file:
         np.savez(file, **state, version=VERSION, bake=folder.name)
 
 
-def load_checkpoint(folder: Path) -> dict[str, Any] | None:
+def load_checkpoint(folder: Path, name: str = CHECKPOINT) -> dict[str, Any] | None:
     """None if it is missing, damaged or another bake's."""
     try:
-        with opened(folder / CHECKPOINT) as file, np.load(file) as arrays:
+        with opened(folder / name) as file, np.load(file) as arrays:
             state = dict(arrays)
         # Version 1 names neither itself nor its bake.
         version, bake = int(state.pop("version", 1)), str(state.pop("bake", folder.name))
@@ -46,4 +46,4 @@ def load_checkpoint(folder: Path) -> dict[str, Any] | None:
         return None
     if version > VERSION:
         raise FlotsamError(f'A newer Flotsam began the bake in "{folder.parent}"; update this one')
-    return {_FROM_VERSION_1.get(name, name): array for name, array in state.items()}
+    return {_FROM_VERSION_1.get(key, key): array for key, array in state.items()}

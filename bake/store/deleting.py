@@ -7,13 +7,13 @@ from pathlib import Path
 
 from ..cache import BAKE_NAME, INDEX, LAYER_NAME, LAYERS
 from ..formats.files import patiently
-from .checkpoint import CHECKPOINT
+from .checkpoint import CHECKPOINT, PRE_ROLL
 from .job import JOB
 from .users import USERS
 
 DISCARDED = "discarded"  # Marks a bake whose files are to go, unless the index names it.
 _DRAFT = r"\.[0-9a-f]{8}\.part"
-_BAKE_FILE = f"({'|'.join(map(re.escape, (JOB, CHECKPOINT, LAYERS, USERS)))})"
+_BAKE_FILE = f"({'|'.join(map(re.escape, (JOB, CHECKPOINT, PRE_ROLL, LAYERS, USERS)))})"
 _FRAME_FILE = r"-?[0-9]+\.(ply|json)"
 
 

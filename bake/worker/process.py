@@ -40,6 +40,11 @@ class Reporter(event.Listener):
             self.say(frame=frame, seconds=now - self._started, stage="Baking")
             self._started, self._paused, self._stage = now, now, "Baking"
 
+    def pre_rolled(self, share: float) -> None:
+        if (stage := f"Pre-roll, {share:.0%}") != self._stage:
+            self._stage = stage
+            self.say(stage=stage)
+
     def found_whole(self, frame: int) -> None:
         self.say(frame=frame)
         self._started = time.perf_counter()
@@ -71,7 +76,7 @@ def bake(folder: Path, count: int, reporter: Reporter) -> None:
         reporter.finished(number)
 
     with Overlap() as overlap:
-        source = FrameSource(writer, overlap)
+        source = FrameSource(writer, overlap, reporter.pre_rolled)
         for number in wanted:
             if not writer.cache.whole_frames(range(number, number + 1)):
                 source.write(number, partial(announce, number))

@@ -6,17 +6,21 @@ from contextlib import suppress
 import numpy as np
 
 from ...solver.simulation import Simulation
-from ..store.checkpoint import load_checkpoint, save_checkpoint
+from ..store.checkpoint import PRE_ROLL, load_checkpoint, save_checkpoint
 from .overlap import Overlap, Wait, writers_for
 from .writer import FrameWriter
+
+_MISFITS = KeyError, ValueError, IndexError  # Of a state whose arrays do not fit the job.
 
 
 class FrameSource:
     """Asked for frames in rising order, each of which follows a whole one or is the first."""
 
-    def __init__(self, writer: FrameWriter, overlap: Overlap) -> None:
+    def __init__(
+        self, writer: FrameWriter, overlap: Overlap, on_pre_roll: Callable[[float], None]
+    ) -> None:
         self._writer, self._first = writer, writer.scene.settings.frame_start
-        self._overlap = overlap
+        self._overlap, self._on_pre_roll = overlap, on_pre_roll
         self._simulation: Simulation | None = None
         self._saved = self._first - 1  # the checkpoint's frame
 
@@ -40,7 +44,7 @@ class FrameSource:
 
     def _just_before(self, number: int) -> Simulation:
         writer = self._writer
-        simulation = self._restored(number) or self._simulation or Simulation(writer.scene)
+        simulation = self._restored(number) or self._simulation or self._begun()
         while simulation.number < number - 1:
             simulation.advance()
         if number > self._first:
@@ -50,12 +54,23 @@ class FrameSource:
                 simulation.adopt(stored, writer.moves(max(number - 2, self._first)))
         return simulation
 
+    def _begun(self) -> Simulation:
+        """On the first frame."""
+        scene, folder = self._writer.scene, self._writer.cache.folder
+        if state := load_checkpoint(folder, PRE_ROLL):
+            with suppress(*_MISFITS):
+                return Simulation(scene, state)
+        simulation = Simulation(scene, on_pre_roll=self._on_pre_roll)
+        if scene.pre_roll_frames:
+            save_checkpoint(simulation.state(), folder, PRE_ROLL)
+        return simulation
+
     def _restored(self, number: int) -> Simulation | None:
         """From the checkpoint, if that is the shortest way to the frame."""
         state = load_checkpoint(self._writer.cache.folder)
         if state and int(state["frame"]) in self._writer.earlier:
             self._saved = int(state["frame"])
             if (self._simulation.number if self._simulation else -np.inf) < self._saved < number:
-                with suppress(KeyError, ValueError, IndexError):  # Its arrays do not fit the job.
+                with suppress(*_MISFITS):
                     return Simulation(self._writer.scene, state)
         return None

@@ -98,7 +98,7 @@ class Run:
             self._error = news.get("error", self._error)
             if "frame" in news and news["frame"] not in self.frames:
                 self.frames = range(self.wanted.start, news["frame"] + 1)
-            if "seconds" in news:
+            if "seconds" in news and news["frame"] != self.wanted.start:  # That has the set-up.
                 self._durations.append(news["seconds"])
 
     def _find_frames(self) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1]))
 import calm
+import directing
 import floating
 import flows
 import liquids
@@ -20,7 +21,7 @@ from scenes import METHODS
 
 CASES = {
     case.__name__: case
-    for part in (floating, momentum, walls, calm, flows, liquids, mixtures, seas)
+    for part in (floating, momentum, walls, calm, flows, liquids, mixtures, seas, directing)
     for case in part.CASES
 } | {case.__name__: case for case in CREDITS}
 

@@ -21,20 +21,38 @@ def with_role(context: Context, *roles: str) -> list[Object]:
 
 
 def find_domain(context: Context) -> Object:
-    """The active domain, or the scene's only one."""
+    """That of the active object, or the scene's only one."""
     context.view_layer.update()
-    domains, active = with_role(context, "DOMAIN"), context.view_layer.objects.active
-    if active in domains:
-        return active
-    if not domains:
+    if domain := domain_of(context, context.view_layer.objects.active):
+        return domain
+    if not (domains := with_role(context, "DOMAIN")):
         raise FlotsamError(
             f'Scene "{context.scene.name}" has no domain; '
             "give a box the Domain role, in the Physics tab's Flotsam panel"
         )
-    if len(domains) > 1:
-        names = " and ".join(f'"{each.name}"' for each in domains)
-        raise FlotsamError(f"{names} are all domains; make one the active object")
-    return domains[0]
+    names = " and ".join(f'"{each.name}"' for each in domains)
+    raise FlotsamError(f"{names} are all domains; make one the active object")
+
+
+def domain_of(context: Context, obj: Object | None) -> Object | None:
+    """The one that it is, shows, or takes part in; None unless there is just one."""
+    domains = with_role(context, "DOMAIN")
+    if obj in domains:
+        return obj
+    if obj and len(domains) > 1:
+        is_part = obj.flotsam.role != "NONE"
+        domains = [e for e in domains if is_shown_by(e, obj) or (is_part and _lies_in(obj, e))]
+    return domains[0] if len(domains) == 1 else None
+
+
+def is_shown_by(domain: Object, obj: Object) -> bool:
+    own = domain.flotsam.domain
+    return obj in (own.surface_object, own.particles_object, own.whitewater_object)
+
+
+def _lies_in(obj: Object, domain: Object) -> bool:
+    origin = domain.matrix_world.inverted_safe() @ obj.matrix_world.translation
+    return all(min(e) <= at <= max(e) for at, *e in zip(origin, *domain.bound_box, strict=True))
 
 
 def by_uid(uid: int) -> Object | None:

@@ -23,6 +23,8 @@ from .joints import constraint_holders
 from .members import carrier_of
 
 _EARTH = 9.81
+_RESHAPING = ("scale", "delta_scale", "splines", "key_blocks", "modifiers", "vertices", "size")
+_DEFORMING = ("ARMATURE", "HOOK", "WAVE", "CLOTH", "SOFT_BODY", "MESH_SEQUENCE_CACHE")
 _LIMITS = tuple(
     f"rigid_body_constraint.{use}{what}_" for use in ("", "use_") for what in ("limit", "spring")
 )
@@ -34,6 +36,7 @@ def before_playing(context: Context, domain: Object) -> list[Problem]:
         *_of_fields(context),
         *_of_constraints(context),
         *_of_ropes(context),
+        *_of_guides(context),
     )
     return [*found, *_of_riders(context), *_of_instances(context), *bullet.unhonoured(context)]
 
@@ -102,6 +105,18 @@ def _of_ropes(context: Context) -> Iterator[Problem]:
             if any(obj.animation_data or obj.constraints for obj in loose):
                 cure = "parent it to an obstacle, and move that"
                 yield warning(end, f"holds a rope, but is not followed as it moves; {cure}")
+
+
+def _of_guides(context: Context) -> Iterator[Problem]:
+    for obj in with_role(context, "GUIDE"):
+        blocks = (*lineage(obj), obj.data, getattr(obj.data, "shape_keys", None))
+        curves = [each for block in filter(None, blocks) for each in artists_curves(block)]
+        keyed = (each for each in curves if each.data_path.startswith(_RESHAPING))
+        is_shaped = any(c.driver or len({p.co.y for p in c.keyframe_points}) > 1 for c in keyed)
+        if is_shaped or any(each.type in _DEFORMING for each in obj.modifiers):
+            yield warning(
+                obj, "keeps the shape and the size of its first frame; only move and turn it"
+            )
 
 
 def _of_constraints(context: Context) -> Iterator[Problem]:

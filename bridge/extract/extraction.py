@@ -1,23 +1,28 @@
 """Reading Blender's scene into the solver's."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...bake.store.starts import started
 from ...solver.definitions.arrays import Floats
 from ...solver.errors import FlotsamError, Problem, refuse
 from ...solver.geometry.mesh import Mesh
 from ...solver.model.checks import find_problems
-from ...solver.scene import Inflow, Liquid, Scene
+from ...solver.scene import Body, Inflow, Liquid, Obstacle, Scene
+from ..data.meshes import world_mesh
 from ..data.objects import Context, Object, metres_per_unit, with_role
 from ..data.recording import Recorder, by_frame
+from ..data.starts import read_start
 from ..sea.reading import sea_cautions, sea_outline, watch_sea
 from ..settings.declared import as_typed
 from . import cautions, forces
+from .guides import watch_guide
 from .joints import constraint_holders, rope_of, watch_joint
 from .members import GROUPS, PART_ROLES, carrier_of, color_beside, direction_of, members, tank_of
-from .parts import Reading, carried, frames_followed, settings_of, watch_part
+from .parts import Reading, carried, frames_followed, present_fluid, settings_of, watch_part
 from .sizing import check_size
 
 _STRAY = 0.25  # Spacings that a solid may be off its path between two samples.
@@ -35,16 +40,21 @@ def extract(
     domain: Object,
     check_room: Callable[[Scene], None] = lambda _: None,
     shown: dict[Object, Floats] | None = None,
+    is_present: bool = False,
 ) -> Extraction:
     """This changes the current frame. A refusal lists all the problems that were found.
 
     `shown` has, for each object that is keyed out of the viewport, the frames that it is in.
+    With `is_present` no frame is played, and all stays throughout as it is now.
     """
     shown = shown or {}
-    context.scene.frame_set(domain.flotsam.domain.frame_start)
+    if not is_present:
+        context.scene.frame_set(domain.flotsam.domain.frame_start)
     outline, metres = _outline(context, domain), metres_per_unit(context)
     frames, problems = outline["settings"].frames, cautions.before_playing(context, domain)
-    recorder = Recorder(context, frames or range(frames.start, frames.start + 1))
+    recorder = Recorder(
+        context, frames if frames and not is_present else range(frames.start, frames.start + 1)
+    )
     own = members(context, domain, *PART_ROLES)
     meshes = _with_riders_joined(dict(own))
     try:
@@ -78,11 +88,15 @@ def extract(
         forces.watch_field(obj, recorder, metres, _carrier(obj, meshes), shown.get(obj))
         for obj in fields
     ]
+    groups["guides"] = [
+        watch_guide(context, obj, Reading(recorder, metres, shown.get(obj), _carrier(obj, meshes)))
+        for obj in with_role(context, "GUIDE")
+    ]
     sea = watch_sea(context, domain, recorder, [e for e in solids if e.flotsam.role == "BODY"])
     scales = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.time_scale))
     viscosities = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.viscosity))
     places = recorder.watch(domain, lambda: np.array(domain.matrix_world))
-    gravities = recorder.watch(context.scene, lambda: _gravity(context))
+    gravities = recorder.watch(context.scene, lambda: gravity_of(context))
     faults = [problem for fault in recorder.play() for problem in fault.problems]
     spacing = outline["settings"].spacing or outline["tank"].size.max() / _SPACINGS_ACROSS
     recorder.refine(_STRAY * spacing)
@@ -98,8 +112,9 @@ def extract(
             gravities=by_frame(gravities) if len(set(gravities)) > 1 else None,
             time_scales=by_frame(scales) if len(set(scales)) > 1 else None,
             viscosities=by_frame(viscosities) if len(set(viscosities)) > 1 else None,
-            color=color_beside(domain, meshes),
+            color=color_beside(context, domain, meshes),
         )
+        scene = _with_start(scene, domain)
     except FlotsamError as error:
         named = {problem.subject for problem in problems if problem.is_fatal}
         refuse(problems + [each for each in error.problems if each.subject not in named])
@@ -111,17 +126,26 @@ def extract(
 
 
 def outline_scene(context: Context, domain: Object) -> Scene:
-    """The tank and the liquid as they are now, which is enough for estimates."""
-    metres, meshes = metres_per_unit(context), members(context, domain, "LIQUID", "INFLOW")
-    return Scene(
-        liquids=tuple(
-            Liquid(o.name_full, m) for o, m in meshes.items() if o.flotsam.role == "LIQUID"
-        ),
-        inflows=tuple(
-            open_inflow(o, m, metres) for o, m in meshes.items() if o.flotsam.role == "INFLOW"
-        ),
-        **_outline(context, domain),
-    )
+    """The tank, the liquid and the bodies as they are now, which is enough for estimates."""
+    metres, parts = metres_per_unit(context), dict[str, Any]()
+    filled = [obj for obj in with_role(context, "OBSTACLE") if obj.flotsam.obstacle.fill_level]
+    meshes = members(context, domain, "LIQUID", "INFLOW", "BODY")
+    meshes |= {obj: world_mesh(obj, context.evaluated_depsgraph_get(), metres) for obj in filled}
+    for obj, mesh in meshes.items():
+        name, role, own = obj.name_full, obj.flotsam.role, settings_of(obj, metres)
+        part: Any
+        if role == "LIQUID":
+            part = Liquid(name, mesh, own.velocity, present_fluid(own))
+        elif role == "INFLOW":
+            part = replace(open_inflow(obj, mesh, metres), fluid=present_fluid(own))
+        else:
+            part = (Body if role == "BODY" else Obstacle)(name, mesh, own)
+        parts.setdefault(GROUPS[role], []).append(part)
+    return _with_start(Scene(**parts, **_outline(context, domain)), domain)
+
+
+def _with_start(scene: Scene, domain: Object) -> Scene:
+    return started(scene, moment) if (moment := read_start(domain)) else scene
 
 
 def open_inflow(obj: Object, mesh: Mesh, metres: float) -> Inflow:
@@ -135,13 +159,13 @@ def _outline(context: Context, domain: Object) -> dict[str, Any]:
     return {
         "tank": tank_of(domain, context.evaluated_depsgraph_get(), metres),
         "settings": settings_of(domain, metres),
-        "gravity": _gravity(context),
+        "gravity": gravity_of(context),
         "fps": scene.render.fps / as_typed(scene.render.fps_base),
         **sea_outline(domain, metres),
     }
 
 
-def _gravity(context: Context) -> tuple[float, ...]:
+def gravity_of(context: Context) -> tuple[float, ...]:
     scene, metres = context.scene, metres_per_unit(context)
     return tuple(as_typed(part * metres * scene.use_gravity) for part in scene.gravity)
 

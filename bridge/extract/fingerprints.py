@@ -16,6 +16,7 @@ from ...solver.model.description import DOMAIN_LIQUID
 from ...solver.settings import WATER_COLOR, DomainSettings, FluidSettings
 from ..data.objects import Context, Object, role_settings, with_role
 from ..data.oceans import SHAPING
+from ..data.starts import record_of
 from ..data.structs import node_setting_names
 from ..keys.baked_keys import column
 from ..keys.guides import guiding
@@ -26,7 +27,7 @@ from ..settings.properties import SETTINGS
 from . import forces
 from .block_reader import UNFOLLOWED, BlockReader, checksum, path_of
 from .joints import constraint_holders
-from .members import PART_ROLES, color_beside, is_own_liquid
+from .members import PART_ROLES, color_beside, has_fill_level, is_own_liquid
 
 Fingerprints = list[tuple[str, int]]  # Each has the name of a setting or an object.
 
@@ -58,7 +59,7 @@ def fingerprints_of(context: Context, domain: Object) -> Fingerprints:
     scene, declared = context.scene, DomainSettings.declarations()
     solved = [name for name, (_, each) in declared.items() if each.stage == "solve"]
     sources = [obj for obj in with_role(context, "LIQUID", "INFLOW") if may_reach(obj, domain)]
-    if sources and all(map(is_own_liquid, sources)):
+    if sources and all(map(is_own_liquid, sources)) and not has_fill_level(context, domain):
         solved = [name for name in solved if name not in DOMAIN_LIQUID]
     own, render, world = BlockReader(domain, _alone), scene.render, scene.rigidbody_world
     _, *changed = own.struct(
@@ -72,12 +73,14 @@ def fingerprints_of(context: Context, domain: Object) -> Fingerprints:
         1 if units.system == "NONE" else units.scale_length,
     )
     settings["Frame Rate"] = render.fps, render.fps_base
-    if (color := color_beside(domain, sources)) != WATER_COLOR:
+    if (color := color_beside(context, domain, sources)) != WATER_COLOR:
         settings["Material"] = color
     if ocean := ocean_object(domain):
         settings["Ocean"] = list(_of_ocean(ocean))
     if domain.flotsam.domain.use_open_sea and (followed := domain.flotsam.domain.follow_object):
         settings["Follow"] = _alone(followed)
+    if start := record_of(domain):
+        settings["Start"] = start["token"]
     holders = constraint_holders(context)
     is_moved = any(obj.rigid_body for obj in with_role(context, "OBSTACLE", "INFLOW", "OUTFLOW"))
     ties = [obj.rigid_body_constraint for obj in holders]
@@ -85,7 +88,7 @@ def fingerprints_of(context: Context, domain: Object) -> Fingerprints:
         settings["Rigid Body World"] = list(of_scene.values(world, _OF_BULLET))
     objects = (
         domain,
-        *with_role(context, *PART_ROLES, "ROPE"),
+        *with_role(context, *PART_ROLES, "ROPE", "GUIDE"),
         *forces.force_fields(context),
         *holders,
     )
@@ -123,7 +126,7 @@ def _of_object(obj: Object, reader: BlockReader) -> Iterator[Any]:
     if role == "ROPE":  # Its nodes only draw it.
         yield from reader.struct(obj.flotsam.rope, [*SETTINGS[role].declarations(), "end"])
         return
-    if role in PART_ROLES:
+    if role in (*PART_ROLES, "GUIDE"):
         names = list(SETTINGS[role]().of_stage("solve"))
         if role in ("LIQUID", "INFLOW") and not is_own_liquid(obj):
             names = [name for name in names if name not in FluidSettings.declarations()]

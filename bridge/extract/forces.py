@@ -36,8 +36,8 @@ def watch_field(
 ) -> Callable[[], Field]:
     """What will give the field, once the recorder has played."""
     field, riding = obj.field, Riding(carrier, metres)
-    poses = recorder.watch(obj, lambda: riding.relative(_pose(obj, metres)))
-    values = recorder.watch(obj, lambda: _values(obj, metres))
+    poses = recorder.watch(obj, lambda: riding.relative(placement(obj, metres)))
+    values = recorder.watch(obj, lambda: values_of(obj, metres))
     noises = recorder.watch(obj, lambda: field.noise * field.apply_to_location)
     kind = "GRAVITATION" if field.type == "FORCE" and field.use_gravity_falloff else field.type
     form = field.shape, field.falloff_type, _SIDES[field.z_direction], metres
@@ -61,13 +61,13 @@ def watch_field(
     return make
 
 
-def _pose(obj: Object, metres: float) -> Floats:
+def placement(obj: Object, metres: float) -> Floats:
     """A field that is mirrored along its axis blows the other way."""
     flip = np.diag([1, *[math.copysign(1, obj.scale.z)] * 2, 1])
     return np.asarray(pose_in_metres(obj, metres) @ flip)
 
 
-def _values(obj: Object, metres: float) -> tuple[float, ...]:
+def values_of(obj: Object, metres: float) -> tuple[float, ...]:
     """In the order of FIELD_VALUES."""
     field, is_on = obj.field, obj.field.apply_to_location
     linear, quadratic = min(field.linear_drag, _MOST_DRAG), min(field.quadratic_drag, _MOST_DRAG)

@@ -80,7 +80,15 @@ def is_own_liquid(source: Object) -> bool:
     return bool(role_settings(source).use_own_liquid)
 
 
-def color_beside(domain: Object, others: Iterable[Object]) -> Triple:
+def has_fill_level(context: Context, domain: Object) -> bool:
+    """Whether it or a solid has one, which is of the domain's liquid."""
+    return any(
+        role_settings(e).fill_level for e in (domain, *with_role(context, "OBSTACLE", "BODY"))
+    )
+
+
+def color_beside(context: Context, domain: Object, others: Iterable[Object]) -> Triple:
     """That of the domain's liquid. Its Material matters to a bake only beside an Own Liquid."""
     kinds = {is_own_liquid(obj) for obj in others if obj.flotsam.role in ("LIQUID", "INFLOW")}
+    kinds |= {False} if has_fill_level(context, domain) else set()
     return LOOKS[domain.flotsam.domain.look].beside_others if len(kinds) > 1 else WATER_COLOR

@@ -111,6 +111,13 @@ def carried(
     return liquid
 
 
+def present_fluid(own: Any) -> Fluid | None:
+    """Of a Liquid's or an Inflow's settings, whatever their keys."""
+    if not own.use_own_liquid:
+        return None
+    return Fluid(own.density, np.array([own.viscosity]), own.surface_tension, np.array([own.color]))
+
+
 def _watch_fluid(obj: Object, settings: Any, recorder: Recorder) -> Callable[[], Fluid | None]:
     if not settings.use_own_liquid:
         return lambda: None

@@ -9,6 +9,7 @@ from ...solver.scene import Body, Inflow, Liquid, Obstacle, Outflow, Scene
 from ..data.objects import Object
 from ..keys.animation import foreseen
 from .members import GROUPS, direction_of
+from .parts import settings_of
 
 _KINDS: dict[str, Any] = dict(zip(GROUPS, (Liquid, Inflow, Outflow, Obstacle, Body), strict=True))
 
@@ -26,14 +27,15 @@ def check_size(
     for obj, mesh in meshes.items():
         name, role = obj.name_full, obj.flotsam.role
         if role != "INFLOW":
-            parts[name] = _KINDS[role](name, mesh)
+            own = [settings_of(obj, metres)] if role in ("OBSTACLE", "BODY") else []
+            parts[name] = _KINDS[role](name, mesh, *own)
             continue
         speeds, flows = (foreseen(obj.flotsam.inflow, n, frames) for n in ("speed", "use_flow"))
         if not (speeds is None or flows is None or scales is None):
             parts[name] = Inflow(name, mesh, speeds * metres * (flows >= 1), direction_of(obj))
     # A spacing that is picked from the volume is known only with all the parts.
-    is_sea = outline["settings"].use_open_sea
-    while (is_sea or any(isinstance(each, Liquid | Inflow) for each in parts.values())) and (
+    is_wet = outline["settings"].use_open_sea or outline["settings"].fill_level
+    while (is_wet or any(map(_gives_liquid, parts.values()))) and (
         outline["settings"].spacing or len(parts) == len(meshes)
     ):
         groups: dict[str, Any] = {
@@ -48,3 +50,8 @@ def check_size(
             if not faulty:
                 raise
             parts = {name: part for name, part in parts.items() if name not in faulty}
+
+
+def _gives_liquid(part: Any) -> bool:
+    is_filled = isinstance(part, Obstacle | Body) and part.settings.fill_level
+    return bool(is_filled or isinstance(part, Liquid | Inflow))

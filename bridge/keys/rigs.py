@@ -80,6 +80,10 @@ def capture_rigs(context: Context, bodies: list[Object], frames: range) -> list[
     return [_rig(obj, samples[obj], carriers[obj], metres_per_unit(context)) for obj in bodies]
 
 
+def rotation_path(obj: Object) -> str:
+    return _ROTATIONS.get(obj.rotation_mode, "rotation_euler")
+
+
 def _may_be_carried(obj: Object) -> bool:
     has_delta = any(curve.data_path == "delta_scale" for curve in artists_curves(obj))
     is_constrained = any(each.enabled for each in obj.constraints)
@@ -111,7 +115,7 @@ def _rig(obj: Object, samples: list[Any], carrier: Object | None, metres: float)
         rescale = _size(worlds[0]) * scales / scales[0] / np.array([*map(_size, worlds)])
     rescale[~np.isfinite(rescale)] = 1
     mode, first = obj.rotation_mode, {"location": tuple(obj.location)}
-    path = _ROTATIONS.get(mode, "rotation_euler")
+    path = rotation_path(obj)
     if _is_even(spaces[:, :3, :3]):  # Or turning it there would change its size.
         first[path] = tuple(getattr(obj, path))
     stretch = np.diag(scales[0] * obj.delta_scale)

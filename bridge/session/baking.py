@@ -32,6 +32,7 @@ class Bake:
         self._domain = domain.session_uid
         self._warnings = job.snapshot.warnings if job.snapshot else []
         self._showing = Showing(job.cache_dir, job.folder, job.scene, job.snapshot)
+        self.shown = job.frames[:0]
         running[self._domain] = self
 
     @property
@@ -75,6 +76,7 @@ class Bake:
         domain, run = by_uid(self._domain), self.run
         if domain and run.frames and Cache(run.folder.parent).folder == run.folder:
             self._showing.show(bpy.context, domain, run.frames)
+            self.shown = run.frames
 
 
 def refuse_if_running(domain: Object) -> None:

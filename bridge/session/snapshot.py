@@ -53,7 +53,8 @@ def take_snapshot(
     render, settings = context.scene.render, domain.flotsam.domain
     frames = range(settings.frame_start, settings.frame_end + 1)
     switched = [obj for obj in force_fields(context) if is_keyed(obj, "hide_viewport")]
-    watched = list(dict.fromkeys(objects + switched))
+    guides = with_role(context, "GUIDE")
+    watched = list(dict.fromkeys(objects + switched + guides))
     layer = context.view_layer.objects
     try:
         require_editable(domain, "Domain")
@@ -82,5 +83,5 @@ def take_snapshot(
     shapes = [obj for obj in members if obj.flotsam.role in ("LIQUID", "INFLOW", "OUTFLOW")]
     inside = {obj.name_full for obj in members} - out_of_reach(scene)
     outside = [obj.name_full for obj in objects[1:] if obj.name_full not in inside]
-    hidden = [obj.session_uid for obj in shapes]
+    hidden = [obj.session_uid for obj in shapes + guides]
     return Snapshot(scene, rigs, hidden, fingerprints_of(context, domain), outside, warnings)

@@ -21,7 +21,7 @@ def group(name: str, kind: type[Settings] = Settings, update: Any = None, **extr
 
 def overridable(declared: Any) -> Any:
     """Without this, a library override forgets the property's value when it is saved."""
-    if "set" in declared.keywords:  # It stores nothing.
+    if "get" in declared.keywords:  # It stores nothing.
         return declared
     return declared.function(**declared.keywords, override={"LIBRARY_OVERRIDABLE"})
 

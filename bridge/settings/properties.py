@@ -25,6 +25,7 @@ ROLES = (
     ("OBSTACLE", "Obstacle", "A solid, still or animated, that nothing can push", 5),
     ("BODY", "Body", "A solid that the liquid moves, and that moves the liquid", 6),
     ("ROPE", "Rope", "A rope or a spring, from this object's origin to another's", 7),
+    ("GUIDE", "Guide", "A curve that liquid flows along, or a shape that it fills or clings to", 8),
 )
 SETTINGS: dict[str, Any] = {
     "DOMAIN": settings.DomainSettings,
@@ -34,7 +35,9 @@ SETTINGS: dict[str, Any] = {
     "OBSTACLE": settings.SolidSettings,
     "BODY": settings.BodySettings,
     "ROPE": settings.RopeSettings,
+    "GUIDE": settings.GuideSettings,
 }
+preview_dirs: dict[int, str] = {}  # by the domain's `session_uid`
 # Blender 4.5 is the first to ask for this before it accepts a // path.
 _RELATIVE: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"}
 
@@ -47,6 +50,8 @@ def _role_changed(owner: Any, context: bpy.types.Context) -> None:
         for name in ("frame_start", "frame_end"):
             if not owner.domain.is_property_set(name):
                 setattr(owner.domain, name, getattr(context.scene, name))
+    elif owner.role == "GUIDE" and any(obj.dimensions) and not owner.guide.is_property_set("reach"):
+        owner.guide.reach = max(obj.dimensions) * (0.15 if obj.type == "CURVE" else 1)
     elif owner.role in ("OBSTACLE", "BODY") and obj.display_type == "WIRE":
         obj.display_type = "TEXTURED"
 
@@ -65,6 +70,10 @@ def _look(tooltip: str, update: Any) -> Any:
 
 def _own_liquid_picked(owner: Any, name: str) -> None:
     owner.use_own_liquid, owner.look, owner.color = True, name, LOOKS[name].beside_others
+
+
+def _preview_dir(owner: Any) -> str:
+    return preview_dirs.get(owner.id_data.session_uid, "")
 
 
 def _is_ocean(_owner: Any, obj: Any) -> bool:
@@ -128,6 +137,22 @@ _EXTRAS: dict[str, dict[str, Any]] = {
             type=bpy.types.Object,
             name="Follow",
             description="The body or the animated object that the open sea travels with",
+        ),
+        "start_mesh": props.PointerProperty(
+            type=bpy.types.Mesh, description="The particles that it starts with", options={"HIDDEN"}
+        ),
+        "live_particles": props.IntProperty(
+            name="Live Particles",
+            description="About how many Live runs with, at most. More are finer, and slower",
+            default=8000,
+            min=100,
+            max=2_000_000,
+            options=set(),
+        ),
+        "preview_dir": props.StringProperty(
+            description="The temporary cache of its last Preview",
+            get=_preview_dir,
+            options={"HIDDEN"},
         ),
         "hole_nodes": props.PointerProperty(
             type=bpy.types.NodeTree, description="Those that cut its ocean", options={"HIDDEN"}
@@ -237,6 +262,9 @@ _OBJECT = group(
         items=ROLES,
         update=_role_changed,
         options=set(),
+    ),
+    start_name=props.StringProperty(
+        description="Its name when a domain's start was taken", options={"HIDDEN"}
     ),
     original=props.PointerProperty(type=_ORIGINAL, options={"HIDDEN"}),
     **{name: props.PointerProperty(type=each) for name, each in _GROUPS.items()},

@@ -15,6 +15,7 @@ from ..data.objects import Context, Object
 
 # In sizes of the selection: room for the liquid to fall, spread, and climb the walls.
 _DROP, _MARGIN, _HEADROOM = 0.75, 0.6, 0.75
+_SECONDS = 3  # Of a first try. Resume goes on to a later end.
 
 
 def add_mesh(collection: Any, name: str, vertices: ArrayLike, faces: Iterable[Any]) -> Object:
@@ -60,8 +61,11 @@ def quick_liquid(context: Context) -> Object:
             np.maximum(high, meshes[body].bounds[1]),
         )
     for obj in liquids:
-        obj.flotsam.role = "LIQUID"
+        obj.flotsam.role, obj.display_type = "LIQUID", "WIRE"
     domain = add_mesh(context.collection, "Liquid Domain", *box_quads(low, high))
     domain.flotsam.role = "DOMAIN"
+    settings, render = domain.flotsam.domain, context.scene.render
+    last = settings.frame_start + round(_SECONDS * render.fps / render.fps_base) - 1
+    settings.frame_end = min(settings.frame_end, last)
     make_active(context, domain)
     return domain

@@ -68,6 +68,29 @@ class ForceField(NamedTuple):
     values: Floats  # FIELD_VALUES, in SI units
 
 
+class GuideNodes(NamedTuple):
+    """A grid in a guide's own frame. Its outer nodes have no weight."""
+
+    values: Floats  # (8·nodes,) w·flow, the weight w, w·pull and padding; z runs fastest
+    corner: Floats  # (1, 3)
+    pitch: float
+    nx: int
+    ny: int
+    nz: int
+
+
+class GuideField(NamedTuple):
+    """At the step's start."""
+
+    nodes: GuideNodes
+    frames: Floats  # (4, 3)
+    velocity: Floats  # (1, 6) its own
+    lift: Floats  # (1, 3) an acceleration, against gravity
+    flow: float  # the speeds that the nodes' directions stand for
+    pull: float
+    rate: float  # 1/s
+
+
 @dataclass(frozen=True, eq=False)
 class Conditions:
     settings: DomainSettings
@@ -82,6 +105,7 @@ class Conditions:
     nozzles: tuple[Nozzle, ...] = ()
     outlets: tuple[Outlet, ...] = ()
     fields: tuple[ForceField, ...] = ()
+    guides: tuple[GuideField, ...] = ()
     absorbed: Waves | None = None  # those that the far end damps
     sea: OpenSea | None = None  # with it, the particles end in ghosts, which the step removes
     is_settling: bool = False  # a pool, before the first frame

@@ -6,6 +6,7 @@ from .forces import (
     fields,
     gap_pressure,
     gradient_correction,
+    guides,
     implicit_viscosity,
     open_sea,
     surface_tension,
@@ -51,6 +52,7 @@ STAGES: list[tuple[Stage, set[str]]] = [
     (wall_friction.apply, LIQUID),
     (wcsph.kick, WCSPH),  # with gravity
     (implicit_viscosity.apply, WCSPH),
+    (guides.apply, LIQUID),
     # The pressure solve, and the move.
     (dfsph.solve_pressure, DFSPH),
     (pbf.solve_constraints, PBF),

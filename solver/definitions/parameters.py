@@ -491,6 +491,26 @@ SETTLING_STRICT_SHARE = 0.15
 SETTLING_EDIT_PITCH, SETTLING_DOUBLE_OFFSET = 8, 0.4
 # The damping of WCSPH's and PBF's first compression, over a wave's crossing. Calibrated: `calm`.
 SAG_DAMPING = 20.0
+# The steps that even out resampled liquid, and their CFL number at U. Chosen.
+RELAXING_STEPS, RELAXING_CFL = 20, 0.1
+# How far a part that is dragged in Live goes in a frame, at most. Chosen.
+MAX_DRAG = 3.0
+# The share of its box that a container is expected to hold. Chosen.
+FILLED_SHARE = 0.65
+# The width that a narrow body is stretched to. Calibrated: `planks`.
+WIDENED_BODY = 4.0
+
+# ---- Guides
+
+# With V = |speed| + √(g·size): the rate at which a guide draws velocities, over V/size, and the
+# speed of its pull, over V. Calibrated: `helix`, `letters`.
+GUIDE_RATE, GUIDE_PULL = 3.0, 0.5
+# The share of its reach from which it fades. Chosen.
+GUIDE_FADING = 0.7
+# The share of a shape that may stay empty, so that a full one draws no drops. Chosen.
+GUIDE_SLACK = 0.01
+# The most nodes of its grid, and of the one that is made anew on each frame. Chosen.
+GUIDE_NODES, GUIDE_DRAWING_NODES = 1_000_000, 40_000
 
 # ---- The open sea
 

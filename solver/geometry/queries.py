@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ..definitions.arrays import Flags, Floats
-from ..simd.access import load
-from ..simd.compiler import serial
+from ..definitions.arrays import Flags, Floats, Ints
+from ..simd.access import load, store
+from ..simd.compiler import parallel, prange, serial, shuffled
 from .bvh import Bvh, first_hit, nearest
 
 
@@ -15,6 +15,17 @@ def distances(bvh: Bvh, points: Floats, reach: float) -> Floats:
     distance = np.empty(len(points))
     _find_distances(*bvh, np.array(points, float, order="C"), float(reach), distance)
     return distance
+
+
+def closest(bvh: Bvh, points: Floats, reach: float) -> tuple[Floats, Floats, Ints]:
+    """The `distances`; the nearest points (n, 3); and the first rows of their faces' corners.
+
+    Past `reach` a point is its own nearest.
+    """
+    count = len(points)
+    distance, foot, row = np.empty(count), np.empty((count, 3)), np.empty(count, np.int64)
+    _find_closest(*bvh, np.array(points, float, order="C"), float(reach), distance, foot, row)
+    return distance, foot, row
 
 
 def crosses(bvh: Bvh, starts: Floats, way: Floats) -> Flags:
@@ -38,3 +49,19 @@ def _find_crossings(
 ) -> None:
     for i in range(len(starts)):
         is_met[i] = first_hit(corners, boxes, load(starts, i), load(ends, i))[0] < math.inf
+
+
+@parallel
+def _find_closest(
+    corners: Floats,
+    boxes: Floats,
+    points: Floats,
+    reach: float,
+    distance: Floats,
+    foot: Floats,
+    row: Ints,
+) -> None:
+    for turn in prange(len(points)):
+        i = shuffled(turn, len(points))
+        distance[i], point, row[i] = nearest(corners, boxes, load(points, i), reach)
+        store(foot, i, point)

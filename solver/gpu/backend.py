@@ -29,7 +29,7 @@ class GpuBackend:
             queue = Queue(self._device)
             self._particles, solids = DeviceParticles(queue), DeviceSolids(queue, boundaries)
         near = Neighbourhood(queue, self._particles, solids, units.half_tank)
-        self.resident = Resident(queue, self._particles, solids, near, {}, {})
+        self.resident = Resident(queue, self._particles, solids, near, {}, {}, {})
         self.memory: State = {}
 
     def __len__(self) -> int:

@@ -23,6 +23,7 @@ STAGES: list[tuple[Stage, set[str]]] = [
     (pbf.correct_gradient, PBF),
     (forces.apply_implicit_viscosity, LIQUID),
     (forces.apply_wall_friction, LIQUID),
+    (forces.apply_guides, LIQUID),
     # The pressure solve, and the move.
     (dfsph.solve_pressure, DFSPH),
     (pbf.solve_constraints, PBF),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..backend.conditions import Conditions
+from ..backend.conditions import Conditions, GuideNodes
 from ..backend.interface import MoveSolids
 from ..backend.step import BaseStep
 from ..model.particles import State
@@ -25,6 +25,7 @@ class Resident(NamedTuple):
     # What earlier steps needed: sweeps, and room. It changes the speed, and never a result.
     hints: dict[str, int]
     uploads: dict[int, tuple[str, object]]  # by id, the buffer that holds an array, and the array
+    guides: dict[int, GuideNodes]  # what each of their buffers holds
 
 
 def weigh(resident: Resident, units: Units) -> None:

@@ -20,6 +20,7 @@ _GROUPS = {
     "outflows": parts.Outflow,
     "joints": parts.Joint,
     "fields": parts.Field,
+    "guides": parts.Guide,
 }
 # By an argument's name. "n" is any length, and "frames" one for each frame, or one for all.
 _ARRAYS: dict[str, tuple[int | str, ...]] = {
@@ -40,18 +41,29 @@ _ARRAYS: dict[str, tuple[int | str, ...]] = {
     **dict.fromkeys(("gravities", "route"), ("frames", 3)),
     **dict.fromkeys(("times", "scales"), ("frames",)),
     "waves": ("n", 5),
+    "strengths": ("frames",),
+    "edges": ("n", 2),
+    "start_pose": (4, 4),
+    "start_velocity": (6,),
 }
 _NUMBERS: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(("gravity", "velocity", "direction", "color", "end"), (3,)),
     **dict.fromkeys(("limits", "turning", "sliding", "spring"), (2,)),
     **dict.fromkeys(("fps", "level", "side", "metres", "whitewater_amount"), ()),
-    **dict.fromkeys(("density", "surface_tension", "breaking_force", "length"), ()),
+    **dict.fromkeys(
+        ("density", "surface_tension", "breaking_force", "length", "reach", "poured"), ()
+    ),
 }
 _CHOICES = {
     (parts.Joint, "kind"): parts.JOINT_KINDS,
+    (parts.Guide, "kind"): parts.GUIDE_KINDS,
     (parts.Field, "kind"): parts.FIELD_KINDS,
     (parts.Field, "shape"): parts.FIELD_SHAPES,
     (parts.Field, "falloff"): parts.FIELD_FALLOFFS,
+}
+_OF_A_START: dict[str, tuple[int, ...]] = {
+    **dict.fromkeys(("position", "velocity", "color", "rest_position"), (3,)),
+    **dict.fromkeys(("id", "source", "age"), ()),
 }
 _SETTINGS = {parts.Obstacle: SolidSettings, parts.Body: BodySettings}
 
@@ -69,7 +81,21 @@ def checked_arguments(scene: Description) -> dict[str, Any]:
         if not isinstance(group := getattr(scene, name), Iterable):
             raise _refusal("", name, f"is not a sequence; give a tuple of {kind.__name__}")
         found[name] = tuple(_part(each, kind, name, frames) for each in group)
+    if scene.start is not None:
+        found["start"] = _start(scene.start)
     return found
+
+
+def _start(start: parts.Start) -> parts.Start:
+    _require(start, parts.Start, "start", "")
+    _array(start.spacing, (), "spacing", "Start")
+    count, found = len(_array(start.position, ("n", 3), "position", "Start")), {}
+    for name, shape in _OF_A_START.items():
+        if (value := getattr(start, name)) is not None or name == "velocity":
+            found[name] = _array(value, (count, *shape), name, "Start")
+    if not (0 < start.spacing < np.inf and all(np.isfinite(e).all() for e in found.values())):
+        raise _refusal("Start", "a value", "is not a usable number; start from the frame again")
+    return replace(start, **found)
 
 
 def _part(part: Any, kind: type, argument: str, frames: int) -> Any:
@@ -156,7 +182,7 @@ def _array(value: Any, shape: tuple[int | str, ...], name: str, subject: str) ->
 
 def _least_rows(owner: Any, name: str, frames: int) -> int:
     """Unless it has just one. No step follows the last frame, so most need no row for that."""
-    if name in ("poses", "shapes") and not isinstance(owner, parts.Field):
+    if name in ("poses", "shapes") and not isinstance(owner, parts.Field | parts.Guide):
         return 1  # `checks` counts these, so that Check can list several parts' faults at once.
     return max(frames - (name != "time_scales"), 1)
 

@@ -9,8 +9,8 @@ from ..definitions.arrays import Floats
 from ..definitions.parameters import MAX_DENSITY_CONTRAST
 from ..errors import FlotsamError, Problem
 from ..geometry.mesh import Mesh
-from ..parts import Body, Field, Inflow, Liquid, Obstacle, Outflow
-from ..settings import FluidSettings
+from ..parts import Body, Field, Guide, Inflow, Liquid, Obstacle, Outflow
+from ..settings import FluidSettings, GuideSettings
 from .containers import held_by
 from .description import Description
 from .open_sea import check_sea
@@ -20,6 +20,7 @@ Part = Liquid | Inflow | Outflow | Obstacle | Body
 
 MOST_PARTICLES = 50_000_000  # Pairs are counted in 32 bits, and a particle may have 80.
 MOST_SPACINGS_ACROSS = 20_000  # Past this, float32 is coarser than a thousandth of a spacing.
+MOST_PRE_ROLL_FRAMES = 100_000
 MOST_SEPARATE_LIQUIDS = 8  # The playback nodes have a refractive index for each.
 _THINNEST_BODY = 2.0  # Spacings.
 _NARROWEST_INFLOW = 1.5
@@ -32,6 +33,7 @@ def find_problems(scene: Description) -> list[Problem]:
     for check in (
         _check_tank,
         _check_parts,
+        _check_guides,
         _check_fluids,
         _check_size,
         check_sea,
@@ -69,11 +71,14 @@ def _check_tank(scene: Description) -> Iterator[Problem]:
         and not (np.isfinite(scene.intervals) & (scene.intervals > 0)).all()
     ):
         yield Problem(name, f'Domain "{name}" has a time scale that is not above 0; raise it')
+    elif 0 < scene.fps < np.inf and scene.pre_roll_frames > MOST_PRE_ROLL_FRAMES:
+        fault = f"has a pre-roll of over {MOST_PRE_ROLL_FRAMES:,} frames"
+        yield Problem(name, f'Domain "{name}" {fault}; shorten it, or raise the time scale')
     if (scene.settings.device, scene.settings.method) == ("GPU", "WCSPH"):
         cure = "pick DFSPH or PBF, or set the Device to CPU"
         yield Problem(name, f'Domain "{name}" uses WCSPH, which the GPU lacks; {cure}')
     if not (scene.liquids or scene.inflows):
-        cure = "give a mesh inside it the Liquid or the Inflow role"
+        cure = "give a mesh inside it the Liquid or the Inflow role, or set a Fill Level"
         yield Problem(name, f'Domain "{name}" holds no liquid; {cure}')
 
 
@@ -87,7 +92,7 @@ def _check_parts(scene: Description) -> Iterator[Problem]:
             yield Problem(each.name, f'"{each.name}" has a value that is no number; set it again')
     solids: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
     carried: tuple[Inflow | Outflow | Field, ...] = (*scene.inflows, *scene.outflows, *scene.fields)
-    for rider in carried:
+    for rider in [*carried, *scene.guides]:
         if rider.carrier not in ("", *(body.name for body in scene.bodies)):
             message = f'"{rider.name}" rides on "{rider.carrier}", which is no body here; add it'
             yield Problem(rider.name, message)
@@ -157,6 +162,32 @@ def _fault_of(part: Part, scene: Description) -> str:
     return ""
 
 
+def _check_guides(scene: Description) -> Iterator[Problem]:
+    for guide in scene.guides:
+        if fault := _fault_of_guide(guide):
+            yield Problem(guide.name, f'Guide "{guide.name}" {fault}')
+        elif guide.reach < scene.spacing:
+            fault = f"reaches less than a spacing; raise its Reach to {3 * scene.spacing:.2g} m"
+            yield Problem(guide.name, f'Guide "{guide.name}" {fault}', is_fatal=False)
+
+
+def _fault_of_guide(guide: Guide) -> str:
+    vertices, edges = guide.mesh.vertices, guide.edges
+    try:
+        for pick in (np.min, np.max):
+            strength, speed = float(pick(guide.strengths)), float(pick(guide.speeds))
+            GuideSettings(strength=strength, speed=speed, reach=guide.reach)
+    except FlotsamError as error:
+        return f"is out of range: {error}"
+    if not (np.isfinite(vertices).all() and (guide.poses is None or _is_invertible(guide.poses))):
+        return "has a vertex or a pose that is no number; mend it"
+    if guide.kind != "FLOW":
+        return "" if guide.mesh.area else "has no faces; give it some, or make it a curve"
+    if edges is None or edges.dtype.kind not in "iu" or (np.abs(edges) >= len(vertices)).any():
+        return "has no edges between its vertices; give it some"
+    return "" if np.diff(vertices[edges], axis=1).any() else "has no length; draw it out"
+
+
 def _check_fluids(scene: Description) -> Iterator[Problem]:
     name, settings = scene.tank.name, scene.settings
     for source, fluid in zip(scene.sources, scene.fluids, strict=True):
@@ -187,7 +218,7 @@ def _check_fluids(scene: Description) -> Iterator[Problem]:
 
 def _check_size(scene: Description) -> Iterator[Problem]:
     tank, name = scene.tank, scene.tank.name
-    if not scene.inflows and scene.liquid_volume < 1e-12 * tank.size.prod():
+    if not (scene.inflows or scene.start) and scene.liquid_volume < 1e-12 * tank.size.prod():
         liquid, cure = scene.liquids[0].name, "move it in, and make it a closed shape"
         yield Problem(liquid, f'Liquid "{liquid}" has no volume inside "{name}"; {cure}')
         return
@@ -233,8 +264,8 @@ def _check_detail(scene: Description) -> Iterator[Problem]:
             yield Problem(body.name, message, is_fatal=False)
         points = body.mesh.corners.reshape(-1, 3)
         middling = np.ptp(points @ np.linalg.eigh(np.cov(points.T))[1][:, 1])
-        if middling < _THINNEST_BODY * scene.spacing:
-            cure = f"lower the spacing to {middling / 4:.2g} m"
+        if middling < _THINNEST_BODY * scene.spacing and not body.settings.use_widening:
+            cure = f"tick its Widen, or lower the spacing to {middling / 2.1:.2g} m"
             message = f'Body "{body.name}" is too small for the spacing to float right; {cure}'
             yield Problem(body.name, message, is_fatal=False)
     for inflow in scene.inflows:
@@ -258,7 +289,10 @@ def _check_reading(scene: Description) -> Iterator[Problem]:
         for liquid in (
             scene.liquids if solid.settings.inside == "AUTO" and solid.is_present[0] else ()
         ):
-            if liquid not in held_by(solid, scene) and is_shelf(solid, liquid, scene):
+            is_filled = not (
+                liquid.is_in_start or liquid.is_fill or liquid in held_by(solid, scene)
+            )
+            if is_filled and is_shelf(solid, liquid, scene):
                 cure = "set its Inside to Solid if it is ground, and widen it to cover the liquid"
                 message = f'"{solid.name}" will have much of "{liquid.name}" under it; {cure}'
                 yield Problem(solid.name, message, is_fatal=False)

@@ -1,20 +1,55 @@
-"""Whether a liquid or an inflow lies within a solid, which then holds it. No compiled code."""
+"""Solids that hold liquid: one that lies within them, or a Fill Level's. No compiled code."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from ..definitions.arrays import Flags, Floats
 from ..geometry.mesh import Mesh, area_vectors
+from ..geometry.rotations import pose_of
+from ..geometry.shapes import box
 from ..parts import Body, Inflow, Liquid, Obstacle
 from .description import Description
 
 _PROBES, _AT_ONCE = 320, 16
 
 
+def with_fills(scene: Description) -> tuple[Liquid, ...]:
+    """Its liquids, and a level box for the tank and for each solid that has a Fill Level."""
+    tank, fills = scene.tank, {}
+    solids: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
+    vessels = [(tank.name, box(-tank.size / 2, tank.size / 2).transformed(tank.pose))]
+    vessels += [(each.name, each.mesh) for each in solids]
+    levels = [scene.settings.fill_level, *(each.settings.fill_level for each in solids)]
+    for (name, mesh), level in zip(vessels, levels, strict=True):
+        if level and mesh.area > 0:
+            pose = _level_pose(scene)
+            low, high = mesh.transformed(pose.T).bounds
+            water = box(low, (*high[:2], low[2] + level * (high - low)[2])).transformed(pose)
+            fills[name] = Liquid(name, water, is_fill=True)
+    # A scene that is made from another has them already, and keeps their order.
+    kept = [
+        replace(each, mesh=fills.pop(each.name).mesh) if each.is_fill else each
+        for each in scene.liquids
+        if not each.is_fill or each.name in fills
+    ]
+    return (*kept, *fills.values())
+
+
+def _level_pose(scene: Description) -> Floats:
+    """Its Z is against gravity, and its X is as near as can be to one of the tank's axes."""
+    axes, up = scene.tank.pose[:3, :3].T, -np.nan_to_num(scene.gravity)
+    up = up / np.linalg.norm(up) if np.linalg.norm(up) else axes[2]
+    across = np.cross(up, axes[np.abs(axes @ up).argmin()])
+    across /= np.linalg.norm(across)
+    return pose_of(np.zeros(3), np.column_stack([np.cross(across, up), across, up]))
+
+
 def held_by(solid: Obstacle | Body, scene: Description) -> list[Liquid | Inflow]:
     """A closed body is weighed as a solid, so it holds none unless it is called a container."""
     if solid.settings.inside not in ("AUTO", "CONTAINER") or not solid.mesh.area:
         return []
-    sources: tuple[Liquid | Inflow, ...] = (*scene.liquids, *scene.inflows)
+    sources = [e for e in scene.sources if not (isinstance(e, Liquid) and e.is_fill)]
     # An inflow that is as large as the solid coats it.
     slacks = [scene.spacing if isinstance(each, Liquid) else 0.0 for each in sources]
     found = [

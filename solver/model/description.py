@@ -9,6 +9,7 @@ import numpy as np
 from ..definitions.arrays import Floats
 from ..definitions.parameters import (
     DRAINED_SHARE,
+    FILLED_SHARE,
     PREVIEW_PARTICLES,
     PREVIEW_SPACINGS_ACROSS,
     SEA_REACH,
@@ -16,7 +17,20 @@ from ..definitions.parameters import (
 )
 from ..geometry.mesh import Mesh
 from ..geometry.rotations import pose_of
-from ..parts import Body, Field, Fluid, Inflow, Joint, Liquid, Obstacle, Ocean, Outflow, Tank
+from ..parts import (
+    Body,
+    Field,
+    Fluid,
+    Guide,
+    Inflow,
+    Joint,
+    Liquid,
+    Obstacle,
+    Ocean,
+    Outflow,
+    Start,
+    Tank,
+)
 from ..settings import WATER_COLOR, DomainSettings, Triple
 from .waves import Waves
 
@@ -50,6 +64,8 @@ class Description:
     ocean: Ocean | None = None  # in place of the settings' waves
     followed: str = ""  # the body that the patch travels with
     route: Floats | None = None  # (frames or 1, 3) or else a place that it travels with
+    guides: tuple[Guide, ...] = ()
+    start: Start | None = None  # its `source` counts in this scene's
 
     @property
     def sources(self) -> tuple[Liquid | Inflow, ...]:
@@ -99,16 +115,36 @@ class Description:
             scales = np.full(max(len(self.settings.frames), 2), constant)
         return (scales[1:] + scales[:-1]) / 2 / self.fps
 
+    @property
+    def pre_roll_frames(self) -> int:
+        return round(self.settings.pre_roll / self.pre_roll_interval)
+
+    @property
+    def pre_roll_interval(self) -> float:
+        scales = [self.settings.time_scale] if self.time_scales is None else self.time_scales
+        return float(scales[0] / self.fps)
+
+    @cached_property
+    def clock(self) -> Floats:
+        """The simulated seconds on each frame, with those of a start and a pre-roll."""
+        before = self.pre_roll_frames * self.pre_roll_interval
+        return np.cumsum([before + (self.start.seconds if self.start else 0), *self.intervals])
+
     @cached_property
     def liquid_volume(self) -> float:
         """At the start. An estimate that takes no account of solids or of fills that overlap."""
-        return sum(self.tank.volume_of(liquid.mesh) for liquid in self.liquids)
+        volume = self.start.volume if self.start else 0.0
+        for liquid in (each for each in self.liquids if not each.is_in_start):
+            is_held = liquid.is_fill and liquid.name != self.tank.name
+            volume += self.tank.volume_of(liquid.mesh) * (FILLED_SHARE if is_held else 1)
+        return volume
 
     @cached_property
     def most_volume(self) -> float:
         """An estimate of the most liquid at any time."""
         poured = sum(
             each.aperture.area * (self._by_interval(each.speeds) * self.intervals).sum()
+            + each.aperture.area * each.speeds[0] * self.settings.pre_roll
             for each in self.inflows
         )
         has_exit = bool(self.outflows or self.settings.open_sides[:, :2].any())
@@ -138,6 +174,7 @@ class Description:
             *(math.hypot(*liquid.velocity) for liquid in self.liquids),
             *(math.hypot(*body.settings.velocity) for body in self.bodies),
             *(float(inflow.speeds.max()) for inflow in self.inflows),
+            *(float(np.abs(guide.speeds).max()) for guide in self.guides),
             *(
                 math.sqrt(each.surface_tension / each.density / self.spacing)
                 for each in self.fluids
@@ -193,7 +230,12 @@ class Description:
         elif body:
             fastest = math.sqrt(math.hypot(*self.gravity) * size.max())
             margin[:2] += (fastest + math.hypot(*self.settings.current)) * self.intervals.sum()
-        moves = (places - places[0]) @ tank.pose[:3, :3] * (1, 1, 0)
+        begun = (
+            np.subtract(self.start.patch, tank.pose[:3, 3])
+            if self.start and self.start.patch
+            else 0
+        )
+        moves = (places - places[0] + begun) @ tank.pose[:3, :3] * (1, 1, 0)
         low, high = moves.min(axis=0), moves.max(axis=0)
         return Tank(
             tank.name, size + high - low + 2 * margin, tank.pose @ pose_of((low + high) / 2)

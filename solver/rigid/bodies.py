@@ -47,6 +47,23 @@ class Bodies:
                 self._rigid.hold(index)
                 poses.velocity[index] = poses.inverse_mass[index] = poses.inverse_inertia[index] = 0
 
+    def put_at_start(self) -> None:
+        """Those that a scene's start has moved. They stay held until `launch`."""
+        for index, (pose, _) in self._started().items():
+            self._poses.put(index, pose)
+        self._poses.refresh()
+
+    def launch(self) -> None:
+        if started := self._started():
+            self.release(0)
+            for index, (pose, velocity) in started.items():
+                self._poses.velocity[index] = velocity
+                self._rigid.place(index, pose, velocity)
+            self._poses.refresh()
+
+    def _started(self) -> dict[int, tuple[Floats, Floats]]:
+        return {k: each.start for k, each in self._bodies.items() if each.start and each.is_free(0)}
+
     def move_of(self, name: str) -> tuple[Floats, Floats]:
         """A body's move (4, 4) from its first place, and its velocity (6,) at the origin."""
         index, body = next(each for each in self._bodies.items() if each[1].name == name)

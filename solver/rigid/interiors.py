@@ -15,6 +15,8 @@ from ..model.units import Units
 from ..solids.listing import Solid
 from .poses import Poses
 
+_RAYS = 12
+
 
 @dataclass
 class Access:
@@ -107,6 +109,25 @@ class Interiors:
                 rows = rows[crosses(bvh, self._local(index, points[rows]), own)]
             is_aboard[rows] = True
         return is_aboard
+
+    def cupped(self, name: str, points: Floats) -> Flags:
+        """Which points (n, 3) a solid has all round them, and under them, as it now stands.
+
+        One that stands on the tank's floor needs no bottom, where it is open at the top.
+        """
+        index, solid = next(each for each in self._named.items() if each[1].name == name)
+        bvh, local = solid.enclosure(0).bvh, self._local(index, points)
+        far = 2 * np.linalg.norm(np.ptp(solid.enclosure(0).mesh.bounds, axis=0))
+        up, *level = np.linalg.svd(self._up[None])[2] @ self._poses.rotation[index] * far
+        up *= np.sign(up @ (self._up @ self._poses.rotation[index]))
+        is_held = crosses(bvh, local, -up)
+        lowest = self._poses.placement.boxes[2 * index : 2 * index + 2] * self._up
+        if lowest.min(axis=0).sum() < (self._inside * self._up).min(axis=0).sum() + HOLE_CLEARANCE:
+            is_held |= ~crosses(bvh, local, up)
+        for angle in (np.arange(_RAYS) + 0.1) * 2 * np.pi / _RAYS:
+            way = math.cos(angle) * level[0] + math.sin(angle) * level[1]
+            is_held[is_held] = crosses(bvh, local[is_held], way)
+        return is_held
 
     def distance_to(self, points: Floats, reach: float, frame: int) -> Floats:
         """From the solids as they now stand; infinite past `reach`."""

@@ -197,7 +197,7 @@ def build_rigid_world(solids: list[Solid], scene: Scene, units: Units) -> RigidW
     rigid = RigidWorld(units, scene.settings.open_sides.ravel().tolist())
     for index, solid in enumerate(solids[1:], 1):
         if solid.mass and solid.mesh:
-            rigid.add_body(index, solid, solid.mesh, solid.mass)
+            rigid.add_body(index, solid, solid.modelled or solid.mesh, solid.mass)
         else:
             mesh = solid.mesh if scene.bodies else None  # Only a body could hit it.
             rigid.add_obstacle(index, solid, mesh)

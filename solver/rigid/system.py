@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..definitions.arrays import Floats
+from ..definitions.arrays import Flags, Floats
 from ..definitions.parameters import MAX_PATH, SOLID_CFL
 from ..model.particles import State
 from ..model.units import Units
@@ -11,6 +11,7 @@ from ..simd.threads import start_threads
 from ..solids.boundaries import Boundaries
 from ..solids.listing import list_solids
 from ..solids.placement import Motion
+from ..solids.tracks import Dragged
 from .bodies import Bodies
 from .interiors import Interiors
 from .kinematics import Kinematics
@@ -34,6 +35,12 @@ class SolidSystem:
             solids, self.poses, self._rigid, self.boundaries.bvhs, scene.intervals
         )
 
+    def drag(self, name: str) -> Dragged:
+        """What moves an obstacle from now on."""
+        index, solid = next(each for each in enumerate(self._solids) if each[1].name == name)
+        self._kinematics.tracks[index] = dragged = Dragged(solid.pose)
+        return dragged
+
     def bends(self, frame: int) -> Floats:
         return self._kinematics.bends(frame)
 
@@ -50,6 +57,14 @@ class SolidSystem:
         sudden = self._kinematics.arrive(frame)
         self.poses.refresh()
         return [index for index in sudden if not self._solids[index].is_hollow]
+
+    def bury(self, points: Floats) -> Flags:
+        """Which points (n, 3) lie where a solid, as it first stands, has no room for liquid."""
+        is_buried = np.zeros(len(points), np.bool_)
+        for index, solid in enumerate(self._solids):
+            if solid.name and solid.is_present(0) and not solid.is_hollow:
+                is_buried |= self.interiors.fills(index, points, 0)
+        return is_buried
 
     def top_speed(self, liquid: Floats) -> float:
         """The surface speed that the step must follow, given the box (2, 3) round the liquid.

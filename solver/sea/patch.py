@@ -16,6 +16,7 @@ from ..definitions.parameters import (
 )
 from ..errors import FlotsamError
 from ..geometry.bvh import Interior
+from ..geometry.mesh import transform
 from ..model.particles import Particles, State
 from ..model.units import MASS, Units
 from ..parts import on_frame
@@ -51,6 +52,12 @@ class Patch:
         self._followed = scene.followed and solids.boundaries.bodies[names.index(scene.followed)]
         self._first_place = self._place(0, 0.0)
         self._centre = np.zeros(2)  # in the lattice
+        if scene.start and scene.start.patch:
+            begun = transform(units.from_world, np.array(scene.start.patch))[:2]
+            self._first_place -= begun
+            self._centre = begun - self._spectrum.drift(0, 0.0)[:2]
+        elif scene.start:
+            self._centre = -self._spectrum.drift(0, 0.0)[:2]
         self._ghost_sites: Floats | None = None
         self.begin_frame(0, 0.0)
         rest = self._origin + sites(self._cells)
@@ -60,8 +67,11 @@ class Patch:
 
     def fill(self) -> Particles:
         """The sea at the start, less the solids and the other liquids."""
+        liquids = list(self._scene.liquids)
+        if liquids.pop(self._source).is_in_start:
+            return Particles.joined([])
         sea = self._particles(self._wet(sites(self._cells)), self._source)
-        for liquid in (e for k, e in enumerate(self._scene.liquids) if k != self._source):
+        for liquid in liquids:
             is_taken = Interior(self._units.mesh(liquid.mesh)).contains(sea.position[:, :3])
             sea = sea.take(np.flatnonzero(~is_taken))
         return sea

@@ -26,7 +26,7 @@ class Spectrum:
         ocean, self._g, self._intervals = ocean_of(scene), units.g, scene.intervals
         self.level = scene.sea_level / units.spacing
         self.current = units.vector(scene.settings.current) * (1, 1, 0)
-        self._clock = np.append(0, scene.intervals.cumsum())
+        self._clock = scene.clock
         self._times = self._clock if ocean.times is None else ocean.times
         self._scales = ocean.scales
         vectors = ocean.waves[:, :2] @ units.to_world[:2, :2]

@@ -1,14 +1,16 @@
 """How kernels are compiled, so that all share one set of options."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from filelock import FileLock
+from numba.core.caching import FunctionCache
+
+from .sources import kernel_folder
 
 # Idle threads that spin long starve a busy machine; ones that sleep at once are slow to wake.
 THREAD_SETTINGS = {"OMP_WAIT_POLICY": "passive", "GOMP_SPINCOUNT": "8000"}
@@ -36,20 +38,15 @@ signed = cast(Callable[[int], int], np.int64)
 # Sums over particles are taken in integers of this many parts, which add up alike in any order.
 FIXED_POINT = 2.0**28
 CHUNK = 512
-_COMPILED = ("solver", "bake/layers")  # The folders that hold kernels.
+KERNEL_FOLDER = kernel_folder(numba.config.CACHE_DIR)
 
 
-def _kernel_folder() -> Path:
-    """Numba notices no edit to a callee in another file, so each version gets its own folder."""
-    package = Path(__file__).parents[2]
-    paths = (path for name in _COMPILED for path in sorted((package / name).rglob("*.py")))
-    gpu = package / "solver" / "gpu"
-    sources = b"".join(path.read_bytes() for path in paths if gpu not in path.parents)
-    root = Path(numba.config.CACHE_DIR or Path.home() / ".cache" / "flotsam")
-    return root / hashlib.sha256(sources).hexdigest()[:16]
+class _SharedCache(FunctionCache):
+    """Two processes that save a function's signatures at once could give them one file."""
 
-
-KERNEL_FOLDER = _kernel_folder()
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with FileLock(KERNEL_FOLDER / "saving.lock"):
+            super().save_overload(signature, compiled)
 
 
 @contextmanager
@@ -63,8 +60,10 @@ def _own_cache() -> Iterator[None]:
 
 
 def _cached(function: Function, **options: Any) -> Function:
+    dispatcher = numba.njit(nogil=True, **options, **_OPTIONS)(function)
     with _own_cache():
-        return cast(Function, numba.njit(cache=True, nogil=True, **options, **_OPTIONS)(function))
+        dispatcher._cache = _SharedCache(function)
+    return cast(Function, dispatcher)
 
 
 def callback(function: Callable[..., Any], signature: Any) -> Any:

@@ -20,6 +20,7 @@ from ..settings import SolidSettings
 from .deformer import Deformer
 from .enclosure import Enclosure
 from .tracks import Piston, Track, placed_track
+from .widening import widened
 
 
 class Drive(NamedTuple):
@@ -47,6 +48,8 @@ class Solid:
     release: int = 0  # the frame, counted from 0
     added_velocity: Floats = field(default_factory=lambda: np.zeros(6))  # at its release
     drive: Drive | None = None
+    start: tuple[Floats, Floats] | None = None  # its pose and its velocity, in a scene's start
+    modelled: Mesh | None = None  # what other solids meet, if the liquid meets a wider `mesh`
     _deformed: dict[int, Enclosure] = field(default_factory=dict)  # on the first and the last frame
 
     @property
@@ -84,8 +87,8 @@ class Solid:
 def list_solids(scene: Scene, units: Units) -> list[Solid]:
     solids = [Solid(), *(_obstacle(each, scene, units) for each in scene.obstacles)]
     if scene.waves and scene.has_piston:
-        piston = Piston(scene.waves, scene.tank.size, units, scene.intervals)
-        solids.append(Solid(mesh=piston.mesh, track=piston))
+        piston = Piston(scene.waves, scene.tank.size, units, scene.clock)
+        solids.append(Solid(mesh=piston.mesh, pose=piston.pose(0, 0.0), track=piston))
     return solids + [_body(each, scene, units) for each in scene.bodies]
 
 
@@ -148,6 +151,11 @@ def _body(body: Body, scene: Scene, units: Units) -> Solid:
         up = units.up
         added_velocity += np.append(linear - up * (linear @ up), up * (angular @ up))
     mesh = Mesh(placed.vertices - mass.centre, placed.triangles)
+    wide = widened(mesh, units.up) if settings.use_widening else None
+    if wide and (weighed := mass_properties_of(wide)):
+        mass, mesh, modelled = weighed._replace(centre=mass.centre), wide, mesh
+    else:
+        modelled = None
     solid = Solid(
         body.name,
         mesh,
@@ -159,12 +167,24 @@ def _body(body: Body, scene: Scene, units: Units) -> Solid:
         release=len(poses) - 1,
         added_velocity=added_velocity,
         drive=drive,
+        start=_start(body, pose, units),
+        modelled=modelled,
         **_common(body, scene),
     )
     frames = range(solid.release, len(scene.settings.frames))
     return replace(
         solid, release=next(filter(solid.is_free, frames), max(frames.stop, frames.start))
     )
+
+
+def _start(body: Body, pose: Floats, units: Units) -> tuple[Floats, Floats] | None:
+    if body.start_pose is None:
+        return None
+    pose = units.from_world @ body.start_move @ units.to_world @ pose
+    given = np.zeros(6) if body.start_velocity is None else body.start_velocity
+    spin = units.vector(given[3:]) * units.spacing
+    arm = pose[:3, 3] - transform(units.from_world, body.start_pose[:3, 3])
+    return pose, np.append(units.vector(given[:3]) + np.cross(spin, arm), spin)
 
 
 def _drive(body: Body, axes: Floats, pose: Floats, scene: Scene, units: Units) -> Drive | None:

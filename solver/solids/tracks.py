@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..definitions.arrays import Floats
+from ..definitions.parameters import MAX_DRAG
 from ..geometry.mesh import Mesh, box_corners
 from ..geometry.rotations import move_between, moved, pose_of
 from ..model.units import Units
@@ -63,8 +64,8 @@ class Piston:
 
     subframes = None
 
-    def __init__(self, waves: Waves, size: Floats, units: Units, intervals: Floats) -> None:
-        self._frequency, self._clock = waves.frequency, np.cumsum([0, *intervals])
+    def __init__(self, waves: Waves, size: Floats, units: Units, clock: Floats) -> None:
+        self._frequency, self._clock = waves.frequency, clock
         stroke = waves.piston_stroke(units.spacing, size) / units.spacing
         self._amplitude = np.eye(3)[waves.axis] * waves.heading * stroke / 2
         corners = box_corners(-units.half_tank - 2, units.half_tank + 2)
@@ -81,3 +82,21 @@ class Piston:
 
     def _phase(self, frame: int, seconds: float) -> float:
         return self._frequency * (float(on_frame(self._clock, frame)) + seconds)
+
+
+class Dragged(Track):
+    """Goes where it is told, a frame at a time."""
+
+    def __init__(self, first: Floats) -> None:
+        super().__init__(first[None], np.ones(1))
+        self._start, self._end, self._velocity = first, first, np.zeros(6)
+
+    def head_for(self, move: Floats, seconds: float, radius: float) -> None:
+        """In the next frame, to a `move` (4, 4) from its first pose, or a part of the way."""
+        way = move_between(self._end, move @ self.poses[0])
+        swept = math.hypot(*way[:3]) + radius * math.hypot(*way[3:])
+        way *= min(MAX_DRAG / swept, 1.0) if swept > 1e-6 else 0.0
+        self._start, self._end, self._velocity = self._end, moved(self._end, way), way / seconds
+
+    def _piece(self, frame: int, seconds: float) -> tuple[float, Floats, Floats]:
+        return 0.0, self._start, self._velocity

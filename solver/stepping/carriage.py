@@ -4,12 +4,17 @@ import numpy as np
 
 from ..definitions.arrays import Floats
 from ..rigid.bodies import Bodies
-from ..solids.tracks import Track
+from ..solids.tracks import Dragged, Track
 
 
 class Carriage:
     def __init__(self, track: Track, carrier: str, bodies: Bodies) -> None:
         self._track, self._carrier, self._bodies = track, carrier, bodies
+
+    def drag(self) -> Dragged:
+        """What moves it from now on, in place of its own track."""
+        self._track = dragged = Dragged(self._track.pose(0, 0.0))
+        return dragged
 
     def pose(self, frame: int, seconds: float) -> Floats:
         """Some seconds after a frame counted from 0, with the body as it now stands."""

@@ -8,14 +8,14 @@ from ..geometry.bvh import Interior, build_bvh
 from ..geometry.mesh import Mesh, transform
 from ..geometry.sampling import poisson_disks
 from ..model.units import Units
-from ..parts import Inflow
+from ..parts import Inflow, on_frame
 from ..rigid.interiors import Interiors
 from ..rigid.system import SolidSystem
 from ..scene import Scene
 from ..solids.samples import outward_normals
 from ..solids.tracks import placed_track
 from .carriage import Carriage
-from .fill import spread_points
+from .start.fill import spread_points
 
 _R2_SEQUENCE = 1.32471796 ** -np.arange(1, 3)  # Gives neighbours on a lattice unlike phases.
 _PROBES = 500
@@ -28,7 +28,7 @@ class Emitter:
     """
 
     def __init__(self, inflow: Inflow, scene: Scene, units: Units, solids: SolidSystem) -> None:
-        aperture, self.speeds = inflow.aperture, inflow.speeds / units.spacing
+        aperture, self._inflow, self._spacing = inflow.aperture, inflow, units.spacing
         first = units.poses(aperture.pose)
         track = placed_track(inflow.poses, inflow.subframes, first, scene.intervals, units)
         self.track, self.mask = Carriage(track, inflow.carrier, solids.bodies), aperture.mask
@@ -43,6 +43,10 @@ class Emitter:
             self.phases = np.zeros(len(coat))
         self.mouth = transform(first, self.points + (0, 0, 0.5 * (not self.is_coat)))
         self.access = solids.interiors.access(inflow.name, self.mouth)
+        self.first_travel = inflow.poured / units.spacing / self.pitch % 1
+
+    def speed(self, frame: int) -> float:
+        return float(on_frame(self._inflow.speeds, frame) / self._spacing)
 
     def points_between(self, before: float, after: float) -> Floats:
         """Those (n, 3) that come out as the columns travel between these pitches, in its frame."""

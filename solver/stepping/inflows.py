@@ -18,13 +18,13 @@ from ..geometry.mesh import transform
 from ..model.containers import is_hollow
 from ..model.particles import Particles
 from ..model.units import Units
-from ..parts import Body, Obstacle, on_frame
+from ..parts import Body, Obstacle
 from ..rigid.system import SolidSystem
 from ..scene import Scene
 from ..solids.placement import frame_of
 from .crowding import Crowd, is_full
 from .emitters import Emitter
-from .fill import buried
+from .start.fill import buried
 
 
 class Inflows:
@@ -34,8 +34,8 @@ class Inflows:
         self, scene: Scene, units: Units, solids: SolidSystem, positions: Callable[[], Floats]
     ) -> None:
         self._inside, self._interiors, self._positions = units.inside, solids.interiors, positions
-        self._emitters = [Emitter(each, scene, units, solids) for each in scene.inflows]
-        for inflow, each in zip(scene.inflows, self._emitters, strict=True):
+        self.emitters = [Emitter(each, scene, units, solids) for each in scene.inflows]
+        for inflow, each in zip(scene.inflows, self.emitters, strict=True):
             barred, culprit = self._interiors.bars(each.access, each.mouth, 0)
             if barred.all():
                 raise buried("Inflow", inflow.name, culprit)
@@ -45,14 +45,14 @@ class Inflows:
         self._gauged = 0  # `emitted`, when `gauge` last ran
         room = np.ptp(units.inside, axis=0).prod() - _solid_volume(scene) / units.spacing**3
         self._capacity = FULL_TANK * room
-        self.travel = np.zeros(len(self._emitters))  # in pitches, from 0 to 1
+        self.travel = np.array([each.first_travel for each in self.emitters])  # from 0 to 1 pitch
         self.next_id = self.emitted = 0
 
     def gauge(self, frame: int, seconds: float) -> None:
         """Pause those whose liquid has no room left, as in a sealed flask."""
         self._gauged, self._blocked = self.emitted, set()
-        for each in self._emitters if self._has_solids else ():
-            if on_frame(each.speeds, frame) and not each.is_coat:
+        for each in self.emitters if self._has_solids else ():
+            if each.speed(frame) and not each.is_coat:
                 mouth = transform(each.track.pose(frame, seconds), each.points + (0, 0, 0.5))
                 mouth = mouth[(np.abs(mouth) < self._units.half_tank).all(axis=1)]
                 mouth = mouth[~self._interiors.bars(each.access, mouth, frame)[0]]
@@ -61,12 +61,12 @@ class Inflows:
                     self._blocked.add(each)
 
     def top_speed(self, frame: int, seconds: float) -> float:
-        speeds = (on_frame(each.speeds, frame) for each in self._emitters)
-        moves = (np.linalg.norm(each.track.velocity(frame, seconds)[:3]) for each in self._emitters)
+        speeds = (each.speed(frame) for each in self.emitters)
+        moves = (np.linalg.norm(each.track.velocity(frame, seconds)[:3]) for each in self.emitters)
         return float(max(speeds, default=0) + max(moves, default=0))
 
     def nozzles(self, frame: int, seconds: float, count: int) -> Iterator[Nozzle]:
-        for each in self._emitters:
+        for each in self.emitters:
             if (speed := self._speed(each, frame, count)) and not each.is_coat:
                 pose, velocity = (
                     each.track.pose(frame, seconds),
@@ -78,7 +78,7 @@ class Inflows:
         """What has come out in the step that ends at this time."""
         if self.emitted - self._gauged > BLOCKED_GROWTH * count:
             self.gauge(frame, seconds)
-        for index, each in enumerate(self._emitters):
+        for index, each in enumerate(self.emitters):
             speed, before = self._speed(each, frame, count), self.travel[index]
             after = before + speed * dt / each.pitch
             self.travel[index] = after % 1
@@ -91,7 +91,7 @@ class Inflows:
 
     def _speed(self, emitter: Emitter, frame: int, count: int) -> float:
         has_room = count < self._capacity and emitter not in self._blocked
-        return float(on_frame(emitter.speeds, frame)) if has_room else 0.0
+        return emitter.speed(frame) if has_room else 0.0
 
     def _particles(
         self, emitter: Emitter, local: Floats, speed: float, frame: int, seconds: float

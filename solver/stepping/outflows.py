@@ -24,6 +24,10 @@ class Outflows:
             track = Carriage(own, each.carrier, bodies)
             self._outflows.append((each.is_open, mesh, build_bvh(mesh), track))
 
+    @property
+    def tracks(self) -> list[Carriage]:
+        return [track for *_, track in self._outflows]
+
     def outlets(self, frame: int, seconds: float) -> Iterator[Outlet]:
         """Some seconds after a frame, counted from 0."""
         for is_open, mesh, bvh, track in self._outflows:

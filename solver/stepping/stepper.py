@@ -13,15 +13,17 @@ from ..mixing.drainage import drain
 from ..mixing.surroundings import surroundings_of
 from ..model.particles import Particles, State
 from ..model.units import Units
-from ..parts import on_frame
+from ..parts import Start, on_frame
 from ..rigid.system import SolidSystem
 from ..scene import Scene
 from ..sea.patch import Patch
-from .fill import fill
 from .force_fields import sample_field
+from .guides import Guidance
 from .inflows import Inflows
 from .outflows import Outflows
-from .settling import settled
+from .start.earlier import inherited
+from .start.fill import fill
+from .start.settling import relaxed, settled
 from .time_step import UnstableError, cfl_rate, dry_rate, flow_tolerance, time_step
 from .tracers import Tracers
 
@@ -39,17 +41,19 @@ class StepStats(NamedTuple):
 class Stepper:
     """It has no particles until `start` or `restore`."""
 
-    def __init__(self, scene: Scene, backend_type: BackendType) -> None:
-        self._scene, self._backend_type, self.units = scene, backend_type, Units(scene)
-        self.solids = SolidSystem(scene, self.units)
-        self.backend = backend_type(self.units, self.solids.boundaries)
+    def __init__(self, scene: Scene, backend_type: BackendType, units: Units | None = None) -> None:
+        self._scene, self._backend_type, self.units = scene, backend_type, units or Units(scene)
+        self.settings, self.solids = scene.settings, SolidSystem(scene, self.units)
+        self.backend, bodies = backend_type(self.units, self.solids.boundaries), self.solids.bodies
         self.inflows = Inflows(scene, self.units, self.solids, lambda: self.backend.read().position)
-        self._outflows = Outflows(scene, self.units, self.solids.bodies)
+        self.outflows = Outflows(scene, self.units, bodies)
+        self.guides = [Guidance(each, scene, self.units, bodies) for each in scene.guides]
         self.tracers = Tracers(scene, self.units)
+        bodies.put_at_start()
         self.patch = Patch(scene, self.units, self.solids) if self.units.ghost else None
         self._steps = self.removed = 0
         # Set as each frame begins.
-        self._frame, self._seconds, self._inflow_speed = 0, 0.0, 0.0
+        self._frame, self._seconds, self._driven_speed = 0, 0.0, 0.0
         self._scales = self.backend.begin_frame(())
 
     def start(self) -> float:
@@ -60,13 +64,35 @@ class Stepper:
             settled(mass, volumes, still, scene.settings, units, motion)
             for mass, volumes in fill(scene, units, self.solids)
         ]
-        masses += [self.patch.fill()] if self.patch else []
-        self.backend.load(Particles.joined(masses))
-        del still, masses  # Their memory is needed.
-        self.inflows.next_id = len(self.backend)
-        self.tracers.add(self.backend.read(), 0, 0.0)
+        particles = Particles.joined(masses + ([self.patch.fill()] if self.patch else []))
+        if scene.start:
+            relax = partial(
+                relaxed, backend=still, settings=scene.settings, units=units, solids=motion
+            )
+            earlier = inherited(scene, scene.start, units, self.solids, particles, relax)
+            particles = self._after(scene.start, earlier, particles)
+            del relax, earlier
+        else:
+            self.tracers.add(particles, 0, 0.0)
+        self.backend.load(particles)
+        del still, masses, particles  # Their memory is needed.
+        self.inflows.next_id = len(self.backend) + self.removed
         self._mingle(0.0)
-        return self.backend.start(motion).compression if len(self.backend) else 0.0
+        compression = self.backend.start(motion).compression if len(self.backend) else 0.0
+        self.solids.bodies.launch()
+        return compression
+
+    def _after(self, start: Start, earlier: Particles, filled: Particles) -> Particles:
+        """Both as one. If the start's are all there are, they keep their ids."""
+        rows, particles = earlier.id, Particles.joined([earlier, filled])
+        is_whole = np.array_equal(rows, np.arange(len(start.position))) and not len(filled)
+        if is_whole and start.id is not None:
+            particles.id[:] = start.id
+            self.removed = max(start.removed, int(start.id.max(initial=0)) + 1 - len(rows))
+        self._steps = start.steps
+        self.tracers.add(particles, 0, 0.0)
+        self.tracers.inherit(start, rows)
+        return particles
 
     def cross_frame(self, frame: int, refinement: float) -> list[StepStats]:
         """From a frame counted from 0 to the next, in `refinement` times the steps it needs."""
@@ -95,7 +121,7 @@ class Stepper:
             sea, ghosts = self.patch.begin_step(dt, motion)
             backend.add(ghosts)
         conditions = Conditions(
-            scene.settings,
+            self.settings,
             self.units,
             self._scales,
             dt,
@@ -105,8 +131,9 @@ class Stepper:
             solids=motion,
             solid_velocity=solids.poses.velocity.copy(),
             nozzles=tuple(self.inflows.nozzles(frame, start, count)),
-            outlets=tuple(self._outflows.outlets(frame, self._seconds)),
+            outlets=tuple(self.outflows.outlets(frame, self._seconds)),
             fields=tuple(sample_field(f, self.units, frame, solids.bodies) for f in scene.fields),
+            guides=tuple(f for each in self.guides for f in each.fields(frame, start)),
             absorbed=scene.waves if scene.has_piston and scene.settings.use_absorber else None,
             sea=sea,
         )
@@ -147,9 +174,12 @@ class Stepper:
         self.solids.begin(frame, shares)
         if self.patch:
             self.patch.begin_frame(frame, self._seconds)
-        self._scales = self.backend.begin_frame(list(self._outflows.outlets(frame, self._seconds)))
+        self._scales = self.backend.begin_frame(list(self.outflows.outlets(frame, self._seconds)))
         self.removed += count - len(self.backend)
-        self._inflow_speed = self.inflows.top_speed(frame, self._seconds)
+        for guide in self.guides:
+            guide.begin(frame, self._seconds, self.backend)
+        drivers: list[Inflows | Guidance] = [self.inflows, *self.guides]
+        self._driven_speed = max(each.top_speed(frame, self._seconds) for each in drivers)
         self.inflows.gauge(frame, self._seconds)
 
     def _add_sea(self, new: Particles | None) -> None:
@@ -194,7 +224,7 @@ class Stepper:
     def _rate(self) -> float:
         settings = self._scene.settings
         top = self.backend.extremes(settings.method)
-        speeds = self.solids.top_speed(top.bounds), self._inflow_speed
+        speeds = self.solids.top_speed(top.bounds), self._driven_speed
         if not len(self.backend):
             return dry_rate(self._scales, max(speeds))
         return cfl_rate(settings, self.units, self._scales, top, *speeds)

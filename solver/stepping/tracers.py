@@ -17,7 +17,7 @@ from ..model.particles import Particles, State
 from ..model.pigments import color_of, pigments_of
 from ..model.scales import Scales
 from ..model.units import Units
-from ..parts import on_frame
+from ..parts import Start, on_frame
 from ..scene import Scene
 
 _PREFIX = "tracer_"  # Of its arrays in a state.
@@ -44,6 +44,18 @@ class Tracers:
             rows["birth"] = np.full(len(new), self._times[frame] + seconds, np.float32)
             rows["rest_position"] = new.position[:, :3].copy()
         self._new.append(rows)
+
+    def inherit(self, start: Start, rows: Ints) -> None:
+        """The first of those that were just added come from these rows of a start."""
+        found = {
+            "pigments": None if start.color is None else pigments_of(start.color),
+            "birth": None if start.age is None else -start.age,
+        }
+        if start.rest_position is not None:
+            found["rest_position"] = transform(self._units.from_world, start.rest_position)
+        for name, values in found.items():
+            if values is not None and self._new and name in self._new[-1]:
+                self._new[-1][name][: len(rows)] = values[rows]
 
     def keep(self, ids: Ints) -> None:
         """Take in the new ones, and drop those that have gone."""

@@ -6,6 +6,7 @@ import bpy
 import pytest
 from flotsam.bake.store.job import load_job
 from flotsam.bridge.extract.extraction import extract
+from flotsam.bridge.preview.estimates import estimate
 from flotsam.bridge.session import adapter, baking, checking, paths
 from flotsam.bridge.settings.properties import ROLES
 from flotsam.examples import EXAMPLES
@@ -62,6 +63,7 @@ def test_each_role_draws_its_own_settings(name):
     cube("Thing", (0, 0, 0), 1, name)
     text = drawn()
     assert ("flotsam.bake" in text) == (name == "DOMAIN")
+    assert ("reach" in text) == (name == "GUIDE")
     assert ("centre_offset" in text) == (name == "BODY")
     assert ("1,000 L/s" in text) == (name == "INFLOW")
     assert ("holds no liquid" in text) == (name == "DOMAIN")
@@ -74,6 +76,20 @@ def test_the_domain_shows_its_size_then_progress_then_the_result(blender):
     assert "flotsam.stop" in drawn()
     bake.wait()
     assert "Frames 1 to 3 are baked" in drawn()
+
+
+def test_every_part_and_the_liquid_itself_have_the_bake_button(blender):
+    tank, water, crate = dam_break(frames=2)
+    other = cube("Other", (9, 0, 0), 1, "DOMAIN")
+    blender.view_layer.objects.active = water
+    bpy.ops.flotsam.bake()
+    assert (bool(tank.flotsam.domain.bake_folder), other.flotsam.domain.bake_folder) == (True, "")
+    for obj in (water, crate, tank.flotsam.domain.surface_object):
+        blender.view_layer.objects.active = obj
+        assert {"flotsam.bake", "flotsam.live"} <= set(drawn().split(" | "))
+        assert ("flotsam.keep_keys" in drawn()) == (obj == crate)
+    assert "Liquid of Tank" in drawn()
+    assert "role" not in drawn().split(" | ")
 
 
 def test_the_panel_names_the_adapter_or_says_why_there_is_none(blender, monkeypatch):
@@ -106,7 +122,8 @@ def test_quick_liquid_builds_a_tank_round_the_selection(blender):
     water = cube("Cube", (3, 0, 1), 2, "NONE")
     bpy.ops.flotsam.quick_liquid()
     scene = extract(blender, blender.object).scene
-    assert water.flotsam.role == "LIQUID"
+    assert (water.flotsam.role, water.display_type) == ("LIQUID", "WIRE")
+    assert estimate(blender, blender.object).disk < 300e6
     assert scene.liquid_volume == pytest.approx(8)
     assert 20_000 < scene.particle_estimate < 40_000
 

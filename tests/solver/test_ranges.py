@@ -8,11 +8,23 @@ from flotsam import FlotsamError
 from flotsam.bake.store.limits import check_room
 from flotsam.solver.geometry.rotations import pose_of
 from flotsam.solver.geometry.shapes import box, lathe
-from flotsam.solver.scene import Body, Field, Fluid, Inflow, Joint, Liquid, Obstacle, Scene, Tank
+from flotsam.solver.scene import (
+    Body,
+    Field,
+    Fluid,
+    Guide,
+    Inflow,
+    Joint,
+    Liquid,
+    Obstacle,
+    Scene,
+    Tank,
+)
 from flotsam.solver.settings import (
     BodySettings,
     DomainSettings,
     FluidSettings,
+    GuideSettings,
     InflowSettings,
     LiquidSettings,
     RopeSettings,
@@ -21,9 +33,11 @@ from flotsam.solver.settings import (
 from jobs import written
 
 KINDS = DomainSettings, LiquidSettings, InflowSettings, SolidSettings, BodySettings, RopeSettings
+KINDS += (GuideSettings,)
 # What a setting needs, to have any effect.
 BESIDE = {
     **{name: {"method": "WCSPH"} for name in ("sound_speed", "courant", "artificial_viscosity")},
+    "pre_roll": {"time_scale": 0.5},
     "iterations": {"method": "PBF"},
     "wave_period": {"wave_height": 0.01},
     **{name: {"use_open_sea": True, "spacing": 0.025} for name in ("current", "wake_lifetime")},
@@ -58,6 +72,12 @@ def spring(chosen):
     return Joint(
         "Spring", "SPRING", "", "Crate", pose, breaking_force=rope.breaking_force or np.inf, **sizes
     )
+
+
+def guides(own):
+    sizes = {"reach": own.reach, "strengths": own.strength, "speeds": own.speed}
+    curve = Guide.along("Curve", [(0, 0.2, 0.2), (0.6, 0.2, 0.5)], **sizes)
+    return curve, Guide("Shape", box((0, 0, 0.4), (0.3, 0.4, 0.6)), **sizes)
 
 
 def scene_with(kind, name, value):
@@ -102,6 +122,7 @@ def scene_with(kind, name, value):
         ),
         joints=(spring(chosen[RopeSettings]),) if kind is RopeSettings else (),
         fields=(WIND,),
+        guides=guides(GuideSettings(**chosen[kind])) if kind is GuideSettings else (),
     )
     # The fastest need the most steps, which tell no more than a few hundred do.
     is_fast = name in (

@@ -38,7 +38,11 @@ def push_bodies(step: BaseStep) -> None:
     centre, before = solids.frames[3::4].astype("f4"), solids.velocity[:, :3].astype("f4")
     after = before.copy()
     for field in step.conditions.fields:
-        _apply(centre, *field, step.units.spacing, dt, after)
+        weights = step.boundaries.field_weights[:, field.form.kind]
+        for weight in set(weights.tolist()) - {0}:
+            pushed = after.copy()
+            _apply(centre, *field, step.units.spacing, dt * weight, pushed)
+            after[weights == weight] = pushed[weights == weight]
     free, change = solids.inverse_mass > 0, after - before
     solids.velocity[free, :3] += change[free]
     solids.impulse[free, :3] += change[free] / solids.inverse_mass[free, None]

@@ -100,6 +100,17 @@ def apply_fields(step: Step) -> None:
         push_bodies(step)
 
 
+def apply_guides(step: Step) -> None:
+    uploaded = step.resident.guides
+    for slot, (nodes, frames, velocity, lift, *speeds) in enumerate(step.conditions.guides):
+        if uploaded.get(slot) is not nodes:
+            uploaded[slot] = nodes
+            step.queue.write(f"guide {slot}", nodes.values)
+        grid, motion = (nodes.corner[0], nodes.pitch, nodes[3:]), tuple(velocity.reshape(2, 3))
+        given = grid, tuple(frames), motion, lift[0], speeds, step.dt
+        step.each("apply_guide", *given, guide_nodes=f"guide {slot}")
+
+
 def damp(step: Step) -> None:
     if step.conditions.velocity_kept < 1:
         step.each("scale_velocity", step.conditions.velocity_kept)

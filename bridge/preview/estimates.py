@@ -6,9 +6,10 @@ from ...bake.store.limits import needs_of
 from ...solver.errors import FlotsamError
 from ..data.meshes import world_mesh
 from ..data.objects import Context, Object, metres_per_unit, with_role
+from ..data.structs import plain
+from ..extract.extraction import open_inflow, outline_scene
 from ..sea.reading import ocean_object
 from ..settings.properties import SETTINGS
-from .extraction import open_inflow, outline_scene
 
 
 class Estimate(NamedTuple):
@@ -24,11 +25,13 @@ _latest: dict[Any, Estimate | str] = {}
 def estimate(context: Context, domain: Object) -> Estimate | str:
     """The size, or the sentence that a bake would be refused with."""
     scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
-    objects = with_role(context, "DOMAIN", "LIQUID", "INFLOW")
+    objects = with_role(context, "DOMAIN", "LIQUID", "INFLOW", "OBSTACLE", "BODY")
+    objects = [e for e in objects if e.flotsam.role != "OBSTACLE" or e.flotsam.obstacle.fill_level]
     setting = (*scene.gravity, scene.use_gravity, scene.render.fps, metres_per_unit(context))
     key = (
         domain.session_uid,
         setting,
+        (start := domain.flotsam.domain.start_mesh) and start.session_uid,
         str((ocean := ocean_object(domain)) and (ocean.matrix_world, len(ocean.modifiers))),
         *(_fingerprint(obj.evaluated_get(depsgraph)) for obj in objects),
     )
@@ -57,5 +60,7 @@ def litres_a_second(context: Context, obj: Object) -> float:
 def _fingerprint(obj: Object) -> tuple[Any, ...]:
     role, rows = obj.flotsam.role, (tuple(row) for row in (*obj.matrix_world, *obj.bound_box))
     group = getattr(obj.flotsam, role.lower())
-    settings = (str(getattr(group, name)) for name in SETTINGS[role].declarations())
+    if role == "BODY" and not group.fill_level:  # A baked one moves with every frame.
+        return obj.name, *obj.scale
+    settings = (str(plain(getattr(group, name))) for name in SETTINGS[role].declarations())
     return (obj.name, role, len(getattr(obj.data, "vertices", ())), *rows, *settings)

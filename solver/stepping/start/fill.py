@@ -7,18 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..definitions.arrays import Floats
-from ..definitions.parameters import SEAM_GAP
-from ..errors import FlotsamError
-from ..geometry.bvh import Interior
-from ..geometry.mesh import Mesh
-from ..geometry.topology import wound_alike
-from ..model.particles import Particles
-from ..model.units import Units
-from ..rigid.interiors import Access
-from ..rigid.system import SolidSystem
-from ..scene import Liquid, Scene
+from ...definitions.arrays import Flags, Floats
+from ...definitions.parameters import SEAM_GAP
+from ...errors import FlotsamError
+from ...geometry.bvh import Interior
+from ...geometry.mesh import Mesh
+from ...geometry.topology import wound_alike
+from ...model.particles import Particles
+from ...model.units import Units
+from ...rigid.interiors import Access
+from ...rigid.system import SolidSystem
+from ...scene import Liquid, Scene
 
+Contains = Callable[[Floats], Flags]
 Counts = tuple[int, ...]  # Points along each side of a box.
 
 _SLAB_POINTS = 2_000_000  # Lattice points tested at once.
@@ -43,18 +44,31 @@ def fill(
     """
     pool = scene.pool
     liquids = tuple(each for index, each in enumerate(scene.liquids) if index != pool)
+    liquids = tuple(each for each in liquids if not each.is_in_start)
     masses, culprits, interiors = [], [""], (solids or SolidSystem(scene, units)).interiors
 
-    def reach(liquid: Liquid, mesh: Mesh) -> tuple[Liquid, Interior, Access]:
+    def reach(liquid: Liquid, mesh: Mesh) -> tuple[Liquid, Contains, Access]:
         shape, probes = Interior(mesh), spread_points(mesh.bounds.clip(*units.inside), _FEW_PROBES)
-        probes = probes[shape.contains(probes)]
-        return liquid, shape, interiors.access(liquid.name, probes, shape.contains)
 
-    def wet(liquids: list[tuple[Liquid, Interior, Access]], points: Floats) -> Floats:
+        def contains(points: Floats) -> Flags:
+            inside = shape.contains(points)
+            if liquid.is_fill and liquid.name != scene.tank.name:
+                inside[inside] = interiors.cupped(liquid.name, points[inside])
+            return inside
+
+        probes = probes[contains(probes)]
+        if liquid.is_fill and not len(probes):
+            fault = (
+                "holds no liquid at its Fill Level; close its sides and its bottom, or lower that"
+            )
+            raise FlotsamError(f'"{liquid.name}" {fault}', liquid.name)
+        return liquid, contains, interiors.access(liquid.name, probes, contains)
+
+    def wet(liquids: list[tuple[Liquid, Contains, Access]], points: Floats) -> Floats:
         """The position, velocity and source (n, 7) of those points that are liquid."""
         rows = []
-        for liquid, shape, access in liquids:
-            inside = shape.contains(points)
+        for liquid, contains, access in liquids:
+            inside = contains(points)
             barred, culprit = interiors.bars(access, points[inside], 0)
             inside[inside], culprits[0] = ~barred, culprit or culprits[0]
             found, points = points[inside], points[~inside]
@@ -75,7 +89,7 @@ def fill(
                 probes = np.vstack([liquid_points(spread_points(bounds, _PROBES)), rows[:1]])
             masses.append((mass, Volumes(volume, _by_source(probes) / len(probes))))
     (culprit,) = culprits
-    if not (masses or scene.inflows) and pool is None:
+    if not (masses or scene.inflows or scene.start) and pool is None:
         name = scene.liquids[0].name
         if culprit:
             raise buried("Liquid", name, culprit)

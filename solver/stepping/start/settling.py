@@ -9,16 +9,18 @@ from itertools import product
 
 import numpy as np
 
-from ..backend.conditions import Conditions
-from ..backend.interface import Backend, Densities
-from ..definitions.arrays import Floats, Ints
-from ..definitions.parameters import (
+from ...backend.conditions import Conditions
+from ...backend.interface import Backend, Densities
+from ...definitions.arrays import Floats, Ints
+from ...definitions.parameters import (
     DFSPH_TOLERANCE,
     POOL_BOTTOM_LAYER,
     POOL_MAX_FREE_SHARE,
     POOL_MIN_SUPPORT,
     POOL_SURFACE_DENSITY,
     POOL_TOP_LAYER,
+    RELAXING_CFL,
+    RELAXING_STEPS,
     SAG_DAMPING,
     SETTLING_DAMPING,
     SETTLING_DOUBLE_OFFSET,
@@ -28,12 +30,12 @@ from ..definitions.parameters import (
     SETTLING_STRICT_SHARE,
     SETTLING_TOP_LAYER,
 )
-from ..model.particles import Particles
-from ..model.units import MASS, Units
-from ..settings import DomainSettings
-from ..solids.placement import Motion
+from ...model.particles import Particles
+from ...model.units import MASS, Units
+from ...settings import DomainSettings
+from ...solids.placement import Motion
+from ..time_step import cfl_rate, pressure_tolerance, time_step
 from .fill import Volumes
-from .time_step import cfl_rate, pressure_tolerance, time_step
 
 
 def settled(
@@ -69,6 +71,17 @@ def settled(
     return mass
 
 
+def relaxed(
+    particles: Particles, backend: Backend, settings: DomainSettings, units: Units, solids: Motion
+) -> Particles:
+    """Evened out where they stand, in steps that are too short for anything to fall."""
+    backend.load(particles)
+    backend.memory = {}
+    backend.start(solids)
+    _Pool(backend, units.unmixed([0]), solids).relax(replace(settings, method="DFSPH"))
+    return backend.read()
+
+
 class _Pool:
     def __init__(self, backend: Backend, units: Units, solids: Motion) -> None:
         self._backend, self._units, self._solids = backend, units, solids
@@ -93,6 +106,11 @@ class _Pool:
         particles = self._backend.read()
         particles.velocity.fill(0)
         self._backend.load(particles)
+
+    def relax(self, settings: DomainSettings) -> None:
+        dt = RELAXING_CFL / max(self._scales.fastest, 1.0)
+        for _ in range(RELAXING_STEPS):
+            self._step(settings, dt, False, DFSPH_TOLERANCE, 0.0)
 
     def sag(self, settings: DomainSettings) -> None:
         """WCSPH and PBF hold a pool up by compressing it. This damps that fall critically."""

@@ -1,0 +1,1 @@
+"""The process behind Live and Show Setup, which writes no cache, and Blender's link to it."""

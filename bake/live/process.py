@@ -1,0 +1,85 @@
+"""The process that simulates Live, or shows a set-up. It runs until it is killed."""
+
+import gc
+import shutil
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numba.core import event
+
+from ...solver.errors import FlotsamError
+from ...solver.live import FRAMES, LiveSimulation
+from ..formats.files import read_json, replacing
+from ..processes.helpers import end_with_parent
+from ..store.job import load_job
+from .link import ORDERS, PICTURE
+from .set_up import picture_of
+
+_IDLE_SECONDS = 0.03
+
+
+class Worker(event.Listener):
+    """It hears Numba compile, so that the wait has a name."""
+
+    def __init__(self, folder: Path, is_live: bool) -> None:
+        self._folder, self._is_live, self._scene = folder, is_live, 0
+        self._simulation: LiveSimulation | None = None
+        self._due, self._is_compiling = 0.0, False
+
+    def work(self) -> None:
+        """One frame, which waits for its time first, so that it has the latest edits."""
+        time.sleep(max(self._due - time.perf_counter(), 0) if self._simulation else _IDLE_SECONDS)
+        orders, started = read_json(self._folder / ORDERS), time.perf_counter()
+        try:
+            if orders["scene"] != self._scene:
+                self._begin(orders["scene"])
+            elif self._simulation and self._simulation.number < FRAMES:
+                self._simulation.advance_with(orders["edits"])
+            if simulation := self._simulation:
+                # A late frame is made up for, but only one.
+                self._due = (
+                    max(self._due, started - 1 / simulation.scene.fps) + 1 / simulation.scene.fps
+                )
+                self._show(simulation, orders["serial"], started)
+        except FlotsamError as error:
+            self._simulation = None
+            self._publish(remark=str(error))
+
+    def on_start(self, _: event.Event) -> None:
+        if not self._is_compiling:
+            self._publish(remark="Compiling (first use only)")
+            self._is_compiling = True
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+    def _begin(self, number: int) -> None:
+        self._scene, self._simulation = number, None
+        scene = load_job(self._folder / str(number))
+        shutil.rmtree(self._folder / str(number), ignore_errors=True)
+        if self._is_live:
+            self._simulation = LiveSimulation(scene)
+        else:
+            self._publish(**picture_of(scene))
+
+    def _show(self, simulation: LiveSimulation, serial: int, started: float) -> None:
+        frame = simulation.frame()
+        shown = {name: getattr(frame, name) for name in ("number", "id", "position", "moves")}
+        shown |= {} if frame.color is None else {"color": frame.color}
+        speed, seconds = np.linalg.norm(frame.velocity, axis=1), time.perf_counter() - started
+        self._publish(**shown, speed=speed, serial=serial, seconds=seconds)
+
+    def _publish(self, **picture: Any) -> None:
+        self._is_compiling = False
+        with replacing(self._folder / PICTURE) as file:
+            np.savez(file, scene=self._scene, **picture)
+
+
+def main(folder: str, is_live: bool) -> None:
+    end_with_parent()
+    gc.freeze()
+    event.register("numba:compile", worker := Worker(Path(folder), is_live))
+    while True:
+        worker.work()

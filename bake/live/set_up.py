@@ -1,0 +1,61 @@
+"""A scene as the solver first sees it."""
+
+import numpy as np
+
+from ...solver.cpu.backend import CpuBackend
+from ...solver.definitions.arrays import Floats
+from ...solver.geometry.mesh import transform
+from ...solver.geometry.rotations import pose_of
+from ...solver.model.particles import Particles
+from ...solver.scene import Scene
+from ...solver.stepping.emitters import Emitter
+from ...solver.stepping.start.earlier import inherited
+from ...solver.stepping.start.fill import fill
+from ...solver.stepping.stepper import Stepper
+from .link import Picture
+
+_ARCS, _ARC_STEP, _ARC_STEPS = 12, 1.5, 2000  # For each inflow; in spacings; at most.
+
+
+def picture_of(scene: Scene) -> Picture:
+    """The particles before they settle, each solid's samples, and the arcs' segments (n, 2, 3)."""
+    stepper = Stepper(scene, CpuBackend)
+    units, solids = stepper.units, stepper.solids
+    masses = [mass for mass, _ in fill(scene, units, solids)]
+    liquid = Particles.joined(masses + ([stepper.patch.fill()] if stepper.patch else []))
+    if scene.start:
+        liquid.extend(inherited(scene, scene.start, units, solids, liquid, lambda each: each))
+    samples, poses = solids.boundaries.samples, solids.poses
+    points = [
+        transform(pose_of(poses.centre[k], poses.rotation[k]), samples.points[first:end, :3])
+        for k, (first, end) in enumerate(zip(samples.first, samples.first[1:], strict=False))
+    ]
+    points = [each[: len(each) * bool(poses.is_present[k])] for k, each in enumerate(points)]
+    is_body = np.repeat(
+        np.arange(len(points)) >= solids.boundaries.bodies.start, [*map(len, points)]
+    )
+    arcs = [np.empty((0, 2, 3)), *(_arcs(each, stepper) for each in stepper.inflows.emitters)]
+    found = {
+        "position": liquid.position[:, :3],
+        "samples": np.vstack(points),
+        "arcs": np.vstack(arcs),
+    }
+    in_world = {name: transform(units.to_world, each).astype("f4") for name, each in found.items()}
+    return in_world | {"is_body": is_body}
+
+
+def _arcs(emitter: Emitter, stepper: Stepper) -> Floats:
+    """Where drops from round its rim fall freely, until they meet a solid or the tank."""
+    units, points, lines = stepper.units, emitter.points, [np.empty((0, 2, 3))]
+    if emitter.is_coat or not emitter.speed(0):
+        return lines[0]
+    angles, pose = np.arange(_ARCS) * 2 * np.pi / _ARCS, emitter.track.pose(0, 0.0)
+    rim = np.unique((points[:, :2] @ (np.cos(angles), np.sin(angles))).argmax(axis=0))
+    at, velocity = transform(pose, points[rim] + (0, 0, 0.5)), pose[:3, 2] * emitter.speed(0)
+    while len(at) and len(lines) < _ARC_STEPS:
+        dt = _ARC_STEP / np.sqrt(velocity @ velocity + units.g * _ARC_STEP)
+        way, velocity = (velocity + units.gravity * dt / 2) * dt, velocity + units.gravity * dt
+        lines.append(np.stack([at, at + way], axis=1))
+        at = at[~stepper.solids.interiors.stop(at, way, 0)[0]] + way
+        at = at[((at > units.reach[0]) & (at < units.reach[1])).all(axis=1)]
+    return np.vstack(lines)

@@ -1,0 +1,41 @@
+"""Keeping the viewport on the newest frame, while the artist leaves the timeline alone."""
+
+import time
+
+from ..data.objects import Context
+
+_PATIENCE = 0.4  # Seconds between two moves, each of which loads a frame.
+
+
+class Follower:
+    def __init__(self, context: Context) -> None:
+        self._frame, self._due = context.scene.frame_current, 0.0
+        self._scene, self._poses = context.scene.session_uid, _keyed_poses(context)
+
+    def follow(self, context: Context, frames: range, is_last: bool = False) -> None:
+        """Going to another frame ends it, and going to the newest begins it again."""
+        scene, render = context.scene, context.scene.render
+        if not frames or scene.session_uid != self._scene or is_busy(context):
+            return
+        newest = round(frames[-1] * render.frame_map_new / render.frame_map_old)
+        if scene.frame_current != self._frame and scene.frame_current >= newest:
+            self._frame, self._poses = scene.frame_current, _keyed_poses(context)
+        is_left_alone = scene.frame_current == self._frame and self._poses == _keyed_poses(context)
+        if is_left_alone and newest != self._frame and (is_last or time.monotonic() > self._due):
+            scene.frame_set(newest)
+            self._frame, self._poses = scene.frame_current, _keyed_poses(context)
+            self._due = time.monotonic() + _PATIENCE
+
+
+def is_busy(context: Context) -> bool:
+    """Whether the animation plays, or the artist is in the middle of moving something."""
+    windows = context.window_manager.windows
+    running = (each.bl_idname for window in windows for each in window.modal_operators)
+    is_playing = any(window.screen.is_animation_playing for window in windows)
+    return is_playing or any(name.startswith(("TRANSFORM", "GIZMO")) for name in running)
+
+
+def _keyed_poses(context: Context) -> list[object]:
+    """A change of frame would undo an edit to one of these that is not keyed yet."""
+    keyed = (obj for obj in context.scene.objects if obj.animation_data)
+    return [obj.matrix_basis.copy() for obj in keyed if not obj.flotsam.original.is_keyed]

@@ -1,0 +1,151 @@
+"""The views that follow the artist's edits: a scene's set-up, and Live."""
+
+import time
+from collections import deque
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...bake.devices.inquiry import check_machine
+from ...bake.live.link import Link, Picture
+from ...solver.errors import FlotsamError, Problem
+from ...solver.scene import Scene
+from ..data.objects import Context, Object
+from ..extract import forces
+from ..extract.extraction import outline_scene
+from ..session import paths
+from .coarsening import coarsened, spacing_for
+from .following import is_busy
+from .reading import Edits, present_scene, structure
+from .recording import Recording
+from .view import Dots, Placed, Sketch, View, liquid_dots
+
+_LOOK_SECONDS = 0.25  # A change counts once it has held from one look to the next.
+_MOST_SHOWN = 400_000
+_SOLID_COLORS = np.array([(0.75, 0.75, 0.75), (1.0, 0.55, 0.15)])  # An obstacle's, and a body's.
+
+
+class _Linked(View):
+    """It begins again when the scene changes. One that is refused then waits to be mended."""
+
+    is_live = False
+
+    def __init__(self, context: Context, domain: Object) -> None:
+        super().__init__(domain)
+        self.scene, self._sketch = self._read(context, domain), Sketch()
+        self._structure = self._seen = structure(context, domain, self.is_live)
+        self._next_look, self._is_refused = 0.0, False
+        self.link = Link(self.is_live, paths.kernel_dir())
+        self.link.begin(self.scene)
+
+    def poll(self, context: Context, domain: Object) -> bool:
+        is_new = time.monotonic() > self._next_look and self._look(context, domain)
+        if (picture := self.link.take()) is None or self._is_refused:
+            return is_new
+        if "remark" in picture:
+            self.caption = str(picture["remark"])
+        else:
+            self._show(context, picture)
+        return True
+
+    def sketch(self, context: Context) -> Sketch:
+        return self._sketch
+
+    def close(self) -> None:
+        self.link.close()
+
+    def _look(self, context: Context, domain: Object) -> bool:
+        seen, self._seen = self._seen, structure(context, domain, self.is_live)
+        self._next_look = time.monotonic() + _LOOK_SECONDS
+        if self._seen == self._structure or self._seen != seen or is_busy(context):
+            return False
+        try:
+            self.scene, self._is_refused = self._read(context, domain), False
+            self.link.begin(self.scene)
+        except FlotsamError as error:
+            fatal = next(each.message for each in error.problems if each.is_fatal)
+            self.caption, self._sketch, self._is_refused = fatal, Sketch(), True
+        self._structure = self._seen = structure(context, domain, self.is_live)
+        return True
+
+    def _read(self, context: Context, domain: Object) -> Scene:
+        raise NotImplementedError
+
+    def _show(self, context: Context, picture: Picture) -> None:
+        raise NotImplementedError
+
+
+class SetUp(_Linked):
+    def _read(self, context: Context, domain: Object) -> Scene:
+        scene, outline = present_scene(context, domain), outline_scene(context, domain)
+        # A tap that is shut for now still shows its arc.
+        speeds = {each.name: each.speeds for each in outline.inflows}
+        scene = replace(scene, inflows=[replace(e, speeds=speeds[e.name]) for e in scene.inflows])  # type: ignore[arg-type]
+        spacing = float((scene.liquid_volume / _MOST_SHOWN) ** (1 / 3))
+        self._is_coarser = spacing > scene.spacing
+        return coarsened(scene, spacing)
+
+    def _show(self, context: Context, picture: Picture) -> None:
+        position, spacing = picture["position"], self.scene.spacing
+        liquid = liquid_dots(
+            self.scene, position, np.arange(len(position)), np.zeros(len(position))
+        )
+        solids = Dots(picture["samples"], _SOLID_COLORS[1 * picture["is_body"]], 0.3 * spacing)
+        self._sketch = Sketch((liquid._replace(width=0.7 * spacing), solids), (), picture["arcs"])
+        self.caption = f"Set-up: {len(position):,} particles, at a spacing of {spacing:.2g} m"
+        self.caption += ", which is coarser than the bake's" * self._is_coarser
+
+
+class Live(_Linked):
+    is_live = True
+
+    def __init__(self, context: Context, domain: Object, use_record: bool = False) -> None:
+        self.picture: Picture = {}  # the newest frame
+        self._use_record, self._arrivals = use_record, deque[tuple[float, int]](maxlen=24)
+        self._recording: Recording | None = None
+        self._sent: dict[str, Any] = {}
+        super().__init__(context, domain)
+
+    def poll(self, context: Context, domain: Object) -> bool:
+        is_new = super().poll(context, domain)
+        self._sent = self._edits.read(context, domain)
+        self.link.edit(self._sent)
+        return is_new
+
+    def finish(self) -> list[Problem] | None:
+        return self._recording.finish() if self._recording else None
+
+    def _read(self, context: Context, domain: Object) -> Scene:
+        scene = present_scene(context, domain)
+        outline = outline_scene(context, domain)  # Its inflows are open.
+        spacing = spacing_for(outline, domain.flotsam.domain.live_particles)
+        scene = coarsened(scene, max(spacing, outline.spacing))
+        check_machine(scene, paths.resolved(""), len(scene.settings.frames))
+        self._edits = Edits(context)
+        self._arrivals.clear()
+        if self._use_record:
+            self._recording = self._recording or Recording(scene.settings.frame_start)
+            self._recording.go_on()
+        return scene
+
+    def _show(self, context: Context, picture: Picture) -> None:
+        scene, self.picture, number = self.scene, picture, int(picture["number"])
+        liquid = (picture.get(name) for name in ("position", "id", "speed", "color"))
+        dragged = self._sent.get("obstacles", {})
+        solids = [
+            Placed(each.mesh, np.array(dragged[each.name]["move"]), False)
+            for each in scene.obstacles
+            if each.name in dragged and each.is_present[0]
+        ]
+        solids += map(
+            Placed, (e.mesh for e in scene.bodies), picture["moves"], [True] * len(scene.bodies)
+        )
+        self._sketch = Sketch((liquid_dots(scene, *liquid),), tuple(solids))  # type: ignore[arg-type]
+        self._arrivals.append((time.monotonic(), number))
+        seconds, frames = np.subtract(self._arrivals[-1], self._arrivals[0])
+        rate = f", {frames / seconds:.0f} frames a second" if seconds else ""
+        self.caption = f"Live: {len(picture['id']):,} particles{rate}"
+        if self._recording:
+            moved = [*self._edits.draggable(context), *forces.force_fields(context)]
+            self.caption += f". Recording frame {self._recording.add(context, moved, number)}"

@@ -1,0 +1,145 @@
+"""Drawing a sketch over the 3D viewport, with the scene dimmed behind it."""
+
+from typing import Any
+
+import blf
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+from mathutils import Matrix
+
+from ...solver.definitions.arrays import Floats
+from ...solver.geometry.mesh import Mesh, area_vectors
+from ..data.objects import Context, metres_per_unit
+from .view import Dots, Placed, Sketch
+
+_VEIL, _LINES = (0.05, 0.055, 0.065, 0.55), (1.0, 0.85, 0.2, 1.0)
+_BODY, _OBSTACLE = (1.0, 0.55, 0.15, 1.0), (0.8, 0.8, 0.8, 0.25)
+_HIDDEN = 0.3  # The opacity of liquid behind an obstacle, which may be a glass.
+_LIGHT = np.array([0.3, -0.5, 0.8])
+_matrix: Any = gpu.matrix
+_FAR_CORNERS = [(-1, -1, 1), (3, -1, 1), (-1, 3, 1)]
+
+
+class Overlay:
+    """It keeps what it has sent to the graphics card for as long as a sketch has that."""
+
+    def __init__(self) -> None:
+        self._batches: dict[tuple[int, float], tuple[object, Any]] = {}
+
+    def draw(self, context: Context, sketch: Sketch) -> None:
+        self._earlier, self._batches = self._batches, {}
+        state: Any = gpu.state
+        state.blend_set("ALPHA")
+        state.depth_mask_set(True)
+        _veil()
+        with _matrix.push_pop():
+            _matrix.scale_uniform(1 / metres_per_unit(context))
+            state.depth_mask_set(False)
+            for dots in sketch.dots if any(not each.is_body for each in sketch.solids) else ():
+                self._draw_dots(context, dots, _HIDDEN)
+            state.depth_mask_set(True)
+            state.depth_test_set("LESS_EQUAL")
+            for solid in sorted(sketch.solids, key=lambda each: each.is_body):
+                self._draw_solid(solid)
+            for dots in sketch.dots:
+                self._draw_dots(context, dots, 1.0)
+            _draw_lines(context, sketch.lines)
+        state.depth_test_set("NONE")
+        state.depth_mask_set(False)
+        state.blend_set("NONE")
+
+    def _draw_dots(self, context: Context, dots: Dots, opacity: float) -> None:
+        if len(dots.position):
+            shader, view, metres = (
+                _shader("POINT_FLAT_COLOR"),
+                context.region_data,
+                metres_per_unit(context),
+            )
+            middle = np.append(
+                dots.position[:: len(dots.position) // 64 + 1].mean(axis=0) / metres, 1
+            )
+            distance = max(
+                np.array(view.perspective_matrix)[3] @ middle,
+                dots.width / metres * view.is_perspective,
+            )
+            pixels = (
+                dots.width
+                / metres
+                * view.window_matrix[1][1]
+                * context.region.height
+                / 2
+                / distance
+            )
+            size = float(np.clip(pixels, 1.5, 32))
+            gpu.state.point_size_set(size)
+            self._batch(dots, opacity, shader, "POINTS").draw(shader)
+
+    def _draw_solid(self, solid: Placed) -> None:
+        shader = _shader("SMOOTH_COLOR")
+        with _matrix.push_pop():
+            _matrix.multiply_matrix(Matrix(solid.move.tolist()))
+            self._batch(solid.mesh, solid.is_body, shader, "TRIS").draw(shader)
+
+    def _batch(self, source: Dots | Mesh, variant: float, shader: Any, kind: Any) -> Any:
+        """`variant` is the dots' opacity, or whether a mesh is a body's."""
+        if (key := (id(source), variant)) not in self._batches:
+            if key not in self._earlier:
+                content = (
+                    _faces(source, bool(variant))
+                    if isinstance(source, Mesh)
+                    else _points(source, variant)
+                )
+                arrays = {name: np.ascontiguousarray(each, "f4") for name, each in content.items()}
+                self._earlier[key] = source, batch_for_shader(shader, kind, arrays)  # type: ignore[arg-type]
+            self._batches[key] = self._earlier[key]
+        return self._batches[key][1]
+
+
+def draw_caption(context: Context, text: str) -> None:
+    """In the middle, at the bottom."""
+    scale = bpy.context.preferences.system.ui_scale  # type: ignore[union-attr]
+    blf.size(0, 13 * scale)
+    blf.color(0, 1, 1, 1, 1)
+    blf.position(0, max((context.region.width - blf.dimensions(0, text)[0]) / 2, 10), 24 * scale, 0)
+    blf.draw(0, text)
+
+
+def _shader(name: Any) -> Any:
+    return gpu.shader.from_builtin(name)
+
+
+def _veil() -> None:
+    """It also clears the depths."""
+    shader = _shader("UNIFORM_COLOR")
+    with _matrix.push_pop(), _matrix.push_pop_projection():
+        _matrix.load_identity()
+        _matrix.load_projection_matrix(Matrix.Identity(4))
+        gpu.state.depth_test_set("ALWAYS")
+        shader.uniform_float("color", _VEIL)
+        batch_for_shader(shader, "TRIS", {"pos": _FAR_CORNERS}).draw(shader)
+
+
+def _draw_lines(context: Context, lines: Floats) -> None:
+    if len(lines):
+        shader = _shader("POLYLINE_UNIFORM_COLOR")
+        shader.uniform_float("viewportSize", (context.region.width, context.region.height))
+        shader.uniform_float("lineWidth", 1.5)
+        shader.uniform_float("color", _LINES)
+        batch_for_shader(shader, "LINES", {"pos": lines.reshape(-1, 3)}).draw(shader)  # type: ignore[dict-item]
+
+
+def _points(dots: Dots, opacity: float) -> dict[str, Floats]:
+    return {
+        "pos": dots.position,
+        "color": np.pad(dots.color, ((0, 0), (0, 1)), constant_values=opacity),
+    }
+
+
+def _faces(mesh: Mesh, is_body: bool) -> dict[str, Floats]:
+    areas = area_vectors(mesh.corners)
+    lit = 0.45 + 0.55 * np.abs(areas @ _LIGHT) / np.linalg.norm(areas, axis=1).clip(1e-30)
+    color = np.tile(_BODY if is_body else _OBSTACLE, (3 * len(lit), 1))
+    color[:, :3] *= np.repeat(lit, 3)[:, None]
+    return {"pos": mesh.corners.reshape(-1, 3), "color": color}

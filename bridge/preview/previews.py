@@ -1,0 +1,98 @@
+"""A coarse bake of the whole range, in a temporary cache."""
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from ...bake.cache import Cache
+from ...bake.devices.inquiry import check_machine
+from ...bake.store.bakes import create_bake
+from ...bake.worker.run import Run
+from ...solver.errors import FlotsamError
+from ...solver.geometry.mesh import Mesh
+from ...solver.parts import on_frame
+from ...solver.scene import Obstacle
+from ..data.objects import Context, Object
+from ..session import paths
+from ..session.snapshot import take_snapshot
+from ..settings.properties import preview_dirs
+from .coarsening import coarsened, spacing_for
+from .following import Follower
+from .view import Placed, Sketch, View, liquid_dots
+
+# Twice the spacing is a sixteenth of the work. Starting a worker takes some of what is left.
+_COARSER, _FEWEST, _MOST = 2.5, 3000, 20_000
+
+
+class Preview(View):
+    def __init__(self, context: Context, domain: Object) -> None:
+        super().__init__(domain)
+        snapshot = take_snapshot(context, domain)
+        scene, self.warnings = snapshot.scene, snapshot.warnings
+        spacing = min(_COARSER * scene.spacing, spacing_for(scene, _FEWEST))
+        self.scene = coarsened(scene, max(spacing, spacing_for(scene, _MOST)))
+        if self.domain not in preview_dirs:  # It lasts, so that a pre-roll is used again.
+            preview_dirs[self.domain] = tempfile.mkdtemp(prefix="flotsam-")
+        check_machine(self.scene, cache_dir := Path(preview_dirs[self.domain]))
+        folder = create_bake(cache_dir, self.scene)
+        self.run = Run(folder, scene.settings.frames, paths.kernel_dir())
+        self.is_running, self._cache = True, Cache(cache_dir, folder.name)
+        self._follower, self._shown = Follower(context), (None, Sketch())
+
+    def poll(self, context: Context, domain: Object) -> bool:
+        if not self.is_running:
+            return False
+        before, run = (self.run.done, self.caption), self.run
+        try:
+            self.is_running, remark = run.poll(), run.stage
+        except FlotsamError as error:  # What led up to it is worth seeing.
+            self.is_running, self.caption = False, f"Preview stopped: {error}"
+            return True
+        if not self.is_running or remark == "Baking":
+            spacing = f"at a spacing of {self.scene.spacing:.2g} m"
+            remark = f"{run.done} of {len(run.wanted)} frames, {spacing}"
+        self.caption = f"Preview: {remark}"
+        self._follower.follow(context, run.frames, is_last=not self.is_running)
+        return before != (run.done, self.caption)
+
+    def wait(self, on_progress: Callable[[Run], None] = lambda _: None) -> None:
+        self.is_running = False
+        self.run.wait(on_progress)
+        self.caption = f"Preview, at a spacing of {self.scene.spacing:.2g} m"
+
+    def sketch(self, context: Context) -> Sketch:
+        if not (frames := self.run.frames):
+            return Sketch()
+        frame = min(max(round(context.scene.frame_current_final), frames[0]), frames[-1])
+        if frame != self._shown[0]:
+            self._shown = frame, self._read(frame)  # type: ignore[assignment]
+        return self._shown[1]
+
+    def close(self) -> None:
+        self.run.stop()
+
+    def _read(self, frame: int) -> Sketch:
+        scene, index = self.scene, frame - self.scene.settings.frame_start
+        points, moves = self._cache.particles(frame), self._cache.moves(frame)
+        speed = np.linalg.norm(points.velocity, axis=1)
+        solids = [
+            _placed(each, index) for each in scene.obstacles if on_frame(each.is_present, index)
+        ]
+        solids += [Placed(each.mesh, moves[each.name], True) for each in scene.bodies]
+        dots = liquid_dots(scene, points.position, points.id, speed, points.color)
+        return Sketch((dots,), tuple(solids))
+
+
+def delete_previews() -> None:
+    while preview_dirs:
+        shutil.rmtree(preview_dirs.popitem()[1], ignore_errors=True)
+
+
+def _placed(obstacle: Obstacle, index: int) -> Placed:
+    mesh, poses = obstacle.mesh, np.eye(4)[None] if obstacle.poses is None else obstacle.poses
+    if obstacle.shapes is not None:
+        mesh = Mesh(mesh.vertices + on_frame(obstacle.shapes, index), mesh.triangles)
+    return Placed(mesh, on_frame(poses, index) @ np.linalg.inv(poses[0]), False)

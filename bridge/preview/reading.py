@@ -1,0 +1,123 @@
+"""Reading a scene as it is now, again and again. No frame is played, so no edit is undone."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ...solver.definitions.arrays import Floats
+from ...solver.scene import Scene
+from ..data.motion import pose_in_metres
+from ..data.objects import (
+    Context,
+    Object,
+    lineage,
+    metres_per_unit,
+    revealed,
+    role_settings,
+    with_role,
+)
+from ..data.structs import plain
+from ..extract import forces
+from ..extract.block_reader import checksum
+from ..extract.extraction import extract, gravity_of
+from ..extract.joints import constraint_holders
+from ..extract.members import PART_ROLES, carrier_of, is_own_liquid
+from ..keys import originals
+from ..keys.baked_keys import column
+from ..settings.properties import SETTINGS
+
+_DRAGGED = {"OBSTACLE": "obstacles", "INFLOW": "inflows", "OUTFLOW": "outflows", "GUIDE": "guides"}
+# The settings that Live follows without starting again.
+_FOLLOWED = {
+    "INFLOW": ("speed", "use_flow"),
+    "OUTFLOW": ("use_flow",),
+    "GUIDE": ("speed", "strength"),
+    "DOMAIN": ("vorticity",),
+}
+
+
+def present_scene(context: Context, domain: Object) -> Scene:
+    """With baked bodies where the artist left them."""
+    objects = [domain, *with_role(context, *PART_ROLES, "GUIDE")]
+    try:
+        with originals.unbaked(objects), revealed(context, objects):
+            return extract(context, domain, is_present=True).scene
+    finally:
+        context.view_layer.update()
+
+
+def structure(context: Context, domain: Object, is_live: bool) -> list[Any]:
+    """It changes with the scene. For Live, it leaves out what `Edits` has."""
+    scene, own = context.scene, domain.flotsam.domain
+    found: list[Any] = [scene.render.fps, metres_per_unit(context), own.live_particles]
+    found += [
+        each and each.session_uid for each in (own.start_mesh, own.ocean_object, own.follow_object)
+    ]
+    if own.use_open_sea or not is_live:
+        found.append(gravity_of(context))
+    has_own = any(map(is_own_liquid, with_role(context, "LIQUID", "INFLOW")))
+    for obj in (domain, *with_role(context, *PART_ROLES, "GUIDE", "ROPE")):
+        role, group = obj.flotsam.role, role_settings(obj)
+        declared = SETTINGS[role].declarations().items()
+        names = {name for name, (_, each) in declared if each.stage in ("solve", "device")}
+        names -= {*_FOLLOWED.get(role, ()), *["viscosity"] * (not has_own)} if is_live else set()
+        is_moved = is_live and role in _DRAGGED and not carrier_of(obj)
+        is_baked = any(each.flotsam.original.is_keyed for each in lineage(obj))
+        place = obj.matrix_world.to_scale() if is_moved or is_baked else obj.matrix_world
+        found += [obj.name_full, role, np.round(place, 4).tolist(), *_shape(obj)]
+        found += [plain(getattr(group, name)) for name in sorted(names)]
+    for obj in forces.force_fields(context):
+        found += [obj.name_full, obj.field.type, obj.field.shape, obj.field.falloff_type]
+    return found + [
+        (obj.name_full, np.array(obj.matrix_world).tolist()) for obj in constraint_holders(context)
+    ]
+
+
+class Edits:
+    """What is changed after this is made, as `solver.live` takes it."""
+
+    def __init__(self, context: Context) -> None:
+        self._metres, objects = metres_per_unit(context), with_role(context, *_DRAGGED)
+        self._first = {obj.session_uid: np.linalg.inv(self._pose(obj)) for obj in objects}
+
+    def read(self, context: Context, domain: Object) -> dict[str, Any]:
+        own, metres = domain.flotsam.domain, self._metres
+        scene = {"gravities": gravity_of(context), "viscosities": own.viscosity}
+        edits: dict[str, Any] = {"scene": scene | {"vorticity": own.vorticity}}
+        for obj in self.draggable(context):
+            role, group = obj.flotsam.role, role_settings(obj)
+            values: dict[str, Any] = {
+                "move": (self._pose(obj) @ self._first[obj.session_uid]).tolist()
+            }
+            if role == "INFLOW":
+                values["speeds"] = group.speed * metres * group.use_flow
+            elif role == "OUTFLOW":
+                values["is_open"] = group.use_flow
+            elif role == "GUIDE":
+                values |= {"speeds": group.speed * metres, "strengths": group.strength}
+            edits.setdefault(_DRAGGED[role], {})[obj.name_full] = values
+        for obj in filter(forces.is_supported, forces.force_fields(context)):
+            values = {"values": forces.values_of(obj, metres)}
+            values |= {} if carrier_of(obj) else {"poses": forces.placement(obj, metres).tolist()}
+            edits.setdefault("fields", {})[obj.name_full] = values
+        return edits
+
+    def draggable(self, context: Context) -> list[Object]:
+        """What rides on a body goes with that."""
+        found = with_role(context, *_DRAGGED)
+        return [obj for obj in found if obj.session_uid in self._first and not carrier_of(obj)]
+
+    def _pose(self, obj: Object) -> Floats:
+        return pose_in_metres(obj, self._metres)
+
+
+def _shape(obj: Object) -> Iterator[Any]:
+    yield np.array(obj.bound_box).tolist(), len(obj.modifiers)
+    if obj.type == "MESH":
+        yield checksum(column(obj.data.vertices, "co", 3))
+    for spline in getattr(obj.data, "splines", ()):
+        yield (
+            checksum(column(spline.bezier_points, "co", 3)),
+            checksum(column(spline.points, "co", 4)),
+        )

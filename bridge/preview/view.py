@@ -1,0 +1,64 @@
+"""What the viewport shows over the scene: one of a set-up, a preview and Live."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...solver.definitions.arrays import Floats, Ints
+from ...solver.errors import Problem
+from ...solver.geometry.mesh import Mesh
+from ...solver.scene import Scene
+from ..data.objects import Context, Object
+
+_STILL, _FAST = np.array([(0.1, 0.42, 0.95), (0.92, 0.97, 1.0)])
+
+
+class Dots(NamedTuple):
+    position: Floats  # (n, 3)
+    color: Floats  # (n, 3)
+    width: float
+
+
+class Placed(NamedTuple):
+    mesh: Mesh
+    move: Floats  # (4, 4)
+    is_body: bool
+
+
+class Sketch(NamedTuple):
+    """In world space and metres. It holds no data-block, so an undo cannot spoil it."""
+
+    dots: tuple[Dots, ...] = ()
+    solids: tuple[Placed, ...] = ()
+    lines: Floats = np.empty((0, 2, 3))
+
+
+class View:
+    def __init__(self, domain: Object) -> None:
+        self.domain, self.caption = domain.session_uid, "Starting"
+
+    def poll(self, context: Context, domain: Object) -> bool:
+        """Take in what is new, and say whether there is any."""
+        raise NotImplementedError
+
+    def sketch(self, context: Context) -> Sketch:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        raise NotImplementedError
+
+    def finish(self) -> list[Problem] | None:
+        """After `close`, if the artist ended it. Returns remarks if that has changed the file."""
+        return None
+
+
+def liquid_dots(
+    scene: Scene, position: Floats, ids: Ints, speed: Floats, color: Floats | None = None
+) -> Dots:
+    """Whiter where it is fast, darker where it is low, and each of a shade of its own."""
+    white = (speed / np.sqrt(9.81 * scene.tank.size[2])).clip(0, 1)[:, None] ** 1.5
+    base = _STILL + (_FAST - _STILL) * white if color is None else color ** (1 / 2.2)
+    low, high = np.quantile(position[::7, 2], (0, 0.9)) if len(position) else (0, 1)
+    height = ((position[:, 2] - low) / (high - low + scene.spacing)).clip(0, 1)
+    shade = (0.55 + 0.45 * height) * (1 - 0.3 * (ids * 0.618034 % 1))
+    return Dots(position, base * shade[:, None], 1.15 * scene.spacing)

@@ -1,0 +1,110 @@
+"""The one view that is open: polling it, drawing it, and ending it."""
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ...solver.errors import FlotsamError, Problem
+from ..data.objects import Context, Object, with_role
+from ..settings import problem_list
+from .previews import delete_previews
+from .view import View
+
+_POLL_SECONDS = 0.01
+_SPACE: Any = bpy.types.SpaceView3D
+
+current: View | None = None
+_scene = 0  # the `session_uid` of the one that it is of
+_drawers: list[Any] = []
+
+
+def show(context: Context, view: View) -> None:
+    """In place of any other."""
+    global current, _scene
+    close()
+    current, _scene = view, context.scene.session_uid
+    if not bpy.app.background:
+        _add_drawers(view)
+        if not bpy.app.timers.is_registered(_tick):
+            bpy.app.timers.register(_tick, persistent=True)
+
+
+def of(domain: Object | None) -> View | None:
+    return current if current and domain and current.domain == domain.session_uid else None
+
+
+def poll(context: Context) -> None:
+    """A timer calls this. Without a window, a script has to."""
+    if not (view := current):
+        return
+    domain = next((each for each in with_role(context, "DOMAIN") if of(each)), None)
+    try:
+        if not domain or context.scene.session_uid != _scene:
+            end()
+        elif view.poll(context, domain):
+            _redraw("VIEW_3D")
+    except FlotsamError as error:
+        end()
+        problem_list.show(context, view.domain, error.problems)
+
+
+def end() -> list[Problem] | None:
+    """Close it, and keep what it has recorded. Returns remarks if that has changed the file."""
+    view = current
+    close()
+    return view.finish() if view else None
+
+
+def close() -> None:
+    global current
+    view, current = current, None
+    while _drawers:
+        _SPACE.draw_handler_remove(_drawers.pop(), "WINDOW")
+    if view:
+        view.close()
+        _redraw("VIEW_3D", "PROPERTIES")
+
+
+def register() -> None:
+    bpy.app.handlers.load_pre.append(_forget)
+
+
+def unregister() -> None:
+    _forget()
+    while bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)
+    if _forget in bpy.app.handlers.load_pre:
+        bpy.app.handlers.load_pre.remove(_forget)
+
+
+@persistent
+def _forget(*_: Any) -> None:
+    close()
+    delete_previews()
+
+
+def _tick() -> float | None:
+    if not bpy.app.is_job_running("RENDER"):  # A render must not see the scene change.
+        poll(bpy.context)
+    return _POLL_SECONDS if current else None
+
+
+def _add_drawers(view: View) -> None:
+    from .overlay import Overlay, draw_caption  # Without a window there is nothing to draw with.
+
+    def draw_sketch(overlay: Overlay) -> None:
+        if bpy.context.space_data.overlay.show_overlays:  # type: ignore[union-attr]
+            overlay.draw(bpy.context, view.sketch(bpy.context))
+
+    _drawers.append(_SPACE.draw_handler_add(draw_sketch, (Overlay(),), "WINDOW", "POST_VIEW"))
+    caption = (lambda: draw_caption(bpy.context, f"{view.caption}. Esc ends it"), ())
+    _drawers.append(_SPACE.draw_handler_add(*caption, "WINDOW", "POST_PIXEL"))
+    _redraw("VIEW_3D", "PROPERTIES")
+
+
+def _redraw(*kinds: str) -> None:
+    for manager in bpy.data.window_managers:
+        for area in (area for window in manager.windows for area in window.screen.areas):
+            if area.type in kinds:
+                area.tag_redraw()

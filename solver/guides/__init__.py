@@ -1,0 +1,1 @@
+"""Guides, as grids of velocities that a back end draws the liquid to."""

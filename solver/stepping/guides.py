@@ -1,0 +1,74 @@
+"""A scene's guides at any time, as a back end takes them."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..backend.conditions import GuideField, GuideNodes
+from ..backend.interface import Backend
+from ..definitions.parameters import GUIDE_PULL, GUIDE_RATE, STANDARD_GRAVITY
+from ..geometry.mesh import transform
+from ..guides import shapes
+from ..model.units import Units
+from ..parts import Guide, on_frame
+from ..rigid.bodies import Bodies
+from ..scene import Scene
+from ..solids.placement import frame_of
+from ..solids.tracks import placed_track
+from .carriage import Carriage
+
+
+class Guidance:
+    """One guide's. A time is a frame counted from 0, and seconds after it."""
+
+    def __init__(self, guide: Guide, scene: Scene, units: Units, bodies: Bodies) -> None:
+        self._guide, self._units = guide, units
+        first = units.poses(np.eye(4) if guide.poses is None else guide.poses[0])
+        own = placed_track(guide.poses, None, first, scene.intervals, units)
+        self.track = Carriage(own, guide.carrier, bodies)
+        mesh = units.mesh(guide.mesh).transformed(np.linalg.inv(first))
+        # A reach past the whole scene would only coarsen the grid.
+        farthest = np.abs(units.mesh(guide.mesh).vertices).max(axis=0) + np.abs(units.reach).max(
+            axis=0
+        )
+        reach = min(guide.reach / units.spacing, 2 * float(np.linalg.norm(farthest)))
+        if guide.kind == "FLOW" and guide.edges is not None:
+            self._shape = shapes.curve(mesh.vertices, guide.edges, reach)
+        else:
+            self._shape = (shapes.volume if guide.kind == "FILL" else shapes.surface)(mesh, reach)
+        self._drawn: GuideNodes | None = None
+
+    def begin(self, frame: int, seconds: float, backend: Backend) -> None:
+        """Once in a frame, or in each part of it."""
+        self._drawn = None
+        if self._shape.drawing and on_frame(self._guide.strengths, frame):
+            inverse = np.linalg.inv(self.track.pose(frame, seconds))
+            position = transform(inverse, backend.read().position[:, :3])
+            self._drawn = self._shape.drawing.nodes(position)
+
+    def top_speed(self, frame: int, seconds: float) -> float:
+        if not on_frame(self._guide.strengths, frame):
+            return 0.0
+        speed, pull, _ = self._speeds(frame)
+        return max(abs(speed), pull) + float(
+            np.linalg.norm(self.track.velocity(frame, seconds)[:3])
+        )
+
+    def fields(self, frame: int, seconds: float) -> Iterator[GuideField]:
+        if strength := float(on_frame(self._guide.strengths, frame)):
+            speed, pull, rate = self._speeds(frame)
+            motion = (
+                frame_of(self.track.pose(frame, seconds)),
+                self.track.velocity(frame, seconds)[None],
+            )
+            lift = -self._units.gravity[None] * min(strength, 1.0)
+            for nodes in filter(None, (self._shape.nodes, self._drawn)):
+                yield GuideField(nodes, *motion, lift, speed, pull, strength * rate)
+
+    def _speeds(self, frame: int) -> tuple[float, float, float]:
+        """Of the flow and of the pull, and the rate at which the liquid takes them on."""
+        units, size = self._units, self._shape.size
+        speed = float(on_frame(self._guide.speeds, frame)) / units.spacing
+        both = abs(speed) + math.sqrt(max(units.g, STANDARD_GRAVITY / units.spacing) * size)
+        return speed, GUIDE_PULL * both, GUIDE_RATE * both / size
