@@ -49,7 +49,7 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
             weighed = layout.column()
             weighed.active = not settings.body.mass
             weighed.prop(settings.body, "density")
-            draw_properties(layout, settings.body, "mass", "use_widening")
+            draw_properties(layout, settings.body, "mass", "use_thickening")
             _draw_solid(layout, settings.body)
             layout.operator_menu_enum("flotsam.add_joint", "kind")
         elif settings.role == "ROPE":

@@ -449,8 +449,8 @@ class BodySettings(SolidSettings):
     vortex_weight: float = _weight("Vortex", "Vortex fields")
     turbulence_weight: float = _weight("Turbulence", "Turbulence fields")
     drag_weight: float = _weight("Drag", "Drag fields")
-    use_widening: bool = setting(
-        False, "Widen", "If it is too narrow to float, let the liquid meet a wider copy of it"
+    use_thickening: bool = setting(
+        False, "Thicken", "If it is thin, let the liquid meet a thicker copy, which comes up again"
     )
 
     def weight_of(self, kind: str) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from copy import copy
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from ...solver.scene import Scene
 from ...solver.simd.access import load, store
 from ...solver.simd.compiler import parallel, prange, routine
 from ...solver.simd.vectors import Vec, dot, double, length
-from ...solver.solids.listing import list_solids
+from ...solver.solids.listing import Solid, list_solids
 from ...solver.solids.placement import frame_of, origin, to_local, to_tank_axes
 
 # Spacings by which the surface enters a flat wall. A film of air there would render as a mirror.
@@ -32,11 +33,25 @@ class Collider(NamedTuple):
 
 class Colliders:
     def __init__(self, scene: Scene) -> None:
-        self.units = Units(scene)
-        self._solids = [each for each in list_solids(scene, self.units) if each.mesh]
-        self._bvhs = [build_bvh(e.modelled or e.mesh) for e in self._solids if e.mesh]
-        self._closed = [e.mesh.is_closed and not e.is_hollow for e in self._solids if e.mesh]
-        self.whitewater_amounts = [each.settings.whitewater_amount for each in self._solids]
+        self._scene, self.units = scene, Units(scene)
+
+    @cached_property
+    def _solids(self) -> list[Solid]:
+        """Listed late, as a bake without layers never needs them."""
+        return [each for each in list_solids(self._scene, self.units) if each.mesh]
+
+    @cached_property
+    def _shapes(self) -> list[tuple[Bvh, bool]]:
+        """With whether each is closed."""
+        return [
+            (build_bvh(each.modelled or each.mesh), each.mesh.is_closed and not each.is_hollow)
+            for each in self._solids
+            if each.mesh
+        ]
+
+    @property
+    def whitewater_amounts(self) -> list[float]:
+        return [each.settings.whitewater_amount for each in self._solids]
 
     def units_on(self, index: int) -> Units:
         """With the gravity of a frame counted from 0."""
@@ -57,7 +72,7 @@ class Colliders:
     def on_frame(self, index: int, moves: Floats) -> list[Collider]:
         """On a frame counted from 0, on which the bodies have made these `moves`."""
         bodies, placed = iter(self.units.from_world @ moves @ self.units.to_world), []
-        for solid, bvh, is_closed in zip(self._solids, self._bvhs, self._closed, strict=True):
+        for solid, (bvh, is_closed) in zip(self._solids, self._shapes, strict=True):
             pose = solid.track.pose(index, 0.0) if solid.track else solid.pose
             if solid.mass:
                 pose = next(bodies) @ solid.pose

@@ -18,7 +18,7 @@ from ..formats.files import write_json
 from ..processes.helpers import start_helper
 from ..store.job import save_job
 
-ORDERS, PICTURE = "orders.json", "picture.npz"
+ORDERS, PICTURE = "orders.json", "picture.npy"
 # Arrays by name, in world space and SI units. Each has the `scene` that it is of, and then one of:
 # a `remark`; a live frame; or the `position`, `samples` and `arcs` of a set-up.
 Picture = dict[str, Any]
@@ -52,11 +52,11 @@ class Link:
             log = (self._folder / "worker.log").read_text(encoding="utf-8", errors="replace")
             print(log)
             raise FlotsamError("The solver crashed or was killed; see the console, and start again")
-        taken = self._folder / "taken.npz"
+        taken = self._folder / "taken.npy"
         with suppress(OSError):  # There is none, or a scanner holds it until the next look.
             os.replace(self._folder / PICTURE, taken)
-            with np.load(taken) as arrays:
-                return dict(arrays) if arrays["scene"] == self.scene else None
+            if (record := np.load(taken))["scene"] == self.scene:
+                return {name: record[name] for name in record.dtype.names}
         return None
 
     def close(self) -> None:

@@ -73,8 +73,13 @@ class Worker(event.Listener):
 
     def _publish(self, **picture: Any) -> None:
         self._is_compiling = False
+        arrays = {
+            name: np.asarray(each) for name, each in (picture | {"scene": self._scene}).items()
+        }
+        # One record is read ten times as fast as an archive.
+        layout = [(name, each.dtype, each.shape) for name, each in arrays.items()]
         with replacing(self._folder / PICTURE) as file:
-            np.savez(file, scene=self._scene, **picture)
+            np.save(file, np.array(tuple(arrays.values()), np.dtype(layout, align=True)))
 
 
 def main(folder: str, is_live: bool) -> None:

@@ -22,6 +22,7 @@ from ...solver.scene import (
     Obstacle,
     Outflow,
     Scene,
+    Start,
     Tank,
 )
 from ...solver.settings import BodySettings, DomainSettings
@@ -38,9 +39,10 @@ def scenes() -> Iterator[Scene]:
     scene = Scene(Tank.between((0, 0, 0), (1, 0.9, 0.8)), (pool,), settings=settings)
     drop = Liquid("Drop", ball((0.3, 0.3, 0.45), 0.12, 12), (0, 0, -6))
     crate = Body("Crate", box((0.6, 0.2, 0.2), (0.8, 0.4, 0.4)), BodySettings(clinging=0.5))
+    sunk = Body("Sunk", box((0.4, 0.4, 0), (0.7, 0.7, 0.15)), BodySettings(density=2000))
     step = Obstacle("Step", box((0, 0.7, 0), (0.3, 0.9, 0.3)))
     yield (scene := replace(scene, liquids=(pool, drop)))
-    yield (scene := replace(scene, bodies=(crate,), obstacles=(step,)))
+    yield (scene := replace(scene, bodies=(crate, sunk), obstacles=(step,)))
     swelling = np.linspace(0, 0.02, 3)[:, None, None] * np.ones((8, 3))
     yield (
         busy := replace(
@@ -60,6 +62,7 @@ def scenes() -> Iterator[Scene]:
     for method in ("DFSPH", "PBF", "WCSPH"):
         for own in (thick, busy.settings):
             yield replace(busy, settings=replace(own, method=method, time_stepping="INDIVIDUAL"))
+    yield replace(scene, start=Start(0.1, np.array([(0.7, 0.3, 0.45)]), np.zeros((1, 3))))
     oil = replace(drop, fluid=Fluid(800, np.array([50.0]), 5.0, np.array([(1.0, 1.0, 0.0)])))
     mixed = replace(busy.settings, color_mixing=0.5, use_attributes=True)
     for is_separate in (False, True):

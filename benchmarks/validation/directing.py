@@ -1,4 +1,4 @@
-"""Guides, narrow bodies, and bakes that start from a frame of another."""
+"""Guides, thin bodies, and bakes that start from a frame of another."""
 
 import tempfile
 from dataclasses import replace
@@ -110,13 +110,16 @@ def letters(settings):
         yield Figure(f"Letters {name}: more in the air than fits them, %", 100 * more, np.inf)
 
 
-def plank_error(settings, size, density, spacing=0.05, use_widening=True):
-    """How many spacings too high it floats, over its third second."""
-    own, size = BodySettings(density=density, use_widening=use_widening), np.multiply(size, spacing)
-    plank = Body("Plank", cuboid((0.5, 0.3, 0.33), size), own)
-    frames = run(pool((1, 0.6, 0.6), 0.3, spacing, 72, [plank], **settings))
-    height = path_of(frames[-24:], (0.5, 0.3, 0.33))[:, 2].mean()
-    return (height - 0.3 - size[2] * (0.5 - density / 1000)) / spacing
+def plank_error(settings, size, density, spacing=0.05, use_thickening=True):
+    """It is let go at mid-depth. How many spacings too high it floats, over its third second."""
+    own, size = (
+        BodySettings(density=density, use_thickening=use_thickening),
+        np.multiply(size, spacing),
+    )
+    plank = Body("Plank", cuboid((0.5, 0.3, 0.2), size), own)
+    frames = run(pool((1, 0.6, 0.7), 0.4, spacing, 72, [plank], **settings))
+    height = path_of(frames[-24:], (0.5, 0.3, 0.2))[:, 2].mean()
+    return (height - 0.4 - size[2] * (0.5 - density / 1000)) / spacing
 
 
 def planks(settings):
@@ -126,7 +129,7 @@ def planks(settings):
         "chip": (1, 1, 0.2),
     }.items():
         errors = [plank_error(settings, size, density) for density in (200, 500, 800)]
-        yield Figure(f"Waterline of a widened {name}, worst, spacings", max(errors, key=abs), 0.4)
+        yield Figure(f"Waterline of a thickened {name}, worst, spacings", max(errors, key=abs), 0.4)
 
 
 def restarted(scene, frame, frames=10, **changed):

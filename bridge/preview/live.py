@@ -15,7 +15,7 @@ from ..data.objects import Context, Object
 from ..extract import forces
 from ..extract.extraction import outline_scene
 from ..session import paths
-from .coarsening import coarsened, spacing_for
+from .coarsening import coarsened, quickened, spacing_for
 from .following import is_busy
 from .reading import Edits, present_scene, structure
 from .recording import Recording
@@ -120,7 +120,7 @@ class Live(_Linked):
         scene = present_scene(context, domain)
         outline = outline_scene(context, domain)  # Its inflows are open.
         spacing = spacing_for(outline, domain.flotsam.domain.live_particles)
-        scene = coarsened(scene, max(spacing, outline.spacing))
+        scene = quickened(coarsened(scene, max(spacing, outline.spacing)))
         check_machine(scene, paths.resolved(""), len(scene.settings.frames))
         self._edits = Edits(context)
         self._arrivals.clear()

@@ -79,6 +79,7 @@ class Edits:
 
     def __init__(self, context: Context) -> None:
         self._metres, objects = metres_per_unit(context), with_role(context, *_DRAGGED)
+        self._poses: dict[int, tuple[Any, Floats]] = {}  # with the matrix that gave each
         self._first = {obj.session_uid: np.linalg.inv(self._pose(obj)) for obj in objects}
 
     def read(self, context: Context, domain: Object) -> dict[str, Any]:
@@ -109,7 +110,12 @@ class Edits:
         return [obj for obj in found if obj.session_uid in self._first and not carrier_of(obj)]
 
     def _pose(self, obj: Object) -> Floats:
-        return pose_in_metres(obj, self._metres)
+        if self._poses.get(obj.session_uid, (None,))[0] != obj.matrix_world:
+            self._poses[obj.session_uid] = (
+                obj.matrix_world.copy(),
+                pose_in_metres(obj, self._metres),
+            )
+        return self._poses[obj.session_uid][1]
 
 
 def _shape(obj: Object) -> Iterator[Any]:

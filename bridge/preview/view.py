@@ -56,9 +56,10 @@ def liquid_dots(
     scene: Scene, position: Floats, ids: Ints, speed: Floats, color: Floats | None = None
 ) -> Dots:
     """Whiter where it is fast, darker where it is low, and each of a shade of its own."""
-    white = (speed / np.sqrt(9.81 * scene.tank.size[2])).clip(0, 1)[:, None] ** 1.5
+    white = (speed / np.sqrt(9.81 * scene.tank.size[2])).clip(0, 1)[:, None] ** 2
     base = _STILL + (_FAST - _STILL) * white if color is None else color ** (1 / 2.2)
-    low, high = np.quantile(position[::7, 2], (0, 0.9)) if len(position) else (0, 1)
+    heights = np.sort(position[::31, 2])
+    low, high = heights[[0, len(heights) * 9 // 10]] if len(position) else (0, 1)
     height = ((position[:, 2] - low) / (high - low + scene.spacing)).clip(0, 1)
-    shade = (0.55 + 0.45 * height) * (1 - 0.3 * (ids * 0.618034 % 1))
+    shade = (0.55 + 0.45 * height) * (1 - 0.3 * (ids * 159 & 255) / 255)
     return Dots(position, base * shade[:, None], 1.15 * scene.spacing)

@@ -11,7 +11,7 @@ from ..settings import problem_list
 from .previews import delete_previews
 from .view import View
 
-_POLL_SECONDS = 0.01
+POLL_SECONDS = 0.016
 _SPACE: Any = bpy.types.SpaceView3D
 
 current: View | None = None
@@ -87,7 +87,7 @@ def _forget(*_: Any) -> None:
 def _tick() -> float | None:
     if not bpy.app.is_job_running("RENDER"):  # A render must not see the scene change.
         poll(bpy.context)
-    return _POLL_SECONDS if current else None
+    return POLL_SECONDS if current else None
 
 
 def _add_drawers(view: View) -> None:

@@ -497,8 +497,8 @@ RELAXING_STEPS, RELAXING_CFL = 20, 0.1
 MAX_DRAG = 3.0
 # The share of its box that a container is expected to hold. Chosen.
 FILLED_SHARE = 0.65
-# The width that a narrow body is stretched to. Calibrated: `planks`.
-WIDENED_BODY = 4.0
+# The size that a thin body is stretched to, flat enough to float level. Calibrated: `planks`.
+THICKENED_BODY = (2.2, 4.0, 4.0)
 
 # ---- Guides
 

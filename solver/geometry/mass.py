@@ -6,7 +6,7 @@ import numpy as np
 
 from ..definitions.arrays import Floats
 from .bvh import winding_of
-from .mesh import Mesh
+from .mesh import Mesh, transform
 
 _PROBES = 40_000
 _R3_SEQUENCE = 1.2207440846057596 ** -np.arange(1.0, 4.0)  # Roberts' evenly spread sequence.
@@ -18,6 +18,13 @@ class MassProperties(NamedTuple):
     volume: float
     centre: Floats  # (3,)
     inertia: Floats  # (3, 3) about the centre
+
+    def moved(self, move: Floats) -> "MassProperties":
+        """By a rigid (4, 4)."""
+        turn = move[:3, :3]
+        return MassProperties(
+            self.volume, transform(move, self.centre), turn @ self.inertia @ turn.T
+        )
 
 
 def mass_properties_of(mesh: Mesh) -> MassProperties | None:

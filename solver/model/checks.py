@@ -264,9 +264,10 @@ def _check_detail(scene: Description) -> Iterator[Problem]:
             yield Problem(body.name, message, is_fatal=False)
         points = body.mesh.corners.reshape(-1, 3)
         middling = np.ptp(points @ np.linalg.eigh(np.cov(points.T))[1][:, 1])
-        if middling < _THINNEST_BODY * scene.spacing and not body.settings.use_widening:
-            cure = f"tick its Widen, or lower the spacing to {middling / 2.1:.2g} m"
-            message = f'Body "{body.name}" is too small for the spacing to float right; {cure}'
+        if middling < _THINNEST_BODY * scene.spacing and not body.settings.use_thickening:
+            fault = "is so thin that it may not rise or sink when it should"
+            cure = f"tick its Thicken, or lower the spacing to {middling / 4:.2g} m"
+            message = f'Body "{body.name}" {fault}; {cure}'
             yield Problem(body.name, message, is_fatal=False)
     for inflow in scene.inflows:
         if (width := math.sqrt(inflow.aperture.area)) < _NARROWEST_INFLOW * scene.spacing:

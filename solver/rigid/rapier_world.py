@@ -1,6 +1,7 @@
 """Rigid body contact and joints, by Rapier. Only this module and `rapier_joints` import it."""
 
 import math
+from functools import partial
 
 import numpy as np
 import rapier3d as rapier
@@ -16,6 +17,7 @@ from ..definitions.parameters import (
     STATIC_CONTACT_SPRING,
     WALL_OVERLAP,
 )
+from ..geometry.copies import ForCopies
 from ..geometry.mass import MassProperties
 from ..geometry.mesh import Mesh
 from ..geometry.rotations import matrix_of, quaternion_of
@@ -38,6 +40,7 @@ class RigidWorld:
         self._units, self._world = units, rapier.PhysicsWorld(gravity=tuple(units.gravity))
         self._world.set_num_threads(1)
         self._bodies: list[int] = []
+        self._decompositions = ForCopies[rapier.SharedShape]()
         self._trimeshes: dict[int, rapier.ColliderBuilder] = {}
         self._sizes: dict[int, int] = {}  # their triangles
         parameters = self._world.integration_parameters
@@ -67,13 +70,20 @@ class RigidWorld:
     def add_body(self, index: int, solid: Solid, mesh: Mesh, properties: MassProperties) -> None:
         """`mesh` is about the centre of mass. The body is held there until its release."""
         shape, density = rapier.SharedShape.convex_hull(_arrays(mesh)[0]), solid.density
+        move = None  # of the shape, within the body
         if shape.mass_properties(1.0).mass > CONVEX_VOLUME_RATIO * properties.volume:
-            shape = rapier.SharedShape.convex_decomposition(*_arrays(mesh))
-        moments, axes = np.linalg.eigh(density * properties.inertia)
+            decompose = partial(rapier.SharedShape.convex_decomposition, *_arrays(mesh))
+            shape, move = self._decompositions.find(mesh, decompose)
+        held = properties._replace(centre=np.zeros(3))
+        held = held if move is None else held.moved(np.linalg.inv(move))
+        moments, axes = np.linalg.eigh(density * held.inertia)
         frame = rapier.Rotation3(*quaternion_of(axes * np.linalg.det(axes)))
-        mass = rapier.MassProperties((0, 0, 0), density * properties.volume, tuple(moments), frame)
+        mass = rapier.MassProperties(
+            tuple(held.centre), density * held.volume, tuple(moments), frame
+        )
         crossed, stubs = self._through_walls(solid, mesh)
         collider = rapier.Collider.new(shape).mass_properties(mass)
+        collider = collider if move is None else collider.position(isometry(move))
         body = rapier.RigidBody.kinematic_position_based().translation(tuple(properties.centre))
         body = body.can_sleep(False).gyroscopic_forces(True)
         collider = _with_material(collider, solid, meets=_EVERYTHING ^ crossed)

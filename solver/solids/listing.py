@@ -8,6 +8,7 @@ import numpy as np
 from ..definitions.arrays import Floats
 from ..definitions.parameters import BOUNDARY_SUPPORT, MIN_BODY_DENSITY, SEAM_GAP
 from ..errors import FlotsamError
+from ..geometry.copies import ForCopies
 from ..geometry.mass import MassProperties, mass_properties_of
 from ..geometry.mesh import Mesh, box_corners, transform
 from ..geometry.rotations import pose_of
@@ -19,8 +20,8 @@ from ..scene import Scene
 from ..settings import SolidSettings
 from .deformer import Deformer
 from .enclosure import Enclosure
+from .thickening import thickened
 from .tracks import Piston, Track, placed_track
-from .widening import widened
 
 
 class Drive(NamedTuple):
@@ -49,7 +50,7 @@ class Solid:
     added_velocity: Floats = field(default_factory=lambda: np.zeros(6))  # at its release
     drive: Drive | None = None
     start: tuple[Floats, Floats] | None = None  # its pose and its velocity, in a scene's start
-    modelled: Mesh | None = None  # what other solids meet, if the liquid meets a wider `mesh`
+    modelled: Mesh | None = None  # what other solids meet, if the liquid meets a thicker `mesh`
     _deformed: dict[int, Enclosure] = field(default_factory=dict)  # on the first and the last frame
 
     @property
@@ -89,7 +90,8 @@ def list_solids(scene: Scene, units: Units) -> list[Solid]:
     if scene.waves and scene.has_piston:
         piston = Piston(scene.waves, scene.tank.size, units, scene.clock)
         solids.append(Solid(mesh=piston.mesh, pose=piston.pose(0, 0.0), track=piston))
-    return solids + [_body(each, scene, units) for each in scene.bodies]
+    masses = ForCopies[MassProperties | None]()
+    return solids + [_body(each, scene, units, masses) for each in scene.bodies]
 
 
 def _obstacle(obstacle: Obstacle, scene: Scene, units: Units) -> Solid:
@@ -130,12 +132,15 @@ def _mended(part: Obstacle | Body, units: Units) -> Mesh:
     )
 
 
-def _body(body: Body, scene: Scene, units: Units) -> Solid:
+def _body(
+    body: Body, scene: Scene, units: Units, masses: ForCopies[MassProperties | None]
+) -> Solid:
     placed, settings = _mended(body, units), body.settings
-    mass = mass_properties_of(placed)
+    mass, move = masses.find(placed, lambda: mass_properties_of(placed))
     if mass is None:
         cure = "close it or add a Solidify modifier"
         raise FlotsamError(f'"{body.name}" has no volume to weigh; {cure}', body.name)
+    mass = mass if move is None else mass.moved(move)
     poses = units.poses(np.eye(4)[None] if body.poses is None else body.poses)
     mass = mass._replace(
         centre=mass.centre + poses[0, :3, :3] @ settings.centre_offset / units.spacing
@@ -151,11 +156,10 @@ def _body(body: Body, scene: Scene, units: Units) -> Solid:
         up = units.up
         added_velocity += np.append(linear - up * (linear @ up), up * (angular @ up))
     mesh = Mesh(placed.vertices - mass.centre, placed.triangles)
-    wide = widened(mesh, units.up) if settings.use_widening else None
-    if wide and (weighed := mass_properties_of(wide)):
-        mass, mesh, modelled = weighed._replace(centre=mass.centre), wide, mesh
-    else:
-        modelled = None
+    liquid, modelled = units.first_fluid.density / units.density, None
+    thick = thickened(mesh, density, liquid, units.up) if settings.use_thickening else None
+    if thick and (weighed := mass_properties_of(thick.mesh)):
+        mass, modelled, (mesh, density) = weighed._replace(centre=mass.centre), mesh, thick
     solid = Solid(
         body.name,
         mesh,

@@ -1,4 +1,4 @@
-"""Guides, field weights, fill levels and widened bodies."""
+"""Guides, field weights, fill levels and thickened bodies."""
 
 from dataclasses import replace
 
@@ -159,6 +159,6 @@ def test_the_tank_is_filled_round_its_obstacles_and_a_copy_of_the_scene_is_the_s
     assert Simulation(scene).frame().stats["litres"] == pytest.approx(250, rel=0.02)
 
 
-def test_a_narrow_plank_floats_once_it_is_widened():
+def test_a_thin_plank_comes_up_once_it_is_thickened():
     assert abs(plank_error({}, (12, 0.6, 0.3), 500)) < 0.4
-    assert abs(plank_error({}, (12, 0.6, 0.3), 500, use_widening=False)) > 0.4
+    assert abs(plank_error({}, (12, 0.6, 0.3), 500, use_thickening=False)) > 0.4

@@ -1,11 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from flotsam.solver.geometry.bvh import contains
 from flotsam.solver.geometry.mass import mass_properties_of
 from flotsam.solver.geometry.mesh import Mesh
-from flotsam.solver.geometry.rotations import matrix_of, quaternion_of
+from flotsam.solver.geometry.rotations import matrix_of, pose_of, quaternion_of, rotation_matrix
 from flotsam.solver.geometry.sampling import sample_surface
 from flotsam.solver.geometry.shapes import ball, box
+from flotsam.solver.scene import Body, Liquid, Scene, Tank
+from flotsam.solver.settings import BodySettings, DomainSettings
+from scenes import run
 
 BOX = box((1, 1, 1), (3, 5, 7))
 FLAWED = {
@@ -45,3 +50,21 @@ def test_rotations_survive_the_trip_through_quaternions():
     for quaternion in [*np.random.default_rng(4).normal(size=(50, 4)), *np.eye(4)]:
         matrix = matrix_of(quaternion / np.linalg.norm(quaternion))
         assert np.allclose(matrix_of(quaternion_of(matrix)), matrix)
+
+
+def test_a_turned_copy_of_a_hollow_body_falls_and_lands_as_it_does_alone():
+    ell = Mesh.joined([box((0, 0, 0), (0.5, 0.15, 0.1)), box((0, 0, 0.1), (0.1, 0.15, 0.4))])
+    turned = ell.transformed(
+        pose_of(np.array([1.2, 0.5, 0.3]), rotation_matrix(np.array([0.2, 0.1, 1.0])))
+    )
+    copy = Body("Copy", turned, BodySettings(spin=(1, 2, 0)))
+    first = Body("First", ell.transformed(pose_of(np.array([0.1, 0.6, 0.0]))))
+    scene = Scene(
+        Tank.between((0, 0, 0), (2, 1.5, 1)),
+        (Liquid("Drop", box((0, 0, 0), (0.1, 0.1, 0.1))),),
+        settings=DomainSettings(spacing=0.05, frame_end=30),
+    )
+    alone, second = (run(replace(scene, bodies=each)) for each in ((copy,), (first, copy)))
+    assert np.allclose(alone[4].moves[-1], second[4].moves[-1], atol=1e-3)
+    lowest = [turned.transformed(each[-1].moves[-1]).bounds[0, 2] for each in (alone, second)]
+    assert lowest == pytest.approx((0, 0), abs=0.02)

@@ -51,7 +51,7 @@ def a_speed_that_is_no_number(tank, water, crate):
     key(inflow, "speed", {1: 1, 5: float("nan")})
 
 
-@says("Crate: Body .* too small for the spacing .*; lower the spacing to 0.01 m")
+@says("Crate: Body .* is so thin .*; tick its Thicken, or lower the spacing to 0.01 m")
 def a_small_body(tank, water, crate):
     crate.scale = (0.04,) * 3
 
