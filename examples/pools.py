@@ -98,23 +98,25 @@ def wheel(stage: Stage) -> Object:
 
 
 def logo(stage: Stage) -> Object:
-    tiles = looks.masonry("Tiles", (0.04, 0.16, 0.22), (0.2, 0.22, 0.22), (0.07, 0.07))
-    domain = stage.tank((2.4, 0.8, 1.3), 0.0135, 96, tiles)
-    stage.box("Water", (0, 0, 0), (2.4, 0.8, 0.07), "LIQUID")
+    tiles = looks.masonry("Tiles", (0.62, 0.6, 0.55), (0.3, 0.3, 0.28), (0.1, 0.1))
+    domain = stage.tank((2.8, 0.8, 1.3), 0.0135, 96, tiles)
+    water = stage.box("Water", (0, 0, 0), (2.8, 0.8, 0.06), "LIQUID").flotsam.liquid
     word = stage.text("SEA", (0.85, 0.4, 0.6), 0.75, tiles)
     word.data.extrude, word.data.bevel_depth, word.data.offset = 0.05, 0.015, 0.012
     word.rotation_euler.x, word.flotsam.role = math.pi / 2, "GUIDE"
     word.flotsam.guide.reach = 0.6 * stage.units
     angle = np.linspace(0, 5 * np.pi, 81)
-    x, y = 2.0 + 0.2 * np.sin(angle), 0.4 - 0.2 * np.cos(angle)
+    x, y = 2.45 + 0.2 * np.sin(angle), 0.4 - 0.2 * np.cos(angle)
     helix = stage.curve("Helix", np.column_stack([x, y, 0.2 + 0.055 * angle])).flotsam.guide
     helix.reach, helix.speed = 0.09 * stage.units, 1.3 * stage.units
     vertices, faces = models.turned([(0, 0), (0.04, 0)])
-    tap = stage.mesh("Tap", vertices[:, ::-1] + (1.98, 0.2, 0.2), faces, "INFLOW").flotsam.inflow
+    tap = stage.mesh("Tap", vertices[:, ::-1] + (2.43, 0.2, 0.2), faces, "INFLOW").flotsam.inflow
     tap.direction, tap.speed = "POS_X", helix.speed
+    for source in (water, tap):
+        source.use_own_liquid, source.color = True, (0.002, 0.08, 0.6)
     deck = looks.masonry("Deck", (0.27, 0.2, 0.14), (0.08,) * 3, (0.3, 0.15))
     sets.walls(stage, "xXy", 0.15, 4, tiles, deck)
     sets.walls(stage, "Y", 2.4, 1, tiles, deck)
     stage.sun((-0.5, -0.6, 0.7))
-    stage.view((1.5, -2.2, 0.85), (1.2, 0.4, 0.58), 36)
+    stage.view((1.7, -2.5, 1.15), (1.42, 0.4, 0.58), 36)
     return domain

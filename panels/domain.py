@@ -34,7 +34,9 @@ class PHYSICS_PT_flotsam_settings(DomainPanel):
             if not settings.spacing:
                 draw_fact(column, "Automatic", _length(context, size.spacing))
             draw_fact(column, "Particles", f"About {float(f'{size.particles:.2g}'):,.0f}")
+            draw_fact(column, "Memory", f"About {in_bytes(size.memory)}")
             draw_fact(column, "Disk Space", f"About {in_bytes(size.disk)}")
+            draw_fact(column, "Time", _duration(size.seconds))
         draw_keyable(column, settings, "time_scale")
         column.prop(settings, "live_particles")
 
@@ -146,6 +148,16 @@ def _draw_adapter(layout: Any, context: Context) -> None:
         draw_sentence(layout, context, found.fault, "ERROR")
     else:  # A card's name needs the whole width.
         draw_sentence(layout, context, found.name if found else "Looking for it…", "SYSTEM")
+
+
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "Known after a bake"
+    count, unit = next(
+        ((seconds / k, u) for k, u in ((3600, "h"), (60, "min")) if seconds > 1.5 * k),
+        (seconds, "s"),
+    )
+    return f"About {float(f'{count:.2g}'):,g} {unit}"
 
 
 def _length(context: Context, metres: float) -> str:

@@ -11,10 +11,14 @@ from typing import Any
 from numba.core import event
 
 from ...solver.errors import FlotsamError
+from ..cache import Cache
 from ..formats.files import patiently, unwritable
 from ..processes.helpers import end_with_parent
 from ..store.bakes import publish_bake
+from ..store.checkpoint import PRE_ROLL
 from ..store.deleting import delete_drafts
+from ..store.job import load_job
+from ..timing import note_bake, work_of
 from .overlap import Overlap
 from .resuming import FrameSource
 from .warm_up import WarmUpStarter
@@ -27,7 +31,7 @@ class Reporter(event.Listener):
     def __init__(self, path: Path) -> None:
         self._path, self._compiling, self._stage = path, 0, ""
         self._started = self._paused = time.perf_counter()
-        self._lock = threading.RLock()
+        self._lock, self.seconds = threading.RLock(), 0.0  # for the finished frames
 
     def say(self, **news: Any) -> None:
         with self._lock, patiently(lambda: self._path.open("a", encoding="utf-8")) as file:
@@ -38,6 +42,7 @@ class Reporter(event.Listener):
         with self._lock:
             now = time.perf_counter()
             self.say(frame=frame, seconds=now - self._started, stage="Baking")
+            self.seconds += now - self._started
             self._started, self._paused, self._stage = now, now, "Baking"
 
     def pre_rolled(self, share: float) -> None:
@@ -93,7 +98,14 @@ def main(bake_folder: str, count: int, reports: str) -> int:
     event.register("numba:compile", reporter)
     event.register("numba:compile", WarmUpStarter(folder))
     try:
+        is_new, has_pre_roll = (
+            not Cache(folder.parent, folder.name).frames,
+            (folder / PRE_ROLL).exists(),
+        )
         bake(folder, count, reporter)
+        if is_new:
+            scene = load_job(folder)
+            note_bake(work_of(scene, not has_pre_roll), scene.settings.device, reporter.seconds)
     except FlotsamError as error:
         reporter.say(error=str(error))
     except OSError as error:

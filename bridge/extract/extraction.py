@@ -23,7 +23,7 @@ from .guides import watch_guide
 from .joints import constraint_holders, rope_of, watch_joint
 from .members import GROUPS, PART_ROLES, carrier_of, color_beside, direction_of, members, tank_of
 from .parts import Reading, carried, frames_followed, present_fluid, settings_of, watch_part
-from .sizing import check_size
+from .sizing import check_size, foreseen_speeds
 
 _STRAY = 0.25  # Spacings that a solid may be off its path between two samples.
 _SPACINGS_ACROSS = 100  # Taken for that while the spacing is yet to be picked.
@@ -125,9 +125,13 @@ def extract(
     return Extraction(scene, list(meshes), problems)
 
 
-def outline_scene(context: Context, domain: Object) -> Scene:
-    """The tank, the liquid and the bodies as they are now, which is enough for estimates."""
+def outline_scene(context: Context, domain: Object, use_keys: bool = False) -> Scene:
+    """The tank, the liquid and the bodies as they are now, which is enough for estimates.
+
+    Inflows are open, unless `use_keys` lets their keys decide.
+    """
     metres, parts = metres_per_unit(context), dict[str, Any]()
+    outline = _outline(context, domain)
     filled = [obj for obj in with_role(context, "OBSTACLE") if obj.flotsam.obstacle.fill_level]
     meshes = members(context, domain, "LIQUID", "INFLOW", "BODY")
     meshes |= {obj: world_mesh(obj, context.evaluated_depsgraph_get(), metres) for obj in filled}
@@ -138,10 +142,12 @@ def outline_scene(context: Context, domain: Object) -> Scene:
             part = Liquid(name, mesh, own.velocity, present_fluid(own))
         elif role == "INFLOW":
             part = replace(open_inflow(obj, mesh, metres), fluid=present_fluid(own))
+            speeds = foreseen_speeds(obj, outline["settings"].frames, metres) if use_keys else None
+            part = part if speeds is None else replace(part, speeds=speeds)
         else:
             part = (Body if role == "BODY" else Obstacle)(name, mesh, own)
         parts.setdefault(GROUPS[role], []).append(part)
-    return _with_start(Scene(**parts, **_outline(context, domain)), domain)
+    return _with_start(Scene(**parts, **outline), domain)
 
 
 def _with_start(scene: Scene, domain: Object) -> Scene:

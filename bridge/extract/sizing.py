@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from ...solver.definitions.arrays import Floats
 from ...solver.errors import FlotsamError
 from ...solver.geometry.mesh import Mesh
 from ...solver.scene import Body, Inflow, Liquid, Obstacle, Outflow, Scene
@@ -30,9 +31,8 @@ def check_size(
             own = [settings_of(obj, metres)] if role in ("OBSTACLE", "BODY") else []
             parts[name] = _KINDS[role](name, mesh, *own)
             continue
-        speeds, flows = (foreseen(obj.flotsam.inflow, n, frames) for n in ("speed", "use_flow"))
-        if not (speeds is None or flows is None or scales is None):
-            parts[name] = Inflow(name, mesh, speeds * metres * (flows >= 1), direction_of(obj))
+        if not ((speeds := foreseen_speeds(obj, frames, metres)) is None or scales is None):
+            parts[name] = Inflow(name, mesh, speeds, direction_of(obj))
     # A spacing that is picked from the volume is known only with all the parts.
     is_wet = outline["settings"].use_open_sea or outline["settings"].fill_level
     while (is_wet or any(map(_gives_liquid, parts.values()))) and (
@@ -50,6 +50,11 @@ def check_size(
             if not faulty:
                 raise
             parts = {name: part for name, part in parts.items() if name not in faulty}
+
+
+def foreseen_speeds(inflow: Object, frames: range, metres: float) -> Floats | None:
+    speeds, flows = (foreseen(inflow.flotsam.inflow, n, frames) for n in ("speed", "use_flow"))
+    return None if speeds is None or flows is None else speeds * metres * (flows >= 1)
 
 
 def _gives_liquid(part: Any) -> bool:

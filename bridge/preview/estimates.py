@@ -1,14 +1,19 @@
-"""The size of a bake, quickly enough for a panel to ask at every redraw."""
+"""The size and the time of a bake, quickly enough for a panel to ask at every redraw."""
 
 from typing import Any, NamedTuple
 
 from ...bake.store.limits import needs_of
+from ...bake.timing import Work, seconds_for, work_of
 from ...solver.errors import FlotsamError
 from ..data.meshes import world_mesh
 from ..data.objects import Context, Object, metres_per_unit, with_role
 from ..data.structs import plain
+from ..extract.block_reader import checksum
 from ..extract.extraction import open_inflow, outline_scene
+from ..keys.animation import artists_curves
+from ..keys.baked_keys import column
 from ..sea.reading import ocean_object
+from ..session import paths
 from ..settings.properties import SETTINGS
 
 
@@ -17,6 +22,13 @@ class Estimate(NamedTuple):
     particles: int
     disk: float  # bytes
     wavelength: float  # m; 0 without a wave maker
+    work: Work
+    device: str
+    memory: float  # bytes
+
+    @property
+    def seconds(self) -> float | None:
+        return seconds_for(self.work, self.device, paths.kernel_dir())
 
 
 _latest: dict[Any, Estimate | str] = {}
@@ -38,10 +50,18 @@ def estimate(context: Context, domain: Object) -> Estimate | str:
     if key not in _latest:
         _latest.clear()
         try:
-            outline = outline_scene(context, domain)
+            outline = outline_scene(context, domain, use_keys=True)
             needs = needs_of(outline, outline.spacing, len(outline.settings.frames))
             wavelength = outline.waves.length if outline.waves else 0
-            _latest[key] = Estimate(outline.spacing, needs.particles, needs.disk, wavelength)
+            _latest[key] = Estimate(
+                outline.spacing,
+                needs.particles,
+                needs.disk,
+                wavelength,
+                work_of(outline),
+                outline.settings.device,
+                needs.memory,
+            )
         except FlotsamError as error:
             return str(error)
     return _latest[key]
@@ -63,4 +83,6 @@ def _fingerprint(obj: Object) -> tuple[Any, ...]:
     if role == "BODY" and not group.fill_level:  # A baked one moves with every frame.
         return obj.name, *obj.scale
     settings = (str(plain(getattr(group, name))) for name in SETTINGS[role].declarations())
-    return (obj.name, role, len(getattr(obj.data, "vertices", ())), *rows, *settings)
+    curves = artists_curves(obj) if role == "INFLOW" else ()
+    keys = (checksum(column(each.keyframe_points, "co", 2)) for each in curves)
+    return (obj.name, role, *keys, len(getattr(obj.data, "vertices", ())), *rows, *settings)
