@@ -1,5 +1,6 @@
 """A simulation whose scene is changed as it runs."""
 
+import math
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from .definitions.arrays import Floats
 from .geometry.mesh import transform
 from .model.units import Units
-from .scene import Scene
+from .scene import Ocean, Scene
 from .simulation import Simulation
 from .solids.tracks import Dragged
 
@@ -28,11 +29,13 @@ class LiveSimulation(Simulation):
         settings = replace(
             scene.settings, frame_start=0, frame_end=FRAMES, pre_roll=0.0, spacing=scene.spacing
         )
-        editable: dict[str, Any] = {"viscosities": np.array([settings.viscosity])}
+        editable: dict[str, Any] = {}
+        if not scene.has_own_fluids:  # Whether liquids are alike is settled at the start.
+            editable["viscosities"] = np.array([settings.viscosity])
         if not settings.use_open_sea:
             editable["gravities"] = np.array([scene.gravity], float)
         if scene.ocean:
-            editable["ocean"] = replace(scene.ocean, times=None)
+            editable["ocean"] = _running(scene.ocean, scene)
         super().__init__(replace(deepcopy(scene), settings=settings, **editable))
         self._dragged: dict[tuple[str, int], tuple[Dragged, float]] = {}
 
@@ -74,12 +77,22 @@ class LiveSimulation(Simulation):
     def _units(self) -> Units:
         """Any obstacle may yet be dragged into the tank."""
         units, size = super()._units(), self.scene.tank.size
-        boxes = [units.reach, np.outer((-0.5, 0.5), size) * _TANKS_ACROSS / units.spacing]
+        boxes = [np.outer((-0.5, 0.5), size) * _TANKS_ACROSS / units.spacing]
         for mesh in (each.mesh for each in self.scene.obstacles):
             if np.ptp(mesh.bounds, axis=0).max() < _TANKS_ACROSS * size.max():
                 boxes.append(units.mesh(mesh).bounds)
         units.reach = np.stack([np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))])
         return units
+
+
+def _running(ocean: Ocean, scene: Scene) -> Ocean:
+    """At the tempo of real water, which its own clock has only if it is not scaled."""
+    if not len(ocean.waves):
+        return replace(ocean, times=None)
+    kx, ky, frequency, *_ = ocean.waves[ocean.waves[:, 3].argmax()]
+    rate = math.sqrt(math.hypot(*scene.gravity) * math.hypot(kx, ky)) / (abs(frequency) or 1)
+    now = 0.0 if ocean.times is None else ocean.times[0]
+    return replace(ocean, times=now + rate * scene.intervals[0] * np.arange(FRAMES + 1))
 
 
 def _set_rows(owner: object, rows: dict[str, Any]) -> None:

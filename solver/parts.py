@@ -214,12 +214,13 @@ class Joint:
     end: Triple | None = None
     length: float = 0.0  # under which it is slack
     spring: tuple[float, float] = (0.0, 0.0)  # N/m and N·s/m
+    second_pose: Floats | None = None  # on the second solid, if a start has parted it from `pose`
 
     @property
     def places(self) -> Floats:
         """Its pose (2, 4, 4) on each solid."""
         far = self.pose if self.end is None else pose_of(np.array(self.end), self.pose[:3, :3])
-        return np.stack([self.pose, far])
+        return np.stack([self.pose, far if self.second_pose is None else self.second_pose])
 
     @property
     def span(self) -> float:
@@ -228,7 +229,8 @@ class Joint:
     @property
     def reach(self) -> float:
         """A rope that is too short for its span is let out. A spring starts stretched."""
-        return max(self.length, self.span) if self.kind == "ROPE" else self.length
+        is_let_out = self.kind == "ROPE" and self.second_pose is None
+        return max(self.length, self.span) if is_let_out else self.length
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from ...solver.definitions.arrays import Floats
 from ...solver.geometry.mesh import transform
 from ...solver.geometry.rotations import move_between
+from ...solver.geometry.shapes import box
+from ...solver.model.containers import is_hollow
 from ...solver.parts import on_frame
-from ...solver.scene import Body, Joint, Scene, Start
+from ...solver.scene import Body, Fluid, Joint, Liquid, Obstacle, Scene, Start, Tank
 from ..cache import Cache
 
 _SLIDING = ("SLIDER", "MOTOR", "GENERIC")  # Joints whose ends may lie apart.
@@ -16,22 +19,29 @@ _SLIDING = ("SLIDER", "MOTOR", "GENERIC")  # Joints whose ends may lie apart.
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """A frame's liquid, and what it says of the parts, by their names."""
+    """A frame's liquid, and what it says of the parts, by their names. All but `start` is JSON."""
 
     start: Start
-    sources: list[str]  # which `start.source` counts in
+    # In the order that `start.source` counts in: the values of each one's own `Fluid`, or None
+    sources: dict[str, list[Any] | None]
     poured: dict[str, float]  # for each `Inflow`
     bodies: dict[str, list[Any]]  # the `start_pose` and `start_velocity` of those that have moved
+    hollow: dict[str, bool]  # whether each solid has liquid within it
+    # Of joints on what is animated: their poses on both solids, as those see them, and their reach
+    joints: dict[str, list[Any]]
+
+    @property
+    def parts(self) -> dict[str, dict[str, Any]]:
+        return {name: each for name, each in vars(self).items() if name != "start"}
 
     def renamed(self, names: dict[str, str]) -> "Moment":
         """From the old names to the new. A sea is named after its tank."""
         names = {f"{old} Sea": f"{new} Sea" for old, new in names.items()} | names
-        return Moment(
-            self.start,
-            [names.get(each, each) for each in self.sources],
-            {names.get(name, name): each for name, each in self.poured.items()},
-            {names.get(name, name): each for name, each in self.bodies.items()},
-        )
+        parts: dict[str, Any] = {
+            group: {names.get(name, name): value for name, value in each.items()}
+            for group, each in self.parts.items()
+        }
+        return replace(self, **parts)
 
 
 def moment_of(job: Scene, cache: Cache, frame: int) -> Moment:
@@ -65,33 +75,93 @@ def moment_of(job: Scene, cache: Cache, frame: int) -> Moment:
         for each in job.inflows
     }
     bodies = {each.name: _motion_of(each, job, cache, frame) for each in job.bodies}
-    sources = [each.name for each in job.sources]
-    return Moment(start, sources, poured, {name: each for name, each in bodies.items() if each})
+    sources = {
+        each.name: _values_of(each.fluid, index) if each.fluid else None for each in job.sources
+    }
+    moved = {name: each for name, each in bodies.items() if each}
+    hollow = {name: is_hollow(each, job) for name, each in _solids(job).items()}
+    animated = {n for n, e in _solids(job).items() if _is_animated(e)}
+    joints = {
+        each.name: [(np.linalg.inv(_origins(job, each)) @ each.places).tolist(), each.reach]
+        for each in job.joints
+        if {each.first, each.second} & animated
+    }
+    return Moment(start, sources, poured, moved, hollow, joints)
 
 
 def started(scene: Scene, moment: Moment) -> Scene:
     """It goes on from the moment. Liquids that have been added since are filled as well."""
-    names, start = [each.name for each in scene.sources], moment.start
-    if scene.is_traced:
-        places = [names.index(each) if each in names else -1 for each in moment.sources]
-        known = next((each for each in places if each >= 0), 0)
-        places = [known if each < 0 else each for each in places]
-        rows = np.zeros(len(start.position), int) if start.source is None else start.source
-        start = replace(start, source=np.take(places, rows))
-    bodies = {
-        each.name: replace(each, start_pose=motion[0], start_velocity=motion[1])
-        if (motion := moment.bodies.get(each.name))
-        else each
-        for each in scene.bodies
-    }
+    own = [each for each in scene.liquids if not each.is_in_start]
+    there = {each.name for each in own} | {each.name for each in scene.inflows}
+    liquids = [replace(each, is_in_start=each.name in moment.sources) for each in own]
+    liquids += [each for each in stand_ins(scene.tank, moment) if each.name not in there]
+    names, start = (
+        [each.name for each in liquids] + [each.name for each in scene.inflows],
+        moment.start,
+    )
+    rows = np.zeros(len(start.position), int) if start.source is None else start.source
+    bodies = {each.name: _resumed(each, moment) for each in scene.bodies}
+    joints = (_anchored(each, scene, moment) for each in scene.joints)
     return replace(
         scene,
-        start=start,
-        liquids=tuple(replace(e, is_in_start=e.name in moment.sources) for e in scene.liquids),
+        start=replace(start, source=np.take([names.index(e) for e in moment.sources], rows)),
+        liquids=tuple(liquids),
         inflows=tuple(replace(e, poured=moment.poured.get(e.name, 0.0)) for e in scene.inflows),
+        obstacles=tuple(_resumed(each, moment) for each in scene.obstacles),
         bodies=tuple(bodies.values()),
-        joints=tuple(each for each in scene.joints if not _has_broken(each, bodies, start.spacing)),
+        joints=tuple(each for each in joints if not _has_broken(each, bodies, start.spacing)),
     )
+
+
+def stand_ins(tank: Tank, moment: Moment) -> list[Liquid]:
+    """For its sources, whose liquid stays as it was if they are deleted."""
+    speck = box(-tank.size / 100, tank.size / 100).transformed(tank.pose)
+    return [
+        Liquid(name, speck, fluid=Fluid(*values) if values else None, is_in_start=True)
+        for name, values in moment.sources.items()
+    ]
+
+
+def _values_of(fluid: Fluid, index: int) -> list[Any]:
+    viscosity, color = (
+        on_frame(each, index).tolist() for each in (fluid.viscosities, fluid.colors)
+    )
+    return [fluid.density, [viscosity], fluid.surface_tension, [color], fluid.look]
+
+
+def _solids(scene: Scene) -> dict[str, Obstacle | Body]:
+    solids: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
+    return {each.name: each for each in solids}
+
+
+def _is_animated(solid: Obstacle | Body) -> bool:
+    is_steered = isinstance(solid, Body) and solid.course is not None
+    return is_steered or (solid.poses is not None and len(solid.poses) > 1)
+
+
+def _origins(scene: Scene, joint: Joint) -> Floats:
+    """The first poses (2, 4, 4) of its two solids."""
+    poses = (getattr(_solids(scene).get(e), "poses", None) for e in (joint.first, joint.second))
+    return np.array([np.eye(4) if each is None else each[0] for each in poses])
+
+
+def _resumed(solid: Any, moment: Moment) -> Any:
+    """A vessel may have left the place where its liquid was modelled."""
+    if moment.hollow.get(solid.name) and solid.settings.inside == "AUTO":
+        solid = replace(solid, settings=replace(solid.settings, inside="CONTAINER"))
+    if isinstance(solid, Body) and (motion := moment.bodies.get(solid.name)):
+        solid = replace(solid, start_pose=np.array(motion[0]), start_velocity=np.array(motion[1]))
+    return solid
+
+
+def _anchored(joint: Joint, scene: Scene, moment: Moment) -> Joint:
+    """On a later first frame, what is animated no longer stands where the joint was made."""
+    if joint.name not in moment.joints:
+        return joint
+    local, reach = moment.joints[joint.name]
+    first, second = _origins(scene, joint) @ np.array(local)
+    length = max(joint.length, reach) if joint.kind == "ROPE" else joint.length
+    return replace(joint, pose=first, second_pose=second, length=length)
 
 
 def _steps_before(job: Scene) -> int:

@@ -53,7 +53,8 @@ def waves_of(context: Context, obj: Object, scale: float) -> Floats:
     count, side = modifier.resolution**2, modifier.size * modifier.spatial_size
     if count < 4 or not side:
         return np.empty((0, 5))
-    i, j = (np.indices((count - 1, count // 2)).reshape(2, -1).T - (count // 2 - 1, 0)).T
+    highest = (count - 1) // 2
+    i, j = (np.indices((2 * highest + 1, highest + 1)).reshape(2, -1).T - (highest, 0)).T
     numbers = 2 * np.pi * np.hypot(i + (i < 0), j) / modifier.spatial_size
     frequency = np.sqrt(_GRAVITY * numbers * np.tanh(numbers * modifier.depth))
     times = np.array([0, 2 / (frequency.max() or 1), *_TIMES], np.float32).astype(float)
@@ -63,7 +64,7 @@ def waves_of(context: Context, obj: Object, scale: float) -> Floats:
     turns, waves = np.exp(-1j * both[:, None] * times[:, None]), np.zeros(both.shape, complex)
     waves[j > 0] = np.linalg.solve(turns[j > 0, :2], terms[:2, j > 0].T[..., None])[..., 0]
     on_axis = np.flatnonzero(j == 0)
-    for own, other in zip(on_axis[count // 2 :], on_axis[count // 2 - 2 :: -1], strict=True):
+    for own, other in zip(on_axis[highest + 1 :], on_axis[highest - 1 :: -1], strict=True):
         fit = np.linalg.lstsq(np.hstack(turns[[own, other]]), terms[:, own], 1e-6)[0]
         waves[own], waves[other], i[other] = fit[:2], fit[2:], i[own]
     kept = np.sort(np.argsort(-np.abs(waves.ravel()), kind="stable")[:_MOST_WAVES])

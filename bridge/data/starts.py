@@ -31,8 +31,9 @@ def stored_start(name: str, moment: Moment, **notes: Any) -> Any:
         if (array := values.pop(column)) is not None:
             attribute = mesh.attributes.get(column) or mesh.attributes.new(column, kind, "POINT")
             attribute.data.foreach_set(member, array.astype(dtype).ravel())
-    parts = {"sources": moment.sources, "poured": moment.poured, "bodies": moment.bodies}
-    mesh[_RECORD] = json.dumps({"start": values, "token": uuid4().hex, **parts, **notes})
+    mesh[_RECORD] = json.dumps(
+        {"start": values, "token": uuid4().hex, "parts": moment.parts, **notes}
+    )
     return mesh
 
 
@@ -57,7 +58,7 @@ def read_start(domain: Object) -> Moment | None:
     patch = record["start"]["patch"]
     start = Start(**{"velocity": np.empty((0, 3))} | record["start"] | arrays)
     start = replace(start, patch=patch and tuple(patch))
-    moment = Moment(start, record["sources"], record["poured"], record["bodies"])
+    moment = Moment(start, **record["parts"])
     objects: list[Object] = list(bpy.data.objects)
     taken = {obj.name_full for obj in objects if obj.flotsam.start_name == obj.name_full}
     renamed = (obj for obj in reversed(objects) if obj.flotsam.start_name not in ("", *taken))

@@ -140,6 +140,9 @@ def _of_constraints(context: Context) -> Iterator[Problem]:
 def _of_riders(context: Context) -> Iterator[Problem]:
     for obj in with_role(context, "OBSTACLE"):
         if body := carrier_of(obj):
+            if obj.flotsam.obstacle.fill_level:
+                cure = "model a Liquid in it, or give that body the Fill Level"
+                yield warning(obj, f'is a part of "{body.name}", and so is not filled; {cure}')
             links = takewhile(lambda each: each.flotsam.role != "BODY", lineage(obj))
             if any(each.constraints or _is_animated(each) for each in links):
                 cure = "to move it, make it a body on a joint"

@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...bake.store.starts import started
+from ...bake.store.starts import stand_ins, started
 from ...solver.definitions.arrays import Floats
 from ...solver.errors import FlotsamError, Problem, refuse
 from ...solver.geometry.mesh import Mesh
+from ...solver.geometry.rotations import pose_of
 from ...solver.model.checks import find_problems
-from ...solver.scene import Body, Inflow, Liquid, Obstacle, Scene
+from ...solver.scene import Body, Inflow, Liquid, Obstacle, Scene, Tank
 from ..data.meshes import world_mesh
+from ..data.motion import pose_in_metres
 from ..data.objects import Context, Object, metres_per_unit, with_role
 from ..data.recording import Recorder, by_frame
 from ..data.starts import read_start
@@ -51,6 +53,7 @@ def extract(
     if not is_present:
         context.scene.frame_set(domain.flotsam.domain.frame_start)
     outline, metres = _outline(context, domain), metres_per_unit(context)
+    outline |= _on_one_frame(context, domain, outline["tank"]) if is_present else {}
     frames, problems = outline["settings"].frames, cautions.before_playing(context, domain)
     recorder = Recorder(
         context, frames if frames and not is_present else range(frames.start, frames.start + 1)
@@ -105,7 +108,8 @@ def extract(
     parts: dict[str, Any] = {name: tuple(make() for make in each) for name, each in groups.items()}
     parts["liquids"] = tuple(carried(each, paths, parts, outline) for each in parts["liquids"])
     try:
-        scene = Scene(
+        scene = _scene_of(
+            domain,
             **outline | sea(),
             **parts,
             joints=tuple(filter(None, (*(make() for make in joints if make), *ropes))),
@@ -114,7 +118,6 @@ def extract(
             viscosities=by_frame(viscosities) if len(set(viscosities)) > 1 else None,
             color=color_beside(context, domain, meshes),
         )
-        scene = _with_start(scene, domain)
     except FlotsamError as error:
         named = {problem.subject for problem in problems if problem.is_fatal}
         refuse(problems + [each for each in error.problems if each.subject not in named])
@@ -147,11 +150,37 @@ def outline_scene(context: Context, domain: Object, use_keys: bool = False) -> S
         else:
             part = (Body if role == "BODY" else Obstacle)(name, mesh, own)
         parts.setdefault(GROUPS[role], []).append(part)
-    return _with_start(Scene(**parts, **outline), domain)
+    return _scene_of(domain, **parts, **outline, is_one_frame=True)
 
 
-def _with_start(scene: Scene, domain: Object) -> Scene:
-    return started(scene, moment) if (moment := read_start(domain)) else scene
+def _scene_of(domain: Object, **arguments: Any) -> Scene:
+    """With the domain's start, if it has one."""
+    if arguments.get("is_one_frame"):  # A body that is outside would land on the tank.
+        reaches, absent = arguments["tank"].reaches, np.zeros(1)
+        arguments["bodies"] = [
+            each
+            if arguments["settings"].use_open_sea or not each.mesh.area or reaches(each.mesh)
+            else replace(each, is_present=absent)
+            for each in arguments.get("bodies", ())
+        ]
+    if not (moment := read_start(domain)):
+        return Scene(**arguments)
+    arguments["liquids"] = (*arguments.get("liquids", ()), *stand_ins(arguments["tank"], moment))
+    return started(Scene(**arguments, start=moment.start), moment)
+
+
+def _on_one_frame(context: Context, domain: Object, tank: Tank) -> dict[str, Any]:
+    """An open sea goes to what it follows, if that has left it."""
+    own = domain.flotsam.domain
+    if own.use_open_sea and own.follow_object and not own.start_mesh:
+        place = pose_in_metres(own.follow_object, metres_per_unit(context))[:3, 3]
+        way = (place - tank.pose[:3, 3]) * np.array([1.0, 1, 0])
+        if (
+            own.follow_object.flotsam.role == "BODY"
+            and (np.abs(way @ tank.pose[:3, :3]) > tank.size / 4).any()
+        ):
+            tank = replace(tank, pose=pose_of(way) @ tank.pose)
+    return {"tank": tank, "is_one_frame": True}
 
 
 def open_inflow(obj: Object, mesh: Mesh, metres: float) -> Inflow:

@@ -76,7 +76,7 @@ def fingerprints_of(context: Context, domain: Object) -> Fingerprints:
     if (color := color_beside(context, domain, sources)) != WATER_COLOR:
         settings["Material"] = color
     if ocean := ocean_object(domain):
-        settings["Ocean"] = list(_of_ocean(ocean))
+        settings["Ocean"] = list(ocean_fingerprint(ocean))
     if domain.flotsam.domain.use_open_sea and (followed := domain.flotsam.domain.follow_object):
         settings["Follow"] = _alone(followed)
     if start := record_of(domain):
@@ -149,7 +149,7 @@ def _of_object(obj: Object, reader: BlockReader) -> Iterator[Any]:
         yield from _of_weights(obj)
 
 
-def _of_ocean(obj: Object) -> Iterator[Any]:
+def ocean_fingerprint(obj: Object) -> Iterator[Any]:
     """Its waves, and not its mesh."""
     reader = BlockReader(obj, _alone)
     yield *reader.animation(), *reader.values(obj, [name for name in _PLACING if name != "data"])

@@ -21,10 +21,13 @@ from ..data.structs import plain
 from ..extract import forces
 from ..extract.block_reader import checksum
 from ..extract.extraction import extract, gravity_of
+from ..extract.fingerprints import ocean_fingerprint
 from ..extract.joints import constraint_holders
 from ..extract.members import PART_ROLES, carrier_of, is_own_liquid
 from ..keys import originals
 from ..keys.baked_keys import column
+from ..sea.reading import ocean_object
+from ..settings.declared import as_typed
 from ..settings.properties import SETTINGS
 
 _DRAGGED = {"OBSTACLE": "obstacles", "INFLOW": "inflows", "OUTFLOW": "outflows", "GUIDE": "guides"}
@@ -54,6 +57,7 @@ def structure(context: Context, domain: Object, is_live: bool) -> list[Any]:
     found += [
         each and each.session_uid for each in (own.start_mesh, own.ocean_object, own.follow_object)
     ]
+    found.append((ocean := ocean_object(domain)) and list(ocean_fingerprint(ocean)))
     if own.use_open_sea or not is_live:
         found.append(gravity_of(context))
     has_own = any(map(is_own_liquid, with_role(context, "LIQUID", "INFLOW")))
@@ -84,7 +88,7 @@ class Edits:
 
     def read(self, context: Context, domain: Object) -> dict[str, Any]:
         own, metres = domain.flotsam.domain, self._metres
-        scene = {"gravities": gravity_of(context), "viscosities": own.viscosity}
+        scene = {"gravities": gravity_of(context), "viscosities": as_typed(own.viscosity)}
         edits: dict[str, Any] = {"scene": scene | {"vorticity": own.vorticity}}
         for obj in self.draggable(context):
             role, group = obj.flotsam.role, role_settings(obj)

@@ -10,6 +10,7 @@ from ...solver.settings import SolidSettings
 from ..data.objects import (
     Context,
     Object,
+    channels_of,
     frame_kept,
     lineage,
     require_editable,
@@ -92,4 +93,8 @@ def _key(context: Context, obj: Object, frames: range, worlds: list[Floats]) -> 
         move = world @ np.linalg.inv(rig.world) / units * units[:, None]
         last = rig.poses(index, {rig.name: move}, last)
         poses.append(last[0])
-    return set_keys(obj, frames, poses)
+    remarks = set_keys(obj, frames, poses)
+    for curve in channels_of(obj.animation_data).fcurves:
+        if curve.data_path == "flotsam.body.use_collision":
+            curve.data_path = "flotsam.obstacle.use_collision"
+    return remarks

@@ -7,6 +7,7 @@ from ...bake.store.changes import baked_names
 from ...bake.store.job import load_job
 from ...bake.store.starts import moment_of
 from ...solver.errors import FlotsamError
+from ...solver.scene import Scene
 from ..data.objects import Context, Object, metres_per_unit, require_editable
 from ..data.starts import record_of, stored_start
 from ..display.slots import remove_if_unused
@@ -27,10 +28,9 @@ def start_from_frame(context: Context, domain: Object, frame: int) -> None:
         raise FlotsamError(f"Frame {frame} is not baked; go to one from {first} to {last}")
     job = load_job(folder)
     moment = moment_of(job, Cache(folder.parent, folder.name), frame)
-    if not all(name in bpy.data.objects for name in (*moment.sources, *moment.bodies)):
-        names = baked_names(job, take_snapshot(context, domain).scene)
-        moment = moment.renamed({old: new for new, old in names.items()})
-    named = {job.tank.name, domain.name_full, *moment.sources, *moment.bodies}
+    if not all(name in bpy.data.objects for each in moment.parts.values() for name in each):
+        moment = moment.renamed(_new_names(job, take_snapshot(context, domain).scene))
+    named = {domain.name_full, *(name for each in moment.parts.values() for name in each)}
     objects: list[Object] = list(bpy.data.objects)
     for obj in (each for each in objects if each.name_full in named and each.is_editable):
         obj.flotsam.start_name = obj.name_full
@@ -54,3 +54,12 @@ def clear_start(domain: Object) -> None:
             setattr(settings, name, record["before"][name])
     mesh, settings.start_mesh = settings.start_mesh, None
     remove_if_unused([mesh])
+
+
+def _new_names(job: Scene, scene: Scene) -> dict[str, str]:
+    """By the old. If one Liquid has gone and one has come, that was renamed and edited."""
+    names = {old: new for new, old in baked_names(job, scene).items()}
+    old, new = {names.get(e.name, e.name) for e in job.liquids}, {e.name for e in scene.liquids}
+    gone, come = old - {e.name for e in scene.liquids if not e.is_in_start}, new - old
+    names |= dict(zip(gone, come, strict=True)) if len(gone) == len(come) == 1 else {}
+    return names | {job.tank.name: scene.tank.name}

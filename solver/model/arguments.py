@@ -43,7 +43,7 @@ _ARRAYS: dict[str, tuple[int | str, ...]] = {
     "waves": ("n", 5),
     "strengths": ("frames",),
     "edges": ("n", 2),
-    "start_pose": (4, 4),
+    **dict.fromkeys(("start_pose", "second_pose"), (4, 4)),
     "start_velocity": (6,),
 }
 _NUMBERS: dict[str, tuple[int, ...]] = {

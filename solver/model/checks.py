@@ -108,7 +108,7 @@ def _check_parts(scene: Description) -> Iterator[Problem]:
         elif not (joint.breaking_force >= 0 and ((sizes >= 0) & (sizes < np.inf)).all()):
             fault = "has a length or a strength that is negative or no number; set it again"
             yield Problem(joint.name, f'"{joint.name}" {fault}')
-        elif joint.kind == "ROPE" and 0 < joint.length < 0.99 * joint.span:
+        elif joint.kind == "ROPE" and 0 < joint.length < 0.99 * joint.reach:
             fault = (
                 f"is too short for its ends, and is let out to {joint.span:.3g} m; raise its Length"
             )
@@ -135,7 +135,7 @@ def _fault_of(part: Part, scene: Description) -> str:
     if isinstance(part, Body) and part.loads is not None and not np.isfinite(part.loads).all():
         return "has a thrust or a torque that is not a number; set it again"
     may_lie_outside = isinstance(part, Obstacle | Outflow) or (
-        scene.settings.use_open_sea and not isinstance(part, Liquid)
+        (scene.settings.use_open_sea or scene.is_one_frame) and not isinstance(part, Liquid)
     )
     if not (may_lie_outside or scene.tank.reaches(part.mesh, poses)):
         return f'lies outside "{scene.tank.name}"; move it in, or clear its role'
@@ -182,7 +182,9 @@ def _fault_of_guide(guide: Guide) -> str:
     if not (np.isfinite(vertices).all() and (guide.poses is None or _is_invertible(guide.poses))):
         return "has a vertex or a pose that is no number; mend it"
     if guide.kind != "FLOW":
-        return "" if guide.mesh.area else "has no faces; give it some, or make it a curve"
+        return (
+            "" if guide.mesh.area else "has no faces; give it some, or leave a curve's Type on Auto"
+        )
     if edges is None or edges.dtype.kind not in "iu" or (np.abs(edges) >= len(vertices)).any():
         return "has no edges between its vertices; give it some"
     return "" if np.diff(vertices[edges], axis=1).any() else "has no length; draw it out"

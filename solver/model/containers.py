@@ -26,7 +26,8 @@ def with_fills(scene: Description) -> tuple[Liquid, ...]:
             pose = _level_pose(scene)
             low, high = mesh.transformed(pose.T).bounds
             water = box(low, (*high[:2], low[2] + level * (high - low)[2])).transformed(pose)
-            fills[name] = Liquid(name, water, is_fill=True)
+            if tank.reaches(water):  # An obstacle may stand in another tank.
+                fills[name] = Liquid(name, water, is_fill=True)
     # A scene that is made from another has them already, and keeps their order.
     kept = [
         replace(each, mesh=fills.pop(each.name).mesh) if each.is_fill else each
@@ -49,7 +50,9 @@ def held_by(solid: Obstacle | Body, scene: Description) -> list[Liquid | Inflow]
     """A closed body is weighed as a solid, so it holds none unless it is called a container."""
     if solid.settings.inside not in ("AUTO", "CONTAINER") or not solid.mesh.area:
         return []
-    sources = [e for e in scene.sources if not (isinstance(e, Liquid) and e.is_fill)]
+    sources = [
+        e for e in scene.sources if not (isinstance(e, Liquid) and (e.is_fill or e.is_in_start))
+    ]
     # An inflow that is as large as the solid coats it.
     slacks = [scene.spacing if isinstance(each, Liquid) else 0.0 for each in sources]
     found = [

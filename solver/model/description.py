@@ -66,6 +66,7 @@ class Description:
     route: Floats | None = None  # (frames or 1, 3) or else a place that it travels with
     guides: tuple[Guide, ...] = ()
     start: Start | None = None  # its `source` counts in this scene's
+    is_one_frame: bool = False  # read without its animation, so what is outside may yet come in
 
     @property
     def sources(self) -> tuple[Liquid | Inflow, ...]:

@@ -15,7 +15,7 @@ from ..model.units import Units
 from ..solids.listing import Solid
 from .poses import Poses
 
-_RAYS = 12
+_RAYS, _WHOLLY = 12, 0.95
 
 
 @dataclass
@@ -49,7 +49,14 @@ class Interiors:
             if index in access.passed or not (solid.is_present(0) and len(points)):
                 continue
             inside = self._within(index, self._first_local(index, points), 0)
-            if solid.settings.inside == "CONTAINER":
+            if (
+                solid.settings.inside == "CONTAINER"
+                and name == solid.name
+                and self.is_closed(index)
+            ):
+                # Its own Fill Level. If its wall has a thickness, the liquid is not in that.
+                access.holders += [index] * bool(inside.mean() > _WHOLLY)
+            elif solid.settings.inside == "CONTAINER":
                 if inside.mean() > HELD_SHARE or (inside.any() and not solid.holds):
                     access.holders.append(index)
             elif name in solid.holds:

@@ -71,8 +71,10 @@ class Patch:
         if liquids.pop(self._source).is_in_start:
             return Particles.joined([])
         sea = self._particles(self._wet(sites(self._cells)), self._source)
-        for liquid in liquids:
+        for liquid in (each for each in liquids if not each.is_in_start):
             is_taken = Interior(self._units.mesh(liquid.mesh)).contains(sea.position[:, :3])
+            if liquid.is_fill and liquid.name != self._scene.tank.name:
+                is_taken &= self._solids.interiors.cupped(liquid.name, sea.position[:, :3])
             sea = sea.take(np.flatnonzero(~is_taken))
         return sea
 

@@ -145,6 +145,17 @@ def test_a_vessel_is_filled_to_its_level(name, kind):
     assert floor < frame.position[:, 2].min() < frame.position[:, 2].max() < 0.57
 
 
+def test_a_container_holds_its_fill_in_its_hollow_and_not_in_its_wall():
+    bottle = [(0, 0.2), (0.25, 0.2), (0.25, 0.7), (0, 0.7)]
+    for profile, level in ((VESSELS["a thick glass"], 0.75), (bottle, 0.7)):
+        scene = filled(profile, level)
+        own = replace(
+            scene.obstacles[0], settings=SolidSettings(fill_level=level, inside="CONTAINER")
+        )
+        litres = Simulation(replace(scene, obstacles=(own,))).frame().stats["litres"]
+        assert litres == pytest.approx(1000 * np.pi * 0.25**2 * 0.35, rel=0.04)
+
+
 def test_a_solid_that_holds_nothing_says_so():
     with pytest.raises(FlotsamError, match='"Cup" holds no liquid'):
         Simulation(filled([(0.25, 0.2), (0.25, 0.7)], 0.5))

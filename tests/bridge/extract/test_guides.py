@@ -64,3 +64,11 @@ def test_a_glass_needs_no_modelled_liquid(blender):
     glass.flotsam.obstacle.fill_level = 0.7
     assert estimate(blender, tank).particles > count
     assert '"Tumbler" changed' in checking.staleness(blender, tank)
+
+
+def test_a_filled_glass_in_another_tank_is_left_to_that(blender):
+    tank, *_ = dam_break()
+    cube("Other", (5, 0, 0), 1, "DOMAIN")
+    cube("Glass", (5, 0, 0), 0.5, "OBSTACLE").flotsam.obstacle.fill_level = 0.5
+    blender.view_layer.objects.active = tank
+    assert [each.name for each in extracted().liquids] == ["Water"]

@@ -237,3 +237,14 @@ def test_the_viewport_follows_new_frames_until_the_artist_takes_over(blender):
         follower.follow(blender, range(1, last + 1), is_last=True)
         seen.append(scene.frame_current)
     assert seen == [3, 2, 7, 12, 12]
+
+
+def test_live_takes_a_coloured_tap_and_a_body_that_are_yet_to_come_in():
+    pool()
+    spout = tap((-0.3, 0.2, 0.7))
+    spout.flotsam.inflow.use_own_liquid, spout.flotsam.inflow.color = True, (1, 0, 0)
+    cube("Ball", (0.5, 0.2, 2), 0.2, "BODY")
+    bpy.ops.flotsam.live()
+    assert (frames_on(1)["color"][:, 1] > 0.5).all()
+    spout.location.x = 0.3
+    assert (frames_on(10)["color"][:, 1] < 0.1).any()

@@ -4,7 +4,18 @@ import bpy
 import numpy as np
 import pytest
 from flotsam.bridge.session import checking
-from props import bake_quickly, cube, dam_break, empty, key, poses, reopen, snapshot
+from props import (
+    bake_quickly,
+    cube,
+    dam_break,
+    empty,
+    extracted,
+    key,
+    poses,
+    problems,
+    reopen,
+    snapshot,
+)
 
 pytestmark = pytest.mark.usefixtures("blender")
 
@@ -65,6 +76,7 @@ def under_a_moving_parent(crate):
 def keyed_and_constrained(crate):
     key(crate, "location", {1: 0.6, 8: 0.2}, 0)
     key(crate, "color", {1: 0.0, 8: 1.0}, 0)
+    key(crate.flotsam.body, "use_collision", {1: True, 8: False})
     crate.constraints.new("COPY_ROTATION").target = empty("Aim", rotation=(0, 0, 0.3))
 
 
@@ -88,9 +100,62 @@ def test_kept_keys_outlast_free_and_another_bake(blender, rig):
     if own:
         assert own.use_fake_user
         assert crate.color[0] == 1
+        assert extracted().obstacles[0].is_present.tolist() == [1] * 7 + [0]
 
 
 def test_keep_keys_needs_a_baked_body():
     cube("Crate", (0, 0, 0), 1, "BODY")
     with pytest.raises(RuntimeError, match="select a body"):
         bpy.ops.flotsam.keep_keys()
+
+
+def tank_of(size, spacing, frames):
+    settings = cube("Tank", np.divide(size, 2), size, "DOMAIN").flotsam.domain
+    settings.spacing, settings.frame_end, settings.use_surface = spacing, frames, False
+    return settings
+
+
+def test_a_closed_bottle_that_has_moved_keeps_its_liquid():
+    tank_of((1.2, 0.4, 0.8), 0.05, 9)
+    bottle = cube("Bottle", (0.25, 0.2, 0.3), (0.36, 0.36, 0.5), "OBSTACLE")
+    cube("Water", (0.25, 0.2, 0.2), (0.3, 0.3, 0.25), "LIQUID")
+    key(bottle, "location", {1: 0.25, 9: 0.6}, 0)
+    count = len(bake_quickly().particles(8).id)
+    bpy.ops.flotsam.start_from_frame(frame=8)
+    assert len(bake_quickly().particles(9).id) == count > 0
+
+
+@pytest.mark.parametrize("kind", ["ROPE", "HINGE"])
+def test_a_body_stays_tied_to_what_is_animated(blender, kind):
+    tank_of((3, 0.4, 0.8), 0.1, 16).fill_level = 0.4
+    tug = cube("Tug", (0.9, 0.2, 0.55), 0.2, "OBSTACLE")
+    key(tug, "location", {1: 0.9, 24: 2.3}, 0)
+    barge = cube("Barge", (0.4, 0.2, 0.4), 0.25, "BODY")
+    tug.select_set(True)
+    bpy.ops.flotsam.add_joint(kind=kind)
+    bake_quickly()
+    before = poses(barge, (12, 16))[:, :3, 3]
+    bpy.ops.flotsam.start_from_frame(frame=12)
+    bake_quickly()
+    assert np.allclose(poses(barge, (12, 16))[:, :3, 3], before, atol=0.05)
+    assert "too short" not in problems()
+
+
+def test_the_liquid_of_a_deleted_tap_stays_as_it_was(blender):
+    tank_of((0.6, 0.4, 0.8), 0.05, 6)
+    bpy.ops.mesh.primitive_plane_add(size=0.15, location=(0.3, 0.2, 0.6))
+    tap = blender.object
+    tap.flotsam.role, tap.flotsam.inflow.use_own_liquid = "INFLOW", True
+    tap.flotsam.inflow.color = 1, 0, 0
+    count = len(bake_quickly().particles(5).id)
+    bpy.ops.flotsam.start_from_frame(frame=5)
+    bpy.data.objects.remove(tap)
+    assert np.allclose(bake_quickly().particles(6).color, [(1, 0, 0)] * count, atol=0.02)
+
+
+def test_a_liquid_that_was_renamed_and_edited_is_not_filled_again():
+    _, water, _ = dam_break(frames=3)
+    bake_quickly()
+    water.name, water.flotsam.liquid.use_own_liquid = "Milk", True
+    bpy.ops.flotsam.start_from_frame(frame=3)
+    assert len(bake_quickly().particles(3).id) == 8**3

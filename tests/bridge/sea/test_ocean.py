@@ -53,7 +53,11 @@ def material_of(obj):
 
 @pytest.mark.parametrize(
     ("settings", "scale", "metres"),
-    [({}, 1, 1), ({"geometry_mode": "DISPLACE", "size": 0.75, "depth": 1}, (0.5, 0.5, 2), 0.5)],
+    [
+        ({}, 1, 1),
+        ({"resolution": 7}, 1, 1),
+        ({"geometry_mode": "DISPLACE", "size": 0.75, "depth": 1}, (0.5, 0.5, 2), 0.5),
+    ],
 )
 def test_the_waves_are_those_of_the_modifier(settings, scale, metres):
     bpy.context.scene.unit_settings.scale_length = metres
@@ -64,7 +68,7 @@ def test_the_waves_are_those_of_the_modifier(settings, scale, metres):
     before = snapshot()
     found = extracted().ocean
     assert snapshot() == before
-    ocean.modifiers[0].viewport_resolution = 8
+    ocean.modifiers[0].viewport_resolution = ocean.modifiers[0].resolution
     bpy.context.scene.frame_set(30)
     points = world_vertices(ocean, bpy.context.evaluated_depsgraph_get(), metres)[::7]
     k, (omega, height, phase) = found.waves[:, :2], found.waves[:, 2:].T
