@@ -177,7 +177,7 @@ def sea_level(settings):
                 levels.append(level_of(own, frame))
                 memory.append(psutil.Process().memory_info().rss)
         yield Figure(f"The level over 1,000 frames, {name}, the worst", max(levels, key=abs), 0.2)
-        yield Figure("Growth of the memory meanwhile", memory[-1] / memory[9] - 1, 0.02)
+        yield Figure("Growth of the memory meanwhile", max(memory[-1] / memory[9] - 1, 0), 0.02)
 
 
 def following_waves(settings):
