@@ -257,6 +257,7 @@ class Ocean:
     waves: Floats  # (m, 5) k along X and Y, ω, a and φ
     times: Floats | None = None  # (frames or 1,) in place of the simulated seconds
     scales: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,)
+    choppiness: float = 1.0  # how far its points move sideways, over how far Gerstner's do
 
 
 @dataclass(frozen=True, eq=False)

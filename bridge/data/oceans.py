@@ -40,7 +40,9 @@ def calm_ocean(obj: Object, metres: float) -> Ocean:
     height = 0.0
     if modifier.geometry_mode == "DISPLACE" and obj.data.vertices:
         height = obj.data.vertices[0].co.z
-    return Ocean(name, float(metres * (matrix[2, 3] + matrix[2, 2] * height)), np.empty((0, 5)))
+    level = float(metres * (matrix[2, 3] + matrix[2, 2] * height))
+    widening = float(np.sqrt(abs(np.linalg.det(matrix[:2, :2]))) / matrix[2, 2])
+    return Ocean(name, level, np.empty((0, 5)), choppiness=modifier.choppiness * widening)
 
 
 def waves_of(context: Context, obj: Object, scale: float) -> Floats:

@@ -154,7 +154,9 @@ def ocean_fingerprint(obj: Object) -> Iterator[Any]:
     reader = BlockReader(obj, _alone)
     yield *reader.animation(), *reader.values(obj, [name for name in _PLACING if name != "data"])
     for each in obj.modifiers:
-        yield from reader.struct(each, [*SHAPING, "time"]) if each.type == "OCEAN" else ()
+        yield from (
+            reader.struct(each, [*SHAPING, "time", "choppiness"]) if each.type == "OCEAN" else ()
+        )
 
 
 def _of_weights(obj: Object) -> Iterator[Any]:

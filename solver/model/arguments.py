@@ -49,7 +49,7 @@ _ARRAYS: dict[str, tuple[int | str, ...]] = {
 _NUMBERS: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(("gravity", "velocity", "direction", "color", "end"), (3,)),
     **dict.fromkeys(("limits", "turning", "sliding", "spring"), (2,)),
-    **dict.fromkeys(("fps", "level", "side", "metres", "whitewater_amount"), ()),
+    **dict.fromkeys(("fps", "level", "choppiness", "side", "metres", "whitewater_amount"), ()),
     **dict.fromkeys(
         ("density", "surface_tension", "breaking_force", "length", "reach", "poured"), ()
     ),

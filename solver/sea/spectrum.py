@@ -28,7 +28,7 @@ class Spectrum:
         self.current = units.vector(scene.settings.current) * (1, 1, 0)
         self._clock = scene.clock
         self._times = self._clock if ocean.times is None else ocean.times
-        self._scales = ocean.scales
+        self._scales, self.choppiness = ocean.scales, ocean.choppiness
         vectors = ocean.waves[:, :2] @ units.to_world[:2, :2]
         frequency, height, phase = ocean.waves[:, 2:].T
         kept = _carried(np.hypot(*vectors.T), height / units.spacing)
