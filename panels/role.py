@@ -23,7 +23,7 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
         if domain and settings.role == "NONE" and is_shown_by(domain, obj):
             button = layout.operator(
                 "flotsam.select",
-                text=f"Liquid of {domain.name}",
+                text=f"Baked by {domain.name}",
                 icon="MOD_FLUIDSIM",
                 translate=False,
             )

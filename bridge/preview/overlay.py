@@ -14,7 +14,7 @@ from ...solver.geometry.mesh import Mesh, area_vectors
 from ..data.objects import Context, metres_per_unit
 from .view import Dots, Placed, Sketch
 
-_VEIL, _LINES = (0.05, 0.055, 0.065, 0.55), (1.0, 0.85, 0.2, 1.0)
+_VEIL, _ARCS, _TANK = (0.05, 0.055, 0.065, 0.55), (1.0, 0.85, 0.2, 1.0), (0.7, 0.7, 0.7, 0.5)
 _BODY, _OBSTACLE = (1.0, 0.55, 0.15, 1.0), (0.8, 0.8, 0.8, 0.25)
 _HIDDEN = 0.3  # The opacity of liquid behind an obstacle, which may be a glass.
 _LIGHT = np.array([0.3, -0.5, 0.8])
@@ -28,7 +28,7 @@ class Overlay:
     def __init__(self) -> None:
         self._batches: dict[tuple[int, float], tuple[object, Any]] = {}
 
-    def draw(self, context: Context, sketch: Sketch) -> None:
+    def draw(self, context: Context, sketch: Sketch, tank: Floats) -> None:
         self._earlier, self._batches = self._batches, {}
         state: Any = gpu.state
         state.blend_set("ALPHA")
@@ -45,7 +45,8 @@ class Overlay:
                 self._draw_solid(solid)
             for dots in sketch.dots:
                 self._draw_dots(context, dots, 1.0)
-            _draw_lines(context, sketch.lines)
+            _draw_lines(context, sketch.lines, _ARCS)
+            _draw_lines(context, tank, _TANK)
         state.depth_test_set("NONE")
         state.depth_mask_set(False)
         state.blend_set("NONE")
@@ -121,13 +122,13 @@ def _veil() -> None:
         batch_for_shader(shader, "TRIS", {"pos": _FAR_CORNERS}).draw(shader)
 
 
-def _draw_lines(context: Context, lines: Floats) -> None:
+def _draw_lines(context: Context, lines: Floats, color: tuple[float, ...]) -> None:
     if len(lines):
         shader = _shader("POLYLINE_UNIFORM_COLOR")
         shader.uniform_float("viewportSize", (context.region.width, context.region.height))
         shader.uniform_float("lineWidth", 1.5)
-        shader.uniform_float("color", _LINES)
-        batch_for_shader(shader, "LINES", {"pos": lines.reshape(-1, 3)}).draw(shader)  # type: ignore[dict-item]
+        shader.uniform_float("color", color)
+        batch_for_shader(shader, "LINES", {"pos": lines.reshape(-1, 3).astype("f4")}).draw(shader)  # type: ignore[dict-item]
 
 
 def _points(dots: Dots, opacity: float) -> dict[str, Floats]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...solver.definitions.arrays import Floats, Ints
 from ...solver.errors import Problem
-from ...solver.geometry.mesh import Mesh
+from ...solver.geometry.mesh import Mesh, box_corners, transform
 from ...solver.scene import Scene
 from ..data.objects import Context, Object
 
@@ -34,8 +34,18 @@ class Sketch(NamedTuple):
 
 
 class View:
+    scene: Scene
+
     def __init__(self, domain: Object) -> None:
         self.domain, self.caption = domain.session_uid, "Starting"
+
+    @property
+    def tank_edges(self) -> Floats:
+        """(12, 2, 3), or none for an open sea, which has no walls."""
+        tank = self.scene.tank
+        corners = transform(tank.pose, box_corners(-tank.size / 2, tank.size / 2))
+        ends = [(k, k | bit) for k in range(8) for bit in (1, 2, 4) if not k & bit]
+        return corners[np.array(ends)][: 0 if self.scene.settings.use_open_sea else None]
 
     def poll(self, context: Context, domain: Object) -> bool:
         """Take in what is new, and say whether there is any."""

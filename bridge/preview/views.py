@@ -95,7 +95,7 @@ def _add_drawers(view: View) -> None:
 
     def draw_sketch(overlay: Overlay) -> None:
         if bpy.context.space_data.overlay.show_overlays:  # type: ignore[union-attr]
-            overlay.draw(bpy.context, view.sketch(bpy.context))
+            overlay.draw(bpy.context, view.sketch(bpy.context), view.tank_edges)
 
     _drawers.append(_SPACE.draw_handler_add(draw_sketch, (Overlay(),), "WINDOW", "POST_VIEW"))
     caption = (lambda: draw_caption(bpy.context, f"{view.caption}. Esc ends it"), ())

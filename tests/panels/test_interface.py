@@ -88,7 +88,7 @@ def test_every_part_and_the_liquid_itself_have_the_bake_button(blender):
         blender.view_layer.objects.active = obj
         assert {"flotsam.bake", "flotsam.live"} <= set(drawn().split(" | "))
         assert ("flotsam.keep_keys" in drawn()) == (obj == crate)
-    assert "Liquid of Tank" in drawn()
+    assert "Baked by Tank" in drawn()
     assert "role" not in drawn().split(" | ")
 
 

@@ -12,7 +12,7 @@ from flotsam.bridge.preview import views
 from flotsam.bridge.preview.following import Follower
 from flotsam.bridge.session import checking
 from jobs import content, wait_for
-from props import bake_quickly, cube, dam_break, key, poses, snapshot
+from props import bake_quickly, cube, dam_break, key, poses, remarks, snapshot
 
 pytestmark = pytest.mark.usefixtures("blender")
 
@@ -180,6 +180,7 @@ def test_a_killed_worker_ends_live_with_a_message():
     bpy.ops.flotsam.live()
     views.current.link.worker.kill()
     until(lambda: not views.current)
+    assert "crashed or was killed" in remarks(bpy.data.objects["Tank"])
 
 
 def test_twenty_rounds_of_undo_saving_loading_and_deleting_leave_nothing(tmp_path, monkeypatch):
