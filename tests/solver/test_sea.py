@@ -21,6 +21,12 @@ def device(request):
     return {"device": request.param}
 
 
+# The software adapter takes most of a minute for each of these.
+slow_on_the_gpu = pytest.mark.parametrize(
+    "device", ["CPU", pytest.param("GPU", marks=pytest.mark.long)], indirect=True
+)
+
+
 def test_a_current_passes_through_unchanged(device):
     scene = patch((20, 16), 24, device | {"current": (1.5, -0.4, 0)}, depth=6, ocean=seas.calm(0.6))
     first, *_, last = run(scene)
@@ -31,6 +37,7 @@ def test_a_current_passes_through_unchanged(device):
     assert np.abs(last.position.mean(axis=0) - first.position.mean(axis=0)).max() < 0.1
 
 
+@slow_on_the_gpu
 def test_the_middle_follows_an_ocean(device):
     scene = patch((30, 24), 40, device, depth=6, ocean=seas.mixed_sea(24, 150, level=0.6))
     assert seas.following_error(scene, run(scene)) < 0.2
@@ -78,6 +85,7 @@ def test_a_raft_heaves_with_a_long_swell(place):
     assert distance < 0.15
 
 
+@slow_on_the_gpu
 def test_a_body_drifts_in_and_out_again_at_its_waterline(device):
     centre, speed = (-0.6, 1.0, 0.6), 2.0
     crate = body(cuboid(centre, (0.7, 0.7, 0.4)), 500)
