@@ -1,23 +1,35 @@
 import os
+import zlib
 
 import bpy
 import flotsam
 import pytest
 
 os.environ["FLOTSAM_SOFTWARE_GPU"] = "1"  # A real card is still taken first.
+EVEN_BIT = 18  # Of a name's checksum: the one that shares the slow tests out most evenly.
+# What differs most between versions of Blender: nodes, materials, actions and files.
+IN_BOTH_HALVES = ("bridge/display", "test_baking", "test_formats", "test_released", "test_docs")
 
 
 def pytest_addoption(parser):
     parser.addoption("--kills", type=int, default=5, help="how often each method's bake is killed")
     parser.addoption("--sequences", type=int, default=20, help="of random edits, bakes and frees")
     parser.addoption("--long", action="store_true", help="also run the tests that are marked long")
+    parser.addoption("--longest", action="store_true", help="also those, and those marked longest")
+    parser.addoption("--half", type=int, choices=(0, 1), help="share the tests with another run")
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--long"):
-        left_out = [each for each in items if each.get_closest_marker("long")]
-        config.hook.pytest_deselected(items=left_out)
-        items[:] = [each for each in items if each not in left_out]
+    config.hook.pytest_deselected(items=[each for each in items if not is_run(each, config.option)])
+    items[:] = [each for each in items if is_run(each, config.option)]
+
+
+def is_run(test, options):
+    marks = {each.name for each in test.iter_markers()}
+    if not options.longest and ("longest" in marks or ("long" in marks and not options.long)):
+        return False
+    is_shared = options.half is not None and not any(each in test.nodeid for each in IN_BOTH_HALVES)
+    return not is_shared or zlib.crc32(test.nodeid.encode()) >> EVEN_BIT & 1 == options.half
 
 
 @pytest.fixture

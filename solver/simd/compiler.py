@@ -45,7 +45,7 @@ class _SharedCache(FunctionCache):
     """Two processes that save a function's signatures at once could give them one file."""
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with FileLock(KERNEL_FOLDER / "saving.lock"):
+        with FileLock(os.path.join(self.cache_path, "saving.lock")):
             super().save_overload(signature, compiled)
 
 

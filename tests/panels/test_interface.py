@@ -133,7 +133,9 @@ def test_quick_liquid_needs_a_selection():
         bpy.ops.flotsam.quick_liquid()
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize(
+    "name", [pytest.param(e, marks=[pytest.mark.long] * (e in ("boat", "buoy"))) for e in EXAMPLES]
+)
 def test_an_example_added_twice_gives_two_separate_scenes(blender, name):
     scenes = []
     for _ in range(2):

@@ -31,7 +31,7 @@ def test_a_stream_climbs_a_helix(settings):
     assert carried_share(settings, radius=0.2, turns=1, reach=0.1, spacing=0.025) > 0.9
 
 
-@pytest.mark.parametrize("device", ["CPU", pytest.param("GPU", marks=pytest.mark.long)])
+@pytest.mark.parametrize("device", ["CPU", pytest.param("GPU", marks=pytest.mark.longest)])
 def test_letters_draw_what_fills_them_from_a_pool(device):
     full, more = filling({"device": device}, seconds=1.5)
     assert full > 0.9

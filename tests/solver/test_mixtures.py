@@ -16,8 +16,10 @@ from scenes import body, cuboid, dam, path_of, pool, run
 
 long = pytest.mark.long
 on_both = pytest.mark.parametrize("on", [{"device": "CPU"}, {"device": "GPU"}], ids=["CPU", "GPU"])
-long_on_gpu = pytest.mark.parametrize(
-    "on", [{"device": "CPU"}, pytest.param({"device": "GPU"}, marks=long)], ids=["CPU", "GPU"]
+longest_on_gpu = pytest.mark.parametrize(
+    "on",
+    [{"device": "CPU"}, pytest.param({"device": "GPU"}, marks=pytest.mark.longest)],
+    ids=["CPU", "GPU"],
 )
 
 
@@ -32,7 +34,7 @@ def test_liquids_side_by_side_end_in_layers():
     assert volume < 0.01
 
 
-@long_on_gpu
+@longest_on_gpu
 def test_a_liquid_ten_times_as_dense_slides_under_and_leaves_no_gap(on):
     fluids = Fluid(5000, np.array([30.0])), Fluid(500, np.array([3.0]))
     last = run(side_by_side((0.48, 0.2, 0.8), 0.32, 0.04, 72, on, *fluids))[-1]
@@ -58,7 +60,7 @@ def test_oil_drains_from_the_floor_under_water():
     assert last.position[last.source == 0, 2].min() > 0.04
 
 
-@long_on_gpu
+@longest_on_gpu
 def test_a_lock_exchange_runs_at_benjamins_speed(on):
     assert mixtures.front_speed(on, layers=10, across=3) == pytest.approx(1, abs=0.15)
 
@@ -67,7 +69,7 @@ def test_a_u_tube_stands_at_its_levels():
     assert abs(mixtures.u_tube_error({}, spacing=0.035, seconds=5)) < 0.5
 
 
-@long_on_gpu
+@longest_on_gpu
 def test_a_cube_of_oil_rounds_in_water(on):
     assert mixtures.jutting(on, spacing=0.00167, periods=1.5) < 0.3
 

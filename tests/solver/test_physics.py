@@ -24,6 +24,11 @@ def on(request):
     return lambda method="DFSPH": {"device": request.param, "method": method}
 
 
+long_on_the_gpu = pytest.mark.parametrize(
+    "on", ["CPU", pytest.param("GPU", marks=pytest.mark.long)], indirect=True
+)
+
+
 def within(limit, value):
     print(f"{value:.3g}, of {limit}")
     return abs(value) <= limit
@@ -42,16 +47,19 @@ def from_under_water(settings, density, height, frames):
     return scene, run(scene)
 
 
+@long_on_the_gpu
 def test_a_body_a_little_lighter_than_water_rises(on):
     scene, frames = from_under_water(on(), 900, 0.33, 84)
     assert within(0.4, height_error(scene, frames[-24:]))
 
 
+@long_on_the_gpu
 def test_a_body_a_little_denser_than_water_sinks(on):
     scene, frames = from_under_water(on(), 1100, 0.5, 72)
     assert within(1.5, lowest(scene, frames[-1]))
 
 
+@long_on_the_gpu
 def test_foam_pops_out_and_rides_on_top(on):
     scene, frames = from_under_water(on(), 20, 0.5, 96)
     assert within(0.4, height_error(scene, frames[-24:]))
@@ -68,6 +76,7 @@ def test_a_blob_and_a_body_keep_both_momenta(on, method):
     assert [within(each.limit, each.value) for each in momentum.collision(on(method))] == [1, 1]
 
 
+@long_on_the_gpu
 def test_a_still_pool_is_still_level_and_hydrostatic(on):
     speed, level, pressure = calm.stillness(pool((0.43, 0.36, 1), 0.61, 0.04, 24, **on()))
     assert [within(1, speed), within(0.25, level), within(5, pressure)] == [1, 1, 1]
@@ -90,6 +99,7 @@ def test_a_dam_breaks_front_runs_as_measured(on, method):
     assert within(0.1, np.sqrt(np.mean(np.square(errors), axis=1)).min())
 
 
+@long_on_the_gpu
 def test_a_standing_wave_keeps_its_height(on):
     loss = flows.wave_loss(on(), layers=10, periods=3)
     assert loss > 0
@@ -106,5 +116,6 @@ def test_an_inflow_under_water_raises_the_level_by_its_litres(on, method):
 
 
 @pytest.mark.parametrize(("method", "viscosity", "depth"), [("DFSPH", 5, 0.02), ("PBF", 100, 0.06)])
+@long_on_the_gpu
 def test_a_thick_film_runs_down_a_slope_at_nusselts_speed(on, method, viscosity, depth):
     assert within(0.15, film_speed(viscosity, depth, 4, on(method), floor=(14, 7)) - 1)

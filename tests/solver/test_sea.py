@@ -23,7 +23,7 @@ def device(request):
 
 # The software adapter takes most of a minute for each of these.
 slow_on_the_gpu = pytest.mark.parametrize(
-    "device", ["CPU", pytest.param("GPU", marks=pytest.mark.long)], indirect=True
+    "device", ["CPU", pytest.param("GPU", marks=pytest.mark.longest)], indirect=True
 )
 
 

@@ -59,7 +59,7 @@ def test_a_torque_or_a_thrust_at_the_stern_turns_a_body(values):
     assert turned == pytest.approx(0.2 / (10 * 0.4**2 / 6) / 2, rel=0.03)
 
 
-@pytest.mark.parametrize("device", ["CPU", pytest.param("GPU", marks=pytest.mark.long)])
+@pytest.mark.parametrize("device", ["CPU", pytest.param("GPU", marks=pytest.mark.longest)])
 def test_a_steered_boat_keeps_its_course_and_still_floats_and_pitches(device):
     cube("Water", (0, 0, 0.15), (2.6, 1.2, 0.3), "LIQUID")
     settings = cube("Tank", (0, 0, 0.5), (2.6, 1.2, 1), "DOMAIN").flotsam.domain

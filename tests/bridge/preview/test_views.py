@@ -97,7 +97,7 @@ def test_a_preview_is_coarse_and_leaves_the_bake_and_the_file_alone(blender):
     assert not Path(folder).exists()
 
 
-@pytest.mark.parametrize("device", ["CPU", "GPU"])
+@pytest.mark.parametrize("device", ["CPU", pytest.param("GPU", marks=pytest.mark.long)])
 def test_live_answers_a_drag_and_gravity_with_a_body_afloat(blender, device):
     pool().flotsam.domain.device = device
     paddle = cube("Paddle", (-0.3, 0.2, 0.4), (0.4, 0.6, 1), "OBSTACLE")
@@ -183,6 +183,7 @@ def test_a_killed_worker_ends_live_with_a_message():
     assert "crashed or was killed" in remarks(bpy.data.objects["Tank"])
 
 
+@pytest.mark.long
 def test_twenty_rounds_of_undo_saving_loading_and_deleting_leave_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(scratch := tmp_path / "scratch"))
     scratch.mkdir()
