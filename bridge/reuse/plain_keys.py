@@ -22,9 +22,10 @@ def set_keys(obj: Object, frames: Sequence[int], poses: Sequence[Pose]) -> list[
         animation.action_slot, earlier.use_fake_user = animation.action.slots[slot], True
         remarks.append(warning(obj, f'has new keys; its earlier ones are in "{earlier.name}"'))
     channels = channels_of(animation)
-    group = channels.groups.get("Object Transforms") or channels.groups.new("Object Transforms")
     for curve in [each for each in channels.fcurves if each.data_path in poses[0]]:
         channels.fcurves.remove(curve)
+    # Only now, as Blender frees a group with its last curve.
+    group = channels.groups.get("Object Transforms") or channels.groups.new("Object Transforms")
     for path in poses[0]:
         for index, values in enumerate(np.transpose([pose[path] for pose in poses])):
             curve = channels.fcurves.new(path, index=index)

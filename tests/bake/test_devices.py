@@ -22,7 +22,7 @@ from jobs import bake_here, busy_scene, content, wait_for, written
 from scenes import dam, reference_dam, spacing_for
 
 
-@pytest.mark.parametrize("method", ["DFSPH", "PBF"])
+@pytest.mark.parametrize("method", ["DFSPH", pytest.param("PBF", marks=pytest.mark.long)])
 def test_a_killed_bake_equals_an_unbroken_one_also_backwards(method, tmp_path, monkeypatch):
     scene = busy_scene(14, vorticity=1, surface_tension=2, method=method, device="GPU")
     unbroken, folder = written(tmp_path / "unbroken", scene), create_bake(tmp_path / "cut", scene)
@@ -122,6 +122,7 @@ check_capacity(adapter, Demand(0.01, 2_500_000))
     assert re.search(r"room for [\d,]+ particles, and the scene has 2,500,000; ", ended.stderr)
 
 
+@pytest.mark.long
 def test_the_devices_command_names_tests_and_times_the_adapter(capsys):
     assert main(["devices"]) == 0
     said = capsys.readouterr().out

@@ -20,7 +20,7 @@ def top_of(mesh):
     return heights, np.linalg.norm(normals[is_top, :2], axis=1) / normals[is_top, 2]
 
 
-@pytest.mark.parametrize("is_stirred", [False, True])
+@pytest.mark.parametrize("is_stirred", [False, pytest.param(True, marks=pytest.mark.long)])
 def test_a_settled_pool_has_its_volume_a_flat_top_and_no_rim(tmp_path, is_stirred):
     scene = pool(
         (0.63, 0.52, 1), 0.41, 0.04, 16 if is_stirred else 3, use_whitewater=not is_stirred

@@ -26,7 +26,9 @@ from scenes import METHODS, cuboid, dam
 on_posix = pytest.mark.skipif(sys.platform == "win32", reason="It needs POSIX signals and limits")
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "method", [pytest.param(e, marks=[pytest.mark.long] * (e != "DFSPH")) for e in METHODS]
+)
 def test_a_bake_killed_at_random_equals_an_unbroken_one(method, tmp_path, monkeypatch, request):
     kills, dice = request.config.getoption("--kills"), random.Random(method)
     scene = busy_scene(5 * kills + 10, use_whitewater=True, vorticity=1, **METHODS[method])

@@ -41,6 +41,7 @@ def run_and_kill_a_worker():
             worker.wait()
 
 
+@pytest.mark.long
 def test_meshing_survives_a_dead_worker(tmp_path, run_and_kill_a_worker):
     direct = written(tmp_path / "direct", busy_scene(40, surface_detail=3))
     cache = written(tmp_path / "later", busy_scene(40, use_surface=False))

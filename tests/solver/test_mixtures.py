@@ -100,6 +100,7 @@ def test_water_runs_off_honey_in_one_solve(on):
 
 
 @on_both
+@pytest.mark.long
 def test_a_heavy_liquid_lifts_a_box_off_the_floor_as_water_lifts_a_light_one(on):
     fluids, crate = (
         (Fluid(4000), Fluid(500)),

@@ -37,6 +37,7 @@ def within(limit, value):
 @pytest.mark.parametrize(
     ("method", "shape", "density"), [("DFSPH", "box", 500), ("PBF", "ball", 700)]
 )
+@long_on_the_gpu
 def test_a_body_floats_at_its_waterline(on, method, shape, density):
     assert within(0.4, floating.waterline(shape, density, 0.08, on(method)))
 

@@ -96,6 +96,7 @@ def test_a_body_drifts_in_and_out_again_at_its_waterline(device):
     assert path[-1, 0] - centre[0] == pytest.approx(speed * 41 / 24, rel=0.05)
 
 
+@pytest.mark.long
 def test_a_patch_travels_with_a_boat_and_resumes_bit_for_bit(device):
     scene = seas.voyage(device, 3.0, (28, 16), length=1.0, lengths=1.1, depth=6)
     scene = replace(scene, ocean=swell(50, 0.06, level=0.6))

@@ -8,6 +8,7 @@ import flotsam
 import numpy as np
 import psutil
 import pytest
+from flotsam.bridge.keys.baked_keys import curves_of
 from flotsam.bridge.preview import views
 from flotsam.bridge.preview.following import Follower
 from flotsam.bridge.session import checking
@@ -157,6 +158,9 @@ def test_a_recording_keys_the_drag_and_keeps_earlier_keys():
     last = 1 + int(frames_on(2)["number"])
     bpy.ops.flotsam.stop()
     assert poses(paddle, (1, frame, last))[:, 0, 3] == pytest.approx((0.2, 0.2, 0.7))
+    assert {each.group.name for each in curves_of(paddle.animation_data.action)} == {
+        "Object Transforms"
+    }
     assert not still.animation_data
     assert earlier.use_fake_user
     assert paddle.animation_data.action != earlier
