@@ -6,7 +6,14 @@ import flotsam
 import pytest
 
 os.environ["FLOTSAM_SOFTWARE_GPU"] = "1"  # A real card is still taken first.
-EVEN_BIT = 18  # Of a name's checksum: the one that shares the slow tests out most evenly.
+# The slow files that never touch Blender are shared out whole, so that the halves take as long.
+HALF_OF = {
+    **{f"solver/test_{e}.py": 0 for e in ("physics", "gpu", "sea", "flows")},
+    "bake/test_compiling.py": 0,
+    **{f"solver/test_{e}.py": 1 for e in ("methods", "water", "mixtures", "directing", "liquid")},
+    **{f"solver/test_{e}.py": 1 for e in ("insides", "steps", "backend", "particles", "coupling")},
+    **{f"bake/test_{e}.py": 1 for e in ("surface", "shapes", "splashes", "reuse", "damage")},
+}
 # What differs most between versions of Blender: nodes, materials, actions and files.
 IN_BOTH_HALVES = ("bridge/display", "test_baking", "test_formats", "test_released", "test_docs")
 
@@ -29,7 +36,8 @@ def is_run(test, options):
     if not options.longest and ("longest" in marks or ("long" in marks and not options.long)):
         return False
     is_shared = options.half is not None and not any(each in test.nodeid for each in IN_BOTH_HALVES)
-    return not is_shared or zlib.crc32(test.nodeid.encode()) >> EVEN_BIT & 1 == options.half
+    half = HALF_OF.get("/".join(test.path.parts[-2:]), zlib.crc32(test.nodeid.encode()) % 2)
+    return not is_shared or half == options.half
 
 
 @pytest.fixture
