@@ -20,14 +20,12 @@ _EASING_DEFAULTS: dict[str, Any] = {_FRAME: 4.1, _VALUE: 1.70158, "amplitude": 0
 def new_action(name: str, owner: Any, paths: list[str]) -> Any:
     action: Any = bpy.data.actions.new(name)
     strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
-    strip.channelbag(action.slots.new("OBJECT", owner.name), ensure=True)
-    add_curves(action, owner, paths)
+    add_curves(strip.channelbag(action.slots.new("OBJECT", owner.name), ensure=True), owner, paths)
     return action
 
 
-def add_curves(action: Any, owner: Any, paths: list[str]) -> None:
+def add_curves(channels: Any, owner: Any, paths: list[str]) -> None:
     """An empty one for each channel of an object's properties that has none."""
-    channels = channelbags(action)[0]
     group = channels.groups.get(_GROUP) or channels.groups.new(_GROUP)
     for path in paths:
         for index in range(len(getattr(owner, path))):

@@ -31,7 +31,7 @@ def add_action(obj: Object, paths: list[str], frames: range, was_keyed_over: boo
     rest_poses.remember(obj, paths)
     if was_keyed_over and animation.action.users == 1:
         original.baked_action = animation.action
-        baked_keys.add_curves(animation.action, obj, paths)
+        baked_keys.add_curves(baked_keys.channelbags(animation.action)[0], obj, paths)
         return
     original.baked_action = action = baked_keys.new_action(obj.name + SUFFIX, obj, paths)
     if not (animation.action or obj.override_library):  # Its library may yet give it an action.

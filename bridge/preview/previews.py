@@ -2,7 +2,6 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +22,7 @@ from .coarsening import coarsened, spacing_for
 from .following import Follower
 from .view import Placed, Sketch, View, liquid_dots
 
-# Twice the spacing is a sixteenth of the work. Starting a worker takes some of what is left.
+# At 2.5 times the spacing, a fortieth of the work remains. Starting a worker adds to that.
 _COARSER, _FEWEST, _MOST = 2.5, 3000, 20_000
 
 
@@ -58,9 +57,9 @@ class Preview(View):
         self._follower.follow(context, run.frames, is_last=not self.is_running)
         return before != (run.done, self.caption)
 
-    def wait(self, on_progress: Callable[[Run], None] = lambda _: None) -> None:
+    def wait(self) -> None:
         self.is_running = False
-        self.run.wait(on_progress)
+        self.run.wait()
         self.caption = f"Preview, at a spacing of {self.scene.spacing:.2g} m"
 
     def sketch(self, context: Context) -> Sketch:

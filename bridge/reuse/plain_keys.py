@@ -6,7 +6,7 @@ import numpy as np
 
 from ...solver.errors import Problem
 from ..data.objects import Object, channels_of, warning
-from ..keys.baked_keys import new_action
+from ..keys.baked_keys import add_curves, new_action
 from ..keys.rigs import Pose
 
 
@@ -24,12 +24,10 @@ def set_keys(obj: Object, frames: Sequence[int], poses: Sequence[Pose]) -> list[
     channels = channels_of(animation)
     for curve in [each for each in channels.fcurves if each.data_path in poses[0]]:
         channels.fcurves.remove(curve)
-    # Only now, as Blender frees a group with its last curve.
-    group = channels.groups.get("Object Transforms") or channels.groups.new("Object Transforms")
+    add_curves(channels, obj, list(poses[0]))
     for path in poses[0]:
         for index, values in enumerate(np.transpose([pose[path] for pose in poses])):
-            curve = channels.fcurves.new(path, index=index)
-            curve.group = group
+            curve = channels.fcurves.find(path, index=index)
             curve.keyframe_points.add(len(frames))
             curve.keyframe_points.foreach_set("co", np.column_stack([frames, values]).ravel())
             for point in curve.keyframe_points:
