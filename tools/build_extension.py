@@ -8,6 +8,7 @@ import sys
 import tempfile
 import tomllib
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from environments import ROOT, pins
@@ -25,11 +26,12 @@ WHEEL_TAGS = {
 }
 
 
-def build(platform: str, out: Path) -> Path:
+def build(platform: str, out: Path, pythons: Sequence[str] = ()) -> Path:
     manifest = MANIFEST.read_text(encoding="utf-8")
     path = out / f"flotsam-{tomllib.loads(manifest)['version']}-{platform}.zip"
     with tempfile.TemporaryDirectory() as folder:
-        wheels = {f"wheels/{each.name}": each for each in download_wheels(platform, Path(folder))}
+        downloaded = download_wheels(platform, Path(folder), pythons)
+        wheels = {f"wheels/{each.name}": each for each in downloaded}
         lists = {"platforms": [platform], "wheels": [f"./{name}" for name in wheels]}
         for key, values in lists.items():
             manifest = re.sub(rf"(?m)^{key} = .*", f"{key} = {json.dumps(values)}", manifest)
@@ -52,12 +54,14 @@ def sources() -> list[Path]:
     return [ROOT / "LICENSE", *modules, *sorted(ROOT.glob("solver/gpu/shaders/*/*.wgsl"))]
 
 
-def download_wheels(platform: str, folder: Path) -> list[Path]:
+def download_wheels(platform: str, folder: Path, pythons: Sequence[str]) -> list[Path]:
     pip = [sys.executable, "-m", "pip", "download", "-q", "--disable-pip-version-check"]
     options = ["--no-deps", "--only-binary=:all:", f"--dest={folder}"]
     options += [f"--platform={tag}" for tag in WHEEL_TAGS[platform]]
     names = (*BUNDLED, *BUNDLED_FOR_GPU, *["rubicon-objc"] * platform.startswith("macos"))
-    for python in PYTHONS:
+    if pythons:  # A distribution's Blender may come without it.
+        names += ("zstandard",)
+    for python in pythons or PYTHONS:
         subprocess.run([*pip, *options, f"--python-version={python}", *pins(names)], check=True)
     return sorted(folder.glob("*.whl"))
 
@@ -65,8 +69,16 @@ def download_wheels(platform: str, folder: Path) -> list[Path]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--platform", choices=WHEEL_TAGS, action="append", help="default: all")
-    for platform in parser.parse_args().platform or WHEEL_TAGS:
-        print(build(platform, ROOT / "dist"))
+    parser.add_argument(
+        "--python",
+        action="append",
+        default=[],
+        metavar="X.Y",
+        help="for a Blender with another Python than blender.org's, such as a Linux distribution's",
+    )
+    options = parser.parse_args()
+    for platform in options.platform or WHEEL_TAGS:
+        print(build(platform, ROOT / "dist", options.python))
 
 
 if __name__ == "__main__":
