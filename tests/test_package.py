@@ -28,7 +28,7 @@ solver.mixing solver.stepping solver.simulation solver.live
 bake.formats bake.cache bake.summary bake.store bake.timing bake.processes bake.devices
 bake.layers bake.worker bake.live
 bridge.data bridge.keys bridge.display bridge.settings bridge.setup bridge.sea
-bridge.extract bridge.session bridge.reuse bridge.preview
+bridge.extract bridge.edits bridge.session bridge.reuse bridge.preview
 examples operators panels registration cli __init__ __main__
 """.split()  # noqa: SIM905
 FOLDERS = sorted(

@@ -1,31 +1,26 @@
 """Reading Blender's scene into the solver's."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...bake.store.starts import stand_ins, started
 from ...solver.definitions.arrays import Floats
 from ...solver.errors import FlotsamError, Problem, refuse
 from ...solver.geometry.mesh import Mesh
-from ...solver.geometry.rotations import pose_of
 from ...solver.model.checks import find_problems
-from ...solver.scene import Body, Inflow, Liquid, Obstacle, Scene, Tank
-from ..data.meshes import world_mesh
-from ..data.motion import pose_in_metres
+from ...solver.scene import Scene
 from ..data.objects import Context, Object, metres_per_unit, with_role
 from ..data.recording import Recorder, by_frame
-from ..data.starts import read_start
-from ..sea.reading import sea_cautions, sea_outline, watch_sea
+from ..sea.reading import sea_cautions, watch_sea
 from ..settings.declared import as_typed
 from . import cautions, forces
 from .guides import watch_guide
 from .joints import constraint_holders, rope_of, watch_joint
-from .members import GROUPS, PART_ROLES, carrier_of, color_beside, direction_of, members, tank_of
-from .parts import Reading, carried, frames_followed, present_fluid, settings_of, watch_part
-from .sizing import check_size, foreseen_speeds
+from .members import GROUPS, PART_ROLES, carrier_of, color_beside, members
+from .outline import gravity_of, on_one_frame, outline_of, scene_of
+from .parts import Reading, carried, frames_followed, watch_part
+from .sizing import check_size
 
 _STRAY = 0.25  # Spacings that a solid may be off its path between two samples.
 _SPACINGS_ACROSS = 100  # Taken for that while the spacing is yet to be picked.
@@ -52,8 +47,8 @@ def extract(
     shown = shown or {}
     if not is_present:
         context.scene.frame_set(domain.flotsam.domain.frame_start)
-    outline, metres = _outline(context, domain), metres_per_unit(context)
-    outline |= _on_one_frame(context, domain, outline["tank"]) if is_present else {}
+    outline, metres = outline_of(context, domain), metres_per_unit(context)
+    outline |= on_one_frame(context, domain, outline["tank"]) if is_present else {}
     frames, problems = outline["settings"].frames, cautions.before_playing(context, domain)
     recorder = Recorder(
         context, frames if frames and not is_present else range(frames.start, frames.start + 1)
@@ -108,7 +103,7 @@ def extract(
     parts: dict[str, Any] = {name: tuple(make() for make in each) for name, each in groups.items()}
     parts["liquids"] = tuple(carried(each, paths, parts, outline) for each in parts["liquids"])
     try:
-        scene = _scene_of(
+        scene = scene_of(
             domain,
             **outline | sea(),
             **parts,
@@ -126,83 +121,6 @@ def extract(
     refuse(problems)
     problems += sea_cautions(context, domain, scene)
     return Extraction(scene, list(meshes), problems)
-
-
-def outline_scene(context: Context, domain: Object, use_keys: bool = False) -> Scene:
-    """The tank, the liquid and the bodies as they are now, which is enough for estimates.
-
-    Inflows are open, unless `use_keys` lets their keys decide.
-    """
-    metres, parts = metres_per_unit(context), dict[str, Any]()
-    outline = _outline(context, domain)
-    filled = [obj for obj in with_role(context, "OBSTACLE") if obj.flotsam.obstacle.fill_level]
-    meshes = members(context, domain, "LIQUID", "INFLOW", "BODY")
-    meshes |= {obj: world_mesh(obj, context.evaluated_depsgraph_get(), metres) for obj in filled}
-    for obj, mesh in meshes.items():
-        name, role, own = obj.name_full, obj.flotsam.role, settings_of(obj, metres)
-        part: Any
-        if role == "LIQUID":
-            part = Liquid(name, mesh, own.velocity, present_fluid(own))
-        elif role == "INFLOW":
-            part = replace(open_inflow(obj, mesh, metres), fluid=present_fluid(own))
-            speeds = foreseen_speeds(obj, outline["settings"].frames, metres) if use_keys else None
-            part = part if speeds is None else replace(part, speeds=speeds)
-        else:
-            part = (Body if role == "BODY" else Obstacle)(name, mesh, own)
-        parts.setdefault(GROUPS[role], []).append(part)
-    return _scene_of(domain, **parts, **outline, is_one_frame=True)
-
-
-def _scene_of(domain: Object, **arguments: Any) -> Scene:
-    """With the domain's start, if it has one."""
-    if arguments.get("is_one_frame"):  # A body that is outside would land on the tank.
-        reaches, absent = arguments["tank"].reaches, np.zeros(1)
-        arguments["bodies"] = [
-            each
-            if arguments["settings"].use_open_sea or not each.mesh.area or reaches(each.mesh)
-            else replace(each, is_present=absent)
-            for each in arguments.get("bodies", ())
-        ]
-    if not (moment := read_start(domain)):
-        return Scene(**arguments)
-    arguments["liquids"] = (*arguments.get("liquids", ()), *stand_ins(arguments["tank"], moment))
-    return started(Scene(**arguments, start=moment.start), moment)
-
-
-def _on_one_frame(context: Context, domain: Object, tank: Tank) -> dict[str, Any]:
-    """An open sea goes to what it follows, if that has left it."""
-    own = domain.flotsam.domain
-    if own.use_open_sea and own.follow_object and not own.start_mesh:
-        place = pose_in_metres(own.follow_object, metres_per_unit(context))[:3, 3]
-        way = (place - tank.pose[:3, 3]) * np.array([1.0, 1, 0])
-        if (
-            own.follow_object.flotsam.role == "BODY"
-            and (np.abs(way @ tank.pose[:3, :3]) > tank.size / 4).any()
-        ):
-            tank = replace(tank, pose=pose_of(way) @ tank.pose)
-    return {"tank": tank, "is_one_frame": True}
-
-
-def open_inflow(obj: Object, mesh: Mesh, metres: float) -> Inflow:
-    """As it is now, and pouring."""
-    speed = settings_of(obj, metres).speed
-    return Inflow(obj.name_full, mesh, np.array([speed]), direction_of(obj))
-
-
-def _outline(context: Context, domain: Object) -> dict[str, Any]:
-    scene, metres = context.scene, metres_per_unit(context)
-    return {
-        "tank": tank_of(domain, context.evaluated_depsgraph_get(), metres),
-        "settings": settings_of(domain, metres),
-        "gravity": gravity_of(context),
-        "fps": scene.render.fps / as_typed(scene.render.fps_base),
-        **sea_outline(domain, metres),
-    }
-
-
-def gravity_of(context: Context) -> tuple[float, ...]:
-    scene, metres = context.scene, metres_per_unit(context)
-    return tuple(as_typed(part * metres * scene.use_gravity) for part in scene.gravity)
 
 
 def _carrier(obj: Object, members: Collection[Object]) -> Object | None:

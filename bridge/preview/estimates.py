@@ -8,8 +8,8 @@ from ...solver.errors import FlotsamError
 from ..data.meshes import world_mesh
 from ..data.objects import Context, Object, metres_per_unit, with_role
 from ..data.structs import plain
-from ..extract.block_reader import checksum
-from ..extract.extraction import open_inflow, outline_scene
+from ..edits.block_reader import checksum
+from ..extract.outline import open_inflow, outline_scene
 from ..keys.animation import artists_curves
 from ..keys.baked_keys import column
 from ..sea.reading import ocean_object

@@ -13,7 +13,7 @@ from ...solver.errors import FlotsamError, Problem
 from ...solver.scene import Scene
 from ..data.objects import Context, Object
 from ..extract import forces
-from ..extract.extraction import outline_scene
+from ..extract.outline import outline_scene
 from ..session import paths
 from .coarsening import coarsened, quickened, spacing_for
 from .following import is_busy

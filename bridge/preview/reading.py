@@ -18,12 +18,13 @@ from ..data.objects import (
     with_role,
 )
 from ..data.structs import plain
+from ..edits.block_reader import checksum
+from ..edits.fingerprints import ocean_fingerprint
 from ..extract import forces
-from ..extract.block_reader import checksum
-from ..extract.extraction import extract, gravity_of
-from ..extract.fingerprints import ocean_fingerprint
+from ..extract.extraction import extract
 from ..extract.joints import constraint_holders
 from ..extract.members import PART_ROLES, carrier_of, is_own_liquid
+from ..extract.outline import gravity_of
 from ..keys import originals
 from ..keys.baked_keys import column
 from ..sea.reading import ocean_object

@@ -17,9 +17,9 @@ from ..data.objects import (
     with_role,
 )
 from ..display import playback
+from ..edits.fingerprints import Fingerprints, fingerprints_of
 from ..extract.bullet import is_keyed
 from ..extract.extraction import extract
-from ..extract.fingerprints import Fingerprints, fingerprints_of
 from ..extract.forces import force_fields
 from ..extract.members import PART_ROLES
 from ..keys import originals

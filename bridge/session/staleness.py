@@ -5,7 +5,7 @@ from collections import Counter
 
 from ...solver.settings import DomainSettings
 from ..data.objects import Context, Object, with_role
-from ..extract.fingerprints import Fingerprints, fingerprints_of
+from ..edits.fingerprints import Fingerprints, fingerprints_of
 from ..extract.members import PART_ROLES
 from ..keys.reach import may_reach
 

@@ -18,16 +18,16 @@ from ..data.objects import Context, Object, role_settings, with_role
 from ..data.oceans import SHAPING
 from ..data.starts import record_of
 from ..data.structs import node_setting_names
+from ..extract import forces
+from ..extract.joints import constraint_holders
+from ..extract.members import PART_ROLES, color_beside, has_fill_level, is_own_liquid
 from ..keys.baked_keys import column
 from ..keys.guides import guiding
 from ..keys.reach import may_reach
 from ..keys.rest_poses import rest_pose
 from ..sea.reading import ocean_object
 from ..settings.properties import SETTINGS
-from . import forces
 from .block_reader import UNFOLLOWED, BlockReader, checksum, path_of
-from .joints import constraint_holders
-from .members import PART_ROLES, color_beside, has_fill_level, is_own_liquid
 
 Fingerprints = list[tuple[str, int]]  # Each has the name of a setting or an object.
 

@@ -1,0 +1,97 @@
+"""What is read of a scene without playing a frame."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...bake.store.starts import stand_ins, started
+from ...solver.geometry.mesh import Mesh
+from ...solver.geometry.rotations import pose_of
+from ...solver.scene import Body, Inflow, Liquid, Obstacle, Scene, Tank
+from ..data.meshes import world_mesh
+from ..data.motion import pose_in_metres
+from ..data.objects import Context, Object, metres_per_unit, with_role
+from ..data.starts import read_start
+from ..sea.reading import sea_outline
+from ..settings.declared import as_typed
+from .members import GROUPS, direction_of, members, tank_of
+from .parts import present_fluid, settings_of
+from .sizing import foreseen_speeds
+
+
+def outline_scene(context: Context, domain: Object, use_keys: bool = False) -> Scene:
+    """The tank, the liquid and the bodies as they are now, which is enough for estimates.
+
+    Inflows are open, unless `use_keys` lets their keys decide.
+    """
+    metres, parts = metres_per_unit(context), dict[str, Any]()
+    outline = outline_of(context, domain)
+    filled = [obj for obj in with_role(context, "OBSTACLE") if obj.flotsam.obstacle.fill_level]
+    meshes = members(context, domain, "LIQUID", "INFLOW", "BODY")
+    meshes |= {obj: world_mesh(obj, context.evaluated_depsgraph_get(), metres) for obj in filled}
+    for obj, mesh in meshes.items():
+        name, role, own = obj.name_full, obj.flotsam.role, settings_of(obj, metres)
+        part: Any
+        if role == "LIQUID":
+            part = Liquid(name, mesh, own.velocity, present_fluid(own))
+        elif role == "INFLOW":
+            part = replace(open_inflow(obj, mesh, metres), fluid=present_fluid(own))
+            speeds = foreseen_speeds(obj, outline["settings"].frames, metres) if use_keys else None
+            part = part if speeds is None else replace(part, speeds=speeds)
+        else:
+            part = (Body if role == "BODY" else Obstacle)(name, mesh, own)
+        parts.setdefault(GROUPS[role], []).append(part)
+    return scene_of(domain, **parts, **outline, is_one_frame=True)
+
+
+def scene_of(domain: Object, **arguments: Any) -> Scene:
+    """With the domain's start, if it has one."""
+    if arguments.get("is_one_frame"):  # A body that is outside would land on the tank.
+        reaches, absent = arguments["tank"].reaches, np.zeros(1)
+        arguments["bodies"] = [
+            each
+            if arguments["settings"].use_open_sea or not each.mesh.area or reaches(each.mesh)
+            else replace(each, is_present=absent)
+            for each in arguments.get("bodies", ())
+        ]
+    if not (moment := read_start(domain)):
+        return Scene(**arguments)
+    arguments["liquids"] = (*arguments.get("liquids", ()), *stand_ins(arguments["tank"], moment))
+    return started(Scene(**arguments, start=moment.start), moment)
+
+
+def on_one_frame(context: Context, domain: Object, tank: Tank) -> dict[str, Any]:
+    """An open sea goes to what it follows, if that has left it."""
+    own = domain.flotsam.domain
+    if own.use_open_sea and own.follow_object and not own.start_mesh:
+        place = pose_in_metres(own.follow_object, metres_per_unit(context))[:3, 3]
+        way = (place - tank.pose[:3, 3]) * np.array([1.0, 1, 0])
+        if (
+            own.follow_object.flotsam.role == "BODY"
+            and (np.abs(way @ tank.pose[:3, :3]) > tank.size / 4).any()
+        ):
+            tank = replace(tank, pose=pose_of(way) @ tank.pose)
+    return {"tank": tank, "is_one_frame": True}
+
+
+def open_inflow(obj: Object, mesh: Mesh, metres: float) -> Inflow:
+    """As it is now, and pouring."""
+    speed = settings_of(obj, metres).speed
+    return Inflow(obj.name_full, mesh, np.array([speed]), direction_of(obj))
+
+
+def outline_of(context: Context, domain: Object) -> dict[str, Any]:
+    scene, metres = context.scene, metres_per_unit(context)
+    return {
+        "tank": tank_of(domain, context.evaluated_depsgraph_get(), metres),
+        "settings": settings_of(domain, metres),
+        "gravity": gravity_of(context),
+        "fps": scene.render.fps / as_typed(scene.render.fps_base),
+        **sea_outline(domain, metres),
+    }
+
+
+def gravity_of(context: Context) -> tuple[float, ...]:
+    scene, metres = context.scene, metres_per_unit(context)
+    return tuple(as_typed(part * metres * scene.use_gravity) for part in scene.gravity)
