@@ -50,6 +50,8 @@ def _rows(group: Any, declarations: dict[str, Any]) -> Iterator[str]:
             )
             span = "" if declared.low is None else f"{declared.low:,.9g} to {declared.high:,.9g}"
             text += " ◆" * declared.is_keyable
+        elif each.type in ("INT", "FLOAT"):
+            default, span = f"{each.default:,g}", f"{each.hard_min:,.9g} to {each.hard_max:,.9g}"
         for item in getattr(each, "enum_items", ()):
             text += f"<br>`{item.identifier}` {item.description}".rstrip()
         yield _row(f"{each.name}<br>`{each.identifier}`", default.strip(), span, text)

@@ -187,6 +187,7 @@ _EXTRAS: dict[str, dict[str, Any]] = {
                 description=f"Scales the {kind} points as they are shown. It needs no remesh",
                 default=1,
                 min=0,
+                max=1000,
                 soft_max=4,
                 update=lambda owner, _: playback.show_options(owner.id_data),
                 options=set(),
