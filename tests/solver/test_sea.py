@@ -10,7 +10,7 @@ from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.geometry.rotations import moved, pose_of
 from flotsam.solver.geometry.shapes import ball, box, lathe
 from flotsam.solver.scene import Fluid, Inflow, Liquid, Obstacle, Outflow, Scene, Tank
-from flotsam.solver.settings import DomainSettings
+from flotsam.solver.settings import DomainSettings, SolidSettings
 from flotsam.solver.simulation import Simulation
 from scenes import G, body, cuboid, path_of, run
 from seas import heights, level_of, patch, swell
@@ -173,3 +173,12 @@ def test_what_cannot_be_a_sea_is_refused(change, words):
     settings = replace(scene.settings, **change.get("settings", {}))
     with pytest.raises(FlotsamError, match=words):
         replace(scene, **change | {"settings": settings})
+
+
+def test_a_vessel_in_the_sea_keeps_its_fill_level():
+    tub = lathe([(0, 0.3), (0.5, 0.3), (0.5, 1.2)], (1, 1, 0))
+    obstacle = Obstacle("Tub", tub, SolidSettings(fill_level=2 / 3))
+    scene = patch((20, 20), 1, {}, depth=6, ocean=seas.calm(0.6), obstacles=(obstacle,))
+    position = Simulation(scene).frame().position
+    held = (np.hypot(*(position[:, :2] - 1).T) < 0.5) & (position[:, 2] > 0.3)
+    assert held.sum() * 0.1**3 == pytest.approx(np.pi * 0.5**2 * 0.6, rel=0.08)

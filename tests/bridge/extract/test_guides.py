@@ -72,3 +72,10 @@ def test_a_filled_glass_in_another_tank_is_left_to_that(blender):
     cube("Glass", (5, 0, 0), 0.5, "OBSTACLE").flotsam.obstacle.fill_level = 0.5
     blender.view_layer.objects.active = tank
     assert [each.name for each in extracted().liquids] == ["Water"]
+
+
+def test_check_says_that_a_bodys_child_is_not_filled():
+    *_, crate = dam_break()
+    bucket = cube("Bucket", (0, 0, 1), 1, "OBSTACLE")
+    bucket.parent, bucket.flotsam.obstacle.fill_level = crate, 0.5
+    assert 'Bucket: "Bucket" is a part of "Crate", and so is not filled' in problems()

@@ -11,7 +11,9 @@ import pytest
 from flotsam.bridge.keys.baked_keys import curves_of
 from flotsam.bridge.preview import views
 from flotsam.bridge.preview.following import Follower
+from flotsam.bridge.preview.reading import present_scene
 from flotsam.bridge.session import checking
+from flotsam.solver.live import LiveSimulation
 from jobs import content, wait_for
 from props import bake_quickly, cube, dam_break, key, poses, remarks, snapshot
 
@@ -254,3 +256,32 @@ def test_live_takes_a_coloured_tap_and_a_body_that_are_yet_to_come_in():
     assert (frames_on(1)["color"][:, 1] > 0.5).all()
     spout.location.x = 0.3
     assert (frames_on(10)["color"][:, 1] < 0.1).any()
+
+
+def sea_of(tank):
+    bpy.ops.mesh.primitive_grid_add(size=30, x_subdivisions=32, y_subdivisions=32)
+    ocean, settings = bpy.context.object, tank.flotsam.domain
+    waves = ocean.modifiers.new("Ocean", "OCEAN")
+    waves.spatial_size, waves.wind_velocity, waves.wave_scale = 16, 2.5, 0.12
+    key(waves, "time", {1: 1, 241: 11})
+    settings.use_open_sea, settings.ocean_object, settings.live_particles = True, ocean, 1500
+    return waves
+
+
+def test_live_on_a_sea_goes_to_its_boat_and_begins_again_with_the_ocean():
+    tank = cube("Patch", (0, 0, 0), (2.6, 2.2, 1.4), "DOMAIN")
+    waves, boat = sea_of(tank), cube("Boat", (7, 2, 0), 0.5, "BODY")
+    tank.flotsam.domain.follow_object = boat
+    bpy.ops.flotsam.live()
+    assert frames_on(2)["position"][:, :2].mean(axis=0) == pytest.approx((7, 2), abs=0.2)
+    waves.wave_scale = 0.06
+    until(lambda: views.current.link.scene == 2)
+
+
+@pytest.mark.parametrize("scale", [1, 4])
+def test_lives_ocean_runs_at_the_tempo_of_real_water(blender, scale):
+    tank = cube("Patch", (0, 0, 0), np.multiply((2.6, 2.2, 1.4), scale), "DOMAIN")
+    sea_of(tank).id_data.scale, tank.flotsam.domain.spacing = (scale,) * 3, 0.1 * scale
+    blender.view_layer.update()
+    ocean = LiveSimulation(present_scene(blender, tank)).scene.ocean
+    assert ocean.times[24] - ocean.times[0] == pytest.approx(scale**-0.5, rel=0.01)
