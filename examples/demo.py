@@ -12,6 +12,7 @@ from ..bake.worker.headless import progress_bar
 from ..bridge.session.baking import Bake
 from ..solver.errors import FlotsamError
 from . import EXAMPLES, add_example, looks
+from .daylight import use_cycles
 
 _SIZE = (960, 540)
 
@@ -53,13 +54,11 @@ def bake_example(name: str, out: Path, device: str | None = None) -> Any:
 
 def set_up_render(scene: Any, frames: range, world: Callable[[], Any] = looks.sky) -> None:
     scene.frame_start, scene.frame_end, scene.world = frames[0], frames[-1], world()
-    render = scene.render
-    render.engine, render.use_motion_blur, render.motion_blur_shutter = "CYCLES", True, 0.15
-    render.resolution_x, render.resolution_y = _SIZE
-    scene.view_settings.look = "AgX - Medium High Contrast"
+    use_cycles(scene)
+    scene.render.resolution_x, scene.render.resolution_y = _SIZE
+    scene.render.motion_blur_shutter, scene.view_settings.look = 0.15, "AgX - Medium High Contrast"
     cycles = scene.cycles
     cycles.samples, cycles.use_denoising, cycles.denoising_prefilter = 16, True, "FAST"
-    cycles.max_bounces = cycles.transmission_bounces = cycles.transparent_max_bounces = 16
     cycles.caustics_reflective, cycles.diffuse_bounces = False, 2
 
 

@@ -69,18 +69,20 @@ class Stage:
         settings = domain.flotsam.domain
         settings.spacing, settings.frame_start = spacing * self.units, 1
         settings.frame_end, self.size = frames, size
-        x = size[0]
-        # Just inside the tank, so that no air lies between the liquid and the floor.
-        corners = [(x / 2 + 30 * x * a, 30 * x * b, 3e-4 * x) for a, b in looks.SQUARE]
-        self.mesh("Floor", corners, [range(4)], "NONE", floor)
-        self._add_camera(200)
+        self.floor((size[0] / 2, 0, 0), size[0], floor)
+        self.add_camera(200)
         return domain
+
+    def floor(self, middle: ArrayLike, length: float, material: Any) -> None:
+        """Just inside a tank of that length, so that no air lies between it and the liquid."""
+        corners = length * np.array([(30 * a, 30 * b, 3e-4) for a, b in looks.SQUARE])
+        self.mesh("Floor", corners + middle, [range(4)], "NONE", material)
 
     def sea(self, hull: Object, frames: range) -> Object:
         """The domain of an open sea round a hull, with a camera."""
         self._context.view_layer.update()
         self.size = tuple(np.divide(hull.dimensions, self.units))
-        self._add_camera(2000)
+        self.add_camera(2000)
         return sea_round(self._context, hull, self._collection, frames)
 
     def travel(self, obj: Object, way: ArrayLike, frames: range) -> None:
@@ -97,6 +99,13 @@ class Stage:
         settings = rope.flotsam.rope
         rope.location, settings.end.location = (np.multiply(e, self.units) for e in (anchor, eye))
         settings.length = 1.02 * (rope.location - settings.end.location).length
+
+    def add_camera(self, sizes_far: float) -> None:
+        lens: Any = bpy.data.cameras.new("Camera")
+        size = self.size[0] * self.units
+        lens.clip_start, lens.clip_end = size / 100, sizes_far * size
+        self.camera = self._add(lens)
+        self._context.scene.camera = self._context.scene.camera or self.camera
 
     def view(self, place: ArrayLike, target: ArrayLike, lens: float, f_stop: float = 0) -> None:
         """With an `f_stop`, only the target is sharp."""
@@ -160,13 +169,6 @@ class Stage:
                 obj.delta_location.y += self._offset
             elif not obj.parent:
                 obj.location.y += self._offset
-
-    def _add_camera(self, sizes_far: float) -> None:
-        lens: Any = bpy.data.cameras.new("Camera")
-        size = self.size[0] * self.units
-        lens.clip_start, lens.clip_end = size / 100, sizes_far * size
-        self.camera = self._add(lens)
-        self._context.scene.camera = self._context.scene.camera or self.camera
 
     def _add(self, data: Any) -> Object:
         obj: Object = bpy.data.objects.new(data.name, data)

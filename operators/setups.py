@@ -4,13 +4,14 @@ from typing import Any
 
 import bpy
 
-from ..bridge.data.objects import Context
+from ..bridge.data.objects import Context, find_domain
 from ..bridge.sea.quick import quick_sea
 from ..bridge.settings.properties import ROLES
 from ..bridge.setup import selection
 from ..bridge.setup.quick import make_active, quick_liquid
 from ..bridge.setup.rigid_bodies import add_joint, adopt
 from ..examples import EXAMPLES, add_example
+from ..examples.daylight import add_daylight
 from ..solver.parts import JOINT_KINDS
 from .reporting import Outcome, attempt
 
@@ -57,6 +58,20 @@ class FLOTSAM_OT_add_example(_SetUp):
         # `self.name` is the operator's own.
         properties: Any = self.properties
         return attempt(self, lambda: add_example(context, properties.name))
+
+
+class FLOTSAM_OT_add_daylight(_SetUp):
+    """Give the liquid a sky, a sun, a floor and a camera, and turn on Cycles and motion blur"""
+
+    bl_idname = "flotsam.add_daylight"
+    bl_label = "Add Daylight"
+
+    use_camera: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        name="Camera", description="Add one that sees the liquid, and make it active", default=True
+    )
+
+    def execute(self, context: Context) -> Outcome:
+        return attempt(self, lambda: add_daylight(context, find_domain(context), self.use_camera))
 
 
 class FLOTSAM_OT_set_role(_SetUp):

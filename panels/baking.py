@@ -13,6 +13,7 @@ from ..bridge.preview.live import Live, SetUp
 from ..bridge.preview.previews import Preview
 from ..bridge.session import baking, checking, paths
 from ..bridge.settings import problem_list
+from ..examples.daylight import has_sun
 from ..solver.errors import FlotsamError
 from .common import DomainPanel, draw_fact, draw_problem, draw_properties, draw_sentence
 from .progress import draw_progress
@@ -21,7 +22,7 @@ _MOST_PROBLEMS = 12
 
 
 class PHYSICS_PT_flotsam_bake(DomainPanel):
-    bl_label = "Bake"
+    bl_label = "Frames and Cache"
 
     def draw(self, context: Context) -> None:
         (column, settings), domain = self.settings_column(context), context.object
@@ -29,13 +30,16 @@ class PHYSICS_PT_flotsam_bake(DomainPanel):
         draw_properties(column.column(align=True), settings, "frame_start", "frame_end")
         column.prop(settings, "pre_roll")
         _draw_start(column, domain)
-        layout = self.split_layout()
-        if not draw_buttons(layout, domain):
-            return
-        said = _draw_state(layout, context, domain) if settings.bake_folder else []
-        for problem in problem_list.shown(context, domain.session_uid)[:_MOST_PROBLEMS]:
-            if problem.message not in said:
-                draw_problem(layout, context, problem)
+
+
+def draw_controls(layout: Any, context: Context, domain: Object) -> None:
+    """The buttons, what is baked, and the problems."""
+    if not draw_buttons(layout, domain):
+        return
+    said = _draw_state(layout, context, domain) if domain.flotsam.domain.bake_folder else []
+    for problem in problem_list.shown(context, domain.session_uid)[:_MOST_PROBLEMS]:
+        if problem.message not in said:
+            draw_problem(layout, context, problem)
 
 
 def draw_buttons(layout: Any, domain: Object) -> bool:
@@ -59,7 +63,7 @@ def draw_buttons(layout: Any, domain: Object) -> bool:
         row.operator(f"flotsam.{name}")
     row.menu("PHYSICS_MT_flotsam_farm", text="", icon="DOWNARROW_HLT")
     if compiling.is_running():
-        layout.label(text="Compiling in the background (once)", icon="TIME")
+        layout.label(text="Compiling (first use only)", icon="TIME")
     return True
 
 
@@ -79,6 +83,8 @@ def _draw_state(layout: Any, context: Context, domain: Object) -> list[str]:
     said = [checking.recent_damage(domain), checking.recent_staleness(context, domain)]
     for sentence in filter(None, said):
         draw_sentence(layout, context, sentence, "ERROR")
+    if not has_sun(context):
+        layout.operator("flotsam.add_daylight", icon="LIGHT_SUN")
     return said
 
 
@@ -111,7 +117,7 @@ class PHYSICS_PT_flotsam_statistics(_Baked):
         first, last = context.object.flotsam.domain.baked_frames
         frame = min(max(context.scene.frame_current, first), last)
         draw_fact(column, "Frame", str(frame))
-        if not folder or checking.recent_damage(context.object):  # The Bake panel says what.
+        if not folder or checking.recent_damage(context.object):  # The root panel says what.
             return
         with suppress(FlotsamError):
             stats = Cache(folder.parent, folder.name).stats(frame)

@@ -28,6 +28,8 @@ class VIEW3D_MT_flotsam_object(bpy.types.Menu):
         layout.operator_menu_enum("flotsam.add_joint", "kind")
         layout.operator("flotsam.adopt_rigid_bodies")
         layout.operator("flotsam.keep_keys")
+        layout.separator()
+        layout.operator("flotsam.add_daylight")
 
 
 class PHYSICS_MT_flotsam_farm(bpy.types.Menu):

@@ -1,4 +1,4 @@
-"""The root panel: an object's role, and its settings unless it is a domain."""
+"""The root panel: an object's role, the bake's buttons, and its settings unless it is a domain."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from ..bridge.data.objects import Context, domain_of, is_shown_by, role_settings
 from ..bridge.preview.estimates import litres_a_second
 from ..bridge.settings import problem_list
 from ..bridge.setup.selection import can_take_role
-from .baking import draw_buttons
+from .baking import draw_buttons, draw_controls
 from .common import PhysicsPanel, draw_fact, draw_keyable, draw_problem, draw_properties
 
 
@@ -33,6 +33,11 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
         row = layout.row(align=True)
         row.prop(settings, "role")
         row.menu("VIEW3D_MT_flotsam_object", text="", icon="DOWNARROW_HLT")
+        if settings.role == "DOMAIN":
+            draw_controls(layout, context, obj)
+        elif domain and settings.role != "NONE":
+            draw_buttons(layout, domain)
+            layout.separator()
         if settings.role == "LIQUID":
             draw_properties(layout, settings.liquid, "velocity", "use_carried_velocity")
         elif settings.role == "INFLOW":
@@ -65,9 +70,6 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
         if settings.original.is_keyed:
             layout.label(text="Keyed by a bake: free it to move this object", icon="INFO")
             layout.operator("flotsam.keep_keys")
-        if domain and settings.role not in ("NONE", "DOMAIN"):
-            layout.separator()
-            draw_buttons(layout, domain)
         found = set(problem_list.shown(context))
         for problem in sorted(found) if settings.role != "DOMAIN" else ():
             if problem.subject == obj.name_full:

@@ -143,3 +143,9 @@ def test_an_example_added_twice_gives_two_separate_scenes(blender, name):
         scenes.append(extract(blender, blender.object)[0])
     assert scenes[1].liquid_volume == pytest.approx(scenes[0].liquid_volume, rel=1e-4)
     assert len(scenes[1].bodies) == len(scenes[0].bodies)
+
+
+def test_the_buttons_come_before_any_setting(blender):
+    for blender.view_layer.objects.active in dam_break():
+        assert drawn().split(" | ")[:3] == ["role", "VIEW3D_MT_flotsam_object", ""]
+        assert drawn().split(" | ")[3] == "flotsam.show_setup"
