@@ -17,7 +17,7 @@ from ..data.objects import (
     role_settings,
     with_role,
 )
-from ..data.structs import plain
+from ..data.structs import plain, setting_names
 from ..edits.block_reader import checksum
 from ..edits.fingerprints import ocean_fingerprint
 from ..extract import forces
@@ -68,15 +68,29 @@ def structure(context: Context, domain: Object, is_live: bool) -> list[Any]:
         names = {name for name, (_, each) in declared if each.stage in ("solve", "device")}
         names -= {*_FOLLOWED.get(role, ()), *["viscosity"] * (not has_own)} if is_live else set()
         is_moved = is_live and role in _DRAGGED and not carrier_of(obj)
-        is_baked = any(each.flotsam.original.is_keyed for each in lineage(obj))
-        place = obj.matrix_world.to_scale() if is_moved or is_baked else obj.matrix_world
-        found += [obj.name_full, role, np.round(place, 4).tolist(), *_shape(obj)]
+        found += [obj.name_full, role, _place(obj, is_moved), *_shape(obj)]
         found += [plain(getattr(group, name)) for name in sorted(names)]
     for obj in forces.force_fields(context):
         found += [obj.name_full, obj.field.type, obj.field.shape, obj.field.falloff_type]
-    return found + [
-        (obj.name_full, np.array(obj.matrix_world).tolist()) for obj in constraint_holders(context)
-    ]
+    ends = filter(None, (obj.flotsam.rope.end for obj in with_role(context, "ROPE")))
+    for obj in (*constraint_holders(context), *ends):
+        is_moved = is_live and any(each.flotsam.role in _DRAGGED for each in lineage(obj))
+        found += [obj.name_full, _place(obj, is_moved)]
+        if tie := obj.rigid_body_constraint:
+            found += [_uid_or(plain(getattr(tie, name))) for name in setting_names(tie)]
+    return found
+
+
+def _place(obj: Object, is_moved: bool) -> Any:
+    """Only the scale of what a drag or a bake moves."""
+    is_baked = any(each.flotsam.original.is_keyed for each in lineage(obj))
+    place = obj.matrix_world.to_scale() if is_moved or is_baked else obj.matrix_world
+    return np.round(place, 4).tolist()
+
+
+def _uid_or(value: Any) -> Any:
+    """Undo frees the objects that a value may point to."""
+    return getattr(value, "session_uid", value)
 
 
 class Edits:

@@ -11,8 +11,9 @@ import pytest
 from flotsam.bridge.keys.baked_keys import curves_of
 from flotsam.bridge.preview import views
 from flotsam.bridge.preview.following import Follower
-from flotsam.bridge.preview.reading import present_scene
+from flotsam.bridge.preview.reading import present_scene, structure
 from flotsam.bridge.session import checking
+from flotsam.bridge.setup.rigid_bodies import add_joint
 from flotsam.solver.live import LiveSimulation
 from jobs import content, wait_for
 from props import bake_quickly, cube, dam_break, key, poses, remarks, snapshot
@@ -285,3 +286,19 @@ def test_lives_ocean_runs_at_the_tempo_of_real_water(blender, scale):
     blender.view_layer.update()
     ocean = LiveSimulation(present_scene(blender, tank)).scene.ocean
     assert ocean.times[24] - ocean.times[0] == pytest.approx(scale**-0.5, rel=0.01)
+
+
+def test_a_joints_settings_and_a_ropes_end_count_as_edits(blender):
+    tank, _, crate = dam_break()
+    hinge, rope = (add_joint(blender, crate, None, kind) for kind in ("HINGE", "ROPE"))
+    seen = []
+    for owner, name, value in (
+        (crate, "color", (1, 0, 0, 1)),
+        (crate, "color", (0, 1, 0, 1)),
+        (hinge.rigid_body_constraint, "use_limit_ang_z", True),
+        (rope.flotsam.rope.end, "location", (0.1, 0, 0.3)),
+    ):
+        setattr(owner, name, value)
+        blender.view_layer.update()
+        seen.append(structure(blender, tank, is_live=True))
+    assert seen[0] == seen[1] != seen[2] != seen[3]
