@@ -149,7 +149,8 @@ def _of_riders(context: Context) -> Iterator[Problem]:
                 yield warning(
                     obj, f'is a rigid part of "{body.name}", as on the first frame; {cure}'
                 )
-    for obj in with_role(context, "INFLOW", "OUTFLOW", "OBSTACLE"):
+    parts = with_role(context, "INFLOW", "OUTFLOW", "OBSTACLE", "GUIDE")
+    for obj in dict.fromkeys((*parts, *forces.force_fields(context))):
         for target in (getattr(each, "target", None) for each in obj.constraints if each.enabled):
             if target and target.flotsam.role == "BODY":
                 cure = "a constraint sees the body as it was before the bake"

@@ -79,3 +79,14 @@ def test_check_says_that_a_bodys_child_is_not_filled():
     bucket = cube("Bucket", (0, 0, 1), 1, "OBSTACLE")
     bucket.parent, bucket.flotsam.obstacle.fill_level = crate, 0.5
     assert 'Bucket: "Bucket" is a part of "Crate", and so is not filled' in problems()
+
+
+@pytest.mark.parametrize("kind", ["guide", "field"])
+def test_check_says_that_a_constraint_does_not_follow_a_body(blender, kind):
+    *_, crate = dam_break()
+    if kind == "guide":
+        cube("Guide", (0, 0, 0), 0.3, "GUIDE")
+    else:
+        bpy.ops.object.effector_add(type="WIND")
+    blender.object.constraints.new("COPY_LOCATION").target = crate
+    assert 'will not follow the body "Crate"' in problems()
