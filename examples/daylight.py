@@ -8,15 +8,18 @@ from mathutils import Vector
 
 from ..bridge.data.objects import Context, Object
 from ..solver.definitions.arrays import Floats
+from ..solver.errors import FlotsamError
 from . import looks
 from .stage import Stage
 
 _BOUNCES = 16  # With fewer, overlapping sheets turn black.
+_MOST_HITS = 20
 _TOWARDS_CAMERA, _LENS = np.array([0.55, -0.72, 0.42]), 40.0
 
 
 def has_sun(context: Context) -> bool:
-    return any(obj.type == "LIGHT" and obj.data.type == "SUN" for obj in context.scene.objects)
+    lights = (obj for obj in context.view_layer.objects if obj.type == "LIGHT")
+    return any(obj.data.type == "SUN" and not obj.hide_render for obj in lights)
 
 
 def use_cycles(scene: Any) -> None:
@@ -27,6 +30,8 @@ def use_cycles(scene: Any) -> None:
 
 def add_daylight(context: Context, domain: Object, use_camera: bool = True) -> None:
     """The earlier world and camera stay in the file. A sun and a floor are added if lacking."""
+    if not hasattr(context.scene, "cycles"):
+        raise FlotsamError("Cycles is turned off; enable it under Preferences > Add-ons")
     scene, own, stage = context.scene, domain.flotsam.domain, Stage(context, "Daylight")
     corners = np.array([domain.matrix_world @ Vector(each) for each in domain.bound_box])
     low, high = corners.min(axis=0) / stage.units, corners.max(axis=0) / stage.units
@@ -43,22 +48,34 @@ def add_daylight(context: Context, domain: Object, use_camera: bool = True) -> N
         tiles = looks.masonry("Tiles", (0.035, 0.045, 0.055), (0.3, 0.3, 0.28), tile)
         stage.floor((*centre[:2], low[2]), 2 * radius, tiles)
     if use_camera:
+        if leader := own.use_open_sea and (own.follow_object or domain):
+            centre[:2] = leader.matrix_world.translation.xy / stage.units
         stage.add_camera(2000)
         size = scene.render.resolution_x, scene.render.resolution_y
         half_angle = math.atan(stage.camera.data.sensor_width / 2 / _LENS * min(size) / max(size))
         stage.view(centre + _TOWARDS_CAMERA * radius / math.sin(half_angle), centre, _LENS)
         scene.camera = stage.camera
-        if own.use_open_sea:
-            _go_along(stage.camera, own.follow_object or domain)
+        if leader:
+            _go_along(stage.camera, leader)
 
 
 def _has_ground(context: Context, corners: Floats) -> bool:
     """Whether something that renders lies under its four corners, just outside the tank."""
     low, high = corners.min(axis=0), corners.max(axis=0)
-    depsgraph, size = context.evaluated_depsgraph_get(), high - low
+    size = high - low
     starts = ((low + high) / 2 + size * (0.55 * x, 0.55 * y, 0) for x, y in looks.SQUARE)
-    hits = (context.scene.ray_cast(depsgraph, each, (0, 0, -1))[4] for each in starts)
-    return all(obj and not obj.hide_render for obj in hits)
+    return all(
+        _is_over_ground(context, Vector(each), Vector((0, 0, size[2] / 1e4))) for each in starts
+    )
+
+
+def _is_over_ground(context: Context, place: Vector, step: Vector) -> bool:
+    depsgraph = context.evaluated_depsgraph_get()
+    for _ in range(_MOST_HITS):
+        is_hit, place, _, _, obj, _ = context.scene.ray_cast(depsgraph, place - step, (0, 0, -1))
+        if not is_hit or (obj.flotsam.role in ("NONE", "OBSTACLE") and not obj.hide_render):
+            return bool(is_hit)
+    return False
 
 
 def _go_along(camera: Object, leader: Object) -> None:

@@ -83,7 +83,7 @@ def _draw_state(layout: Any, context: Context, domain: Object) -> list[str]:
     said = [checking.recent_damage(domain), checking.recent_staleness(context, domain)]
     for sentence in filter(None, said):
         draw_sentence(layout, context, sentence, "ERROR")
-    if not has_sun(context):
+    if context.engine != "CYCLES" or not has_sun(context):
         layout.operator("flotsam.add_daylight", icon="LIGHT_SUN")
     return said
 

@@ -50,6 +50,7 @@ def test_it_keeps_the_artists_world_camera_sun_ground_and_bake(blender):
     bpy.ops.object.camera_add()
     scene.camera = camera = blender.object
     cube("Table", (0, 0, -0.5), (9, 9, 1), "NONE")
+    cube("Puddle", (0, 0, 0.05), (5, 5, 0.1), "LIQUID")
     bake_quickly()
     bpy.ops.flotsam.add_daylight(use_camera=False)
     assert (names(), scene.camera, scene.cycles.max_bounces) == ([], camera, 40)
@@ -62,8 +63,11 @@ def test_a_sea_gets_no_floor_and_a_camera_that_goes_along(blender):
     key(leader, "location", {1: (5, 1, 0), 20: (30, 9, 0)})
     tank = cube("Patch", (5, 1, 0), (4, 3, 2), "DOMAIN")
     tank.flotsam.domain.use_open_sea, tank.flotsam.domain.follow_object = True, leader
-    blender.scene.frame_set(1)
+    bpy.ops.object.light_add(type="SUN")
+    blender.object.name, blender.object.data.name, blender.object.hide_render = "Off", "Off", True
+    blender.scene.frame_set(12)
     bpy.ops.flotsam.add_daylight()
-    blender.scene.frame_set(20)
     assert names() == ["Camera", "Sun"]
-    assert in_picture(leader)[0, :2] == pytest.approx((0.5, 0.5), abs=0.01)
+    for frame in (1, 20):
+        blender.scene.frame_set(frame)
+        assert in_picture(leader)[0, :2] == pytest.approx((0.5, 0.5), abs=0.01)
