@@ -27,7 +27,7 @@ _KEPT, _SHORTEST = (
     40,
     5.0,
 )  # Bakes that are remembered; and the seconds under which one says little.
-# Seconds on the machine of docs/performance.md, fitted to the gallery.
+# Seconds on two cores of a 2.1 GHz Xeon, fitted to the gallery.
 _A_PARTICLE_STEP = {"DFSPH": 0.55e-6, "PBF": 0.55e-6, "WCSPH": 0.16e-6}
 _A_STEP, _A_BODY_STEP, _A_START = 2.6e-3, 1.2e-3, 3.0
 _A_PARTICLE_FRAME, _A_SQUARE_SPACING, _WITH_TENSION = 0.5e-6, 29e-6, 1.7
