@@ -1,6 +1,7 @@
 """The open sea."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import psutil
@@ -193,15 +194,16 @@ def following_waves(settings):
 
 def wake(settings, speed=2.0):
     scene, kept, seconds = voyage(settings, speed), [], []
+    tenth = scene.settings.frame_end // 10
+    second_length = islice(Simulation(scene).frames(), tenth, None)
     for frame in Simulation(scene).frames():
-        seconds.append(frame.stats["solve_s"])
+        if frame.number > 9 * tenth:  # In turn, so that a machine's changing pace touches both.
+            seconds.append([each.stats["solve_s"] for each in (frame, next(second_length))])
         kept += [frame] * (frame.number > 100 and frame.number % 40 == 0)
     length = wavelength_of(*wake_profile(scene, kept)) / (2 * np.pi * speed**2 / G)
     yield Figure("A wake's wavelength, over 2πU²/g", length - 1, 0.2)
-    tenths = [np.median(each) for each in np.array_split(seconds, 10)]
-    yield Figure(
-        "A frame's time in the tenth length, over the second's", tenths[9] / tenths[1] - 1, 0.2
-    )
+    late, early = np.median(seconds, axis=0)
+    yield Figure("A frame's time in the tenth length, over the second's", late / early - 1, 0.2)
 
 
 def heave(settings):
