@@ -21,7 +21,8 @@ def main():
     dam, still = reference_dam(spacing_for(50_000), 2), pool((1.25, 1, 1), 0.32, 0.02, 2)
     os.environ.pop("NUMBA_CACHE_DIR", None)  # It would win over the empty folder.
     bake_seconds(still)  # Compiles.
-    seconds = medians(partial(first_ever, dam), *(partial(bake_seconds, s) for s in (dam, still)))
+    compiled = (partial(bake_seconds, scene) for scene in (dam, still))
+    seconds = medians(partial(first_ever, dam), *compiled, repeats=3)
     names = ("A dam break, first ever", "A dam break", "A pool, which settles first")
     waits = dict(zip(names, seconds, strict=True))
     peer = time_peer("DFSPH", SPACING).seconds

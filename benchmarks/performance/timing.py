@@ -12,12 +12,12 @@ from flotsam.bake.store.bakes import create_bake
 from flotsam.bake.worker.headless import bake_job
 from numba.core.dispatcher import Dispatcher
 
-REPEATS = 3
+REPEATS = 7
 
 
-def medians(*measures):
-    """Each in turn, three times over, so that a machine's changing pace touches all alike."""
-    return np.median([[measure() for measure in measures] for _ in range(REPEATS)], axis=0)
+def medians(*measures, repeats=REPEATS):
+    """Each in turn, many times over, so that a machine's changing pace touches all alike."""
+    return np.median([[measure() for measure in measures] for _ in range(repeats)], axis=0)
 
 
 def kernels():
