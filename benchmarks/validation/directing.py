@@ -153,7 +153,7 @@ def restarts(settings, spacing=0.03):
         "Ten frames after a start: the median particle's gap, spacings", np.median(gaps), 0.5
     )
     yield Figure("The same, the mean", gaps.mean(), 0.5)
-    yield Figure("The same, the greatest", gaps.max(), np.inf)
+    yield Figure("The same, the greatest", gaps.max(), 0.5)
     moved = np.diff(path_of([original, again], centre), axis=0)
     yield Figure("The same, a crate's", np.linalg.norm(moved) / spacing, 0.5)
 
