@@ -38,7 +38,9 @@ def start_from_frame(context: Context, domain: Object, frame: int) -> None:
         name: getattr(settings, name) for name in _PUT_BACK
     }
     earlier = settings.start_mesh
-    settings.start_mesh = stored_start(f"{domain.name} Start", moment, frame=frame, before=before)
+    settings.start_mesh = stored_start(
+        f"{domain.name} Start", moment, frame=frame, bake=folder.name, before=before
+    )
     remove_if_unused([earlier])
     settings.frame_start, settings.pre_roll = frame, 0
     settings.spacing = settings.spacing or job.spacing / metres_per_unit(context)
