@@ -26,6 +26,10 @@ _SURFACE_AREA = 20
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
+class NoDiskRoom(FlotsamError):
+    """The disk cannot hold a bake, although the memory can."""
+
+
 class Needs(NamedTuple):
     particles: int
     samples: int  # on the solids
@@ -53,7 +57,8 @@ def check_room(scene: Scene, cache_dir: Path, stored: int = 0) -> None:
         short = f"{in_bytes(needs.memory)} of memory, and there is {in_bytes(memory)}"
     cure = f"raise its spacing to {1.05 * spacings[fitting[0]]:.2g} m" if fitting else "make room"
     counts = f"{needs.particles:,} particles and {needs.samples:,} boundary samples"
-    raise FlotsamError(f'Domain "{name}" has {counts}, which need {short}; {cure}', name)
+    refusal = FlotsamError if needs.memory > memory else NoDiskRoom
+    raise refusal(f'Domain "{name}" has {counts}, which need {short}; {cure}', name)
 
 
 def ghosts_of(scene: Scene, spacing: float) -> int:
