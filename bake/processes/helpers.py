@@ -13,6 +13,8 @@ from typing import IO, Any
 
 import psutil
 
+from ...solver.simd.sources import user_folder
+
 Stream = IO[bytes] | int | None
 
 _PARENT = "FLOTSAM_PARENT"  # The variable that names the process which a helper ends with.
@@ -34,7 +36,7 @@ def start_helper(
     kernel_dir: Path | None = None,
 ) -> subprocess.Popen[bytes]:
     """Run the `main` of a module under `bake`."""
-    settings = _SETTINGS | ({"NUMBA_CACHE_DIR": str(kernel_dir)} if kernel_dir else {})
+    given = {"NUMBA_CACHE_DIR": str(user_folder(kernel_dir)), _PARENT: str(os.getpid())}
     paths = (Path(__file__).with_name("launch.py"), *sys.path)
     script, *import_paths = (os.path.abspath(str(each)) for each in paths)
     return subprocess.Popen(
@@ -42,7 +44,7 @@ def start_helper(
         stdin=subprocess.DEVNULL,
         stdout=out,
         stderr=errors,
-        env=settings | dict(os.environ) | {_PARENT: str(os.getpid())},
+        env=_SETTINGS | dict(os.environ) | given,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         start_new_session=True,  # Ctrl-C is for the parent, which then stops it.
     )

@@ -10,6 +10,7 @@ import numpy as np
 from filelock import FileLock
 from numba.core.caching import FunctionCache
 
+from .old_code import replace_old_code
 from .sources import kernel_folder
 
 # Idle threads that spin long starve a busy machine; ones that sleep at once are slow to wake.
@@ -39,6 +40,7 @@ signed = cast(Callable[[int], int], np.int64)
 FIXED_POINT = 2.0**28
 CHUNK = 512
 KERNEL_FOLDER = kernel_folder(numba.config.CACHE_DIR)
+replace_old_code(KERNEL_FOLDER)
 
 
 class _SharedCache(FunctionCache):
