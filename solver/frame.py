@@ -20,9 +20,9 @@ class Frame:
     moves: Floats  # (b, 4, 4) takes each body from its first place to this frame's
     stats: dict[str, float]
     step: Floats | None = None  # (n,) s, if the particles take individual steps
-    # With a liquid of its own, or with `use_attributes`:
+    # With several liquids and inflows, with a liquid of its own, or with `use_attributes`:
     source: Ints | None = None  # (n,) its place among the scene's liquids, and then its inflows
-    color: Floats | None = None  # (n, 3) linear RGB; only with the first
+    color: Floats | None = None  # (n, 3) linear RGB; only with a liquid of its own
     # With `use_attributes`:
     age: Floats | None = None  # (n,) s
     rest_position: Floats | None = None  # (n, 3) where it began

@@ -10,7 +10,7 @@ from ...solver.definitions.arrays import Floats, Ints
 from ...solver.frame import Frame, traced_of
 from ...solver.parts import on_frame
 from ...solver.simd.threads import start_threads
-from ..cache import POSITION, VELOCITY, Cache, Surface, optional_columns
+from ..cache import POSITION, VELOCITY, Cache, Points, Surface, optional_columns
 from ..formats.ply import Columns, is_whole, write_ply
 from ..formats.records import Record, write_record
 from ..layers.colliders import Collider, Colliders
@@ -55,8 +55,7 @@ class FrameWriter:
         Whitewater and the record need the frame before, which may be on its way on another thread.
         """
         is_mending = frame.number in self.earlier
-        number, units = frame.number, self._colliders.units_on(self._index(frame.number))
-        liquid = FrameLiquid(frame.id, frame.position, frame.velocity, units, traced_of(frame))
+        number, liquid = frame.number, self._liquid_of(frame, frame.number)
         if not (is_mending and is_whole(self._path("particles", number))):
             extra: Columns = {"particle": frame.id, "vorticity": liquid.unsorted(liquid.vorticity)}
             extra |= optional_columns(frame)
@@ -104,8 +103,12 @@ class FrameWriter:
         return number - self.scene.settings.frame_start
 
     def _stored_liquid(self, number: int) -> FrameLiquid:
-        points, units = self.cache.particles(number), self._colliders.units_on(self._index(number))
-        return FrameLiquid(points.id, points.position, points.velocity, units, traced_of(points))
+        return self._liquid_of(self.cache.particles(number), number)
+
+    def _liquid_of(self, points: Frame | Points, number: int) -> FrameLiquid:
+        units = self._colliders.units_on(self._index(number))
+        traced = traced_of(points) if self.scene.is_traced else {}
+        return FrameLiquid(points.id, points.position, points.velocity, units, traced)
 
     def _view(self, number: int, stats: dict[str, float]) -> SeaView | None:
         return self._sea.view(self._index(number), stats) if self._sea else None

@@ -99,7 +99,7 @@ class Description:
 
     @property
     def is_traced(self) -> bool:
-        """Whether particles know their source."""
+        """Whether the particles carry tracers, which the surface then shows."""
         return self.has_own_fluids or self.settings.use_attributes
 
     @property

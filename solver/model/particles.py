@@ -31,7 +31,7 @@ class Particles:
     density: Floats = array(np.float32, start=1)  # at the last step, in DFSPH
     step_rate: Floats = array(np.float32)  # the steps a second that it needs, in WCSPH
     idle_time: Floats = array(np.float32)  # seconds since it was last active, in WCSPH
-    source: Ints = array(np.uint32)  # its place in `Scene.sources`, if the scene is traced
+    source: Ints = array(np.uint32)  # its place in `Scene.sources`
 
     @classmethod
     def at(cls, position: Floats, velocity: Floats) -> Self:

@@ -79,7 +79,7 @@ class Tracers:
 
     def traced(self, arrays: State, source: Ints, frame: int) -> Traced:
         """From `arrays` as they were on a frame counted from 0."""
-        if not arrays:
+        if not arrays and len(self._scene.sources) == 1:
             return {}
         found: Traced = {"source": source}
         if "pigments" in arrays:
@@ -92,7 +92,7 @@ class Tracers:
 
     def adopt(self, frame: Frame, index: int) -> None:
         """The inverse of `traced`."""
-        self.arrays = {} if frame.source is None else {"id": frame.id}
+        self.arrays = {"id": frame.id} if self._scene.is_traced else {}
         if frame.color is not None:
             self.arrays["pigments"] = pigments_of(frame.color)
         if frame.age is not None and frame.rest_position is not None:

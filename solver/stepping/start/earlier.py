@@ -46,7 +46,7 @@ def inherited(
         rows,
         start.velocity[rows] @ units.from_world[:3, :3].T,
     )
-    if start.source is not None and scene.is_traced:
+    if start.source is not None:
         particles.source[:] = start.source[rows].clip(0, len(scene.sources) - 1)
     return particles
 

@@ -72,7 +72,7 @@ def fill(
             barred, culprit = interiors.bars(access, points[inside], 0)
             inside[inside], culprits[0] = ~barred, culprit or culprits[0]
             found, points = points[inside], points[~inside]
-            own = *units.vector(liquid.velocity), scene.liquids.index(liquid) * scene.is_traced
+            own = *units.vector(liquid.velocity), scene.liquids.index(liquid)
             rows.append(np.hstack([found, np.tile(own, (len(found), 1))]))
         return np.concatenate(rows)
 
