@@ -15,7 +15,7 @@ HALF_OF = {
     **{f"bake/test_{e}.py": 1 for e in ("surface", "shapes", "splashes", "reuse", "damage")},
 }
 # What differs most between versions of Blender: nodes, materials, actions and files.
-IN_BOTH_HALVES = ("bridge/display", "test_baking", "test_formats", "test_released", "test_docs")
+IN_BOTH_HALVES = ("bridge/display", "test_baking", "test_format", "test_released", "test_docs")
 
 
 def pytest_addoption(parser):

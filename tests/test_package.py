@@ -1,12 +1,14 @@
 """The package's shape."""
 
 import ast
+import re
 import subprocess
 import sys
 import tomllib
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+import flotsam
 import pytest
 from flotsam.cli.commands import main
 
@@ -15,6 +17,7 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 BLENDERS = {"bpy", "bmesh", "mathutils", "bpy_extras"}
 # Each folder or module may import itself and those before it.
 ORDER = """
+version
 solver.errors solver.definitions solver.simd solver.neighbours solver.geometry solver.settings
 solver.parts solver.model solver.scene solver.pre_roll solver.frame
 solver.solids solver.rigid solver.backend solver.sea solver.guides
@@ -104,11 +107,14 @@ assert not {"numba", "wgpu"} & set(sys.modules)
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
 
 
-def test_every_package_ships_under_one_version():
+def test_every_package_ships():
     found = {".".join(["flotsam", *each.relative_to(ROOT).parts]) for each in [ROOT, *FOLDERS]}
     assert found == set(PROJECT["tool"]["setuptools"]["packages"])
-    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
-    assert manifest["version"] == PROJECT["project"]["version"]
+
+
+def test_the_changelog_begins_with_this_version():
+    changelog = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert re.findall(r"(?m)^## (\S+)", changelog)[0] == flotsam.__version__
 
 
 def test_the_demo_lists_the_examples_for_an_unknown_name(capsys, tmp_path):
