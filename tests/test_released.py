@@ -11,6 +11,10 @@ from pathlib import Path
 import bpy
 from flotsam.cli.commands import _parser
 
+PARTS = (
+    "Body Field Fluid Guide Inflow Joint Liquid Obstacle Ocean Outflow RigidBody Start Subframes"
+    " Tank"
+)
 # By module, what the docs name or hand out.
 PYTHON = {
     "flotsam": "Cache FlotsamError register unregister",
@@ -18,16 +22,18 @@ PYTHON = {
     "flotsam.solver.frame": "Frame",
     "flotsam.solver.geometry.mesh": "Mesh",
     "flotsam.solver.geometry.shapes": "box",
-    "flotsam.solver.parts": "Body Field Inflow Joint Liquid Obstacle Outflow Tank",
-    "flotsam.solver.scene": "Body Field Inflow Joint Liquid Obstacle Outflow Scene Tank",
+    "flotsam.solver.parts": PARTS,
+    "flotsam.solver.scene": f"{PARTS} Scene",
     "flotsam.solver.settings": "BodySettings DomainSettings SolidSettings",
     "flotsam.solver.simulation": "Simulation",
 }
 METHODS = {
     "Cache": "frames particles surface whitewater moves stats",
-    "Simulation": "frames",
+    "Simulation": "frames run",
     "Tank": "between",
 }
+# The docs name these properties, though no panel shows them.
+HIDDEN = {"Object.flotsam.domain.preview_dir", "bpy.ops.flotsam.start_from_frame.frame"}
 
 
 def arguments(name, function):
@@ -56,8 +62,9 @@ def of_python():
 
 def of_struct(path, struct):
     for each in struct.properties:
-        if each.is_runtime and not each.is_hidden:
-            yield (name := f"{path}.{each.identifier}") + f" {each.type}"
+        name = f"{path}.{each.identifier}"
+        if each.is_runtime and (name in HIDDEN or not each.is_hidden):
+            yield f"{name} {each.type}"
             for item in getattr(each, "enum_items", ()):
                 yield f"{name} {item.identifier} {item.value}"
             if each.type == "POINTER" and each.fixed_type.identifier.startswith("Flotsam"):
