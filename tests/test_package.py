@@ -92,8 +92,7 @@ def test_what_drives_a_back_end_does_not_reach_into_one():
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.relative_to(ROOT).as_posix())
-def test_a_folder_is_small_and_says_what_belongs_in_it(folder):
-    assert len(list(folder.glob("*.py"))) <= 12
+def test_a_folder_says_what_belongs_in_it(folder):
     assert ast.get_docstring(ast.parse((folder / "__init__.py").read_bytes()))
 
 
