@@ -145,10 +145,22 @@ fn newton_step(mass: f32, inertia: mat3x3f, load: Load, impulse: Spatial) -> Spa
     return Spatial(inverse * (impulse.linear - load.mixed * angular), angular);
 }
 
+var<workgroup> verdict: u32;
+
+// The first lane's `condition`, for all lanes. WGSL allows a barrier only where it can prove that
+// every lane arrives, and it does not take a value from a buffer or a sum as the same in all.
+fn agreed(lane: u32, condition: bool) -> bool {
+    if lane == 0 {
+        verdict = u32(condition);
+    }
+    return workgroupUniformLoad(&verdict) != 0;
+}
+
 // From the last Δv, until that is right within `tolerance`. Where a step has gone far past the
 // minimum along it, the secant leads back.
 fn solve_body(solid: u32, lane: u32, tolerance: f32) {
-    if status.pressure.stage != RUNNING || bodies[solid].first == bodies[solid].end {
+    let is_dry = bodies[solid].first == bodies[solid].end;
+    if agreed(lane, status.pressure.stage != RUNNING || is_dry) {
         return;
     }
     let mass = 1 / solids[solid].inverse_mass;
@@ -162,7 +174,7 @@ fn solve_body(solid: u32, lane: u32, tolerance: f32) {
         let momentum = Spatial(change.linear * mass, inertia * change.angular);
         let residual = spatial_sum(load.impulse, momentum, -1);
         let error = spatial_dot(residual, response_to(solid, residual)) / mass;
-        if error <= tolerance * tolerance || count == COUPLING_MAX_ITERATIONS {
+        if agreed(lane, error <= tolerance * tolerance || count == COUPLING_MAX_ITERATIONS) {
             break;
         }
         let along = spatial_dot(residual, direction);
