@@ -127,19 +127,38 @@ def temporarily(owners: Iterable[Any], name: str, value: Any) -> Iterator[None]:
 
 @contextmanager
 def revealed(context: Context, objects: list[Object]) -> Iterator[None]:
-    """Blender evaluates neither the modifiers nor the motion of what is disabled in viewports."""
+    """Make Blender evaluate these objects' modifiers and motion, however they are hidden.
+
+    It skips what is disabled in viewports, and what is not in the view layer.
+    """
     holders = [
         collection
         for collection in context.scene.collection.children_recursive
         if collection.hide_viewport and any(obj.name in collection.all_objects for obj in objects)
     ]
     with temporarily([*objects, *holders], "hide_viewport", False), ExitStack() as undo:
-        for obj in objects:
+        in_layer, linked = set(context.view_layer.objects), context.scene.collection.objects
+        for obj in dict.fromkeys(objects):
+            if obj not in in_layer:
+                undo.enter_context(_depended_on(obj, linked))
+                continue
             obj.update_from_editmode()
             if obj.hide_get():
                 undo.callback(obj.hide_set, True)
                 obj.hide_set(False)
         yield
+
+
+@contextmanager
+def _depended_on(obj: Object, linked: Any) -> Iterator[None]:
+    """Give it a child among the `linked` objects. Linking it there would make it take part."""
+    child = bpy.data.objects.new("Flotsam Reader", None)
+    try:
+        child.parent = obj
+        linked.link(child)
+        yield
+    finally:
+        bpy.data.objects.remove(child)
 
 
 @contextmanager

@@ -98,7 +98,14 @@ def _of_fields(context: Context) -> Iterator[Problem]:
 
 
 def _of_ropes(context: Context) -> Iterator[Problem]:
-    for rope in with_role(context, "ROPE"):
+    ropes, bodies = with_role(context, "ROPE"), with_role(context, "BODY")
+    for rope in context.scene.objects:
+        if rope.flotsam.role == "ROPE" and rope not in ropes:
+            tied = (*lineage(rope), *lineage(rope.flotsam.rope.end))
+            if body := next((each for each in tied if each in bodies), None):
+                cure = "to have it hold unseen, include its collection and hide that"
+                yield warning(rope, f'is excluded, and so does not hold "{body.name}"; {cure}')
+    for rope in ropes:
         for end in filter(None, (rope, rope.flotsam.rope.end)):
             chain = list(lineage(end))
             loose = list(takewhile(lambda obj: obj.flotsam.role not in ("BODY", "OBSTACLE"), chain))

@@ -9,7 +9,7 @@ import numpy as np
 from ...solver.errors import FlotsamError
 from ...solver.parts import Joint
 from ..data.motion import pose_in_metres
-from ..data.objects import Context, Object, lineage, metres_per_unit
+from ..data.objects import Context, Object, lineage, metres_per_unit, with_role
 from ..data.recording import Recorder, by_frame
 from .bullet import is_keyed
 from .parts import settings_of
@@ -20,7 +20,14 @@ _X_ALONG_Z = np.eye(4)[:, [2, 0, 1, 3]]  # A hinge turns about Z, and a joint ab
 
 
 def constraint_holders(context: Context) -> list[Object]:
-    found = (obj for obj in context.view_layer.objects if obj and obj.rigid_body_constraint)
+    """As in Blender's own simulation, an excluded constraint still holds a body that is not."""
+    in_layer, bodies = set(context.view_layer.objects), with_role(context, "BODY")
+    found = (
+        obj
+        for obj in context.scene.objects
+        if (tie := obj.rigid_body_constraint)
+        and (obj in in_layer or tie.object1 in bodies or tie.object2 in bodies)
+    )
     active = (o for o in found if o.rigid_body_constraint.enabled or is_keyed(o, _ENABLED))
     return sorted(active, key=lambda obj: obj.name_full)
 
