@@ -9,7 +9,7 @@ from ..model.units import Units
 from ..scene import Scene
 from ..simd.threads import start_threads
 from ..solids.boundaries import Boundaries
-from ..solids.listing import list_solids
+from ..solids.listing import Solid, list_solids
 from ..solids.placement import Motion
 from ..solids.tracks import Dragged
 from .bodies import Bodies
@@ -34,6 +34,9 @@ class SolidSystem:
         self._kinematics = Kinematics(
             solids, self.poses, self._rigid, self.boundaries.bvhs, scene.intervals
         )
+
+    def solid(self, index: int) -> Solid:
+        return self._solids[index]
 
     def drag(self, name: str) -> Dragged:
         """What moves an obstacle from now on."""
