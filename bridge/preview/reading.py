@@ -25,6 +25,7 @@ from ..extract.extraction import extract
 from ..extract.joints import constraint_holders
 from ..extract.members import PART_ROLES, carrier_of, is_own_liquid
 from ..extract.outline import gravity_of
+from ..extract.rigging import rigging
 from ..keys import originals
 from ..keys.baked_keys import column
 from ..sea.reading import ocean_object
@@ -45,7 +46,7 @@ def present_scene(context: Context, domain: Object) -> Scene:
     """With baked bodies where the artist left them."""
     objects = [domain, *with_role(context, *PART_ROLES, "GUIDE")]
     try:
-        with originals.unbaked(objects), revealed(context, objects):
+        with originals.unbaked(objects), revealed(context, objects + rigging(context)):
             return extract(context, domain, is_present=True).scene
     finally:
         context.view_layer.update()
