@@ -257,7 +257,8 @@ class Ocean:
     waves: Floats  # (m, 5) k along X and Y, ω, a and φ
     times: Floats | None = None  # (frames or 1,) in place of the simulated seconds
     scales: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,)
-    choppiness: float = 1.0  # how far its points move sideways, over how far Gerstner's do
+    # (frames or 1,) how far its points move sideways, over how far Gerstner's do
+    choppiness: Floats = field(default_factory=lambda: np.ones(1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -308,7 +309,7 @@ class Start:
 BY_FRAME = (
     *("poses", "shapes", "speeds", "is_open", "values", "is_present", "is_dynamic", "keyed"),
     *("viscosities", "colors", "loads", "course", "times", "scales", "strengths"),
-    *("time_scales", "gravities", "route"),
+    *("time_scales", "gravities", "route", "choppiness"),
 )
 GUIDE_KINDS = ("FLOW", "FILL", "ATTRACT")
 JOINT_KINDS = ("FIXED", "POINT", "HINGE", "SLIDER", "MOTOR", "ROPE", "SPRING", "GENERIC")

@@ -39,7 +39,7 @@ _ARRAYS: dict[str, tuple[int | str, ...]] = {
     "course": ("frames", 4, 4),
     "axes": (6, 4),
     **dict.fromkeys(("gravities", "route"), ("frames", 3)),
-    **dict.fromkeys(("times", "scales"), ("frames",)),
+    **dict.fromkeys(("times", "scales", "choppiness"), ("frames",)),
     "waves": ("n", 5),
     "strengths": ("frames",),
     "edges": ("n", 2),
@@ -49,7 +49,7 @@ _ARRAYS: dict[str, tuple[int | str, ...]] = {
 _NUMBERS: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(("gravity", "velocity", "direction", "color", "end"), (3,)),
     **dict.fromkeys(("limits", "turning", "sliding", "spring"), (2,)),
-    **dict.fromkeys(("fps", "level", "choppiness", "side", "metres", "whitewater_amount"), ()),
+    **dict.fromkeys(("fps", "level", "side", "metres", "whitewater_amount"), ()),
     **dict.fromkeys(
         ("density", "surface_tension", "breaking_force", "length", "reach", "poured"), ()
     ),
