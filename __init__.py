@@ -8,10 +8,8 @@ from typing import Any
 
 from .bake.cache import Cache
 from .solver.errors import FlotsamError
-from .version import VERSION
 
 __all__ = ["Cache", "FlotsamError", "register", "unregister"]
-__version__ = VERSION
 
 _commands: list[Any] = []
 

@@ -8,9 +8,9 @@ import tomllib
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-import flotsam
 import pytest
 from flotsam.cli.commands import main
+from flotsam.version import VERSION
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
@@ -113,7 +113,7 @@ def test_every_package_ships():
 
 def test_the_changelog_begins_with_this_version():
     changelog = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
-    assert re.findall(r"(?m)^## (\S+)", changelog)[0] == flotsam.__version__
+    assert re.findall(r"(?m)^## (\S+)", changelog)[0] == VERSION
 
 
 def test_the_demo_lists_the_examples_for_an_unknown_name(capsys, tmp_path):
