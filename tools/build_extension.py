@@ -51,7 +51,8 @@ def sources() -> list[Path]:
     packages = project["tool"]["setuptools"]["packages"]
     folders = (ROOT.joinpath(*package.split(".")[1:]) for package in packages)
     modules = (path for each in folders for path in sorted(each.glob("*.py")))
-    return [ROOT / "LICENSE", *modules, *sorted(ROOT.glob("solver/gpu/shaders/*/*.wgsl"))]
+    shaders = sorted(ROOT.glob("solver/gpu/shaders/*/*.wgsl"))
+    return [ROOT / "LICENSE", ROOT / "pyproject.toml", *modules, *shaders]
 
 
 def download_wheels(platform: str, folder: Path, pythons: Sequence[str]) -> list[Path]:
