@@ -410,6 +410,11 @@ CONTACT_SPRING, STATIC_CONTACT_SPRING = (120.0, 10.0), (240.0, 10.0)
 RIGID_MIN_SUBSTEPS, RIGID_MAX_FALL = 4, 7e-4
 # A body whose convex hull is more than this times its volume is decomposed. Chosen.
 CONVEX_VOLUME_RATIO = 1.03
+# The seconds for which a joint bears twice its breaking force, which decides what jerk it survives.
+# Derived: Bullet's threshold is an impulse in one substep, and it takes 240 a second by default.
+BREAKING_TIME = 1 / 240
+# The longest substep, in seconds, while a joint can break: short beside BREAKING_TIME. Chosen.
+BREAKING_SUBSTEP = BREAKING_TIME / 4
 # A motor's gain, in 1/s: so high that only its greatest force limits it. Chosen.
 MOTOR_GAIN = 1e6
 # How far a deforming obstacle moves before bodies meet its new shape. Chosen.

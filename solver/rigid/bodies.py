@@ -86,7 +86,7 @@ class Bodies:
         """Move them under the impulses that the liquid has added to the predicted `motion`."""
         poses, rows = self._poses, self._rows
         unhindered = motion.velocity[rows] - dt * self._steady_reaction()
-        moved = self._rigid.step(dt, motion.impulse[rows])
+        moved = self._rigid.step(dt, motion.impulse[rows] * poses.mass_share[rows, None])
         poses.centre[rows], poses.rotation[rows], poses.velocity[rows] = moved
         reaction = (poses.velocity[rows] - unhindered) / dt * (poses.inverse_mass[rows, None] > 0)
         self._reactions = np.stack([reaction, self._reactions[0]])

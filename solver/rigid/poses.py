@@ -19,6 +19,9 @@ class Poses:
         self.velocity = np.zeros((count, 6))
         self.inverse_mass = np.zeros(count)
         self.inverse_inertia = np.zeros((count, 3, 3))  # along its own axes
+        # The liquid's forces and the two arrays above are a thickened body's stand-in's. This is
+        # the share of that mass which the body has, and so of those forces which it takes.
+        self.mass_share = np.array([each.mass_share for each in solids])
         self.bounds = np.array([each.mesh.bounds if each.mesh else _NOWHERE for each in solids])
         self.is_present = np.array([each.is_present(0) for each in solids])
         self.refresh()

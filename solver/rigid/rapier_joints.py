@@ -6,7 +6,7 @@ import numpy as np
 import rapier3d as rapier
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import MOTOR_GAIN
+from ..definitions.parameters import BREAKING_TIME, MOTOR_GAIN
 from ..geometry.rotations import quaternion_of
 from ..model.units import Units
 from ..parts import Joint, on_frame
@@ -36,12 +36,14 @@ class Joints:
         self._units, self._listed = units, list[tuple[Joint, Ends]]()
         self._lengths = np.repeat([units.spacing, 1.0], 3)  # Along and about the axes, in SI.
         self._forces = units.mass * units.spacing**2 / self._lengths
-        self._has_springs = self._may_break = False
+        self._has_springs = False
+        # For each, the impulse that it has lately borne beyond its breaking force, over that force.
+        self.overloads = np.zeros(0)
 
     def add(self, world: rapier.PhysicsWorld, joint: Joint, ends: Ends) -> None:
         self._listed.append((joint, ends))
         self._has_springs |= joint.kind == "SPRING"
-        self._may_break |= joint.breaking_force < math.inf
+        self.overloads = np.zeros(len(self._listed))
         (first, in_first), (second, in_second) = ends
         built = rapier.GenericJoint.builder(_LOCKED.get(joint.kind, _MASKS.empty()))
         built = built.local_frame1(isometry(in_first)).local_frame2(isometry(in_second))
@@ -87,16 +89,44 @@ class Joints:
                 data.set_motor_max_force(_AXIS.LIN_X, 1e30 * is_taut)
                 world.impulse_joints[handle].data = data
 
-    def break_overloaded(self, world: rapier.PhysicsWorld, substep: float) -> None:
-        """After a step. As in Bullet, each axis counts alone, and a torque as a force at 1 m."""
-        for handle, data, joint in self._found(world) if self._may_break else ():
-            impulses = np.abs(world.impulse_joints[handle].impulses)
+    def breakable(self, world: rapier.PhysicsWorld) -> list[rapier.ImpulseJointHandle]:
+        """Those that can break in the next step. The others keep the impulses of an earlier one."""
+        if all(joint.breaking_force == math.inf for joint, _ in self._listed):
+            return []
+        found = []
+        for handle, data, joint in self._found(world):
+            ends = [world.rigid_bodies[body] for body, _ in self._listed[data.user_data - 1][1]]
+            is_solved = data.is_enabled() and all(each.is_enabled for each in ends)
+            is_loaded = any(each.is_dynamic for each in ends)
+            if is_solved and is_loaded and joint.breaking_force < math.inf:
+                found.append(handle)
+        return found
+
+    def find_broken(
+        self, world: rapier.PhysicsWorld, handles: list[rapier.ImpulseJointHandle], substep: float
+    ) -> rapier.ImpulseJointHandle | None:
+        """After a substep, add to these joints' overloads. Returns the worst, if it is too great.
+
+        Rapier stops a jerk within a substep or two, so the force that it reports depends on their
+        length and timing. The impulse does not. So the load beyond the breaking force is summed
+        over time, a lesser load takes from that sum, and the joint breaks at BREAKING_TIME.
+        As in Bullet, each axis counts alone, and a torque as a force at 1 m.
+        """
+        broken, worst = None, BREAKING_TIME
+        for handle in handles:
+            solved = world.impulse_joints[handle]
+            data, impulses = solved.data, np.abs(solved.impulses)
             for axis, name in enumerate(_AXES):
-                impulses[axis] += sum(
-                    abs(e.impulse) for e in (data.limits(name), data.motor(name)) if e
-                )
-            if (impulses * self._forces).max() > joint.breaking_force * substep:
-                world.impulse_joints.remove(handle)
+                parts = data.limits(name), data.motor(name)
+                impulses[axis] += sum(abs(each.impulse) for each in parts if each)
+            index = data.user_data - 1
+            limit, impulse = self._listed[index][0].breaking_force, (impulses * self._forces).max()
+            if not limit:  # Blender allows a threshold of 0.
+                return handle
+            self.overloads[index] = max(self.overloads[index] + impulse / limit - substep, 0.0)
+            if self.overloads[index] > worst:
+                broken, worst = handle, self.overloads[index]
+        return broken
 
     def restore(self, world: rapier.PhysicsWorld) -> None:
         """The first release's have no numbers, and its motors were too strong."""

@@ -8,6 +8,7 @@ import rapier3d as rapier
 
 from ..definitions.arrays import Floats, Ints
 from ..definitions.parameters import (
+    BREAKING_SUBSTEP,
     CONTACT_SPRING,
     CONVEX_VOLUME_RATIO,
     RIGID_ALLOWED_OVERLAP,
@@ -69,7 +70,10 @@ class RigidWorld:
 
     def add_body(self, index: int, solid: Solid, mesh: Mesh, properties: MassProperties) -> None:
         """`mesh` is about the centre of mass. The body is held there until its release."""
-        shape, density = rapier.SharedShape.convex_hull(_arrays(mesh)[0]), solid.density
+        shape, density = (
+            rapier.SharedShape.convex_hull(_arrays(mesh)[0]),
+            solid.density * solid.mass_share,
+        )
         move = None  # of the shape, within the body
         if shape.mass_properties(1.0).mass > CONVEX_VOLUME_RATIO * properties.volume:
             decompose = partial(rapier.SharedShape.convex_decomposition, *_arrays(mesh))
@@ -167,12 +171,13 @@ class RigidWorld:
             body.reset_torques()
             body.add_force(load[:3])
             body.add_torque(load[3:])
-        substeps = math.ceil(dt * math.sqrt(self._units.g / RIGID_MAX_FALL))
-        parameters = self._world.integration_parameters
-        parameters.dt, parameters.num_solver_iterations = dt, max(substeps, RIGID_MIN_SUBSTEPS)
+        needed = math.ceil(dt * math.sqrt(self._units.g / RIGID_MAX_FALL))
+        substeps = max(needed, RIGID_MIN_SUBSTEPS)
         self._joints.slacken(self._world)
-        self._world.step()
-        self._joints.break_overloaded(self._world, dt / parameters.num_solver_iterations)
+        if breakable := self._joints.breakable(self._world):
+            self._step_breaking(dt, max(substeps, math.ceil(dt / BREAKING_SUBSTEP)), breakable)
+        else:
+            self._advance(dt, substeps)
         state = np.array(
             [
                 body.translation.to_tuple()
@@ -184,9 +189,40 @@ class RigidWorld:
         )
         return state[:, :3], matrix_of(state[:, [6, 3, 4, 5]]), state[:, 7:]
 
+    def _advance(self, dt: float, substeps: int) -> None:
+        parameters = self._world.integration_parameters
+        parameters.dt, parameters.num_solver_iterations = dt, substeps
+        self._world.step()
+
+    def _step_breaking(
+        self, dt: float, substeps: int, breakable: list[rapier.ImpulseJointHandle]
+    ) -> None:
+        """Take the substeps one at a time, because Rapier reports only the last one's impulses.
+
+        When a joint breaks, it has already passed on an impulse that it could not bear. So the
+        step is taken again without it.
+        """
+        bodies = [*map(self._body, self._handles)]
+        starts = [(body, body.position, body.linvel, body.angvel) for body in bodies]
+        paths = [(each, each.position, each.next_position) for each in bodies if each.is_kinematic]
+        overloads, done = self._joints.overloads.copy(), 0
+        while done < substeps:
+            done += 1
+            for body, start, end in paths:
+                body.set_next_kinematic_position(start.lerp_slerp(end, done / substeps))
+            self._advance(dt / substeps, 1)
+            broken = self._joints.find_broken(self._world, breakable, dt / substeps)
+            if broken is not None:
+                self._world.impulse_joints.remove(broken)
+                breakable.remove(broken)
+                for body, position, linear, angular in starts:
+                    body.position, body.linvel, body.angvel = position, linear, angular
+                self._joints.overloads[:], done = overloads, 0
+
     def state(self) -> State:
         snapshot = np.frombuffer(self._world.snapshot() if self._bodies else b"", np.uint8)
-        return {"rigid": snapshot, "shells": np.array([*self._sizes.items()], np.int64)}
+        shells = np.array([*self._sizes.items()], np.int64)
+        return {"rigid": snapshot, "shells": shells, "overloads": self._joints.overloads.copy()}
 
     def restore(self, state: State) -> None:
         if self._bodies:
@@ -198,6 +234,7 @@ class RigidWorld:
                     self._world.remove_collider(collider)
                 self._world.add_collider(self._trimeshes[solid], self._handles[solid])
             self._joints.restore(self._world)
+            self._joints.overloads[:] = state.get("overloads", 0)
 
     def _body(self, solid: int) -> rapier.RigidBody:
         return self._world.rigid_bodies[self._handles[solid]]

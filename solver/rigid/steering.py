@@ -27,7 +27,7 @@ class Steering:
             if poses.inverse_mass[index]:
                 rotation = poses.rotation[index]
                 force, torque = on_frame(drive.loads, frame).reshape(2, 3) @ rotation.T
-                impulse[index] = dt * np.append(force, torque)
+                impulse[index] = dt * np.append(force, torque) / poses.mass_share[index]
                 if drive.course:
                     aim = drive.course.pose(frame, seconds), drive.course.velocity(frame, seconds)
                     impulse[index] += self._towards(index, *aim, drive.lag, dt, motion)

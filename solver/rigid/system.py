@@ -104,12 +104,14 @@ class SolidSystem:
     def state(self) -> State:
         arrays = self.poses.arrays() | self.bodies.arrays()
         copies = {name: array.copy() for name, array in arrays.items()}
+        copies["mass_share"] = self.poses.mass_share.copy()
         return copies | self._rigid.state() | self._steering.state()
 
     def restore(self, state: State) -> None:
         """Go back to the end of a frame."""
         for name, array in (self.poses.arrays() | self.bodies.arrays()).items():
             array[:] = state[name]
+        self.poses.mass_share[:] = state.get("mass_share", 1)  # It goes with Rapier's masses.
         self._rigid.restore(state)
         self._steering.restore(state)
         self.poses.refresh()

@@ -51,6 +51,7 @@ class Solid:
     drive: Drive | None = None
     start: tuple[Floats, Floats] | None = None  # its pose and its velocity, in a scene's start
     modelled: Mesh | None = None  # what other solids meet, if the liquid meets a thicker `mesh`
+    mass_share: float = 1.0  # its own mass, over that of the thicker `mesh`
     _deformed: dict[int, Enclosure] = field(default_factory=dict)  # on the first and the last frame
 
     @property
@@ -157,9 +158,11 @@ def _body(
         added_velocity += np.append(linear - up * (linear @ up), up * (angular @ up))
     mesh = Mesh(placed.vertices - mass.centre, placed.triangles)
     liquid, modelled = units.first_fluid.density / units.density, None
+    own_mass, share = max(density, MIN_BODY_DENSITY) * mass.volume, 1.0
     thick = thickened(mesh, density, liquid, units.up) if settings.use_thickening else None
     if thick and (weighed := mass_properties_of(thick.mesh)):
         mass, modelled, (mesh, density) = weighed._replace(centre=mass.centre), mesh, thick
+        share = own_mass / (max(density, MIN_BODY_DENSITY) * mass.volume)
     solid = Solid(
         body.name,
         mesh,
@@ -173,6 +176,7 @@ def _body(
         drive=drive,
         start=_start(body, pose, units),
         modelled=modelled,
+        mass_share=share,
         **_common(body, scene),
     )
     frames = range(solid.release, len(scene.settings.frames))

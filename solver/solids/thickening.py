@@ -1,4 +1,8 @@
-"""A stand-in for a thin body, which would lodge between the particles."""
+"""A stand-in for a thin body, which would lodge between the particles.
+
+Only the liquid meets the stand-in, which is heavier than the body. The body takes on the
+accelerations that the liquid gives the stand-in, and keeps its own mass for everything else.
+"""
 
 from typing import NamedTuple
 
