@@ -284,6 +284,19 @@ class Guide:
 
 
 @dataclass(frozen=True, eq=False)
+class DiffuseParticles:
+    """A frame's spray, foam and bubbles, as a cache has them. The solver never reads them."""
+
+    position: Floats  # (w, 3)
+    velocity: Floats  # (w, 3)
+    kind: Ints  # (w,) 0 is spray, 1 foam, 2 a bubble, and 3 a cell of an open sea's wake
+    life: Floats  # (w,) s that are left
+    size: Floats  # (w,) its radius
+    foam: Floats  # (w,) how white a cell of the wake is
+    amounts: Triple = (1.0, 1.0, 1.0)  # the settings' `whitewater_amounts` that made them
+
+
+@dataclass(frozen=True, eq=False)
 class Start:
     """The liquid that a scene starts with, from a frame of another bake. See `Frame`."""
 
@@ -299,6 +312,7 @@ class Start:
     steps: int = 0  # taken before it
     removed: int = 0  # particles, before it
     patch: Triple | None = None  # where an open sea has come to
+    whitewater: DiffuseParticles | None = None
 
     @property
     def volume(self) -> float:

@@ -10,6 +10,7 @@ from .model.description import Description
 from .model.open_sea import with_sea
 from .parts import (
     Body,
+    DiffuseParticles,
     Field,
     Fluid,
     Guide,
@@ -27,6 +28,7 @@ from .parts import (
 
 __all__ = [
     "Body",
+    "DiffuseParticles",
     "Field",
     "Fluid",
     "Guide",

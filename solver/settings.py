@@ -289,6 +289,12 @@ class DomainSettings(Settings):
         return range(self.frame_start, self.frame_end + 1)
 
     @property
+    def whitewater_amounts(self) -> Triple:
+        """Of spray, of foam and of bubbles."""
+        whole = self.whitewater_amount
+        return whole * self.spray_amount, whole * self.foam_amount, whole * self.bubble_amount
+
+    @property
     def open_sides(self) -> Flags:
         """(2, 3): the low and the high side along each axis."""
         return ~np.reshape([getattr(self, name) for name in WALLS], (2, 3)) | self.use_open_sea

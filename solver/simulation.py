@@ -25,7 +25,8 @@ class Simulation:
     """A scene in motion. It starts on the first frame, or goes on from a `state()`.
 
     The back end is that of the scene's `device`, unless another is given. A pre-roll is simulated
-    at once, and `on_pre_roll` hears of the share that is done.
+    at once, and `on_pre_roll` hears of the share that is done. Its last frames, which the
+    first frame's whitewater comes from, go to `pre_roll_sink`.
     """
 
     def __init__(
@@ -34,6 +35,7 @@ class Simulation:
         state: State | None = None,
         backend: BackendType | None = None,
         on_pre_roll: Callable[[float], None] = lambda _: None,
+        pre_roll_sink: FrameSink | None = None,
     ) -> None:
         self.scene, self._timeline = scene, with_pre_roll(scene)
         self.number = self._timeline.settings.frame_start
@@ -47,11 +49,13 @@ class Simulation:
             raise FlotsamError(message) from None
         if state:
             self.restore(state)
-        while self.number < scene.settings.frame_start:
+        self._stats = _first_stats(compression)
+        while (left := scene.settings.frame_start - self.number) > 0:
             on_pre_roll(self._index / scene.pre_roll_frames)
+            if pre_roll_sink and left <= scene.kept_pre_roll_frames:
+                pre_roll_sink.write(self.frame())
             self.advance()
-            compression = 0.0  # As it is for a bake that reuses the pre-roll.
-        self._stats = _stats([StepStats(0.0, compression, 1.0, 0)], 0.0) | {"steps": 0}
+            self._stats = _first_stats(0.0)  # As they are for a bake that reuses the pre-roll.
 
     def _units(self) -> Units:
         return Units(self._timeline)
@@ -169,6 +173,11 @@ def _backend_for(scene: Scene) -> BackendType:
     from .gpu.backend import GpuBackend  # Only now is wgpu loaded.
 
     return GpuBackend
+
+
+def _first_stats(compression: float) -> dict[str, float]:
+    """Of a frame that no step has led to."""
+    return _stats([StepStats(0.0, compression, 1.0, 0)], 0.0) | {"steps": 0}
 
 
 def _stats(steps: list[StepStats], seconds: float) -> dict[str, float]:

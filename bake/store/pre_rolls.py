@@ -1,5 +1,7 @@
-"""Handing a pre-roll on from one bake to the next."""
+"""Where a pre-roll is kept, and handing it on from one bake to the next."""
 
+import os
+import shutil
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -7,9 +9,21 @@ from pathlib import Path
 from ...solver.errors import FlotsamError
 from ...solver.pre_roll import with_pre_roll
 from ...solver.scene import Scene
-from .changes import changes
+from ..cache import Cache
+from .changes import baked_names, changes
 from .checkpoint import PRE_ROLL, load_checkpoint, save_checkpoint
 from .job import load_job
+
+
+def kept_frames(scene: Scene) -> range:
+    """The numbers of the pre-roll's frames that a bake stores. They end before the first."""
+    first = scene.settings.frame_start
+    return range(first - scene.kept_pre_roll_frames, first)
+
+
+def pre_roll_cache(folder: Path, scene: Scene) -> Cache:
+    """What reads those frames of the bake in `folder`. They have particles and records alone."""
+    return Cache(folder, f"pre-roll-{scene.settings.frame_start}")
 
 
 def inherit_pre_roll(folder: Path, scene: Scene, earlier: list[Path]) -> None:
@@ -17,15 +31,33 @@ def inherit_pre_roll(folder: Path, scene: Scene, earlier: list[Path]) -> None:
     for bake in earlier if scene.pre_roll_frames else ():
         with suppress(FlotsamError):  # One that is damaged has nothing to give.
             if _rolls_alike(load_job(bake), scene) and (state := load_checkpoint(bake, PRE_ROLL)):
+                share_pre_roll_frames(bake, folder, scene)
                 save_checkpoint(state, folder, PRE_ROLL)
                 return
+
+
+def share_pre_roll_frames(bake: Path, folder: Path, scene: Scene) -> None:
+    """Give `folder` the stored frames of the pre-roll that `bake` has for this scene."""
+    old, new = (pre_roll_cache(each, scene) for each in (bake, folder))
+    for number in old.whole_frames(kept_frames(scene)):
+        for name in (f"particles/{number}.ply", f"frames/{number}.json"):
+            (new.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            try:
+                os.link(old.folder / name, new.folder / name)
+            except OSError:  # Some file systems have no hard links.
+                shutil.copyfile(old.folder / name, new.folder / name)
 
 
 def _rolls_alike(baked: Scene, scene: Scene) -> bool:
     if baked.pre_roll_frames != scene.pre_roll_frames:
         return False
     old, new = (replace(with_pre_roll(each), picked=()) for each in (baked, scene))
-    return _order(old) == _order(new) and not changes(old, new, scene.pre_roll_frames + 1)
+    count = scene.pre_roll_frames + 1
+    # Parts that have swapped their names keep the order of names, but not their own places.
+    is_in_order = _order(old) == _order(new) and not {*baked_names(old, new, count)} & {
+        *_order(new)
+    }
+    return is_in_order and not changes(old, new, count)
 
 
 def _order(scene: Scene) -> list[str]:

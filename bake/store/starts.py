@@ -1,18 +1,32 @@
 """A baked frame as the start of another scene."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from ...solver.definitions.arrays import Floats
+from ...solver.definitions.arrays import Floats, Ints
 from ...solver.geometry.mesh import transform
 from ...solver.geometry.rotations import move_between
 from ...solver.geometry.shapes import box
 from ...solver.model.containers import is_hollow
 from ...solver.parts import on_frame
-from ...solver.scene import Body, Fluid, Joint, Liquid, Obstacle, Scene, Start, Tank
+from ...solver.scene import (
+    Body,
+    DiffuseParticles,
+    Fluid,
+    Inflow,
+    Joint,
+    Liquid,
+    Obstacle,
+    Scene,
+    Start,
+    Tank,
+)
 from ..cache import Cache
+from ..formats.files import DamagedError
 
 _SLIDING = ("SLIDER", "MOTOR", "GENERIC")  # Joints whose ends may lie apart.
 
@@ -29,6 +43,8 @@ class Moment:
     hollow: dict[str, bool]  # whether each solid has liquid within it
     # Of joints on what is animated: their poses on both solids, as those see them, and their reach
     joints: dict[str, list[Any]]
+    # Some points of the tank and of each still part, which tell how the set-up is moved later
+    landmarks: dict[str, list[Any]] = field(default_factory=dict)
 
     @property
     def parts(self) -> dict[str, dict[str, Any]]:
@@ -43,6 +59,23 @@ class Moment:
         }
         return replace(self, **parts)
 
+    def moved(self, move: Floats, joints: Iterable[Joint]) -> "Moment":
+        """By a rigid move (4, 4) of the whole set-up, which has these joints."""
+        bodies = {
+            name: [
+                (move @ pose).tolist(),
+                (np.reshape(velocity, (2, 3)) @ move[:3, :3].T).ravel().tolist(),
+            ]
+            for name, (pose, velocity) in self.bodies.items()
+        }
+        tied = dict(self.joints)
+        for joint in (each for each in joints if each.name in tied):
+            places, reach = tied[joint.name]
+            ends = zip((joint.first, joint.second), places, strict=True)
+            # A place on a solid is in that one's own frame, and so has moved with it.
+            tied[joint.name] = [[at if end else (move @ at).tolist() for end, at in ends], reach]
+        return replace(self, start=_moved(self.start, move), bodies=bodies, joints=tied)
+
 
 def moment_of(job: Scene, cache: Cache, frame: int) -> Moment:
     """Of a frame that the cache has, with all before it."""
@@ -53,12 +86,14 @@ def moment_of(job: Scene, cache: Cache, frame: int) -> Moment:
             transform(job.tank.pose, np.array([stats["patch_x"], stats["patch_y"], 0])).tolist()
         )
     is_blended = job.settings.color_mixing or any(len(each.colors) > 1 for each in job.fluids)
+    # A bake that was begun without the sources has lost them, even if later frames have some.
+    knows_sources = job.is_traced or cache.particles(first).source is not None
     start = Start(
         job.spacing,
         points.position,
         points.velocity,
         points.id,
-        points.source,
+        points.source if knows_sources else None,
         points.color if is_blended else None,
         points.age,
         points.rest_position,
@@ -66,6 +101,7 @@ def moment_of(job: Scene, cache: Cache, frame: int) -> Moment:
         int(sum(cache.stats(k)["steps"] for k in range(first, frame + 1))) + _steps_before(job),
         int(stats["removed"]),
         patch,
+        _whitewater_of(job, cache, frame),
     )
     rolled = job.pre_roll_frames * job.pre_roll_interval
     poured = {
@@ -95,16 +131,12 @@ def started(scene: Scene, moment: Moment) -> Scene:
     there = {each.name for each in own} | {each.name for each in scene.inflows}
     liquids = [replace(each, is_in_start=each.name in moment.sources) for each in own]
     liquids += [each for each in stand_ins(scene.tank, moment) if each.name not in there]
-    names, start = (
-        [each.name for each in liquids] + [each.name for each in scene.inflows],
-        moment.start,
-    )
-    rows = np.zeros(len(start.position), int) if start.source is None else start.source
+    start = _among(moment, [*liquids, *scene.inflows])
     bodies = {each.name: _resumed(each, moment) for each in scene.bodies}
     joints = (_anchored(each, scene, moment) for each in scene.joints)
     return replace(
         scene,
-        start=replace(start, source=np.take([names.index(e) for e in moment.sources], rows)),
+        start=start,
         liquids=tuple(liquids),
         inflows=tuple(replace(e, poured=moment.poured.get(e.name, 0.0)) for e in scene.inflows),
         obstacles=tuple(_resumed(each, moment) for each in scene.obstacles),
@@ -120,6 +152,56 @@ def stand_ins(tank: Tank, moment: Moment) -> list[Liquid]:
         Liquid(name, speck, fluid=Fluid(*values) if values else None, is_in_start=True)
         for name, values in moment.sources.items()
     ]
+
+
+def _among(moment: Moment, sources: list[Liquid | Inflow]) -> Start:
+    """The start with its `source` counted in these, and with any colour that they now give."""
+    start, names = moment.start, [each.name for each in sources]
+    places = np.array([names.index(name) for name in moment.sources])
+    fluids = [sources[place].fluid for place in places]
+    rows = start.source
+    if rows is None:  # All was the domain's liquid, and it stays that while a source gives it.
+        plain = next((row for row, fluid in enumerate(fluids) if not fluid), 0)
+        rows = np.full(len(start.position), plain)
+    return replace(start, source=places[rows], color=_recoloured(moment, rows, fluids))
+
+
+def _recoloured(moment: Moment, rows: Ints, fluids: list[Fluid | None]) -> Floats | None:
+    """Liquid keeps the blend that it had, unless its source has been given another colour."""
+    if moment.start.color is None:
+        return None
+    color = moment.start.color.copy()
+    for row, (values, fluid) in enumerate(zip(moment.sources.values(), fluids, strict=True)):
+        if fluid and len(fluid.colors) == 1:
+            earlier = Fluid(*values).colors if values else np.inf
+            if not np.allclose(earlier, fluid.colors, atol=1e-4):
+                color[rows == row] = fluid.colors[0]
+    return color
+
+
+def _whitewater_of(job: Scene, cache: Cache, frame: int) -> DiffuseParticles | None:
+    """None if it is off, or if a Remesh that was stopped has not reached the frame."""
+    with suppress(DamagedError):
+        if "whitewater" in cache.layers:
+            points = cache.whitewater(frame)
+            foam = np.zeros_like(points.size) if points.foam is None else points.foam
+            columns = points.position, points.velocity, points.kind, points.life, points.size
+            return DiffuseParticles(*columns, foam, job.settings.whitewater_amounts)
+    return None
+
+
+def _moved(start: Start, move: Floats) -> Start:
+    def carried(points: Any) -> Any:
+        velocity = points.velocity @ move[:3, :3].T
+        return replace(points, position=transform(move, points.position), velocity=velocity)
+
+    rest, patch = start.rest_position, start.patch
+    return replace(
+        carried(start),
+        rest_position=None if rest is None else transform(move, rest),
+        patch=patch and tuple(transform(move, np.array(patch)).tolist()),
+        whitewater=start.whitewater and carried(start.whitewater),
+    )
 
 
 def _values_of(fluid: Fluid, index: int) -> list[Any]:

@@ -14,11 +14,19 @@ _MISFITS = KeyError, ValueError, IndexError  # Of a state whose arrays do not fi
 
 
 class FrameSource:
-    """Asked for frames in rising order, each of which follows a whole one or is the first."""
+    """Asked for frames in rising order, each of which follows a whole one or is the first.
+
+    Checkpoints belong to a folder's own job, so the frames of a lead-in go without them.
+    """
 
     def __init__(
-        self, writer: FrameWriter, overlap: Overlap, on_pre_roll: Callable[[float], None]
+        self,
+        writer: FrameWriter,
+        overlap: Overlap,
+        on_pre_roll: Callable[[float], None],
+        use_checkpoints: bool = True,
     ) -> None:
+        self._use_checkpoints = use_checkpoints
         self._writer, self._first = writer, writer.scene.settings.frame_start
         self._overlap, self._on_pre_roll = overlap, on_pre_roll
         self._simulation: Simulation | None = None
@@ -36,7 +44,7 @@ class FrameSource:
 
         def store(wait_for_earlier: Wait) -> None:
             self._writer.write(frame(), wait_for_earlier)
-            if is_newest:
+            if is_newest and self._use_checkpoints:
                 save_checkpoint(state, self._writer.cache.folder)
             then()
 
@@ -55,19 +63,21 @@ class FrameSource:
         return simulation
 
     def _begun(self) -> Simulation:
-        """On the first frame."""
-        scene, folder = self._writer.scene, self._writer.cache.folder
-        if state := load_checkpoint(folder, PRE_ROLL):
+        """On the first frame. A new bake needs the pre-roll's frames as well as its state."""
+        writer = self._writer
+        scene, folder = writer.scene, writer.cache.folder
+        may_reuse = self._use_checkpoints and (writer.earlier or writer.pre_roll.is_whole)
+        if may_reuse and (state := load_checkpoint(folder, PRE_ROLL)):
             with suppress(*_MISFITS):
                 return Simulation(scene, state)
-        simulation = Simulation(scene, on_pre_roll=self._on_pre_roll)
-        if scene.pre_roll_frames:
+        simulation = Simulation(scene, on_pre_roll=self._on_pre_roll, pre_roll_sink=writer.pre_roll)
+        if scene.pre_roll_frames and self._use_checkpoints:
             save_checkpoint(simulation.state(), folder, PRE_ROLL)
         return simulation
 
     def _restored(self, number: int) -> Simulation | None:
         """From the checkpoint, if that is the shortest way to the frame."""
-        state = load_checkpoint(self._writer.cache.folder)
+        state = load_checkpoint(self._writer.cache.folder) if self._use_checkpoints else None
         if state and int(state["frame"]) in self._writer.earlier:
             self._saved = int(state["frame"])
             if (self._simulation.number if self._simulation else -np.inf) < self._saved < number:

@@ -1,6 +1,7 @@
 """A domain's start, as a mesh of loose vertices. In the .blend, it outlasts any cache."""
 
 import json
+from collections.abc import Collection
 from dataclasses import fields, replace
 from typing import Any
 from uuid import uuid4
@@ -10,16 +11,24 @@ import numpy as np
 
 from ...bake.store.starts import Moment
 from ...solver.errors import FlotsamError
-from ...solver.parts import Start
+from ...solver.parts import DiffuseParticles, Start
 from .objects import Object
 
-_RECORD = "flotsam_start"
+_RECORD, _WHITEWATER = "flotsam_start", "flotsam_whitewater"
 _VECTOR = "FLOAT_VECTOR", "vector", np.float32, (3,)
 _COLUMNS: dict[str, tuple[Any, ...]] = {
     **dict.fromkeys(("position", "velocity", "color", "rest_position"), _VECTOR),
     **dict.fromkeys(("id", "source"), ("INT", "value", np.int32, ())),
     "age": ("FLOAT", "value", np.float32, ()),
 }
+# Whitewater has more points than the mesh has vertices, so it is a property of packed records.
+_DIFFUSE_PARTICLE = np.dtype(
+    [
+        *((name, "<f4", 3) for name in ("position", "velocity")),
+        ("kind", "<u4"),
+        *((name, "<f4") for name in ("life", "size", "foam")),
+    ]
+)
 
 
 def stored_start(name: str, moment: Moment, **notes: Any) -> Any:
@@ -31,6 +40,8 @@ def stored_start(name: str, moment: Moment, **notes: Any) -> Any:
         if (array := values.pop(column)) is not None:
             attribute = mesh.attributes.get(column) or mesh.attributes.new(column, kind, "POINT")
             attribute.data.foreach_set(member, array.astype(dtype).ravel())
+    if whitewater := values.pop("whitewater"):
+        mesh[_WHITEWATER] = {"amounts": whitewater.amounts, "points": _packed(whitewater)}
     mesh[_RECORD] = json.dumps(
         {"start": values, "token": uuid4().hex, "parts": moment.parts, **notes}
     )
@@ -43,10 +54,13 @@ def record_of(domain: Object) -> dict[str, Any]:
     return json.loads(mesh.get(_RECORD, "{}")) if mesh else {}
 
 
-def read_start(domain: Object) -> Moment | None:
-    """With the names that its parts now have."""
-    if not (mesh := domain.flotsam.domain.start_mesh):
-        return None
+def read_start(domain: Object, own: Collection[str]) -> Moment:
+    """The start that a domain has, with the names that its parts now have.
+
+    A renamed part is sought among those with the `own` names. So a duplicate of a set-up finds its
+    own Liquids, and not those that it was copied from.
+    """
+    mesh = domain.flotsam.domain.start_mesh
     record, arrays = record_of(domain), dict[str, Any](position=np.empty((0, 3)))
     for column, (_, member, dtype, shape) in _COLUMNS.items():
         if attribute := mesh.attributes.get(column):
@@ -57,9 +71,24 @@ def read_start(domain: Object) -> Moment | None:
         raise FlotsamError(f'The start of "{domain.name}" has been edited; {cure}', domain.name)
     patch = record["start"]["patch"]
     start = Start(**{"velocity": np.empty((0, 3))} | record["start"] | arrays)
-    start = replace(start, patch=patch and tuple(patch))
+    start = replace(start, patch=patch and tuple(patch), whitewater=_whitewater_of(mesh))
     moment = Moment(start, **record["parts"])
-    objects: list[Object] = list(bpy.data.objects)
+    objects: list[Object] = [obj for obj in bpy.data.objects if obj.name_full in own]
     taken = {obj.name_full for obj in objects if obj.flotsam.start_name == obj.name_full}
     renamed = (obj for obj in reversed(objects) if obj.flotsam.start_name not in ("", *taken))
     return moment.renamed({obj.flotsam.start_name: obj.name_full for obj in renamed})
+
+
+def _packed(whitewater: DiffuseParticles) -> bytes:
+    records = np.empty(len(whitewater.kind), _DIFFUSE_PARTICLE)
+    for name in _DIFFUSE_PARTICLE.names or ():
+        records[name] = getattr(whitewater, name)
+    return records.tobytes()
+
+
+def _whitewater_of(mesh: Any) -> DiffuseParticles | None:
+    if not (stored := mesh.get(_WHITEWATER)):
+        return None
+    records = np.frombuffer(stored["points"], _DIFFUSE_PARTICLE)
+    columns: dict[str, Any] = {name: records[name] for name in _DIFFUSE_PARTICLE.names or ()}
+    return DiffuseParticles(**columns, amounts=tuple(stored["amounts"]))

@@ -9,6 +9,7 @@ from ...bake.store.starts import stand_ins, started
 from ...solver.geometry.mesh import Mesh
 from ...solver.geometry.rotations import pose_of
 from ...solver.scene import Body, Inflow, Liquid, Obstacle, Scene, Tank
+from ..data.landmarks import landmarks_of, set_up_move
 from ..data.meshes import world_mesh
 from ..data.motion import pose_in_metres
 from ..data.objects import Context, Object, metres_per_unit, with_role
@@ -46,7 +47,7 @@ def outline_scene(context: Context, domain: Object, use_keys: bool = False) -> S
 
 
 def scene_of(domain: Object, **arguments: Any) -> Scene:
-    """With the domain's start, if it has one."""
+    """With the domain's start, if it has one, which goes where the set-up has been moved."""
     if arguments.get("is_one_frame"):  # A body that is outside would land on the tank.
         reaches, absent = arguments["tank"].reaches, np.zeros(1)
         arguments["bodies"] = [
@@ -55,10 +56,25 @@ def scene_of(domain: Object, **arguments: Any) -> Scene:
             else replace(each, is_present=absent)
             for each in arguments.get("bodies", ())
         ]
-    if not (moment := read_start(domain)):
+    parts = [part for group in GROUPS.values() for part in arguments.get(group, ())]
+    tank, joints = arguments["tank"], arguments.get("joints", ())
+    if not domain.flotsam.domain.start_mesh:
         return Scene(**arguments)
-    arguments["liquids"] = (*arguments.get("liquids", ()), *stand_ins(arguments["tank"], moment))
+    own = [each for each in parts if not _stands_apart(each, tank)]
+    moment = read_start(domain, {each.name for each in (tank, *own, *joints)})
+    then = {name: np.array(points) for name, points in moment.landmarks.items()}
+    if (move := set_up_move(then, landmarks_of(tank, parts), tank, moment.start)) is not None:
+        moment = moment.moved(move, joints)
+    arguments["liquids"] = (*arguments.get("liquids", ()), *stand_ins(tank, moment))
     return started(Scene(**arguments, start=moment.start), moment)
+
+
+def _stands_apart(part: Any, tank: Tank) -> bool:
+    """Every domain is given all the obstacles, and so also those of a set-up it was copied from."""
+    if not (isinstance(part, Obstacle) and part.mesh.area and tank.is_usable):
+        return False
+    is_still = part.shapes is None and (part.poses is None or len(part.poses) == 1)
+    return is_still and not tank.reaches(part.mesh)
 
 
 def on_one_frame(context: Context, domain: Object, tank: Tank) -> dict[str, Any]:

@@ -1,5 +1,8 @@
 """Making a baked frame the start of a domain's next bakes."""
 
+from dataclasses import replace
+from typing import Any
+
 import bpy
 
 from ...bake.cache import Cache
@@ -8,13 +11,15 @@ from ...bake.store.job import load_job
 from ...bake.store.starts import moment_of
 from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
-from ..data.objects import Context, Object, metres_per_unit, require_editable
+from ..data.landmarks import landmarks_of
+from ..data.motion import may_move
+from ..data.objects import Context, Object, frame_kept, metres_per_unit, require_editable
 from ..data.starts import record_of, stored_start
 from ..display.slots import remove_if_unused
 from ..session import paths
 from ..session.snapshot import take_snapshot
 
-_PUT_BACK = ("frame_start", "pre_roll")
+Values = dict[str, Any]  # A domain's settings, by name.
 
 
 def start_from_frame(context: Context, domain: Object, frame: int) -> None:
@@ -28,34 +33,69 @@ def start_from_frame(context: Context, domain: Object, frame: int) -> None:
         raise FlotsamError(f"Frame {frame} is not baked; go to one from {first} to {last}")
     job = load_job(folder)
     moment = moment_of(job, Cache(folder.parent, folder.name), frame)
+    landmarks = landmarks_of(job.tank, (*job.sources, *job.outflows, *job.obstacles, *job.bodies))
+    moment = replace(moment, landmarks={name: each.tolist() for name, each in landmarks.items()})
     if not all(name in bpy.data.objects for each in moment.parts.values() for name in each):
         moment = moment.renamed(_new_names(job, take_snapshot(context, domain).scene))
     named = {domain.name_full, *(name for each in moment.parts.values() for name in each)}
-    objects: list[Object] = list(bpy.data.objects)
-    for obj in (each for each in objects if each.name_full in named and each.is_editable):
-        obj.flotsam.start_name = obj.name_full
-    before = record_of(domain).get("before") or {
-        name: getattr(settings, name) for name in _PUT_BACK
-    }
-    earlier = settings.start_mesh
-    settings.start_mesh = stored_start(
-        f"{domain.name} Start", moment, frame=frame, bake=folder.name, before=before
+    objects: list[Object] = [obj for obj in bpy.data.objects if obj.name_full in named]
+    moved = _moved_between(context, objects, (job.settings.frame_start, frame))
+    moment = replace(
+        moment, landmarks={k: v for k, v in moment.landmarks.items() if k not in moved}
     )
-    remove_if_unused([earlier])
-    settings.frame_start, settings.pre_roll = frame, 0
-    settings.spacing = settings.spacing or job.spacing / metres_per_unit(context)
+    for obj in (each for each in objects if each.is_editable):
+        obj.flotsam.start_name = obj.name_full
+    wanted: Values = {"frame_start": frame, "pre_roll": 0}
+    if not settings.spacing:
+        wanted["spacing"] = job.spacing / metres_per_unit(context)
     if settings.frame_end <= frame:
-        settings.frame_end = frame + max(last - first, 1)
+        wanted["frame_end"] = frame + max(last - first, 1)
+    before = {name: getattr(settings, name) for name in wanted} | _to_put_back(domain)
+    for name, value in wanted.items():
+        setattr(settings, name, value)
+    after = {name: getattr(settings, name) for name in before}
+    notes = {"frame": frame, "bake": folder.name, "before": before, "after": after}
+    earlier = settings.start_mesh
+    settings.start_mesh = stored_start(f"{domain.name} Start", moment, **notes)
+    remove_if_unused([earlier])
 
 
 def clear_start(domain: Object) -> None:
-    """With the first frame and the pre-roll as they were, unless the artist has set them since."""
-    settings, record = domain.flotsam.domain, record_of(domain)
-    if record and (settings.frame_start, settings.pre_roll) == (record["frame"], 0):
-        for name in _PUT_BACK:
-            setattr(settings, name, record["before"][name])
+    """Each setting that the start changed goes back, unless the artist has set it since."""
+    settings = domain.flotsam.domain
+    for name, value in _to_put_back(domain).items():
+        setattr(settings, name, value)
     mesh, settings.start_mesh = settings.start_mesh, None
     remove_if_unused([mesh])
+    objects: list[Object] = list(bpy.data.objects)
+    if not any(obj.flotsam.domain.start_mesh for obj in objects):
+        for obj in (each for each in objects if each.is_editable):
+            obj.flotsam.property_unset("start_name")
+
+
+def _to_put_back(domain: Object) -> Values:
+    """The values from before its start, of the settings that are still as the start left them."""
+    if not (record := record_of(domain)):
+        return {}
+    after = {"frame_start": record["frame"], "pre_roll": 0} | record.get("after", {})
+    return {
+        name: value
+        for name, value in record["before"].items()
+        if getattr(domain.flotsam.domain, name) == after[name]
+    }
+
+
+def _moved_between(context: Context, objects: list[Object], frames: tuple[int, int]) -> set[str]:
+    """The names of the domains and Liquids that are animated. A job has only their first place."""
+    unsure = [obj for obj in objects if obj.flotsam.role in ("DOMAIN", "LIQUID") and may_move(obj)]
+    if not unsure:
+        return set()
+    places = []
+    with frame_kept(context):
+        for frame in frames:
+            context.scene.frame_set(frame)
+            places.append([obj.matrix_world.copy() for obj in unsure])
+    return {obj.name_full for obj, a, b in zip(unsure, *places, strict=True) if a != b}
 
 
 def _new_names(job: Scene, scene: Scene) -> dict[str, str]:

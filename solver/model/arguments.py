@@ -65,6 +65,10 @@ _OF_A_START: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(("position", "velocity", "color", "rest_position"), (3,)),
     **dict.fromkeys(("id", "source", "age"), ()),
 }
+_OF_WHITEWATER: dict[str, tuple[int, ...]] = {
+    **dict.fromkeys(("position", "velocity"), (3,)),
+    **dict.fromkeys(("kind", "life", "size", "foam"), ()),
+}
 _SETTINGS = {parts.Obstacle: SolidSettings, parts.Body: BodySettings}
 
 
@@ -95,7 +99,23 @@ def _start(start: parts.Start) -> parts.Start:
             found[name] = _array(value, (count, *shape), name, "Start")
     if not (0 < start.spacing < np.inf and all(np.isfinite(e).all() for e in found.values())):
         raise _refusal("Start", "a value", "is not a usable number; start from the frame again")
+    if start.whitewater is not None:
+        found["whitewater"] = _whitewater(start.whitewater)
     return replace(start, **found)
+
+
+def _whitewater(points: parts.DiffuseParticles) -> parts.DiffuseParticles:
+    _require(points, parts.DiffuseParticles, "whitewater", "Start")
+    _array(points.amounts, (3,), "amounts", "Start")
+    count = len(_array(points.position, ("n", 3), "position", "Start"))
+    found = {
+        name: _array(getattr(points, name), (count, *shape), name, "Start")
+        for name, shape in _OF_WHITEWATER.items()
+    }
+    has_kinds = found["kind"].dtype.kind in "iu" and np.isin(found["kind"], range(4)).all()
+    if not (has_kinds and all(np.isfinite(each).all() for each in found.values())):
+        raise _refusal("Start", "whitewater", "has an unusable value; start from the frame again")
+    return replace(points, **found)
 
 
 def _part(part: Any, kind: type, argument: str, frames: int) -> Any:

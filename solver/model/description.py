@@ -37,6 +37,8 @@ from .waves import Waves
 # The settings that can be keyed, and the arguments that hold their keys.
 KEYED = {"time_scale": "time_scales", "viscosity": "viscosities"}
 DOMAIN_LIQUID = ("density", "viscosity", "surface_tension")
+# The most of a pre-roll that is kept for its whitewater. Foam lasts 2 s by default.
+_KEPT_SECONDS, _KEPT_FRAMES = 10.0, 480
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +121,13 @@ class Description:
     @property
     def pre_roll_frames(self) -> int:
         return round(self.settings.pre_roll / self.pre_roll_interval)
+
+    @property
+    def kept_pre_roll_frames(self) -> int:
+        """How many of the pre-roll's last frames a bake stores the particles of."""
+        return min(
+            self.pre_roll_frames, math.ceil(_KEPT_SECONDS / self.pre_roll_interval), _KEPT_FRAMES
+        )
 
     @property
     def pre_roll_interval(self) -> float:

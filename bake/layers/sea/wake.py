@@ -1,5 +1,6 @@
 """The trace that foam leaves, which outlasts the patch. It is kept in cells that drift."""
 
+import math
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from ....solver.definitions.arrays import Flags, Floats, Ints
 from ....solver.geometry.mesh import transform
+from ....solver.parts import Start
 from ...cache import FREE, Surface, Whitewater
 from ..colliders import Collider
 from ..whitewater import WAKE
@@ -31,6 +33,20 @@ class _Cells(NamedTuple):
 
 def without_wake(points: Whitewater) -> Whitewater:
     return _chosen(points, points.kind != WAKE)
+
+
+def wake_of_start(start: Start, view: SeaView) -> Whitewater | None:
+    """Its wake on this frame's cells, which may have another size than those that it was in."""
+    if not (stored := start.whitewater):
+        return None
+    is_wake, ratio = stored.kind == WAKE, start.spacing / view.units.spacing
+    across = math.ceil(ratio - 1e-3)  # Probes along each side of an old cell.
+    offsets = (np.indices((across, across)).reshape(2, -1).T + 0.5) / across - 0.5
+    centres = transform(view.units.from_world, stored.position[is_wake]) - view.drift
+    probes = (centres[:, None, :2] + offsets * _CELL * ratio).reshape(-1, 2)
+    empty = _Cells(np.empty(0, np.int64), np.empty(0))
+    cells = _whitened(empty, _keys(probes), stored.foam[is_wake].repeat(len(offsets)))
+    return _points_of(cells, view, 0.0)
 
 
 def with_wake(

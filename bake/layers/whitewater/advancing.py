@@ -6,14 +6,15 @@ import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints, rows_of
 from ....solver.geometry.mesh import transform
-from ....solver.parts import on_frame
+from ....solver.parts import Start, on_frame
 from ....solver.scene import Scene
 from ...cache import Surface, Whitewater
 from ..colliders import clip_segments, stop_at
 from ..liquid import FrameLiquid, grid_of
 from ..scales import Scales
 from . import BUBBLE, FOAM, SPRAY
-from .births import amounts_of, median_radius, new_points
+from .births import median_radius, new_points
+from .carrying import carried_points
 from .cover import Cover
 from .foam import aeration, foam_cover, lace_drift
 from .free_surface import FreeSurface
@@ -42,21 +43,44 @@ def advance_whitewater(
     `amounts` says for each particle how much it makes.
     """
     if earlier is None:
-        none, zeros = np.empty((0, 3), np.float32), np.zeros(len(mesh.vertices), np.float32)
-        first = Whitewater(none, none, np.empty(0, np.uint32), none[:, 0], none[:, 0])
-        return first, replace(mesh, foam=zeros, aeration=zeros)
+        return _no_whitewater(mesh)
     step = _Step(liquid, mesh, solids, scene, index)
     old, old_vertices = step.settled(step.flown(earlier), step.interval)
     source = surface_sources(step.surface, liquid, amounts, solids, step.scales, step.interval.dt)
     born = step.born(source, amounts, max(scene.settings.whitewater_cap - len(old.life), 0))
     new, new_vertices = step.settled(born, step.interval._replace(dt=0.0))
-    points, fresh = joined(old, new), source * step.scales.breakup
-    foam = step.foam(points, np.append(old_vertices, new_vertices), fresh * step.amounts[FOAM])
-    step.duck(points)
-    mesh = replace(mesh, foam=foam, aeration=step.aeration(points, fresh * step.amounts[BUBBLE]))
-    points = chosen(points, step.amounts[points.kind] > 0)
+    points = joined(old, new)
+    mesh = step.whitened(points, np.append(old_vertices, new_vertices), source)
+    return _in_world(chosen(points, step.amounts[points.kind] > 0), liquid), mesh
+
+
+def carry_whitewater(
+    start: Start | None,
+    liquid: FrameLiquid,
+    mesh: Surface,
+    amounts: Floats,
+    solids: Solids,
+    scene: Scene,
+) -> tuple[Whitewater, Surface]:
+    """The same for the first frame, which has the points of its start where they were."""
+    if not (start and start.whitewater):
+        return _no_whitewater(mesh)
+    step = _Step(liquid, mesh, solids, scene, 0)
+    points = carried_points(start.whitewater, start.spacing, liquid.units, scene.settings)
+    carried = _in_world(points, liquid)
+    source = surface_sources(step.surface, liquid, amounts, solids, step.scales, step.interval.dt)
+    return carried, step.whitened(*step.settled(points, step.interval._replace(dt=0.0)), source)
+
+
+def _no_whitewater(mesh: Surface) -> tuple[Whitewater, Surface]:
+    none, zeros = np.empty((0, 3), np.float32), np.zeros(len(mesh.vertices), np.float32)
+    points = Whitewater(none, none, np.empty(0, np.uint32), none[:, 0], none[:, 0])
+    return points, replace(mesh, foam=zeros, aeration=zeros)
+
+
+def _in_world(points: Points, liquid: FrameLiquid) -> Whitewater:
     position, velocity = liquid.in_world(points.position, points.velocity)
-    return Whitewater(position, velocity, points.kind, points.life, points.size), mesh
+    return Whitewater(position, velocity, points.kind, points.life, points.size)
 
 
 class _Step:
@@ -68,8 +92,8 @@ class _Step:
         self._liquid, self._mesh, self._solids = liquid, mesh, solids
         self._units, self._settings = units, settings = liquid.units, scene.settings
         self._random, self.scales = np.random.default_rng(index), Scales(units)
-        self.surface, self.amounts = FreeSurface(mesh, units), amounts_of(settings)
-        dt, rise = float(on_frame(scene.intervals, index - 1)), self.scales.bubble_speed
+        self.surface, self.amounts = FreeSurface(mesh, units), np.array(settings.whitewater_amounts)
+        dt, rise = float(on_frame(scene.intervals, max(index - 1, 0))), self.scales.bubble_speed
         self.interval = Interval(units.up[None], units.g, dt, rise, units.spacing)
         self._median = median_radius(self.scales) * units.spacing
         lace = lace_drift(self.surface, liquid, settings.whitewater_lifetime, dt)
@@ -111,6 +135,14 @@ class _Step:
         is_kept = self._random.random(len(kind)) < chances[points.kind, kind]
         is_kept &= ((position >= low) & (position <= high)).all(axis=1)
         return chosen(points._replace(kind=kind), is_kept), vertex[is_kept & (kind == FOAM)]
+
+    def whitened(self, points: Points, vertices: Ints, source: Floats) -> Surface:
+        """The mesh with its foam and aeration. Foam that is beaten under turns into bubbles."""
+        fresh = source * self.scales.breakup
+        foam = self.foam(points, vertices, fresh * self.amounts[FOAM])
+        self.duck(points)
+        milky = self.aeration(points, fresh * self.amounts[BUBBLE])
+        return replace(self._mesh, foam=foam, aeration=milky)
 
     def foam(self, points: Points, vertices: Ints, fresh: Floats) -> Floats:
         """At all the mesh's vertices. `fresh` is the source of it at the free ones."""

@@ -19,12 +19,6 @@ _RADIUS, _SPREAD = 0.032, 0.4  # The median in spacings, and the deviation of it
 _SIZES = np.array([1.25, 1.0, 0.8])  # By the kind that it is born as.
 
 
-def amounts_of(settings: DomainSettings) -> Floats:
-    """By kind."""
-    own = settings.spray_amount, settings.foam_amount, settings.bubble_amount
-    return settings.whitewater_amount * np.array(own)
-
-
 def median_radius(scales: Scales) -> float:
     """In spacings. A glass has few points, and large ones."""
     return _RADIUS * (4 - 3 * scales.breakup)
@@ -44,7 +38,7 @@ def new_points(
 
     `sources` are those on the free vertices, and those on the particles.
     """
-    amounts = amounts_of(settings) * min(scales.aeration_speed, _BRISKEST) * dt
+    amounts = np.array(settings.whitewater_amounts) * min(scales.aeration_speed, _BRISKEST) * dt
     amounts *= 0.2 + 0.8 * scales.breakup
     active, misty = (np.flatnonzero(each) for each in sources)
     rates = np.outer(_RATES * amounts, (sources[0] * surface.area)[active])
