@@ -11,7 +11,6 @@ import numpy as np
 from ..definitions.arrays import Floats
 from ..definitions.parameters import (
     ABSORBER_DAMPING,
-    ABSORBER_MAX_SHARE,
     DENSITY_FEEDBACK,
     DFSPH_SHORT_STEP,
     FLOWING_SPEED,
@@ -27,7 +26,7 @@ from ..definitions.parameters import (
     XSPH_VISCOSITY,
 )
 from ..model.particles import State
-from ..model.waves import Waves
+from .conditions import Absorber
 from .step import BaseStep
 
 # The share of the last pressure that has yet to act, when a method comes to implicit viscosity.
@@ -107,12 +106,10 @@ def flowing_speed(step: BaseStep) -> float:
     return FLOWING_SPEED * step.scales.characteristic_speed + 1e-9
 
 
-def absorber(step: BaseStep, waves: Waves) -> tuple[float, Floats]:
-    """σ·dt, and the ramp (2,) across its zone. That is one wavelength long, if it fits."""
-    half = step.units.half_tank[waves.axis]
-    zone = min(waves.length / step.units.spacing, 2 * half * ABSORBER_MAX_SHARE)
-    ramp = np.array([waves.heading / zone, 1 - half / zone])
-    return ABSORBER_DAMPING * waves.frequency * step.dt, ramp
+def absorption(step: BaseStep, absorber: Absorber) -> tuple[float, float]:
+    """σ·dt at the far wall, and half of the width that the lanes divide."""
+    half_width = float(step.units.half_tank[1 - absorber.axis])
+    return ABSORBER_DAMPING * absorber.frequency * step.dt, half_width
 
 
 def apply_gap_loads(step: BaseStep, found: Floats | None) -> None:

@@ -9,7 +9,6 @@ from ..geometry.bvh import Bvh
 from ..geometry.mesh import Mesh
 from ..model.scales import Scales
 from ..model.units import Units
-from ..model.waves import Waves
 from ..settings import DomainSettings
 from ..solids.placement import Motion
 
@@ -30,6 +29,14 @@ class Outlet(NamedTuple):
     mesh: Mesh  # about its pose
     bvh: Bvh
     pose: Floats  # (4, 4)
+
+
+class Absorber(NamedTuple):
+    """The zones at the tank's far end in which waves die out, one for each lane along their way."""
+
+    axis: int  # of the waves' way. The lanes divide the tank evenly along the other level axis.
+    frequency: float  # ω
+    ramps: Floats  # (lanes, 2) each a·x + b, which rises from 0 to 1 across its zone
 
 
 class WaveNodes(NamedTuple):
@@ -106,7 +113,7 @@ class Conditions:
     outlets: tuple[Outlet, ...] = ()
     fields: tuple[ForceField, ...] = ()
     guides: tuple[GuideField, ...] = ()
-    absorbed: Waves | None = None  # those that the far end damps
+    absorber: Absorber | None = None
     sea: OpenSea | None = None  # with it, the particles end in ghosts, which the step removes
     is_settling: bool = False  # a pool, before the first frame
     velocity_kept: float = 1.0  # the share of it that is left after the step, while settling

@@ -153,6 +153,15 @@ class Interiors:
             by_body |= bool(is_met.any() and self._poses.inverse_mass[index])
         return is_stopped, by_body
 
+    def meet_obstacles(self, starts: Floats, way: Floats, frame: int) -> Flags:
+        """Which points (n, 3) meet a solid other than a body, on the same `way` (3,)."""
+        is_met = np.zeros(len(starts), np.bool_)
+        for index in self._beside(np.vstack([starts, starts + way]), HOLE_CLEARANCE):
+            if not (solid := self._solids[index]).mass:
+                own = way @ self._poses.rotation[index]
+                is_met |= crosses(solid.enclosure(frame).bvh, self._local(index, starts), own)
+        return is_met
+
     def _beside(self, points: Floats, reach: float) -> list[int]:
         if not len(points):
             return []

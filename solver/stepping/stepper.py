@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..backend.conditions import Conditions
+from ..backend.conditions import Absorber, Conditions
 from ..backend.interface import BackendType
 from ..definitions.arrays import Floats
 from ..mixing.drainage import drain
@@ -17,6 +17,7 @@ from ..parts import Start, on_frame
 from ..rigid.system import SolidSystem
 from ..scene import Scene
 from ..sea.patch import Patch
+from .absorber import AbsorberZones
 from .force_fields import sample_field
 from .guides import Guidance
 from .inflows import Inflows
@@ -52,7 +53,11 @@ class Stepper:
         bodies.put_at_start()
         self.patch = Patch(scene, self.units, self.solids) if self.units.ghost else None
         self._steps = self.removed = 0
+        self._zones: AbsorberZones | None = None
+        if scene.waves and scene.has_piston and scene.settings.use_absorber:
+            self._zones = AbsorberZones(scene.waves, scene, self.units, self.solids.interiors)
         # Set as each frame begins.
+        self._absorber: Absorber | None = None
         self._frame, self._seconds, self._driven_speed = 0, 0.0, 0.0
         self._scales = self.backend.begin_frame(())
 
@@ -61,7 +66,7 @@ class Stepper:
         scene, units, motion = self._scene, self.units, self.solids.poses.motion()
         still = self._backend_type(units, self.solids.boundaries._replace(bodies=range(0)))
         masses = [
-            settled(mass, volumes, still, scene.settings, units, motion)
+            settled(mass, volumes, still, scene.settings, units, self.solids)
             for mass, volumes in fill(scene, units, self.solids)
         ]
         particles = Particles.joined(masses + ([self.patch.fill()] if self.patch else []))
@@ -134,7 +139,7 @@ class Stepper:
             outlets=tuple(self.outflows.outlets(frame, self._seconds)),
             fields=tuple(sample_field(f, self.units, frame, solids.bodies) for f in scene.fields),
             guides=tuple(f for each in self.guides for f in each.fields(frame, start)),
-            absorbed=scene.waves if scene.has_piston and scene.settings.use_absorber else None,
+            absorber=self._absorber,
             sea=sea,
         )
         report = backend.step(conditions, partial(solids.finish_step, dt))
@@ -181,6 +186,8 @@ class Stepper:
         drivers: list[Inflows | Guidance] = [self.inflows, *self.guides]
         self._driven_speed = max(each.top_speed(frame, self._seconds) for each in drivers)
         self.inflows.gauge(frame, self._seconds)
+        if self._zones:
+            self._absorber = self._zones.on_frame(frame)
 
     def _add_sea(self, new: Particles | None) -> None:
         if new:

@@ -1,6 +1,6 @@
 """The wave absorber: a sponge layer at the tank's far end."""
 
-from ...backend.coefficients import absorber
+from ...backend.coefficients import absorption
 from ...definitions.arrays import Floats
 from ...simd.access import load, store
 from ...simd.compiler import parallel, prange
@@ -8,15 +8,23 @@ from ..step import Step
 
 
 def apply(step: Step) -> None:
-    if waves := step.conditions.absorbed:
-        particles, (damping, ramp) = step.particles, absorber(step, waves)
-        _damp(particles.position, waves.axis, ramp, damping, particles.velocity)
+    if absorber := step.conditions.absorber:
+        position, velocity = step.particles.position, step.particles.velocity
+        _damp(position, absorber.axis, absorber.ramps, *absorption(step, absorber), velocity)
 
 
 @parallel
-def _damp(position: Floats, axis: int, ramp: Floats, damping: float, velocity: Floats) -> None:
-    """dv/dt = −σ·s²·v, implicitly. s rises from 0 to 1 across the zone, so little is reflected."""
+def _damp(
+    position: Floats, axis: int, ramps: Floats, damping: float, half_width: float, velocity: Floats
+) -> None:
+    """dv/dt = −σ·s²·v, implicitly. s rises from 0 to 1 across a zone, so little is reflected.
+
+    `ramps` (lanes, 2) gives s in each lane from the position, in spacings. `damping` is σ·dt.
+    """
+    lanes = len(ramps)
     for i in prange(len(position)):
-        share = ramp[0] * position[i, axis] + ramp[1]
+        across = (position[i, 1 - axis] / half_width + 1) / 2
+        lane = min(max(int(across * lanes), 0), lanes - 1)
+        share = ramps[lane, 0] * position[i, axis] + ramps[lane, 1]
         if share > 0:
             store(velocity, i, load(velocity, i) / (1 + damping * share * share))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...backend.coefficients import PENDING_PRESSURE, absorber, explicit_viscosity
+from ...backend.coefficients import PENDING_PRESSURE, absorption, explicit_viscosity
 from ...backend.confinement import confinement_due
 from ...cpu.forces.fields import push_bodies
 from ...definitions.parameters import ADHESION
@@ -86,8 +86,10 @@ def confine_vorticity(step: Step) -> None:
 
 
 def absorb_waves(step: Step) -> None:
-    if waves := step.conditions.absorbed:
-        step.each("absorb_waves", waves.axis, *absorber(step, waves))
+    if absorber := step.conditions.absorber:
+        step.queue.write("absorber_ramps", absorber.ramps.astype(np.float32))
+        lanes = len(absorber.ramps)
+        step.each("absorb_waves", absorber.axis, lanes, *absorption(step, absorber))
 
 
 def apply_fields(step: Step) -> None:

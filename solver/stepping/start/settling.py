@@ -1,7 +1,8 @@
 """Letting a pool come to rest before the first frame.
 
 A lattice is not how particles lie under pressure, and it leaves gaps along curved walls. Started
-from one, still water would shiver for seconds.
+from one, still water would shiver for seconds. Only a pool that is level and held in is settled:
+any other liquid would lose its shape or run away.
 """
 
 from dataclasses import replace
@@ -32,10 +33,12 @@ from ...definitions.parameters import (
 )
 from ...model.particles import Particles
 from ...model.units import MASS, Units
+from ...rigid.system import SolidSystem
 from ...settings import DomainSettings
 from ...solids.placement import Motion
 from ..time_step import cfl_rate, pressure_tolerance, time_step
 from .fill import Volumes
+from .room import is_held_in
 
 
 def settled(
@@ -44,20 +47,24 @@ def settled(
     backend: Backend,
     settings: DomainSettings,
     units: Units,
-    solids: Motion,
+    system: SolidSystem,
 ) -> Particles:
     """One mass of liquid among solids that stand still. Only a pool changes, but for its order."""
     if not units.g or mass.velocity.any():
         return mass
+    solids = system.poses.motion()
     sources = np.flatnonzero(volumes.shares).tolist()
     lattice = mass.take(np.arange(len(mass) * (len(sources) > 1)))
     backend.load(mass)
     backend.memory = {}
     pool, found = _Pool(backend, units.unmixed(sources), solids), backend.start(solids)
-    if not _is_pool(found, _heights(backend.read(), units)):
-        return backend.read()
+    mass = backend.read()
+    if not _is_level(found, _heights(mass, units)):
+        return mass
+    if not is_held_in(mass.position[:, :3], found.contacts == 0, system.interiors, units):
+        return mass
     random = np.random.default_rng(0)
-    backend.load(_with_count(backend.read(), found, round(volumes.whole), random))
+    backend.load(_with_count(mass, found, round(volumes.whole), random))
     pool.anneal(replace(settings, method="DFSPH"), random)
     if settings.method != "DFSPH":
         pool.sag(settings)
@@ -142,8 +149,8 @@ def _heights(particles: Particles, units: Units) -> Floats:
     return np.einsum("ia,a->i", particles.position[:, :3], units.up)
 
 
-def _is_pool(found: Densities, height: Floats) -> bool:
-    """Whether the liquid lies on something, and is free only along a level top."""
+def _is_level(found: Densities, height: Floats) -> bool:
+    """Whether the liquid lies on something, and has next to no free surface deep under its top."""
     free = (found.density < POOL_SURFACE_DENSITY) & (found.contacts == 0)
     deep = height < height.max() - POOL_TOP_LAYER
     bottom = found.contacts[height < height.min() + POOL_BOTTOM_LAYER]
