@@ -29,6 +29,10 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 class NoDiskRoom(FlotsamError):
     """The disk cannot hold a bake, although the memory can."""
 
+    def __init__(self, message: str, subject: str = "", lacking: float = 0.0) -> None:
+        super().__init__(message, subject)
+        self.lacking = lacking  # bytes
+
 
 class Needs(NamedTuple):
     particles: int
@@ -57,8 +61,10 @@ def check_room(scene: Scene, cache_dir: Path, stored: int = 0) -> None:
         short = f"{in_bytes(needs.memory)} of memory, and there is {in_bytes(memory)}"
     cure = f"raise its spacing to {1.05 * spacings[fitting[0]]:.2g} m" if fitting else "make room"
     counts = f"{needs.particles:,} particles and {needs.samples:,} boundary samples"
-    refusal = FlotsamError if needs.memory > memory else NoDiskRoom
-    raise refusal(f'Domain "{name}" has {counts}, which need {short}; {cure}', name)
+    message = f'Domain "{name}" has {counts}, which need {short}; {cure}'
+    if needs.memory > memory:
+        raise FlotsamError(message, name)
+    raise NoDiskRoom(message, name, needs.disk - disk)
 
 
 def ghosts_of(scene: Scene, spacing: float) -> int:
