@@ -16,6 +16,7 @@ HALF_OF = {
 }
 # What differs most between versions of Blender: nodes, materials, actions and files.
 IN_BOTH_HALVES = ("bridge/display", "test_baking", "test_format", "test_released", "test_docs")
+NO_CARD = "No graphics card with Vulkan or Metal was found"
 
 
 def pytest_addoption(parser):
@@ -24,11 +25,24 @@ def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="also run the tests that are marked long")
     parser.addoption("--longest", action="store_true", help="also those, and those marked longest")
     parser.addoption("--half", type=int, choices=(0, 1), help="share the tests with another run")
+    parser.addoption(
+        "--gpu-optional", action="store_true", help="skip the tests that find no graphics card"
+    )
 
 
 def pytest_collection_modifyitems(config, items):
     config.hook.pytest_deselected(items=[each for each in items if not is_run(each, config.option)])
     items[:] = [each for each in items if is_run(each, config.option)]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    is_excused = item.config.option.gpu_optional and report.failed
+    if is_excused and NO_CARD in report.longreprtext + report.capstderr:
+        report.outcome = "skipped"
+        report.longrepr = (str(item.path), item.location[1], NO_CARD)
+    return report
 
 
 def is_run(test, options):

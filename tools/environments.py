@@ -41,8 +41,10 @@ def environment(name: str, *pip_arguments: str) -> Path:
 
 def install_system_libraries() -> None:
     """Desktops have these. A bare container gets them if it may, and is told the command if not."""
+    if sys.platform != "linux":
+        return
     missing = [package for name, package in LIBRARIES.items() if not ctypes.util.find_library(name)]
-    if sys.platform == "linux" and missing:
+    if missing:
         install_packages(missing, "Blender needs system libraries")
 
 
@@ -58,10 +60,16 @@ def install_packages(packages: list[str], reason: str) -> None:
     if os.geteuid() or not shutil.which("apt-get"):
         sys.exit(f"{reason}; on Debian or Ubuntu: sudo {' '.join(install)}")
     for command in (["apt-get", "update", "-qq"], install):
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        # apt refuses to run twice at once, so checks that run side by side take turns.
+        subprocess.run(["flock", LOCK, *command], check=True, stdout=subprocess.DEVNULL)
 
 
 def pins(names: tuple[str, ...]) -> list[str]:
     """Each package's first locked version, which is the one for Python 3.11."""
     words = LOCK.read_text(encoding="utf-8").split()
     return [next(word for word in words if word.startswith(f"{name}==")) for name in names]
+
+
+if __name__ == "__main__":  # For root to run once, on behalf of a user who may not install them.
+    install_system_libraries()
+    install_software_gpu()
