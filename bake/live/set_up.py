@@ -15,6 +15,7 @@ from ...solver.stepping.stepper import Stepper
 from .link import Picture
 
 _ARCS, _ARC_STEP, _ARC_STEPS = 12, 1.5, 2000  # For each inflow; in spacings; at most.
+_MOST_OPENINGS = 50  # Of an inflow, that get an arc each.
 
 
 def picture_of(scene: Scene) -> Picture:
@@ -45,17 +46,23 @@ def picture_of(scene: Scene) -> Picture:
 
 
 def _arcs(emitter: Emitter, stepper: Stepper) -> Floats:
-    """Where drops from round its rim fall freely, until they meet a solid or the tank."""
+    """Where drops from its rim and its openings fall, until they meet a solid or the tank."""
     units, points, lines = stepper.units, emitter.points, [np.empty((0, 2, 3))]
     if emitter.is_coat or not emitter.speed(0):
         return lines[0]
     angles, pose = np.arange(_ARCS) * 2 * np.pi / _ARCS, emitter.track.pose(0, 0.0)
     rim = np.unique((points[:, :2] @ (np.cos(angles), np.sin(angles))).argmax(axis=0))
-    at, velocity = transform(pose, points[rim] + (0, 0, 0.5)), pose[:3, 2] * emitter.speed(0)
+    firsts = np.unique(emitter.openings, return_index=True)[1]
+    if len(firsts) > 1:
+        rim = np.union1d(rim, firsts[:: 1 + len(firsts) // _MOST_OPENINGS])
+    at = emitter.mouth_at(pose)[rim]
+    velocity = emitter.directions[rim] @ pose[:3, :3].T * emitter.speed(0)
     while len(at) and len(lines) < _ARC_STEPS:
-        dt = _ARC_STEP / np.sqrt(velocity @ velocity + units.g * _ARC_STEP)
+        dt = _ARC_STEP / np.sqrt((velocity**2).sum(axis=1).max() + units.g * _ARC_STEP)
         way, velocity = (velocity + units.gravity * dt / 2) * dt, velocity + units.gravity * dt
         lines.append(np.stack([at, at + way], axis=1))
-        at = at[~stepper.solids.interiors.stop(at, way, 0)[0]] + way
-        at = at[((at > units.reach[0]) & (at < units.reach[1])).all(axis=1)]
+        goes_on = ~stepper.solids.interiors.stop(at, way, 0)[0]
+        at = at + way
+        goes_on &= ((at > units.reach[0]) & (at < units.reach[1])).all(axis=1)
+        at, velocity = at[goes_on], velocity[goes_on]
     return np.vstack(lines)

@@ -1,75 +1,206 @@
-"""A mesh's outline as seen along a direction: the opening that an inflow pours through."""
+"""The openings that an inflow pours through: the outline of each separate piece of its mesh."""
 
+import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from ..definitions.arrays import Flags, Floats
+from ..definitions.arrays import Flags, Floats, Ints
 from .mesh import Mesh, area_vectors, transform
 from .rotations import pose_of
+from .topology import components, separate_pieces
 
-_PIXELS = 200
+_PIXELS = 200  # Along each side of a mask.
+_RIM_SHARE = 0.06  # An outline that has more of its pixels on its rim is drawn again, with more.
+_ALL_PIXELS, _FEWEST_PIXELS = 2000**2, 24  # In all masks together; and along a side of each.
 _FLAT = 0.9  # A sheet is flat if this share of its area faces one way.
+_TOUCHING = 0.02  # Shells are one piece if they are within this share of their size.
+_FULL_CELL = 0.7  # The share of a lattice's cell that is covered in a wide part of an outline.
+_NARROW = 5  # Cells. The lattice is fitted to an outline that is narrower, so it has no thin parts.
 
 
-class Aperture(NamedTuple):
-    pose: Floats  # (4, 4) at the mask's low corner, half way through the mesh; the flow is along Z
+class Opening(NamedTuple):
+    """One piece's outline, as seen along the flow."""
+
+    pose: Floats  # (4, 4) at the mask's low corner, half way through the piece; the flow is along Z
     size: Floats  # (2,)
-    mask: Flags  # (x, y)
+    mask: Flags  # (x, y), square
 
     @property
     def area(self) -> float:
         return float(self.mask.mean() * self.size.prod())
 
-    def lattice(self, spacing: float) -> Floats:
-        """Points (n, 2) in the opening, about one for each spacing squared, and at least one."""
+    def contains(self, points: Floats) -> Flags:
+        """Which points (..., 2) of its own XY plane lie in it."""
+        shares = points / self.size
+        pixels = (shares * len(self.mask)).astype(int).clip(0, len(self.mask) - 1)
+        is_in_box = ((shares >= 0) & (shares < 1)).all(axis=-1)
+        return np.asarray(is_in_box & self.mask[pixels[..., 0], pixels[..., 1]])
 
-        def fitted(counts: Floats) -> Floats:
-            shares = (np.argwhere(np.ones(counts.astype(int))) + 0.5) / counts
-            return shares[self.mask[tuple((shares * _PIXELS).astype(int).T)]] * self.size
+    def lattice(self, spacing: float) -> tuple[Floats, Floats]:
+        """Points (n, 2) about a spacing apart, and the area (n,) that each stands for.
 
+        In a wide part they are the centres of a lattice's cells, and share its area equally. A thin
+        part may slip between the centres, so there each cell has a point for what it covers.
+        """
+        counts = self._best_counts(spacing)
+        shares, is_hit = self._centres(counts)
+        covered, centroids = self._coverage(counts)
+        part = _wide_parts(is_hit & (covered > _FULL_CELL))
+        is_wide, is_thin = part >= 0, (part < 0) & (covered > 1e-6)
+        is_centre = is_wide & is_hit
+        part_areas = np.bincount(part[is_wide], covered[is_wide])
+        own = part[is_centre]
+        areas = np.append(part_areas[own] / np.bincount(own)[own], covered[is_thin])
+        points = np.concatenate([shares[is_centre], centroids[is_thin]])
+        return points * self.size, areas * self.size.prod() / counts.prod()
+
+    def _best_counts(self, spacing: float) -> Ints:
+        """The cells (2,) along its sides, with which about one centre lies in a square spacing."""
+        wanted = self.area / spacing**2
         near = (self.size / spacing + nudge for nudge in (0, (0.5, -0.5), (-0.5, 0.5), 0.5, -0.5))
-        tries = [fitted(np.maximum(counts.round(), 1)) for counts in near]
-        points = min(tries, key=lambda each: round(abs(len(each) * spacing**2 / self.area - 1), 1))
-        return points if len(points) else np.argwhere(self.mask)[:1] / _PIXELS * self.size
+        tries = [np.maximum(counts.round(), 1).astype(int) for counts in near]
+        return min(tries, key=lambda each: round(abs(self._centres(each)[1].sum() / wanted - 1), 1))
+
+    def _centres(self, counts: Ints) -> tuple[Floats, Flags]:
+        """Of the cells, as shares (x, y, 2) of its size; and which of them lie in it."""
+        shares = (np.moveaxis(np.indices(counts.tolist()), 0, -1) + 0.5) / counts
+        pixels = (shares * len(self.mask)).astype(int)
+        return shares, self.mask[pixels[..., 0], pixels[..., 1]]
+
+    def _coverage(self, counts: Ints) -> tuple[Floats, Floats]:
+        """The share (x, y) of each cell that is in it, and that part's centroid, as `_centres`."""
+        pixels, mask = np.linspace(0, 1, len(self.mask) + 1), self.mask.astype(float)
+        lengths, moments = [], []
+        for count in counts:
+            cells = np.linspace(0, 1, count + 1)[:, None]
+            ends = pixels.clip(cells[:-1], cells[1:])  # Of each pixel's part in each cell.
+            lengths.append(np.diff(ends))
+            moments.append(np.diff(ends**2) / 2)
+        areas = lengths[0] @ mask @ lengths[1].T
+        first_moments = moments[0] @ mask @ lengths[1].T, lengths[0] @ mask @ moments[1].T
+        centroids = np.stack(first_moments, axis=-1) / areas.clip(1e-30)[..., None]
+        return areas * counts.prod(), centroids
+
+
+class Columns(NamedTuple):
+    """Where an aperture lets out its columns of particles, in the frame of its `pose`."""
+
+    points: Floats  # (n, 3)
+    directions: Floats  # (n, 3)
+    areas: Floats  # (n,) that each pours for
+    openings: Ints  # (n,) which one each belongs to
+
+
+class Aperture(NamedTuple):
+    openings: tuple[Opening, ...]
+
+    @property
+    def pose(self) -> Floats:
+        return self.openings[0].pose
+
+    @property
+    def area(self) -> float:
+        return sum(each.area for each in self.openings)
+
+    def columns(self, spacing: float) -> Columns:
+        found, inverse = [], np.linalg.inv(self.pose)
+        for index, opening in enumerate(self.openings):
+            points, areas = opening.lattice(spacing)
+            pose = inverse @ opening.pose if index else np.eye(4)
+            points = transform(pose, np.pad(points, ((0, 0), (0, 1))))
+            directions = np.tile(pose[:3, 2], (len(points), 1))
+            found.append((points, directions, areas, np.full(len(points), index)))
+        return Columns(*map(np.concatenate, zip(*found, strict=True)))
+
+    def lattice(self, spacing: float) -> Floats:
+        """The columns' points (n, 2), as seen along its pose's Z."""
+        return self.columns(spacing).points[:, :2]
 
 
 def aperture_of(mesh: Mesh, direction: Floats) -> Aperture:
-    """A flat sheet pours along its normal, on the side that `direction` leans to."""
-    facing = area_vectors(mesh.corners).sum(axis=0)
-    if np.linalg.norm(facing) > _FLAT * mesh.area:
-        direction = -facing if facing @ direction < -1e-4 * mesh.area else facing
-    z = direction / np.linalg.norm(direction)
-    edges = np.cross(z, np.diff(mesh.corners[:64], axis=1).reshape(-1, 3))
-    edges = np.concatenate([np.cross(z, np.eye(3)), edges])
-    edges = edges[np.linalg.norm(edges, axis=1) > 1e-3 * np.linalg.norm(edges, axis=1).max()]
-    # The lattice runs along whichever edge gives the tightest box, so a slot is filled evenly.
-    frames = [
-        np.stack([x, np.cross(z, x), z], 1)
-        for x in (each / np.hypot.reduce(each) for each in edges)
-    ]
-    some = mesh.corners.reshape(-1, 3)[:: 1 + len(mesh.corners) // 1000]
-    axes = pose_of(
-        np.zeros(3), min(frames, key=lambda each: np.ptp(some @ each, axis=0)[:2].prod())
-    )
+    """Each piece pours as it would if it were an inflow of its own."""
+    seen = mesh.transformed(_axes_of(mesh, direction).T)
+    pieces = separate_pieces(seen, _TOUCHING)
+    most_pixels = max(math.isqrt(_ALL_PIXELS // len(pieces)), _FEWEST_PIXELS)
+    meshes = (Mesh.of_corners(mesh.corners[rows]) for rows in pieces)
+    openings = [_opening_of(each, direction, most_pixels) for each in meshes]
+    return Aperture(tuple(each for each in openings if each.mask.any()) or (openings[0],))
+
+
+def _opening_of(mesh: Mesh, direction: Floats, most_pixels: int) -> Opening:
+    axes = _axes_of(mesh, direction)
     seen = mesh.transformed(axes.T)
     low, high = seen.bounds
     size = np.maximum((high - low)[:2], 1e-12)
     corner = transform(axes, np.append(low[:2], (low[2] + high[2]) / 2))
-    mask = _rasterise((seen.corners[..., :2] - low[:2]) / size * _PIXELS)
-    return Aperture(pose_of(corner, axes[:3, :3]), size, mask)
+    corners, pixels = (seen.corners[..., :2] - low[:2]) / size, min(_PIXELS, most_pixels)
+    mask = _rasterise(corners * pixels, pixels)
+    rim = sum(np.diff(mask, axis=axis, prepend=False, append=False).sum() for axis in (0, 1))
+    wanted = min(round(pixels * (rim + 1) / (mask.sum() + 1) / _RIM_SHARE), most_pixels)
+    if wanted > pixels:
+        mask = _rasterise(corners * wanted, wanted)
+    return Opening(pose_of(corner, axes[:3, :3]), size, mask)
 
 
-def _rasterise(corners: Floats) -> Flags:
-    """The pixels whose centres lie in any triangle (t, 3, 2), a column at a time."""
-    mask = np.zeros((_PIXELS, _PIXELS), np.bool_)
-    left, right = corners[..., 0].min(axis=1), corners[..., 0].max(axis=1)
-    for column, x in enumerate(np.arange(0.5, _PIXELS)):
-        tails = corners[(left <= x) & (x < right)]
-        heads = np.roll(tails, 1, axis=1)
-        crossing = (tails[..., 0] <= x) != (heads[..., 0] <= x)
+def _axes_of(mesh: Mesh, direction: Floats) -> Floats:
+    """A rotation (4, 4) whose Z is the flow's.
+
+    A flat sheet pours along its normal, on the side that `direction` leans to. X runs along
+    whichever edge gives the tightest box, so that a lattice fills a slot evenly.
+    """
+    facing = area_vectors(mesh.corners).sum(axis=0)
+    if np.linalg.norm(facing) > _FLAT * mesh.area:
+        direction = -facing if facing @ direction < -1e-4 * mesh.area else facing
+    z = direction / np.linalg.norm(direction)
+    x = np.cross(z, np.vstack([np.eye(3), np.diff(mesh.corners[:64], axis=1).reshape(-1, 3)]))
+    lengths = np.hypot.reduce(x, axis=1)
+    x = (x / lengths.clip(1e-30)[:, None])[lengths > 1e-3 * lengths.max()]
+    frames = np.stack([x, np.cross(z, x), np.broadcast_to(z, x.shape)], axis=2)
+    some = mesh.corners.reshape(-1, 3)[:: 1 + len(mesh.corners) // 1000]
+    box_areas = np.ptp(some @ frames, axis=1)[:, :2].prod(axis=1)
+    return pose_of(np.zeros(3), frames[box_areas.argmin()])
+
+
+def _rasterise(corners: Floats, pixels: int) -> Flags:
+    """The pixels whose centres lie in any triangle (t, 3, 2), by scanning their columns."""
+    first = np.ceil(corners[..., 0].min(axis=1) - 0.5).astype(int)
+    spans = np.ceil(corners[..., 0].max(axis=1) - 0.5).astype(int) - first
+    changes = np.zeros((pixels, pixels + 1), np.int32)
+    for rows in np.array_split(np.arange(len(corners)), 1 + spans.sum() // 500_000):
+        counts = spans[rows]
+        column = np.arange(counts.sum()) + (first[rows] - counts.cumsum() + counts).repeat(counts)
+        tails = corners[rows.repeat(counts)]
+        heads, x = np.roll(tails, 1, axis=1), column[:, None] + 0.5
+        crossing = (tails[..., 0] <= x) != (heads[..., 0] <= x)  # Two edges in each column.
         (x0, y0), (x1, y1) = tails[crossing].T, heads[crossing].T
-        ends = np.sort((y0 + (y1 - y0) * (x - x0) / (x1 - x0)).reshape(-1, 2)).round().astype(int)
-        opened, closed = (np.bincount(each, minlength=_PIXELS + 1) for each in ends.T)
-        mask[column] = np.cumsum(opened - closed)[:_PIXELS] > 0
-    return mask
+        ends = (y0 + (y1 - y0) * (x.repeat(2) - x0) / (x1 - x0)).reshape(-1, 2)
+        opened, closed = np.sort(ends).round().astype(int).T
+        np.add.at(changes, (column, opened), 1)
+        np.add.at(changes, (column, closed), -1)
+    return np.asarray(changes.cumsum(axis=1)[:, :pixels] > 0)
+
+
+def _wide_parts(is_full: Flags) -> Ints:
+    """For each cell (x, y), a number for the wide part that it belongs to; or −1.
+
+    A part is a connected group of cells whose neighbours are all full, and two cells round that.
+    """
+    is_core = is_full
+    if min(is_full.shape) >= _NARROW:
+        is_core = _neighbours(is_full.astype(int)).min(axis=0) > 0
+    cells = np.where(is_core, np.arange(is_core.size).reshape(is_core.shape), -1)
+    around = _neighbours(cells)
+    is_linked = is_core & (around >= 0)
+    own = np.broadcast_to(cells, around.shape)
+    parts = np.where(is_core, components(cells.size, own[is_linked], around[is_linked])[cells], -1)
+    for _ in range(2):
+        parts = np.where(parts < 0, _neighbours(parts).max(axis=0), parts)
+    return parts
+
+
+def _neighbours(values: Ints) -> Ints:
+    """(9, x, y): those of each cell and of the cells round it. Past the edge they are −1."""
+    padded, (nx, ny) = np.pad(values, 1, constant_values=-1), values.shape
+    return np.stack([padded[x : x + nx, y : y + ny] for x, y in product(range(3), repeat=2)])

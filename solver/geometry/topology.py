@@ -78,3 +78,31 @@ def components(count: int, first: Ints, second: Ints) -> Ints:
         while (label != (lower := label[label])).any():
             label = lower
     return label
+
+
+def separate_pieces(mesh: Mesh, gap_share: float) -> list[Ints]:
+    """The rows of each piece's triangles. Shells are one piece if their boxes touch.
+
+    Each box is first widened by `gap_share` of its diagonal, but by no more than the other is.
+    """
+    welded = np.unique(mesh.vertices, axis=0, return_inverse=True)[1].ravel()[mesh.triangles]
+    joined = components(len(mesh.vertices), welded[:, :2].ravel(), welded[:, 1:].ravel())
+    shell = np.unique(joined[welded[:, 0]], return_inverse=True)[1]
+    count = shell.max() + 1
+    low, high = np.full((count, 3), np.inf), np.full((count, 3), -np.inf)
+    np.minimum.at(low, shell, mesh.corners.min(axis=1))
+    np.maximum.at(high, shell, mesh.corners.max(axis=1))
+    gap = gap_share * np.linalg.norm(high - low, axis=1)
+
+    # Sweep and prune, along the axis on which the boxes are spread most.
+    axis = low.std(axis=0).argmax()
+    order = np.argsort(low[:, axis], kind="stable")
+    ends = np.searchsorted(low[order, axis], (high[:, axis] + gap)[order], side="right")
+    touching = []
+    for place, (own, end) in enumerate(zip(order, ends, strict=True)):
+        others = order[place + 1 : end]
+        apart = np.maximum(low[others] - high[own], low[own] - high[others]).max(axis=1)
+        touching.append(others[apart <= np.minimum(gap[others], gap[own])])
+    piece = components(count, order.repeat([*map(len, touching)]), np.concatenate(touching))[shell]
+    rows = np.argsort(piece, kind="stable")
+    return np.split(rows, np.flatnonzero(np.diff(piece[rows])) + 1)

@@ -145,7 +145,7 @@ class Interiors:
         return least
 
     def stop(self, starts: Floats, way: Floats, frame: int) -> tuple[Flags, bool]:
-        """Which points a solid stops on the same `way` (3,), and whether a free body stops any."""
+        """Which points a solid stops on a `way` (3,) or (n, 3), and if a free body stops any."""
         is_stopped, by_body = np.zeros(len(starts), np.bool_), False
         for index in self._beside(starts, float(np.abs(way).max())):
             bvh, own = self._solids[index].enclosure(frame).bvh, way @ self._poses.rotation[index]

@@ -39,26 +39,37 @@ class Inflows:
             barred, culprit = self._interiors.bars(each.access, each.mouth, 0)
             if barred.all():
                 raise buried("Inflow", inflow.name, culprit)
-        self._blocked: set[Emitter] = set()
         self._units, self._has_solids = units, bool(scene.obstacles or scene.bodies)
-        self._sources = np.arange(len(scene.liquids), len(scene.sources)) * scene.is_traced
+        self._sources = np.arange(len(scene.liquids), len(scene.sources))
         self._gauged = 0  # `emitted`, when `gauge` last ran
         room = np.ptp(units.inside, axis=0).prod() - _solid_volume(scene) / units.spacing**3
         self._capacity = FULL_TANK * room
-        self.travel = np.array([each.first_travel for each in self.emitters])  # from 0 to 1 pitch
+        self.travel = np.array([each.first_travel for each in self.emitters])  # in their pitches
         self.next_id = self.emitted = 0
 
     def gauge(self, frame: int, seconds: float) -> None:
-        """Pause those whose liquid has no room left, as in a sealed flask."""
-        self._gauged, self._blocked = self.emitted, set()
+        """Pause the openings whose liquid has no room left, as in a sealed flask."""
+        self._gauged = self.emitted
         for each in self.emitters if self._has_solids else ():
+            each.is_paused[:] = False
             if each.speed(frame) and not each.is_coat:
-                mouth = transform(each.track.pose(frame, seconds), each.points + (0, 0, 0.5))
-                mouth = mouth[(np.abs(mouth) < self._units.half_tank).all(axis=1)]
-                mouth = mouth[~self._interiors.bars(each.access, mouth, frame)[0]]
-                around = self._positions(), self._interiors, self._units, frame
-                if len(mouth) and is_full(mouth[len(mouth) // 2], *around):
-                    self._blocked.add(each)
+                self._pause_sealed(each, frame, seconds)
+
+    def _pause_sealed(self, emitter: Emitter, frame: int, seconds: float) -> None:
+        """Openings that see each other pour into one space, so one search serves them all."""
+        mouth = emitter.mouth_at(emitter.track.pose(frame, seconds))
+        rows = np.flatnonzero((np.abs(mouth) < self._units.half_tank).all(axis=1))
+        rows = rows[~self._interiors.bars(emitter.access, mouth[rows], frame)[0]]
+        _, first, counts = np.unique(emitter.openings[rows], return_index=True, return_counts=True)
+        rows = rows[first + counts // 2]  # The middle column of each opening.
+        around = self._positions(), self._interiors, self._units, frame
+        while len(rows):
+            start = mouth[rows[0]]
+            is_hidden = np.zeros(len(rows), np.bool_)
+            if len(others := mouth[rows[1:]]):
+                is_hidden[1:] = self._interiors.stop(others, start - others, frame)[0]
+            emitter.is_paused[emitter.openings[rows[~is_hidden]]] = is_full(start, *around)
+            rows = rows[is_hidden]
 
     def top_speed(self, frame: int, seconds: float) -> float:
         speeds = (each.speed(frame) for each in self.emitters)
@@ -72,7 +83,10 @@ class Inflows:
                     each.track.pose(frame, seconds),
                     each.track.velocity(frame, seconds),
                 )
-                yield Nozzle(frame_of(pose), velocity[None], each.mask, each.size, speed)
+                for local, size, mask in each.planes():
+                    swept = np.cross(velocity[3:], pose[:3, :3] @ local[:3, 3])
+                    own = np.append(velocity[:3] + swept, velocity[3:])
+                    yield Nozzle(frame_of(pose @ local), own[None], mask, size, speed)
 
     def emit(self, frame: int, seconds: float, dt: float, count: int) -> Iterator[Particles]:
         """What has come out in the step that ends at this time."""
@@ -81,33 +95,36 @@ class Inflows:
         for index, each in enumerate(self.emitters):
             speed, before = self._speed(each, frame, count), self.travel[index]
             after = before + speed * dt / each.pitch
-            self.travel[index] = after % 1
-            if len(local := each.points_between(before, after)):
-                new = self._particles(each, local, speed, frame, seconds)
+            self.travel[index] = after
+            local, directions = each.poured_between(before, after)
+            if len(local):
+                new = self._particles(each, local, speed * directions, frame, seconds)
                 new.id[:], new.source[:] = self.next_id + np.arange(len(new)), self._sources[index]
                 self.next_id, self.emitted = self.next_id + len(new), self.emitted + len(new)
                 count += len(new)
                 yield new
 
     def _speed(self, emitter: Emitter, frame: int, count: int) -> float:
-        has_room = count < self._capacity and emitter not in self._blocked
+        has_room = count < self._capacity and not emitter.is_paused.all()
         return emitter.speed(frame) if has_room else 0.0
 
     def _particles(
-        self, emitter: Emitter, local: Floats, speed: float, frame: int, seconds: float
+        self, emitter: Emitter, local: Floats, flow: Floats, frame: int, seconds: float
     ) -> Particles:
+        """Of the points (n, 3) and velocities (n, 3) in its frame, those that have room."""
         pose, moving = emitter.track.pose(frame, seconds), emitter.track.velocity(frame, seconds)
         points, (low, high) = transform(pose, local), self._inside
+        is_kept = ((points > low - SKIN) & (points < high + SKIN)).all(axis=1)
         if emitter.is_coat:  # It only makes up what has run off.
             crowd = Crowd(self._positions(), np.stack([points.min(axis=0), points.max(axis=0)]))
-            points, speed = points[~crowd.is_taken(points, COAT_ROOM)], 0.0
-        points = points[((points > low - SKIN) & (points < high + SKIN)).all(axis=1)]
+            is_kept &= ~crowd.is_taken(points, COAT_ROOM)
+        points, flow = points[is_kept], flow[is_kept] @ pose[:3, :3].T
         random = np.random.default_rng(self.next_id)
         points += random.uniform(-EMISSION_JITTER, EMISSION_JITTER, points.shape)
         points = points.clip(low + SKIN, high - SKIN)
-        points = points[~self._interiors.bars(emitter.access, points, frame)[0]]
-        velocity = pose[:3, 2] * speed + moving[:3] + np.cross(moving[3:], points - pose[:3, 3])
-        return Particles.at(points, velocity)
+        velocity = flow + moving[:3] + np.cross(moving[3:], points - pose[:3, 3])
+        is_free = ~self._interiors.bars(emitter.access, points, frame)[0]
+        return Particles.at(points[is_free], velocity[is_free])
 
 
 def _solid_volume(scene: Scene) -> float:
