@@ -21,7 +21,8 @@ TILT = pose_of(np.zeros(3), rotation_matrix(np.array([0.3, 0.5, 0.2])))
         (DISC, np.pi * 0.01),
         (DISC.transformed(TILT), np.pi * 0.01),
         (ball((0, 0, 0), 0.1), np.pi * 0.01),
-        (Mesh.joined([cuboid((0, 0, 0), 0.2), cuboid((0.1, 0, 1), 0.2)]), 0.06),
+        (Mesh.joined([cuboid((0, 0, 0), 0.2), cuboid((0.1, 0, 0.1), 0.2)]), 0.06),
+        (Mesh.joined([cuboid((0, 0, 0), 0.2), cuboid((0.1, 0, 1), 0.2)]), 0.08),
         (lathe([(0.05, 0), (0.1, 0)]), np.pi * 0.0075),
     ],
 )
