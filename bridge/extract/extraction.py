@@ -101,7 +101,10 @@ def extract(
     is_left = len(by_frame(places)) > 1 and not outline["settings"].use_open_sea
     problems += faults + cautions.after_playing(domain, paths, is_left)
     parts: dict[str, Any] = {name: tuple(make() for make in each) for name, each in groups.items()}
-    parts["liquids"] = tuple(carried(each, paths, parts, outline) for each in parts["liquids"])
+    first_interval = float(np.mean(scales[:2])) / outline["fps"]
+    parts["liquids"] = tuple(
+        carried(each, paths, parts, first_interval) for each in parts["liquids"]
+    )
     try:
         scene = scene_of(
             domain,

@@ -83,17 +83,15 @@ def watch_part(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callabl
     )
 
 
-def carried(
-    liquid: Liquid, paths: list[Path], parts: dict[str, Any], outline: dict[str, Any]
-) -> Liquid:
-    """If it asks, with the velocity of its own motion, or else of the smallest solid round it."""
+def carried(liquid: Liquid, paths: list[Path], parts: dict[str, Any], seconds: float) -> Liquid:
+    """If it asks, with the velocity of its own motion, or else of the smallest solid round it.
+
+    `seconds` are simulated between the first two frames.
+    """
     path = next(each for each in paths if each.obj.name_full == liquid.name)
     if not (path.obj.flotsam.liquid.use_carried_velocity and liquid.mesh.area):
         return liquid
-    middle, seconds = (
-        liquid.mesh.bounds.mean(axis=0),
-        outline["settings"].time_scale / outline["fps"],
-    )
+    middle = liquid.mesh.bounds.mean(axis=0)
     solids = [each for each in (*parts["obstacles"], *parts["bodies"]) if each.mesh.area]
     around = [s for s in solids if (np.sign(s.mesh.bounds - middle) == [[-1], [1]]).all()]
     movers = [path, *sorted(around, key=lambda solid: np.ptp(solid.mesh.bounds, axis=0).prod())]

@@ -10,6 +10,7 @@ from ..geometry.rotations import pose_of
 from ..geometry.shapes import box
 from ..parts import Body, Inflow, Liquid, Obstacle
 from .description import Description
+from .units import nearest_gravity
 
 _PROBES, _AT_ONCE = 320, 16
 
@@ -39,7 +40,8 @@ def with_fills(scene: Description) -> tuple[Liquid, ...]:
 
 def _level_pose(scene: Description) -> Floats:
     """Its Z is against gravity, and its X is as near as can be to one of the tank's axes."""
-    axes, up = scene.tank.pose[:3, :3].T, -np.nan_to_num(scene.gravity)
+    down = scene.gravity if any(scene.gravity) else nearest_gravity(scene, 0)
+    axes, up = scene.tank.pose[:3, :3].T, -np.nan_to_num(down)
     up = up / np.linalg.norm(up) if np.linalg.norm(up) else axes[2]
     across = np.cross(up, axes[np.abs(axes @ up).argmin()])
     across /= np.linalg.norm(across)

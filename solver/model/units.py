@@ -23,6 +23,17 @@ from .description import Description
 INVERSE_MASS, MASS, VISCOSITY, TENSION = range(4)
 
 
+def nearest_gravity(scene: Description, index: int) -> Floats:
+    """Which way is down (3,) on a frame counted from 0, even if that is weightless.
+
+    It is the last gravity that was not zero, or else the first to come. It is zero if all are.
+    """
+    gravities = np.array([scene.gravity], float) if scene.gravities is None else scene.gravities
+    heavy = np.flatnonzero(gravities.any(axis=1))
+    row = heavy[max(np.searchsorted(heavy, index, side="right") - 1, 0)] if len(heavy) else 0
+    return np.asarray(gravities[row])
+
+
 class Units:
     def __init__(self, scene: Description) -> None:
         settings, self.spacing = scene.settings, scene.spacing
@@ -46,25 +57,19 @@ class Units:
             self.reach = middle + np.stack([-half, half]) / self.spacing
             self.half_tank = np.full(3, SEA_HALF_SPACE)
         self.inside = np.stack([below - self.half_tank, self.half_tank - above])
-        self._gravities = scene.gravities
-        self._set_gravity(scene.gravity)
+        self._scene = scene
+        self._set_gravity(scene.gravity, 0)
         self._set_fluids(0)
-        tension = max(each.surface_tension for each in self._fluids) / self.mass
-        self.tension = tension if tension > MIN_TENSION * self.g else 0.0
-        # Only the difference of their weights works against the tension between two.
-        self.interface_tension = tension * any(
-            abs(a.surface_tension - b.surface_tension) / self.mass
-            > MIN_TENSION * self.g * abs(a.density - b.density) / self.density
-            for a, b in combinations(self._fluids, 2)
-        )
+        self._set_tensions()
         self.atmosphere = ATMOSPHERE / self.density / self.spacing**2
         self.sound_speed = scene.sound_speed / self.spacing
 
     def reach_frame(self, index: int) -> None:
-        """Take the gravity and the viscosities of a frame counted from 0."""
+        """Take the gravity, the viscosities and so the tensions of a frame counted from 0."""
         self._set_fluids(index)
-        if self._gravities is not None:
-            self._set_gravity(on_frame(self._gravities, index))
+        if self._scene.gravities is not None:
+            self._set_gravity(on_frame(self._scene.gravities, index), index)
+            self._set_tensions()
 
     def unmixed(self, sources: Sequence[int]) -> Self:
         """As if all the liquid were the runniest of these sources', and of mass 1."""
@@ -81,6 +86,7 @@ class Units:
         mass, viscosity, tension = np.transpose(
             [(f.density, on_frame(f.viscosities, index), f.surface_tension) for f in self._fluids]
         )
+        self.first_viscosity = float(viscosity[0])  # Pa·s, of `first_fluid`
         shares = (each / (each.max() or 1) for each in (viscosity, tension))
         self.fluids = np.column_stack([self.density / mass, mass / self.density, *shares]).astype(
             "f4"
@@ -89,10 +95,22 @@ class Units:
             self.fluids[self.ghost, INVERSE_MASS] = 0
         self.viscosity = float(viscosity.max()) / self.density / self.spacing**2
 
-    def _set_gravity(self, world: ArrayLike) -> None:
+    def _set_gravity(self, world: ArrayLike, index: int) -> None:
         self.gravity = self.vector(world)
         self.g = float(np.linalg.norm(self.gravity))
-        self.up = -self.gravity / self.g if self.g else np.array([0.0, 0.0, 1.0])
+        down = self.gravity if self.g else self.vector(nearest_gravity(self._scene, index))
+        self.up = -down / np.linalg.norm(down) if down.any() else np.array([0.0, 0.0, 1.0])
+
+    def _set_tensions(self) -> None:
+        """Each is left out while it is negligible beside the present weight."""
+        tension = max(each.surface_tension for each in self._fluids) / self.mass
+        self.tension = tension if tension > MIN_TENSION * self.g else 0.0
+        # Only the difference of their weights works against the tension between two.
+        self.interface_tension = tension * any(
+            abs(a.surface_tension - b.surface_tension) / self.mass
+            > MIN_TENSION * self.g * abs(a.density - b.density) / self.density
+            for a, b in combinations(self._fluids, 2)
+        )
 
     def vector(self, world: ArrayLike) -> Floats:
         """A velocity or an acceleration."""
