@@ -23,9 +23,10 @@ from ..parts import on_frame
 from ..rigid.system import SolidSystem
 from ..scene import Scene
 from ..solids.placement import Motion
-from .buoyancy import Hull, Water, impulse_on
+from .buoyancy import Water, impulse_on
 from .extent import CENTRE, Extent
 from .grid import WaveGrid, carry, rest_positions
+from .hull import Hull, hull_of
 from .lattice import PITCH, sites
 from .level import column_tops, level_error
 from .spectrum import Spectrum
@@ -47,7 +48,7 @@ class Patch:
         self._spectrum, self._extent = Spectrum(scene, units), Extent(scene, units)
         self._source = scene.pool or 0
         self._density = float(units.fluids[self._source, MASS])
-        self._hulls = {index: Hull.of(index, solids) for index in solids.boundaries.bodies}
+        self._hulls: dict[int, Hull] = {}  # of the bodies that have needed one
         names = [body.name for body in scene.bodies]
         self._followed = scene.followed and solids.boundaries.bodies[names.index(scene.followed)]
         self._first_place = self._place(0, 0.0)
@@ -215,11 +216,13 @@ class Patch:
 
     def _push_bodies(self, dt: float, motion: Motion) -> None:
         impulse, patch = np.zeros_like(motion.impulse), self._box
-        for index in (each for each in self._hulls if motion.inverse_mass[each]):
+        for index in (each for each in self._solids.boundaries.bodies if motion.inverse_mass[each]):
             box = motion.boxes[2 * index : 2 * index + 2]
             box = box + _OUTWARDS * self._swing
             is_inside = (box[0] > patch[0]).all() and (box[1, :2] < patch[1, :2]).all()
             if self._is_forced or not is_inside:
+                if index not in self._hulls:
+                    self._hulls[index] = hull_of(self._solids.solid(index))
                 nodes = self._nodes_round(index, box, motion)
                 water = Water(nodes, patch, self._units.g, self._density, self._is_forced)
                 impulse[index] = impulse_on(self._hulls[index], index, water, dt, motion)
