@@ -34,8 +34,19 @@ class InflowAmounts:
             is_old = np.isin(points.id, self._ids, assume_unique=True)
             amounts[is_old] = self._amounts[np.searchsorted(self._ids, points.id[is_old])]
             gaps = [self._gaps(each, points.position[~is_old], index) for each in inflows]
-            amounts[~is_old] = np.take([e.whitewater_amount for e in inflows], np.argmin(gaps, 0))
+            nearest = np.take([each.whitewater_amount for each in inflows], np.argmin(gaps, 0))
+            # An open sea brings new particles too. The inflows' own are those nearest to them.
+            poured = np.argsort(np.min(gaps, 0), kind="stable")[: self._emitted(index)]
+            amounts[np.flatnonzero(~is_old)[poured]] = nearest[poured]
         self._index, self._ids, self._amounts = index, points.id, amounts
+
+    def _emitted(self, index: int) -> int | None:
+        """How many particles the inflows poured since the frame before, if that is recorded."""
+        number = self._scene.settings.frame_start + index
+        if not (self._cache.has_record(number - 1) and self._cache.has_record(number)):
+            return None
+        before, now = (self._cache.stats(each)["emitted"] for each in (number - 1, number))
+        return int(now - before)
 
     def _gaps(self, inflow: Inflow, position: Floats, index: int) -> Floats:
         """From the box that the inflow has filled since the frame before."""
