@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 
 from ..bridge.data.objects import Context, Object, metres_per_unit, with_role
 from ..bridge.keys.animation import artists_curves
-from ..bridge.sea.quick import make_linear, sea_round
+from ..bridge.sea.quick import sea_round
+from ..bridge.sea.tempo import make_linear
 from ..bridge.setup.quick import add_mesh
 from ..bridge.setup.rigid_bodies import add_joint
 from ..solver.geometry.shapes import box_quads

@@ -32,13 +32,20 @@ def artists_curves(block: Any) -> list[Any]:
     """A data-block's drivers, and the curves of its action and strips."""
     if not (animation := getattr(block, "animation_data", None)):
         return []
-    curves = list(animation.drivers)
+    baked = baked_drivers(block)
+    curves = [curve for curve in animation.drivers if curve not in baked]
     for holder in (animation, *(strip for _, strip in artists_strips(block))):
         if holder.action and holder.action_slot:
             bag = anim_utils.action_get_channelbag_for_slot(holder.action, holder.action_slot)
             found = bag.fcurves if bag else ()
             curves += filter(is_artists, found) if is_baked_body(block) else found
     return curves
+
+
+def baked_drivers(block: Any) -> list[Any]:
+    """Those of a data-block that a bake added. They have only baked keys."""
+    drivers = block.animation_data.drivers if block.animation_data else ()
+    return [curve for curve in drivers if curve.keyframe_points and not is_artists(curve)]
 
 
 def foreseen(owner: Any, name: str, frames: range) -> Floats | None:

@@ -1,11 +1,10 @@
 """An ocean and a patch round a hull, ready to bake."""
 
 import math
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import bpy
 import numpy as np
-from mathutils.bvhtree import BVHTree
 
 from ...solver.definitions.arrays import Floats
 from ...solver.errors import FlotsamError
@@ -13,9 +12,13 @@ from ...solver.geometry.mesh import Mesh
 from ...solver.geometry.shapes import box_quads
 from ..data.meshes import GEOMETRY_TYPES, world_mesh, world_vertices
 from ..data.motion import may_move, pose_in_metres
-from ..data.objects import Context, Object, channels_of, frame_kept, metres_per_unit
+from ..data.objects import Context, Object, frame_kept, metres_per_unit
 from ..display.slots import new_material
 from ..setup.quick import add_mesh, make_active
+from .tempo import key_time
+
+if TYPE_CHECKING:
+    from .trim import Trim
 
 _HULL = 6.0  # The length that the ocean's settings suit. Its object is scaled to any other.
 _OCEAN = {
@@ -33,16 +36,6 @@ _OCEAN = {
 }
 _CELL, _MOST_CELLS, _RINGS, _HORIZON = 0.25, 150_000, 70, 4000.0  # Of its mesh, in those units.
 _SPACINGS_LONG, _SPACINGS_WIDE, _SPACINGS_DEEP = 36, 9, 10  # A hull's, and the least of the sea's.
-_PROBES = 40  # Along each side of a hull.
-
-
-class Trim(NamedTuple):
-    """How a hull floats, in Blender's units."""
-
-    waterline: float
-    draft: float
-    volume: float  # that it then displaces
-    centre: Floats  # (3,) of that
 
 
 def quick_sea(context: Context) -> Object:
@@ -61,7 +54,7 @@ def sea_round(context: Context, hull: Object, collection: Any, frames: range) ->
     metres = metres_per_unit(context)
     with frame_kept(context):
         route = _route(context, hull, frames)
-        mesh = world_mesh(hull, context.evaluated_depsgraph_get(), 1.0)
+        mesh = _with_riders(context, hull)
         if not mesh.area:
             raise FlotsamError(f'"{hull.name}" has no faces; select a hull that has some')
         axes = _level_axes(mesh)
@@ -118,23 +111,26 @@ def _level_axes(mesh: Mesh) -> Floats:
     return axes
 
 
-def _trim(mesh: Mesh, hull: Object) -> Trim:
-    """Seen from below, so a deck, a cabin or a cockpit makes no difference."""
-    (low, high), size = mesh.bounds, np.ptp(mesh.bounds, axis=0)
-    tree: Any = BVHTree.FromPolygons(mesh.vertices.tolist(), mesh.triangles.tolist())
-    places = low[:2] + size[:2] * (np.argwhere(np.ones((_PROBES, _PROBES))) + 0.5) / _PROBES
-    hits = (tree.ray_cast((*each, low[2] - size.max()), (0, 0, 1))[0] for each in places)
-    bottom = np.reshape([tuple(each) for each in hits if each], (-1, 3))
-    if not (len(bottom) and size.min() > 1e-4 * size.max()):
+def _with_riders(context: Context, hull: Object) -> Mesh:
+    """An obstacle that is a body's child is a part of that body."""
+    riders = [obj for obj in hull.children_recursive if obj.flotsam.role == "OBSTACLE"]
+    parts = hull, *(obj for obj in riders if obj.flotsam.obstacle.use_collision)
+    return Mesh.joined([world_mesh(obj, context.evaluated_depsgraph_get(), 1.0) for obj in parts])
+
+
+def _trim(mesh: Mesh, hull: Object) -> "Trim":
+    from .trim import trim_of  # Only now is Numba loaded.
+
+    size = np.ptp(mesh.bounds, axis=0)
+    if size.min() <= 1e-4 * size.max():
         raise FlotsamError(f'"{hull.name}" is flat, so it cannot float; give it some depth')
-    keel = np.quantile(bottom[:, 2], 0.1)  # A fin or a rudder reaches lower.
-    draft = min(0.25 * size[1], 0.4 * (high[2] - keel))
-    under = (keel + draft - bottom[:, 2]).clip(0)
-    centre = np.average(bottom + np.outer(under, (0, 0, 0.5)), axis=0, weights=under)
-    return Trim(keel + draft, draft, under.sum() * size[:2].prod() / _PROBES**2, centre)
+    if not (trim := trim_of(mesh)):
+        cure = "close it or add a Solidify modifier"
+        raise FlotsamError(f'"{hull.name}" keeps no water out; {cure}')
+    return trim
 
 
-def _make_body(hull: Object, mesh: Mesh, trim: Trim, metres: float) -> None:
+def _make_body(hull: Object, mesh: Mesh, trim: "Trim", metres: float) -> None:
     """With the mass for its draft, and ballast that keeps it upright, unless it has its own."""
     from ...solver.geometry.mass import mass_properties_of  # Only now is Numba loaded.
 
@@ -165,20 +161,9 @@ def _add_ocean(
     modifier = ocean.modifiers.new("Ocean", "OCEAN")
     for name, value in _OCEAN.items():
         setattr(modifier, name, value)
-    render = context.scene.render
-    for seconds in (1, 0):  # Larger waves are slower.
-        modifier.time = 1 + seconds / math.sqrt(scale * metres_per_unit(context))
-        modifier.keyframe_insert("time", frame=frames[0] + seconds * render.fps / render.fps_base)
-    make_linear(ocean)
+    rate = 1 / math.sqrt(scale * metres_per_unit(context))  # Larger waves are slower.
+    key_time(context, ocean, modifier, frames[0], rate)
     return ocean
-
-
-def make_linear(obj: Object) -> None:
-    """Its keyed curves, also before their first key and after their last."""
-    for curve in channels_of(obj.animation_data).fcurves:
-        curve.extrapolation = "LINEAR"
-        for key in curve.keyframe_points:
-            key.interpolation = "LINEAR"
 
 
 def _graded_grid(centre: Floats, half: Floats, cell: float) -> tuple[Any, Any, Any]:

@@ -1,0 +1,112 @@
+"""The waterline at which a hull floats well, found from the water that it keeps out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...solver.definitions.arrays import Flags, Floats
+from ...solver.geometry.bvh import Interior, build_bvh
+from ...solver.geometry.mesh import Mesh, area_vectors
+from ...solver.geometry.topology import wound_alike
+from ...solver.sea.hull import are_held, levels_of
+
+_COLUMNS, _LAYERS = 500, 32  # In each quarter of the plan; and of each kind.
+_R2_SEQUENCE = 1.324717957244746 ** -np.arange(1.0, 3.0)  # Roberts' evenly spread sequence.
+_SEAM = 1e-5  # Of its size: vertices that are closer count as one.
+_APPENDAGE = 0.12  # Of the largest section. A lower part with less is a fin, a bulb or a rudder.
+_BRIDGE = 1.4  # A section that is this many times the floats' beneath it has joined them.
+_CLEARANCE = 0.05  # Of the beam. A gap that is lower is a groove in the bottom, and no tunnel.
+_DRAFT_OF_BEAM, _DRAFT_OF_DEPTH = 0.25, 0.4
+
+
+class Trim(NamedTuple):
+    """How a hull floats, in the mesh's units."""
+
+    waterline: float
+    draft: float
+    volume: float  # that it then displaces
+    centre: Floats  # (3,) of that
+
+
+class _Sections:
+    """Level slices of what a mesh encloses, and of what it holds dry as an open boat does."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self._interior, self._bvh = Interior(mesh), build_bvh(mesh)
+        self._size = np.ptp(mesh.bounds, axis=0)
+        # The columns are mirrored, so that a symmetric hull gets its ballast in the middle.
+        quarter = np.outer(np.arange(0.5, _COLUMNS), _R2_SEQUENCE) % 1 * self._size[:2] / 2
+        mirrored = [quarter * signs for signs in ((1, 1), (1, -1), (-1, 1), (-1, -1))]
+        self.columns = mesh.bounds.mean(axis=0)[:2] + np.concatenate(mirrored)
+        self.column_area = self._size[:2].prod() / len(self.columns)
+
+    def between(self, levels: Floats) -> tuple[Floats, Flags]:
+        """The middles (l, c, 3) of the columns between rising heights, and which displace water."""
+        points = np.empty((len(levels) - 1, len(self.columns), 3))
+        points[..., :2], points[..., 2] = self.columns, (levels[1:] + levels[:-1])[:, None] / 2
+        flat = points.reshape(-1, 3)
+        is_dry = self._interior.contains(flat)
+        is_dry[~is_dry] = are_held(self._bvh, flat[~is_dry])
+        return points, is_dry.reshape(points.shape[:2])
+
+
+def trim_of(mesh: Mesh) -> Trim | None:
+    """Of a mesh whose length lies along X. It is None if the mesh keeps no water out."""
+    size = np.ptp(mesh.bounds, axis=0).max()
+    mesh = Mesh(mesh.vertices / size, mesh.triangles)  # The queries take single precision.
+    middle = mesh.bounds.mean(axis=0)
+    mesh = wound_alike(Mesh(mesh.vertices - middle, mesh.triangles), _SEAM)
+    sections = _Sections(mesh)
+    levels = _levels(mesh, mesh.bounds[1, 2])
+    if not (is_dry := sections.between(levels)[1]).any():
+        return None
+    deck = levels[_hull_layers(sections.columns, levels, is_dry).stop]
+    if deck < levels[-1]:  # A mast may have left few layers for the hull.
+        finer = _levels(mesh, deck)
+        is_dry = np.vstack([sections.between(finer)[1], is_dry[levels[:-1] >= deck]])
+        levels = np.append(finer, levels[levels > deck])
+    layers = _hull_layers(sections.columns, levels, is_dry)
+    keel, deck = levels[layers.start], levels[layers.stop]
+    beam = np.ptp(sections.columns[is_dry[layers].any(axis=0), 1])
+    draft = min(_DRAFT_OF_BEAM * beam, _DRAFT_OF_DEPTH * (deck - keel))
+
+    levels = _levels(mesh, keel + draft)
+    points, is_dry = sections.between(levels)
+    volumes = is_dry * np.diff(levels)[:, None] * sections.column_area
+    if not volumes.any():
+        return None
+    centre = middle + np.average(points.reshape(-1, 3), axis=0, weights=volumes.ravel())
+    waterline = middle[2] + keel + draft
+    return Trim(waterline * size, draft * size, volumes.sum() * size**3, centre * size)
+
+
+def _levels(mesh: Mesh, top: float) -> Floats:
+    """Rising heights up to `top`: even ones, and its flat faces', so no thin raft is missed."""
+    heights, areas = mesh.corners[..., 2].mean(axis=1), np.abs(area_vectors(mesh.corners)[:, 2])
+    flat = levels_of(heights, areas, _LAYERS)
+    found = np.sort(np.append(np.linspace(mesh.bounds[0, 2], top, _LAYERS + 1), flat[flat < top]))
+    return np.asarray(found[np.diff(found, append=np.inf) > _SEAM])
+
+
+def _hull_layers(columns: Floats, levels: Floats, is_dry: Flags) -> slice:
+    """The layers that are meant to float it, of flags (layers, columns).
+
+    They begin over any fin. They end where half of their section does, at a deck or an open boat's
+    rim, or where a bridge joins separate floats. So masts and cabins are left out.
+    """
+    areas = is_dry.sum(axis=1)
+    first = int(np.argmax(areas >= _APPENDAGE * areas.max()))
+    for layer in range(first + 1, len(areas)):
+        beneath = is_dry[first:layer].any(axis=0)
+        is_ended = areas[layer] < areas[first:layer].max() / 2
+        is_clear = levels[layer] - levels[first] > _CLEARANCE * np.ptp(columns[beneath, 1])
+        if is_ended or (is_clear and _is_bridge(columns, beneath, is_dry[layer] & ~beneath)):
+            return slice(first, layer)
+    return slice(first, len(areas))
+
+
+def _is_bridge(columns: Floats, beneath: Flags, added: Flags) -> bool:
+    """Whether a layer adds much between the floats beneath it, rather than round a hull."""
+    low, high = columns[beneath].min(axis=0), columns[beneath].max(axis=0)
+    is_between = ((columns > low) & (columns < high)).all(axis=1)
+    return bool((added & is_between).sum() > (_BRIDGE - 1) * beneath.sum())
