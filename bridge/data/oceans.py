@@ -41,8 +41,14 @@ def calm_ocean(obj: Object, metres: float) -> Ocean:
     if modifier.geometry_mode == "DISPLACE" and obj.data.vertices:
         height = obj.data.vertices[0].co.z
     level = float(metres * (matrix[2, 3] + matrix[2, 2] * height))
-    widening = float(np.sqrt(abs(np.linalg.det(matrix[:2, :2]))) / matrix[2, 2])
-    return Ocean(name, level, np.empty((0, 5)), choppiness=modifier.choppiness * widening)
+    return Ocean(name, level, np.empty((0, 5)), choppiness=np.array([choppiness_of(obj, modifier)]))
+
+
+def choppiness_of(obj: Object, modifier: Any) -> float:
+    """In the world: an object that is scaled more along the level than up is choppier."""
+    matrix = np.array(obj.matrix_world)
+    widening = np.sqrt(abs(np.linalg.det(matrix[:2, :2]))) / matrix[2, 2]
+    return float(modifier.choppiness * widening)
 
 
 def waves_of(context: Context, obj: Object, scale: float) -> Floats:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..data.objects import Object
 from ..data.structs import custom_properties, node_settings, settings_of
+from ..keys.animation import artists_curves
 from .shading import materials
 
 MADE_HERE = "flotsam_made"  # Marks the materials that Free may delete.
@@ -52,7 +53,7 @@ def _is_as_made(material: Any, look: str, depth: float, *variant: bool) -> bool:
 
 def is_edited_tree(tree: Any, new: Any, skipped: Collection[tuple[str, str]] = ()) -> bool:
     """`skipped` has the node's name and the socket's identifier of inputs that may differ."""
-    if tree.animation_data or _wiring(tree) != _wiring(new):
+    if artists_curves(tree) or _wiring(tree) != _wiring(new):
         return True
     for node, twin in zip(*(sorted(each.nodes, key=_name) for each in (tree, new)), strict=True):
         ours = dict(node_settings(node))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ...solver.definitions.arrays import Floats
 from .nodes import Graph, Socket, Varying
 from .slots import Shown
 
@@ -14,6 +15,8 @@ class Sea(NamedTuple):
     heading: float = 0.0  # of the tank's X, about Z
     drift: tuple[float, float, float] = (0.0, 0.0, 0.0)  # in a second: the current's, and the time
     number: int = 1  # by which the patch knows its piece of an ocean that has several
+    time_keys: Floats | None = None  # (n, 2) frames and the ocean's Time, in place of its own keys
+    drifts: Floats | None = None  # (frames, 3) in place of `drift`, if the Time Scale is keyed
 
 
 @dataclass(frozen=True)

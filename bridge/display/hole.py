@@ -8,6 +8,7 @@ from ...solver.errors import Problem
 from ..data.objects import Object, warning
 from . import players
 from .frames import Source
+from .sea_clock import drive_ocean, release_oceans
 from .seam import SHARED_MATERIAL
 from .slots import remove_if_unused
 
@@ -21,8 +22,9 @@ def is_hole(modifier: Any) -> bool:
 def cut_hole(domain: Object, source: Source, material: Any) -> None:
     """`material` is for an ocean that has none."""
     settings, ocean = domain.flotsam.domain, source.sea and source.sea.ocean
+    drive_ocean(domain, source.sea)
     if not (ocean and ocean.is_editable and "surface" in source.layers):
-        close_hole(domain)
+        _remove_hole(domain)
         return
     if not settings.hole_nodes:
         settings.hole_nodes = bpy.data.node_groups.new(f"{domain.name} Hole", "GeometryNodeTree")
@@ -47,6 +49,12 @@ def share_material(domain: Object, material: Any) -> None:
 
 
 def close_hole(domain: Object) -> list[Problem]:
+    """Give the ocean back its faces and its own Time."""
+    release_oceans(domain)
+    return _remove_hole(domain)
+
+
+def _remove_hole(domain: Object) -> list[Problem]:
     """Nodes that the artist has edited stay, and cut nothing until the next bake."""
     if not (tree := domain.flotsam.domain.hole_nodes):
         return []

@@ -9,6 +9,7 @@ from ...solver.model.checks import MOST_SEPARATE_LIQUIDS
 from .authorship import discarded, is_edited_tree
 from .frames import FULL_PATH, LAST_FRAME, PATH, Sea, Source, labelled, named, read_frame, stored
 from .nodes import Graph, Socket, Varying, modifier_graph
+from .sea_clock import drive_drift
 from .seam import ocean_with_hole, patch_on_ocean, points_on_ocean
 from .shading.materials import shade
 
@@ -25,7 +26,12 @@ def point_at(tree: Any, kind: str, source: Source, material: Any) -> None:
     is_other = is_other and kind in _ON_OCEAN and not is_edited(tree, kind)
     if not is_player(tree) or is_other or (kind != "hole" and _is_as_made(tree, kind, True)):
         _build(tree, kind, source, material)
-        return
+    else:
+        _set_varying(tree, kind, source, material)
+    drive_drift(tree, source)
+
+
+def _set_varying(tree: Any, kind: str, source: Source, material: Any) -> None:
     with discarded(_new_tree()) as new:
         for (name, identifier), value in _build(new, kind, source, material).varying.items():
             for socket in tree.nodes[name].inputs if name in tree.nodes else ():

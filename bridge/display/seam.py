@@ -10,6 +10,7 @@ from .frames import Sea, Source, named, read_frame, stored
 from .nodes import Graph, Socket, Varying
 
 SHARED_MATERIAL = "Shared Material"
+DRIFT = "sea_drift"
 _PIECE, _PLACE, _NORMAL, _OWN = "sea_piece", "sea_place", "sea_normal", "sea_own"
 _DRAWN = "sea_drawn"
 _ON = 0.005  # Spacings within which a point is on the rim.
@@ -231,7 +232,7 @@ def _with_drift(graph: Graph, sea: Sea, mesh: Socket) -> Socket:
     """`sea_drift` is how far the current has gone, and then the seconds."""
     seconds = graph.node("GeometryNodeInputSceneTime").outputs["Seconds"]
     drift = _vector(graph, "MULTIPLY", seconds, Varying(sea.drift))
-    return stored(graph, mesh, "sea_drift", "FLOAT_VECTOR", drift)
+    return stored(graph, mesh, DRIFT, "FLOAT_VECTOR", drift)
 
 
 def _in_world(graph: Graph, to_world: Socket) -> Socket:

@@ -14,10 +14,12 @@ from ...solver.geometry.mesh import transform
 from ...solver.scene import Scene
 from ..data.meshes import world_vertices
 from ..data.objects import Context, Object, lineage, metres_per_unit, temporarily, warning
-from ..data.oceans import calm_ocean, ocean_modifiers, waves_of
+from ..data.oceans import calm_ocean, choppiness_of, ocean_modifiers, waves_of
 from ..data.recording import Recorder, by_frame
 from ..display.hole import is_hole
+from ..keys.animation import baked_drivers
 from ..settings.declared import as_typed
+from .tempo import ignores_time_scale, paced_curve, scaled_times
 
 _FEWEST_VERTICES = 64  # Of the ocean, under the patch.
 
@@ -39,14 +41,18 @@ def sea_outline(domain: Object, metres: float) -> dict[str, Any]:
 
 @contextmanager
 def oceans_paused(domain: Object) -> Iterator[None]:
-    """An ocean takes long to evaluate on every frame. It stays on only if something rides on it."""
-    paused = []
+    """An ocean takes long to evaluate on every frame. It stays on only if something rides on it.
+
+    Meanwhile it has its own Time, and not the one that a bake gave it.
+    """
+    paused, drivers = [], []
     if ocean := ocean_object(domain):
         users: Any = bpy.data.user_map(subset=[ocean])[ocean]
         objects: list[Object] = [each for each in users if isinstance(each, bpy.types.Object)]
         is_ridden = any(each.flotsam.role != "DOMAIN" for each in objects)
         paused = [each for each in ocean.modifiers if is_hole(each) or not is_ridden]
-    with temporarily(paused, "show_viewport", False):
+        drivers = baked_drivers(ocean)
+    with temporarily(paused, "show_viewport", False), temporarily(drivers, "mute", True):
         yield
 
 
@@ -61,7 +67,11 @@ def watch_sea(
             cure = f'bring it back, or clear it on "{domain.name}"'
             raise FlotsamError(f'"{obj.name_full}" is not in this view layer; {cure}', domain.name)
     followed, metres = domain.flotsam.domain.follow_object or domain, metres_per_unit(context)
-    ocean = _watch_ocean(context, obj, recorder) if (obj := ocean_object(domain)) else lambda: None
+    ocean = (
+        _watch_ocean(context, domain, obj, recorder)
+        if (obj := ocean_object(domain))
+        else lambda: None
+    )
     if body := next((each for each in lineage(followed) if each in bodies), None):
         return lambda: {"ocean": ocean(), "followed": body.name_full}
     places = recorder.watch(followed, lambda: np.array(followed.matrix_world)[:3, 3] * metres)
@@ -76,6 +86,8 @@ def sea_cautions(context: Context, domain: Object, scene: Scene) -> Iterator[Pro
         yield warning(ocean, f'has several Ocean modifiers, and only "{highest}" moves the liquid')
     if scene.ocean.times is not None and len(scene.ocean.times) == 1 < len(scene.settings.frames):
         yield warning(ocean, "has waves that stand still; key its Ocean modifier's Time")
+    if ignores_time_scale(scene):
+        yield warning(ocean, "has a Time that the Time Scale does not slow; key it to match")
     shown = [each for each in ocean.modifiers if each.show_render and not is_hole(each)]
     with temporarily(shown, "show_viewport", True):
         world = world_vertices(ocean, context.evaluated_depsgraph_get(), metres_per_unit(context))
@@ -96,11 +108,14 @@ def _moves(scene: Scene) -> Floats:
     return np.asarray((chosen - places[0]) @ scene.tank.pose[:3, :2])
 
 
-def _watch_ocean(context: Context, obj: Object, recorder: Recorder) -> Callable[[], Any]:
+def _watch_ocean(
+    context: Context, domain: Object, obj: Object, recorder: Recorder
+) -> Callable[[], Any]:
     modifier, calm = ocean_modifiers(obj)[0], calm_ocean(obj, metres_per_unit(context))
     first = as_typed(modifier.wave_scale) or 1.0
     waves = waves_of(context, obj, first)
-    times = recorder.watch(obj, lambda: modifier.time)
+    times = _watch_time(context, domain, obj, recorder)
+    choppiness = recorder.watch(obj, lambda: choppiness_of(obj, modifier))
     scales = recorder.watch(obj, lambda: as_typed(modifier.wave_scale) / first)
     places = recorder.watch(obj, lambda: [*np.ravel(obj.matrix_world), modifier.size])
 
@@ -108,6 +123,24 @@ def _watch_ocean(context: Context, obj: Object, recorder: Recorder) -> Callable[
         if len(by_frame(places)) > 1:
             message = f'The ocean "{calm.name}" moves or changes its Size; keep it still'
             raise FlotsamError(message, calm.name)
-        return replace(calm, waves=waves, times=by_frame(times), scales=by_frame(scales))
+        return replace(
+            calm,
+            waves=waves,
+            times=times(),
+            scales=by_frame(scales),
+            choppiness=by_frame(choppiness),
+        )
 
     return make
+
+
+def _watch_time(
+    context: Context, domain: Object, obj: Object, recorder: Recorder
+) -> Callable[[], Floats]:
+    modifier, count = ocean_modifiers(obj)[0], len(recorder.frames)
+    if count < 2 or not (curve := paced_curve(obj, modifier)):
+        times = recorder.watch(obj, lambda: modifier.time)
+        return lambda: by_frame(times)
+    scales = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.time_scale))
+    fps = context.scene.render.fps / context.scene.render.fps_base
+    return lambda: scaled_times(obj, curve, domain, np.resize(scales, count), fps)

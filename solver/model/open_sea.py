@@ -45,7 +45,7 @@ def ocean_of(scene: Description) -> Ocean:
     frequency = waves.frequency + k @ scene.settings.current[:2]
     phase = math.pi / 2 - k @ scene.tank.pose[:2, 3]  # The middle starts at its mean level.
     wave = *k, frequency, scene.settings.wave_height / 2, phase
-    return Ocean("", level, np.array([wave]), choppiness=0.0)
+    return Ocean("", level, np.array([wave]), choppiness=np.zeros(1))
 
 
 def check_sea(scene: Description) -> Iterator[Problem]:
@@ -91,7 +91,7 @@ def _check_room(scene: Description) -> Iterator[Problem]:
 
 def _numbers_of(ocean: Ocean) -> list[Floats]:
     times = np.zeros(1) if ocean.times is None else ocean.times
-    return [np.array([ocean.level, ocean.choppiness]), ocean.waves, ocean.scales, times]
+    return [np.array([ocean.level]), ocean.choppiness, ocean.waves, ocean.scales, times]
 
 
 def _is_same(first: Mesh, second: Mesh, tolerance: float) -> bool:

@@ -45,7 +45,8 @@ class WaveGrid:
         nodes = sums[:, ::-1].transpose(2, 0, 3, 1).reshape(4, 3, *self._counts)
         # Gerstner's waves compress the water by (ka)², unless each layer is raised by half of ka².
         # An ocean's mesh is not, so its mean level lies lower by that, as far as it is choppy.
-        rise = np.abs(terms[:, :1]) ** 2 * k[:, None] / 2 * (decay**2 - spectrum.choppiness)
+        choppiness = spectrum.choppiness(frame, seconds)
+        rise = np.abs(terms[:, :1]) ** 2 * k[:, None] / 2 * (decay**2 - choppiness)
         nodes[0, 2] += rise.sum(axis=0)[::-1]
         self._terms = np.zeros((4, self._counts.prod(), 4), np.float32)
         self._terms[..., :3] = nodes.reshape(4, 3, -1).transpose(0, 2, 1)
