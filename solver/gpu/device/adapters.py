@@ -3,10 +3,12 @@
 import os
 from typing import Any, NamedTuple
 
+import psutil
 import wgpu
 from wgpu.backends.wgpu_native.extras import set_instance_extras
 
 from ...errors import DeviceError
+from .heaps import heaps_of
 
 SOFTWARE = "FLOTSAM_SOFTWARE_GPU"  # Set to 1, it admits a software adapter.
 CHOSEN = "FLOTSAM_GPU"  # A part of the name of the adapter to take.
@@ -20,11 +22,14 @@ _PORTABLE = {
 _KINDS = {"DiscreteGPU": "discrete", "IntegratedGPU": "integrated", "CPU": "software"}
 _PREFERRED = ("discrete", "integrated", "other", "software")
 _LARGEST_BINDING = 2**31 - 256
+_USABLE = 0.95  # Of a budget. The rest is for the driver, and for the allocator's gaps.
+_UNIFIED_SHARE = 2 / 3  # Chosen: what Apple's GPU may take of the memory that it shares.
 
 # OpenGL would be offered where there is no driver, and Direct3D's compiler refuses barriers in
 # loops whose ends it cannot see. Every card that Blender runs on has one of these two.
-# Past its budget of memory, a driver would swap or lose the device rather than refuse a buffer.
-set_instance_extras(backends=("Vulkan", "Metal"), budget_for_device_creation=95)
+# wgpu's own memory budget stays off. It wants each buffer to fit in every heap, and a card without
+# Resizable BAR has one of only 256 MiB.
+set_instance_extras(backends=("Vulkan", "Metal"))
 
 
 class Adapter(NamedTuple):
@@ -41,6 +46,13 @@ class Adapter(NamedTuple):
         except RuntimeError as error:
             cure = "update its driver, or set the Device to CPU"
             raise DeviceError(f'The graphics card "{self.name}" would not open; {cure}') from error
+
+    def memory_budget(self) -> int:
+        """The bytes that buffers may take. Past that, a driver would swap rather than refuse."""
+        info, is_vulkan = self.handle.info, self.api == "Vulkan"
+        heaps = heaps_of(info["vendor_id"], info["device_id"]) if is_vulkan else []
+        budgets = [each.budget for each in heaps if each.is_on_card or self.kind != "discrete"]
+        return int(_USABLE * max(budgets, default=_UNIFIED_SHARE * psutil.virtual_memory().total))
 
 
 def list_adapters() -> list[Adapter]:

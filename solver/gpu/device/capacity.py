@@ -24,12 +24,13 @@ class Demand(NamedTuple):
 
 
 def check_capacity(adapter: Adapter, demand: Demand) -> None:
-    """wgpu does not tell a card's free memory, so this takes what is needed, and lets it go."""
+    """A driver may give less than its budget, so this takes what is needed, and lets it go."""
     spacing, particles, contacts, samples, triangles = demand
     needed = BYTES_A_PARTICLE * particles + _BYTES_A_CONTACT * contacts
     needed += _BYTES_A_SAMPLE * samples + _BYTES_A_TRIANGLE * triangles
     widest = max(WIDEST_ELEMENT * particles, _BYTES_A_CONTACT * contacts, 1)
-    share = min(adapter.largest_binding / widest, 1)  # of the particles, that fit
+    # The share of the particles that fit.
+    share = min(adapter.largest_binding / widest, adapter.memory_budget() / max(needed, 1), 1)
     device, held = adapter.open(), list[object]()
     try:
         while len(held) * _TRIAL_BYTES < share * needed:

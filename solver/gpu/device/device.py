@@ -23,6 +23,7 @@ class Device:
 
     def __init__(self, adapter: Adapter) -> None:
         self.adapter, self.handle = adapter, adapter.open()
+        self.budget = adapter.memory_budget()  # bytes
         self._kernels: dict[str, Kernel] = {}
 
     def kernel(self, name: str) -> Kernel:

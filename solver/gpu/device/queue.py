@@ -1,9 +1,9 @@
 """One back end's buffers, and the commands that it sends to the device."""
 
+import ctypes
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from ...errors import DeviceError
 from .constants import GROUP
 from .device import Device, Kernel
 from .layouts import element_of
+from .readback import NoAnswerError, patience_for, read_back
 
 REVERSED = "FLOTSAM_REVERSE_WORKGROUPS"  # Set to 1, it shows that their order changes no bit.
 # Buffers that are never in use at once are one allocation.
@@ -26,7 +27,9 @@ _SHARED = {
 }
 _USAGE = wgpu.BufferUsage
 _STORAGE = _USAGE.STORAGE | _USAGE.COPY_SRC | _USAGE.COPY_DST
+_STAGING = _USAGE.MAP_READ | _USAGE.COPY_DST
 _CALL_BYTES, _MOST_CALLS = 256, 64  # Of a dispatch's uniform, and in a submission.
+_RECEIPT_BYTES = 4
 # Items in a submission. Windows resets a card that is busy with one for two seconds.
 MOST_ITEMS = 1 << 21
 # What an item counts as in kernels that walk a BVH. A discrete card takes an eighth of that.
@@ -34,15 +37,6 @@ _COSTS = dict.fromkeys(("touch_meshes", "collide", "exchange_hit", "remove_touch
 _COSTS |= {"press_sample": 16, "escape": 64}
 _PAGE_BYTES = 256  # For each particle's pairs, at most.
 _SLACK = 17 / 16  # What grows gets room to grow further.
-
-
-@contextmanager
-def _mapping() -> Iterator[None]:
-    """wgpu reports a buffer that it cannot map, as on a lost device, with a plain RuntimeError."""
-    try:
-        yield
-    except RuntimeError as error:
-        raise wgpu.GPUError(str(error)) from error
 
 
 class Queue:
@@ -63,6 +57,8 @@ class Queue:
         self._compute: Any = None
         self._staging: Any = None
         self._staged, self._arrivals = 0, list[tuple[int, NDArray[np.uint8]]]()
+        self._passes = 0  # compute passes that have been ended, which the receipt must match
+        self._unanswered = 0  # submissions since the last read-back
 
     @property
     def allocated(self) -> int:
@@ -89,6 +85,8 @@ class Queue:
                 "or set the Device to CPU"
             )
         size = max(size, min(int(before * _SLACK) // 256 * 256, adapter.largest_binding))
+        if self.allocated - before + size > self.device.budget:
+            raise wgpu.GPUOutOfMemoryError(f"{name} would pass the memory budget")
         old = self._buffers.pop(name, None)
         self._bind_groups = {k: both for k, both in self._bind_groups.items() if old not in both[1]}
         self._buffers[name] = new = self._handle.create_buffer(
@@ -123,29 +121,24 @@ class Queue:
         for first in range(0, count, most):
             part, page = min(count - first, most), first * lanes // self.page
             items = part * lanes * cost
-            if self._items + items > MOST_ITEMS or len(self._calls) == self._uniforms.size:
+            # The receipt takes one more call.
+            is_full = len(self._calls) + 2 * _CALL_BYTES > self._uniforms.size
+            if self._items + items > MOST_ITEMS or is_full:
                 self.submit()
             header = first, part, page, partial, self._is_reversed
-            call = np.array((header, *arguments), kernel.shader.call).tobytes()
-            self._compute = compute = self._compute or self._commands().begin_compute_pass()
-            compute.set_pipeline(kernel.pipeline)
-            compute.set_bind_group(
-                0, self._bind_group(name, kernel, page, bound), [len(self._calls)]
-            )
-            compute.dispatch_workgroups(-(-part * lanes // GROUP))
-            self._calls += call.ljust(_CALL_BYTES, b"\0")
+            bind_group = self._bind_group(name, kernel, page, bound)
+            self._dispatch(kernel, bind_group, -(-part * lanes // GROUP), (header, *arguments))
             self._items += items
-            self.traffic["dispatches"] += 1
+            self.traffic.update({"dispatches": 1, "bytes written": _CALL_BYTES})
 
     def request(self, name: str, count: int = 1) -> Callable[[], NDArray[Any]]:
         """A few elements, as they are at this point. One wait serves all that were requested."""
         dtype = element_of(name)
         result = np.empty(count * dtype.itemsize, np.uint8)
-        if not self._staging or self._staged + len(result) > self._staging.size:
+        if not self._staging or self._staged + len(result) + _RECEIPT_BYTES > self._staging.size:
             size = 2 * (self._staged + len(result)) + 4096
             self._receive()
-            usage = _USAGE.MAP_READ | _USAGE.COPY_DST
-            self._staging = self._handle.create_buffer(size=size, usage=usage)
+            self._staging = self._handle.create_buffer(size=size, usage=_STAGING)
         copy = self._buffer(name), 0, self._staging, self._staged, len(result)
         self._commands().copy_buffer_to_buffer(*copy)
         self._arrivals.append((self._staged, result))
@@ -163,10 +156,11 @@ class Queue:
         dtype = element_of(name)
         if not count:
             return np.empty(0, dtype)
-        self.submit()
-        with _mapping():
-            data = self._handle.queue.read_buffer(self._buffer(name), 0, count * dtype.itemsize)
-        self.traffic.update({"read-backs": 1, "bytes read": count * dtype.itemsize})
+        size = count * dtype.itemsize
+        staging = self._handle.create_buffer(size=size + _RECEIPT_BYTES, usage=_STAGING)
+        self._commands().copy_buffer_to_buffer(self._buffer(name), 0, staging, 0, size)
+        data = self._fetch(staging, size)
+        staging.destroy()
         return np.frombuffer(data, dtype)
 
     def submit(self) -> None:
@@ -175,27 +169,58 @@ class Queue:
             if self._calls:
                 self._handle.queue.write_buffer(self._uniforms, 0, self._calls)
             self._handle.queue.submit([commands])
-            self.traffic.update({"submissions": 1, "bytes written": len(self._calls)})
+            self.traffic["submissions"] += 1
             self._calls, self._items = bytearray(), 0
+            self._unanswered += 1
+
+    def _dispatch(self, kernel: Kernel, bind_group: Any, groups: int, call: Any) -> None:
+        self._compute = compute = self._compute or self._commands().begin_compute_pass()
+        compute.set_pipeline(kernel.pipeline)
+        compute.set_bind_group(0, bind_group, [len(self._calls)])
+        compute.dispatch_workgroups(groups)
+        self._calls += np.array(call, kernel.shader.call).tobytes().ljust(_CALL_BYTES, b"\0")
 
     def _receive(self) -> None:
         if self._arrivals:
-            self.submit()
-            with _mapping():
-                self._staging.map_sync("READ_NOSYNC", 0, self._staged)  # READ submits once more.
-            data = np.frombuffer(self._staging.read_mapped(), np.uint8)
-            self._staging.unmap()
+            data = self._fetch(self._staging, self._staged)
             for offset, result in self._arrivals:
                 result[:] = data[offset : offset + len(result)]
-            self.traffic.update({"read-backs": 1, "bytes read": self._staged})
             self._staged, self._arrivals = 0, []
+
+    def _fetch(self, staging: Any, size: int) -> NDArray[np.uint8]:
+        """Wait for the bytes that were copied into `staging`. Raises if any pass has not run."""
+        copy = self._buffer("receipt"), 0, staging, size, _RECEIPT_BYTES
+        self._commands().copy_buffer_to_buffer(*copy)
+        self.submit()
+        seconds = patience_for(self._unanswered, self.device.adapter.kind)
+        try:
+            data = read_back(staging, size + _RECEIPT_BYTES, seconds)
+        except NoAnswerError:
+            # Releasing a buffer or the device would wait too, so they are kept, even at exit.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object((self, staging)))
+            raise
+        self._unanswered = 0
+        self.traffic.update({"read-backs": 1, "bytes read": size})
+        if data[size:].view(np.uint32)[0] != self._passes:
+            raise wgpu.GPUError("the system dropped some of its work")
+        return data[:size]
 
     def _commands(self) -> Any:
         """The encoder, outside of any compute pass."""
         if self._compute:
-            self._compute.end()
-        self._encoder, self._compute = self._encoder or self._handle.create_command_encoder(), None
+            self._end_pass()
+        self._encoder = self._encoder or self._handle.create_command_encoder()
         return self._encoder
+
+    def _end_pass(self) -> None:
+        """Its last dispatch signs the receipt, as shaders/common/receipt.wgsl explains."""
+        self._passes += 1
+        kernel, header = self.device.kernel("sign_receipt"), (0, 1, 0, 0, 0)
+        bind_group = self._bind_group("sign_receipt", kernel, 0, {})
+        self._dispatch(kernel, bind_group, 1, (header, self._passes))
+        self._compute.end()
+        self._compute = None
+        self.traffic["receipts"] += 1
 
     def _buffer(self, name: str) -> Any:
         """One that a kernel names but has had no use for is made now."""

@@ -145,17 +145,6 @@ fn newton_step(mass: f32, inertia: mat3x3f, load: Load, impulse: Spatial) -> Spa
     return Spatial(inverse * (impulse.linear - load.mixed * angular), angular);
 }
 
-var<workgroup> verdict: u32;
-
-// The first lane's `condition`, for all lanes. WGSL allows a barrier only where it can prove that
-// every lane arrives, and it does not take a value from a buffer or a sum as the same in all.
-fn agreed(lane: u32, condition: bool) -> bool {
-    if lane == 0 {
-        verdict = u32(condition);
-    }
-    return workgroupUniformLoad(&verdict) != 0;
-}
-
 // From the last Δv, until that is right within `tolerance`. Where a step has gone far past the
 // minimum along it, the secant leads back.
 fn solve_body(solid: u32, lane: u32, tolerance: f32) {

@@ -55,6 +55,17 @@ fn group_sum(lane: u32, value: vec4f) -> vec4f {
         + (subtotals[4] + subtotals[5] + subtotals[6] + subtotals[7]);
 }
 
+var<workgroup> verdict: u32;
+
+// The first lane's `condition`, for all lanes. WGSL allows a barrier only where it can prove that
+// every lane arrives, and it does not take a value from a buffer or a sum as the same in all.
+fn agreed(lane: u32, condition: bool) -> bool {
+    if lane == 0 {
+        verdict = u32(condition);
+    }
+    return workgroupUniformLoad(&verdict) != 0;
+}
+
 fn sum_of_partials(lane: u32, count: u32) -> vec4f {
     var sum = vec4f();
     for (var k = lane; k < count; k += GROUP) {
