@@ -1,6 +1,7 @@
 """Telling Blender of the properties, operators, panels and handlers."""
 
 import atexit
+import sys
 
 import bpy
 
@@ -8,6 +9,8 @@ from . import operators, panels
 from .bridge.preview import compiling, views
 from .bridge.session import handlers
 from .bridge.settings import problem_list, properties
+from .solver.definitions.requirements import check_solver_packages
+from .solver.errors import FlotsamError
 
 _PARTS = (properties, problem_list, operators, panels, handlers, views, compiling)
 
@@ -18,6 +21,10 @@ def register() -> None:
             part.register()
         if not bpy.app.binary_path:  # The bpy 4.5 module would hang on exit.
             atexit.register(unregister)
+        try:
+            check_solver_packages()
+        except FlotsamError as error:  # Bakes still play, and Check and Bake will say it again.
+            print(error, file=sys.stderr)
 
 
 def unregister() -> None:

@@ -8,8 +8,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from ...solver.definitions.requirements import check_solver_packages
 from ...solver.errors import DeviceError
 from ...solver.scene import Scene
+from ..processes.crashes import refusal_in
 from ..processes.helpers import start_helper
 from ..store.limits import check_room, ghosts_of, needs_of
 
@@ -27,8 +29,10 @@ class Inquiry:
 
     def __init__(self, **demand: float) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="flotsam-")
-        self._answer, quiet = Path(self._folder.name, "answer.json"), subprocess.DEVNULL
-        self._helper = start_helper("devices.probe", [str(self._answer), demand], quiet, quiet)
+        self._answer = Path(self._folder.name, "answer.json")
+        self._log = Path(self._folder.name, "probe.log")
+        with self._log.open("wb") as log:
+            self._helper = start_helper("devices.probe", [str(self._answer), demand], log, log)
 
     @property
     def is_answered(self) -> bool:
@@ -43,11 +47,12 @@ class Inquiry:
             self._helper.wait()
             with suppress(OSError, ValueError):
                 return Found(*json.loads(self._answer.read_bytes()))
-        return Found("", _CRASHED)
+            return Found("", refusal_in(self._log) or _CRASHED)
 
 
 def check_machine(scene: Scene, cache_dir: Path, stored: int = 0) -> None:
     """Refuse a scene that this machine cannot bake, with `stored` frames on its disk already."""
+    check_solver_packages()
     check_room(scene, cache_dir, stored)
     if scene.settings.device == "GPU":
         _check_card(scene.tank.name, **_demand_of(scene))

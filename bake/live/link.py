@@ -15,6 +15,7 @@ import numpy as np
 from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
 from ..formats.files import write_json
+from ..processes.crashes import explain_crash
 from ..processes.helpers import start_helper
 from ..store.job import save_job
 
@@ -49,9 +50,10 @@ class Link:
     def take(self) -> Picture | None:
         """The newest picture of the present scene, once."""
         if self.worker.poll() is not None:
-            log = (self._folder / "worker.log").read_text(encoding="utf-8", errors="replace")
-            print(log)
-            raise FlotsamError("The solver crashed or was killed; see the console, and start again")
+            log = self._folder / "worker.log"
+            print(log.read_text(encoding="utf-8", errors="replace"))
+            unknown = "The solver crashed or was killed; see the console, and start again"
+            raise FlotsamError(explain_crash(log) or unknown)
         taken = self._folder / "taken.npy"
         with suppress(OSError):  # There is none, or a scanner holds it until the next look.
             os.replace(self._folder / PICTURE, taken)

@@ -31,5 +31,8 @@ if __name__ == "__main__":
     assert spec.loader
     sys.modules["flotsam"] = package = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(package)
+    crashes = importlib.import_module("flotsam.bake.processes.crashes")
+    crashes.log_crashes()
+    crashes.refuse_wrong_packages(needs_gpu=module.startswith("devices."))
     helper = importlib.import_module(f"flotsam.bake.{module}")
     sys.exit(helper.main(*json.loads(arguments)))

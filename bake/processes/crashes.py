@@ -1,0 +1,68 @@
+"""Why a helper died: what it leaves in its log, and what its parent reads there.
+
+wgpu aborts the whole process when it meets a lost device in a submission or a wait, so the helper
+cannot report that itself.
+"""
+
+import faulthandler
+import re
+import sys
+from pathlib import Path
+
+from ...solver.definitions.requirements import check_gpu_packages, check_solver_packages
+from ...solver.errors import FlotsamError
+
+_REFUSAL = "Cannot start: "
+_RESUME = "the finished frames are kept, so resume on it or on the CPU"
+# Rust's panic names the source file on its first line, and the failed call on the next.
+_WGPU_PANIC = re.compile(r"panicked at .*\n?.*wgpu(?s:.*)")
+# The faulthandler lists the calls of the thread that has crashed, the innermost first.
+_CRASH_IN_WGPU = re.compile(r'Current thread .*\n.*File ".*[/\\]wgpu[/\\]backends[/\\]')
+_LOST = re.compile(r"device (is |was )?lost", re.IGNORECASE)
+_OUT_OF_MEMORY = re.compile(r"not enough memory|out of memory", re.IGNORECASE)
+
+
+def log_crashes() -> None:
+    """In a helper. A crash in native code then shows which Python call it was in."""
+    if sys.stderr:
+        faulthandler.enable()
+
+
+def refuse_wrong_packages(needs_gpu: bool) -> None:
+    """In a helper, before it imports them. A wrong version would fail with no word of the cause."""
+    try:
+        check_solver_packages()
+        if needs_gpu:
+            check_gpu_packages()
+    except FlotsamError as error:
+        sys.stderr.buffer.write(f"{_REFUSAL}{error}\n".encode())
+        sys.exit(1)
+
+
+def refusal_in(log: Path) -> str:
+    """Why the helper refused to start; empty if it did start."""
+    refusal = re.search(f"{_REFUSAL}(.*)", _text_of(log))
+    return refusal[1] if refusal else ""
+
+
+def explain_crash(log: Path) -> str:
+    """A sentence with the cause and the cure; empty if the log names no known cause."""
+    if refusal := refusal_in(log):
+        return refusal
+    text = _text_of(log)
+    panic = _WGPU_PANIC.search(text)
+    if not (panic or _CRASH_IN_WGPU.search(text)):
+        return ""
+    if panic and _OUT_OF_MEMORY.search(panic[0]):
+        cure = "close other programs, raise the spacing, or set the Device to CPU"
+        return f"The graphics card ran out of memory; {cure}"
+    if _LOST.search(text):
+        return f"The graphics card stopped working (the device was lost); {_RESUME}"
+    return f"The graphics card stopped working (its driver crashed); {_RESUME}"
+
+
+def _text_of(log: Path) -> str:
+    try:
+        return log.read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return ""
