@@ -19,8 +19,8 @@ from ..solver.geometry.mesh import Mesh
 from ..solver.model.units import Units
 from ..solver.scene import Scene
 from ..solver.simd.sources import user_folder
+from .estimates.forecast import ghosts_of
 from .formats.files import read_json, write_json
-from .store.limits import ghosts_of
 
 TIMINGS = "timings.json"
 _KEPT, _SHORTEST = (

@@ -84,7 +84,9 @@ def _parser() -> argparse.ArgumentParser:
         )
         each.add_argument("--scheduler", help="a Dask scheduler's address (default: this machine)")
         each.add_argument(
-            "--workers", type=_count, help="local processes (default: one for each core)"
+            "--workers",
+            type=_count,
+            help="local processes (default: one for each core, if the free memory holds them)",
         )
     return parser
 

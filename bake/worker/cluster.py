@@ -20,12 +20,15 @@ from ..store.bakes import latest_bake, rewrite_job, submit
 from ..store.changes import restyled
 from ..store.deleting import delete_layers
 from ..store.job import layer_names, load_job
+from ..store.limits import available_memory, memory_to_mesh, needs_of
 from ..store.locking import writing_to
 from .headless import bake_job
 
 Values = dict[str, Any]  # Settings by name.
 
 _BATCH = 4  # Frames in a task, for which the solids are prepared once.
+_DASK_MEMORY = 80e6  # Bytes that one of its processes takes for itself.
+_MARGIN = 1.5  # The factor by which an estimate of memory may be short.
 _ONE_AT_A_TIME = threading.Lock()  # A task uses all the cores that its worker has.
 
 
@@ -39,7 +42,9 @@ def mesh(cache_dir: Path, values: Values, scheduler: str | None, workers: int | 
         frames = cache.whole_frames(scene.settings.frames)
         tasks = [(cache.folder, frames[k : k + _BATCH]) for k in range(0, len(frames), _BATCH)]
         kept = [*os.listdir(cache.folder), *layer_names(scene.settings, scene).values()]
-        with _client(scheduler, workers, len(tasks)) as client:
+        particles = max((cache.stats(frame)["particles"] for frame in frames), default=0)
+        count = workers or process_count(len(tasks), memory_to_mesh(scene, round(particles)))
+        with _client(scheduler, count) as client:
             rewrite_job(cache.folder, scene)
             _gather(client, partial(_make, is_bare=True), tasks, "batch")
             if scene.settings.use_whitewater:  # Each frame of it needs the one before.
@@ -63,12 +68,19 @@ def sweep(
     scenes = [replace(base, settings=replace(base.settings, **each)) for each in variants]
     names = (",".join(f"{name}={value}" for name, value in each.items()) for each in variants)
     folders = [cache_dir / "sweep" / name for name in names]
-    with _client(scheduler, workers, len(folders)) as client:
+    largest = max(needs_of(each, each.spacing, 0).memory_with(True) for each in scenes)
+    with _client(scheduler, workers or process_count(len(folders), largest)) as client:
         for folder, scene in zip(folders, scenes, strict=True):
             with writing_to(folder):
                 submit(folder, scene)
         errors = _gather(client, _bake, [(folder,) for folder in folders], "variant")
     return list(zip(variants, folders, errors, strict=True))
+
+
+def process_count(tasks: int, memory: float) -> int:
+    """One for each core, or as many as fit in the free memory if a task takes so many bytes."""
+    fitting = int(available_memory() // (_MARGIN * memory + _DASK_MEMORY))
+    return max(min(os.cpu_count() or 1, tasks, fitting), 1)
 
 
 def _make(folder: Path, frames: range, is_bare: bool) -> None:
@@ -93,7 +105,8 @@ def _bake(cache_dir: Path) -> str:
 
 
 @contextmanager
-def _client(scheduler: str | None, workers: int | None, tasks: int) -> Iterator[Any]:
+def _client(scheduler: str | None, count: int) -> Iterator[Any]:
+    """Without a scheduler, so many local processes share the cores."""
     try:
         from distributed import Client, LocalCluster
     except ImportError:
@@ -101,7 +114,6 @@ def _client(scheduler: str | None, workers: int | None, tasks: int) -> Iterator[
         raise FlotsamError(f"This needs Dask; {cure}") from None
     with ExitStack() as opened:
         cores = os.cpu_count() or 1
-        count = workers or min(cores, tasks)
         threads = {"NUMBA_NUM_THREADS": str(max(cores // count, 1))}
         local = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0, "env": threads}
         address = scheduler or opened.enter_context(

@@ -5,24 +5,18 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
-import numba
-
 from ...solver.scene import Scene
-from ..store.limits import MEMORY_A_PARTICLE, installed_memory
+from ..estimates.costs import MOST_WRITERS, writers_beside
+from ..store.limits import installed_memory
 
 Wait = Callable[[], object]
-
-# Past this, memory is what limits the CPU, and meshing is a small share of its time.
-_MOST_OVERLAPPED = 1_500_000
-# A third of a frame's writing runs on one core, so several frames keep many cores busier.
-_MOST_WRITERS, _CORES_A_WRITER = 3, 4
 
 
 class Overlap:
     """Threads for the writing. Leaving the context finishes their tasks."""
 
     def __init__(self) -> None:
-        self._threads = ThreadPoolExecutor(_MOST_WRITERS, "Writer")
+        self._threads = ThreadPoolExecutor(MOST_WRITERS, "Writer")
         self._tasks: deque[Future[None]] = deque()
 
     def __enter__(self) -> Self:
@@ -51,8 +45,5 @@ class Overlap:
 
 
 def writers_for(scene: Scene, particles: int) -> int:
-    """How many frames may be written beside the solve. Each holds neighbours of its own."""
-    spare = installed_memory() // (MEMORY_A_PARTICLE * max(particles, 1)) - 1
-    if scene.settings.device == "CPU":
-        return int(spare >= 1 and particles <= _MOST_OVERLAPPED)
-    return max(min(spare, numba.config.NUMBA_NUM_THREADS // _CORES_A_WRITER, _MOST_WRITERS), 1)
+    """How many frames may be written beside the solve, on this machine."""
+    return writers_beside(scene.settings.device, particles, installed_memory())

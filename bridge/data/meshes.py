@@ -20,6 +20,12 @@ def world_mesh(obj: Object, depsgraph: Any, metres: float) -> Mesh:
     return Mesh.joined([_placed(_wound_alike(data), matrix) for data, matrix in parts])
 
 
+def unmended_world_mesh(obj: Object, depsgraph: Any, metres: float) -> Mesh:
+    """The `world_mesh`, sooner, with any flipped faces left as they are."""
+    parts = _parts(obj, depsgraph, metres)
+    return Mesh.joined([_placed(_triangulated(data), matrix) for data, matrix in parts])
+
+
 def world_vertices(obj: Object, depsgraph: Any, metres: float) -> Floats:
     """Those of `world_mesh`, sooner."""
     parts = (transform(matrix, _vertices(data)) for data, matrix in _parts(obj, depsgraph, metres))

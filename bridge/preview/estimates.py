@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ...bake.store.limits import needs_of
+from ...bake.store.limits import Needs, needs_of
 from ...bake.timing import Work, seconds_for, work_of
 from ...solver.errors import FlotsamError
 from ..data.meshes import world_mesh
@@ -13,18 +13,32 @@ from ..extract.outline import open_inflow, outline_scene
 from ..keys.animation import artists_curves
 from ..keys.baked_keys import column
 from ..sea.reading import ocean_object
-from ..session import paths
+from ..session import adapter, paths
 from ..settings.properties import SETTINGS
+from . import stand_ins
 
 
 class Estimate(NamedTuple):
     spacing: float  # m
-    particles: int
-    disk: float  # bytes
+    needs: Needs
     wavelength: float  # m; 0 without a wave maker
     work: Work
     device: str
-    memory: float  # bytes
+
+    @property
+    def particles(self) -> int:
+        return self.needs.particles
+
+    @property
+    def disk(self) -> float:
+        """Bytes."""
+        return self.needs.disk
+
+    @property
+    def memory(self) -> float:
+        """Bytes. A card's share is counted once its kind is known."""
+        card = adapter.found() if self.device == "GPU" else None
+        return self.needs.memory_with(bool(card and getattr(card, "is_shared", False)))
 
     @property
     def seconds(self) -> float | None:
@@ -46,22 +60,17 @@ def estimate(context: Context, domain: Object) -> Estimate | str:
         (start := domain.flotsam.domain.start_mesh) and start.session_uid,
         str((ocean := ocean_object(domain)) and (ocean.matrix_world, len(ocean.modifiers))),
         *(_fingerprint(obj.evaluated_get(depsgraph)) for obj in objects),
+        *(stand_ins.fingerprint(obj, depsgraph) for obj in with_role(context, "OBSTACLE")),
     )
     if key not in _latest:
         _latest.clear()
         try:
             outline = outline_scene(context, domain, use_keys=True)
-            needs = needs_of(outline, outline.spacing, len(outline.settings.frames))
+            obstacles = stand_ins.stand_ins(context, outline)
+            needs = needs_of(outline, outline.spacing, len(outline.settings.frames), obstacles)
             wavelength = outline.waves.length if outline.waves else 0
-            _latest[key] = Estimate(
-                outline.spacing,
-                needs.particles,
-                needs.disk,
-                wavelength,
-                work_of(outline),
-                outline.settings.device,
-                needs.memory,
-            )
+            work, device = work_of(outline), outline.settings.device
+            _latest[key] = Estimate(outline.spacing, needs, wavelength, work, device)
         except FlotsamError as error:
             return str(error)
     return _latest[key]

@@ -1,0 +1,141 @@
+"""The bytes of memory and of disk that a forecast comes to."""
+
+import math
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...solver.definitions.arrays import Floats
+from ...solver.gpu.device.demand import Demand
+from .forecast import Forecast
+from .survey import Survey
+
+# Bytes of the worker's memory, as `benchmarks/estimates.py` measures its peak.
+_PYTHON = 190e6  # With NumPy, Numba and the compiled code.
+_DRIVER = 90e6  # With wgpu and the compiled shaders.
+_SOLVING_A_PARTICLE = {"CPU": 550, "GPU": 250}  # The GPU's own buffers are not in this.
+_MESHING_A_PARTICLE, _MESHING_A_VERTEX, _MESHING_A_POINT = 300, 330, 150
+_A_SAMPLE = 330
+# A solid's corners are held several times as float64: by the solver, its inside test and the
+# mesher. Each of them also has a BVH, which is padded to a power of two.
+_A_SOLID_TRIANGLE, _A_BVH_TRIANGLE = 850, 300
+_A_SHAPE_TRIANGLE = 400  # Of a liquid, an inflow, an outflow or a guide.
+_A_WRITER_PARTICLE = 700  # What is set aside for the solve, and for each frame that is written.
+# Past this, memory is what limits the CPU, and meshing is a small share of its time.
+_MOST_OVERLAPPED = 1_500_000
+# A third of a frame's writing runs on one core, so several frames keep many cores busier.
+MOST_WRITERS, _CORES_A_WRITER = 3, 4
+
+# Bytes in the files, from their layouts in docs/cache.md. A vertex comes with two triangles.
+_PARTICLE, _VERTEX, _POINT = 32, 32 + 2 * 13, 36
+_FOAM_A_VERTEX, _SEA_A_VERTEX, _SOURCE = 28, 8, 4
+_TRACED_A_PARTICLE, _TRACED_A_VERTEX, _ATTRIBUTES = 16, 28, 16  # The last is added to both.
+_CHECKPOINT_A_PARTICLE = 56
+_JOB_A_TRIANGLE, _JOB_A_VERTEX, _OFFSET = 12, 24, 12  # The last is a vertex's, in one shape.
+
+
+class _MeshSize(NamedTuple):
+    triangles: int
+    vertices: int
+    is_solid: bool
+    shapes: int = 0
+
+
+def writers_beside(device: str, particles: int, memory: int) -> int:
+    """How many frames may be written beside the solve. Each holds neighbours of its own."""
+    spare = memory // (_A_WRITER_PARTICLE * max(particles, 1)) - 1
+    if device == "CPU":
+        return int(spare >= 1 and particles <= _MOST_OVERLAPPED)
+    threads = os.environ.get("NUMBA_NUM_THREADS", "")
+    cores = int(threads) if threads.isdecimal() else os.cpu_count() or 1
+    return max(min(spare, cores // _CORES_A_WRITER, MOST_WRITERS), 1)
+
+
+def memory_to_bake(survey: Survey, counts: Forecast, writers: int) -> float:
+    """The worker's peak, without what a graphics card holds."""
+    settings, particles = survey.scene.settings, float(counts.particles.max())
+    solving = _SOLVING_A_PARTICLE[settings.device] * (particles + counts.ghosts)
+    meshing = _meshing(survey, counts)
+    working = solving + writers * meshing if writers else max(solving, meshing)
+    driver = _DRIVER if settings.device == "GPU" else 0
+    return _at_rest(survey) + driver + _A_SAMPLE * counts.samples + working
+
+
+def memory_to_mesh(survey: Survey, counts: Forecast) -> float:
+    """The peak of a process that only makes the layers of stored frames."""
+    return _at_rest(survey) + _meshing(survey, counts)
+
+
+def card_demand(survey: Survey, counts: Forecast, spacing: float) -> Demand:
+    """At most, the liquid wets the whole tank and every solid."""
+    size, particles = survey.scene.tank.size, round(counts.particles.max())
+    area = size.prod() * 2 * (1 / size).sum() + survey.solid_areas.sum()
+    return Demand(
+        spacing,
+        particles=particles + counts.ghosts,
+        contacts=min(round(area / spacing**2), particles),
+        samples=round(counts.samples),
+        triangles=sum(each.triangles for each in _meshes(survey) if each.is_solid),
+    )
+
+
+def disk_to_bake(survey: Survey, counts: Forecast, frames: int) -> float:
+    """For so many of the last frames. A whole bake also writes its job and a checkpoint."""
+    by_frame = _frame_bytes(survey, counts)
+    if frames < len(by_frame):
+        return float(by_frame[len(by_frame) - frames :].sum())
+    job = sum(
+        _JOB_A_TRIANGLE * each.triangles + (_JOB_A_VERTEX + _OFFSET * each.shapes) * each.vertices
+        for each in _meshes(survey)
+    )
+    pre_roll = _PARTICLE * counts.particles[0] * survey.scene.kept_pre_roll_frames
+    checkpoint = _CHECKPOINT_A_PARTICLE * counts.particles[-1]
+    return float(frames * by_frame.mean() + job + pre_roll + checkpoint)
+
+
+def _frame_bytes(survey: Survey, counts: Forecast) -> Floats:
+    scene, settings = survey.scene, survey.scene.settings
+    particle, vertex = _PARTICLE, _VERTEX
+    if scene.is_traced:
+        particle += _TRACED_A_PARTICLE + settings.use_attributes * _ATTRIBUTES
+        vertex += _TRACED_A_VERTEX + settings.use_attributes * _ATTRIBUTES
+    elif len(scene.sources) > 1:
+        particle += _SOURCE
+    vertex += settings.use_whitewater * _FOAM_A_VERTEX + settings.use_open_sea * _SEA_A_VERTEX
+    surface = settings.use_surface * vertex * counts.vertices
+    return particle * counts.particles + surface + _POINT * counts.points
+
+
+def _at_rest(survey: Survey) -> float:
+    """Python, and the scene's meshes."""
+    memory = _PYTHON
+    for mesh in _meshes(survey):
+        if mesh.is_solid:
+            padded = 2 ** math.ceil(math.log2(max(mesh.triangles, 1)))
+            memory += _A_SOLID_TRIANGLE * mesh.triangles + _A_BVH_TRIANGLE * padded
+        else:
+            memory += _A_SHAPE_TRIANGLE * mesh.triangles
+        # A pre-roll makes a copy of the shapes, with the first repeated for each of its frames.
+        rolled = survey.scene.pre_roll_frames
+        copied = mesh.shapes + rolled if mesh.shapes and rolled else 0
+        memory += _OFFSET * mesh.vertices * (mesh.shapes + copied)
+    return memory
+
+
+def _meshing(survey: Survey, counts: Forecast) -> float:
+    """For the largest frame. Whitewater needs the surface, even if that is not kept."""
+    settings = survey.scene.settings
+    has_layers = settings.use_surface or settings.use_whitewater
+    layers = _MESHING_A_VERTEX * counts.vertices + _MESHING_A_POINT * counts.points
+    return float((_MESHING_A_PARTICLE * counts.particles + has_layers * layers).max())
+
+
+def _meshes(survey: Survey) -> Iterator[_MeshSize]:
+    scene = survey.scene
+    for obstacle in survey.obstacles:
+        yield _MeshSize(obstacle.triangles, obstacle.vertices, True, obstacle.shapes)
+    for body in scene.bodies:
+        yield _MeshSize(len(body.mesh.triangles), len(body.mesh.vertices), True)
+    for parts in (scene.sources, scene.outflows, scene.guides):
+        for part in parts:
+            yield _MeshSize(len(part.mesh.triangles), len(part.mesh.vertices), False)

@@ -1,0 +1,142 @@
+"""How many particles, vertices and points of whitewater each frame of a bake will have.
+
+Calm liquid has a surface that follows from its volume and the floor under it. Drops and whitewater
+come on top, in proportion to the energy that falling liquid and bodies lose. Energy is counted in
+particles times the spacings that they fall.
+"""
+
+import math
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from ...solver.definitions.arrays import Floats
+from ...solver.definitions.parameters import SAMPLE_AREA_IN_RADII, SAMPLE_RADII, SEA_GHOST_LAYERS
+from ...solver.scene import Scene
+from .survey import Fall, Survey
+
+_SAMPLES_A_SQUARE_RADIUS = 1.25
+# The rest are calibrated on the gallery, with `benchmarks/estimates.py`.
+_THINNEST = 1.5  # Spacings, to which a puddle spreads.
+_DROP_VERTICES = 0.9  # For each unit of energy that is lost within the time of its fall.
+_POINTS = 0.5  # Of whitewater, for each unit of energy.
+_RUNNING_OUT = 0.12  # The share of those drops that a flood makes, if nothing stops it.
+_OF_A_STREAM = 0.33  # The share of both that a steady stream makes, beside a sudden fall.
+_IN_A_GLASS = 0.03  # The share of both, where surface tension holds the liquid together.
+_WITH_WCSPH = 2.5  # Times as many drops.
+_FADING = 0.5  # Of the Lifetime. Spray and bubbles end sooner than foam does.
+
+
+class Forecast(NamedTuple):
+    particles: Floats  # (frames,)
+    vertices: Floats  # (frames,)
+    points: Floats  # (frames,)
+    ghosts: int
+    samples: float  # on the solids
+
+
+def forecast(survey: Survey, spacing: float) -> Forecast:
+    scene, settings = survey.scene, survey.scene.settings
+    seconds = scene.clock - (scene.start.seconds if scene.start else 0)
+    flows = [_flow(scene, each.speeds * each.aperture.area) for each in scene.inflows]
+    poured = sum((_poured(scene, each) for each in flows), np.zeros(len(seconds)))
+    volume = survey.volume + poured.clip(max=scene.most_volume - scene.liquid_volume)
+
+    churning, power = _losses(survey, flows, seconds) / spacing**4
+    breakup = _breakup(scene, survey.g, spacing)
+    drops = _DROP_VERTICES * churning * breakup * (_WITH_WCSPH if settings.method == "WCSPH" else 1)
+    squares = _area(survey, volume, seconds, spacing) / spacing**2
+    vertices = (round(2 * settings.surface_detail) / 2) ** 2 * squares + drops
+    points = _whitewater(scene, _POINTS * power * breakup)
+
+    areas = survey.solid_areas / spacing**2
+    radii = np.clip(np.sqrt(areas / SAMPLE_AREA_IN_RADII), *SAMPLE_RADII)
+    samples = _SAMPLES_A_SQUARE_RADIUS * float((areas / radii**2).sum())
+    frames = slice(len(settings.frames))
+    counts = (volume[frames] / spacing**3, vertices[frames], points[frames])
+    return Forecast(*counts, ghosts_of(scene, spacing), samples)
+
+
+def ghosts_of(scene: Scene, spacing: float) -> int:
+    """The particles that an open sea has round its own, during a step."""
+    if not scene.settings.use_open_sea:
+        return 0
+    size = np.append(scene.tank.size[:2], scene.sea_level + scene.tank.size[2] / 2) / spacing
+    return round((size + SEA_GHOST_LAYERS * np.array([2, 2, 1])).prod() - size.prod())
+
+
+def _flow(scene: Scene, by_frame: Floats) -> Floats:
+    return by_frame.take(np.arange(len(scene.clock)), mode="clip")
+
+
+def _poured(scene: Scene, flow: Floats) -> Floats:
+    return np.append(flow[0] * scene.settings.pre_roll, flow[:-1] * scene.intervals).cumsum()
+
+
+def _area(survey: Survey, volume: Floats, seconds: Floats, spacing: float) -> Floats:
+    """Of the surface on each frame, in m²: a slab's top, bottom and sides."""
+    scene = survey.scene
+    if scene.settings.use_open_sea:  # Only its top is kept.
+        return np.full(len(seconds), survey.floor)
+    floor = (volume - survey.volume) / (_THINNEST * spacing)
+    for pool in survey.pools:
+        spread = max(min(pool.spread, pool.volume / (_THINNEST * spacing)), pool.footprint)
+        left = np.exp(-seconds / max(pool.fall.delay, 1e-9))
+        floor += spread + (pool.footprint - spread) * left
+    if not scene.settings.use_separate_surfaces:
+        floor = floor.clip(max=survey.floor)
+    return np.asarray(2 * floor + 4 * volume / np.sqrt(floor.clip(spacing**2)))
+
+
+def _losses(survey: Survey, flows: list[Floats], seconds: Floats) -> Floats:
+    """(2, frames): the energy that is being lost, in m⁴, and the rate of that, in m⁴/s."""
+    scene, losses = survey.scene, np.zeros((2, len(seconds)))
+    for fall in (*(each.fall for each in survey.pools), *_falling_bodies(survey)):
+        if fall.duration:
+            # A splash is at its height one and a half falls after the landing. The integral is 1.
+            age = ((seconds - fall.delay) / fall.duration).clip(0) / 0.75
+            churning = fall.volume * fall.height * age**2 * np.exp(-age) / 1.5
+            losses[0] += churning * max(fall.stopped, _RUNNING_OUT)
+            losses[1] += churning / fall.duration
+    for inflow, flow in zip(scene.inflows, flows, strict=True):
+        velocity = np.multiply(inflow.direction, inflow.speeds.max())
+        fall = survey.fall(0, survey.height_of(inflow.mesh), velocity.tolist())
+        power = _OF_A_STREAM * fall.height * np.interp(seconds - fall.delay, seconds, flow)
+        power *= seconds > fall.delay
+        losses += power * fall.duration, power
+    return losses
+
+
+def _falling_bodies(survey: Survey) -> list[Fall]:
+    falls = []
+    for body in survey.scene.bodies:
+        own = body.settings
+        mass = own.mass or own.density * abs(body.mesh.signed_volume)
+        volume = mass / survey.scene.fluids[0].density
+        falls.append(survey.fall(volume, survey.height_of(body.mesh), own.velocity))
+    return falls
+
+
+def _breakup(scene: Scene, g: float, spacing: float) -> float:
+    """From 0 to 1, how readily the liquid breaks up, much as `layers/scales.py` has it."""
+    fluid = scene.fluids[0]
+    tension = max(fluid.surface_tension, 1e-3)
+    capillary_lengths = spacing * math.sqrt(fluid.density * g / tension)
+    ohnesorge = float(fluid.viscosities[0]) / math.sqrt(fluid.density * tension * spacing)
+    return float(np.clip(math.log10(capillary_lengths), _IN_A_GLASS, 1)) / (1 + 3 * ohnesorge)
+
+
+def _whitewater(scene: Scene, births: Floats) -> Floats:
+    """The points on each frame, of those that are born in a second at the default amounts."""
+    settings = scene.settings
+    if not settings.use_whitewater:
+        return np.zeros(len(births))
+    own = settings.spray_amount + settings.foam_amount + settings.bubble_amount
+    lifetime = _FADING * settings.whitewater_lifetime
+    steady = births * lifetime * settings.whitewater_amount * own / 3
+    kept = math.exp(-scene.intervals.mean() / lifetime)
+    points = accumulate(
+        steady.tolist(), lambda last, goal: goal + (last - goal) * kept, initial=0.0
+    )
+    return np.array([*points][1:]).clip(max=settings.whitewater_cap)
