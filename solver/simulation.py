@@ -9,6 +9,7 @@ from .backend.interface import BackendType
 from .cpu.backend import CpuBackend
 from .definitions.arrays import Floats
 from .definitions.parameters import RETRY_REFINEMENTS
+from .definitions.requirements import check_gpu_packages
 from .errors import FlotsamError
 from .frame import Frame, FrameSink
 from .geometry.mesh import transform
@@ -170,6 +171,7 @@ class Simulation:
 def _backend_for(scene: Scene) -> BackendType:
     if scene.settings.device == "CPU":
         return CpuBackend
+    check_gpu_packages()
     from .gpu.backend import GpuBackend  # Only now is wgpu loaded.
 
     return GpuBackend
