@@ -21,6 +21,7 @@ from .members import GROUPS, PART_ROLES, carrier_of, color_beside, members
 from .outline import gravity_of, on_one_frame, outline_of, scene_of
 from .parts import Reading, carried, frames_followed, watch_part
 from .sizing import check_size
+from .tanks import Neighbours, own_problems, rides_elsewhere
 
 _STRAY = 0.25  # Spacings that a solid may be off its path between two samples.
 _SPACINGS_ACROSS = 100  # Taken for that while the spacing is yet to be picked.
@@ -49,7 +50,8 @@ def extract(
         context.scene.frame_set(domain.flotsam.domain.frame_start)
     outline, metres = outline_of(context, domain), metres_per_unit(context)
     outline |= on_one_frame(context, domain, outline["tank"]) if is_present else {}
-    frames, problems = outline["settings"].frames, cautions.before_playing(context, domain)
+    frames, neighbours = outline["settings"].frames, Neighbours(context, domain)
+    problems = own_problems(context, domain, cautions.before_playing(context, domain))
     recorder = Recorder(
         context, frames if frames and not is_present else range(frames.start, frames.start + 1)
     )
@@ -80,15 +82,17 @@ def extract(
         try:
             ropes.append(rope_of(rope, solids, metres))
         except FlotsamError as error:
-            problems += error.problems
+            problems += own_problems(context, domain, error.problems)
     fields = filter(forces.is_supported, forces.force_fields(context))
     groups["fields"] = [
         forces.watch_field(obj, recorder, metres, _carrier(obj, meshes), shown.get(obj))
         for obj in fields
+        if not rides_elsewhere(context, obj, meshes)
     ]
     groups["guides"] = [
         watch_guide(context, obj, Reading(recorder, metres, shown.get(obj), _carrier(obj, meshes)))
         for obj in with_role(context, "GUIDE")
+        if not rides_elsewhere(context, obj, meshes)
     ]
     sea = watch_sea(context, domain, recorder, [e for e in solids if e.flotsam.role == "BODY"])
     scales = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.time_scale))
@@ -99,12 +103,15 @@ def extract(
     spacing = outline["settings"].spacing or outline["tank"].size.max() / _SPACINGS_ACROSS
     recorder.refine(_STRAY * spacing)
     is_left = len(by_frame(places)) > 1 and not outline["settings"].use_open_sea
-    problems += faults + cautions.after_playing(domain, paths, is_left)
+    problems += faults
+    problems += own_problems(context, domain, cautions.after_playing(domain, paths, is_left))
     parts: dict[str, Any] = {name: tuple(make() for make in each) for name, each in groups.items()}
     first_interval = float(np.mean(scales[:2])) / outline["fps"]
     parts["liquids"] = tuple(
         carried(each, paths, parts, first_interval) for each in parts["liquids"]
     )
+    parts["guides"] = neighbours.own_guides(parts["guides"])
+    parts["fields"] = neighbours.own_fields(parts["fields"])
     try:
         scene = scene_of(
             domain,
@@ -120,7 +127,7 @@ def extract(
         named = {problem.subject for problem in problems if problem.is_fatal}
         refuse(problems + [each for each in error.problems if each.subject not in named])
         raise
-    problems += find_problems(scene)
+    problems += own_problems(context, domain, find_problems(scene))
     refuse(problems)
     problems += sea_cautions(context, domain, scene)
     return Extraction(scene, list(meshes), problems)

@@ -1,6 +1,8 @@
 """Which objects belong to a domain, and their shapes on the current frame."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from ..data.meshes import world_mesh
 from ..data.motion import pose_in_metres
 from ..data.objects import Context, Object, lineage, metres_per_unit, role_settings, with_role
 from ..display.shading.materials import LOOKS
+from ..keys.reach import may_reach, may_reach_box
 from ..settings.declared import as_typed
 
 PART_ROLES = ("LIQUID", "INFLOW", "OUTFLOW", "OBSTACLE", "BODY")
@@ -27,16 +30,37 @@ def members(context: Context, domain: Object, *roles: str) -> dict[Object, Mesh]
     """The objects with these roles, less those that lie in other domains alone."""
     depsgraph, metres = context.evaluated_depsgraph_get(), metres_per_unit(context)
     meshes = {obj: world_mesh(obj, depsgraph, metres) for obj in with_role(context, *roles)}
-    tanks = {each: tank_of(each, depsgraph, metres) for each in with_role(context, "DOMAIN")}
+    tanks = tanks_of(context, domain)
 
     def belongs(obj: Object, mesh: Mesh) -> bool:
-        if len(tanks) == 1 or obj.flotsam.role in ("OBSTACLE", "OUTFLOW") or not mesh.area:
+        if len(tanks) == 1:
+            return True
+        if not mesh.area:  # Its fault is for the tank that it stands in.
+            return may_reach(obj, domain) or not any(may_reach_box(obj, each) for each in tanks)
+        if obj.flotsam.role in ("OBSTACLE", "OUTFLOW"):
             return True
         homes = [each for each, tank in tanks.items() if tank.reaches(mesh)]
+        if obj.flotsam.role != "LIQUID":  # It may lie against the wall between two tanks.
+            homes = [each for each in homes if _within_walls(tanks[each]).reaches(mesh)] or homes
         nearest = min(tanks, key=lambda each: _distance(tanks[each], mesh))
         return domain in (homes or [nearest])
 
     return {obj: mesh for obj, mesh in meshes.items() if belongs(obj, mesh)}
+
+
+def tanks_of(context: Context, domain: Object) -> dict[Object, Tank]:
+    """Every domain's, less any other that has none. Its fault is no reason to refuse this one."""
+    depsgraph, metres = context.evaluated_depsgraph_get(), metres_per_unit(context)
+    tanks = {}
+    for each in with_role(context, "DOMAIN"):
+        with suppress(FlotsamError):
+            if (tank := tank_of(each, depsgraph, metres)).is_usable:
+                tanks[each] = tank
+    return tanks | {domain: tank_of(domain, depsgraph, metres)}
+
+
+def _within_walls(tank: Tank) -> Tank:
+    return replace(tank, size=0.999 * tank.size)
 
 
 def whitewater_amounts(context: Context) -> dict[str, float]:
@@ -81,10 +105,13 @@ def is_own_liquid(source: Object) -> bool:
 
 
 def has_fill_level(context: Context, domain: Object) -> bool:
-    """Whether it or a solid has one, which is of the domain's liquid."""
-    return any(
-        role_settings(e).fill_level for e in (domain, *with_role(context, "OBSTACLE", "BODY"))
-    )
+    """Whether it or one of its solids has one, which is of the domain's liquid."""
+    filled = [
+        obj for obj in with_role(context, "OBSTACLE", "BODY") if role_settings(obj).fill_level
+    ]
+    if len(with_role(context, "DOMAIN")) > 1:
+        filled = [obj for obj in filled if may_reach(obj, domain)]
+    return bool(filled or domain.flotsam.domain.fill_level)
 
 
 def color_beside(context: Context, domain: Object, others: Iterable[Object]) -> Triple:

@@ -11,10 +11,16 @@ from .guides import guiding
 from .rest_poses import rest_pose
 
 
-def may_reach(obj: Object, domain: Object) -> bool:
-    """False only if it is sure to stay out of the tank, which is told without playing a frame."""
-    if domain.flotsam.domain.use_open_sea:
-        return True
+def may_reach(obj: Object, domain: Object, margin: float = 0.0) -> bool:
+    """False only if it is sure to stay out of the tank, which is told without playing a frame.
+
+    The `margin` round the tank is in Blender's units. An open sea may travel anywhere.
+    """
+    return domain.flotsam.domain.use_open_sea or may_reach_box(obj, domain, margin)
+
+
+def may_reach_box(obj: Object, domain: Object, margin: float = 0.0) -> bool:
+    """The same for the domain's own box, where it now stands."""
     tank, curves = np.array(domain.matrix_world), artists_curves(obj)
     corners = transform(np.array(obj.matrix_world), np.array(obj.bound_box))
     if may_move(obj) or may_deform(obj):
@@ -35,6 +41,5 @@ def may_reach(obj: Object, domain: Object) -> bool:
                 span[:, curve.array_index] = values.min(), values.max()
         corners = span + obj.delta_location + [[-radius], [radius]]
     box = transform(tank, np.array(domain.bound_box))
-    return bool(
-        (corners.min(0) <= box.max(0) + 1e-4).all() and (corners.max(0) >= box.min(0) - 1e-4).all()
-    )
+    gaps = np.maximum(corners.min(axis=0) - box.max(axis=0), box.min(axis=0) - corners.max(axis=0))
+    return bool(gaps.max() <= margin + 1e-4)

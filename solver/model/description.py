@@ -8,8 +8,10 @@ import numpy as np
 
 from ..definitions.arrays import Floats
 from ..definitions.parameters import (
+    BOUNDARY_SUPPORT,
     DRAINED_SHARE,
     FILLED_SHARE,
+    OPEN_SIDE_MARGIN,
     PREVIEW_PARTICLES,
     PREVIEW_SPACINGS_ACROSS,
     SEA_REACH,
@@ -32,6 +34,7 @@ from ..parts import (
     Tank,
 )
 from ..settings import WATER_COLOR, DomainSettings, Triple
+from .influence import guide_may_act, obstacle_may_act
 from .waves import Waves
 
 # The settings that can be keyed, and the arguments that hold their keys.
@@ -180,22 +183,28 @@ class Description:
         if self.gravities is not None:  # It may come to fall any way.
             turned = np.linalg.norm(self.gravities - self.gravity, axis=1).max()
             fall += turned * np.linalg.norm(self.tank.size)
+        guides = [each for each in self.guides if guide_may_act(each, self.reach)]
         thrown = max(
             *(math.hypot(*liquid.velocity) for liquid in self.liquids),
             *(math.hypot(*body.settings.velocity) for body in self.bodies),
             *(float(inflow.speeds.max()) for inflow in self.inflows),
-            *(float(np.abs(guide.speeds).max()) for guide in self.guides),
+            *(float(np.abs(guide.speeds).max()) for guide in guides),
             *(
                 math.sqrt(each.surface_tension / each.density / self.spacing)
                 for each in self.fluids
             ),
         )
-        moves = (each.displacements for each in self.obstacles)
+        moves = (each.displacements for each in self.obstacles if self.may_meet(each))
         speeds = (self._by_interval(each) / self.intervals for each in moves if len(each))
         pushed = max((each.max() for each in speeds), default=0)
         crawl = self.spacing / self.intervals.max() / 10
         expected = max(math.sqrt(2 * fall + thrown**2), pushed, crawl)
         return self.settings.sound_speed or SOUND_SPEED_FACTOR * float(expected)
+
+    def may_meet(self, obstacle: Obstacle) -> bool:
+        """False if it stays so far from the tank that no particle can feel it."""
+        margin = (OPEN_SIDE_MARGIN + 2 * BOUNDARY_SUPPORT) * self.spacing
+        return obstacle_may_act(obstacle, self.reach, margin)
 
     @cached_property
     def waves(self) -> Waves | None:

@@ -8,7 +8,7 @@ import numpy as np
 from ..backend.conditions import GuideField, GuideNodes
 from ..backend.interface import Backend
 from ..definitions.parameters import GUIDE_PULL, GUIDE_RATE, STANDARD_GRAVITY
-from ..geometry.mesh import transform
+from ..geometry.mesh import box_corners, transform
 from ..guides import shapes
 from ..model.units import Units
 from ..parts import Guide, on_frame
@@ -17,6 +17,8 @@ from ..scene import Scene
 from ..solids.placement import frame_of
 from ..solids.tracks import placed_track
 from .carriage import Carriage
+
+_SKIN = 3.0  # Spacings round a filled shape in which it acts, however short its reach.
 
 
 class Guidance:
@@ -38,6 +40,8 @@ class Guidance:
         else:
             self._shape = (shapes.volume if guide.kind == "FILL" else shapes.surface)(mesh, reach)
         self._drawn: GuideNodes | None = None
+        self._intervals, self._margin = scene.intervals, guide.reach / units.spacing + _SKIN
+        self._corners = box_corners(mesh.vertices.min(axis=0), mesh.vertices.max(axis=0))
 
     def begin(self, frame: int, seconds: float, backend: Backend) -> None:
         """Once in a frame, or in each part of it."""
@@ -48,7 +52,8 @@ class Guidance:
             self._drawn = self._shape.drawing.nodes(position)
 
     def top_speed(self, frame: int, seconds: float) -> float:
-        if not on_frame(self._guide.strengths, frame):
+        """The speed that the time step must follow. A guide far from the tank asks for none."""
+        if not (on_frame(self._guide.strengths, frame) and self._may_act(frame, seconds)):
             return 0.0
         speed, pull, _ = self._speeds(frame)
         return max(abs(speed), pull) + float(
@@ -65,6 +70,17 @@ class Guidance:
             lift = -self._units.gravity[None] * min(strength, 1.0)
             for nodes in filter(None, (self._shape.nodes, self._drawn)):
                 yield GuideField(nodes, *motion, lift, speed, pull, strength * rate)
+
+    def _may_act(self, frame: int, seconds: float) -> bool:
+        """Whether the tank comes within its reach, before the next frame."""
+        corners = transform(pose := self.track.pose(frame, seconds), self._corners)
+        linear, angular = np.linalg.norm(self.track.velocity(frame, seconds).reshape(2, 3), axis=1)
+        arm = np.linalg.norm(corners - pose[:3, 3], axis=1).max()
+        margin = self._margin + (linear + angular * arm) * on_frame(self._intervals, frame)
+        low, high = self._units.reach
+        return bool(
+            np.maximum(corners.min(axis=0) - high, low - corners.max(axis=0)).max() < margin
+        )
 
     def _speeds(self, frame: int) -> tuple[float, float, float]:
         """Of the flow and of the pull, and the rate at which the liquid takes them on."""
