@@ -6,7 +6,7 @@ their defaults too, so that a new setting makes no bake stale. Check and Resume 
 themselves as well.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import bpy
@@ -14,10 +14,10 @@ import numpy as np
 
 from ...solver.model.description import DOMAIN_LIQUID
 from ...solver.settings import WATER_COLOR, DomainSettings, FluidSettings
-from ..data.objects import Context, Object, role_settings, with_role
+from ..data.objects import Context, Object, lineage, role_settings, with_role
 from ..data.oceans import SHAPING
 from ..data.starts import record_of
-from ..data.structs import node_setting_names
+from ..data.structs import node_setting_names, setting_names
 from ..extract import forces
 from ..extract.joints import constraint_holders
 from ..extract.members import PART_ROLES, color_beside, has_fill_level, is_own_liquid
@@ -42,6 +42,7 @@ _PLACING = (
     *("data", "instance_type", "instance_collection", "instance_faces_scale"),
     *("use_instance_faces_scale", "use_instance_vertices_rotation", "show_only_shape_key"),
 )
+_OF_A_SHAPE = ("data", "instance_type", "instance_collection", "show_only_shape_key")
 _OF_A_BONE = ("matrix_local", "length", "use_deform", "use_inherit_rotation", "inherit_scale")
 _OF_BULLET = ("enabled", "time_scale", "substeps_per_frame", "solver_iterations")
 _ATTRIBUTES = {
@@ -101,17 +102,58 @@ def _alone(block: Any) -> list[Any]:
     return list(_describe(block, set()))
 
 
-def _describe(block: Any, seen: set[Any]) -> Iterator[Any]:
+def present_shape(obj: Object) -> list[Any]:
+    """All that shapes an object on the current frame, even while it is hidden.
+
+    That is its data, its modifiers and all that they refer to. Its own place counts only beside
+    that of another object that shapes it.
+    """
+    seen = {obj}
+    reader = _PresentReader(obj, lambda other: _describe(other, seen, _PresentReader))
+    found = list(reader.values(obj, _OF_A_SHAPE))
+    for modifier in obj.modifiers:
+        found += [*reader.struct(modifier), *_attribute_inputs(modifier)]
+        found += [each for _, value in _node_inputs(modifier) for each in reader.followed(value)]
+    if obj.type == "MESH" and (obj.modifiers or obj.data.shape_keys):
+        found += _of_weights(obj)
+    others = (each for each in seen if isinstance(each, bpy.types.Object | bpy.types.Collection))
+    if obj.modifiers and any(not _goes_with(each, obj) for each in others):
+        found.append(np.round([obj.matrix_world, obj.matrix_basis], 4).tolist())
+    return found
+
+
+def _goes_with(block: Any, obj: Object) -> bool:
+    """Whether an object or a collection is sure to move as `obj` does."""
+    return isinstance(block, bpy.types.Object) and obj in lineage(block)
+
+
+class _PresentReader(BlockReader):
+    """It takes an animated setting's value as it is now, which may not be keyed yet."""
+
+    def __init__(self, block: Any, describe: Callable[[Any], Iterable[Any]]) -> None:
+        super().__init__(block, describe)
+        self._animated = {}
+
+    def animation(self) -> Iterator[Any]:
+        return iter(())
+
+    def struct(self, owner: Any, names: Any = None, nested: bool = True) -> Iterator[Any]:
+        """Blender prints a warning each time that a Boolean's debug options are looked at."""
+        names = setting_names(owner) if names is None else names
+        return super().struct(owner, [name for name in names if name != "debug_options"], nested)
+
+
+def _describe(block: Any, seen: set[Any], kind: type[BlockReader] = BlockReader) -> Iterator[Any]:
     """What shapes or moves a data-block, and the same of each that it refers to."""
     if block in seen or isinstance(block, UNFOLLOWED):
         return
     seen.add(block)
-    reader = BlockReader(block, lambda other: _describe(other, seen))
+    reader = kind(block, lambda other: _describe(other, seen, kind))
     yield from reader.animation()
     if isinstance(block, bpy.types.Object):
         yield from _of_object(block, reader)
     elif isinstance(block, bpy.types.Collection):
-        yield sorted(checksum(list(_describe(obj, seen.copy()))) for obj in block.all_objects)
+        yield sorted(checksum(list(_describe(obj, seen.copy(), kind))) for obj in block.all_objects)
     elif isinstance(block, bpy.types.NodeTree):
         yield from _of_nodes(block, reader)
     elif isinstance(block, bpy.types.Image):
@@ -217,3 +259,15 @@ def _node_inputs(modifier: Any) -> Iterator[tuple[str, Any]]:
                 yield path_of(socket, "value"), socket.value
         elif name in modifier:
             yield f'{modifier.path_from_id()}["{name}"]', modifier[name]
+
+
+def _attribute_inputs(modifier: Any) -> Iterator[Any]:
+    """For each input of its nodes, whether it reads an attribute, and that one's name."""
+    group = modifier.node_group if modifier.type == "NODES" else None
+    for item in group.interface.items_tree if group else ():
+        name = getattr(item, "identifier", "")
+        if hasattr(modifier, "properties"):
+            socket = getattr(modifier.properties.inputs, name, None)
+            yield [getattr(socket, each, None) for each in ("type", "attribute_name")]
+        else:
+            yield [modifier.get(f"{name}_{each}") for each in ("use_attribute", "attribute_name")]

@@ -22,6 +22,7 @@ from .recording import Recording
 from .view import Dots, Placed, Sketch, View, liquid_dots
 
 _LOOK_SECONDS = 0.25  # A change counts once it has held from one look to the next.
+_PATIENCE = 5  # In a heavy scene, the wait is so many times as long as a look.
 _MOST_SHOWN = 400_000
 _SOLID_COLORS = np.array([(0.75, 0.75, 0.75), (1.0, 0.55, 0.15)])  # An obstacle's, and a body's.
 
@@ -56,8 +57,10 @@ class _Linked(View):
         self.link.close()
 
     def _look(self, context: Context, domain: Object) -> bool:
-        seen, self._seen = self._seen, structure(context, domain, self.is_live)
-        self._next_look = time.monotonic() + _LOOK_SECONDS
+        started, seen = time.monotonic(), self._seen
+        self._seen = structure(context, domain, self.is_live)
+        now = time.monotonic()
+        self._next_look = now + max(_LOOK_SECONDS, _PATIENCE * (now - started))
         if self._seen == self._structure or self._seen != seen or is_busy(context):
             return False
         try:

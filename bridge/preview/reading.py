@@ -1,6 +1,6 @@
 """Reading a scene as it is now, again and again. No frame is played, so no edit is undone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -19,15 +19,15 @@ from ..data.objects import (
 )
 from ..data.structs import plain, setting_names
 from ..edits.block_reader import checksum
-from ..edits.fingerprints import ocean_fingerprint
+from ..edits.fingerprints import ocean_fingerprint, present_shape
 from ..extract import forces
 from ..extract.extraction import extract
 from ..extract.joints import constraint_holders
 from ..extract.members import PART_ROLES, carrier_of, is_own_liquid
 from ..extract.outline import gravity_of
 from ..extract.rigging import rigging
+from ..extract.tanks import may_act_on
 from ..keys import originals
-from ..keys.baked_keys import column
 from ..sea.reading import ocean_object
 from ..settings.declared import as_typed
 from ..settings.properties import SETTINGS
@@ -62,19 +62,23 @@ def structure(context: Context, domain: Object, is_live: bool) -> list[Any]:
     found.append((ocean := ocean_object(domain)) and list(ocean_fingerprint(ocean)))
     if own.use_open_sea or not is_live:
         found.append(gravity_of(context))
-    has_own = any(map(is_own_liquid, with_role(context, "LIQUID", "INFLOW")))
-    for obj in (domain, *with_role(context, *PART_ROLES, "GUIDE", "ROPE")):
+
+    def acting(objects: Iterable[Object]) -> list[Object]:
+        return [obj for obj in objects if may_act_on(context, obj, domain)]
+
+    has_own = any(map(is_own_liquid, acting(with_role(context, "LIQUID", "INFLOW"))))
+    for obj in (domain, *acting(with_role(context, *PART_ROLES, "GUIDE", "ROPE"))):
         role, group = obj.flotsam.role, role_settings(obj)
         declared = SETTINGS[role].declarations().items()
         names = {name for name, (_, each) in declared if each.stage in ("solve", "device")}
         names -= {*_FOLLOWED.get(role, ()), *["viscosity"] * (not has_own)} if is_live else set()
         is_moved = is_live and role in _DRAGGED and not carrier_of(obj)
-        found += [obj.name_full, role, _place(obj, is_moved), *_shape(obj)]
+        found += [obj.name_full, role, _place(obj, is_moved), _shape(obj)]
         found += [plain(getattr(group, name)) for name in sorted(names)]
-    for obj in forces.force_fields(context):
+    for obj in acting(forces.force_fields(context)):
         found += [obj.name_full, obj.field.type, obj.field.shape, obj.field.falloff_type]
-    ends = filter(None, (obj.flotsam.rope.end for obj in with_role(context, "ROPE")))
-    for obj in (*constraint_holders(context), *ends):
+    ends = filter(None, (obj.flotsam.rope.end for obj in acting(with_role(context, "ROPE"))))
+    for obj in (*acting(constraint_holders(context)), *ends):
         is_moved = is_live and any(each.flotsam.role in _DRAGGED for each in lineage(obj))
         found += [obj.name_full, _place(obj, is_moved)]
         if tie := obj.rigid_body_constraint:
@@ -85,8 +89,9 @@ def structure(context: Context, domain: Object, is_live: bool) -> list[Any]:
 def _place(obj: Object, is_moved: bool) -> Any:
     """Only the scale of what a drag or a bake moves."""
     is_baked = any(each.flotsam.original.is_keyed for each in lineage(obj))
-    place = obj.matrix_world.to_scale() if is_moved or is_baked else obj.matrix_world
-    return np.round(place, 4).tolist()
+    matrices = obj.matrix_world, obj.matrix_basis  # The first stands still while it is disabled.
+    places = [each.to_scale() for each in matrices] if is_moved or is_baked else matrices
+    return np.round(places, 4).tolist()
 
 
 def _uid_or(value: Any) -> Any:
@@ -138,12 +143,8 @@ class Edits:
         return self._poses[obj.session_uid][1]
 
 
-def _shape(obj: Object) -> Iterator[Any]:
-    yield np.array(obj.bound_box).tolist(), len(obj.modifiers)
-    if obj.type == "MESH":
-        yield checksum(column(obj.data.vertices, "co", 3))
-    for spline in getattr(obj.data, "splines", ()):
-        yield (
-            checksum(column(spline.bezier_points, "co", 3)),
-            checksum(column(spline.points, "co", 4)),
-        )
+def _shape(obj: Object) -> Any:
+    """Its bounds tell of what time alone changes, and of Edit Mode. A rope's nodes only draw it."""
+    if obj.flotsam.role == "ROPE":
+        return None
+    return np.round(obj.bound_box, 4).tolist(), checksum(present_shape(obj))
