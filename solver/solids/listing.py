@@ -99,7 +99,10 @@ def _obstacle(obstacle: Obstacle, scene: Scene, units: Units) -> Solid:
     name, common = obstacle.name, _common(obstacle, scene)
     if obstacle.shapes is not None:
         mesh = units.mesh(obstacle.mesh)
-        deformer = Deformer(mesh, obstacle.shapes, obstacle.subframes, units)
+        if scene.may_meet(obstacle):
+            deformer = Deformer(mesh, obstacle.shapes, obstacle.subframes, units)
+        else:  # It is held still, or its speed and its subframes would set the time step.
+            deformer = Deformer(mesh, obstacle.shapes[:1], None, units)
         return Solid(name, mesh, deformer=deformer, **common)
     pose = np.eye(4) if obstacle.poses is None else units.poses(obstacle.poses[0])
     mesh = _mended(obstacle, units).transformed(np.linalg.inv(pose))
