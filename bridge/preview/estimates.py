@@ -6,7 +6,7 @@ from ...bake.store.limits import Needs, needs_of
 from ...bake.timing import Work, seconds_for, work_of
 from ...solver.errors import FlotsamError
 from ..data.meshes import world_mesh
-from ..data.objects import Context, Object, metres_per_unit, with_role
+from ..data.objects import Context, Object, metres_per_unit, role_settings, with_role
 from ..data.structs import plain
 from ..edits.block_reader import checksum
 from ..extract.outline import open_inflow, outline_scene
@@ -87,11 +87,17 @@ def litres_a_second(context: Context, obj: Object) -> float:
 
 
 def _fingerprint(obj: Object) -> tuple[Any, ...]:
-    role, rows = obj.flotsam.role, (tuple(row) for row in (*obj.matrix_world, *obj.bound_box))
-    group = getattr(obj.flotsam, role.lower())
+    """Of an evaluated object. Its own settings are a copy, which a script's edit leaves behind."""
+    role, group = obj.original.flotsam.role, role_settings(obj.original)
+    rows = (tuple(row) for row in (*obj.matrix_world, *obj.bound_box))
     if role == "BODY" and not group.fill_level:  # A baked one moves with every frame.
-        return obj.name, *obj.scale
+        return obj.name, *obj.scale, len(getattr(obj.data, "vertices", ())), *_throw(group)
     settings = (str(plain(getattr(group, name))) for name in SETTINGS[role].declarations())
-    curves = artists_curves(obj) if role == "INFLOW" else ()
+    curves = artists_curves(obj.original) if role == "INFLOW" else ()
     keys = (checksum(column(each.keyframe_points, "co", 2)) for each in curves)
     return (obj.name, role, *keys, len(getattr(obj.data, "vertices", ())), *rows, *settings)
+
+
+def _throw(body: Any) -> tuple[float, ...]:
+    """The settings of a body that decide how it splashes."""
+    return body.density, body.mass, *body.velocity

@@ -87,3 +87,10 @@ def test_an_obstacle_with_no_faces_or_no_size_leaves_an_estimate(shore):
     assert estimate(bpy.context, tank).particles == pytest.approx(0.2 / 0.04**3, rel=0.03)
     slope.data.clear_geometry()
     assert estimate(bpy.context, tank).particles == pytest.approx(0.5 / 0.04**3, abs=1)
+
+
+def test_a_setting_that_a_script_changes_is_seen(shore):
+    tank, _ = shore
+    before = estimate(bpy.context, tank)
+    tank.flotsam.domain.frame_end = 800
+    assert estimate(bpy.context, tank).disk > 10 * before.disk
