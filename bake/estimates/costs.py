@@ -28,7 +28,7 @@ MOST_WRITERS, _CORES_A_WRITER = 3, 4
 
 # Bytes in the files, from their layouts in docs/cache.md. A vertex comes with two triangles.
 _PARTICLE, _VERTEX, _POINT = 32, 32 + 2 * 13, 36
-_FOAM_A_VERTEX, _SEA_A_VERTEX, _SOURCE = 28, 8, 4
+_FOAM_A_VERTEX, _SEA_A_VERTEX, _APART_A_VERTEX, _SOURCE = 28, 8, 8, 4
 _TRACED_A_PARTICLE, _TRACED_A_VERTEX, _ATTRIBUTES = 16, 28, 16  # The last is added to both.
 _CHECKPOINT_A_PARTICLE = 56
 _JOB_A_TRIANGLE, _JOB_A_VERTEX, _OFFSET = 12, 24, 12  # The last is a vertex's, in one shape.
@@ -99,6 +99,7 @@ def _frame_bytes(survey: Survey, counts: Forecast) -> Floats:
     if scene.is_traced:
         particle += _TRACED_A_PARTICLE + settings.use_attributes * _ATTRIBUTES
         vertex += _TRACED_A_VERTEX + settings.use_attributes * _ATTRIBUTES
+        vertex += settings.use_separate_surfaces * _APART_A_VERTEX
     elif len(scene.sources) > 1:
         particle += _SOURCE
     vertex += settings.use_whitewater * _FOAM_A_VERTEX + settings.use_open_sea * _SEA_A_VERTEX

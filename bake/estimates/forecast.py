@@ -79,14 +79,19 @@ def _area(survey: Survey, volume: Floats, seconds: Floats, spacing: float) -> Fl
     scene = survey.scene
     if scene.settings.use_open_sea:  # Only its top is kept.
         return np.full(len(seconds), survey.floor)
-    floor = (volume - survey.volume) / (_THINNEST * spacing)
+    poured = volume - survey.volume
+    slabs = [(poured, poured / (_THINNEST * spacing))]  # Each is a volume and the floor under it.
     for pool in survey.pools:
         spread = max(min(pool.spread, pool.volume / (_THINNEST * spacing)), pool.footprint)
         left = np.exp(-seconds / max(pool.fall.delay, 1e-9))
-        floor += spread + (pool.footprint - spread) * left
+        slabs.append(
+            (np.full(len(seconds), pool.volume), spread + (pool.footprint - spread) * left)
+        )
+    volumes, floors = np.swapaxes(slabs, 0, 1)
     if not scene.settings.use_separate_surfaces:
-        floor = floor.clip(max=survey.floor)
-    return np.asarray(2 * floor + 4 * volume / np.sqrt(floor.clip(spacing**2)))
+        volumes, floors = volumes.sum(axis=0, keepdims=True), floors.sum(axis=0, keepdims=True)
+    floors = floors.clip(spacing**2, survey.floor)
+    return np.asarray((2 * floors + 4 * volumes / np.sqrt(floors)).sum(axis=0))
 
 
 def _losses(survey: Survey, flows: list[Floats], seconds: Floats) -> Floats:
