@@ -2,9 +2,10 @@
 
 import math
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..definitions.arrays import Flags, Floats, Ints
 from .mesh import Mesh, area_vectors, transform
@@ -48,11 +49,13 @@ class Opening(NamedTuple):
         shares, is_hit = self._centres(counts)
         covered, centroids = self._coverage(counts)
         part = _wide_parts(is_hit & (covered > _FULL_CELL))
-        is_wide, is_thin = part >= 0, (part < 0) & (covered > 1e-6)
+        is_wide = part >= 0
+        thin = _without_slivers(np.where(is_wide, 0, covered))
+        is_thin = thin > 1e-6
         is_centre = is_wide & is_hit
         part_areas = np.bincount(part[is_wide], covered[is_wide])
         own = part[is_centre]
-        areas = np.append(part_areas[own] / np.bincount(own)[own], covered[is_thin])
+        areas = np.append(part_areas[own] / np.bincount(own)[own], thin[is_thin])
         points = np.concatenate([shares[is_centre], centroids[is_thin]])
         return points * self.size, areas * self.size.prod() / counts.prod()
 
@@ -200,7 +203,16 @@ def _wide_parts(is_full: Flags) -> Ints:
     return parts
 
 
-def _neighbours(values: Ints) -> Ints:
+def _without_slivers(covered: Floats) -> Floats:
+    """The cells' shares (x, y), after each under a half has gone to its neighbours over a half."""
+    is_major = covered >= 0.5
+    takers = (_neighbours(is_major.astype(int)) > 0).sum(axis=0)
+    given = np.where(~is_major & (takers > 0), covered, 0)
+    taken = _neighbours(given / takers.clip(1)).clip(0).sum(axis=0)
+    return np.asarray(covered - given + is_major * taken)
+
+
+def _neighbours(values: NDArray[Any]) -> NDArray[Any]:
     """(9, x, y): those of each cell and of the cells round it. Past the edge they are −1."""
     padded, (nx, ny) = np.pad(values, 1, constant_values=-1), values.shape
     return np.stack([padded[x : x + nx, y : y + ny] for x, y in product(range(3), repeat=2)])
