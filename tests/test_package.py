@@ -28,7 +28,8 @@ solver.cpu.pipeline solver.cpu.backend
 solver.gpu.device solver.gpu.sums solver.gpu.particles solver.gpu.solids solver.gpu.neighbourhood
 solver.gpu.step solver.gpu.stages solver.gpu.pipeline solver.gpu.backend
 solver.mixing solver.stepping solver.simulation solver.live
-bake.formats bake.cache bake.summary bake.store bake.timing bake.processes bake.devices
+bake.formats bake.cache bake.summary bake.estimates bake.store bake.timing
+bake.processes bake.devices
 bake.layers bake.worker bake.live
 bridge.data bridge.keys bridge.display bridge.settings bridge.setup bridge.sea
 bridge.extract bridge.edits bridge.session bridge.reuse bridge.preview
