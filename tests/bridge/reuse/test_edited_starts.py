@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from flotsam.bridge.data.starts import record_of
 from flotsam.bridge.session import checking
+from flotsam.bridge.setup.rigid_bodies import add_joint
 from flotsam.solver.geometry.mesh import transform
 from mathutils import Matrix
 from props import bake_quickly, cube, dam_break, duplicate, empty, extracted, key, poses, reopen
@@ -165,3 +166,22 @@ def test_a_bake_resumes_after_starts_are_set_and_cleared(blender):
     bpy.ops.flotsam.clear_start()
     assert (settings.frame_start, settings.frame_end, settings.pre_roll) == (3, 6, 1)
     assert settings.spacing == pytest.approx(0.1)
+
+
+def test_a_moved_set_up_keeps_its_joint_between_the_world_and_an_animated_body(blender):
+    *_, crate = objects = dam_break(frames=3)
+    crate.flotsam.body.use_release, crate.flotsam.body.release_frame = True, 2
+    crate.parent = rig = empty("Rig")
+    key(rig, "location", {1: 0.0, 2: 0.02}, 0)
+    hinge = add_joint(blender, crate, None, "HINGE")
+    blender.view_layer.objects.active = objects[0]
+    bake_quickly()
+    bpy.ops.flotsam.start_from_frame(frame=3)
+    bpy.ops.flotsam.free()
+    (joint,) = extracted().joints
+    assert joint.second_pose is not None
+    root = empty("Set")
+    for obj in (*objects[:2], rig, hinge):
+        obj.parent = root
+    move([root])
+    assert np.allclose(extracted().joints[0].places, np.array(MOVE) @ joint.places, atol=1e-4)
