@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 
 from ...solver.errors import Problem
+from ..data.names import suffixed
 from ..data.objects import Object, link_beside, warning
 from . import authorship, hole, players, slots
 from .frames import Source
@@ -110,7 +111,7 @@ def remove_outputs(domain: Object) -> list[Problem]:
 
 
 def _add_output(domain: Object, kind: str, source: Source) -> Object:
-    settings, name = domain.flotsam.domain, f"{domain.name} {kind.title()}"
+    settings, name = domain.flotsam.domain, suffixed(domain.name, f" {kind.title()}")
     name = getattr(settings, f"{kind}_name") or name
     obj: Object = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     obj.data.vertices.add(1)

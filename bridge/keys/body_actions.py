@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 
 from ...solver.errors import Problem
+from ..data.names import suffixed
 from ..data.objects import Object, temporarily, warning
 from . import baked_keys, rest_poses
 from .animation import action_holders
@@ -33,7 +34,7 @@ def add_action(obj: Object, paths: list[str], frames: range, was_keyed_over: boo
         original.baked_action = animation.action
         baked_keys.add_curves(baked_keys.channelbags(animation.action)[0], obj, paths)
         return
-    original.baked_action = action = baked_keys.new_action(obj.name + SUFFIX, obj, paths)
+    original.baked_action = action = baked_keys.new_action(suffixed(obj.name, SUFFIX), obj, paths)
     if not (animation.action or obj.override_library):  # Its library may yet give it an action.
         animation.action, animation.action_slot = action, action.slots[0]
         return
@@ -99,7 +100,7 @@ def remove_actions(bodies: list[Object]) -> list[Problem]:
     ]
     for obj in bodies:
         clear_unused_animation(obj)
-    unused = [each for each in bpy.data.actions if not each.users and each.name.endswith(SUFFIX)]
+    unused = [each for each in bpy.data.actions if not each.users and SUFFIX in each.name]
     of_deleted = [each for each in unused if has_baked_keys(each) and not has_artists_work(each)]
     bpy.data.batch_remove(of_deleted)
     return remarks
