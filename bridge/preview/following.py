@@ -3,6 +3,7 @@
 import time
 
 from ..data.objects import Context
+from ..keys.unkeyed import has_unkeyed
 
 _PATIENCE = 0.4  # Seconds between two moves, each of which loads a frame.
 
@@ -10,7 +11,10 @@ _PATIENCE = 0.4  # Seconds between two moves, each of which loads a frame.
 class Follower:
     def __init__(self, context: Context) -> None:
         self._frame, self._due = context.scene.frame_current, 0.0
-        self._scene, self._poses = context.scene.session_uid, _keyed_poses(context)
+        self._scene = context.scene.session_uid
+        self._poses: list[object] | None = _keyed_poses(context)
+        if has_unkeyed(context.scene.frame_current_final):
+            self._poses = None  # A change of frame would throw that pose away.
 
     def follow(self, context: Context, frames: range, is_last: bool = False) -> None:
         """Going to another frame ends it, and going to the newest begins it again."""

@@ -22,6 +22,7 @@ from ..data.objects import (
 from ..data.recording import played
 from ..keys import originals
 from ..keys.rigs import Pose, capture_rigs
+from ..keys.unkeyed import unkeyed_kept
 from ..session import baking, paths
 from .plain_keys import set_keys
 
@@ -48,6 +49,7 @@ def keep_keys(context: Context) -> list[Problem]:
         )
     render, worlds = context.scene.render, {obj: list[Floats]() for obj in bodies}
     with (
+        unkeyed_kept(),
         frame_kept(context),
         temporarily([render], "frame_map_new", render.frame_map_old),
         revealed(context, bodies),
