@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from ...solver.geometry.mesh import Mesh
+from ...solver.geometry.shapes import box
 from ...solver.model.description import KEYED
 from ...solver.parts import BY_FRAME
 from ...solver.scene import Body, Obstacle, Outflow, Scene, Subframes
@@ -81,10 +83,11 @@ def baked_names(baked: Scene, scene: Scene, count: int = 1) -> dict[str, str]:
 
 
 def out_of_reach(scene: Scene) -> set[str]:
-    """The names of the obstacles and outflows that never come to the tank."""
-    rigid = (each for each in scene.obstacles if each.shapes is None)
-    parts: tuple[Obstacle | Outflow, ...] = (*rigid, *scene.outflows)
-    return {each.name for each in parts if not scene.reach.reaches(each.mesh, each.poses)}
+    """The names of the obstacles and outflows that never come to the tank, and hold nothing."""
+    tied = {name for joint in scene.joints for name in (joint.first, joint.second)}
+    parts: tuple[Obstacle | Outflow, ...] = (*scene.obstacles, *scene.outflows)
+    free = (each for each in parts if not getattr(each, "carrier", "") and each.name not in tied)
+    return {each.name for each in free if not scene.reach.reaches(_swept(each), each.poses)}
 
 
 def restyled(
@@ -106,17 +109,53 @@ def restyled(
     )
 
 
+def _swept(part: Obstacle | Outflow) -> Mesh:
+    """Its mesh, or the box round all the shapes that it takes."""
+    if not isinstance(part, Obstacle) or part.shapes is None:
+        return part.mesh
+    lowest, highest = (part.mesh.vertices + e for e in (part.shapes.min(0), part.shapes.max(0)))
+    return box(lowest.min(axis=0), highest.max(axis=0))
+
+
 def _as_baked(baked: Scene, scene: Scene, count: int) -> Scene:
-    """With the names and the order that the bake's records and checkpoint have."""
-    if not (names := baked_names(baked, scene, count)):
+    """With the names and the order that the bake's records and checkpoint have.
+
+    What is out of reach takes no part, but has its place in the checkpoint. So it stays as baked.
+    """
+    names = baked_names(baked, scene, count)
+    far_then = out_of_reach(baked)
+    far_now = {names.get(name, name) for name in out_of_reach(scene)}
+    if not (names or far_then or far_now) and scene.tank.name == baked.tank.name:
         return scene
     groups: dict[str, Any] = {}
     for group in _GROUPS:
-        order = {part.name: index for index, part in enumerate(getattr(baked, group))}
-        parts = (_retied(part, names) for part in getattr(scene, group))
-        renamed = (replace(part, name=names.get(part.name, part.name)) for part in parts)
-        groups[group] = tuple(sorted(renamed, key=lambda part: order.get(part.name, len(order))))
-    return replace(scene, followed=names.get(scene.followed, scene.followed), **groups)
+        old = {part.name: part for part in getattr(baked, group)}
+        retied = (_retied(part, names) for part in getattr(scene, group))
+        new = {names.get(part.name, part.name): part for part in retied}
+        if group in ("obstacles", "outflows"):
+            new = {
+                k: part for k, part in new.items() if k not in far_now or k in old.keys() - far_then
+            }
+            unseen = (old.keys() & far_then) - new.keys()
+            new |= {name: _lasting(old[name], len(scene.settings.frames)) for name in unseen}
+        order = [name for name in old | new if name in new]
+        groups[group] = tuple(replace(new[name], name=name) for name in order)
+    start = scene.start
+    if start and start.source is not None:
+        order = [each.name for each in (*groups["liquids"], *groups["inflows"])]
+        places = [order.index(names.get(each.name, each.name)) for each in scene.sources]
+        start = replace(start, source=np.take(places, start.source))
+    tank, followed = replace(scene.tank, name=baked.tank.name), scene.followed
+    return replace(scene, tank=tank, followed=names.get(followed, followed), start=start, **groups)
+
+
+def _lasting(part: Any, count: int) -> Any:
+    """For a scene of `count` frames. It stays as on its last one from then on."""
+    keyed = {name: getattr(part, name, None) for name in BY_FRAME}
+    rows = {
+        k: _first(each, count) for k, each in keyed.items() if each is not None and len(each) > 1
+    }
+    return replace(part, **rows)
 
 
 def _retied(part: Any, names: dict[str, str]) -> Any:
