@@ -16,7 +16,7 @@ from .formats.files import DamagedError, read_json, unreadable
 from .formats.ply import is_whole, read_ply
 from .formats.records import Record, read_record
 
-FORMAT = 2
+FORMAT = 3
 INDEX, LAYERS = "flotsam.json", "layers.json"
 BAKE_NAME = re.compile(r"bake-[0-9a-f]{12}")
 LAYER_NAME = re.compile(r"(surface|whitewater)-[0-9a-f]{8}")
@@ -42,9 +42,9 @@ class Points:
     position: Floats  # (n, 3) m
     velocity: Floats  # (n, 3) m/s
     step: Floats | None = None  # (n,) s, if they take individual steps
-    # With a liquid of its own, or with `use_attributes`:
+    # With several sources, a liquid of its own, or `use_attributes`:
     source: Ints | None = None  # (n,) its place among the scene's liquids, and then its inflows
-    color: Floats | None = None  # (n, 3) linear RGB; only with the first
+    color: Floats | None = None  # (n, 3) linear RGB; only with a liquid of its own
     # With `use_attributes`:
     age: Floats | None = None  # (n,) s
     rest_position: Floats | None = None  # (n, 3) m, where it began
@@ -97,7 +97,8 @@ def read_index(cache_dir: Path) -> dict[str, Any]:
         index: dict[str, Any] = read_json(cache_dir / INDEX)
         if index["format"] > FORMAT:
             raise FlotsamError(f'A newer Flotsam wrote the cache "{cache_dir}"; update this one')
-        if not all(map(BAKE_NAME.fullmatch, (index["bake"], index.get("next", index["bake"])))):
+        names = [index["bake"], *(index[key] for key in ("next", "spare") if key in index)]
+        if not all(map(BAKE_NAME.fullmatch, names)):
             raise ValueError(index)
     except FileNotFoundError:
         return {}

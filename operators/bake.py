@@ -1,17 +1,20 @@
 """The operators that run a worker, and Stop."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any, ClassVar
 
 import bpy
 
 from ..bake.worker.run import POLL_SECONDS
-from ..bridge.data.objects import Context, find_domain
+from ..bridge.data.objects import Context, domain_of, find_domain
 from ..bridge.preview import views
 from ..bridge.preview.following import Follower
-from ..bridge.session import baking, jobs
-from .reporting import Outcome, attempt, refusal_listed, report_warnings
-from .views import end_view
+from ..bridge.session import baking, checking, jobs
+from ..solver.errors import FlotsamError
+from .reporting import Outcome, ask, attempt, refusal_listed, report_error, report_warnings
+from .views import end_view, is_escape_for
 
 
 class _Working(bpy.types.Operator):
@@ -21,23 +24,18 @@ class _Working(bpy.types.Operator):
     plan: ClassVar[Any]
 
     def execute(self, context: Context) -> Outcome:
+        if self.options.is_invoke:  # The artist has answered a question.
+            return self._run_beside(context)
         outcome = attempt(self, lambda: self._follow(context, self._start(context).wait))
         if "FINISHED" in outcome:
             self._report(context)
         return outcome
 
     def invoke(self, context: Context, _event: Any) -> Outcome:
-        if "CANCELLED" in attempt(self, lambda: self._start(context)):
-            return {"CANCELLED"}
-        manager = context.window_manager
-        self._timer = manager.event_timer_add(2 * POLL_SECONDS, window=context.window)
-        manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+        return self._run_beside(context)
 
     def modal(self, context: Context, event: Any) -> Outcome:
-        is_escape = event.type == "ESC" and event.value == "PRESS"
-        # While the animation plays, Esc is meant for that.
-        if is_escape and not context.screen.is_animation_playing:
+        if is_escape_for(self._uid, context, event):
             self._bake.stop()
         elif event.type != "TIMER":
             return {"PASS_THROUGH"}
@@ -62,6 +60,17 @@ class _Working(bpy.types.Operator):
     def cancel(self, context: Context) -> None:
         context.window_manager.event_timer_remove(self._timer)
         self._bake.stop()
+
+    def _run_beside(self, context: Context) -> Outcome:
+        if "CANCELLED" in attempt(self, lambda: self._start(context)):
+            return {"CANCELLED"}
+        return self._keep_running(context)
+
+    def _keep_running(self, context: Context) -> Outcome:
+        manager = context.window_manager
+        self._timer = manager.event_timer_add(2 * POLL_SECONDS, window=context.window)
+        manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
 
     def _start(self, context: Context) -> baking.Bake:
         domain = find_domain(context)
@@ -90,6 +99,40 @@ class FLOTSAM_OT_bake(_Working):
     bl_label = "Bake"
     plan = jobs.anew
 
+    def invoke(self, context: Context, event: Any) -> Outcome:
+        with suppress(FlotsamError, OSError):  # Starting meets the same fault, and reports it.
+            if stake := checking.repeated_by_bake(context, domain := find_domain(context)):
+                title = f'Bake "{domain.name}" again, though nothing has changed?'
+                return ask(self, context, event, title, f"This replaces {stake}.", "Bake Again")
+        return self._run_beside(context)
+
+    def _run_beside(self, context: Context) -> Outcome:
+        try:
+            self._start(context)
+        except jobs.NoRoomForBoth as error:
+            question: Any = bpy.ops.flotsam.make_room  # type: ignore[attr-defined]
+            question("INVOKE_DEFAULT", stake=str(error.stake))
+        except (FlotsamError, OSError) as error:
+            report_error(self, error)
+        else:
+            return self._keep_running(context)
+        return {"CANCELLED"}
+
+
+class FLOTSAM_OT_make_room(_Working):
+    """Delete the earlier bake, and bake"""
+
+    bl_idname = "flotsam.make_room"
+    bl_label = "Free and Bake"
+    bl_options = {"UNDO", "INTERNAL"}
+    plan = partial(jobs.anew, frees_first=True)
+
+    stake: bpy.props.StringProperty(options={"SKIP_SAVE", "HIDDEN"})  # type: ignore[valid-type]
+
+    def invoke(self, context: Context, event: Any) -> Outcome:
+        title = "The disk cannot hold both bakes. Delete the earlier one first?"
+        return ask(self, context, event, title, f"This deletes {self.stake}.", self.bl_label)
+
 
 class FLOTSAM_OT_resume(_Working):
     """Go on from the last finished frame to the end frame, and mend any that are damaged"""
@@ -114,6 +157,13 @@ class FLOTSAM_OT_stop(bpy.types.Operator):
     bl_label = "Stop"
 
     def execute(self, context: Context) -> Outcome:
-        if views.current:
-            return attempt(self, lambda: end_view(self, context))
-        return attempt(self, lambda: baking.stop(find_domain(context)))
+        return attempt(self, lambda: self._stop(context))
+
+    def _stop(self, context: Context) -> None:
+        """A view is ended from any object that is in no tank, too."""
+        domain = domain_of(context, context.view_layer.objects.active)
+        is_baking = domain and domain.session_uid in baking.running
+        if views.current and not is_baking and (not domain or views.of(domain)):
+            end_view(self, context)
+        else:
+            baking.stop(find_domain(context))

@@ -1,13 +1,16 @@
 """The operators that act on a domain at once."""
 
+from contextlib import suppress
+from typing import Any
+
 import bpy
 
 from ..bridge.data.objects import Context, Object, find_domain
 from ..bridge.reuse import starts
 from ..bridge.reuse.kept_keys import keep_keys
 from ..bridge.session import attachment, baking, checking, jobs
-from ..solver.errors import Problem
-from .reporting import Outcome, attempt, refusal_listed, report_warnings
+from ..solver.errors import FlotsamError, Problem
+from .reporting import Outcome, ask, attempt, refusal_listed, report_warnings
 
 
 class _OnDomain(bpy.types.Operator):
@@ -44,9 +47,36 @@ class FLOTSAM_OT_free(_OnDomain):
     bl_idname = "flotsam.free"
     bl_label = "Free"
 
+    use_wait_for_save: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        name="Wait for Save",
+        description="Leave what the saved file plays on disk, until it is saved again",
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
+
+    def invoke(self, context: Context, event: Any) -> Outcome:
+        if not self.properties.is_property_set("use_wait_for_save"):
+            self.use_wait_for_save = True
+        with suppress(FlotsamError, OSError):  # `execute` meets the same fault, and reports it.
+            domain = find_domain(context)
+            if (stake := attachment.lost_by_free(domain)).frames:
+                title = f'Free the bake of "{domain.name}"?'
+                return ask(self, context, event, title, f"This deletes {stake}.", "Free")
+        return self.execute(context)
+
     def act(self, context: Context, domain: Object) -> list[Problem]:
         baking.stop(domain)
-        return attachment.free(context, domain)
+        return attachment.free(context, domain, self.use_wait_for_save)
+
+
+class FLOTSAM_OT_restore_bake(_OnDomain):
+    """Play the bake that is kept beside this one. This one is then kept in its place"""
+
+    bl_idname = "flotsam.restore_bake"
+    bl_label = "Restore That Bake"
+
+    def act(self, context: Context, domain: Object) -> list[Problem]:
+        baking.refuse_if_running(domain)
+        return attachment.restore(context, domain)
 
 
 class FLOTSAM_OT_export_job(_OnDomain):
@@ -91,7 +121,7 @@ class FLOTSAM_OT_start_from_frame(_OnDomain):
         is_given = self.properties.is_property_set("frame")
         frame = self.frame if is_given else round(context.scene.frame_current_final)
         starts.start_from_frame(context, domain, frame)
-        self.report({"INFO"}, f"The next bake starts from frame {frame}, and replaces this one")
+        self.report({"INFO"}, f"The next bake starts from frame {frame}, and keeps those before")
         return []
 
 

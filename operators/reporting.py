@@ -17,10 +17,29 @@ def attempt(operator: Any, action: Callable[[], object]) -> Outcome:
     try:
         action()
     except (FlotsamError, OSError) as error:
-        problems = (unreadable(error) if isinstance(error, OSError) else error).problems
-        operator.report({"ERROR"}, "\n".join(each.message for each in problems if each.is_fatal))
+        report_error(operator, error)
         return {"CANCELLED"}
     return {"FINISHED"}
+
+
+def report_error(operator: Any, error: FlotsamError | OSError) -> None:
+    problems = (unreadable(error) if isinstance(error, OSError) else error).problems
+    operator.report({"ERROR"}, "\n".join(each.message for each in problems if each.is_fatal))
+
+
+def ask(
+    operator: Any, context: Context, event: Any, title: str, message: str, answer: str
+) -> Outcome:
+    """Open a question. If the artist gives the `answer`, Blender calls the operator's `execute`."""
+    return context.window_manager.invoke_confirm(
+        operator,
+        event,
+        title=title,
+        message=message,
+        confirm_text=answer,
+        icon="WARNING",
+        translate=False,
+    )
 
 
 @contextmanager

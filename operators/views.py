@@ -4,11 +4,12 @@ from typing import Any
 
 import bpy
 
-from ..bridge.data.objects import Context, Object, find_domain
+from ..bridge.data.objects import Context, Object, domain_of, find_domain
 from ..bridge.preview import views
 from ..bridge.preview.live import Live, SetUp
 from ..bridge.preview.previews import Preview
 from ..bridge.preview.view import View
+from ..bridge.session import baking
 from .reporting import Outcome, attempt, refusal_listed, report_warnings
 
 
@@ -28,8 +29,7 @@ class _Viewing(bpy.types.Operator):
     def modal(self, context: Context, event: Any) -> Outcome:
         if views.current is not self._view:
             return {"CANCELLED", "PASS_THROUGH"}
-        # While the animation plays, Esc is meant for that.
-        if (event.type, event.value) != ("ESC", "PRESS") or context.screen.is_animation_playing:
+        if not is_escape_for(self._view.domain, context, event):
             return {"PASS_THROUGH"}
         end_view(self, context)
         return {"FINISHED"}
@@ -87,6 +87,16 @@ class FLOTSAM_OT_live(_Viewing):
 
     def make(self, context: Context, domain: Object) -> View:
         return Live(context, domain, self.use_record)
+
+
+def is_escape_for(domain_uid: int, context: Context, event: Any) -> bool:
+    """Esc is meant for the animation if that plays, and then for the active tank if it is busy."""
+    if (event.type, event.value) != ("ESC", "PRESS") or context.screen.is_animation_playing:
+        return False
+    active = domain_of(context, context.view_layer.objects.active)
+    if active and (active.session_uid in baking.running or views.of(active)):
+        return bool(active.session_uid == domain_uid)
+    return True
 
 
 def end_view(operator: Any, context: Context) -> None:

@@ -83,6 +83,9 @@ def _draw_state(layout: Any, context: Context, domain: Object) -> list[str]:
     said = [checking.recent_damage(domain), checking.recent_staleness(context, domain)]
     for sentence in filter(None, said):
         draw_sentence(layout, context, sentence, "ERROR")
+    if sentence := checking.recent_other_bake(domain):
+        draw_sentence(layout, context, sentence, "INFO")
+        layout.operator("flotsam.restore_bake", icon="LOOP_BACK")
     if context.engine != "CYCLES" or not has_sun(context):
         layout.operator("flotsam.add_daylight", icon="LIGHT_SUN")
     return said

@@ -1,5 +1,6 @@
 """Building and reading Blender scenes in tests."""
 
+import time
 from contextlib import suppress
 
 import bpy
@@ -7,6 +8,7 @@ import flotsam
 import numpy as np
 from flotsam.bridge.data.objects import channels_of, find_domain
 from flotsam.bridge.keys.baked_keys import curves_of
+from flotsam.bridge.session import baking, jobs
 from flotsam.bridge.session import snapshot as snapshots
 from flotsam.bridge.settings import problem_list
 from jobs import bake_here
@@ -72,6 +74,19 @@ def bake_quickly():
     bake_here(cache.cache_dir)
     bpy.ops.flotsam.load_bake()
     return cache
+
+
+def begun(domain, frames=3, plan=jobs.anew):
+    """A bake that runs beside the test, once it has so many frames."""
+    bake = baking.Bake(bpy.context, domain, plan)
+    while bake.poll() and bake.run.done < frames:
+        time.sleep(0.005)
+    return bake
+
+
+def activate(obj):
+    bpy.context.view_layer.objects.active = obj
+    return obj
 
 
 def remarks(domain):

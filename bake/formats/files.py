@@ -1,7 +1,9 @@
 """Reading and writing files whole, though other programs hold them for a moment."""
 
 import json
+import os
 import secrets
+import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -80,6 +82,15 @@ def replacing(path: Path, patience: float = WRITE_PATIENCE) -> Iterator[BinaryIO
 def write_json(path: Path, value: Any) -> None:
     with replacing(path) as file:
         file.write(json.dumps(value).encode())
+
+
+def share(source: Path, target: Path) -> None:
+    """No file of a bake is changed in place, so two bakes can share one, if the disk has links."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)
 
 
 def _reason(error: OSError) -> str:

@@ -1,4 +1,9 @@
-"""Adding bakes to a cache, and taking them out. The caller holds the cache's lock."""
+"""Adding bakes to a cache, and taking them out. The caller holds the cache's lock.
+
+The index names up to three. `bake` is the one that the cache gives to its readers, and `next` is a
+job that has no frames to show yet. `spare` is the one that `bake` took the place of, which is kept
+until `bake` is whole. Any other is marked as discarded, and is deleted once no .blend plays it.
+"""
 
 import secrets
 from contextlib import suppress
@@ -8,32 +13,35 @@ from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
 from ..cache import BAKE_NAME, FORMAT, INDEX, LAYERS, Cache, read_index
 from ..formats.files import WRITE_PATIENCE, DamagedError, patiently, unwritable, write_json
+from . import users
 from .changes import changes, continued
-from .deleting import delete_files, delete_layers, mark, marked, unmark
+from .deleting import delete_files, delete_layers, layers_in, mark, marked, unmark
 from .job import first_layer_names, load_job, name_layers, save_job
+from .lead_in import inherit_lead_in
 from .pre_rolls import inherit_pre_roll
 
 
-def create_bake(cache_dir: Path, scene: Scene) -> Path:
-    """A new folder that holds the job. An earlier bake plays on until this one is published."""
-    folder, index = cache_dir / f"bake-{secrets.token_hex(6)}", read_index(cache_dir)
+def create_bake(cache_dir: Path, scene: Scene, lead_in: Path | None = None) -> Path:
+    """A new folder that holds the job. An earlier bake plays on until this one is published.
+
+    `lead_in` is a bake whose frames before the scene's first are to be kept.
+    """
+    folder = cache_dir / f"bake-{secrets.token_hex(6)}"
     has_frames = bool(Cache(cache_dir).frames)
-    delete_discarded(cache_dir)
     try:
         folder.mkdir(parents=True)
         mark(folder)
         save_job(scene, folder)
-        inherit_pre_roll(folder, scene, bakes_in(cache_dir))
-        if "next" in index:
-            delete_bake(cache_dir / index["next"])
-        if has_frames:
-            _write_index(cache_dir, bake=index["bake"], next=folder.name)
-        else:
-            publish_bake(folder)
-    except OSError as error:
+        inherit_pre_roll(folder, scene, kept_in(cache_dir))
+        if lead_in:
+            inherit_lead_in(folder, scene, lead_in)
+        _change_index(
+            cache_dir, **{"next": folder} if has_frames else {"bake": folder, "next": None}
+        )
+    except (OSError, FlotsamError) as error:
         delete_files(folder)
-        raise unwritable(cache_dir, error) from None
-    unmark(folder)
+        raise unwritable(cache_dir, error) if isinstance(error, OSError) else error from None
+    delete_discarded(cache_dir)
     return folder
 
 
@@ -48,26 +56,27 @@ def update_bake(folder: Path, scene: Scene) -> Path:
     """Give a bake a job that goes on from it, and drop any other job that waits."""
     rewrite_job(folder, scene)
     try:
-        if (waiting := read_index(folder.parent).get("next", folder.name)) != folder.name:
-            delete_bake(folder.parent / waiting)
+        if folder != waiting_in(folder.parent):
+            _change_index(folder.parent, next=None)
+            publish_bake(folder)
     except OSError as error:
         raise unwritable(folder.parent, error) from None
     return folder
 
 
-def submit(cache_dir: Path, scene: Scene) -> Path:
+def submit(cache_dir: Path, scene: Scene, lead_in: Path | None = None) -> Path:
     """Leave a job for a worker. If it goes on from the cache's bake, so will the worker."""
     if (cache := Cache(cache_dir)).frames:
         with suppress(DamagedError):  # A bake whose job is damaged can only be replaced.
             count, layers = frames_reached(cache, baked := load_job(cache.folder)), {}
-            if not changes(baked, scene, count):
+            if not changes(baked, scene, max(count, 1)):
                 with suppress(DamagedError):
                     layers = cache.layers
                 update_bake(cache.folder, scene := continued(baked, scene, count))
                 if layers and layers == first_layer_names(scene.settings):
                     name_layers(cache.folder, layers.values())  # They play until a worker starts.
                 return cache.folder
-    return create_bake(cache_dir, scene)
+    return create_bake(cache_dir, scene, lead_in)
 
 
 def frames_reached(cache: Cache, job: Scene) -> int:
@@ -78,8 +87,16 @@ def frames_reached(cache: Cache, job: Scene) -> int:
 
 def bakes_in(cache_dir: Path) -> list[Path]:
     """The one that plays, and then any job that waits."""
-    index = read_index(cache_dir)
-    return [cache_dir / index[key] for key in ("bake", "next") if key in index]
+    return [bake for key, bake in _indexed(cache_dir).items() if key != "spare"]
+
+
+def kept_in(cache_dir: Path) -> list[Path]:
+    """Those, and then the spare one."""
+    return list(_indexed(cache_dir).values())
+
+
+def waiting_in(cache_dir: Path) -> Path | None:
+    return _indexed(cache_dir).get("next")
 
 
 def latest_bake(cache_dir: Path) -> Path:
@@ -90,47 +107,101 @@ def latest_bake(cache_dir: Path) -> Path:
 
 
 def publish_bake(folder: Path) -> None:
-    """Make this the cache's bake, and delete the one that it replaces."""
-    earlier = read_index(folder.parent).get("bake")
-    if earlier != folder.name:
-        if earlier:
-            mark(folder.parent / earlier)
-        _write_index(folder.parent, bake=folder.name)
-        if earlier:
-            delete_files(folder.parent / earlier)
+    """Make this the cache's bake. The newest finished one, or else the longest, is the spare."""
+    index = _indexed(folder.parent)
+    if index.get("bake") == folder:
+        return
+    others = [index[key] for key in ("bake", "spare") if index.get(key, folder) != folder]
+    spare = next(filter(is_finished, others), None) or max(others, key=_length, default=None)
+    waiting = None if index.get("next") == folder else index.get("next")
+    _change_index(folder.parent, bake=folder, next=waiting, spare=spare)
+
+
+def finish_bake(folder: Path) -> None:
+    """Publish a bake whose last frame has just been simulated, and let the spare one go."""
+    publish_bake(folder)
+    if is_finished(folder):
+        _change_index(folder.parent, spare=None)
+    delete_discarded(folder.parent)
+
+
+def is_finished(folder: Path) -> bool:
+    with suppress(DamagedError):
+        return Cache(folder.parent, folder.name).has_record(load_job(folder).settings.frame_end)
+    return False
+
+
+def discard_bake(folder: Path) -> None:
+    """Take a bake out of the index. If it is the cache's own, another takes its place."""
+    index = _indexed(folder.parent)
+    left = {key: None if bake == folder else bake for key, bake in index.items()}
+    if not left.get("bake"):
+        heir = "spare" if left.get("spare") else "next"
+        left |= {"bake": left.get(heir), heir: None}
+    _change_index(folder.parent, **left)
 
 
 def delete_bake(folder: Path) -> None:
-    """Take a bake out of the index, and delete its files as far as that is allowed."""
-    if not BAKE_NAME.fullmatch(folder.name):
-        return
-    if folder in (listed := bakes_in(folder.parent)):
-        mark(folder)
-        if left := [bake for bake in listed if bake != folder]:
-            _write_index(folder.parent, bake=left[0].name)
-        else:
-            patiently((folder.parent / INDEX).unlink, WRITE_PATIENCE)
-    delete_files(folder)
-
-
-def discarded(cache_dir: Path) -> list[Path]:
-    """The bakes whose deleting was cut short, by a kill or by a file that was held open."""
-    return [bake for bake in marked(cache_dir) if bake not in bakes_in(cache_dir)]
-
-
-def delete_discarded(cache_dir: Path) -> None:
-    for folder in discarded(cache_dir):
+    """Whoever plays it, and as far as the system allows."""
+    if BAKE_NAME.fullmatch(folder.name):
+        discard_bake(folder)
         delete_files(folder)
 
 
+def discarded(cache_dir: Path) -> list[Path]:
+    """The bakes that a .blend still plays, or whose deleting was cut short."""
+    return [bake for bake in marked(cache_dir) if bake not in kept_in(cache_dir)]
+
+
+def delete_discarded(cache_dir: Path) -> None:
+    """Those that no .blend plays."""
+    for folder in discarded(cache_dir):
+        with suppress(FlotsamError):  # If its notes are damaged, any file may play it.
+            if not users.players(folder):
+                delete_files(folder)
+
+
 def delete_unused_layers(folder: Path) -> None:
-    """Once those that replace them have every frame."""
+    """Those that no .blend plays, once the layers that replace them have every frame."""
     cache = Cache(folder.parent, folder.name)
-    if (folder / LAYERS).exists() and (stored := cache.frames):
-        frames, names = range(stored[0], stored[-1] + 1), list(cache.layers.values())
-        if cache.whole_frames(frames, *names, by_length=True) == frames:
-            delete_layers(folder, but=names)
+    if not ((folder / LAYERS).exists() and (stored := cache.frames)):
+        return
+    frames, names = range(stored[0], stored[-1] + 1), list(cache.layers.values())
+    others = [name for name in layers_in(folder) if name not in names]
+    if others and cache.whole_frames(frames, *names, by_length=True) == frames:
+        played = [name for name in others if users.players(folder, layer=name)]
+        delete_layers(folder, but=[*names, *played])
 
 
-def _write_index(cache_dir: Path, **names: str) -> None:
-    write_json(cache_dir / INDEX, {"format": FORMAT, **names})
+def tidy(cache_dir: Path) -> None:
+    """Delete the bakes and the layers that were kept only for a .blend that now plays others."""
+    delete_discarded(cache_dir)
+    for folder in kept_in(cache_dir):
+        with suppress(FlotsamError):
+            delete_unused_layers(folder)
+
+
+def _length(folder: Path) -> int:
+    return len(Cache(folder.parent, folder.name).frames)
+
+
+def _indexed(cache_dir: Path) -> dict[str, Path]:
+    index = read_index(cache_dir)
+    return {key: cache_dir / index[key] for key in ("bake", "next", "spare") if key in index}
+
+
+def _change_index(cache_dir: Path, **changed: Path | None) -> None:
+    """A bake is marked before it leaves, so that a kill leaves none that nothing accounts for."""
+    old = _indexed(cache_dir)
+    new = {key: bake for key, bake in (old | changed).items() if bake}
+    if new == old:
+        return
+    for bake in {*old.values()} - {*new.values()}:
+        mark(bake)
+    if new:
+        names = {key: bake.name for key, bake in new.items()}
+        write_json(cache_dir / INDEX, {"format": FORMAT, **names})
+    else:
+        patiently((cache_dir / INDEX).unlink, WRITE_PATIENCE)
+    for bake in new.values():
+        unmark(bake)

@@ -8,12 +8,13 @@ from pathlib import Path
 from ..cache import BAKE_NAME, INDEX, LAYER_NAME, LAYERS
 from ..formats.files import patiently
 from .checkpoint import CHECKPOINT, PRE_ROLL
-from .job import JOB
+from .job import EARLIER_JOB, JOB
 from .users import USERS
 
 DISCARDED = "discarded"  # Marks a bake whose files are to go, unless the index names it.
 _DRAFT = r"\.[0-9a-f]{8}\.part"
-_BAKE_FILE = f"({'|'.join(map(re.escape, (JOB, CHECKPOINT, PRE_ROLL, LAYERS, USERS)))})"
+_NAMES = map(re.escape, (JOB, CHECKPOINT, PRE_ROLL, LAYERS, USERS))
+_BAKE_FILE = f"({'|'.join([*_NAMES, EARLIER_JOB.pattern])})"
 _FRAME_FILE = r"-?[0-9]+\.(ply|json)"
 
 
@@ -43,11 +44,15 @@ def unmark(bake: Path) -> None:
     _unlink([bake / DISCARDED])
 
 
+def layers_in(bake: Path) -> list[str]:
+    """The names of all its surface and whitewater folders, in use or not."""
+    return [part.name for part in _parts(bake) if LAYER_NAME.fullmatch(part.name)]
+
+
 def delete_layers(bake: Path, but: list[str]) -> None:
-    for part in _parts(bake):
-        if LAYER_NAME.fullmatch(part.name) and part.name not in but:
-            _unlink(_files(part, f"{_FRAME_FILE}({_DRAFT})?"))
-            _remove_if_empty([part])
+    for name in set(layers_in(bake)) - set(but):
+        _unlink(_files(bake / name, f"{_FRAME_FILE}({_DRAFT})?"))
+        _remove_if_empty([bake / name])
 
 
 def delete_drafts(bake: Path) -> None:
@@ -75,7 +80,10 @@ def _is_within(path: Path, folder: Path) -> bool:
 
 
 def _parts(bake: Path) -> list[Path]:
-    parts = _files(bake, f"frames|particles|{LAYER_NAME.pattern}")
+    """The folders that hold frames. Those within a pre-roll's come before it."""
+    pre_rolls = _files(bake, "pre-roll--?[0-9]+")
+    parts = [part for each in pre_rolls for part in _files(each, "frames|particles")]
+    parts += pre_rolls + _files(bake, f"frames|particles|{LAYER_NAME.pattern}")
     return [part for part in parts if _is_within(part, bake.parent)]
 
 

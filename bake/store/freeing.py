@@ -6,20 +6,26 @@ from pathlib import Path
 from ...solver.errors import FlotsamError
 from ..formats.files import unwritable
 from . import users
-from .bakes import bakes_in, delete_bake, discarded
+from .bakes import delete_bake, discard_bake, discarded, kept_in
 from .locking import writing_to
 
 
-def free_bake(bake: Path, asker: Path | None = None) -> str:
-    """Delete it, unless a .blend other than the asker plays it. Says why, if any of it stays."""
-    if not os.path.lexists(bake) and bake not in bakes_in(bake.parent):
+def free_bake(bake: Path, asker: Path | None = None, waits_for_save: bool = False) -> str:
+    """Delete it, unless a .blend other than the asker plays it. Says why, if any of it stays.
+
+    With `waits_for_save`, a bake that the asker plays as it is saved is only discarded.
+    """
+    if not os.path.lexists(bake) and bake not in kept_in(bake.parent):
         return ""
     if others := users.players(bake, but=asker):
-        if asker:
+        if asker and not waits_for_save:
             users.note_use(bake, asker, None)
         return f'The bake in "{bake.parent}" stays, because "{others[0].name}" plays it'
     try:
         with writing_to(bake.parent):
+            if waits_for_save and users.players(bake):
+                discard_bake(bake)
+                return "The saved file still plays the bake, so its files go when you save"
             delete_bake(bake)
     except OSError as error:
         raise unwritable(bake.parent, error) from None
@@ -32,7 +38,7 @@ def free_bake(bake: Path, asker: Path | None = None) -> str:
 
 def free_cache(cache_dir: Path) -> None:
     """Delete all the bakes in a folder, or raise a sentence on what stays."""
-    if not (bakes := bakes_in(cache_dir) + discarded(cache_dir)):
+    if not (bakes := kept_in(cache_dir) + discarded(cache_dir)):
         raise FlotsamError(f'"{cache_dir}" holds no bake; name the folder with flotsam.json in it')
     if left := list(filter(None, map(free_bake, bakes))):
         raise FlotsamError(left[0])

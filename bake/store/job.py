@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import fields, replace
@@ -19,6 +20,7 @@ from ..cache import LAYERS
 from ..formats.files import DamagedError, opened, replacing, write_json
 
 JOB = "job.npz"
+EARLIER_JOB = re.compile(r"job-(-?[0-9]+)\.npz")  # Of a lead-in, by its first frame.
 _REVISION = 3  # Of the layers. A new one makes Remesh and Resume make them all again.
 _LATER_SETTINGS = (
     "drop_size",
@@ -104,7 +106,7 @@ def name_layers(folder: Path, names: Iterable[str]) -> None:
     write_json(folder / LAYERS, list(names))
 
 
-def load_job(folder: Path) -> Scene:
+def load_job(folder: Path, name: str = JOB) -> Scene:
     def revive(values: dict[str, Any]) -> Any:
         kind = values.pop("type")
         if kind == "array":
@@ -114,7 +116,7 @@ def load_job(folder: Path) -> Scene:
         tuples = {name: tuple(each) for name, each in values.items() if isinstance(each, list)}
         return _KINDS[kind](**values | tuples)
 
-    with suppress(*ARCHIVE_ERRORS), opened(folder / JOB) as file, np.load(file) as arrays:
+    with suppress(*ARCHIVE_ERRORS), opened(folder / name) as file, np.load(file) as arrays:
         if isinstance(scene := json.loads(arrays["scene"].tobytes(), object_hook=revive), Scene):
             return scene
     raise DamagedError(f'"{folder.parent}" holds no readable job; bake or export the scene again')

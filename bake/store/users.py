@@ -48,12 +48,19 @@ def note_use(bake: Path, blend: Path, domain: str | None) -> None:
             write_json(bake / USERS, {_relative(file, bake): note for file, note in noted.items()})
 
 
-def players(bake: Path, but: Path | None = None) -> list[Path]:
-    """The noted files that name the bake as they are saved, or are open in another Blender."""
+def players(bake: Path, but: Path | None = None, layer: str = "") -> list[Path]:
+    """The noted files that name the bake as they are saved, or are open in another Blender.
+
+    With a `layer`, a saved file counts only if it names that folder too.
+    """
+
+    def is_named_in(file: Path) -> bool:
+        return all(_names(file, word) for word in (bake.name, layer) if word)
+
     return [
         file
         for file, note in notes(bake).items()
-        if file != but and os.path.isfile(file) and (_is_open(note) or _names(file, bake.name))
+        if file != but and os.path.isfile(file) and (_is_open(note) or is_named_in(file))
     ]
 
 
@@ -75,11 +82,11 @@ def _is_open(note: Note) -> bool:
     return is_another and psutil.pid_exists(note.process)
 
 
-def _names(blend: Path, bake: str) -> bool:
+def _names(blend: Path, name: str) -> bool:
     """Whatever plays a bake has its name as plain text. A file that cannot be read may have."""
     import zstandard
 
-    word, tail = bake.encode(), b""
+    word, tail = name.encode(), b""
     try:
         with blend.open("rb") as file:
             stream: Any = file

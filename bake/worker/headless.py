@@ -12,7 +12,7 @@ from tqdm import tqdm
 from ..cache import Cache
 from ..devices.inquiry import check_machine
 from ..formats.files import unwritable
-from ..store.bakes import latest_bake, rewrite_job
+from ..store.bakes import frames_reached, latest_bake, rewrite_job
 from ..store.job import load_job, save_layer_names
 from ..store.locking import writing_to
 from .run import Run
@@ -31,7 +31,7 @@ def bake_job(
         frames = scene.settings.frames
         if is_moved := device not in (None, scene.settings.device):
             scene = replace(scene, settings=replace(scene.settings, device=str(device)))
-        check_machine(scene, cache_dir, len(Cache(cache_dir, folder.name).frames))
+        check_machine(scene, cache_dir, frames_reached(Cache(cache_dir, folder.name), scene))
         if is_moved:
             rewrite_job(folder, scene)
         try:

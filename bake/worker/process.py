@@ -14,10 +14,11 @@ from ...solver.errors import FlotsamError
 from ..cache import Cache
 from ..formats.files import patiently, unwritable
 from ..processes.helpers import end_with_parent
-from ..store.bakes import publish_bake
+from ..store.bakes import finish_bake, publish_bake
 from ..store.checkpoint import PRE_ROLL
 from ..store.deleting import delete_drafts
 from ..store.job import load_job
+from ..store.lead_in import lead_in_of
 from ..timing import note_bake, work_of
 from .overlap import Overlap
 from .resuming import FrameSource
@@ -74,6 +75,7 @@ def bake(folder: Path, count: int, reporter: Reporter) -> None:
     delete_drafts(folder)
     writer = FrameWriter(folder)
     wanted = writer.scene.settings.frames[:count]
+    is_unfinished = not writer.cache.has_record(writer.scene.settings.frame_end)
 
     def announce(number: int) -> None:
         if number != wanted.start:  # The first frame is no proof that a bake works.
@@ -81,6 +83,9 @@ def bake(folder: Path, count: int, reporter: Reporter) -> None:
         reporter.finished(number)
 
     with Overlap() as overlap:
+        for part in lead_in_of(folder, writer.scene):
+            reporter.say(stage="Frames before the start")
+            _complete_lead_in(FrameWriter(folder, part.job), part.frames, overlap)
         source = FrameSource(writer, overlap, reporter.pre_rolled)
         for number in wanted:
             if not writer.cache.whole_frames(range(number, number + 1)):
@@ -88,7 +93,17 @@ def bake(folder: Path, count: int, reporter: Reporter) -> None:
                 continue
             overlap.wait()
             (reporter.finished if writer.complete(number) else reporter.found_whole)(number)
-    publish_bake(folder)
+    (finish_bake if is_unfinished else publish_bake)(folder)
+
+
+def _complete_lead_in(writer: FrameWriter, frames: range, overlap: Overlap) -> None:
+    source = FrameSource(writer, overlap, lambda _: None, use_checkpoints=False)
+    for number in frames:
+        if writer.cache.whole_frames(range(number, number + 1)):
+            writer.complete(number)
+        else:
+            source.write(number, lambda: None)
+            overlap.wait()
 
 
 def main(bake_folder: str, count: int, reports: str) -> int:
@@ -98,13 +113,11 @@ def main(bake_folder: str, count: int, reports: str) -> int:
     event.register("numba:compile", reporter)
     event.register("numba:compile", WarmUpStarter(folder))
     try:
-        is_new, has_pre_roll = (
-            not Cache(folder.parent, folder.name).frames,
-            (folder / PRE_ROLL).exists(),
-        )
+        stored = Cache(folder.parent, folder.name).frames
+        has_pre_roll = (folder / PRE_ROLL).exists()
         bake(folder, count, reporter)
-        if is_new:
-            scene = load_job(folder)
+        scene = load_job(folder)
+        if not any(frame in scene.settings.frames for frame in stored):
             note_bake(work_of(scene, not has_pre_roll), scene.settings.device, reporter.seconds)
     except FlotsamError as error:
         reporter.say(error=str(error))

@@ -16,6 +16,7 @@ from ...solver.errors import FlotsamError
 from ..cache import Cache
 from ..formats.files import opened
 from ..processes.helpers import start_helper
+from ..store.lead_in import lead_in_frames
 
 POLL_SECONDS = 0.1
 _FRAMES_TIMED = 12
@@ -30,6 +31,7 @@ class Run:
         self._find_frames()
         self._durations: deque[float] = deque(maxlen=_FRAMES_TIMED)
         self._error: str | None = None
+        self.has_crashed = False
         self._scratch = Path(tempfile.mkdtemp(prefix="flotsam-"))
         self._log, self._reports = self._scratch / "worker.log", self._scratch / "reports.jsonl"
         self._reports.touch()
@@ -55,9 +57,9 @@ class Run:
         self._hear()
         if status is None:
             return True
-        crashed = status != 0 and not self._error
-        self._close(keep_log=crashed)
-        if crashed:
+        self.has_crashed = status != 0 and not self._error
+        self._close(keep_log=self.has_crashed)
+        if self.has_crashed:
             raise FlotsamError(
                 f'The solver crashed or was killed; see its log, "{self._log}", and resume'
             )
@@ -103,7 +105,10 @@ class Run:
 
     def _find_frames(self) -> None:
         cache, rest = Cache(self.folder.parent, self.folder.name), self.wanted[self.done :]
-        found = cache.whole_frames(rest, *cache.layers.values(), by_length=True)
+        lead_in, layers = lead_in_frames(self.folder, self.wanted.start), cache.layers.values()
+        if cache.whole_frames(lead_in, *layers, by_length=True) != lead_in:
+            return  # The worker completes those first.
+        found = cache.whole_frames(rest, *layers, by_length=True)
         self.frames = self.wanted[: self.done + len(found)]
 
     def _close(self, keep_log: bool) -> None:

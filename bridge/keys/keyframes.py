@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...bake.cache import Cache
+from ...bake.store.body_moves import BodyMoves
 from ..data.objects import Object
 from . import body_actions, guides, originals
 from .baked_keys import add_keys, curves_of, first_slots_curves, just_off
@@ -19,30 +19,36 @@ def take_over(obj: Object, rig: Rig, bake: str, frames: range, was_keyed_over: b
 
 
 class BodyKeys:
-    def __init__(self, cache: Cache, rigs: list[Rig], first_frame: int) -> None:
-        self._cache, self._rigs, self._first = cache, rigs, first_frame
+    """`first` is the first frame to be keyed, and `captured` the one that the rigs begin on."""
+
+    def __init__(
+        self, bake: str, moves: BodyMoves, rigs: list[Rig], first: int, captured: int
+    ) -> None:
+        self._bake, self._moves, self._first, self._captured = bake, moves, first, captured
+        self.rigs = [rig for rig in rigs if rig.name in moves]
         self._poses: list[list[tuple[Pose, Pose]]] = []  # by frame, then by body
 
     def add(self, frames: range) -> None:
         """These follow the frames that are keyed already."""
-        if not (self._rigs and frames):
+        if not (self.rigs and frames):
             return
-        for index in range(len(self._poses), frames.stop - self._first):
-            moves = self._cache.moves(self._first + index)
-            before = self._poses[-1] if index else [None] * len(self._rigs)
-            pairs = zip(self._rigs, before, strict=True)
+        for frame in range(self._first + len(self._poses), frames.stop):
+            moves, index = self._moves.on(frame), max(frame - self._captured, 0)
+            before = self._poses[-1] if self._poses else [None] * len(self.rigs)
+            pairs = zip(self.rigs, before, strict=True)
             self._poses.append([rig.poses(index, moves, last) for rig, last in pairs])
-        bodies = {obj.session_uid: obj for obj in originals.changed_by(self._cache.folder.name)}
+        bodies = {obj.session_uid: obj for obj in originals.changed_by(self._bake)}
         new = self._poses[frames.start - self._first : frames.stop - self._first]
-        for rig, poses in zip(self._rigs, zip(*new, strict=True), strict=True):
+        for rig, poses in zip(self.rigs, zip(*new, strict=True), strict=True):
             if obj := bodies.get(rig.uid):
                 _key(obj, frames, *zip(*poses, strict=True))
 
-    def finish(self) -> None:
-        """Work out the handles, which takes longer the more keys there are."""
-        for obj in originals.changed_by(self._cache.folder.name):
-            for curve in curves_of(obj.flotsam.original.baked_action):
-                curve.update()
+
+def finish_keys(bake: str) -> None:
+    """Work out the handles, which takes longer the more keys there are."""
+    for obj in originals.changed_by(bake):
+        for curve in curves_of(obj.flotsam.original.baked_action):
+            curve.update()
 
 
 def _key(obj: Object, frames: range, own: tuple[Pose, ...], guided: tuple[Pose, ...]) -> None:

@@ -24,7 +24,7 @@ _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_
 class Rig:
     """A body as the artist placed it, in Blender units."""
 
-    name: str  # as in the cache
+    name: str
     uid: int
     world: Floats  # (4, 4) on the first frame
     parents: Floats  # (frames or 1, 4, 4) the space that its channels are in

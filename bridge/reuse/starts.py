@@ -7,7 +7,7 @@ import bpy
 
 from ...bake.cache import Cache
 from ...bake.store.changes import baked_names
-from ...bake.store.job import load_job
+from ...bake.store.lead_in import job_of_frame
 from ...bake.store.starts import moment_of
 from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
@@ -31,7 +31,7 @@ def start_from_frame(context: Context, domain: Object, frame: int) -> None:
     first, last = settings.baked_frames
     if not first <= frame <= last:
         raise FlotsamError(f"Frame {frame} is not baked; go to one from {first} to {last}")
-    job = load_job(folder)
+    job = job_of_frame(folder, frame)
     moment = moment_of(job, Cache(folder.parent, folder.name), frame)
     landmarks = landmarks_of(job.tank, (*job.sources, *job.outflows, *job.obstacles, *job.bodies))
     moment = replace(moment, landmarks={name: each.tolist() for name, each in landmarks.items()})

@@ -5,17 +5,21 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...bake.cache import Cache, read_index
-from ...bake.store.bakes import bakes_in, delete_unused_layers, discarded
+from ...bake.store.bakes import discarded, kept_in, publish_bake, tidy
 from ...bake.store.changes import changes
 from ...bake.store.freeing import free_bake
 from ...bake.store.job import load_job
+from ...bake.store.lead_in import lead_in_frames
 from ...bake.store.locking import writing_to
+from ...bake.store.stakes import Stake, stake_of
 from ...solver.errors import FlotsamError, Problem
+from ...solver.scene import Scene
 from ..data.objects import Context, Object, require_editable
 from ..display import playback
 from ..keys import originals
-from . import paths
-from .copies import OF_A_BAKE, disown_if_copied
+from . import other_bakes, paths
+from .copies import OF_A_BAKE, disown_if_copied, owner
+from .neighbours import hand_over
 from .showing import Showing
 from .snapshot import take_snapshot
 
@@ -33,21 +37,56 @@ def load(context: Context, domain: Object) -> list[Problem]:
     if not cache.frames:
         raise FlotsamError(f'"{cache.cache_dir}" holds no frames; bake the job there first')
     baked, snapshot = load_job(cache.folder), take_snapshot(context, domain)
-    if not (frames := cache.whole_frames(baked.settings.frames)):
-        raise FlotsamError(f'The first frame in "{cache.cache_dir}" is damaged; resume the bake')
+    frames = _whole_frames(cache, baked)
     outdated = changes(baked, snapshot.scene, len(frames))
     placed = {baked.tank.name, snapshot.scene.tank.name} | {rig.name for rig in snapshot.rigs}
     if wrong := [name for name in outdated if name in placed]:
         cure = "put that back, or bake again"
         raise FlotsamError(f'{listed(wrong)} is not as in the bake in "{cache.cache_dir}"; {cure}')
-    for name, value in baked.settings.of_stage("surface", "whitewater").items():
+    remarks = _play(
+        context, domain, Showing(cache_dir, cache.folder, baked, snapshot, outdated), frames
+    )
+    tidy_quietly(cache.cache_dir)
+    return snapshot.warnings + remarks
+
+
+def restore(context: Context, domain: Object) -> list[Problem]:
+    """Play the domain's other bake, as it was baked. The present one is kept in its place."""
+    disown_if_copied(domain)
+    if not (cache := other_bakes.restorable(domain)):
+        raise FlotsamError(f'Domain "{domain.name}" has no other bake to go back to')
+    baked, snapshot = load_job(cache.folder), take_snapshot(context, domain)
+    frames = _whole_frames(cache, baked)
+    outdated = changes(baked, snapshot.scene, len(frames))
+    with writing_to(cache.cache_dir):
+        publish_bake(cache.folder)
+    cache_dir = paths.named_cache_dir(domain)
+    return _play(
+        context, domain, Showing(cache_dir, cache.folder, baked, snapshot, outdated), frames
+    )
+
+
+def _whole_frames(cache: Cache, baked: Scene) -> range:
+    """The job's own, which can be shown only after a whole lead-in."""
+    lead_in = lead_in_frames(cache.folder, baked.settings.frame_start)
+    whole = cache.whole_frames(range(lead_in.start, baked.settings.frames.stop))
+    if not (frames := whole[len(lead_in) :]):
+        raise FlotsamError(f'The first frame in "{cache.cache_dir}" is damaged; resume the bake')
+    return frames
+
+
+def _play(context: Context, domain: Object, showing: Showing, frames: range) -> list[Problem]:
+    for name, value in showing.scene.settings.of_stage("surface", "whitewater").items():
         setattr(domain.flotsam.domain, name, value)
-    showing = Showing(cache_dir, cache.folder, baked, snapshot, outdated)
-    showing.show(context, domain, frames)
-    with suppress(FlotsamError, OSError), writing_to(cache.cache_dir):
-        if not paths.other_users(cache.folder):
-            delete_unused_layers(cache.folder)
-    return snapshot.warnings + showing.remarks
+    showing.show(context, domain, frames[-1])
+    return showing.remarks
+
+
+def tidy_quietly(cache_dir: Path) -> None:
+    """A cache that is being written, or cannot be, is left for a later time."""
+    if os.path.isdir(cache_dir):
+        with suppress(FlotsamError, OSError), writing_to(cache_dir):
+            tidy(cache_dir)
 
 
 def damage(domain: Object, by_length: bool = False) -> str:
@@ -68,18 +107,21 @@ def damage(domain: Object, by_length: bool = False) -> str:
     return ""
 
 
-def free(context: Context, domain: Object) -> list[Problem]:
+def free(context: Context, domain: Object, waits_for_save: bool = False) -> list[Problem]:
     """Put back all that a bake changed, and delete it unless another file plays it.
 
-    So it does with a bake in the cache folder that nothing plays. Returns what had to be kept.
+    So it does with a bake in the cache folder that nothing plays. With `waits_for_save`, what this
+    file plays as it is saved stays on disk until it is saved again. Returns what had to be kept.
     """
     require_editable(domain, "Domain")
     remarks, settings = disown_if_copied(domain), domain.flotsam.domain
     bakes = _bakes_to_free(domain)
-    kept = [free_bake(bake, paths.this_file()) for bake in bakes]
+    kept = dict.fromkeys(free_bake(bake, paths.this_file(), waits_for_save) for bake in bakes)
     remarks += [Problem("", sentence, is_fatal=False) for sentence in kept if sentence]
     names = {paths.bake_name(domain), *(bake.name for bake in bakes)}
-    remarks += originals.restore([obj for name in names for obj in originals.changed_by(name)])
+    changed = [obj for name in names for obj in originals.changed_by(name)]
+    shared = hand_over(changed, domain)
+    remarks += originals.restore([obj for obj in changed if obj not in shared])
     remarks += playback.remove_outputs(domain)
     if not discarded(paths.resolved(settings.cache_dir)):  # Or Free must find it again.
         paths.forget_if_automatic(domain)
@@ -89,9 +131,15 @@ def free(context: Context, domain: Object) -> list[Problem]:
     return remarks
 
 
+def lost_by_free(domain: Object) -> Stake:
+    bakes = _bakes_to_free(domain) if owner(domain) == domain else []
+    return stake_of(each for each in bakes if not paths.other_users(each))
+
+
 def _bakes_to_free(domain: Object) -> list[Path]:
     cache_dir, played = paths.resolved(paths.named_cache_dir(domain)), paths.bake_folder(domain)
-    found = [each for each in bakes_in(cache_dir) if not paths.other_domains(each, domain)]
+    found = [each for each in kept_in(cache_dir) if not paths.other_domains(each, domain)]
     if played and played.parent != cache_dir:  # The folder may have been picked to be loaded next.
         found = [each for each in found if each.name in paths.claimed(domain)]
+        found += other_bakes.own_bakes(domain)
     return list(dict.fromkeys(filter(None, [played, *found, *discarded(cache_dir)])))

@@ -7,12 +7,14 @@ from contextlib import ExitStack, suppress
 import bpy
 
 from ...bake.cache import Cache
-from ...bake.store.bakes import delete_bake, delete_unused_layers
+from ...bake.store.bakes import delete_bake, frames_reached, tidy, waiting_in
+from ...bake.store.checkpoint import PRE_ROLL
 from ...bake.store.job import name_layers, save_job
 from ...bake.worker.run import POLL_SECONDS, Run
 from ...solver.errors import FlotsamError, Problem
 from ..data.objects import Context, Object, by_uid
 from ..display import playback
+from ..keys.keyframes import finish_keys
 from . import jobs, paths
 from .showing import Showing
 
@@ -24,14 +26,14 @@ class Bake:
 
     def __init__(self, context: Context, domain: Object, plan: jobs.Planner = jobs.anew) -> None:
         refuse_if_running(domain)
+        self._domain = domain.session_uid
         with ExitStack() as held:
-            job = plan(context, domain, held)
-            held.callback(_tidy, job, domain.session_uid)
+            self._job = job = plan(context, domain, held)
+            held.callback(_tidy, job, self._domain)
+            self._showing = Showing(job.cache_dir, job.folder, job.scene, job.snapshot)
             self.run = Run(job.folder, job.frames, paths.kernel_dir())
             self._held = held.pop_all()
-        self._domain = domain.session_uid
         self._warnings = job.snapshot.warnings if job.snapshot else []
-        self._showing = Showing(job.cache_dir, job.folder, job.scene, job.snapshot)
         self.shown = job.frames[:0]
         running[self._domain] = self
 
@@ -70,13 +72,27 @@ class Bake:
                 self.run.stop()
                 if show:
                     self._show()
-                    self._showing.keys.finish()
+                    finish_keys(self.run.folder.name)
+                self._keep_or_delete()
 
     def _show(self) -> None:
         domain, run = by_uid(self._domain), self.run
-        if domain and run.frames and Cache(run.folder.parent).folder == run.folder:
-            self._showing.show(bpy.context, domain, run.frames)
+        if domain and run.frames and waiting_in(run.folder.parent) != run.folder:
+            self._showing.show(bpy.context, domain, run.frames[-1])
             self.shown = run.frames
+
+    def _keep_or_delete(self) -> None:
+        """A new bake with nothing to show is kept only if there is reason to resume it."""
+        job, domain = self._job, by_uid(self._domain)
+        with suppress(OSError, FlotsamError):
+            has_frames = frames_reached(Cache(job.folder.parent, job.folder.name), job.scene)
+            if not job.is_new or (has_frames and waiting_in(job.folder.parent) != job.folder):
+                return
+            if not (self.run.has_crashed or (job.folder / PRE_ROLL).exists()):
+                delete_bake(job.folder)
+            elif domain:
+                settings = domain.flotsam.domain
+                settings.cache_dir, settings.exported = job.cache_dir, job.folder.name
 
 
 def refuse_if_running(domain: Object) -> None:
@@ -95,8 +111,8 @@ def stop_all(show: bool = True) -> None:
 
 
 def _tidy(job: jobs.Job, domain_uid: int) -> None:
-    """A bake that came to nothing leaves nothing, and layers go once others have their place."""
-    folder, cache = job.folder, Cache(job.folder.parent)
+    """Layers go once others have their place, and so do bakes."""
+    folder, cache = job.folder, Cache(job.folder.parent, job.folder.name)
     with suppress(OSError, FlotsamError):
         if job.fallback:
             whole = cache.whole_frames(job.frames, *cache.layers.values(), by_length=True)
@@ -104,10 +120,7 @@ def _tidy(job: jobs.Job, domain_uid: int) -> None:
                 save_job(job.fallback, folder)
         if (domain := by_uid(domain_uid)) and paths.bake_name(domain) == folder.name:
             _keep_played_layers(cache, domain)
-        if job.is_new and not (cache.folder == folder and cache.frames):
-            delete_bake(folder)
-        elif not paths.other_users(folder):
-            delete_unused_layers(folder)
+        tidy(folder.parent)
 
 
 def _keep_played_layers(cache: Cache, domain: Object) -> None:

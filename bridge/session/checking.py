@@ -1,12 +1,13 @@
 """What is wrong with a domain's scene or its bake."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from ...bake.devices.inquiry import check_machine
-from ...bake.store.changes import changes, out_of_reach, restyled
+from ...bake.store.changes import changes, restyled
 from ...bake.store.job import first_layer_names, layer_names, load_job
+from ...bake.store.stakes import Stake, stake_of
 from ...solver.errors import FlotsamError, Problem
 from ...solver.scene import Scene
 from ...solver.settings import DomainSettings
@@ -16,6 +17,9 @@ from ..extract.members import whitewater_amounts
 from ..settings.declared import read_settings
 from . import paths, snapshot
 from .attachment import damage, listed
+from .baking import running
+from .copies import owner
+from .other_bakes import restorable
 from .staleness import changed_since_bake
 
 _looked: dict[object, tuple[float, object, str]] = {}  # Until when, for what state, and the answer.
@@ -28,20 +32,35 @@ def check(context: Context, domain: Object) -> list[Problem]:
         check_machine(scene, paths.resolved(paths.named_cache_dir(domain)))
 
     taken = snapshot.take_snapshot(context, domain, fits)
-    sentences = filter(None, (damage(domain), staleness(context, domain, taken.scene)))
+    sentences = filter(
+        None, (damage(domain), staleness(context, domain, taken.scene, taken.outside))
+    )
     return taken.warnings + [Problem(domain.name_full, each, is_fatal=False) for each in sentences]
 
 
-def staleness(context: Context, domain: Object, scene: Scene | None = None) -> str:
+def staleness(
+    context: Context, domain: Object, scene: Scene | None = None, outside: Collection[str] = ()
+) -> str:
     """A sentence on what has changed since the bake; empty if nothing has.
 
-    The scene that a bake would get now also shows what no setting does, such as a changed file.
+    The scene that a bake would get now also shows what no setting does, such as a changed file,
+    and which objects stay `outside` the tank.
     """
-    if changed := changed_since_bake(context, domain) or (scene and _unlike_job(domain, scene)):
+    edited = changed_since_bake(context, domain, outside)
+    if changed := edited or (scene and _unlike_job(domain, scene)):
         return f"{listed(changed)} changed since the bake; bake again to see it"
     if domain.flotsam.domain.bake_folder and not _plays_layers_as_set(context, domain):
         return "The surface or the whitewater is not as set; remesh to see it"
     return ""
+
+
+def repeated_by_bake(context: Context, domain: Object) -> Stake | None:
+    """The domain's bake, if a new one would simulate its frames again with nothing changed."""
+    folder = paths.bake_folder(domain)
+    if not folder or domain.session_uid in running or owner(domain) != domain:
+        return None
+    stake = None if changed_since_bake(context, domain) else stake_of([folder])
+    return stake if stake and stake.frames else None
 
 
 def recent_damage(domain: Object) -> str:
@@ -49,6 +68,20 @@ def recent_damage(domain: Object) -> str:
     settings = domain.flotsam.domain
     state = (settings.bake_folder, *settings.baked_frames, *playback.played_layers(domain))
     return _recent((damage, domain.session_uid), state, 100, lambda: damage(domain, by_length=True))
+
+
+def recent_other_bake(domain: Object) -> str:
+    """A sentence on the bake that the domain could go back to; empty if it has none."""
+
+    def look() -> str:
+        with suppress(FlotsamError):  # `damage` says what is wrong with the cache.
+            if cache := restorable(domain):
+                return f"Another bake is kept, of frames {cache.frames[0]} to {cache.frames[-1]}"
+        return ""
+
+    settings = domain.flotsam.domain
+    state = (settings.bake_folder, *settings.baked_frames)
+    return _recent((restorable, domain.session_uid), state, 100, look)
 
 
 def recent_staleness(context: Context, domain: Object) -> str:
@@ -79,16 +112,8 @@ def _plays_layers_as_set(context: Context, domain: Object) -> bool:
 
 
 def _unlike_job(domain: Object, scene: Scene) -> list[str]:
-    first, last = domain.flotsam.domain.baked_frames
     with suppress(FlotsamError):  # `damage` says if the bake is gone.
         if folder := paths.bake_folder(domain):
-            found = changes(baked := load_job(folder), scene, last + 1 - first)
-            return [name for name in found if _takes_part(name, baked, scene)]
+            baked, last = load_job(folder), domain.flotsam.domain.baked_frames[1]
+            return changes(baked, scene, last + 1 - baked.settings.frame_start)
     return []
-
-
-def _takes_part(name: str, *scenes: Scene) -> bool:
-    """False for an obstacle or an outflow that is far away wherever it is there at all."""
-    solids = [{o.name for o in each.obstacles} | {o.name for o in each.outflows} for each in scenes]
-    near = (names - out_of_reach(each) for names, each in zip(solids, scenes, strict=True))
-    return not any(name in names for names in solids) or any(name in names for names in near)

@@ -1,6 +1,7 @@
 """What must happen when a file is saved, left or opened. Playback needs none of this."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -10,7 +11,9 @@ from ..data.objects import Object
 from ..display import playback
 from ..keys import format_1, rest_poses
 from ..settings.properties import prepare_override
-from . import adapter, baking, copies, paths, staleness
+from . import adapter, attachment, baking, copies, paths, staleness
+
+_saved_caches: set[Path] = set()  # The cache folders that the file plays from, as it is saved.
 
 
 def _editable() -> list[Object]:
@@ -20,6 +23,10 @@ def _editable() -> list[Object]:
 
 def _domains() -> list[Object]:
     return [obj for obj in _editable() if paths.claimed(obj) or playback.outputs(obj)]
+
+
+def _caches() -> set[Path]:
+    return {folder.parent for domain in _domains() for folder in paths.claimed_folders(domain)}
 
 
 def _note_uses(saved_as: str = "") -> None:
@@ -47,6 +54,10 @@ def _before_saving(*_: Any) -> None:
 @persistent
 def _after_saving(saved_as: str, *_: Any) -> None:
     _note_uses(saved_as)
+    for cache_dir in _saved_caches | _caches():
+        attachment.tidy_quietly(cache_dir)
+        paths.remove_if_automatic(cache_dir)
+    _saved_caches.update(_caches())  # A copy may have been saved, and the file itself not.
 
 
 @persistent
@@ -57,6 +68,8 @@ def _after_opening(*_: Any) -> None:
             prepare_override(obj)
     copies.mark_copies_by_name(_domains())
     _note_uses()  # A .blend that was copied outside Blender can only be told of now.
+    _saved_caches.clear()
+    _saved_caches.update(_caches())
     for domain in _domains():
         staleness.upgrade_fingerprints(bpy.context, domain)
 

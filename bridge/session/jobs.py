@@ -8,7 +8,10 @@ from typing import NamedTuple
 from ...bake.cache import Cache
 from ...bake.devices.inquiry import check_machine
 from ...bake.store.bakes import (
+    bakes_in,
     create_bake,
+    delete_bake,
+    discarded,
     frames_reached,
     latest_bake,
     rewrite_job,
@@ -17,7 +20,9 @@ from ...bake.store.bakes import (
 )
 from ...bake.store.changes import baked_names, changes, continued, restyled
 from ...bake.store.job import load_job, part_amounts
+from ...bake.store.limits import NoDiskRoom
 from ...bake.store.locking import writing_to
+from ...bake.store.stakes import Stake, stake_of
 from ...solver.errors import FlotsamError, Problem
 from ...solver.scene import Scene
 from ...solver.settings import DomainSettings
@@ -27,6 +32,7 @@ from ..settings.declared import read_settings
 from . import paths
 from .attachment import listed
 from .copies import disown_if_copied
+from .other_bakes import lead_in_source, own_bakes
 from .snapshot import Snapshot, take_snapshot
 
 
@@ -43,31 +49,83 @@ class Job(NamedTuple):
 Planner = Callable[[Context, Object, ExitStack], Job]  # It leaves the cache's lock on the stack.
 
 
-def anew(context: Context, domain: Object, held: ExitStack) -> Job:
+class NoRoomForBoth(FlotsamError):
+    """The disk can hold a new bake only without the domain's earlier ones."""
+
+    def __init__(self, shortage: NoDiskRoom, stake: Stake) -> None:
+        super().__init__(f"{shortage}, or free its earlier bake first")
+        self.stake = stake
+
+
+def anew(context: Context, domain: Object, held: ExitStack, frees_first: bool = False) -> Job:
+    """With `frees_first`, the earlier bakes are deleted once the scene has passed its checks."""
     disown_if_copied(domain)
     place = paths.resolved(cache_dir := paths.choose_cache_dir(domain))
-    snapshot = take_snapshot(context, domain, lambda scene: check_machine(scene, place))
+    shortage: NoDiskRoom | None = None
+
+    def check(scene: Scene) -> None:
+        nonlocal shortage
+        try:
+            check_machine(scene, place)
+        except NoDiskRoom as error:
+            if error.lacking > _replaced_stake(domain, place).size:
+                raise
+            shortage = error
+            check_machine(scene, place, stored=len(scene.settings.frames))
+
+    snapshot = take_snapshot(context, domain, check)
+    if shortage and not frees_first:
+        raise NoRoomForBoth(shortage, _replaced_stake(domain, place))
     scene = snapshot.scene
     held.enter_context(writing_to(place))
-    paths.note_use(folder := create_bake(place, scene), domain)
+    replaced = _replaced(domain, place) if frees_first else []
+    paths.note_use(folder := create_bake(place, scene, lead_in_source(domain, scene)), domain)
+    for bake in replaced:
+        delete_bake(bake)
     return Job(cache_dir, folder, scene, scene.settings.frames, snapshot, is_new=True)
 
 
+def _replaced(domain: Object, place: Path) -> list[Path]:
+    """The bakes that a new one in this cache folder would take the place of."""
+    own = [each for each in own_bakes(domain) if each.parent == place]
+    return [e for e in dict.fromkeys(own + discarded(place)) if not paths.other_users(e)]
+
+
+def _replaced_stake(domain: Object, place: Path) -> Stake:
+    """The frames before a start are not at stake, as the new bake takes them over."""
+    settings = domain.flotsam.domain
+    return stake_of(_replaced(domain, place), settings.frame_start if settings.start_mesh else None)
+
+
 def resumed(context: Context, domain: Object, held: ExitStack) -> Job:
+    """Of the domain's bakes, the newest that the scene still gives."""
     disown_if_copied(domain)
     cache_dir, played = paths.named_cache_dir(domain), paths.bake_folder(domain)
-    folder = latest_bake(played.parent if played else paths.resolved(cache_dir))
-    held.enter_context(writing_to(folder.parent))
-    count = frames_reached(Cache(folder.parent, folder.name), baked := load_job(folder))
-    snapshot = take_snapshot(
-        context, domain, lambda scene: check_machine(scene, folder.parent, count)
-    )
-    if changed := changes(baked, snapshot.scene, max(count, 1)):
+    place = played.parent if played else paths.resolved(cache_dir)
+    folders = [*reversed(bakes_in(place)), *own_bakes(domain)] or [latest_bake(place)]
+    held.enter_context(writing_to(place))
+    most = max(len(Cache(place, each.name).frames) for each in folders)
+    snapshot = take_snapshot(context, domain, lambda scene: check_machine(scene, place, most))
+    refusals: dict[Path | None, FlotsamError] = {}
+    for folder in dict.fromkeys(folders):
+        try:
+            scene, count = _going_on(folder, snapshot.scene)
+        except FlotsamError as error:
+            refusals[folder] = error
+            continue
+        check_machine(snapshot.scene, place, count)
+        frames = snapshot.scene.settings.frames
+        return Job(cache_dir, update_bake(folder, scene), scene, frames, snapshot)
+    raise refusals.get(played) or refusals[folders[0]]
+
+
+def _going_on(folder: Path, scene: Scene) -> tuple[Scene, int]:
+    """The job with which a bake goes on as the scene now is, and how many frames it has."""
+    baked = load_job(folder)
+    count = frames_reached(Cache(folder.parent, folder.name), baked)
+    if changed := changes(baked, scene, max(count, 1)):
         raise FlotsamError(f"{listed(changed)} changed since the bake; undo that, or bake again")
-    scene = continued(baked, snapshot.scene, count)
-    return Job(
-        cache_dir, update_bake(folder, scene), scene, snapshot.scene.settings.frames, snapshot
-    )
+    return continued(baked, scene, count), count
 
 
 def remeshed(context: Context, domain: Object, held: ExitStack) -> Job:
@@ -76,9 +134,9 @@ def remeshed(context: Context, domain: Object, held: ExitStack) -> Job:
         raise FlotsamError(f'Domain "{domain.name}" has no bake to remesh; bake it first')
     settings = read_settings(DomainSettings, domain.flotsam.domain, metres_per_unit(context))
     held.enter_context(writing_to(folder.parent))
-    baked, (first, last) = load_job(folder), domain.flotsam.domain.baked_frames
+    baked, last = load_job(folder), domain.flotsam.domain.baked_frames[1]
     rewrite_job(folder, scene := restyled(baked, settings, _amounts(context, domain, baked)))
-    frames = range(first, last + 1)
+    frames = range(baked.settings.frame_start, last + 1)
     return Job(paths.named_cache_dir(domain), folder, scene, frames, None, fallback=baked)
 
 
@@ -107,6 +165,7 @@ def export(
 
     snapshot = take_snapshot(context, domain, check)
     with writing_to(place):
-        paths.note_use(folder := submit(place, snapshot.scene), domain)
+        folder = submit(place, snapshot.scene, lead_in_source(domain, snapshot.scene))
+        paths.note_use(folder, domain)
     domain.flotsam.domain.cache_dir, domain.flotsam.domain.exported = cache_dir, folder.name
     return place, snapshot.warnings

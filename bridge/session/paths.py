@@ -47,8 +47,9 @@ def choose_cache_dir(domain: Object) -> str:
     """A folder that a new bake may replace the content of."""
     chosen = named_cache_dir(domain)
     place, cure = resolved(chosen), "or pick another cache folder"
+    is_own = any(os.path.lexists(place / name) for name in claimed(domain))
     for bake in bakes_in(place):
-        is_own, files = bake.name in claimed(domain), other_users(bake)
+        files = other_users(bake)
         if files and is_own:  # After Save As.
             return _automatic(domain)
         rivals = other_domains(bake, domain)
@@ -70,9 +71,15 @@ def forget_if_automatic(domain: Object) -> None:
     folder = resolved(domain.flotsam.domain.cache_dir)
     if folder.parent.name == _AUTOMATIC:
         domain.flotsam.domain.property_unset("cache_dir")
+        remove_if_automatic(folder)
+
+
+def remove_if_automatic(cache_dir: Path) -> None:
+    """A cache folder that Flotsam picked goes once it is empty."""
+    if cache_dir.parent.name == _AUTOMATIC:
         with suppress(OSError):
-            folder.rmdir()
-            folder.parent.rmdir()
+            cache_dir.rmdir()
+            cache_dir.parent.rmdir()
 
 
 def bake_folder(domain: Object) -> Path | None:

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ...bake.cache import Cache
-from ...bake.store.bakes import bakes_in
-from ...bake.store.changes import baked_names
+from ...bake.store.bakes import waiting_in
+from ...bake.store.body_moves import BodyMoves
+from ...bake.store.lead_in import lead_in_frames
 from ...solver.errors import Problem
 from ...solver.scene import Scene
 from ..data.objects import Context, Object, by_uid, metres_per_unit
@@ -18,7 +18,9 @@ from ..display.frames import Sea, Source
 from ..display.slots import Shown
 from ..keys import keyframes, originals
 from ..keys.body_actions import is_keyed_over
+from ..sea.tempo import mean_time_scales, time_keys
 from . import paths
+from .neighbours import hand_over
 from .snapshot import Snapshot
 from .staleness import edited_since, store_fingerprints
 
@@ -37,24 +39,22 @@ class Showing:
         snapshot: Snapshot | None,
         outdated: Sequence[str] = (),
     ) -> None:
-        self._cache_dir, self._folder, self._scene = cache_dir, folder, scene
+        self._cache_dir, self._folder, self.scene = cache_dir, folder, scene
         self._snapshot, self._cache = snapshot, Cache(folder.parent, folder.name)
         self._outdated, self._is_attached = outdated, False
         self.remarks: list[Problem] = []  # on what had to be kept of an earlier bake
-        names = baked_names(scene, snapshot.scene) if snapshot else {}
-        self._rigs = [
-            replace(
-                rig,
-                name=names.get(rig.name, rig.name),
-                carrier=rig.carrier and names.get(rig.carrier, rig.carrier),
+        self._first = lead_in_frames(folder, scene.settings.frame_start).start
+        self._keys: keyframes.BodyKeys | None = None
+        if snapshot:
+            moves, now = BodyMoves(folder, scene, snapshot.scene), snapshot.scene.settings
+            self._keys = keyframes.BodyKeys(
+                folder.name, moves, snapshot.rigs, self._first, now.frame_start
             )
-            for rig in (snapshot.rigs if snapshot else ())
-        ]
-        self.keys = keyframes.BodyKeys(self._cache, self._rigs, scene.settings.frame_start)
 
-    def show(self, context: Context, domain: Object, frames: range) -> None:
-        settings = domain.flotsam.domain
-        if frames[-1] < settings.baked_frames[1] and self._replaces_layers(domain):
+    def show(self, context: Context, domain: Object, last: int) -> None:
+        """The frames up to `last`, from the first of the lead-in."""
+        settings, frames = domain.flotsam.domain, range(self._first, last + 1)
+        if last < settings.baked_frames[1] and self._replaces_layers(domain):
             return  # The earlier layers play until the new ones are whole.
         # Asked of the scene each time, because an undo can take back what was shown.
         new = range(settings.baked_frames[1] + 1, frames.stop)
@@ -62,17 +62,18 @@ class Showing:
             self._attach(context, domain)
             new = frames
         if new:
-            self.keys.add(new)
-            playback.show_up_to(domain, frames[-1])
-            settings.baked_frames = frames[0], frames[-1]
+            if self._keys:
+                self._keys.add(new)
+            playback.show_up_to(domain, last)
+            settings.baked_frames = self._first, last
 
     def _replaces_layers(self, domain: Object) -> bool:
         others = set(playback.played_layers(domain)) - {"particles", *self._cache.layers.values()}
         return not self._snapshot or (bool(others) and paths.bake_name(domain) == self._folder.name)
 
     def _attach(self, context: Context, domain: Object) -> None:
-        settings, scene, name = domain.flotsam.domain, self._scene, self._folder.name
-        layers, waiting = self._cache.layers, bakes_in(self._folder.parent)[1:]
+        settings, scene, name = domain.flotsam.domain, self.scene, self._folder.name
+        layers, waiting = self._cache.layers, waiting_in(self._folder.parent)
         if snapshot := self._snapshot:
             edited = edited_since(context, domain, snapshot.fingerprints, snapshot.outside)
             self._take_over(domain, snapshot)
@@ -81,7 +82,7 @@ class Showing:
         source = Source(
             (os.path.join(self._cache_dir, name), settings.bake_folder),
             layers,
-            scene.settings.frame_start,
+            self._first,
             1 / metres_per_unit(context),
             scene.settings.time_scale,
             scene.spacing,
@@ -89,10 +90,10 @@ class Showing:
             depth=float(np.cbrt(scene.most_volume)),
             liquids=_liquids_of(scene),
             has_rest_positions=scene.settings.use_attributes,
-            sea=_sea_of(scene, domain, name, metres_per_unit(context)),
+            sea=_sea_of(scene, domain, name, self._first, metres_per_unit(context)),
         )
         playback.show_bake(domain, source)
-        if settings.exported not in (each.name for each in waiting):
+        if not (waiting and waiting.name == settings.exported):
             settings.property_unset("exported")
         paths.note_use(self._folder, domain)
         self._is_attached = True
@@ -100,27 +101,37 @@ class Showing:
     def _take_over(self, domain: Object, snapshot: Snapshot) -> None:
         name = self._folder.name
         hidden = [obj for uid in snapshot.hidden if (obj := by_uid(uid)) and obj.is_editable]
-        bodies = {obj: rig for rig in self._rigs if (obj := by_uid(rig.uid))}
+        rigs = self._keys.rigs if self._keys else []
+        bodies = {obj: rig for rig in rigs if (obj := by_uid(rig.uid))}
         unchanged = {obj for obj in (domain, *hidden) if not obj.flotsam.original.is_keyed}
         earlier = {*originals.changed_by(paths.bake_name(domain)), *hidden, *bodies} - unchanged
         keyed_over = set(filter(is_keyed_over, bodies))
+        earlier -= hand_over(earlier - {*hidden}, domain)
         self.remarks += originals.restore(sorted(earlier, key=lambda obj: obj.session_uid))
         originals.replace(domain, name, ["hide_render"])
         for obj in hidden:
             originals.replace(obj, name, ["hide_render", "display_type"])
         for obj, rig in bodies.items():
-            keyframes.take_over(obj, rig, name, self._scene.settings.frames, obj in keyed_over)
+            frames = range(self._first, self.scene.settings.frames.stop)
+            keyframes.take_over(obj, rig, name, frames, obj in keyed_over)
 
 
-def _sea_of(scene: Scene, domain: Object, bake: str, metres: float) -> Sea | None:
+def _sea_of(scene: Scene, domain: Object, bake: str, first: int, metres: float) -> Sea | None:
     if not scene.settings.use_open_sea:
         return None
     (x, y, _), rate = scene.settings.current, scene.settings.time_scale
+    ocean = domain.flotsam.domain.ocean_object if scene.ocean else None
+    drifts = None
+    if (rates := mean_time_scales(scene)) is not None:
+        rates = np.pad(rates, (scene.settings.frame_start - first, 0), "edge")  # For the lead-in.
+        drifts = np.outer(rates, (x / metres, y / metres, 1))
     return Sea(
-        domain.flotsam.domain.ocean_object if scene.ocean else None,
+        ocean,
         float(np.arctan2(scene.tank.pose[1, 0], scene.tank.pose[0, 0])),
         (x * rate / metres, y * rate / metres, rate),
         1 + int(bake[-5:], 16),
+        time_keys(ocean, scene),
+        drifts,
     )
 
 

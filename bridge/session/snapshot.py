@@ -21,9 +21,11 @@ from ..edits.fingerprints import Fingerprints, fingerprints_of
 from ..extract.bullet import is_keyed
 from ..extract.extraction import extract
 from ..extract.forces import force_fields
+from ..extract.joints import constraint_holders
 from ..extract.members import PART_ROLES
 from ..keys import originals
 from ..keys.rigs import Rig, capture_rigs
+from ..keys.unkeyed import unkeyed_kept
 from ..keys.visibility import kept_in_view
 from ..sea.reading import oceans_paused, sea_objects
 from . import paths
@@ -35,7 +37,7 @@ class Snapshot:
     rigs: list[Rig]
     hidden: list[int]  # the session_uid of each shape that stands for liquid
     fingerprints: Fingerprints
-    outside: list[str]  # the names of the objects with a role that never reach the tank
+    outside: list[str]  # the names of the parts, guides and joints that never reach the tank
     warnings: list[Problem]
 
 
@@ -59,6 +61,7 @@ def take_snapshot(
     try:
         require_editable(domain, "Domain")
         with (
+            unkeyed_kept(),
             frame_kept(context),
             temporarily([render], "frame_map_new", render.frame_map_old),  # Playback stretches it.
             originals.unbaked(list(changed)),
@@ -82,6 +85,10 @@ def take_snapshot(
         )
     shapes = [obj for obj in members if obj.flotsam.role in ("LIQUID", "INFLOW", "OUTFLOW")]
     inside = {obj.name_full for obj in members} - out_of_reach(scene)
-    outside = [obj.name_full for obj in objects[1:] if obj.name_full not in inside]
-    hidden = [obj.session_uid for obj in shapes + guides]
+    inside |= {each.name for each in scene.guides} | {each.name for each in scene.joints}
+    inside |= {each.name for each in scene.fields}
+    others = (*objects[1:], *guides, *with_role(context, "ROPE"), *constraint_holders(context))
+    outside = [obj.name_full for obj in others if obj.name_full not in inside]
+    is_alone = len(with_role(context, "DOMAIN")) == 1  # Another tank's shapes are for it to hide.
+    hidden = [obj.session_uid for obj in shapes + guides if is_alone or obj.name_full in inside]
     return Snapshot(scene, rigs, hidden, fingerprints_of(context, domain), outside, warnings)

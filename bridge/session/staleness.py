@@ -2,9 +2,10 @@
 
 import json
 from collections import Counter
+from collections.abc import Collection
 
 from ...solver.settings import DomainSettings
-from ..data.objects import Context, Object, with_role
+from ..data.objects import Context, Object, lineage, with_role
 from ..edits.fingerprints import Fingerprints, fingerprints_of
 from ..extract.members import PART_ROLES
 from ..keys.reach import may_reach
@@ -25,26 +26,58 @@ def upgrade_fingerprints(context: Context, domain: Object) -> None:
         store_fingerprints(context, domain, [], [])
 
 
-def changed_since_bake(context: Context, domain: Object) -> list[str]:
-    """The names of the settings and objects. One that has only been renamed is the same."""
+def changed_since_bake(
+    context: Context, domain: Object, outside_now: Collection[str] = ()
+) -> list[str]:
+    """The names of the settings and objects. One that has only been renamed is the same.
+
+    `outside_now` names those that playing the scene has shown to stay out of the tank.
+    """
     if not domain.flotsam.domain.stamps.startswith("["):
         return []
     (stored,) = json.loads(domain.flotsam.domain.stamps)
-    edited = edited_since(context, domain, stored["stamps"], stored["outside"])
+    edited = edited_since(context, domain, stored["stamps"], stored["outside"], outside_now)
     return list(dict.fromkeys([*stored["stale"], *edited]))
 
 
+def was_outside(obj: Object, domain: Object) -> bool:
+    """Whether the bake found that it never reaches the tank."""
+    stamps = domain.flotsam.domain.stamps
+    return stamps.startswith("[") and obj.name_full in json.loads(stamps)[0]["outside"]
+
+
 def edited_since(
-    context: Context, domain: Object, old: Fingerprints, outside: list[str]
+    context: Context,
+    domain: Object,
+    old: Fingerprints,
+    outside: list[str],
+    outside_now: Collection[str] = (),
 ) -> list[str]:
     new = fingerprints_of(context, domain)
     gone, come = _unmatched(old, new), _unmatched(new, old)
     if len(with_role(context, "DOMAIN")) > 1:
-        parts = {obj.name_full: obj for obj in with_role(context, *PART_ROLES)}
+        objects = {obj.name_full: obj for obj in context.scene.objects}
         gone = [name for name in gone if name not in outside]
-        come = [name for name in come if name not in parts or may_reach(parts[name], domain)]
+        come = [name for name in come if name not in outside_now]
+        come = [name for name in come if name not in objects or may_act_on(objects[name], domain)]
     labels = {each.label for _, each in DomainSettings.declarations().values()}
     return sorted(gone + come, key=lambda name: name not in labels)  # The settings go first.
+
+
+def may_act_on(obj: Object, domain: Object) -> bool:
+    """False only if it is sure to leave this tank alone. A joint acts where its bodies are."""
+    role, constraint = obj.flotsam.role, obj.rigid_body_constraint
+    if role == "GUIDE":
+        return may_reach(obj, domain, obj.flotsam.guide.reach)
+    if obj.field and obj.field.type != "NONE":
+        return True
+    tied = [obj] if role in PART_ROLES else []
+    if role == "ROPE":
+        tied += [each for end in (obj, obj.flotsam.rope.end) for each in lineage(end)]
+    if constraint:
+        tied += filter(None, (constraint.object1, constraint.object2))
+    parts = [each for each in tied if each.flotsam.role in PART_ROLES]
+    return not tied or any(may_reach(each, domain) for each in parts)
 
 
 def _unmatched(own: Fingerprints, others: Fingerprints) -> list[str]:

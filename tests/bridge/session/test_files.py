@@ -10,20 +10,24 @@ import numpy as np
 import psutil
 import pytest
 from flotsam.bridge.data.objects import channels_of
-from flotsam.bridge.session import baking, checking
+from flotsam.bridge.session import checking
 from flotsam.bridge.session.paths import as_stored
 from flotsam.cli.commands import main
 from jobs import command, content
-from props import bake_quickly, cache_of, cube, dam_break, key, problems, remarks, shown, snapshot
+from props import (
+    bake_quickly,
+    begun,
+    cache_of,
+    cube,
+    dam_break,
+    key,
+    problems,
+    remarks,
+    shown,
+    snapshot,
+)
 
 pytestmark = pytest.mark.usefixtures("blender")
-
-
-def begun(tank):
-    bake = baking.Bake(bpy.context, tank)
-    while bake.poll() and bake.run.done < 3:
-        time.sleep(0.01)
-    return bake
 
 
 def test_resume_extends_a_bake_after_reopening_and_refuses_a_changed_scene(blender, tmp_path):

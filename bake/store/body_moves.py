@@ -1,0 +1,64 @@
+"""How a bake moves the bodies of a scene, which may have been renamed or put elsewhere since."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ...solver.definitions.arrays import Floats
+from ...solver.geometry.mesh import Mesh
+from ...solver.scene import Body, Scene
+from ..cache import Cache
+from .changes import baked_names
+from .lead_in import lead_in_of
+
+
+class _Match(NamedTuple):
+    name: str  # as it was baked
+    offset: Floats  # (4, 4) from where the body is modelled now to where it was then
+
+
+class BodyMoves:
+    """Of a bake whose own job is `job`, on its frames and on those of its lead-in."""
+
+    def __init__(self, folder: Path, job: Scene, scene: Scene) -> None:
+        self._cache, self._scene = Cache(folder.parent, folder.name), scene
+        self._own = _matches(job, scene)
+        self._earlier = {each.frames: _matches(each.job, scene) for each in lead_in_of(folder, job)}
+
+    def __contains__(self, name: str) -> bool:
+        return any(name in matches for matches in (self._own, *self._earlier.values()))
+
+    def on(self, frame: int) -> dict[str, Floats]:
+        """By present name, from where each is modelled. One that was not there stays in place."""
+        matches = next((e for frames, e in self._earlier.items() if frame in frames), self._own)
+        stored = self._cache.moves(frame)
+        moves = {name: stored[each.name] @ each.offset for name, each in matches.items()}
+        return {body.name: np.eye(4) for body in self._scene.bodies} | moves
+
+
+def _matches(job: Scene, scene: Scene) -> dict[str, _Match]:
+    """A body is known by being unchanged, or else by its name, or else by its shape."""
+    renamed, unmatched = baked_names(job, scene), {body.name: body for body in job.bodies}
+    tests = (
+        lambda old, new: old.name == renamed.get(new.name),
+        lambda old, new: old.name == new.name,
+        lambda old, new: _is_at(old.mesh, new.mesh.transformed(_offset(old, new))),
+    )
+    found: dict[str, _Match] = {}
+    for is_same in tests:
+        for new in [body for body in scene.bodies if body.name not in found]:
+            if old := next((each for each in unmatched.values() if is_same(each, new)), None):
+                found[new.name] = _Match(unmatched.pop(old.name).name, _offset(old, new))
+    return found
+
+
+def _offset(old: Body, new: Body) -> Floats:
+    if old.poses is None or new.poses is None or _is_at(old.mesh, new.mesh):
+        return np.eye(4)
+    return old.poses[0] @ np.linalg.inv(new.poses[0])
+
+
+def _is_at(first: Mesh, second: Mesh) -> bool:
+    is_alike = first.vertices.shape == second.vertices.shape
+    return is_alike and np.allclose(first.vertices, second.vertices, rtol=1e-6, atol=1e-5)

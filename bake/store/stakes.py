@@ -1,0 +1,43 @@
+"""What is lost if some bakes are deleted."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ..cache import Cache
+from ..formats.files import DamagedError
+from .limits import in_bytes
+
+
+class Stake(NamedTuple):
+    frames: int
+    size: int  # bytes
+    seconds: float  # that the solver took
+
+    def __str__(self) -> str:
+        frames = f"{self.frames:,} frame{'s' * (self.frames != 1)}"
+        return f"{frames}, {in_bytes(self.size)} and {_in_minutes(self.seconds)} of simulating"
+
+
+def stake_of(bakes: Iterable[Path], first: int | None = None) -> Stake:
+    """Of all their frames, or of those from `first` on."""
+    count, size, seconds = 0, 0, 0.0
+    for bake in bakes:
+        cache = Cache(bake.parent, bake.name)
+        frames = [each for each in cache.frames if first is None or each >= first]
+        spared = {str(each) for each in set(cache.frames) - set(frames)}
+        count += len(frames)
+        for path in bake.rglob("*.*"):
+            with suppress(FileNotFoundError):  # A running bake renames its drafts.
+                size += 0 if path.stem in spared else path.stat().st_size
+        for frame in frames:
+            with suppress(DamagedError):
+                seconds += cache.stats(frame)["solve_s"]
+    return Stake(count, size, seconds)
+
+
+def _in_minutes(seconds: float) -> str:
+    if not (minutes := round(seconds / 60)):
+        return "under a minute"
+    return f"{minutes:,} minute{'s' * (minutes != 1)}"

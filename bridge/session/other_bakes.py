@@ -1,0 +1,49 @@
+"""A domain's bakes beside the one that it plays: to go back to, or to go on from."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from ...bake.cache import Cache
+from ...bake.store.bakes import kept_in, waiting_in
+from ...bake.store.job import load_job
+from ...solver.errors import FlotsamError
+from ...solver.scene import Scene
+from ..data.objects import Object
+from ..data.starts import record_of
+from . import paths
+
+
+def own_bakes(domain: Object) -> list[Path]:
+    """The one that it plays, and then those in the same cache that are no other domain's."""
+    played = paths.bake_folder(domain)
+    cache_dir = played.parent if played else paths.resolved(paths.named_cache_dir(domain))
+    kept = [each for each in kept_in(cache_dir) if not paths.other_domains(each, domain)]
+    return [each for each in dict.fromkeys([played, *kept]) if each and os.path.isdir(each)]
+
+
+def restorable(domain: Object) -> Cache | None:
+    """A bake that it could play in place of its present one."""
+    others = (each for each in own_bakes(domain) if each.name != paths.bake_name(domain))
+    caches = (Cache(each.parent, each.name) for each in others if each != waiting_in(each.parent))
+    return next((cache for cache in caches if cache.frames), None)
+
+
+def lead_in_source(domain: Object, scene: Scene) -> Path | None:
+    """The bake that has the frames before the domain's start, if a new one is to go on from them.
+
+    That is the bake which the start was taken from, or one that has taken those frames over.
+    """
+    record, first = record_of(domain), scene.settings.frame_start
+    if not scene.start or record["frame"] != first:
+        return None
+    for bake in own_bakes(domain):
+        with suppress(FlotsamError):  # One that is damaged has nothing to give.
+            job = load_job(bake)
+            has_same_start = job.start and job.start.steps == scene.start.steps
+            is_heir = has_same_start and job.settings.frame_start == first
+            # A start of format 2 does not name its bake.
+            is_origin = bake.name == record.get("bake", "" if has_same_start else bake.name)
+            if (is_origin or is_heir) and first - 1 in Cache(bake.parent, bake.name).frames:
+                return bake
+    return None
