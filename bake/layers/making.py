@@ -6,7 +6,7 @@ import numpy as np
 
 from ...solver.definitions.arrays import Floats
 from ...solver.frame import Frame, traced_of
-from ...solver.scene import Scene
+from ...solver.scene import Scene, Start
 from ..cache import Points, Surface, Whitewater
 from .colliders import Collider, Colliders
 from .liquid import FrameLiquid
@@ -61,13 +61,12 @@ class LayerMaker:
         return np.take(own, sources[np.searchsorted(points.id, liquid.id)])
 
     def first_whitewater(
-        self, frame: PlacedFrame, mesh: Surface, amounts: Floats
+        self, frame: PlacedFrame, mesh: Surface, amounts: Floats, start: Start | None
     ) -> tuple[Whitewater, Surface]:
         """The points of a frame that follows no other, and its mesh with their foam.
 
-        The scene's first frame has those of its start, and any other has none.
+        They are those of a start, or else there are none.
         """
-        start = None if frame.number else self._scene.start
         solids = Solids(frame.solids, frame.solids, self._colliders.whitewater_amounts)
         made = carry_whitewater(start, frame.liquid, mesh, amounts, solids, self._scene)
         wake = wake_of_start(start, frame.view) if start and frame.view else None

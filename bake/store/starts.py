@@ -101,7 +101,7 @@ def moment_of(job: Scene, cache: Cache, frame: int) -> Moment:
         int(sum(cache.stats(k)["steps"] for k in range(first, frame + 1))) + _steps_before(job),
         int(stats["removed"]),
         patch,
-        _whitewater_of(job, cache, frame),
+        whitewater_of(job, cache, frame),
     )
     rolled = job.pre_roll_frames * job.pre_roll_interval
     poured = {
@@ -179,8 +179,8 @@ def _recoloured(moment: Moment, rows: Ints, fluids: list[Fluid | None]) -> Float
     return color
 
 
-def _whitewater_of(job: Scene, cache: Cache, frame: int) -> DiffuseParticles | None:
-    """None if it is off, or if a Remesh that was stopped has not reached the frame."""
+def whitewater_of(job: Scene, cache: Cache, frame: int) -> DiffuseParticles | None:
+    """A frame's points, for a start. None if whitewater is off, or the frame lacks it."""
     with suppress(DamagedError):
         if "whitewater" in cache.layers:
             points = cache.whitewater(frame)

@@ -60,7 +60,8 @@ class PreRollFrames:
             frame = maker.placed(index, liquid, stored_moves(cache, number), cache.stats(number))
             return frame, maker.surface(frame), maker.amounts_by_source(particles, liquid)
 
-        points = _as_stored(maker.first_whitewater(*meshed(numbers[0]))[0])
+        start = timeline.start if numbers[0] == timeline.settings.frame_start else None
+        points = _as_stored(maker.first_whitewater(*meshed(numbers[0]), start)[0])
         for number in numbers[1:]:
             earlier = points, stored_moves(cache, number - 1)
             points = _as_stored(maker.next_whitewater(*meshed(number), *earlier)[0])

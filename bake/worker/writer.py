@@ -10,7 +10,7 @@ import numpy as np
 from ...solver.definitions.arrays import Floats, Ints
 from ...solver.frame import Frame, traced_of
 from ...solver.parts import on_frame
-from ...solver.scene import Scene
+from ...solver.scene import Scene, Start
 from ...solver.simd.threads import start_threads
 from ..cache import Cache, Points, Surface, Whitewater, optional_columns
 from ..formats.ply import Columns, is_whole, write_ply
@@ -19,6 +19,7 @@ from ..layers.whitewater.inflows import InflowAmounts
 from ..layers.whitewater.rest import RestCoordinates
 from ..store.bakes import frames_reached
 from ..store.job import bare_surface_name, layer_names, load_job
+from ..store.starts import whitewater_of
 from .frame_files import motion_columns, store_record, stored_moves
 from .pre_rolling import PreRollFrames
 
@@ -135,7 +136,21 @@ class FrameWriter:
             earlier = self.cache.whitewater(number - 1), self.moves(number - 1)
             return self._maker.next_whitewater(placed, mesh, amounts, *earlier)
         rolled = self.pre_roll.whitewater(placed, mesh, amounts)
-        return rolled or self._maker.first_whitewater(placed, mesh, amounts)
+        return rolled or self._maker.first_whitewater(placed, mesh, amounts, self._start())
+
+    def _start(self) -> Start | None:
+        """If it was taken without whitewater, the frame before it may have been given some since.
+
+        Those points are then moved on by a frame.
+        """
+        scene, start = self.scene, self.scene.start
+        if not start or start.whitewater:
+            return start
+        if points := whitewater_of(scene, self.cache, scene.settings.frame_start - 1):
+            points = replace(
+                points, position=points.position + points.velocity * scene.intervals[0]
+            )
+        return replace(start, whitewater=points)
 
     @cached_property
     def _knows_sources(self) -> bool:
