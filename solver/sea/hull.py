@@ -32,6 +32,7 @@ class Hull(NamedTuple):
     outside: Floats  # (m, 6) ∫ φ·n dA and ∫ φ·r × n dA, over the faces that the sea can reach
     inside: Floats  # (m, 6) the same, over those that only water aboard can reach
     facing: Floats  # (m, 3, 3) ∫ φ·n·nᵀ dA, over the outside
+    levers: Floats  # (m, 3, 6) what gives each node's velocity from the linear and angular ones
 
 
 def hull_of(solid: Solid) -> Hull:
@@ -150,4 +151,6 @@ def _lumped(
     indices = np.unravel_index(used[is_loaded], counts)
     positions = np.column_stack([each[k] for each, k in zip(planes, indices, strict=True)])
     outside, inside, facing = np.hsplit(sums[is_loaded], [6, 12])
-    return Hull(positions, outside, inside, facing.reshape(-1, 3, 3))
+    turning = np.cross(positions[:, None], np.eye(3))
+    levers = np.concatenate([np.broadcast_to(np.eye(3), turning.shape), turning], axis=2)
+    return Hull(positions, outside, inside, facing.reshape(-1, 3, 3), levers)

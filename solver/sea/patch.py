@@ -23,7 +23,7 @@ from ..parts import on_frame
 from ..rigid.system import SolidSystem
 from ..scene import Scene
 from ..solids.placement import Motion
-from .buoyancy import Water, impulse_on
+from .buoyancy import Floating, Water, impulse_on
 from .extent import CENTRE, Extent
 from .grid import WaveGrid, carry, rest_positions
 from .hull import Hull, hull_of
@@ -225,7 +225,8 @@ class Patch:
                     self._hulls[index] = hull_of(self._solids.solid(index))
                 nodes = self._nodes_round(index, box, motion)
                 water = Water(nodes, patch, self._units.g, self._density, self._is_forced)
-                impulse[index] = impulse_on(self._hulls[index], index, water, dt, motion)
+                body = Floating.of(index, motion, self._solids.poses.velocity)
+                impulse[index] = impulse_on(self._hulls[index], body, water, dt)
         motion.take(impulse)
 
     def _nodes_round(self, index: int, box: Floats, motion: Motion) -> WaveNodes:

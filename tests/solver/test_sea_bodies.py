@@ -70,7 +70,7 @@ def test_bodies_beside_and_under_the_patch_do_not_turn(device):
     for index in range(4):
         assert turns_of(frames, index).max() < 0.5
         assert np.abs(frames[-1].moves[index][2, :2]).max() < 0.01
-    assert np.abs(frames[-1].moves[0][:3, 3]).max() < 0.01
+    assert np.abs(frames[-1].moves[0][:3, 3]).max() < 0.001
 
 
 def test_a_heeled_floe_beyond_the_patch_rights_itself():
@@ -78,6 +78,13 @@ def test_a_heeled_floe_beyond_the_patch_rights_itself():
     floe = hulls.shifted(cuboid((0, 0, 0), (1.4, 0.9, 0.3)).transformed(heel), 6, 0, LEVEL - 0.1)
     last = run(flat_sea(72, body(floe, 850)))[-1]
     assert (last.moves[0] @ heel)[2, 2] > np.cos(np.radians(1))
+
+
+def test_a_light_board_that_is_dropped_beyond_the_patch_settles():
+    centre = (6, 0, LEVEL + 0.2)
+    heights = path_of(run(flat_sea(30, body(cuboid(centre, (1.2, 0.6, 0.04)), 20))), centre)[:, 2]
+    assert heights[8:].max() < LEVEL + 0.1
+    assert heights[-1] == pytest.approx(LEVEL + 0.02, abs=0.01)
 
 
 def test_an_open_tub_floats_dry_and_sinks_once_it_is_under():
