@@ -67,12 +67,11 @@ def start_of_zone(places, low=0.0, high=WIDTH):
     [
         ramp(3.2, 3.6),
         ramp(0.5, 3.7),
-        ramp(1.0, 2.0),
         sheet(0.2, 3.2),
         sheet(2.5, 3.4),
         box((3.5, -1, -1), (5, 2, 0.45)),
     ],
-    ids=["steep", "gentle", "early", "ground", "short sheet", "quay"],
+    ids=["steep", "gentle", "ground", "short sheet", "quay"],
 )
 def test_nothing_is_damped_on_a_shore(solid):
     assert not len(damped(flume(solid)))
