@@ -408,8 +408,14 @@ CONTACT_SPRING, STATIC_CONTACT_SPRING = (120.0, 10.0), (240.0, 10.0)
 # The least substeps, and the most g·dt² in one.
 # Calibrated: `test_a_dry_stack_stands_through_pbfs_long_steps`.
 RIGID_MIN_SUBSTEPS, RIGID_MAX_FALL = 4, 7e-4
-# A body whose convex hull is more than this times its volume is decomposed. Chosen.
-CONVEX_VOLUME_RATIO = 1.03
+# How far a body may reach out of the convex hulls that other solids meet; and the least and the
+# most of that, as shares of its size. Chosen.
+HULL_SHORTFALL, HULL_SHORTFALL_SHARES = 0.05, (1e-4, 2e-3)
+# How far those hulls may reach out of the body; and the most of that, as a share of its size.
+# Chosen.
+HULL_BULGE, HULL_BULGE_SHARE = 0.2, 0.02
+# The most hulls into which a concave body is cut. Chosen.
+MAX_HULLS = 256
 # The seconds for which a joint bears twice its breaking force, which decides what jerk it survives.
 # Derived: Bullet's threshold is an impulse in one substep, and it takes 240 a second by default.
 BREAKING_TIME = 1 / 240

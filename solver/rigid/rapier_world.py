@@ -1,4 +1,4 @@
-"""Rigid body contact and joints, by Rapier. Only this module and `rapier_joints` import it."""
+"""Rigid body contact and joints, by Rapier. Only the `rapier_` modules import it."""
 
 import math
 from functools import partial
@@ -10,11 +10,11 @@ from ..definitions.arrays import Floats, Ints
 from ..definitions.parameters import (
     BREAKING_SUBSTEP,
     CONTACT_SPRING,
-    CONVEX_VOLUME_RATIO,
     RIGID_ALLOWED_OVERLAP,
     RIGID_LENGTH_UNIT,
     RIGID_MAX_FALL,
     RIGID_MIN_SUBSTEPS,
+    SOLID_CFL,
     STATIC_CONTACT_SPRING,
     WALL_OVERLAP,
 )
@@ -26,12 +26,18 @@ from ..model.particles import State
 from ..model.units import Units
 from ..parts import Joint
 from ..scene import Scene
+from ..solids.enclosure import Enclosure
 from ..solids.listing import Solid
 from ..solids.placement import TANK
 from .rapier_joints import Joints, isometry
+from .rapier_shapes import FOOT_RADIUS, BodyShapes, body_shapes, feet_round
 
 _INWARDS = np.concatenate([np.eye(3), -np.eye(3)])  # By side of the tank.
-_SOLIDS, _EVERYTHING = 1 << 6, (1 << 7) - 1  # Collision groups: each side has a bit below these.
+_SOLIDS = 1 << 6  # A collision group. Each side of the tank has a bit below it.
+_SIDES = _SOLIDS - 1
+# Half the width and the thickness of a side, in spacings. It is no half-space, because Rapier would
+# test every foot against a half-space in every step, however far away it was.
+_WALL_WIDTH, _WALL_THICKNESS = 1e5, 100.0
 
 
 class RigidWorld:
@@ -41,7 +47,7 @@ class RigidWorld:
         self._units, self._world = units, rapier.PhysicsWorld(gravity=tuple(units.gravity))
         self._world.set_num_threads(1)
         self._bodies: list[int] = []
-        self._decompositions = ForCopies[rapier.SharedShape]()
+        self._shapes = ForCopies[BodyShapes]()
         self._trimeshes: dict[int, rapier.ColliderBuilder] = {}
         self._sizes: dict[int, int] = {}  # their triangles
         parameters = self._world.integration_parameters
@@ -56,8 +62,9 @@ class RigidWorld:
         self._joints = Joints(units)
         self._is_closed = np.logical_not(open_sides)
         for side in np.flatnonzero(self._is_closed).tolist():
-            wall = rapier.Collider.halfspace(tuple(_INWARDS[side]))
-            wall = wall.translation(tuple(-_INWARDS[side] * units.half_tank))
+            wall = rapier.Collider.cuboid(*np.where(_INWARDS[side], _WALL_THICKNESS, _WALL_WIDTH))
+            middle = -_INWARDS[side] * (units.half_tank + FOOT_RADIUS + _WALL_THICKNESS)
+            wall = wall.translation(tuple(middle))
             self._world.add_collider(_with_material(wall, Solid(), group=1 << side))
 
     def add_obstacle(self, index: int, solid: Solid, mesh: Mesh | None) -> None:
@@ -68,16 +75,12 @@ class RigidWorld:
             self._world.add_collider(self._trimeshes[index], self._handles[index])
             self._sizes[index] = len(mesh.triangles)
 
-    def add_body(self, index: int, solid: Solid, mesh: Mesh, properties: MassProperties) -> None:
-        """`mesh` is about the centre of mass. The body is held there until its release."""
-        shape, density = (
-            rapier.SharedShape.convex_hull(_arrays(mesh)[0]),
-            solid.density * solid.mass_share,
-        )
-        move = None  # of the shape, within the body
-        if shape.mass_properties(1.0).mass > CONVEX_VOLUME_RATIO * properties.volume:
-            decompose = partial(rapier.SharedShape.convex_decomposition, *_arrays(mesh))
-            shape, move = self._decompositions.find(mesh, decompose)
+    def add_body(
+        self, index: int, solid: Solid, own: Enclosure, properties: MassProperties
+    ) -> None:
+        """Its `own` shape is about the centre of mass. It is held there until its release."""
+        shapes, move = self._shapes.find(own.mesh, partial(body_shapes, own))
+        density = solid.density * solid.mass_share
         held = properties._replace(centre=np.zeros(3))
         held = held if move is None else held.moved(np.linalg.inv(move))
         moments, axes = np.linalg.eigh(density * held.inertia)
@@ -85,19 +88,29 @@ class RigidWorld:
         mass = rapier.MassProperties(
             tuple(held.centre), density * held.volume, tuple(moments), frame
         )
-        crossed, stubs = self._through_walls(solid, mesh)
-        collider = rapier.Collider.new(shape).mass_properties(mass)
-        collider = collider if move is None else collider.position(isometry(move))
+        crossed, stubs = self._through_walls(solid, own.mesh)
+        place = isometry(np.eye(4) if move is None else move)
+        pieces = rapier.Collider.new(shapes.pieces).mass_properties(mass).position(place)
+        feet = rapier.Collider.new(shapes.feet).density(0.0).position(place)
+        colliders = [
+            _with_material(pieces, solid),
+            _with_material(feet, solid, meets=_SIDES ^ crossed),
+        ]
         body = rapier.RigidBody.kinematic_position_based().translation(tuple(properties.centre))
         body = body.can_sleep(False).gyroscopic_forces(True)
-        collider = _with_material(collider, solid, meets=_EVERYTHING ^ crossed)
-        self._handles[index] = self._world.add_body(body, [collider, *stubs])
+        # A thin body could pass through an obstacle's face within one step.
+        body = body.ccd_enabled(shapes.thickness < 2 * SOLID_CFL)
+        if not shapes.is_block:
+            # Clustering keeps four of a body's contacts. That gives a block its exact friction, but
+            # a ring or a stool loses a support in each step, and rocks for ever.
+            self._world.integration_parameters.contact_clustering = False
+        self._handles[index] = self._world.add_body(body, [*colliders, *stubs])
         self._bodies.append(index)
-        if own := solid.rigid_body:
+        if bullet := solid.rigid_body:
             added, turn = self._body(index), self._units.from_world[:3, :3] * self._units.spacing
-            added.linear_damping, added.angular_damping = own.damping
-            added.gravity_scale = float(not own.starts_asleep)
-            free = (np.reshape(own.locks, (2, 3)) @ turn.T**2 < 0.5).tolist()
+            added.linear_damping, added.angular_damping = bullet.damping
+            added.gravity_scale = float(not bullet.starts_asleep)
+            free = (np.reshape(bullet.locks, (2, 3)) @ turn.T**2 < 0.5).tolist()
             added.enabled_translations, added.enabled_rotations = map(tuple, free)
 
     def _through_walls(self, solid: Solid, mesh: Mesh) -> tuple[int, list[rapier.ColliderBuilder]]:
@@ -112,8 +125,7 @@ class RigidWorld:
         if not is_crossed.any():
             return 0, []
         bits, is_lid = 1 << np.arange(6), _INWARDS @ self._units.up < -0.9
-        within = (points.clip(-half, half) - place).astype(np.float32)
-        stub = rapier.Collider.new(rapier.SharedShape.convex_hull(within)).density(0.0)
+        stub = rapier.Collider.new(feet_round(points.clip(-half, half) - place)).density(0.0)
         meets = int(bits[is_crossed & ~is_lid].sum())
         return int(bits[is_crossed].sum()), [_with_material(stub, solid, meets=meets)]
 
@@ -243,8 +255,9 @@ class RigidWorld:
 def build_rigid_world(solids: list[Solid], scene: Scene, units: Units) -> RigidWorld:
     rigid = RigidWorld(units, scene.settings.open_sides.ravel().tolist())
     for index, solid in enumerate(solids[1:], 1):
-        if solid.mass and solid.mesh:
-            rigid.add_body(index, solid, solid.modelled or solid.mesh, solid.mass)
+        if solid.mass:
+            own = Enclosure(solid.modelled) if solid.modelled else solid.enclosure(0)
+            rigid.add_body(index, solid, own, solid.mass)
         else:
             mesh = solid.mesh if scene.bodies else None  # Only a body could hit it.
             rigid.add_obstacle(index, solid, mesh)
@@ -260,7 +273,7 @@ def build_rigid_world(solids: list[Solid], scene: Scene, units: Units) -> RigidW
 
 
 def _with_material(
-    collider: rapier.ColliderBuilder, solid: Solid, group: int = _SOLIDS, meets: int = _EVERYTHING
+    collider: rapier.ColliderBuilder, solid: Solid, group: int = _SOLIDS, meets: int = _SOLIDS
 ) -> rapier.ColliderBuilder:
     """Of two rules, Rapier takes the greater value before the product, and that before the mean."""
     rules, bits = rapier.CoefficientCombineRule, rapier.Group.from_bits
@@ -275,6 +288,7 @@ def _trimesh(mesh: Mesh) -> rapier.SharedShape:
         return rapier.SharedShape.ball(1e-6)
     flags = rapier.TriMeshFlags
     cleaned = flags.MERGE_DUPLICATE_VERTICES | flags.DELETE_DEGENERATE_TRIANGLES
+    cleaned |= flags.FIX_INTERNAL_EDGES_TWO_SIDED  # Or a sliding body trips on the flat seams.
     return rapier.SharedShape.trimesh(*_arrays(mesh), cleaned)
 
 

@@ -79,7 +79,7 @@ class Enclosure:
         if without not in self._interiors:
             mesh = self.mesh
             if without:
-                mesh = Mesh(mesh.vertices, mesh.triangles[~np.isin(self._shells, list(without))])
+                mesh = Mesh(mesh.vertices, mesh.triangles[~np.isin(self.shells, list(without))])
             self._interiors[without] = Interior(mesh) if len(mesh.triangles) else None
         return self._interiors[without]
 
@@ -97,14 +97,14 @@ class Enclosure:
         return Topology(self.mesh, SEAM_GAP)
 
     @property
-    def _shells(self) -> Ints:
-        """Each face's."""
+    def shells(self) -> Ints:
+        """For each face (t,), a number that the faces connected to it share."""
         return self._topology.shells[self._topology.triangles[:, 0]]
 
     def _sizes(self, caps: list[Mesh], shells: list[int]) -> tuple[Floats, Floats]:
         """By shell, with its holes capped: the area A, and 3V/A, which is a ball's radius."""
         corners = Mesh.joined([self.mesh, *caps]).corners - self.mesh.bounds.mean(axis=0)
-        shell = np.append(self._shells, np.repeat(shells, [len(cap.triangles) for cap in caps]))
+        shell = np.append(self.shells, np.repeat(shells, [len(cap.triangles) for cap in caps]))
         area = np.bincount(shell, np.linalg.norm(area_vectors(corners), axis=1)).astype(float)
         return area, np.abs(np.bincount(shell, np.linalg.det(corners))) / (2 * area + 1e-30)
 

@@ -1,0 +1,141 @@
+"""Cutting a concave solid into convex pieces, until none of them bulges far into the air.
+
+The piece that bulges most is cut next, by whichever of a few planes leaves the smallest hulls.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ...definitions.arrays import Flags, Floats, Ints
+from ..bvh import Bvh
+from ..mesh import Mesh, area_vectors
+from ..queries import closest, distances
+from .cutting import Plane, crossings, halves, submesh
+from .hull import convex_hull
+
+_PROBES = (100, 1500)  # The least and the most that are spread over a hull.
+_MEASURED = 48  # Of the probes that lie in the air, those whose distance is found.
+_JUDGED_FACES = 1000  # Of a dense piece, those by which a plane is judged.
+_EVENNESS = 0.1  # What a cut costs for the difference of its halves' volumes, beside their sum.
+
+
+class Limits(NamedTuple):
+    shortfall: float  # how far the solid may reach out of the pieces
+    bulge: float  # how far the pieces may reach out of the solid
+    pieces: int  # at this count, a greater bulge is left
+
+
+class _Piece(NamedTuple):
+    faces: Mesh  # the solid's, as far as they are in it
+    inner: Floats  # (n, 3) corners that the cuts have left within the solid
+    hull: Mesh
+    bulge: float  # 0 if it is within the limit
+    # Through the solid's nearest point to the bulge, and facing that; None if there is no bulge.
+    tangent: Plane | None
+
+
+class Decomposition:
+    """`contains` says which points (n, 3) lie in the solid. Of a mere sheet, none does."""
+
+    def __init__(self, bvh: Bvh, contains: Callable[[Floats], Flags], limits: Limits) -> None:
+        self._bvh, self._contains, self._limits = bvh, contains, limits
+        self._random = np.random.default_rng(0)
+
+    def hulls(self, mesh: Mesh, shells: Callable[[], Ints]) -> list[Mesh]:
+        """`shells` gives for each face (t,) a number that the faces connected to it share."""
+        pieces = [self._piece(submesh(mesh.vertices, mesh.triangles))]
+        if pieces[0].bulge:
+            pieces = self._by_shell(mesh, shells()) or pieces
+        while len(pieces) < self._limits.pieces:
+            worst = max(range(len(pieces)), key=lambda index: pieces[index].bulge)
+            if not (tangent := pieces[worst].tangent):
+                break
+            pieces += self._cut(pieces.pop(worst), tangent)
+        return [each.hull for each in pieces]
+
+    def _by_shell(self, mesh: Mesh, shells: Ints) -> list[_Piece]:
+        """A piece for each convex shell. The others share one, since a cavity is a shell too."""
+        numbers, convex = np.unique(shells), {}
+        if not 1 < len(numbers) < self._limits.pieces:
+            return []
+        for number in numbers:
+            piece = self._piece(submesh(mesh.vertices, mesh.triangles[shells == number]))
+            if not piece.bulge:
+                convex[number] = piece
+        rest = mesh.triangles[~np.isin(shells, list(convex))]
+        return [
+            *convex.values(),
+            *([self._piece(submesh(mesh.vertices, rest))] if len(rest) else []),
+        ]
+
+    def _piece(self, faces: Mesh, inner: Floats | None = None) -> _Piece:
+        inner = np.empty((0, 3)) if inner is None else inner
+        hull = convex_hull(np.concatenate([faces.vertices, inner]), self._limits.shortfall)
+        probes = self._probes(hull)
+        probes = probes[distances(self._bvh, probes, self._limits.bulge) == np.inf]
+        if not len(in_air := probes[~self._contains(probes)]):
+            return _Piece(faces, inner, hull, 0.0, None)
+        in_air = self._random.permutation(in_air)[:_MEASURED]
+        gaps, feet, _ = closest(self._bvh, in_air, np.inf)
+        worst = gaps.argmax()
+        tangent = Plane(feet[worst], (in_air[worst] - feet[worst]) / gaps[worst])
+        return _Piece(faces, inner, hull, float(gaps[worst]), tangent)
+
+    def _probes(self, hull: Mesh) -> Floats:
+        """Points (n, 3) on its edges and its faces; and within it, which find a sealed cavity."""
+        count = int(np.clip(hull.area / self._limits.bulge**2, *_PROBES))
+        corners, areas = hull.corners, np.linalg.norm(area_vectors(hull.corners), axis=1)
+        chosen = self._random.choice(len(areas), count, p=areas / areas.sum())
+        on_faces = np.einsum(
+            "nc,nca->na", self._random.dirichlet((1, 1, 1), count), corners[chosen]
+        )
+        on_edges = (corners + np.roll(corners, 1, axis=1)).reshape(-1, 3) / 2
+        middle, depths = on_faces.mean(axis=0), self._random.random((count // 4, 1))
+        within = middle + (on_faces[: count // 4] - middle) * np.sqrt(depths)
+        return np.concatenate([on_faces, on_edges, within])
+
+    def _cut(self, piece: _Piece, tangent: Plane) -> list[_Piece]:
+        """The tangent parts a wall from a floor. Other planes cross the bulge or the middle."""
+        vertices = piece.hull.vertices
+        axes = np.linalg.eigh(np.cov(vertices.T))[1].T
+        along, bulge = vertices @ axes[-1], tangent.point + piece.bulge * tangent.normal
+        middle = Plane(axes[-1] * (along.min() + along.max()) / 2, axes[-1])
+        planes = [middle, tangent, *(Plane(bulge, axis) for axis in axes)]
+        sample = self._thinned(piece)
+        best = min(planes, key=lambda plane: self._cost(sample, plane))
+        sides = self._sides(piece, best)
+        return [self._piece(*side) for side in sides if len(side[0].vertices) + len(side[1])]
+
+    def _sides(self, piece: _Piece, plane: Plane) -> list[tuple[Mesh, Floats]]:
+        """The faces and the inner corners on each side of a plane."""
+        faces, hull, margin = piece.faces, piece.hull, self._limits.shortfall / 4
+        below, above = halves(faces, plane.heights(faces.vertices, margin))
+        rim = crossings(hull.vertices, hull.triangles, plane.heights(hull.vertices, margin))[1]
+        rim, is_above = rim[self._contains(rim)], plane.heights(piece.inner, margin) > 0
+        return [
+            (below, np.concatenate([piece.inner[~is_above], rim])),
+            (above, np.concatenate([piece.inner[is_above], rim])),
+        ]
+
+    def _cost(self, piece: _Piece, plane: Plane) -> float:
+        """Halving a ring or a bowl gains no volume at first, so an even cut is worth something."""
+        if np.ptp(np.sign(plane.heights(piece.hull.vertices, self._limits.shortfall))) < 2:
+            return np.inf
+        sides = [
+            np.concatenate([faces.vertices, inner]) for faces, inner in self._sides(piece, plane)
+        ]
+        below, above = (
+            convex_hull(points, self._limits.shortfall).signed_volume if len(points) else 0.0
+            for points in sides
+        )
+        return below + above + _EVENNESS * abs(below - above)
+
+    def _thinned(self, piece: _Piece) -> _Piece:
+        """With some of its faces, which are picked by their area."""
+        if len((faces := piece.faces).triangles) <= _JUDGED_FACES:
+            return piece
+        areas = np.linalg.norm(area_vectors(faces.corners), axis=1)
+        picked = np.argsort(areas / self._random.exponential(size=len(areas)))[-_JUDGED_FACES:]
+        return piece._replace(faces=submesh(faces.vertices, faces.triangles[picked]))

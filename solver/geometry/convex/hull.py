@@ -1,0 +1,173 @@
+"""A convex hull with as few vertices as a tolerance allows, of any set of points.
+
+The points are rounded to a grid that is coarse enough for float64 to tell exactly on which side of
+a face a point lies. So the hull is always closed and convex, however dense or flat the points are.
+"""
+
+import math
+
+import numpy as np
+
+from ...definitions.arrays import Flags, Floats, Ints
+from ...simd.access import load
+from ...simd.compiler import routine, serial
+from ...simd.vectors import Vec, cross, dot, length
+from ..mesh import Mesh
+
+_GRID_BITS = 16  # A determinant of such coordinates takes under 53 bits.
+_LEAST_THICKNESS = 8  # In cells of the grid.
+_TIE_BREAK = 1e-4  # Among points that are equally far out, it picks a corner.
+_TETRAHEDRON = np.array([(0, 2, 1), (0, 1, 3), (1, 2, 3), (2, 0, 3)])
+
+
+def convex_hull(points: Floats, tolerance: float) -> Mesh:
+    """No point (n, 3) lies further outside it than `tolerance`. Its faces look outwards.
+
+    Points in a plane or on a line give a hull of about that thickness.
+    """
+    points, corners = _spanning_space(points, tolerance / 2)
+    cell = 2.0 ** math.ceil(math.log2(np.ptp(points, axis=0).max()) - _GRID_BITS)
+    grid = np.ascontiguousarray(np.rint(points / cell), float)
+    first = corners[_TETRAHEDRON]
+    if np.linalg.det(grid[corners[1:]] - grid[corners[0]]) < 0:
+        first = first[:, ::-1]
+    capacity = 1024
+    while True:
+        faces, is_kept = np.empty((capacity, 3), np.int64), np.zeros(capacity, np.bool_)
+        faces[:4], is_kept[:4] = first, True
+        outside, owners = np.arange(len(grid), dtype=np.int64), np.zeros(len(grid), np.int64)
+        gaps, seen = np.empty(len(grid)), np.empty(capacity, np.int64)
+        if _grow(grid, tolerance / cell, faces, is_kept, outside, owners, gaps, seen):
+            used, triangles = np.unique(faces[is_kept], return_inverse=True)
+            return Mesh(grid[used] * cell, triangles.reshape(-1, 3))
+        capacity *= 16
+
+
+def _spanning_space(points: Floats, thickness: float) -> tuple[Floats, Ints]:
+    """The points, doubled wherever they are flat; and four of them that span a volume."""
+    thickness = max(thickness, _LEAST_THICKNESS * np.ptp(points, axis=0).max() / 2**_GRID_BITS)
+    corners = [_farthest(points - points[0])]
+    offsets, unspanned = points - points[corners[0]], np.eye(3)
+    for _ in range(3):
+        corners.append(_farthest(offsets))
+        reach = np.linalg.norm(offsets[corners[-1]])
+        if reach < thickness / 2:
+            shift = unspanned[_farthest(unspanned)]
+            shift = shift * thickness / np.linalg.norm(shift)
+            return _spanning_space(np.concatenate([points - shift, points + shift]), thickness)
+        axis = offsets[corners[-1]] / reach
+        offsets = offsets - np.outer(offsets @ axis, axis)
+        unspanned = unspanned - np.outer(axis, axis)
+    return points, np.array(corners)
+
+
+def _farthest(offsets: Floats) -> int:
+    return int(np.einsum("na,na->n", offsets, offsets).argmax())
+
+
+@serial
+def _grow(
+    points: Floats,
+    tolerance: float,
+    faces: Ints,
+    is_kept: Flags,
+    outside: Ints,
+    owners: Ints,
+    gaps: Floats,
+    seen: Ints,
+) -> bool:
+    """Quickhull (Barber et al. 1996), from the first four `faces` (f, 3). False if those run out.
+
+    `points` (n, 3) are whole numbers. `outside` (n,) lists those that are more than `tolerance`
+    from the hull. Each has the nearest face that it sees in `owners` (n,), and the distance to
+    that in `gaps` (n,). Faces are only appended, and `is_kept` (f,) says which are the hull's.
+    `seen` (f,) is room to list those that a new vertex sees.
+    """
+    first_new, face_count, count = 0, 4, len(outside)
+    while True:
+        left, worst = 0, -1
+        for k in range(count):
+            i = outside[k]
+            if first_new == 0 or not is_kept[owners[i]]:
+                owners[i], gaps[i] = _nearest_seen(points, faces, first_new, face_count, i)
+            if gaps[i] > tolerance:
+                outside[left] = i
+                left += 1
+                if worst < 0 or gaps[i] > gaps[worst]:
+                    worst = i
+        if worst < 0:
+            return True
+        count, first_new = left, face_count
+        apex = _farthest_over(points, faces, owners[worst], outside, count)
+        face_count = _add_vertex(points, faces, is_kept, face_count, apex, seen)
+        if face_count < 0:
+            return False
+
+
+@routine
+def _corners(points: Floats, faces: Ints, face: int) -> tuple[Vec, Vec, Vec]:
+    return load(points, faces[face, 0]), load(points, faces[face, 1]), load(points, faces[face, 2])
+
+
+@routine
+def _nearest_seen(points: Floats, faces: Ints, first: int, end: int, i: int) -> tuple[int, float]:
+    """Of these faces, the nearest that point i lies over, and its distance; or 0 if there is none.
+
+    This is the distance to the triangle. That to its plane would let a thin body lose its rim.
+    """
+    point, owner, least = load(points, i), -1, 0.0
+    for face in range(first, end):
+        a, b, c = _corners(points, faces, face)
+        normal = cross(b - a, c - a)
+        if dot(point - a, normal) > 0:
+            gap = math.inf
+            for tail, head in ((a, b), (b, c), (c, a)):
+                edge, offset = head - tail, point - tail
+                if dot(cross(edge, offset), normal) < 0:
+                    along = min(max(dot(offset, edge) / dot(edge, edge), 0.0), 1.0)
+                    gap = min(gap, length(offset - edge * along))
+            if gap == math.inf:
+                gap = dot(point - a, normal) / length(normal)
+            if owner < 0 or gap < least:
+                owner, least = face, gap
+    return owner, least
+
+
+@routine
+def _farthest_over(points: Floats, faces: Ints, face: int, outside: Ints, count: int) -> int:
+    a, b, c = _corners(points, faces, face)
+    normal, apex, best = cross(b - a, c - a), -1, 0.0
+    sideways = _TIE_BREAK * length(normal)
+    for k in range(count):
+        offset = load(points, outside[k]) - a
+        height = dot(offset, normal)
+        if height > 0 and height + sideways * length(offset) > best:
+            apex, best = outside[k], height + sideways * length(offset)
+    return apex
+
+
+@routine
+def _add_vertex(
+    points: Floats, faces: Ints, is_kept: Flags, face_count: int, apex: int, seen: Ints
+) -> int:
+    """Replace the faces that it sees by a fan from their rim. Returns the new count, or −1."""
+    count = 0
+    for face in range(face_count):
+        if is_kept[face]:
+            a, b, c = _corners(points, faces, face)
+            if dot(load(points, apex) - a, cross(b - a, c - a)) > 0:
+                is_kept[face], seen[count] = False, face
+                count += 1
+    for k in range(3 * count):
+        tail, head = faces[seen[k // 3], k % 3], faces[seen[k // 3], (k + 1) % 3]
+        is_rim = True
+        for j in range(3 * count):
+            if faces[seen[j // 3], j % 3] == head and faces[seen[j // 3], (j + 1) % 3] == tail:
+                is_rim = False
+        if is_rim:
+            if face_count == len(faces):
+                return -1
+            faces[face_count, 0], faces[face_count, 1], faces[face_count, 2] = tail, head, apex
+            is_kept[face_count] = True
+            face_count += 1
+    return face_count
