@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from ...solver.definitions.requirements import check_solver_packages
 from ...solver.errors import DeviceError
+from ...solver.gpu.device.demand import Demand
 from ...solver.scene import Scene
 from ..processes.crashes import refusal_in
 from ..processes.helpers import start_helper
-from ..store.limits import check_room, ghosts_of, needs_of
+from ..store.limits import check_room, needs_of
 
 _PATIENCE = 60  # Seconds.
 _CRASHED = 'The graphics driver gave no answer; see "flotsam devices", or set the Device to CPU'
@@ -22,6 +23,7 @@ _CRASHED = 'The graphics driver gave no answer; see "flotsam devices", or set th
 class Found(NamedTuple):
     name: str  # of the adapter that a bake takes
     fault: str  # a sentence, if it cannot
+    is_shared: bool = False  # whether its memory is the machine's
 
 
 class Inquiry:
@@ -53,29 +55,20 @@ class Inquiry:
 def check_machine(scene: Scene, cache_dir: Path, stored: int = 0) -> None:
     """Refuse a scene that this machine cannot bake, with `stored` frames on its disk already."""
     check_solver_packages()
-    check_room(scene, cache_dir, stored)
     if scene.settings.device == "GPU":
-        _check_card(scene.tank.name, **_demand_of(scene))
+        # The card's trial takes memory, which must not be more than the machine can share.
+        is_shared = _check_card(scene.tank.name, Demand()).is_shared
+        check_room(scene, cache_dir, stored, is_shared)
+        _check_card(scene.tank.name, needs_of(scene, scene.spacing, 0).card)
+    else:
+        check_room(scene, cache_dir, stored)
 
 
-def _demand_of(scene: Scene) -> dict[str, float]:
-    """At most, the liquid wets the whole tank and every solid."""
-    needs, size = needs_of(scene, scene.spacing, 0), scene.tank.size / scene.spacing
-    solids = [each.mesh for each in scene.obstacles] + [each.mesh for each in scene.bodies]
-    area = size.prod() * 2 * (1 / size).sum() + sum(each.area for each in solids) / scene.spacing**2
-    return {
-        "spacing": scene.spacing,
-        "particles": needs.particles + ghosts_of(scene, scene.spacing),
-        "contacts": min(round(area), needs.particles),
-        "samples": needs.samples,
-        "triangles": sum(len(each.triangles) for each in solids),
-    }
-
-
-@lru_cache(maxsize=1)  # A bake is checked on its first frame, and again on all.
-def _check_card(domain: str, **demand: float) -> None:
-    if fault := Inquiry(**demand).finish().fault:
-        raise DeviceError(fault, domain)
+@lru_cache(maxsize=2)  # A bake is checked on its first frame, and again on all.
+def _check_card(domain: str, demand: Demand) -> Found:
+    if (found := Inquiry(**demand._asdict()).finish()).fault:
+        raise DeviceError(found.fault, domain)
+    return found
 
 
 def report_devices(kernel_dir: Path | None) -> None:

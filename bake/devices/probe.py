@@ -6,16 +6,19 @@ from typing import Any
 
 from ...solver.errors import DeviceError
 from ...solver.gpu.device.adapters import choose_adapter
-from ...solver.gpu.device.capacity import Demand, check_capacity
+from ...solver.gpu.device.capacity import check_capacity
+from ...solver.gpu.device.demand import Demand
 from ..processes.helpers import end_with_parent
 
 
 def main(answer: str, demand: dict[str, Any]) -> None:
     end_with_parent()
     name = fault = ""
+    is_shared = False
     try:
         name = (adapter := choose_adapter()).name
+        is_shared = adapter.kind != "discrete"
         check_capacity(adapter, Demand(**demand))
     except DeviceError as error:
         fault = str(error)
-    Path(answer).write_text(json.dumps([name, fault]), encoding="utf-8")
+    Path(answer).write_text(json.dumps([name, fault, is_shared]), encoding="utf-8")

@@ -14,7 +14,6 @@ from ...solver.gpu.device.demand import Demand
 from ...solver.scene import Scene
 from ..estimates import costs
 from ..estimates.forecast import forecast
-from ..estimates.forecast import ghosts_of as ghosts_of
 from ..estimates.shapes import ObstacleShape
 from ..estimates.survey import Survey
 

@@ -38,7 +38,7 @@ class Estimate(NamedTuple):
     def memory(self) -> float:
         """Bytes. A card's share is counted once its kind is known."""
         card = adapter.found() if self.device == "GPU" else None
-        return self.needs.memory_with(bool(card and getattr(card, "is_shared", False)))
+        return self.needs.memory_with(bool(card and card.is_shared))
 
     @property
     def seconds(self) -> float | None:

@@ -11,6 +11,7 @@ import numpy as np
 import psutil
 import pytest
 from flotsam import FlotsamError
+from flotsam.bake.devices.inquiry import check_machine
 from flotsam.bake.store import limits
 from flotsam.bake.store.bakes import create_bake
 from flotsam.bake.store.limits import NoDiskRoom, check_room, memory_to_mesh, needs_of
@@ -20,6 +21,7 @@ from flotsam.cli.commands import main
 from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.geometry.rotations import pose_of, rotation_matrix
 from flotsam.solver.geometry.shapes import ball, box, lathe
+from flotsam.solver.gpu.device.adapters import choose_adapter
 from flotsam.solver.model.units import Units
 from flotsam.solver.scene import Liquid, Obstacle
 from flotsam.solver.settings import SolidSettings
@@ -169,13 +171,15 @@ def test_memory_that_is_short_is_refused_with_a_cure_that_works(tmp_path, monkey
 
 
 def test_a_card_that_shares_the_memory_counts_against_it(tmp_path, monkeypatch):
+    if choose_adapter().kind == "discrete":
+        pytest.skip("This card has memory of its own")
     scene = pool((1, 1, 1), 0.5, 0.01, 2, device="GPU")
     monkeypatch.setenv("NUMBA_NUM_THREADS", "2")
     monkeypatch.setattr(limits, "_CONTAINER_LIMIT", limit := tmp_path / "memory.max")
     limit.write_text(str(round(needs(scene).memory + 400 * 500_000)))
     check_room(scene, tmp_path)
-    with pytest.raises(FlotsamError, match="of memory"):
-        check_room(scene, tmp_path, is_card_shared=True)
+    with pytest.raises(FlotsamError, match="of memory, and there is"):
+        check_machine(scene, tmp_path)
 
 
 @pytest.mark.parametrize(("room", "processes"), [(0.5, 1), (4, 2), (100, 3)])

@@ -12,7 +12,8 @@ from flotsam.solver.geometry.rotations import pose_of
 from flotsam.solver.geometry.shapes import ball, box
 from flotsam.solver.gpu import backend
 from flotsam.solver.gpu.device import queue
-from flotsam.solver.gpu.device.capacity import BYTES_A_PARTICLE, WIDEST_ELEMENT
+from flotsam.solver.gpu.device.capacity import WIDEST_ELEMENT
+from flotsam.solver.gpu.device.demand import BYTES_A_PARTICLE
 from flotsam.solver.gpu.device.device import open_device
 from flotsam.solver.gpu.device.layouts import element_of
 from flotsam.solver.gpu.device.library import SHADERS, declarations

@@ -1,34 +1,21 @@
 """How many particles a card can hold."""
 
 import math
-from typing import NamedTuple
 
 import wgpu
 
 from ...errors import DeviceError
 from .adapters import Adapter, is_out_of_memory
+from .demand import BYTES_A_CONTACT, Demand
 
-BYTES_A_PARTICLE = 500  # In all buffers together, with surface tension and room to grow.
 WIDEST_ELEMENT = 48  # Bytes, in a buffer that has one for each particle and is not in pages.
-_BYTES_A_CONTACT = 80  # With room to grow.
-_BYTES_A_SAMPLE, _BYTES_A_TRIANGLE = 72, 320  # The last is a deforming one's, in a padded tree.
 _TRIAL_BYTES = 32 << 20
-
-
-class Demand(NamedTuple):
-    spacing: float = 1.0  # m
-    particles: int = 0
-    contacts: int = 0  # the most to expect
-    samples: int = 0
-    triangles: int = 0
 
 
 def check_capacity(adapter: Adapter, demand: Demand) -> None:
     """A driver may give less than its budget, so this takes what is needed, and lets it go."""
-    spacing, particles, contacts, samples, triangles = demand
-    needed = BYTES_A_PARTICLE * particles + _BYTES_A_CONTACT * contacts
-    needed += _BYTES_A_SAMPLE * samples + _BYTES_A_TRIANGLE * triangles
-    widest = max(WIDEST_ELEMENT * particles, _BYTES_A_CONTACT * contacts, 1)
+    spacing, particles, needed = demand.spacing, demand.particles, demand.memory
+    widest = max(WIDEST_ELEMENT * particles, BYTES_A_CONTACT * demand.contacts, 1)
     # The share of the particles that fit.
     share = min(adapter.largest_binding / widest, adapter.memory_budget() / max(needed, 1), 1)
     device, held = adapter.open(), list[object]()
