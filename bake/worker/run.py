@@ -15,6 +15,7 @@ from pathlib import Path
 from ...solver.errors import FlotsamError
 from ..cache import Cache
 from ..formats.files import opened
+from ..processes.crashes import explain_crash
 from ..processes.helpers import start_helper
 from ..store.lead_in import lead_in_frames
 
@@ -61,7 +62,8 @@ class Run:
         self._close(keep_log=self.has_crashed)
         if self.has_crashed:
             raise FlotsamError(
-                f'The solver crashed or was killed; see its log, "{self._log}", and resume'
+                explain_crash(self._log)
+                or f'The solver crashed or was killed; see its log, "{self._log}", and resume'
             )
         if self._error:
             raise FlotsamError(self._error)
