@@ -22,6 +22,7 @@ class _Working(bpy.types.Operator):
 
     bl_options = {"UNDO"}
     plan: ClassVar[Any]
+    _timer: Any = None
 
     def execute(self, context: Context) -> Outcome:
         if self.options.is_invoke:  # The artist has answered a question.
@@ -58,8 +59,9 @@ class _Working(bpy.types.Operator):
         return {"FINISHED"} if run.done else {"CANCELLED"}
 
     def cancel(self, context: Context) -> None:
-        context.window_manager.event_timer_remove(self._timer)
-        self._bake.stop()
+        if self._timer:  # Blender also calls this when a question is declined.
+            context.window_manager.event_timer_remove(self._timer)
+            self._bake.stop()
 
     def _run_beside(self, context: Context) -> Outcome:
         if "CANCELLED" in attempt(self, lambda: self._start(context)):

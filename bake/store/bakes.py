@@ -16,7 +16,7 @@ from ..formats.files import WRITE_PATIENCE, DamagedError, patiently, unwritable,
 from . import users
 from .changes import changes, continued
 from .deleting import delete_files, delete_layers, layers_in, mark, marked, unmark
-from .job import first_layer_names, load_job, name_layers, save_job
+from .job import end_frame, first_layer_names, load_job, name_layers, save_job
 from .lead_in import inherit_lead_in
 from .pre_rolls import inherit_pre_roll
 
@@ -126,9 +126,8 @@ def finish_bake(folder: Path) -> None:
 
 
 def is_finished(folder: Path) -> bool:
-    with suppress(DamagedError):
-        return Cache(folder.parent, folder.name).has_record(load_job(folder).settings.frame_end)
-    return False
+    last = end_frame(folder)
+    return last is not None and Cache(folder.parent, folder.name).has_record(last)
 
 
 def discard_bake(folder: Path) -> None:

@@ -106,6 +106,13 @@ def name_layers(folder: Path, names: Iterable[str]) -> None:
     write_json(folder / LAYERS, list(names))
 
 
+def end_frame(folder: Path) -> int | None:
+    """The job's, without reading its meshes. None if it is damaged."""
+    with suppress(*ARCHIVE_ERRORS), opened(folder / JOB) as file, np.load(file) as arrays:
+        return int(json.loads(arrays["scene"].tobytes())["settings"]["frame_end"])
+    return None
+
+
 def load_job(folder: Path, name: str = JOB) -> Scene:
     def revive(values: dict[str, Any]) -> Any:
         kind = values.pop("type")

@@ -1,7 +1,5 @@
 """Where a pre-roll is kept, and handing it on from one bake to the next."""
 
-import os
-import shutil
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +8,7 @@ from ...solver.errors import FlotsamError
 from ...solver.pre_roll import with_pre_roll
 from ...solver.scene import Scene
 from ..cache import Cache
+from ..formats.files import share
 from .changes import baked_names, changes
 from .checkpoint import PRE_ROLL, load_checkpoint, save_checkpoint
 from .job import load_job
@@ -41,11 +40,7 @@ def share_pre_roll_frames(bake: Path, folder: Path, scene: Scene) -> None:
     old, new = (pre_roll_cache(each, scene) for each in (bake, folder))
     for number in old.whole_frames(kept_frames(scene)):
         for name in (f"particles/{number}.ply", f"frames/{number}.json"):
-            (new.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            try:
-                os.link(old.folder / name, new.folder / name)
-            except OSError:  # Some file systems have no hard links.
-                shutil.copyfile(old.folder / name, new.folder / name)
+            share(old.folder / name, new.folder / name)
 
 
 def _rolls_alike(baked: Scene, scene: Scene) -> bool:

@@ -11,30 +11,32 @@ from .limits import in_bytes
 
 
 class Stake(NamedTuple):
+    bakes: int
     frames: int
     size: int  # bytes
     seconds: float  # that the solver took
 
     def __str__(self) -> str:
         frames = f"{self.frames:,} frame{'s' * (self.frames != 1)}"
+        frames += f" in {self.bakes} bakes" if self.bakes > 1 else ""
         return f"{frames}, {in_bytes(self.size)} and {_in_minutes(self.seconds)} of simulating"
 
 
 def stake_of(bakes: Iterable[Path], first: int | None = None) -> Stake:
     """Of all their frames, or of those from `first` on."""
-    count, size, seconds = 0, 0, 0.0
+    counts, size, seconds = [], 0, 0.0
     for bake in bakes:
         cache = Cache(bake.parent, bake.name)
         frames = [each for each in cache.frames if first is None or each >= first]
         spared = {str(each) for each in set(cache.frames) - set(frames)}
-        count += len(frames)
+        counts.append(len(frames))
         for path in bake.rglob("*.*"):
             with suppress(FileNotFoundError):  # A running bake renames its drafts.
                 size += 0 if path.stem in spared else path.stat().st_size
         for frame in frames:
             with suppress(DamagedError):
                 seconds += cache.stats(frame)["solve_s"]
-    return Stake(count, size, seconds)
+    return Stake(sum(map(bool, counts)), sum(counts), size, seconds)
 
 
 def _in_minutes(seconds: float) -> str:

@@ -14,7 +14,7 @@ from ...solver.errors import FlotsamError
 from ..cache import Cache
 from ..formats.files import patiently, unwritable
 from ..processes.helpers import end_with_parent
-from ..store.bakes import finish_bake, publish_bake
+from ..store.bakes import finish_bake, is_finished, publish_bake
 from ..store.checkpoint import PRE_ROLL
 from ..store.deleting import delete_drafts
 from ..store.job import load_job
@@ -75,7 +75,7 @@ def bake(folder: Path, count: int, reporter: Reporter) -> None:
     delete_drafts(folder)
     writer = FrameWriter(folder)
     wanted = writer.scene.settings.frames[:count]
-    is_unfinished = not writer.cache.has_record(writer.scene.settings.frame_end)
+    is_unfinished = not is_finished(folder)
 
     def announce(number: int) -> None:
         if number != wanted.start:  # The first frame is no proof that a bake works.

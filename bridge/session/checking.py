@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from ...bake.devices.inquiry import check_machine
+from ...bake.store.bakes import is_finished
 from ...bake.store.changes import changes, restyled
 from ...bake.store.job import first_layer_names, layer_names, load_job
 from ...bake.store.stakes import Stake, stake_of
@@ -76,7 +77,8 @@ def recent_other_bake(domain: Object) -> str:
     def look() -> str:
         with suppress(FlotsamError):  # `damage` says what is wrong with the cache.
             if cache := restorable(domain):
-                return f"Another bake is kept, of frames {cache.frames[0]} to {cache.frames[-1]}"
+                state = "finished" if is_finished(cache.folder) else "stopped"
+                return f"Kept: a {state} bake, {cache.frames[0]} to {cache.frames[-1]}"
         return ""
 
     settings = domain.flotsam.domain

@@ -120,7 +120,7 @@ def test_after_a_stop_the_artist_can_go_back_and_forth(tmp_path):
     settings.frame_end = 900
     begun(tank).stop()
     begun(tank).stop()  # A second one that is stopped does not displace the finished one.
-    assert checking.recent_other_bake(tank) == "Another bake is kept, of frames 1 to 8"
+    assert checking.recent_other_bake(tank) == "Kept: a finished bake, 1 to 8"
     stopped, count = cache.folder, len(cache.frames)
     bpy.ops.flotsam.restore_bake()
     assert (content(cache.cache_dir), settings.baked_frames[:]) == (finished, (1, 8))
@@ -157,7 +157,7 @@ def test_free_takes_the_kept_bake_too(tmp_path):
     size = sum(path.stat().st_size for path in (tmp_path / "flotsam_cache").rglob("*.*"))
     assert stake.size == pytest.approx(size, rel=0.02)
     assert str(stake._replace(frames=1200, size=76.2e9, seconds=5400)) == (
-        "1,200 frames, 76.2 GB and 90 minutes of simulating"
+        "1,200 frames in 2 bakes, 76.2 GB and 90 minutes of simulating"
     )
     bpy.ops.flotsam.free()
     assert not (tmp_path / "flotsam_cache").exists()
