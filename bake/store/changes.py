@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from ...solver.geometry.mesh import Mesh
-from ...solver.geometry.shapes import box
 from ...solver.model.description import KEYED
+from ...solver.model.influence import field_may_act, guide_may_act, obstacle_may_act
 from ...solver.parts import BY_FRAME
-from ...solver.scene import Body, Obstacle, Outflow, Scene, Subframes
+from ...solver.scene import Body, Scene, Subframes
 from ...solver.settings import DomainSettings
 from .job import part_amounts
 
 # Solids come before what names them.
 _GROUPS = ("liquids", "obstacles", "bodies", "inflows", "outflows", "joints", "fields", "guides")
+_MAY_BE_FAR = ("obstacles", "outflows", "fields", "guides")
 _ONLY_SHOWN = {"name", "whitewater_amount", "look"}
 # What the first release did not read, or read wrongly. Its bakes go on with these as they now are.
 _REREAD = (
@@ -83,11 +83,20 @@ def baked_names(baked: Scene, scene: Scene, count: int = 1) -> dict[str, str]:
 
 
 def out_of_reach(scene: Scene) -> set[str]:
-    """The names of the obstacles and outflows that never come to the tank, and hold nothing."""
-    tied = {name for joint in scene.joints for name in (joint.first, joint.second)}
-    parts: tuple[Obstacle | Outflow, ...] = (*scene.obstacles, *scene.outflows)
-    free = (each for each in parts if not getattr(each, "carrier", "") and each.name not in tied)
-    return {each.name for each in free if not scene.reach.reaches(_swept(each), each.poses)}
+    """The names of the obstacles, outflows, fields and guides that can never act on the tank."""
+    parts = (part for group in _MAY_BE_FAR for part in getattr(scene, group))
+    return {part.name for part in parts} - _within_reach(scene)
+
+
+def _within_reach(scene: Scene) -> set[str]:
+    """One object can be several parts, such as an obstacle and a field, so all of them count."""
+    tank = scene.reach
+    names = {name for joint in scene.joints for name in (joint.first, joint.second)}
+    names |= {each.name for each in scene.sources} | {each.name for each in scene.bodies}
+    names |= {each.name for each in scene.obstacles if obstacle_may_act(each, tank, 0.0)}
+    names |= {each.name for each in scene.fields if field_may_act(each, tank)}
+    names |= {each.name for each in scene.guides if guide_may_act(each, tank)}
+    return names | {e.name for e in scene.outflows if e.carrier or tank.reaches(e.mesh, e.poses)}
 
 
 def restyled(
@@ -109,14 +118,6 @@ def restyled(
     )
 
 
-def _swept(part: Obstacle | Outflow) -> Mesh:
-    """Its mesh, or the box round all the shapes that it takes."""
-    if not isinstance(part, Obstacle) or part.shapes is None:
-        return part.mesh
-    lowest, highest = (part.mesh.vertices + e for e in (part.shapes.min(0), part.shapes.max(0)))
-    return box(lowest.min(axis=0), highest.max(axis=0))
-
-
 def _as_baked(baked: Scene, scene: Scene, count: int) -> Scene:
     """With the names and the order that the bake's records and checkpoint have.
 
@@ -132,7 +133,7 @@ def _as_baked(baked: Scene, scene: Scene, count: int) -> Scene:
         old = {part.name: part for part in getattr(baked, group)}
         retied = (_retied(part, names) for part in getattr(scene, group))
         new = {names.get(part.name, part.name): part for part in retied}
-        if group in ("obstacles", "outflows"):
+        if group in _MAY_BE_FAR:
             new = {
                 k: part for k, part in new.items() if k not in far_now or k in old.keys() - far_then
             }

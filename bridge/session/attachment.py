@@ -120,7 +120,7 @@ def free(context: Context, domain: Object, waits_for_save: bool = False) -> list
     remarks += [Problem("", sentence, is_fatal=False) for sentence in kept if sentence]
     names = {paths.bake_name(domain), *(bake.name for bake in bakes)}
     changed = [obj for name in names for obj in originals.changed_by(name)]
-    shared = hand_over(changed, domain)
+    shared = hand_over(context, changed, domain)
     remarks += originals.restore([obj for obj in changed if obj not in shared])
     remarks += playback.remove_outputs(domain)
     if not discarded(paths.resolved(settings.cache_dir)):  # Or Free must find it again.

@@ -76,7 +76,7 @@ class Showing:
         layers, waiting = self._cache.layers, waiting_in(self._folder.parent)
         if snapshot := self._snapshot:
             edited = edited_since(context, domain, snapshot.fingerprints, snapshot.outside)
-            self._take_over(domain, snapshot)
+            self._take_over(context, domain, snapshot)
             store_fingerprints(context, domain, snapshot.outside, [*self._outdated, *edited])
         settings.cache_dir, settings.bake_folder = self._cache_dir, paths.as_stored(self._folder)
         source = Source(
@@ -98,7 +98,7 @@ class Showing:
         paths.note_use(self._folder, domain)
         self._is_attached = True
 
-    def _take_over(self, domain: Object, snapshot: Snapshot) -> None:
+    def _take_over(self, context: Context, domain: Object, snapshot: Snapshot) -> None:
         name = self._folder.name
         hidden = [obj for uid in snapshot.hidden if (obj := by_uid(uid)) and obj.is_editable]
         rigs = self._keys.rigs if self._keys else []
@@ -106,7 +106,7 @@ class Showing:
         unchanged = {obj for obj in (domain, *hidden) if not obj.flotsam.original.is_keyed}
         earlier = {*originals.changed_by(paths.bake_name(domain)), *hidden, *bodies} - unchanged
         keyed_over = set(filter(is_keyed_over, bodies))
-        earlier -= hand_over(earlier - {*hidden}, domain)
+        earlier -= hand_over(context, earlier - {*hidden}, domain)
         self.remarks += originals.restore(sorted(earlier, key=lambda obj: obj.session_uid))
         originals.replace(domain, name, ["hide_render"])
         for obj in hidden:

@@ -37,7 +37,9 @@ class Snapshot:
     rigs: list[Rig]
     hidden: list[int]  # the session_uid of each shape that stands for liquid
     fingerprints: Fingerprints
-    outside: list[str]  # the names of the parts, guides and joints that never reach the tank
+    outside: list[
+        str
+    ]  # the names of the parts, guides, joints and fields that never reach the tank
     warnings: list[Problem]
 
 
@@ -84,10 +86,11 @@ def take_snapshot(
             warning(domain, f"shows its frames more than once under Time Stretching; {cure}")
         )
     shapes = [obj for obj in members if obj.flotsam.role in ("LIQUID", "INFLOW", "OUTFLOW")]
-    inside = {obj.name_full for obj in members} - out_of_reach(scene)
-    inside |= {each.name for each in scene.guides} | {each.name for each in scene.joints}
-    inside |= {each.name for each in scene.fields}
-    others = (*objects[1:], *guides, *with_role(context, "ROPE"), *constraint_holders(context))
+    inside = {each.name for each in scene.guides} | {each.name for each in scene.joints}
+    inside |= {obj.name_full for obj in members} | {each.name for each in scene.fields}
+    inside -= out_of_reach(scene)
+    ties = (*with_role(context, "ROPE"), *constraint_holders(context))
+    others = (*objects[1:], *guides, *ties, *force_fields(context))
     outside = [obj.name_full for obj in others if obj.name_full not in inside]
     is_alone = len(with_role(context, "DOMAIN")) == 1  # Another tank's shapes are for it to hide.
     hidden = [obj.session_uid for obj in shapes + guides if is_alone or obj.name_full in inside]

@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Collection
 
 from ...solver.settings import DomainSettings
-from ..data.objects import Context, Object, lineage, with_role
+from ..data.objects import Context, Object, with_role
 from ..edits.fingerprints import Fingerprints, fingerprints_of
-from ..extract.members import PART_ROLES
-from ..keys.reach import may_reach
+from ..extract.tanks import may_act_on
 
 
 def store_fingerprints(
@@ -59,25 +58,13 @@ def edited_since(
         objects = {obj.name_full: obj for obj in context.scene.objects}
         gone = [name for name in gone if name not in outside]
         come = [name for name in come if name not in outside_now]
-        come = [name for name in come if name not in objects or may_act_on(objects[name], domain)]
+        come = [
+            name
+            for name in come
+            if name not in objects or may_act_on(context, objects[name], domain)
+        ]
     labels = {each.label for _, each in DomainSettings.declarations().values()}
     return sorted(gone + come, key=lambda name: name not in labels)  # The settings go first.
-
-
-def may_act_on(obj: Object, domain: Object) -> bool:
-    """False only if it is sure to leave this tank alone. A joint acts where its bodies are."""
-    role, constraint = obj.flotsam.role, obj.rigid_body_constraint
-    if role == "GUIDE":
-        return may_reach(obj, domain, obj.flotsam.guide.reach)
-    if obj.field and obj.field.type != "NONE":
-        return True
-    tied = [obj] if role in PART_ROLES else []
-    if role == "ROPE":
-        tied += [each for end in (obj, obj.flotsam.rope.end) for each in lineage(end)]
-    if constraint:
-        tied += filter(None, (constraint.object1, constraint.object2))
-    parts = [each for each in tied if each.flotsam.role in PART_ROLES]
-    return not tied or any(may_reach(each, domain) for each in parts)
 
 
 def _unmatched(own: Fingerprints, others: Fingerprints) -> list[str]:
