@@ -8,18 +8,28 @@ import threading
 import numpy as np
 import pytest
 from flotsam import Cache, FlotsamError
+from flotsam.bake.processes import helpers
 from flotsam.bake.store.bakes import create_bake
 from flotsam.bake.worker import resuming
 from flotsam.bake.worker.headless import bake_job
 from flotsam.bake.worker.run import Run
 from flotsam.bake.worker.writer import FrameWriter
 from flotsam.cli.commands import main
+from flotsam.solver.gpu.device import adapters, queue
 from flotsam.solver.gpu.device.adapters import CHOSEN, SOFTWARE, choose_adapter, list_adapters
+from flotsam.solver.gpu.device.capacity import check_capacity
+from flotsam.solver.gpu.device.demand import BYTES_A_PARTICLE, Demand
 from flotsam.solver.gpu.device.device import open_device
+from flotsam.solver.gpu.device.heaps import Heap, heaps_of
 from flotsam.solver.gpu.device.queue import REVERSED
 from flotsam.solver.simulation import Simulation
 from jobs import bake_here, busy_scene, content, wait_for, written
 from scenes import dam, reference_dam, spacing_for
+
+
+def weakest_adapter():
+    choose_adapter()  # It says so if there is none.
+    return list_adapters()[-1]
 
 
 @pytest.mark.parametrize("method", ["DFSPH", pytest.param("PBF", marks=pytest.mark.long)])
@@ -71,6 +81,118 @@ def test_a_lost_device_keeps_the_finished_frames(tmp_path, monkeypatch):
     assert content(folder.parent) == content(unbroken.cache_dir)
 
 
+# Runs a helper's command line. Once a frame is written, the next submission meets a fault.
+SABOTEUR = """
+import os, runpy, sys
+from wgpu.backends.wgpu_native import _api
+
+def submit(queue, commands, real=_api.GPUQueue.submit):
+    if os.path.exists({frame!r}):
+        {fault}
+    real(queue, commands)
+
+_api.GPUQueue.submit = submit
+del sys.argv[0]
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
+FATAL_FAULTS = {
+    "the device was lost": "queue._device.destroy()",
+    "its driver crashed": "queue._internal = _api.ffi.cast('WGPUQueue', 8)",
+}
+
+
+@pytest.mark.parametrize(
+    "cause", ["the device was lost", pytest.param("its driver crashed", marks=pytest.mark.long)]
+)
+def test_a_worker_that_dies_in_wgpu_names_the_card_and_resumes(cause, tmp_path, monkeypatch):
+    scene, start = busy_scene(7, device="GPU", use_surface=False), subprocess.Popen
+    unbroken, folder = written(tmp_path / "unbroken", scene), create_bake(tmp_path / "lost", scene)
+    script = SABOTEUR.format(frame=str(folder / "particles" / "4.ply"), fault=FATAL_FAULTS[cause])
+
+    def start_sabotaged(command, **options):
+        return start([*command[:2], "-c", script, *command[2:]], **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(helpers.subprocess, "Popen", start_sabotaged)
+        run = Run(folder, scene.settings.frames)
+    with pytest.raises(FlotsamError, match=rf"graphics card stopped working \({cause}\)"):
+        run.wait()
+    assert run.worker.returncode not in (0, 1)
+    assert 3 <= run.done < 7
+    bake_here(folder.parent)
+    assert content(folder.parent) == content(unbroken.cache_dir)
+
+
+def test_any_submission_that_the_system_drops_is_noticed(monkeypatch):
+    """Metal does that without a word. Each of a frame's first submissions is dropped in turn."""
+    scene = busy_scene(3, device="GPU")
+    state, queue_type = Simulation(scene).state(), type(open_device().handle.queue)
+    submit = queue_type.submit
+    for dropped in range(1, 13):
+        simulation, sent = Simulation(scene, state), []
+
+        def submit_most(own, commands, sent=sent, dropped=dropped):
+            sent.append(commands)
+            submit(own, [] if len(sent) == dropped else commands)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(queue_type, "submit", submit_most)
+            patch.setattr(open_device, "cache_clear", lambda: None)  # It saves compiling again.
+            with pytest.raises(FlotsamError, match="dropped some of its work"):
+                simulation.advance()
+
+
+def test_a_wait_that_never_returns_ends_the_bake_and_keeps_its_frames(tmp_path, monkeypatch):
+    """wgpu's polling thread sticks, as it does on Metal when the last command buffer is killed."""
+    scene, advance = busy_scene(5, device="GPU", use_surface=False), Simulation.advance
+    unbroken, folder = written(tmp_path / "unbroken", scene), create_bake(tmp_path / "hung", scene)
+
+    def advance_and_hang(simulation):
+        if simulation.number == 3:
+            patch.setattr(queue, "patience_for", lambda *_: 1)
+            open_device().handle._poller._poll_func = lambda _: threading.Event().wait()
+        advance(simulation)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Simulation, "advance", advance_and_hang)
+        with pytest.raises(FlotsamError, match="gave no answer for 1 s"):
+            bake_here(folder.parent)
+    assert list(Cache(folder.parent).frames) == [1, 2, 3]
+    bake_here(folder.parent)
+    assert content(folder.parent) == content(unbroken.cache_dir)
+
+
+def test_the_budget_is_that_of_the_cards_largest_heap(monkeypatch):
+    """These are the heaps of an RX 5700 XT without Resizable BAR, while 6 GiB are in use."""
+    heaps = [Heap(True, 1900 << 20), Heap(False, 8000 << 20), Heap(True, 40 << 20)]
+    card = choose_adapter()._replace(kind="discrete", api="Vulkan", largest_binding=1 << 31)
+    with monkeypatch.context() as patch:
+        patch.setattr(adapters, "heaps_of", lambda *_: heaps)
+        assert 1700 << 20 < card.memory_budget() < 1900 << 20
+        assert card._replace(kind="integrated").memory_budget() > 7000 << 20
+        heaps[0] = Heap(True, 100 << 20)
+        with pytest.raises(FlotsamError, match=r"room for 199,\d+ particles"):
+            check_capacity(card, Demand(0.01, (110 << 20) // BYTES_A_PARTICLE))
+
+
+def test_vulkan_tells_the_heaps_of_each_adapter():
+    choose_adapter()
+    for info in (each.handle.info for each in list_adapters() if each.api == "Vulkan"):
+        heaps = heaps_of(info["vendor_id"], info["device_id"])
+        assert 1 << 28 < max(each.budget for each in heaps if each.is_on_card) < 1 << 42
+    assert heaps_of(0xFFFF, 0xFFFF) == []
+
+
+def test_liquid_that_outgrows_the_budget_ends_the_bake_with_the_cure(monkeypatch):
+    simulation = Simulation(busy_scene(12, device="GPU"))
+    simulation.advance()
+    monkeypatch.setattr(
+        open_device(), "budget", simulation.stepper.backend.resident.queue.allocated
+    )
+    with pytest.raises(FlotsamError, match="ran out of memory; close other programs"):
+        list(simulation.frames())
+
+
 def refusal(tmp_path, scene):
     create_bake(tmp_path, scene)
     with pytest.raises(FlotsamError) as caught:
@@ -89,7 +211,7 @@ def test_without_a_card_a_bake_is_refused(tmp_path, monkeypatch):
 
 
 def test_a_card_is_chosen_by_a_part_of_its_name(monkeypatch):
-    name = list_adapters()[-1].name
+    name = weakest_adapter().name
     monkeypatch.setenv(CHOSEN, name[2:].upper())
     assert choose_adapter().name == name
     monkeypatch.setenv(CHOSEN, "Voodoo")
@@ -98,7 +220,7 @@ def test_a_card_is_chosen_by_a_part_of_its_name(monkeypatch):
 
 
 def test_a_scene_too_large_to_bind_is_refused_with_a_spacing_that_fits(tmp_path, monkeypatch):
-    monkeypatch.setenv(CHOSEN, list_adapters()[-1].name)  # The software adapter.
+    monkeypatch.setenv(CHOSEN, weakest_adapter().name)  # The software adapter.
     said = refusal(tmp_path, reference_dam(spacing_for(3e6), 2, device="GPU"))
     found = re.search(r"room for ([\d,]+) particles.* raise the spacing to (\S+) m", said)
     room = int(found[1].replace(",", ""))
@@ -109,7 +231,7 @@ def test_a_scene_too_large_to_bind_is_refused_with_a_spacing_that_fits(tmp_path,
 def test_too_little_memory_is_found_beforehand():
     script = f"""
 import os, resource, psutil
-os.environ["{CHOSEN}"] = {list_adapters()[-1].name!r}
+os.environ["{CHOSEN}"] = {weakest_adapter().name!r}
 from flotsam.solver.gpu.device.adapters import choose_adapter
 from flotsam.solver.gpu.device.capacity import Demand, check_capacity
 adapter = choose_adapter()
