@@ -4,6 +4,8 @@ Each is where the liquid was on an earlier frame, seen from above. The flow stre
 are two sets, and each starts anew while the other is shown.
 """
 
+from copy import copy
+
 import numpy as np
 
 from ....solver.definitions.arrays import Floats
@@ -20,10 +22,19 @@ _SHORTEST = 12  # Frames, or the texture would flicker.
 _SHIFT = 37.0  # Spacings between the patterns of one set and the next.
 
 
+def _fall_speeds(scene: Scene, units: Units) -> Floats:
+    """√(g·spacing) from each frame to the next, or one for all if gravity is not keyed."""
+    units, speeds = copy(units), []
+    for index in range(1 if scene.gravities is None else len(scene.intervals)):
+        units.reach_frame(index + 1)
+        speeds.append(Scales(units).fall_speed)
+    return np.array(speeds)
+
+
 class RestCoordinates:
     def __init__(self, scene: Scene, cache: Cache, units: Units) -> None:
         self._first, self._cache, self._units = scene.settings.frame_start, cache, units
-        lived = scene.intervals * Scales(units).fall_speed / _LIFE
+        lived = scene.intervals * _fall_speeds(scene, units) / _LIFE
         self._turns = np.append(0, 2 * lived.clip(max=1 / _SHORTEST).cumsum())  # by frame
         self._seconds = np.append(0, scene.intervals.cumsum())
         self._axes = level_axes(units.up)[:2]
