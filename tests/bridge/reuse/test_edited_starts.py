@@ -185,3 +185,14 @@ def test_a_moved_set_up_keeps_its_joint_between_the_world_and_an_animated_body(b
         obj.parent = root
     move([root])
     assert np.allclose(extracted().joints[0].places, np.array(MOVE) @ joint.places, atol=1e-4)
+
+
+def test_whitewater_that_a_remesh_turns_on_runs_through_the_start():
+    settings = dam_break(frames=15)[0].flotsam.domain
+    bake_quickly()
+    bpy.ops.flotsam.start_from_frame(frame=14)
+    cache = bake_quickly()
+    settings.use_whitewater = True
+    bpy.ops.flotsam.remesh()
+    before, first = (len(cache.whitewater(frame).kind) for frame in (13, 14))
+    assert first > 0.8 * before > 10
