@@ -117,10 +117,6 @@ class Aperture(NamedTuple):
             found.append((points, directions, areas, np.full(len(points), index)))
         return Columns(*map(np.concatenate, zip(*found, strict=True)))
 
-    def lattice(self, spacing: float) -> Floats:
-        """The columns' points (n, 2), as seen along its pose's Z."""
-        return self.columns(spacing).points[:, :2]
-
 
 def aperture_of(mesh: Mesh, direction: Floats) -> Aperture:
     """Each piece pours as it would if it were an inflow of its own."""

@@ -30,7 +30,7 @@ def test_an_inflow_pours_through_its_outline(mesh, area):
     aperture = aperture_of(mesh, np.array([0, 0, -1.0]))
     assert aperture.area == pytest.approx(area, rel=0.01)
     assert aperture.pose[2, 2] < 0
-    assert len(aperture.lattice(0.02)) == pytest.approx(area / 0.02**2, rel=0.1)
+    assert len(aperture.columns(0.02).points) == pytest.approx(area / 0.02**2, rel=0.1)
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -16,6 +16,7 @@ class InflowAmounts:
         self._scene, self._cache = scene, cache
         self._ids: Ints = np.empty(0, np.uint32)
         self._index, self._amounts = -1, np.empty(0)
+        self._columns = {each: each.aperture.columns(scene.spacing) for each in scene.inflows}
 
     def of(self, ids: Ints, index: int) -> Floats:
         """On a frame counted from 0, whose particles are in the cache."""
@@ -53,8 +54,9 @@ class InflowAmounts:
         speed = max(on_frame(inflow.speeds, index - 1), on_frame(inflow.speeds, index))
         poses = np.eye(4)[None] if inflow.poses is None else inflow.poses
         pose = on_frame(poses, index) @ np.linalg.inv(poses[0]) @ inflow.aperture.pose
-        mouth = inflow.aperture.lattice(self._scene.spacing)
+        mouth = self._columns[inflow]
         reach = speed * on_frame(self._scene.intervals, index - 1)
-        low, high = np.append(mouth.min(axis=0), 0), np.append(mouth.max(axis=0), reach)
+        ends = np.vstack([mouth.points, mouth.points + reach * mouth.directions])
+        low, high = ends.min(axis=0), ends.max(axis=0)
         local = transform(np.linalg.inv(pose), position)
         return np.linalg.norm(local - local.clip(low, high), axis=1) + (0 if speed else np.inf)
