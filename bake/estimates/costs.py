@@ -16,10 +16,11 @@ _DRIVER = 90e6  # With wgpu and the compiled shaders.
 _SOLVING_A_PARTICLE = {"CPU": 550, "GPU": 250}  # The GPU's own buffers are not in this.
 _MESHING_A_PARTICLE, _MESHING_A_VERTEX, _MESHING_A_POINT = 300, 330, 150
 _A_SAMPLE = 330
+_A_GUIDE_NODE, _MAKING_A_GUIDE_NODE = 40, 160  # The grids are made one after another.
 # A solid's corners are held several times as float64: by the solver, its inside test and the
 # mesher. Each of them also has a BVH, which is padded to a power of two.
 _A_SOLID_TRIANGLE, _A_BVH_TRIANGLE = 850, 300
-_A_SHAPE_TRIANGLE = 400  # Of a liquid, an inflow, an outflow or a guide.
+_A_SHAPE_TRIANGLE = 400  # Of a liquid, an inflow or an outflow.
 _A_WRITER_PARTICLE = 700  # What is set aside for the solve, and for each frame that is written.
 # Past this, memory is what limits the CPU, and meshing is a small share of its time.
 _MOST_OVERLAPPED = 1_500_000
@@ -58,7 +59,9 @@ def memory_to_bake(survey: Survey, counts: Forecast, writers: int) -> float:
     meshing = _meshing(survey, counts)
     working = solving + writers * meshing if writers else max(solving, meshing)
     driver = _DRIVER if settings.device == "GPU" else 0
-    return _at_rest(survey) + driver + _A_SAMPLE * counts.samples + working
+    nodes = counts.guide_nodes
+    guides = _A_GUIDE_NODE * sum(nodes) + _MAKING_A_GUIDE_NODE * max(nodes, default=0)
+    return _at_rest(survey) + driver + _A_SAMPLE * counts.samples + guides + working
 
 
 def memory_to_mesh(survey: Survey, counts: Forecast) -> float:
@@ -137,6 +140,6 @@ def _meshes(survey: Survey) -> Iterator[_MeshSize]:
         yield _MeshSize(obstacle.triangles, obstacle.vertices, True, obstacle.shapes)
     for body in scene.bodies:
         yield _MeshSize(len(body.mesh.triangles), len(body.mesh.vertices), True)
-    for parts in (scene.sources, scene.outflows, scene.guides):
+    for parts in (scene.sources, scene.outflows):
         for part in parts:
             yield _MeshSize(len(part.mesh.triangles), len(part.mesh.vertices), False)

@@ -12,8 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...solver.definitions.arrays import Floats
-from ...solver.definitions.parameters import SAMPLE_AREA_IN_RADII, SAMPLE_RADII, SEA_GHOST_LAYERS
+from ...solver.definitions.parameters import (
+    GUIDE_NODES,
+    SAMPLE_AREA_IN_RADII,
+    SAMPLE_RADII,
+    SEA_GHOST_LAYERS,
+)
 from ...solver.scene import Scene
+from .shapes import GuideShape
 from .survey import Fall, Survey
 
 _SAMPLES_A_SQUARE_RADIUS = 1.25
@@ -34,6 +40,7 @@ class Forecast(NamedTuple):
     points: Floats  # (frames,)
     ghosts: int
     samples: float  # on the solids
+    guide_nodes: list[float]  # in each one's grid
 
 
 def forecast(survey: Survey, spacing: float) -> Forecast:
@@ -46,16 +53,17 @@ def forecast(survey: Survey, spacing: float) -> Forecast:
     churning, power = _losses(survey, flows, seconds) / spacing**4
     breakup = _breakup(scene, survey.g, spacing)
     drops = _DROP_VERTICES * churning * breakup * (_WITH_WCSPH if settings.method == "WCSPH" else 1)
-    squares = _area(survey, volume, seconds, spacing) / spacing**2
-    vertices = (round(2 * settings.surface_detail) / 2) ** 2 * squares + drops
+    area = _area(survey, volume, seconds, spacing) + _guided_area(survey, volume, spacing)
+    vertices = (round(2 * settings.surface_detail) / 2 / spacing) ** 2 * area + drops
     points = _whitewater(scene, _POINTS * power * breakup)
 
     areas = survey.solid_areas / spacing**2
     radii = np.clip(np.sqrt(areas / SAMPLE_AREA_IN_RADII), *SAMPLE_RADII)
     samples = _SAMPLES_A_SQUARE_RADIUS * float((areas / radii**2).sum())
+    nodes = [_nodes(each, spacing) for each in survey.guides]
     frames = slice(len(settings.frames))
     counts = (volume[frames] / spacing**3, vertices[frames], points[frames])
-    return Forecast(*counts, ghosts_of(scene, spacing), samples)
+    return Forecast(*counts, ghosts_of(scene, spacing), samples, nodes)
 
 
 def ghosts_of(scene: Scene, spacing: float) -> int:
@@ -64,6 +72,12 @@ def ghosts_of(scene: Scene, spacing: float) -> int:
         return 0
     size = np.append(scene.tank.size[:2], scene.sea_level + scene.tank.size[2] / 2) / spacing
     return round((size + SEA_GHOST_LAYERS * np.array([2, 2, 1])).prod() - size.prod())
+
+
+def _nodes(guide: GuideShape, spacing: float) -> float:
+    """As `solver/guides/shapes.py` lays its grids out."""
+    margin, pitch = (2 * spacing, spacing / 2) if guide.is_filled else (guide.reach, spacing)
+    return min(float(((guide.size + 2 * margin) / pitch + 3).prod()), GUIDE_NODES)
 
 
 def _flow(scene: Scene, by_frame: Floats) -> Floats:
@@ -92,6 +106,12 @@ def _area(survey: Survey, volume: Floats, seconds: Floats, spacing: float) -> Fl
         volumes, floors = volumes.sum(axis=0, keepdims=True), floors.sum(axis=0, keepdims=True)
     floors = floors.clip(spacing**2, survey.floor)
     return np.asarray((2 * floors + 4 * volumes / np.sqrt(floors)).sum(axis=0))
+
+
+def _guided_area(survey: Survey, volume: Floats, spacing: float) -> Floats:
+    """Of the shapes that guides fill, and of streams half as wide as their reach, in m²."""
+    area = sum(each.area + each.length * math.pi * each.reach for each in survey.guides)
+    return np.minimum(area, 2 * volume / (_THINNEST * spacing))
 
 
 def _losses(survey: Survey, flows: list[Floats], seconds: Floats) -> Floats:

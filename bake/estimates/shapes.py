@@ -1,11 +1,12 @@
-"""What an estimate needs to know of an obstacle."""
+"""What an estimate needs to know of the obstacles and the guides."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from ...solver.definitions.arrays import Floats
 from ...solver.geometry.mesh import Mesh, transform
-from ...solver.scene import Obstacle, Tank
+from ...solver.scene import Guide, Obstacle, Scene, Tank
 
 _FEW_TRIANGLES = 2000
 _WIDEST_CELL = 0.04  # In the tank, this is about a fiftieth of its size.
@@ -36,6 +37,31 @@ class ObstacleShape(NamedTuple):
             vertices=len(mesh.vertices),
             shapes=shapes,
         )
+
+
+class GuideShape(NamedTuple):
+    size: Floats  # (3,) of its box
+    reach: float
+    is_filled: bool
+    area: float  # of its faces
+    length: float  # of its curve
+
+    @classmethod
+    def of(cls, guide: Guide) -> "GuideShape":
+        vertices, length = guide.mesh.vertices, 0.0
+        if guide.edges is not None:
+            length = np.linalg.norm(np.diff(vertices[guide.edges], axis=1), axis=2).sum()
+        size = np.ptp(vertices, axis=0)
+        return cls(size, guide.reach, guide.kind == "FILL", guide.mesh.area, length)
+
+
+class Shapes(NamedTuple):
+    obstacles: list[ObstacleShape]
+    guides: list[GuideShape]
+
+    @classmethod
+    def of(cls, scene: Scene) -> "Shapes":
+        return cls([*map(ObstacleShape.of, scene.obstacles)], [*map(GuideShape.of, scene.guides)])
 
 
 def coarsened_for(tank: Tank, mesh: Mesh) -> Mesh:

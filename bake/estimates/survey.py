@@ -20,7 +20,7 @@ from ...solver.definitions.parameters import (
 from ...solver.geometry.mesh import Mesh, area_vectors, transform
 from ...solver.scene import Liquid, Scene
 from .probes import SIDE, Probes
-from .shapes import ObstacleShape
+from .shapes import ObstacleShape, Shapes
 
 _SLACK = 0.05  # The share of a vessel's size by which a liquid may miss its wall, and still fit it.
 
@@ -55,10 +55,9 @@ class _Placed(NamedTuple):
 class Survey:
     """Its frame is the tank's, with the axis that points most nearly up as Z."""
 
-    def __init__(self, scene: Scene, obstacles: Sequence[ObstacleShape] | None = None) -> None:
-        if obstacles is None:
-            obstacles = [ObstacleShape.of(each) for each in scene.obstacles]
-        self.scene, self.obstacles = scene, obstacles
+    def __init__(self, scene: Scene, shapes: Shapes | None = None) -> None:
+        self.scene = scene
+        self.obstacles, self.guides = shapes or Shapes.of(scene)
         self.g = math.hypot(*scene.gravity) or 9.81
         up = -np.array(scene.gravity) @ scene.tank.pose[:3, :3] + (0, 0, 1e-9)
         axis = int(np.abs(up).argmax())
@@ -71,14 +70,14 @@ class Survey:
 
         self._solids = [
             self._placed(each.mesh)._replace(inside=each.inside)
-            for each in obstacles
+            for each in self.obstacles
             if each.is_present and len(each.mesh.triangles)
         ]
         liquids = [each for each in scene.liquids if not each.is_in_start]
         self._liquids = {each: self._placed(each.mesh) for each in liquids}
         self.pools = [*filter(None, map(self._pool, liquids)), *self._started()]
         self.volume = sum(each.volume for each in self.pools)
-        self.solid_areas = _solid_areas(scene, obstacles)
+        self.solid_areas = _solid_areas(scene, self.obstacles)
 
     def height_of(self, mesh: Mesh) -> float:
         """Of a part's middle, over the level at which the first liquid would settle."""

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from ...solver.gpu.device.demand import Demand
 from ...solver.scene import Scene
 from ..estimates import costs
 from ..estimates.forecast import forecast
-from ..estimates.shapes import ObstacleShape
+from ..estimates.shapes import Shapes
 from ..estimates.survey import Survey
 
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
@@ -41,11 +40,9 @@ class Needs(NamedTuple):
         return self.memory + is_card_shared * self.card.memory
 
 
-def needs_of(
-    scene: Scene, spacing: float, frames: int, obstacles: Sequence[ObstacleShape] | None = None
-) -> Needs:
-    """With the disk space for so many of its last frames. `obstacles` stand in for the scene's."""
-    return _needs(Survey(scene, obstacles), spacing, frames)
+def needs_of(scene: Scene, spacing: float, frames: int, shapes: Shapes | None = None) -> Needs:
+    """With the disk space for so many of its last frames. `shapes` stand in for the scene's."""
+    return _needs(Survey(scene, shapes), spacing, frames)
 
 
 def memory_to_mesh(scene: Scene, particles: int) -> float:

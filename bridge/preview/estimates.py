@@ -51,7 +51,7 @@ _latest: dict[Any, Estimate | str] = {}
 def estimate(context: Context, domain: Object) -> Estimate | str:
     """The size, or the sentence that a bake would be refused with."""
     scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
-    objects = with_role(context, "DOMAIN", "LIQUID", "INFLOW", "OBSTACLE", "BODY")
+    objects = with_role(context, "DOMAIN", "LIQUID", "INFLOW", "OBSTACLE", "BODY", "GUIDE")
     objects = [e for e in objects if e.flotsam.role != "OBSTACLE" or e.flotsam.obstacle.fill_level]
     setting = (*scene.gravity, scene.use_gravity, scene.render.fps, metres_per_unit(context))
     key = (
@@ -66,8 +66,8 @@ def estimate(context: Context, domain: Object) -> Estimate | str:
         _latest.clear()
         try:
             outline = outline_scene(context, domain, use_keys=True)
-            obstacles = stand_ins.stand_ins(context, outline)
-            needs = needs_of(outline, outline.spacing, len(outline.settings.frames), obstacles)
+            shapes = stand_ins.stand_ins(context, outline)
+            needs = needs_of(outline, outline.spacing, len(outline.settings.frames), shapes)
             wavelength = outline.waves.length if outline.waves else 0
             work, device = work_of(outline), outline.settings.device
             _latest[key] = Estimate(outline.spacing, needs, wavelength, work, device)

@@ -1,4 +1,4 @@
-"""Coarse copies of the obstacles, so that a dense one does not hold up the panel's estimate.
+"""What the panel's estimate sees of obstacles and guides, so that no dense one holds it up.
 
 An obstacle is read once for each edit of its shape, and coarsened once for each move.
 """
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...bake.estimates.shapes import ObstacleShape, coarsened_for
+from ...bake.estimates.shapes import GuideShape, ObstacleShape, Shapes, coarsened_for
 from ...solver.definitions.arrays import Floats
 from ...solver.geometry.mesh import Mesh
 from ...solver.scene import Scene
@@ -34,7 +34,25 @@ class _Copy(NamedTuple):
 _copies: dict[int, _Copy] = {}
 
 
-def stand_ins(context: Context, outline: Scene) -> list[ObstacleShape]:
+def stand_ins(context: Context, outline: Scene) -> Shapes:
+    guides = (_guide(context, obj) for obj in with_role(context, "GUIDE"))
+    usable = [each for each in guides if np.isfinite([*each.size, each.area, each.length]).all()]
+    return Shapes(_obstacles(context, outline), usable)
+
+
+def _guide(context: Context, obj: Object) -> GuideShape:
+    depsgraph, metres = context.evaluated_depsgraph_get(), metres_per_unit(context)
+    own, mesh = obj.flotsam.guide, unmended_world_mesh(obj, depsgraph, metres)
+    size = np.ptp(mesh.vertices, axis=0) if len(mesh.vertices) else np.zeros(3)
+    reach = own.reach * metres
+    if own.kind == "AUTO" and obj.type == "CURVE":
+        scale = np.abs(obj.matrix_world.to_scale()).mean() * metres
+        length = sum(each.calc_length() for each in obj.data.splines) * scale
+        return GuideShape(size, reach, False, 0.0, length)
+    return GuideShape(size, reach, own.kind != "ATTRACT" and mesh.area > 0, mesh.area, 0.0)
+
+
+def _obstacles(context: Context, outline: Scene) -> list[ObstacleShape]:
     obstacles = with_role(context, "OBSTACLE")
     for uid in _copies.keys() - {obj.session_uid for obj in obstacles}:
         del _copies[uid]

@@ -94,3 +94,17 @@ def test_a_setting_that_a_script_changes_is_seen(shore):
     before = estimate(bpy.context, tank)
     tank.flotsam.domain.frame_end = 800
     assert estimate(bpy.context, tank).disk > 10 * before.disk
+
+
+def test_guides_add_their_grids_and_their_surfaces(shore):
+    tank, slope = shore
+    bpy.data.objects.remove(slope)
+    tank.flotsam.domain.spacing = 0.01
+    plain = estimate(bpy.context, tank)
+    cube("Shape", (0, 0, 0.75), 0.4, "GUIDE")
+    bpy.ops.curve.primitive_bezier_circle_add(radius=0.4, location=(0, 0, 0.6))
+    bpy.context.object.flotsam.role = "GUIDE"
+    bpy.context.object.flotsam.guide.reach = 0.1
+    said = assert_as_for_the_bake(tank)
+    assert said.memory > plain.memory + 100e6
+    assert said.disk > 1.05 * plain.disk
