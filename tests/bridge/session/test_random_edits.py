@@ -1,23 +1,42 @@
-"""Random edits among bakes, frees, saves and reopenings give what they give with no bake."""
+"""Random edits give what they give with no bake, and the saved file plays after every step.
+
+Among the edits come bakes, remeshes, stops, kills, starts, frees, saves and closings, in two tanks.
+"""
 
 import tempfile
 from collections import Counter
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import bpy
 import numpy as np
+from flotsam import FlotsamError
+from flotsam.bake.store.freeing import free_cache
 from flotsam.bridge.data.objects import channels_of
 from flotsam.bridge.keys.baked_keys import curves_of
-from hypothesis import HealthCheck, seed, settings
+from flotsam.bridge.session import jobs
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
+    invariant,
     precondition,
     rule,
     run_state_machine_as_test,
 )
-from props import bake_quickly, cache_of, cube, dam_break, duplicate, keys_of, poses
+from props import (
+    activate,
+    bake_quickly,
+    begun,
+    cache_of,
+    cube,
+    dam_break,
+    duplicate,
+    keys_of,
+    poses,
+)
+from render_node import RenderNode
 
 FRAMES = range(1, 4)
 # By data path, a value for each channel that leaves a body in the tank.
@@ -30,6 +49,7 @@ CHANNELS = {
 }
 EDITS = {}
 ANIMATING = ("set_key", "start_action", "reshape_curve", "toggle_driver")
+SAVE, REOPEN = ((name, 0, ("color", 0), 0) for name in ("save", "save_and_reopen"))
 picks = st.integers(0, 11)
 
 
@@ -52,6 +72,15 @@ def pick(items, number):
 
 def tank():
     return next(obj for obj in artists() if obj.flotsam.role == "DOMAIN")
+
+
+def pond():
+    """The second tank, which no edit touches."""
+    return bpy.data.objects["Pond"]
+
+
+def is_baked(domain):
+    return bool(domain.flotsam.domain.bake_folder)
 
 
 def own_constraints(obj):
@@ -185,6 +214,10 @@ def start(folder):
     domain.flotsam.domain.spacing = 0.1
     for obj in bpy.data.objects:
         obj["mine"] = True
+    cube("Pond Water", (5, 0, 0.1), (0.4, 0.4, 0.2), "LIQUID")
+    cube("Pond Drain", (5, 0, 0.35), 0.05, "OUTFLOW")
+    own = cube("Pond", (5, 0, 0.2), 0.4, "DOMAIN").flotsam.domain
+    own.spacing, own.frame_end = 0.1, FRAMES[-1]
     bpy.ops.wm.save_as_mainfile(filepath=str(Path(folder, "shot.blend")))
 
 
@@ -249,19 +282,58 @@ steps = st.tuples(st.sampled_from([*EDITS, "set_key", "set_key"]), picks, channe
 some_steps = st.lists(steps, min_size=2, max_size=6)
 
 
+def state_of(domain):
+    """What must stay as it is while the other tank is worked on."""
+    own, is_pond = domain.flotsam.domain, domain == pond()
+    shapes = [o for o in bpy.data.objects if o.name.startswith("Pond") == is_pond]
+    files = sorted(Path(own.bake_folder).rglob("*.ply")) if own.bake_folder else []
+    return own.bake_folder, own.baked_frames[:], files, {o.name: o.hide_render for o in shapes}
+
+
 class Artist(RuleBasedStateMachine):
     counts = Counter()
+    render_node = None
 
     def __init__(self):
         super().__init__()
-        self.folder, self.log = tempfile.TemporaryDirectory(), []
-        self.is_baked, self.nodes_added = False, 0
+        self.folder, self.log, self.nodes_added = tempfile.TemporaryDirectory(), [], 0
+        self.has_closed_unsaved = False
         start(self.folder.name)
+        self.note_saving()
 
-    @initialize(before=st.lists(steps, max_size=3), after=some_steps)
-    def begin(self, before, after):
+    def note_saving(self):
+        self.saved_log, self.saved_nodes = list(self.log), self.nodes_added
+        self.saved_view = self.render_node.shown(bpy.data.filepath, FRAMES)
+        assert len(self.saved_view) >= 2 * (is_baked(tank()) + is_baked(pond()))
+        assert all(map(all, self.saved_view.values()))
+
+    @invariant()
+    def the_saved_file_plays(self):
+        if self.saved_view:
+            assert self.render_node.shown(bpy.data.filepath, FRAMES) == self.saved_view
+            self.counts["saved files played"] += 1
+
+    @contextmanager
+    def working_on(self, domain, action):
+        """A refusal is no fault, as an edit may have spoilt the scene."""
+        other = tank() if domain == pond() else pond()
+        before = state_of(other)
+        activate(domain)
+        try:
+            yield
+        except (RuntimeError, FlotsamError) as error:
+            if "Traceback" in str(error):
+                raise
+            self.counts["refusals"] += 1
+        else:
+            self.counts[action] += 1
+        assert state_of(other) == before
+        self.the_saved_file_plays()
+
+    @initialize(before=st.lists(steps, max_size=3), after=some_steps, is_saved=st.booleans())
+    def begin(self, before, after, is_saved):
         self.work(before)
-        self.bake_and_work(0, after)
+        self.bake_and_work(0, [SAVE] * is_saved + after)
 
     @rule(way=picks, after=st.lists(steps, max_size=3))
     def bake_and_work(self, way, after):
@@ -273,9 +345,11 @@ class Artist(RuleBasedStateMachine):
         for step in steps:
             self.log.append(step)
             apply(*step)
-            self.counts["edits on a bake"] += self.is_baked
+            self.counts["edits on a bake"] += is_baked(tank())
+            if step[0].startswith("save"):
+                self.note_saving()
 
-    @precondition(lambda self: self.is_baked)
+    @precondition(lambda self: is_baked(tank()))
     @rule()
     def edit_the_waters_material(self):
         tree = tank().flotsam.domain.surface_object.active_material.node_tree
@@ -283,38 +357,92 @@ class Artist(RuleBasedStateMachine):
         self.nodes_added += 1
 
     def bake(self, way):
-        try:
+        with self.working_on(tank(), "bakes"):
             bpy.ops.flotsam.bake() if way == 7 else bake_quickly()
-        except RuntimeError as error:
-            if "Traceback" in str(error):
-                raise
-            self.counts["refusals"] += 1
-            return
-        self.is_baked = True
-        self.counts["bakes"] += 1
+            self.assert_plays_as_solved()
+
+    def assert_plays_as_solved(self):
         cache, frame = cache_of(tank()), bpy.context.scene.frame_current
         tree = tank().flotsam.domain.surface_object.active_material.node_tree
         assert sum(node.type == "TEX_CHECKER" for node in tree.nodes) == self.nodes_added
         bodies = [obj for obj in artists() if obj.flotsam.role == "BODY"]
-        moves = np.array([[*cache.moves(each).values()] for each in FRAMES])
+        frames = range(tank().flotsam.domain.frame_start, FRAMES.stop)
+        moves = np.array([[*cache.moves(each).values()] for each in frames])
+        moves = moves @ np.linalg.inv(moves[0]) if tank().flotsam.domain.start_mesh else moves
         for obj in bodies:  # The cache may know it by an earlier name.
-            played = poses(obj, FRAMES)
+            played = poses(obj, frames)
             solved = (rigid_part(each @ played[0]) for each in moves.swapaxes(0, 1))
             assert any(np.allclose(rigid_part(played), each, atol=1e-4) for each in solved)
         bpy.context.scene.frame_set(frame)
 
-    @precondition(lambda self: self.is_baked)
+    @precondition(lambda self: is_baked(tank()))
+    @rule(way=picks)
+    def remesh(self, way):
+        own = tank().flotsam.domain
+        own.surface_smoothing = (own.surface_smoothing + 1) % 4
+        with self.working_on(tank(), "remeshes"):
+            begun(tank(), 1, jobs.remeshed).stop() if way % 3 == 1 else bpy.ops.flotsam.remesh()
+
+    @rule(frames=st.integers(0, 4), is_killed=st.booleans(), goes_back=st.booleans())
+    def cut_a_bake_short(self, frames, is_killed, goes_back):
+        own = tank().flotsam.domain
+        own.frame_end, earlier = 60, own.bake_folder
+        with self.working_on(tank(), "kills" if is_killed else "stops"):
+            bake = begun(tank(), frames)
+            if is_killed:
+                bake.run.worker.kill()
+                with suppress(FlotsamError):
+                    bake.wait()
+            bpy.ops.flotsam.stop()
+        own.frame_end = FRAMES[-1]
+        if goes_back and "" != earlier != own.bake_folder and bake.run.done < len(bake.run.wanted):
+            with self.working_on(tank(), "restores"):
+                bpy.ops.flotsam.restore_bake()
+
+    @precondition(lambda self: tank().flotsam.domain.baked_frames[1] >= 2)
+    @rule(way=picks)
+    def start_from_a_frame(self, way):
+        had_first = 1 in cache_of(tank()).frames
+        with self.working_on(tank(), "starts"):
+            bpy.ops.flotsam.start_from_frame(frame=2)
+            bpy.ops.flotsam.bake() if way == 7 else bake_quickly()
+            self.assert_plays_as_solved()
+            assert (tank().flotsam.domain.baked_frames[0] == 1) == had_first
+
+    @rule(is_saved=st.booleans())
+    def bake_or_free_the_pond(self, is_saved):
+        with self.working_on(pond(), "in the other tank"):
+            bpy.ops.flotsam.free(use_wait_for_save=True) if is_baked(pond()) else bake_quickly()
+        self.work([SAVE] * is_saved)
+
+    @rule()
+    def close_without_saving(self):
+        bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
+        self.log, self.nodes_added = [*self.saved_log, REOPEN], self.saved_nodes
+        self.has_closed_unsaved = True
+        self.counts["closings"] += 1
+
+    @precondition(lambda self: is_baked(tank()))
     @rule()
     def free(self):
-        bpy.ops.flotsam.free()
-        self.is_baked = False
-        self.counts["frees"] += 1
+        """As its button does."""
+        with self.working_on(tank(), "frees"):
+            bpy.ops.flotsam.free(use_wait_for_save=True)
+        assert not is_baked(tank())
 
     def teardown(self):
         with self.folder, tempfile.TemporaryDirectory() as other:
-            self.free()
+            for domain in (tank(), pond()):
+                activate(domain)
+                bpy.ops.flotsam.free(use_wait_for_save=True)
+                bpy.ops.flotsam.clear_start()
+            bpy.ops.wm.save_mainfile()
             animated = {("color", 0)} | {step[2] for step in self.log if step[0] in ANIMATING}
             found = everything(animated)
+            # A tank that was renamed, baked and never saved cannot know that bake as its own.
+            for index in Path(self.folder.name).rglob("flotsam.json"):
+                assert self.has_closed_unsaved
+                free_cache(index.parent)
             assert not list(Path(self.folder.name).rglob("*.ply"))
             start(other)
             for step in self.log:
@@ -326,8 +454,14 @@ class Artist(RuleBasedStateMachine):
 def test_the_artists_work_is_as_it_would_be_with_no_bake(blender, request):
     count = request.config.getoption("--sequences")
     options = {"database": None, "deadline": None, "suppress_health_check": list(HealthCheck)}
-    limits = settings(max_examples=count, stateful_step_count=8, **options)
-    run_state_machine_as_test(seed(12)(Artist), settings=limits)
-    print(dict(Artist.counts))
-    assert Artist.counts["bakes"] > max(count, 3 * Artist.counts["refusals"])
-    assert Artist.counts["edits on a bake"] > 3 * count
+    phases = [Phase.generate]  # Shrinking would take hours of bakes.
+    limits = settings(max_examples=count, stateful_step_count=8, phases=phases, **options)
+    with RenderNode() as Artist.render_node:
+        run_state_machine_as_test(seed(12)(Artist), settings=limits)
+    counts = Artist.counts
+    print(dict(counts))
+    assert counts["bakes"] > max(count, 3 * counts["refusals"])
+    assert counts["edits on a bake"] > 3 * count
+    assert counts["saved files played"] > 3 * count
+    kinds = ("remeshes", "stops", "kills", "starts", "in the other tank", "closings", "frees")
+    assert all(counts[kind] for kind in kinds)
