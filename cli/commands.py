@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..bake.cache import Cache
+from ..bake.cache import Cache, read_index
 from ..bake.devices.inquiry import report_devices
 from ..bake.formats.files import unreadable
 from ..bake.processes.helpers import start_helper
 from ..bake.store.bakes import latest_bake
 from ..bake.store.freeing import free_cache
 from ..bake.store.job import load_job
+from ..bake.store.lead_in import lead_in_frames
 from ..bake.summary import describe_bake
 from ..bake.worker import cluster
 from ..bake.worker.headless import bake_job, progress_bar
@@ -139,6 +140,7 @@ def _info(options: argparse.Namespace) -> None:
     newest, cache = latest_bake(options.path), Cache(options.path)
     scene = load_job(cache.folder)
     wanted, method = scene.settings.frames, scene.settings.method
+    wanted = range(lead_in_frames(cache.folder, wanted.start).start, wanted.stop)
     frames = cache.whole_frames(wanted, *cache.layers.values())
     facts = {
         "Domain": f"{scene.tank.name}, {method}, spacing {scene.spacing:g} m",
@@ -148,6 +150,7 @@ def _info(options: argparse.Namespace) -> None:
     }
     facts |= describe_bake(cache, frames) if frames else {}
     facts |= {"Waiting": "a newer job"} if newest != cache.folder else {}
+    facts |= {"Kept": "an earlier bake"} if "spare" in read_index(options.path) else {}
     _print_table(list(facts.items()))
     if max(cache.frames, default=frames.start - 1) >= frames.stop and frames != wanted:
         raise FlotsamError(

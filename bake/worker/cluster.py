@@ -20,6 +20,7 @@ from ..store.bakes import latest_bake, rewrite_job, submit
 from ..store.changes import restyled
 from ..store.deleting import delete_layers
 from ..store.job import layer_names, load_job
+from ..store.lead_in import job_of_frame, lead_in_of
 from ..store.limits import available_memory, memory_to_mesh, needs_of
 from ..store.locking import writing_to
 from .headless import bake_job
@@ -39,16 +40,21 @@ def mesh(cache_dir: Path, values: Values, scheduler: str | None, workers: int | 
     with writing_to(cache_dir):
         baked, earlier = load_job(cache.folder), cache.layers
         scene = restyled(baked, replace(replace(baked.settings, use_surface=True), **values))
-        frames = cache.whole_frames(scene.settings.frames)
-        tasks = [(cache.folder, frames[k : k + _BATCH]) for k in range(0, len(frames), _BATCH)]
+        spans = [each.frames for each in lead_in_of(cache.folder, scene)] + [scene.settings.frames]
+        spans = [cache.whole_frames(each) for each in spans]
+        frames = [frame for each in spans for frame in each]
+        batches = (each[k : k + _BATCH] for each in spans for k in range(0, len(each), _BATCH))
+        tasks = [(cache.folder, batch) for batch in batches]
         kept = [*os.listdir(cache.folder), *layer_names(scene.settings, scene).values()]
         particles = max((cache.stats(frame)["particles"] for frame in frames), default=0)
         count = workers or process_count(len(tasks), memory_to_mesh(scene, round(particles)))
+        make = partial(_make, start=scene.settings.frame_start)
         with _client(scheduler, count) as client:
             rewrite_job(cache.folder, scene)
-            _gather(client, partial(_make, is_bare=True), tasks, "batch")
+            _gather(client, partial(make, is_bare=True), tasks, "batch")
             if scene.settings.use_whitewater:  # Each frame of it needs the one before.
-                _gather(client, partial(_make, is_bare=False), [(cache.folder, frames)], "batch")
+                runs = [(cache.folder, each) for each in spans]
+                _gather(client, partial(make, is_bare=False), runs, "batch")
                 delete_layers(cache.folder, but=kept)
     return cache.layers != earlier
 
@@ -83,12 +89,14 @@ def process_count(tasks: int, memory: float) -> int:
     return max(min(os.cpu_count() or 1, tasks, fitting), 1)
 
 
-def _make(folder: Path, frames: range, is_bare: bool) -> None:
+def _make(folder: Path, frames: range, start: int, is_bare: bool) -> None:
+    """`start` is the first frame of the bake's own job."""
     from .writer import FrameWriter  # Only a worker is to load Numba.
 
     with _ONE_AT_A_TIME:
         try:
-            writer = FrameWriter(folder)
+            lead_in = job_of_frame(folder, frames.start) if frames.start < start else None
+            writer = FrameWriter(folder, lead_in)
             for frame in frames:
                 (writer.prepare if is_bare else writer.complete)(frame)
         except OSError as error:

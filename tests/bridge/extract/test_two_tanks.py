@@ -1,11 +1,15 @@
 """What is in one tank is not read into another."""
 
+from dataclasses import replace
+
 import bpy
 import pytest
+from flotsam.bake.store.changes import changes
 from flotsam.bridge.preview.reading import structure
+from flotsam.bridge.session import checking
 from flotsam.bridge.setup.rigid_bodies import add_joint
 from flotsam.solver.settings import WATER_COLOR
-from props import cube, extracted, key, problems
+from props import bake_quickly, cube, extracted, key, problems
 
 pytestmark = pytest.mark.usefixtures("blender")
 
@@ -123,18 +127,32 @@ def test_a_domain_without_faces_does_not_stop_another():
     assert problems() == ""
 
 
-def test_edits_in_another_tank_leave_live_alone(blender):
+def test_edits_in_another_tank_leave_a_bake_and_live_alone(blender):
     near, _ = tanks()
     crate = cube("Crate", (1.1, 0.2, 0.3), 0.2, "BODY")
     blender.scene.cursor.location = 1.1, 0.2, 0.55
     rope, hinge = (add_joint(blender, crate, None, kind) for kind in ("ROPE", "HINGE"))
     guide, fan = cube("Letter", (1, 0.2, 0.3), 0.2, "GUIDE"), force("Fan", (1.1, 0.2, 0.3), 0.2)
     activate(near)
+    bake_quickly()
     before = structure(blender, near, is_live=True)
     rope.flotsam.rope.length, hinge.location.z, crate.scale.z = 0.3, 0.4, 0.1
     guide.flotsam.guide.reach, fan.field.strength = 0.7, 5
     activate(near)
     assert structure(blender, near, is_live=True) == before
+    assert problems() == ""
     guide.location.x = 0.4
     activate(near)
     assert structure(blender, near, is_live=True) != before
+    assert "Letter" in checking.staleness(blender, near)
+
+
+def test_a_job_that_holds_a_far_guide_and_field_is_like_one_without_them():
+    """Release 0.1.0 gave every tank all of them."""
+    near, far = tanks(gap=3)
+    cube("Letter", (3.9, 0.2, 0.3), 0.2, "GUIDE"), force("Fan", (3.9, 0.2, 0.3), 0.2)
+    activate(far)
+    other = extracted()
+    activate(near)
+    scene = extracted()
+    assert changes(replace(scene, guides=other.guides, fields=other.fields), scene, 3) == []

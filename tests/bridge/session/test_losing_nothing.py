@@ -270,8 +270,21 @@ def test_the_frames_before_a_start_are_remeshed_and_mended():
     for name in ("frames/2.json", "particles/4.ply"):
         Path(cache.folder, name).unlink()
     assert "Frame 2 is missing or cut off; resume" in problems()
+    assert main(["info", str(cache.cache_dir)]) == 1
     bpy.ops.flotsam.resume()
     assert (content(cache.cache_dir), problems()) == (whole, "")
+
+
+@pytest.mark.long
+def test_a_farm_meshes_the_frames_before_a_start():
+    tank, *_ = started(6)
+    cache = bake_quickly()
+    assert (
+        main(["mesh", str(cache.cache_dir), "--set", "use_whitewater=true", "--workers", "1"]) == 0
+    )
+    bpy.ops.flotsam.load_bake()
+    assert all(cache.surface(frame).foam is not None for frame in range(1, 13))
+    assert (tank.flotsam.domain.baked_frames[:], problems()) == ((1, 12), "")
 
 
 def test_a_start_that_opens_the_shot_has_no_frames_before_it():
