@@ -12,8 +12,8 @@ import bpy
 from flotsam.cli.commands import _parser
 
 PARTS = (
-    "Body Field Fluid Guide Inflow Joint Liquid Obstacle Ocean Outflow RigidBody Start Subframes"
-    " Tank"
+    "Body DiffuseParticles Field Fluid Guide Inflow Joint Liquid Obstacle Ocean Outflow RigidBody"
+    " Start Subframes Tank"
 )
 # By module, what the docs name or hand out.
 PYTHON = {
@@ -33,7 +33,11 @@ METHODS = {
     "Tank": "between",
 }
 # The docs name these properties, though no panel shows them.
-HIDDEN = {"Object.flotsam.domain.preview_dir", "bpy.ops.flotsam.start_from_frame.frame"}
+HIDDEN = {
+    "Object.flotsam.domain.preview_dir",
+    "bpy.ops.flotsam.free.use_wait_for_save",
+    "bpy.ops.flotsam.start_from_frame.frame",
+}
 
 
 def arguments(name, function):
