@@ -20,6 +20,7 @@ import numpy as np
 import psutil
 from flotsam.bake.timing import TIMINGS
 from flotsam.bridge.preview.estimates import estimate
+from flotsam.bridge.session import adapter
 from flotsam.examples import EXAMPLES, add_example
 from flotsam.solver.simd.sources import user_folder
 from report import table
@@ -80,8 +81,9 @@ def deforming(triangles=100_000, frames=72):
 
 
 def on_the_gpu():
-    domain = pool(0.4, 0.03, 3)
-    domain.flotsam.domain.device = "GPU"
+    """The splash's first fall, with 300,000 particles. A card's own memory is not measured."""
+    settings = (domain := first_splash()).flotsam.domain
+    settings.device, settings.spacing, settings.frame_end = "GPU", 0.03, 3
     return domain
 
 
@@ -128,6 +130,8 @@ def rows(names):
             bpy.ops.wm.read_homefile(use_empty=True)
             domain = SCENES[name]()
             domain.flotsam.domain.cache_dir = folder
+            while domain.flotsam.domain.device == "GPU" and not adapter.found():
+                time.sleep(0.1)
             expected = estimate(bpy.context, domain)
             expected_seconds, started = expected.seconds, time.perf_counter()
             with watched_peaks() as peaks:

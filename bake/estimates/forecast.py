@@ -6,6 +6,7 @@ particles times the spacings that they fall.
 """
 
 import math
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ from .survey import Fall, Survey
 
 _SAMPLES_A_SQUARE_RADIUS = 1.25
 # The rest are calibrated on the gallery, with `benchmarks/estimates.py`.
-_THINNEST = 1.5  # Spacings, to which a puddle spreads.
+_THINNEST = 1.8  # Spacings, to which a puddle spreads.
 _DROP_VERTICES = 0.9  # For each unit of energy that is lost within the time of its fall.
 _POINTS = 0.5  # Of whitewater, for each unit of energy.
 _RUNNING_OUT = 0.12  # The share of those drops that a flood makes, if nothing stops it.
@@ -117,13 +118,10 @@ def _guided_area(survey: Survey, volume: Floats, spacing: float) -> Floats:
 def _losses(survey: Survey, flows: list[Floats], seconds: Floats) -> Floats:
     """(2, frames): the energy that is being lost, in m⁴, and the rate of that, in m⁴/s."""
     scene, losses = survey.scene, np.zeros((2, len(seconds)))
-    for fall in (*(each.fall for each in survey.pools), *_falling_bodies(survey)):
-        if fall.duration:
-            # A splash is at its height one and a half falls after the landing. The integral is 1.
-            age = ((seconds - fall.delay) / fall.duration).clip(0) / 0.75
-            churning = fall.volume * fall.height * age**2 * np.exp(-age) / 1.5
-            losses[0] += churning * max(fall.stopped, _RUNNING_OUT)
-            losses[1] += churning / fall.duration
+    for fall, course in (*_liquid_splashes(survey, seconds), *_body_splashes(survey, seconds)):
+        churning = fall.volume * fall.height * course
+        losses[0] += churning * max(fall.stopped, _RUNNING_OUT)
+        losses[1] += churning / fall.duration
     for inflow, flow in zip(scene.inflows, flows, strict=True):
         velocity = np.multiply(inflow.direction, inflow.speeds.max())
         fall = survey.fall(0, survey.height_of(inflow.mesh), velocity.tolist())
@@ -133,14 +131,27 @@ def _losses(survey: Survey, flows: list[Floats], seconds: Floats) -> Floats:
     return losses
 
 
-def _falling_bodies(survey: Survey) -> list[Fall]:
-    falls = []
-    for body in survey.scene.bodies:
+def _liquid_splashes(survey: Survey, seconds: Floats) -> Iterator[tuple[Fall, Floats]]:
+    """Each fall, and its course (frames,), whose integral over time is the fall's duration.
+
+    Such a splash is at its height one and a half durations after the landing.
+    """
+    for fall in (each.fall for each in survey.pools if each.fall.duration):
+        age = (seconds - fall.delay).clip(0) / (0.75 * fall.duration)
+        yield fall, age**2 * np.exp(-age) / 1.5
+
+
+def _body_splashes(survey: Survey, seconds: Floats) -> Iterator[tuple[Fall, Floats]]:
+    """Like `_liquid_splashes`, but a body throws all of its splash while it enters the liquid."""
+    for body in (each for each in survey.scene.bodies if each.mesh.area):
         own = body.settings
         mass = own.mass or own.density * abs(body.mesh.signed_volume)
         volume = mass / survey.scene.fluids[0].density
-        falls.append(survey.fall(volume, survey.height_of(body.mesh), own.velocity))
-    return falls
+        if (fall := survey.fall(volume, survey.height_of(body.mesh), own.velocity)).duration:
+            age = (seconds - fall.delay).clip(0)
+            entering = np.ptp(body.mesh.bounds, axis=0).mean() / (survey.g * fall.duration)
+            fading = np.exp(-age / (1.5 * fall.duration)) / 1.5
+            yield fall, -np.expm1(-age / entering) * fading
 
 
 def _breakup(scene: Scene, g: float, spacing: float) -> float:
