@@ -9,6 +9,8 @@ from flotsam.solver.geometry.queries import distances
 from flotsam.solver.rigid.rapier_shapes import convex_pieces, limits_of
 from flotsam.solver.solids.enclosure import Enclosure
 
+FAR = 1e3
+
 
 class Fit(NamedTuple):
     pieces: int
@@ -25,7 +27,7 @@ def points_on(mesh, count=20_000):
 
 def reach_out_of(mesh, points):
     outside = points[~contains(mesh, points)]
-    return distances(build_bvh(mesh), outside, np.inf).max(initial=0)
+    return distances(build_bvh(mesh), outside, FAR).max(initial=0)
 
 
 def fit(mesh, spacing):
@@ -34,7 +36,7 @@ def fit(mesh, spacing):
     hulls = convex_pieces(body, limits_of(mesh.vertices))
     pieces = Mesh.joined(hulls)
     if any(not hole.is_small for hole in body.holes):  # A sheet has no inside.
-        bulge = distances(body.bvh, points_on(pieces), np.inf).max()
+        bulge = distances(body.bvh, points_on(pieces), FAR).max()
     else:
         bulge = reach_out_of(mesh, points_on(pieces))
     return Fit(len(hulls), reach_out_of(pieces, points_on(mesh)), bulge)

@@ -35,7 +35,7 @@ class BodyShapes(NamedTuple):
     pieces: rapier.SharedShape  # for other solids
     feet: rapier.SharedShape  # for the tank's sides
     is_block: bool  # whether it is one hull with no more corners than a box
-    thickness: float
+    thickness: float  # of its thinner parts
 
 
 def body_shapes(body: Enclosure) -> BodyShapes:
@@ -45,9 +45,8 @@ def body_shapes(body: Enclosure) -> BodyShapes:
     pads = [pad for hull in hulls for pad in _pads(hull, body, limits, _LEAST_PAD * outline.area)]
     shapes = [*map(_convex, hulls + pads)]
     pieces = rapier.SharedShape.compound([(rapier.Isometry3.identity(), each) for each in shapes])
-    is_block = len(shapes) == 1 and len(outline.vertices) <= 8
-    thinnest = np.linalg.eigh(np.cov(outline.vertices.T))[1][:, 0]
-    thickness = float(np.ptp(outline.vertices @ thinnest))
+    is_block = len(hulls) == 1 and len(outline.vertices) <= 8
+    thickness = _wall_thickness(hulls)
     return BodyShapes(pieces if len(shapes) > 1 else shapes[0], _feet(outline), is_block, thickness)
 
 
@@ -70,6 +69,15 @@ def convex_pieces(body: Enclosure, limits: Limits) -> list[Mesh]:
     interior = body.interior(frozenset(hole.shell for hole in body.holes if not hole.is_small))
     contains = interior.contains if interior else lambda points: np.zeros(len(points), np.bool_)
     return Decomposition(body.bvh, contains, limits).hulls(body.mesh, lambda: body.shells)
+
+
+def _wall_thickness(hulls: list[Mesh]) -> float:
+    """A quarter of the hulls' area belongs to hulls that are no thicker than this."""
+    thinnest = [np.linalg.eigh(np.cov(hull.vertices.T))[1][:, 0] for hull in hulls]
+    widths = np.array([np.ptp(h.vertices @ axis) for h, axis in zip(hulls, thinnest, strict=True)])
+    order = np.argsort(widths)
+    areas = np.cumsum([hulls[index].area for index in order])
+    return float(widths[order[np.searchsorted(areas, areas[-1] / 4)]])
 
 
 def _convex(hull: Mesh) -> rapier.SharedShape:

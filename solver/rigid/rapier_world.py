@@ -47,6 +47,7 @@ class RigidWorld:
         self._units, self._world = units, rapier.PhysicsWorld(gravity=tuple(units.gravity))
         self._world.set_num_threads(1)
         self._bodies: list[int] = []
+        self._thin: list[int] = []  # the bodies that could pass through a face within one step
         self._shapes = ForCopies[BodyShapes]()
         self._trimeshes: dict[int, rapier.ColliderBuilder] = {}
         self._sizes: dict[int, int] = {}  # their triangles
@@ -98,8 +99,8 @@ class RigidWorld:
         ]
         body = rapier.RigidBody.kinematic_position_based().translation(tuple(properties.centre))
         body = body.can_sleep(False).gyroscopic_forces(True)
-        # A thin body could pass through an obstacle's face within one step.
-        body = body.ccd_enabled(shapes.thickness < 2 * SOLID_CFL)
+        if shapes.thickness < 2 * SOLID_CFL:
+            self._thin.append(index)
         if not shapes.is_block:
             # Clustering keeps four of a body's contacts. That gives a block its exact friction, but
             # a ring or a stool loses a support in each step, and rocks for ever.
@@ -186,6 +187,7 @@ class RigidWorld:
         needed = math.ceil(dt * math.sqrt(self._units.g / RIGID_MAX_FALL))
         substeps = max(needed, RIGID_MIN_SUBSTEPS)
         self._joints.slacken(self._world)
+        self._sweep_thin_bodies()
         if breakable := self._joints.breakable(self._world):
             self._step_breaking(dt, max(substeps, math.ceil(dt / BREAKING_SUBSTEP)), breakable)
         else:
@@ -200,6 +202,12 @@ class RigidWorld:
             ]
         )
         return state[:, :3], matrix_of(state[:, [6, 3, 4, 5]]), state[:, 7:]
+
+    def _sweep_thin_bodies(self) -> None:
+        """Detect their collisions continuously until they land. After that it would brake them."""
+        for body in map(self._body, self._thin):
+            pairs = self._world.narrow_phase.contact_pairs_with(body.colliders[0])
+            body.ccd_enabled = not any(pair.has_any_active_contact for pair in pairs)
 
     def _advance(self, dt: float, substeps: int) -> None:
         parameters = self._world.integration_parameters

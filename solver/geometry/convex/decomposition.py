@@ -3,6 +3,7 @@
 The piece that bulges most is cut next, by whichever of a few planes leaves the smallest hulls.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -42,13 +43,14 @@ class Decomposition:
     def __init__(self, bvh: Bvh, contains: Callable[[Floats], Flags], limits: Limits) -> None:
         self._bvh, self._contains, self._limits = bvh, contains, limits
         self._random = np.random.default_rng(0)
+        self._size = math.dist(*bvh.boxes[2:4])
 
     def hulls(self, mesh: Mesh, shells: Callable[[], Ints]) -> list[Mesh]:
         """`shells` gives for each face (t,) a number that the faces connected to it share."""
         pieces = [self._piece(submesh(mesh.vertices, mesh.triangles))]
         if pieces[0].bulge:
             pieces = self._by_shell(mesh, shells()) or pieces
-        while len(pieces) < self._limits.pieces:
+        for _ in range(self._limits.pieces - len(pieces)):
             worst = max(range(len(pieces)), key=lambda index: pieces[index].bulge)
             if not (tangent := pieces[worst].tangent):
                 break
@@ -78,7 +80,7 @@ class Decomposition:
         if not len(in_air := probes[~self._contains(probes)]):
             return _Piece(faces, inner, hull, 0.0, None)
         in_air = self._random.permutation(in_air)[:_MEASURED]
-        gaps, feet, _ = closest(self._bvh, in_air, np.inf)
+        gaps, feet, _ = closest(self._bvh, in_air, self._size)
         worst = gaps.argmax()
         tangent = Plane(feet[worst], (in_air[worst] - feet[worst]) / gaps[worst])
         return _Piece(faces, inner, hull, float(gaps[worst]), tangent)
