@@ -15,6 +15,8 @@ from .shading import materials
 
 MADE_HERE = "flotsam_made"  # Marks the materials that Free may delete.
 _LEGACY = "RANDOM_WALK_LEGACY"  # What a material from Blender 4.5 has in 5.2.
+# Blender 5 ticks this in the nodes of an older file, and not in new ones.
+_SET_BY_CONVERSION = "realize_to_point_domain"
 _MATERIAL_NAME = re.compile(r"Flotsam (\w+)(\.\d+)?")
 _VARIANTS = ((False, False), (True, False), (False, True))  # Of the first release, and colored.
 # What Flotsam, its panel or Blender itself sets on an object.
@@ -57,6 +59,7 @@ def is_edited_tree(tree: Any, new: Any, skipped: Collection[tuple[str, str]] = (
         return True
     for node, twin in zip(*(sorted(each.nodes, key=_name) for each in (tree, new)), strict=True):
         ours = dict(node_settings(node))
+        ours.pop(_SET_BY_CONVERSION, None)
         for name, value in node_settings(twin):
             if (node.name, name) not in skipped and not _is_close(ours.get(name, value), value):
                 return True
