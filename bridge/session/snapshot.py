@@ -18,11 +18,11 @@ from ..data.objects import (
 )
 from ..display import playback
 from ..edits.fingerprints import Fingerprints, fingerprints_of
-from ..extract.bullet import is_keyed
 from ..extract.extraction import extract
 from ..extract.forces import force_fields
 from ..extract.joints import constraint_holders
 from ..extract.members import PART_ROLES
+from ..extract.rigging import rigging
 from ..keys import originals
 from ..keys.rigs import Rig, capture_rigs
 from ..keys.unkeyed import unkeyed_kept
@@ -56,9 +56,8 @@ def take_snapshot(
     warnings: list[Problem] = []
     render, settings = context.scene.render, domain.flotsam.domain
     frames = range(settings.frame_start, settings.frame_end + 1)
-    switched = [obj for obj in force_fields(context) if is_keyed(obj, "hide_viewport")]
     guides = with_role(context, "GUIDE")
-    watched = list(dict.fromkeys(objects + switched + guides))
+    watched = list(dict.fromkeys(objects + rigging(context) + guides))
     layer = context.view_layer.objects
     try:
         require_editable(domain, "Domain")

@@ -179,4 +179,6 @@ def test_every_array_of_a_version_1_checkpoint_reaches_the_solver():
     with np.load(folder / "state.npz") as arrays:
         stored = [arrays[name].tobytes() for name in arrays if name != "rigid"]
     assert (restored.pop("particle_density") == 1).all()  # It has none, so all count as bulk.
+    assert (restored.pop("mass_share") == 1).all()  # Nor these, which take their starting values.
+    assert not restored.pop("overloads").any()
     assert sorted(stored) == sorted(v.tobytes() for name, v in restored.items() if name != "rigid")
