@@ -87,6 +87,8 @@ def offered():
     names |= {
         *of_struct("Object.flotsam", bpy.types.Object.bl_rna.properties["flotsam"].fixed_type)
     }
+    preferences = bpy.context.preferences.addons["flotsam"].preferences
+    names |= {*of_struct("preferences", preferences.bl_rna)}
     for name in dir(bpy.ops.flotsam):
         path = f"bpy.ops.flotsam.{name}"
         names |= {path, *of_struct(path, getattr(bpy.ops.flotsam, name).get_rna_type())}
