@@ -6,8 +6,10 @@ until `bake` is whole. Any other is marked as discarded, and is deleted once no 
 """
 
 import secrets
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
@@ -19,6 +21,16 @@ from .deleting import delete_files, delete_layers, layers_in, mark, marked, unma
 from .job import end_frame, first_layer_names, load_job, name_layers, save_job
 from .lead_in import inherit_lead_in
 from .pre_rolls import inherit_pre_roll
+
+
+class SavedFile(NamedTuple):
+    """A .blend that has just been saved.
+
+    Its bytes do not tell which bake a layer's name belongs to, and two tanks often share that name.
+    """
+
+    path: Path
+    layers: Collection[tuple[str, str]]  # the names of the bake and of each folder that it plays
 
 
 def create_bake(cache_dir: Path, scene: Scene, lead_in: Path | None = None) -> Path:
@@ -107,14 +119,18 @@ def latest_bake(cache_dir: Path) -> Path:
 
 
 def publish_bake(folder: Path) -> None:
-    """Make this the cache's bake. The newest finished one, or else the longest, is the spare."""
+    """Make this the cache's bake. Of the two that it had, the better one is the spare."""
     index = _indexed(folder.parent)
     if index.get("bake") == folder:
         return
     others = [index[key] for key in ("bake", "spare") if index.get(key, folder) != folder]
-    spare = next(filter(is_finished, others), None) or max(others, key=_length, default=None)
     waiting = None if index.get("next") == folder else index.get("next")
-    _change_index(folder.parent, bake=folder, next=waiting, spare=spare)
+    _change_index(folder.parent, bake=folder, next=waiting, spare=best_of(others))
+
+
+def best_of(bakes: Sequence[Path]) -> Path | None:
+    """The one to keep: the first that is finished, or else the longest."""
+    return next(filter(is_finished, bakes), None) or max(bakes, key=_length, default=None)
 
 
 def finish_bake(folder: Path) -> None:
@@ -149,35 +165,43 @@ def delete_bake(folder: Path) -> None:
 
 def discarded(cache_dir: Path) -> list[Path]:
     """The bakes that a .blend still plays, or whose deleting was cut short."""
-    return [bake for bake in marked(cache_dir) if bake not in kept_in(cache_dir)]
+    kept = kept_in(cache_dir)
+    return [bake for bake in marked(cache_dir) if bake not in kept]
 
 
 def delete_discarded(cache_dir: Path) -> None:
     """Those that no .blend plays."""
     for folder in discarded(cache_dir):
         with suppress(FlotsamError):  # If its notes are damaged, any file may play it.
-            if not users.players(folder):
+            if not (users.has_unseen_user(folder) or users.players(folder)):
                 delete_files(folder)
 
 
-def delete_unused_layers(folder: Path) -> None:
+def delete_unused_layers(folder: Path, saved: SavedFile | None = None) -> None:
     """Those that no .blend plays, once the layers that replace them have every frame."""
-    cache = Cache(folder.parent, folder.name)
-    if not ((folder / LAYERS).exists() and (stored := cache.frames)):
+
+    def is_played(layer: str) -> bool:
+        bakes = {bake for bake, name in saved.layers if name == layer} if saved else set()
+        unconcerned = saved.path if saved and bakes and folder.name not in bakes else None
+        return bool(users.players(folder, but=unconcerned, layer=layer))
+
+    if not (folder / LAYERS).exists() or users.has_unseen_user(folder):
         return
-    frames, names = range(stored[0], stored[-1] + 1), list(cache.layers.values())
-    others = [name for name in layers_in(folder) if name not in names]
-    if others and cache.whole_frames(frames, *names, by_length=True) == frames:
-        played = [name for name in others if users.players(folder, layer=name)]
-        delete_layers(folder, but=[*names, *played])
+    cache, layers = Cache(folder.parent, folder.name), layers_in(folder)
+    names = list(cache.layers.values())
+    kept = [each for each in layers if each in names or is_played(each)]
+    if kept != layers and (stored := cache.frames):
+        frames = range(stored[0], stored[-1] + 1)
+        if cache.whole_frames(frames, *names, by_length=True) == frames:
+            delete_layers(folder, but=kept)
 
 
-def tidy(cache_dir: Path) -> None:
+def tidy(cache_dir: Path, saved: SavedFile | None = None) -> None:
     """Delete the bakes and the layers that were kept only for a .blend that now plays others."""
     delete_discarded(cache_dir)
     for folder in kept_in(cache_dir):
         with suppress(FlotsamError):
-            delete_unused_layers(folder)
+            delete_unused_layers(folder, saved)
 
 
 def _length(folder: Path) -> int:

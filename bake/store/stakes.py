@@ -24,7 +24,8 @@ class Stake(NamedTuple):
 
 def stake_of(bakes: Iterable[Path], first: int | None = None) -> Stake:
     """Of all their frames, or of those from `first` on."""
-    counts, size, seconds = [], 0, 0.0
+    counts, seconds = [], 0.0
+    sizes: dict[object, int] = {}  # by file, as two bakes share the frames before a start
     for bake in bakes:
         cache = Cache(bake.parent, bake.name)
         frames = [each for each in cache.frames if first is None or each >= first]
@@ -32,11 +33,13 @@ def stake_of(bakes: Iterable[Path], first: int | None = None) -> Stake:
         counts.append(len(frames))
         for path in bake.rglob("*.*"):
             with suppress(FileNotFoundError):  # A running bake renames its drafts.
-                size += 0 if path.stem in spared else path.stat().st_size
+                if path.stem not in spared:
+                    stat = path.stat()
+                    sizes[stat.st_ino or path] = stat.st_size  # Some shares number no file.
         for frame in frames:
             with suppress(DamagedError):
                 seconds += cache.stats(frame)["solve_s"]
-    return Stake(sum(map(bool, counts)), sum(counts), size, seconds)
+    return Stake(sum(map(bool, counts)), sum(counts), sum(sizes.values()), seconds)
 
 
 def _in_minutes(seconds: float) -> str:

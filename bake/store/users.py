@@ -3,6 +3,7 @@
 import os
 import platform
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,6 +65,19 @@ def players(bake: Path, but: Path | None = None, layer: str = "") -> list[Path]:
     ]
 
 
+def has_unseen_user(bake: Path) -> bool:
+    """Whether another machine has noted a file in a folder that this one cannot see."""
+    return any(
+        note.host not in ("", platform.node()) and not os.path.isdir(file.parent)
+        for file, note in notes(bake).items()
+    )
+
+
+def bake_id(bake: Path) -> str:
+    """What a file can refer to a bake by without playing it, since this is not its whole name."""
+    return bake.name.removeprefix("bake-")
+
+
 def real(path: str | Path) -> Path:
     return Path(os.path.realpath(path))
 
@@ -86,18 +100,27 @@ def _names(blend: Path, name: str) -> bool:
     """Whatever plays a bake has its name as plain text. A file that cannot be read may have."""
     import zstandard
 
-    word, tail = name.encode(), b""
     try:
-        with blend.open("rb") as file:
-            stream: Any = file
-            if file.peek().startswith(_ZSTANDARD):
-                stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-            while block := stream.read(_BLOCK):
-                if word in tail + block:
-                    return True
-                tail = block[-len(word) :]
+        stat = blend.stat()
+        return _holds(blend, name.encode(), (stat.st_ino, stat.st_size, stat.st_mtime_ns))
     except (OSError, zstandard.ZstdError):
         return True
+
+
+@lru_cache(maxsize=256)
+def _holds(blend: Path, word: bytes, _version: tuple[int, ...]) -> bool:
+    """A .blend may have gigabytes, so it is searched only once for each time that it is saved."""
+    import zstandard
+
+    with blend.open("rb") as file:
+        stream: Any = file
+        if file.peek().startswith(_ZSTANDARD):
+            stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        tail = b""
+        while block := stream.read(_BLOCK):
+            if word in tail + block:
+                return True
+            tail = block[-len(word) :]
     return False
 
 

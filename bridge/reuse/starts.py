@@ -9,6 +9,7 @@ from ...bake.cache import Cache
 from ...bake.store.changes import baked_names
 from ...bake.store.lead_in import job_of_frame
 from ...bake.store.starts import moment_of
+from ...bake.store.users import bake_id
 from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
 from ..data.landmarks import landmarks_of
@@ -16,6 +17,7 @@ from ..data.motion import may_move
 from ..data.objects import Context, Object, frame_kept, metres_per_unit, require_editable
 from ..data.starts import record_of, stored_start
 from ..display.slots import remove_if_unused
+from ..keys.unkeyed import unkeyed_kept
 from ..session import paths
 from ..session.snapshot import take_snapshot
 
@@ -54,7 +56,7 @@ def start_from_frame(context: Context, domain: Object, frame: int) -> None:
     for name, value in wanted.items():
         setattr(settings, name, value)
     after = {name: getattr(settings, name) for name in before}
-    notes = {"frame": frame, "bake": folder.name, "before": before, "after": after}
+    notes = {"frame": frame, "bake": bake_id(folder), "before": before, "after": after}
     earlier = settings.start_mesh
     settings.start_mesh = stored_start(f"{domain.name} Start", moment, **notes)
     remove_if_unused([earlier])
@@ -91,7 +93,7 @@ def _moved_between(context: Context, objects: list[Object], frames: tuple[int, i
     if not unsure:
         return set()
     places = []
-    with frame_kept(context):
+    with unkeyed_kept(), frame_kept(context):
         for frame in frames:
             context.scene.frame_set(frame)
             places.append([obj.matrix_world.copy() for obj in unsure])

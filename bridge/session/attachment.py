@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...bake.cache import Cache, read_index
-from ...bake.store.bakes import discarded, kept_in, publish_bake, tidy
+from ...bake.store.bakes import SavedFile, discarded, kept_in, publish_bake, tidy
 from ...bake.store.changes import changes
 from ...bake.store.freeing import free_bake
 from ...bake.store.job import load_job
@@ -17,7 +17,7 @@ from ...solver.scene import Scene
 from ..data.objects import Context, Object, require_editable
 from ..display import playback
 from ..keys import originals
-from . import other_bakes, paths
+from . import earlier_bake, other_bakes, paths
 from .copies import OF_A_BAKE, disown_if_copied, owner
 from .neighbours import hand_over
 from .showing import Showing
@@ -60,10 +60,10 @@ def restore(context: Context, domain: Object) -> list[Problem]:
     outdated = changes(baked, snapshot.scene, len(frames))
     with writing_to(cache.cache_dir):
         publish_bake(cache.folder)
-    cache_dir = paths.named_cache_dir(domain)
-    return _play(
-        context, domain, Showing(cache_dir, cache.folder, baked, snapshot, outdated), frames
-    )
+    cache_dir = paths.name_for(cache.cache_dir, domain)
+    showing = Showing(cache_dir, cache.folder, baked, snapshot, outdated)
+    with earlier_bake.swapped(domain, cache.folder):
+        return _play(context, domain, showing, frames)
 
 
 def _whole_frames(cache: Cache, baked: Scene) -> range:
@@ -82,11 +82,11 @@ def _play(context: Context, domain: Object, showing: Showing, frames: range) -> 
     return showing.remarks
 
 
-def tidy_quietly(cache_dir: Path) -> None:
+def tidy_quietly(cache_dir: Path, saved: SavedFile | None = None) -> None:
     """A cache that is being written, or cannot be, is left for a later time."""
     if os.path.isdir(cache_dir):
         with suppress(FlotsamError, OSError), writing_to(cache_dir):
-            tidy(cache_dir)
+            tidy(cache_dir, saved)
 
 
 def damage(domain: Object, by_length: bool = False) -> str:
@@ -123,6 +123,8 @@ def free(context: Context, domain: Object, waits_for_save: bool = False) -> list
     shared = hand_over(context, changed, domain)
     remarks += originals.restore([obj for obj in changed if obj not in shared])
     remarks += playback.remove_outputs(domain)
+    for bake in bakes:
+        paths.remove_if_automatic(bake.parent)
     if not discarded(paths.resolved(settings.cache_dir)):  # Or Free must find it again.
         paths.forget_if_automatic(domain)
     for name in OF_A_BAKE:
@@ -142,4 +144,8 @@ def _bakes_to_free(domain: Object) -> list[Path]:
     if played and played.parent != cache_dir:  # The folder may have been picked to be loaded next.
         found = [each for each in found if each.name in paths.claimed(domain)]
         found += other_bakes.own_bakes(domain)
+    kept = earlier_bake.folder_of(domain)
+    # One in a folder that the artist has chosen, or has turned away from, is meant to stay.
+    if kept and paths.is_automatic(kept.parent) and paths.is_automatic(cache_dir):
+        found.append(kept)
     return list(dict.fromkeys(filter(None, [played, *found, *discarded(cache_dir)])))

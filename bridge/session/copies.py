@@ -8,7 +8,7 @@ from ..display import playback
 from ..keys import originals
 from . import paths
 
-OF_A_BAKE = ("bake_folder", "baked_frames", "stamps", "exported", "is_copy")
+OF_A_BAKE = ("bake_folder", "baked_frames", "stamps", "earlier_bake", "exported", "is_copy")
 
 
 def owner(domain: Object) -> Object:

@@ -1,17 +1,21 @@
 """What must happen when a file is saved, left or opened. Playback needs none of this."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
+from ...bake.store import users
+from ...bake.store.bakes import SavedFile, discarded, kept_in
+from ...solver.errors import FlotsamError
 from ..data.objects import Object
 from ..display import playback
 from ..keys import format_1, rest_poses
 from ..settings.properties import prepare_override
-from . import adapter, attachment, baking, copies, paths, staleness
+from . import adapter, attachment, baking, copies, earlier_bake, paths, staleness
 
 _saved_caches: set[Path] = set()  # The cache folders that the file plays from, as it is saved.
 
@@ -26,13 +30,23 @@ def _domains() -> list[Object]:
 
 
 def _caches() -> set[Path]:
-    return {folder.parent for domain in _domains() for folder in paths.claimed_folders(domain)}
+    return {folder.parent for domain in _domains() for folder in _held_by(domain)}
+
+
+def _held_by(domain: Object) -> list[Path]:
+    return list(filter(None, [*paths.claimed_folders(domain), earlier_bake.folder_of(domain)]))
+
+
+def _played_layers() -> set[tuple[str, str]]:
+    """By linked domains too."""
+    objects: list[Object] = list(bpy.data.objects)
+    return {(paths.bake_name(obj), name) for obj in objects for name in playback.played_layers(obj)}
 
 
 def _note_uses(saved_as: str = "") -> None:
     for domain in _domains():
         if copies.owner(domain) == domain:
-            for folder in paths.claimed_folders(domain):
+            for folder in _held_by(domain):
                 paths.note_use(folder, domain, saved_as)
 
 
@@ -49,13 +63,26 @@ def _before_saving(*_: Any) -> None:
         if folder and os.path.isdir(folder) and paths.as_stored(folder) != settings.bake_folder:
             settings.bake_folder = paths.as_stored(folder)
             playback.show_options(domain)
+    for obj in filter(_waits_for_save, _editable()):
+        _saved_caches.add(paths.resolved(obj.flotsam.domain.cache_dir))
+        paths.forget_if_automatic(obj)  # Or each copy of this file would bake into that folder.
+
+
+def _waits_for_save(obj: Object) -> bool:
+    """Whether it is a domain that has been freed, and has left its bake to the saved file."""
+    if obj.flotsam.role == "DOMAIN" and obj.flotsam.domain.cache_dir and not paths.claimed(obj):
+        cache_dir = paths.resolved(obj.flotsam.domain.cache_dir)
+        with suppress(FlotsamError):
+            return bool(discarded(cache_dir)) and not kept_in(cache_dir)
+    return False
 
 
 @persistent
 def _after_saving(saved_as: str, *_: Any) -> None:
     _note_uses(saved_as)
+    saved = SavedFile(users.real(saved_as), _played_layers())
     for cache_dir in _saved_caches | _caches():
-        attachment.tidy_quietly(cache_dir)
+        attachment.tidy_quietly(cache_dir, saved)
         paths.remove_if_automatic(cache_dir)
     _saved_caches.update(_caches())  # A copy may have been saved, and the file itself not.
 

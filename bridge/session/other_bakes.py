@@ -7,11 +7,12 @@ from pathlib import Path
 from ...bake.cache import Cache
 from ...bake.store.bakes import kept_in, waiting_in
 from ...bake.store.job import load_job
+from ...bake.store.users import bake_id
 from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
 from ..data.objects import Object
 from ..data.starts import record_of
-from . import paths
+from . import earlier_bake, paths
 
 
 def own_bakes(domain: Object) -> list[Path]:
@@ -19,12 +20,15 @@ def own_bakes(domain: Object) -> list[Path]:
     played = paths.bake_folder(domain)
     cache_dir = played.parent if played else paths.resolved(paths.named_cache_dir(domain))
     kept = [each for each in kept_in(cache_dir) if not paths.other_domains(each, domain)]
+    if (earlier := earlier_bake.folder_of(domain)) and earlier.parent == cache_dir:
+        kept.insert(0, earlier)
     return [each for each in dict.fromkeys([played, *kept]) if each and os.path.isdir(each)]
 
 
 def restorable(domain: Object) -> Cache | None:
     """A bake that it could play in place of its present one."""
-    others = (each for each in own_bakes(domain) if each.name != paths.bake_name(domain))
+    bakes = filter(None, [earlier_bake.folder_of(domain), *own_bakes(domain)])
+    others = (each for each in bakes if each.name != paths.bake_name(domain))
     caches = (Cache(each.parent, each.name) for each in others if each != waiting_in(each.parent))
     return next((cache for cache in caches if cache.frames), None)
 
@@ -43,7 +47,7 @@ def lead_in_source(domain: Object, scene: Scene) -> Path | None:
             has_same_start = job.start and job.start.steps == scene.start.steps
             is_heir = has_same_start and job.settings.frame_start == first
             # A start of format 2 does not name its bake.
-            is_origin = bake.name == record.get("bake", "" if has_same_start else bake.name)
+            is_origin = record["bake"] == bake_id(bake) if "bake" in record else not has_same_start
             if (is_origin or is_heir) and first - 1 in Cache(bake.parent, bake.name).frames:
                 return bake
     return None

@@ -43,6 +43,19 @@ def named_cache_dir(domain: Object) -> str:
     return _automatic(domain)
 
 
+def name_for(cache_dir: Path, domain: Object) -> str:
+    """What the domain is to store for a cache folder. One beside the .blend moves with that."""
+    if resolved(named := named_cache_dir(domain)) == cache_dir:
+        return named
+    if bpy.data.filepath and cache_dir.is_relative_to(home := resolved("//")):
+        return f"//{cache_dir.relative_to(home).as_posix()}"
+    return str(cache_dir)
+
+
+def is_automatic(cache_dir: Path) -> bool:
+    return cache_dir.parent.name == _AUTOMATIC
+
+
 def choose_cache_dir(domain: Object) -> str:
     """A folder that a new bake may replace the content of."""
     chosen = named_cache_dir(domain)
@@ -53,7 +66,7 @@ def choose_cache_dir(domain: Object) -> str:
         if files and is_own:  # After Save As.
             return _automatic(domain)
         rivals = other_domains(bake, domain)
-        if rivals and place.parent.name == _AUTOMATIC:
+        if rivals and is_automatic(place):
             return _automatic(domain)
         if files or rivals:
             name = (files + rivals)[0]
@@ -69,14 +82,14 @@ def choose_cache_dir(domain: Object) -> str:
 def forget_if_automatic(domain: Object) -> None:
     """After Free, the next bake picks anew: the file may have been saved or renamed by then."""
     folder = resolved(domain.flotsam.domain.cache_dir)
-    if folder.parent.name == _AUTOMATIC:
+    if is_automatic(folder):
         domain.flotsam.domain.property_unset("cache_dir")
         remove_if_automatic(folder)
 
 
 def remove_if_automatic(cache_dir: Path) -> None:
     """A cache folder that Flotsam picked goes once it is empty."""
-    if cache_dir.parent.name == _AUTOMATIC:
+    if is_automatic(cache_dir):
         with suppress(OSError):
             cache_dir.rmdir()
             cache_dir.parent.rmdir()

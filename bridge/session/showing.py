@@ -19,7 +19,7 @@ from ..display.slots import Shown
 from ..keys import keyframes, originals
 from ..keys.body_actions import is_keyed_over
 from ..sea.tempo import mean_time_scales, time_keys
-from . import paths
+from . import earlier_bake, paths
 from .neighbours import hand_over
 from .snapshot import Snapshot
 from .staleness import edited_since, store_fingerprints
@@ -66,6 +66,8 @@ class Showing:
                 self._keys.add(new)
             playback.show_up_to(domain, last)
             settings.baked_frames = self._first, last
+        if self._snapshot and last == self.scene.settings.frame_end:
+            earlier_bake.forget(domain)
 
     def _replaces_layers(self, domain: Object) -> bool:
         others = set(playback.played_layers(domain)) - {"particles", *self._cache.layers.values()}
@@ -74,6 +76,7 @@ class Showing:
     def _attach(self, context: Context, domain: Object) -> None:
         settings, scene, name = domain.flotsam.domain, self.scene, self._folder.name
         layers, waiting = self._cache.layers, waiting_in(self._folder.parent)
+        earlier_bake.remember(domain, self._folder)
         if snapshot := self._snapshot:
             edited = edited_since(context, domain, snapshot.fingerprints, snapshot.outside)
             self._take_over(context, domain, snapshot)

@@ -37,9 +37,7 @@ class Snapshot:
     rigs: list[Rig]
     hidden: list[int]  # the session_uid of each shape that stands for liquid
     fingerprints: Fingerprints
-    outside: list[
-        str
-    ]  # the names of the parts, guides, joints and fields that never reach the tank
+    outside: list[str]  # the names of the objects that never reach the tank
     warnings: list[Problem]
 
 

@@ -210,6 +210,9 @@ _EXTRAS: dict[str, dict[str, Any]] = {
         "stamps": props.StringProperty(  # Files store it under this name.
             description="Fingerprints of what was baked, as JSON", options={"HIDDEN"}
         ),
+        "earlier_bake": props.StringProperty(
+            description="The bake that an unfinished one has replaced, as JSON", options={"HIDDEN"}
+        ),
         "exported": props.StringProperty(
             description="The name of the bake that was last exported", options={"HIDDEN"}
         ),
