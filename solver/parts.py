@@ -313,6 +313,7 @@ class Start:
     removed: int = 0  # particles, before it
     patch: Triple | None = None  # where an open sea has come to
     whitewater: DiffuseParticles | None = None
+    move: Floats | None = None  # (4, 4) what has taken it from where it was baked to here
 
     @property
     def volume(self) -> float:

@@ -13,7 +13,7 @@ from ...solver.settings import DomainSettings
 from .job import part_amounts
 
 # Solids come before what names them.
-_GROUPS = ("liquids", "obstacles", "bodies", "inflows", "outflows", "joints", "fields", "guides")
+GROUPS = ("liquids", "obstacles", "bodies", "inflows", "outflows", "joints", "fields", "guides")
 _MAY_BE_FAR = ("obstacles", "outflows", "fields", "guides")
 _ONLY_SHOWN = {"name", "whitewater_amount", "look"}
 # What the first release did not read, or read wrongly. Its bakes go on with these as they now are.
@@ -52,7 +52,7 @@ def changes(baked: Scene, scene: Scene, count: int) -> list[str]:
         "Follow": [_followed(each, count) for each in (baked, now)],
     }
     found += [name for name, (a, b) in pairs.items() if not _is_same(a, b, count)]
-    for group in _GROUPS:
+    for group in GROUPS:
         old, new = ({part.name: part for part in getattr(each, group)} for each in (baked, now))
         found += [name for name in old | new if not _is_same(old.get(name), new.get(name), count)]
     return list(dict.fromkeys(found))
@@ -68,7 +68,7 @@ def continued(baked: Scene, scene: Scene, count: int) -> Scene:
 def baked_names(baked: Scene, scene: Scene, count: int = 1) -> dict[str, str]:
     """For each part that has been renamed and nothing else, the name that it was baked under."""
     names: dict[str, str] = {}
-    for group in _GROUPS:
+    for group in GROUPS:
         old = {part.name: part for part in getattr(baked, group)}
         new = {part.name: _retied(part, names) for part in getattr(scene, group)}
         for name in [name for name in new if _is_same(old.get(name), new[name], count)]:
@@ -129,7 +129,7 @@ def _as_baked(baked: Scene, scene: Scene, count: int) -> Scene:
     if not (names or far_then or far_now) and scene.tank.name == baked.tank.name:
         return scene
     groups: dict[str, Any] = {}
-    for group in _GROUPS:
+    for group in GROUPS:
         old = {part.name: part for part in getattr(baked, group)}
         retied = (_retied(part, names) for part in getattr(scene, group))
         new = {names.get(part.name, part.name): part for part in retied}
@@ -166,7 +166,7 @@ def _retied(part: Any, names: dict[str, str]) -> Any:
 
 def _as_first_read(baked: Scene, scene: Scene) -> Scene:
     groups: dict[str, Any] = {}
-    for group in _GROUPS:
+    for group in GROUPS:
         old, groups[group] = {part.name: part for part in getattr(baked, group)}, []
         for part in getattr(scene, group):
             names = (*_REREAD, *(("kind", "values") if group == "fields" else ()))

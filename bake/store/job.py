@@ -83,6 +83,11 @@ def _named(settings: DomainSettings, values: dict[str, list[float]]) -> dict[str
 
 
 def save_job(scene: Scene, folder: Path) -> None:
+    write_job(scene, folder / JOB)
+    save_layer_names(scene, folder)
+
+
+def write_job(scene: Scene, path: Path) -> None:
     arrays: dict[str, Any] = {}
 
     def plain(value: Any) -> Any:
@@ -93,9 +98,8 @@ def save_job(scene: Scene, folder: Path) -> None:
         return {"type": "array", "name": name}
 
     structure = np.frombuffer(json.dumps(scene, default=plain).encode(), np.uint8)
-    with replacing(folder / JOB) as file:
+    with replacing(path) as file:
         np.savez(file, scene=structure, **arrays)
-    save_layer_names(scene, folder)
 
 
 def save_layer_names(scene: Scene, folder: Path) -> None:

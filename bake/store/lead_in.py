@@ -8,12 +8,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ...solver.scene import Scene
+import numpy as np
+
+from ...solver.definitions.arrays import Floats
+from ...solver.geometry.mesh import transform
+from ...solver.scene import Scene, Start
 from ..cache import Cache
 from ..formats.files import share
 from .changes import restyled
-from .job import EARLIER_JOB, JOB, layer_names, load_job, part_amounts
-from .pre_rolls import share_pre_roll_frames
+from .job import EARLIER_JOB, JOB, layer_names, load_job, part_amounts, write_job
+from .moving import copy_moved_frame, move_of, moved_job
+from .pre_rolls import pre_roll_cache, share_pre_roll_frames
 
 
 class Part(NamedTuple):
@@ -43,27 +48,66 @@ def job_of_frame(folder: Path, frame: int) -> Scene:
     return next((part.job for part in lead_in_of(folder, scene) if frame in part.frames), scene)
 
 
+def has_same_start(job: Scene, scene: Scene) -> bool:
+    """Whether both begin with the same liquid, wherever their set-ups stand."""
+    old, new = job.start, scene.start
+    if not (old and new and old.steps == new.steps and len(old.position) == len(new.position)):
+        return False
+    moved = transform(_move_between(old, new), old.position)
+    return bool(np.allclose(moved, new.position, rtol=1e-6, atol=1e-3 * new.spacing))
+
+
 def inherit_lead_in(folder: Path, scene: Scene, source: Path) -> None:
     """Give a new bake the frames that another has before its start.
 
-    Layers that were made with other settings are left for the worker to make again.
+    They go where the start has gone. The worker then makes their layers again, as it does those
+    that were made with other settings.
     """
     job, start = load_job(source), scene.settings.frame_start
     jobs = _job_names(source) | {job.settings.frame_start: JOB}
     earlier = {first: name for first, name in jobs.items() if first < start}
+    frames = [each for each in Cache(source.parent, source.name).frames if each < start]
+    move = _move_since(job, scene)
+    if not np.allclose(move, np.eye(4), atol=1e-7):
+        _copy_moved(source, folder, earlier, frames, move)
+        return
     for first, name in earlier.items():
         share(source / name, folder / f"job-{first}.npz")
         share_pre_roll_frames(source, folder, job if name == JOB else load_job(source, name))
     alike = restyled(job, scene.settings, part_amounts(scene))
     old, new = (layer_names(each.settings, each) for each in (alike, scene))
     folders = {"particles": "particles"} | {old[kind]: new[kind] for kind in new}
-    stored = Cache(source.parent, source.name).frames
-    for frame in (each for each in stored if each < start):
+    for frame in frames:
         files = {f"{a}/{frame}.ply": f"{b}/{frame}.ply" for a, b in folders.items()}
         files[f"frames/{frame}.json"] = f"frames/{frame}.json"
         for theirs, own in files.items():
             with suppress(FileNotFoundError):
                 share(source / theirs, folder / own)
+
+
+def _move_since(job: Scene, scene: Scene) -> Floats:
+    """Of the set-up, since a bake that has the scene's start or that it was taken from."""
+    if job.start and scene.start and has_same_start(job, scene):
+        return _move_between(job.start, scene.start)
+    return move_of(scene.start) if scene.start else np.eye(4)
+
+
+def _move_between(old: Start, new: Start) -> Floats:
+    return move_of(new) @ np.linalg.inv(move_of(old))
+
+
+def _copy_moved(
+    source: Path, folder: Path, jobs: dict[int, str], frames: list[int], move: Floats
+) -> None:
+    copies = [(source, folder, frame) for frame in frames]
+    for first, name in jobs.items():
+        job = load_job(source, name)
+        write_job(moved_job(job, move), folder / f"job-{first}.npz")
+        old, new = (pre_roll_cache(each, job) for each in (source, folder))
+        copies += [(old.folder, new.folder, frame) for frame in old.frames]
+    for each in copies:
+        with suppress(FileNotFoundError, ValueError):  # The worker mends a frame that is lacking.
+            copy_moved_frame(*each, move)
 
 
 def _job_names(folder: Path) -> dict[int, str]:

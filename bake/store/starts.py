@@ -27,6 +27,7 @@ from ...solver.scene import (
 )
 from ..cache import Cache
 from ..formats.files import DamagedError
+from .moving import moved_start
 
 _SLIDING = ("SLIDER", "MOTOR", "GENERIC")  # Joints whose ends may lie apart.
 
@@ -74,7 +75,7 @@ class Moment:
             ends = zip((joint.first, joint.second), places, strict=True)
             # A place on a solid is in that one's own frame, and so has moved with it.
             tied[joint.name] = [[at if end else (move @ at).tolist() for end, at in ends], reach]
-        return replace(self, start=_moved(self.start, move), bodies=bodies, joints=tied)
+        return replace(self, start=moved_start(self.start, move), bodies=bodies, joints=tied)
 
 
 def moment_of(job: Scene, cache: Cache, frame: int) -> Moment:
@@ -188,20 +189,6 @@ def whitewater_of(job: Scene, cache: Cache, frame: int) -> DiffuseParticles | No
             columns = points.position, points.velocity, points.kind, points.life, points.size
             return DiffuseParticles(*columns, foam, job.settings.whitewater_amounts)
     return None
-
-
-def _moved(start: Start, move: Floats) -> Start:
-    def carried(points: Any) -> Any:
-        velocity = points.velocity @ move[:3, :3].T
-        return replace(points, position=transform(move, points.position), velocity=velocity)
-
-    rest, patch = start.rest_position, start.patch
-    return replace(
-        carried(start),
-        rest_position=None if rest is None else transform(move, rest),
-        patch=patch and tuple(transform(move, np.array(patch)).tolist()),
-        whitewater=start.whitewater and carried(start.whitewater),
-    )
 
 
 def _values_of(fluid: Fluid, index: int) -> list[Any]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from ...bake.cache import Cache
 from ...bake.store.bakes import kept_in, waiting_in
 from ...bake.store.job import load_job
+from ...bake.store.lead_in import has_same_start
 from ...bake.store.users import bake_id
 from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
@@ -44,10 +45,10 @@ def lead_in_source(domain: Object, scene: Scene) -> Path | None:
     for bake in own_bakes(domain):
         with suppress(FlotsamError):  # One that is damaged has nothing to give.
             job = load_job(bake)
-            has_same_start = job.start and job.start.steps == scene.start.steps
-            is_heir = has_same_start and job.settings.frame_start == first
+            is_same = has_same_start(job, scene)
+            is_heir = is_same and job.settings.frame_start == first
             # A start of format 2 does not name its bake.
-            is_origin = record["bake"] == bake_id(bake) if "bake" in record else not has_same_start
+            is_origin = record["bake"] == bake_id(bake) if "bake" in record else not is_same
             if (is_origin or is_heir) and first - 1 in Cache(bake.parent, bake.name).frames:
                 return bake
     return None
