@@ -76,19 +76,33 @@ def update_bake(folder: Path, scene: Scene) -> Path:
     return folder
 
 
-def submit(cache_dir: Path, scene: Scene, lead_in: Path | None = None) -> Path:
-    """Leave a job for a worker. If it goes on from the cache's bake, so will the worker."""
-    if (cache := Cache(cache_dir)).frames:
+def submit(
+    cache_dir: Path, scene: Scene, lead_in: Path | None = None, others: Sequence[Path] = ()
+) -> Path:
+    """Leave a job for a worker. If it goes on from the cache's bake, so will the worker.
+
+    The same holds for some `others` in that cache, which are tried next.
+    """
+    for folder in dict.fromkeys([Cache(cache_dir).folder, *others]):
         with suppress(DamagedError):  # A bake whose job is damaged can only be replaced.
-            count, layers = frames_reached(cache, baked := load_job(cache.folder)), {}
-            if not changes(baked, scene, max(count, 1)):
-                with suppress(DamagedError):
-                    layers = cache.layers
-                update_bake(cache.folder, scene := continued(baked, scene, count))
-                if layers and layers == first_layer_names(scene.settings):
-                    name_layers(cache.folder, layers.values())  # They play until a worker starts.
-                return cache.folder
+            if _submit_to(Cache(cache_dir, folder.name), scene):
+                return folder
     return create_bake(cache_dir, scene, lead_in)
+
+
+def _submit_to(cache: Cache, scene: Scene) -> bool:
+    """Says whether the scene goes on from that bake, which then has its job."""
+    if not cache.frames:
+        return False
+    count, layers = frames_reached(cache, baked := load_job(cache.folder)), {}
+    if changes(baked, scene, max(count, 1)):
+        return False
+    with suppress(DamagedError):
+        layers = cache.layers
+    update_bake(cache.folder, scene := continued(baked, scene, count))
+    if layers and layers == first_layer_names(scene.settings):
+        name_layers(cache.folder, layers.values())  # They play until a worker starts.
+    return True
 
 
 def frames_reached(cache: Cache, job: Scene) -> int:

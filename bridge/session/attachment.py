@@ -82,6 +82,16 @@ def _play(context: Context, domain: Object, showing: Showing, frames: range) -> 
     return showing.remarks
 
 
+def undo_freeing(domain: Object) -> None:
+    """After Free and an undo or a revert, let the cache give the bake to its readers again."""
+    with suppress(FlotsamError, OSError):
+        folder = paths.bake_folder(domain)
+        if folder and not kept_in(folder.parent) and folder in discarded(folder.parent):
+            with writing_to(folder.parent):
+                if Cache(folder.parent, folder.name).frames:
+                    publish_bake(folder)
+
+
 def tidy_quietly(cache_dir: Path, saved: SavedFile | None = None) -> None:
     """A cache that is being written, or cannot be, is left for a later time."""
     if os.path.isdir(cache_dir):

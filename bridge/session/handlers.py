@@ -80,6 +80,8 @@ def _waits_for_save(obj: Object) -> bool:
 @persistent
 def _after_saving(saved_as: str, *_: Any) -> None:
     _note_uses(saved_as)
+    for domain in _domains():
+        attachment.undo_freeing(domain)
     saved = SavedFile(users.real(saved_as), _played_layers())
     for cache_dir in _saved_caches | _caches():
         attachment.tidy_quietly(cache_dir, saved)

@@ -165,7 +165,8 @@ def export(
 
     snapshot = take_snapshot(context, domain, check)
     with writing_to(place):
-        folder = submit(place, snapshot.scene, lead_in_source(domain, snapshot.scene))
+        own = [each for each in own_bakes(domain) if each.parent == place]
+        folder = submit(place, snapshot.scene, lead_in_source(domain, snapshot.scene), own)
         paths.note_use(folder, domain)
     domain.flotsam.domain.cache_dir, domain.flotsam.domain.exported = cache_dir, folder.name
     return place, snapshot.warnings

@@ -127,3 +127,25 @@ def test_a_farm_spares_the_bake_of_a_file_that_it_cannot_see(tmp_path):
     assert count(tmp_path) == 2
     bpy.ops.flotsam.free()
     assert not count(tmp_path)
+
+
+def test_a_farm_does_not_simulate_the_saved_files_bake_again(tmp_path):
+    tank, *_ = dam_break(frames=2)
+    saved = bake_quickly().folder
+    bpy.ops.wm.save_mainfile()
+    tank.flotsam.domain.viscosity = 2
+    bake_quickly()
+    opened(tmp_path / "shot.blend")
+    assert bake_quickly().folder == saved
+
+
+def test_a_free_that_is_undone_gives_the_cache_its_bake_back():
+    dam_break(frames=2)
+    cache = bake_quickly()
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.ed.undo_push()
+    bpy.ops.flotsam.free(use_wait_for_save=True)
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    bpy.ops.wm.save_mainfile()
+    assert cache.frames == [1, 2]
