@@ -6,7 +6,7 @@ import numpy as np
 
 from ...solver.definitions.arrays import Floats
 from ...solver.frame import Frame, traced_of
-from ...solver.scene import Scene, Start
+from ...solver.scene import Fluid, Scene, Start
 from ..cache import Points, Surface, Whitewater
 from .colliders import Collider, Colliders
 from .liquid import FrameLiquid
@@ -29,10 +29,16 @@ class PlacedFrame(NamedTuple):
 
 
 class LayerMaker:
-    """`amounts` (n,) is how much whitewater each particle makes."""
+    """`amounts` (n,) is how much whitewater each particle makes.
 
-    def __init__(self, scene: Scene) -> None:
+    The frames before a start are played with the materials of the `later` scene that follows them.
+    So their liquids get its numbers, and a colour if its own have one.
+    """
+
+    def __init__(self, scene: Scene, later: Scene | None = None) -> None:
         self._scene, self._colliders = scene, Colliders(scene)
+        self._numbers = _numbers_in(later, scene) if later else scene.liquid_numbers
+        self._color = later.color if later and later.has_own_fluids else None
         self.units = self._colliders.units
         self._sea = SeaLayers(scene, self.units) if scene.settings.use_open_sea else None
 
@@ -40,6 +46,10 @@ class LayerMaker:
         """The particles of a frame counted from 0."""
         units = self._colliders.units_on(index)
         traced = traced_of(points) if self._scene.is_traced else {}
+        if self._color is not None and "color" not in traced:
+            count = len(points.id)
+            source = np.zeros(count, np.uint32) if points.source is None else points.source
+            traced |= {"source": source, "color": np.full((count, 3), self._color, np.float32)}
         return FrameLiquid(points.id, points.position, points.velocity, units, traced)
 
     def placed(
@@ -50,8 +60,7 @@ class LayerMaker:
 
     def surface(self, frame: PlacedFrame) -> Surface:
         """The mesh as it is without whitewater."""
-        scene = self._scene
-        mesh = build_surface(frame.liquid, frame.solids, scene.settings, scene.liquid_numbers)
+        mesh = build_surface(frame.liquid, frame.solids, self._scene.settings, self._numbers)
         return top_of(mesh, frame.view, frame.solids) if frame.view else mesh
 
     def amounts_by_source(self, points: Frame | Points, liquid: FrameLiquid) -> Floats:
@@ -94,3 +103,18 @@ class LayerMaker:
         if not (self._sea and frame.view):
             return made
         return self._sea.trailed(earlier, made, frame.view, frame.solids, frame.number)
+
+
+def _numbers_in(later: Scene, scene: Scene) -> list[int]:
+    """For each source, its liquid's number in a later scene. A renamed one goes by its look."""
+
+    def look(fluid: Fluid) -> tuple[bytes, str]:
+        return fluid.colors[0].tobytes(), fluid.look
+
+    numbers = later.liquid_numbers
+    by_name = dict(zip((each.name for each in later.sources), numbers, strict=True))
+    by_look = dict(zip(map(look, later.fluids), numbers, strict=True))
+    return [
+        by_name.get(source.name, by_look.get(look(fluid), 0))
+        for source, fluid in zip(scene.sources, scene.fluids, strict=True)
+    ]

@@ -61,7 +61,7 @@ def inherit_lead_in(folder: Path, scene: Scene, source: Path) -> None:
     """Give a new bake the frames that another has before its start.
 
     They go where the start has gone. The worker then makes their layers again, as it does those
-    that were made with other settings.
+    that were made with other settings, or for other materials or another time scale.
     """
     job, start = load_job(source), scene.settings.frame_start
     jobs = _job_names(source) | {job.settings.frame_start: JOB}
@@ -76,13 +76,22 @@ def inherit_lead_in(folder: Path, scene: Scene, source: Path) -> None:
         share_pre_roll_frames(source, folder, job if name == JOB else load_job(source, name))
     alike = restyled(job, scene.settings, part_amounts(scene))
     old, new = (layer_names(each.settings, each) for each in (alike, scene))
-    folders = {"particles": "particles"} | {old[kind]: new[kind] for kind in new}
+    folders = {"particles": "particles"}
+    if _playback_of(alike) == _playback_of(scene):
+        folders |= {old[kind]: new[kind] for kind in new}
     for frame in frames:
         files = {f"{a}/{frame}.ply": f"{b}/{frame}.ply" for a, b in folders.items()}
         files[f"frames/{frame}.json"] = f"frames/{frame}.json"
         for theirs, own in files.items():
             with suppress(FileNotFoundError):
                 share(source / theirs, folder / own)
+
+
+def _playback_of(scene: Scene) -> tuple[object, ...]:
+    """What a bake's nodes and materials take for granted of the layers of all its frames."""
+    numbers = zip((each.name for each in scene.sources), scene.liquid_numbers, strict=True)
+    slots = dict(numbers) if scene.settings.use_separate_surfaces else {}
+    return scene.has_own_fluids and scene.color, slots, scene.settings.time_scale
 
 
 def _move_since(job: Scene, scene: Scene) -> Floats:

@@ -37,7 +37,8 @@ class FrameWriter:
         self.pre_roll = PreRollFrames(folder, self.scene)
         self._layers = layer_names(job.settings, job)
         self._folders = {"frames": "frames", "particles": "particles"} | self._layers
-        self._maker = LayerMaker(self.scene)
+        self._maker = LayerMaker(self.scene, job if lead_in else None)
+        self._played_time_scale = job.settings.time_scale  # for the frames that store none
         self._guessed_amounts = InflowAmounts(self.scene, self.cache)
         self._rest = RestCoordinates(self.scene, self.cache, self._maker.units)
         first = self.scene.settings.frame_start
@@ -172,8 +173,9 @@ class FrameWriter:
         triangles: Ints | None = None,
     ) -> None:
         columns = motion_columns(position, velocity) | extra
-        if self.scene.time_scales is not None:
-            scale = on_frame(self.scene.time_scales, self._index(number))
+        keyed, constant = self.scene.time_scales, self.scene.settings.time_scale
+        if keyed is not None or constant != self._played_time_scale:
+            scale = constant if keyed is None else on_frame(keyed, self._index(number))
             columns["time_scale"] = np.full(len(position), scale)
         write_ply(self._path(kind, number), columns, triangles)
 

@@ -14,7 +14,7 @@ from ...solver.definitions.arrays import Floats
 from ..data.objects import Object
 from ..data.oceans import ocean_modifiers
 from ..keys.animation import baked_drivers
-from ..keys.baked_keys import add_keys, column
+from ..keys.baked_keys import add_keys
 from .frames import Sea, Source
 from .seam import DRIFT
 
@@ -24,15 +24,9 @@ def drive_ocean(domain: Object, sea: Sea | None) -> None:
     if not (sea and sea.ocean and sea.ocean.is_editable and sea.time_keys is not None):
         release_oceans(domain)
         return
-    keys = sea.time_keys
-    for curve in baked_drivers(sea.ocean):
-        first, time = keys[1]
-        if np.isclose(curve.evaluate(first), time, 0, 1e-3):  # A start keeps the frames before it.
-            earlier = column(curve.keyframe_points, "co", 2)
-            keys = np.vstack([earlier[earlier[:, 0] < first], keys[1:]])
     release_oceans(domain)
     _remove_drivers(sea.ocean)
-    _drive(ocean_modifiers(sea.ocean)[0].driver_add("time"), keys)
+    _drive(ocean_modifiers(sea.ocean)[0].driver_add("time"), sea.time_keys)
 
 
 def release_oceans(domain: Object) -> None:

@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from ...bake.store.lead_in import Part
 from ...solver.definitions.arrays import Floats
+from ...solver.parts import on_frame
 from ...solver.scene import Scene
 from ..data.objects import Context, Object, channels_of
 from ..data.oceans import ocean_modifiers
@@ -62,28 +64,41 @@ def scaled_times(ocean: Object, curve: Any, domain: Object, scales: Floats, fps:
     return np.asarray(curve.evaluate(first) + ocean[_PACE] * elapsed)
 
 
-def time_keys(ocean: Object | None, scene: Scene) -> Floats | None:
-    """A bake's frames and Time (n, 2), from the frame before its first, if its keys give others."""
-    if not (ocean and scene.ocean) or (times := scene.ocean.times) is None or len(times) < 2:
+def time_keys(ocean: Object | None, parts: list[Part]) -> Floats | None:
+    """A bake's frames and Time (n, 2), from the frame before its first, if its keys give others.
+
+    `parts` are its lead-in's, and last its own.
+    """
+    rows = [
+        (frame, on_frame(times, index))
+        for frames, job in parts
+        if job.ocean and (times := job.ocean.times) is not None and len(times) > 1
+        for index, frame in enumerate(frames)
+    ]
+    if not (ocean and rows):
         return None
     has_waves = any(each.type == "OCEAN" and each.show_render for each in ocean.modifiers)
     if not (has_waves and (curve := paced_curve(ocean, ocean_modifiers(ocean)[0]))):
         return None
-    frames = scene.settings.frame_start + np.arange(-1, len(times))
-    times = np.append(times[0] - ocean[_PACE], times)
-    if np.allclose(times, [curve.evaluate(frame) for frame in frames], 1e-4, 1e-4):
+    first, time = rows[0]
+    keys = np.array([(first - 1, time - ocean[_PACE]), *rows])
+    if np.allclose(keys[:, 1], [curve.evaluate(frame) for frame in keys[:, 0]], 1e-4, 1e-4):
         return None
-    return np.column_stack([frames, times])
+    return keys
 
 
-def mean_time_scales(scene: Scene) -> Floats | None:
-    """If it is keyed, the Time Scale's mean (frames,) from frame 0 to each of a bake's frames."""
-    if scene.time_scales is None:
+def mean_time_scales(parts: list[Part]) -> Floats | None:
+    """If it varies, the Time Scale's mean (frames,) from frame 0 to each of a bake's frames."""
+    jobs = [each.job for each in parts]
+    is_keyed = any(job.time_scales is not None for job in jobs)
+    if not is_keyed and len({job.settings.time_scale for job in jobs}) == 1:
         return None
-    frames = scene.settings.frame_start + np.arange(len(scene.clock))
-    elapsed = (scene.clock - scene.clock[0]) * scene.fps
-    at_zero = np.interp(0, frames, elapsed) - max(frames[0], 0) * scene.time_scales[0]
-    means = np.full(len(frames), scene.time_scales[0], float)
+    steps = [job.fps * job.intervals.take(range(len(frames)), mode="clip") for frames, job in parts]
+    frames = np.arange(parts[0].frames.start, parts[-1].frames.stop)
+    elapsed = np.cumsum([0, *np.concatenate(steps)[:-1]])
+    first = jobs[0].settings.time_scale if jobs[0].time_scales is None else jobs[0].time_scales[0]
+    at_zero = np.interp(0, frames, elapsed) - max(frames[0], 0) * first
+    means = np.full(len(frames), first, float)
     return np.asarray(np.divide(elapsed - at_zero, frames, out=means, where=frames != 0))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ...bake.cache import Cache
 from ...bake.store.bakes import waiting_in
 from ...bake.store.body_moves import BodyMoves
-from ...bake.store.lead_in import lead_in_frames
+from ...bake.store.lead_in import Part, lead_in_frames, lead_in_of
 from ...solver.errors import Problem
 from ...solver.scene import Scene
 from ..data.objects import Context, Object, by_uid, metres_per_unit
@@ -93,7 +93,7 @@ class Showing:
             depth=float(np.cbrt(scene.most_volume)),
             liquids=_liquids_of(scene),
             has_rest_positions=scene.settings.use_attributes,
-            sea=_sea_of(scene, domain, name, self._first, metres_per_unit(context)),
+            sea=_sea_of(scene, domain, self._folder, metres_per_unit(context)),
         )
         playback.show_bake(domain, source)
         if not (waiting and waiting.name == settings.exported):
@@ -119,22 +119,20 @@ class Showing:
             keyframes.take_over(obj, rig, name, frames, obj in keyed_over)
 
 
-def _sea_of(scene: Scene, domain: Object, bake: str, first: int, metres: float) -> Sea | None:
+def _sea_of(scene: Scene, domain: Object, bake: Path, metres: float) -> Sea | None:
     if not scene.settings.use_open_sea:
         return None
     (x, y, _), rate = scene.settings.current, scene.settings.time_scale
     ocean = domain.flotsam.domain.ocean_object if scene.ocean else None
-    drifts = None
-    if (rates := mean_time_scales(scene)) is not None:
-        rates = np.pad(rates, (scene.settings.frame_start - first, 0), "edge")  # For the lead-in.
-        drifts = np.outer(rates, (x / metres, y / metres, 1))
+    parts = [*lead_in_of(bake, scene), Part(scene.settings.frames, scene)]
+    rates = mean_time_scales(parts)
     return Sea(
         ocean,
         float(np.arctan2(scene.tank.pose[1, 0], scene.tank.pose[0, 0])),
         (x * rate / metres, y * rate / metres, rate),
-        1 + int(bake[-5:], 16),
-        time_keys(ocean, scene),
-        drifts,
+        1 + int(bake.name[-5:], 16),
+        time_keys(ocean, parts),
+        None if rates is None else np.outer(rates, (x / metres, y / metres, 1)),
     )
 
 

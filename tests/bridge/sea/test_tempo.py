@@ -96,6 +96,20 @@ def test_a_resume_and_a_start_go_on_with_the_slowed_waves():
     assert shown_times(range(11, 17)) == pytest.approx(1 + RATE * seconds, abs=1e-5)
 
 
+def test_the_frames_before_a_start_keep_their_waves_and_ripples_in_a_bake_that_is_loaded():
+    settings, modifier = quick_sea(3)
+    settings.time_scale = 0.5
+    bake_quickly()
+    bpy.ops.flotsam.start_from_frame(frame=13)
+    settings.time_scale, settings.frame_end = 0.1, 14
+    modifier.driver_remove("time")  # As in a file that never played the first bake.
+    bake_quickly()
+    seconds = np.cumsum([0, 0.5, 0.5, 0.1]) / FPS
+    assert shown_times(range(11, 15)) == pytest.approx(1 + RATE * seconds, abs=1e-5)
+    ripples = [shown(settings.surface_object, frame, "sea_drift")[0, 2] for frame in range(11, 15)]
+    assert np.subtract(ripples, ripples[0]) == pytest.approx(seconds, abs=1e-5)
+
+
 def test_a_time_that_the_artist_keyed_is_not_slowed_again():
     settings, modifier = quick_sea(3)
     settings.time_scale, settings.use_surface = 0.25, False

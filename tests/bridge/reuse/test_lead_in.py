@@ -1,4 +1,4 @@
-"""The frames before a start go where the set-up has been moved."""
+"""The frames before a start go where the set-up is moved, and play right after other edits."""
 
 from dataclasses import fields, is_dataclass
 
@@ -8,7 +8,18 @@ import pytest
 from flotsam.bake.store.moving import moved_job
 from flotsam.solver.geometry.mesh import transform
 from mathutils import Matrix
-from props import activate, bake_quickly, cube, dam_break, empty, extracted, key, poses, problems
+from props import (
+    activate,
+    bake_quickly,
+    cube,
+    dam_break,
+    empty,
+    extracted,
+    key,
+    poses,
+    problems,
+    shown,
+)
 
 pytestmark = pytest.mark.usefixtures("blender")
 
@@ -74,3 +85,45 @@ def test_a_moved_job_is_the_job_of_the_moved_set_up():
     assert all((job.joints, job.fields, job.guides, job.obstacles[1].subframes))
     holder.matrix_world = MOVES[0]
     assert list(differences(moved_job(job, np.array(MOVES[0])), extracted())) == []
+
+
+def dye(name, x, color):
+    liquid = cube(name, (x, 0.2, 0.6), 0.15, "LIQUID").flotsam.liquid
+    liquid.use_own_liquid, liquid.color = True, color
+    activate(bpy.data.objects["Tank"])
+
+
+def test_they_get_a_colour_when_a_dye_is_added():
+    dam_break(frames=3)
+    bake_quickly()
+    bpy.ops.flotsam.start_from_frame(frame=3)
+    dye("Ink", 1, (1, 0, 0))
+    cache = bake_quickly()
+    after = cache.surface(3)
+    is_water = after.vertices[:, 2] < 0.45
+    for name in ("color", "depth_color"):
+        expected = np.median(getattr(after, name)[is_water], axis=0)
+        assert np.allclose(np.median(getattr(cache.surface(2), name), axis=0), expected, atol=0.01)
+
+
+def test_each_liquid_keeps_its_material_when_another_is_added():
+    tank, *_ = dam_break(frames=3)
+    tank.flotsam.domain.use_separate_surfaces = True
+    dye("Oil", 1, (1, 1, 0))
+    bake_quickly()
+    bpy.ops.flotsam.start_from_frame(frame=3)
+    dye("Acid", 0.7, (0, 1, 0))
+    cache = bake_quickly()
+    for surface in map(cache.surface, (2, 3)):
+        x, _, z = surface.vertices.T
+        assert (set(surface.liquid[x > 0.9]), set(surface.liquid[z < 0.3])) == ({1}, {2})
+
+
+def test_they_keep_their_motion_blur_when_time_slows_at_the_start():
+    settings = dam_break(frames=3)[0].flotsam.domain
+    bake_quickly()
+    before = shown(settings.surface_object, 2, "velocity")
+    bpy.ops.flotsam.start_from_frame(frame=3)
+    settings.time_scale = 0.1
+    bake_quickly()
+    assert np.array_equal(shown(settings.surface_object, 2, "velocity"), before)
