@@ -89,9 +89,19 @@ def _after_saving(saved_as: str, *_: Any) -> None:
     _saved_caches.update(_caches())  # A copy may have been saved, and the file itself not.
 
 
+def _drop_copied_settings(obj: Object) -> None:
+    """Blender 5 leaves an older file's add-on settings behind as a custom property too.
+
+    That copy goes on using the bake's actions and objects, and Free would leave them.
+    """
+    if bpy.app.version >= (5, 0, 0) and not obj.override_library:
+        obj.pop("flotsam", None)
+
+
 @persistent
 def _after_opening(*_: Any) -> None:
     for obj in _editable():
+        _drop_copied_settings(obj)
         format_1.mark(obj)
         if obj.override_library:
             prepare_override(obj)

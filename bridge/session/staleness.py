@@ -3,6 +3,9 @@
 import json
 from collections import Counter
 from collections.abc import Collection
+from typing import Any
+
+import bpy
 
 from ...solver.settings import DomainSettings
 from ..data.objects import Context, Object, with_role
@@ -19,10 +22,25 @@ def store_fingerprints(
 
 
 def upgrade_fingerprints(context: Context, domain: Object) -> None:
-    """Format 1's were taken another way, so edits count from the opening of such a file."""
-    is_here = domain in with_role(context, "DOMAIN")
-    if is_here and domain.flotsam.domain.stamps.startswith("{"):
+    """Take anew those that cannot be compared, so that edits count from the opening of the file.
+
+    Format 1's were taken another way. Another version of Blender declares other defaults and
+    sockets, which changes the fingerprints of objects but not those of the domain's settings.
+    Check and Resume still compare the scene itself with the bake's.
+    """
+    stamps = domain.flotsam.domain.stamps
+    saved_by: Any = bpy.data.version
+    if domain not in with_role(context, "DOMAIN"):
+        return
+    if stamps.startswith("{"):
         store_fingerprints(context, domain, [], [])
+    elif stamps and saved_by[:2] != bpy.app.version[:2]:
+        (stored,) = json.loads(stamps)
+        of_objects = {obj.name_full for obj in context.scene.objects} | {"Ocean", "Follow"}
+        kept = [each for each in stored["stamps"] if each[0] not in of_objects]
+        retaken = [each for each in fingerprints_of(context, domain) if each[0] in of_objects]
+        stored["stamps"] = kept + retaken
+        domain.flotsam.domain.stamps = json.dumps([stored])
 
 
 def changed_since_bake(
