@@ -63,7 +63,7 @@ def sweep(
     cache_dir: Path, ranges: dict[str, list[Any]], scheduler: str | None, workers: int | None
 ) -> list[tuple[Values, Path, str]]:
     """Bake a job with every combination of values. Returns each one's cache, and any error."""
-    base = load_job(latest_bake(cache_dir))
+    base = load_job(bake := latest_bake(cache_dir))
     if unused := [name for name in ranges if name in base.unused_settings]:
         raise FlotsamError(
             f"Every source is an Own Liquid, so {unused[0]} changes nothing; drop it"
@@ -78,7 +78,7 @@ def sweep(
     with _client(scheduler, workers or process_count(len(folders), largest)) as client:
         for folder, scene in zip(folders, scenes, strict=True):
             with writing_to(folder):
-                submit(folder, scene)
+                submit(folder, scene, None if "frame_start" in ranges else bake)
         errors = _gather(client, _bake, [(folder,) for folder in folders], "variant")
     return list(zip(variants, folders, errors, strict=True))
 
