@@ -1,8 +1,8 @@
 """How many particles, vertices and points of whitewater each frame of a bake will have.
 
 Calm liquid has a surface that follows from its volume and the floor under it. Drops and whitewater
-come on top, in proportion to the energy that falling liquid and bodies lose. Energy is counted in
-particles times the spacings that they fall.
+come on top, from liquid and bodies that fall. The strength of such a splash is the mass that falls,
+in particles, times the square root of the spacings that it falls.
 """
 
 import math
@@ -26,12 +26,12 @@ from .survey import Fall, Survey
 _SAMPLES_A_SQUARE_RADIUS = 1.25
 # The rest are calibrated on the gallery, with `benchmarks/estimates.py`.
 _THINNEST = 1.8  # Spacings, to which a puddle spreads.
-_DROP_VERTICES = 0.9  # For each unit of energy that is lost within the time of its fall.
-_POINTS = 0.5  # Of whitewater, for each unit of energy.
-_RUNNING_OUT = 0.12  # The share of those drops that a flood makes, if nothing stops it.
-_OF_A_STREAM = 0.33  # The share of both that a steady stream makes, beside a sudden fall.
-_IN_A_GLASS = 0.03  # The share of both, where surface tension holds the liquid together.
-_WITH_WCSPH = 2.5  # Times as many drops.
+_DROP_VERTICES = 5.5  # For each unit of strength, while a splash lasts.
+_POINTS = 2.8  # Of whitewater, that are born for each unit of strength.
+_RUNNING_OUT = 0.07  # The share of those drops that a flood makes, if nothing stops it.
+_OF_A_STREAM = 0.5  # The share of both that a steady stream makes, beside a sudden fall.
+_IN_A_GLASS = 0.05  # The share of both, where surface tension holds the liquid together.
+_WITH_WCSPH = 1.7  # Times as many drops.
 _FADING = 0.5  # Of the Lifetime. Spray and bubbles end sooner than foam does.
 
 
@@ -51,12 +51,12 @@ def forecast(survey: Survey, spacing: float) -> Forecast:
     poured = sum((_poured(scene, each) for each in flows), np.zeros(len(seconds)))
     volume = survey.volume + poured.clip(max=scene.most_volume - scene.liquid_volume)
 
-    churning, power = _losses(survey, flows, seconds) / spacing**4
+    strength, rate = _splashes(survey, flows, seconds) / spacing**3.5
     breakup = _breakup(scene, survey.g, spacing)
-    drops = _DROP_VERTICES * churning * breakup * (_WITH_WCSPH if settings.method == "WCSPH" else 1)
+    drops = _DROP_VERTICES * strength * breakup * (_WITH_WCSPH if settings.method == "WCSPH" else 1)
     area = _area(survey, volume, seconds, spacing) + _guided_area(survey, volume, spacing)
     vertices = (round(2 * settings.surface_detail) / 2 / spacing) ** 2 * area + drops
-    points = _whitewater(scene, _POINTS * power * breakup)
+    points = _whitewater(scene, _POINTS * rate * breakup)
 
     areas = survey.solid_areas / spacing**2
     radii = np.clip(np.sqrt(areas / SAMPLE_AREA_IN_RADII), *SAMPLE_RADII)
@@ -115,20 +115,22 @@ def _guided_area(survey: Survey, volume: Floats, spacing: float) -> Floats:
     return np.minimum(area, 2 * volume / (_THINNEST * spacing))
 
 
-def _losses(survey: Survey, flows: list[Floats], seconds: Floats) -> Floats:
-    """(2, frames): the energy that is being lost, in m⁴, and the rate of that, in m⁴/s."""
-    scene, losses = survey.scene, np.zeros((2, len(seconds)))
+def _splashes(survey: Survey, flows: list[Floats], seconds: Floats) -> Floats:
+    """(2, frames): the strength of all that are under way, in m³·√m, and what a second adds."""
+    strength, rate = np.zeros((2, len(seconds)))
     for fall, course in (*_liquid_splashes(survey, seconds), *_body_splashes(survey, seconds)):
-        churning = fall.volume * fall.height * course
-        losses[0] += churning * max(fall.stopped, _RUNNING_OUT)
-        losses[1] += churning / fall.duration
-    for inflow, flow in zip(scene.inflows, flows, strict=True):
+        own = fall.volume * math.sqrt(fall.height) * course
+        stopped = max(fall.stopped, _RUNNING_OUT)
+        strength += own * stopped
+        rate += own * math.sqrt(stopped) / fall.duration  # A flood foams along its bed too.
+    for inflow, flow in zip(survey.scene.inflows, flows, strict=True):
         velocity = np.multiply(inflow.direction, inflow.speeds.max())
         fall = survey.fall(0, survey.height_of(inflow.mesh), velocity.tolist())
-        power = _OF_A_STREAM * fall.height * np.interp(seconds - fall.delay, seconds, flow)
-        power *= seconds > fall.delay
-        losses += power * fall.duration, power
-    return losses
+        landing = np.interp(seconds - fall.delay, seconds, flow) * (seconds > fall.delay)
+        own = _OF_A_STREAM * landing * math.sqrt(fall.height)
+        strength += own * fall.duration
+        rate += own
+    return np.stack([strength, rate])
 
 
 def _liquid_splashes(survey: Survey, seconds: Floats) -> Iterator[tuple[Fall, Floats]]:

@@ -23,6 +23,9 @@ from .probes import SIDE, Probes
 from .shapes import ObstacleShape, Shapes
 
 _SLACK = 0.05  # The share of a vessel's size by which a liquid may miss its wall, and still fit it.
+# A flood runs up a wall, and splashes this share of what it would among obstacles. Calibrated on a
+# dam break in a closed tank.
+_RUN_UP = 0.35
 
 
 class Fall(NamedTuple):
@@ -32,7 +35,7 @@ class Fall(NamedTuple):
     height: float  # that its centre loses, with the head of its speed
     delay: float  # until it lands
     duration: float  # that a free fall from its top would take
-    stopped: float = 1.0  # the share that hits something, and does not just run out of the tank
+    stopped: float = 1.0  # the share of it that is stopped abruptly
 
 
 class Pool(NamedTuple):
@@ -166,7 +169,7 @@ class Survey:
         depth = volume / footprint
         duration = math.sqrt(2 * (fall.height + depth) / self.g)
         height = fall.height + (depth - volume / spread) / 2
-        stopped = self._blocked(depth) if self._has_open_side and not drop else 1.0
+        stopped = 1.0 if drop else max(self._blocked(depth), _RUN_UP * (not self._has_open_side))
         fall = Fall(volume, height, fall.delay if drop else duration, duration, stopped)
         return Pool(volume, footprint, spread, fall)
 
