@@ -20,6 +20,7 @@ from ..solver.model.units import Units
 from ..solver.scene import Scene
 from ..solver.simd.sources import user_folder
 from .estimates.forecast import ghosts_of
+from .estimates.survey import Survey
 from .formats.files import read_json, write_json
 
 TIMINGS = "timings.json"
@@ -41,14 +42,14 @@ class Work(NamedTuple):
     traits: list[float]  # the same for tries of one shot, and far apart for unlike ones
 
 
-def work_of(scene: Scene, with_pre_roll: bool = True) -> Work:
+def work_of(scene: Scene, with_pre_roll: bool = True, survey: Survey | None = None) -> Work:
     """It goes by the liquids and the bodies, as they first are."""
     settings, units = scene.settings, Units(scene)
     rolled = scene.pre_roll_frames * with_pre_roll
     shown = scene.intervals[: len(settings.frames) - 1]
     intervals = np.append(np.full(rolled, scene.pre_roll_interval), shown)
     times = intervals.cumsum()
-    count = _particles(scene, times)
+    count = _particles(scene, (survey or Survey(scene)).volume, times)
     steps = np.ceil(intervals * _rates(scene, units, times, count))
     cost = _A_PARTICLE_STEP[settings.method] * (_WITH_TENSION if units.tension else 1)
     particles = count + ghosts_of(scene, scene.spacing)
@@ -90,14 +91,14 @@ def _history(kernel_dir: Path | None) -> list[tuple[str, float, list[float]]]:
     return []
 
 
-def _particles(scene: Scene, times: Floats) -> Floats:
-    """Inflows are taken to be as open as they are on average."""
+def _particles(scene: Scene, volume: float, times: Floats) -> Floats:
+    """From a first `volume`. Inflows are taken to be as open as they are on average."""
     flow = sum(each.aperture.area * float(each.speeds.mean()) for each in scene.inflows)
-    most = scene.most_volume
+    most = volume + scene.most_volume - scene.liquid_volume
     if scene.outflows or scene.settings.open_sides[:, :2].any() or scene.settings.open_sides[0, 2]:
         crossing = 4 * math.sqrt(scene.tank.size.max() / (math.hypot(*scene.gravity) or 9.81))
-        most = min(most, scene.liquid_volume + flow * crossing)
-    return np.minimum(scene.liquid_volume + flow * times, most) / scene.spacing**3 + 1
+        most = min(most, volume + flow * crossing)
+    return np.minimum(volume + flow * times, most) / scene.spacing**3 + 1
 
 
 def _rates(scene: Scene, units: Units, times: Floats, count: Floats) -> Floats:

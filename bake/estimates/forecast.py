@@ -24,7 +24,7 @@ from .shapes import GuideShape
 from .survey import Fall, Survey
 
 _SAMPLES_A_SQUARE_RADIUS = 1.25
-# The rest are calibrated on the gallery, with `benchmarks/estimates.py`.
+# The rest are calibrated, on the scenes that docs/previews.md names.
 _THINNEST = 1.8  # Spacings, to which a puddle spreads.
 _DROP_VERTICES = 5.5  # For each unit of strength, while a splash lasts.
 _POINTS = 2.8  # Of whitewater, that are born for each unit of strength.

@@ -13,7 +13,6 @@ from ...solver.gpu.device.demand import Demand
 from ...solver.scene import Scene
 from ..estimates import costs
 from ..estimates.forecast import forecast
-from ..estimates.shapes import Shapes
 from ..estimates.survey import Survey
 
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
@@ -40,9 +39,9 @@ class Needs(NamedTuple):
         return self.memory + is_card_shared * self.card.memory
 
 
-def needs_of(scene: Scene, spacing: float, frames: int, shapes: Shapes | None = None) -> Needs:
-    """With the disk space for so many of its last frames. `shapes` stand in for the scene's."""
-    return _needs(Survey(scene, shapes), spacing, frames)
+def needs_of(scene: Scene, spacing: float, frames: int, survey: Survey | None = None) -> Needs:
+    """With the disk space for so many of its last frames."""
+    return _needs(survey or Survey(scene), spacing, frames)
 
 
 def memory_to_mesh(scene: Scene, particles: int) -> float:

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from ...bake.estimates.survey import Survey
 from ...bake.store.limits import Needs, needs_of
 from ...bake.timing import Work, seconds_for, work_of
 from ...solver.errors import FlotsamError
@@ -66,10 +67,10 @@ def estimate(context: Context, domain: Object) -> Estimate | str:
         _latest.clear()
         try:
             outline = outline_scene(context, domain, use_keys=True)
-            shapes = stand_ins.stand_ins(context, outline)
-            needs = needs_of(outline, outline.spacing, len(outline.settings.frames), shapes)
+            survey = Survey(outline, stand_ins.stand_ins(context, outline))
+            needs = needs_of(outline, outline.spacing, len(outline.settings.frames), survey)
             wavelength = outline.waves.length if outline.waves else 0
-            work, device = work_of(outline), outline.settings.device
+            work, device = work_of(outline, survey=survey), outline.settings.device
             _latest[key] = Estimate(outline.spacing, needs, wavelength, work, device)
         except FlotsamError as error:
             return str(error)

@@ -39,6 +39,7 @@ def test_the_estimate_follows_the_ground_and_its_modifiers(shore):
     assert assert_as_for_the_bake(tank).particles < 0.22 / 0.04**3
     slope.flotsam.obstacle.use_collision = False
     assert estimate(bpy.context, tank).particles == pytest.approx(0.5 / 0.04**3, abs=1)
+    assert estimate(bpy.context, tank).work.seconds > first.work.seconds
     slope.flotsam.role = "NONE"
     assert estimate(bpy.context, tank).memory < first.memory - 80e6
 
