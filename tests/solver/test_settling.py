@@ -85,3 +85,20 @@ def test_a_shallow_pool_is_settled(name, layers):
     assert not is_as_filled(scene, frames[0])
     speed = np.median(np.linalg.norm(frames[-1].velocity, axis=1))
     assert speed < 0.03 * np.sqrt(G * layers * SPACING)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [box((0.9, 0.2, 0), (1.1, 0.5, 0.09)), box((0.3, 0.3, 0.55), (0.5, 0.5, 0.75))],
+    ids=["a puddle", "a drop"],
+)
+def test_a_pool_is_settled_beside_free_liquid_of_the_same_mesh(other):
+    scene = scene_of(Mesh.joined([drum(0.25, 0.16), other]), dish(0.25), size=(1.2, 0.8, 0.8))
+    first, *_, last = run(replace(scene, settings=replace(scene.settings, frame_end=4)))
+    low, high = other.bounds
+    is_free = (first.position[:, 0] > 0.7) | (first.position[:, 2] > 0.5)
+    assert is_free.sum() == pytest.approx(other.signed_volume / SPACING**3, rel=0.3)
+    assert ((first.position[is_free] > low) & (first.position[is_free] < high)).all()
+    assert len(np.unique(first.position[~is_free, 2].round(4))) > 50  # It is no lattice.
+    speed = np.median(np.linalg.norm(last.velocity[~is_free], axis=1))
+    assert speed < 0.03 * np.sqrt(G * 0.16)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...definitions.arrays import Flags, Floats, Ints
 from ...definitions.parameters import HOLE_CLEARANCE
+from ...geometry.topology import components
 from ...model.units import Units
 from ...rigid.interiors import Interiors
 
@@ -55,6 +56,17 @@ def is_held_in(position: Floats, is_inner: Flags, solids: Interiors, units: Unit
         if room > _MOST_ROOM * len(position):
             return False
     return True
+
+
+def separate_masses(position: Floats) -> list[Ints]:
+    """The rows of each group of particles (n, 3) that lies a few spacings from all the others."""
+    keys, cell = np.unique(_keys((position // 2).astype(np.int64)), return_inverse=True)
+    beside = keys[:, None] + _STRIDES
+    is_linked = _is_among(beside, keys)
+    links = np.nonzero(is_linked)[0], np.searchsorted(keys, beside[is_linked])
+    group = components(len(keys), *links)[cell]
+    rows = np.argsort(group, kind="stable")
+    return np.split(rows, np.flatnonzero(np.diff(group[rows])) + 1)
 
 
 class _Grid:

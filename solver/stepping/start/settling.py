@@ -6,6 +6,7 @@ any other liquid would lose its shape or run away.
 """
 
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -38,7 +39,9 @@ from ...settings import DomainSettings
 from ...solids.placement import Motion
 from ..time_step import cfl_rate, pressure_tolerance, time_step
 from .fill import Volumes
-from .room import is_held_in
+from .room import is_held_in, separate_masses
+
+_SMALLEST_POOL = 100  # Particles, for one of several in a mass. Each costs a start of the back end.
 
 
 def settled(
@@ -49,9 +52,37 @@ def settled(
     units: Units,
     system: SolidSystem,
 ) -> Particles:
-    """One mass of liquid among solids that stand still. Only a pool changes, but for its order."""
+    """One mass of liquid among solids that stand still. Only a pool changes, but for its order.
+
+    One mesh may hold a pool and a drop, or two pools at unlike levels. If the mass is no pool as
+    a whole, each of its separate parts is tried.
+    """
     if not units.g or mass.velocity.any():
         return mass
+    settle = partial(_as_pool, backend=backend, settings=settings, units=units, system=system)
+    mass, is_pool = settle(mass, volumes)
+    if is_pool or len(groups := separate_masses(mass.position[:, :3])) == 1:
+        return mass
+    parts, has_pool = [mass.take(rows) for rows in groups], False
+    for index, part in enumerate(parts):
+        if len(part) >= _SMALLEST_POOL:
+            whole = volumes.whole * len(part) / len(mass)
+            parts[index], is_pool = settle(
+                part, Volumes(whole, np.bincount(part.source) / len(part))
+            )
+            has_pool |= is_pool
+    return Particles.joined(parts) if has_pool else mass
+
+
+def _as_pool(
+    mass: Particles,
+    volumes: Volumes,
+    backend: Backend,
+    settings: DomainSettings,
+    units: Units,
+    system: SolidSystem,
+) -> tuple[Particles, bool]:
+    """The mass at rest if it is a pool, and whether it is."""
     solids = system.poses.motion()
     sources = np.flatnonzero(volumes.shares).tolist()
     lattice = mass.take(np.arange(len(mass) * (len(sources) > 1)))
@@ -60,9 +91,9 @@ def settled(
     pool, found = _Pool(backend, units.unmixed(sources), solids), backend.start(solids)
     mass = backend.read()
     if not _is_level(found, _heights(mass, units)):
-        return mass
+        return mass, False
     if not is_held_in(mass.position[:, :3], found.contacts == 0, system.interiors, units):
-        return mass
+        return mass, False
     random = np.random.default_rng(0)
     backend.load(_with_count(mass, found, round(volumes.whole), random))
     pool.anneal(replace(settings, method="DFSPH"), random)
@@ -75,7 +106,7 @@ def settled(
         downwards = np.argsort(-_heights(mass, units), kind="stable")
         above = units.fluids[mass.source[downwards], MASS].cumsum(dtype=float)
         mass.pressure[downwards] *= above / np.arange(1, len(mass) + 1)
-    return mass
+    return mass, True
 
 
 def relaxed(
