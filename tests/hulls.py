@@ -40,6 +40,19 @@ def bridged_catamaran():
     return Mesh.joined([*floats, box((-2, -1.7, 0.6), (1.5, 1.7, 2.2)), mast(2, 9)])
 
 
+def platform():
+    """Four columns, 2 m high, carry a deck that has fifteen times their section."""
+    column = lathe([(0, 0), (0.4, 0), (0.4, 2.1), (0, 2.1)], segments=12)
+    columns = [shifted(column, x, y, 0) for x in (-2.3, 2.3) for y in (-1.8, 1.8)]
+    return Mesh.joined([*columns, box((-3, -2.5, 2), (3, 2.5, 2.2)), mast(2.1, 6)])
+
+
+def twin_keeled_yacht():
+    """Its hull is 1.2 m deep, and has two thick keels and a rudder under it."""
+    keels = [box((-0.8, y - 0.08, -0.9), (0.8, y + 0.08, 0.4)) for y in (-0.6, 0.6)]
+    return Mesh.joined([hull(7, 2.2, 1.2), *keels, box((-3.3, -0.03, -0.7), (-2.9, 0.03, 0.5))])
+
+
 def trimaran():
     """Its main hull is 0.9 m deep."""
     amas = [shifted(hull(4, 0.45, 0.5), 0, y, 0.2) for y in (-2, 2)]

@@ -14,6 +14,9 @@ _COLUMNS, _LAYERS = 500, 32  # In each quarter of the plan; and of each kind.
 _R2_SEQUENCE = 1.324717957244746 ** -np.arange(1.0, 3.0)  # Roberts' evenly spread sequence.
 _SEAM = 1e-5  # Of its size: vertices that are closer count as one.
 _APPENDAGE = 0.12  # Of the largest section. A lower part with less is a fin, a bulb or a rudder.
+# Columns or barrels that have less still float it, if they have this share of the largest section,
+# and stand over this share of both its length and its beam.
+_LEG, _STANCE = 0.03, 0.55
 _BRIDGE = 1.4  # A section that is this many times the floats' beneath it has joined them.
 _CLEARANCE = 0.05  # Of the beam. A gap that is lower is a groove in the bottom, and no tunnel.
 _DRAFT_OF_BEAM, _DRAFT_OF_DEPTH = 0.25, 0.4
@@ -95,7 +98,9 @@ def _hull_layers(columns: Floats, levels: Floats, is_dry: Flags) -> slice:
     rim, or where a bridge joins separate floats. So masts and cabins are left out.
     """
     areas = is_dry.sum(axis=1)
-    first = int(np.argmax(areas >= _APPENDAGE * areas.max()))
+    spans = np.array([np.ptp(columns[each], axis=0) if each.any() else (0, 0) for each in is_dry])
+    stands = (spans > _STANCE * spans[areas.argmax()]).all(axis=1) & (areas >= _LEG * areas.max())
+    first = int(np.argmax(stands | (areas >= _APPENDAGE * areas.max())))
     for layer in range(first + 1, len(areas)):
         beneath = is_dry[first:layer].any(axis=0)
         is_ended = areas[layer] < areas[first:layer].max() / 2

@@ -16,6 +16,8 @@ from props import extracted
 DECKS = {
     hulls.houseboat: 0.7,
     hulls.bridged_catamaran: 0.6,
+    hulls.platform: 2.0,
+    hulls.twin_keeled_yacht: 1.2,
     hulls.trimaran: 0.9,
     hulls.log_raft: 0.3,
     hulls.yacht: 1.2,
