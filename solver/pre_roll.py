@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .definitions.arrays import Floats
-from .parts import BY_FRAME, Body, Ocean, Subframes, on_frame
+from .parts import BY_FRAME, Body, Subframes
 from .scene import Scene
 
 
@@ -15,6 +15,16 @@ def with_pre_roll(scene: Scene) -> Scene:
     if not (count := scene.pre_roll_frames):
         return scene
     changed = _lengthened(scene, count)
+    scales = _time_scales(scene)
+    if (scales != scene.first_time_scale).any():
+        own = np.array([scene.first_time_scale]) if scene.time_scales is None else scene.time_scales
+        rows = np.arange(len(scene.intervals) + 1)
+        changed["time_scales"] = np.append(scales[:-1], own.take(rows, mode="clip"))
+    if scene.ocean and (times := scene.ocean.times) is not None and len(times) > 1:
+        # The ocean's Time runs at the rate for each simulated second that it then begins with.
+        steps = (scales[1:] + scales[:-1]) / 2 / scene.fps / scene.intervals[0]
+        earlier = times[0] - (times[1] - times[0]) * steps[::-1].cumsum()[::-1]
+        changed["ocean"] = replace(changed["ocean"], times=np.append(earlier, times))
     changed["settings"] = replace(
         scene.settings,
         pre_roll=0.0,
@@ -23,6 +33,14 @@ def with_pre_roll(scene: Scene) -> Scene:
         sound_speed=scene.sound_speed if scene.settings.method == "WCSPH" else 0.0,
     )
     return replace(scene, **changed)
+
+
+def _time_scales(scene: Scene) -> Floats:
+    """On the pre-roll's frames, and then on the first, so that its intervals fill its seconds."""
+    count, first = scene.pre_roll_frames, scene.first_time_scale
+    gain = scene.pre_roll_interval - first / scene.fps
+    # The last interval is the mean of both scales, so it makes only half of the gain.
+    return np.append(np.full(count, first + gain * scene.fps * count / (count - 0.5)), first)
 
 
 def _lengthened(owner: Any, count: int) -> dict[str, Any]:
@@ -37,9 +55,6 @@ def _lengthened(owner: Any, count: int) -> dict[str, Any]:
             changed[name] = replace(value, **within)  # type: ignore[type-var]
         elif isinstance(value, tuple) and value and is_dataclass(value[0]):
             changed[name] = tuple(replace(each, **_lengthened(each, count)) for each in value)
-    if isinstance(owner, Ocean) and "times" in changed and owner.times is not None:
-        pace = on_frame(owner.times, 1) - owner.times[0]
-        changed["times"] = np.append(owner.times[0] + pace * np.arange(-count, 0), owner.times)
     if isinstance(owner, Body) and _waits(owner):
         changed["poses"] = _held(np.eye(4)[None] if owner.poses is None else owner.poses, count)
     return changed

@@ -73,7 +73,7 @@ def _check_tank(scene: Description) -> Iterator[Problem]:
         yield Problem(name, f'Domain "{name}" has a time scale that is not above 0; raise it')
     elif 0 < scene.fps < np.inf and scene.pre_roll_frames > MOST_PRE_ROLL_FRAMES:
         fault = f"has a pre-roll of over {MOST_PRE_ROLL_FRAMES:,} frames"
-        yield Problem(name, f'Domain "{name}" {fault}; shorten it, or raise the time scale')
+        yield Problem(name, f'Domain "{name}" {fault}; shorten it')
     if (scene.settings.device, scene.settings.method) == ("GPU", "WCSPH"):
         cure = "pick DFSPH or PBF, or set the Device to CPU"
         yield Problem(name, f'Domain "{name}" uses WCSPH, which the GPU lacks; {cure}')

@@ -1,7 +1,7 @@
 """A scene's arguments, and what follows from them."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -35,6 +35,7 @@ from ..parts import (
 )
 from ..settings import WATER_COLOR, DomainSettings, Triple
 from .influence import guide_may_act, obstacle_may_act
+from .still_water import still_water
 from .waves import Waves
 
 # The settings that can be keyed, and the arguments that hold their keys.
@@ -122,8 +123,14 @@ class Description:
         return (scales[1:] + scales[:-1]) / 2 / self.fps
 
     @property
+    def first_time_scale(self) -> float:
+        return float(self.settings.time_scale if self.time_scales is None else self.time_scales[0])
+
+    @property
     def pre_roll_frames(self) -> int:
-        return round(self.settings.pre_roll / self.pre_roll_interval)
+        """None of them is shown, so they are not in slow motion."""
+        shown = self._pre_roll_as_shown
+        return min(shown, math.ceil(shown * self.first_time_scale))
 
     @property
     def kept_pre_roll_frames(self) -> int:
@@ -134,8 +141,14 @@ class Description:
 
     @property
     def pre_roll_interval(self) -> float:
-        scales = [self.settings.time_scale] if self.time_scales is None else self.time_scales
-        return float(scales[0] / self.fps)
+        """The mean of the pre-roll's simulated seconds from frame to frame."""
+        slowness = self._pre_roll_as_shown / self.pre_roll_frames if self.pre_roll_frames else 1
+        return slowness * self.first_time_scale / self.fps
+
+    @property
+    def _pre_roll_as_shown(self) -> int:
+        """The frames that the pre-roll would take at the first frame's time scale."""
+        return round(self.settings.pre_roll / (self.first_time_scale / self.fps))
 
     @cached_property
     def clock(self) -> Floats:
@@ -211,9 +224,22 @@ class Description:
         """What the wave maker makes, if it is on."""
         if not (self.settings.wave_height and self.liquid_volume):
             return None
-        depth = self.liquid_volume / self.tank.size[:2].prod()
-        depth = math.inf if self.settings.use_open_sea else float(depth)
-        return Waves(self.settings, depth, -float(self.tank.pose[:3, 2] @ self.gravity))
+        gravity = -float(self.tank.pose[:3, 2] @ self.gravity)
+        waves = Waves(self.settings, math.inf, gravity)
+        return waves if self.settings.use_open_sea else self._in_still_water(waves)
+
+    def _in_still_water(self, waves: Waves) -> Waves:
+        """The same waves, with the depth and the level of the tank's water."""
+        size, order = self.tank.size, [waves.axis, 1 - waves.axis, 2]
+        if not (obstacles := [each for each in self.obstacles if each.is_present[0]]):
+            return replace(waves, depth=float(self.liquid_volume / size[:2].prod()))
+        scale = np.diag(np.append(1 / size, 1))[[*order, 3]]
+        scale[0] *= waves.heading
+        to_unit_cube = pose_of(np.full(3, 0.5)) @ scale @ np.linalg.inv(self.tank.pose)
+        liquid = Mesh.joined([each.mesh for each in self.liquids]).transformed(to_unit_cube)
+        solid = Mesh.joined([each.mesh for each in obstacles]).transformed(to_unit_cube)
+        level, depth = still_water(liquid, solid, self.liquid_volume / size.prod())
+        return replace(waves, depth=float(depth * size[2]), bed=float((level - depth) * size[2]))
 
     @property
     def has_piston(self) -> bool:

@@ -16,6 +16,7 @@ class Waves:
     settings: DomainSettings
     depth: float
     gravity: float
+    bed: float = 0.0  # the height of the ground beside the piston, over the tank's floor
 
     @property
     def axis(self) -> int:

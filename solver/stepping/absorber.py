@@ -37,10 +37,11 @@ class AbsorberZones:
         half_width = units.half_tank[across]
         count = min(math.ceil(2 * half_width), _MOST_LANES)
         far_wall = (units.inside @ self._along).max()
+        level = units.inside[0, 2] + (waves.bed + waves.depth) / units.spacing
         # Each lane's last place, by the far wall and just under the level.
         self._ends = np.tile((far_wall - _END_WALL) * self._along, (count, 1))
         self._ends[:, across] = half_width * ((2 * np.arange(count) + 1) / count - 1)
-        self._ends[:, 2] = self._still_level() - _UNDER_LEVEL
+        self._ends[:, 2] = level - _UNDER_LEVEL
 
     def on_frame(self, frame: int) -> Absorber:
         """For the gravity and the obstacles as they now are, on a frame counted from 0.
@@ -57,14 +58,6 @@ class AbsorberZones:
         ramps[has_zone, 0] = waves.heading / zones[has_zone]
         ramps[has_zone, 1] = 1 - half / zones[has_zone]
         return Absorber(waves.axis, waves.frequency, ramps)
-
-    def _still_level(self) -> float:
-        """The top of the largest liquid, which need not reach the floor or cover it."""
-        level = self._units.inside[0, 2] + self._waves.depth / self._units.spacing
-        if len(self._liquids):
-            largest = np.ptp(self._liquids, axis=1).prod(axis=1).argmax()
-            level = max(level, self._liquids[largest, 1, 2])
-        return float(level)
 
     def _open_water(self, longest: float, frame: int) -> Floats:
         """How far it reaches from the far wall in each lane, up to `longest`.

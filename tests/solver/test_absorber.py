@@ -130,3 +130,39 @@ def test_waves_rise_against_a_sea_wall_and_die_out_behind_a_pile():
     absorbed, reflected = swing(pile, LENGTH), swing(pile, LENGTH, use_absorber=False)
     print(f"Behind a pile, {absorbed:.3f} m with the absorber and {reflected:.3f} m without")
     assert absorbed < 0.5 * reflected
+
+
+def with_liquids(scene, *meshes):
+    turn = turn_of(scene.settings.wave_side)
+    more = [Liquid(f"More {k}", each.transformed(turn)) for k, each in enumerate(meshes)]
+    return replace(scene, liquids=(*scene.liquids, *more))
+
+
+def water_up_to(x, floor=0.0):
+    return (0, 0, floor), (x, WIDTH, DEPTH)
+
+
+@pytest.mark.parametrize("side", TURNS)
+@pytest.mark.parametrize(
+    ("solids", "water", "depth"),
+    [
+        ([sheet(1, 2.6)], water_up_to(2.6), DEPTH),
+        ([ramp(1, 2.6)], water_up_to(3.1), DEPTH),
+        ([ramp(1, 2.6)], water_up_to(9, floor=-1), DEPTH),
+        ([box((2.5, -1, -1), (2.51, 2, 0.5))], water_up_to(2.5), DEPTH),
+        ([box((-1, -1, -1), (5, 2, 0.12))], water_up_to(LENGTH), DEPTH - 0.12),
+        ([box((-1, -1, 0.5), (5, 2, 0.6))], water_up_to(LENGTH), DEPTH),
+        ([], water_up_to(LENGTH / 2), DEPTH / 2),
+        ([box((3, -1, -1), (5, 2, 1))], water_up_to(1.5), DEPTH / 2),
+    ],
+    ids=["to the shore", "past it", "all over", "dike", "bed", "roof", "dam", "dam and quay"],
+)
+def test_the_wave_maker_is_set_for_the_water_that_it_stands_in(solids, water, depth, side):
+    scene = flume(*solids, water=water, side=side, wave_height=0.02)
+    assert scene.waves.depth == pytest.approx(depth, rel=0.01)
+
+
+def test_a_tall_column_does_not_hide_a_low_shore():
+    quay, column = box((3.5, -1, -1), (5, 2, 0.45)), box((0.5, 0, 0), (1.9, WIDTH, 0.75))
+    scene = with_liquids(flume(quay, water=((1.9, 0, 0), (LENGTH, WIDTH, DEPTH))), column)
+    assert not len(damped(scene))

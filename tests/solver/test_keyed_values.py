@@ -4,11 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import seas
 from flotsam.bake.layers.colliders import Colliders
 from flotsam.bake.layers.scales import Scales
 from flotsam.solver.geometry.shapes import box
 from flotsam.solver.model.units import Units
+from flotsam.solver.pre_roll import with_pre_roll
 from flotsam.solver.scene import Fluid, Liquid
+from flotsam.solver.simulation import Simulation
 from props import dam_break, extracted, key
 from scenes import G, pool, run
 
@@ -73,3 +76,24 @@ def test_carried_liquid_starts_at_its_containers_speed_as_time_thaws(blender):
     key(tank.flotsam.domain, "time_scale", {1: 0.01, 2: 0.99})
     scene = extracted()
     assert scene.liquids[0].velocity[1] * scene.intervals[0] == pytest.approx(0.01, rel=1e-3)
+
+
+@pytest.mark.parametrize("keys", [None, [0.002, 0.002, 1], [0.002, 1, 1]], ids=str)
+def test_a_pre_roll_is_not_in_slow_motion(keys):
+    """A drop falls for the pre-roll's 0.3 s, in as many frames as it would at full speed."""
+    scene = pool((0.3, 0.3, 1.2), 0.1, 0.05, 3, time_scale=0.002, pre_roll=0.3)
+    drop = Liquid("Drop", box((0.1, 0.1, 1), (0.2, 0.2, 1.1)))
+    scene, shares = replace(scene, liquids=(drop,), time_scales=keys), []
+    first, second, _ = Simulation(scene, on_pre_roll=shares.append).frames()
+    assert len(shares) == 8
+    assert first.velocity[:, 2].mean() == pytest.approx(-0.3 * G, rel=1e-3)
+    gain = (second.velocity - first.velocity)[:, 2].mean()
+    assert gain == pytest.approx(-scene.intervals[0] * G, rel=0.02)
+
+
+def test_an_ocean_keeps_its_tempo_through_a_pre_roll_before_slow_motion():
+    scales = np.array([0.01, 0.5, 1])
+    scene = replace(seas.patch((18, 18), 3, {"pre_roll": 1}), time_scales=scales)
+    ocean = replace(seas.calm(0.5), times=7 + scene.clock - scene.clock[0])
+    timeline = with_pre_roll(replace(scene, ocean=ocean))
+    assert timeline.ocean.times == pytest.approx(6 + timeline.clock)
