@@ -37,7 +37,6 @@ KINDS += (GuideSettings,)
 # What a setting needs, to have any effect.
 BESIDE = {
     **{name: {"method": "WCSPH"} for name in ("sound_speed", "courant", "artificial_viscosity")},
-    "pre_roll": {"time_scale": 0.5},
     "iterations": {"method": "PBF"},
     "wave_period": {"wave_height": 0.01},
     **{name: {"use_open_sea": True, "spacing": 0.025} for name in ("current", "wake_lifetime")},
@@ -132,6 +131,7 @@ def scene_with(kind, name, value):
         "current",
         "sound_speed",
         "time_scale",
+        "pre_roll",  # An hour is then too many frames, and is refused.
     ) and np.any(value)
     return replace(scene, fps=2400 if is_fast else 24)
 
