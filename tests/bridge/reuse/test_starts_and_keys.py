@@ -24,7 +24,7 @@ def test_a_start_outlasts_renaming_the_cache_and_the_file_and_can_be_cleared(ble
     tank, water, crate = dam_break(frames=14)
     tank.flotsam.domain.pre_roll, tank.flotsam.domain.use_surface = 0.125, False
     cache = bake_quickly()
-    points, places = [cache.particles(f).position for f in (10, 14)], poses(crate, (10, 14))
+    points, places = [cache.particles(f).position for f in (10, 14)], poses(crate, (10, 11))
     blender.scene.frame_set(10)
     bpy.ops.flotsam.start_from_frame()
     assert "changed since the bake" in checking.staleness(blender, tank)
@@ -35,7 +35,7 @@ def test_a_start_outlasts_renaming_the_cache_and_the_file_and_can_be_cleared(ble
     assert cache.frames == list(range(10, 15))
     assert np.allclose(cache.particles(10).position, points[0], atol=1e-5)
     assert np.linalg.norm(cache.particles(14).position - points[1], axis=1).mean() < 0.025
-    assert np.allclose(poses(crate, (10, 14))[:, :3, 3], places[:, :3, 3], atol=0.025)
+    assert np.allclose(poses(crate, (10, 11))[:, :3, 3], places[:, :3, 3], atol=0.0125)
     assert checking.staleness(bpy.context, tank) == ""
     settings = tank.flotsam.domain
     settings.frame_end = 15
@@ -44,6 +44,22 @@ def test_a_start_outlasts_renaming_the_cache_and_the_file_and_can_be_cleared(ble
     bpy.ops.flotsam.clear_start()
     assert (settings.frame_start, settings.pre_roll) == (1, 0.125)
     assert "Tank Start" not in bpy.data.meshes
+
+
+def test_a_crate_goes_on_from_a_start_as_it_went_without_one(blender):
+    """It tumbles against the far wall, so one run is chance. The median of several is not."""
+    tank, _, crate = dam_break(frames=14)
+    tank.flotsam.domain.pre_roll, tank.flotsam.domain.use_surface = 0.125, False
+    gaps = []
+    for crate.location.x in np.linspace(0.58, 0.63, 7):
+        bake_quickly()
+        (unbroken,) = poses(crate, [14])
+        bpy.ops.flotsam.start_from_frame(frame=10)
+        bake_quickly()
+        gaps.append(np.abs(poses(crate, [14])[0] - unbroken)[:3, 3].max())
+        bpy.ops.flotsam.free()
+        bpy.ops.flotsam.clear_start()
+    assert np.median(gaps) < 0.025
 
 
 def test_a_start_can_be_moved_to_the_first_frame_and_made_finer():
