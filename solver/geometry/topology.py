@@ -31,8 +31,7 @@ class Topology:
         """Each one's edges (e, 2), as the faces round it run."""
         rims = self._rims()
         hole = components(self._count, *rims.T)[rims[:, 0]]
-        order = np.argsort(hole, kind="stable")
-        return np.split(rims[order], np.flatnonzero(np.diff(hole[order])) + 1) if len(rims) else []
+        return [rims[rows] for rows in rows_by_label(hole)] if len(rims) else []
 
     def flipped(self) -> Flags:
         """The faces to turn, so that a shell whose faces disagree looks outwards."""
@@ -80,6 +79,12 @@ def components(count: int, first: Ints, second: Ints) -> Ints:
     return label
 
 
+def rows_by_label(labels: Ints) -> list[Ints]:
+    """For each label that occurs among these (n,), from the lowest, the rows that have it."""
+    rows = np.argsort(labels, kind="stable")
+    return np.split(rows, np.flatnonzero(np.diff(labels[rows])) + 1)
+
+
 def separate_pieces(mesh: Mesh, gap_share: float) -> list[Ints]:
     """The rows of each piece's triangles. Shells are one piece if their boxes touch.
 
@@ -104,5 +109,4 @@ def separate_pieces(mesh: Mesh, gap_share: float) -> list[Ints]:
         apart = np.maximum(low[others] - high[own], low[own] - high[others]).max(axis=1)
         touching.append(others[apart <= np.minimum(gap[others], gap[own])])
     piece = components(count, order.repeat([*map(len, touching)]), np.concatenate(touching))[shell]
-    rows = np.argsort(piece, kind="stable")
-    return np.split(rows, np.flatnonzero(np.diff(piece[rows])) + 1)
+    return rows_by_label(piece)

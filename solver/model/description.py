@@ -142,8 +142,8 @@ class Description:
     @property
     def pre_roll_interval(self) -> float:
         """The mean of the pre-roll's simulated seconds from frame to frame."""
-        slowness = self._pre_roll_as_shown / self.pre_roll_frames if self.pre_roll_frames else 1
-        return slowness * self.first_time_scale / self.fps
+        speed_up = self._pre_roll_as_shown / self.pre_roll_frames if self.pre_roll_frames else 1
+        return speed_up * self.first_time_scale / self.fps
 
     @property
     def _pre_roll_as_shown(self) -> int:

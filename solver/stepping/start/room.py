@@ -10,7 +10,7 @@ import numpy as np
 
 from ...definitions.arrays import Flags, Floats, Ints
 from ...definitions.parameters import HOLE_CLEARANCE
-from ...geometry.topology import components
+from ...geometry.topology import components, rows_by_label
 from ...model.units import Units
 from ...rigid.interiors import Interiors
 
@@ -64,9 +64,7 @@ def separate_masses(position: Floats) -> list[Ints]:
     beside = keys[:, None] + _STRIDES
     is_linked = _is_among(beside, keys)
     links = np.nonzero(is_linked)[0], np.searchsorted(keys, beside[is_linked])
-    group = components(len(keys), *links)[cell]
-    rows = np.argsort(group, kind="stable")
-    return np.split(rows, np.flatnonzero(np.diff(group[rows])) + 1)
+    return rows_by_label(components(len(keys), *links)[cell])
 
 
 class _Grid:
