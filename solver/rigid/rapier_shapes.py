@@ -2,7 +2,7 @@
 
 Rapier's own hulls and decompositions fail on dense meshes, so it is given finished hulls. It also
 takes a hull's contacts from just four corners of one face, and those may be four neighbours on the
-rim of a barrel. So a body meets the tank with feet, and its many-sided faces are backed by pads.
+rim of a barrel. So any body but a block meets the tank with feet, and many-sided faces have pads.
 """
 
 from collections.abc import Iterator

@@ -35,6 +35,7 @@ from .rapier_shapes import FOOT_RADIUS, BodyShapes, body_shapes, feet_round
 _INWARDS = np.concatenate([np.eye(3), -np.eye(3)])  # By side of the tank.
 _SOLIDS = 1 << 6  # A collision group. Each side of the tank has a bit below it.
 _SIDES = _SOLIDS - 1
+_PLANES = 7  # The bits of the sides' planes, which blocks meet, are shifted up by this.
 # Half the width and the thickness of a side, in spacings. It is no half-space, because Rapier would
 # test every foot against a half-space in every step, however far away it was.
 _WALL_WIDTH, _WALL_THICKNESS = 1e5, 100.0
@@ -67,6 +68,9 @@ class RigidWorld:
             middle = -_INWARDS[side] * (units.half_tank + FOOT_RADIUS + _WALL_THICKNESS)
             wall = wall.translation(tuple(middle))
             self._world.add_collider(_with_material(wall, Solid(), group=1 << side))
+            plane = rapier.Collider.halfspace(tuple(_INWARDS[side]))
+            plane = plane.translation(tuple(-_INWARDS[side] * units.half_tank))
+            self._world.add_collider(_with_material(plane, Solid(), group=1 << side + _PLANES))
 
     def add_obstacle(self, index: int, solid: Solid, mesh: Mesh | None) -> None:
         body = rapier.RigidBody.kinematic_position_based().position(isometry(solid.pose))
@@ -92,11 +96,12 @@ class RigidWorld:
         crossed, stubs = self._through_walls(solid, own.mesh)
         place = isometry(np.eye(4) if move is None else move)
         pieces = rapier.Collider.new(shapes.pieces).mass_properties(mass).position(place)
-        feet = rapier.Collider.new(shapes.feet).density(0.0).position(place)
-        colliders = [
-            _with_material(pieces, solid),
-            _with_material(feet, solid, meets=_SIDES ^ crossed),
-        ]
+        sides = _SIDES ^ crossed
+        if shapes.is_block:  # Its face is one contact, which has a truer friction than four feet.
+            colliders = [_with_material(pieces, solid, meets=_SOLIDS | sides << _PLANES)]
+        else:
+            feet = rapier.Collider.new(shapes.feet).density(0.0).position(place)
+            colliders = [_with_material(pieces, solid), _with_material(feet, solid, meets=sides)]
         body = rapier.RigidBody.kinematic_position_based().translation(tuple(properties.centre))
         body = body.can_sleep(False).gyroscopic_forces(True)
         if shapes.thickness < 2 * SOLID_CFL:
