@@ -26,7 +26,8 @@ def install(place):
     for name in ("solver", "bake"):
         ignored = shutil.ignore_patterns("__pycache__", "shaders")
         shutil.copytree(PACKAGE / name, place / "flotsam" / name, ignore=ignored)
-    shutil.copy(PACKAGE / "__init__.py", place / "flotsam")
+    for name in ("__init__.py", "pyproject.toml"):
+        shutil.copy(PACKAGE / name, place / "flotsam")
     return place
 
 
