@@ -238,7 +238,9 @@ def test_attributes_change_no_motion_and_one_liquid_stores_none():
         for each in (False, True)
     )
     assert np.array_equal(*([*each.frames()][-1].position for each in (plain, traced)))
-    assert traced.state().keys() - plain.state().keys() >= {"particle_source", "tracer_birth"}
+    assert "tracer_birth" in traced.state().keys() - plain.state().keys()
+    alone = Simulation(filled((0.4, 0.2, 0.4), 0.05, 3, {}, halves[0]))
+    assert plain.state().keys() - alone.state().keys() == {"particle_source"}
 
 
 @pytest.mark.parametrize(
