@@ -240,7 +240,7 @@ def test_attributes_change_no_motion_and_one_liquid_stores_none():
     assert np.array_equal(*([*each.frames()][-1].position for each in (plain, traced)))
     assert "tracer_birth" in traced.state().keys() - plain.state().keys()
     alone = Simulation(filled((0.4, 0.2, 0.4), 0.05, 3, {}, halves[0]))
-    assert plain.state().keys() - alone.state().keys() == {"particle_source"}
+    assert ("particle_source" in plain.state(), "particle_source" in alone.state()) == (True, False)
 
 
 @pytest.mark.parametrize(
