@@ -1,6 +1,7 @@
 """Telling Blender of the properties, operators, panels and handlers."""
 
 import atexit
+import gc
 import sys
 
 import bpy
@@ -32,3 +33,7 @@ def unregister() -> None:
     if hasattr(bpy.types.Object, "flotsam"):
         for part in reversed(_PARTS):
             part.unregister()
+    # The bpy 4.5 module hangs on exit unless Python frees it. Freeing a bake's garbage can make
+    # more that refers to it, which the few collections of Python's own exit would miss.
+    while not bpy.app.binary_path and gc.collect():
+        pass
