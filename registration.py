@@ -1,8 +1,8 @@
 """Telling Blender of the properties, operators, panels and handlers."""
 
 import atexit
-import gc
 import sys
+import typing
 
 import bpy
 
@@ -33,7 +33,8 @@ def unregister() -> None:
     if hasattr(bpy.types.Object, "flotsam"):
         for part in reversed(_PARTS):
             part.unregister()
-    # The bpy 4.5 module hangs on exit unless Python frees it. Freeing a bake's garbage can make
-    # more that refers to it, which the few collections of Python's own exit would miss.
-    while not bpy.app.binary_path and gc.collect():
-        pass
+    if not bpy.app.binary_path:
+        # The bpy 4.5 module hangs on exit unless Python frees it. The caches of `typing` can
+        # outlast the exit, and they hold classes whose modules refer to bpy.
+        for clear_cache in typing._cleanups:  # type: ignore[attr-defined]
+            clear_cache()
