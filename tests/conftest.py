@@ -1,4 +1,6 @@
+import atexit
 import os
+import sys
 import zlib
 
 import bpy
@@ -17,6 +19,24 @@ HALF_OF = {
 # What differs most between versions of Blender: nodes, materials, actions and files.
 IN_BOTH_HALVES = ("bridge/display", "test_baking", "test_format", "test_released", "test_docs")
 NO_CARD = "No graphics card with Vulkan or Metal was found"
+exit_statuses = []
+
+
+@atexit.register
+def skip_pythons_clean_up():
+    """The bpy 4.5 module hangs in it if any cache of any library still refers to bpy.
+
+    That a script exits is tested in a process of its own, in test_package.py.
+    """
+    if exit_statuses:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(exit_statuses[-1])
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_sessionfinish(session):
+    exit_statuses.append(int(session.exitstatus))
 
 
 def pytest_addoption(parser):

@@ -107,6 +107,21 @@ assert not {"numba", "wgpu"} & set(sys.modules)
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
 
 
+def test_a_script_that_bakes_and_saves_exits(tmp_path):
+    script = """
+import sys, bpy, flotsam
+flotsam.register()
+bpy.ops.flotsam.quick_liquid()
+settings = bpy.context.object.flotsam.domain
+settings.spacing, settings.frame_end = 0.2, 2
+for _ in range(2):
+    bpy.ops.wm.save_as_mainfile(filepath=sys.argv[1])
+    bpy.ops.flotsam.bake()
+"""
+    command = [sys.executable, "-c", script, tmp_path / "shot.blend"]
+    subprocess.run(command, check=True, timeout=900)  # It may have to compile.
+
+
 def test_every_package_ships():
     found = {".".join(["flotsam", *each.relative_to(ROOT).parts]) for each in [ROOT, *FOLDERS]}
     assert found == set(PROJECT["tool"]["setuptools"]["packages"])
