@@ -6,6 +6,7 @@ worker's peak, so run `flotsam compile` first: compiling takes more.
 """
 
 import argparse
+import os
 import re
 import tempfile
 import threading
@@ -152,6 +153,7 @@ if __name__ == "__main__":
     names = parser.parse_args().names
     if unknown := [each for each in names if each not in SCENES]:
         parser.error(f'"{unknown[0]}" is not one of {", ".join(SCENES)}')
+    os.environ["FLOTSAM_SOFTWARE_GPU"] = "1"  # A real card is still taken first.
     flotsam.register()
     record = user_folder() / TIMINGS
     kept = record.read_bytes() if record.exists() else b"[]"
