@@ -451,12 +451,26 @@ class Artist(RuleBasedStateMachine):
         self.counts["sequences"] += 1
 
 
+def take_every_step(artist):
+    """Once in a fixed order, so that no kind of step is left to chance."""
+    artist.begin([], [], is_saved=True)
+    artist.remesh(0)
+    artist.cut_a_bake_short(3, is_killed=False, goes_back=True)
+    artist.bake_or_free_the_pond(is_saved=True)
+    artist.cut_a_bake_short(3, is_killed=True, goes_back=False)
+    artist.close_without_saving()
+    artist.start_from_a_frame(0)
+    artist.free()
+    artist.teardown()
+
+
 def test_the_artists_work_is_as_it_would_be_with_no_bake(blender, request):
     count = request.config.getoption("--sequences")
     options = {"database": None, "deadline": None, "suppress_health_check": list(HealthCheck)}
     phases = [Phase.generate]  # Shrinking would take hours of bakes.
     limits = settings(max_examples=count, stateful_step_count=8, phases=phases, **options)
     with RenderNode() as Artist.render_node:
+        take_every_step(Artist())
         run_state_machine_as_test(seed(12)(Artist), settings=limits)
     counts = Artist.counts
     print(dict(counts))
