@@ -1,6 +1,6 @@
 """Whether this checkout simulates bit for bit as an earlier commit does.
 
-The scenes use released names only, and between them reach every force and every kind of solid.
+The scenes use released names only. Between them they reach every feature and every kind of solid.
 """
 
 import argparse
@@ -17,7 +17,19 @@ from pathlib import Path
 
 import numpy as np
 from flotsam.solver.geometry.shapes import box
-from flotsam.solver.scene import Body, Field, Inflow, Joint, Liquid, Obstacle, Outflow
+from flotsam.solver.scene import (
+    Body,
+    Field,
+    Fluid,
+    Guide,
+    Inflow,
+    Joint,
+    Liquid,
+    Obstacle,
+    Ocean,
+    Outflow,
+    Start,
+)
 from flotsam.solver.settings import BodySettings, SolidSettings
 from report import table
 from scenes import METHODS, body, cuboid, dam, pool, run
@@ -86,31 +98,87 @@ def spilled(settings):
     )
 
 
+def guided(settings):
+    """A pool with a guide of each kind, of which one rides on a body, and keyed gravity."""
+    arch = [(0.2, 0.2, 0.1), (0.3, 0.2, 0.4), (0.6, 0.2, 0.5)]
+    guides = (
+        Guide.along("Arch", arch, reach=0.15, speeds=np.linspace(1, 2, FRAMES)),
+        Guide("Block", cuboid((0.9, 0.2, 0.35), 0.2), reach=0.3, poses=sliding((0.3, 0, 0))),
+        Guide("Skin", cuboid((0.6, 0.2, 0.3), 0.2), "ATTRACT", 0.1, carrier="Body"),
+    )
+    raft = body(cuboid((0.6, 0.2, 0.22), 0.14), 400)
+    gravities = np.linspace((0, 0, -9.81), (1, 0, -7), FRAMES)
+    scene = pool((1.2, 0.4, 0.8), 0.2, 0.04, FRAMES, [raft], **settings)
+    return replace(scene, guides=guides, gravities=gravities)
+
+
+def restarted(settings):
+    """A dam break that goes on from another's last frame, at a finer spacing, after a pre-roll."""
+    earlier = run(dam(0.05, 5, use_attributes=True, **settings))[-1]
+    traced = {"age": earlier.age, "rest_position": earlier.rest_position}
+    start = Start(0.05, earlier.position, earlier.velocity, earlier.id, seconds=0.2, **traced)
+    scene = dam(0.04, FRAMES // 2, use_attributes=True, pre_roll=0.1, **settings)
+    return replace(scene, liquids=(replace(scene.liquids[0], is_in_start=True),), start=start)
+
+
+def layered(settings):
+    """Oil on water with a crate between them, and a coloured syrup that is poured in."""
+    oil = Fluid(800, np.array([0.08]), 2.0, np.array([(0.9, 0.7, 0.1)]))
+    syrup = Fluid(1400, np.linspace(1, 300, FRAMES), 5.0, np.array([(0.7, 0.1, 0.1)]))
+    crate = body(cuboid((0.6, 0.2, 0.2), 0.16), 900)
+    scene = pool((0.8, 0.4, 0.8), 0.2, 0.04, FRAMES, [crate], color_mixing=0.6, **settings)
+    tap = Inflow("Tap", cuboid((0.2, 0.2, 0.5), (0.16, 0.16, 0.01)), np.array([1.5]), fluid=syrup)
+    on_top = Liquid("Oil", box((0, 0, 0.2), (0.8, 0.4, 0.36)), fluid=oil)
+    return replace(scene, liquids=(*scene.liquids, on_top), inflows=(tap,))
+
+
+def at_sea(settings):
+    """An open sea with a current, whose patch follows a thrown boat past a buoy on its edge."""
+    thrown = BodySettings(density=400, velocity=(2, 0.5, 0))
+    bodies = [
+        Body("Boat", cuboid((1.2, 1, 0.65), (0.6, 0.4, 0.3)), thrown),
+        body(cuboid((2.4, 1.6, 0.6), 0.3), 500, "Buoy"),
+    ]
+    sea = {"use_open_sea": True, "current": (0.3, 0, 0), "use_attributes": True}
+    swell = Ocean("Swell", 0.6, np.array([(2.5, 1, 5.1, 0.05, 0.3), (-1, 3, 5.6, 0.02, 1)]))
+    fountain = Guide.along("Fountain", [(0.3, 1, 0.3), (0.3, 1, 1)], reach=0.4)
+    scene = pool((2.4, 2, 1.6), 0.6, 0.1, FRAMES, bodies, **sea, **settings)
+    return replace(scene, ocean=swell, followed="Boat", guides=(fountain,))
+
+
 SCENES = {
     "poured": lambda settings: poured(settings, viscosity=0.5),
     "poured, viscous": lambda settings: poured(settings, viscosity=300),
     "driven": driven,
     "windy": windy,
     "spilled": spilled,
+    "guided": guided,
+    "restarted": restarted,
 }
+DFSPH_SCENES = {"layered": layered, "at sea": at_sea}  # The other methods refuse these.
 
 
 def digest(scene):
     found = hashlib.sha256()
     for frame in run(scene):
-        arrays = frame.id, frame.position, frame.velocity, frame.moves, frame.step
-        found.update(b"".join(each.tobytes() for each in arrays if each is not None))
+        arrays = (each for each in vars(frame).values() if isinstance(each, np.ndarray))
+        found.update(b"".join(each.tobytes() for each in arrays))
         found.update(json.dumps(frame.stats | {"solve_s": 0}, sort_keys=True).encode())
     return found.hexdigest()[:12]
 
 
-def digests():
+def cases():
+    """By name, what makes each scene, and its settings."""
     methods = METHODS | {"WCSPH, fixed": {"method": "WCSPH", "time_stepping": "FIXED"}}
     return {
-        f"{method}: {name}": digest(make(settings))
+        f"{method}: {name}": (make, settings)
         for method, settings in methods.items()
-        for name, make in SCENES.items()
+        for name, make in (SCENES | DFSPH_SCENES if method == "DFSPH" else SCENES).items()
     }
+
+
+def digests():
+    return {name: digest(make(settings)) for name, (make, settings) in cases().items()}
 
 
 def digests_of(kernels, **settings):
