@@ -17,8 +17,8 @@ from ..solver.definitions.parameters import (
 from ..solver.errors import FlotsamError
 from ..solver.geometry.mesh import Mesh
 from ..solver.model.units import Units
+from ..solver.numerics.simd.sources import user_folder
 from ..solver.scene import Scene
-from ..solver.simd.sources import user_folder
 from .estimates.forecast import ghosts_of
 from .estimates.survey import Survey
 from .formats.files import read_json, write_json
@@ -51,7 +51,7 @@ def work_of(scene: Scene, with_pre_roll: bool = True, survey: Survey | None = No
     times = intervals.cumsum()
     count = _particles(scene, (survey or Survey(scene)).volume, times)
     steps = np.ceil(intervals * _rates(scene, units, times, count))
-    cost = _A_PARTICLE_STEP[settings.method] * (_WITH_TENSION if units.tension else 1)
+    cost = _A_PARTICLE_STEP[settings.method] * (_WITH_TENSION if units.materials.tension else 1)
     particles = count + ghosts_of(scene, scene.spacing)
     solving = steps * (cost * particles + _A_STEP + _A_BODY_STEP * len(scene.bodies))
     layers = settings.use_surface or settings.use_whitewater
@@ -107,7 +107,7 @@ def _rates(scene: Scene, units: Units, times: Floats, count: Floats) -> Floats:
     if settings.method == "WCSPH":
         return np.full(len(times), units.sound_speed / settings.courant)
     depth = (count * spacing**3 / size[:2].prod()).clip(2 * spacing)
-    g, floor = units.g * spacing, scene.tank.pose[2, 3] - size[2] / 2
+    g, floor = units.gravity.g * spacing, scene.tank.pose[2, 3] - size[2] / 2
 
     def landing(mesh: Mesh, side: int, speed: float) -> Floats:
         height = min(mesh.bounds[side, 2] - floor, size[2])
@@ -121,7 +121,7 @@ def _rates(scene: Scene, units: Units, times: Floats, count: Floats) -> Floats:
     speeds.append(np.sqrt(g * depth) * min(settings.vorticity, 2) + math.hypot(*settings.current))
     top, wave = (
         np.max(speeds, axis=0) / spacing,
-        np.sqrt(g * depth / spacing**2 + 2 * np.pi * units.tension),
+        np.sqrt(g * depth / spacing**2 + 2 * np.pi * units.materials.tension),
     )
     cfl, wave_cfl = (
         (PBF_CFL, PBF_WAVE_CFL) if settings.method == "PBF" else (DFSPH_CFL, DFSPH_WAVE_CFL)

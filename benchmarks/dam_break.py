@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from flotsam.solver.simd.compiler import THREAD_SETTINGS
+from flotsam.solver.numerics.simd.compiler import THREAD_SETTINGS
 from flotsam.solver.simulation import Simulation
 from reference import SOUND_SPEED, SPACING
 from scenes import meshed, reference_dam

@@ -20,12 +20,11 @@ from flotsam import FlotsamError
 from flotsam.bake.devices.inquiry import check_machine
 from flotsam.bake.store.bakes import create_bake
 from flotsam.bake.worker.writer import FrameWriter
-from flotsam.solver.cpu import pipeline as cpu_pipeline
-from flotsam.solver.gpu import pipeline as gpu_pipeline
-from flotsam.solver.gpu.device.adapters import choose_adapter
-from flotsam.solver.gpu.device.constants import GROUP, ROW_WORDS
-from flotsam.solver.gpu.device.layouts import element_of
-from flotsam.solver.gpu.device.queue import Queue
+from flotsam.solver import stages
+from flotsam.solver.devices.gpu.device.adapters import choose_adapter
+from flotsam.solver.devices.gpu.device.constants import GROUP, ROW_WORDS
+from flotsam.solver.devices.gpu.device.layouts import element_of
+from flotsam.solver.devices.gpu.device.queue import Queue
 from flotsam.solver.simulation import Simulation
 from reference import WATER
 from report import table
@@ -55,23 +54,25 @@ def dam_break(particles, device, bodies=0, frames=25, **settings):
 
 
 @contextmanager
-def timed_stages(pipeline, finish):
+def timed_stages(finish):
     """Counts each pass's seconds. `finish` waits for the device, which a bake does not."""
     seconds = Counter()
 
-    def timed(stage):
-        name = f"{stage.__module__}.{stage.__name__}"
-        label = next(k for k, words in PASSES.items() if any(word in name for word in words))
+    function_of = stages.function_of
+
+    def timed(stage, device):
+        function = function_of(stage, device)
+        label = next(k for k, words in PASSES.items() if any(word in stage.path for word in words))
 
         def run(step):
             started = time.perf_counter()
-            stage(step)
+            function(step)
             finish()
             seconds[label] += time.perf_counter() - started
 
-        return run
+        return function and run
 
-    with patch.object(pipeline, "STAGES", [(timed(a), b) for a, b in pipeline.STAGES]):
+    with patch.object(stages, "function_of", timed):
         yield seconds
 
 
@@ -95,7 +96,7 @@ class Steps:
 
     def __init__(self, scene, state):
         self.stepper, self.interval = Simulation(scene, state).stepper, scene.intervals[0]
-        self.stepper._begin_frame(int(state["frame"]) - 1)
+        self.stepper.begin_frame(int(state["frame"]) - 1)
         self.take(2)  # They compile, and make room.
         if scene.settings.device == "GPU":
             self.stepper.backend.resident.queue.traffic.clear()
@@ -134,13 +135,13 @@ def step_figures(scene, state, count):
     if is_gpu:
         queue = steps.stepper.backend.resident.queue
         with (
-            timed_stages(gpu_pipeline, lambda: queue.request("status")()) as passes,
+            timed_stages(lambda: queue.request("status")()) as passes,
             counted_passes(queue),
         ):
             steps.take(count)
         figures["MB through kernels"] = f"{queue.traffic['bytes bound'] / count / 1e6:,.0f}"
     else:
-        with timed_stages(cpu_pipeline, lambda: None) as passes:
+        with timed_stages(lambda: None) as passes:
             steps.take(count)
     return {f"ms: {name}": f"{1000 * passes[name] / count:.1f}" for name in PASSES} | figures
 

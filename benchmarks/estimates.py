@@ -23,7 +23,7 @@ from flotsam.bake.timing import TIMINGS
 from flotsam.bridge.preview.estimates import estimate
 from flotsam.bridge.session import adapter
 from flotsam.examples import EXAMPLES, add_example
-from flotsam.solver.simd.sources import user_folder
+from flotsam.solver.numerics.simd.sources import user_folder
 from report import table
 
 

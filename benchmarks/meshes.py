@@ -4,7 +4,7 @@ import numpy as np
 from flotsam.solver.geometry.bvh import build_bvh, contains, first_hit, nearest
 from flotsam.solver.geometry.mesh import Mesh, area_vectors
 from flotsam.solver.geometry.shapes import box
-from flotsam.solver.simd.access import load, store
+from flotsam.solver.numerics.simd.access import load, store
 from numba import njit
 
 

@@ -1,21 +1,21 @@
 """A simulation whose scene is changed as it runs."""
 
-import math
-from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from .definitions.arguments import arguments_of
 from .definitions.arrays import Floats
 from .geometry.mesh import transform
+from .model.description import Description
 from .model.units import Units
-from .scene import Ocean, Scene
+from .scene import Scene
 from .simulation import Simulation
 from .solids.tracks import Dragged
 
 # By a scene's group and a part's name, new values for its arrays of one row, or a `move` (4, 4)
-# from its first place. The group "scene" has the scene's own arrays, and the `vorticity`.
+# from its first place. The group "scene" has the scene's own arrays, and its settings.
 Edits = dict[str, dict[str, Any]]
 
 FRAMES = 100_000
@@ -29,50 +29,48 @@ class LiveSimulation(Simulation):
         settings = replace(
             scene.settings, frame_start=0, frame_end=FRAMES, pre_roll=0.0, spacing=scene.spacing
         )
-        editable: dict[str, Any] = {}
-        if not scene.has_own_fluids:  # Whether liquids are alike is settled at the start.
-            editable["viscosities"] = np.array([settings.viscosity])
-        if not settings.use_open_sea:
-            editable["gravities"] = np.array([scene.gravity], float)
-        if scene.ocean:
-            editable["ocean"] = _running(scene.ocean, scene)
-        super().__init__(replace(deepcopy(scene), settings=settings, **editable))
-        self._dragged: dict[tuple[str, int], tuple[Dragged, float]] = {}
+        lasting = {
+            name: value
+            for feature in scene.features.values()
+            for name, value in feature.for_live(scene, FRAMES).items()
+        }
+        super().__init__(replace(scene, settings=settings, **lasting))
+        self._dragged: dict[object, tuple[Dragged, float]] = {}  # by part, with its radius
 
     def advance_with(self, edits: Edits) -> None:
-        """`edits` has all that differs from the start, and may have more."""
-        scene, stepper, own = self.scene, self.stepper, dict(edits.get("scene", {}))
-        if (vorticity := own.pop("vorticity", None)) not in (None, stepper.settings.vorticity):
-            stepper.settings = replace(stepper.settings, vorticity=vorticity)
-        _set_rows(scene, own)
-        for group in ("obstacles", "inflows", "outflows", "fields", "guides"):
-            for index, part in enumerate(getattr(scene, group)):
-                values = dict(edits.get(group, {}).get(part.name, {}))
-                self._drag(group, index, np.array(values.pop("move", np.eye(4))))
-                _set_rows(part, values)
+        """Go on to the next frame. `edits` has at least all that differs from the start."""
+        scene, own = self.scene, edits.get("scene", {})
+        declared = scene.settings.declarations()
+        followed = {name: own[name] for name in own.keys() & declared if declared[name][1].is_live}
+        changed: dict[str, Any] = _live_rows(scene, own) | {
+            "settings": replace(scene.settings, **followed)
+        }
+        # Whether liquids are alike is settled at the start, and so is an open boundary's level.
+        changed |= {"viscosities": scene.viscosities} if scene.has_own_fluids else {}
+        changed |= {"gravities": None} if scene.open_boundary else {}
+        for group in scene.groups():
+            changed[group] = []
+            for part in getattr(scene, group):
+                values = edits.get(group, {}).get(part.name, {})
+                self._drag(part, np.array(values.get("move", np.eye(4))))
+                changed[group].append(replace(part, **_live_rows(part, values)))
+        # The edits are within their settings' ranges, so the copy needs none of a scene's checks.
+        arguments = {name: getattr(scene, name) for name in arguments_of(Description)}
+        self.stepper.follow(Description(**arguments | changed))
         self.advance()
 
-    def _drag(self, group: str, index: int, move: Floats) -> None:
-        units = self.stepper.units
-        if (group, index) not in self._dragged:
+    def _drag(self, part: Any, move: Floats) -> None:
+        stepper, units = self.stepper, self.stepper.units
+        if part not in self._dragged:
             if np.abs(move - np.eye(4)).max() < 1e-6:
                 return
-            track, mesh = self._track(group, index), getattr(self.scene, group)[index].mesh
-            points = transform(units.from_world, mesh.vertices).clip(*units.reach)
+            mount = stepper.mounts.get(part)
+            track = mount.drag() if mount else stepper.solids.drag(part.name)
+            points = transform(units.from_world, part.mesh.vertices).clip(*units.reach)
             radius = np.linalg.norm(points - track.poses[0, :3, 3], axis=1).max()
-            self._dragged[group, index] = track, float(radius)
-        track, radius = self._dragged[group, index]
+            self._dragged[part] = track, float(radius)
+        track, radius = self._dragged[part]
         track.head_for(units.from_world @ move @ units.to_world, self.scene.intervals[0], radius)
-
-    def _track(self, group: str, index: int) -> Dragged:
-        stepper = self.stepper
-        if group == "obstacles":
-            return stepper.solids.drag(self.scene.obstacles[index].name)
-        if group == "outflows":
-            return stepper.outflows.tracks[index].drag()
-        return (stepper.guides if group == "guides" else stepper.inflows.emitters)[
-            index
-        ].track.drag()
 
     def _units(self) -> Units:
         """Any obstacle may yet be dragged into the tank."""
@@ -85,17 +83,7 @@ class LiveSimulation(Simulation):
         return units
 
 
-def _running(ocean: Ocean, scene: Scene) -> Ocean:
-    """At the tempo of real water, which its own clock has only if it is not scaled."""
-    if not len(ocean.waves):
-        return replace(ocean, times=None)
-    kx, ky, frequency, *_ = ocean.waves[ocean.waves[:, 3].argmax()]
-    rate = math.sqrt(math.hypot(*scene.gravity) * math.hypot(kx, ky)) / (abs(frequency) or 1)
-    now = 0.0 if ocean.times is None else ocean.times[0]
-    return replace(ocean, times=now + rate * scene.intervals[0] * np.arange(FRAMES + 1))
-
-
-def _set_rows(owner: object, rows: dict[str, Any]) -> None:
-    for name, row in rows.items():
-        if (array := getattr(owner, name)) is not None:
-            array[0] = row
+def _live_rows(owner: object, values: dict[str, Any]) -> dict[str, Any]:
+    """Return those of the values that Live follows in a scene or a part, as arrays of one row."""
+    names = (name for name, each in arguments_of(owner).items() if each.is_live)
+    return {name: np.array([values[name]], float) for name in names if name in values}

@@ -7,16 +7,40 @@ axes on each frame, if it moves.
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .definitions.arguments import DISPLAY_ONLY, Name, SolidName, array, by_frame, one_of
 from .definitions.arrays import Floats, Ints
 from .geometry.aperture import Aperture, aperture_of
 from .geometry.mesh import Mesh, box_bounds, box_corners, transform
 from .geometry.rotations import pose_of
 from .settings import WATER_COLOR, BodySettings, SolidSettings, Triple
+
+GUIDE_KINDS = ("FLOW", "FILL", "ATTRACT")
+JOINT_KINDS = ("FIXED", "POINT", "HINGE", "SLIDER", "MOTOR", "ROPE", "SPRING", "GENERIC")
+FIELD_KINDS = ("FORCE", "WIND", "VORTEX", "TURBULENCE", "DRAG", "GRAVITATION")
+FIELD_SHAPES = ("POINT", "PLANE", "LINE")
+FIELD_FALLOFFS = ("SPHERE", "TUBE", "CONE")
+# Each falloff is a power, the distance at which it starts, and that at which the field ends.
+FIELD_VALUES = (
+    *("strength", "flow", "quadratic_drag", "size", "seed"),
+    *("power", "start", "end", "radial_power", "radial_start", "radial_end"),
+)
+
+Pose = Annotated[Floats, array(4, 4)]
+# The scene's checks count the rows of these, so that Check can list several parts' faults at once.
+Poses = Annotated[Floats | None, by_frame(4, 4, may_end_early=True)]
+Shapes = Annotated[Floats | None, by_frame("v", 3, may_end_early=True)]
+Keys = Annotated[Floats, by_frame()]  # One number for each frame, or one for all.
+LiveKeys = Annotated[Floats, by_frame(is_live=True)]
+
+
+def _constant(value: Any) -> Any:
+    """Give an argument that is by frame this one row as its default."""
+    return field(default_factory=lambda: np.array([value], float))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,16 +65,16 @@ class RigidBody:
     locks: tuple[bool, ...] = (False,) * 6  # along and about the world's axes
     damping: tuple[float, float] = (0.0, 0.0)  # 1/s, linear and angular
     starts_asleep: bool = False  # it feels no gravity until something moves it
-    is_dynamic: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,); 0 holds it
+    is_dynamic: Annotated[Floats, by_frame(may_end_early=True)] = _constant(1)  # 0 holds it
 
 
 @dataclass(frozen=True, eq=False)
 class Tank:
     """The box that holds everything."""
 
-    name: str
-    size: Floats  # (3,)
-    pose: Floats  # (4, 4) rigid: the box's centre and axes
+    name: Name
+    size: Annotated[Floats, array(3)]
+    pose: Pose  # rigid: the box's centre and axes
 
     @classmethod
     def between(cls, low: ArrayLike, high: ArrayLike, name: str = "Tank") -> "Tank":
@@ -80,11 +104,13 @@ class Fluid:
     """What a liquid is made of."""
 
     density: float = 1000.0
-    viscosities: Floats = field(default_factory=lambda: np.array([0.001]))  # (frames or 1,)
+    viscosities: Keys = _constant(0.001)
     surface_tension: float = 0.072
-    # (frames or 1, 3) linear RGB, of the liquid that begins on each frame
-    colors: Floats = field(default_factory=lambda: np.array([WATER_COLOR]))
-    look: str = ""  # the name of its material, which only the display reads
+    # Linear RGB, of the liquid that begins on each frame
+    colors: Annotated[Floats, by_frame(3)] = _constant(WATER_COLOR)
+    look: Annotated[str, DISPLAY_ONLY] = (
+        ""  # the name of its material, which only the display reads
+    )
 
     @property
     def physics(self) -> tuple[float, ...]:
@@ -96,7 +122,7 @@ class Fluid:
 class Liquid:
     """A shape that starts full of liquid, less what solids take up."""
 
-    name: str
+    name: Name
     mesh: Mesh
     velocity: Triple = (0.0, 0.0, 0.0)
     fluid: Fluid | None = None  # in place of the domain's
@@ -108,14 +134,14 @@ class Liquid:
 class Inflow:
     """Pours liquid through its outline, as seen along `direction`."""
 
-    name: str
+    name: Name
     mesh: Mesh
-    speeds: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,); 0 is off
+    speeds: LiveKeys = _constant(1)  # 0 is off
     direction: Triple = (0.0, 0.0, -1.0)
-    poses: Floats | None = None
-    whitewater_amount: float = 1.0
+    poses: Poses = None
+    whitewater_amount: Annotated[float, DISPLAY_ONLY] = 1.0
     subframes: Subframes | None = None
-    carrier: str = ""  # a body whose moves are added to its own
+    carrier: SolidName = ""  # a body whose moves are added to its own
     fluid: Fluid | None = None  # in place of the domain's
     poured: float = 0.0  # the length of its stream before the scene's `start`
 
@@ -128,25 +154,25 @@ class Inflow:
 class Outflow:
     """Removes the liquid that is in it or touches it."""
 
-    name: str
+    name: Name
     mesh: Mesh
-    is_open: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,) 0 or 1
-    poses: Floats | None = None
+    is_open: LiveKeys = _constant(1)  # 0 or 1
+    poses: Poses = None
     subframes: Subframes | None = None
-    carrier: str = ""  # as an inflow's
+    carrier: SolidName = ""  # a body whose moves are added to its own
 
 
 @dataclass(frozen=True, eq=False)
 class Obstacle:
     """A solid that nothing can push. It moves by `poses` or by `shapes`."""
 
-    name: str
+    name: Name
     mesh: Mesh
     settings: SolidSettings = field(default_factory=SolidSettings)
-    poses: Floats | None = None
-    shapes: Floats | None = None  # (frames, v, 3) each vertex's offset from its first place
+    poses: Poses = None
+    shapes: Shapes = None  # each vertex's offset from its first place
     subframes: Subframes | None = None
-    is_present: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,) 0 or 1
+    is_present: Keys = _constant(1)  # 0 or 1
     rigid_body: RigidBody | None = None
 
     @cached_property
@@ -168,17 +194,18 @@ class Obstacle:
 class Body:
     """A rigid body. It follows its `poses` until they end, and is free from then on."""
 
-    name: str
+    name: Name
     mesh: Mesh
     settings: BodySettings = field(default_factory=BodySettings)
-    poses: Floats | None = None
+    poses: Poses = None
     subframes: Subframes | None = None
-    is_present: Floats = field(default_factory=lambda: np.ones(1))  # it waits where it vanished
+    is_present: Keys = _constant(1)  # it waits where it vanished
     rigid_body: RigidBody | None = None
-    loads: Floats | None = None  # (frames or 1, 6) in place of the settings' thrust and torque
-    course: Floats | None = None  # poses that it follows loosely, in heading and along the level
-    start_pose: Floats | None = None  # (4, 4) where its first pose has come to, in a `Start`
-    start_velocity: Floats | None = None  # (6,) there, linear and angular
+    loads: Annotated[Floats | None, by_frame(6)] = None  # keys for its thrust and torque
+    # Poses that it follows loosely, in heading and along the level.
+    course: Annotated[Floats | None, by_frame(4, 4)] = None
+    start_pose: Annotated[Floats | None, array(4, 4)] = None  # where a `Start` has taken it
+    start_velocity: Annotated[Floats | None, array(6)] = None  # there, linear and angular
 
     @property
     def start_move(self) -> Floats:
@@ -196,25 +223,26 @@ class Joint:
     Angles, distances and speeds are the second solid's, as seen from the first.
     """
 
-    name: str
-    kind: str  # one of JOINT_KINDS
-    first: str
-    second: str
-    pose: Floats  # (4, 4) rigid
+    name: Name
+    kind: Annotated[str, one_of(JOINT_KINDS)]
+    first: SolidName
+    second: SolidName
+    pose: Pose  # rigid
     limits: tuple[float, float] | None = None  # a hinge's or a slider's
     turning: tuple[float, float] | None = None  # a motor's rad/s and greatest torque
     sliding: tuple[float, float] | None = None  # a motor's m/s and greatest force
     use_collisions: bool = False
-    # (frames or 1, 5): 0 if it is off; and `turning` and `sliding`, in place of those that it has
-    keyed: Floats | None = None
+    # On each frame, 0 if it is off; and `turning` and `sliding`, in place of those that it has
+    keyed: Annotated[Floats | None, by_frame(5)] = None
     breaking_force: float = math.inf  # along any axis; or that torque at 1 m
-    # A generic one's (6, 4), along and about its axes: two limits, a stiffness and a damping
-    axes: Floats | None = None
+    # For a generic one, along and about each axis: two limits, a stiffness and a damping
+    axes: Annotated[Floats | None, array(6, 4)] = None
     # A rope or a spring runs from the pose's origin, on the first solid, to `end`, on the second.
     end: Triple | None = None
     length: float = 0.0  # under which it is slack
     spring: tuple[float, float] = (0.0, 0.0)  # N/m and N·s/m
-    second_pose: Floats | None = None  # on the second solid, if a start has parted it from `pose`
+    # Its pose on the second solid, if a start has parted the two.
+    second_pose: Annotated[Floats | None, array(4, 4)] = None
 
     @property
     def places(self) -> Floats:
@@ -237,43 +265,43 @@ class Joint:
 class Field:
     """A force field. Its axis is its pose's Z."""
 
-    name: str
-    kind: str  # one of FIELD_KINDS
-    poses: Floats  # (frames or 1, 4, 4)
-    values: Floats  # (frames or 1, FIELD_VALUES)
-    shape: str = "POINT"  # what distance is measured from; one of FIELD_SHAPES
-    falloff: str = "SPHERE"  # one of FIELD_FALLOFFS
+    name: Name
+    kind: Annotated[str, one_of(FIELD_KINDS)]
+    poses: Annotated[Floats, by_frame(4, 4, is_live=True)]
+    values: Annotated[Floats, by_frame(len(FIELD_VALUES), is_live=True)]
+    shape: Annotated[str, one_of(FIELD_SHAPES)] = "POINT"  # what distance is measured from
+    falloff: Annotated[str, one_of(FIELD_FALLOFFS)] = "SPHERE"
     side: int = 0  # +1 or −1 keeps it to one side along its axis
     metres: float = 1.0  # the unit of length in its falloff, (1 + distance)^−power
-    carrier: str = ""  # as an inflow's
+    carrier: SolidName = ""  # a body whose moves are added to its own
 
 
 @dataclass(frozen=True, eq=False)
 class Ocean:
     """Waves in deep water, of the height `level` + scale·Σ a·cos(k·x − ω·time + φ)."""
 
-    name: str
+    name: Name
     level: float
-    waves: Floats  # (m, 5) k along X and Y, ω, a and φ
-    times: Floats | None = None  # (frames or 1,) in place of the simulated seconds
-    scales: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,)
-    # (frames or 1,) how far its points move sideways, over how far Gerstner's do
-    choppiness: Floats = field(default_factory=lambda: np.ones(1))
+    waves: Annotated[Floats, array("m", 5)]  # k along X and Y, ω, a and φ
+    times: Annotated[Floats | None, by_frame()] = None  # in place of the simulated seconds
+    scales: Keys = _constant(1)
+    # How far its points move sideways, over how far Gerstner's do
+    choppiness: Keys = _constant(1)
 
 
 @dataclass(frozen=True, eq=False)
 class Guide:
     """Liquid flows along its `edges`, or fills its mesh, or is drawn to that."""
 
-    name: str
+    name: Name
     mesh: Mesh
-    kind: str = "FILL"  # one of GUIDE_KINDS
+    kind: Annotated[str, one_of(GUIDE_KINDS)] = "FILL"
     reach: float = 0.5
-    strengths: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,)
-    speeds: Floats = field(default_factory=lambda: np.ones(1))  # (frames or 1,)
-    edges: Ints | None = None  # (e, 2) of a curve, from vertex to vertex
-    poses: Floats | None = None
-    carrier: str = ""  # as an inflow's
+    strengths: LiveKeys = _constant(1)
+    speeds: LiveKeys = _constant(1)
+    edges: Annotated[Ints | None, array("e", 2)] = None  # of a curve, from vertex to vertex
+    poses: Annotated[Floats | None, by_frame(4, 4)] = None
+    carrier: SolidName = ""  # a body whose moves are added to its own
 
     @classmethod
     def along(cls, name: str, points: ArrayLike, **others: Any) -> "Guide":
@@ -287,12 +315,12 @@ class Guide:
 class DiffuseParticles:
     """A frame's spray, foam and bubbles, as a cache has them. The solver never reads them."""
 
-    position: Floats  # (w, 3)
-    velocity: Floats  # (w, 3)
-    kind: Ints  # (w,) 0 is spray, 1 foam, 2 a bubble, and 3 a cell of an open sea's wake
-    life: Floats  # (w,) s that are left
-    size: Floats  # (w,) its radius
-    foam: Floats  # (w,) how white a cell of the wake is
+    position: Annotated[Floats, array("n", 3)]
+    velocity: Annotated[Floats, array("n", 3)]
+    kind: Annotated[Ints, array("n")]  # spray, foam, a bubble or a sea's wake, from 0 to 3
+    life: Annotated[Floats, array("n")]  # s that are left
+    size: Annotated[Floats, array("n")]  # its radius
+    foam: Annotated[Floats, array("n")]  # how white a cell of the wake is
     amounts: Triple = (1.0, 1.0, 1.0)  # the settings' `whitewater_amounts` that made them
 
 
@@ -301,41 +329,23 @@ class Start:
     """The liquid that a scene starts with, from a frame of another bake. See `Frame`."""
 
     spacing: float
-    position: Floats
-    velocity: Floats
-    id: Ints | None = None  # rising
-    source: Ints | None = None
-    color: Floats | None = None  # without it, each has its source's
-    age: Floats | None = None
-    rest_position: Floats | None = None
+    position: Annotated[Floats, array("n", 3)]
+    velocity: Annotated[Floats, array("n", 3)]
+    id: Annotated[Ints | None, array("n")] = None  # rising
+    source: Annotated[Ints | None, array("n")] = None
+    color: Annotated[Floats | None, array("n", 3)] = None  # without it, each has its source's
+    age: Annotated[Floats | None, array("n")] = None
+    rest_position: Annotated[Floats | None, array("n", 3)] = None
     seconds: float = 0.0  # simulated before it, by which waves keep their phase
     steps: int = 0  # taken before it
     removed: int = 0  # particles, before it
     patch: Triple | None = None  # where an open sea has come to
     whitewater: DiffuseParticles | None = None
-    move: Floats | None = None  # (4, 4) what has taken it from where it was baked to here
+    move: Annotated[Floats | None, array(4, 4)] = None  # from where it was baked to here
 
     @property
     def volume(self) -> float:
         return len(self.position) * self.spacing**3
-
-
-# The names of the arguments, a scene's and its parts', that have a row for each frame.
-BY_FRAME = (
-    *("poses", "shapes", "speeds", "is_open", "values", "is_present", "is_dynamic", "keyed"),
-    *("viscosities", "colors", "loads", "course", "times", "scales", "strengths"),
-    *("time_scales", "gravities", "route", "choppiness"),
-)
-GUIDE_KINDS = ("FLOW", "FILL", "ATTRACT")
-JOINT_KINDS = ("FIXED", "POINT", "HINGE", "SLIDER", "MOTOR", "ROPE", "SPRING", "GENERIC")
-FIELD_KINDS = ("FORCE", "WIND", "VORTEX", "TURBULENCE", "DRAG", "GRAVITATION")
-FIELD_SHAPES = ("POINT", "PLANE", "LINE")
-FIELD_FALLOFFS = ("SPHERE", "TUBE", "CONE")
-# Each falloff is a power, the distance at which it starts, and that at which the field ends.
-FIELD_VALUES = (
-    *("strength", "flow", "quadratic_drag", "size", "seed"),
-    *("power", "start", "end", "radial_power", "radial_start", "radial_end"),
-)
 
 
 def on_frame(values: Floats, index: int) -> Floats:

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from .definitions.arguments import rows_by_frame
 from .definitions.arrays import Floats
-from .parts import BY_FRAME, Body, Subframes
+from .parts import Body, Subframes
 from .scene import Scene
 
 
@@ -20,11 +21,8 @@ def with_pre_roll(scene: Scene) -> Scene:
         own = np.array([scene.first_time_scale]) if scene.time_scales is None else scene.time_scales
         rows = np.arange(len(scene.intervals) + 1)
         changed["time_scales"] = np.append(scales[:-1], own.take(rows, mode="clip"))
-    if scene.ocean and (times := scene.ocean.times) is not None and len(times) > 1:
-        # The ocean's Time runs at the rate for each simulated second that it then begins with.
-        steps = (scales[1:] + scales[:-1]) / 2 / scene.fps / scene.intervals[0]
-        earlier = times[0] - (times[1] - times[0]) * steps[::-1].cumsum()[::-1]
-        changed["ocean"] = replace(changed["ocean"], times=np.append(earlier, times))
+    for feature in scene.features.values():
+        feature.pre_rolled(scene, changed, (scales[1:] + scales[:-1]) / 2 / scene.fps)
     changed["settings"] = replace(
         scene.settings,
         pre_roll=0.0,
@@ -44,14 +42,12 @@ def _time_scales(scene: Scene) -> Floats:
 
 
 def _lengthened(owner: Any, count: int) -> dict[str, Any]:
-    """Its arguments that change."""
+    """Return the arguments of a scene or a part that change with `count` more frames before it."""
     if isinstance(owner, Subframes):
         return {"times": owner.times + count}
-    changed: dict[str, Any] = {}
+    changed: dict[str, Any] = {k: _held(rows, count) for k, rows in rows_by_frame(owner).items()}
     for name, value in ((each.name, getattr(owner, each.name)) for each in fields(owner)):
-        if name in BY_FRAME and value is not None and len(value) > 1:
-            changed[name] = _held(value, count)
-        elif is_dataclass(value) and (within := _lengthened(value, count)):
+        if is_dataclass(value) and (within := _lengthened(value, count)):
             changed[name] = replace(value, **within)  # type: ignore[type-var]
         elif isinstance(value, tuple) and value and is_dataclass(value[0]):
             changed[name] = tuple(replace(each, **_lengthened(each, count)) for each in value)

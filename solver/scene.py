@@ -1,5 +1,6 @@
 """What is simulated: frozen, in SI units and world space, and free of Blender."""
 
+from copy import copy
 from dataclasses import dataclass
 
 from .errors import refuse
@@ -7,7 +8,6 @@ from .model.arguments import checked_arguments
 from .model.checks import find_problems
 from .model.containers import with_fills
 from .model.description import Description
-from .model.open_sea import with_sea
 from .parts import (
     Body,
     DiffuseParticles,
@@ -56,10 +56,10 @@ class Scene(Description):
     """
 
     def __post_init__(self) -> None:
-        for name, value in checked_arguments(self).items():
-            object.__setattr__(self, name, value)
+        vars(self).update(checked_arguments(self))
         if self.tank.is_usable:
-            object.__setattr__(self, "liquids", with_fills(self))
-        if self.settings.use_open_sea and self.tank.is_usable:
-            object.__setattr__(self, "liquids", with_sea(self))
+            vars(self).update(liquids=with_fills(self))
+            # A copy is asked, so that nothing is cached before the arguments are complete.
+            for feature in copy(self).features.values():
+                vars(self).update(feature.completed(self))
         refuse(find_problems(self))

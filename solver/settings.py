@@ -84,19 +84,29 @@ def _weight(label: str, fields: str) -> Any:
 
 def _density() -> Any:
     tooltip = "The liquid's mass for each cubic metre, in kg"
-    return number(1000.0, "Density", tooltip, 100, 20_000, unit="kg/m³")
+    return number(1000.0, "Density", tooltip, 100, 20_000, unit="kg/m³", is_of_liquid=True)
 
 
 def _viscosity() -> Any:
     tooltip = "Thickness of the liquid in Pa·s: water is 0.001, oil 0.1 and honey 10"
     return number(
-        0.001, "Viscosity", tooltip, 0, 10_000, unit="Pa·s", slider=(0, 100), is_keyable=True
+        0.001,
+        "Viscosity",
+        tooltip,
+        0,
+        10_000,
+        unit="Pa·s",
+        slider=(0, 100),
+        is_keyable=True,
+        is_of_liquid=True,
     )
 
 
 def _surface_tension() -> Any:
     tooltip = "In N/m: water is 0.072. It rounds drops, and shows at spacings of a few millimetres"
-    return number(0.072, "Surface Tension", tooltip, 0, 1000, unit="N/m", slider=(0, 1))
+    return number(
+        0.072, "Surface Tension", tooltip, 0, 1000, unit="N/m", slider=(0, 1), is_of_liquid=True
+    )
 
 
 def _color(is_keyable: bool) -> Any:
@@ -151,6 +161,7 @@ class DomainSettings(Settings):
         0,
         1e6,
         slider=(0, 4),
+        is_live=True,
     )
     wave_height: float = number(
         0.0,
@@ -323,14 +334,21 @@ class LiquidSettings(FluidSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class OutflowSettings(Settings):
-    use_flow: bool = setting(True, "Open", "Let liquid through", is_keyable=True)
+    use_flow: bool = setting(True, "Open", "Let liquid through", is_keyable=True, is_live=True)
 
 
 @dataclass(frozen=True, kw_only=True)
 class InflowSettings(FluidSettings, OutflowSettings):
     color: Triple = _color(is_keyable=True)
     speed: float = number(
-        1.0, "Speed", "How fast the liquid leaves", 0, 1e4, unit="m/s", is_keyable=True
+        1.0,
+        "Speed",
+        "How fast the liquid leaves",
+        0,
+        1e4,
+        unit="m/s",
+        is_keyable=True,
+        is_live=True,
     )
     direction: str = setting(
         "NEG_Z",
@@ -476,6 +494,7 @@ class GuideSettings(Settings):
         100,
         slider=(0, 3),
         is_keyable=True,
+        is_live=True,
     )
     reach: float = number(0.5, "Reach", "Liquid farther from it is left alone", 1e-6, 1e6, unit="m")
     speed: float = number(
@@ -487,6 +506,7 @@ class GuideSettings(Settings):
         unit="m/s",
         slider=(-10, 10),
         is_keyable=True,
+        is_live=True,
     )
 
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from .backend.interface import BackendType
-from .cpu.backend import CpuBackend
 from .definitions.arrays import Floats
 from .definitions.parameters import RETRY_REFINEMENTS
 from .definitions.requirements import check_gpu_packages
+from .devices.cpu.backend import CpuBackend
+from .devices.interface import BackendType
 from .errors import FlotsamError
 from .frame import Frame, FrameSink
 from .geometry.mesh import transform
@@ -115,20 +115,23 @@ class Simulation:
             dt = float(on_frame(self._timeline.intervals, self._index - 1)) / self._stats["steps"]
         stats = self._stats | {
             "particles": len(particles),
-            "emitted": stepper.inflows.emitted,
+            "emitted": stepper.emitted,
             "removed": stepper.removed,
             "litres": 1000 * len(particles) * units.spacing**3,
         }
-        stats |= stepper.patch.stats() if stepper.patch else {}
+        for driver in stepper.drivers:
+            stats |= driver.stats()
         number, moves = self.number, stepper.solids.bodies.moves()
-        index, tracers = self._index, stepper.tracers.arrays
+        makers = [driver.columns(self._index) for driver in stepper.drivers]
 
         def frame() -> Frame:
             order, to_world = np.argsort(particles.id), units.to_world
             position = transform(to_world, particles.position[order, :3]).astype(np.float32)
             velocity = (particles.velocity[order, :3] @ to_world[:3, :3].T).astype(np.float32)
             step = None if dt is None else individual_steps(particles.step_rate[order], dt)
-            traced = stepper.tracers.traced(tracers, particles.source[order], index)
+            traced = {name: column for make in makers for name, column in make().items()}
+            if traced or len(self.scene.sources) > 1:
+                traced["source"] = particles.source[order]
             ids = particles.id[order]
             return Frame(number, ids, position, velocity, moves, stats, step, **traced)
 
@@ -151,14 +154,13 @@ class Simulation:
         velocity = frame.velocity @ from_world[:3, :3].T
         particles = Particles.at(transform(from_world, frame.position), velocity)
         particles.id[:], particles.source[:] = frame.id, 0 if frame.source is None else frame.source
-        stepper.tracers.adopt(frame, self._index)
-        if stepper.patch:
-            stepper.patch.adopt(frame.stats, self._index)
+        for driver in stepper.drivers:
+            driver.adopt(frame, self._index)
         stepper.backend.load(particles)
         self._snapshot = None
-        stepper.inflows.emitted = int(frame.stats["emitted"])
+        stepper.emitted = int(frame.stats["emitted"])
         stepper.removed = int(frame.stats["removed"])
-        stepper.inflows.next_id = len(particles) + stepper.removed
+        stepper.next_id = len(particles) + stepper.removed
         seconds = float(on_frame(self._timeline.intervals, max(self._index - 1, 0)))
         stepper.solids.bodies.place(earlier_moves, frame.moves, seconds)
 
@@ -172,7 +174,7 @@ def _backend_for(scene: Scene) -> BackendType:
     if scene.settings.device == "CPU":
         return CpuBackend
     check_gpu_packages()
-    from .gpu.backend import GpuBackend  # Only now is wgpu loaded.
+    from .devices.gpu.backend import GpuBackend  # Only now is wgpu loaded.
 
     return GpuBackend
 

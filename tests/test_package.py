@@ -15,19 +15,14 @@ from flotsam.version import VERSION
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 BLENDERS = {"bpy", "bmesh", "mathutils", "bpy_extras"}
-# Each folder or module may import itself and those before it.
+# Each folder or module may import itself and those before it. The longest name that fits counts.
 ORDER = """
 version
-solver.errors solver.definitions solver.simd solver.neighbours solver.geometry solver.settings
-solver.parts solver.model solver.scene solver.pre_roll solver.frame
-solver.solids solver.rigid solver.backend solver.sea solver.guides
-solver.cpu.boundaries solver.cpu.sorting solver.cpu.neighbourhood solver.cpu.step
-solver.cpu.interfaces
-solver.cpu.measures solver.cpu.sources solver.cpu.advection solver.cpu.forces solver.cpu.methods
-solver.cpu.pipeline solver.cpu.backend
-solver.gpu.device solver.gpu.sums solver.gpu.particles solver.gpu.solids solver.gpu.neighbourhood
-solver.gpu.step solver.gpu.stages solver.gpu.pipeline solver.gpu.backend
-solver.mixing solver.stepping solver.simulation solver.live
+solver.errors solver.definitions solver.features.__init__ solver.stages solver.numerics
+solver.geometry solver.settings solver.parts solver.model solver.scene solver.pre_roll solver.frame
+solver.solids solver.rigid solver.devices solver.stepping solver.features solver.methods
+solver.devices.cpu.backend solver.devices.gpu.backend solver.stepping.stepper
+solver.simulation solver.live
 bake.formats bake.cache bake.summary bake.estimates bake.store bake.timing
 bake.processes bake.devices
 bake.layers bake.worker bake.live
@@ -48,9 +43,11 @@ MODULES = {
 
 
 def imports_of(module):
-    """The package's own modules, and the top names of others, also from within functions."""
+    """The package's own modules, and the top names of others, that it imports as it runs."""
     own, others = set(), set()
-    for node in ast.walk(ast.parse(MODULES[module].read_bytes())):
+    tree = ast.parse(MODULES[module].read_bytes())
+    tree.body = [each for each in tree.body if not ast.unparse(each).startswith("if TYPE_CHECKING")]
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             others |= {each.name.split(".")[0] for each in node.names}
         elif isinstance(node, ast.ImportFrom) and not node.level:
@@ -64,8 +61,9 @@ def imports_of(module):
 
 
 def rank(module):
-    (found,) = (k for k, each in enumerate(ORDER) if f"{module}.".startswith(f"{each}."))
-    return found
+    return ORDER.index(
+        max((each for each in ORDER if f"{module}.".startswith(f"{each}.")), key=len)
+    )
 
 
 def test_imports_are_relative_and_go_one_way():
@@ -83,12 +81,12 @@ def test_imports_have_no_cycle():
 
 
 def test_what_drives_a_back_end_does_not_reach_into_one():
-    drivers = [each for each in MODULES if each.startswith(("solver.stepping", "solver.backend"))]
-    for module in [*drivers, "solver.simulation"]:
+    hosts = [each for each in MODULES if each.endswith((".driver", ".conditions", ".stepper"))]
+    for module in [*hosts, "solver.simulation"]:
         own, others = imports_of(module)
-        inner = {k for k in own if k.startswith(("solver.cpu", "solver.gpu", "solver.simd"))}
-        backends = {"solver.cpu.backend", "solver.gpu.backend"}
-        assert inner == (backends if module == "solver.simulation" else set())
+        inner = {each for each in own if re.search(r"\.(cpu|gpu|simd)\b", each)}
+        backends = {"solver.devices.cpu.backend", "solver.devices.gpu.backend"}
+        assert inner == (backends if module == "solver.simulation" else set()), module
         assert "numba" not in others
 
 

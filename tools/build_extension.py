@@ -51,7 +51,7 @@ def sources() -> list[Path]:
     packages = project["tool"]["setuptools"]["packages"]
     folders = (ROOT.joinpath(*package.split(".")[1:]) for package in packages)
     modules = (path for each in folders for path in sorted(each.glob("*.py")))
-    shaders = sorted(ROOT.glob("solver/gpu/shaders/*/*.wgsl"))
+    shaders = sorted(ROOT.glob("solver/**/*.wgsl"))
     return [ROOT / "LICENSE", ROOT / "pyproject.toml", *modules, *shaders]
 
 

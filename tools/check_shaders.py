@@ -15,8 +15,8 @@ from collections import Counter
 from pathlib import Path
 
 from environments import ROOT, install_packages
-from flotsam.solver.gpu.device.library import SHADERS, declarations
-from flotsam.solver.gpu.device.linker import link
+from flotsam.solver.devices.gpu.device.library import SOLVER, declarations
+from flotsam.solver.devices.gpu.device.linker import link
 
 _VERSION = "0.6.2"  # Of npm's `webgpu`, which is Dawn and Tint for Node.js.
 _FOLDER = ROOT / ".venvs" / f"tint-{_VERSION}"
@@ -25,7 +25,7 @@ _SCRIPT = Path(__file__).with_name("tint.mjs")
 
 def kernel_names() -> list[str]:
     """The functions that the host runs by name, and those that no other function calls."""
-    host = "".join(path.read_text(encoding="utf-8") for path in SHADERS.parent.rglob("*.py"))
+    host = "".join(path.read_text(encoding="utf-8") for path in SOLVER.rglob("*.py"))
     named = set(re.findall(r'\.(?:run|each|kernel)\(\s*"(\w+)"', host))
     mentions = Counter(re.findall(r"(\w+)\(", "".join(declarations().values())))
     functions = (name for name, text in declarations().items() if text.startswith("fn "))

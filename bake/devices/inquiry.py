@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...solver.definitions.requirements import check_solver_packages
+from ...solver.devices.gpu.device.demand import Demand
 from ...solver.errors import DeviceError
-from ...solver.gpu.device.demand import Demand
 from ...solver.scene import Scene
 from ..processes.crashes import refusal_in
 from ..processes.helpers import start_helper

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
+from ...solver.devices.gpu.device.adapters import choose_adapter
+from ...solver.devices.gpu.device.capacity import check_capacity
+from ...solver.devices.gpu.device.demand import Demand
 from ...solver.errors import DeviceError
-from ...solver.gpu.device.adapters import choose_adapter
-from ...solver.gpu.device.capacity import check_capacity
-from ...solver.gpu.device.demand import Demand
 from ..processes.helpers import end_with_parent
 
 

@@ -10,12 +10,12 @@ from dataclasses import replace
 import numpy as np
 import wgpu
 
+from ...solver.devices.gpu.device.adapters import list_adapters
+from ...solver.devices.gpu.device.device import open_device
+from ...solver.devices.gpu.device.queue import REVERSED
 from ...solver.errors import FlotsamError
 from ...solver.frame import Frame
 from ...solver.geometry.shapes import box
-from ...solver.gpu.device.adapters import list_adapters
-from ...solver.gpu.device.device import open_device
-from ...solver.gpu.device.queue import REVERSED
 from ...solver.scene import Body, Liquid, Scene, Tank
 from ...solver.settings import BodySettings, DomainSettings
 from ...solver.simulation import Simulation

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...solver.definitions.arrays import Floats
-from ...solver.gpu.device.demand import Demand
+from ...solver.devices.gpu.device.demand import Demand
 from .forecast import Forecast
 from .survey import Survey
 
@@ -99,7 +99,7 @@ def disk_to_bake(survey: Survey, counts: Forecast, frames: int) -> float:
 def _frame_bytes(survey: Survey, counts: Forecast) -> Floats:
     scene, settings = survey.scene, survey.scene.settings
     particle, vertex = _PARTICLE, _VERTEX
-    if scene.is_traced:
+    if "tracers" in scene.features:
         particle += _TRACED_A_PARTICLE + settings.use_attributes * _ATTRIBUTES
         vertex += _TRACED_A_VERTEX + settings.use_attributes * _ATTRIBUTES
         vertex += settings.use_separate_surfaces * _APART_A_VERTEX

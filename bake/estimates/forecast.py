@@ -13,13 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...solver.definitions.arrays import Floats
-from ...solver.definitions.parameters import (
-    GUIDE_NODES,
-    SAMPLE_AREA_IN_RADII,
-    SAMPLE_RADII,
-    SEA_GHOST_LAYERS,
-)
+from ...solver.features.guides.parameters import GUIDE_NODES
+from ...solver.features.sea.parameters import SEA_GHOST_LAYERS
+from ...solver.features.sea.water import sea_level
 from ...solver.scene import Scene
+from ...solver.solids.parameters import SAMPLE_AREA_IN_RADII, SAMPLE_RADII
 from .shapes import GuideShape
 from .survey import Fall, Survey
 
@@ -71,7 +69,7 @@ def ghosts_of(scene: Scene, spacing: float) -> int:
     """The particles that an open sea has round its own, during a step."""
     if not scene.settings.use_open_sea:
         return 0
-    size = np.append(scene.tank.size[:2], scene.sea_level + scene.tank.size[2] / 2) / spacing
+    size = np.append(scene.tank.size[:2], sea_level(scene) + scene.tank.size[2] / 2) / spacing
     return round((size + SEA_GHOST_LAYERS * np.array([2, 2, 1])).prod() - size.prod())
 
 

@@ -11,13 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...solver.definitions.arrays import Flags, Floats
-from ...solver.definitions.parameters import (
-    FILLED_SHARE,
-    GROUND_COVER,
-    GROUND_MIN_WET,
-    HELD_SHARE,
-)
+from ...solver.definitions.parameters import FILLED_SHARE, GROUND_COVER, GROUND_MIN_WET
 from ...solver.geometry.mesh import Mesh, area_vectors, transform
+from ...solver.rigid.parameters import HELD_SHARE
 from ...solver.scene import Liquid, Scene
 from .probes import SIDE, Probes
 from .shapes import ObstacleShape, Shapes

@@ -5,12 +5,21 @@ import math
 import numpy as np
 
 from ...solver.definitions.arrays import Flags, Floats, Ints, rows_of
+from ...solver.features.tracers.pigments import BANDS, color_of, pigments_of
 from ...solver.frame import Traced
 from ...solver.geometry.mesh import Mesh, transform
-from ...solver.model.pigments import BANDS, color_of, pigments_of
-from ...solver.simd.access import load, load_lanes, store
-from ...solver.simd.compiler import parallel, prange, routine, serial
-from ...solver.simd.vectors import WIDTH, Vec, cross, dot, lane_of, length, single, zero_lanes
+from ...solver.numerics.simd.access import load, load_lanes, store
+from ...solver.numerics.simd.compiler import parallel, prange, routine, serial
+from ...solver.numerics.simd.vectors import (
+    WIDTH,
+    Vec,
+    cross,
+    dot,
+    lane_of,
+    length,
+    single,
+    zero_lanes,
+)
 from .liquid import FrameLiquid, PointGrid, grid_of, interpolated, key_at, run_beside
 
 _DEPTHS = 6  # At which the liquid under a vertex is read.

@@ -10,11 +10,11 @@ import numpy as np
 from ...solver.definitions.arrays import Flags, Floats
 from ...solver.geometry.bvh import Bvh, build_bvh, first_hit, nearest
 from ...solver.model.units import Units
+from ...solver.numerics.simd.access import load, store
+from ...solver.numerics.simd.compiler import parallel, prange, routine
+from ...solver.numerics.simd.vectors import Vec, dot, double, length
 from ...solver.parts import jumps_on
 from ...solver.scene import Scene
-from ...solver.simd.access import load, store
-from ...solver.simd.compiler import parallel, prange, routine
-from ...solver.simd.vectors import Vec, dot, double, length
 from ...solver.solids.listing import Solid, list_solids
 from ...solver.solids.placement import frame_of, origin, to_local, to_tank_axes
 

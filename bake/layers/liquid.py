@@ -9,11 +9,11 @@ from ...solver.definitions.parameters import SUPPORT
 from ...solver.frame import Traced
 from ...solver.geometry.mesh import transform
 from ...solver.model.units import Units
-from ...solver.neighbours.cells import Cells, sort_by_cell
-from ...solver.neighbours.search import NeighbourSearch, Pairs, row_of
-from ...solver.simd.access import gather, load, load_lanes, store_lanes
-from ...solver.simd.compiler import helper, parallel, prange, routine, serial
-from ...solver.simd.vectors import (
+from ...solver.numerics.neighbours.cells import Cells, sort_by_cell
+from ...solver.numerics.neighbours.search import NeighbourSearch, Pairs, row_of
+from ...solver.numerics.simd.access import gather, load, load_lanes, store_lanes
+from ...solver.numerics.simd.compiler import helper, parallel, prange, routine, serial
+from ...solver.numerics.simd.vectors import (
     WIDTH,
     Vec,
     cross,

@@ -45,7 +45,7 @@ class LayerMaker:
     def liquid(self, index: int, points: Frame | Points) -> FrameLiquid:
         """The particles of a frame counted from 0."""
         units = self._colliders.units_on(index)
-        traced = traced_of(points) if self._scene.is_traced else {}
+        traced = traced_of(points) if "tracers" in self._scene.features else {}
         if self._color is not None and "color" not in traced:
             count = len(points.id)
             source = np.zeros(count, np.uint32) if points.source is None else points.source

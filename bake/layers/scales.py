@@ -20,12 +20,14 @@ class Scales:
     """Among several liquids, the first sets them."""
 
     def __init__(self, units: Units) -> None:
-        fluid = units.first_fluid
-        g, tension = units.g * units.spacing or 9.81, max(fluid.surface_tension, 1e-3)
+        fluid = units.materials.first_fluid
+        g, tension = units.gravity.g * units.spacing or 9.81, max(fluid.surface_tension, 1e-3)
         self.fall_speed = math.sqrt(g / units.spacing)  # √(g·spacing), in spacings a second
         # The spacing in capillary lengths, which are 2.7 mm for water; and Ohnesorge's number.
         self.capillary = units.spacing * math.sqrt(fluid.density * g / tension)
-        ohnesorge = units.first_viscosity / math.sqrt(fluid.density * tension * units.spacing)
+        ohnesorge = units.materials.first_viscosity / math.sqrt(
+            fluid.density * tension * units.spacing
+        )
         self.runniness = 1 / (1 + 3 * ohnesorge)
         coarseness = math.log(max(self.capillary, 1)) / math.log(10)
         self.breakup = min(coarseness, 1) * self.runniness  # 0 in a glass, and 1 from a bath up

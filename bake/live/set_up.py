@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from ...solver.cpu.backend import CpuBackend
 from ...solver.definitions.arrays import Floats
+from ...solver.devices.cpu.backend import CpuBackend
+from ...solver.features.inflows.driver import Inflows
+from ...solver.features.inflows.emitters import Emitter
 from ...solver.geometry.mesh import transform
 from ...solver.geometry.rotations import pose_of
-from ...solver.model.particles import Particles
 from ...solver.scene import Scene
-from ...solver.stepping.emitters import Emitter
-from ...solver.stepping.start.earlier import inherited
-from ...solver.stepping.start.fill import fill
 from ...solver.stepping.stepper import Stepper
 from .link import Picture
 
@@ -22,10 +20,7 @@ def picture_of(scene: Scene) -> Picture:
     """The particles before they settle, each solid's samples, and the arcs' segments (n, 2, 3)."""
     stepper = Stepper(scene, CpuBackend)
     units, solids = stepper.units, stepper.solids
-    masses = [mass for mass, _ in fill(scene, units, solids)]
-    liquid = Particles.joined(masses + ([stepper.patch.fill()] if stepper.patch else []))
-    if scene.start:
-        liquid.extend(inherited(scene, scene.start, units, solids, liquid, lambda each: each))
+    liquid = stepper.first_particles(settle=lambda mass, _: mass, relax=lambda each: each)
     samples, poses = solids.boundaries.samples, solids.poses
     points = [
         transform(pose_of(poses.centre[k], poses.rotation[k]), samples.points[first:end, :3])
@@ -35,7 +30,8 @@ def picture_of(scene: Scene) -> Picture:
     is_body = np.repeat(
         np.arange(len(points)) >= solids.boundaries.bodies.start, [*map(len, points)]
     )
-    arcs = [np.empty((0, 2, 3)), *(_arcs(each, stepper) for each in stepper.inflows.emitters)]
+    emitters = inflows.emitters if (inflows := stepper.driver(Inflows)) else []
+    arcs = [np.empty((0, 2, 3)), *(_arcs(each, stepper) for each in emitters)]
     found = {
         "position": liquid.position[:, :3],
         "samples": np.vstack(points),
@@ -50,7 +46,7 @@ def _arcs(emitter: Emitter, stepper: Stepper) -> Floats:
     units, points, lines = stepper.units, emitter.points, [np.empty((0, 2, 3))]
     if emitter.is_coat or not emitter.speed(0):
         return lines[0]
-    angles, pose = np.arange(_ARCS) * 2 * np.pi / _ARCS, emitter.track.pose(0, 0.0)
+    angles, pose = np.arange(_ARCS) * 2 * np.pi / _ARCS, emitter.mount.pose(0, 0.0)
     rim = np.unique((points[:, :2] @ (np.cos(angles), np.sin(angles))).argmax(axis=0))
     firsts = np.unique(emitter.openings, return_index=True)[1]
     if len(firsts) > 1:
@@ -58,8 +54,11 @@ def _arcs(emitter: Emitter, stepper: Stepper) -> Floats:
     at = emitter.mouth_at(pose)[rim]
     velocity = emitter.directions[rim] @ pose[:3, :3].T * emitter.speed(0)
     while len(at) and len(lines) < _ARC_STEPS:
-        dt = _ARC_STEP / np.sqrt((velocity**2).sum(axis=1).max() + units.g * _ARC_STEP)
-        way, velocity = (velocity + units.gravity * dt / 2) * dt, velocity + units.gravity * dt
+        dt = _ARC_STEP / np.sqrt((velocity**2).sum(axis=1).max() + units.gravity.g * _ARC_STEP)
+        way, velocity = (
+            (velocity + units.gravity.vector * dt / 2) * dt,
+            velocity + units.gravity.vector * dt,
+        )
         lines.append(np.stack([at, at + way], axis=1))
         goes_on = ~stepper.solids.interiors.stop(at, way, 0)[0]
         at = at + way

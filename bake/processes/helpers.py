@@ -13,7 +13,7 @@ from typing import IO, Any
 
 import psutil
 
-from ...solver.simd.sources import user_folder
+from ...solver.numerics.simd.sources import user_folder
 
 Stream = IO[bytes] | int | None
 

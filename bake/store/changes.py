@@ -1,21 +1,22 @@
 """Whether a scene still gives the frames that were baked from an earlier one."""
 
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import is_dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ...solver.model.description import KEYED
-from ...solver.model.influence import field_may_act, guide_may_act, obstacle_may_act
-from ...solver.parts import BY_FRAME
+from ...solver.definitions.arguments import arguments_of, rows_by_frame
+from ...solver.definitions.declarations import Settings
+from ...solver.features.fields.feature import field_may_act
+from ...solver.features.guides.feature import guide_may_act
+from ...solver.model.influence import obstacle_may_act
 from ...solver.scene import Body, Scene, Subframes
 from ...solver.settings import DomainSettings
 from .job import part_amounts
 
-# Solids come before what names them.
-GROUPS = ("liquids", "obstacles", "bodies", "inflows", "outflows", "joints", "fields", "guides")
+GROUPS = Scene.groups()
+KEYED = Scene.keyed_settings()
 _MAY_BE_FAR = ("obstacles", "outflows", "fields", "guides")
-_ONLY_SHOWN = {"name", "whitewater_amount", "look"}
 # What the first release did not read, or read wrongly. Its bakes go on with these as they now are.
 _REREAD = (
     "subframes",
@@ -152,15 +153,13 @@ def _as_baked(baked: Scene, scene: Scene, count: int) -> Scene:
 
 def _lasting(part: Any, count: int) -> Any:
     """For a scene of `count` frames. It stays as on its last one from then on."""
-    keyed = {name: getattr(part, name, None) for name in BY_FRAME}
-    rows = {
-        k: _first(each, count) for k, each in keyed.items() if each is not None and len(each) > 1
-    }
-    return replace(part, **rows)
+    return replace(part, **{k: _first(rows, count) for k, rows in rows_by_frame(part).items()})
 
 
 def _retied(part: Any, names: dict[str, str]) -> Any:
-    ties = {tie: getattr(part, tie) for tie in ("first", "second", "carrier") if hasattr(part, tie)}
+    ties = {
+        tie: getattr(part, tie) for tie, each in arguments_of(part).items() if each.names_a_solid
+    }
     return replace(part, **{tie: names.get(name, name) for tie, name in ties.items()})
 
 
@@ -231,14 +230,16 @@ def _is_same(old: Any, new: Any, count: int) -> bool:
         return old is new
     if isinstance(old, Body) and _frames_held(old, count) != _frames_held(new, count):
         return False
+    if isinstance(old, Settings):
+        return all(_is_same(a, getattr(new, k), count) for k, a in old.of_stage("solve").items())
     if is_dataclass(old):
-        for name in {each.name for each in fields(old)} - _ONLY_SHOWN:
+        for name, argument in arguments_of(old).items():
             a, b = getattr(old, name), getattr(new, name)
-            if name in BY_FRAME:
+            if argument.is_by_frame:
                 a, b = _first(a, count), _first(b, count)
             elif name == "subframes":
                 a, b = _early(a, count), _early(b, count)
-            if not _is_same(a, b, count):
+            if not (argument.is_display_only or _is_same(a, b, count)):
                 return False
         return True
     if np.asarray(old).dtype.kind == np.asarray(new).dtype.kind == "f" and np.shape(

@@ -12,10 +12,9 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from ...solver import scene as parts
-from ...solver.geometry.mesh import Mesh
+from ...solver.definitions.arguments import kinds_within
 from ...solver.scene import Body, Obstacle, Scene
-from ...solver.settings import BodySettings, DomainSettings, SolidSettings
+from ...solver.settings import DomainSettings
 from ..cache import LAYERS
 from ..formats.files import DamagedError, opened, replacing, write_json
 
@@ -30,9 +29,7 @@ _LATER_SETTINGS = (
     "use_separate_surfaces",
     "wake_lifetime",
 )
-_KINDS: dict[str, Any] = {name: getattr(parts, name) for name in parts.__all__} | {
-    kind.__name__: kind for kind in (Mesh, DomainSettings, SolidSettings, BodySettings)
-}
+_KINDS = {kind.__name__: kind for kind in kinds_within(Scene)}
 # What NumPy, zipfile and a dataclass raise at the wrong bytes.
 ARCHIVE_ERRORS = (
     *(OSError, EOFError, BadZipFile, RuntimeError),

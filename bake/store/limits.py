@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import psutil
 
+from ...solver.devices.gpu.device.demand import Demand
 from ...solver.errors import FlotsamError
-from ...solver.gpu.device.demand import Demand
 from ...solver.scene import Scene
 from ..estimates import costs
 from ..estimates.forecast import forecast

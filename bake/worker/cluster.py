@@ -13,7 +13,7 @@ from typing import Any
 from tqdm import tqdm
 
 from ...solver.errors import FlotsamError
-from ...solver.model.description import KEYED
+from ...solver.scene import Scene
 from ..cache import Cache
 from ..formats.files import unwritable
 from ..store.bakes import latest_bake, rewrite_job, submit
@@ -68,7 +68,9 @@ def sweep(
         raise FlotsamError(
             f"Every source is an Own Liquid, so {unused[0]} changes nothing; drop it"
         )
-    unkeyed: Values = {keys: None for name, keys in KEYED.items() if name in ranges}
+    unkeyed: Values = {
+        keys: None for name, keys in Scene.keyed_settings().items() if name in ranges
+    }
     base = replace(base, **unkeyed)
     variants = [dict(zip(ranges, each, strict=True)) for each in product(*ranges.values())]
     scenes = [replace(base, settings=replace(base.settings, **each)) for each in variants]

@@ -11,6 +11,7 @@ import numpy as np
 import psutil
 
 from ...solver.geometry.shapes import ball, box, lathe
+from ...solver.numerics.simd.sources import DONE, kernel_folder
 from ...solver.parts import FIELD_VALUES
 from ...solver.scene import (
     Body,
@@ -26,7 +27,6 @@ from ...solver.scene import (
     Tank,
 )
 from ...solver.settings import BodySettings, DomainSettings
-from ...solver.simd.sources import DONE, kernel_folder
 from ..processes.helpers import end_with_parent
 from ..store.bakes import create_bake
 from .process import Reporter, bake

@@ -9,9 +9,9 @@ import numpy as np
 
 from ...solver.definitions.arrays import Floats, Ints
 from ...solver.frame import Frame, traced_of
+from ...solver.numerics.simd.threads import start_threads
 from ...solver.parts import on_frame
 from ...solver.scene import Scene, Start
-from ...solver.simd.threads import start_threads
 from ..cache import Cache, Points, Surface, Whitewater, optional_columns
 from ..formats.ply import Columns, is_whole, write_ply
 from ..layers.making import LayerMaker, PlacedFrame

@@ -4,15 +4,15 @@ import time
 
 import numba
 import numpy as np
-from flotsam.solver.definitions.parameters import SAMPLE_TRIES
 from flotsam.solver.geometry.bvh import build_bvh, nearest
 from flotsam.solver.geometry.mesh import Mesh
+from flotsam.solver.geometry.parameters import SAMPLE_TRIES
 from flotsam.solver.geometry.sampling import relax
 from flotsam.solver.geometry.shapes import lathe
-from flotsam.solver.neighbours.cells import sort_by_cell
-from flotsam.solver.neighbours.search import NeighbourSearch
-from flotsam.solver.simd.access import load, store
-from flotsam.solver.simd.vectors import double, length, vec
+from flotsam.solver.numerics.neighbours.cells import sort_by_cell
+from flotsam.solver.numerics.neighbours.search import NeighbourSearch
+from flotsam.solver.numerics.simd.access import load, store
+from flotsam.solver.numerics.simd.vectors import double, length, vec
 from flotsam.solver.solids.samples import sample_mesh
 from report import plot, table
 

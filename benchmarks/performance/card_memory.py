@@ -7,12 +7,12 @@ import argparse
 
 import numpy as np
 from flotsam import FlotsamError
-from flotsam.solver.gpu.device.capacity import Demand, check_capacity
-from flotsam.solver.gpu.device.device import open_device
-from flotsam.solver.gpu.device.queue import Queue
-from flotsam.solver.gpu.neighbourhood import reserve_room
-from flotsam.solver.gpu.particles import DeviceParticles
-from flotsam.solver.gpu.sums import clear_counts
+from flotsam.solver.devices.gpu.device.capacity import Demand, check_capacity
+from flotsam.solver.devices.gpu.device.device import open_device
+from flotsam.solver.devices.gpu.device.queue import Queue
+from flotsam.solver.devices.gpu.neighbourhood import reserve_room
+from flotsam.solver.devices.gpu.particles import DeviceParticles
+from flotsam.solver.devices.gpu.sums import clear_counts
 from flotsam.solver.model.particles import Particles
 
 

@@ -4,7 +4,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
-from flotsam.solver.cpu.backend import CpuBackend
+from flotsam.solver.devices.cpu.backend import CpuBackend
 from flotsam.solver.geometry.shapes import box, lathe
 from flotsam.solver.scene import Liquid, Obstacle
 from flotsam.solver.simulation import Simulation
@@ -38,7 +38,7 @@ def pressure_slope(stepper):
     touched, particles = probe.start(stepper.solids.poses.motion()).contacts, probe.read()
     height = particles.position[:, 2]
     inner = (height < height.max() - 2) & (touched == 0)
-    return -np.polyfit(height[inner], particles.pressure[inner], 1)[0] / stepper.units.g
+    return -np.polyfit(height[inner], particles.pressure[inner], 1)[0] / stepper.units.gravity.g
 
 
 def stillness(scene, depth=0.61):

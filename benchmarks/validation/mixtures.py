@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
+from flotsam.solver.features.tracers.pigments import pigments_of
 from flotsam.solver.geometry.shapes import ball, box
-from flotsam.solver.model.pigments import pigments_of
 from flotsam.solver.scene import Fluid, Liquid, Obstacle
 from measures import Figure, inner_points
 from scenes import G, body, cuboid, path_of, pool, run

@@ -12,7 +12,6 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...solver.model.description import DOMAIN_LIQUID
 from ...solver.settings import WATER_COLOR, DomainSettings, FluidSettings
 from ..data.objects import Context, Object, lineage, role_settings, with_role
 from ..data.oceans import SHAPING
@@ -61,7 +60,7 @@ def fingerprints_of(context: Context, domain: Object) -> Fingerprints:
     solved = [name for name, (_, each) in declared.items() if each.stage == "solve"]
     sources = [obj for obj in with_role(context, "LIQUID", "INFLOW") if may_reach(obj, domain)]
     if sources and all(map(is_own_liquid, sources)) and not has_fill_level(context, domain):
-        solved = [name for name in solved if name not in DOMAIN_LIQUID]
+        solved = [name for name in solved if name not in DomainSettings.of_liquid()]
     own, render, world = BlockReader(domain, _alone), scene.render, scene.rigidbody_world
     _, *changed = own.struct(
         domain.flotsam.domain, [name for name in solved if name != "frame_end"]

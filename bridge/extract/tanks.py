@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 
 from ...solver.errors import Problem
+from ...solver.features.fields.feature import field_may_act, field_radius
+from ...solver.features.guides.feature import guide_may_act
 from ...solver.geometry.mesh import transform
-from ...solver.model.influence import comes_near, field_may_act, field_radius, guide_may_act
+from ...solver.model.influence import comes_near
 from ...solver.scene import Field, Guide, Tank
 from ..data.objects import Context, Object, lineage, metres_per_unit, with_role
 from ..keys.reach import may_reach, may_reach_box

@@ -21,8 +21,9 @@ def coarsened(scene: Scene, spacing: float) -> Scene:
 
 def quickened(scene: Scene) -> Scene:
     """With PBF, whose steps are twice as long, unless the scene needs DFSPH."""
-    needs_dfsph = scene.is_mixed or scene.settings.use_open_sea
-    return scene if needs_dfsph else replace(scene, settings=replace(scene.settings, method="PBF"))
+    with suppress(FlotsamError):
+        return replace(scene, settings=replace(scene.settings, method="PBF"))
+    return scene
 
 
 def spacing_for(scene: Scene, particles: int) -> float:

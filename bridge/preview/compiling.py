@@ -10,7 +10,7 @@ import bpy
 from bpy import props
 
 from ...bake.processes.helpers import start_helper
-from ...solver.simd.sources import DONE, kernel_folder
+from ...solver.numerics.simd.sources import DONE, kernel_folder
 from ..data.objects import Context
 from ..session import paths
 

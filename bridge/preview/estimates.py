@@ -6,6 +6,7 @@ from ...bake.estimates.survey import Survey
 from ...bake.store.limits import Needs, needs_of
 from ...bake.timing import Work, seconds_for, work_of
 from ...solver.errors import FlotsamError
+from ...solver.features.waves.theory import waves_of
 from ..data.meshes import world_mesh
 from ..data.objects import Context, Object, metres_per_unit, role_settings, with_role
 from ..data.structs import plain
@@ -69,7 +70,7 @@ def estimate(context: Context, domain: Object) -> Estimate | str:
             outline = outline_scene(context, domain, use_keys=True)
             survey = Survey(outline, stand_ins.stand_ins(context, outline))
             needs = needs_of(outline, outline.spacing, len(outline.settings.frames), survey)
-            wavelength = outline.waves.length if outline.waves else 0
+            wavelength = waves.length if (waves := waves_of(outline)) else 0
             work, device = work_of(outline, survey=survey), outline.settings.device
             _latest[key] = Estimate(outline.spacing, needs, wavelength, work, device)
         except FlotsamError as error:

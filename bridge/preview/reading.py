@@ -33,13 +33,6 @@ from ..settings.declared import as_typed
 from ..settings.properties import SETTINGS
 
 _DRAGGED = {"OBSTACLE": "obstacles", "INFLOW": "inflows", "OUTFLOW": "outflows", "GUIDE": "guides"}
-# The settings that Live follows without starting again.
-_FOLLOWED = {
-    "INFLOW": ("speed", "use_flow"),
-    "OUTFLOW": ("use_flow",),
-    "GUIDE": ("speed", "strength"),
-    "DOMAIN": ("vorticity",),
-}
 
 
 def present_scene(context: Context, domain: Object) -> Scene:
@@ -71,7 +64,8 @@ def structure(context: Context, domain: Object, is_live: bool) -> list[Any]:
         role, group = obj.flotsam.role, role_settings(obj)
         declared = SETTINGS[role].declarations().items()
         names = {name for name, (_, each) in declared if each.stage in ("solve", "device")}
-        names -= {*_FOLLOWED.get(role, ()), *["viscosity"] * (not has_own)} if is_live else set()
+        followed = {name for name, (_, each) in declared if each.is_live}
+        names -= {*followed, *["viscosity"] * (not has_own)} if is_live else set()
         is_moved = is_live and role in _DRAGGED and not carrier_of(obj)
         found += [obj.name_full, role, _place(obj, is_moved), _shape(obj)]
         found += [plain(getattr(group, name)) for name in sorted(names)]

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...solver.definitions.arrays import Flags, Floats
+from ...solver.features.sea.hull import are_held, levels_of
 from ...solver.geometry.bvh import Interior, build_bvh
 from ...solver.geometry.mesh import Mesh, area_vectors
 from ...solver.geometry.topology import wound_alike
-from ...solver.sea.hull import are_held, levels_of
 
 _COLUMNS, _LAYERS = 500, 32  # In each quarter of the plan; and of each kind.
 _R2_SEQUENCE = 1.324717957244746 ** -np.arange(1.0, 3.0)  # Roberts' evenly spread sequence.

@@ -26,6 +26,8 @@ class Declaration:
     slider: tuple[float, float] | None = None  # The range that dragging covers.
     choices: tuple[Choice, ...] = ()
     is_keyable: bool = False
+    is_live: bool = False  # Live follows an edit of it without starting again.
+    is_of_liquid: bool = False  # It describes a liquid, and is unused if no source gives that one.
     # What must run again when it changes: solve, surface or whitewater. For device, nothing must.
     stage: str = "solve"
 
@@ -44,6 +46,11 @@ class Settings:
     def declarations(cls) -> dict[str, tuple[Any, Declaration]]:
         """Each setting's default and declaration, by name."""
         return {each.name: (each.default, each.metadata["declared"]) for each in fields(cls)}
+
+    @classmethod
+    def of_liquid(cls) -> tuple[str, ...]:
+        """The names of the settings that describe a liquid."""
+        return tuple(name for name, (_, each) in cls.declarations().items() if each.is_of_liquid)
 
     def of_stage(self, *stages: str) -> dict[str, Any]:
         """The values that these stages depend on, by name."""

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..definitions.arrays import Flags, Floats, Ints
-from ..simd.access import load
-from ..simd.compiler import helper, parallel, prange, routine
-from ..simd.vectors import Vec, cross, dot, length, maximum, minimum
+from ..numerics.simd.access import load
+from ..numerics.simd.compiler import helper, parallel, prange, routine
+from ..numerics.simd.vectors import Vec, cross, dot, length, maximum, minimum
 from .mesh import Mesh, area_vectors
 
 LEAF = 4  # Triangles in a leaf.

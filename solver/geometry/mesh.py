@@ -3,10 +3,12 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..definitions.arguments import array
 from ..definitions.arrays import Floats, Ints
 from ..errors import FlotsamError
 
@@ -37,8 +39,8 @@ def area_vectors(corners: Floats) -> Floats:
 class Mesh:
     """Any heap of triangles: it may be open, cross itself or be inside out."""
 
-    vertices: Floats  # (v, 3)
-    triangles: Ints  # (t, 3)
+    vertices: Annotated[Floats, array("v", 3)]
+    triangles: Annotated[Ints, array("t", 3)]
 
     @classmethod
     def joined(cls, parts: "list[Mesh]") -> "Mesh":

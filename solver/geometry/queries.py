@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ..definitions.arrays import Flags, Floats, Ints
-from ..simd.access import load, store
-from ..simd.compiler import parallel, prange, serial, shuffled
+from ..numerics.simd.access import load, store
+from ..numerics.simd.compiler import parallel, prange, serial, shuffled
 from .bvh import Bvh, first_hit, nearest
 
 

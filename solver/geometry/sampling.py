@@ -8,7 +8,14 @@ import math
 import numpy as np
 
 from ..definitions.arrays import Floats, Ints
-from ..definitions.parameters import (
+from ..numerics.neighbours.cells import sort_by_cell
+from ..numerics.neighbours.search import NeighbourSearch, Pairs, row_of
+from ..numerics.simd.access import gather, load, load_lanes, store
+from ..numerics.simd.compiler import helper, parallel, prange, routine, serial
+from ..numerics.simd.vectors import Vec, cross, dot, double, length, total, vec, zero_vecs
+from .bvh import Bvh, build_bvh, face_normal, nearest
+from .mesh import Mesh, area_vectors
+from .parameters import (
     SAMPLE_GROWTH,
     SAMPLE_MAX_MOVE,
     SAMPLE_RELAXATION_RATE,
@@ -16,13 +23,6 @@ from ..definitions.parameters import (
     SAMPLE_SEED_PITCH,
     SAMPLE_TRIES,
 )
-from ..neighbours.cells import sort_by_cell
-from ..neighbours.search import NeighbourSearch, Pairs, row_of
-from ..simd.access import gather, load, load_lanes, store
-from ..simd.compiler import helper, parallel, prange, routine, serial
-from ..simd.vectors import Vec, cross, dot, double, length, total, vec, zero_vecs
-from .bvh import Bvh, build_bvh, face_normal, nearest
-from .mesh import Mesh, area_vectors
 
 GOLDEN_ANGLE = 2.399963229728653
 

@@ -6,15 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import MAX_DENSITY_CONTRAST
 from ..errors import FlotsamError, Problem
 from ..geometry.mesh import Mesh
-from ..parts import Body, Field, Guide, Inflow, Liquid, Obstacle, Outflow
-from ..settings import FluidSettings, GuideSettings
+from ..parts import Body, Inflow, Liquid, Obstacle, Outflow
+from ..settings import FluidSettings
 from .containers import held_by
 from .description import Description
-from .open_sea import check_sea
 from .shelves import is_shelf
+from .support import check_support
 
 Part = Liquid | Inflow | Outflow | Obstacle | Body
 
@@ -23,21 +22,21 @@ MOST_SPACINGS_ACROSS = 20_000  # Past this, float32 is coarser than a thousandth
 MOST_PRE_ROLL_FRAMES = 100_000
 MOST_SEPARATE_LIQUIDS = 8  # The playback nodes have a refractive index for each.
 _THINNEST_BODY = 2.0  # Spacings.
-_NARROWEST_INFLOW = 1.5
 _FARTHEST_CENTRE = 10  # Times a body's size. Its shape is kept in float32, about that point.
 
 
 def find_problems(scene: Description) -> list[Problem]:
     """Each check relies on those before it, so none runs after a fatal problem."""
     problems: list[Problem] = []
+    features = scene.features.values()
     for check in (
         _check_tank,
         _check_parts,
-        _check_guides,
+        lambda scene: (problem for each in features for problem in each.check_parts(scene)),
         _check_fluids,
         _check_size,
-        check_sea,
-        _check_waves,
+        check_support,
+        *(each.check for each in features),
         _check_detail,
         _check_reading,
     ):
@@ -53,7 +52,7 @@ def is_flat(mesh: Mesh) -> bool:
     return bool(spread[0] <= 1e-9 * spread[2])
 
 
-def _is_invertible(poses: Floats) -> bool:
+def is_invertible(poses: Floats) -> bool:
     return bool(np.isfinite(poses).all() and np.all(np.linalg.det(poses)))
 
 
@@ -74,9 +73,6 @@ def _check_tank(scene: Description) -> Iterator[Problem]:
     elif 0 < scene.fps < np.inf and scene.pre_roll_frames > MOST_PRE_ROLL_FRAMES:
         fault = f"has a pre-roll of over {MOST_PRE_ROLL_FRAMES:,} frames"
         yield Problem(name, f'Domain "{name}" {fault}; shorten it')
-    if (scene.settings.device, scene.settings.method) == ("GPU", "WCSPH"):
-        cure = "pick DFSPH or PBF, or set the Device to CPU"
-        yield Problem(name, f'Domain "{name}" uses WCSPH, which the GPU lacks; {cure}')
     if not (scene.liquids or scene.inflows):
         cure = "give a mesh inside it the Liquid or the Inflow role, or set a Fill Level"
         yield Problem(name, f'Domain "{name}" holds no liquid; {cure}')
@@ -87,17 +83,13 @@ def _check_parts(scene: Description) -> Iterator[Problem]:
     for part in (*parts, *scene.obstacles, *scene.bodies):
         if fault := _fault_of(part, scene):
             yield Problem(part.name, f'"{part.name}" {fault}')
-    for each in scene.fields:
-        if np.isnan(each.values).any() or not _is_invertible(each.poses):
-            yield Problem(each.name, f'"{each.name}" has a value that is no number; set it again')
     solids: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
-    carried: tuple[Inflow | Outflow | Field, ...] = (*scene.inflows, *scene.outflows, *scene.fields)
-    for rider in [*carried, *scene.guides]:
-        if rider.carrier not in ("", *(body.name for body in scene.bodies)):
+    for rider in (part for group in scene.groups() for part in getattr(scene, group)):
+        if getattr(rider, "carrier", "") not in ("", *(body.name for body in scene.bodies)):
             message = f'"{rider.name}" rides on "{rider.carrier}", which is no body here; add it'
             yield Problem(rider.name, message)
     for joint in scene.joints:
-        if not _is_invertible(joint.pose):
+        if not is_invertible(joint.pose):
             yield Problem(joint.name, f'"{joint.name}" has no usable pose; place it again')
         given = joint.limits, joint.turning, joint.sliding, joint.keyed, joint.axes
         sizes = np.array([joint.length, *joint.spring])
@@ -130,7 +122,7 @@ def _fault_of(part: Part, scene: Description) -> str:
             return "lacks a pose on some frame; mend its motion"
         if len(motion) not in (1, frames) and not isinstance(part, Body):
             return f"has {len(motion)} poses for {frames} frames; give one for each, or one for all"
-    if any(e is not None and not _is_invertible(e) for e in (poses, getattr(part, "course", None))):
+    if any(e is not None and not is_invertible(e) for e in (poses, getattr(part, "course", None))):
         return "has a pose with no axes; give it rigid ones"
     if isinstance(part, Body) and part.loads is not None and not np.isfinite(part.loads).all():
         return "has a thrust or a torque that is not a number; set it again"
@@ -151,43 +143,7 @@ def _fault_of(part: Part, scene: Description) -> str:
         return "is a sheet, which cannot be filled; close it, or make it an inflow"
     if isinstance(part, Liquid) and not np.isfinite(part.velocity).all():
         return "has a velocity that is not a number; set it again"
-    if isinstance(part, Inflow) and not (np.isfinite(part.speeds).all() and part.speeds.min() >= 0):
-        return "has a speed that is negative or not a number; set it again"
-    if isinstance(part, Inflow) and not 0 <= part.whitewater_amount <= 100:
-        return "has an amount of whitewater that is out of range; set it from 0 to 100"
-    if isinstance(part, Inflow) and not 0 < math.hypot(*part.direction) < math.inf:
-        return "has no direction; give it one"
-    if isinstance(part, Inflow) and part.aperture.area < 1e-6 * part.mesh.area:
-        return "is edge-on to its flow; pick another direction"
     return ""
-
-
-def _check_guides(scene: Description) -> Iterator[Problem]:
-    for guide in scene.guides:
-        if fault := _fault_of_guide(guide):
-            yield Problem(guide.name, f'Guide "{guide.name}" {fault}')
-        elif guide.reach < scene.spacing:
-            fault = f"reaches less than a spacing; raise its Reach to {3 * scene.spacing:.2g} m"
-            yield Problem(guide.name, f'Guide "{guide.name}" {fault}', is_fatal=False)
-
-
-def _fault_of_guide(guide: Guide) -> str:
-    vertices, edges = guide.mesh.vertices, guide.edges
-    try:
-        for pick in (np.min, np.max):
-            strength, speed = float(pick(guide.strengths)), float(pick(guide.speeds))
-            GuideSettings(strength=strength, speed=speed, reach=guide.reach)
-    except FlotsamError as error:
-        return f"is out of range: {error}"
-    if not (np.isfinite(vertices).all() and (guide.poses is None or _is_invertible(guide.poses))):
-        return "has a vertex or a pose that is no number; mend it"
-    if guide.kind != "FLOW":
-        return (
-            "" if guide.mesh.area else "has no faces; give it some, or leave a curve's Type on Auto"
-        )
-    if edges is None or edges.dtype.kind not in "iu" or (np.abs(edges) >= len(vertices)).any():
-        return "has no edges between its vertices; give it some"
-    return "" if np.diff(vertices[edges], axis=1).any() else "has no length; draw it out"
 
 
 def _check_fluids(scene: Description) -> Iterator[Problem]:
@@ -205,14 +161,6 @@ def _check_fluids(scene: Description) -> Iterator[Problem]:
             owner = source.name if source.fluid else name
             yield Problem(owner, f'On "{owner}", {error}')
             return
-    densities = [each.density for each in scene.fluids]
-    light, heavy = (scene.sources[pick(densities)].name for pick in (np.argmin, np.argmax))
-    if max(densities) > MAX_DENSITY_CONTRAST * min(densities):
-        fault = f'is over {MAX_DENSITY_CONTRAST:g} times as dense as "{light}"'
-        yield Problem(heavy, f'"{heavy}" {fault}; bring their densities closer')
-    if scene.is_mixed and settings.method != "DFSPH":
-        fault = f"has liquids that differ in more than color, which {settings.method} lacks"
-        yield Problem(name, f'Domain "{name}" {fault}; pick DFSPH')
     if settings.use_separate_surfaces and max(scene.liquid_numbers) >= MOST_SEPARATE_LIQUIDS:
         cure = "turn Separate Liquids off, or make some alike"
         yield Problem(name, f'Domain "{name}" has over {MOST_SEPARATE_LIQUIDS} liquids; {cure}')
@@ -234,26 +182,6 @@ def _check_size(scene: Description) -> Iterator[Problem]:
         yield Problem(name, f'Domain "{name}" is thinner than one particle; {cure}')
 
 
-def _check_waves(scene: Description) -> Iterator[Problem]:
-    waves, name, size = scene.waves, scene.tank.name, scene.tank.size
-    if scene.settings.use_open_sea:
-        return
-    if not waves:
-        if scene.settings.wave_height:
-            cure = "give a mesh inside it the Liquid role"
-            message = f'Domain "{name}" starts dry, so it makes no waves; {cure}'
-            yield Problem(name, message, is_fatal=False)
-        return
-    room = waves.longest_stroke(size)
-    if waves.gravity <= 0.9 * math.hypot(*scene.gravity):
-        cure = "stand it upright, or set the wave height to 0"
-        yield Problem(name, f'Waves need gravity towards the floor of "{name}"; {cure}')
-    elif waves.stroke > room:
-        height = 0.95 * scene.settings.wave_height * room / waves.stroke
-        cure = f"shorten their period, or lower their height to {height:.2g} m"
-        yield Problem(name, f'Domain "{name}" is too small for these waves; {cure}')
-
-
 def _check_detail(scene: Description) -> Iterator[Problem]:
     """What will bake, but too coarsely to be right."""
     places: dict[bytes, Body] = {}
@@ -271,11 +199,6 @@ def _check_detail(scene: Description) -> Iterator[Problem]:
             cure = f"tick its Thicken, or lower the spacing to {middling / 4:.2g} m"
             message = f'Body "{body.name}" {fault}; {cure}'
             yield Problem(body.name, message, is_fatal=False)
-    for inflow in scene.inflows:
-        if (width := math.sqrt(inflow.aperture.area)) < _NARROWEST_INFLOW * scene.spacing:
-            cure = f"lower the spacing to {width / 3:.2g} m"
-            message = f'Inflow "{inflow.name}" is so narrow that it will drip; {cure}'
-            yield Problem(inflow.name, message, is_fatal=False)
 
 
 def _check_reading(scene: Description) -> Iterator[Problem]:

@@ -10,7 +10,7 @@ from ..geometry.rotations import pose_of
 from ..geometry.shapes import box
 from ..parts import Body, Inflow, Liquid, Obstacle
 from .description import Description
-from .units import nearest_gravity
+from .gravity import nearest_gravity
 
 _PROBES, _AT_ONCE = 320, 16
 

@@ -1,14 +1,10 @@
 """Whether a part can ever act on a tank. Each answer is False only if it is sure not to."""
 
-import math
-
 import numpy as np
 
 from ..definitions.arrays import Floats
 from ..geometry.mesh import box_corners
-from ..parts import FIELD_VALUES, Field, Guide, Obstacle, Tank
-
-_END, _RADIAL_END = FIELD_VALUES.index("end"), FIELD_VALUES.index("radial_end")
+from ..parts import Obstacle, Tank
 
 
 def comes_near(tank: Tank, points: Floats, poses: Floats | None, margin: float) -> bool:
@@ -25,30 +21,6 @@ def comes_near(tank: Tank, points: Floats, poses: Floats | None, margin: float) 
     half = tank.size / 2 + margin
     is_apart = (swept.min(axis=1) > half) | (swept.max(axis=1) < -half)
     return not is_apart.any(axis=1).all()
-
-
-def guide_may_act(guide: Guide, tank: Tank) -> bool:
-    """One that rides on a body may be taken anywhere."""
-    points = guide.mesh.vertices
-    return (
-        bool(guide.carrier) or not len(points) or comes_near(tank, points, guide.poses, guide.reach)
-    )
-
-
-def field_may_act(field: Field, tank: Tank) -> bool:
-    """As in Blender, a field has no bounds but for its Max Distance."""
-    radius = field_radius(field.shape, field.falloff, field.values)
-    if field.carrier or radius == math.inf:
-        return True
-    return comes_near(tank, field.poses[:1, :3, 3], field.poses, radius)
-
-
-def field_radius(shape: str, falloff: str, values: Floats) -> float:
-    """How far from its origin a field acts, or infinity. `values` are as a `Field` has them."""
-    end, radial_end = (float(values[:, column].max()) for column in (_END, _RADIAL_END))
-    if falloff == "TUBE":
-        return math.hypot(end, radial_end)
-    return end if (shape, falloff) == ("POINT", "SPHERE") else math.inf
 
 
 def obstacle_may_act(obstacle: Obstacle, tank: Tank, margin: float) -> bool:

@@ -21,13 +21,13 @@ class Scales(NamedTuple):
 
     @classmethod
     def of(cls, units: Units, depth: float, rms_height: float, rms_velocity: float) -> "Scales":
-        tension = max(units.tension, units.interface_tension)
+        tension = max(units.materials.tension, units.materials.interface_tension)
         capillary = math.sqrt(2 * math.pi * tension)  # At a wavelength of one spacing.
         # The height is that of a pool whose particles are as spread as these.
         depth, height = max(depth, MIN_DEPTH), max(math.sqrt(12) * rms_height, MIN_DEPTH)
         return cls(
             depth,
             rms_velocity,
-            math.sqrt(units.g * depth + capillary**2),
-            math.sqrt(units.g * height + capillary**2 + rms_velocity**2),
+            math.sqrt(units.gravity.g * depth + capillary**2),
+            math.sqrt(units.gravity.g * height + capillary**2 + rms_velocity**2),
         )

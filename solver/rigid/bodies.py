@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import WAKING_GAP, WAKING_SPEED
 from ..geometry.rotations import pose_of
 from ..model.particles import State
 from ..model.units import Units
 from ..solids.listing import Solid
 from ..solids.placement import Motion
 from ..solids.tracks import Track
+from .parameters import WAKING_GAP, WAKING_SPEED
 from .poses import Poses
 from .rapier_world import RigidWorld
 
@@ -79,7 +79,7 @@ class Bodies:
         motion.impulse[:] = self._late_impulse
         is_falling = motion.inverse_mass > 0
         is_falling[self._asleep()] = False
-        motion.velocity[is_falling, :3] += dt * self._units.gravity
+        motion.velocity[is_falling, :3] += dt * self._units.gravity.vector
         motion.velocity[self._rows] += dt * self._steady_reaction()
 
     def step(self, dt: float, motion: Motion) -> None:
@@ -127,7 +127,7 @@ class Bodies:
         if asleep := self._asleep():
             poses, boxes = self._poses, self._poses.placement.boxes.reshape(-1, 2, 3)
             is_moving = poses.speeds(self._units.half_tank) > WAKING_SPEED * math.sqrt(
-                self._units.g
+                self._units.gravity.g
             )
             moving = boxes[is_moving & (poses.inverse_mass > 0)]
             for index in asleep:

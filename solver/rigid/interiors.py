@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..definitions.arrays import Flags, Floats
-from ..definitions.parameters import GROUND_COVER, GROUND_MIN_WET, HELD_SHARE, HOLE_CLEARANCE
+from ..definitions.parameters import GROUND_COVER, GROUND_MIN_WET, HOLE_CLEARANCE
 from ..geometry.bvh import Bvh, build_bvh
 from ..geometry.mesh import Mesh, transform
 from ..geometry.queries import crosses, distances
 from ..model.units import Units
 from ..solids.listing import Solid
+from .parameters import HELD_SHARE
 from .poses import Poses
 
 _RAYS, _WHOLLY = 12, 0.95
@@ -32,7 +33,12 @@ class Interiors:
     """An `Access` is decided among the solids as they stand on the first frame."""
 
     def __init__(self, solids: list[Solid], poses: Poses, units: Units) -> None:
-        self._solids, self._poses, self._inside, self._up = solids, poses, units.inside, units.up
+        self._solids, self._poses, self._inside, self._up = (
+            solids,
+            poses,
+            units.inside,
+            units.gravity.up,
+        )
         self._named = {k: each for k, each in enumerate(solids) if each.name}
         self._mouths: dict[int, list[tuple[int, Floats]]] = {}
 

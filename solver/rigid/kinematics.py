@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import RESHAPE_DISTANCE
 from ..parts import jumps_on, on_frame
 from ..solids.bvhs import SolidBvhs
 from ..solids.listing import Solid
+from .parameters import RESHAPE_DISTANCE
 from .poses import Poses
 from .rapier_world import RigidWorld
 

@@ -6,10 +6,11 @@ import numpy as np
 import rapier3d as rapier
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import BREAKING_TIME, MOTOR_GAIN
+from ..definitions.parameters import BREAKING_TIME
 from ..geometry.rotations import quaternion_of
 from ..model.units import Units
 from ..parts import Joint, on_frame
+from .parameters import MOTOR_GAIN
 
 _MASKS, _AXIS = rapier.JointAxesMask, rapier.JointAxis
 _NAMES = ("LIN_X", "LIN_Y", "LIN_Z", "ANG_X", "ANG_Y", "ANG_Z")

@@ -12,18 +12,18 @@ import numpy as np
 import rapier3d as rapier
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import (
+from ..geometry.convex.decomposition import Decomposition, Limits
+from ..geometry.convex.hull import convex_hull
+from ..geometry.mesh import Mesh, area_vectors
+from ..geometry.queries import distances
+from ..solids.enclosure import Enclosure
+from .parameters import (
     HULL_BULGE,
     HULL_BULGE_SHARE,
     HULL_SHORTFALL,
     HULL_SHORTFALL_SHARES,
     MAX_HULLS,
 )
-from ..geometry.convex.decomposition import Decomposition, Limits
-from ..geometry.convex.hull import convex_hull
-from ..geometry.mesh import Mesh, area_vectors
-from ..geometry.queries import distances
-from ..solids.enclosure import Enclosure
 
 # The tank's sides stand back by this. A smaller ball's normal is lost in rounding.
 FOOT_RADIUS = 0.02

@@ -7,17 +7,7 @@ import numpy as np
 import rapier3d as rapier
 
 from ..definitions.arrays import Floats, Ints
-from ..definitions.parameters import (
-    BREAKING_SUBSTEP,
-    CONTACT_SPRING,
-    RIGID_ALLOWED_OVERLAP,
-    RIGID_LENGTH_UNIT,
-    RIGID_MAX_FALL,
-    RIGID_MIN_SUBSTEPS,
-    SOLID_CFL,
-    STATIC_CONTACT_SPRING,
-    WALL_OVERLAP,
-)
+from ..definitions.parameters import SOLID_CFL
 from ..geometry.copies import ForCopies
 from ..geometry.mass import MassProperties
 from ..geometry.mesh import Mesh
@@ -29,6 +19,16 @@ from ..scene import Scene
 from ..solids.enclosure import Enclosure
 from ..solids.listing import Solid
 from ..solids.placement import TANK
+from .parameters import (
+    BREAKING_SUBSTEP,
+    CONTACT_SPRING,
+    RIGID_ALLOWED_OVERLAP,
+    RIGID_LENGTH_UNIT,
+    RIGID_MAX_FALL,
+    RIGID_MIN_SUBSTEPS,
+    STATIC_CONTACT_SPRING,
+    WALL_OVERLAP,
+)
 from .rapier_joints import Joints, isometry
 from .rapier_shapes import FOOT_RADIUS, BodyShapes, body_shapes, feet_round
 
@@ -45,7 +45,7 @@ class RigidWorld:
     """Bodies and obstacles in the tank, in solver units. They are known by their solid's number."""
 
     def __init__(self, units: Units, open_sides: list[bool]) -> None:
-        self._units, self._world = units, rapier.PhysicsWorld(gravity=tuple(units.gravity))
+        self._units, self._world = units, rapier.PhysicsWorld(gravity=tuple(units.gravity.vector))
         self._world.set_num_threads(1)
         self._bodies: list[int] = []
         self._thin: list[int] = []  # the bodies that could pass through a face within one step
@@ -130,7 +130,7 @@ class RigidWorld:
         is_crossed &= self._is_closed & (solid.release == 0)
         if not is_crossed.any():
             return 0, []
-        bits, is_lid = 1 << np.arange(6), _INWARDS @ self._units.up < -0.9
+        bits, is_lid = 1 << np.arange(6), _INWARDS @ self._units.gravity.up < -0.9
         stub = rapier.Collider.new(feet_round(points.clip(-half, half) - place)).density(0.0)
         meets = int(bits[is_crossed & ~is_lid].sum())
         return int(bits[is_crossed].sum()), [_with_material(stub, solid, meets=meets)]
@@ -141,7 +141,7 @@ class RigidWorld:
 
     def reach_frame(self, frame: int) -> None:
         """Take the gravity and the joints' values with which to go to a frame, counted from 0."""
-        self._world.gravity = self._units.gravity.tolist()
+        self._world.gravity = self._units.gravity.vector.tolist()
         self._joints.reach_frame(self._world, frame)
 
     def set_present(self, solid: int, is_present: bool) -> None:
@@ -189,7 +189,7 @@ class RigidWorld:
             body.reset_torques()
             body.add_force(load[:3])
             body.add_torque(load[3:])
-        needed = math.ceil(dt * math.sqrt(self._units.g / RIGID_MAX_FALL))
+        needed = math.ceil(dt * math.sqrt(self._units.gravity.g / RIGID_MAX_FALL))
         substeps = max(needed, RIGID_MIN_SUBSTEPS)
         self._joints.slacken(self._world)
         self._sweep_thin_bodies()

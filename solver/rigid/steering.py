@@ -46,7 +46,7 @@ class Steering:
 
         Its sum holds the course against drag. A lag of under a few steps would overshoot.
         """
-        poses, up, rate = self._poses, self._units.up, 1 / max(lag, 5 * dt)
+        poses, up, rate = self._poses, self._units.gravity.up, 1 / max(lag, 5 * dt)
         error = move_between(pose_of(poses.centre[index], poses.rotation[index]), pose)
         self._errors[index] += error * dt
         slip = velocity - poses.velocity[index]

@@ -6,8 +6,8 @@ from ..definitions.arrays import Flags, Floats
 from ..definitions.parameters import MAX_PATH, SOLID_CFL
 from ..model.particles import State
 from ..model.units import Units
+from ..numerics.simd.threads import start_threads
 from ..scene import Scene
-from ..simd.threads import start_threads
 from ..solids.boundaries import Boundaries
 from ..solids.listing import Solid, list_solids
 from ..solids.placement import Motion

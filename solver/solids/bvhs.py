@@ -8,8 +8,8 @@ import numpy as np
 from ..definitions.arrays import Flags, Floats, Ints
 from ..geometry.bvh import LEAF, build_bvh, interpolate_on_face, nearest
 from ..geometry.mesh import Mesh
-from ..simd.compiler import helper, routine
-from ..simd.vectors import Vec
+from ..numerics.simd.compiler import helper, routine
+from ..numerics.simd.vectors import Vec
 
 
 class SolidBvhs(NamedTuple):

@@ -17,11 +17,21 @@ from ..definitions.parameters import (
     RIM_OFFSET,
     WALL_COSINE,
 )
-from ..neighbours.kernel import cubic_spline, plane_integral
-from ..simd.access import append, gather, lanes_below, load, load_lanes, store_lanes
-from ..simd.compiler import helper, routine
-from ..simd.matrices import Matrix, added, outer, scaled
-from ..simd.vectors import WIDTH, Vec, dot, length, maximum, minimum, total, zero_lanes, zero_vecs
+from ..numerics.neighbours.kernel import cubic_spline, plane_integral
+from ..numerics.simd.access import append, gather, lanes_below, load, load_lanes, store_lanes
+from ..numerics.simd.compiler import helper, routine
+from ..numerics.simd.matrices import Matrix, added, outer, scaled
+from ..numerics.simd.vectors import (
+    WIDTH,
+    Vec,
+    dot,
+    length,
+    maximum,
+    minimum,
+    total,
+    zero_lanes,
+    zero_vecs,
+)
 from .samples import Samples
 
 Share = tuple[float, Vec, Matrix]  # λ, ∇λ and the moment T = distance·|∇λ|·n ⊗ n

@@ -7,19 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ..definitions.arrays import Floats, Ints
-from ..definitions.parameters import (
-    GROUND_FLATNESS,
-    HOLE_CLEARANCE,
-    HOLE_WINDING,
-    SEAM_GAP,
-    SINGLE_LAYER,
-    SMALL_HOLE_AREA,
-    SMALL_HOLE_RADIUS,
-)
+from ..definitions.parameters import HOLE_CLEARANCE, SEAM_GAP
 from ..geometry.bvh import Bvh, Interior, build_bvh, winding_of
 from ..geometry.mesh import Mesh, area_vectors
 from ..geometry.queries import distances
 from ..geometry.topology import Topology
+from .parameters import (
+    GROUND_FLATNESS,
+    HOLE_WINDING,
+    SINGLE_LAYER,
+    SMALL_HOLE_AREA,
+    SMALL_HOLE_RADIUS,
+)
 
 _PROBES = 8  # Round a hole's middle, in case something stands in that.
 

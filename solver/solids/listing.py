@@ -1,4 +1,4 @@
-"""The solid list, in solver units: the tank first, then obstacles, any wave maker, and bodies."""
+"""The solid list, in solver units: the tank first, then obstacles, features' solids and bodies."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import BOUNDARY_SUPPORT, MIN_BODY_DENSITY, SEAM_GAP
+from ..definitions.parameters import BOUNDARY_SUPPORT, SEAM_GAP
 from ..errors import FlotsamError
 from ..geometry.copies import ForCopies
 from ..geometry.mass import MassProperties, mass_properties_of
@@ -14,14 +14,16 @@ from ..geometry.mesh import Mesh, box_corners, transform
 from ..geometry.rotations import pose_of
 from ..geometry.topology import wound_alike
 from ..model.containers import held_by, is_hollow
+from ..model.feature import modules_of
 from ..model.units import Units
 from ..parts import Body, Obstacle, RigidBody, Subframes, on_frame
 from ..scene import Scene
 from ..settings import SolidSettings
 from .deformer import Deformer
 from .enclosure import Enclosure
+from .parameters import MIN_BODY_DENSITY
 from .thickening import thickened
-from .tracks import Piston, Track, placed_track
+from .tracks import Track, placed_track
 
 
 class Drive(NamedTuple):
@@ -36,7 +38,7 @@ class Solid:
     mesh: Mesh | None = None  # about its pose
     pose: Floats = field(default_factory=lambda: np.eye(4))  # on the first frame
     settings: SolidSettings = field(default_factory=SolidSettings)
-    track: Track | Piston | None = None
+    track: Track | None = None
     deformer: Deformer | None = None
     whole: Enclosure | None = None  # about its pose, with the faces that are far from the tank
     holds: frozenset[str] = frozenset()  # the names of the liquids and inflows that lie in it
@@ -88,9 +90,8 @@ class Solid:
 
 def list_solids(scene: Scene, units: Units) -> list[Solid]:
     solids = [Solid(), *(_obstacle(each, scene, units) for each in scene.obstacles)]
-    if scene.waves and scene.has_piston:
-        piston = Piston(scene.waves, scene.tank.size, units, scene.clock)
-        solids.append(Solid(mesh=piston.mesh, pose=piston.pose(0, 0.0), track=piston))
+    for module in modules_of(scene, "solids"):
+        solids += module.solids_of(scene, units)
     masses = ForCopies[MassProperties | None]()
     return solids + [_body(each, scene, units, masses) for each in scene.bodies]
 
@@ -129,7 +130,7 @@ def _common(part: Obstacle | Body, scene: Scene) -> dict[str, Any]:
 def _mended(part: Obstacle | Body, units: Units) -> Mesh:
     """Wound alike, and with the holes closed that would sink a body, or that Solid rules out."""
     whole, inside = Enclosure(wound_alike(units.mesh(part.mesh), SEAM_GAP)), part.settings.inside
-    if inside == "SOLID" and (isinstance(part, Body) or not whole.is_landscape(units.up)):
+    if inside == "SOLID" and (isinstance(part, Body) or not whole.is_landscape(units.gravity.up)):
         return whole.capped(only_small=False)
     return (
         whole.capped(only_small=True) if inside == "AUTO" and isinstance(part, Body) else whole.mesh
@@ -157,12 +158,12 @@ def _body(
     drive = _drive(body, poses[0, :3, :3], pose, scene, units)
     if drive and drive.course and len(poses) == 1:  # It starts under way.
         linear, angular = drive.course.velocity(0, 0.0).reshape(2, 3)
-        up = units.up
+        up = units.gravity.up
         added_velocity += np.append(linear - up * (linear @ up), up * (angular @ up))
     mesh = Mesh(placed.vertices - mass.centre, placed.triangles)
-    liquid, modelled = units.first_fluid.density / units.density, None
+    liquid, modelled = units.materials.first_fluid.density / units.density, None
     own_mass, share = max(density, MIN_BODY_DENSITY) * mass.volume, 1.0
-    thick = thickened(mesh, density, liquid, units.up) if settings.use_thickening else None
+    thick = thickened(mesh, density, liquid, units.gravity.up) if settings.use_thickening else None
     if thick and (weighed := mass_properties_of(thick.mesh)):
         mass, modelled, (mesh, density) = weighed._replace(centre=mass.centre), mesh, thick
         share = own_mass / (max(density, MIN_BODY_DENSITY) * mass.volume)

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..definitions.arrays import Floats, Ints
 from ..geometry.bvh import overlaps
-from ..simd.access import load
-from ..simd.compiler import helper, routine
-from ..simd.vectors import Vec, cross, dot, maximum, minimum, vec
+from ..numerics.simd.access import load
+from ..numerics.simd.compiler import helper, routine
+from ..numerics.simd.vectors import Vec, cross, dot, maximum, minimum, vec
 
 TANK = 0
 BLOCK = 32  # Particles that share one list of nearby solids.

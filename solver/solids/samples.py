@@ -11,19 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..definitions.arrays import Flags, Floats, Ints
-from ..definitions.parameters import (
-    BOUNDARY_SUPPORT,
-    KERNEL_PLANE_INTEGRAL,
-    SAMPLE_AREA_IN_RADII,
-    SAMPLE_RADII,
-)
+from ..definitions.parameters import BOUNDARY_SUPPORT
 from ..geometry.bvh import build_bvh, face_normal, nearest
 from ..geometry.mesh import Mesh, box_corners
 from ..geometry.sampling import sample_surface
-from ..neighbours.cells import first_at_least
-from ..simd.access import append, gather, lanes_below, load, load_lanes, store, store_lanes
-from ..simd.compiler import helper, parallel, prange
-from ..simd.vectors import WIDTH, Vec, dot, double, length, zero_lanes
+from ..numerics.neighbours.cells import first_at_least
+from ..numerics.simd.access import append, gather, lanes_below, load, load_lanes, store, store_lanes
+from ..numerics.simd.compiler import helper, parallel, prange
+from ..numerics.simd.vectors import WIDTH, Vec, dot, double, length, zero_lanes
+from .parameters import KERNEL_PLANE_INTEGRAL, SAMPLE_AREA_IN_RADII, SAMPLE_RADII
 
 _CELL = 2 * BOUNDARY_SUPPORT
 _HASH_FACTOR, _HASH_SHIFT = 2_654_435_761, 12

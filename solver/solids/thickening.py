@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import THICKENED_BODY
 from ..geometry.mesh import Mesh, area_vectors
+from .parameters import THICKENED_BODY
 
 
 class Thickened(NamedTuple):

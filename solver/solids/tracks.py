@@ -6,12 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import MAX_DRAG
-from ..geometry.mesh import Mesh, box_corners
-from ..geometry.rotations import move_between, moved, pose_of
+from ..geometry.rotations import move_between, moved
 from ..model.units import Units
-from ..model.waves import Waves
 from ..parts import Subframes, on_frame, pieces
+from .parameters import MAX_DRAG
 
 
 class Track:
@@ -57,31 +55,6 @@ def placed_track(
     if subframes:
         subframes = Subframes(subframes.times, units.poses(subframes.values) @ own)
     return Track(units.poses(world) @ own, intervals, subframes)
-
-
-class Piston:
-    """The wave maker: a sheet that leaves one wall by S/2·(1 − cos ωt)."""
-
-    subframes = None
-
-    def __init__(self, waves: Waves, size: Floats, units: Units, clock: Floats) -> None:
-        self._frequency, self._clock = waves.frequency, clock
-        stroke = waves.piston_stroke(units.spacing, size) / units.spacing
-        self._amplitude = np.eye(3)[waves.axis] * waves.heading * stroke / 2
-        corners = box_corners(-units.half_tank - 2, units.half_tank + 2)
-        corners = corners[corners[:, waves.axis] * waves.heading < 0]
-        corners[:, waves.axis] += 2 * waves.heading
-        self.mesh = Mesh(corners, np.array([(0, 1, 3), (0, 3, 2)]))
-
-    def velocity(self, frame: int, seconds: float) -> Floats:
-        speed = self._frequency * math.sin(self._phase(frame, seconds))
-        return np.append(self._amplitude * speed, np.zeros(3))
-
-    def pose(self, frame: int, seconds: float) -> Floats:
-        return pose_of(self._amplitude * (1 - math.cos(self._phase(frame, seconds))))
-
-    def _phase(self, frame: int, seconds: float) -> float:
-        return self._frequency * (float(on_frame(self._clock, frame)) + seconds)
 
 
 class Dragged(Track):

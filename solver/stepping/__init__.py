@@ -1,3 +1,1 @@
-"""What drives a back end, on the host: the first fill, settling, the time step, inflows, outflows
-and force fields.
-"""
+"""What drives a back end, on the host: the first fill, the time step, and the features' drivers."""

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from ..backend.interface import Extremes
 from ..definitions.arrays import Floats
 from ..definitions.parameters import (
     DFSPH_CFL,
@@ -24,6 +23,7 @@ from ..definitions.parameters import (
     WCSPH_FIXED_MARGIN,
     WCSPH_MAX_MACH,
 )
+from ..devices.interface import Extremes
 from ..model.scales import Scales
 from ..model.units import Units
 from ..settings import DomainSettings
@@ -50,7 +50,7 @@ def cfl_rate(
         return max(top.step_rate, driven, scales.characteristic_speed / DFSPH_WAVE_CFL)
     if settings.method == "PBF":
         wave = scales.wave_speed
-        is_viscous = units.viscosity * PBF_WAVE_CFL > IMPLICIT_VISCOSITY_THRESHOLD * wave
+        is_viscous = units.materials.viscosity * PBF_WAVE_CFL > IMPLICIT_VISCOSITY_THRESHOLD * wave
         wave_cfl = PBF_VISCOUS_CFL if is_viscous else PBF_WAVE_CFL
         return max(speed / PBF_CFL, solid_speed / PBF_SOLID_CFL, wave / wave_cfl)
     acoustic = units.sound_speed / settings.courant

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from flotsam.solver.simd.sources import PACKAGE
+from flotsam.solver.numerics.simd.sources import PACKAGE
 
 LOAD = """
 import flotsam.solver.geometry.queries

@@ -107,7 +107,7 @@ def test_a_checkpoint_from_before_a_new_particle_array_is_used(cache, monkeypatc
     class Later(Particles):
         age: np.ndarray = array(np.float64)
 
-    for module in ("cpu.backend", "stepping.inflows", "stepping.stepper"):
+    for module in ("devices.cpu.backend", "features.inflows.driver", "stepping.stepper"):
         monkeypatch.setattr(f"flotsam.solver.{module}.Particles", Later)
     monkeypatch.setattr("flotsam.solver.stepping.stepper.fill", None)  # It must not start again.
     rewrite_checkpoint(cache, version=None, bake=None, particle_gone=np.zeros(3))

@@ -15,13 +15,18 @@ from flotsam.bake.worker.headless import bake_job
 from flotsam.bake.worker.run import Run
 from flotsam.bake.worker.writer import FrameWriter
 from flotsam.cli.commands import main
-from flotsam.solver.gpu.device import adapters, queue
-from flotsam.solver.gpu.device.adapters import CHOSEN, SOFTWARE, choose_adapter, list_adapters
-from flotsam.solver.gpu.device.capacity import check_capacity
-from flotsam.solver.gpu.device.demand import BYTES_A_PARTICLE, Demand
-from flotsam.solver.gpu.device.device import open_device
-from flotsam.solver.gpu.device.heaps import Heap, heaps_of
-from flotsam.solver.gpu.device.queue import REVERSED
+from flotsam.solver.devices.gpu.device import adapters, queue
+from flotsam.solver.devices.gpu.device.adapters import (
+    CHOSEN,
+    SOFTWARE,
+    choose_adapter,
+    list_adapters,
+)
+from flotsam.solver.devices.gpu.device.capacity import check_capacity
+from flotsam.solver.devices.gpu.device.demand import BYTES_A_PARTICLE, Demand
+from flotsam.solver.devices.gpu.device.device import open_device
+from flotsam.solver.devices.gpu.device.heaps import Heap, heaps_of
+from flotsam.solver.devices.gpu.device.queue import REVERSED
 from flotsam.solver.simulation import Simulation
 from jobs import bake_here, busy_scene, content, wait_for, written
 from scenes import dam, reference_dam, spacing_for

@@ -18,15 +18,15 @@ from flotsam.bake.store.limits import NoDiskRoom, check_room, memory_to_mesh, ne
 from flotsam.bake.worker import cluster
 from flotsam.bake.worker.headless import bake_job
 from flotsam.cli.commands import main
+from flotsam.solver.devices.gpu.device.adapters import choose_adapter
 from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.geometry.rotations import pose_of, rotation_matrix
 from flotsam.solver.geometry.shapes import ball, box, lathe
-from flotsam.solver.gpu.device.adapters import choose_adapter
 from flotsam.solver.model.units import Units
 from flotsam.solver.scene import Liquid, Obstacle
 from flotsam.solver.settings import SolidSettings
 from flotsam.solver.solids.samples import sample_mesh
-from flotsam.solver.stepping.start.fill import fill
+from flotsam.solver.stepping.filling.fill import fill
 from jobs import written
 from scenes import body, dam, pool
 

@@ -12,7 +12,7 @@ from flotsam.bridge.settings.properties import ROLES
 from flotsam.examples import EXAMPLES
 from flotsam.panels import baking as bake_panels
 from flotsam.panels import domain, menus, role
-from flotsam.solver.gpu.device.adapters import choose_adapter
+from flotsam.solver.devices.gpu.device.adapters import choose_adapter
 from jobs import wait_for
 from props import cube, dam_break
 

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from flotsam.solver.features.waves.driver import Absorbing
+from flotsam.solver.features.waves.theory import waves_of
 from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.geometry.rotations import pose_of, rotation_matrix
 from flotsam.solver.geometry.shapes import box
@@ -51,7 +53,7 @@ def damped(scene):
     for use_absorber in (True, False):
         settings = replace(scene.settings, use_absorber=use_absorber)
         simulation = Simulation(replace(scene, settings=settings))
-        simulation.stepper._begin_frame(0)
+        simulation.stepper.begin_frame(0)
         simulation.stepper.step(1e-3)
         velocities.append(simulation.frame().velocity)
     places = simulation.frame().position @ turn_of(scene.settings.wave_side)[:3, :3]
@@ -113,7 +115,7 @@ def test_the_zone_follows_an_obstacle_that_appears():
     simulation, is_absorbing = Simulation(replace(flume(frames=4), obstacles=[wall])), []
     for _ in range(3):
         simulation.advance()
-        is_absorbing.append(simulation.stepper._absorber.ramps.any())
+        is_absorbing.append(simulation.stepper.driver(Absorbing).absorbers[0].ramps.any())
     assert is_absorbing == [True, True, False]
 
 
@@ -159,7 +161,7 @@ def water_up_to(x, floor=0.0):
 )
 def test_the_wave_maker_is_set_for_the_water_that_it_stands_in(solids, water, depth, side):
     scene = flume(*solids, water=water, side=side, wave_height=0.02)
-    assert scene.waves.depth == pytest.approx(depth, rel=0.01)
+    assert waves_of(scene).depth == pytest.approx(depth, rel=0.01)
 
 
 def test_a_tall_column_does_not_hide_a_low_shore():

@@ -1,4 +1,4 @@
-"""The back end's interface, the CPU's pipeline, and frame sinks."""
+"""The back end's interface, the table of stages, and frame sinks."""
 
 from copy import deepcopy
 from dataclasses import replace
@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from flotsam import FlotsamError
-from flotsam.solver.cpu import pipeline
-from flotsam.solver.cpu.backend import CpuBackend
+from flotsam.solver import stages
+from flotsam.solver.devices.cpu.backend import CpuBackend
 from flotsam.solver.simulation import Simulation
 from same_bits import driven, poured, windy
 from scenes import METHODS, dam, pool, run
@@ -24,6 +24,8 @@ def last_frame(simulation, frames=4):
 
 class Apart:
     """Shares no particles or motions with its caller, as a back end on a device could not."""
+
+    device = "CPU"
 
     def __init__(self, units, boundaries):
         self._inner = CpuBackend(units, boundaries)
@@ -71,8 +73,17 @@ def test_a_stage_declares_the_lanes_that_it_borrows(settings, viscosity, monkeyp
 
     scene = poured(settings, viscosity=viscosity)
     plain = last_frame(Simulation(scene))
-    monkeypatch.setattr(pipeline, "STAGES", [(watched(a), b) for a, b in pipeline.STAGES])
+    function_of = stages.function_of
+    monkeypatch.setattr(stages, "function_of", lambda *key: (f := function_of(*key)) and watched(f))
     assert last_frame(Simulation(scene)) == plain
+
+
+def add_stage(monkeypatch, place, function, **flags):
+    new, function_of = stages.Stage("methods.common.new", stages.SPH, **flags), stages.function_of
+    monkeypatch.setattr(stages, "STAGES", [*stages.STAGES[:place], new, *stages.STAGES[place:]])
+    monkeypatch.setattr(
+        stages, "function_of", lambda e, d: function if e is new else function_of(e, d)
+    )
 
 
 @EACH_METHOD
@@ -81,8 +92,7 @@ def test_one_line_adds_a_force_to_every_method(settings, monkeypatch):
         step.particles.velocity[:, 0] += 0.5 / step.units.spacing * step.interval
         step.remembered("blown")[...] += step.interval
 
-    stages = pipeline.STAGES
-    monkeypatch.setattr(pipeline, "STAGES", [*stages[:3], (blow, pipeline.LIQUID), *stages[3:]])
+    add_stage(monkeypatch, 4, blow)
     scene = dam(0.08, 7, use_wall_neg_x=False, sound_speed=30, **settings)
     simulation = Simulation(scene := replace(scene, gravity=(0, 0, 0)))
     simulation.advance()
@@ -98,9 +108,9 @@ def test_a_pool_settles_without_a_driving_force(monkeypatch):
 
     scene = pool((0.8, 0.4, 0.8), 0.4, 0.05)
     level = last_frame(Simulation(scene), 1)
-    for when, is_level in ((pipeline.LIQUID | pipeline.DRIVING, True), (pipeline.LIQUID, False)):
-        monkeypatch.setattr(pipeline, "STAGES", [*pipeline.STAGES, (blow, when)])
-        assert (last_frame(Simulation(scene), 1) == level) == is_level
+    for is_driving in (True, False):
+        add_stage(monkeypatch, len(stages.STAGES), blow, is_driving=is_driving)
+        assert (last_frame(Simulation(scene), 1) == level) == is_driving
 
 
 class Kept(list):

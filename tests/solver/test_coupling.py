@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from flotsam.solver.cpu import advection
-from flotsam.solver.cpu.boundaries.collisions import resolve_collisions
+from flotsam.solver.devices.cpu.boundaries.collisions import resolve_collisions
 from flotsam.solver.geometry.shapes import ball
+from flotsam.solver.methods.common import cpu as advection
 from flotsam.solver.scene import Body, Liquid, Obstacle
 from flotsam.solver.settings import BodySettings
 from scenes import body, cuboid, dam, meshed, path_of, pool, run

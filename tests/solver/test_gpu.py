@@ -7,17 +7,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 from flotsam import FlotsamError
+from flotsam.solver.devices.gpu import backend
+from flotsam.solver.devices.gpu.device import queue
+from flotsam.solver.devices.gpu.device.capacity import WIDEST_ELEMENT
+from flotsam.solver.devices.gpu.device.demand import BYTES_A_PARTICLE
+from flotsam.solver.devices.gpu.device.device import open_device
+from flotsam.solver.devices.gpu.device.layouts import element_of
+from flotsam.solver.devices.gpu.device.library import SHADERS, declarations
+from flotsam.solver.devices.gpu.particles import DeviceParticles
 from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.geometry.rotations import pose_of
 from flotsam.solver.geometry.shapes import ball, box
-from flotsam.solver.gpu import backend
-from flotsam.solver.gpu.device import queue
-from flotsam.solver.gpu.device.capacity import WIDEST_ELEMENT
-from flotsam.solver.gpu.device.demand import BYTES_A_PARTICLE
-from flotsam.solver.gpu.device.device import open_device
-from flotsam.solver.gpu.device.layouts import element_of
-from flotsam.solver.gpu.device.library import SHADERS, declarations
-from flotsam.solver.gpu.particles import DeviceParticles
 from flotsam.solver.model.particles import Particles
 from flotsam.solver.scene import Field, Inflow, Liquid, Obstacle, Outflow
 from flotsam.solver.simulation import Simulation
@@ -49,7 +49,7 @@ def device_of(simulation):
 def one_step(simulation):
     """The change of each particle's velocity, in order of id."""
     before = simulation.frame().velocity
-    simulation.stepper._begin_frame(0)
+    simulation.stepper.begin_frame(0)
     simulation.stepper.step(simulation.scene.intervals[0])
     return simulation.frame().velocity - before
 
@@ -284,7 +284,7 @@ def test_a_step_reads_back_little_and_submits_in_short_pieces(monkeypatch):
     submit = queue.Queue.submit
     monkeypatch.setattr(queue, "MOST_ITEMS", 10_000)
     monkeypatch.setattr(queue.Queue, "submit", lambda q: (pieces.append(q._items), submit(q)))
-    simulation.stepper._begin_frame(3)
+    simulation.stepper.begin_frame(3)
     traffic.clear()
     for _ in range(4):
         simulation.stepper.step(0.004)

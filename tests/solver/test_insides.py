@@ -13,7 +13,7 @@ from flotsam.solver.geometry.shapes import ball, box, hull, icosphere, lathe
 from flotsam.solver.model.units import Units
 from flotsam.solver.scene import Body, Inflow, Liquid, Obstacle
 from flotsam.solver.settings import BodySettings, SolidSettings
-from flotsam.solver.stepping.start.fill import fill
+from flotsam.solver.stepping.filling.fill import fill
 from scenes import body, cuboid, path_of, pool, run
 
 MIDDLE, DEVICES = np.array([0.5, 0.5, 0.0]), ["CPU", "GPU"]

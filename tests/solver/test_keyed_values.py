@@ -48,7 +48,11 @@ def test_tensions_come_and_go_with_the_weight():
     units = Units(replace(scene, liquids=(*scene.liquids, oil), settings=coarse))
     for index, is_weightless in enumerate((True, False, True)):
         units.reach_frame(index)
-        assert bool(units.tension) == bool(units.interface_tension) == is_weightless
+        assert (
+            bool(units.materials.tension)
+            == bool(units.materials.interface_tension)
+            == is_weightless
+        )
 
 
 def test_a_weightless_frame_keeps_the_way_up_of_its_neighbours():
@@ -56,7 +60,7 @@ def test_a_weightless_frame_keeps_the_way_up_of_its_neighbours():
     units, ups = Units(scene), []
     for index in range(5):
         units.reach_frame(index)
-        ups.append(units.up.tolist())
+        ups.append(units.gravity.up.tolist())
     assert ups == [[0, 1, 0]] * 3 + [[-1, 0, 0]] * 2
     filled = replace(scene, liquids=(), settings=replace(scene.settings, fill_level=0.25))
     assert filled.liquids[0].mesh.bounds[1] == pytest.approx((0.4, 0.1, 0.4))

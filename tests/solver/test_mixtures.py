@@ -6,9 +6,9 @@ import mixtures
 import numpy as np
 import pytest
 from flotsam.solver.errors import FlotsamError
+from flotsam.solver.features.tracers.pigments import color_of, pigments_of
 from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.geometry.shapes import ball, box, lathe
-from flotsam.solver.model.pigments import color_of, pigments_of
 from flotsam.solver.scene import Fluid, Inflow, Liquid, Obstacle, Outflow
 from flotsam.solver.simulation import Simulation
 from mixtures import BLUE, YELLOW, filled, layered, side_by_side

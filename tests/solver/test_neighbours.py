@@ -3,9 +3,9 @@ from itertools import pairwise
 import numba
 import numpy as np
 import pytest
-from flotsam.solver.neighbours.cells import sort_by_cell
-from flotsam.solver.neighbours.search import NeighbourSearch
-from flotsam.solver.neighbours.tiles import tiles_of
+from flotsam.solver.numerics.neighbours.cells import sort_by_cell
+from flotsam.solver.numerics.neighbours.search import NeighbourSearch
+from flotsam.solver.numerics.neighbours.tiles import tiles_of
 
 
 def search(points, half):

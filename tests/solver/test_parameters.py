@@ -1,39 +1,43 @@
-"""The numerical parameters lie in one file, and each says where it comes from."""
+"""Each numerical parameter says where it comes from, and is used."""
 
 import ast
 import re
 from pathlib import Path
 
-from flotsam.solver.definitions import parameters
+import pytest
 
 ROOT = Path(__file__).parents[2]
-PATH = Path(parameters.__file__)
-NAMES = [name for name in vars(parameters) if name.isupper()]
+PATHS = sorted(ROOT.glob("solver/**/parameters.py"))
+EACH_FILE = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.parent.name)
 
 
-def comments():
+def comments(path):
     """For each parameter, the lines above it."""
-    lines, text = PATH.read_text(encoding="utf-8").splitlines(), {}
-    for node in ast.parse(PATH.read_bytes()).body[1:]:
+    lines, text = path.read_text(encoding="utf-8").splitlines(), {}
+    for node in (
+        each for each in ast.parse(path.read_bytes()).body if isinstance(each, ast.Assign)
+    ):
         comment = re.search(r"(?:^# .*\n)*\Z", "\n".join([*lines[: node.lineno - 1], ""]), re.M)[0]
         text |= dict.fromkeys(re.findall(r"\w+", ast.unparse(node.targets[0])), comment)
+    assert text
     return text
 
 
-def test_each_says_where_it_comes_from_and_its_cases_exist():
+@EACH_FILE
+def test_each_says_where_it_comes_from_and_its_cases_exist(path):
     sources = [*ROOT.glob("benchmarks/validation/*.py"), *ROOT.glob("tests/solver/*.py")]
-    text = "".join(path.read_text(encoding="utf-8") for path in sources)
+    text = "".join(each.read_text(encoding="utf-8") for each in sources)
     cases = {*re.findall(r"def (\w+)", text), *(p.stem for p in ROOT.glob("benchmarks/papers/*"))}
-    assert list(comments()) == NAMES
-    for name, comment in comments().items():
+    for name, comment in comments(path).items():
         (kind,) = re.findall(r"Derived:|Paper:|Calibrated:|Chosen\.", comment)
         named = set(re.findall(r"`(\w+)`", comment))
         assert named <= cases, name
         assert bool(named) == (kind == "Calibrated:"), name
 
 
-def test_each_is_used():
-    others = [path for path in ROOT.glob("solver/**/*.py") if path.name != PATH.name]
-    others += ROOT.glob("solver/**/*.wgsl")
+def test_each_is_used_and_has_a_name_of_its_own():
+    """The shaders see them all in one namespace."""
+    names = [name for path in PATHS for name in comments(path)]
+    others = {*ROOT.glob("solver/**/*.py"), *ROOT.glob("solver/**/*.wgsl")} - {*PATHS}
     words = {word for path in others for word in re.findall(r"\w+", path.read_text("utf-8"))}
-    assert [name for name in NAMES if name not in words] == []
+    assert [name for name in names if name not in words or names.count(name) > 1] == []

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from flotsam.solver.cpu.sorting import reorder
+from flotsam.solver.devices.cpu.sorting import reorder
 from flotsam.solver.model.particles import Particles, array
 from flotsam.solver.simulation import Simulation
 from jobs import busy_scene
@@ -41,7 +41,12 @@ def test_sorting_and_removing_keep_every_bit(kept):
 
 @pytest.mark.parametrize(("dtype", "shape"), [(np.uint8, ()), (np.float64, ()), (np.float32, (3,))])
 def test_an_array_is_emitted_sorted_drained_and_resumed(dtype, shape, monkeypatch):
-    for module in ("cpu.backend", "stepping.start.fill", "stepping.inflows", "stepping.stepper"):
+    for module in (
+        "devices.cpu.backend",
+        "stepping.filling.fill",
+        "features.inflows.driver",
+        "stepping.stepper",
+    ):
         monkeypatch.setattr(f"flotsam.solver.{module}.Particles", with_array(dtype, shape))
     simulation = Simulation(scene := busy_scene(20))
     first = simulation.stepper.backend.read()

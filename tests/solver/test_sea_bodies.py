@@ -6,11 +6,11 @@ import hulls
 import numpy as np
 import pytest
 import seas
+from flotsam.solver.features.sea.hull import hull_of
 from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.geometry.rotations import moved
 from flotsam.solver.geometry.shapes import ball, box, lathe
 from flotsam.solver.model.units import Units
-from flotsam.solver.sea.hull import hull_of
 from flotsam.solver.solids.listing import list_solids
 from scenes import body, cuboid, path_of, run
 

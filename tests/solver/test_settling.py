@@ -8,7 +8,7 @@ from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.geometry.shapes import box, lathe
 from flotsam.solver.model.units import Units
 from flotsam.solver.scene import Liquid, Obstacle
-from flotsam.solver.stepping.start.fill import fill
+from flotsam.solver.stepping.filling.fill import fill
 from scenes import G, pool, run
 
 SPACING, MIDDLE = 0.04, (0.4, 0.4, 0)

@@ -6,7 +6,7 @@ import calm
 import flows
 import numpy as np
 import pytest
-from flotsam.solver.cpu.neighbourhood import NeighbourUpdater
+from flotsam.solver.devices.cpu.neighbourhood import NeighbourUpdater
 from flotsam.solver.geometry.rotations import pose_of
 from flotsam.solver.geometry.shapes import ball, box, lathe
 from flotsam.solver.scene import Liquid, Obstacle

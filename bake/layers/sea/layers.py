@@ -1,10 +1,10 @@
 """An open sea's part in the layers of each frame."""
 
+from ....solver.features.sea.extent import Extent
+from ....solver.features.sea.spectrum import Spectrum
 from ....solver.model.units import Units
 from ....solver.parts import on_frame
 from ....solver.scene import Scene
-from ....solver.sea.extent import Extent
-from ....solver.sea.spectrum import Spectrum
 from ...cache import Surface, Whitewater
 from ..colliders import Collider
 from .view import SeaView

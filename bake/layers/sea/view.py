@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from ....solver.definitions.arrays import Floats
+from ....solver.features.sea.extent import CENTRE, Extent
+from ....solver.features.sea.grid import WaveGrid, carry, rest_positions, surface_heights
+from ....solver.features.sea.spectrum import Spectrum
 from ....solver.geometry.mesh import transform
 from ....solver.model.units import Units
-from ....solver.sea.extent import CENTRE, Extent
-from ....solver.sea.grid import WaveGrid, carry, rest_positions, surface_heights
-from ....solver.sea.spectrum import Spectrum
 from ..colliders import Collider, nearest_walls
 from ..liquid import ramps
 

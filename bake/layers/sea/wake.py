@@ -68,7 +68,7 @@ def with_wake(
         old = _chosen(earlier, earlier.kind == WAKE)
         keys = _keys(transform(units.from_world, old.position) - earlier_drift)
         cells = _Cells(keys, np.asarray(old.foam) * np.exp(-dt / lifetime))
-        cells = _spread(cells, min(_SPREADING * np.sqrt(units.g) * dt / _CELL**2, 0.2))
+        cells = _spread(cells, min(_SPREADING * np.sqrt(units.gravity.g) * dt / _CELL**2, 0.2))
         free = np.flatnonzero(mesh.kind == FREE)
         cells = _whitened(cells, _keys(vertices[free] - view.drift), _LEFT * foam[free])
     trace = _interpolated(cells, vertices - view.drift)

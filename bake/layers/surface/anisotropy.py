@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ....solver.definitions.arrays import Flags, Floats, Ints
-from ....solver.simd.access import load, store
-from ....solver.simd.compiler import parallel, prange, routine, shuffled
-from ....solver.simd.vectors import dot, double
+from ....solver.numerics.simd.access import load, store
+from ....solver.numerics.simd.compiler import parallel, prange, routine, shuffled
+from ....solver.numerics.simd.vectors import dot, double
 from ..liquid import FrameLiquid, PointGrid, key_at, ramp, ramps, wide_run
 
 REACH = 4.0  # Spacings.

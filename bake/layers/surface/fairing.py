@@ -3,9 +3,9 @@
 import numpy as np
 
 from ....solver.definitions.arrays import Flags, Floats, Ints
-from ....solver.simd.access import load, store
-from ....solver.simd.compiler import parallel, prange, serial
-from ....solver.simd.vectors import dot
+from ....solver.numerics.simd.access import load, store
+from ....solver.numerics.simd.compiler import parallel, prange, serial
+from ....solver.numerics.simd.vectors import dot
 
 
 def faired(

@@ -7,9 +7,9 @@ import numpy as np
 from ....solver.definitions.arrays import Floats
 from ....solver.definitions.parameters import SUPPORT
 from ....solver.geometry.bvh import first_hit, nearest
-from ....solver.simd.access import load
-from ....solver.simd.compiler import parallel, prange, routine, shuffled
-from ....solver.simd.vectors import Vec, dot, length
+from ....solver.numerics.simd.access import load
+from ....solver.numerics.simd.compiler import parallel, prange, routine, shuffled
+from ....solver.numerics.simd.vectors import Vec, dot, length
 from ....solver.solids.placement import to_local
 from ..colliders import Collider
 from ..liquid import PointGrid, run_beside, weight_at

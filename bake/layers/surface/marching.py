@@ -12,10 +12,10 @@ import numpy as np
 
 from ....solver.definitions.arrays import Flags, Floats, Ints
 from ....solver.definitions.parameters import SUPPORT
-from ....solver.neighbours.kernel import cubic_spline
-from ....solver.simd.access import load, load_lanes, store, store_lanes
-from ....solver.simd.compiler import helper, parallel, prange, routine, shuffled
-from ....solver.simd.vectors import WIDTH, Vec, dot, double, maximum, minimum, single, vec
+from ....solver.numerics.neighbours.kernel import cubic_spline
+from ....solver.numerics.simd.access import load, load_lanes, store, store_lanes
+from ....solver.numerics.simd.compiler import helper, parallel, prange, routine, shuffled
+from ....solver.numerics.simd.vectors import WIDTH, Vec, dot, double, maximum, minimum, single, vec
 from ..liquid import PointGrid, run_beside
 from .cases import case_table
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints, rows_of
-from ....solver.simd.access import load
-from ....solver.simd.compiler import parallel, prange, routine, shuffled
-from ....solver.simd.vectors import Vec, dot, double, length
+from ....solver.numerics.simd.access import load
+from ....solver.numerics.simd.compiler import parallel, prange, routine, shuffled
+from ....solver.numerics.simd.vectors import Vec, dot, double, length
 from ..colliders import Collider, clip_segments, mirror
 from ..liquid import (
     FrameLiquid,

@@ -6,9 +6,9 @@ import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
 from ....solver.geometry.mesh import Mesh
-from ....solver.simd.access import load, store
-from ....solver.simd.compiler import parallel, prange, routine
-from ....solver.simd.vectors import Vec, dot, double, length
+from ....solver.numerics.simd.access import load, store
+from ....solver.numerics.simd.compiler import parallel, prange, routine
+from ....solver.numerics.simd.vectors import Vec, dot, double, length
 from ..colliders import Collider, nearest_walls
 from ..liquid import FrameLiquid, PointGrid, key_at, ramps, run_beside
 from .anisotropy import Anisotropy

@@ -4,9 +4,9 @@ import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
 from ....solver.geometry.mesh import Mesh
-from ....solver.simd.access import load, store
-from ....solver.simd.compiler import serial
-from ....solver.simd.vectors import cross, dot, length
+from ....solver.numerics.simd.access import load, store
+from ....solver.numerics.simd.compiler import serial
+from ....solver.numerics.simd.vectors import cross, dot, length
 
 _DEEPEST = 0.4  # Spacings.
 

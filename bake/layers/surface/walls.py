@@ -8,9 +8,9 @@ liquid, of the wall that a vertex lies on, or zero.
 import numpy as np
 
 from ....solver.definitions.arrays import Flags, Floats, Ints
-from ....solver.simd.access import load, store
-from ....solver.simd.compiler import helper, parallel, prange, serial
-from ....solver.simd.vectors import cross, dot, length, vec
+from ....solver.numerics.simd.access import load, store
+from ....solver.numerics.simd.compiler import helper, parallel, prange, serial
+from ....solver.numerics.simd.vectors import cross, dot, length, vec
 from ..colliders import OVERLAP, Collider, clip_segments, keep_clear, nearest_walls, press_onto
 from .fairing import middles
 

@@ -94,7 +94,7 @@ class _Step:
         self._random, self.scales = np.random.default_rng(index), Scales(units)
         self.surface, self.amounts = FreeSurface(mesh, units), np.array(settings.whitewater_amounts)
         dt, rise = float(on_frame(scene.intervals, max(index - 1, 0))), self.scales.bubble_speed
-        self.interval = Interval(units.up[None], units.g, dt, rise, units.spacing)
+        self.interval = Interval(units.gravity.up[None], units.gravity.g, dt, rise, units.spacing)
         self._median = median_radius(self.scales) * units.spacing
         lace = lace_drift(self.surface, liquid, settings.whitewater_lifetime, dt)
         self._drift = self.surface.velocity + lace
@@ -148,7 +148,7 @@ class _Step:
         """At all the mesh's vertices. `fresh` is the source of it at the free ones."""
         surface, foam = self.surface, np.zeros(len(self._mesh.vertices), np.float32)
         life = points.life[points.kind == FOAM]
-        white = foam_cover(surface, vertices, life, fresh, self._units.up)
+        white = foam_cover(surface, vertices, life, fresh, self._units.gravity.up)
         foam[surface.fans.rims[:, 0]] = white.repeat(np.diff(surface.fans.start))  # The waterline.
         foam[surface.rows] = white
         return foam
@@ -157,7 +157,7 @@ class _Step:
         """Liquid from above beats foam under, from where it rises again."""
         afloat = np.flatnonzero(points.kind == FOAM)
         ducked = afloat[Cover(self._mesh, self._units).hides(points.position[afloat])]
-        under = points.position[ducked] - _DUCKED * self._units.up
+        under = points.position[ducked] - _DUCKED * self._units.gravity.up
         self._clip(points.position[ducked], under)
         points.position[ducked], points.kind[ducked] = under, BUBBLE
 

@@ -27,7 +27,7 @@ def carried_points(
     rows = rows.repeat((counts + random.random(len(rows))).astype(int))[: settings.whitewater_cap]
     kind = stored.kind[rows].astype(np.uint32)
     scatter = random.normal(0, _SCATTER * ratio, (len(rows), 3))
-    scatter[kind == FOAM] -= np.outer(scatter[kind == FOAM] @ units.up, units.up)
+    scatter[kind == FOAM] -= np.outer(scatter[kind == FOAM] @ units.gravity.up, units.gravity.up)
     is_copy = np.diff(rows, prepend=-1) == 0
     position = transform(units.from_world, stored.position[rows]) + scatter * is_copy[:, None]
     velocity = stored.velocity[rows] @ units.from_world[:3, :3].T

@@ -5,9 +5,9 @@ import numpy as np
 from ....solver.definitions.arrays import Flags, Floats, Ints
 from ....solver.geometry.mesh import transform
 from ....solver.model.units import Units
-from ....solver.simd.access import load
-from ....solver.simd.compiler import serial
-from ....solver.simd.vectors import cross, maximum, minimum
+from ....solver.numerics.simd.access import load
+from ....solver.numerics.simd.compiler import serial
+from ....solver.numerics.simd.vectors import cross, maximum, minimum
 from ...cache import WALL, Surface
 
 _PIXEL, _MOST_PIXELS = 0.25, 8_000_000  # Spacings; and how many there may be before they grow.
@@ -24,7 +24,7 @@ class Cover:
     """A picture from above, of the height of the faces that look down into the air."""
 
     def __init__(self, mesh: Surface, units: Units) -> None:
-        axes = level_axes(units.up)
+        axes = level_axes(units.gravity.up)
         seen = transform(units.from_world, mesh.vertices) @ axes.T
         low, high = (
             (np.floor(seen.min(axis=0)), seen.max(axis=0)) if len(seen) else np.zeros((2, 3))

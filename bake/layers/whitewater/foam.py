@@ -3,9 +3,9 @@
 import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
-from ....solver.simd.access import load, store
-from ....solver.simd.compiler import parallel, prange
-from ....solver.simd.vectors import dot, length
+from ....solver.numerics.simd.access import load, store
+from ....solver.numerics.simd.compiler import parallel, prange
+from ....solver.numerics.simd.vectors import dot, length
 from ..liquid import (
     FrameLiquid,
     PointGrid,

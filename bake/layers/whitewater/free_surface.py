@@ -8,9 +8,9 @@ import numpy as np
 from ....solver.definitions.arrays import Floats, Ints, rows_of
 from ....solver.geometry.mesh import transform
 from ....solver.model.units import Units
-from ....solver.simd.access import load, store
-from ....solver.simd.compiler import helper, routine, serial
-from ....solver.simd.vectors import Vec, cross, dot, double
+from ....solver.numerics.simd.access import load, store
+from ....solver.numerics.simd.compiler import helper, routine, serial
+from ....solver.numerics.simd.vectors import Vec, cross, dot, double
 from ...cache import DROP, FREE, Surface
 from ..liquid import PointGrid, grid_of
 

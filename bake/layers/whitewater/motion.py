@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 from ....solver.definitions.arrays import Floats, Ints
-from ....solver.simd.access import load, store
-from ....solver.simd.compiler import chunk, chunks, parallel, prange, routine
-from ....solver.simd.vectors import Vec, dot, double, length, single
+from ....solver.numerics.simd.access import load, store
+from ....solver.numerics.simd.compiler import chunk, chunks, parallel, prange, routine
+from ....solver.numerics.simd.vectors import Vec, dot, double, length, single
 from ..liquid import PointGrid, key_at, nearest_point, run_beside
 from . import BUBBLE, FOAM, SPRAY
 from .free_surface import Fans, foot_on_fan

@@ -37,7 +37,7 @@ class RestCoordinates:
         lived = scene.intervals * _fall_speeds(scene, units) / _LIFE
         self._turns = np.append(0, 2 * lived.clip(max=1 / _SHORTEST).cumsum())  # by frame
         self._seconds = np.append(0, scene.intervals.cumsum())
-        self._axes = level_axes(units.up)[:2]
+        self._axes = level_axes(units.gravity.up)[:2]
 
     def of(self, mesh: Surface, liquid: FrameLiquid, index: int) -> Floats:
         """At the vertices (v, 5): both sets in metres, and the share of the second."""

@@ -7,9 +7,9 @@ import numpy as np
 
 from ....solver.definitions.arrays import Floats
 from ....solver.geometry.bvh import nearest
-from ....solver.simd.access import load
-from ....solver.simd.compiler import parallel, prange
-from ....solver.simd.vectors import dot, length
+from ....solver.numerics.simd.access import load
+from ....solver.numerics.simd.compiler import parallel, prange
+from ....solver.numerics.simd.vectors import dot, length
 from ....solver.solids.placement import origin, to_local, to_tank_axes
 from ..colliders import Collider
 from ..liquid import FrameLiquid, interpolated, ramp, ramps
@@ -42,10 +42,10 @@ def surface_sources(
     units, unit = liquid.units, scales.aeration_speed
     density, amount = interpolated(liquid.grid, [liquid.density, amounts], surface.position)
     fast = ramps(np.linalg.norm(surface.velocity, axis=1) / unit, *_RUSHING)
-    axis = np.abs(units.up).argmax()
-    height = units.half_tank[axis] + surface.position[:, axis] * np.sign(units.up[axis])
+    axis = np.abs(units.gravity.up).argmax()
+    height = units.half_tank[axis] + surface.position[:, axis] * np.sign(units.gravity.up[axis])
     rushing, amount = fast * ramps(height, _SHALLOW, 1), amount.astype(float)
-    motion = surface.position, surface.velocity, units.up[None], dt, unit
+    motion = surface.position, surface.velocity, units.gravity.up[None], dt, unit
     for now, before, own in zip(*solids, strict=True):
         _rush_past(now, before.frames, own, *motion, rushing, amount)
     churning = ramps(surface.vorticity / max(unit, scales.fall_speed), *_CHURNING)

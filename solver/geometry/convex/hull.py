@@ -9,9 +9,9 @@ import math
 import numpy as np
 
 from ...definitions.arrays import Flags, Floats, Ints
-from ...simd.access import load
-from ...simd.compiler import routine, serial
-from ...simd.vectors import Vec, cross, dot, length
+from ...numerics.simd.access import load
+from ...numerics.simd.compiler import routine, serial
+from ...numerics.simd.vectors import Vec, cross, dot, length
 from ..mesh import Mesh
 
 _GRID_BITS = 16  # A determinant of such coordinates takes under 53 bits.

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from flotsam.bridge.display.nodes import Graph
 from flotsam.solver.model.units import Units
-from flotsam.solver.stepping.start.fill import fill
+from flotsam.solver.stepping.filling.fill import fill
 from props import cache_of, cube, dam_break, empty, extracted
 from scenes import run
 

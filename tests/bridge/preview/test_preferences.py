@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from flotsam.solver.simd.sources import PACKAGE
+from flotsam.solver.numerics.simd.sources import PACKAGE
 
 AS_A_MODULE = """
 import bpy, flotsam
@@ -20,7 +20,7 @@ bpy.ops.preferences.addon_enable(module=name)
 SWITCH = """
 import importlib
 compiling = importlib.import_module(name + ".bridge.preview.compiling")
-sources = importlib.import_module(name + ".solver.simd.sources")
+sources = importlib.import_module(name + ".solver.numerics.simd.sources")
 preferences = bpy.context.preferences.addons[name].preferences
 assert preferences.use_background_compiling and not compiling.is_running()
 

@@ -6,10 +6,10 @@ import pytest
 from flotsam.bridge.data.meshes import world_vertices
 from flotsam.bridge.data.objects import channels_of
 from flotsam.bridge.session import checking
+from flotsam.solver.features.sea.grid import WaveGrid, carry
+from flotsam.solver.features.sea.spectrum import Spectrum
 from flotsam.solver.geometry.mesh import transform
 from flotsam.solver.model.units import Units
-from flotsam.solver.sea.grid import WaveGrid, carry
-from flotsam.solver.sea.spectrum import Spectrum
 from props import bake_quickly, cube, extracted, key, problems, reopen, shown, snapshot
 
 pytestmark = pytest.mark.usefixtures("blender")

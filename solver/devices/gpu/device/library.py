@@ -1,0 +1,78 @@
+"""All the shaders' declarations, by name. WGSL has no imports, so they share one namespace."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import fields
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+from ....geometry.bvh import LEAF
+from ....model.particles import Particles
+from ....parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES
+from . import constants
+
+SOLVER = Path(__file__).parents[3]
+_START = r"(?:fn|struct|const|var<\w+>) "
+_SCALARS = {"float32": "f32", "uint32": "u32", "int32": "i32"}
+
+
+@cache
+def declarations() -> dict[str, str]:
+    """Each starts a line, and has lost its comments."""
+    written = (path.read_text(encoding="utf-8") for path in sorted(SOLVER.rglob("*.wgsl")))
+    text = re.sub(r"//.*", "", "\n".join([*_constants(), _attributes(), *written]))
+    found: dict[str, str] = {}
+    for declaration in re.split(rf"(?m)^(?={_START})", text)[1:]:
+        name = re.findall(r"\w+", declaration.split(" ", 1)[1])[0]
+        if name in found:
+            raise ValueError(f"The shaders declare {name} twice")
+        found[name] = declaration.strip()
+    return found
+
+
+def modules_named(name: str) -> Iterator[ModuleType]:
+    """Import the module of this name from each of the solver's folders that has one."""
+    for path in sorted(SOLVER.rglob(f"{name}.py")):
+        folders = path.parent.relative_to(SOLVER).parts
+        yield import_module("...." + ".".join([*folders, name]), __package__)
+
+
+def attribute_names() -> list[str]:
+    """The particle arrays that are members of `Attributes`."""
+    return [each.name for each in fields(Particles) if each.name not in ("position", "velocity")]
+
+
+def members(text: str) -> list[tuple[str, str]]:
+    """The names and types in a struct's body, or in a list of parameters."""
+    return re.findall(r"(\w+): (\w+(?:<.*?>(?!, \w+>))?)", text)
+
+
+def _constants() -> Iterator[str]:
+    numbers = vars(constants) | {"LEAF": LEAF}
+    for module in modules_named("parameters"):
+        numbers |= vars(module)
+    for kind, names in {
+        "KIND": FIELD_KINDS,
+        "SHAPE": FIELD_SHAPES,
+        "FALLOFF": FIELD_FALLOFFS,
+    }.items():
+        numbers |= {f"{kind}_{name}": index for index, name in enumerate(names)}
+    for name, value in numbers.items():
+        if name.isupper():
+            text = f"vec{len(value)}f{value}" if isinstance(value, tuple) else repr(value)
+            yield f"const {name} = {text};"
+
+
+def _attributes() -> str:
+    """An array that is not one number of 32 bits is carried along as bare words."""
+    declared, lines = {each.name: each.metadata for each in fields(Particles)}, []
+    for name in attribute_names():
+        dtype = np.dtype((declared[name]["dtype"], declared[name]["shape"]))
+        lines.append(
+            f"{name}: {_SCALARS.get(dtype.name, f'array<u32, {-(-dtype.itemsize // 4)}>')}"
+        )
+    return f"struct Attributes {{ {', '.join(lines)} }}"

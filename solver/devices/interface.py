@@ -1,0 +1,68 @@
+"""A back end owns the particles, and takes whole steps."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from ..definitions.arrays import Floats, Ints
+from ..model.particles import Particles, State
+from ..model.scales import Scales
+from ..model.units import Units
+from ..solids.boundaries import Boundaries
+from ..solids.placement import Motion
+from .conditions import Conditions
+
+# Takes the solids with the liquid's impulses, and returns them at the step's end.
+MoveSolids = Callable[[Motion], Motion]
+
+
+class Densities(NamedTuple):
+    """In the order of `Backend.read`."""
+
+    density: Floats  # (n,)
+    contacts: Ints  # (n,) how many solids each particle touches
+    compression: float  # the mean of max(ρ − 1, 0)
+
+
+class Extremes(NamedTuple):
+    speed: float  # infinite if any is not a number
+    step_rate: float  # the steps a second that a particle needs, in DFSPH and WCSPH
+    bounds: Floats  # (2, 3) of the box round them
+
+
+class StepReport(NamedTuple):
+    compression: float  # NaN unless all particles were active
+    active: float  # their share
+    iterations: int  # of the pressure solve
+    solids: Motion  # what `MoveSolids` returned, with the impulses that came after it
+
+
+class Backend(Protocol):
+    device: str  # as the Device setting names it
+    memory: State  # all that it keeps between steps besides the particles, for checkpoints
+
+    def __len__(self) -> int:
+        """The number of particles."""
+
+    def load(self, particles: Particles) -> None:
+        """Replace the particles. The caller gives them up."""
+
+    def add(self, particles: Particles) -> None:
+        """Append new ones."""
+
+    def read(self) -> Particles:
+        """In any order, and valid until the next call. Changes count once they are loaded."""
+
+    def start(self, solids: Motion) -> Densities:
+        """Before the first step: find the densities, and a first value of the pressure in gaps."""
+
+    def begin_frame(self) -> Scales:
+        """Measure the liquid as a frame begins."""
+
+    def extremes(self, method: str) -> Extremes:
+        """The greatest among the particles, for the CFL condition."""
+
+    def step(self, conditions: Conditions, move_solids: MoveSolids) -> StepReport:
+        """Calls `move_solids` once, between the pressure solve and the advection."""
+
+
+BackendType = Callable[[Units, Boundaries], Backend]

@@ -1,0 +1,1 @@
+"""Blender's force fields, on liquid and on bodies."""

@@ -1,0 +1,1 @@
+"""Inflows, which pour new liquid in."""

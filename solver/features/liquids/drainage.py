@@ -1,0 +1,84 @@
+"""Film drainage: a liquid gives up a wall to one that outweighs it, or that it outweighs.
+
+Under pressure, the particles on a wall form a layer that buoyancy is too weak to enter or leave. It
+would keep a coat of oil on the floor, or round a ball that then floats too high. A real film drains
+until it is far thinner than a particle. So there, a heavier particle trades places with a lighter
+one below it, at the rate at which a drop of their size would rise.
+"""
+
+import math
+
+import numpy as np
+
+from ...definitions.arrays import Flags, Floats, Ints
+from ...definitions.parameters import BOUNDARY_SUPPORT
+from ...model.materials import MASS, VISCOSITY
+from ...model.particles import Particles
+from ...model.units import Units
+from ...numerics.neighbours.search import Pairs
+from ...numerics.simd.access import load
+from ...numerics.simd.compiler import serial, signed
+from ...numerics.simd.vectors import dot, length
+from ...stepping.surroundings import Among, Surroundings, is_parted
+from .parameters import DRAINAGE_DROP, DRAINAGE_REACH, DRAINAGE_SLIP, DRAINAGE_STOKES
+
+
+def drain(
+    particles: Particles, found: Surroundings, units: Units, seconds: float, seed: int
+) -> bool:
+    """In place, and with the momentum kept. Says whether any moved."""
+    fluid = units.materials.table[particles.source[found.order]]
+    chances, partner = np.random.default_rng(seed).random(len(fluid)), np.full(len(fluid), -1)
+    numbers = (
+        particles.velocity[found.order],
+        units.gravity.vector[None],
+        units.materials.viscosity,
+        seconds,
+    )
+    is_at_side = np.abs(found.among.position[:, :3]) > units.half_tank - BOUNDARY_SUPPORT
+    is_on_wall = found.among.is_on_solid | is_at_side.any(axis=1)
+    _find_partners(found.among, found.pairs, is_on_wall, fluid, *numbers, chances, partner)
+    rows = np.flatnonzero(partner >= 0)
+    own, other = found.order[rows], found.order[partner[rows]]
+    mass, theirs = fluid[rows, MASS, None], fluid[partner[rows], MASS, None]
+    slip = particles.velocity[own, :3] - particles.velocity[other, :3]
+    particles.velocity[own, :3] += slip * (mass - theirs) / (mass + theirs)
+    particles.id[own], particles.source[own] = particles.id[other], particles.source[other]
+    return bool(len(rows))
+
+
+@serial
+def _find_partners(
+    among: Among,
+    pairs: Pairs,
+    is_on_wall: Flags,
+    fluid: Floats,
+    velocity: Floats,
+    gravity: Floats,
+    viscosity: float,
+    seconds: float,
+    chances: Floats,
+    partner: Ints,
+) -> None:
+    """Each takes the neighbour that frees most energy E = Δm·g·Δx, after √(m/E) + c·μ/E."""
+    position, down = among.position, load(gravity, 0)
+    least = DRAINAGE_DROP * math.sqrt(dot(down, down))
+    for i in range(len(position)):
+        if not is_on_wall[i] or partner[i] >= 0:
+            continue
+        best, most = -1, 0.0
+        for k in range(pairs.row[i, 0], pairs.row[i, 1]):
+            j = signed(pairs.other[k])
+            if fluid[j, MASS] != fluid[i, MASS] and partner[j] < 0:
+                away = load(position, j) - load(position, i)
+                energy = (fluid[i, MASS] - fluid[j, MASS]) * dot(down, away)
+                is_step = abs(dot(down, away)) > least and dot(away, away) < DRAINAGE_REACH**2
+                if is_step and energy > most and not is_parted(among, i, j):
+                    best, most = j, energy
+        if best >= 0:
+            inertial = math.sqrt((fluid[i, MASS] + fluid[best, MASS]) / most)
+            thickest = viscosity * max(fluid[i, VISCOSITY], fluid[best, VISCOSITY])
+            calm = 1 - length(load(velocity, i) - load(velocity, best)) * inertial / DRAINAGE_SLIP
+            rate = calm / (inertial + DRAINAGE_STOKES * thickest / most)
+            if chances[i] < 1 - math.exp(-seconds * rate):
+                partner[i], partner[best] = best, i

@@ -1,0 +1,1 @@
+"""Outflows and the tank's open sides, which take liquid away."""

@@ -1,0 +1,55 @@
+"""Removing the liquid that touches an outflow, or has left by an open side of the tank."""
+
+import math
+
+import numpy as np
+
+from ...definitions.arrays import Flags, Floats
+from ...devices.cpu.sorting import reorder
+from ...devices.cpu.step import Step
+from ...geometry.bvh import first_hit, nearest
+from ...numerics.simd.access import load
+from ...numerics.simd.compiler import parallel, prange
+from ...numerics.simd.vectors import double
+from ...solids.placement import frame_of, to_local
+from .conditions import Outlet
+from .parameters import OUTFLOW_REACH
+
+
+def remove(step: Step) -> None:
+    """Remove what touches an outflow, or has left by an open side."""
+    particles, outlets = step.particles, step.given(Outlet)
+    if outlets or step.units.has_open_sides:
+        gone = np.zeros(len(particles), np.bool_)
+        _mark_outside(particles.position, step.units.inside, gone)
+        for outlet in outlets:
+            (corners, boxes), frame = outlet.bvh, frame_of(outlet.pose)
+            moved = particles.position, particles.velocity, step.dt
+            _mark_touching(corners, boxes, frame, *moved, gone)
+        if gone.any():
+            reorder(particles, np.flatnonzero(~gone).astype(np.uint32))
+
+
+@parallel
+def _mark_outside(position: Floats, inside: Floats, gone: Flags) -> None:
+    for i in prange(len(position)):
+        for axis in range(3):
+            gone[i] |= not inside[0, axis] <= position[i, axis] <= inside[1, axis]
+
+
+@parallel
+def _mark_touching(
+    corners: Floats,
+    boxes: Floats,
+    frames: Floats,
+    position: Floats,
+    velocity: Floats,
+    dt: float,
+    gone: Flags,
+) -> None:
+    """Those within reach of a surface, and those that have passed through it in the step."""
+    for i in prange(len(position)):
+        local = to_local(frames, 0, double(load(position, i)))
+        start = to_local(frames, 0, double(load(position, i) - load(velocity, i) * dt))
+        gone[i] |= nearest(corners, boxes, local, OUTFLOW_REACH)[0] < math.inf
+        gone[i] |= first_hit(corners, boxes, start, local)[0] <= 1

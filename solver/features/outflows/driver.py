@@ -1,0 +1,47 @@
+"""Where the open outflows are, at any time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...geometry.bvh import build_bvh, contains
+from ...geometry.mesh import transform
+from ...model.description import Description
+from ...parts import on_frame
+from ...solids.placement import Motion
+from ...stepping.driver import Driver, Run
+from .conditions import Outlet
+
+
+class Outflows(Driver):
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._outflows = run.scene.outflows
+        self._shapes = []
+        for each in self._outflows:
+            first = run.units.poses(np.eye(4) if each.poses is None else each.poses[0])
+            mesh = run.units.mesh(each.mesh).transformed(np.linalg.inv(first))
+            self._shapes.append((mesh, build_bvh(mesh), run.mount(each, first)))
+
+    def follow(self, edited: Description) -> None:
+        self._outflows = edited.outflows
+
+    def clear_frame(self) -> None:
+        """Remove what lies within an outflow, unless that is a vessel for the liquid to fall in."""
+        run = self.run
+        for outlet in self._outlets(run.seconds):
+            inverse = np.linalg.inv(outlet.pose)
+            if not outlet.mesh.is_vessel(inverse[:3, :3] @ run.units.gravity.up):
+                position = transform(inverse, run.backend.read().position[:, :3])
+                run.remove(np.flatnonzero(contains(outlet.mesh, position)))
+
+    def conditions(self, dt: float, solids: Motion) -> Iterator[Outlet]:
+        return self._outlets(self.run.seconds + dt)
+
+    def _outlets(self, seconds: float) -> Iterator[Outlet]:
+        for outflow, (mesh, bvh, mount) in zip(self._outflows, self._shapes, strict=True):
+            if on_frame(outflow.is_open, self.run.frame):
+                yield Outlet(mesh, bvh, mount.pose(self.run.frame, seconds))
+
+
+DRIVER = Outflows

@@ -1,0 +1,16 @@
+// Removing the liquid that touches an outflow, or has left by an open side of the tank.
+
+fn remove_outside(i: u32, inside: Box) {
+    if !overlaps(inside, position[i].xyz, position[i].xyz) {
+        remove(i);
+    }
+}
+
+// Those within reach of an outflow's surface, and those that have passed through it in the step.
+fn remove_touching(i: u32, tree: Tree, frame: Frame, dt: f32) {
+    let end = to_local(frame, position[i].xyz);
+    let start = to_local(frame, position[i].xyz - velocity[i].xyz * dt);
+    if nearest(tree, end, OUTFLOW_REACH).face != NONE || first_hit(tree, start, end).share <= 1 {
+        remove(i);
+    }
+}

@@ -1,0 +1,36 @@
+"""The sites of the sea's particles at rest. They are close packed, which pressure leaves in peace.
+
+A box of cells is (2, 3) whole numbers: the first, and the one after the last. The level is at 0.
+"""
+
+import numpy as np
+
+from ...definitions.arrays import Floats, Ints
+
+# Hexagonal layers, with a site for each unit of volume.
+PITCH = 2 ** (1 / 6) * np.sqrt([1, 3 / 4, 2 / 3])
+
+
+def sites(cells: Ints, but: Ints | None = None) -> Floats:
+    """(n, 3) in a box of cells, less those in another."""
+    index = np.concatenate([_indices(each) for each in _difference(cells, but)])
+    _, j, k = index.T
+    stagger = np.column_stack([(j + k) % 2 / 2 - 1 / 4, k % 2 / 3 - 1 / 6, 0 * k])
+    return np.asarray((index + stagger + 0.5) * PITCH)
+
+
+def _indices(cells: Ints) -> Ints:
+    return np.asarray(np.indices((cells[1] - cells[0]).clip(0)).reshape(3, -1).T + cells[0])
+
+
+def _difference(cells: Ints, but: Ints | None) -> list[Ints]:
+    if but is None:
+        return [cells]
+    slabs, rest = [], cells.copy()
+    for axis in range(3):
+        cuts = but[:, axis].clip(*rest[:, axis])
+        for ends in ((rest[0, axis], cuts[0]), (cuts[1], rest[1, axis])):
+            slabs.append(rest.copy())
+            slabs[-1][:, axis] = ends
+        rest[:, axis] = cuts
+    return slabs

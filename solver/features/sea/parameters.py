@@ -1,0 +1,34 @@
+"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+
+# The least depth and width of a patch. Chosen.
+SEA_LEAST_DEPTH, SEA_LEAST_WIDTH = 4, 16
+# The height over the length at which a wave breaks. Paper: Michell (1893).
+SEA_BREAKING = 0.142
+# The shortest wave that the particles are given, the most waves, and the share of their energy
+# that is enough. The display adds the rest. Chosen.
+SEA_SHORTEST_WAVE, SEA_MOST_WAVES, SEA_ENERGY_KEPT = 14.0, 2000, 0.997
+# The greatest RMS slope of them all. Derived: that of a wave that breaks.
+SEA_MOST_SLOPE = 0.32
+# Nodes along the shortest wave, and the radians of the fastest for which they hold. Chosen.
+SEA_NODES_A_WAVE, SEA_PHASE_SPAN = 6, 0.6
+# Iterations for a rest position. Each cuts the error by the waves' slope. Chosen.
+SEA_INVERSIONS = 3
+# Layers of ghosts. Derived: they reach as far as the kernel, but for a thousandth of its weight.
+SEA_GHOST_LAYERS = 2
+# How far liquid may get among the ghosts before it is removed. Chosen.
+SEA_STRAY = 1.2
+# The relaxation zone's width over the patch's, and its damping at the side over √(g/width).
+# Calibrated: `open_sides`.
+SEA_ZONE_SHARE, SEA_DAMPING = 0.2, 3.0
+# The level is measured this far over and under the surface. Derived: four layers of the lattice.
+SEA_LEVEL_LAYER = 3.666
+# The error in it that is let be, and the share of the rest that is mended while a long wave crosses
+# the patch. Calibrated: `sea_level`.
+SEA_LEVEL_TOLERANCE, SEA_LEVEL_RATE = 0.04, 1.0
+# Beyond the patch: a body's damping over √(g·size), and its most samples. Chosen.
+SEA_BODY_DAMPING, SEA_BODY_SAMPLES = 0.1, 2000
+
+# Half the space that its patch can travel in. Derived: float32 is then a thousandth of a spacing.
+SEA_HALF_SPACE = 10_000.0
+# How far waves may carry the patch, over its size. Obstacles past that are left out. Chosen.
+SEA_REACH = 0.25

@@ -1,0 +1,1 @@
+"""Starting from a frame of another bake."""

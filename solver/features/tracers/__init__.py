@@ -1,0 +1,1 @@
+"""What particles carry that does not move them, such as their colour and their age."""

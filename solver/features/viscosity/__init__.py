@@ -1,0 +1,1 @@
+"""Implicit viscosity, for thick liquids."""

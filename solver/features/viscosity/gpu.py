@@ -1,0 +1,29 @@
+"""Implicit viscosity on the GPU."""
+
+from ...devices.gpu.step import Step
+from ...devices.gpu.sums import groups_of, iterate
+from .conditions import PENDING_PRESSURE
+
+
+def apply(step: Step) -> None:
+    """The pending pressure acts during the solve, or the walls' shear would carry a pool."""
+    if not step.conditions.is_viscosity_implicit:
+        return
+    queue, hints, partials = step.queue, step.resident.hints, groups_of(step.count)
+    diffusion = step.materials.viscosity * step.dt
+    if pending := PENDING_PRESSURE[step.settings.method] * step.dt:
+        step.each("add_pressure", pending)
+    step.each("recall_viscosity", step.materials.is_mixed)
+    step.each("start_viscosity", diffusion)
+    queue.run("judge_residual", 1, partials)
+
+    def descend() -> None:
+        step.each("multiply_direction", diffusion)
+        queue.run("find_step_length", 1, partials)
+        step.each("descend")
+        queue.run("judge_residual", 1, partials)
+        step.each("turn_direction")
+
+    hints["descents"], _ = iterate(queue, "viscosity", hints.get("descents", 1), descend, list)
+    if pending:
+        step.each("add_pressure", -pending)

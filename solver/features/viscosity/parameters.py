@@ -1,0 +1,6 @@
+"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+
+# Of conjugate gradients' first residual, in which jitter outweighs the flow. Calibrated: `film`.
+VISCOSITY_TOLERANCE = 0.005
+# Chosen.
+VISCOSITY_MAX_ITERATIONS = 200

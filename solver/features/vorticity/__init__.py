@@ -1,0 +1,1 @@
+"""Vorticity confinement, which keeps swirls alive."""

@@ -1,0 +1,53 @@
+"""When vorticity confinement acts, on what grid, and how strongly."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...definitions.arrays import Floats, Ints
+from ...devices.step import BaseStep
+from .parameters import (
+    CONFINEMENT_CELLS_DEEP,
+    CONFINEMENT_CFL,
+    CONFINEMENT_MAX_FROUDE,
+    CONFINEMENT_MIN_CELL,
+    CONFINEMENT_RESTORING,
+    CONFINEMENT_SATURATION,
+    CONFINEMENT_SEA,
+    CONFINEMENT_SEA_FROUDE,
+)
+
+
+class Confinement(NamedTuple):
+    """ε is in two parts: one makes up for what the solver loses, and one raises a sea.
+
+    Each fades out at a speed, which sets the sea's state and bounds it at any setting.
+    """
+
+    seconds: float  # for which it acts
+    wave_speed: float  # √(g·depth)
+    least_cell: float
+    strengths: tuple[float, float]  # over the wave speed
+    froudes: tuple[float, float]  # at which they end
+
+    def grid(self, low: Floats, high: Floats, count: int) -> tuple[Floats, float, Ints]:
+        """Its corner, cell and nodes (3,), round so many particles. It has a rim with no liquid."""
+        cell = max(self.least_cell, ((high - low).prod() / count) ** (1 / 3))
+        corner = (np.floor(low / cell) - 1) * cell
+        return corner, cell, ((high - corner) / cell + 3.001).astype(int)
+
+
+def confinement_due(step: BaseStep) -> Confinement | None:
+    """Its grid is coarse, so it acts only once in several steps, for all of their time."""
+    pending, depth = step.remembered("confinement_time"), step.scales.depth
+    pending += step.dt
+    setting, wave_speed = step.settings.vorticity, math.sqrt(step.gravity.g * depth)
+    cell, seconds = max(depth / CONFINEMENT_CELLS_DEEP, CONFINEMENT_MIN_CELL), float(pending)
+    if not (setting and wave_speed and seconds >= CONFINEMENT_CFL * cell / wave_speed):
+        return None
+    pending.fill(0)
+    sea = CONFINEMENT_SATURATION * math.tanh(setting / CONFINEMENT_SATURATION)
+    strengths = CONFINEMENT_RESTORING * min(setting, 1), CONFINEMENT_SEA * sea * min(sea, 1)
+    froudes = CONFINEMENT_MAX_FROUDE, CONFINEMENT_SEA_FROUDE * sea
+    return Confinement(seconds, wave_speed, cell, strengths, froudes)

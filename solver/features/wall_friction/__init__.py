@@ -1,0 +1,1 @@
+"""The liquid's friction on solids, and its adhesion to them."""

@@ -1,0 +1,1 @@
+"""The wave maker, and the absorber at the tank's far end."""

@@ -1,0 +1,1 @@
+"""One folder for each way of finding the pressure, and for the stages that these share."""

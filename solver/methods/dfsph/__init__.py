@@ -1,0 +1,1 @@
+"""Divergence-free SPH, the default method."""

@@ -1,0 +1,40 @@
+"""Divergence-free SPH."""
+
+from ...devices.gpu.coupling import finish_sweep, request_impulses
+from ...devices.gpu.step import Step
+from ...devices.gpu.sums import iterate
+from ...features.inflows.gpu import add_emission
+from .conditions import density_feedback, prediction
+from .parameters import DFSPH_MAX_SWEEPS, DFSPH_MIN_SWEEPS, JACOBI_MOMENTUM, JACOBI_RELAXATION
+
+
+def predict(step: Step) -> None:
+    """Gravity, explicit viscosity and the last pressure. Later forces meet liquid in balance."""
+    step.each("recall_impulses", step.dt)
+    *numbers, _ = prediction(step)
+    step.each("find_stress", *numbers, step.materials.is_mixed)
+    step.each("add_stress", step.gravity.vector * step.dt)
+    step.each("take_velocity")
+
+
+def solve_pressure(step: Step) -> None:
+    queue, hints, dt = step.queue, step.resident.hints, step.dt
+    weight, sweeps = dt / step.conditions.tolerance, range(DFSPH_MIN_SWEEPS, DFSPH_MAX_SWEEPS)
+    step.each("find_source_term", density_feedback(step))
+    add_emission(step, 1.0)
+    if step.near.couplings:
+        step.each("find_pressure_jacobians")
+    queue.run("start_jacobi", 1, JACOBI_RELAXATION, JACOBI_MOMENTUM)
+
+    def sweep() -> None:
+        step.each("relax_fields", 1 / dt, weight)
+        finish_sweep(step, 1 / dt, weight, 1.0, sweeps)
+        step.each("push_fields")
+
+    expected = hints.get("sweeps", DFSPH_MIN_SWEEPS)
+    step.iterations, impulses = iterate(
+        queue, "pressure", expected, sweep, lambda: request_impulses(step, 1.0)
+    )
+    hints["sweeps"] = step.iterations
+    step.solids.take(impulses())
+    step.each("read_fields", dt)

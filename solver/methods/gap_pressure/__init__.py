@@ -1,0 +1,1 @@
+"""The pressure in gaps that are too thin for a particle."""

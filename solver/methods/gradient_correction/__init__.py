@@ -1,0 +1,1 @@
+"""The explicit kernel gradient correction that WCSPH and PBF share."""

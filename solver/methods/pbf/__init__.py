@@ -1,0 +1,1 @@
+"""Position based fluids, the quickest method."""

@@ -1,1 +1,0 @@
-"""What several liquids do to each other slowly: on the host, once a frame, for any back end."""

@@ -1,0 +1,57 @@
+"""The SPH smoothing kernels W, with lengths in spacings and a support of h = 2.
+
+A kernel gradient is given by its slope g, for which ∇W(x) = g·x.
+"""
+
+import math
+
+from ...definitions.parameters import (
+    LAPLACIAN_FACTOR,
+    LAPLACIAN_REGULARISER,
+    POLY6_SUM,
+    SPIKY_SUM,
+    SUPPORT,
+)
+from ..simd.compiler import helper
+from ..simd.vectors import Lanes, Vec, dot, maximum, root
+
+
+@helper
+def cubic_spline(squared_distance: Lanes) -> tuple[Lanes, Lanes]:
+    """The cubic spline W(r) = ((2 − r)₊³ − 4 (1 − r)₊³) / 4π (Monaghan 1992), and its slope."""
+    r = maximum(root(squared_distance), 1e-3)
+    outer, inner = maximum(2.0 - r, 0.0), maximum(1.0 - r, 0.0)
+    outer2, inner2 = outer * outer, 4.0 * inner * inner
+    value = (outer2 * outer - inner2 * inner) * (0.25 / math.pi)
+    return value, (inner2 - outer2) * (0.75 / math.pi) / r
+
+
+@helper
+def plane_integral(distance: float) -> tuple[float, float]:
+    """The spline over a plane at a distance s, ∫ 2πr W(r) dr from s on, and its derivative."""
+    outer, inner = max(2.0 - distance, 0.0), max(1.0 - distance, 0.0)
+    outer3, inner3 = outer * outer * outer, inner * inner * inner
+    value = outer3 * outer * (0.25 - 0.1 * outer) - inner3 * inner * (0.5 - 0.4 * inner)
+    return value, -0.5 * distance * (outer3 - 4.0 * inner3)
+
+
+@helper
+def poly6(squared_distance: Lanes) -> Lanes:
+    """W ∝ (h² − r²)³, PBF's kernel for the density (Macklin & Müller 2013)."""
+    reach = maximum(SUPPORT**2 - squared_distance, 0.0)
+    return reach * reach * reach * (1 / POLY6_SUM)
+
+
+@helper
+def spiky(squared_distance: Lanes) -> Lanes:
+    """The slope g ∝ −(h − r)²/r of PBF's kernel for gradients."""
+    r = maximum(root(squared_distance), 1e-3)
+    reach = maximum(SUPPORT - r, 0.0)
+    return reach * reach * (-1 / SPIKY_SUM) / r
+
+
+@helper
+def laplacian_term(x_ij: Vec, u_ij: Vec, slope: Lanes) -> Vec:
+    """A pair's part of ∇²u = 10 Σ_j (u_ij·x_ij)/|x_ij|² ∇W_ij (Monaghan 2005)."""
+    squared = dot(x_ij, x_ij) + LAPLACIAN_REGULARISER
+    return x_ij * (LAPLACIAN_FACTOR * dot(u_ij, x_ij) * slope / squared)

@@ -1,0 +1,174 @@
+"""Filling the liquids' shapes with particles."""
+
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from ...definitions.arrays import Flags, Floats
+from ...definitions.parameters import SEAM_GAP
+from ...errors import FlotsamError
+from ...geometry.bvh import Interior
+from ...geometry.mesh import Mesh
+from ...geometry.topology import wound_alike
+from ...model.particles import Particles
+from ...model.units import Units
+from ...rigid.interiors import Access
+from ...rigid.system import SolidSystem
+from ...scene import Liquid, Scene
+
+Contains = Callable[[Floats], Flags]
+Counts = tuple[int, ...]  # Points along each side of a box.
+
+_SLAB_POINTS = 2_000_000  # Lattice points tested at once.
+_FEW = 100_000  # On a smaller lattice, the count in a curved shape can be off by several per cent.
+_LATTICES_TRIED, _PROBES, _FEW_PROBES = 20, 50_000, 4000
+_R3_SEQUENCE = 1.22074408 ** -np.arange(1, 4)  # Its multiples spread evenly through a unit cube.
+
+
+class Volumes(NamedTuple):
+    """Of a mass of liquid."""
+
+    whole: float
+    shares: Floats  # by source, which add up to 1
+
+
+def fill(
+    scene: Scene, units: Units, solids: SolidSystem | None = None, skipped: Collection[int] = ()
+) -> list[tuple[Particles, Volumes]]:
+    """Each separate mass of liquid, less the solids: a lattice, and the volume that it fills.
+
+    The liquids whose numbers are `skipped` are left to a feature.
+    """
+    liquids = tuple(each for index, each in enumerate(scene.liquids) if index not in skipped)
+    liquids = tuple(each for each in liquids if not each.is_in_start)
+    masses, culprits, interiors = [], [""], (solids or SolidSystem(scene, units)).interiors
+
+    def reach(liquid: Liquid, mesh: Mesh) -> tuple[Liquid, Contains, Access]:
+        shape, probes = Interior(mesh), spread_points(mesh.bounds.clip(*units.inside), _FEW_PROBES)
+
+        def contains(points: Floats) -> Flags:
+            inside = shape.contains(points)
+            if liquid.is_fill and liquid.name != scene.tank.name:
+                inside[inside] = interiors.cupped(liquid.name, points[inside])
+            return inside
+
+        probes = probes[contains(probes)]
+        if liquid.is_fill and not len(probes):
+            fault = (
+                "holds no liquid at its Fill Level; close its sides and its bottom, or lower that"
+            )
+            raise FlotsamError(f'"{liquid.name}" {fault}', liquid.name)
+        return liquid, contains, interiors.access(liquid.name, probes, contains)
+
+    def wet(liquids: list[tuple[Liquid, Contains, Access]], points: Floats) -> Floats:
+        """The position, velocity and source (n, 7) of those points that are liquid."""
+        rows = []
+        for liquid, contains, access in liquids:
+            inside = contains(points)
+            barred, culprit = interiors.bars(access, points[inside], 0)
+            inside[inside], culprits[0] = ~barred, culprit or culprits[0]
+            found, points = points[inside], points[~inside]
+            own = *units.vector(liquid.velocity), scene.liquids.index(liquid)
+            rows.append(np.hstack([found, np.tile(own, (len(found), 1))]))
+        return np.concatenate(rows)
+
+    for bounds, members in _touching_groups(liquids, units):
+        if scene.has_own_fluids:  # A drop of oil in a pool is oil.
+            members.sort(key=lambda member: abs(member[1].signed_volume))
+        liquid_points = partial(wet, [reach(*member) for member in members])
+        counts, volume = _best_lattice(bounds, liquid_points, scene.has_own_fluids)
+        if len(rows := np.concatenate([*map(liquid_points, _lattice(bounds, counts))])):
+            volume = volume or len(rows) * float(np.prod(np.ptp(bounds, axis=0) / counts))
+            mass, probes = Particles.at(rows[:, :3], rows[:, 3:6]), rows
+            mass.source[:] = rows[:, 6]
+            if np.ptp(mass.source):
+                probes = np.vstack([liquid_points(spread_points(bounds, _PROBES)), rows[:1]])
+            masses.append((mass, Volumes(volume, _by_source(probes) / len(probes))))
+    (culprit,) = culprits
+    if not (masses or scene.inflows or scene.start or skipped):
+        name = scene.liquids[0].name
+        if culprit:
+            raise buried("Liquid", name, culprit)
+        cure = "enlarge it, or lower the spacing"
+        raise FlotsamError(f'Liquid "{name}" holds no particle; {cure}', name)
+    return masses
+
+
+def buried(role: str, name: str, solid: str) -> FlotsamError:
+    if not solid:
+        return FlotsamError(f'{role} "{name}" lies under the ground; move it up', name)
+    cure = "move it out, or set that solid's Inside to Container"
+    return FlotsamError(f'{role} "{name}" lies inside the solid "{solid}"; {cure}', name)
+
+
+def spread_points(bounds: Floats, count: int) -> Floats:
+    """Evenly through a box (2, 3)."""
+    shares = (0.5 + np.arange(count)[:, None] * _R3_SEQUENCE) % 1
+    return np.asarray(bounds[0] + (bounds[1] - bounds[0]) * shares)
+
+
+def _touching_groups(
+    liquids: tuple[Liquid, ...], units: Units
+) -> list[tuple[Floats, list[tuple[Liquid, Mesh]]]]:
+    """Liquids that touch share one lattice, so that no seam shows. Returns (box, members)."""
+    groups: list[tuple[Floats, list[tuple[Liquid, Mesh]]]] = []
+    for liquid in liquids:
+        mesh = wound_alike(units.mesh(liquid.mesh), SEAM_GAP)
+        box, members = mesh.bounds.clip(*units.inside), [(liquid, mesh)]
+        if (box[1] <= box[0]).any():
+            continue
+        while touching := [
+            index
+            for index, (other, _) in enumerate(groups)
+            if (other[0] < box[1] + 0.5).all() and (box[0] < other[1] + 0.5).all()
+        ]:
+            other, earlier = groups.pop(touching[0])
+            box = np.stack([np.minimum(box[0], other[0]), np.maximum(box[1], other[1])])
+            members = earlier + members
+        groups.append((box, members))
+    return groups
+
+
+def _best_lattice(
+    bounds: Floats, liquid_points: Callable[[Floats], Floats], by_source: bool
+) -> tuple[Counts, float]:
+    """Cells that are nearly cubes, and about one for each unit of volume; and that, if measured."""
+    size = bounds[1] - bounds[0]
+
+    def misfit(counts: Counts, excess: float) -> float:
+        return float(abs(np.log(excess)) + 3 * (np.log(size / counts) ** 2).sum())
+
+    spreads = ((round(side), 1 + int(min(side / 12, 6))) for side in size)
+    choices = product(*(range(max(n - by, 1), n + by + 1) for n, by in spreads))
+    best = sorted(choices, key=lambda counts: misfit(counts, np.prod(counts / size)))
+    if size.prod() > _FEW:
+        return best[0], 0.0
+    probes = liquid_points(spread_points(bounds, _PROBES))
+    volume = size.prod() * len(probes) / _PROBES
+
+    def true_misfit(counts: Counts) -> float:
+        rows = np.concatenate([*map(liquid_points, _lattice(bounds, counts))])
+        if not (by_source and len(probes)):
+            return misfit(counts, (len(rows) + 0.01) / (volume + 0.01))
+        volumes = _by_source(probes) * volume / len(probes)
+        found = _by_source(rows, len(volumes))[: len(volumes)]
+        return misfit(counts, 1 + np.abs(found - volumes).sum() / volume)
+
+    return min(best[:_LATTICES_TRIED], key=true_misfit), float(volume)
+
+
+def _by_source(rows: Floats, sources: int = 0) -> Floats:
+    return np.bincount(rows[:, 6].astype(int), minlength=sources).astype(float)
+
+
+def _lattice(bounds: Floats, counts: Counts) -> Iterator[Floats]:
+    """Slabs of lattice points fitted to a box."""
+    size, (nx, ny, nz) = bounds[1] - bounds[0], counts
+    step = size / (nx, ny, nz)
+    for slab in np.array_split(np.arange(nz), min(-(-nx * ny * nz // _SLAB_POINTS), nz)):
+        index = np.stack(np.meshgrid(np.arange(nx), np.arange(ny), slab), -1).reshape(-1, 3)
+        # A point exactly on a face would be inside or out by rounding alone.
+        yield bounds[0] + (index + 0.5) * step + (1e-4, 2e-4, 3e-4)
