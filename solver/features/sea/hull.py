@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...definitions.arrays import Flags, Floats, Ints
+from ...definitions.arrays import Flags, Floats
 from ...geometry.bvh import Bvh, winding_of
 from ...geometry.mesh import area_vectors
 from ...geometry.queries import crosses
+from ...numerics.trilinear import Stencil
 from ...solids.listing import Solid
 from .parameters import SEA_BODY_SAMPLES
 
@@ -135,17 +136,9 @@ def _lumped(
     places = [
         np.interp(x, each, range(len(each))) for x, each in zip(points.T, planes, strict=True)
     ]
-    first = np.minimum(np.transpose(places).astype(int), np.subtract(counts, 2))
-    across = np.transpose(places) - first
-    keys: Ints = np.ravel_multi_index(tuple(first.T), counts)
-    cells, rows = np.unique(keys, return_inverse=True)
-    steps = np.array(list(np.ndindex(2, 2, 2)))
-    around = cells + np.ravel_multi_index(tuple(steps.T), counts)[:, None]
-    used = np.unique(around)
-    sums = np.zeros((len(used), len(columns)))
-    for step, nodes in zip(steps, used.searchsorted(around), strict=True):
-        weights = np.abs(1 - step - across).prod(axis=1)
-        sums[nodes] += np.transpose([np.bincount(rows, each * weights) for each in columns])
+    stencil = Stencil(np.transpose(places), counts)
+    used = stencil.drop_unused_nodes()
+    sums = np.column_stack([stencil.splat(each) for each in columns])
 
     is_loaded = np.abs(sums).max(axis=1, initial=0) > 1e-9
     indices = np.unravel_index(used[is_loaded], counts)
