@@ -8,14 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..solver.definitions.arrays import Floats
-from ..solver.definitions.parameters import (
-    DFSPH_CFL,
-    DFSPH_WAVE_CFL,
-    PBF_CFL,
-    PBF_WAVE_CFL,
-)
+from ..solver.definitions.parameters import BULK_CFL
 from ..solver.errors import FlotsamError
 from ..solver.geometry.mesh import Mesh
+from ..solver.methods.dfsph.parameters import DFSPH_WAVE_CFL
+from ..solver.methods.pbf.parameters import PBF_CFL, PBF_WAVE_CFL
 from ..solver.model.units import Units
 from ..solver.numerics.simd.sources import user_folder
 from ..solver.scene import Scene
@@ -124,6 +121,6 @@ def _rates(scene: Scene, units: Units, times: Floats, count: Floats) -> Floats:
         np.sqrt(g * depth / spacing**2 + 2 * np.pi * units.materials.tension),
     )
     cfl, wave_cfl = (
-        (PBF_CFL, PBF_WAVE_CFL) if settings.method == "PBF" else (DFSPH_CFL, DFSPH_WAVE_CFL)
+        (PBF_CFL, PBF_WAVE_CFL) if settings.method == "PBF" else (BULK_CFL, DFSPH_WAVE_CFL)
     )
     return np.maximum(np.maximum(top / cfl, wave / wave_cfl), 1e-9)

@@ -292,10 +292,6 @@ class DomainSettings(Settings):
     fill_level: float = _fill_level()
 
     @property
-    def has_individual_steps(self) -> bool:
-        return (self.method, self.time_stepping) == ("WCSPH", "INDIVIDUAL")
-
-    @property
     def frames(self) -> range:
         return range(self.frame_start, self.frame_end + 1)
 

@@ -13,13 +13,14 @@ from .devices.interface import BackendType
 from .errors import FlotsamError
 from .frame import Frame, FrameSink
 from .geometry.mesh import transform
+from .model.method import method_of
 from .model.particles import Particles, State
 from .model.units import Units
 from .parts import on_frame
 from .pre_roll import with_pre_roll
 from .scene import Scene
 from .stepping.stepper import Stepper, StepStats
-from .stepping.time_step import UnstableError, individual_steps
+from .stepping.time_step import UnstableError
 
 
 class Simulation:
@@ -91,9 +92,8 @@ class Simulation:
                 self.number += 1
                 self._stats = _stats(steps, time.perf_counter() - started)
                 return
-        name, cure = self.scene.tank.name, "slow the obstacles and fields, or lower the time scale"
-        if self.scene.settings.method == "WCSPH":
-            cure = "lower the step size, or raise the sound speed"
+        name = self.scene.tank.name
+        cure = method_of(self.scene.settings, self.stepper.units).cure
         is_early = self.number < self.scene.settings.frame_start
         when = "in its pre-roll" if is_early else f"after frame {self.number}"
         raise FlotsamError(f'The liquid in "{name}" moves too fast to follow {when}; {cure}')
@@ -111,7 +111,8 @@ class Simulation:
 
     def _frame_of(self, particles: Particles) -> Callable[[], Frame]:
         stepper, units, dt = self.stepper, self.stepper.units, None
-        if self.scene.settings.has_individual_steps and self._stats["steps"]:
+        method = method_of(self.scene.settings, units)
+        if self._stats["steps"]:
             dt = float(on_frame(self._timeline.intervals, self._index - 1)) / self._stats["steps"]
         stats = self._stats | {
             "particles": len(particles),
@@ -128,7 +129,7 @@ class Simulation:
             order, to_world = np.argsort(particles.id), units.to_world
             position = transform(to_world, particles.position[order, :3]).astype(np.float32)
             velocity = (particles.velocity[order, :3] @ to_world[:3, :3].T).astype(np.float32)
-            step = None if dt is None else individual_steps(particles.step_rate[order], dt)
+            step = None if dt is None else method.particle_steps(particles.step_rate[order], dt)
             traced = {name: column for make in makers for name, column in make().items()}
             if traced or len(self.scene.sources) > 1:
                 traced["source"] = particles.source[order]

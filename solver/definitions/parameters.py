@@ -62,61 +62,18 @@ SOUND_SPEED_FACTOR = 10
 
 # ---- The time step: CFL numbers are spacings covered in a step
 
-# At the top speed. Calibrated: `kleefsman`, `thin_walls`.
-DFSPH_CFL = 0.6
-# Of a lone drop. Derived: as PBF's, which collision detection allows for.
-DFSPH_DROP_CFL = 2.0
+# Of a particle among others. Calibrated: `kleefsman`, `thin_walls`.
+BULK_CFL = 0.6
+# Of a lone drop. Derived: as PBF's, the greatest of any method, which collisions allow for.
+DROP_CFL = 2.0
 # The densities of a lone drop, and from which the first holds. Calibrated: `kleefsman`.
 DROP_DENSITIES = (0.4, 0.8)
-# At U. Calibrated: `calm`.
-DFSPH_WAVE_CFL = 0.5
-# At the top speed, between two updates of a particle. Calibrated: `stepping`.
-WCSPH_CFL = 0.5
-# A fixed step's margin for impacts, which raise the sound speed. Calibrated: `stepping`.
-WCSPH_FIXED_MARGIN = 1.25
-# The Mach number at which a fixed step has failed. Chosen.
-WCSPH_MAX_MACH = 2
-# At the top speed. Calibrated: `test_pbf_flings_no_particle_out_of_a_dam_break`.
-PBF_CFL = 2.0
-# Of a solid, which must not reach a particle before that has felt it. Calibrated: `squeezing`.
-PBF_SOLID_CFL = 0.5
-# At the wave speed. Calibrated: `preview`, `calm`.
-PBF_WAVE_CFL = 0.9
-# The same with implicit viscosity, in which a pool oscillates at longer steps. Calibrated: `film`.
-PBF_VISCOUS_CFL = 0.4
 # Of the solids, in DFSPH and while there is no liquid. Calibrated: `stack`.
 SOLID_CFL = 0.4
 # A frame that would need more steps has diverged. Chosen.
 MAX_STEPS_A_FRAME = 200_000
 # Times the steps, at each try of a frame that diverges. Chosen.
 RETRY_REFINEMENTS = (1.0, 2.0, 4.0)
-
-# ---- DFSPH
-
-# The divergence solve's mean change of density in a step. Calibrated: `sloshing`, `archimedes`.
-DFSPH_TOLERANCE = 7e-4
-# The residual makes a still pool's volume oscillate. So the tolerance shrinks with the RMS
-# velocity, from this share of U down. Calibrated: `calm`.
-DFSPH_FLOWING = 0.15
-# The share of the tolerance that is left at rest. Calibrated: `calm`.
-DFSPH_MIN_TOLERANCE_SHARE = 0.12
-# The lack of density from which liquid has gaps, and closes them freely. Calibrated: `sloshing`.
-VOID_DEFICIT = 0.03
-# The density solve's greatest multiplier and displacement, within which the kernel's gradient
-# holds. Calibrated: `squeezing`, `deep_pools`.
-MAX_DENSITY_IMPULSE, MAX_DENSITY_DISPLACEMENT = 0.12, 0.3
-# The most tolerances that one particle's error counts as, so that the sum fits an integer. Chosen.
-MAX_COUNTED_ERROR = 1e3
-
-# ---- WCSPH. The toe is the soft start of the equation of state, with individual steps.
-
-# All particles are active once in so many steps. Derived: the toe's slowest sound allows four.
-SYNC_PERIOD = 4
-
-# ---- PBF
-
-# The warm-start factor. From a half up, a pool oscillates. Calibrated: `calm`.
-PBF_WARM_START = 0.4
 
 # ---- The GPU's pressure solves, by Jacobi's iteration with momentum
 
@@ -155,7 +112,7 @@ COLLISION_ITERATIONS = 6
 # a surface lies within a disk's radius of its samples, so each end is half a spacing from it.
 CLEAR_PATH = 0.8
 # Derived: twice the greatest CFL number.
-MAX_PATH = 2 * PBF_CFL
+MAX_PATH = 2 * DROP_CFL
 # Places that a pinched particle tries, on a spiral. Its radius is a·k·(1 + k²/b) at try k. Chosen.
 ESCAPE_TRIES, ESCAPE_SPIRAL = 400, (0.05, 2e4)
 

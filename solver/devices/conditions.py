@@ -1,9 +1,10 @@
 """What a back end is told for one step. All is in solver units, unless it says otherwise."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import IMPLICIT_VISCOSITY_THRESHOLD, SYNC_PERIOD
+from ..model.method import Method, method_of
 from ..model.scales import Scales
 from ..model.units import Units
 from ..settings import DomainSettings
@@ -18,30 +19,25 @@ class Conditions:
     dt: float
     number: int  # the steps before this one
     is_last: bool  # of its frame
-    tolerance: float  # DFSPH's mean change of density in the step
     solids: Motion  # with the velocities predicted for the step's end. The back end changes it.
     solid_velocity: Floats  # (s, 6) before that prediction
     records: tuple[object, ...] = ()  # what the features' drivers give their stages
     is_settling: bool = False  # a pool, before the first frame
     velocity_kept: float = 1.0  # the share of it that is left after the step, while settling
+    tolerance_share: float | None = None  # of the solve's loosest tolerance, while settling
+
+    @cached_property
+    def method(self) -> Method:
+        return method_of(self.settings, self.units)
 
     @property
     def is_viscosity_implicit(self) -> bool:
-        """WCSPH decides by its acoustic time step, so that the answer is the same in each step."""
-        settings, units = self.settings, self.units
-        if settings.method == "WCSPH":
-            per_step = units.materials.viscosity * settings.courant / units.sound_speed
-            return per_step > IMPLICIT_VISCOSITY_THRESHOLD
-        return units.materials.viscosity * self.dt > IMPLICIT_VISCOSITY_THRESHOLD
-
-    @property
-    def has_individual_steps(self) -> bool:
-        return self.settings.has_individual_steps and not self.is_viscosity_implicit
+        return self.method.is_viscosity_implicit(self.dt)
 
     @property
     def phase(self) -> int:
         """Steps since all particles were active; 0 if they are now."""
-        return self.number % SYNC_PERIOD if self.has_individual_steps and not self.is_last else 0
+        return 0 if self.is_last else self.number % self.method.sync_period(self.dt)
 
     def every(self, steps: int) -> float:
         """The seconds for which a force acts now, if it acts once in so many steps."""

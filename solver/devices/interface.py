@@ -25,8 +25,9 @@ class Densities(NamedTuple):
 
 class Extremes(NamedTuple):
     speed: float  # infinite if any is not a number
-    step_rate: float  # the steps a second that a particle needs, in DFSPH and WCSPH
+    step_rate: float  # the steps a second that keep the particles within BULK_CFL and DROP_CFL
     bounds: Floats  # (2, 3) of the box round them
+    asked_rate: float = 0.0  # the greatest `Particles.step_rate`, for a method that sets those
 
 
 class StepReport(NamedTuple):
@@ -58,7 +59,7 @@ class Backend(Protocol):
     def begin_frame(self) -> Scales:
         """Measure the liquid as a frame begins."""
 
-    def extremes(self, method: str) -> Extremes:
+    def extremes(self) -> Extremes:
         """The greatest among the particles, for the CFL condition."""
 
     def step(self, conditions: Conditions, move_solids: MoveSolids) -> StepReport:

@@ -21,6 +21,7 @@ class BaseStep:
         self.conditions = conditions
         self.dt = conditions.dt
         self.settings = conditions.settings
+        self.method = conditions.method
         self.units = conditions.units
         self.gravity = conditions.units.gravity
         self.materials = conditions.units.materials

@@ -13,6 +13,7 @@ from ..devices.interface import BackendType
 from ..errors import refuse
 from ..model.description import Description
 from ..model.feature import modules_of
+from ..model.method import method_of
 from ..model.particles import Particles, State
 from ..model.support import check_support
 from ..model.units import Units
@@ -20,7 +21,7 @@ from ..scene import Scene
 from .driver import Arrival, Relax, Run
 from .filling.fill import Volumes, fill
 from .filling.settling import relaxed, settled
-from .time_step import UnstableError, cfl_rate, dry_rate, flow_tolerance, time_step
+from .time_step import dry_rate, finite_extremes, time_step
 
 _MEMORY = "memory_"  # What starts the names of a back end's own arrays in a state.
 _WHOLE = np.array([0.0, 1.0])  # The shares of a frame that is taken in one piece.
@@ -92,8 +93,7 @@ class Stepper(Run):
             while left > 0:
                 steps.append(self.step(left, refinement))
                 left -= steps[-1].dt
-        if not np.isfinite(self.backend.extremes(self._settings.method).speed):
-            raise UnstableError
+        finite_extremes(self.backend)
         for driver in self.drivers:
             driver.end_frame()
         # A solid that has jumped had no time to push the liquid away.
@@ -128,7 +128,6 @@ class Stepper(Run):
             dt,
             self.steps,
             is_last=dt >= left,
-            tolerance=flow_tolerance(self.scales),
             solids=motion,
             solid_velocity=self.solids.poses.velocity.copy(),
             records=tuple(
@@ -170,8 +169,8 @@ class Stepper(Run):
             driver.arrive(arrival)
 
     def _rate(self) -> float:
-        top = self.backend.extremes(self._settings.method)
+        top = finite_extremes(self.backend)
         speeds = self.solids.top_speed(top.bounds), self._driven_speed
         if not len(self.backend):
             return dry_rate(self.scales, max(speeds))
-        return cfl_rate(self._settings, self.units, self.scales, top, *speeds)
+        return method_of(self._settings, self.units).cfl_rate(self.scales, top, *speeds)

@@ -21,7 +21,6 @@ from flotsam.solver.geometry.shapes import ball, box
 from flotsam.solver.model.particles import Particles
 from flotsam.solver.scene import Field, Inflow, Liquid, Obstacle, Outflow
 from flotsam.solver.simulation import Simulation
-from flotsam.solver.stepping import stepper
 from same_bits import SCENES, poured, windy
 from scenes import body, cuboid, dam, pool, reference_dam, run, spacing_for
 
@@ -299,7 +298,7 @@ def test_a_scene_past_one_binding_agrees_with_the_cpu_in_a_step(monkeypatch):
 
     The two solves differ by what each leaves unsolved, which is 5 % at the usual tolerance.
     """
-    monkeypatch.setattr(stepper, "flow_tolerance", lambda _: 2e-4)
+    monkeypatch.setattr("flotsam.solver.methods.dfsph.conditions.flow_tolerance", lambda _: 2e-4)
     scene = replace(reference_dam(spacing_for(840_000)), fps=2000, gravity=(0, 0, 0))
     state, random = Simulation(scene).state(), np.random.default_rng(0)
     for name, spread in (("particle_position", 0.05), ("particle_velocity", 60)):

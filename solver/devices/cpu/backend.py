@@ -50,8 +50,8 @@ class CpuBackend:
     def begin_frame(self) -> Scales:
         return measure_scales(self._particles, self._units)
 
-    def extremes(self, method: str) -> Extremes:
-        return measure_extremes(self._particles, method)
+    def extremes(self) -> Extremes:
+        return measure_extremes(self._particles)
 
     def step(self, conditions: Conditions, move_solids: MoveSolids) -> StepReport:
         count, neighbours = len(self), self._neighbours

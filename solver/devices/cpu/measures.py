@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...definitions.arrays import Floats
-from ...definitions.parameters import DEPTH_COLUMN, DFSPH_CFL, DFSPH_DROP_CFL, DROP_DENSITIES
+from ...definitions.parameters import BULK_CFL, DEPTH_COLUMN, DROP_CFL, DROP_DENSITIES
 from ...model.particles import Particles
 from ...model.scales import Scales
 from ...model.units import Units
@@ -22,18 +22,18 @@ def measure_scales(particles: Particles, units: Units) -> Scales:
     return Scales.of(units, *_moments(particles.position, particles.velocity, axes))
 
 
-def measure_extremes(particles: Particles, method: str) -> Extremes:
+def measure_extremes(particles: Particles) -> Extremes:
     rows = np.empty((-(-len(particles) // CHUNK), 8), np.float32)
     _find_extremes(particles.position, particles.velocity, particles.density, rows)
     speed, rate, *corners = rows.max(axis=0, initial=-np.inf).tolist()
-    if method == "WCSPH":
-        rate = float(particles.step_rate.max(initial=0))
-    return Extremes(max(speed, 0.0), max(rate, 0.0), np.reshape(corners, (2, 3)) * [[-1], [1]])
+    bounds = np.reshape(corners, (2, 3)) * [[-1], [1]]
+    asked_rate = float(particles.step_rate.max(initial=0))
+    return Extremes(max(speed, 0.0), max(rate, 0.0), bounds, asked_rate)
 
 
 @parallel
 def _find_extremes(position: Floats, velocity: Floats, density: Floats, rows: Floats) -> None:
-    """For each chunk, the top speed, DFSPH's step rate, the low corner negated, and the high one.
+    """For each chunk, the top speed, the step rate, the low corner negated, and the high one.
 
     The speed is infinite if any is not a number. A drop has no neighbours to outrun, so its CFL
     number is greater.
@@ -47,7 +47,7 @@ def _find_extremes(position: Floats, velocity: Floats, density: Floats, rows: Fl
             own = length(load(velocity, i))
             bulk = min(max((density[i] - lone) / (dense - lone), 0.0), 1.0)
             speed = max(speed, math.inf if math.isnan(own) else own)
-            rate = max(rate, own * (bulk / DFSPH_CFL + (1 - bulk) / DFSPH_DROP_CFL))
+            rate = max(rate, own * (bulk / BULK_CFL + (1 - bulk) / DROP_CFL))
             low, high = minimum(low, load(position, i)), maximum(high, load(position, i))
         for column, value in enumerate((-low.x, -low.y, -low.z, high.x, high.y, high.z)):
             rows[turn, 2 + column] = value

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ...definitions.arrays import Flags, Floats
-from ...definitions.parameters import SYNC_PERIOD
 from ...model.particles import Particles, State
 from ...solids.boundaries import Boundaries
 from ..conditions import Conditions
@@ -39,7 +38,7 @@ class Step(BaseStep):
     @property
     def interval(self) -> float:
         """The seconds for which a force acts that needs all particles active; 0 if not now."""
-        return self.conditions.every(SYNC_PERIOD if self.conditions.has_individual_steps else 1)
+        return self.conditions.every(self.method.sync_period(self.dt))
 
     @cached_property
     def fluid(self) -> Floats:

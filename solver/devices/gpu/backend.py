@@ -66,7 +66,7 @@ class GpuBackend:
             self.resident.solids.begin_frame()
         return measure_scales(self.read(), self._units)
 
-    def extremes(self, method: str) -> Extremes:
+    def extremes(self) -> Extremes:
         with self._device.faults_explained():
             return self._particles.extremes()
 

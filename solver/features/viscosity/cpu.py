@@ -19,7 +19,6 @@ from ...numerics.simd.access import gather, load, load_lanes, store
 from ...numerics.simd.compiler import CHUNK, chunk, chunks, parallel, prange, signed
 from ...numerics.simd.vectors import dot, length, total, zero_vecs
 from ...solids.placement import Motion
-from .conditions import PENDING_PRESSURE
 from .parameters import VISCOSITY_MAX_ITERATIONS, VISCOSITY_TOLERANCE
 
 
@@ -29,7 +28,7 @@ def apply(step: Step) -> None:
     if not step.conditions.is_viscosity_implicit:
         return
     particles, near, diffusion = step.particles, step.near, step.materials.viscosity * step.dt
-    position, pending = particles.position, np.float32(PENDING_PRESSURE[step.settings.method])
+    position, pending = particles.position, np.float32(step.method.pending_pressure)
     position[:, 3] = particles.pressure * pending * np.float32(step.dt)
     right_side = np.zeros_like(position)
     _add_pressure(position, near.pairs, near.contacts.total, particles.velocity, right_side)

@@ -2,7 +2,6 @@
 
 from ...devices.gpu.step import Step
 from ...devices.gpu.sums import groups_of, iterate
-from .conditions import PENDING_PRESSURE
 
 
 def apply(step: Step) -> None:
@@ -11,7 +10,7 @@ def apply(step: Step) -> None:
         return
     queue, hints, partials = step.queue, step.resident.hints, groups_of(step.count)
     diffusion = step.materials.viscosity * step.dt
-    if pending := PENDING_PRESSURE[step.settings.method] * step.dt:
+    if pending := step.method.pending_pressure * step.dt:
         step.each("add_pressure", pending)
     step.each("recall_viscosity", step.materials.is_mixed)
     step.each("start_viscosity", diffusion)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ...definitions.arrays import Floats
-from ...definitions.parameters import MAX_DENSITY_DISPLACEMENT
 from ...devices.cpu.boundaries.collisions import resolve_collisions, swept_between
 from ...devices.cpu.step import Step, borrows_lane
 from ...numerics.simd.access import load, store
@@ -14,7 +13,7 @@ from ...numerics.simd.vectors import length
 @borrows_lane(position="whatever the array that replaces it held")
 def move(step: Step) -> None:
     particles, before, target = step.particles, step.solids, step.displacement
-    longest = 0.0 if target is None else MAX_DENSITY_DISPLACEMENT
+    longest = step.method.max_displacement
     target = np.zeros_like(particles.position) if target is None else target
     _advect(particles.position, particles.velocity, step.dt, target, longest)
     step.solids = after = step.move_solids(before)

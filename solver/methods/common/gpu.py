@@ -1,7 +1,7 @@
 """Moving the solids and the particles to the end of a step."""
 
 from ...definitions.arrays import Floats
-from ...definitions.parameters import ESCAPE_TRIES, MAX_DENSITY_DISPLACEMENT, SKIN
+from ...definitions.parameters import ESCAPE_TRIES, SKIN
 from ...devices.gpu.device.constants import HIT_SUMS
 from ...devices.gpu.step import Step, weigh
 from ...devices.gpu.sums import clear_status, groups_of, read_status, request_sums
@@ -11,7 +11,7 @@ _TRIES_AT_ONCE = 20
 
 def move(step: Step) -> None:
     solids, before, room = step.resident.solids, step.solids, step.units.half_tank - SKIN
-    step.each("advect", room, step.dt, MAX_DENSITY_DISPLACEMENT * (step.settings.method == "DFSPH"))
+    step.each("advect", room, step.dt, step.method.max_displacement)
     step.solids = step.move_solids(before)
     solids.deform(step.dt)
     if step.count and solids.count > 1:

@@ -7,9 +7,13 @@ import numpy as np
 
 from ...devices.step import BaseStep
 from ...features.viscosity.conditions import explicit_viscosity
+from ...model.scales import Scales
 from .parameters import (
     DENSITY_FEEDBACK,
+    DFSPH_FLOWING,
+    DFSPH_MIN_TOLERANCE_SHARE,
     DFSPH_SHORT_STEP,
+    DFSPH_TOLERANCE,
     WALL_CORRECTION_MEMORY,
     WALL_CORRECTION_SPEEDS,
 )
@@ -42,3 +46,19 @@ def prediction(step: BaseStep) -> Prediction:
 def density_feedback(step: BaseStep) -> float:
     """β/dt. In slow motion, a share of the density error in each step would be a blast."""
     return DENSITY_FEEDBACK * min(1 / step.dt, step.scales.fastest / DFSPH_SHORT_STEP)
+
+
+def tolerance(step: BaseStep) -> float:
+    """Return the mean change of density in a step at which the divergence solve may stop."""
+    share = step.conditions.tolerance_share
+    return flow_tolerance(step.scales) if share is None else _share_of_tolerance(share)
+
+
+def flow_tolerance(scales: Scales) -> float:
+    """The residual would show in liquid that is nearly still, so that is solved more closely."""
+    flowing = DFSPH_FLOWING * scales.characteristic_speed + 1e-9
+    return _share_of_tolerance(scales.rms_velocity / flowing)
+
+
+def _share_of_tolerance(share: float) -> float:
+    return min(max(share, DFSPH_MIN_TOLERANCE_SHARE), 1.0) * DFSPH_TOLERANCE

@@ -17,7 +17,7 @@ from ...numerics.simd.access import load, store_lanes
 from ...numerics.simd.compiler import parallel, prange, signed
 from ...numerics.simd.vectors import WIDTH, zero_lanes
 from ...solids.placement import Motion
-from .conditions import Prediction, density_feedback, prediction
+from .conditions import Prediction, density_feedback, prediction, tolerance
 from .parameters import MAX_DENSITY_FEEDBACK_ERROR
 from .prediction import Before, predict_all
 from .projection import Targets, empty_problem, project
@@ -53,7 +53,7 @@ def solve_pressure(step: Step) -> None:
     given = particles.position, particles.velocity, near.contacts, step.solids, feedback
     _compute_source_terms(*given, problem.fields, problem.rows)
     add_emission(step, 1.0, problem.rows[::3, 3])
-    targets = Targets(*np.array([1 / dt, dt / step.conditions.tolerance], "f4"))
+    targets = Targets(*np.array([1 / dt, dt / tolerance(step)], "f4"))
     spared = step.wet | step.is_ghost if step.materials.ghost else step.wet
     step.iterations = project(problem, near.pairs, tiles, bodies, spared, targets)
     step.displacement = problem.gradient_sums[: 4 * len(particles)].reshape(-1, 4)  # Free again.

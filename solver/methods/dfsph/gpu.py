@@ -4,7 +4,7 @@ from ...devices.gpu.coupling import finish_sweep, request_impulses
 from ...devices.gpu.step import Step
 from ...devices.gpu.sums import iterate
 from ...features.inflows.gpu import add_emission
-from .conditions import density_feedback, prediction
+from .conditions import density_feedback, prediction, tolerance
 from .parameters import DFSPH_MAX_SWEEPS, DFSPH_MIN_SWEEPS, JACOBI_MOMENTUM, JACOBI_RELAXATION
 
 
@@ -19,7 +19,7 @@ def predict(step: Step) -> None:
 
 def solve_pressure(step: Step) -> None:
     queue, hints, dt = step.queue, step.resident.hints, step.dt
-    weight, sweeps = dt / step.conditions.tolerance, range(DFSPH_MIN_SWEEPS, DFSPH_MAX_SWEEPS)
+    weight, sweeps = dt / tolerance(step), range(DFSPH_MIN_SWEEPS, DFSPH_MAX_SWEEPS)
     step.each("find_source_term", density_feedback(step))
     add_emission(step, 1.0)
     if step.near.couplings:

@@ -1,5 +1,15 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""DFSPH's numerical parameters."""
 
+# The CFL number at U. Calibrated: `calm`.
+DFSPH_WAVE_CFL = 0.5
+# The divergence solve's mean change of density in a step. Calibrated: `sloshing`, `archimedes`.
+DFSPH_TOLERANCE = 7e-4
+# The residual makes a still pool's volume oscillate. So the tolerance shrinks with the RMS
+# velocity, from this share of U down, and this share of it is left at rest. Calibrated: `calm`.
+DFSPH_FLOWING, DFSPH_MIN_TOLERANCE_SHARE = 0.15, 0.12
+# The density solve's greatest multiplier and displacement, within which the kernel's gradient
+# holds. Calibrated: `squeezing`, `deep_pools`.
+MAX_DENSITY_IMPULSE, MAX_DENSITY_DISPLACEMENT = 0.12, 0.3
 # Gauss-Seidel sweeps in a step. Chosen.
 DFSPH_MIN_SWEEPS, DFSPH_MAX_SWEEPS = 2, 200
 # The density solve's mean residual. Calibrated: `test_the_density_solve_converges_on_a_crowd`.

@@ -19,7 +19,6 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from ...definitions.arrays import Flags, Floats, Ints
-from ...definitions.parameters import MAX_COUNTED_ERROR, MAX_DENSITY_IMPULSE, VOID_DEFICIT
 from ...devices.cpu.boundaries.coupling import (
     BodyContacts,
     add_response,
@@ -39,12 +38,14 @@ from ...numerics.simd.access import (
 )
 from ...numerics.simd.compiler import FIXED_POINT, helper, parallel, prange, routine, serial, signed
 from ...numerics.simd.vectors import WIDTH, Lanes, broadcast_halves, lane_of, zero_lanes
+from ..common.parameters import MAX_COUNTED_ERROR, VOID_DEFICIT
 from .parameters import (
     DENSITY_RELAXATION,
     DENSITY_TOLERANCE,
     DFSPH_MAX_SWEEPS,
     DFSPH_MIN_SWEEPS,
     DIVERGENCE_RELAXATION,
+    MAX_DENSITY_IMPULSE,
 )
 
 _RELAXATION, _DENSITY_RELAXATION = np.float32(DIVERGENCE_RELAXATION), np.float32(DENSITY_RELAXATION)

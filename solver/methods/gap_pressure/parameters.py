@@ -1,6 +1,6 @@
 """This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
 
-from ...definitions.parameters import SYNC_PERIOD
+from ..wcsph.parameters import SYNC_PERIOD
 
 # The widths between which the particles take over. Calibrated: `lifting_off`.
 GAP_THIN, GAP_WIDE = 0.9, 1.3

@@ -14,7 +14,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ...definitions.arrays import Floats
-from ...definitions.parameters import SYNC_PERIOD
 from ...devices.cpu.boundaries.coupling import BodyContacts, apply_to_bodies
 from ...devices.cpu.step import Step
 from ...geometry.bvh import overlaps
@@ -43,7 +42,7 @@ class Coefficients(NamedTuple):
 
 def apply(step: Step) -> None:
     """Both momenta are kept. WCSPH's short steps share one correction."""
-    dt = step.conditions.every(SYNC_PERIOD if step.settings.method == "WCSPH" else 1)
+    dt = step.conditions.every(step.method.correction_period)
     if not (dt and len(step.bodies.particle)):
         return
     particles, near, bodies = step.particles, step.near, step.bodies

@@ -7,7 +7,7 @@ hold particles back once a step, as in the other methods.
 import numpy as np
 
 from ...definitions.arrays import Floats, Ints
-from ...definitions.parameters import PBF_WARM_START, POLY6_SUM, SUPPORT
+from ...definitions.parameters import POLY6_SUM, SUPPORT
 from ...devices.cpu.boundaries.contacts import Contacts
 from ...devices.cpu.boundaries.coupling import (
     apply_to_bodies,
@@ -23,7 +23,7 @@ from ...numerics.simd.vectors import double, length
 from ...solids.placement import Motion
 from .conditions import decompression
 from .density_constraints import Constraints, project_constraints
-from .parameters import PBF_BOUNDARY_SCALE, PBF_MAX_PROBE, PBF_REST_DENSITY
+from .parameters import PBF_BOUNDARY_SCALE, PBF_MAX_PROBE, PBF_REST_DENSITY, PBF_WARM_START
 from .xsph import predict as predict
 
 

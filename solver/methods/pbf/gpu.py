@@ -1,6 +1,5 @@
 """Position based fluids."""
 
-from ...definitions.parameters import PBF_WARM_START
 from ...devices.gpu.coupling import finish_sweep, request_impulses
 from ...devices.gpu.step import Step
 from ...features.inflows.gpu import add_emission
@@ -10,6 +9,7 @@ from .parameters import (
     PBF_JACOBI_RELAXATION,
     PBF_JACOBI_SWEEPS,
     PBF_REST_DENSITY,
+    PBF_WARM_START,
 )
 
 

@@ -1,5 +1,15 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""PBF's numerical parameters."""
 
+# The CFL number at the top speed. Calibrated: `test_pbf_flings_no_particle_out_of_a_dam_break`.
+PBF_CFL = 2.0
+# That of a solid, which must not reach a particle before it is felt. Calibrated: `squeezing`.
+PBF_SOLID_CFL = 0.5
+# That at the wave speed. Calibrated: `preview`, `calm`.
+PBF_WAVE_CFL = 0.9
+# The same with implicit viscosity, in which a pool oscillates at longer steps. Calibrated: `film`.
+PBF_VISCOUS_CFL = 0.4
+# The warm-start factor. From a half up, a pool oscillates. Calibrated: `calm`.
+PBF_WARM_START = 0.4
 # ξ, which regularises the multiplier's divisor. Calibrated: `calm`, `preview`.
 PBF_CONSTRAINT_FORCE_MIXING = 0.15
 # ω. Calibrated: `preview`.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...definitions.arrays import Floats
-from ...definitions.parameters import PBF_WARM_START, POLY6_SUM, SUPPORT
+from ...definitions.parameters import POLY6_SUM, SUPPORT
 from ...devices.cpu.step import Step, borrows_lane
 from ...numerics.neighbours.kernel import poly6, spiky
 from ...numerics.neighbours.search import Pairs, row_of
@@ -11,7 +11,7 @@ from ...numerics.simd.access import gather, load, store
 from ...numerics.simd.compiler import parallel, prange
 from ...numerics.simd.vectors import dot, maximum, minimum, total, vec, zero_lanes, zero_vecs
 from .conditions import Xsph, pressure_kept, xsph_sweeps
-from .parameters import PBF_ARTIFICIAL_REFERENCE, PBF_FREE_SLIP
+from .parameters import PBF_ARTIFICIAL_REFERENCE, PBF_FREE_SLIP, PBF_WARM_START
 
 _AT_ONE_SPACING = ((SUPPORT**2 - 1) / PBF_ARTIFICIAL_REFERENCE) ** 12  # (W(1)/W(Δq))⁴
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...definitions.arrays import Flags, Floats, Ints
-from ...definitions.parameters import SHEAR_GAIN, WCSPH_CFL
+from ...definitions.parameters import SHEAR_GAIN
 from ...devices.cpu.boundaries.contacts import Contacts
 from ...devices.cpu.boundaries.coupling import (
     apply_to_bodies,
@@ -31,6 +31,7 @@ from .parameters import (
     ARTIFICIAL_VISCOSITY_FACTOR,
     MAX_EXPLICIT_VISCOSITY,
     WCSPH_BULK_VISCOSITY,
+    WCSPH_CFL,
     WCSPH_COUPLING_SWEEPS,
     WCSPH_EVERY_STEP,
     WCSPH_HYSTERESIS,
@@ -81,7 +82,7 @@ def find_pressure(step: Step) -> None:
     # Bodies are taken one step ahead, so that a light one needs no shorter step.
     lead = step.dt * units.sound_speed / WCSPH_BULK_VISCOSITY
     ahead = solids.velocity + lead * (solids.velocity - conditions.solid_velocity)
-    toe = SOFT_TOE if conditions.has_individual_steps else NO_TOE
+    toe = SOFT_TOE if step.method.sync_period(step.dt) > 1 else NO_TOE
     cap_density(
         particles.position, step.given(Nozzle), WCSPH_INFLOW_DENSITY + sum(toe), near.density
     )

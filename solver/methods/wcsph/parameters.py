@@ -1,5 +1,13 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""WCSPH's numerical parameters. The toe is the soft start of its equation of state."""
 
+# The CFL number at the top speed, between two updates of a particle. Calibrated: `stepping`.
+WCSPH_CFL = 0.5
+# A fixed step's margin for impacts, which raise the sound speed. Calibrated: `stepping`.
+WCSPH_FIXED_MARGIN = 1.25
+# The Mach number at which a fixed step has failed. Chosen.
+WCSPH_MAX_MACH = 2
+# All particles are active once in so many steps. Derived: the toe's slowest sound allows four.
+SYNC_PERIOD = 4
 # Sound speeds in the toe's two stretches, over c. Nearer to 1/4 and 1/2, a lattice resonates.
 # Calibrated: `stepping`.
 TOE_QUARTER_SPEED, TOE_HALF_SPEED = 0.22, 0.44

@@ -12,16 +12,16 @@ from itertools import product
 import numpy as np
 
 from ...definitions.arrays import Floats, Ints
-from ...definitions.parameters import DFSPH_TOLERANCE
 from ...devices.conditions import Conditions
 from ...devices.interface import Backend, Densities
 from ...model.materials import MASS
+from ...model.method import method_of
 from ...model.particles import Particles
 from ...model.units import Units
 from ...rigid.system import SolidSystem
 from ...settings import DomainSettings
 from ...solids.placement import Motion
-from ..time_step import cfl_rate, pressure_tolerance, time_step
+from ..time_step import finite_extremes, time_step
 from .fill import Volumes
 from .parameters import (
     POOL_BOTTOM_LAYER,
@@ -42,6 +42,7 @@ from .parameters import (
 )
 from .room import is_held_in, separate_masses
 
+_SETTLING_METHOD = "DFSPH"  # Whatever the scene's method, this one makes the calmest pool.
 _SMALLEST_POOL = 100  # Particles, for one of several in a mass. Each costs a start of the back end.
 
 
@@ -97,8 +98,8 @@ def _as_pool(
         return mass, False
     random = np.random.default_rng(0)
     backend.load(_with_count(mass, found, round(volumes.whole), random))
-    pool.anneal(replace(settings, method="DFSPH"), random)
-    if settings.method != "DFSPH":
+    pool.anneal(replace(settings, method=_SETTLING_METHOD), random)
+    if method_of(settings, units).is_compressible:
         pool.sag(settings)
     mass = backend.read()
     if len(lattice):  # It settled as one liquid, or the stirring would have mixed them.
@@ -117,7 +118,7 @@ def relaxed(
     backend.load(particles)
     backend.memory = {}
     backend.start(solids)
-    _Pool(backend, units.unmixed([0]), solids).relax(replace(settings, method="DFSPH"))
+    _Pool(backend, units.unmixed([0]), solids).relax(replace(settings, method=_SETTLING_METHOD))
     return backend.read()
 
 
@@ -141,7 +142,7 @@ class _Pool:
         for index in range(SETTLING_STEPS):
             done = index / SETTLING_STEPS
             # Only the last steps need to be solved closely.
-            tolerance = pressure_tolerance((1 - done) ** 3 / SETTLING_STRICT_SHARE)
+            tolerance = (1 - done) ** 3 / SETTLING_STRICT_SHARE
             dt, kept = self._time_step(settings, 1.0), 1 - SETTLING_DAMPING * done**3
             self._step(settings, dt, dt >= 1, tolerance, kept)
         particles = self._backend.read()
@@ -151,7 +152,7 @@ class _Pool:
     def relax(self, settings: DomainSettings) -> None:
         dt = RELAXING_CFL / max(self._scales.fastest, 1.0)
         for _ in range(RELAXING_STEPS):
-            self._step(settings, dt, False, DFSPH_TOLERANCE, 0.0)
+            self._step(settings, dt, False, 1.0, 0.0)
 
     def sag(self, settings: DomainSettings) -> None:
         """WCSPH and PBF hold a pool up by compressing it. This damps that fall critically."""
@@ -160,21 +161,23 @@ class _Pool:
         while left > 0:
             dt = self._time_step(settings, left)
             kept = 1 / (1 + SAG_DAMPING * dt / crossing)
-            self._step(settings, dt, dt >= left, DFSPH_TOLERANCE, kept)
+            self._step(settings, dt, dt >= left, 1.0, kept)
             left -= dt
 
     def _time_step(self, settings: DomainSettings, seconds: float) -> float:
-        top = self._backend.extremes(settings.method)
-        return time_step(seconds, cfl_rate(settings, self._units, self._scales, top))
+        top = finite_extremes(self._backend)
+        return time_step(seconds, method_of(settings, self._units).cfl_rate(self._scales, top))
 
     def _step(
         self, settings: DomainSettings, dt: float, is_last: bool, tolerance: float, kept: float
     ) -> None:
         solids, timing = self._solids, (dt, self._steps, is_last)
         conditions = Conditions(
-            settings, self._units, self._scales, *timing, tolerance, solids, solids.velocity
+            settings, self._units, self._scales, *timing, solids, solids.velocity
         )
-        settling = replace(conditions, is_settling=True, velocity_kept=kept)
+        settling = replace(
+            conditions, is_settling=True, velocity_kept=kept, tolerance_share=tolerance
+        )
         self._backend.step(settling, lambda _: solids)
         self._steps += 1
 

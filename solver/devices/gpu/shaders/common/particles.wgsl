@@ -41,7 +41,7 @@ fn raise_extreme(k: u32, value: f32) {
     }
 }
 
-// The bounds, the top speed and DFSPH's step rate, of every `stride`th particle from `first`.
+// The bounds, the top speed and the step rate, of every `stride`th particle from `first`.
 // A drop has no neighbours to outrun, so its CFL number is greater.
 fn find_extremes(first: u32, stride: u32, count: u32) {
     var low = vec3f(TOO_FAST);
@@ -57,7 +57,7 @@ fn find_extremes(first: u32, stride: u32, count: u32) {
             let lone = DROP_DENSITIES.x;
             let bulk = saturate((attributes[i].density - lone) / (DROP_DENSITIES.y - lone));
             speed = max(speed, own);
-            rate = max(rate, own * (bulk / DFSPH_CFL + (1 - bulk) / DFSPH_DROP_CFL));
+            rate = max(rate, own * (bulk / BULK_CFL + (1 - bulk) / DROP_CFL));
             low = min(low, x_i);
             high = max(high, x_i);
         }
