@@ -60,7 +60,7 @@ def _arcs(emitter: Emitter, stepper: Stepper) -> Floats:
             velocity + units.gravity.vector * dt,
         )
         lines.append(np.stack([at, at + way], axis=1))
-        goes_on = ~stepper.solids.interiors.stop(at, way, 0)[0]
+        goes_on = ~stepper.solids.interiors.meet_solids(at, way, 0)[0]
         at = at + way
         goes_on &= ((at > units.reach[0]) & (at < units.reach[1])).all(axis=1)
         at, velocity = at[goes_on], velocity[goes_on]

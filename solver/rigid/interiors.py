@@ -79,7 +79,7 @@ class Interiors:
             access.flooded |= vessels
         return access
 
-    def bars(self, access: Access, points: Floats, frame: int) -> tuple[Flags, str]:
+    def out_of_reach(self, access: Access, points: Floats, frame: int) -> tuple[Flags, str]:
         """Which points (n, 3) it cannot reach on a frame counted from 0, and a solid to blame."""
         barred, culprit = self._is_under(access, points), ""
         if access.holders:
@@ -108,7 +108,7 @@ class Interiors:
     def is_closed(self, index: int) -> bool:
         return self._solids[index].enclosure(0).mesh.is_closed
 
-    def aboard(self, points: Floats, bodies: Iterable[int]) -> Flags:
+    def inside_hulls(self, points: Floats, bodies: Iterable[int]) -> Flags:
         """Which points (n, 3) have one of these under them and on four sides, as in a dinghy."""
         is_aboard, boxes = np.zeros(len(points), np.bool_), self._poses.placement.boxes
         for index in sorted(set(bodies) & set(self._beside(points, 0.0))):
@@ -123,7 +123,7 @@ class Interiors:
             is_aboard[rows] = True
         return is_aboard
 
-    def cupped(self, name: str, points: Floats) -> Flags:
+    def held_by(self, name: str, points: Floats) -> Flags:
         """Which points (n, 3) a solid has all round them, and under them, as it now stands.
 
         One that stands on the tank's floor needs no bottom, where it is open at the top.
@@ -150,7 +150,7 @@ class Interiors:
             least = np.minimum(least, distances(bvh, self._local(index, points), reach))
         return least
 
-    def stop(self, starts: Floats, way: Floats, frame: int) -> tuple[Flags, bool]:
+    def meet_solids(self, starts: Floats, way: Floats, frame: int) -> tuple[Flags, bool]:
         """Which points a solid stops on a `way` (3,) or (n, 3), and if a free body stops any."""
         is_stopped, by_body = np.zeros(len(starts), np.bool_), False
         for index in self._beside(starts, float(np.abs(way).max())):

@@ -36,14 +36,14 @@ class Kinematics:
     def deforming_speeds(self) -> list[float]:
         return [each.deformer.top_speed if each.deformer else 0.0 for each in self._solids]
 
-    def bends(self, frame: int) -> Floats:
+    def turning_points(self, frame: int) -> Floats:
         """The shares of the way to the next frame, from 0 to 1, between which all move straight."""
         known = (each.subframes for each in self._solids if each.mesh and each.is_present(frame))
         times = [each.times[each.rows(frame)] - frame for each in known if each]
         return np.unique(np.concatenate([(0, 1), *times]))
 
     def begin(self, frame: int, shares: Floats) -> None:
-        """Set off from one of a frame's `bends` to the next."""
+        """Set off from one of a frame's `turning_points` to the next."""
         interval = float(on_frame(self._intervals, frame))
         self._frame, self._seconds = frame, shares[0] * interval
         self._begun, self._poses.is_present[:] = self._seconds, self._presence(frame)

@@ -44,11 +44,11 @@ class SolidSystem:
         self._kinematics.tracks[index] = dragged = Dragged(solid.pose)
         return dragged
 
-    def bends(self, frame: int) -> Floats:
-        return self._kinematics.bends(frame)
+    def turning_points(self, frame: int) -> Floats:
+        return self._kinematics.turning_points(frame)
 
     def begin(self, frame: int, shares: Floats) -> None:
-        """Set off from one of the `bends` after a frame, counted from 0, to the next."""
+        """Set off from one of the `turning_points` after a frame, counted from 0, to the next."""
         if not shares[0]:
             self.bodies.release(frame)
             self._rigid.reach_frame(frame + 1)
@@ -61,7 +61,7 @@ class SolidSystem:
         self.poses.refresh()
         return [index for index in sudden if not self._solids[index].is_hollow]
 
-    def bury(self, points: Floats) -> Flags:
+    def inside_solids(self, points: Floats) -> Flags:
         """Which points (n, 3) lie where a solid, as it first stands, has no room for liquid."""
         is_buried = np.zeros(len(points), np.bool_)
         for index, solid in enumerate(self._solids):

@@ -87,7 +87,7 @@ class Stepper(Run):
     def cross_frame(self, frame: int, refinement: float) -> list[StepStats]:
         """Go from a frame counted from 0 to the next, in `refinement` times the steps needed."""
         steps = []
-        for shares in sliding_window_view(self.solids.bends(frame), 2):
+        for shares in sliding_window_view(self.solids.turning_points(frame), 2):
             self.begin_frame(frame, shares)
             left = float(shares[1] - shares[0]) * self.interval
             while left > 0:

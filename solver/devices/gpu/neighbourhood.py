@@ -19,7 +19,7 @@ _CELLS_A_PARTICLE, _LEAST_CELLS = 2, 4096  # The longest table.
 _R2_SEQUENCE = 1.32471796 ** -np.arange(1, 3)  # Its multiples spread rows evenly through a table.
 _CONTACTS_AT_FIRST, _SPILL_AT_FIRST = 1 / 16, 1  # For each particle.
 _CONTACTS_GROWTH = 1.2  # Each growth costs a second search.
-_FOR_EACH_PARTICLE = ("stresses", "fields", "surroundings", "impulses", "terms")
+_FOR_EACH_PARTICLE = ("stresses", "projected", "surroundings", "impulses", "terms")
 
 
 class Neighbourhood:

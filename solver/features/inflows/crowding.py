@@ -75,7 +75,7 @@ def is_full(start: Floats, position: Floats, solids: Interiors, units: Units, fr
         for step in _STEPS:
             keys = (places + step - start).round() @ strides
             is_new = (np.abs(places + step) < half).all(axis=1) & ~np.isin(keys, seen)
-            is_stopped, by_body = solids.stop(places[is_new], step, frame)
+            is_stopped, by_body = solids.meet_solids(places[is_new], step, frame)
             waiting = np.concatenate([waiting, places[is_new][~is_stopped] + step])
             seen, has_body = np.append(seen, keys[is_new][~is_stopped]), has_body or by_body
     density = crowd.density_at(np.concatenate(sampled))

@@ -14,7 +14,7 @@ from ...parts import Body, Obstacle
 from ...scene import Scene
 from ...solids.placement import Motion, frame_of
 from ...stepping.driver import Driver, Run
-from ...stepping.filling.fill import buried
+from ...stepping.filling.fill import inside_solid_error
 from .conditions import Nozzle
 from .crowding import Crowd, is_full
 from .emitters import Emitter
@@ -28,9 +28,9 @@ class Inflows(Driver):
         self._interiors = run.solids.interiors
         self.emitters = [Emitter(each, run) for each in scene.inflows]
         for each in self.emitters:
-            barred, culprit = self._interiors.bars(each.access, each.mouth, 0)
+            barred, culprit = self._interiors.out_of_reach(each.access, each.mouth, 0)
             if barred.all():
-                raise buried("Inflow", each.inflow.name, culprit)
+                raise inside_solid_error("Inflow", each.inflow.name, culprit)
         room = np.ptp(units.inside, axis=0).prod() - _solid_volume(scene) / units.spacing**3
         self._capacity = FULL_TANK * room
         self._travel = np.array([each.first_travel for each in self.emitters])  # in their pitches
@@ -93,7 +93,7 @@ class Inflows(Driver):
         units, frame = self.run.units, self.run.frame
         mouth = emitter.mouth_at(emitter.mount.pose(frame, self.run.seconds))
         rows = np.flatnonzero((np.abs(mouth) < units.half_tank).all(axis=1))
-        rows = rows[~self._interiors.bars(emitter.access, mouth[rows], frame)[0]]
+        rows = rows[~self._interiors.out_of_reach(emitter.access, mouth[rows], frame)[0]]
         _, first, counts = np.unique(emitter.openings[rows], return_index=True, return_counts=True)
         rows = rows[first + counts // 2]  # The middle column of each opening.
         around = self.run.backend.read().position, self._interiors, units, frame
@@ -101,7 +101,7 @@ class Inflows(Driver):
             start = mouth[rows[0]]
             is_hidden = np.zeros(len(rows), np.bool_)
             if len(others := mouth[rows[1:]]):
-                is_hidden[1:] = self._interiors.stop(others, start - others, frame)[0]
+                is_hidden[1:] = self._interiors.meet_solids(others, start - others, frame)[0]
             emitter.is_paused[emitter.openings[rows[~is_hidden]]] = is_full(start, *around)
             rows = rows[is_hidden]
 
@@ -125,7 +125,7 @@ class Inflows(Driver):
         points += random.uniform(-EMISSION_JITTER, EMISSION_JITTER, points.shape)
         points = points.clip(low + SKIN, high - SKIN)
         velocity = flow + moving[:3] + np.cross(moving[3:], points - pose[:3, 3])
-        is_free = ~self._interiors.bars(emitter.access, points, run.frame)[0]
+        is_free = ~self._interiors.out_of_reach(emitter.access, points, run.frame)[0]
         return Particles.at(points[is_free], velocity[is_free])
 
 

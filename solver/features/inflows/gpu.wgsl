@@ -35,7 +35,7 @@ fn add_emission(i: u32, frame: Frame, size: vec2f, side: u32, speed: f32) {
             let other = to_local(frame, position[neighbour(row, k)].xyz);
             let is_ahead = is_in_nozzle(other, NOZZLE_BACK, size, side);
             if select(is_ahead, other.z <= NOZZLE_BACK, is_held) {
-                terms[i].source -= speed * abs(at.z - other.z) * spline_slope(at - other);
+                terms[i].source_term -= speed * abs(at.z - other.z) * spline_slope(at - other);
             }
         }
     }

@@ -77,7 +77,7 @@ class Patch(Driver):
         for liquid in (each for each in liquids if not each.is_in_start):
             is_taken = Interior(self._units.mesh(liquid.mesh)).contains(sea.position[:, :3])
             if liquid.is_fill and liquid.name != self._scene.tank.name:
-                is_taken &= self._solids.interiors.cupped(liquid.name, sea.position[:, :3])
+                is_taken &= self._solids.interiors.held_by(liquid.name, sea.position[:, :3])
             sea = sea.take(np.flatnonzero(~is_taken))
         return {self._source: sea}
 
@@ -215,8 +215,8 @@ class Patch(Driver):
     def _wet(self, lattice: Floats) -> Floats:
         """Those of the sites (n, 3) at which the solids now leave room."""
         interiors, points = self._solids.interiors, carry(self._nodes, self._origin + lattice)[0]
-        is_dry = interiors.bars(self._access, points, self._frame)[0]
-        return lattice[~(is_dry | interiors.aboard(points, self._solids.boundaries.bodies))]
+        is_dry = interiors.out_of_reach(self._access, points, self._frame)[0]
+        return lattice[~(is_dry | interiors.inside_hulls(points, self._solids.boundaries.bodies))]
 
     def _particles(self, lattice: Floats, source: int) -> Particles:
         new = Particles.at(*carry(self._nodes, self._origin + lattice))

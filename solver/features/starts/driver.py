@@ -51,7 +51,7 @@ def _inherited(
     Each one's id is its row in the start, and they rise.
     """
     position, rows = transform(units.from_world, start.position), np.arange(len(start.position))
-    is_kept = (np.abs(position) <= units.half_tank).all(axis=1) & ~solids.bury(position)
+    is_kept = (np.abs(position) <= units.half_tank).all(axis=1) & ~solids.inside_solids(position)
     if len(filled):
         is_kept &= ~np.isin(_cells(position, 1.0), _cells(filled.position[:, :3], 1.0))
     position, rows, ratio = position[is_kept], rows[is_kept], start.spacing / units.spacing

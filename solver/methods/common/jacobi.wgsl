@@ -20,7 +20,7 @@ struct Terms {
     least: f32,
     inverse_alpha: f32,
     excess: f32,  // of a particle that touches bodies, before they respond
-    source: f32,
+    source_term: f32,
     density_error: f32,
     density_inverse_alpha: f32,
     density_reached: f32,

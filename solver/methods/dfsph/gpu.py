@@ -27,9 +27,9 @@ def solve_pressure(step: Step) -> None:
     queue.run("start_jacobi", 1, JACOBI_RELAXATION, JACOBI_MOMENTUM)
 
     def sweep() -> None:
-        step.each("relax_fields", 1 / dt, weight)
+        step.each("relax_projected", 1 / dt, weight)
         finish_sweep(step, 1 / dt, weight, 1.0, sweeps)
-        step.each("push_fields")
+        step.each("push_projected")
 
     expected = hints.get("sweeps", DFSPH_MIN_SWEEPS)
     step.iterations, impulses = iterate(
@@ -37,4 +37,4 @@ def solve_pressure(step: Step) -> None:
     )
     hints["sweeps"] = step.iterations
     step.solids.take(impulses())
-    step.each("read_fields", dt)
+    step.each("read_projected", dt)

@@ -155,9 +155,9 @@ fn add_stress(i: u32, fall: vec3f) {
         change -= (both * x_ij - (u_i - velocity[j].xyz) * (own.damping + other.damping)) * g;
         displacement -= x_ij * (g * (own.density_impulse + other.density_impulse));
     }
-    fields[i] = Fields(u_i + (change * inverse_mass_of(i) + fall), displacement);
+    projected[i] = Projected(u_i + (change * inverse_mass_of(i) + fall), displacement);
 }
 
 fn take_velocity(i: u32) {
-    set_velocity(i, fields[i].velocity);
+    set_velocity(i, projected[i].velocity);
 }

@@ -6,37 +6,37 @@
 // until Σ_j (u_i − u_j)·B_i ∇W_ij + u_i·b_i + source_i = 0, or q is at a bound. For displacements,
 // B is I and m is 1. One sweep serves both.
 
-struct Fields { velocity: vec3f, displacement: vec3f }
+struct Projected { velocity: vec3f, displacement: vec3f }
 
-var<storage> fields: array<Fields>;
+var<storage> projected: array<Projected>;
 
 // feedback·(ρ − 1) − Σ_s u_s·b_s.
 fn find_source_term(i: u32, feedback: f32) {
     let most = MAX_DENSITY_FEEDBACK_ERROR;
     let by_solids = boundary_density_rate(i, position[i].xyz);
-    terms[i].source = feedback * clamp(terms[i].density_error, -most, most) + by_solids;
-    fields[i].velocity = velocity[i].xyz;
+    terms[i].source_term = feedback * clamp(terms[i].density_error, -most, most) + by_solids;
+    projected[i].velocity = velocity[i].xyz;
 }
 
 // Returns both errors in tolerances. One over that of the velocities is `weight`.
 // The density solve moves no body, so its error counts only where none is touched.
-fn relax_fields(i: u32, inverse_dt: f32, weight: f32) -> vec4f {
+fn relax_projected(i: u32, inverse_dt: f32, weight: f32) -> vec4f {
     if status.pressure.stage != RUNNING || is_ghost(i) {
         return vec4f();
     }
     let row = row_of(i);
     let x_i = position[i].xyz;
-    let own = fields[i];
+    let own = projected[i];
     let correction = correction_of(impulses[i]);
     let wall = surroundings[i].gradient;
-    var excess = terms[i].source + dot(own.velocity, wall);
+    var excess = terms[i].source_term + dot(own.velocity, wall);
     var density_excess = terms[i].density_error + dot(own.displacement, wall);
     for (var k = 0u; k < row.count; k++) {
         let j = neighbour(row, k);
         let x_ij = x_i - position[j].xyz;
         let gradient = x_ij * spline_slope(x_ij);
-        excess += dot(own.velocity - fields[j].velocity, correction * gradient);
-        density_excess += dot(own.displacement - fields[j].displacement, gradient);
+        excess += dot(own.velocity - projected[j].velocity, correction * gradient);
+        density_excess += dot(own.displacement - projected[j].displacement, gradient);
     }
     let errors = relax_impulse(i, excess, inverse_dt) * weight;
     let density_error = relax_density_impulse(i, density_excess) * f32(surroundings[i].bodies == 0);
@@ -55,7 +55,7 @@ fn relax_density_impulse(i: u32, excess: f32) -> f32 {
 }
 
 // Both fields, from the impulses. `velocity` has had the warm start.
-fn push_fields(i: u32) {
+fn push_projected(i: u32) {
     let stage = status.pressure.stage;
     if stage == FINISHED {
         return;
@@ -78,11 +78,11 @@ fn push_fields(i: u32) {
     let wall = surroundings[i].gradient;
     change -= (correction_of(own) * gradients + wall) * pushed_impulse(own, stage);
     displacement -= (gradients + wall) * own.density_ahead;
-    fields[i] = Fields(velocity[i].xyz + change * inverse_mass_of(i), displacement);
+    projected[i] = Projected(velocity[i].xyz + change * inverse_mass_of(i), displacement);
 }
 
-fn read_fields(i: u32, dt: f32) {
-    set_velocity(i, fields[i].velocity);
+fn read_projected(i: u32, dt: f32) {
+    set_velocity(i, projected[i].velocity);
     attributes[i].pressure = (terms[i].warm + impulses[i].reached) / dt;
     attributes[i].density_impulse = impulses[i].density_ahead;
     attributes[i].density = surroundings[i].density;

@@ -8,7 +8,7 @@ var<storage> probes: array<vec4f>;  // where the solids are evaluated
 // apart in a short one, so a step undoes a `share` of it, and at `most` so much.
 fn find_rest_density(i: u32, dt: f32, share: f32, most: f32) {
     let own = surroundings[i];
-    let summed = terms[i].source + poly6(0) + PBF_BOUNDARY_SCALE * own.boundary_density;
+    let summed = terms[i].source_term + poly6(0) + PBF_BOUNDARY_SCALE * own.boundary_density;
     // Poly6 undercounts a clump.
     let excess = max(max(summed / PBF_REST_DENSITY, own.density) - 1, 0);
     let rest = 1 + excess - min(share * excess, most);
@@ -53,7 +53,7 @@ fn relax_constraint(i: u32) -> vec4f {
     }
     terms[i].inverse_alpha = squared(gradients) + norms;
     relaxed[i] = vec4f(x_i, impulses[i].ahead);
-    return counted(relax_impulse(i, density - terms[i].source, 0), 0);
+    return counted(relax_impulse(i, density - terms[i].source_term, 0), 0);
 }
 
 // Δx_i = −Σ_j (Δq_i + Δq_j) ∇W_ij − Δq_i ∇λ_i.

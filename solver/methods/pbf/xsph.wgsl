@@ -36,6 +36,6 @@ fn sweep_xsph(i: u32, fall: vec3f, warm: f32, xsph: f32, slip_damping: f32, arti
         change += v_ji * (c * poly6(r2)) - x_ij * ((q_i + q_j + s) * spiky(r2));
         summed += poly6(r2);
     }
-    terms[i].source = summed;
-    fields[i].velocity = v_i + change;
+    terms[i].source_term = summed;
+    projected[i].velocity = v_i + change;
 }

@@ -52,7 +52,7 @@ def fill(
         def contains(points: Floats) -> Flags:
             inside = shape.contains(points)
             if liquid.is_fill and liquid.name != scene.tank.name:
-                inside[inside] = interiors.cupped(liquid.name, points[inside])
+                inside[inside] = interiors.held_by(liquid.name, points[inside])
             return inside
 
         probes = probes[contains(probes)]
@@ -68,7 +68,7 @@ def fill(
         rows = []
         for liquid, contains, access in liquids:
             inside = contains(points)
-            barred, culprit = interiors.bars(access, points[inside], 0)
+            barred, culprit = interiors.out_of_reach(access, points[inside], 0)
             inside[inside], culprits[0] = ~barred, culprit or culprits[0]
             found, points = points[inside], points[~inside]
             own = *units.vector(liquid.velocity), scene.liquids.index(liquid)
@@ -91,13 +91,13 @@ def fill(
     if not (masses or scene.inflows or scene.start or skipped):
         name = scene.liquids[0].name
         if culprit:
-            raise buried("Liquid", name, culprit)
+            raise inside_solid_error("Liquid", name, culprit)
         cure = "enlarge it, or lower the spacing"
         raise FlotsamError(f'Liquid "{name}" holds no particle; {cure}', name)
     return masses
 
 
-def buried(role: str, name: str, solid: str) -> FlotsamError:
+def inside_solid_error(role: str, name: str, solid: str) -> FlotsamError:
     if not solid:
         return FlotsamError(f'{role} "{name}" lies under the ground; move it up', name)
     cure = "move it out, or set that solid's Inside to Container"

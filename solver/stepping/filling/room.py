@@ -34,7 +34,7 @@ def is_held_in(position: Floats, is_inner: Flags, solids: Interiors, units: Unit
     wet = np.unique(_keys(cells))
     if not is_inner.any():  # A single layer touches the floor everywhere.
         sideways = np.vstack([grid.axes[:2], -grid.axes[:2]])
-        is_inner = ~np.any([solids.stop(position, way, 0)[0] for way in sideways], axis=0)
+        is_inner = ~np.any([solids.meet_solids(position, way, 0)[0] for way in sideways], axis=0)
         is_inner &= _is_clear(grid.centres(cells), solids)
     front = cells[is_inner]
     seen, rows = np.unique(_keys(front), return_index=True)

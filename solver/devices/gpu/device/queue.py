@@ -21,7 +21,7 @@ REVERSED = "FLOTSAM_REVERSE_WORKGROUPS"  # Set to 1, it shows that their order c
 _SHARED = {
     "starts": "counts",
     "relaxed": "entries",
-    **dict.fromkeys(("sorted_motion", "predicted"), "fields"),
+    **dict.fromkeys(("sorted_motion", "predicted"), "projected"),
     **dict.fromkeys(("sorted_attributes", "shear_stresses", "krylov", "surfaces"), "stresses"),
     **dict.fromkeys(("probes", "paths", "nodes"), "stresses"),
 }
