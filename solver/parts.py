@@ -12,7 +12,18 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .definitions.arguments import DISPLAY_ONLY, Name, SolidName, array, by_frame, one_of
+from .definitions.arguments import (
+    DISPLAY_ONLY,
+    POINT,
+    REREAD,
+    VECTOR,
+    Argument,
+    Name,
+    SolidName,
+    array,
+    by_frame,
+    one_of,
+)
 from .definitions.arrays import Floats, Ints
 from .geometry.aperture import Aperture, aperture_of
 from .geometry.mesh import Mesh, box_bounds, box_corners, transform
@@ -30,12 +41,18 @@ FIELD_VALUES = (
     *("power", "start", "end", "radial_power", "radial_start", "radial_end"),
 )
 
-Pose = Annotated[Floats, array(4, 4)]
+Pose = Annotated[Floats, array(4, 4, in_world="pose")]
+OptionalPose = Annotated[Floats | None, array(4, 4, in_world="pose")]
 # The scene's checks count the rows of these, so that Check can list several parts' faults at once.
-Poses = Annotated[Floats | None, by_frame(4, 4, may_end_early=True)]
-Shapes = Annotated[Floats | None, by_frame("v", 3, may_end_early=True)]
+Poses = Annotated[Floats | None, by_frame(4, 4, may_end_early=True, in_world="pose")]
+DraggedPoses = Annotated[
+    Floats | None, by_frame(4, 4, may_end_early=True, in_world="pose", is_dragged=True)
+]
+Shapes = Annotated[Floats | None, by_frame("v", 3, may_end_early=True, in_world="vector")]
 Keys = Annotated[Floats, by_frame()]  # One number for each frame, or one for all.
-LiveKeys = Annotated[Floats, by_frame(is_live=True)]
+Presence = Annotated[Floats, by_frame(is_reread=True)]  # 0 or 1
+# The name of a body whose moves are added to the part's own.
+Carrier = Annotated[str, Argument(names_a_solid=True, is_reread=True)]
 
 
 def _constant(value: Any) -> Any:
@@ -86,12 +103,28 @@ class Tank:
         has_axes = np.isfinite(self.pose).all() and np.linalg.det(self.pose)
         return bool(has_axes and 0 < self.size.min() <= self.size.max() < np.inf)
 
+    def comes_near(self, points: Floats, poses: Floats | None, margin: float | Floats) -> bool:
+        """Tell whether the box round points (n, 3) comes within a margin of the tank, in metres.
+
+        The points are where they stand on the first of the `poses` (frames, 4, 4). The way from
+        each frame to the next counts too.
+        """
+        moves = (
+            np.eye(4)[None] if poses is None else poses @ np.linalg.pinv(np.nan_to_num(poses[0]))
+        )
+        into_tank = np.linalg.inv(self.pose) @ moves
+        first = points @ self.pose[:3, :3]  # The box is taken along the tank's axes.
+        corners = box_corners(first.min(axis=0), first.max(axis=0)) @ self.pose[:3, :3].T
+        local = corners @ into_tank[:, :3, :3].swapaxes(1, 2) + into_tank[:, None, :3, 3]
+        swept = np.concatenate([local, np.concatenate([local[1:], local[-1:]])], axis=1)
+        half = self.size / 2 + margin
+        is_apart = (swept.min(axis=1) > half) | (swept.max(axis=1) < -half)
+        return not is_apart.any(axis=1).all()
+
     def reaches(self, mesh: Mesh, poses: Floats | None = None) -> bool:
-        """Whether the box round a mesh, along the tank's axes, ever meets the tank."""
-        moves = np.eye(4)[None] if poses is None else poses @ np.linalg.inv(poses[0])
-        half, inverse = self.size * (0.5 + 1e-5), np.linalg.inv(self.pose)
-        boxes = (mesh.transformed(inverse @ move).bounds for move in moves)
-        return any(((low < half) & (high > -half)).all() for low, high in boxes)
+        """Tell whether the box round a mesh's faces ever touches the tank."""
+        points = mesh.corners.reshape(-1, 3)
+        return math.isfinite(points.sum()) and self.comes_near(points, poses, 1e-5 * self.size)
 
     def volume_of(self, mesh: Mesh) -> float:
         """Within the tank. Pressing vertices in is exact for a box, and close for a fine mesh."""
@@ -124,7 +157,7 @@ class Liquid:
 
     name: Name
     mesh: Mesh
-    velocity: Triple = (0.0, 0.0, 0.0)
+    velocity: Annotated[Triple, VECTOR] = (0.0, 0.0, 0.0)
     fluid: Fluid | None = None  # in place of the domain's
     is_fill: bool = False  # made by a Fill Level: only what the solid of its name holds counts
     is_in_start: bool = False  # the scene's `start` has its liquid, so it is not filled again
@@ -136,12 +169,14 @@ class Inflow:
 
     name: Name
     mesh: Mesh
-    speeds: LiveKeys = _constant(1)  # 0 is off
-    direction: Triple = (0.0, 0.0, -1.0)
-    poses: Poses = None
+    speeds: Annotated[Floats, by_frame(is_live=True, setting="speed", switch="use_flow")] = (
+        _constant(1)
+    )
+    direction: Annotated[Triple, VECTOR] = (0.0, 0.0, -1.0)
+    poses: DraggedPoses = None
     whitewater_amount: Annotated[float, DISPLAY_ONLY] = 1.0
-    subframes: Subframes | None = None
-    carrier: SolidName = ""  # a body whose moves are added to its own
+    subframes: Annotated[Subframes | None, REREAD] = None
+    carrier: Carrier = ""
     fluid: Fluid | None = None  # in place of the domain's
     poured: float = 0.0  # the length of its stream before the scene's `start`
 
@@ -156,10 +191,10 @@ class Outflow:
 
     name: Name
     mesh: Mesh
-    is_open: LiveKeys = _constant(1)  # 0 or 1
-    poses: Poses = None
-    subframes: Subframes | None = None
-    carrier: SolidName = ""  # a body whose moves are added to its own
+    is_open: Annotated[Floats, by_frame(is_live=True, setting="use_flow")] = _constant(1)
+    poses: DraggedPoses = None
+    subframes: Annotated[Subframes | None, REREAD] = None
+    carrier: Carrier = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,11 +204,11 @@ class Obstacle:
     name: Name
     mesh: Mesh
     settings: SolidSettings = field(default_factory=SolidSettings)
-    poses: Poses = None
+    poses: DraggedPoses = None
     shapes: Shapes = None  # each vertex's offset from its first place
-    subframes: Subframes | None = None
-    is_present: Keys = _constant(1)  # 0 or 1
-    rigid_body: RigidBody | None = None
+    subframes: Annotated[Subframes | None, REREAD] = None
+    is_present: Presence = _constant(1)
+    rigid_body: Annotated[RigidBody | None, REREAD] = None
 
     @cached_property
     def displacements(self) -> Floats:
@@ -198,14 +233,14 @@ class Body:
     mesh: Mesh
     settings: BodySettings = field(default_factory=BodySettings)
     poses: Poses = None
-    subframes: Subframes | None = None
-    is_present: Keys = _constant(1)  # it waits where it vanished
-    rigid_body: RigidBody | None = None
+    subframes: Annotated[Subframes | None, REREAD] = None
+    is_present: Presence = _constant(1)  # it waits where it vanished
+    rigid_body: Annotated[RigidBody | None, REREAD] = None
     loads: Annotated[Floats | None, by_frame(6)] = None  # keys for its thrust and torque
     # Poses that it follows loosely, in heading and along the level.
-    course: Annotated[Floats | None, by_frame(4, 4)] = None
-    start_pose: Annotated[Floats | None, array(4, 4)] = None  # where a `Start` has taken it
-    start_velocity: Annotated[Floats | None, array(6)] = None  # there, linear and angular
+    course: Annotated[Floats | None, by_frame(4, 4, in_world="pose")] = None
+    start_pose: OptionalPose = None  # where a `Start` has taken it
+    start_velocity: Annotated[Floats | None, array(6, in_world="vector")] = None  # linear, angular
 
     @property
     def start_move(self) -> Floats:
@@ -229,20 +264,20 @@ class Joint:
     second: SolidName
     pose: Pose  # rigid
     limits: tuple[float, float] | None = None  # a hinge's or a slider's
-    turning: tuple[float, float] | None = None  # a motor's rad/s and greatest torque
-    sliding: tuple[float, float] | None = None  # a motor's m/s and greatest force
+    turning: Annotated[tuple[float, float] | None, REREAD] = None  # a motor's rad/s and most torque
+    sliding: Annotated[tuple[float, float] | None, REREAD] = None  # a motor's m/s and most force
     use_collisions: bool = False
     # On each frame, 0 if it is off; and `turning` and `sliding`, in place of those that it has
-    keyed: Annotated[Floats | None, by_frame(5)] = None
-    breaking_force: float = math.inf  # along any axis; or that torque at 1 m
+    keyed: Annotated[Floats | None, by_frame(5, is_reread=True)] = None
+    breaking_force: Annotated[float, REREAD] = math.inf  # along any axis; or that torque at 1 m
     # For a generic one, along and about each axis: two limits, a stiffness and a damping
     axes: Annotated[Floats | None, array(6, 4)] = None
     # A rope or a spring runs from the pose's origin, on the first solid, to `end`, on the second.
-    end: Triple | None = None
+    end: Annotated[Triple | None, POINT] = None
     length: float = 0.0  # under which it is slack
     spring: tuple[float, float] = (0.0, 0.0)  # N/m and N·s/m
     # Its pose on the second solid, if a start has parted the two.
-    second_pose: Annotated[Floats | None, array(4, 4)] = None
+    second_pose: OptionalPose = None
 
     @property
     def places(self) -> Floats:
@@ -266,14 +301,14 @@ class Field:
     """A force field. Its axis is its pose's Z."""
 
     name: Name
-    kind: Annotated[str, one_of(FIELD_KINDS)]
-    poses: Annotated[Floats, by_frame(4, 4, is_live=True)]
-    values: Annotated[Floats, by_frame(len(FIELD_VALUES), is_live=True)]
+    kind: Annotated[str, one_of(FIELD_KINDS, is_reread=True)]
+    poses: Annotated[Floats, by_frame(4, 4, is_live=True, in_world="pose")]
+    values: Annotated[Floats, by_frame(len(FIELD_VALUES), is_live=True, is_reread=True)]
     shape: Annotated[str, one_of(FIELD_SHAPES)] = "POINT"  # what distance is measured from
     falloff: Annotated[str, one_of(FIELD_FALLOFFS)] = "SPHERE"
     side: int = 0  # +1 or −1 keeps it to one side along its axis
     metres: float = 1.0  # the unit of length in its falloff, (1 + distance)^−power
-    carrier: SolidName = ""  # a body whose moves are added to its own
+    carrier: Carrier = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -297,11 +332,11 @@ class Guide:
     mesh: Mesh
     kind: Annotated[str, one_of(GUIDE_KINDS)] = "FILL"
     reach: float = 0.5
-    strengths: LiveKeys = _constant(1)
-    speeds: LiveKeys = _constant(1)
+    strengths: Annotated[Floats, by_frame(is_live=True, setting="strength")] = _constant(1)
+    speeds: Annotated[Floats, by_frame(is_live=True, setting="speed")] = _constant(1)
     edges: Annotated[Ints | None, array("e", 2)] = None  # of a curve, from vertex to vertex
-    poses: Annotated[Floats | None, by_frame(4, 4)] = None
-    carrier: SolidName = ""  # a body whose moves are added to its own
+    poses: Annotated[Floats | None, by_frame(4, 4, in_world="pose", is_dragged=True)] = None
+    carrier: Carrier = ""
 
     @classmethod
     def along(cls, name: str, points: ArrayLike, **others: Any) -> "Guide":
@@ -315,8 +350,8 @@ class Guide:
 class DiffuseParticles:
     """A frame's spray, foam and bubbles, as a cache has them. The solver never reads them."""
 
-    position: Annotated[Floats, array("n", 3)]
-    velocity: Annotated[Floats, array("n", 3)]
+    position: Annotated[Floats, array("n", 3, in_world="point")]
+    velocity: Annotated[Floats, array("n", 3, in_world="vector")]
     kind: Annotated[Ints, array("n")]  # spray, foam, a bubble or a sea's wake, from 0 to 3
     life: Annotated[Floats, array("n")]  # s that are left
     size: Annotated[Floats, array("n")]  # its radius
@@ -329,19 +364,19 @@ class Start:
     """The liquid that a scene starts with, from a frame of another bake. See `Frame`."""
 
     spacing: float
-    position: Annotated[Floats, array("n", 3)]
-    velocity: Annotated[Floats, array("n", 3)]
+    position: Annotated[Floats, array("n", 3, in_world="point")]
+    velocity: Annotated[Floats, array("n", 3, in_world="vector")]
     id: Annotated[Ints | None, array("n")] = None  # rising
     source: Annotated[Ints | None, array("n")] = None
     color: Annotated[Floats | None, array("n", 3)] = None  # without it, each has its source's
     age: Annotated[Floats | None, array("n")] = None
-    rest_position: Annotated[Floats | None, array("n", 3)] = None
+    rest_position: Annotated[Floats | None, array("n", 3, in_world="point")] = None
     seconds: float = 0.0  # simulated before it, by which waves keep their phase
     steps: int = 0  # taken before it
     removed: int = 0  # particles, before it
-    patch: Triple | None = None  # where an open sea has come to
+    patch: Annotated[Triple | None, POINT] = None  # where an open sea has come to
     whitewater: DiffuseParticles | None = None
-    move: Annotated[Floats | None, array(4, 4)] = None  # from where it was baked to here
+    move: OptionalPose = None  # from where it was baked to here
 
     @property
     def volume(self) -> float:

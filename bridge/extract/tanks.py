@@ -13,7 +13,6 @@ from ...solver.errors import Problem
 from ...solver.features.fields.feature import field_may_act, field_radius
 from ...solver.features.guides.feature import guide_may_act
 from ...solver.geometry.mesh import transform
-from ...solver.model.influence import comes_near
 from ...solver.scene import Field, Guide, Tank
 from ..data.objects import Context, Object, lineage, metres_per_unit, with_role
 from ..keys.reach import may_reach, may_reach_box
@@ -81,9 +80,9 @@ class Neighbours:
     def _has_guide(self, guide: Guide) -> bool:
         poses: Any = guide.poses
         points = guide.mesh.vertices if len(guide.mesh.vertices) else poses[:1, :3, 3]
-        if guide.carrier or comes_near(self._own, points, poses, 0.0):
+        if guide.carrier or self._own.comes_near(points, poses, 0.0):
             return True
-        if any(comes_near(tank, points, poses, 0.0) for tank in self._others):
+        if any(tank.comes_near(points, poses, 0.0) for tank in self._others):
             return False
         return self._is_open or guide_may_act(guide, self._own)
 

@@ -7,7 +7,7 @@ checks of a scene, the pre-roll, Live, the stored job and the comparison of two 
 from dataclasses import dataclass, is_dataclass, replace
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 Shape = tuple[int | str, ...]  # A word stands for a length that all of an owner's arrays share.
 
@@ -19,8 +19,14 @@ class Argument:
     is_by_frame: bool = False  # It has a row for each frame, or one for all.
     may_end_early: bool = False  # It need not have a row for every frame.
     is_live: bool = False  # Live follows an edit of it without starting again.
-    setting: str = ""  # the domain's setting whose keys it holds
+    is_dragged: bool = False  # These are the poses of a part that can be dragged during Live.
+    setting: str = ""  # the setting whose values it holds
+    switch: str = ""  # the setting that makes it 0 while that is off
+    fallback: Any = None  # If it is None, this row holds, or else the argument of this name.
+    label: str = ""  # what the artist is told has changed, for an argument of the scene itself
     is_display_only: bool = False  # It changes nothing that is simulated.
+    is_reread: bool = False  # The first release misread it, so its bakes take it as it now is.
+    in_world: Literal["", "pose", "point", "vector"] = ""  # how a move of the set-up changes it
     names_a_solid: bool = False
     choices: tuple[str, ...] = ()
     # These follow from the annotation's type.
@@ -30,12 +36,15 @@ class Argument:
 
 
 DISPLAY_ONLY = Argument(is_display_only=True)
+REREAD = Argument(is_reread=True)
+POINT = Argument(in_world="point")
+VECTOR = Argument(in_world="vector")
 Name = Annotated[str, DISPLAY_ONLY]
 SolidName = Annotated[str, Argument(names_a_solid=True)]
 
 
-def array(*shape: int | str) -> Argument:
-    return Argument(shape, is_array=True)
+def array(*shape: int | str, **details: Any) -> Argument:
+    return Argument(shape, is_array=True, **details)
 
 
 def by_frame(*shape: int | str, **details: Any) -> Argument:
@@ -43,8 +52,8 @@ def by_frame(*shape: int | str, **details: Any) -> Argument:
     return Argument(shape, is_array=True, is_by_frame=True, **details)
 
 
-def one_of(choices: tuple[str, ...]) -> Argument:
-    return Argument(choices=choices)
+def one_of(choices: tuple[str, ...], **details: Any) -> Argument:
+    return Argument(choices=choices, **details)
 
 
 def arguments_of(owner: object) -> dict[str, Argument]:

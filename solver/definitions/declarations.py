@@ -1,6 +1,7 @@
 """How a setting is declared. Blender's properties, validation and the docs come from this."""
 
 from dataclasses import dataclass, field, fields
+from functools import cache
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -43,6 +44,7 @@ def number(default: Any, label: str, tooltip: str, low: float, high: float, **de
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     @classmethod
+    @cache
     def declarations(cls) -> dict[str, tuple[Any, Declaration]]:
         """Each setting's default and declaration, by name."""
         return {each.name: (each.default, each.metadata["declared"]) for each in fields(cls)}

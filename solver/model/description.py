@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from ..definitions.arguments import SolidName, arguments_of, by_frame
+from ..definitions.arguments import DISPLAY_ONLY, Argument, arguments_of, by_frame
 from ..definitions.arrays import Floats
 from ..definitions.parameters import (
     BOUNDARY_SUPPORT,
@@ -49,25 +49,37 @@ class Description:
     obstacles: tuple[Obstacle, ...] = ()
     bodies: tuple[Body, ...] = ()
     settings: DomainSettings = field(default_factory=DomainSettings)
-    gravity: Triple = (0.0, 0.0, -9.81)
-    fps: float = 24.0
+    gravity: Annotated[Triple, Argument(label="Gravity", in_world="vector")] = (0.0, 0.0, -9.81)
+    fps: Annotated[float, Argument(label="Frame Rate")] = 24.0
     inflows: tuple[Inflow, ...] = ()
     outflows: tuple[Outflow, ...] = ()
     joints: tuple[Joint, ...] = ()
     fields: tuple[Field, ...] = ()
     time_scales: Annotated[Floats | None, by_frame(setting="time_scale")] = None
-    picked: tuple[str, ...] = ()  # the settings that were left at 0, and now hold what was picked
+    # These settings were left at 0, and now hold what was picked.
+    picked: Annotated[tuple[str, ...], DISPLAY_ONLY] = ()
     # These stand in for `gravity` after the first frame.
-    gravities: Annotated[Floats | None, by_frame(3, is_live=True)] = None
-    is_first_release: bool = False  # of a stored job, which lacks what that did not read
+    gravities: Annotated[
+        Floats | None,
+        by_frame(
+            3, label="Gravity", fallback="gravity", in_world="vector", is_live=True, is_reread=True
+        ),
+    ] = None
+    # A job that the first release stored lacks what that release did not read.
+    is_first_release: Annotated[bool, DISPLAY_ONLY] = False
     viscosities: Annotated[Floats | None, by_frame(setting="viscosity", is_live=True)] = None
-    color: Triple = WATER_COLOR  # of the domain's liquid, beside others
-    ocean: Ocean | None = None  # an open sea's waves, in place of the settings'
-    followed: SolidName = ""  # the body that an open sea travels with
-    route: Annotated[Floats | None, by_frame(3)] = None  # or else a place that it travels with
+    color: Annotated[Triple, Argument(label="Material")] = WATER_COLOR  # of the domain's liquid
+    # An open sea takes these waves in place of the settings', and travels with a body or a route.
+    ocean: Annotated[Ocean | None, Argument(label="Ocean")] = None
+    followed: Annotated[str, Argument(label="Follow", names_a_solid=True)] = ""
+    route: Annotated[
+        Floats | None, by_frame(3, label="Follow", fallback=(0, 0, 0), in_world="point")
+    ] = None
     guides: tuple[Guide, ...] = ()
-    start: Start | None = None  # its `source` counts in this scene's
-    is_one_frame: bool = False  # read without its animation, so what is outside may yet come in
+    # The start's `source` counts in this scene's `sources`.
+    start: Annotated[Start | None, Argument(label="Start")] = None
+    # It was read without its animation, so what is outside may yet come in.
+    is_one_frame: Annotated[bool, DISPLAY_ONLY] = False
 
     @classmethod
     def groups(cls) -> list[str]:

@@ -66,6 +66,14 @@ class Feature:
     def open_boundary(self, scene: "Description") -> OpenBoundary | None:
         return None
 
+    def far_parts(self, scene: "Description") -> Iterable[Any]:
+        """Give those of its parts that are sure never to act on the liquid."""
+        return ()
+
+    def moved(self, scene: "Description", move: Floats) -> dict[str, Any]:
+        """Return the arguments that a rigid move (4, 4) changes in a way that none declares."""
+        return {}
+
     def pre_rolled(self, scene: "Description", changed: dict[str, Any], seconds: Floats) -> None:
         """Amend the arguments that a pre-roll has `changed`. `seconds` are its frames' lengths."""
 

@@ -10,7 +10,6 @@ from ...errors import Problem
 from ...model.checks import is_invertible
 from ...model.description import Description
 from ...model.feature import Feature
-from ...model.influence import comes_near
 from ...parts import FIELD_VALUES, Field, Tank
 
 _END, _RADIAL_END = FIELD_VALUES.index("end"), FIELD_VALUES.index("radial_end")
@@ -21,7 +20,7 @@ def field_may_act(field: Field, tank: Tank) -> bool:
     radius = field_radius(field.shape, field.falloff, field.values)
     if field.carrier or radius == math.inf:
         return True
-    return comes_near(tank, field.poses[:1, :3, 3], field.poses, radius)
+    return tank.comes_near(field.poses[:1, :3, 3], field.poses, radius)
 
 
 def field_radius(shape: str, falloff: str, values: Floats) -> float:

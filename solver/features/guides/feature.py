@@ -8,7 +8,6 @@ from ...errors import FlotsamError, Problem
 from ...model.checks import is_invertible
 from ...model.description import Description
 from ...model.feature import Feature
-from ...model.influence import comes_near
 from ...parts import Guide, Tank
 from ...settings import GuideSettings
 
@@ -36,7 +35,7 @@ def guide_may_act(guide: Guide, tank: Tank) -> bool:
     """One that rides on a body may be taken anywhere."""
     points = guide.mesh.vertices
     return (
-        bool(guide.carrier) or not len(points) or comes_near(tank, points, guide.poses, guide.reach)
+        bool(guide.carrier) or not len(points) or tank.comes_near(points, guide.poses, guide.reach)
     )
 
 
