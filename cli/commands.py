@@ -13,8 +13,8 @@ from ..bake.formats.files import unreadable
 from ..bake.processes.helpers import start_helper
 from ..bake.store.bakes import latest_bake
 from ..bake.store.freeing import free_cache
+from ..bake.store.inheritance import inherited_frames
 from ..bake.store.job import load_job
-from ..bake.store.lead_in import lead_in_frames
 from ..bake.summary import describe_bake
 from ..bake.worker import cluster
 from ..bake.worker.headless import bake_job, progress_bar
@@ -140,7 +140,7 @@ def _info(options: argparse.Namespace) -> None:
     newest, cache = latest_bake(options.path), Cache(options.path)
     scene = load_job(cache.folder)
     wanted, method = scene.settings.frames, scene.settings.method
-    wanted = range(lead_in_frames(cache.folder, wanted.start).start, wanted.stop)
+    wanted = range(inherited_frames(cache.folder, wanted.start).start, wanted.stop)
     frames = cache.whole_frames(wanted, *cache.layers.values())
     facts = {
         "Domain": f"{scene.tank.name}, {method}, spacing {scene.spacing:g} m",

@@ -113,7 +113,7 @@ class FLOTSAM_OT_bake(_Working):
             self._start(context)
         except jobs.NoRoomForBoth as error:
             question: Any = bpy.ops.flotsam.make_room  # type: ignore[attr-defined]
-            question("INVOKE_DEFAULT", stake=str(error.stake))
+            question("INVOKE_DEFAULT", stake=str(error.loss))
         except (FlotsamError, OSError) as error:
             report_error(self, error)
         else:

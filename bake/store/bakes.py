@@ -15,11 +15,11 @@ from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
 from ..cache import BAKE_NAME, FORMAT, INDEX, LAYERS, Cache, read_index
 from ..formats.files import WRITE_PATIENCE, DamagedError, patiently, unwritable, write_json
-from . import users
+from . import blend_files
 from .changes import changes, continued
 from .deleting import delete_files, delete_layers, layers_in, mark, marked, unmark
+from .inheritance import inherit_frames
 from .job import end_frame, first_layer_names, load_job, name_layers, save_job
-from .lead_in import inherit_lead_in
 from .pre_rolls import inherit_pre_roll
 
 
@@ -33,10 +33,10 @@ class SavedFile(NamedTuple):
     layers: Collection[tuple[str, str]]  # the names of the bake and of each folder that it plays
 
 
-def create_bake(cache_dir: Path, scene: Scene, lead_in: Path | None = None) -> Path:
+def create_bake(cache_dir: Path, scene: Scene, inherit_from: Path | None = None) -> Path:
     """A new folder that holds the job. An earlier bake plays on until this one is published.
 
-    `lead_in` is a bake whose frames before the scene's first are to be kept.
+    `inherit_from` is a bake whose frames before the scene's first are to be kept.
     """
     folder = cache_dir / f"bake-{secrets.token_hex(6)}"
     has_frames = bool(Cache(cache_dir).frames)
@@ -45,8 +45,8 @@ def create_bake(cache_dir: Path, scene: Scene, lead_in: Path | None = None) -> P
         mark(folder)
         save_job(scene, folder)
         inherit_pre_roll(folder, scene, kept_in(cache_dir))
-        if lead_in:
-            inherit_lead_in(folder, scene, lead_in)
+        if inherit_from:
+            inherit_frames(folder, scene, inherit_from)
         _change_index(
             cache_dir, **{"next": folder} if has_frames else {"bake": folder, "next": None}
         )
@@ -77,7 +77,7 @@ def update_bake(folder: Path, scene: Scene) -> Path:
 
 
 def submit(
-    cache_dir: Path, scene: Scene, lead_in: Path | None = None, others: Sequence[Path] = ()
+    cache_dir: Path, scene: Scene, inherit_from: Path | None = None, others: Sequence[Path] = ()
 ) -> Path:
     """Leave a job for a worker. If it goes on from the cache's bake, so will the worker.
 
@@ -87,7 +87,7 @@ def submit(
         with suppress(DamagedError):  # A bake whose job is damaged can only be replaced.
             if _submit_to(Cache(cache_dir, folder.name), scene):
                 return folder
-    return create_bake(cache_dir, scene, lead_in)
+    return create_bake(cache_dir, scene, inherit_from)
 
 
 def _submit_to(cache: Cache, scene: Scene) -> bool:
@@ -187,7 +187,7 @@ def delete_discarded(cache_dir: Path) -> None:
     """Those that no .blend plays."""
     for folder in discarded(cache_dir):
         with suppress(FlotsamError):  # If its notes are damaged, any file may play it.
-            if not (users.has_unseen_user(folder) or users.players(folder)):
+            if not (blend_files.has_unseen_file(folder) or blend_files.files_playing(folder)):
                 delete_files(folder)
 
 
@@ -197,9 +197,9 @@ def delete_unused_layers(folder: Path, saved: SavedFile | None = None) -> None:
     def is_played(layer: str) -> bool:
         bakes = {bake for bake, name in saved.layers if name == layer} if saved else set()
         unconcerned = saved.path if saved and bakes and folder.name not in bakes else None
-        return bool(users.players(folder, but=unconcerned, layer=layer))
+        return bool(blend_files.files_playing(folder, but=unconcerned, layer=layer))
 
-    if not (folder / LAYERS).exists() or users.has_unseen_user(folder):
+    if not (folder / LAYERS).exists() or blend_files.has_unseen_file(folder):
         return
     cache, layers = Cache(folder.parent, folder.name), layers_in(folder)
     names = list(cache.layers.values())

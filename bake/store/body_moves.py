@@ -10,7 +10,7 @@ from ...solver.geometry.mesh import Mesh
 from ...solver.scene import Body, Scene
 from ..cache import Cache
 from .changes import baked_names
-from .lead_in import lead_in_of
+from .inheritance import inherited_spans
 
 
 class _Match(NamedTuple):
@@ -24,7 +24,9 @@ class BodyMoves:
     def __init__(self, folder: Path, job: Scene, scene: Scene) -> None:
         self._cache, self._scene = Cache(folder.parent, folder.name), scene
         self._own = _matches(job, scene)
-        self._earlier = {each.frames: _matches(each.job, scene) for each in lead_in_of(folder, job)}
+        self._earlier = {
+            each.frames: _matches(each.job, scene) for each in inherited_spans(folder, job)
+        }
 
     def __contains__(self, name: str) -> bool:
         return any(name in matches for matches in (self._own, *self._earlier.values()))

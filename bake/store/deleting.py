@@ -7,13 +7,13 @@ from pathlib import Path
 
 from ..cache import BAKE_NAME, INDEX, LAYER_NAME, LAYERS
 from ..formats.files import patiently
+from .blend_files import NOTES
 from .checkpoint import CHECKPOINT, PRE_ROLL
 from .job import EARLIER_JOB, JOB
-from .users import USERS
 
 DISCARDED = "discarded"  # Marks a bake whose files are to go, unless the index names it.
 _DRAFT = r"\.[0-9a-f]{8}\.part"
-_NAMES = map(re.escape, (JOB, CHECKPOINT, PRE_ROLL, LAYERS, USERS))
+_NAMES = map(re.escape, (JOB, CHECKPOINT, PRE_ROLL, LAYERS, NOTES))
 _BAKE_FILE = f"({'|'.join([*_NAMES, EARLIER_JOB.pattern])})"
 _FRAME_FILE = r"-?[0-9]+\.(ply|json)"
 

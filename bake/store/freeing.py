@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...solver.errors import FlotsamError
 from ..formats.files import unwritable
-from . import users
+from . import blend_files
 from .bakes import delete_bake, discard_bake, discarded, kept_in
 from .locking import writing_to
 
@@ -17,13 +17,13 @@ def free_bake(bake: Path, asker: Path | None = None, waits_for_save: bool = Fals
     """
     if not os.path.lexists(bake) and bake not in kept_in(bake.parent):
         return ""
-    if others := users.players(bake, but=asker):
+    if others := blend_files.files_playing(bake, but=asker):
         if asker and not waits_for_save:
-            users.note_use(bake, asker, None)
+            blend_files.note_use(bake, asker, None)
         return f'The bake in "{bake.parent}" stays, because "{others[0].name}" plays it'
     try:
         with writing_to(bake.parent):
-            if waits_for_save and users.players(bake):
+            if waits_for_save and blend_files.files_playing(bake):
                 discard_bake(bake)
                 return "The saved file still plays the bake, so its files go when you save"
             delete_bake(bake)

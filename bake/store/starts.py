@@ -131,7 +131,7 @@ def started(scene: Scene, moment: Moment) -> Scene:
     own = [each for each in scene.liquids if not each.is_in_start]
     there = {each.name for each in own} | {each.name for each in scene.inflows}
     liquids = [replace(each, is_in_start=each.name in moment.sources) for each in own]
-    liquids += [each for each in stand_ins(scene.tank, moment) if each.name not in there]
+    liquids += [each for each in placeholder_liquids(scene.tank, moment) if each.name not in there]
     start = _among(moment, [*liquids, *scene.inflows])
     bodies = {each.name: _resumed(each, moment) for each in scene.bodies}
     joints = (_anchored(each, scene, moment) for each in scene.joints)
@@ -146,7 +146,7 @@ def started(scene: Scene, moment: Moment) -> Scene:
     )
 
 
-def stand_ins(tank: Tank, moment: Moment) -> list[Liquid]:
+def placeholder_liquids(tank: Tank, moment: Moment) -> list[Liquid]:
     """For its sources, whose liquid stays as it was if they are deleted."""
     speck = box(-tank.size / 100, tank.size / 100).transformed(tank.pose)
     return [

@@ -19,8 +19,8 @@ from ..formats.files import unwritable
 from ..store.bakes import latest_bake, rewrite_job, submit
 from ..store.changes import restyled
 from ..store.deleting import delete_layers
+from ..store.inheritance import inherited_spans, job_of_frame
 from ..store.job import layer_names, load_job
-from ..store.lead_in import job_of_frame, lead_in_of
 from ..store.limits import available_memory, memory_to_mesh, needs_of
 from ..store.locking import writing_to
 from .headless import bake_job
@@ -40,7 +40,9 @@ def mesh(cache_dir: Path, values: Values, scheduler: str | None, workers: int | 
     with writing_to(cache_dir):
         baked, earlier = load_job(cache.folder), cache.layers
         scene = restyled(baked, replace(replace(baked.settings, use_surface=True), **values))
-        spans = [each.frames for each in lead_in_of(cache.folder, scene)] + [scene.settings.frames]
+        spans = [each.frames for each in inherited_spans(cache.folder, scene)] + [
+            scene.settings.frames
+        ]
         spans = [cache.whole_frames(each) for each in spans]
         frames = [frame for each in spans for frame in each]
         batches = (each[k : k + _BATCH] for each in spans for k in range(0, len(each), _BATCH))

@@ -17,8 +17,8 @@ from ..processes.helpers import end_with_parent
 from ..store.bakes import finish_bake, is_finished, publish_bake
 from ..store.checkpoint import PRE_ROLL
 from ..store.deleting import delete_drafts
+from ..store.inheritance import inherited_spans
 from ..store.job import load_job
-from ..store.lead_in import lead_in_of
 from ..timing import note_bake, work_of
 from .overlap import Overlap
 from .resuming import FrameSource
@@ -83,7 +83,7 @@ def bake(folder: Path, count: int, reporter: Reporter) -> None:
         reporter.finished(number)
 
     with Overlap() as overlap:
-        for part in lead_in_of(folder, writer.scene):
+        for part in inherited_spans(folder, writer.scene):
             reporter.say(stage="Frames before the start")
             _complete_lead_in(FrameWriter(folder, part.job), part.frames, overlap)
         source = FrameSource(writer, overlap, reporter.pre_rolled)

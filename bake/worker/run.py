@@ -17,7 +17,7 @@ from ..cache import Cache
 from ..formats.files import opened
 from ..processes.crashes import explain_crash
 from ..processes.helpers import start_helper
-from ..store.lead_in import lead_in_frames
+from ..store.inheritance import inherited_frames
 
 POLL_SECONDS = 0.1
 _FRAMES_TIMED = 12
@@ -107,7 +107,7 @@ class Run:
 
     def _find_frames(self) -> None:
         cache, rest = Cache(self.folder.parent, self.folder.name), self.wanted[self.done :]
-        lead_in, layers = lead_in_frames(self.folder, self.wanted.start), cache.layers.values()
+        lead_in, layers = inherited_frames(self.folder, self.wanted.start), cache.layers.values()
         if cache.whole_frames(lead_in, *layers, by_length=True) != lead_in:
             return  # The worker completes those first.
         found = cache.whole_frames(rest, *layers, by_length=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...bake.store.starts import stand_ins, started
+from ...bake.store.starts import placeholder_liquids, started
 from ...solver.geometry.mesh import Mesh
 from ...solver.geometry.rotations import pose_of
 from ...solver.scene import Body, Inflow, Liquid, Obstacle, Scene, Tank
@@ -65,7 +65,7 @@ def scene_of(domain: Object, **arguments: Any) -> Scene:
     then = {name: np.array(points) for name, points in moment.landmarks.items()}
     if (move := set_up_move(then, landmarks_of(tank, parts), tank, moment.start)) is not None:
         moment = moment.moved(move, joints)
-    arguments["liquids"] = (*arguments.get("liquids", ()), *stand_ins(tank, moment))
+    arguments["liquids"] = (*arguments.get("liquids", ()), *placeholder_liquids(tank, moment))
     return started(Scene(**arguments, start=moment.start), moment)
 
 

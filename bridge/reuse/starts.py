@@ -6,10 +6,10 @@ from typing import Any
 import bpy
 
 from ...bake.cache import Cache
+from ...bake.store.blend_files import bake_id
 from ...bake.store.changes import baked_names
-from ...bake.store.lead_in import job_of_frame
+from ...bake.store.inheritance import job_of_frame
 from ...bake.store.starts import moment_of
-from ...bake.store.users import bake_id
 from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
 from ..data.landmarks import landmarks_of

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...bake.store.lead_in import Part
+from ...bake.store.inheritance import Span
 from ...solver.definitions.arrays import Floats
 from ...solver.parts import on_frame
 from ...solver.scene import Scene
@@ -64,7 +64,7 @@ def scaled_times(ocean: Object, curve: Any, domain: Object, scales: Floats, fps:
     return np.asarray(curve.evaluate(first) + ocean[_PACE] * elapsed)
 
 
-def time_keys(ocean: Object | None, parts: list[Part]) -> Floats | None:
+def time_keys(ocean: Object | None, parts: list[Span]) -> Floats | None:
     """A bake's frames and Time (n, 2), from the frame before its first, if its keys give others.
 
     `parts` are its lead-in's, and last its own.
@@ -87,7 +87,7 @@ def time_keys(ocean: Object | None, parts: list[Part]) -> Floats | None:
     return keys
 
 
-def mean_time_scales(parts: list[Part]) -> Floats | None:
+def mean_time_scales(parts: list[Span]) -> Floats | None:
     """If it varies, the Time Scale's mean (frames,) from frame 0 to each of a bake's frames."""
     jobs = [each.job for each in parts]
     is_keyed = any(job.time_scales is not None for job in jobs)

@@ -8,10 +8,10 @@ from ...bake.cache import Cache, read_index
 from ...bake.store.bakes import SavedFile, discarded, kept_in, publish_bake, tidy
 from ...bake.store.changes import changes
 from ...bake.store.freeing import free_bake
+from ...bake.store.inheritance import inherited_frames
 from ...bake.store.job import load_job
-from ...bake.store.lead_in import lead_in_frames
 from ...bake.store.locking import writing_to
-from ...bake.store.stakes import Stake, stake_of
+from ...bake.store.losses import Loss, loss_of
 from ...solver.errors import FlotsamError, Problem
 from ...solver.scene import Scene
 from ..data.objects import Context, Object, require_editable
@@ -19,7 +19,7 @@ from ..display import playback
 from ..keys import originals
 from . import earlier_bake, other_bakes, paths
 from .copies import OF_A_BAKE, disown_if_copied, owner
-from .neighbours import hand_over
+from .shared_shapes import hand_over
 from .showing import Showing
 from .snapshot import take_snapshot
 
@@ -68,9 +68,9 @@ def restore(context: Context, domain: Object) -> list[Problem]:
 
 def _whole_frames(cache: Cache, baked: Scene) -> range:
     """The job's own, which can be shown only after a whole lead-in."""
-    lead_in = lead_in_frames(cache.folder, baked.settings.frame_start)
-    whole = cache.whole_frames(range(lead_in.start, baked.settings.frames.stop))
-    if not (frames := whole[len(lead_in) :]):
+    inherited = inherited_frames(cache.folder, baked.settings.frame_start)
+    whole = cache.whole_frames(range(inherited.start, baked.settings.frames.stop))
+    if not (frames := whole[len(inherited) :]):
         raise FlotsamError(f'The first frame in "{cache.cache_dir}" is damaged; resume the bake')
     return frames
 
@@ -143,9 +143,9 @@ def free(context: Context, domain: Object, waits_for_save: bool = False) -> list
     return remarks
 
 
-def lost_by_free(domain: Object) -> Stake:
+def lost_by_free(domain: Object) -> Loss:
     bakes = _bakes_to_free(domain) if owner(domain) == domain else []
-    return stake_of(each for each in bakes if not paths.other_users(each))
+    return loss_of(each for each in bakes if not paths.other_files(each))
 
 
 def _bakes_to_free(domain: Object) -> list[Path]:

@@ -8,7 +8,7 @@ from ...bake.devices.inquiry import check_machine
 from ...bake.store.bakes import is_finished
 from ...bake.store.changes import changes, restyled
 from ...bake.store.job import first_layer_names, layer_names, load_job
-from ...bake.store.stakes import Stake, stake_of
+from ...bake.store.losses import Loss, loss_of
 from ...solver.errors import FlotsamError, Problem
 from ...solver.scene import Scene
 from ...solver.settings import DomainSettings
@@ -55,13 +55,13 @@ def staleness(
     return ""
 
 
-def repeated_by_bake(context: Context, domain: Object) -> Stake | None:
+def repeated_by_bake(context: Context, domain: Object) -> Loss | None:
     """The domain's bake, if a new one would simulate its frames again with nothing changed."""
     folder = paths.bake_folder(domain)
     if not folder or domain.session_uid in running or owner(domain) != domain:
         return None
-    stake = None if changed_since_bake(context, domain) else stake_of([folder])
-    return stake if stake and stake.frames else None
+    loss = None if changed_since_bake(context, domain) else loss_of([folder])
+    return loss if loss and loss.frames else None
 
 
 def recent_damage(domain: Object) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ...bake.store import users
+from ...bake.store import blend_files
 from ...bake.store.bakes import SavedFile, discarded, kept_in
 from ...solver.errors import FlotsamError
 from ..data.objects import Object
@@ -82,7 +82,7 @@ def _after_saving(saved_as: str, *_: Any) -> None:
     _note_uses(saved_as)
     for domain in _domains():
         attachment.undo_freeing(domain)
-    saved = SavedFile(users.real(saved_as), _played_layers())
+    saved = SavedFile(blend_files.real(saved_as), _played_layers())
     for cache_dir in _saved_caches | _caches():
         attachment.tidy_quietly(cache_dir, saved)
         paths.remove_if_automatic(cache_dir)

@@ -22,7 +22,7 @@ from ...bake.store.changes import baked_names, changes, continued, restyled
 from ...bake.store.job import load_job, part_amounts
 from ...bake.store.limits import NoDiskRoom
 from ...bake.store.locking import writing_to
-from ...bake.store.stakes import Stake, stake_of
+from ...bake.store.losses import Loss, loss_of
 from ...solver.errors import FlotsamError, Problem
 from ...solver.scene import Scene
 from ...solver.settings import DomainSettings
@@ -32,7 +32,7 @@ from ..settings.declared import read_settings
 from . import paths
 from .attachment import listed
 from .copies import disown_if_copied
-from .other_bakes import lead_in_source, own_bakes
+from .other_bakes import bake_to_inherit_from, own_bakes
 from .snapshot import Snapshot, take_snapshot
 
 
@@ -52,9 +52,9 @@ Planner = Callable[[Context, Object, ExitStack], Job]  # It leaves the cache's l
 class NoRoomForBoth(FlotsamError):
     """The disk can hold a new bake only without the domain's earlier ones."""
 
-    def __init__(self, shortage: NoDiskRoom, stake: Stake) -> None:
+    def __init__(self, shortage: NoDiskRoom, loss: Loss) -> None:
         super().__init__(f"{shortage}, or free its earlier bake first")
-        self.stake = stake
+        self.loss = loss
 
 
 def anew(context: Context, domain: Object, held: ExitStack, frees_first: bool = False) -> Job:
@@ -68,18 +68,18 @@ def anew(context: Context, domain: Object, held: ExitStack, frees_first: bool = 
         try:
             check_machine(scene, place)
         except NoDiskRoom as error:
-            if error.lacking > _replaced_stake(domain, place).size:
+            if error.lacking > _loss_by_replacing(domain, place).size:
                 raise
             shortage = error
             check_machine(scene, place, stored=len(scene.settings.frames))
 
     snapshot = take_snapshot(context, domain, check)
     if shortage and not frees_first:
-        raise NoRoomForBoth(shortage, _replaced_stake(domain, place))
+        raise NoRoomForBoth(shortage, _loss_by_replacing(domain, place))
     scene = snapshot.scene
     held.enter_context(writing_to(place))
     replaced = _replaced(domain, place) if frees_first else []
-    paths.note_use(folder := create_bake(place, scene, lead_in_source(domain, scene)), domain)
+    paths.note_use(folder := create_bake(place, scene, bake_to_inherit_from(domain, scene)), domain)
     for bake in replaced:
         delete_bake(bake)
     return Job(cache_dir, folder, scene, scene.settings.frames, snapshot, is_new=True)
@@ -88,13 +88,13 @@ def anew(context: Context, domain: Object, held: ExitStack, frees_first: bool = 
 def _replaced(domain: Object, place: Path) -> list[Path]:
     """The bakes that a new one in this cache folder would take the place of."""
     own = [each for each in own_bakes(domain) if each.parent == place]
-    return [e for e in dict.fromkeys(own + discarded(place)) if not paths.other_users(e)]
+    return [e for e in dict.fromkeys(own + discarded(place)) if not paths.other_files(e)]
 
 
-def _replaced_stake(domain: Object, place: Path) -> Stake:
+def _loss_by_replacing(domain: Object, place: Path) -> Loss:
     """The frames before a start are not at stake, as the new bake takes them over."""
     settings = domain.flotsam.domain
-    return stake_of(_replaced(domain, place), settings.frame_start if settings.start_mesh else None)
+    return loss_of(_replaced(domain, place), settings.frame_start if settings.start_mesh else None)
 
 
 def resumed(context: Context, domain: Object, held: ExitStack) -> Job:
@@ -166,7 +166,7 @@ def export(
     snapshot = take_snapshot(context, domain, check)
     with writing_to(place):
         own = [each for each in own_bakes(domain) if each.parent == place]
-        folder = submit(place, snapshot.scene, lead_in_source(domain, snapshot.scene), own)
+        folder = submit(place, snapshot.scene, bake_to_inherit_from(domain, snapshot.scene), own)
         paths.note_use(folder, domain)
     domain.flotsam.domain.cache_dir, domain.flotsam.domain.exported = cache_dir, folder.name
     return place, snapshot.warnings

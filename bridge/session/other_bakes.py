@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ...bake.cache import Cache
 from ...bake.store.bakes import kept_in, waiting_in
+from ...bake.store.blend_files import bake_id
+from ...bake.store.inheritance import has_same_start
 from ...bake.store.job import load_job
-from ...bake.store.lead_in import has_same_start
-from ...bake.store.users import bake_id
 from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
 from ..data.objects import Object
@@ -34,7 +34,7 @@ def restorable(domain: Object) -> Cache | None:
     return next((cache for cache in caches if cache.frames), None)
 
 
-def lead_in_source(domain: Object, scene: Scene) -> Path | None:
+def bake_to_inherit_from(domain: Object, scene: Scene) -> Path | None:
     """The bake that has the frames before the domain's start, if a new one is to go on from them.
 
     That is the bake which the start was taken from, or one that has taken those frames over.

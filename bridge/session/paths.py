@@ -7,7 +7,7 @@ from pathlib import Path
 
 import bpy
 
-from ...bake.store import users
+from ...bake.store import blend_files
 from ...bake.store.bakes import bakes_in
 from ...solver.errors import FlotsamError
 from ..data.objects import Object
@@ -62,7 +62,7 @@ def choose_cache_dir(domain: Object) -> str:
     place, cure = resolved(chosen), "or pick another cache folder"
     is_own = any(os.path.lexists(place / name) for name in claimed(domain))
     for bake in bakes_in(place):
-        files = other_users(bake)
+        files = other_files(bake)
         if files and is_own:  # After Save As.
             return _automatic(domain)
         rivals = other_domains(bake, domain)
@@ -72,7 +72,9 @@ def choose_cache_dir(domain: Object) -> str:
             name = (files + rivals)[0]
             raise FlotsamError(f'"{place}" holds the bake of "{name}"; free it there, {cure}')
         # That file may have been closed unsaved, and could still resume it.
-        makers = [file for file in users.notes(bake) if file != this_file() and file.is_file()]
+        makers = [
+            file for file in blend_files.notes(bake) if file != this_file() and file.is_file()
+        ]
         if makers and not (is_own or noted_domain(bake)):
             name = makers[0].name
             raise FlotsamError(f'"{place}" holds a bake that "{name}" made; press Free, {cure}')
@@ -128,12 +130,12 @@ def claimed_folders(domain: Object) -> list[Path]:
 def note_use(bake: Path, domain: Object | None, saved_as: str = "") -> None:
     """Write in a bake's folder that this file plays it with a domain, or no longer does."""
     if blend := saved_as or bpy.data.filepath:
-        users.note_use(bake, Path(blend), domain.name if domain else None)
+        blend_files.note_use(bake, Path(blend), domain.name if domain else None)
 
 
-def other_users(bake: Path) -> list[str]:
+def other_files(bake: Path) -> list[str]:
     """The names of the other .blend files that play a bake."""
-    return [file.name for file in users.players(bake, but=this_file())]
+    return [file.name for file in blend_files.files_playing(bake, but=this_file())]
 
 
 def other_domains(bake: Path, domain: Object) -> list[str]:
@@ -155,12 +157,12 @@ def other_domains(bake: Path, domain: Object) -> list[str]:
 def noted_domain(bake: Path) -> str:
     """Empty if there is no note on this file, or none that can be read."""
     with suppress(FlotsamError, KeyError):
-        return users.notes(bake)[this_file()].domain
+        return blend_files.notes(bake)[this_file()].domain
     return ""
 
 
 def this_file() -> Path:
-    return users.real(bpy.data.filepath)
+    return blend_files.real(bpy.data.filepath)
 
 
 def _automatic(domain: Object) -> str:
@@ -172,7 +174,7 @@ def _automatic(domain: Object) -> str:
 
     def is_own(bake: Path) -> bool:
         is_noted = noted_domain(bake) == domain.name
-        return is_noted and not (other_domains(bake, domain) or other_users(bake))
+        return is_noted and not (other_domains(bake, domain) or other_files(bake))
 
     for folder in sorted(resolved(stem).parent.glob(f"{resolved(stem).name}_*")):
         with suppress(FlotsamError):  # Another shot's damaged cache is no reason to refuse.

@@ -9,7 +9,7 @@ import numpy as np
 from ...bake.cache import Cache
 from ...bake.store.bakes import waiting_in
 from ...bake.store.body_moves import BodyMoves
-from ...bake.store.lead_in import Part, lead_in_frames, lead_in_of
+from ...bake.store.inheritance import Span, inherited_frames, inherited_spans
 from ...solver.errors import Problem
 from ...solver.scene import Scene
 from ..data.objects import Context, Object, by_uid, metres_per_unit
@@ -20,7 +20,7 @@ from ..keys import keyframes, originals
 from ..keys.body_actions import is_keyed_over
 from ..sea.tempo import mean_time_scales, time_keys
 from . import earlier_bake, paths
-from .neighbours import hand_over
+from .shared_shapes import hand_over
 from .snapshot import Snapshot
 from .staleness import edited_since, store_fingerprints
 
@@ -43,7 +43,7 @@ class Showing:
         self._snapshot, self._cache = snapshot, Cache(folder.parent, folder.name)
         self._outdated, self._is_attached = outdated, False
         self.remarks: list[Problem] = []  # on what had to be kept of an earlier bake
-        self._first = lead_in_frames(folder, scene.settings.frame_start).start
+        self._first = inherited_frames(folder, scene.settings.frame_start).start
         self._keys: keyframes.BodyKeys | None = None
         if snapshot:
             moves, now = BodyMoves(folder, scene, snapshot.scene), snapshot.scene.settings
@@ -124,7 +124,7 @@ def _sea_of(scene: Scene, domain: Object, bake: Path, metres: float) -> Sea | No
         return None
     (x, y, _), rate = scene.settings.current, scene.settings.time_scale
     ocean = domain.flotsam.domain.ocean_object if scene.ocean else None
-    parts = [*lead_in_of(bake, scene), Part(scene.settings.frames, scene)]
+    parts = [*inherited_spans(bake, scene), Span(scene.settings.frames, scene)]
     rates = mean_time_scales(parts)
     return Sea(
         ocean,

@@ -6,7 +6,7 @@ import shutil
 import bpy
 import numpy as np
 import pytest
-from flotsam.bake.store import users
+from flotsam.bake.store import blend_files
 from flotsam.bridge.session import attachment, checking
 from jobs import bake_here
 from props import activate, bake_quickly, begun, cache_of, cube, dam_break, problems, shown
@@ -122,7 +122,7 @@ def test_a_farm_spares_the_bake_of_a_file_that_it_cannot_see(tmp_path):
     tank.flotsam.domain.viscosity = 2
     bpy.ops.flotsam.export_job()
     notes = {str(tmp_path / "not mounted" / "shot.blend"): ["Tank", "workstation", 1]}
-    (first / users.USERS).write_text(json.dumps(notes), encoding="utf-8")
+    (first / blend_files.NOTES).write_text(json.dumps(notes), encoding="utf-8")
     bake_here(first.parent)
     assert count(tmp_path) == 2
     bpy.ops.flotsam.free()

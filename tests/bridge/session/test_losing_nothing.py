@@ -182,7 +182,7 @@ def test_a_disk_that_cannot_hold_both_bakes_loses_none_unasked(blender, monkeypa
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=needed - held / 2))
     with pytest.raises(jobs.NoRoomForBoth, match="or free its earlier bake first") as refusal:
         baking.Bake(blender, tank)
-    assert (refusal.value.stake.frames, len(cache.frames)) == (6, 6)
+    assert (refusal.value.loss.frames, len(cache.frames)) == (6, 6)
     freeing = partial(jobs.anew, frees_first=True)
     tank.flotsam.domain.frame_end = 600
     with pytest.raises(FlotsamError, match="free; raise its spacing"):

@@ -12,7 +12,7 @@ import psutil
 from ...solver.errors import FlotsamError
 from ..formats.files import read_json, write_json
 
-USERS = "users.json"
+NOTES = "users.json"
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"  # How a compressed .blend starts.
 _BLOCK = 1 << 24
 
@@ -26,13 +26,13 @@ class Note(NamedTuple):
 def notes(bake: Path) -> dict[Path, Note]:
     """By the .blend's real path."""
     try:
-        stored = read_json(bake / USERS)
+        stored = read_json(bake / NOTES)
         return {real(bake / file): _revived(note) for file, note in stored.items()}
     except FileNotFoundError:
         return {}
     except ValueError:
         raise FlotsamError(
-            f'"{bake / USERS}" is damaged, and other files may play this bake; '
+            f'"{bake / NOTES}" is damaged, and other files may play this bake; '
             "delete that file if none does"
         ) from None
 
@@ -46,10 +46,10 @@ def note_use(bake: Path, blend: Path, domain: str | None) -> None:
         if domain is not None:
             noted[real(blend)] = Note(domain, platform.node(), os.getpid())
         if noted.get(real(blend)) != earlier:
-            write_json(bake / USERS, {_relative(file, bake): note for file, note in noted.items()})
+            write_json(bake / NOTES, {_relative(file, bake): note for file, note in noted.items()})
 
 
-def players(bake: Path, but: Path | None = None, layer: str = "") -> list[Path]:
+def files_playing(bake: Path, but: Path | None = None, layer: str = "") -> list[Path]:
     """The noted files that name the bake as they are saved, or are open in another Blender.
 
     With a `layer`, a saved file counts only if it names that folder too.
@@ -65,7 +65,7 @@ def players(bake: Path, but: Path | None = None, layer: str = "") -> list[Path]:
     ]
 
 
-def has_unseen_user(bake: Path) -> bool:
+def has_unseen_file(bake: Path) -> bool:
     """Whether another machine has noted a file in a folder that this one cannot see."""
     return any(
         note.host not in ("", platform.node()) and not os.path.isdir(file.parent)

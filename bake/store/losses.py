@@ -10,7 +10,7 @@ from ..formats.files import DamagedError
 from .limits import in_bytes
 
 
-class Stake(NamedTuple):
+class Loss(NamedTuple):
     bakes: int
     frames: int
     size: int  # bytes
@@ -22,7 +22,7 @@ class Stake(NamedTuple):
         return f"{frames}, {in_bytes(self.size)} and {_in_minutes(self.seconds)} of simulating"
 
 
-def stake_of(bakes: Iterable[Path], first: int | None = None) -> Stake:
+def loss_of(bakes: Iterable[Path], first: int | None = None) -> Loss:
     """Of all their frames, or of those from `first` on."""
     counts, seconds = [], 0.0
     sizes: dict[object, int] = {}  # by file, as two bakes share the frames before a start
@@ -39,7 +39,7 @@ def stake_of(bakes: Iterable[Path], first: int | None = None) -> Stake:
         for frame in frames:
             with suppress(DamagedError):
                 seconds += cache.stats(frame)["solve_s"]
-    return Stake(sum(map(bool, counts)), sum(counts), sum(sizes.values()), seconds)
+    return Loss(sum(map(bool, counts)), sum(counts), sum(sizes.values()), seconds)
 
 
 def _in_minutes(seconds: float) -> str:

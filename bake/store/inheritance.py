@@ -21,31 +21,33 @@ from .moving import copy_moved_frame, move_of, moved_job
 from .pre_rolls import pre_roll_cache, share_pre_roll_frames
 
 
-class Part(NamedTuple):
+class Span(NamedTuple):
     """Some frames of a bake, and the job that they came from."""
 
     frames: range
     job: Scene
 
 
-def lead_in_of(folder: Path, scene: Scene) -> list[Part]:
+def inherited_spans(folder: Path, scene: Scene) -> list[Span]:
     """In order, and with the surface and the whitewater of the bake's own job, `scene`."""
     names, amounts = _job_names(folder), part_amounts(scene)
     ends = [*names, scene.settings.frame_start][1:]
     return [
-        Part(range(first, end), restyled(load_job(folder, name), scene.settings, amounts))
+        Span(range(first, end), restyled(load_job(folder, name), scene.settings, amounts))
         for (first, name), end in zip(names.items(), ends, strict=True)
     ]
 
 
-def lead_in_frames(folder: Path, start: int) -> range:
+def inherited_frames(folder: Path, start: int) -> range:
     """Of a bake whose own job begins on the frame `start`. Most bakes have none."""
     return range(min([start, *_job_names(folder)]), start)
 
 
 def job_of_frame(folder: Path, frame: int) -> Scene:
     scene = load_job(folder)
-    return next((part.job for part in lead_in_of(folder, scene) if frame in part.frames), scene)
+    return next(
+        (part.job for part in inherited_spans(folder, scene) if frame in part.frames), scene
+    )
 
 
 def has_same_start(job: Scene, scene: Scene) -> bool:
@@ -57,7 +59,7 @@ def has_same_start(job: Scene, scene: Scene) -> bool:
     return bool(np.allclose(moved, new.position, rtol=1e-6, atol=1e-3 * new.spacing))
 
 
-def inherit_lead_in(folder: Path, scene: Scene, source: Path) -> None:
+def inherit_frames(folder: Path, scene: Scene, source: Path) -> None:
     """Give a new bake the frames that another has before its start.
 
     They go where the start has gone. The worker then makes their layers again, as it does those
