@@ -158,6 +158,11 @@ SCENES = {
 DFSPH_SCENES = {"layered": layered, "at sea": at_sea}  # The other methods refuse these.
 
 
+def scenes_for(method):
+    """Return, by name, the function that makes each scene which a method accepts."""
+    return SCENES | DFSPH_SCENES if method == "DFSPH" else SCENES
+
+
 def digest(scene):
     found = hashlib.sha256()
     for frame in run(scene):
@@ -173,7 +178,7 @@ def cases():
     return {
         f"{method}: {name}": (make, settings)
         for method, settings in methods.items()
-        for name, make in (SCENES | DFSPH_SCENES if method == "DFSPH" else SCENES).items()
+        for name, make in scenes_for(method).items()
     }
 
 

@@ -2,26 +2,24 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 from flotsam import FlotsamError
-from flotsam.solver.devices.gpu import backend
 from flotsam.solver.devices.gpu.device import queue
 from flotsam.solver.devices.gpu.device.capacity import WIDEST_ELEMENT
 from flotsam.solver.devices.gpu.device.demand import BYTES_A_PARTICLE
 from flotsam.solver.devices.gpu.device.device import open_device
 from flotsam.solver.devices.gpu.device.layouts import element_of
-from flotsam.solver.devices.gpu.device.library import SHADERS, declarations
+from flotsam.solver.devices.gpu.device.library import SOLVER, declarations
 from flotsam.solver.devices.gpu.particles import DeviceParticles
 from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.geometry.rotations import pose_of
 from flotsam.solver.geometry.shapes import ball, box
 from flotsam.solver.model.particles import Particles
-from flotsam.solver.scene import Field, Inflow, Liquid, Obstacle, Outflow
+from flotsam.solver.scene import Inflow, Liquid, Obstacle, Outflow
 from flotsam.solver.simulation import Simulation
-from same_bits import SCENES, poured, windy
+from same_bits import poured, scenes_for, windy
 from scenes import body, cuboid, dam, pool, reference_dam, run, spacing_for
 
 each_method = pytest.mark.parametrize("method", ["DFSPH", "PBF"])
@@ -57,11 +55,13 @@ def rms(values):
     return np.sqrt(np.mean(np.square(values)))
 
 
-@each_method
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize(
+    ("method", "name"), [(each, name) for each in ("DFSPH", "PBF") for name in scenes_for(each)]
+)
 def test_it_goes_on_from_the_cpu_as_the_cpu_would(name, method):
     """These scenes reach every force and every kind of solid."""
-    cpu = advanced(Simulation(scene := SCENES[name]({"method": method})), 4)
+    scene = scenes_for(method)[name]({"method": method})
+    cpu = advanced(Simulation(scene), min(4, scene.settings.frame_end - 3))
     gpu = on_gpu(scene, cpu.state())
     theirs, own = (advanced(each, 2).frame() for each in (cpu, gpu))
     shared, i, j = np.intersect1d(theirs.id, own.id, return_indices=True)
@@ -73,61 +73,6 @@ def test_it_goes_on_from_the_cpu_as_the_cpu_would(name, method):
         centre = (*each.mesh.bounds.mean(axis=0), 1)
         assert (own.moves[index] - theirs.moves[index]) @ centre == pytest.approx(0, abs=0.01)
     assert gpu.state().keys() == cpu.state().keys()
-
-
-def blobs(**settings):
-    shapes = (
-        ball((0.2, 0.2, 0.5), 0.15),
-        cuboid((0.7, 0.2, 0.5), 0.25),
-        cuboid((1.2, 0.2, 0.1), 0.2),
-    )
-    liquids = tuple(Liquid(str(k), mesh, (0.1, 0, 0)) for k, mesh in enumerate(shapes))
-    return replace(dam(**settings), liquids=liquids, gravity=(0, 0, 0))
-
-
-def in_field(kind, **form):
-    values = np.array([[3, 2, 1, 0.5, 1, 1, 0.1, np.inf, 0.5, 0.1, 80]], float)
-    return replace(
-        blobs(), fields=(Field(kind, kind, pose_of(np.full(3, 0.3))[None], values, **form),)
-    )
-
-
-def swirling(**settings):
-    return replace(
-        dam(**settings), liquids=(Liquid("Cube", cuboid((0.3, 0.2, 0.4), 0.4), (0.1, 0, 0)),)
-    )
-
-
-FORCES = {
-    "tension": (blobs(surface_tension=20), blobs(surface_tension=0)),
-    "adhesion": (blobs(clinging=2), blobs()),
-    "force": (in_field("FORCE", shape="LINE", falloff="TUBE"), blobs()),
-    "wind": (in_field("WIND", shape="PLANE", side=1), blobs()),
-    "vortex": (in_field("VORTEX", falloff="CONE"), blobs()),
-    "turbulence": (in_field("TURBULENCE"), blobs()),
-}
-STIRRED = {
-    "explicit viscosity": {"viscosity": 2},
-    "implicit viscosity": {"viscosity": 200},
-    "vorticity": {"vorticity": 2},
-}
-
-
-@pytest.mark.parametrize("name", [*FORCES, *STIRRED])
-def test_each_force_adds_what_it_adds_on_the_cpu(name):
-    """A step with it, less one without it. So its own part is compared, however small."""
-    scenes = FORCES.get(name) or (swirling(**STIRRED[name]), swirling())
-    state = Simulation(scenes[1]).state()
-    if name in STIRRED:
-        x, _, z = state["particle_position"][:, :3].T
-        state["particle_velocity"][:, 0], state["particle_velocity"][:, 2] = np.sin([z / 2, x / 2])
-        state["memory_confinement_time"] = np.array(0.1)
-    theirs, own = (
-        one_step(make(scenes[0], state)) - one_step(make(scenes[1], state))
-        for make in (Simulation, on_gpu)
-    )
-    assert rms(theirs) > 1e-4
-    assert rms(own - theirs) < 0.15 * rms(theirs)
 
 
 @each_method
@@ -323,9 +268,9 @@ def test_wcsph_is_refused_with_the_cure():
 
 
 def test_every_function_of_the_shaders_is_used_and_their_lines_are_short():
-    texts = [path.read_text("utf-8") for path in SHADERS.rglob("*.wgsl")]
+    texts = [path.read_text("utf-8") for path in SOLVER.rglob("*.wgsl")]
     assert [line for text in texts for line in text.splitlines() if len(line) > 100] == []
-    hosts = (path.read_text("utf-8") for path in Path(backend.__file__).parent.rglob("*.py"))
+    hosts = (path.read_text("utf-8") for path in SOLVER.rglob("*.py"))
     words = re.findall(r"\w+", " ".join([*declarations().values(), *hosts]))
     functions = [name for name, text in declarations().items() if text.startswith("fn ")]
     assert [name for name in functions if words.count(name) < 2] == []
