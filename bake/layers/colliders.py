@@ -16,7 +16,7 @@ from ...solver.numerics.simd.vectors import Vec, dot, double, length
 from ...solver.parts import jumps_on
 from ...solver.scene import Scene
 from ...solver.solids.listing import Solid, list_solids
-from ...solver.solids.placement import frame_of, origin, to_local, to_tank_axes
+from ...solver.solids.placement import origin, pose_at, pose_rows, to_local, to_tank_axes
 
 # Spacings by which the surface enters a flat wall. A film of air there would render as a mirror.
 OVERLAP = 0.005
@@ -77,7 +77,7 @@ class Colliders:
             if solid.mass:
                 pose = next(bodies) @ solid.pose
             shape: Bvh = build_bvh(solid.deformer.on_frame(index)) if solid.deformer else bvh
-            frames = frame_of(pose)
+            frames = pose_rows(pose)
             frames[3] += _AWAY * (not solid.is_present(index))
             placed.append(Collider(*shape, frames, OVERLAP if is_closed else -OVERLAP))
         return placed
@@ -88,10 +88,14 @@ def mirror(solid: Collider, position: Floats, reach: float, image: Floats) -> No
     """Each point's image behind the solid's nearest face, with 1 in the fourth lane if in reach."""
     corners, boxes, frames, _ = solid
     for i in prange(len(position)):
-        local = to_local(frames, 0, double(load(position, i)))
+        local = to_local(pose_at(frames, 0), double(load(position, i)))
         distance, closest, _face = nearest(corners, boxes, local, reach)
         if distance < math.inf:
-            store(image, i, to_tank_axes(frames, 0, closest * 2.0 - local) + origin(frames, 0))
+            store(
+                image,
+                i,
+                to_tank_axes(pose_at(frames, 0), closest * 2.0 - local) + origin(frames, 0),
+            )
         image[i, 3] = distance < math.inf
 
 
@@ -144,23 +148,26 @@ def _clip_at_solid(
 ) -> None:
     corners, boxes, frames, _ = solid
     for i in prange(len(start)):
-        first, last = to_local(frames, 0, load(start, i)), to_local(frames, 0, load(end, i))
+        first, last = (
+            to_local(pose_at(frames, 0), load(start, i)),
+            to_local(pose_at(frames, 0), load(end, i)),
+        )
         share, normal = first_hit(corners, boxes, first, last)
         if share < math.inf:
             ray = load(end, i) - load(start, i)
             store(end, i, load(start, i) + ray * max(share - margin / length(ray), 0.0))
-            store(walls, i, to_tank_axes(frames, 0, normal))
+            store(walls, i, to_tank_axes(pose_at(frames, 0), normal))
 
 
 @parallel
 def _find_nearer(solid: Collider, points: Floats, gap: Floats, normal: Floats) -> None:
     corners, boxes, frames, _ = solid
     for i in prange(len(points)):
-        local = to_local(frames, 0, load(points, i))
+        local = to_local(pose_at(frames, 0), load(points, i))
         distance, closest, _face = nearest(corners, boxes, local, gap[i])
         if 0 < distance < math.inf:
             gap[i] = distance
-            store(normal, i, to_tank_axes(frames, 0, local - closest) / distance)
+            store(normal, i, to_tank_axes(pose_at(frames, 0), local - closest) / distance)
 
 
 @parallel
@@ -178,11 +185,14 @@ def press_onto(
     """
     frames = solid.frames
     for i in prange(len(vertices)):
-        anchor, at = to_local(frames, 0, load(anchors, i)), to_local(frames, 0, load(vertices, i))
+        anchor, at = (
+            to_local(pose_at(frames, 0), load(anchors, i)),
+            to_local(pose_at(frames, 0), load(vertices, i)),
+        )
         moved, facing = _pressed(solid, anchor, at, depths[i], clearance)
         if dot(moved - at, moved - at) > 0:
-            store(vertices, i, to_tank_axes(frames, 0, moved) + origin(frames, 0))
-            store(walls, i, load(walls, i) + to_tank_axes(frames, 0, facing))
+            store(vertices, i, to_tank_axes(pose_at(frames, 0), moved) + origin(frames, 0))
+            store(walls, i, load(walls, i) + to_tank_axes(pose_at(frames, 0), facing))
 
 
 @routine
@@ -216,9 +226,12 @@ def stop_at(
     """End each flight `gap` short of the solid, which has come from the frames `before`."""
     corners, boxes, frames, _ = solid
     for i in prange(len(start)):
-        first, last = to_local(before, 0, load(start, i)), to_local(frames, 0, load(end, i))
+        first, last = (
+            to_local(pose_at(before, 0), load(start, i)),
+            to_local(pose_at(frames, 0), load(end, i)),
+        )
         share, _normal = first_hit(corners, boxes, first, last)
         if share < math.inf:
             at = first + (last - first) * max(share - gap / length(last - first), 0.0)
-            store(end, i, to_tank_axes(frames, 0, at) + origin(frames, 0))
+            store(end, i, to_tank_axes(pose_at(frames, 0), at) + origin(frames, 0))
             is_stopped[i] = True

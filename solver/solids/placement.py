@@ -7,15 +7,32 @@ import numpy as np
 from ..definitions.arrays import Floats, Ints
 from ..geometry.bvh import overlaps
 from ..numerics.simd.access import load
-from ..numerics.simd.compiler import helper, routine
-from ..numerics.simd.vectors import Vec, cross, dot, maximum, minimum, vec
+from ..numerics.simd.compiler import formula, helper, routine
+from ..numerics.simd.matrices import applied
+from ..numerics.simd.vectors import Vec, absolute, cross, dot, maximum, minimum, vec
 
 TANK = 0
 BLOCK = 32  # Particles that share one list of nearby solids.
 
 
+class Pose(NamedTuple):
+    """Where a solid stands: the rows of its rotation, and its origin."""
+
+    x: Vec
+    y: Vec
+    z: Vec
+    origin: Vec
+
+
+class Spatial(NamedTuple):
+    """A solid's velocity, or an impulse on it."""
+
+    linear: Vec
+    angular: Vec
+
+
 class Placement(NamedTuple):
-    frames: Floats  # (4s, 3) each solid's three rows of rotation, then its origin
+    poses: Floats  # (4s, 3) each solid's three rows of rotation, then its origin
     boxes: Floats  # (2s, 3) the low and high corner of each solid's bounds
 
     @classmethod
@@ -23,14 +40,14 @@ class Placement(NamedTuple):
         """From origins (s, 3), rotations (s, 3, 3) and local bounds (s, 2, 3)."""
         middle = centre + np.einsum("sab,sb->sa", rotation, bounds[:, 0] + bounds[:, 1]) / 2
         half = np.einsum("sab,sb->sa", np.abs(rotation), bounds[:, 1] - bounds[:, 0]) / 2
-        frames = np.concatenate([rotation, centre[:, None]], axis=1)
-        return cls(frames.reshape(-1, 3), np.hstack([middle - half, middle + half]).reshape(-1, 3))
+        poses = np.concatenate([rotation, centre[:, None]], axis=1)
+        return cls(poses.reshape(-1, 3), np.hstack([middle - half, middle + half]).reshape(-1, 3))
 
 
 class Motion(NamedTuple):
     """The solids at one moment. Passes add to `velocity` and `impulse` together."""
 
-    frames: Floats  # as in `Placement`
+    poses: Floats  # as in `Placement`
     boxes: Floats
     velocity: Floats  # (s, 6) linear and angular
     impulse: Floats  # (s, 6) taken from the liquid so far
@@ -45,29 +62,39 @@ class Motion(NamedTuple):
         self.velocity[:, 3:] += np.einsum("sab,sb->sa", inverse_inertia, impulse[:, 3:])
 
 
-def frame_of(pose: Floats) -> Floats:
-    """A pose (4, 4) as one solid's rows (4, 3) of `frames`."""
+def pose_rows(pose: Floats) -> Floats:
+    """Turn a pose (4, 4) into one solid's rows (4, 3) of `poses`."""
     return np.vstack([pose[:3, :3], pose[:3, 3]])
 
 
 @helper
-def origin(frames: Floats, solid: int) -> Vec:
-    return load(frames, 4 * solid + 3)
+def origin(poses: Floats, solid: int) -> Vec:
+    return load(poses, 4 * solid + 3)
 
 
 @helper
-def to_local(frames: Floats, solid: int, point: Vec) -> Vec:
-    arm, row = point - origin(frames, solid), 4 * solid
-    return load(frames, row) * arm.x + load(frames, row + 1) * arm.y + load(frames, row + 2) * arm.z
+def pose_at(poses: Floats, solid: int) -> Pose:
+    row = 4 * solid
+    return Pose(load(poses, row), load(poses, row + 1), load(poses, row + 2), origin(poses, solid))
+
+
+@formula
+def to_local(pose: Pose, point: Vec) -> Vec:
+    """Express a point of the tank in a solid's own coordinates."""
+    return applied((pose.x, pose.y, pose.z), point - pose.origin)
+
+
+@formula
+def to_tank_axes(pose: Pose, local: Vec) -> Vec:
+    """Express a solid's own direction along the tank's axes."""
+    return vec(dot(pose.x, local), dot(pose.y, local), dot(pose.z, local))
 
 
 @helper
-def local_box(frames: Floats, solid: int, low: Vec, high: Vec) -> tuple[Vec, Vec]:
-    """The bounds of a box, in a solid's frame."""
-    middle, half = to_local(frames, solid, (low + high) / 2), (high - low) / 2
-    x, y, z = load(frames, 4 * solid), load(frames, 4 * solid + 1), load(frames, 4 * solid + 2)
-    reach = maximum(x, x * -1.0) * half.x + maximum(y, y * -1.0) * half.y
-    reach += maximum(z, z * -1.0) * half.z
+def local_box(pose: Pose, low: Vec, high: Vec) -> tuple[Vec, Vec]:
+    """Bound a box of the tank in a solid's own coordinates."""
+    middle = to_local(pose, (low + high) / 2)
+    reach = applied((absolute(pose.x), absolute(pose.y), absolute(pose.z)), (high - low) / 2)
     return middle - reach, middle + reach
 
 
@@ -81,23 +108,31 @@ def bounds_of(points: Floats) -> tuple[Vec, Vec]:
 
 
 @helper
-def to_tank_axes(frames: Floats, solid: int, local: Vec) -> Vec:
-    """A local direction along the tank's axes."""
-    x, y, z = load(frames, 4 * solid), load(frames, 4 * solid + 1), load(frames, 4 * solid + 2)
-    return vec(dot(x, local), dot(y, local), dot(z, local))
+def spatial_at(rows: Floats, row: int) -> Spatial:
+    """Read a row of an (s, 6) array."""
+    return Spatial(load(rows, row), vec(rows[row, 3], rows[row, 4], rows[row, 5]))
+
+
+@formula
+def spatial_dot(a: Spatial, b: Spatial) -> float:
+    return dot(a.linear, b.linear) + dot(a.angular, b.angular)
+
+
+@formula
+def spatial_sum(a: Spatial, b: Spatial, factor: float) -> Spatial:
+    """Return a + b·factor."""
+    return Spatial(a.linear + b.linear * factor, a.angular + b.angular * factor)
+
+
+@formula
+def point_velocity(velocity: Spatial, arm: Vec) -> Vec:
+    """Return u + ω × r, the velocity of a solid's point at an arm r from its origin."""
+    return velocity.linear + cross(velocity.angular, arm)
 
 
 @helper
-def linear_and_angular(rows: Floats, solid: int) -> tuple[Vec, Vec]:
-    """The linear and the angular half of a row of an (s, 6) array."""
-    return load(rows, solid), vec(rows[solid, 3], rows[solid, 4], rows[solid, 5])
-
-
-@helper
-def velocity_at(frames: Floats, velocities: Floats, solid: int, point: Vec) -> Vec:
-    """u + ω × r."""
-    linear, angular = linear_and_angular(velocities, solid)
-    return linear + cross(angular, point - origin(frames, solid))
+def velocity_at(poses: Floats, velocities: Floats, solid: int, point: Vec) -> Vec:
+    return point_velocity(spatial_at(velocities, solid), point - origin(poses, solid))
 
 
 @routine

@@ -14,7 +14,7 @@ from ..numerics.simd.access import load
 from ..numerics.simd.compiler import parallel, prange, routine, signed
 from ..numerics.simd.vectors import double, maximum, minimum
 from ..solids.bvhs import SolidBvhs, bvh_of
-from ..solids.placement import Motion, to_local
+from ..solids.placement import Motion, pose_at, to_local
 
 
 class Among(NamedTuple):
@@ -40,7 +40,7 @@ def surroundings_of(
 ) -> Surroundings:
     order, cells = sort_by_cell(position, -half_tank, half_tank)
     position, shapes = position.take(order, axis=0), (bvhs.corners, bvhs.boxes, bvhs.first_leaf)
-    among = Among(position, np.zeros(len(order), np.bool_), *shapes, solids.frames, solids.boxes)
+    among = Among(position, np.zeros(len(order), np.bool_), *shapes, solids.poses, solids.boxes)
     _find_contacts(among, among.is_on_solid)
     return Surroundings(order, NeighbourSearch().find(position, cells)[0], among)
 
@@ -56,7 +56,10 @@ def _touches(among: Among, i: int) -> bool:
     x_i = double(load(among.position, i))
     for solid in range(1, len(among.bounds) // 2):
         if overlaps(among.bounds, solid, x_i - BOUNDARY_SUPPORT, x_i + BOUNDARY_SUPPORT):
-            (corners, boxes), local = bvh_of(among, solid), to_local(among.frames, solid, x_i)
+            (corners, boxes), local = (
+                bvh_of(among, solid),
+                to_local(pose_at(among.frames, solid), x_i),
+            )
             if nearest(corners, boxes, local, BOUNDARY_SUPPORT)[0] < math.inf:
                 return True
     return False
@@ -71,7 +74,10 @@ def is_parted(among: Among, i: int, j: int) -> bool:
     for solid in range(1, len(among.bounds) // 2):
         if overlaps(among.bounds, solid, minimum(a, b), maximum(a, b)):
             corners, boxes = bvh_of(among, solid)
-            path = to_local(among.frames, solid, a), to_local(among.frames, solid, b)
+            path = (
+                to_local(pose_at(among.frames, solid), a),
+                to_local(pose_at(among.frames, solid), b),
+            )
             if first_hit(corners, boxes, path[0], path[1])[0] <= 1:
                 return True
     return False

@@ -10,7 +10,7 @@ from ....solver.geometry.bvh import first_hit, nearest
 from ....solver.numerics.simd.access import load
 from ....solver.numerics.simd.compiler import parallel, prange, routine, shuffled
 from ....solver.numerics.simd.vectors import Vec, dot, length
-from ....solver.solids.placement import to_local
+from ....solver.solids.placement import pose_at, to_local
 from ..colliders import Collider
 from ..liquid import PointGrid, run_beside, weight_at
 from .marching import LEVEL, Blocks, node_at, origin_of
@@ -55,7 +55,7 @@ def _hide_block_behind(
     grid: PointGrid, volume: Floats, blocks: Blocks, solid: Collider, block: int
 ) -> None:
     key, field, corner = blocks.key[block], blocks.field, origin_of(grid, blocks.key[block])
-    middle = to_local(solid.frames, 0, corner + SUPPORT / 2)
+    middle = to_local(pose_at(solid.frames, 0), corner + SUPPORT / 2)
     if nearest(solid.corners, solid.boxes, middle, _BEHIND + 0.87 * SUPPORT)[0] < math.inf:
         for node in range(blocks.side**3):
             at = node_at(corner, blocks.side, node)
@@ -66,7 +66,7 @@ def _hide_block_behind(
 @routine
 def _is_hidden(grid: PointGrid, volume: Floats, solid: Collider, key: int, at: Vec) -> bool:
     corners, boxes, frames, _ = solid
-    density, least, closest, local = 0.0, math.inf, at, to_local(frames, 0, at)
+    density, least, closest, local = 0.0, math.inf, at, to_local(pose_at(frames, 0), at)
     for run in range(9):
         for j in run_beside(grid, key, run):
             away = load(grid.position, j) - at
@@ -76,13 +76,13 @@ def _is_hidden(grid: PointGrid, volume: Floats, solid: Collider, key: int, at: V
                     least, closest = dot(away, away), at + away
     if least == math.inf:
         return True
-    if first_hit(corners, boxes, to_local(frames, 0, closest), local)[0] == math.inf:
+    if first_hit(corners, boxes, to_local(pose_at(frames, 0), closest), local)[0] == math.inf:
         return False
     for run in range(9 if least < _SIGHT**2 and density > LEVEL else 0):
         for j in run_beside(grid, key, run):
             away = load(grid.position, j) - at
             if dot(away, away) < _SIGHT**2 and volume[j] > 0:
-                start = to_local(frames, 0, at + away)
+                start = to_local(pose_at(frames, 0), at + away)
                 if first_hit(corners, boxes, start, local)[0] == math.inf:
                     return False
     return True

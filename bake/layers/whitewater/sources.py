@@ -10,7 +10,7 @@ from ....solver.geometry.bvh import nearest
 from ....solver.numerics.simd.access import load
 from ....solver.numerics.simd.compiler import parallel, prange
 from ....solver.numerics.simd.vectors import dot, length
-from ....solver.solids.placement import origin, to_local, to_tank_axes
+from ....solver.solids.placement import origin, pose_at, to_local, to_tank_axes
 from ..colliders import Collider
 from ..liquid import FrameLiquid, interpolated, ramp, ramps
 from ..scales import Scales
@@ -75,14 +75,16 @@ def _rush_past(
     corners, boxes, frames, _ = solid
     for i in prange(len(position)):
         at = load(position, i)
-        local = to_local(frames, 0, at)
+        local = to_local(pose_at(frames, 0), at)
         distance, closest, _face = nearest(
             corners, boxes, local, _SHALLOW if own_amount == 1 else 2 * _NEAR
         )
         if distance < math.inf:
-            earlier = to_tank_axes(before, 0, local) + origin(before, 0)
+            earlier = to_tank_axes(pose_at(before, 0), local) + origin(before, 0)
             speed = length(load(velocity, i) - (at - earlier) / dt) / unit
-            above = dot(to_tank_axes(frames, 0, local - closest), load(up, 0)) / (distance + 1e-9)
+            above = dot(to_tank_axes(pose_at(frames, 0), local - closest), load(up, 0)) / (
+                distance + 1e-9
+            )
             reach = _BESIDE + (_SHALLOW - _BESIDE) * max(above, 0.0)
             here = ramp(speed, _RUSHING[0], _RUSHING[1]) * ramp(distance, reach, 0.4 * reach)
             rushing[i] = max(rushing[i], here)

@@ -57,8 +57,8 @@ class DeviceSolids:
 
     def place(self, now: Motion, earlier: Motion | None = None) -> None:
         rows, earlier = self._rows, earlier or now
-        self._place_frames(rows["earlier"], earlier)
-        arms = self._place_frames(rows["frame"], now)
+        self._place_poses(rows["earlier"], earlier)
+        arms = self._place_poses(rows["pose"], now)
         rows["box"]["low"] = np.minimum(now.boxes[::2], earlier.boxes[::2])
         rows["box"]["high"] = np.maximum(now.boxes[1::2], earlier.boxes[1::2])
         linear, angular = now.velocity[:, :3], now.velocity[:, 3:]
@@ -70,12 +70,12 @@ class DeviceSolids:
             self._placed = placed
             self._queue.write("solids", rows)
 
-    def _place_frames(self, rows: NDArray[Any], motion: Motion) -> Floats:
+    def _place_poses(self, rows: NDArray[Any], motion: Motion) -> Floats:
         """Returns how far each origin was moved."""
-        frames = motion.frames.reshape(-1, 4, 3)
-        arms = np.einsum("sab,sb->sa", frames[:, :3], self._middles)
-        rows["x"], rows["y"], rows["z"] = frames[:, :3].swapaxes(0, 1)
-        rows["origin"] = frames[:, 3] + arms
+        poses = motion.poses.reshape(-1, 4, 3)
+        arms = np.einsum("sab,sb->sa", poses[:, :3], self._middles)
+        rows["x"], rows["y"], rows["z"] = poses[:, :3].swapaxes(0, 1)
+        rows["origin"] = poses[:, 3] + arms
         return arms
 
     def _tree(self, solid: int) -> Floats:

@@ -9,7 +9,7 @@ from ...numerics.simd.access import load, store
 from ...numerics.simd.compiler import helper, parallel, prange
 from ...numerics.simd.vectors import Vec, cross, dot, double, length, vec
 from ...parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES
-from ...solids.placement import to_local, to_tank_axes
+from ...solids.placement import pose_at, to_local, to_tank_axes
 from .conditions import FieldForm, ForceField
 from .parameters import (
     TURBULENCE_ANGLE,
@@ -35,7 +35,7 @@ def push_bodies(step: BaseStep) -> None:
     if not step.given(ForceField):
         return
     solids, dt = step.solids, step.dt * step.settings.field_weight
-    centre, before = solids.frames[3::4].astype("f4"), solids.velocity[:, :3].astype("f4")
+    centre, before = solids.poses[3::4].astype("f4"), solids.velocity[:, :3].astype("f4")
     after = before.copy()
     for field in step.given(ForceField):
         weights = step.boundaries.field_weights[:, field.form.kind]
@@ -86,7 +86,10 @@ def _apply(
     """
     strength, linear_drag, drag, size, seed = values[0], values[1], values[2], values[3], values[4]
     for i in prange(len(position)):
-        at, v_i = to_local(frames, 0, double(load(position, i))) * spacing, load(velocity, i)
+        at, v_i = (
+            to_local(pose_at(frames, 0), double(load(position, i))) * spacing,
+            load(velocity, i),
+        )
         radial, axial = vec(at.x, at.y, 0.0), vec(0.0, 0.0, at.z)
         is_axial = form.shape == _PLANE and form.kind != _VORTEX
         away = at if form.shape == _POINT else axial if is_axial else radial
@@ -113,6 +116,6 @@ def _apply(
             acceleration, damping = (vec(-at.y, at.x, 0.0) - inward) / form.metres, dt * (share > 0)
         elif form.kind == _TURBULENCE:
             acceleration = _turbulence(at / size, seed)
-        kick = to_tank_axes(frames, 0, acceleration) * (share * strength * dt / spacing)
+        kick = to_tank_axes(pose_at(frames, 0), acceleration) * (share * strength * dt / spacing)
         slowing = share * dt * (linear_drag + drag * length(v_i) * spacing)
         store(velocity, i, (kick + v_i) / (1 + slowing + damping))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...model.description import Description
 from ...parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES, on_frame
-from ...solids.placement import Motion, frame_of
+from ...solids.placement import Motion, pose_rows
 from ...stepping.driver import Driver, Run
 from .conditions import FieldForm, ForceField
 
@@ -30,7 +30,7 @@ class ForceFields(Driver):
             pose = run.units.poses(on_frame(field.poses, run.frame))
             if field.carrier:
                 pose = run.solids.bodies.move_of(field.carrier)[0] @ pose
-            yield ForceField(form, frame_of(pose), on_frame(field.values, run.frame))
+            yield ForceField(form, pose_rows(pose), on_frame(field.values, run.frame))
 
 
 DRIVER = ForceFields

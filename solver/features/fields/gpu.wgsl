@@ -40,7 +40,7 @@ fn turbulence(at: vec3f, seed: f32) -> vec3f {
 }
 
 // v ← (v + f·a·dt) / (1 + f·(c₁ + c₂|v|)·dt), for the falloff f.
-fn apply_field(i: u32, form: FieldForm, frame: Frame, values: FieldValues, spacing: f32, dt: f32) {
+fn apply_field(i: u32, form: FieldForm, frame: Pose, values: FieldValues, spacing: f32, dt: f32) {
     let at = to_local(frame, position[i].xyz) * spacing;
     let radial = vec3f(at.xy, 0);
     let axial = vec3f(0, 0, at.z);

@@ -7,7 +7,7 @@ from ...devices.cpu.step import Step
 from ...numerics.simd.access import load, load_lanes, store
 from ...numerics.simd.compiler import helper, parallel, prange
 from ...numerics.simd.vectors import WIDTH, Lanes, Vec, double, lane_of, vec, zero_lanes
-from ...solids.placement import to_local, to_tank_axes, velocity_at
+from ...solids.placement import pose_at, to_local, to_tank_axes, velocity_at
 from .conditions import GuideField, GuideNodes
 
 
@@ -54,12 +54,12 @@ def _apply(
     """
     for i in prange(len(position)):
         x_i = double(load(position, i))
-        found = _interpolated(nodes, to_local(frames, 0, x_i))
+        found = _interpolated(nodes, to_local(pose_at(frames, 0), x_i))
         weight = lane_of(found, 3)
         if weight > 0 and source[i] != ghost:
             along = vec(lane_of(found, 0), lane_of(found, 1), lane_of(found, 2))
             towards = vec(lane_of(found, 4), lane_of(found, 5), lane_of(found, 6))
-            aim = to_tank_axes(frames, 0, double(along) * flow + double(towards) * pull)
+            aim = to_tank_axes(pose_at(frames, 0), double(along) * flow + double(towards) * pull)
             aim += velocity_at(frames, motion, 0, x_i) * weight
             kick = (aim * rate + load(lift, 0) * weight) * dt
             store(velocity, i, (kick + load(velocity, i)) / (1 + rate * weight * dt))

@@ -10,7 +10,7 @@ from ...devices.interface import Backend
 from ...geometry.mesh import box_corners, transform
 from ...model.description import Description
 from ...parts import Guide, on_frame
-from ...solids.placement import Motion, frame_of
+from ...solids.placement import Motion, pose_rows
 from ...stepping.driver import Driver, Run
 from . import shapes
 from .conditions import GuideField, GuideNodes
@@ -62,7 +62,7 @@ class Guidance:
         if strength := float(on_frame(self.guide.strengths, frame)):
             speed, pull, rate = self._speeds(frame)
             motion = (
-                frame_of(self._mount.pose(frame, seconds)),
+                pose_rows(self._mount.pose(frame, seconds)),
                 self._mount.velocity(frame, seconds)[None],
             )
             lift = -self._units.gravity.vector[None] * min(strength, 1.0)

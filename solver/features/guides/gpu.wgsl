@@ -9,7 +9,7 @@ var<storage> guide_nodes: array<GuideNode>;
 // dv/dt = w·(σ·(u − v) + lift), implicitly. u is the guide's own velocity, and the nodes' flow and
 // pull. `rates` has the speeds of those two, and σ.
 fn apply_guide(
-    i: u32, grid: GuideGrid, frame: Frame, motion: Spatial, lift: vec3f, rates: vec3f, dt: f32,
+    i: u32, grid: GuideGrid, frame: Pose, motion: Spatial, lift: vec3f, rates: vec3f, dt: f32,
 ) {
     let at = (to_local(frame, position[i].xyz) - grid.corner) / grid.pitch;
     if is_ghost(i) || any(at < vec3f()) || any(at >= vec3f(grid.counts - 1)) {

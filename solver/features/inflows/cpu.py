@@ -10,7 +10,7 @@ from ...numerics.neighbours.search import Pairs
 from ...numerics.simd.access import load, store
 from ...numerics.simd.compiler import helper, parallel, prange, serial
 from ...numerics.simd.vectors import Vec, dot, double, length, vec
-from ...solids.placement import to_local, to_tank_axes, velocity_at
+from ...solids.placement import pose_at, to_local, to_tank_axes, velocity_at
 from .conditions import Nozzle
 from .parameters import NOZZLE_BACK, NOZZLE_END, NOZZLE_FRONT
 
@@ -50,11 +50,14 @@ def _steer(
     """Ahead of the opening, v is the inflow's own. Behind it, no liquid moves forwards."""
     for i in prange(len(position)):
         x_i = double(load(position, i))
-        at = to_local(frames, 0, x_i)
+        at = to_local(pose_at(frames, 0), x_i)
         if not (NOZZLE_END < at.z < NOZZLE_FRONT and 0 <= at.x < size[0] and 0 <= at.y < size[1]):
             continue
         if mask[int(at.x / size[0] * len(mask)), int(at.y / size[1] * len(mask))]:
-            along, v_i = to_tank_axes(frames, 0, vec(0.0, 0.0, 1.0)), double(load(velocity, i))
+            along, v_i = (
+                to_tank_axes(pose_at(frames, 0), vec(0.0, 0.0, 1.0)),
+                double(load(velocity, i)),
+            )
             carried = velocity_at(frames, nozzle_velocity, 0, x_i)
             excess = dot(v_i - carried, along)
             held = carried + along * speed if at.z > NOZZLE_BACK else v_i - along * max(excess, 0.0)
@@ -87,11 +90,11 @@ def _add_emission(
 ) -> None:
     """Σ_j speed·|n·∇W_ij|, over the pairs of which one is held ahead and the other is behind."""
     for i in range(len(position)):
-        at = to_local(frames, 0, double(load(position, i)))
+        at = to_local(pose_at(frames, 0), double(load(position, i)))
         if _is_held(at, mask, size):
             for k in range(pairs.row[i, 0], pairs.row[i, 1]):
                 j = pairs.other[k]
-                other = to_local(frames, 0, double(load(position, j)))
+                other = to_local(pose_at(frames, 0), double(load(position, j)))
                 if other.z <= NOZZLE_BACK:
                     rate = speed * (at.z - other.z) * _slope(length(at - other))
                     rates[i] -= rate
@@ -103,6 +106,6 @@ def _cap_density(
     position: Floats, frames: Floats, size: Floats, most: float, density: Floats
 ) -> None:
     for i in prange(len(position)):
-        at = to_local(frames, 0, double(load(position, i)))
+        at = to_local(pose_at(frames, 0), double(load(position, i)))
         if max(abs(at.z), -at.x, -at.y, at.x - size[0], at.y - size[1]) < SUPPORT:
             density[i] = min(density[i], most)

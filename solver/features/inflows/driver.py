@@ -12,7 +12,7 @@ from ...model.description import Description
 from ...model.particles import Particles, State
 from ...parts import Body, Obstacle
 from ...scene import Scene
-from ...solids.placement import Motion, frame_of
+from ...solids.placement import Motion, pose_rows
 from ...stepping.driver import Driver, Run
 from ...stepping.filling.fill import inside_solid_error
 from .conditions import Nozzle
@@ -56,7 +56,7 @@ class Inflows(Driver):
                 for local, size, mask in each.planes():
                     swept = np.cross(velocity[3:], pose[:3, :3] @ local[:3, 3])
                     own = np.append(velocity[:3] + swept, velocity[3:])
-                    yield Nozzle(frame_of(pose @ local), own[None], mask, size, speed)
+                    yield Nozzle(pose_rows(pose @ local), own[None], mask, size, speed)
 
     def finish_step(self, dt: float) -> None:
         """Add the particles that have come out in the step."""

@@ -13,7 +13,7 @@ fn is_in_nozzle(at: vec3f, back: f32, size: vec2f, side: u32) -> bool {
 }
 
 // Ahead of the opening, v is the inflow's own. Behind it, no liquid moves forwards.
-fn steer(i: u32, frame: Frame, own: Spatial, size: vec2f, side: u32, speed: f32) {
+fn steer(i: u32, frame: Pose, own: Spatial, size: vec2f, side: u32, speed: f32) {
     let x_i = position[i].xyz;
     let at = to_local(frame, x_i);
     if is_in_nozzle(at, NOZZLE_END, size, side) {
@@ -26,7 +26,7 @@ fn steer(i: u32, frame: Frame, own: Spatial, size: vec2f, side: u32, speed: f32)
 }
 
 // Σ_j speed·|n·∇W_ij|, over the pairs of which one is held ahead and the other is behind.
-fn add_emission(i: u32, frame: Frame, size: vec2f, side: u32, speed: f32) {
+fn add_emission(i: u32, frame: Pose, size: vec2f, side: u32, speed: f32) {
     let at = to_local(frame, position[i].xyz);
     let is_held = is_in_nozzle(at, NOZZLE_BACK, size, side);
     if is_held || abs(at.z - NOZZLE_BACK + SUPPORT / 2) <= SUPPORT / 2 {

@@ -11,7 +11,7 @@ from ...geometry.bvh import first_hit, nearest
 from ...numerics.simd.access import load
 from ...numerics.simd.compiler import parallel, prange
 from ...numerics.simd.vectors import double
-from ...solids.placement import frame_of, to_local
+from ...solids.placement import pose_at, pose_rows, to_local
 from .conditions import Outlet
 from .parameters import OUTFLOW_REACH
 
@@ -23,7 +23,7 @@ def remove(step: Step) -> None:
         gone = np.zeros(len(particles), np.bool_)
         _mark_outside(particles.position, step.units.inside, gone)
         for outlet in outlets:
-            (corners, boxes), frame = outlet.bvh, frame_of(outlet.pose)
+            (corners, boxes), frame = outlet.bvh, pose_rows(outlet.pose)
             moved = particles.position, particles.velocity, step.dt
             _mark_touching(corners, boxes, frame, *moved, gone)
         if gone.any():
@@ -49,7 +49,7 @@ def _mark_touching(
 ) -> None:
     """Those within reach of a surface, and those that have passed through it in the step."""
     for i in prange(len(position)):
-        local = to_local(frames, 0, double(load(position, i)))
-        start = to_local(frames, 0, double(load(position, i) - load(velocity, i) * dt))
+        local = to_local(pose_at(frames, 0), double(load(position, i)))
+        start = to_local(pose_at(frames, 0), double(load(position, i) - load(velocity, i) * dt))
         gone[i] |= nearest(corners, boxes, local, OUTFLOW_REACH)[0] < math.inf
         gone[i] |= first_hit(corners, boxes, start, local)[0] <= 1

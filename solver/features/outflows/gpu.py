@@ -5,7 +5,7 @@ import numpy as np
 from ...definitions.arrays import Floats, rows_of
 from ...devices.gpu.step import Step
 from ...geometry.bvh import Bvh
-from ...solids.placement import frame_of
+from ...solids.placement import pose_rows
 from .conditions import Outlet
 
 
@@ -14,7 +14,7 @@ def remove(step: Step) -> None:
     if step.units.has_open_sides:
         step.each("remove_outside", tuple(step.units.inside))
     for _, bvh, pose in step.given(Outlet):
-        frames, tree = frame_of(pose), (0, len(bvh.boxes), 0, len(bvh.boxes) // 4)
+        frames, tree = pose_rows(pose), (0, len(bvh.boxes), 0, len(bvh.boxes) // 4)
         frames[3] += frames[:3] @ _middle(bvh)
         buffer = step.uploaded(f"outflow {id(bvh)}", bvh, _tree)
         step.each("remove_touching", tree, tuple(frames), step.dt, bvh=buffer)

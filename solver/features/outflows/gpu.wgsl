@@ -7,7 +7,7 @@ fn remove_outside(i: u32, inside: Box) {
 }
 
 // Those within reach of an outflow's surface, and those that have passed through it in the step.
-fn remove_touching(i: u32, tree: Tree, frame: Frame, dt: f32) {
+fn remove_touching(i: u32, tree: Tree, frame: Pose, dt: f32) {
     let end = to_local(frame, position[i].xyz);
     let start = to_local(frame, position[i].xyz - velocity[i].xyz * dt);
     if nearest(tree, end, OUTFLOW_REACH).face != NONE || first_hit(tree, start, end).share <= 1 {

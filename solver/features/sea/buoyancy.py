@@ -32,7 +32,7 @@ class Floating(NamedTuple):
 
     @classmethod
     def of(cls, index: int, motion: Motion, velocities: Floats) -> "Floating":
-        frame, mobility = motion.frames[4 * index : 4 * index + 4], np.zeros((6, 6))
+        frame, mobility = motion.poses[4 * index : 4 * index + 4], np.zeros((6, 6))
         rotation = frame[:3]
         mobility[:3, :3] = motion.inverse_mass[index] * np.eye(3)
         mobility[3:, 3:] = rotation.T @ motion.inverse_inertia[3 * index : 3 * index + 3] @ rotation

@@ -96,7 +96,7 @@ def _add_wall_shear(
             if not motion.inverse_mass[contacts.solid[i, slot]]:
                 shear = 2 * own * length(load(contacts.gradient, i * slots + slot))
                 u = boundary_velocity(
-                    contacts, motion.frames, motion.velocity, i, slot, load(position, i)
+                    contacts, motion.poses, motion.velocity, i, slot, load(position, i)
                 )
                 diagonal[i] += shear
                 store(right_side, i, load(right_side, i) + u * shear)

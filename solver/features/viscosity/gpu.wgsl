@@ -41,7 +41,8 @@ fn start_viscosity(i: u32, diffusion: f32) -> vec4f {
     var residual = vec3f();
     for (var k = 0u; k < row.count; k++) {
         let j = neighbour(row, k);
-        let term = laplacian_term(x_i - position[j].xyz, v_i - velocity[j].xyz);
+        let x_ij = x_i - position[j].xyz;
+        let term = laplacian_term(x_ij, v_i - velocity[j].xyz, spline_slope(x_ij));
         residual += term * pair_share(share, krylov[j].share);
     }
     residual *= SHEAR_GAIN * diffusion;
@@ -70,7 +71,8 @@ fn multiply_direction(i: u32, diffusion: f32) -> vec4f {
     var laplacian = vec3f();
     for (var k = 0u; k < row.count; k++) {
         let j = neighbour(row, k);
-        let term = laplacian_term(x_i - position[j].xyz, u_i - krylov[j].direction);
+        let x_ij = x_i - position[j].xyz;
+        let term = laplacian_term(x_ij, u_i - krylov[j].direction, spline_slope(x_ij));
         laplacian += term * pair_share(krylov[i].share, krylov[j].share);
     }
     let product = u_i * krylov[i].diagonal - laplacian * (SHEAR_GAIN * diffusion);

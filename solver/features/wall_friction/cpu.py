@@ -70,7 +70,7 @@ def _apply_contact(
     proximity = length(inward) + 1e-9  # 1 for a particle at rest on a flat wall
     inward /= proximity
     slip = load(velocity, i) - boundary_velocity(
-        contacts, motion.frames, motion.velocity, i, slot, x_i
+        contacts, motion.poses, motion.velocity, i, slot, x_i
     )
     slip -= inward * dot(slip, inward)
     speed, inverse_mass = length(slip), of_fluid(friction.fluid, i, INVERSE_MASS)

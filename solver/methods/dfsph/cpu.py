@@ -96,7 +96,7 @@ def _compute_source_terms(
     for turn in prange(len(position)):
         i, most = signed(turn), MAX_DENSITY_FEEDBACK_ERROR
         x_i = load(position, i)
-        by_solids = boundary_density_rate(contacts, motion.frames, motion.velocity, i, x_i)
+        by_solids = boundary_density_rate(contacts, motion.poses, motion.velocity, i, x_i)
         rows[3 * i, 3] = feedback * min(max(rows[3 * i + 1, 3], -most), most) + by_solids
         for axis in range(3):
             fields[WIDTH * i + axis] = velocity[i, axis]

@@ -26,7 +26,7 @@ from ...numerics.simd.compiler import helper, routine, serial
 from ...numerics.simd.vectors import Vec, cross, dot, length, maximum, minimum, vec
 from ...solids.boundaries import Boundaries
 from ...solids.bvhs import bvh_of
-from ...solids.placement import TANK, Motion, origin, to_local, to_tank_axes
+from ...solids.placement import TANK, Motion, origin, pose_at, to_local, to_tank_axes
 from ...solids.samples import Samples
 from .loads import apply_gap_loads
 from .parameters import (
@@ -142,8 +142,11 @@ def _add_gap_load(
     force = torque = vec(0.0, 0.0, 0.0)
     covered = 1e-9
     for k in range(samples.first[gap.body], samples.first[gap.body + 1]):
-        arm = to_tank_axes(frames, gap.body, load(samples.points, k))
-        point, normal = centre + arm, to_tank_axes(frames, gap.body, load(samples.normals, k))
+        arm = to_tank_axes(pose_at(frames, gap.body), load(samples.points, k))
+        point, normal = (
+            centre + arm,
+            to_tank_axes(pose_at(frames, gap.body), load(samples.normals, k)),
+        )
         if gap.other == TANK:
             width = _to_tank(load(swept.room, 0) + SKIN, point, normal)
         else:
@@ -182,6 +185,6 @@ def _to_solid(swept: SweptSolids, other: int, point: Vec, normal: Vec) -> float:
     if not overlaps(swept.bounds, other, minimum(start, end), maximum(start, end)):
         return GAP_WIDE
     corners, boxes = bvh_of(swept, other)
-    path = to_local(swept.after, other, start), to_local(swept.after, other, end)
+    path = to_local(pose_at(swept.after, other), start), to_local(pose_at(swept.after, other), end)
     share = min(first_hit(corners, boxes, path[0], path[1])[0], 1.0)
     return max(share * (GAP_WIDE + GAP_OVERLAP) - GAP_OVERLAP, 1e-6)

@@ -91,7 +91,7 @@ fn width_to_solid(other: u32, point: vec3f, normal: vec3f) -> f32 {
     if !is_near_path(other, start, end) {
         return GAP_WIDE;
     }
-    let frame = solids[other].frame;
+    let frame = solids[other].pose;
     let share = first_hit(solids[other].tree, to_local(frame, start), to_local(frame, end)).share;
     return select(GAP_WIDE, max(share * (GAP_WIDE + GAP_OVERLAP) - GAP_OVERLAP, 1e-6), share < 1);
 }
@@ -99,7 +99,7 @@ fn width_to_solid(other: u32, point: vec3f, normal: vec3f) -> f32 {
 // −p n dA of one of the bodies' samples, in each gap that it faces.
 fn press_sample(k: u32, half: vec3f, slots: Slots, gravity: vec3f, first_body: u32) {
     let own = samples[solids[first_body].first_sample + k];
-    let frame = solids[own.solid].frame;
+    let frame = solids[own.solid].pose;
     let arm = to_tank_axes(frame, own.point);
     let point = frame.origin + arm;
     let normal = to_tank_axes(frame, own.normal);
@@ -142,7 +142,7 @@ fn add_gap_load(k: u32, slots: Slots) {
         let share = wet * max(1 - sum_at(gap + INSIDE) / covered, 0);
         let force = sums_at(gap + FORCE) * share;
         let torque = sums_at(gap + TORQUE) * share;
-        let apart = solids[body].frame.origin - solids[other].frame.origin;
+        let apart = solids[body].pose.origin - solids[other].pose.origin;
         add_to_sums(6 * body, force);
         add_to_sums(6 * body + 3, torque);
         add_to_sums(6 * other, -force);

@@ -78,7 +78,7 @@ def _predict(
         )
         if contacts.touched[i]:
             slot = contacts.touched[i] - 1
-            v_i -= boundary_velocity(contacts, motion.frames, motion.velocity, i, slot, x_i)
+            v_i -= boundary_velocity(contacts, motion.poses, motion.velocity, i, slot, x_i)
         store(probe, i, x_i + v_i * min(dt / 2, PBF_MAX_PROBE / (length(v_i) + 1e-9)))
 
 
@@ -100,7 +100,7 @@ def _warm_start_solids(
     longest = 0
     for i in prange(len(probe)):
         rate = boundary_density_rate(
-            contacts, motion.frames, motion.velocity, signed(i), load(probe, i)
+            contacts, motion.poses, motion.velocity, signed(i), load(probe, i)
         )
         boundary_density[i], position[i, 3] = contacts.total[i, 3] + rate * dt, 0
         store(position, i, load(position, i) - load(contacts.total, i) * impulse[i])

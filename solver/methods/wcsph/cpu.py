@@ -147,7 +147,7 @@ def _find_terms(
                     x_ij = x_i - gather(position, other, k)[0]
                     lanes += dot(x_ij, v_i - gather(velocity, other, k)[0]) * load_lanes(slope, k)
                 rho_rate = total(lanes) + dot(v_i, load(contacts.total, i))
-                rho_rate += boundary_density_rate(contacts, motion.frames, motion.velocity, i, x_i)
+                rho_rate += boundary_density_rate(contacts, motion.poses, motion.velocity, i, x_i)
                 _set_terms(terms, i, density[i], rho_rate, length(v_i), idle_time[i], medium, toe)
 
 

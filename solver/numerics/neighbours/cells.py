@@ -24,7 +24,7 @@ class Cells(NamedTuple):
 
 
 def sort_by_cell(position: Floats, low: Floats, high: Floats) -> tuple[Ints, Cells]:
-    """The stable order that sorts points (n, 4) within a box by cell, and the cells then.
+    """Return the stable order that sorts points (n, 4) in a box by cell, and the occupied cells.
 
     Few points change cell in a step, so whole runs of points that share a cell are sorted.
     """
@@ -41,13 +41,11 @@ def sort_by_cell(position: Floats, low: Floats, high: Floats) -> tuple[Ints, Cel
 
 @parallel
 def _find_runs(position: Floats, corner: Floats, row: int, sheet: int) -> tuple[Ints, Ints]:
-    """The key of each run of points that share one, and the run."""
-    count, blocks = len(position), (len(position) + _SORT_BLOCK - 1) // _SORT_BLOCK
-    key, first, found = (
-        np.empty(count, np.int64),
-        np.empty(count, np.int32),
-        np.zeros(blocks + 1, np.int64),
-    )
+    """Find the runs of points that share a cell. Returns their keys, and the runs."""
+    count = len(position)
+    blocks = (count + _SORT_BLOCK - 1) // _SORT_BLOCK
+    key, first = np.empty(count, np.int64), np.empty(count, np.int32)
+    found = np.zeros(blocks + 1, np.int64)
     for block in prange(blocks):
         start = end = signed(block) * _SORT_BLOCK
         previous = -1
@@ -57,7 +55,8 @@ def _find_runs(position: Floats, corner: Floats, row: int, sheet: int) -> tuple[
             z = int((position[i, 2] - corner[2]) / SUPPORT)
             own = x + row * y + sheet * z
             key[end], first[end] = own, i
-            end, previous = end + (own != previous), own
+            end += own != previous
+            previous = own
         found[signed(block) + 1] = end - start
     for each in range(blocks):
         found[each + 1] += found[each]
@@ -74,7 +73,7 @@ def _find_runs(position: Floats, corner: Floats, row: int, sheet: int) -> tuple[
 
 @parallel
 def _sort_by_digit(keys: Ints, runs: Ints, shift: int, width: int) -> tuple[Ints, Ints]:
-    """One round of a stable radix sort."""
+    """Do one round of a stable radix sort."""
     count, digits = len(keys), 1 << width
     blocks = (count + _SORT_BLOCK - 1) // _SORT_BLOCK
     place = np.zeros((blocks, digits), np.uint32)
@@ -97,18 +96,16 @@ def _sort_by_digit(keys: Ints, runs: Ints, shift: int, width: int) -> tuple[Ints
 
 @serial
 def _list_cells(keys: Ints, runs: Ints) -> tuple[Ints, Ints, Ints]:
-    """The cells' keys and starts, and where each of the sorted runs starts."""
+    """Return the cells' keys and starts, and where each of the sorted runs starts."""
     count = len(keys) + 1
-    key, start, places = (
-        np.empty(count, np.int64),
-        np.empty(count, np.int64),
-        np.empty(count, np.int32),
-    )
+    key, start = np.empty(count, np.int64), np.empty(count, np.int64)
+    places = np.empty(count, np.int32)
     cells, previous, place = 0, -1, 0
     for run in range(len(keys)):
         key[cells], start[cells], places[run] = keys[run], place, place
         cells += keys[run] != previous
-        previous, place = keys[run], place + (runs[run] & _RUN - 1)
+        previous = keys[run]
+        place += runs[run] & _RUN - 1
     key[cells], start[cells], places[-1] = 1 << 62, place, place
     return key[: cells + 1], start[: cells + 1], places
 
@@ -124,7 +121,7 @@ def _expand_runs(runs: Ints, places: Ints) -> Ints:
 
 @helper
 def first_at_least(rising: Ints, value: int) -> int:
-    """The index of the first entry that is not below `value`, by bisection."""
+    """Find the index of the first entry that is not below `value`, by bisection."""
     low, high = 0, len(rising)
     while low < high:
         middle = (low + high) >> 1

@@ -12,46 +12,56 @@ from ...definitions.parameters import (
     SPIKY_SUM,
     SUPPORT,
 )
-from ..simd.compiler import helper
+from ..simd.compiler import formula, primitive
 from ..simd.vectors import Lanes, Vec, dot, maximum, root
 
 
-@helper
+@primitive
+def distance_from(squared_distance: Lanes) -> Lanes:
+    """Return r, kept from 0. A shader gets both r and 1/r from one `inverseSqrt`."""
+    return maximum(root(squared_distance), 1e-3)
+
+
+@primitive
+def over_distance(value: Lanes, squared_distance: Lanes) -> Lanes:
+    return value / distance_from(squared_distance)
+
+
+@formula
 def cubic_spline(squared_distance: Lanes) -> tuple[Lanes, Lanes]:
-    """The cubic spline W(r) = ((2 − r)₊³ − 4 (1 − r)₊³) / 4π (Monaghan 1992), and its slope."""
-    r = maximum(root(squared_distance), 1e-3)
+    """Return W(r) = ((2 − r)₊³ − 4 (1 − r)₊³) / 4π (Monaghan 1992), and its slope."""
+    r = distance_from(squared_distance)
     outer, inner = maximum(2.0 - r, 0.0), maximum(1.0 - r, 0.0)
     outer2, inner2 = outer * outer, 4.0 * inner * inner
     value = (outer2 * outer - inner2 * inner) * (0.25 / math.pi)
-    return value, (inner2 - outer2) * (0.75 / math.pi) / r
+    return value, over_distance((inner2 - outer2) * (0.75 / math.pi), squared_distance)
 
 
-@helper
+@formula
 def plane_integral(distance: float) -> tuple[float, float]:
-    """The spline over a plane at a distance s, ∫ 2πr W(r) dr from s on, and its derivative."""
+    """Return the spline's integral ∫ₛ 2πr W(r) dr over a plane at a distance s, and its d/ds."""
     outer, inner = max(2.0 - distance, 0.0), max(1.0 - distance, 0.0)
     outer3, inner3 = outer * outer * outer, inner * inner * inner
     value = outer3 * outer * (0.25 - 0.1 * outer) - inner3 * inner * (0.5 - 0.4 * inner)
     return value, -0.5 * distance * (outer3 - 4.0 * inner3)
 
 
-@helper
+@formula
 def poly6(squared_distance: Lanes) -> Lanes:
-    """W ∝ (h² − r²)³, PBF's kernel for the density (Macklin & Müller 2013)."""
+    """Return W ∝ (h² − r²)³, PBF's kernel for the density (Macklin & Müller 2013)."""
     reach = maximum(SUPPORT**2 - squared_distance, 0.0)
     return reach * reach * reach * (1 / POLY6_SUM)
 
 
-@helper
+@formula
 def spiky(squared_distance: Lanes) -> Lanes:
-    """The slope g ∝ −(h − r)²/r of PBF's kernel for gradients."""
-    r = maximum(root(squared_distance), 1e-3)
-    reach = maximum(SUPPORT - r, 0.0)
-    return reach * reach * (-1 / SPIKY_SUM) / r
+    """Return the slope g ∝ −(h − r)²/r of PBF's kernel for gradients."""
+    reach = maximum(SUPPORT - distance_from(squared_distance), 0.0)
+    return over_distance(reach * reach * (-1 / SPIKY_SUM), squared_distance)
 
 
-@helper
+@formula
 def laplacian_term(x_ij: Vec, u_ij: Vec, slope: Lanes) -> Vec:
-    """A pair's part of ∇²u = 10 Σ_j (u_ij·x_ij)/|x_ij|² ∇W_ij (Monaghan 2005)."""
+    """Return a pair's part of ∇²u = 10 Σ_j (u_ij·x_ij)/|x_ij|² ∇W_ij (Monaghan 2005)."""
     squared = dot(x_ij, x_ij) + LAPLACIAN_REGULARISER
     return x_ij * (LAPLACIAN_FACTOR * dot(u_ij, x_ij) * slope / squared)

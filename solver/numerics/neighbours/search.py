@@ -9,7 +9,7 @@ from ...definitions.parameters import SUPPORT
 from ...errors import FlotsamError
 from ..simd.access import append, indices, lanes_below, load, load_lanes, store_lanes
 from ..simd.compiler import CHUNK, chunk, chunks, helper, parallel, prange, routine, signed
-from ..simd.vectors import WIDTH, dot, maximum, minimum, total, vec, zero_lanes
+from ..simd.vectors import WIDTH, clamped, dot, maximum, minimum, total, vec, zero_lanes
 from .cells import Cells, first_at_least
 from .kernel import cubic_spline
 
@@ -36,7 +36,7 @@ class NeighbourSearch:
     def find(
         self, position: Floats, cells: Cells, active: Flags | None = None
     ) -> tuple[Pairs, Floats]:
-        """The pairs of points (n, 4) sorted into `cells`, and each point's density Σ_j W_ij.
+        """Find the pairs of points (n, 4) that are sorted into `cells`, and each density Σ_j W_ij.
 
         A point that is not `active` gets an empty row. The pairs last until the next call.
         """
@@ -55,22 +55,24 @@ class NeighbourSearch:
             pairs = Pairs(row, self._other, self._slope)
             if not _search(position, columns, cells, active, self._room, pairs, density):
                 return pairs, density
-            self._room, growth = self._room + growth, 2 * growth
+            self._room += growth
+            growth *= 2
 
 
 @helper
 def row_of(row: Ints, i: int) -> range:
-    """The first pair of each vector in a particle's row."""
+    """Go through the first pair of each vector in a particle's row."""
     return range(row[i, 0], row[i, 1], WIDTH)
 
 
 @helper
 def pairs_between(row: Ints, first: int, end: int) -> int:
-    """How many pairs a run of particles has. Rows lie end to end within a chunk."""
+    """Count the pairs of a run of particles. Rows lie end to end within a chunk."""
     count = 0
     while first < end:
         stop = min(first - first % CHUNK + CHUNK, end)
-        count, first = count + signed(row[stop - 1, 1]) - signed(row[first, 0]), stop
+        count += signed(row[stop - 1, 1]) - signed(row[first, 0])
+        first = stop
     return count
 
 
@@ -91,7 +93,7 @@ def _search(
     pairs: Pairs,
     density: Floats,
 ) -> int:
-    """Returns how many chunks ran out of room."""
+    """Fill `pairs` and `density`, and return how many chunks ran out of room."""
     overflows = 0
     for turn in prange(chunks(len(position))):
         scratch, runs = np.empty((5, room), np.float32), np.empty((9, 3), np.int64)
@@ -113,8 +115,9 @@ def _search_chunk(
     scratch: Floats,
     runs: Ints,
 ) -> int:
-    """Particles of one cell share their candidates. Returns 1 if room ran out."""
-    (row, other, slope), room = pairs, scratch.shape[1]
+    """Search a chunk, in which a cell's particles share candidates. Returns 1 if room ran out."""
+    row, other, slope = pairs
+    room = scratch.shape[1]
     xs, ys, zs, js, squares = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
     first, last = chunk(turn, len(position))
     cell = first_at_least(cells.start, first + 1) - 1
@@ -128,10 +131,8 @@ def _search_chunk(
         cell += i == cells.start[cell + 1]
         if active[i]:
             if listed != cell:
-                listed, candidates = (
-                    cell,
-                    _list_candidates(position, columns, cells, cell, runs, scratch),
-                )
+                listed = cell
+                candidates = _list_candidates(position, columns, cells, cell, runs, scratch)
             if end - base + candidates + 2 * WIDTH > room:
                 return 1
             x_i = load(position, i)
@@ -181,7 +182,7 @@ def _list_candidates(
             return listed.shape[1]  # More than there is room for, so the search starts over.
         for j in range(start, stop, WIDTH):
             x_j = vec(load_lanes(xs, j), load_lanes(ys, j), load_lanes(zs, j))
-            gap = x_j - minimum(maximum(x_j, least), most)
+            gap = x_j - clamped(x_j, least, most)
             near = lanes_below(dot(gap, gap), SUPPORT**2) & (1 << min(stop - j, WIDTH)) - 1
             append(to_x, count, near, x_j.x)
             append(to_y, count, near, x_j.y)

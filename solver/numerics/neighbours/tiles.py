@@ -22,7 +22,7 @@ _CORNER, _WORK, _THREAD = 4, 5, 6
 
 
 def tiles_of(cells: Cells, row: Ints) -> tuple[Ints, Ints]:
-    """Runs of particles (r, 2); and for each round, where each thread's runs start (4, t + 1).
+    """Return runs of particles (r, 2), and where each thread's start in each round (4, t + 1).
 
     Threads get about as many pairs each. `row` (n, 2) has where each particle's start and end.
     """
@@ -31,7 +31,7 @@ def tiles_of(cells: Cells, row: Ints) -> tuple[Ints, Ints]:
 
 @helper
 def span(runs: Ints, run: int) -> range:
-    """A run's particles. Its bounds pass through uint32, so no index is tested for its sign."""
+    """Go through a run. Its bounds pass through uint32, so no index is tested for its sign."""
     return range(np.int64(np.uint32(runs[run, 0])), np.int64(np.uint32(runs[run, 1])))
 
 
@@ -68,7 +68,7 @@ def _schedule(cells: Cells, row: Ints, threads: int) -> tuple[Ints, Ints]:
 
 @routine
 def _list_tiles(cells: Cells, row: Ints, parity: int, tiles: Ints) -> int:
-    """List those of the even or the odd layers that hold particles, in order, and count them."""
+    """List the occupied tiles of the even or the odd layers, in order, and count them."""
     key, sheet, count, upper = cells.key, cells.sheet, 0, 0
     while upper < len(key) - 1:  # `lower` and `upper` are the next cells in a layer's two sheets.
         lower, layer = upper, key[upper] - key[upper] % (2 * sheet)
@@ -108,7 +108,7 @@ def _assign_threads(tiles: Ints, count: int, threads: int) -> None:
 
 @helper
 def _beside(cells: Cells, tiles: Ints, count: int, tile: int) -> tuple[int, int]:
-    """The tiles that touch this one on each side, or itself where none does."""
+    """Return the tiles that touch this one on each side, or itself where none does."""
     left, right, corner = max(tile - 1, 0), min(tile + 1, count - 1), tiles[tile, _CORNER]
     return (
         left if tiles[left, _CORNER] == corner - 2 * cells.row else tile,

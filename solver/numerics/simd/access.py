@@ -79,7 +79,7 @@ def _transposed(builder: Any, vectors: list[Any]) -> list[Any]:
 
 @intrinsic
 def load(_: Any, rows: Any, i: Any) -> Any:
-    """The first three numbers of row i, as a `Vec`."""
+    """Read the first three numbers of row i, as a `Vec`."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         row = _address(context, builder, signature, values, 0, 1)
@@ -91,7 +91,7 @@ def load(_: Any, rows: Any, i: Any) -> Any:
 
 @intrinsic
 def load_row(_: Any, rows: Any, i: Any) -> Any:
-    """`load` for an (n, 4) array, which spares a multiplication."""
+    """Do what `load` does, for an (n, 4) array. The known width spares a multiplication."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         table = context.make_array(rows)(context, builder, values[0]).data
@@ -105,7 +105,7 @@ def load_row(_: Any, rows: Any, i: Any) -> Any:
 
 @intrinsic
 def lanes_at(_: Any, i: Any) -> Any:
-    """8i, where a flat array of `Lanes` holds the i-th."""
+    """Return 8i, which is where the i-th `Lanes` starts in a flat array."""
 
     def lower(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return builder.shl(_row_start(context, builder, values[0], i), cgutils.intp_t(1))
@@ -128,7 +128,7 @@ def store(_: Any, rows: Any, i: Any, value: Any) -> Any:
 
 @intrinsic
 def load_lanes(_: Any, numbers: Any, k: Any) -> Any:
-    """`numbers[k : k + 8]`, of float32 or of fractions."""
+    """Read `numbers[k : k + 8]`, of float32 or of fractions."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, signature, values, 0, 1)
@@ -157,7 +157,7 @@ def store_lanes(_: Any, numbers: Any, k: Any, lanes: Any) -> Any:
 
 @intrinsic
 def load_twice(_: Any, rows: Any, i: Any) -> Any:
-    """Row i of an (n, 4) float32 array, in both halves of `Lanes`."""
+    """Read row i of an (n, 4) float32 array into both halves of `Lanes`."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         table = context.make_array(rows)(context, builder, values[0]).data
@@ -180,7 +180,7 @@ def prefetch(_: Any, index: Any, k: Any) -> Any:
 
 @intrinsic
 def gather(_: Any, rows: Any, index: Any, k: Any) -> Any:
-    """Rows `index[k : k + 8]` of an (n, 4) float32 array: a `Vec` of `Lanes`, and the last column.
+    """Read rows `index[k : k + 8]` of an (n, 4) float32 array, as a `Vec` and the last column.
 
     Eight row loads and a transpose are faster than gather instructions, and NEON has none.
     """
@@ -242,7 +242,7 @@ def scatter_towards(_: Any, rows: Any, index: Any, k: Any, i: Any, shares: Any) 
 
 @intrinsic
 def lanes_below(_: Any, lanes: Any, limit: Any) -> Any:
-    """A bit for each lane that is under `limit`."""
+    """Return a bit for each lane that is under `limit`."""
 
     def lower(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         limits = splat(builder, context.cast(builder, values[1], limit, types.float32))
@@ -277,7 +277,7 @@ def append(_: Any, numbers: Any, end: Any, bits: Any, lanes: Any) -> Any:
 
 @intrinsic
 def indices(_: Any, first: Any, step: Any) -> Any:
-    """`Lanes` with the bits of the uint32 first + step·lane, for storing, not for arithmetic."""
+    """Make `Lanes` with the bits of the uint32 first + step·lane. They are only for storing."""
 
     def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         steps = builder.mul(splat(builder, values[1]), _INTS_IR(list(range(WIDTH))))

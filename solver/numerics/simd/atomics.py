@@ -26,7 +26,7 @@ def read(_typing: Any, address: Any) -> Any:
 
 @intrinsic
 def write(_typing: Any, address: Any, value: Any) -> Any:
-    """Other threads are sure to see it only after an `exchange`."""
+    """Write a word. Other threads are sure to see it only after an `exchange`."""
 
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> None:
         builder.store(values[1], _pointer(builder, values[0]))
@@ -36,7 +36,7 @@ def write(_typing: Any, address: Any, value: Any) -> Any:
 
 @intrinsic
 def exchange(_typing: Any, address: Any, value: Any) -> Any:
-    """Returns the word that was there."""
+    """Write a word, and return the one that was there."""
 
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return builder.atomic_rmw("xchg", _pointer(builder, values[0]), values[1], _ORDER)
@@ -46,7 +46,7 @@ def exchange(_typing: Any, address: Any, value: Any) -> Any:
 
 @intrinsic
 def compare_and_swap(_typing: Any, address: Any, expected: Any, value: Any) -> Any:
-    """Returns whether the word was the expected one, and so was replaced."""
+    """Replace a word if it is the expected one, and return whether it was."""
 
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         outcome = builder.cmpxchg(_pointer(builder, values[0]), *values[1:], _ORDER)
@@ -69,7 +69,7 @@ def pause(_typing: Any) -> Any:
 
 @intrinsic
 def on_stack(_typing: Any, count: Any) -> Any:
-    """The address of words that last until the calling function returns."""
+    """Return the address of words that last until the calling function returns."""
 
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return builder.ptrtoint(builder.alloca(_WORD, values[0]), _WORD)
@@ -79,7 +79,7 @@ def on_stack(_typing: Any, count: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def symbol(_typing: Any, name: Any) -> Any:
-    """Its address is found as the code is loaded, so the code can be cached."""
+    """Return a symbol's address. It is found as the code is loaded, so the code can be cached."""
 
     def emit(_context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
         module, text = builder.module, name.literal_value

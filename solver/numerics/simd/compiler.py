@@ -20,8 +20,8 @@ for _name, _value in THREAD_SETTINGS.items():
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Fused multiply-adds only. Full fastmath drops NaN checks, and lets a result depend on how a loop
-# was split among threads.
+# Multiply-adds may be fused. Full fastmath would also drop NaN checks, and let a result depend on
+# how a loop was split among threads.
 _OPTIONS: dict[str, Any] = {
     "fastmath": {"contract", "nsz"},
     "error_model": "numpy",
@@ -44,7 +44,7 @@ replace_old_code(KERNEL_FOLDER)
 
 
 class _SharedCache(FunctionCache):
-    """Two processes that save a function's signatures at once could give them one file."""
+    """Saves under a lock, since two processes could otherwise give two signatures one file."""
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with FileLock(os.path.join(self.cache_path, "saving.lock")):
@@ -53,7 +53,7 @@ class _SharedCache(FunctionCache):
 
 @contextmanager
 def _own_cache() -> Iterator[None]:
-    """Numba reads the setting as it decorates, and other add-ons keep theirs."""
+    """Set Numba's cache folder only while decorating, so that other add-ons keep theirs."""
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(KERNEL_FOLDER)
     try:
         yield
@@ -97,20 +97,34 @@ def helper(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, **_INTERNAL, **_OPTIONS)(function))
 
 
+def formula(function: Function) -> Function:
+    """Compile a pure, annotated `helper`, which devices/gpu/device/printer.py prints as WGSL."""
+    compiled: Any = helper(function)
+    compiled.is_printed = True
+    return cast(Function, compiled)
+
+
+def primitive(function: Function) -> Function:
+    """Compile a function that formulas may call, and whose WGSL is written by hand for a reason."""
+    compiled: Any = helper(function)
+    compiled.is_printed = False
+    return cast(Function, compiled)
+
+
 @helper
 def shuffled(turn: int, count: int) -> int:
-    """Threads take equal stretches of a loop, and work is seldom spread evenly along it."""
+    """Permute a loop's turns. Threads take equal stretches of it, and work is seldom even."""
     return signed(turn) * 2_147_483_647 % count
 
 
 @helper
 def chunks(count: int) -> int:
-    """How many turns a loop over `chunk` takes."""
+    """Count the turns that a loop over `chunk` takes."""
     return (count + CHUNK - 1) // CHUNK
 
 
 @helper
 def chunk(turn: int, count: int) -> tuple[int, int]:
-    """The first and the end of the items, out of `count`, that a turn takes."""
+    """Return the first and the end of the items, out of `count`, that a turn takes."""
     first = shuffled(turn, chunks(count)) * CHUNK
     return first, min(first + CHUNK, count)

@@ -53,7 +53,7 @@ def _identity() -> int:
 
 @helper
 def _helper_number() -> int:
-    """0 for any other thread."""
+    """Return the calling thread's number in the pool, or 0 if it is not one of the pool's."""
     identity = _identity()
     for thread in range(1, read(_row(0) + _THREADS)):
         if read(_row(thread) + _IDENTITY) == identity:
@@ -63,7 +63,7 @@ def _helper_number() -> int:
 
 @helper
 def _changes(status: int, value: int) -> bool:
-    """Whether it does so within a moment."""
+    """Spin for a moment, and return whether a status has left this value meanwhile."""
     for _ in range(_SPINS):
         if read(status) != value:
             return True
@@ -103,10 +103,10 @@ def _parallel_for(
     body: int, arrays: int, sizes: int, strides: int, data: int, inner: int, count: int, shares: int
 ) -> None:
     loop = _row(0)
-    if read(loop + _CALLER) == _identity() or _helper_number():  # Within another loop.
+    if read(loop + _CALLER) == _identity() or _helper_number():  # This loop is nested.
         call(body, (arrays, sizes, strides, data))
         return
-    # Beside another loop it waits, or a frame's meshing would get only one core.
+    # Wait for another thread's loop to end. Running alone would give meshing only one core.
     call(read(loop + _ACQUIRE), (read(loop + _LOCK), 1))
     exchange(loop + _CALLER, _identity())
     for index, value in enumerate((body, arrays, sizes, strides, data, inner, count, shares)):
@@ -127,7 +127,7 @@ def _parallel_for(
 
 
 def _thread_id() -> int:
-    """Each thread sums a reduction in a place of its own."""
+    """Tell Numba which thread this is, so that each sums a reduction in a place of its own."""
     return _helper_number()
 
 

@@ -11,7 +11,7 @@ _LAYERS = ["omp", "workqueue", "tbb"]
 
 
 def start_threads() -> None:
-    """Before the first pass. At import would be too early, as OpenMP forbids a later fork."""
+    """Call this before the first pass, and not at import, since OpenMP forbids a later fork."""
     numba.config.THREADING_LAYER_PRIORITY = _LAYERS
     numba.get_num_threads()  # Makes Numba pick its threading layer.
     if numba.threading_layer() == "workqueue":

@@ -8,7 +8,7 @@ so float32 stays float32. The IR is generic: LLVM picks the instructions for AVX
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from llvmlite import ir
@@ -19,15 +19,16 @@ from numba.extending import (
     lower_builtin,
     make_attribute_wrapper,
     models,
+    overload,
     register_model,
     type_callable,
 )
 
-from .compiler import helper
+from .compiler import formula, helper
 
 # These exist only inside compiled code.
-Vec = Any
-Lanes = Any
+Vec = Annotated[Any, "Vec"]
+Lanes = Annotated[Any, "Lanes"]
 
 WIDTH = 8
 LANES_IR = ir.VectorType(ir.FloatType(), WIDTH)
@@ -101,53 +102,58 @@ def _components(context: Any, builder: Any, value: Any, kind: Any, part: Any) ->
     return [_convert(context, builder, each, kind.part, part) for each in values]
 
 
-def _result_type(left: Any, right: Any) -> Any:
-    if not all(isinstance(kind, VecType | LanesType | types.Number) for kind in (left, right)):
-        return None
-    parts = [kind.part for kind in (left, right) if isinstance(kind, VecType)]
-    lanes = [kind for kind in (left, right) if kind == LANES]
-    if parts:
-        return VecType(_widest(*parts, *lanes))
-    return LANES if lanes else None
+def _define(function: Any, emit: Callable[..., Any], takes_numbers: bool = False) -> None:
+    """Teach Numba a function of two values, which works lane by lane and axis by axis."""
 
+    def result_type(left: Any, right: Any) -> Any:
+        if not all(isinstance(kind, VecType | LanesType | types.Number) for kind in (left, right)):
+            return None
+        lanes = [kind for kind in (left, right) if kind == LANES]
+        if parts := [kind.part for kind in (left, right) if isinstance(kind, VecType)]:
+            return VecType(_widest(*parts, *lanes))
+        return _widest(left, right) if lanes or takes_numbers else None
 
-def _define(function: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]) -> None:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         result = signature.return_type
         sides = list(zip(values, signature.args, strict=True))
-        if result == LANES:
-            return emit(builder, *(_convert(context, builder, *side, LANES) for side in sides))
+        if not isinstance(result, VecType):
+            return emit(builder, *(_convert(context, builder, *side, result) for side in sides))
         left, right = (_components(context, builder, *side, result.part) for side in sides)
         parts = [emit(builder, *pair) for pair in zip(left, right, strict=True)]
         return cgutils.make_anonymous_struct(builder, parts)
 
-    type_callable(function)(lambda _: lambda left, right: _result_type(left, right))
+    type_callable(function)(lambda _: result_type)
     for left in (VecType, LanesType, types.Number):
         for right in (VecType, LanesType, types.Number):
-            if (left, right) != (types.Number, types.Number):
+            if takes_numbers or (left, right) != (types.Number, types.Number):
                 lower_builtin(function, left, right)(lower)
 
 
 def maximum(left: Lanes, right: Lanes) -> Lanes:
-    """The greater of two, lane by lane and axis by axis."""
+    """Return the greater of two values, lane by lane and axis by axis."""
     raise TypeError("only compiled code can call this")
 
 
 def minimum(left: Lanes, right: Lanes) -> Lanes:
-    """The lesser of two, lane by lane and axis by axis."""
+    """Return the lesser of two values, lane by lane and axis by axis."""
     raise TypeError("only compiled code can call this")
 
 
 for _name, _emit in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
     _define(getattr(operator, _name), getattr(ir.IRBuilder, _emit))
     _define(getattr(operator, f"i{_name}"), getattr(ir.IRBuilder, _emit))
-_define(maximum, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
-_define(minimum, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+_define(maximum, lambda ir, a, b: ir.select(ir.fcmp_ordered(">", a, b), a, b), takes_numbers=True)
+_define(minimum, lambda ir, a, b: ir.select(ir.fcmp_ordered("<", a, b), a, b), takes_numbers=True)
+
+
+@overload(operator.neg, inline="always", strict=False)
+def _negated(a: Any) -> Any:
+    return (lambda a: a * -1.0) if isinstance(a, VecType | LanesType) else None
 
 
 @intrinsic
 def vec(_: Any, x: Any, y: Any, z: Any) -> Any:
-    """A `Vec` of the widest of its components' types."""
+    """Make a `Vec` of the widest of its components' types."""
     part = _widest(x, y, z)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -160,25 +166,28 @@ def vec(_: Any, x: Any, y: Any, z: Any) -> Any:
 
 @intrinsic
 def zero_lanes(_: Any) -> Any:
-    """Zero in every lane, to start a sum."""
+    """Return zero in every lane, to start a sum."""
     return LANES(), lambda *_: LANES_IR([0.0] * WIDTH)
 
 
 @intrinsic
 def root(_: Any, lanes: Any) -> Any:
-    """The square root of each lane."""
+    """Take the square root of each lane, or of one number."""
+    if lanes != LANES:
+        return lanes(lanes), lambda context, builder, signature, values: context.get_function(
+            math.sqrt, signature
+        )(builder, values)
     return LANES(lanes), lambda _, builder, __, values: lane_wise(builder, "sqrt", values[0])
 
 
 @intrinsic
 def lane_of(_: Any, lanes: Any, lane: Any) -> Any:
-    """One lane's float."""
     return types.float32(lanes, lane), lambda _, builder, __, pair: builder.extract_element(*pair)
 
 
 @intrinsic
 def broadcast_halves(_: Any, first: Any, second: Any) -> Any:
-    """One number in the lower four lanes, and another in the upper four."""
+    """Put one number in the lower four lanes, and another in the upper four."""
 
     def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         lower, upper = (splat(builder, each) for each in values)
@@ -189,7 +198,7 @@ def broadcast_halves(_: Any, first: Any, second: Any) -> Any:
 
 @intrinsic
 def halves(_: Any, lower: Any, fourth: Any, upper: Any, eighth: Any) -> Any:
-    """`Lanes` of two `Vec`s, each followed by a number."""
+    """Make `Lanes` of two `Vec`s, each followed by a number."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         parts = []
@@ -206,7 +215,7 @@ def halves(_: Any, lower: Any, fourth: Any, upper: Any, eighth: Any) -> Any:
 
 @intrinsic
 def total(_: Any, value: Any) -> Any:
-    """The sum over the lanes: a float for `Lanes`, a plain `Vec` for a `Vec` of them."""
+    """Sum over the lanes, to a float for `Lanes`, and to a plain `Vec` for a `Vec` of them."""
 
     def fold(builder: Any, lanes: Any) -> Any:
         for half in (4, 2, 1):
@@ -225,19 +234,19 @@ def total(_: Any, value: Any) -> Any:
 
 @helper
 def single(a: Vec) -> Vec:
-    """In float32."""
+    """Round a vector to float32."""
     return vec(np.float32(a.x), np.float32(a.y), np.float32(a.z))
 
 
 @helper
 def double(a: Vec) -> Vec:
-    """In float64."""
+    """Widen a vector to float64."""
     return vec(np.float64(a.x), np.float64(a.y), np.float64(a.z))
 
 
 @helper
 def zero_vecs() -> Vec:
-    """The zero vector in every lane, to start a sum."""
+    """Return the zero vector in every lane, to start a sum."""
     return vec(zero_lanes(), zero_lanes(), zero_lanes())
 
 
@@ -254,3 +263,24 @@ def cross(a: Vec, b: Vec) -> Vec:
 @helper
 def length(a: Vec) -> Any:
     return math.sqrt(dot(a, a))
+
+
+@helper
+def saturate(x: float) -> float:
+    """Clamp a number between 0 and 1."""
+    return min(max(x, 0.0), 1.0)
+
+
+@formula
+def squared(a: Vec) -> float:
+    return dot(a, a)
+
+
+@formula
+def absolute(a: Vec) -> Vec:
+    return maximum(a, -a)
+
+
+@formula
+def clamped(a: Vec, low: Vec, high: Vec) -> Vec:
+    return minimum(maximum(a, low), high)

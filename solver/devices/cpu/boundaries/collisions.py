@@ -44,6 +44,7 @@ from ....solids.placement import (
     bounds_of,
     list_nearby,
     origin,
+    pose_at,
     to_local,
     to_tank_axes,
     velocity_at,
@@ -67,7 +68,7 @@ class SweptSolids(NamedTuple):
     grid: Ints
     hashed: Flags
     dt: float
-    before: Floats  # frames, as in `Placement`
+    before: Floats  # poses, as in `Placement`
     after: Floats
     bounds: Floats  # (2s, 3) boxes round both placements
     room: Floats  # (1, 3) half the tank, less the skin
@@ -80,7 +81,7 @@ def swept_between(
     samples = boundaries.samples
     cells = samples.corner, samples.grid, samples.hashed
     return SweptSolids(
-        *boundaries.bvhs, *cells, dt, before.frames, after.frames, bounds, half_tank[None] - SKIN
+        *boundaries.bvhs, *cells, dt, before.poses, after.poses, bounds, half_tank[None] - SKIN
     )
 
 
@@ -119,7 +120,7 @@ def _deforming_velocity(swept: SweptSolids, solid: int, point: Vec) -> Vec:
 @routine
 def _local_start(swept: SweptSolids, solid: int, point: Vec) -> Vec:
     """A path's start in a solid's own frame, carried along as the solid deforms over the step."""
-    local = to_local(swept.before, solid, point)
+    local = to_local(pose_at(swept.before, solid), point)
     return local + _deforming_velocity(swept, solid, point) * swept.dt
 
 
@@ -146,8 +147,10 @@ def _slide(swept: SweptSolids, nearby: Ints, start: Vec, end: Vec) -> tuple[Vec,
         for solid in nearby:
             if overlaps(swept.bounds, solid, minimum(start, end), maximum(start, end)):
                 corners, boxes = bvh_of(swept, solid)
-                path = _local_start(swept, solid, start), to_local(swept.after, solid, end)
-                push = to_tank_axes(swept.after, solid, _push_out(corners, boxes, path[0], path[1]))
+                path = _local_start(swept, solid, start), to_local(pose_at(swept.after, solid), end)
+                push = to_tank_axes(
+                    pose_at(swept.after, solid), _push_out(corners, boxes, path[0], path[1])
+                )
                 if dot(push, push) > 0:
                     end, hit, normal, pushed = end + push, solid, push / length(push), True
         if not pushed:
@@ -161,7 +164,10 @@ def _may_meet(swept: SweptSolids, nearby: Ints, solids: int, start: Vec, end: Ve
     for each in range(solids):
         solid = nearby[each]
         if overlaps(swept.bounds, solid, minimum(start, end), maximum(start, end)):
-            a, b = to_local(swept.before, solid, start), to_local(swept.after, solid, end)
+            a, b = (
+                to_local(pose_at(swept.before, solid), start),
+                to_local(pose_at(swept.after, solid), end),
+            )
             if swept.deforms[solid] or dot(a - b, a - b) > CLEAR_PATH**2:
                 return True
             if max(candidate_key(swept, solid, a), candidate_key(swept, solid, b)) >= 0:
@@ -181,7 +187,7 @@ def _inelastic_hit(
     motion: Motion, solid: int, point: Vec, normal: Vec, velocity: Vec, inverse_mass: float
 ) -> Vec:
     """A particle's velocity after it hits a solid without bouncing."""
-    closing = dot(velocity_at(motion.frames, motion.velocity, solid, point) - velocity, normal)
+    closing = dot(velocity_at(motion.poses, motion.velocity, solid, point) - velocity, normal)
     return velocity + exchange_impulse(
         motion, solid, point, normal * -1.0, max(closing, 0.0), inverse_mass
     )
@@ -320,6 +326,6 @@ def _carried(swept: SweptSolids, solids: Ints, start: Vec) -> Vec:
         local = _local_start(swept, solid, start)
         distance = nearest(corners, boxes, local, least)[0]
         if distance < least:
-            end = origin(swept.after, solid) + to_tank_axes(swept.after, solid, local)
+            end = origin(swept.after, solid) + to_tank_axes(pose_at(swept.after, solid), local)
             least = distance
     return minimum(maximum(end, room * -1.0), room)

@@ -19,7 +19,16 @@ from ....numerics.simd.vectors import WIDTH, Vec, dot, double, length, maximum, 
 from ....solids.boundaries import Boundaries
 from ....solids.bvhs import SolidBvhs, nearest_surface
 from ....solids.density import boundary_density
-from ....solids.placement import BLOCK, TANK, Motion, Placement, list_nearby, to_local, to_tank_axes
+from ....solids.placement import (
+    BLOCK,
+    TANK,
+    Motion,
+    Placement,
+    list_nearby,
+    pose_at,
+    to_local,
+    to_tank_axes,
+)
 from ....solids.samples import Samples, list_in_reach
 
 
@@ -46,7 +55,7 @@ class ContactSearch:
     def find(self, position: Floats, solids: Motion, active: Flags) -> Contacts:
         """A particle that is not `active` gets none."""
         count, samples, bvhs = len(position), self._samples, self._bvhs
-        placement = Placement(solids.frames, solids.boxes)
+        placement = Placement(solids.poses, solids.boxes)
         while True:
             contacts = Contacts(
                 np.empty(count, np.int32),
@@ -179,7 +188,7 @@ def _find_chunk(
     nearby: Ints,
     in_reach: Ints,
 ) -> int:
-    frames, boxes = placement
+    poses, boxes = placement
     (first, last), half = chunk(turn, len(position)), vec(half_tank[0], half_tank[1], half_tank[2])
     solids = most = listed = 0
     for i in range(first, last):
@@ -206,7 +215,7 @@ def _find_chunk(
             if bvhs.deforms[solid]:
                 _add_deforming(bvhs, solid, double(x_i), contacts, i)
             else:
-                local = single(to_local(frames, solid, x_i))
+                local = single(to_local(pose_at(poses, solid), x_i))
                 reached = list_in_reach(samples, solid, local, in_reach)
                 if not reached:
                     continue
@@ -215,12 +224,12 @@ def _find_chunk(
                 )
                 if density > 0:
                     rows = (
-                        load(frames, 4 * solid),
-                        load(frames, 4 * solid + 1),
-                        load(frames, 4 * solid + 2),
+                        load(poses, 4 * solid),
+                        load(poses, 4 * solid + 1),
+                        load(poses, 4 * solid + 2),
                     )
                     turned = product(transposed(rows), product(local_moment, rows))
-                    gradient = to_tank_axes(frames, solid, local_gradient)
+                    gradient = to_tank_axes(pose_at(poses, solid), local_gradient)
                     _add_contact(contacts, i, solid, density, gradient, turned)
         if contacts.touched[i] > 1:
             most = max(most, contacts.touched[i])

@@ -17,7 +17,7 @@ from ....definitions.arrays import Floats, Ints
 from ....numerics.simd.access import load, store
 from ....numerics.simd.compiler import helper, serial
 from ....numerics.simd.vectors import Vec, cross, dot, vec
-from ....solids.placement import Motion, linear_and_angular, origin, velocity_at
+from ....solids.placement import Motion, origin, spatial_at, velocity_at
 from .contacts import Contacts
 
 _double = cast(Callable[[Any], float], np.float64)
@@ -64,7 +64,7 @@ def exchange_impulse(
     The solid gets the impulse speed / (1/m + JM⁻¹Jᵀ). Returns the particle's change of velocity.
     """
     lever, inverse_mass = (
-        cross(point - origin(motion.frames, solid), direction),
+        cross(point - origin(motion.poses, solid), direction),
         motion.inverse_mass[solid],
     )
     angular = _angular_response(motion, solid, lever)
@@ -96,7 +96,7 @@ def _find_jacobians(position: Floats, contacts: Contacts, motion: Motion) -> Bod
             body = solids[i, slot]
             if motion.inverse_mass[body]:
                 force = load(gradients, i * slots + slot)
-                torque = cross(load(position, i) - origin(motion.frames, body), force)
+                torque = cross(load(position, i) - origin(motion.poses, body), force)
                 solid[end], jacobian[end], response[end] = body, 0, 0
                 add_row(jacobian, end, force, torque)
                 angular = _angular_response(motion, body, torque)
@@ -112,14 +112,14 @@ def _find_jacobians(position: Floats, contacts: Contacts, motion: Motion) -> Bod
 
 @helper
 def _dot_rows(left: Floats, left_row: int, right: Floats, right_row: int) -> float:
-    (a, b), (c, d) = linear_and_angular(left, left_row), linear_and_angular(right, right_row)
+    (a, b), (c, d) = spatial_at(left, left_row), spatial_at(right, right_row)
     return float(dot(a, c) + dot(b, d))
 
 
 @helper
 def _add_rows(bodies: BodyContacts, wet: int, rows: Floats, scale: float, totals: Floats) -> None:
     for contact in range(bodies.start[wet], bodies.start[wet + 1]):
-        linear, angular = linear_and_angular(rows, contact)
+        linear, angular = spatial_at(rows, contact)
         add_row(totals, bodies.solid[contact], linear * scale, angular * scale)
 
 
@@ -185,10 +185,10 @@ def apply_to_bodies(bodies: BodyContacts, impulse: Floats, motion: Motion) -> No
 
 @helper
 def boundary_velocity(
-    contacts: Contacts, frames: Floats, velocities: Floats, i: int, slot: int, x_i: Vec
+    contacts: Contacts, poses: Floats, velocities: Floats, i: int, slot: int, x_i: Vec
 ) -> Vec:
     """u_s: that of one of the solids that a particle touches, at the particle."""
-    velocity = velocity_at(frames, velocities, contacts.solid[i, slot], x_i)
+    velocity = velocity_at(poses, velocities, contacts.solid[i, slot], x_i)
     if len(contacts.deforming):
         velocity += load(contacts.deforming, i * contacts.solid.shape[1] + slot)
     return velocity
@@ -196,11 +196,11 @@ def boundary_velocity(
 
 @helper
 def boundary_density_rate(
-    contacts: Contacts, frames: Floats, velocities: Floats, i: int, x_i: Vec
+    contacts: Contacts, poses: Floats, velocities: Floats, i: int, x_i: Vec
 ) -> float:
     """−Σ_s u_s·∇λ_is: how fast solids with `velocities` (s, 6) raise a still particle's density."""
     rate = 0.0
     for slot in range(contacts.touched[i]):
-        u_s = boundary_velocity(contacts, frames, velocities, i, slot, x_i)
+        u_s = boundary_velocity(contacts, poses, velocities, i, slot, x_i)
         rate -= dot(u_s, load(contacts.gradient, i * contacts.solid.shape[1] + slot))
     return rate

@@ -23,7 +23,7 @@ from ....numerics.simd.vectors import (
     zero_lanes,
 )
 from ....solids.bvhs import bvh_of
-from ....solids.placement import local_box, to_local, to_tank_axes
+from ....solids.placement import local_box, pose_at, to_local, to_tank_axes
 
 # Under the skin, where pushed particles lie, and over its threshold by more than any rounding.
 _CLEARANCE = SKIN * (1 + SKIN_THRESHOLD) / 2
@@ -44,8 +44,8 @@ def find_planes(swept: Any, nearby: Ints, low: Vec, high: Vec, faces: Ints, plan
         if swept.deforms[solid]:
             return False
         corners, boxes = bvh_of(swept, solid)
-        before = local_box(swept.before, solid, low, high)
-        after = local_box(swept.after, solid, low, high)
+        before = local_box(pose_at(swept.before, solid), low, high)
+        after = local_box(pose_at(swept.after, solid), low, high)
         least, most = minimum(before[0], after[0]) - SKIN, maximum(before[1], after[1]) + SKIN
         count = list_faces(corners, boxes, least, most, faces)
         if lane + count > WIDTH:
@@ -69,11 +69,11 @@ def is_separated(planes: Floats, start: Vec, end: Vec) -> bool:
 
 @helper
 def _store_plane(
-    frames: Floats, solid: int, normal: Vec, corner: Vec, origin: Vec, planes: Floats, at: int
+    poses: Floats, solid: int, normal: Vec, corner: Vec, origin: Vec, planes: Floats, at: int
 ) -> None:
-    turned = to_tank_axes(frames, solid, normal)
+    turned = to_tank_axes(pose_at(poses, solid), normal)
     planes[at], planes[at + WIDTH], planes[at + 2 * WIDTH] = turned.x, turned.y, turned.z
-    planes[at + 3 * WIDTH] = dot(normal, to_local(frames, solid, origin) - corner)
+    planes[at + 3 * WIDTH] = dot(normal, to_local(pose_at(poses, solid), origin) - corner)
 
 
 @helper

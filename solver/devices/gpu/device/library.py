@@ -7,6 +7,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from ....geometry.bvh import LEAF
 from ....model.particles import Particles
 from ....parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES
 from . import constants
+from .printer import Printer
 
 SOLVER = Path(__file__).parents[3]
 _START = r"(?:fn|struct|const|var<\w+>) "
@@ -24,7 +26,7 @@ _SCALARS = {"float32": "f32", "uint32": "u32", "int32": "i32"}
 def declarations() -> dict[str, str]:
     """Each starts a line, and has lost its comments."""
     written = (path.read_text(encoding="utf-8") for path in sorted(SOLVER.rglob("*.wgsl")))
-    text = re.sub(r"//.*", "", "\n".join([*_constants(), _attributes(), *written]))
+    text = re.sub(r"//.*", "", "\n".join([*_constants(), _attributes(), *_printed(), *written]))
     found: dict[str, str] = {}
     for declaration in re.split(rf"(?m)^(?={_START})", text)[1:]:
         name = re.findall(r"\w+", declaration.split(" ", 1)[1])[0]
@@ -37,8 +39,15 @@ def declarations() -> dict[str, str]:
 def modules_named(name: str) -> Iterator[ModuleType]:
     """Import the module of this name from each of the solver's folders that has one."""
     for path in sorted(SOLVER.rglob(f"{name}.py")):
-        folders = path.parent.relative_to(SOLVER).parts
-        yield import_module("...." + ".".join([*folders, name]), __package__)
+        yield _module_at(path)
+
+
+def formulas() -> Iterator[Any]:
+    """Find every `formula` and `primitive` in the solver."""
+    for path in sorted(SOLVER.rglob("*.py")):
+        text = path.read_text(encoding="utf-8")
+        for name in re.findall(r"(?m)^@(?:formula|primitive)\ndef (\w+)", text):
+            yield getattr(_module_at(path), name)
 
 
 def attribute_names() -> list[str]:
@@ -49,6 +58,17 @@ def attribute_names() -> list[str]:
 def members(text: str) -> list[tuple[str, str]]:
     """The names and types in a struct's body, or in a list of parameters."""
     return re.findall(r"(\w+): (\w+(?:<.*?>(?!, \w+>))?)", text)
+
+
+def _module_at(path: Path) -> ModuleType:
+    names = path.relative_to(SOLVER).with_suffix("").parts
+    return import_module("...." + ".".join(names), __package__)
+
+
+def _printed() -> list[str]:
+    printers = [Printer(each) for each in formulas() if each.is_printed]
+    functions = [each.function() for each in printers]
+    return functions + sorted({struct for each in printers for struct in each.structs})
 
 
 def _constants() -> Iterator[str]:

@@ -65,11 +65,11 @@ fn slide(start: vec3f, aim: vec3f, room: vec3f, dt: f32) -> Path {
         var is_pushed = false;
         for (var solid = 1u; solid < solid_count(); solid++) {
             if is_near_path(solid, start, path.end) {
-                let frame = solids[solid].frame;
-                let local_end = to_local(frame, path.end);
+                let pose = solids[solid].pose;
+                let local_end = to_local(pose, path.end);
                 let local = push_out(solids[solid].tree, local_start(solid, start, dt), local_end);
                 if squared(local) > 0 {
-                    let push = to_tank_axes(frame, local);
+                    let push = to_tank_axes(pose, local);
                     path = Path(path.end + push, solid, normalize(push));
                     is_pushed = true;
                 }
@@ -89,7 +89,7 @@ fn may_meet(solid: u32, start: vec3f, end: vec3f) -> bool {
         return false;
     }
     let a = to_local(solids[solid].earlier, start);
-    let b = to_local(solids[solid].frame, end);
+    let b = to_local(solids[solid].pose, end);
     let at_a = samples_round(solid, a);
     let at_b = samples_round(solid, b);
     let is_long = squared(a - b) > CLEAR_PATH * CLEAR_PATH;
@@ -166,7 +166,7 @@ fn carried(start: vec3f, dt: f32) -> vec3f {
         let local = local_start(solid, start, dt);
         let found = nearest(solids[solid].tree, local, least);
         if found.face != NONE {
-            end = solids[solid].frame.origin + to_tank_axes(solids[solid].frame, local);
+            end = solids[solid].pose.origin + to_tank_axes(solids[solid].pose, local);
             least = found.distance;
         }
     }

@@ -74,10 +74,10 @@ fn touch_deforming(i: u32, solid: u32, x_i: vec3f) {
 }
 
 fn touch_rigid(i: u32, solid: u32, x_i: vec3f) {
-    let frame = solids[solid].frame;
-    let local = sampled_share(solid, to_local(frame, x_i));
+    let pose = solids[solid].pose;
+    let local = sampled_share(solid, to_local(pose, x_i));
     if local.density > 0 {
-        let to_own = mat3x3f(frame.x, frame.y, frame.z);
+        let to_own = mat3x3f(pose.x, pose.y, pose.z);
         let moment = transpose(to_own) * local.moment * to_own;
         add_contact(i, solid, Share(local.density, local.gradient * to_own, moment), vec3f());
         if is_free(solid) {

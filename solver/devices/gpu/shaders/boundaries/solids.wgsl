@@ -2,14 +2,11 @@
 
 const TANK = 0u;
 
-// The rows of a rotation, and the origin.
-struct Frame { x: vec3f, y: vec3f, z: vec3f, origin: vec3f }
-
 struct Box { low: vec3f, high: vec3f }
 
 struct Solid {
-    frame: Frame,
-    earlier: Frame,  // at the step's start
+    pose: Pose,
+    earlier: Pose,  // at the step's start
     box: Box,  // round both placements
     velocity: Spatial,
     inverse_inertia: mat3x3f,  // along the tank's axes
@@ -39,23 +36,13 @@ fn overlaps(box: Box, low: vec3f, high: vec3f) -> bool {
     return all(min(high, box.high) >= max(low, box.low));
 }
 
-fn to_local(frame: Frame, point: vec3f) -> vec3f {
-    return mat3x3f(frame.x, frame.y, frame.z) * (point - frame.origin);
-}
-
-fn to_tank_axes(frame: Frame, local: vec3f) -> vec3f {
-    return local * mat3x3f(frame.x, frame.y, frame.z);
-}
-
-// u + ω × r.
 fn velocity_at(solid: u32, point: vec3f) -> vec3f {
-    let own = solids[solid].velocity;
-    return own.linear + cross(own.angular, point - solids[solid].frame.origin);
+    return point_velocity(solids[solid].velocity, point - solids[solid].pose.origin);
 }
 
 // Jᵀ: the impulse on a solid of a push at a point.
 fn jacobian_of(solid: u32, point: vec3f, push: vec3f) -> Spatial {
-    return Spatial(push, cross(point - solids[solid].frame.origin, push));
+    return Spatial(push, cross(point - solids[solid].pose.origin, push));
 }
 
 // M⁻¹ times an impulse.
