@@ -15,22 +15,6 @@ from ...parts import FIELD_VALUES, Field, Tank
 _END, _RADIAL_END = FIELD_VALUES.index("end"), FIELD_VALUES.index("radial_end")
 
 
-def field_may_act(field: Field, tank: Tank) -> bool:
-    """As in Blender, a field has no bounds but for its Max Distance."""
-    radius = field_radius(field.shape, field.falloff, field.values)
-    if field.carrier or radius == math.inf:
-        return True
-    return tank.comes_near(field.poses[:1, :3, 3], field.poses, radius)
-
-
-def field_radius(shape: str, falloff: str, values: Floats) -> float:
-    """How far from its origin a field acts, or infinity. `values` are as a `Field` has them."""
-    end, radial_end = (float(values[:, column].max()) for column in (_END, _RADIAL_END))
-    if falloff == "TUBE":
-        return math.hypot(end, radial_end)
-    return end if (shape, falloff) == ("POINT", "SPHERE") else math.inf
-
-
 class ForceFields(Feature):
     label = "force fields"
 
@@ -45,3 +29,19 @@ class ForceFields(Feature):
 
 
 FEATURE = ForceFields()
+
+
+def field_may_act(field: Field, tank: Tank) -> bool:
+    """As in Blender, a field has no bounds but for its Max Distance."""
+    radius = field_radius(field.shape, field.falloff, field.values)
+    if field.carrier or radius == math.inf:
+        return True
+    return tank.comes_near(field.poses[:1, :3, 3], field.poses, radius)
+
+
+def field_radius(shape: str, falloff: str, values: Floats) -> float:
+    """Return how far from its origin a field acts, or infinity. `values` are a `Field`'s."""
+    end, radial_end = (float(values[:, column].max()) for column in (_END, _RADIAL_END))
+    if falloff == "TUBE":
+        return math.hypot(end, radial_end)
+    return end if (shape, falloff) == ("POINT", "SPHERE") else math.inf

@@ -1,4 +1,4 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""The numerical parameters of force fields."""
 
 # The shear waves that a turbulence field sums. Chosen.
 TURBULENCE_MODES = 8

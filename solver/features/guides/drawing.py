@@ -1,4 +1,4 @@
-"""Drawing as much liquid into a shape as it lacks, and to where it lacks that."""
+"""Drawing as much liquid into a guide's shape as it lacks, and to where it lacks that."""
 
 import numpy as np
 

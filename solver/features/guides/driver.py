@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...definitions.arrays import Floats
 from ...definitions.parameters import STANDARD_GRAVITY
-from ...devices.interface import Backend
 from ...geometry.mesh import box_corners, transform
 from ...model.description import Description
 from ...parts import Guide, on_frame
@@ -20,72 +20,77 @@ _SKIN = 3.0  # Spacings round a filled shape in which it acts, however short its
 
 
 class Guidance:
-    """One guide's. A time is a frame counted from 0, and seconds after it."""
+    """It follows one guide through a run."""
 
     def __init__(self, guide: Guide, run: Run) -> None:
         self.guide = guide
-        self._units = units = run.units
+        self._run = run
+        units = run.units
         first = units.poses(np.eye(4) if guide.poses is None else guide.poses[0])
         self._mount = run.mount(guide, first)
-        mesh = units.mesh(guide.mesh).transformed(np.linalg.inv(first))
+        placed = units.mesh(guide.mesh)
+        mesh = placed.transformed(np.linalg.inv(first))
         # A reach past the whole scene would only coarsen the grid.
-        farthest = np.abs(units.mesh(guide.mesh).vertices).max(axis=0) + np.abs(units.reach).max(
-            axis=0
-        )
+        farthest = np.abs(placed.vertices).max(axis=0) + np.abs(units.reach).max(axis=0)
         reach = min(guide.reach / units.spacing, 2 * float(np.linalg.norm(farthest)))
         if guide.kind == "FLOW" and guide.edges is not None:
             self._shape = shapes.curve(mesh.vertices, guide.edges, reach)
         else:
             self._shape = (shapes.volume if guide.kind == "FILL" else shapes.surface)(mesh, reach)
         self._drawn: GuideNodes | None = None
-        self._intervals, self._margin = run.scene.intervals, guide.reach / units.spacing + _SKIN
+        self._margin = guide.reach / units.spacing + _SKIN
         self._corners = box_corners(mesh.vertices.min(axis=0), mesh.vertices.max(axis=0))
 
-    def begin(self, frame: int, seconds: float, backend: Backend) -> None:
-        """Once in a frame, or in each part of it."""
+    def begin_frame(self) -> None:
+        """Find out which liquid a shape that is being filled still has to draw in."""
         self._drawn = None
-        if self._shape.drawing and on_frame(self.guide.strengths, frame):
-            inverse = np.linalg.inv(self._mount.pose(frame, seconds))
-            position = transform(inverse, backend.read().position[:, :3])
+        if self._shape.drawing and self._strength:
+            inverse = np.linalg.inv(self._motion()[0])
+            position = transform(inverse, self._run.backend.read().position[:, :3])
             self._drawn = self._shape.drawing.nodes(position)
 
-    def top_speed(self, frame: int, seconds: float) -> float:
-        """The speed that the time step must follow. A guide far from the tank asks for none."""
-        if not (on_frame(self.guide.strengths, frame) and self._may_act(frame, seconds)):
+    def top_speed(self) -> float:
+        """Return the speed that the time step must follow. A guide far from the tank has none."""
+        if not (self._strength and self._may_act()):
             return 0.0
-        speed, pull, _ = self._speeds(frame)
-        return max(abs(speed), pull) + float(
-            np.linalg.norm(self._mount.velocity(frame, seconds)[:3])
-        )
+        flow, pull, _ = self._speeds()
+        return max(abs(flow), pull) + float(np.linalg.norm(self._motion()[1][:3]))
 
-    def fields(self, frame: int, seconds: float) -> Iterator[GuideField]:
-        if strength := float(on_frame(self.guide.strengths, frame)):
-            speed, pull, rate = self._speeds(frame)
-            motion = (
-                pose_rows(self._mount.pose(frame, seconds)),
-                self._mount.velocity(frame, seconds)[None],
-            )
-            lift = -self._units.gravity.vector[None] * min(strength, 1.0)
+    def conditions(self) -> Iterator[GuideField]:
+        if strength := self._strength:
+            flow, pull, rate = self._speeds()
+            pose, velocity = self._motion()
+            lift = -self._run.units.gravity.vector[None] * min(strength, 1.0)
             for nodes in filter(None, (self._shape.nodes, self._drawn)):
-                yield GuideField(nodes, *motion, lift, speed, pull, strength * rate)
+                yield GuideField(
+                    nodes, pose_rows(pose), velocity[None], lift, flow, pull, strength * rate
+                )
 
-    def _may_act(self, frame: int, seconds: float) -> bool:
-        """Whether the tank comes within its reach, before the next frame."""
-        corners = transform(pose := self._mount.pose(frame, seconds), self._corners)
-        linear, angular = np.linalg.norm(self._mount.velocity(frame, seconds).reshape(2, 3), axis=1)
+    @property
+    def _strength(self) -> float:
+        return float(on_frame(self.guide.strengths, self._run.frame))
+
+    def _motion(self) -> tuple[Floats, Floats]:
+        """Return its present pose (4, 4) and velocity (6,)."""
+        now = self._run.frame, self._run.seconds
+        return self._mount.pose(*now), self._mount.velocity(*now)
+
+    def _may_act(self) -> bool:
+        """Tell whether the tank comes within its reach before the next frame."""
+        pose, velocity = self._motion()
+        corners = transform(pose, self._corners)
+        linear, angular = np.linalg.norm(velocity.reshape(2, 3), axis=1)
         arm = np.linalg.norm(corners - pose[:3, 3], axis=1).max()
-        margin = self._margin + (linear + angular * arm) * on_frame(self._intervals, frame)
-        low, high = self._units.reach
-        return bool(
-            np.maximum(corners.min(axis=0) - high, low - corners.max(axis=0)).max() < margin
-        )
+        low, high = self._run.units.reach
+        gap = np.maximum(corners.min(axis=0) - high, low - corners.max(axis=0)).max()
+        return bool(gap < self._margin + (linear + angular * arm) * self._run.interval)
 
-    def _speeds(self, frame: int) -> tuple[float, float, float]:
-        """Of the flow and of the pull, and the rate at which the liquid takes them on."""
-        units, size = self._units, self._shape.size
-        speed = float(on_frame(self.guide.speeds, frame)) / units.spacing
-        both = abs(speed) + math.sqrt(max(units.gravity.g, STANDARD_GRAVITY / units.spacing) * size)
-        return speed, GUIDE_PULL * both, GUIDE_RATE * both / size
+    def _speeds(self) -> tuple[float, float, float]:
+        """Return the speeds of the flow and the pull, and the rate at which liquid takes them."""
+        units, size = self._run.units, self._shape.size
+        flow = float(on_frame(self.guide.speeds, self._run.frame)) / units.spacing
+        scale = abs(flow) + math.sqrt(max(units.gravity.g, STANDARD_GRAVITY / units.spacing) * size)
+        return flow, GUIDE_PULL * scale, GUIDE_RATE * scale / size
 
 
 class Guides(Driver):
@@ -99,14 +104,14 @@ class Guides(Driver):
 
     def begin_frame(self) -> None:
         for guide in self._guides:
-            guide.begin(self.run.frame, self.run.seconds, self.run.backend)
+            guide.begin_frame()
 
     def top_speed(self) -> float:
-        return max(each.top_speed(self.run.frame, self.run.seconds) for each in self._guides)
+        return max(each.top_speed() for each in self._guides)
 
     def conditions(self, dt: float, solids: Motion) -> Iterator[GuideField]:
         for guide in self._guides:
-            yield from guide.fields(self.run.frame, self.run.seconds)
+            yield from guide.conditions()
 
 
 DRIVER = Guides

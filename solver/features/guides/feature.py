@@ -12,33 +12,6 @@ from ...parts import Guide, Tank
 from ...settings import GuideSettings
 
 
-def _fault_of_guide(guide: Guide) -> str:
-    vertices, edges = guide.mesh.vertices, guide.edges
-    try:
-        for pick in (np.min, np.max):
-            strength, speed = float(pick(guide.strengths)), float(pick(guide.speeds))
-            GuideSettings(strength=strength, speed=speed, reach=guide.reach)
-    except FlotsamError as error:
-        return f"is out of range: {error}"
-    if not (np.isfinite(vertices).all() and (guide.poses is None or is_invertible(guide.poses))):
-        return "has a vertex or a pose that is no number; mend it"
-    if guide.kind != "FLOW":
-        return (
-            "" if guide.mesh.area else "has no faces; give it some, or leave a curve's Type on Auto"
-        )
-    if edges is None or edges.dtype.kind not in "iu" or (np.abs(edges) >= len(vertices)).any():
-        return "has no edges between its vertices; give it some"
-    return "" if np.diff(vertices[edges], axis=1).any() else "has no length; draw it out"
-
-
-def guide_may_act(guide: Guide, tank: Tank) -> bool:
-    """One that rides on a body may be taken anywhere."""
-    points = guide.mesh.vertices
-    return (
-        bool(guide.carrier) or not len(points) or tank.comes_near(points, guide.poses, guide.reach)
-    )
-
-
 class Guides(Feature):
     label = "guides"
 
@@ -47,7 +20,7 @@ class Guides(Feature):
 
     def check_parts(self, scene: Description) -> Iterator[Problem]:
         for guide in scene.guides:
-            if fault := _fault_of_guide(guide):
+            if fault := _fault_of(guide):
                 yield Problem(guide.name, f'Guide "{guide.name}" {fault}')
 
     def check(self, scene: Description) -> Iterator[Problem]:
@@ -61,3 +34,28 @@ class Guides(Feature):
 
 
 FEATURE = Guides()
+
+
+def guide_may_act(guide: Guide, tank: Tank) -> bool:
+    """A guide that rides on a body may be taken anywhere."""
+    if guide.carrier or not len(guide.mesh.vertices):
+        return True
+    return tank.comes_near(guide.mesh.vertices, guide.poses, guide.reach)
+
+
+def _fault_of(guide: Guide) -> str:
+    vertices, edges = guide.mesh.vertices, guide.edges
+    try:
+        for pick in (np.min, np.max):
+            strength, speed = float(pick(guide.strengths)), float(pick(guide.speeds))
+            GuideSettings(strength=strength, speed=speed, reach=guide.reach)
+    except FlotsamError as error:
+        return f"is out of range: {error}"
+    if not (np.isfinite(vertices).all() and (guide.poses is None or is_invertible(guide.poses))):
+        return "has a vertex or a pose that is no number; mend it"
+    if guide.kind != "FLOW":
+        cure = "give it some, or leave a curve's Type on Auto"
+        return "" if guide.mesh.area else f"has no faces; {cure}"
+    if edges is None or edges.dtype.kind not in "iu" or (np.abs(edges) >= len(vertices)).any():
+        return "has no edges between its vertices; give it some"
+    return "" if np.diff(vertices[edges], axis=1).any() else "has no length; draw it out"

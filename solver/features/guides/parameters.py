@@ -1,4 +1,4 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""The numerical parameters of guides."""
 
 # With V = |speed| + √(g·size): the rate at which a guide draws velocities, over V/size, and the
 # speed of its pull, over V. Calibrated: `helix`, `letters`.

@@ -6,8 +6,7 @@ import numpy as np
 
 from ...definitions.arrays import Flags, Floats, Ints
 from ...definitions.parameters import SUPPORT
-from ...model.units import Units
-from ...rigid.interiors import Interiors
+from ...stepping.driver import Run
 from .parameters import AIR_CLEARANCE, AIR_RADIUS, BLOCKED_DENSITY, BULK_DENSITY
 
 _AROUND = np.argwhere(np.ones((3, 3, 3))) - 1
@@ -52,31 +51,36 @@ class Crowd:
         return row, np.linalg.norm(points[row] - self._position[other], axis=1)
 
 
-def is_full(start: Floats, position: Floats, solids: Interiors, units: Units, frame: int) -> bool:
-    """Whether the space round a point (3,) is sealed by solids, and has no air left in it.
+def is_full(run: Run, start: Floats, position: Floats) -> bool:
+    """Tell whether the space round a point (3,) is sealed by solids, and has no air left in it.
 
     It is searched on a lattice, highest places first. A free body may yet yield, as a piston does,
     so with one of those the liquid must also be compressed.
     """
-    near = start + np.array([[-_NEAR], [_NEAR]])
-    half, box, crowd = units.half_tank, near, Crowd(position, near)
+    solids, half = run.solids.interiors, run.units.half_tank
+    box = start + np.array([[-_NEAR], [_NEAR]])
+    crowd = Crowd(position, box)
     strides = np.cumprod([1, *(4 * half[:2] // 1 + 4)])
-    waiting, seen, has_body, sampled = start[None], np.zeros(1), False, []
+    waiting = start[None]
+    seen = np.zeros(1)  # The keys of the places that have been reached.
+    sampled = []
+    has_body = False
     while len(waiting):
-        waiting = waiting[np.argsort(-waiting @ units.gravity.up, kind="stable")]
+        waiting = waiting[np.argsort(-waiting @ run.units.gravity.up, kind="stable")]
         places, waiting = np.split(waiting, [max(_FEWEST, len(seen) // 4)])
         if ((places < box[0]) | (places > box[1])).any():  # Most searches end before this.
             crowd = Crowd(position, box := np.stack([-half, half]))
         empty = places[~crowd.is_taken(places, AIR_RADIUS)]
         empty = empty[(np.abs(empty) < half - AIR_CLEARANCE).all(axis=1)]
-        if (solids.distance_to(empty, AIR_CLEARANCE, frame) == math.inf).any():
+        if (solids.distance_to(empty, AIR_CLEARANCE, run.frame) == math.inf).any():
             return False
         sampled.append(places[:_FEWEST])
         for step in _STEPS:
             keys = (places + step - start).round() @ strides
             is_new = (np.abs(places + step) < half).all(axis=1) & ~np.isin(keys, seen)
-            is_stopped, by_body = solids.meet_solids(places[is_new], step, frame)
+            is_stopped, by_body = solids.meet_solids(places[is_new], step, run.frame)
             waiting = np.concatenate([waiting, places[is_new][~is_stopped] + step])
-            seen, has_body = np.append(seen, keys[is_new][~is_stopped]), has_body or by_body
+            seen = np.append(seen, keys[is_new][~is_stopped])
+            has_body |= by_body
     density = crowd.density_at(np.concatenate(sampled))
     return not has_body or bool(np.median([1, *density[density > BULK_DENSITY]]) > BLOCKED_DENSITY)

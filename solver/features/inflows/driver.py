@@ -41,7 +41,13 @@ class Inflows(Driver):
             emitter.inflow = inflow
 
     def begin_frame(self) -> None:
-        self._pause_sealed()
+        """Pause the openings whose liquid has no room left, as in a sealed flask."""
+        run = self.run
+        self._emitted_at_search = run.emitted
+        for each in self.emitters if run.scene.obstacles or run.scene.bodies else ():
+            each.is_paused[:] = False
+            if each.speed(run.frame) and not each.is_coat:
+                self._search_for_air(each)
 
     def top_speed(self) -> float:
         frame, seconds = self.run.frame, self.run.seconds
@@ -62,7 +68,7 @@ class Inflows(Driver):
         """Add the particles that have come out in the step."""
         run = self.run
         if run.emitted - self._emitted_at_search > BLOCKED_GROWTH * len(run.backend):
-            self._pause_sealed()
+            self.begin_frame()  # The liquid has grown enough to have filled a flask since.
         for index, each in enumerate(self.emitters):
             speed = self._speed(each)
             before = self._travel[index]
@@ -80,14 +86,6 @@ class Inflows(Driver):
     def restore(self, state: State) -> None:
         self._travel[:] = state["travel"]
 
-    def _pause_sealed(self) -> None:
-        """Pause the openings whose liquid has no room left, as in a sealed flask."""
-        self._emitted_at_search = self.run.emitted
-        for each in self.emitters if self.run.scene.obstacles or self.run.scene.bodies else ():
-            each.is_paused[:] = False
-            if each.speed(self.run.frame) and not each.is_coat:
-                self._search_for_air(each)
-
     def _search_for_air(self, emitter: Emitter) -> None:
         """Openings that see each other pour into one space, so one search serves them all."""
         units, frame = self.run.units, self.run.frame
@@ -96,13 +94,15 @@ class Inflows(Driver):
         rows = rows[~self._interiors.out_of_reach(emitter.access, mouth[rows], frame)[0]]
         _, first, counts = np.unique(emitter.openings[rows], return_index=True, return_counts=True)
         rows = rows[first + counts // 2]  # The middle column of each opening.
-        around = self.run.backend.read().position, self._interiors, units, frame
+        position = self.run.backend.read().position
         while len(rows):
             start = mouth[rows[0]]
             is_hidden = np.zeros(len(rows), np.bool_)
             if len(others := mouth[rows[1:]]):
                 is_hidden[1:] = self._interiors.meet_solids(others, start - others, frame)[0]
-            emitter.is_paused[emitter.openings[rows[~is_hidden]]] = is_full(start, *around)
+            emitter.is_paused[emitter.openings[rows[~is_hidden]]] = is_full(
+                self.run, start, position
+            )
             rows = rows[is_hidden]
 
     def _speed(self, emitter: Emitter) -> float:
@@ -110,7 +110,7 @@ class Inflows(Driver):
         return emitter.speed(self.run.frame) if has_room else 0.0
 
     def _particles(self, emitter: Emitter, local: Floats, flow: Floats) -> Particles:
-        """Make those that have room, of points (n, 3) and velocities (n, 3) in its own axes."""
+        """Make the particles that have room, of points and velocities (n, 3) along its own axes."""
         run = self.run
         pose = emitter.mount.pose(run.frame, run.seconds)
         moving = emitter.mount.velocity(run.frame, run.seconds)

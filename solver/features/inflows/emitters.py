@@ -44,15 +44,18 @@ class Emitter:
         self._openings: list[Opening] = []
         if coat is None:
             points, self.directions, areas, self.openings = aperture.columns(units.spacing)
-            self.points, self._pitches = points / units.spacing, units.spacing**2 / areas
+            self.points = points / units.spacing
+            self._pitches = units.spacing**2 / areas
             for index, (pose, size, mask) in enumerate(aperture.openings):
                 local = np.linalg.inv(first) @ units.poses(pose) if index else np.eye(4)
                 self._openings.append(Opening(local, size / units.spacing, mask))
             own = self.points - np.array([e.pose[:3, 3] for e in self._openings])[self.openings]
             self._phases = (own[:, :2] @ _R2_SEQUENCE + _GOLDEN * self.openings) % 1
         else:
-            self.points, self.directions = transform(np.linalg.inv(first), coat), 0 * coat
-            self.openings, self._pitches = np.zeros(len(coat), int), np.ones(1)
+            self.points = transform(np.linalg.inv(first), coat)
+            self.directions = 0 * coat
+            self.openings = np.zeros(len(coat), int)
+            self._pitches = np.ones(1)
         self.pitch = float(self._pitches[0])
         self.mouth = self.mouth_at(first)
         self.access = solids.interiors.access(inflow.name, self.mouth)
@@ -65,11 +68,11 @@ class Emitter:
         return float(on_frame(self.inflow.speeds, frame) / self._spacing)
 
     def mouth_at(self, pose: Floats) -> Floats:
-        """A point (n, 3) just ahead of each column, for a pose of its track."""
+        """Return a point (n, 3) just ahead of each column, for a pose of the inflow."""
         return transform(pose, self.points + self.directions / 2)
 
     def planes(self) -> list[Opening]:
-        """Its openings that are not paused, in its frame. Those in one plane are joined."""
+        """Return its unpaused openings, along its axes, joined where they share a plane."""
         groups = self._groups
         if self.is_paused.any():
             groups = [tuple(k for k in each if not self.is_paused[k]) for each in groups]
@@ -79,10 +82,7 @@ class Emitter:
         return [self._planes[members] for members in groups if members]
 
     def poured_between(self, before: float, after: float) -> tuple[Floats, Floats]:
-        """The points (n, 3) that come out in this stretch of travel, and their directions (n, 3).
-
-        Both are in its frame.
-        """
+        """Return the points and the directions (n, 3), along its axes, of a stretch of travel."""
         if self.is_coat:
             count = len(self.points) * (int(after) > int(before) or before == 0 < after)
             return self.points[:count], self.directions[:count]
@@ -90,16 +90,15 @@ class Emitter:
         start, end = before * rates, after * rates  # In each column's own pitch.
         layers = np.arange((np.floor(end) - np.floor(start)).max() + 1)[:, None]
         marks = np.floor(start) + layers + self._phases
-        layer, column = np.nonzero(
-            (start <= marks) & (marks < end) & ~self.is_paused[self.openings]
-        )
+        is_due = (start <= marks) & (marks < end) & ~self.is_paused[self.openings]
+        layer, column = np.nonzero(is_due)
         ahead = (end[column] - marks[layer, column]) * self._pitches[column]
         directions = self.directions[column]
         return self.points[column] + ahead[:, None] * directions, directions
 
 
 def _coplanar(openings: list[Opening]) -> list[tuple[int, ...]]:
-    """The numbers of those in each plane that is worth a nozzle."""
+    """Group the openings' numbers by plane, for each plane that is worth a nozzle."""
     planes: dict[tuple[int, ...], list[int]] = {}
     for index, opening in enumerate(openings):
         direction, corner = opening.pose[:3, 2], opening.pose[:3, 3]
@@ -111,7 +110,7 @@ def _coplanar(openings: list[Opening]) -> list[tuple[int, ...]]:
 
 
 def _joined(openings: list[Opening]) -> Opening:
-    """One outline for several that lie in a plane."""
+    """Make one opening of several that lie in a plane."""
     if len(openings) == 1:
         return openings[0]
     axes = openings[0].pose
@@ -132,7 +131,7 @@ def _joined(openings: list[Opening]) -> Opening:
 
 
 def _coat(mesh: Mesh, interiors: Interiors) -> Floats | None:
-    """A layer of points on a mesh that solids mostly fill, if its own faces are outside them."""
+    """Cover a mesh with points, if solids mostly fill it while its own faces are outside them."""
     probes = spread_points(mesh.bounds, _PROBES)
     is_solid = interiors.first_contain(probes)
     if not is_solid.any():
@@ -142,8 +141,8 @@ def _coat(mesh: Mesh, interiors: Interiors) -> Floats | None:
         return None
     scaled = Mesh(mesh.vertices / COAT_PITCH, mesh.triangles)
     disks = poisson_disks(scaled, build_bvh(scaled))
-    points, normals = disks[:, :3].astype(float) * COAT_PITCH, outward_normals(scaled, disks)[:, :3]
+    points = disks[:, :3].astype(float) * COAT_PITCH
     gap = interiors.first_distance(points, COAT_GAP).clip(max=COAT_GAP)
-    points += normals * (COAT_GAP - gap[:, None])
+    points += outward_normals(scaled, disks)[:, :3] * (COAT_GAP - gap[:, None])
     is_free = ~interiors.first_contain(points)
     return points[is_free] if is_free.mean() > WRAPPING_SHARE else None

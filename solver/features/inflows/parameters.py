@@ -1,4 +1,4 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""The numerical parameters of inflows."""
 
 # How far ahead of an inflow the liquid is held to its speed.
 # Calibrated: `test_an_inflow_raises_the_level_by_its_litres_also_under_water`.

@@ -1,4 +1,4 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""The numerical parameters of unlike liquids, and of the films between them."""
 
 # The least height and the greatest distance over which two trade places on a wall.
 # Calibrated: `between_layers`.

@@ -1,4 +1,4 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""The numerical parameters of outflows."""
 
 # An outflow's least reach. Derived: it takes the particles that rest on it.
 OUTFLOW_REACH = 0.7

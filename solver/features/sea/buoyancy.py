@@ -18,7 +18,7 @@ class Water(NamedTuple):
     patch: Floats  # (2, 3) its rest positions' box, whose top is the level
     g: float
     density: float
-    is_forced: bool
+    is_forced: bool  # whether the waves run at another tempo than free ones would
 
 
 class Floating(NamedTuple):
@@ -32,20 +32,21 @@ class Floating(NamedTuple):
 
     @classmethod
     def of(cls, index: int, motion: Motion, velocities: Floats) -> "Floating":
-        frame, mobility = motion.poses[4 * index : 4 * index + 4], np.zeros((6, 6))
-        rotation = frame[:3]
+        pose = motion.poses[4 * index : 4 * index + 4]
+        rotation, centre = pose[:3], pose[3]
+        mobility = np.zeros((6, 6))
         mobility[:3, :3] = motion.inverse_mass[index] * np.eye(3)
         mobility[3:, 3:] = rotation.T @ motion.inverse_inertia[3 * index : 3 * index + 3] @ rotation
         own = (each[index].reshape(2, 3) @ rotation for each in (velocities, motion.velocity))
         velocity, predicted = (each.ravel() for each in own)
-        return cls(frame[3], rotation, velocity, predicted, mobility)
+        return cls(centre, rotation, velocity, predicted, mobility)
 
 
 def impulse_on(hull: Hull, body: Floating, water: Water, dt: float) -> Floats:
-    """(6,) −∫ (p + c·u_n)·n dA·dt along the tank's axes, for the speed u_n through the water.
+    """Return the impulse (6,) −∫ (p + c·u_n)·n dA·dt, for the speed u_n through the water.
 
-    In Gerstner's waves, p is g times the depth at rest. c stands for the waves that a body makes,
-    and for drag. A force that keeps the waves at another tempo acts on a wet body too.
+    It is along the tank's axes. In Gerstner's waves, p is g times the depth at rest. c stands for
+    drag, and for the waves that a body makes. What forces the waves also acts on a wet body.
     """
     low, high = water.patch
     points = body.centre + np.einsum("ab,nb->na", body.rotation, hull.nodes)
@@ -70,7 +71,7 @@ def impulse_on(hull: Hull, body: Floating, water: Water, dt: float) -> Floats:
 
 
 def _pressure_load(hull: Hull, pressure: Floats, depth: Floats) -> Floats:
-    """The force and the torque (6,) in the body's frame, from values (m,) at its nodes.
+    """Return the force and the torque (6,) along the body's axes, from values (m,) at its nodes.
 
     An open boat is dry inside until all of that is under water, and is full a spacing deeper.
     """
@@ -83,7 +84,7 @@ def _pressure_load(hull: Hull, pressure: Floats, depth: Floats) -> Floats:
 def _damping_impulse(
     hull: Hull, body: Floating, velocity: Floats, flow: Floats, density: Floats, g: float, dt: float
 ) -> Floats:
-    """(6,) on a body that would reach a `velocity` (6,), in water that has a `flow` (m, 3).
+    """Return the impulse (6,) on a body that would reach a `velocity` (6,) in a `flow` (m, 3).
 
     It is implicit (backward Euler). The term g·dt in c makes buoyancy so too, or a light body
     would be thrown out of the water.

@@ -9,10 +9,8 @@ from .lattice import PITCH
 from .parameters import SEA_ZONE_SHARE
 from .water import sea_level
 
-CENTRE = (
-    "patch_x",
-    "patch_y",
-)  # In a frame's stats: metres along the tank's axes, from its middle.
+# The patch's centre in a frame's statistics: metres from the tank's middle, along its axes.
+CENTRE = ("patch_x", "patch_y")
 
 
 class Extent:
@@ -24,11 +22,11 @@ class Extent:
         self.zone = SEA_ZONE_SHARE * np.sqrt(self.size[:2] * self.size[:2].min())
 
     def cells(self, centre: Floats) -> Ints:
-        """The box of them that is nearest to being round a place (2,) in the lattice."""
+        """Return the box of the lattice's cells whose middle is nearest to a place (2,)."""
         low = np.append(np.rint(centre / PITCH[:2] - self._counts[:2] / 2), -self._counts[2])
         return np.stack([low, low + self._counts]).astype(int)
 
     def into_zone(self, box: Floats, rest: Floats) -> Floats:
-        """(n,) from 0 at the zone's inner edge to 1 at the side of a box (2, 3)."""
+        """Return shares (n,), from 0 at the zone's inner edge to 1 at the side of a box (2, 3)."""
         x, y = (np.minimum(rest[:, k] - box[0, k], box[1, k] - rest[:, k]) for k in range(2))
         return np.asarray((1 - np.minimum(x / self.zone[0], y / self.zone[1])).clip(0, 1))

@@ -18,67 +18,6 @@ from .parameters import SEA_BREAKING, SEA_HALF_SPACE, SEA_LEAST_DEPTH, SEA_LEAST
 from .water import pool_of, sea_level, with_sea
 
 
-def _check(scene: Description) -> Iterator[Problem]:
-    settings, tank, name, ocean = scene.settings, scene.tank, scene.tank.name, scene.ocean
-    down = np.array(scene.gravity) / (math.hypot(*scene.gravity) or 1)
-    if min(tank.pose[2, 2], -down[2]) < 1 - 1e-6 or scene.gravities is not None:
-        cure = "stand it upright, and keep gravity along -Z and unkeyed"
-        yield Problem(name, f'The open sea in "{name}" must lie level; {cure}')
-        return
-    if scene.followed not in ("", *(body.name for body in scene.bodies)):
-        yield Problem(name, f'"{name}" follows "{scene.followed}", which is no body here; add it')
-    if scene.route is not None and not np.isfinite(scene.route).all():
-        yield Problem(name, f'What "{name}" follows lacks a place on some frame; mend its motion')
-    if ocean and not all(np.isfinite(e).all() for e in _numbers_of(ocean)):
-        yield Problem(ocean.name, f'"{ocean.name}" has a value that is no number; set it again')
-    elif ocean and abs(ocean.level - tank.pose[2, 3]) > tank.size[2] / 2:
-        cure = "move the domain until the ocean runs through it"
-        yield Problem(name, f'Domain "{name}" lies above or under "{ocean.name}"; {cure}')
-    else:
-        yield from _check_room(scene)
-    waves = None if ocean else waves_of(scene)
-    if waves and settings.wave_height > SEA_BREAKING * waves.length:
-        highest = 0.95 * SEA_BREAKING * waves.length
-        cure = f"lengthen their period, or lower their height to {highest:.2g} m"
-        yield Problem(name, f'The waves in "{name}" are so steep that they would break; {cure}')
-
-
-def _check_room(scene: Description) -> Iterator[Problem]:
-    name, size = scene.tank.name, scene.tank.size
-    depth = sea_level(scene) + size[2] / 2
-    for fault, most in (
-        ("shallow", depth / SEA_LEAST_DEPTH),
-        ("narrow", size[:2].min() / SEA_LEAST_WIDTH),
-    ):
-        if scene.spacing > 1.001 * most:
-            cure = f"enlarge it, or lower the spacing to {0.95 * most:.2g} m"
-            yield Problem(name, f'The open sea in "{name}" is too {fault}; {cure}')
-
-
-def _numbers_of(ocean: Ocean) -> list[Floats]:
-    times = np.zeros(1) if ocean.times is None else ocean.times
-    return [np.array([ocean.level]), ocean.choppiness, ocean.waves, ocean.scales, times]
-
-
-def _voyage(scene: Description) -> Tank:
-    """Return the box round all the places that the patch may come to."""
-    tank = scene.tank
-    places = np.zeros((1, 3)) if scene.route is None else scene.route
-    margin = np.full(3, SEA_REACH * tank.size.max())
-    body = next((each for each in scene.bodies if each.name == scene.followed), None)
-    if body and body.course is not None:
-        places = body.course[:, :3, 3]
-    elif body:
-        fastest = math.sqrt(math.hypot(*scene.gravity) * tank.size.max())
-        margin[:2] += (fastest + math.hypot(*scene.settings.current)) * scene.intervals.sum()
-    begun = scene.start and scene.start.patch
-    moves = places - places[0] + (np.subtract(begun, tank.pose[:3, 3]) if begun else 0)
-    moves = moves @ tank.pose[:3, :3] * (1, 1, 0)
-    low, high = moves.min(axis=0), moves.max(axis=0)
-    size = tank.size + high - low + 2 * margin
-    return Tank(tank.name, size, tank.pose @ pose_of((low + high) / 2))
-
-
 class Sea(Feature):
     label = "an open sea"
 
@@ -89,7 +28,25 @@ class Sea(Feature):
         return {"liquids": with_sea(scene)}
 
     def check(self, scene: Description) -> Iterator[Problem]:
-        return _check(scene)
+        tank, name, ocean = scene.tank, scene.tank.name, scene.ocean
+        down = np.array(scene.gravity) / (math.hypot(*scene.gravity) or 1)
+        if min(tank.pose[2, 2], -down[2]) < 1 - 1e-6 or scene.gravities is not None:
+            cure = "stand it upright, and keep gravity along -Z and unkeyed"
+            yield Problem(name, f'The open sea in "{name}" must lie level; {cure}')
+            return
+        yield from _check_followed(scene)
+        if ocean and not _is_finite(ocean):
+            yield Problem(ocean.name, f'"{ocean.name}" has a value that is no number; set it again')
+        elif ocean and abs(ocean.level - tank.pose[2, 3]) > tank.size[2] / 2:
+            cure = "move the domain until the ocean runs through it"
+            yield Problem(name, f'Domain "{name}" lies above or under "{ocean.name}"; {cure}')
+        else:
+            yield from _check_room(scene)
+        waves = None if ocean else waves_of(scene)
+        if waves and scene.settings.wave_height > SEA_BREAKING * waves.length:
+            highest = 0.95 * SEA_BREAKING * waves.length
+            cure = f"lengthen their period, or lower their height to {highest:.2g} m"
+            yield Problem(name, f'The waves in "{name}" are so steep that they would break; {cure}')
 
     def open_boundary(self, scene: Description) -> OpenBoundary:
         return OpenBoundary(pool_of(scene) or 0, _voyage(scene), SEA_HALF_SPACE)
@@ -115,3 +72,45 @@ class Sea(Feature):
 
 
 FEATURE = Sea()
+
+
+def _check_followed(scene: Description) -> Iterator[Problem]:
+    name = scene.tank.name
+    if scene.followed not in ("", *(body.name for body in scene.bodies)):
+        yield Problem(name, f'"{name}" follows "{scene.followed}", which is no body here; add it')
+    if scene.route is not None and not np.isfinite(scene.route).all():
+        yield Problem(name, f'What "{name}" follows lacks a place on some frame; mend its motion')
+
+
+def _check_room(scene: Description) -> Iterator[Problem]:
+    name, size = scene.tank.name, scene.tank.size
+    depth = sea_level(scene) + size[2] / 2
+    coarsest = {"shallow": depth / SEA_LEAST_DEPTH, "narrow": size[:2].min() / SEA_LEAST_WIDTH}
+    for fault, most in coarsest.items():
+        if scene.spacing > 1.001 * most:
+            cure = f"enlarge it, or lower the spacing to {0.95 * most:.2g} m"
+            yield Problem(name, f'The open sea in "{name}" is too {fault}; {cure}')
+
+
+def _is_finite(ocean: Ocean) -> bool:
+    numbers = ocean.level, ocean.choppiness, ocean.waves, ocean.scales, ocean.times
+    return all(np.isfinite(each).all() for each in numbers if each is not None)
+
+
+def _voyage(scene: Description) -> Tank:
+    """Return the box round all the places that the patch may come to."""
+    tank = scene.tank
+    places = np.zeros((1, 3)) if scene.route is None else scene.route
+    margin = np.full(3, SEA_REACH * tank.size.max())
+    body = next((each for each in scene.bodies if each.name == scene.followed), None)
+    if body and body.course is not None:
+        places = body.course[:, :3, 3]
+    elif body:
+        fastest = math.sqrt(math.hypot(*scene.gravity) * tank.size.max())
+        margin[:2] += (fastest + math.hypot(*scene.settings.current)) * scene.intervals.sum()
+    begun = scene.start and scene.start.patch
+    moves = places - places[0] + (np.subtract(begun, tank.pose[:3, 3]) if begun else 0)
+    moves = moves @ tank.pose[:3, :3] * (1, 1, 0)
+    low, high = moves.min(axis=0), moves.max(axis=0)
+    size = tank.size + high - low + 2 * margin
+    return Tank(tank.name, size, tank.pose @ pose_of((low + high) / 2))

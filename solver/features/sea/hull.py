@@ -27,7 +27,7 @@ _SKYWARDS = np.array([(x, y, 1) for x in (-3, -1, 0, 1, 3) for y in (-3, -1, 0, 
 
 
 class Hull(NamedTuple):
-    """In the body's own frame, about its centre of mass, in spacings. n points into the water."""
+    """It lies along the body's axes, about its centre of mass. n points into the water."""
 
     nodes: Floats  # (m, 3)
     outside: Floats  # (m, 6) ∫ φ·n dA and ∫ φ·r × n dA, over the faces that the sea can reach
@@ -64,19 +64,19 @@ def hull_of(solid: Solid) -> Hull:
 
 
 def are_held(bvh: Bvh, points: Floats) -> Flags:
-    """Which points (n, 3) have a surface under them and on four sides, as in an open boat."""
+    """Tell which points (n, 3) have a surface under them and on four sides, as in an open boat."""
     return _are_walled(bvh, points, _BELOW_AND_AROUND)
 
 
 def levels_of(heights: Floats, areas: Floats, count: int) -> Floats:
-    """The heights (count,) that part some faces' areas (n,) evenly. A large flat face has one."""
+    """Return `count` heights that part faces' areas (n,) evenly. A large flat face gets one."""
     order = np.argsort(heights, kind="stable")
     below = areas[order].cumsum()
     return np.asarray(heights[order][below.searchsorted(np.arange(0.5, count) / count * below[-1])])
 
 
 def _exposure(solid: Solid, probes: Floats) -> tuple[Flags, Flags]:
-    """Which points (n, 3) the sea can reach, and which only water that comes aboard."""
+    """Tell which points (n, 3) the sea can reach, and which only water that comes aboard can."""
     enclosure = solid.enclosure(0)
     interior = enclosure.interior(frozenset(shell for shell, _ in solid.mouths(0)))
     is_free = ~interior.contains(probes) if interior else np.ones(len(probes), np.bool_)
@@ -88,7 +88,7 @@ def _exposure(solid: Solid, probes: Floats) -> tuple[Flags, Flags]:
 
 
 def _are_walled(bvh: Bvh, points: Floats, ways: Floats) -> Flags:
-    """Which points (n, 3) meet the surface in every one of some directions (w, 3)."""
+    """Tell which points (n, 3) meet the surface in every one of some directions (w, 3)."""
     far = 2 * np.linalg.norm(bvh.boxes[3] - bvh.boxes[2])
     is_walled = np.ones(len(points), np.bool_)
     for way in ways:
@@ -97,7 +97,7 @@ def _are_walled(bvh: Bvh, points: Floats, ways: Floats) -> Flags:
 
 
 def _subdivided(corners: Floats, longest: float) -> Floats:
-    """Triangles (t, 3, 3), halved across their longest edges until none is longer than this."""
+    """Halve triangles (t, 3, 3) across their longest edges, until none is longer than this."""
     done = []
     while len(corners):
         lengths = np.linalg.norm(np.roll(corners, -1, axis=1) - corners, axis=2)
@@ -111,9 +111,10 @@ def _subdivided(corners: Floats, longest: float) -> Floats:
 
 
 def _planes(ends: Floats, pitch: float, corners: Floats, areas: Floats) -> Floats:
-    """The lattice's along one axis: even ones, and some on the largest faces across that axis.
+    """Place the lattice's planes along one axis.
 
-    Those keep a thin raft's top and bottom apart, even if a mast makes the even ones coarse.
+    A mast can make even planes too coarse to keep a thin raft's top and bottom apart. So some
+    more are put on the largest faces across the axis.
     """
     low, high = ends[0], max(ends[1], ends[0] + _BESIDE)
     even = np.linspace(low, high, math.ceil((high - low) / pitch) + 1)

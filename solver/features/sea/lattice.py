@@ -11,9 +11,10 @@ from ...definitions.arrays import Floats, Ints
 PITCH = 2 ** (1 / 6) * np.sqrt([1, 3 / 4, 2 / 3])
 
 
-def sites(cells: Ints, but: Ints | None = None) -> Floats:
-    """(n, 3) in a box of cells, less those in another."""
-    index = np.concatenate([_indices(each) for each in _difference(cells, but)])
+def sites(cells: Ints, hole: Ints | None = None) -> Floats:
+    """Return the sites (n, 3) in a box of cells, without those in the box `hole`."""
+    boxes = [cells] if hole is None else _slabs_round(hole, cells)
+    index = np.concatenate([_indices(each) for each in boxes])
     _, j, k = index.T
     stagger = np.column_stack([(j + k) % 2 / 2 - 1 / 4, k % 2 / 3 - 1 / 6, 0 * k])
     return np.asarray((index + stagger + 0.5) * PITCH)
@@ -23,14 +24,13 @@ def _indices(cells: Ints) -> Ints:
     return np.asarray(np.indices((cells[1] - cells[0]).clip(0)).reshape(3, -1).T + cells[0])
 
 
-def _difference(cells: Ints, but: Ints | None) -> list[Ints]:
-    if but is None:
-        return [cells]
-    slabs, rest = [], cells.copy()
+def _slabs_round(hole: Ints, cells: Ints) -> list[Ints]:
+    slabs = []
+    remainder = cells.copy()
     for axis in range(3):
-        cuts = but[:, axis].clip(*rest[:, axis])
-        for ends in ((rest[0, axis], cuts[0]), (cuts[1], rest[1, axis])):
-            slabs.append(rest.copy())
+        cuts = hole[:, axis].clip(*remainder[:, axis])
+        for ends in ((remainder[0, axis], cuts[0]), (cuts[1], remainder[1, axis])):
+            slabs.append(remainder.copy())
             slabs[-1][:, axis] = ends
-        rest[:, axis] = cuts
+        remainder[:, axis] = cuts
     return slabs

@@ -1,4 +1,4 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""The numerical parameters of the open sea."""
 
 # The least depth and width of a patch. Chosen.
 SEA_LEAST_DEPTH, SEA_LEAST_WIDTH = 4, 16
@@ -22,7 +22,7 @@ SEA_STRAY = 1.2
 SEA_ZONE_SHARE, SEA_DAMPING = 0.2, 3.0
 # The level is measured this far over and under the surface. Derived: four layers of the lattice.
 SEA_LEVEL_LAYER = 3.666
-# The error in it that is let be, and the share of the rest that is mended while a long wave crosses
+# The error in it that is let be, and the share of any more that is mended while a long wave crosses
 # the patch. Calibrated: `sea_level`.
 SEA_LEVEL_TOLERANCE, SEA_LEVEL_RATE = 0.04, 1.0
 # Beyond the patch: a body's damping over √(g·size), and its most samples. Chosen.

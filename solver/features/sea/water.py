@@ -16,7 +16,7 @@ _SAME = 1e-6  # Of the tank's size.
 
 
 def with_sea(scene: Description) -> tuple[Liquid, ...]:
-    """Its liquids, of which one fills the whole tank up to the sea's level."""
+    """Return a scene's liquids, with one that fills the whole tank up to the sea's level."""
     tank, liquids, pool = scene.tank, list(scene.liquids), pool_of(scene)
     half, level = tank.size / 2, 0.0
     if scene.ocean:
@@ -33,11 +33,11 @@ def with_sea(scene: Description) -> tuple[Liquid, ...]:
 
 
 def ocean_of(scene: Description) -> Ocean:
-    """The one that it has, or else the regular waves of its settings, which ride on the current."""
+    """Return a scene's ocean, or else its settings' regular waves, which ride on the current."""
     if scene.ocean:
         return scene.ocean
-    level, waves = scene.tank.pose[2, 3] + sea_level(scene), waves_of(scene)
-    if not waves:
+    level = scene.tank.pose[2, 3] + sea_level(scene)
+    if not (waves := waves_of(scene)):
         return Ocean("", level, np.empty((0, 5)))
     k = scene.tank.pose[:2, waves.axis] * waves.heading * 2 * math.pi / waves.length
     frequency = waves.frequency + k @ scene.settings.current[:2]

@@ -6,11 +6,8 @@ from ...definitions.arrays import Floats, Ints
 from ...definitions.parameters import SKIN
 from ...geometry.mesh import transform
 from ...model.particles import Particles
-from ...model.units import Units
 from ...parts import Start
-from ...rigid.system import SolidSystem
-from ...scene import Scene
-from ...stepping.driver import Driver, Relax
+from ...stepping.driver import Driver, Relax, Run
 from ...stepping.filling.fill import spread_points
 from ..tracers.driver import Tracers
 
@@ -22,7 +19,7 @@ class Starting(Driver):
         """Put the start's particles first. If they are all that there are, they keep their ids."""
         run, start = self.run, self.run.scene.start
         assert start
-        earlier = _inherited(run.scene, start, run.units, run.solids, filled, relax)
+        earlier = _inherited(run, start, filled, relax)
         rows = earlier.id
         particles = Particles.joined([earlier, filled])
         is_whole = np.array_equal(rows, np.arange(len(start.position))) and not len(filled)
@@ -38,44 +35,34 @@ class Starting(Driver):
 DRIVER = Starting
 
 
-def _inherited(
-    scene: Scene,
-    start: Start,
-    units: Units,
-    solids: SolidSystem,
-    filled: Particles,
-    relaxed: Relax,
-) -> Particles:
-    """Those that the tank, the solids and newly `filled` liquid leave room for.
+def _inherited(run: Run, start: Start, filled: Particles, relax: Relax) -> Particles:
+    """Return the start's particles that the tank, the solids and `filled` liquid leave room for.
 
-    Each one's id is its row in the start, and they rise.
+    Each one's id is its row in the start, and the ids rise.
     """
-    position, rows = transform(units.from_world, start.position), np.arange(len(start.position))
-    is_kept = (np.abs(position) <= units.half_tank).all(axis=1) & ~solids.inside_solids(position)
+    units = run.units
+    position = transform(units.from_world, start.position)
+    is_kept = (np.abs(position) <= units.half_tank).all(axis=1) & ~run.solids.inside_solids(
+        position
+    )
     if len(filled):
         is_kept &= ~np.isin(_cells(position, 1.0), _cells(filled.position[:, :3], 1.0))
-    position, rows, ratio = position[is_kept], rows[is_kept], start.spacing / units.spacing
-    is_resampled = len(rows) and abs(ratio - 1) > 1e-4
-    if is_resampled:
-        position, parents = _resampled(position, ratio, units, solids)
+    position, rows = position[is_kept], np.flatnonzero(is_kept)
+    ratio = start.spacing / units.spacing
+    if len(rows) and abs(ratio - 1) > 1e-4:
+        position, parents = _resampled(run, position, ratio)
         rows = rows[parents]
-    particles = Particles.at(position, np.zeros_like(position))
-    if is_resampled:
-        particles = relaxed(particles)
-        particles = Particles.at(particles.position[np.argsort(particles.id), :3], 0 * position)
-    particles.id[:], particles.velocity[:, :3] = (
-        rows,
-        start.velocity[rows] @ units.from_world[:3, :3].T,
-    )
+        relaxed = relax(Particles.at(position, np.zeros_like(position)))
+        position = relaxed.position[np.argsort(relaxed.id), :3]
+    particles = Particles.at(position, start.velocity[rows] @ units.from_world[:3, :3].T)
+    particles.id[:] = rows
     if start.source is not None:
-        particles.source[:] = start.source[rows].clip(0, len(scene.sources) - 1)
+        particles.source[:] = start.source[rows].clip(0, len(run.scene.sources) - 1)
     return particles
 
 
-def _resampled(
-    position: Floats, ratio: float, units: Units, solids: SolidSystem
-) -> tuple[Floats, Ints]:
-    """ratio³ points for each, within the cube that it stands for; and each one's parent.
+def _resampled(run: Run, position: Floats, ratio: float) -> tuple[Floats, Ints]:
+    """Put ratio³ points in the cube that each particle stands for, and give each point's parent.
 
     No point is farther from its parent than that is from a solid, so none crosses a thin wall.
     """
@@ -87,13 +74,12 @@ def _resampled(
         return position[parents], parents
     half = (ratio - 0.5) / 2
     offsets = spread_points(np.array([[-half] * 3, [half] * 3]), len(parents))
-    room = solids.interiors.distance_to(position, ratio, 0)[parents] - SKIN / 2
+    room = run.solids.interiors.distance_to(position, ratio, 0)[parents] - SKIN / 2
     offsets *= (room / (np.linalg.norm(offsets, axis=1) + 1e-9)).clip(0.1, 1)[:, None]
-    return (position[parents] + offsets).clip(
-        SKIN - units.half_tank, units.half_tank - SKIN
-    ), parents
+    inside = run.units.half_tank - SKIN
+    return (position[parents] + offsets).clip(-inside, inside), parents
 
 
 def _cells(position: Floats, size: float) -> Ints:
-    """The key of each one's cell. A tank is under 2¹⁶ spacings across."""
+    """Return the key of each point's cell. A tank is under 2¹⁶ spacings across."""
     return np.asarray((np.floor(position / size).astype(np.int64) + 2**15) @ (2**32, 2**16, 1))

@@ -1,4 +1,4 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""The numerical parameters of surface tension."""
 
 # The colour field's divisor, Σ (1 − r²/h²)², which the bulk lies a little above.
 # Calibrated: `drops`.

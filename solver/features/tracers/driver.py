@@ -14,7 +14,6 @@ from ...definitions.parameters import STANDARD_GRAVITY
 from ...frame import Frame, Traced
 from ...geometry.mesh import transform
 from ...model.particles import Particles, State
-from ...model.scales import Scales
 from ...parts import Start, on_frame
 from ...stepping.driver import Arrival, Driver, Run
 from .diffusion import diffused
@@ -29,7 +28,6 @@ class Tracers(Driver):
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)
-        self._scene = run.scene
         self._times = np.append(0, run.scene.intervals.cumsum())  # by frame
         self._arrays: State = {}
         self._new: list[State] = []
@@ -46,11 +44,12 @@ class Tracers(Driver):
             self._inherited["rest_position"] = transform(from_world, start.rest_position)[rows]
 
     def take_in(self, new: Particles) -> None:
+        scene = self.run.scene
         rows: State = {"id": new.id.copy()}
-        if self._scene.has_own_fluids:
-            colors = [on_frame(each.colors, self.run.frame) for each in self._scene.fluids]
+        if scene.has_own_fluids:
+            colors = [on_frame(each.colors, self.run.frame) for each in scene.fluids]
             rows["pigments"] = pigments_of(colors)[new.source]
-        if self._scene.settings.use_attributes:
+        if scene.settings.use_attributes:
             now = self._times[self.run.frame] + self.run.seconds
             rows["birth"] = np.full(len(new), now, np.float32)
             rows["rest_position"] = new.position[:, :3].copy()
@@ -60,20 +59,19 @@ class Tracers(Driver):
         self._new.append(rows)
 
     def arrive(self, arrival: Arrival) -> None:
-        """Join the new rows to the rest, drop those whose particles have gone, and mix colours."""
+        """Append the new rows, drop those whose particles have gone, and mix the colours."""
         parts = [*filter(None, [self._arrays]), *self._new]
         arrays = {name: np.concatenate([each[name] for each in parts]) for name in parts[0]}
         kept = np.searchsorted(arrays["id"], np.sort(arrival.particles.id))
         self._arrays = {name: each[kept] for name, each in arrays.items()}
         self._new = []
-        can_mix = (
-            arrival.seconds and self._scene.has_own_fluids and self._scene.settings.color_mixing
-        )
+        scene = self.run.scene
+        can_mix = arrival.seconds and scene.has_own_fluids and scene.settings.color_mixing
         if can_mix and np.diff(self._arrays["pigments"], axis=0).any():
             ids = arrival.particles.id
             rows = np.searchsorted(self._arrays["id"], ids[arrival.surroundings.order])
             mixed = self._arrays["pigments"].copy()
-            spread = arrival.seconds * self._diffusivity(len(ids), self.run.scales)
+            spread = arrival.seconds * self._diffusivity(len(ids))
             mixed[rows] = diffused(mixed[rows], arrival.surroundings, spread)
             self._arrays = self._arrays | {"pigments": mixed}
 
@@ -104,17 +102,18 @@ class Tracers(Driver):
 
     def restore(self, state: State) -> None:
         own = (name for name in state if name.startswith(_PREFIX))
-        self._arrays, self._new = {name.removeprefix(_PREFIX): state[name] for name in own}, []
+        self._arrays = {name.removeprefix(_PREFIX): state[name] for name in own}
+        self._new = []
 
-    def _diffusivity(self, count: int, scales: Scales) -> float:
-        """It stands for the eddies that the particles are too coarse for.
+    def _diffusivity(self, count: int) -> float:
+        """The diffusivity stands for the eddies that the particles are too coarse for.
 
         So it follows the liquid's size and how fast it is stirred, and not the spacing.
         """
         size = math.cbrt(count)
         fall = math.sqrt(STANDARD_GRAVITY / self.run.units.spacing * size)
-        speed = MIXING_IN_FLOW * scales.rms_velocity + MIXING_AT_REST * fall
-        return self._scene.settings.color_mixing**3 * size * speed
+        speed = MIXING_IN_FLOW * self.run.scales.rms_velocity + MIXING_AT_REST * fall
+        return self.run.scene.settings.color_mixing**3 * size * speed
 
 
 DRIVER = Tracers

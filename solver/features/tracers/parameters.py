@@ -1,4 +1,4 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""The numerical parameters of the mixing of colours."""
 
 # Pigment's diffusivity at a Color Mixing of 1, over the liquid's size: shares of the RMS velocity,
 # and of √(g·size). Chosen.

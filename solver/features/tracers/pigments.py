@@ -17,14 +17,14 @@ _BLUE_GREEN = np.array([-0.12, 0.6, 0.02], "f4")  # What that band looks like, i
 
 
 def pigments_of(color: ArrayLike) -> Floats:
-    """Linear RGB (..., 3), from 0 to 1, as absorbances (..., 4)."""
+    """Turn linear RGB (..., 3), from 0 to 1, into absorbances (..., 4)."""
     color = np.asarray(color, np.float32)
     passed = np.concatenate([color, _blue_green(color)], axis=-1)
     return np.asarray(-np.log(_LEAST + (1 - _LEAST) * passed), np.float32)
 
 
 def color_of(pigments: Floats) -> Floats:
-    """The inverse. A mixture shows the blue-green that it has beyond a pure colour's."""
+    """Undo `pigments_of`. A mixture also shows the blue-green that it has beyond a pure colour."""
     passed = ((np.exp(-pigments) - _LEAST) / (1 - _LEAST)).clip(0, 1)
     color = passed[..., :3]
     return np.asarray(color + (passed[..., 3:] - _blue_green(color)) * _BLUE_GREEN, "f4").clip(0, 1)

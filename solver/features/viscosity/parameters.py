@@ -1,4 +1,4 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""The numerical parameters of implicit viscosity."""
 
 # Of conjugate gradients' first residual, in which jitter outweighs the flow. Calibrated: `film`.
 VISCOSITY_TOLERANCE = 0.005

@@ -1,4 +1,4 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""The numerical parameters of vorticity confinement."""
 
 # Its grid's cells in the depth, and the finest cell. Calibrated: `vorticity`.
 CONFINEMENT_CELLS_DEEP, CONFINEMENT_MIN_CELL = 3.0, 2.0

@@ -1,4 +1,4 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""The numerical parameters of adhesion to solids."""
 
 # In m/s², on a film, at a Clinging of 1.
 # Calibrated: `test_a_film_clings_to_a_ceiling_only_if_told_to`.

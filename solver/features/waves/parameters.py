@@ -1,4 +1,4 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""The numerical parameters of the wave maker and its absorber."""
 
 # The most of the tank that the absorber takes, and its damping at the wall over ω.
 # Calibrated: `test_the_wave_maker_gives_its_height_and_period`.

@@ -17,14 +17,14 @@ _OFF_CENTRE = 0.5123  # Where a line lies in its cell. The very centre is often 
 
 
 class StillWater(NamedTuple):
-    """As shares of the tank's height."""
+    """Both are shares of the tank's height."""
 
     level: float  # over the tank's floor
     depth: float  # beside the wave maker
 
 
 def still_water(liquids: Mesh, obstacles: Mesh, volume: float) -> StillWater:
-    """For a tank that is the unit cube, with waves that run along +X, and the liquids' `volume`.
+    """Probe a tank that is the unit cube, and in which the waves run along +X.
 
     Liquid that reaches the shore or the far wall keeps the level that most of it has. Any other
     first spreads over the floor.
@@ -48,19 +48,20 @@ def still_water(liquids: Mesh, obstacles: Mesh, volume: float) -> StillWater:
 
 
 def _shore(obstacles: Mesh, height: float) -> float:
-    """How far waves run at this height before they meet an obstacle, on average over the lanes.
+    """Return how far waves run at this height before they meet an obstacle, as the lanes' mean.
 
     One that is close to the wave maker, as the wall of a modelled basin is, does not count.
     """
     corners = obstacles.corners[..., [1, 2, 0]] + (0, _OFF_CENTRE - height, 0)
     lane, distance = _crossings(corners, (_LANES, 1))
-    is_ahead, reach = distance > 0.1, np.ones(_LANES)
+    is_ahead = distance > 0.1
+    reach = np.ones(_LANES)
     np.minimum.at(reach, lane[is_ahead], distance[is_ahead])
     return float(reach.mean())
 
 
 def _crossings(corners: Floats, counts: tuple[int, int]) -> tuple[Ints, Floats]:
-    """Where triangles (t, 3, 3) meet a grid of lines along Z, which covers the unit square.
+    """Find where triangles (t, 3, 3) meet a grid of lines along Z, which covers the unit square.
 
     Returns each crossing's line, counted row by row, and its Z.
     """

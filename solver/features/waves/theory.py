@@ -31,17 +31,17 @@ class Waves:
 
     @property
     def heading(self) -> int:
-        """+1 or −1 along the axis."""
+        """The waves run along the axis if this is +1, and against it if this is −1."""
         return 1 if self.settings.wave_side.startswith("NEG") else -1
 
     @property
     def frequency(self) -> float:
-        """ω, in radians a second."""
+        """The angular frequency ω is in radians a second."""
         return 2 * math.pi / self.settings.wave_period
 
     @cached_property
     def length(self) -> float:
-        """From ω² = g·k·tanh(k·h)."""
+        """The wavelength follows from ω² = g·k·tanh(k·h)."""
         if self.depth == math.inf:
             return 2 * math.pi * self.gravity / self.frequency**2
         deep = self.frequency**2 * self.depth / self.gravity
@@ -52,16 +52,16 @@ class Waves:
 
     @property
     def stroke(self) -> float:
-        """S, from H/S = 2 (cosh 2kh − 1) / (sinh 2kh + 2kh)."""
+        """The piston's stroke S follows from H/S = 2 (cosh 2kh − 1) / (sinh 2kh + 2kh)."""
         twice = min(4 * math.pi * self.depth / self.length, 50)
         return self.settings.wave_height * (math.sinh(twice) + twice) / (2 * math.cosh(twice) - 2)
 
     def longest_stroke(self, size: Floats) -> float:
-        """In a tank of this size (3,). A longer one could press the liquid against the lid."""
+        """In a tank of this size (3,), a longer stroke could press the liquid against the lid."""
         return float(size[self.axis] * min(1 / 3, 1 - self.depth / size[2]))
 
     def piston_stroke(self, spacing: float, size: Floats) -> float:
-        """S, and what coarse particles lose beside the piston, as far as the tank has room."""
+        """Add to S what coarse particles lose beside the piston, as far as the tank has room."""
         shortfall = min(PISTON_SHORTFALL * spacing / self.length, MAX_PISTON_SHORTFALL)
         return min((1 + shortfall) * self.stroke, self.longest_stroke(size))
 
