@@ -54,7 +54,7 @@ def link(name: str) -> Shader:
     body = form.format(name=name, arguments="".join(f", call.{each}" for each, _ in given))
     aligned = ", ".join(f"@align(16) {each}: {kind}" for each, kind in given)  # as uniforms need
     entry = _ENTRY.format(members=aligned, body=body)
-    used = _used_by(entry)
+    used = used_by(entry)
     stored = [each for each, text in used.items() if text.startswith("var<storage>")]
     code = "\n".join([*(text for each, text in used.items() if each not in stored), entry])
     buffers = {each: _is_written(each, code) for each in stored}
@@ -64,8 +64,8 @@ def link(name: str) -> Shader:
     return Shader(code, buffers, struct_of([_HEADER, *given], 16)[0], is_by_group)
 
 
-def _used_by(text: str) -> dict[str, str]:
-    """Members, parameters and local variables hide the declarations of their names."""
+def used_by(text: str) -> dict[str, str]:
+    """Find the declarations that some code needs. Its own variables hide those of their names."""
     known, used, pending = declarations(), {}, [text]
     while pending:
         text = pending.pop()
@@ -79,6 +79,6 @@ def _used_by(text: str) -> dict[str, str]:
 
 def _is_written(buffer: str, code: str) -> bool:
     """WGSL also wants atomics to be writable."""
-    types = [buffer_type(buffer), *_used_by(buffer_type(buffer)).values()]
+    types = [buffer_type(buffer), *used_by(buffer_type(buffer)).values()]
     assigned = re.search(rf"(?<![.\w]){buffer}{_PATH}(?: [-+*/]?= |\+\+)", code)
     return bool(assigned) or any("atomic<" in each for each in types)

@@ -86,17 +86,17 @@ class Printer:
         self._function = function = function.py_func
         self._node: Any = ast.parse(inspect.getsource(function)).body[0]
         self._definition: Any = self._node
-        self._given, self._result = self._signature(function)
-        self._variables = dict(self._given)
+        self.given, self.result = self._signature(function)
+        self._variables = dict(self.given)
 
     def function(self) -> str:
         """Each variable gets a suffix, so that none is a reserved word or hides a buffer."""
-        given = ", ".join(f"{name}_in: {self.type(kind)}" for name, kind in self._given.items())
-        head = f"fn {name_of(self._function)}({given}) -> {self.type(self._result)}"
+        given = ", ".join(f"{name}_in: {self.type(kind)}" for name, kind in self.given.items())
+        head = f"fn {name_of(self._function)}({given}) -> {self.type(self.result)}"
         statements = self._definition.body[bool(ast.get_docstring(self._definition)) :]
         body = self._block(statements)
         variables = "".join(
-            f"var {name}_v: {self.type(kind)}{f' = {name}_in' * (name in self._given)};\n"
+            f"var {name}_v: {self.type(kind)}{f' = {name}_in' * (name in self.given)};\n"
             for name, kind in self._variables.items()
         )
         return f"{head} {{\n{variables}{body}}}"
@@ -113,6 +113,9 @@ class Printer:
         name = name_of(kind) if is_named else "_".join(["Tuple", *parts.values()])
         self.structs.add(f"struct {name} {{ {', '.join(map(': '.join, parts.items()))} }}")
         return name
+
+    def condition(self, test: ast.expr) -> str:
+        return self._as(bool, self._value(test))
 
     def _refusal(self, what: str) -> FormulaError:
         code = self._function.__code__
@@ -133,13 +136,13 @@ class Printer:
         self._node = node
         match node:
             case ast.Return(ast.expr() as value):
-                yield f"return {self._as(self._result, self._value(value))};"
+                yield f"return {self._as(self.result, self._value(value))};"
             case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
                 yield from self._assign(target, self._value(value))
             case ast.AugAssign(target, operator, value):
                 yield from self._assign(target, self._value(ast.BinOp(target, operator, value)))
             case ast.If(test, body, otherwise):
-                yield f"if {self._as(bool, self._value(test))} {{\n{self._block(body)}}}"
+                yield f"if {self.condition(test)} {{\n{self._block(body)}}}"
                 yield f"else {{\n{self._block(otherwise)}}}" if otherwise else ""
             case ast.For(
                 ast.Name(name), ast.Call(ast.Name("range"), [_] | [_, _] as ends), body, []
@@ -259,7 +262,7 @@ class Printer:
                     return Value(f"({' && '.join(tests)})", bool)
             case ast.IfExp(test, chosen, otherwise):
                 (a, b), kind = self._alike([self._value(otherwise), self._value(chosen)], bool)
-                return Value(f"select({a}, {b}, {self._as(bool, self._value(test))})", kind)
+                return Value(f"select({a}, {b}, {self.condition(test)})", kind)
             case ast.Call(callee, arguments, []) if callable(function := self._global(callee)):
                 return self._call(function, [self._value(each) for each in arguments])
         raise self._refusal(f"`{ast.unparse(node)}`")
