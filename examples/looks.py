@@ -16,53 +16,42 @@ SQUARE = ((-1, -1), (1, -1), (1, 1), (-1, 1))
 def paint(name: str, color: Color, roughness: float = 0.5, metallic: float = 0.0) -> Any:
     material, graph, shader = new_material(name)
     material.diffuse_color = (*color, 1)
-    graph.feed(shader.inputs["Base Color"], (*color, 1))
-    graph.feed(shader.inputs["Roughness"], roughness)
-    graph.feed(shader.inputs["Metallic"], metallic)
+    graph.fill(shader, {"Base Color": (*color, 1), "Roughness": roughness, "Metallic": metallic})
     return material
 
 
 def clear(name: str, ior: float, roughness: float = 0.0, color: Color = (1, 1, 1)) -> Any:
     material, graph, shader = new_material(name)
     material.diffuse_color = (0.8, 0.9, 1, 0.3)
-    for socket, value in {"Base Color": (*color, 1), "IOR": ior, "Roughness": roughness}.items():
-        graph.feed(shader.inputs[socket], value)
+    graph.fill(shader, {"Base Color": (*color, 1), "IOR": ior, "Roughness": roughness})
     let_light_through(material, graph, shader)
     graph.arrange()
     return material
 
 
 def wood(name: str, color: Color, planks: int = 0, grain_along: int = 1) -> Any:
-    """With so many `planks` from its bottom to its top, and its grain along an axis."""
+    """Make wood with so many `planks` from its bottom to its top, and its grain along an axis."""
     material, graph, shader = new_material(name)
     material.diffuse_color = (*color, 1)
     place = graph.node("ShaderNodeTexCoord").outputs["Generated"]
-    x, _, z = graph.node("ShaderNodeSeparateXYZ", {0: place}).outputs
+    x, _, z = graph.separated(place)
     across = graph.math("MULTIPLY_ADD", graph.math("ADD", z, x), planks, 0.5)
-    own = graph.math(
-        "ADD", graph.math("FLOOR", across), graph.node("ShaderNodeObjectInfo").outputs["Random"]
-    )
+    plank = graph.math("FLOOR", across)
+    own = graph.math("ADD", plank, graph.node("ShaderNodeObjectInfo").outputs["Random"])
     stretch = [1 if axis == grain_along else 16 + 24 * (not planks) for axis in range(3)]
-    moved = {0: place, 1: stretch, 2: graph.math("MULTIPLY", own, 37)}
-    stretched = graph.add("ShaderNodeVectorMath", moved, operation="MULTIPLY_ADD")
+    stretched = graph.vector("MULTIPLY_ADD", place, stretch, graph.math("MULTIPLY", own, 37))
     grain = graph.add("ShaderNodeTexNoise", {0: stretched, "Scale": 1.5, "Detail": 3})
     tone = graph.add("ShaderNodeTexWhiteNoise", {"W": own}, noise_dimensions="1D")
     shade = graph.math("MULTIPLY", graph.math("MULTIPLY_ADD", tone, 0.9, 1.5), grain)
     is_board = graph.math("GREATER_THAN", graph.math("FRACT", across), 0.07)
-    shaded = {
-        0: color,
-        "Scale": graph.math("MULTIPLY", shade, graph.math("MAXIMUM", is_board, 0.15)),
-    }
-    graph.feed(
-        shader.inputs["Base Color"],
-        graph.add("ShaderNodeVectorMath", shaded, operation="SCALE"),
-    )
+    shade = graph.math("MULTIPLY", shade, graph.math("MAXIMUM", is_board, 0.15))
+    graph.fill(shader, {"Base Color": graph.scaled(color, shade)})
     graph.arrange()
     return material
 
 
 def stone(name: str, color: Color, size: float, roughness: float = 0.75) -> Any:
-    """Concrete, plaster or asphalt, mottled in patches of about `size`."""
+    """Make concrete, plaster or asphalt, mottled in patches of about `size`."""
     material, graph, shader = new_material(name)
     material.diffuse_color = (*color, 1)
     _weather(graph, shader, color, size, roughness)
@@ -72,14 +61,15 @@ def stone(name: str, color: Color, size: float, roughness: float = 0.75) -> Any:
 def masonry(
     name: str, color: Color, joint: Color, size: tuple[float, float], is_floor: bool = False
 ) -> Any:
-    """Bricks or flags of a width and a height. Square ones are laid in a grid, and glazed."""
+    """Make bricks or flagstones of a width and a height. Square ones are glazed tiles in a grid."""
     material, graph, shader = new_material(name)
-    material.diffuse_color, is_tile = (*color, 1), size[0] == size[1]
-    x, y, z = graph.node("ShaderNodeSeparateXYZ", {0: _position(graph)}).outputs
+    material.diffuse_color = (*color, 1)
+    is_tile = size[0] == size[1]
+    x, y, z = graph.separated(_position_in_metres(graph))
     facing = graph.node("ShaderNodeNewGeometry").outputs["True Normal"]
-    is_level = graph.math("ABSOLUTE", graph.node("ShaderNodeSeparateXYZ", {0: facing}).outputs[2])
-    upright = graph.add("ShaderNodeCombineXYZ", {0: graph.math("ADD", x, y), 1: z})
-    level = graph.add("ShaderNodeCombineXYZ", {0: y, 1: x} if is_floor else {0: x, 1: y})
+    is_level = graph.math("ABSOLUTE", graph.separated(facing)[2])
+    upright = graph.combined(graph.math("ADD", x, y), z)
+    level = graph.combined(y, x) if is_floor else graph.combined(x, y)
     either = {0: graph.math("ROUND", is_level), 4: upright, 5: level}
     pattern = {
         "Vector": graph.add("ShaderNodeMix", either, data_type="VECTOR"),
@@ -98,16 +88,16 @@ def masonry(
 
 
 def sky() -> Any:
-    """Haze at the horizon, and clouds, which give ripples something to reflect."""
+    """Make a sky with a hazy horizon and with clouds, which give ripples something to reflect."""
     world, graph, background = _new_world("Sky")
     direction = graph.add("ShaderNodeTexCoord")
-    height = graph.node("ShaderNodeSeparateXYZ", {0: direction}).outputs["Z"]
+    height = graph.separated(direction)["Z"]
     blue = _ramp(graph, height, (0, (0.75, 0.83, 0.92)), (0.45, (0.12, 0.27, 0.62)))
-    flat = graph.add("ShaderNodeVectorMath", {0: direction, 1: (1, 1, 3.5)}, operation="MULTIPLY")
+    flat = graph.vector("MULTIPLY", direction, (1, 1, 3.5))
     noise = graph.add("ShaderNodeTexNoise", {0: flat, "Scale": 2.2, "Detail": 4, "Roughness": 0.6})
     cloudy = _ramp(graph, noise, (0.5, (0, 0, 0)), (0.7, (1, 1, 1)))
     both = {0: cloudy, 6: blue, 7: (1.7, 1.66, 1.6, 1)}
-    graph.feed(background.inputs["Color"], graph.add("ShaderNodeMix", both, data_type="RGBA"))
+    graph.fill(background, {"Color": graph.add("ShaderNodeMix", both, data_type="RGBA")})
     world.cycles.sampling_method = "NONE"  # It is too even to be worth a map.
     graph.arrange()
     return world
@@ -115,7 +105,7 @@ def sky() -> Any:
 
 def studio() -> Any:
     world, graph, background = _new_world("Studio")
-    graph.feed(background.inputs["Color"], (0.06, 0.06, 0.065, 1))
+    graph.fill(background, {"Color": (0.06, 0.06, 0.065, 1)})
     return world
 
 
@@ -127,20 +117,16 @@ def _new_world(name: str) -> tuple[Any, Graph, Any]:
     return world, Graph(world.node_tree), background
 
 
-def _position(graph: Graph) -> Any:
-    """In metres."""
+def _position_in_metres(graph: Graph) -> Any:
     place = graph.node("ShaderNodeNewGeometry").outputs["Position"]
-    scaled = {0: place, "Scale": metres_per_unit(bpy.context)}
-    return graph.add("ShaderNodeVectorMath", scaled, operation="SCALE")
+    return graph.scaled(place, metres_per_unit(bpy.context))
 
 
 def _weather(graph: Graph, shader: Any, color: Any, size: float, roughness: float) -> None:
-    stains = {0: _position(graph), "Scale": 1 / size, "Roughness": 0.75}
-    noise = graph.add("ShaderNodeTexNoise", stains | {"Detail": 5})
-    shade = {0: color, "Scale": graph.math("MULTIPLY_ADD", noise, 2 * roughness, 1 - roughness)}
-    stained = graph.add("ShaderNodeVectorMath", shade, operation="SCALE")
-    graph.feed(shader.inputs["Base Color"], stained)
-    graph.feed(shader.inputs["Roughness"], roughness)
+    stains = {0: _position_in_metres(graph), "Scale": 1 / size, "Roughness": 0.75, "Detail": 5}
+    noise = graph.add("ShaderNodeTexNoise", stains)
+    shade = graph.math("MULTIPLY_ADD", noise, 2 * roughness, 1 - roughness)
+    graph.fill(shader, {"Base Color": graph.scaled(color, shade), "Roughness": roughness})
     graph.arrange()
 
 

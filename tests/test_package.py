@@ -26,7 +26,9 @@ solver.simulation solver.live
 bake.formats bake.cache bake.summary bake.estimates bake.store bake.timing
 bake.processes bake.devices
 bake.layers bake.worker bake.live
-bridge.data bridge.keys bridge.display bridge.settings bridge.setup bridge.sea
+bridge.data bridge.keys bridge.settings.declared
+bridge.display.nodes bridge.display.shading.foam bridge.sea.shading
+bridge.display bridge.sea bridge.display.playback bridge.settings bridge.setup bridge.sea.quick
 bridge.extract bridge.edits bridge.session bridge.reuse bridge.preview
 examples operators panels registration cli __init__ __main__
 """.split()  # noqa: SIM905

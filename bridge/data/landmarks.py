@@ -74,7 +74,7 @@ def _fitted(old: Floats, new: Floats) -> Floats:
 
 
 def _count_held(tank: Tank, start: Start, move: Floats) -> int:
-    """Of a sample of the particles. An open sea has left its tank, so none of it counts."""
+    """Count a sample of the particles in the tank. None count if they have travelled off."""
     if start.patch or not tank.is_usable:
         return 0
     probes = start.position[:: len(start.position) // _PROBES + 1]

@@ -14,6 +14,10 @@ Object = Any
 Context = Any
 
 
+def all_objects() -> list[Object]:
+    return list(bpy.data.objects)
+
+
 def with_role(context: Context, *roles: str) -> list[Object]:
     """By name, so that the order of creation cannot change a bake."""
     found = (obj for obj in context.view_layer.objects if obj and obj.flotsam.role in roles)
@@ -110,9 +114,28 @@ def channels_of(animation: Any) -> Any:
     return anim_utils.action_get_channelbag_for_slot(animation.action, animation.action_slot)
 
 
+def frame_rate(context: Context) -> float:
+    return context.scene.render.fps / context.scene.render.fps_base
+
+
 def metres_per_unit(context: Context) -> float:
     units = context.scene.unit_settings
     return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.6g}")
+
+
+def remove_if_unused(blocks: list[Any]) -> None:
+    """Remove data-blocks in order, because one may be the last user of the next."""
+    for block in blocks:
+        if block and not block.users:
+            bpy.data.batch_remove([block])
+
+
+@contextmanager
+def discarded(block: Any) -> Iterator[Any]:
+    try:
+        yield block
+    finally:
+        bpy.data.batch_remove([block])
 
 
 @contextmanager
@@ -137,28 +160,19 @@ def revealed(context: Context, objects: list[Object]) -> Iterator[None]:
         if collection.hide_viewport and any(obj.name in collection.all_objects for obj in objects)
     ]
     with temporarily([*objects, *holders], "hide_viewport", False), ExitStack() as undo:
-        in_layer, linked = set(context.view_layer.objects), context.scene.collection.objects
+        in_layer = set(context.view_layer.objects)
         for obj in dict.fromkeys(objects):
             if obj not in in_layer:
-                undo.enter_context(_depended_on(obj, linked))
+                # Linking it would make it take part, so it is given a linked child instead.
+                child = undo.enter_context(discarded(bpy.data.objects.new("Flotsam Reader", None)))
+                child.parent = obj
+                context.scene.collection.objects.link(child)
                 continue
             obj.update_from_editmode()
             if obj.hide_get():
                 undo.callback(obj.hide_set, True)
                 obj.hide_set(False)
         yield
-
-
-@contextmanager
-def _depended_on(obj: Object, linked: Any) -> Iterator[None]:
-    """Give it a child among the `linked` objects. Linking it there would make it take part."""
-    child = bpy.data.objects.new("Flotsam Reader", None)
-    try:
-        child.parent = obj
-        linked.link(child)
-        yield
-    finally:
-        bpy.data.objects.remove(child)
 
 
 @contextmanager

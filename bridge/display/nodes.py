@@ -27,36 +27,84 @@ class Graph:
 
     @contextmanager
     def numbered(self, prefix: str) -> Iterator[None]:
-        """Nodes that are made meanwhile are named by this and a number."""
+        """Name the nodes that are made meanwhile by this prefix and a number."""
         self._prefix = prefix
         yield
         self._prefix = ""
 
     def node(self, kind: str, inputs: dict[Any, Any] | None = None, **options: Any) -> Any:
-        """A new node. An input, by name or by index, takes a value or a socket to link from."""
+        """Add a node, set its options, and `fill` its inputs."""
         node = self.tree.nodes.new(kind)
         if self._prefix:
             node.name = f"{self._prefix} {len(self.tree.nodes)}"
         for name, value in options.items():
             setattr(node, name, value)
-        for key, value in (inputs or {}).items():
-            self.feed(node.inputs[key], value)
+        self.fill(node, inputs or {})
         return node
 
     def add(self, kind: str, inputs: dict[Any, Any] | None = None, **options: Any) -> Socket:
-        """A new node's first output."""
+        """Add a node, and return its first output."""
         return next(each for each in self.node(kind, inputs, **options).outputs if each.enabled)
 
     def math(self, operation: str, *inputs: Any) -> Socket:
         return self.add("ShaderNodeMath", dict(enumerate(inputs)), operation=operation)
 
-    def feed(self, socket: Socket, value: Any) -> None:
-        if isinstance(value, bpy.types.NodeSocket):
-            self.tree.links.new(value, socket)
-        elif isinstance(value, Varying):
-            socket.default_value = self.varying[socket.node.name, socket.identifier] = value.value
-        else:
-            socket.default_value = value
+    def vector(self, operation: str, *inputs: Any) -> Socket:
+        return self.add("ShaderNodeVectorMath", dict(enumerate(inputs)), operation=operation)
+
+    def scaled(self, vector: Any, factor: Any) -> Socket:
+        return self.add("ShaderNodeVectorMath", {0: vector, "Scale": factor}, operation="SCALE")
+
+    def combined(self, *parts: Any) -> Socket:
+        return self.add("ShaderNodeCombineXYZ", dict(enumerate(parts)))
+
+    def separated(self, vector: Socket) -> Any:
+        return self.node("ShaderNodeSeparateXYZ", {0: vector}).outputs
+
+    def labelled(self, name: str) -> Socket:
+        """Add a number that can be found by its name and set later."""
+        return self.add("ShaderNodeValue", name=name, label=name)
+
+    def switch(self, condition: Any, if_false: Any, if_true: Socket) -> Socket:
+        inputs = {0: condition, 1: if_false, 2: if_true}
+        kind = if_true.type.replace("VALUE", "FLOAT")
+        return self.add("GeometryNodeSwitch", inputs, input_type=kind)
+
+    def position(self) -> Socket:
+        return self.add("GeometryNodeInputPosition")
+
+    def moved_to(self, geometry: Socket, place: Socket, offset: Socket = None) -> Socket:
+        return self.add("GeometryNodeSetPosition", {0: geometry, 2: place, "Offset": offset})
+
+    def named(self, name: str, kind: str = "FLOAT") -> Socket:
+        """Read an attribute in Geometry Nodes."""
+        return self.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=kind)
+
+    def stored(self, mesh: Socket, name: str, kind: str, value: Any, on: str = "POINT") -> Socket:
+        inputs = {0: mesh, "Name": name, "Value": value}
+        return self.add("GeometryNodeStoreNamedAttribute", inputs, data_type=kind, domain=on)
+
+    def attribute(self, name: str, output: str | int = 2) -> Socket:
+        """Read an attribute in a material: as a number, unless another output is named."""
+        return self.node("ShaderNodeAttribute", attribute_name=name).outputs[output]
+
+    def mixed(self, share: Socket, first: Socket, second: Socket) -> Socket:
+        return self.add("ShaderNodeMixShader", {0: share, 1: first, 2: second})
+
+    @property
+    def output(self) -> Any:
+        return self.tree.get_output_node("ALL")
+
+    def fill(self, node: Any, inputs: dict[Any, Any]) -> None:
+        """Give inputs, by name or index, a value or a socket to link from. None leaves one open."""
+        for key, value in inputs.items():
+            socket = node.inputs[key]
+            if isinstance(value, bpy.types.NodeSocket):
+                self.tree.links.new(value, socket)
+            elif isinstance(value, Varying):
+                socket.default_value = self.varying[node.name, socket.identifier] = value.value
+            elif value is not None:
+                socket.default_value = value
 
     def arrange(self) -> None:
         """Put each node one column left of the leftmost that reads it."""
@@ -69,12 +117,13 @@ class Graph:
             depth[node] = max((depth[each] + 1 for each in readers[node]), default=0)
         above = Counter[int]()
         for node in nodes:
-            node.location, node.select = (-_COLUMN * depth[node], -_ROW * above[depth[node]]), False
+            node.location = -_COLUMN * depth[node], -_ROW * above[depth[node]]
+            node.select = False
             above[depth[node]] += 1
 
 
 def modifier_graph(tree: Any) -> Graph:
-    """Of a Geometry Nodes tree, which gets a modifier's sockets if it has none."""
+    """Begin a Geometry Nodes tree, and give it a modifier's sockets if it has none."""
     for way in () if tree.interface.items_tree else ("OUTPUT", "INPUT"):
         tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
     tree.is_modifier = True

@@ -4,17 +4,19 @@ One that the artist has worked on is never deleted. It stays, empty, for the nex
 """
 
 import re
+from functools import partial
 from typing import Any
 
 import bpy
 
 from ...solver.errors import Problem
 from ..data.names import suffixed
-from ..data.objects import Object, link_beside, warning
-from . import authorship, hole, players, slots
-from .frames import Source
+from ..data.objects import Object, link_beside, remove_if_unused, warning
+from ..sea import hole, seam, tempo
+from . import authorship, players, slots
+from .frames import PlayedBake
 from .shading import materials
-from .slots import DEPTH, LIQUIDS, new_material, remove_if_unused
+from .slots import DEPTH, LIQUIDS
 
 OUTPUTS = {f"{kind}_object": kind for kind in ("surface", "particles", "whitewater")}
 _MODIFIER = "Flotsam"
@@ -26,32 +28,37 @@ def outputs(domain: Object) -> list[Object]:
 
 
 def played_layers(domain: Object) -> list[str]:
-    """The names of the folders that the objects read."""
+    """Return the names of the folders that the objects read."""
     return [obj[_LAYER] for obj in outputs(domain) if _LAYER in obj]
 
 
-def show_bake(domain: Object, source: Source) -> None:
+def show_bake(domain: Object, bake: PlayedBake, sea: seam.Sea | None) -> None:
     """Point the objects at a bake. Those of an earlier bake keep what the artist gave them."""
-    settings, layers = domain.flotsam.domain, source.layers | {"particles": "particles"}
+    settings = domain.flotsam.domain
+    layers = bake.layers | {"particles": "particles"}
     had_surface = bool(settings.surface_object and _LAYER in settings.surface_object)
-    if source.sea and not (source.liquids or settings.is_property_set("look")):
+    if sea and not (bake.liquids or settings.is_property_set("look")):
         settings.look = "SEA"
     for name, kind in OUTPUTS.items():
         if kind not in layers:
             _retire(domain, kind)
             continue
-        obj = getattr(settings, name) or _add_output(domain, kind, source)
+        obj = getattr(settings, name) or _add_output(domain, kind, bake)
         if not obj.users_collection:
             link_beside(obj, domain)
             obj[_COLLECTION] = obj.users_collection[0].name
-        obj[_LAYER], replaced = layers[kind], _update_material(obj)
-        players.point_at(_own_player(obj, domain), kind, source, obj.active_material)
+        obj[_LAYER] = layers[kind]
+        replaced = _update_material(obj)
+        tree = _own_player(obj, domain)
+        placed = partial(seam.on_ocean, bake, sea, kind)
+        players.point_at(tree, kind, players.Layer(kind, bake, obj.active_material, placed).build)
+        tempo.drive_drift(tree, bake.first_frame, sea)
         remove_if_unused([replaced])
         if kind == "surface":
-            slots.show_liquids(obj, domain, list(source.liquids))
+            slots.show_liquids(obj, domain, list(bake.liquids))
             _show_refraction(obj, domain)
-    hole.cut_hole(domain, source, _material_of(settings.surface_object))
-    if source.liquids and not settings.is_property_set("particle_color"):
+    hole.cut_hole(domain, bake, sea, _material_of(settings.surface_object))
+    if bake.liquids and not settings.is_property_set("particle_color"):
         settings.particle_color = "LIQUID"
     show_options(domain)
     if had_surface != ("surface" in layers):
@@ -73,23 +80,17 @@ def _material_of(surface: Object | None) -> Any:
 
 def _show_refraction(surface: Object, domain: Object) -> None:
     if tree := _player(surface):
-        players.set_iors(
-            tree, [materials.LOOKS[each].ior for each in slots.looks_of(surface, domain)]
-        )
+        looks = slots.looks_of(surface, domain)
+        players.set_iors(tree, [materials.LOOKS[each].ior for each in looks])
 
 
 def show_options(domain: Object) -> None:
     settings = domain.flotsam.domain
     for tree in _playing(domain):
-        players.set_options(
-            tree, settings.particle_color, settings.viewport_share, settings.bake_folder
-        )
+        players.set_options(tree, settings)
     if (obj := settings.whitewater_object) and (tree := _player(obj)):
-        sizes, own = (
-            [getattr(settings, f"{kind}_{what}") for kind in players.WHITEWATER_KINDS]
-            for what in ("size", "material")
-        )
-        is_apart = players.set_whitewater(tree, sizes, own, material := obj.active_material)
+        material = obj.active_material
+        is_apart = players.set_whitewater(tree, settings, material)
         link = "DATA" if is_apart else "OBJECT"  # An object's material wins over its instances'.
         for slot in obj.material_slots[:1]:
             if slot.link != link:
@@ -102,7 +103,7 @@ def show_up_to(domain: Object, frame: int) -> None:
 
 
 def remove_outputs(domain: Object) -> list[Problem]:
-    """Returns a remark on each that stays."""
+    """Remove the objects, and return a remark on each that has to stay."""
     remarks = hole.close_hole(domain)
     for kind in OUTPUTS.values():
         _retire(domain, kind)
@@ -110,37 +111,38 @@ def remove_outputs(domain: Object) -> list[Problem]:
     return remarks + [warning(obj, reason) for obj in outputs(domain)]
 
 
-def _add_output(domain: Object, kind: str, source: Source) -> Object:
-    settings, name = domain.flotsam.domain, suffixed(domain.name, f" {kind.title()}")
-    name = getattr(settings, f"{kind}_name") or name
+def _add_output(domain: Object, kind: str, bake: PlayedBake) -> Object:
+    settings = domain.flotsam.domain
+    name = getattr(settings, f"{kind}_name") or suffixed(domain.name, f" {kind.title()}")
     obj: Object = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     obj.data.vertices.add(1)
-    obj[DEPTH] = depth = source.depth * source.units_per_metre
+    obj[DEPTH] = depth = bake.depth * bake.units_per_metre
     look = settings.look if kind == "surface" else kind
-    obj.data.materials.append(getattr(settings, f"{kind}_material") or new_material(look, depth))
+    kept = getattr(settings, f"{kind}_material")
+    obj.data.materials.append(kept or authorship.stamped_material(look, depth))
     if kind != "surface":  # Points take a material from their object, never from its mesh.
         slot = obj.material_slots[0]
         slot.link, slot.material = "OBJECT", obj.data.materials[0]
     setattr(settings, f"{kind}_object", obj)
-    for kept in ("material", "name"):
-        settings.property_unset(f"{kind}_{kept}")
+    settings.property_unset(f"{kind}_material")
+    settings.property_unset(f"{kind}_name")
     return obj
 
 
 def _update_material(obj: Object) -> Any:
-    """Replace one that is as an earlier release made it, and return that."""
+    """Replace a material that is as the first release made it, and return the old one."""
     old = obj.active_material
     if not (old and DEPTH in obj and (look := authorship.outdated_look(old, obj[DEPTH]))):
         return None
     name, old.name = old.name, f"{old.name} (earlier)"
-    new = new_material(look, obj[DEPTH])
+    new = authorship.stamped_material(look, obj[DEPTH])
     new.name = name
     old.user_remap(new)
     return old
 
 
 def _retire(domain: Object, kind: str) -> None:
-    """A material or a name of the artist's waits on the domain, and needs no object to stay."""
+    """Remove a layer's object. The domain keeps the artist's material or name for the next one."""
     settings = domain.flotsam.domain
     if not (obj := getattr(settings, f"{kind}_object")):
         return
@@ -170,7 +172,7 @@ def _holds_artists_work(obj: Object, kind: str, domain: Object) -> bool:
     if any(each.name not in homes for each in obj.users_collection):
         return True
     users: Any = bpy.data.user_map(subset=[obj])[obj] - {domain}
-    for user in users:  # Such as a child, or a modifier that reads it. A duplicate domain is none.
+    for user in users:  # A child or a modifier that reads it counts, but a duplicate domain not.
         is_domain = isinstance(user, bpy.types.Object) and obj in outputs(user)
         if not (is_domain or isinstance(user, bpy.types.Collection | bpy.types.Scene)):
             return True
@@ -179,7 +181,7 @@ def _holds_artists_work(obj: Object, kind: str, domain: Object) -> bool:
 
 
 def _modifier(obj: Object) -> Any:
-    """Known by its nodes, because the artist may rename it."""
+    """Find the playing modifier by its nodes, because the artist may rename it."""
     for each in obj.modifiers:
         tree = each.node_group if each.type == "NODES" else None
         # Format 1 emptied the tree of a layer that was off.
@@ -194,18 +196,18 @@ def _player(obj: Object) -> Any:
 
 def _playing(domain: Object) -> list[Any]:
     trees = [tree for obj in outputs(domain) if _LAYER in obj and (tree := _player(obj))]
-    return trees + [domain.flotsam.domain.hole_nodes] * bool(
-        trees and domain.flotsam.domain.hole_nodes
-    )
+    hole_nodes = domain.flotsam.domain.hole_nodes
+    return [*trees, hole_nodes] if trees and hole_nodes else trees
 
 
 def _own_player(obj: Object, domain: Object) -> Any:
-    """Made if there is none, and copied if another domain's object shares it."""
+    """Return its tree, which is made if there is none and copied if another domain shares it."""
     if not (modifier := _modifier(obj)):
         modifier = obj.modifiers.new(_MODIFIER, "NODES")
         modifier.node_group = bpy.data.node_groups.new(obj.name, "GeometryNodeTree")
         obj.modifiers.move(len(obj.modifiers) - 1, 0)
-    tree, others = modifier.node_group, (each for each in bpy.data.objects if each != domain)
+    tree = modifier.node_group
+    others = (each for each in bpy.data.objects if each != domain)
     if tree.users > 1 and any(_player(o) == tree for d in others for o in outputs(d) if o != obj):
         modifier.node_group = tree.copy()
     return modifier.node_group

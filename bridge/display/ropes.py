@@ -12,7 +12,7 @@ _SEGMENTS = 32
 
 
 def draw_rope(rope: Object) -> None:
-    """Give its nodes its settings. It gets its own first, if it is empty and has none."""
+    """Pass a rope's settings to its nodes. An empty curve with no modifier is first given nodes."""
     found = (each for each in rope.modifiers if each.type == "NODES" and each.node_group)
     if not (modifier := next((each for each in found if _END in each.node_group.nodes), None)):
         if rope.modifiers or rope.type != "CURVE" or rope.data.splines:
@@ -21,7 +21,8 @@ def draw_rope(rope: Object) -> None:
         modifier.node_group = _new_tree(rope.flotsam.rope.length / 150)
     if modifier.node_group.users > 1:
         modifier.node_group = modifier.node_group.copy()
-    nodes, settings = modifier.node_group.nodes, rope.flotsam.rope
+    nodes = modifier.node_group.nodes
+    settings = rope.flotsam.rope
     nodes[_END].inputs[0].default_value = settings.end
     # A rope that is longer than it can stretch has broken.
     can_break = settings.breaking_force and settings.kind == "ROPE"
@@ -33,10 +34,10 @@ def draw_rope(rope: Object) -> None:
 def _new_tree(radius: float) -> Any:
     tree: Any = bpy.data.node_groups.new("Flotsam Rope", "GeometryNodeTree")
     graph = modifier_graph(tree)
-    length, longest = (graph.add("ShaderNodeValue", name=e, label=e) for e in (_LENGTH, _LONGEST))
+    length, longest = graph.labelled(_LENGTH), graph.labelled(_LONGEST)
     end = graph.node("GeometryNodeObjectInfo", name=_END, label=_END).outputs["Location"]
     own = graph.node("GeometryNodeObjectInfo", {0: graph.add("GeometryNodeSelfObject")}).outputs
-    span = graph.add("ShaderNodeVectorMath", {0: own["Location"], 1: end}, operation="DISTANCE")
+    span = graph.vector("DISTANCE", own["Location"], end)
     line = graph.add("GeometryNodeCurvePrimitiveLine", {"Start": own["Location"], "End": end})
     line = graph.add("GeometryNodeResampleCurve", {0: line, "Count": _SEGMENTS + 1})
     # A parabola that sags by s is about √(span² + 16s²/3) long.
@@ -44,16 +45,12 @@ def _new_tree(radius: float) -> Any:
     along = graph.add("GeometryNodeSplineParameter")
     arch = graph.math("MULTIPLY", along, graph.math("SUBTRACT", along, 1))
     sag = graph.math("MULTIPLY", arch, graph.math("SQRT", graph.math("MULTIPLY", spare, 3)))
-    down = graph.add("ShaderNodeCombineXYZ", {2: sag})
-    line = graph.add("GeometryNodeSetPosition", {0: line, "Offset": down})
+    line = graph.moved_to(line, None, graph.combined(0, 0, sag))
     ring = graph.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": 8, "Radius": radius})
     tube = graph.add("GeometryNodeCurveToMesh", {0: line, 1: ring})
     into_own = graph.add("FunctionNodeInvertMatrix", {0: own["Transform"]})
-    moved = graph.add(
-        "FunctionNodeTransformPoint", {0: graph.add("GeometryNodeInputPosition"), 1: into_own}
-    )
-    tube = graph.add("GeometryNodeSetPosition", {0: tube, "Position": moved})
-    tube = graph.add("GeometryNodeSetMaterial", {0: tube})
+    moved = graph.add("FunctionNodeTransformPoint", {0: graph.position(), 1: into_own})
+    tube = graph.add("GeometryNodeSetMaterial", {0: graph.moved_to(tube, moved)})
     is_broken = graph.math("GREATER_THAN", span, graph.math("MULTIPLY", length, longest))
     shown = graph.add("GeometryNodeSwitch", {0: is_broken, 1: tube}, input_type="GEOMETRY")
     graph.node("NodeGroupOutput", {0: shown})

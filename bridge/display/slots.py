@@ -7,9 +7,7 @@ import json
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-import bpy
-
-from ..data.objects import Object, role_settings
+from ..data.objects import Object, all_objects, remove_if_unused, role_settings
 from . import authorship
 from .shading import materials
 
@@ -30,19 +28,15 @@ class _Record(NamedTuple):
 
     @property
     def tokens(self) -> list[str]:
-        """By slot. One mesh counts as the domain's liquid."""
+        """The token of each slot. A surface of one mesh counts as the domain's liquid."""
         return ([each.token for each in self.shown] if self.shown[1:] else [""]) + self.waiting
 
 
-def new_material(look: str, depth: float, is_colored: bool = False) -> Any:
-    material = materials.material_for(look, depth, is_colored=is_colored)
-    material[authorship.MADE_HERE] = True
-    return material
-
-
 def looks_of(surface: Object, domain: Object) -> list[str]:
-    """By slot."""
-    settings, looks, sources = domain.flotsam.domain, [], _sources()
+    """Return the look of each slot."""
+    settings = domain.flotsam.domain
+    sources = _sources()
+    looks = []
     for name, look, token in _record(surface).shown or [Shown()]:
         found = {key: own.look for key, own in sources.items() if token and own.token == token}
         look = found.get(name) or next(iter(found.values()), look)
@@ -51,20 +45,18 @@ def looks_of(surface: Object, domain: Object) -> list[str]:
 
 
 def show_liquids(surface: Object, domain: Object, liquids: list[Shown]) -> None:
-    """One for each slot; or none, for a surface without colours."""
+    """Give the surface a slot for each of the liquids. A surface without colours has no liquids."""
     before = _record(surface)
     if DEPTH not in surface or (shown := _with_tokens(liquids, before.shown)) == before.shown:
         return
-    held, tokens = [slot.material for slot in surface.material_slots], _Record(shown, []).tokens
+    held = [slot.material for slot in surface.material_slots]
     artists = {
         token: each
         for token, each in zip(before.tokens, held, strict=False)
         if each and authorship.is_artists_material(each, surface[DEPTH])
     }
-    record, added = (
-        _Record(shown, [each for each in artists if each not in tokens]),
-        held[len(before.tokens) :],
-    )
+    record = _Record(shown, [each for each in artists if each not in _Record(shown, []).tokens])
+    added = held[len(before.tokens) :]
     surface.data.materials.clear()
     for material in (*map(artists.get, record.tokens), *added):
         surface.data.materials.append(material)
@@ -76,19 +68,13 @@ def show_liquids(surface: Object, domain: Object, liquids: list[Shown]) -> None:
 
 
 def show_looks(surface: Object, domain: Object) -> None:
-    """Slots that the artist has added to a plain surface say that its materials are theirs."""
+    """Renew the materials, unless the artist has added slots to a surface without colours."""
     if LIQUIDS in surface or len(surface.material_slots) <= 1:
         _renew(surface, domain)
 
 
-def remove_if_unused(blocks: list[Any]) -> None:
-    """In order, as one may be the last user of the next."""
-    for block in blocks:
-        if block and not block.users:
-            bpy.data.batch_remove([block])
-
-
 def _renew(surface: Object, domain: Object) -> None:
+    is_colored = bool(_record(surface).shown)
     for index, look in enumerate(looks_of(surface, domain)):
         if index == len(surface.material_slots):
             surface.data.materials.append(None)
@@ -96,30 +82,26 @@ def _renew(surface: Object, domain: Object) -> None:
         if not (earlier and authorship.is_artists_material(earlier, surface[DEPTH])):
             slot.material = None
             remove_if_unused([earlier])
-            slot.material = new_material(look, surface[DEPTH], bool(_record(surface).shown))
+            slot.material = authorship.stamped_material(look, surface[DEPTH], is_colored)
 
 
 def _sources() -> dict[str, Any]:
-    """Each Liquid's and Inflow's settings, by name."""
-    objects: list[Object] = list(bpy.data.objects)
-    found = (obj for obj in objects if obj.flotsam.role in ("LIQUID", "INFLOW"))
+    """Return each Liquid's and Inflow's settings, by name."""
+    found = (obj for obj in all_objects() if obj.flotsam.role in ("LIQUID", "INFLOW"))
     return {obj.name_full: role_settings(obj) for obj in found}
 
 
 def _with_tokens(liquids: list[Shown], earlier: list[Shown]) -> list[Shown]:
-    """A bake keeps an object's old name. A duplicate gives up the original's token."""
-    sources, tokens, found = (
-        _sources(),
-        {each.source: each.token for each in earlier},
-        list[Shown](),
-    )
+    """Add tokens, because a bake keeps an object's old name. A duplicate gets a new token."""
+    sources = _sources()
+    tokens = {each.source: each.token for each in earlier}
+    found: list[Shown] = []
     for each in liquids:
         own = sources.get(each.source)
         if own and own.id_data.is_editable and own.token in ("", *(e.token for e in found)):
             own.token = uuid4().hex
-        found.append(
-            each._replace(token=(own and own.token) or tokens.get(each.source, each.source))
-        )
+        token = (own and own.token) or tokens.get(each.source, each.source)
+        found.append(each._replace(token=token))
     return found
 
 

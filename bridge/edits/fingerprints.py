@@ -14,16 +14,16 @@ import numpy as np
 
 from ...solver.settings import WATER_COLOR, DomainSettings, FluidSettings
 from ..data.objects import Context, Object, lineage, role_settings, with_role
-from ..data.oceans import SHAPING
 from ..data.starts import record_of
 from ..data.structs import node_setting_names, setting_names
 from ..extract import forces
 from ..extract.joints import constraint_holders
 from ..extract.members import PART_ROLES, color_beside, has_fill_level, is_own_liquid
 from ..keys.baked_keys import column
-from ..keys.guides import guiding
 from ..keys.reach import may_reach
 from ..keys.rest_poses import rest_pose
+from ..keys.targets import baked_constraints
+from ..sea.oceans import SHAPING
 from ..sea.reading import ocean_object
 from ..settings.properties import SETTINGS
 from .block_reader import UNFOLLOWED, BlockReader, checksum, path_of
@@ -162,7 +162,7 @@ def _describe(block: Any, seen: set[Any], kind: type[BlockReader] = BlockReader)
 
 
 def _of_object(obj: Object, reader: BlockReader) -> Iterator[Any]:
-    role, ours = obj.flotsam.role, guiding(obj)
+    role, ours = obj.flotsam.role, baked_constraints(obj)
     yield role, *reader.values(obj, _PLACING, rest_pose(obj))
     if role == "ROPE":  # Its nodes only draw it.
         yield from reader.struct(obj.flotsam.rope, [*SETTINGS[role].declarations(), "end"])

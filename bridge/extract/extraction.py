@@ -12,13 +12,14 @@ from ...solver.model.checks import find_problems
 from ...solver.scene import Scene
 from ..data.objects import Context, Object, metres_per_unit, with_role
 from ..data.recording import Recorder, by_frame
-from ..sea.reading import sea_cautions, watch_sea
+from ..keys.reach import can_travel
+from ..sea.reading import sea_cautions, tank_at_followed, watch_sea
 from ..settings.declared import as_typed
 from . import cautions, forces
 from .guides import watch_guide
 from .joints import constraint_holders, rope_of, watch_joint
 from .members import GROUPS, PART_ROLES, carrier_of, color_beside, members
-from .outline import gravity_of, on_one_frame, outline_of, scene_of
+from .outline import gravity_of, outline_of, scene_of
 from .parts import Reading, carried, frames_followed, watch_part
 from .sizing import check_size
 from .tanks import Neighbours, own_problems, rides_elsewhere
@@ -49,7 +50,8 @@ def extract(
     if not is_present:
         context.scene.frame_set(domain.flotsam.domain.frame_start)
     outline, metres = outline_of(context, domain), metres_per_unit(context)
-    outline |= on_one_frame(context, domain, outline["tank"]) if is_present else {}
+    if is_present:
+        outline |= {"tank": tank_at_followed(domain, outline["tank"], metres), "is_one_frame": True}
     frames, neighbours = outline["settings"].frames, Neighbours(context, domain)
     problems = own_problems(context, domain, cautions.before_playing(context, domain))
     recorder = Recorder(
@@ -102,7 +104,7 @@ def extract(
     faults = [problem for fault in recorder.play() for problem in fault.problems]
     spacing = outline["settings"].spacing or outline["tank"].size.max() / _SPACINGS_ACROSS
     recorder.refine(_STRAY * spacing)
-    is_left = len(by_frame(places)) > 1 and not outline["settings"].use_open_sea
+    is_left = len(by_frame(places)) > 1 and not can_travel(domain)
     problems += faults
     problems += own_problems(context, domain, cautions.after_playing(domain, paths, is_left))
     parts: dict[str, Any] = {name: tuple(make() for make in each) for name, each in groups.items()}

@@ -7,13 +7,12 @@ import numpy as np
 
 from ...bake.store.starts import placeholder_liquids, started
 from ...solver.geometry.mesh import Mesh
-from ...solver.geometry.rotations import pose_of
 from ...solver.scene import Body, Inflow, Liquid, Obstacle, Scene, Tank
 from ..data.landmarks import landmarks_of, set_up_move
 from ..data.meshes import world_mesh
-from ..data.motion import pose_in_metres
 from ..data.objects import Context, Object, metres_per_unit, with_role
 from ..data.starts import read_start
+from ..keys.reach import can_travel
 from ..sea.reading import sea_outline
 from ..settings.declared import as_typed
 from .members import GROUPS, direction_of, members, tank_of
@@ -48,16 +47,15 @@ def outline_scene(context: Context, domain: Object, use_keys: bool = False) -> S
 
 def scene_of(domain: Object, **arguments: Any) -> Scene:
     """With the domain's start, if it has one, which goes where the set-up has been moved."""
-    if arguments.get("is_one_frame"):  # A body that is outside would land on the tank.
-        reaches, absent = arguments["tank"].reaches, np.zeros(1)
+    tank = arguments["tank"]
+    if arguments.get("is_one_frame") and not can_travel(domain):
+        # A body that is outside would land on the tank, so it is absent.
         arguments["bodies"] = [
-            each
-            if arguments["settings"].use_open_sea or not each.mesh.area or reaches(each.mesh)
-            else replace(each, is_present=absent)
-            for each in arguments.get("bodies", ())
+            e if not e.mesh.area or tank.reaches(e.mesh) else replace(e, is_present=np.zeros(1))
+            for e in arguments.get("bodies", ())
         ]
     parts = [part for group in GROUPS.values() for part in arguments.get(group, ())]
-    tank, joints = arguments["tank"], arguments.get("joints", ())
+    joints = arguments.get("joints", ())
     if not domain.flotsam.domain.start_mesh:
         return Scene(**arguments)
     own = [each for each in parts if not _stands_apart(each, tank)]
@@ -75,20 +73,6 @@ def _stands_apart(part: Any, tank: Tank) -> bool:
         return False
     is_still = part.shapes is None and (part.poses is None or len(part.poses) == 1)
     return is_still and not tank.reaches(part.mesh)
-
-
-def on_one_frame(context: Context, domain: Object, tank: Tank) -> dict[str, Any]:
-    """An open sea goes to what it follows, if that has left it."""
-    own = domain.flotsam.domain
-    if own.use_open_sea and own.follow_object and not own.start_mesh:
-        place = pose_in_metres(own.follow_object, metres_per_unit(context))[:3, 3]
-        way = (place - tank.pose[:3, 3]) * np.array([1.0, 1, 0])
-        if (
-            own.follow_object.flotsam.role == "BODY"
-            and (np.abs(way @ tank.pose[:3, :3]) > tank.size / 4).any()
-        ):
-            tank = replace(tank, pose=pose_of(way) @ tank.pose)
-    return {"tank": tank, "is_one_frame": True}
 
 
 def open_inflow(obj: Object, mesh: Mesh, metres: float) -> Inflow:

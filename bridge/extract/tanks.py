@@ -15,7 +15,7 @@ from ...solver.features.guides.feature import guide_may_act
 from ...solver.geometry.mesh import transform
 from ...solver.scene import Field, Guide, Tank
 from ..data.objects import Context, Object, lineage, metres_per_unit, with_role
-from ..keys.reach import may_reach, may_reach_box
+from ..keys.reach import can_travel, may_reach, may_reach_box
 from .bullet import is_keyed
 from .forces import values_of
 from .members import PART_ROLES, carrier_of, tanks_of
@@ -65,7 +65,8 @@ class Neighbours:
 
     def __init__(self, context: Context, domain: Object) -> None:
         tanks = tanks_of(context, domain)
-        self._own, self._is_open = tanks.pop(domain), domain.flotsam.domain.use_open_sea
+        self._own = tanks.pop(domain)
+        self._can_travel = can_travel(domain)
         self._others: list[Tank] = list(tanks.values())
 
     def own_guides(self, guides: Iterable[Guide]) -> tuple[Guide, ...]:
@@ -74,7 +75,7 @@ class Neighbours:
 
     def own_fields(self, fields: Iterable[Field]) -> tuple[Field, ...]:
         """A field acts in every tank that it reaches, as it does on all of Blender's physics."""
-        has_all = self._is_open or not self._others
+        has_all = self._can_travel or not self._others
         return tuple(each for each in fields if has_all or field_may_act(each, self._own))
 
     def _has_guide(self, guide: Guide) -> bool:
@@ -84,7 +85,7 @@ class Neighbours:
             return True
         if any(tank.comes_near(points, poses, 0.0) for tank in self._others):
             return False
-        return self._is_open or guide_may_act(guide, self._own)
+        return self._can_travel or guide_may_act(guide, self._own)
 
 
 def _tied_by(obj: Object) -> list[Object]:

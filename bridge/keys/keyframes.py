@@ -4,18 +4,18 @@ import numpy as np
 
 from ...bake.store.body_moves import BodyMoves
 from ..data.objects import Object
-from . import body_actions, guides, originals
+from . import body_actions, originals, targets
 from .baked_keys import add_keys, curves_of, first_slots_curves, just_off
 from .rigs import Pose, Rig
 
 
 def take_over(obj: Object, rig: Rig, bake: str, frames: range, was_keyed_over: bool) -> None:
-    """Give a body empty curves and a guide."""
+    """Give a body empty curves and a target."""
     # Blender's own simulation overrules constraints. The type holds even if Animated is keyed.
     originals.replace(obj, bake, ["rigid_body.kinematic", "rigid_body.type"])
     obj.flotsam.original.is_keyed = True
     body_actions.add_action(obj, list(rig.first), frames, was_keyed_over)
-    guides.add_guide(obj, rig.guide_paths)
+    targets.add_target(obj, rig.target_paths)
 
 
 class BodyKeys:
@@ -51,7 +51,7 @@ def finish_keys(bake: str) -> None:
             curve.update()
 
 
-def _key(obj: Object, frames: range, own: tuple[Pose, ...], guided: tuple[Pose, ...]) -> None:
+def _key(obj: Object, frames: range, own: tuple[Pose, ...], of_target: tuple[Pose, ...]) -> None:
     original = obj.flotsam.original
     # These have Blender's default interpolation, which a key that the artist adds will inherit.
     for curve in first_slots_curves(original.baked_action):
@@ -59,9 +59,9 @@ def _key(obj: Object, frames: range, own: tuple[Pose, ...], guided: tuple[Pose, 
             values = np.array([pose[curve.data_path][curve.array_index] for pose in own])
             add_keys(curve, np.column_stack([frames, just_off(values)]))
     obj.update_tag(refresh={"TIME"})
-    if (guide := original.guide) and guide.animation_data:
-        for curve in first_slots_curves(guide.animation_data.action):
-            if curve.data_path in guided[0]:
-                values = np.array([pose[curve.data_path][curve.array_index] for pose in guided])
+    if (target := original.guide) and target.animation_data:
+        for curve in first_slots_curves(target.animation_data.action):
+            if curve.data_path in of_target[0]:
+                values = np.array([pose[curve.data_path][curve.array_index] for pose in of_target])
                 add_keys(curve, np.column_stack([frames, values]), "LINEAR")
-        guide.update_tag(refresh={"TIME"})
+        target.update_tag(refresh={"TIME"})

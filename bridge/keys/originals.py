@@ -9,7 +9,7 @@ import bpy
 
 from ...solver.errors import Problem
 from ..data.objects import Object, owner_of, temporarily
-from . import body_actions, format_1, guides
+from . import body_actions, format_1, targets
 
 # All the settings that a bake may change, and what to.
 _WHILE_BAKED: dict[str, Any] = {
@@ -36,7 +36,7 @@ def restore(objects: list[Object]) -> list[Problem]:
     """Take away what a bake gave them. Returns what had to be kept."""
     changed = [obj for obj in objects if obj.flotsam.original.bake and obj.is_editable]
     bodies = [obj for obj in changed if obj.flotsam.original.rest]
-    remarks = guides.remove_guides(bodies) + body_actions.remove_actions(bodies)
+    remarks = targets.remove_targets(bodies) + body_actions.remove_actions(bodies)
     for obj in changed:
         if format_1.is_its_body(obj):
             remarks += format_1.restore(obj)
@@ -67,7 +67,9 @@ def unbaked(objects: list[Object]) -> Iterator[None]:
     ]
     with (
         temporarily(were_active, "type", "ACTIVE"),
-        temporarily((each for obj in bodies for each in guides.guiding(obj)), "enabled", False),
+        temporarily(
+            (each for obj in bodies for each in targets.baked_constraints(obj)), "enabled", False
+        ),
         body_actions.at_rest(bodies),
         format_1.unbaked(list(filter(format_1.is_its_body, objects))),
     ):

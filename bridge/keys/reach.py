@@ -7,20 +7,22 @@ from ..data.motion import may_deform, may_move
 from ..data.objects import Object
 from .animation import artists_curves, artists_strips
 from .baked_keys import column
-from .guides import guiding
 from .rest_poses import rest_pose
+from .targets import baked_constraints
+
+
+def can_travel(domain: Object) -> bool:
+    """Tell whether its tank has no walls and may move anywhere, as an open sea does."""
+    return bool(domain.flotsam.domain.use_open_sea)
 
 
 def may_reach(obj: Object, domain: Object, margin: float = 0.0) -> bool:
-    """False only if it is sure to stay out of the tank, which is told without playing a frame.
-
-    The `margin` round the tank is in Blender's units. An open sea may travel anywhere.
-    """
-    return domain.flotsam.domain.use_open_sea or may_reach_box(obj, domain, margin)
+    """Return False only if it is sure to stay `margin` Blender units from the tank, unplayed."""
+    return can_travel(domain) or may_reach_box(obj, domain, margin)
 
 
 def may_reach_box(obj: Object, domain: Object, margin: float = 0.0) -> bool:
-    """The same for the domain's own box, where it now stands."""
+    """Tell the same as `may_reach`, but for the domain's box where it now stands."""
     tank, curves = np.array(domain.matrix_world), artists_curves(obj)
     corners = transform(np.array(obj.matrix_world), np.array(obj.bound_box))
     if may_move(obj) or may_deform(obj):
@@ -29,8 +31,8 @@ def may_reach_box(obj: Object, domain: Object, margin: float = 0.0) -> bool:
             and curve.extrapolation == "CONSTANT"
             for curve in curves
         )
-        is_tied = obj.parent or len(obj.constraints) > len(guiding(obj)) or artists_strips(obj)
-        if is_tied or may_deform(obj) or not is_keyed:
+        is_constrained = len(obj.constraints) > len(baked_constraints(obj))
+        if obj.parent or is_constrained or artists_strips(obj) or may_deform(obj) or not is_keyed:
             return True
         # It stays within its own radius of the box round its keys and their handles.
         radius = np.linalg.norm(corners - obj.matrix_world.translation, axis=1).max()

@@ -1,4 +1,4 @@
-"""Turning a body's moves in the world into the values of its keys, and of its guide's."""
+"""Turning a body's moves in the world into the values of its keys, and of its target's."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -38,24 +38,25 @@ class Rig:
     metres: float
 
     @property
-    def guide_paths(self) -> list[str]:
+    def target_paths(self) -> list[str]:
         return ["location", "rotation_quaternion", *["scale"] * (len(self.rescale) > 1)]
 
     def poses(
         self, index: int, moves: dict[str, Floats], before: tuple[Pose, Pose] | None
     ) -> tuple[Pose, Pose]:
-        """The body's and the guide's on a frame counted from 0, which turn least from `before`."""
+        """Return the body's and the target's pose, turning least from `before`, at an index."""
         units = np.array([self.metres] * 3 + [1.0])
         world = moves[self.name] * units / units[:, None] @ self.world
         space = on_frame(self.parents, index)
         if self.carrier:
             space = moves[self.carrier] * units / units[:, None] @ space
-        local, (own, guide) = np.linalg.pinv(space) @ world, before or (self.first, {})
+        local = np.linalg.pinv(space) @ world
+        own, target = before or (self.first, {})
         pose: Pose = {"location": local[:3, 3] - self.delta_location}
         for path in own.keys() - pose.keys():
             turn = self.to_rotation[0] @ local[:3, :3] @ self.to_rotation[1]
             pose[path] = _rotation(turn, self.rotation_mode, own[path])
-        last = guide.get("rotation_quaternion", (1, 0, 0, 0))
+        last = target.get("rotation_quaternion", (1, 0, 0, 0))
         return pose, {
             "location": world[:3, 3],
             "rotation_quaternion": _rotation(world[:3, :3] / _size(world), "QUATERNION", last),

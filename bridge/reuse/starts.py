@@ -14,9 +14,15 @@ from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
 from ..data.landmarks import landmarks_of
 from ..data.motion import may_move
-from ..data.objects import Context, Object, frame_kept, metres_per_unit, require_editable
+from ..data.objects import (
+    Context,
+    Object,
+    frame_kept,
+    metres_per_unit,
+    remove_if_unused,
+    require_editable,
+)
 from ..data.starts import record_of, stored_start
-from ..display.slots import remove_if_unused
 from ..keys.unkeyed import unkeyed_kept
 from ..session import paths
 from ..session.snapshot import take_snapshot

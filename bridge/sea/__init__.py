@@ -1,1 +1,1 @@
-"""An open sea in Blender: its ocean, what it follows, and its quick set-up."""
+"""An open sea in Blender: reading its ocean, joining its patch to that, and its quick set-up."""

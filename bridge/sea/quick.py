@@ -13,7 +13,7 @@ from ...solver.geometry.shapes import box_quads
 from ..data.meshes import GEOMETRY_TYPES, world_mesh, world_vertices
 from ..data.motion import may_move, pose_in_metres
 from ..data.objects import Context, Object, frame_kept, metres_per_unit
-from ..display.slots import new_material
+from ..display.authorship import stamped_material
 from ..setup.quick import add_mesh, make_active
 from .tempo import key_time
 
@@ -86,7 +86,7 @@ def sea_round(context: Context, hull: Object, collection: Any, frames: range) ->
     settings.frame_start, settings.frame_end, settings.spacing = frames[0], frames[-1], spacing
     settings.use_open_sea, settings.ocean_object, settings.follow_object = True, ocean, hull
     settings.use_whitewater, settings.look = True, "SEA"
-    ocean.data.materials.append(new_material("SEA", float(np.cbrt(4 * half.prod() * depth))))
+    ocean.data.materials.append(stamped_material("SEA", float(np.cbrt(4 * half.prod() * depth))))
     hull.flotsam.body.use_steering |= bool(distance.any())
     return domain
 

@@ -11,21 +11,31 @@ import numpy as np
 from ...solver.definitions.arrays import Floats
 from ...solver.errors import FlotsamError, Problem
 from ...solver.geometry.mesh import transform
-from ...solver.scene import Scene
+from ...solver.geometry.rotations import pose_of
+from ...solver.scene import Scene, Tank
 from ..data.meshes import world_vertices
-from ..data.objects import Context, Object, lineage, metres_per_unit, temporarily, warning
-from ..data.oceans import calm_ocean, choppiness_of, ocean_modifiers, waves_of
+from ..data.motion import pose_in_metres
+from ..data.objects import (
+    Context,
+    Object,
+    frame_rate,
+    lineage,
+    metres_per_unit,
+    temporarily,
+    warning,
+)
 from ..data.recording import Recorder, by_frame
-from ..display.hole import is_hole
 from ..keys.animation import baked_drivers
 from ..settings.declared import as_typed
+from .hole import is_hole
+from .oceans import calm_ocean, choppiness_of, ocean_modifiers, waves_of
 from .tempo import ignores_time_scale, paced_curve, scaled_times
 
 _FEWEST_VERTICES = 64  # Of the ocean, under the patch.
 
 
 def sea_objects(domain: Object) -> list[Object]:
-    """Its ocean and what it follows, if it has an open sea."""
+    """Return a domain's ocean and what it follows, if it has an open sea."""
     settings = domain.flotsam.domain
     named = (settings.ocean_object, settings.follow_object)
     return [obj for obj in named if obj and settings.use_open_sea]
@@ -39,9 +49,20 @@ def sea_outline(domain: Object, metres: float) -> dict[str, Any]:
     return {"ocean": calm_ocean(ocean, metres)} if (ocean := ocean_object(domain)) else {}
 
 
+def tank_at_followed(domain: Object, tank: Tank, metres: float) -> Tank:
+    """For a single frame, move the patch to the body that it follows, if that has left it."""
+    followed = domain.flotsam.domain.follow_object
+    if followed not in sea_objects(domain) or domain.flotsam.domain.start_mesh:
+        return tank
+    way = (pose_in_metres(followed, metres) - tank.pose)[:3, 3] * (1, 1, 0)
+    has_left = (np.abs(way @ tank.pose[:3, :3]) > tank.size / 4).any()
+    is_moved = has_left and followed.flotsam.role == "BODY"
+    return replace(tank, pose=pose_of(way) @ tank.pose) if is_moved else tank
+
+
 @contextmanager
 def oceans_paused(domain: Object) -> Iterator[None]:
-    """An ocean takes long to evaluate on every frame. It stays on only if something rides on it.
+    """Turn the ocean off unless something rides on it, because it is slow to evaluate.
 
     Meanwhile it has its own Time, and not the one that a bake gave it.
     """
@@ -59,19 +80,16 @@ def oceans_paused(domain: Object) -> Iterator[None]:
 def watch_sea(
     context: Context, domain: Object, recorder: Recorder, bodies: Collection[Object]
 ) -> Callable[[], dict[str, Any]]:
-    """What will give the arguments, once the recorder has played."""
+    """Return a function that gives the `Scene`'s arguments, once the recorder has played."""
     if not domain.flotsam.domain.use_open_sea:
         return dict
     for obj in sea_objects(domain):
         if obj.name not in context.view_layer.objects:
             cure = f'bring it back, or clear it on "{domain.name}"'
             raise FlotsamError(f'"{obj.name_full}" is not in this view layer; {cure}', domain.name)
-    followed, metres = domain.flotsam.domain.follow_object or domain, metres_per_unit(context)
-    ocean = (
-        _watch_ocean(context, domain, obj, recorder)
-        if (obj := ocean_object(domain))
-        else lambda: None
-    )
+    followed = domain.flotsam.domain.follow_object or domain
+    metres = metres_per_unit(context)
+    ocean = _watch_ocean(context, domain, recorder)
     if body := next((each for each in lineage(followed) if each in bodies), None):
         return lambda: {"ocean": ocean(), "followed": body.name_full}
     places = recorder.watch(followed, lambda: np.array(followed.matrix_world)[:3, 3] * metres)
@@ -100,7 +118,7 @@ def sea_cautions(context: Context, domain: Object, scene: Scene) -> Iterator[Pro
 
 
 def _moves(scene: Scene) -> Floats:
-    """A few (n, 2) of the patch, along its own axes, as far as they can be foreseen."""
+    """Return a few of the patch's moves (n, 2) along its own axes, as far as they are foreseen."""
     places = np.zeros((1, 3)) if scene.route is None else scene.route
     for body in (each for each in scene.bodies if each.name == scene.followed):
         places = places if body.course is None else body.course[:, :3, 3]
@@ -108,10 +126,11 @@ def _moves(scene: Scene) -> Floats:
     return np.asarray((chosen - places[0]) @ scene.tank.pose[:3, :2])
 
 
-def _watch_ocean(
-    context: Context, domain: Object, obj: Object, recorder: Recorder
-) -> Callable[[], Any]:
-    modifier, calm = ocean_modifiers(obj)[0], calm_ocean(obj, metres_per_unit(context))
+def _watch_ocean(context: Context, domain: Object, recorder: Recorder) -> Callable[[], Any]:
+    if not (obj := ocean_object(domain)):
+        return lambda: None
+    modifier = ocean_modifiers(obj)[0]
+    calm = calm_ocean(obj, metres_per_unit(context))
     first = as_typed(modifier.wave_scale) or 1.0
     waves = waves_of(context, obj, first)
     times = _watch_time(context, domain, obj, recorder)
@@ -123,13 +142,8 @@ def _watch_ocean(
         if len(by_frame(places)) > 1:
             message = f'The ocean "{calm.name}" moves or changes its Size; keep it still'
             raise FlotsamError(message, calm.name)
-        return replace(
-            calm,
-            waves=waves,
-            times=times(),
-            scales=by_frame(scales),
-            choppiness=by_frame(choppiness),
-        )
+        keyed: Any = {"scales": by_frame(scales), "choppiness": by_frame(choppiness)}
+        return replace(calm, waves=waves, times=times(), **keyed)
 
     return make
 
@@ -142,5 +156,4 @@ def _watch_time(
         times = recorder.watch(obj, lambda: modifier.time)
         return lambda: by_frame(times)
     scales = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.time_scale))
-    fps = context.scene.render.fps / context.scene.render.fps_base
-    return lambda: scaled_times(obj, curve, domain, np.resize(scales, count), fps)
+    return lambda: scaled_times(obj, curve, domain, np.resize(scales, count), frame_rate(context))

@@ -2,6 +2,9 @@
 
 Its two keys give real water's tempo. While they stay at that pace, the Time Scale slows it. An
 artist who keys it otherwise has chosen its tempo, and gets exactly that.
+
+A keyed Time Scale has to be summed over the frames, which no node can do. So the sum is baked as
+the keys of a driver, which overrides the artist's keys without changing them and needs no Python.
 """
 
 import math
@@ -13,17 +16,19 @@ from ...bake.store.inheritance import Span
 from ...solver.definitions.arrays import Floats
 from ...solver.parts import on_frame
 from ...solver.scene import Scene
-from ..data.objects import Context, Object, channels_of
-from ..data.oceans import ocean_modifiers
+from ..data.objects import Context, Object, all_objects, channels_of, frame_rate
 from ..data.starts import record_of
-from ..keys.animation import artists_curves
+from ..keys.animation import artists_curves, baked_drivers
+from ..keys.baked_keys import add_keys
+from .oceans import ocean_modifiers
+from .seam import DRIFT, Sea
 
-_PACE = "flotsam_pace"  # On the object: the Time that its keys add in a frame.
+_PACE = "flotsam_pace"  # The ocean stores here the Time that its keys add in a frame.
 
 
 def key_time(context: Context, ocean: Object, modifier: Any, first_frame: int, rate: float) -> None:
-    """From 1, at a `rate` a second."""
-    fps = context.scene.render.fps / context.scene.render.fps_base
+    """Key the Time to start at 1 and to grow by `rate` each second."""
+    fps = frame_rate(context)
     for seconds in (1, 0):
         modifier.time = 1 + seconds * rate
         modifier.keyframe_insert("time", frame=first_frame + seconds * fps)
@@ -32,7 +37,7 @@ def key_time(context: Context, ocean: Object, modifier: Any, first_frame: int, r
 
 
 def make_linear(obj: Object) -> None:
-    """Its keyed curves, also before their first key and after their last."""
+    """Make its curves straight, also before their first key and after their last."""
     for curve in channels_of(obj.animation_data).fcurves:
         curve.extrapolation = "LINEAR"
         for key in curve.keyframe_points:
@@ -40,7 +45,7 @@ def make_linear(obj: Object) -> None:
 
 
 def paced_curve(ocean: Object, modifier: Any) -> Any:
-    """The curve of the modifier's Time, if nothing but those two keys gives it."""
+    """Return the curve of the modifier's Time, if nothing but those two keys gives it."""
     path = modifier.path_from_id("time")
     curves = [each for each in artists_curves(ocean) if each.data_path == path]
     if _PACE not in ocean or len(curves) != 1 or ocean.animation_data.nla_tracks:
@@ -55,7 +60,7 @@ def paced_curve(ocean: Object, modifier: Any) -> Any:
 
 
 def scaled_times(ocean: Object, curve: Any, domain: Object, scales: Floats, fps: float) -> Floats:
-    """The Time on each of a domain's frames, for its Time Scale (frames,) on those."""
+    """Return the Time on each of a domain's frames, given its Time Scale (frames,) on those."""
     first, before = domain.flotsam.domain.frame_start, 0.0
     if record := record_of(domain):  # The waves go on from where the start's bake left them.
         first, pre_roll = (record["before"][name] for name in ("frame_start", "pre_roll"))
@@ -64,14 +69,14 @@ def scaled_times(ocean: Object, curve: Any, domain: Object, scales: Floats, fps:
     return np.asarray(curve.evaluate(first) + ocean[_PACE] * elapsed)
 
 
-def time_keys(ocean: Object | None, parts: list[Span]) -> Floats | None:
-    """A bake's frames and Time (n, 2), from the frame before its first, if its keys give others.
+def time_keys(ocean: Object | None, spans: list[Span]) -> Floats | None:
+    """Return a bake's frames and Time (n, 2), unless the ocean's own keys give the same.
 
-    `parts` are its lead-in's, and last its own.
+    They begin one frame before the first. The `spans` are the inherited ones, and then its own.
     """
     rows = [
         (frame, on_frame(times, index))
-        for frames, job in parts
+        for frames, job in spans
         if job.ocean and (times := job.ocean.times) is not None and len(times) > 1
         for index, frame in enumerate(frames)
     ]
@@ -87,14 +92,14 @@ def time_keys(ocean: Object | None, parts: list[Span]) -> Floats | None:
     return keys
 
 
-def mean_time_scales(parts: list[Span]) -> Floats | None:
-    """If it varies, the Time Scale's mean (frames,) from frame 0 to each of a bake's frames."""
-    jobs = [each.job for each in parts]
+def mean_time_scales(spans: list[Span]) -> Floats | None:
+    """Return the Time Scale's mean (frames,) from frame 0 to each frame, if the scale varies."""
+    jobs = [each.job for each in spans]
     is_keyed = any(job.time_scales is not None for job in jobs)
     if not is_keyed and len({job.settings.time_scale for job in jobs}) == 1:
         return None
-    steps = [job.fps * job.intervals.take(range(len(frames)), mode="clip") for frames, job in parts]
-    frames = np.arange(parts[0].frames.start, parts[-1].frames.stop)
+    steps = [job.fps * job.intervals.take(range(len(frames)), mode="clip") for frames, job in spans]
+    frames = np.arange(spans[0].frames.start, spans[-1].frames.stop)
     elapsed = np.cumsum([0, *np.concatenate(steps)[:-1]])
     first = jobs[0].settings.time_scale if jobs[0].time_scales is None else jobs[0].time_scales[0]
     at_zero = np.interp(0, frames, elapsed) - max(frames[0], 0) * first
@@ -103,7 +108,7 @@ def mean_time_scales(parts: list[Span]) -> Floats | None:
 
 
 def ignores_time_scale(scene: Scene) -> bool:
-    """Whether its ocean has real water's tempo on the screen, while the liquid's is far off."""
+    """Tell whether the ocean has real water's tempo on the screen while the liquid's is far off."""
     if not (scene.ocean and len(scene.ocean.waves)) or (times := scene.ocean.times) is None:
         return False
     kx, ky, frequency, *_ = scene.ocean.waves[scene.ocean.waves[:, 3].argmax()]
@@ -111,3 +116,45 @@ def ignores_time_scale(scene: Scene) -> bool:
     is_real = np.isclose(np.diff(times) * scene.fps * abs(frequency), free, rtol=0.1)
     is_scaled = ~np.isclose(scene.intervals * scene.fps, 1, rtol=0.25)
     return bool(len(times) > 1 and is_real.all() and is_scaled.any())
+
+
+def drive_ocean(domain: Object, sea: Sea | None) -> None:
+    """Give the bake's Time to its ocean, and leave any that no bake plays with to its own keys."""
+    objects = [obj for obj in all_objects() if obj.is_editable]
+    others = (obj.flotsam.domain for obj in objects if obj != domain)
+    in_use = {each.ocean_object for each in others if each.use_open_sea and each.bake_folder}
+    for obj in set(objects) - in_use:
+        _remove_drivers(obj)
+    if sea and sea.ocean and sea.ocean.is_editable and sea.time_keys is not None:
+        _remove_drivers(sea.ocean)
+        _drive(ocean_modifiers(sea.ocean)[0].driver_add("time"), sea.time_keys)
+
+
+def drive_drift(tree: Any, first_frame: int, sea: Sea | None) -> None:
+    """Under a keyed Time Scale, key the factor that makes `sea_drift` of the scene's seconds."""
+    _remove_drivers(tree)
+    if not sea or sea.drifts is None:
+        return
+    frames = first_frame + np.arange(len(sea.drifts))
+    for link in tree.links:
+        is_stored = link.to_node.bl_idname == "GeometryNodeStoreNamedAttribute"
+        is_drift = is_stored and link.to_node.inputs["Name"].default_value == DRIFT
+        if is_drift and link.from_node.bl_idname == "ShaderNodeVectorMath":
+            curves = link.from_node.inputs[1].driver_add("default_value")
+            for curve, values in zip(curves, sea.drifts.T, strict=True):
+                _drive(curve, np.column_stack([frames, values]))
+
+
+def _drive(curve: Any, keys: Floats) -> None:
+    """Make a new driver's curve give these (n, 2) frames and values."""
+    curve.driver.type, curve.driver.expression = "SCRIPTED", "frame"
+    for modifier in list(curve.modifiers):
+        curve.modifiers.remove(modifier)
+    curve.keyframe_points.clear()
+    add_keys(curve, keys, "LINEAR")
+    curve.extrapolation = "LINEAR"
+
+
+def _remove_drivers(block: Any) -> None:
+    for curve in baked_drivers(block):
+        block.animation_data.drivers.remove(curve)

@@ -14,10 +14,11 @@ from ...solver.errors import Problem
 from ...solver.scene import Scene
 from ..data.objects import Context, Object, by_uid, metres_per_unit
 from ..display import playback
-from ..display.frames import Sea, Source
+from ..display.frames import PlayedBake
 from ..display.slots import Shown
 from ..keys import keyframes, originals
 from ..keys.body_actions import is_keyed_over
+from ..sea.seam import Sea
 from ..sea.tempo import mean_time_scales, time_keys
 from . import earlier_bake, paths
 from .shared_shapes import hand_over
@@ -82,7 +83,7 @@ class Showing:
             self._take_over(context, domain, snapshot)
             store_fingerprints(context, domain, snapshot.outside, [*self._outdated, *edited])
         settings.cache_dir, settings.bake_folder = self._cache_dir, paths.as_stored(self._folder)
-        source = Source(
+        bake = PlayedBake(
             (os.path.join(self._cache_dir, name), settings.bake_folder),
             layers,
             self._first,
@@ -93,9 +94,9 @@ class Showing:
             depth=float(np.cbrt(scene.most_volume)),
             liquids=_liquids_of(scene),
             has_rest_positions=scene.settings.use_attributes,
-            sea=_sea_of(scene, domain, self._folder, metres_per_unit(context)),
         )
-        playback.show_bake(domain, source)
+        sea = _sea_of(scene, domain, self._folder, metres_per_unit(context))
+        playback.show_bake(domain, bake, sea)
         if not (waiting and waiting.name == settings.exported):
             settings.property_unset("exported")
         paths.note_use(self._folder, domain)

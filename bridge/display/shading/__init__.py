@@ -1,1 +1,1 @@
-"""The materials of the liquid, its foam and the open sea."""
+"""The materials of the liquid and its foam."""

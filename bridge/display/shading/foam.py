@@ -3,25 +3,18 @@
 from ..nodes import Graph, Socket
 
 
-def lace(graph: Graph, place: Socket, foam: Socket, cell: float) -> Socket:
-    """How white it is. The holes grow as `foam` thins, until only the walls between are left."""
+def foam_pattern(graph: Graph, place: Socket, foam: Socket, cell: float) -> Socket:
+    """Return how white a place is. The holes grow as `foam` thins, until only walls are left."""
     grain = {"Vector": place, "Scale": 0.22 / cell, "Detail": 5, "Roughness": 0.7}
     noise = graph.node("ShaderNodeTexNoise", grain, noise_dimensions="2D")
-    warp = {0: noise.outputs[1], 1: (2.6 * cell,) * 3, 2: place}
-    warped = graph.add("ShaderNodeVectorMath", warp, operation="MULTIPLY_ADD")
-    holes = {"Vector": warped, "Scale": 1 / cell}
-    gap = graph.add(
-        "ShaderNodeTexVoronoi", holes, feature="DISTANCE_TO_EDGE", voronoi_dimensions="2D"
-    )
+    warped = graph.vector("MULTIPLY_ADD", noise.outputs[1], (2.6 * cell,) * 3, place)
+    options = {"feature": "DISTANCE_TO_EDGE", "voronoi_dimensions": "2D"}
+    gap = graph.add("ShaderNodeTexVoronoi", {"Vector": warped, "Scale": 1 / cell}, **options)
     patches = graph.math("MULTIPLY_ADD", noise.outputs[0], 3.6, -1.15)
     width = graph.math("MULTIPLY", foam, patches)
     walls = {0: gap, 2: width, 3: graph.math("POWER", foam, 0.3), 4: 0}
     white = graph.add("ShaderNodeMapRange", walls, interpolation_type="SMOOTHSTEP")
     return graph.math("MULTIPLY", white, graph.math("GREATER_THAN", width, 0))
-
-
-def attribute(graph: Graph, name: str) -> Socket:
-    return graph.node("ShaderNodeAttribute", attribute_name=name).outputs[2]
 
 
 def scattering(graph: Graph, color: list[float], back: float, through: float) -> Socket:

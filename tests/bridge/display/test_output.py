@@ -99,7 +99,7 @@ def test_each_kind_of_whitewater_renders_with_its_own_size_and_material(blender,
     for kind, color in zip(("spray", "foam", "bubble"), np.eye(3), strict=True):
         material, graph, _ = new_material(kind)
         glow = graph.add("ShaderNodeEmission", {0: (*color, 1)})
-        graph.feed(material.node_tree.get_output_node("ALL").inputs[0], glow)
+        graph.fill(material.node_tree.get_output_node("ALL"), {0: glow})
         setattr(settings, f"{kind}_material", material)
 
     def light(name):

@@ -8,8 +8,8 @@ import numpy as np
 from ...solver.definitions.arrays import Floats
 from ...solver.errors import FlotsamError
 from ...solver.parts import Ocean
-from .meshes import world_vertices
-from .objects import Context, Object, metres_per_unit
+from ..data.meshes import world_vertices
+from ..data.objects import Context, Object, metres_per_unit
 
 # The modifier's settings that shape its waves.
 SHAPING = (
