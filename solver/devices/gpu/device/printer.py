@@ -196,7 +196,7 @@ class Printer:
         try:
             if not names & {*self._function.__code__.co_varnames}:
                 return eval(ast.unparse(node), self._function.__globals__)
-        except TypeError:  # It calls a function that only compiled code can.
+        except (TypeError, NotImplementedError):  # Only compiled code can call this.
             pass
         return None
 
@@ -245,6 +245,9 @@ class Printer:
                     return Value(f"({' * '.join([text] * int(power))})", kind)
                 texts, kind = self._alike([self._value(base), self._value(exponent)], float)
                 return Value(f"pow({', '.join(texts)})", kind)
+            case ast.BinOp(left, ast.Mod(), right):  # WGSL's takes the sign of the dividend.
+                (a, b), kind = self._alike([self._value(left), self._value(right)])
+                return Value(f"(({a} % {b} + {b}) % {b})", kind)
             case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
                 least = float if isinstance(operator, ast.Div) else int
                 (a, b), kind = self._alike([self._value(left), self._value(right)], least)
