@@ -15,7 +15,7 @@ from flotsam.solver.devices.gpu.device.linker import used_by
 from flotsam.solver.devices.gpu.device.printer import FormulaError, Printer, name_of, parts_of
 from flotsam.solver.numerics.simd import access, vectors
 from flotsam.solver.numerics.simd.compiler import formula, helper
-from flotsam.solver.numerics.simd.vectors import Lanes, Vec, length, vec
+from flotsam.solver.numerics.simd.vectors import Lanes, Vec, dot, length, vec
 
 CASES, TOLERANCE = 2000, 1e-5
 
@@ -248,7 +248,11 @@ def syntax(position: Pair, loop: int, target: bool) -> tuple[float, Pair, int]:
             break
     low, high = high, low
     if not target and 0 < weight <= RAMP[1]:
-        return weight**3, Pair(1.0, vec(1.0, 0, 0) - arm), (loop - 9) % 4
+        return (
+            weight**3 + math.sin(9 * weight),
+            Pair(dot(vec(1.0, 0, 0), arm), -arm),
+            (loop - 9) % 4,
+        )
     sign = math.copysign(low, arm.x + 0.01) if loop > 1 or target else abs(weight) ** 0.7
     return sign + max(arm.x, arm.y, high), Pair(weight, 1 - arm * length(arm)), math.floor(arm.z)
 

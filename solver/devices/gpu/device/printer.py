@@ -26,20 +26,19 @@ _TESTS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", 
 _CASTS = {float: float, np.float32: float, np.float64: float, int: int, bool: bool}
 # These take any number of values of one type, and return that type.
 _EXTREMES = {min: "min", max: "max", vectors.minimum: "min", vectors.maximum: "max"}
+_NAMED_ALIKE = math.sqrt, math.exp, math.log, math.tanh, math.acos, np.floor, vectors.saturate
+_WRAPPED = "{0} - 2 * PI * round({0} / (2 * PI))"  # WGSL promises no accuracy for larger angles.
 # Each of these has its WGSL, the types that it takes, and the type that it returns.
 _BUILT_IN: dict[Any, tuple[str, list[Any], Any]] = {
-    **{
-        getattr(math, name): (name + "({0})", [float], float)
-        for name in ("sqrt", "exp", "log", "log2", "sin", "cos", "tan", "tanh", "acos", "atan")
-    },
+    **{each: (each.__name__ + "({0})", [float], float) for each in _NAMED_ALIKE},
+    math.sin: (f"sin({_WRAPPED})", [float], float),
+    math.cos: (f"cos({_WRAPPED})", [float], float),
     math.atan2: ("atan2({0}, {1})", [float, float], float),
     math.hypot: ("length(vec2f({0}, {1}))", [float, float], float),
     math.copysign: ("select(abs({0}), -abs({0}), {1} < 0)", [float, float], float),
     math.floor: ("i32(floor({0}))", [float], int),
-    np.floor: ("floor({0})", [float], float),
     np.rint: ("round({0})", [float], float),
     vectors.root: ("sqrt({0})", [float], float),
-    vectors.saturate: ("saturate({0})", [float], float),
     vectors.vec: ("vec3f({0}, {1}, {2})", [float] * 3, Vec),
     vectors.single: ("{0}", [Vec], Vec),
     vectors.double: ("{0}", [Vec], Vec),
