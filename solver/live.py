@@ -23,7 +23,7 @@ _TANKS_ACROSS = 3  # An obstacle that is larger is sampled only so far round the
 
 
 class LiveSimulation(Simulation):
-    """Of a scene in which nothing is animated. It has `FRAMES` frames, from 0."""
+    """It simulates a scene in which nothing is animated, for `FRAMES` frames, from 0."""
 
     def __init__(self, scene: Scene) -> None:
         settings = replace(
@@ -42,18 +42,20 @@ class LiveSimulation(Simulation):
         scene, own = self.scene, edits.get("scene", {})
         declared = scene.settings.declarations()
         followed = {name: own[name] for name in own.keys() & declared if declared[name][1].is_live}
-        changed: dict[str, Any] = _live_rows(scene, own) | {
-            "settings": replace(scene.settings, **followed)
-        }
-        # Whether liquids are alike is settled at the start, and so is an open boundary's level.
-        changed |= {"viscosities": scene.viscosities} if scene.has_own_fluids else {}
-        changed |= {"gravities": None} if scene.open_boundary else {}
+        changed = _live_rows(scene, own)
+        changed["settings"] = replace(scene.settings, **followed)
+        if scene.has_own_fluids:  # Whether the liquids are alike is settled at the start.
+            changed.pop("viscosities", None)
+        if scene.open_boundary:  # It must lie level.
+            changed.pop("gravities", None)
         for group in scene.groups():
             changed[group] = []
             for part in getattr(scene, group):
                 values = edits.get(group, {}).get(part.name, {})
-                self._drag(part, np.array(values.get("move", np.eye(4))))
-                changed[group].append(replace(part, **_live_rows(part, values)))
+                if "move" in values or part in self._dragged:
+                    self._drag(part, np.array(values.get("move", np.eye(4))))
+                rows = _live_rows(part, values)
+                changed[group].append(replace(part, **rows) if rows else part)
         # The edits are within their settings' ranges, so the copy needs none of a scene's checks.
         arguments = {name: getattr(scene, name) for name in arguments_of(Description)}
         self.stepper.follow(Description(**arguments | changed))
@@ -73,7 +75,7 @@ class LiveSimulation(Simulation):
         track.head_for(units.from_world @ move @ units.to_world, self.scene.intervals[0], radius)
 
     def _units(self) -> Units:
-        """Any obstacle may yet be dragged into the tank."""
+        """Widen the reach, since any obstacle may yet be dragged into the tank."""
         units, size = super()._units(), self.scene.tank.size
         boxes = [np.outer((-0.5, 0.5), size) * _TANKS_ACROSS / units.spacing]
         for mesh in (each.mesh for each in self.scene.obstacles):

@@ -71,7 +71,7 @@ class Subframes:
     values: Floats  # (m, ...) like the part's own
 
     def rows(self, frame: int) -> slice:
-        """Those after a frame counted from 0, up to the next."""
+        """Return the rows that lie after a frame counted from 0, up to the next frame."""
         return slice(*np.searchsorted(self.times, (frame, frame + 1), "right").tolist())
 
 
@@ -127,7 +127,7 @@ class Tank:
         return math.isfinite(points.sum()) and self.comes_near(points, poses, 1e-5 * self.size)
 
     def volume_of(self, mesh: Mesh) -> float:
-        """Within the tank. Pressing vertices in is exact for a box, and close for a fine mesh."""
+        """Estimate a mesh's volume within the tank, by pressing its vertices in."""
         vertices = mesh.transformed(np.linalg.inv(self.pose)).vertices
         return abs(Mesh(vertices.clip(-self.size / 2, self.size / 2), mesh.triangles).signed_volume)
 
@@ -147,7 +147,7 @@ class Fluid:
 
     @property
     def physics(self) -> tuple[float, ...]:
-        """Two that have the same move alike."""
+        """The numbers that decide how it moves, as opposed to how it looks."""
         return self.density, self.surface_tension, *self.viscosities.tolist()
 
 
@@ -165,7 +165,7 @@ class Liquid:
 
 @dataclass(frozen=True, eq=False)
 class Inflow:
-    """Pours liquid through its outline, as seen along `direction`."""
+    """An inflow pours liquid through its outline, as seen along `direction`."""
 
     name: Name
     mesh: Mesh
@@ -187,7 +187,7 @@ class Inflow:
 
 @dataclass(frozen=True, eq=False)
 class Outflow:
-    """Removes the liquid that is in it or touches it."""
+    """An outflow removes the liquid that is in it or touches it."""
 
     name: Name
     mesh: Mesh
@@ -244,7 +244,7 @@ class Body:
 
     @property
     def start_move(self) -> Floats:
-        """(4, 4) from where it is modelled to where it starts."""
+        """The move (4, 4) from where it is modelled to where it starts."""
         if self.start_pose is None:
             return np.eye(4)
         first = np.eye(4) if self.poses is None else self.poses[0]
@@ -253,7 +253,7 @@ class Body:
 
 @dataclass(frozen=True, eq=False)
 class Joint:
-    """Ties two solids, by name; an empty name is the world. Its axis is its pose's X.
+    """A joint ties two solids by name, where no name is the world. Its axis is its pose's X.
 
     Angles, distances and speeds are the second solid's, as seen from the first.
     """
@@ -340,7 +340,7 @@ class Guide:
 
     @classmethod
     def along(cls, name: str, points: ArrayLike, **others: Any) -> "Guide":
-        """A curve through points (n, 3)."""
+        """Make a guide that liquid flows along, from a curve's points (n, 3)."""
         curve = Mesh(np.asarray(points), np.empty((0, 3), int))
         edges = np.arange(len(curve.vertices) - 1)[:, None] + (0, 1)
         return cls(name, curve, "FLOW", edges=edges, **others)
@@ -384,12 +384,12 @@ class Start:
 
 
 def on_frame(values: Floats, index: int) -> Floats:
-    """The row for a frame counted from 0. The last one holds from then on."""
+    """Return the row for a frame counted from 0. The last one holds from then on."""
     return values[min(index, len(values) - 1)]
 
 
 def pieces(values: Floats, subframes: Subframes | None, frame: int) -> tuple[Floats, Floats]:
-    """The shares of the way from a frame to the next at which a motion bends, and its values."""
+    """Return a motion's turning points, as shares of the way to the next frame, and its values."""
     shares, found = [0.0], [on_frame(values, frame)]
     if subframes:
         shares += (subframes.times[subframes.rows(frame)] - frame).tolist()

@@ -12,7 +12,7 @@ from .scene import Scene
 
 
 def with_pre_roll(scene: Scene) -> Scene:
-    """The same scene with no pre-roll, and an earlier first frame."""
+    """Return the same scene with no pre-roll, and an earlier first frame."""
     if not (count := scene.pre_roll_frames):
         return scene
     changed = _lengthened(scene, count)
@@ -34,7 +34,7 @@ def with_pre_roll(scene: Scene) -> Scene:
 
 
 def _time_scales(scene: Scene) -> Floats:
-    """On the pre-roll's frames, and then on the first, so that its intervals fill its seconds."""
+    """Return time scales for the pre-roll's frames and the next, which add up to its seconds."""
     count, first = scene.pre_roll_frames, scene.first_time_scale
     gain = scene.pre_roll_interval - first / scene.fps
     # The last interval is the mean of both scales, so it makes only half of the gain.
@@ -57,7 +57,7 @@ def _lengthened(owner: Any, count: int) -> dict[str, Any]:
 
 
 def _waits(body: Body) -> bool:
-    """One that is to be thrown or let go does so on the first frame, at the soonest."""
+    """Tell whether a body is held through the pre-roll, as it is to be thrown or let go."""
     own = body.settings
     return body.start_pose is None and (own.use_release or any((*own.velocity, *own.spin)))
 

@@ -39,7 +39,8 @@ class Simulation:
         on_pre_roll: Callable[[float], None] = lambda _: None,
         pre_roll_sink: FrameSink | None = None,
     ) -> None:
-        self.scene, self._timeline = scene, with_pre_roll(scene)
+        self.scene = scene
+        self._timeline = with_pre_roll(scene)
         self.number = self._timeline.settings.frame_start
         self._snapshot: State | None = None
         self.stepper = Stepper(self._timeline, backend or _backend_for(scene), self._units())
@@ -63,7 +64,7 @@ class Simulation:
         return Units(self._timeline)
 
     def frames(self) -> Iterator[Frame]:
-        """This frame and each later one, up to the scene's last."""
+        """Yield this frame and each later one, up to the scene's last."""
         yield self.frame()
         while self.number < self.scene.settings.frame_end:
             self.advance()
@@ -81,7 +82,8 @@ class Simulation:
 
     def advance(self) -> None:
         """Go on to the next frame. If it diverges, it is tried again in shorter steps."""
-        before, self._snapshot = self._snapshot or self.state(), None
+        before = self._snapshot or self.state()
+        self._snapshot = None
         started = time.perf_counter()
         for refinement in RETRY_REFINEMENTS:
             try:
@@ -102,7 +104,7 @@ class Simulation:
         return self._frame_of(self.stepper.backend.read())()
 
     def snapshot(self) -> tuple[State, Callable[[], Frame]]:
-        """The `state`, and what makes its `frame`, on any thread and while this goes on.
+        """Return the `state`, and a function that makes its `frame` later and on any thread.
 
         The next `advance` shares the state, so nothing may change it or the simulation until then.
         """
@@ -139,12 +141,13 @@ class Simulation:
         return frame
 
     def state(self) -> State:
-        """A copy of all that has changed since the start."""
+        """Return a copy of all that has changed since the start."""
         return self.stepper.state() | {"frame": np.array(self.number)}
 
     def restore(self, state: State) -> None:
         self.stepper.restore(state)
-        self.number, self._snapshot = int(state["frame"]), None
+        self.number = int(state["frame"])
+        self._snapshot = None
 
     def adopt(self, frame: Frame, earlier_moves: Floats) -> None:
         """Take over another run's result for the present frame, and go on from that.
@@ -154,7 +157,8 @@ class Simulation:
         stepper, from_world = self.stepper, self.stepper.units.from_world
         velocity = frame.velocity @ from_world[:3, :3].T
         particles = Particles.at(transform(from_world, frame.position), velocity)
-        particles.id[:], particles.source[:] = frame.id, 0 if frame.source is None else frame.source
+        particles.id[:] = frame.id
+        particles.source[:] = 0 if frame.source is None else frame.source
         for driver in stepper.drivers:
             driver.adopt(frame, self._index)
         stepper.backend.load(particles)
@@ -181,7 +185,7 @@ def _backend_for(scene: Scene) -> BackendType:
 
 
 def _first_stats(compression: float) -> dict[str, float]:
-    """Of a frame that no step has led to."""
+    """Return the statistics of a frame that no step has led to."""
     return _stats([StepStats(0.0, compression, 1.0, 0)], 0.0) | {"steps": 0}
 
 

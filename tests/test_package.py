@@ -63,6 +63,8 @@ def imports_of(module):
 
 
 def rank(module):
+    if re.fullmatch(r"solver\.features\.\w+\.parts", module):  # A scene's arguments name these.
+        return ORDER.index("solver.parts")
     return ORDER.index(
         max((each for each in ORDER if f"{module}.".startswith(f"{each}.")), key=len)
     )

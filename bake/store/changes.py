@@ -9,7 +9,7 @@ from ...solver.definitions.arguments import arguments_of, rows_by_frame
 from ...solver.definitions.declarations import Settings
 from ...solver.features.fields.feature import field_may_act
 from ...solver.features.guides.feature import guide_may_act
-from ...solver.model.influence import obstacle_may_act
+from ...solver.model.description import obstacle_may_act
 from ...solver.scene import Body, Scene, Subframes
 from ...solver.settings import DomainSettings
 from .job import part_amounts

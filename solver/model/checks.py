@@ -8,11 +8,11 @@ import numpy as np
 from ..definitions.arrays import Floats
 from ..errors import FlotsamError, Problem
 from ..geometry.mesh import Mesh
-from ..parts import Body, Inflow, Liquid, Obstacle, Outflow
+from ..parts import Body, Inflow, Joint, Liquid, Obstacle, Outflow
 from ..settings import FluidSettings
 from .containers import held_by
 from .description import Description
-from .shelves import is_shelf
+from .overhangs import overhangs
 from .support import check_support
 
 Part = Liquid | Inflow | Outflow | Obstacle | Body
@@ -38,7 +38,7 @@ def find_problems(scene: Description) -> list[Problem]:
         check_support,
         *(each.check for each in features),
         _check_detail,
-        _check_reading,
+        _check_intent,
     ):
         problems += check(scene)
         if any(problem.is_fatal for problem in problems):
@@ -47,7 +47,7 @@ def find_problems(scene: Description) -> list[Problem]:
 
 
 def is_flat(mesh: Mesh) -> bool:
-    """Whether it encloses nothing. Parts that are inside out may cancel, so its spread counts."""
+    """Tell whether a mesh is flat. Its volume cannot tell, as inverted parts may cancel."""
     spread = np.linalg.eigvalsh(np.cov(mesh.corners.reshape(-1, 3).T))
     return bool(spread[0] <= 1e-9 * spread[2])
 
@@ -67,7 +67,7 @@ def _check_tank(scene: Description) -> Iterator[Problem]:
         yield Problem("", "Gravity or the frame rate is not a usable number; set it again")
     if (
         scene.time_scales is not None
-        and not (np.isfinite(scene.intervals) & (scene.intervals > 0)).all()
+        and not 0 < scene.intervals.min() <= scene.intervals.max() < np.inf
     ):
         yield Problem(name, f'Domain "{name}" has a time scale that is not above 0; raise it')
     elif 0 < scene.fps < np.inf and scene.pre_roll_frames > MOST_PRE_ROLL_FRAMES:
@@ -83,30 +83,33 @@ def _check_parts(scene: Description) -> Iterator[Problem]:
     for part in (*parts, *scene.obstacles, *scene.bodies):
         if fault := _fault_of(part, scene):
             yield Problem(part.name, f'"{part.name}" {fault}')
-    solids: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
+    carriers = {"", *(body.name for body in scene.bodies)}
     for rider in (part for group in scene.groups() for part in getattr(scene, group)):
-        if getattr(rider, "carrier", "") not in ("", *(body.name for body in scene.bodies)):
+        if getattr(rider, "carrier", "") not in carriers:
             message = f'"{rider.name}" rides on "{rider.carrier}", which is no body here; add it'
             yield Problem(rider.name, message)
+    solids = carriers | {obstacle.name for obstacle in scene.obstacles}
     for joint in scene.joints:
-        if not is_invertible(joint.pose):
-            yield Problem(joint.name, f'"{joint.name}" has no usable pose; place it again')
-        given = joint.limits, joint.turning, joint.sliding, joint.keyed, joint.axes
-        sizes = np.array([joint.length, *joint.spring])
-        if not np.isfinite(joint.places).all() or any(
-            e is not None and np.isnan(e).any() for e in given
-        ):
-            yield Problem(joint.name, f'"{joint.name}" has a value that is no number; set it again')
-        elif not (joint.breaking_force >= 0 and ((sizes >= 0) & (sizes < np.inf)).all()):
-            fault = "has a length or a strength that is negative or no number; set it again"
-            yield Problem(joint.name, f'"{joint.name}" {fault}')
-        elif joint.kind == "ROPE" and 0 < joint.length < 0.99 * joint.reach:
-            fault = (
-                f"is too short for its ends, and is let out to {joint.span:.3g} m; raise its Length"
-            )
-            yield Problem(joint.name, f'"{joint.name}" {fault}', is_fatal=False)
-        for name in {joint.first, joint.second} - {"", *(solid.name for solid in solids)}:
-            yield Problem(joint.name, f'"{joint.name}" ties "{name}", which is no solid; add it')
+        yield from _check_joint(joint, solids)
+
+
+def _check_joint(joint: Joint, solids: set[str]) -> Iterator[Problem]:
+    name = joint.name
+    if not is_invertible(joint.pose):
+        yield Problem(name, f'"{name}" has no usable pose; place it again')
+    given = joint.limits, joint.turning, joint.sliding, joint.keyed, joint.axes
+    has_nan = any(each is not None and np.isnan(each).any() for each in given)
+    sizes = np.array([joint.length, *joint.spring])
+    if has_nan or not np.isfinite(joint.places).all():
+        yield Problem(name, f'"{name}" has a value that is no number; set it again')
+    elif not (joint.breaking_force >= 0 and ((sizes >= 0) & (sizes < np.inf)).all()):
+        fault = "has a length or a strength that is negative or no number"
+        yield Problem(name, f'"{name}" {fault}; set it again')
+    elif joint.kind == "ROPE" and 0 < joint.length < 0.99 * joint.reach:
+        fault = f"is too short for its ends, and is let out to {joint.span:.3g} m"
+        yield Problem(name, f'"{name}" {fault}; raise its Length', is_fatal=False)
+    for missing in {joint.first, joint.second} - solids:
+        yield Problem(name, f'"{name}" ties "{missing}", which is no solid; add it')
 
 
 def _fault_of(part: Part, scene: Description) -> str:
@@ -126,20 +129,17 @@ def _fault_of(part: Part, scene: Description) -> str:
         return "has a pose with no axes; give it rigid ones"
     if isinstance(part, Body) and part.loads is not None and not np.isfinite(part.loads).all():
         return "has a thrust or a torque that is not a number; set it again"
-    may_lie_outside = isinstance(part, Obstacle | Outflow) or (
-        (scene.settings.use_open_sea or scene.is_one_frame) and not isinstance(part, Liquid)
-    )
+    is_liquid = isinstance(part, Liquid)
+    may_come_in = scene.settings.use_open_sea or scene.is_one_frame
+    may_lie_outside = isinstance(part, Obstacle | Outflow) or (may_come_in and not is_liquid)
     if not (may_lie_outside or scene.tank.reaches(part.mesh, poses)):
         return f'lies outside "{scene.tank.name}"; move it in, or clear its role'
     if isinstance(part, Body) and is_flat(part.mesh):
         return "has no volume to weigh; close it or add a Solidify modifier"
-    if (
-        isinstance(part, Body)
-        and math.hypot(*part.settings.centre_offset)
-        > _FARTHEST_CENTRE * np.ptp(part.mesh.bounds, axis=0).max()
-    ):
+    farthest = _FARTHEST_CENTRE * np.ptp(part.mesh.bounds, axis=0).max()
+    if isinstance(part, Body) and math.hypot(*part.settings.centre_offset) > farthest:
         return f"has its Center of Mass over {_FARTHEST_CENTRE} times its size away; move it closer"
-    if isinstance(part, Liquid) and is_flat(part.mesh):
+    if is_liquid and is_flat(part.mesh):
         return "is a sheet, which cannot be filled; close it, or make it an inflow"
     if isinstance(part, Liquid) and not np.isfinite(part.velocity).all():
         return "has a velocity that is not a number; set it again"
@@ -183,7 +183,7 @@ def _check_size(scene: Description) -> Iterator[Problem]:
 
 
 def _check_detail(scene: Description) -> Iterator[Problem]:
-    """What will bake, but too coarsely to be right."""
+    """Warn of what will bake, but too coarsely to be right."""
     places: dict[bytes, Body] = {}
     for body in scene.bodies:
         twin = places.setdefault(
@@ -201,32 +201,24 @@ def _check_detail(scene: Description) -> Iterator[Problem]:
             yield Problem(body.name, message, is_fatal=False)
 
 
-def _check_reading(scene: Description) -> Iterator[Problem]:
-    """What may have been meant otherwise."""
-    for solid in scene.obstacles:
-        if (
-            solid.settings.inside == "AUTO"
-            and (held := held_by(solid, scene))
-            and solid.mesh.is_closed
-        ):
+def _check_intent(scene: Description) -> Iterator[Problem]:
+    """Warn of what may have been meant otherwise."""
+    liquids = [each for each in scene.liquids if not (each.is_in_start or each.is_fill)]
+    for solid in (each for each in scene.obstacles if each.settings.inside == "AUTO"):
+        held = held_by(solid, scene)
+        if held and solid.mesh.is_closed:
             cure = "set its Inside to Container if that is meant"
             message = f'"{solid.name}" is closed, and will hold "{held[0].name}" within it; {cure}'
             yield Problem(solid.name, message, is_fatal=False)
-        for liquid in (
-            scene.liquids if solid.settings.inside == "AUTO" and solid.is_present[0] else ()
-        ):
-            is_filled = not (
-                liquid.is_in_start or liquid.is_fill or liquid in held_by(solid, scene)
-            )
-            if is_filled and is_shelf(solid, liquid, scene):
+        for liquid in liquids:
+            if solid.is_present[0] and liquid not in held and overhangs(solid, liquid, scene):
                 cure = "set its Inside to Solid if it is ground, and widen it to cover the liquid"
                 message = f'"{solid.name}" will have much of "{liquid.name}" under it; {cure}'
                 yield Problem(solid.name, message, is_fatal=False)
-    for body in (each for each in scene.bodies if each.rigid_body):
-        shares = np.reshape(body.rigid_body.locks, (2, 3)) @ scene.tank.pose[:3, :3] ** 2  # type: ignore[union-attr]
+    for body in scene.bodies:
+        locks = np.reshape(body.rigid_body.locks if body.rigid_body else [0] * 6, (2, 3))
+        shares = locks @ scene.tank.pose[:3, :3] ** 2
         if np.abs(shares - shares.round()).max() > 1e-3:
-            cure = "turn the domain square to the world"
-            message = (
-                f'"{body.name}" is locked along the nearest axes of "{scene.tank.name}"; {cure}'
-            )
+            fault = f'is locked along the nearest axes of "{scene.tank.name}"'
+            message = f'"{body.name}" {fault}; turn the domain square to the world'
             yield Problem(body.name, message, is_fatal=False)

@@ -1,4 +1,4 @@
-"""Solids that hold liquid: one that lies within them, or a Fill Level's. No compiled code."""
+"""Solids that hold liquid, because it is modelled within them or they have a Fill Level."""
 
 from dataclasses import replace
 
@@ -16,7 +16,7 @@ _PROBES, _AT_ONCE = 320, 16
 
 
 def with_fills(scene: Description) -> tuple[Liquid, ...]:
-    """Its liquids, and a level box for the tank and for each solid that has a Fill Level."""
+    """Return the liquids, and a level box for the tank and each solid that has a Fill Level."""
     tank, fills = scene.tank, {}
     solids: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
     vessels = [(tank.name, box(-tank.size / 2, tank.size / 2).transformed(tank.pose))]
@@ -39,7 +39,7 @@ def with_fills(scene: Description) -> tuple[Liquid, ...]:
 
 
 def _level_pose(scene: Description) -> Floats:
-    """Its Z is against gravity, and its X is as near as can be to one of the tank's axes."""
+    """Return a pose whose Z is against gravity, and whose X is nearest to an axis of the tank."""
     down = scene.gravity if any(scene.gravity) else nearest_gravity(scene, 0)
     axes, up = scene.tank.pose[:3, :3].T, -np.nan_to_num(down)
     up = up / np.linalg.norm(up) if np.linalg.norm(up) else axes[2]
@@ -49,7 +49,7 @@ def _level_pose(scene: Description) -> Floats:
 
 
 def held_by(solid: Obstacle | Body, scene: Description) -> list[Liquid | Inflow]:
-    """A closed body is weighed as a solid, so it holds none unless it is called a container."""
+    """Return the sources in a solid. A closed body holds none, unless it is called a container."""
     if solid.settings.inside not in ("AUTO", "CONTAINER") or not solid.mesh.area:
         return []
     sources = [
@@ -65,12 +65,12 @@ def held_by(solid: Obstacle | Body, scene: Description) -> list[Liquid | Inflow]
 
 
 def is_hollow(solid: Obstacle | Body, scene: Description) -> bool:
-    """Whether there may be liquid in it even if it is closed."""
+    """Tell whether there may be liquid in a solid even if it is closed."""
     return solid.settings.inside in ("SHELL", "CONTAINER") or bool(held_by(solid, scene))
 
 
 def _lies_in(part: Mesh, solid: Mesh, slack: float) -> bool:
-    """It may poke out by about `slack`, as a liquid that is modelled against a wall does."""
+    """Tell whether a part lies in a solid. It may poke through a wall by about `slack`."""
     (low, high), (least, most) = part.bounds, solid.bounds
     if (low < least - slack).any() or (high > most + slack).any():
         return False
@@ -84,7 +84,7 @@ def _lies_in(part: Mesh, solid: Mesh, slack: float) -> bool:
 
 
 def _contains(mesh: Mesh, points: Floats) -> Flags:
-    """By the solid angle (Van Oosterom & Strackee 1983)."""
+    """Test which points (n, 3) are inside, by the solid angle (Van Oosterom & Strackee 1983)."""
     angles = []
     for point in points:
         arms = mesh.corners - point

@@ -17,7 +17,7 @@ from ..definitions.parameters import (
     PREVIEW_SPACINGS_ACROSS,
     SOUND_SPEED_FACTOR,
 )
-from ..geometry.mesh import Mesh
+from ..geometry.mesh import Mesh, box_corners
 from ..parts import (
     Body,
     Field,
@@ -34,7 +34,6 @@ from ..parts import (
 )
 from ..settings import WATER_COLOR, DomainSettings, Triple
 from .feature import Feature, OpenBoundary, features
-from .influence import obstacle_may_act
 
 # The most of a pre-roll that is kept for its whitewater. Foam lasts 2 s by default.
 _KEPT_SECONDS, _KEPT_FRAMES = 10.0, 480
@@ -42,7 +41,7 @@ _KEPT_SECONDS, _KEPT_FRAMES = 10.0, 480
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    """A `Scene` before its checks."""
+    """A `Scene` before its checks. What only one feature needs is worked out in its folder."""
 
     tank: Tank
     liquids: tuple[Liquid, ...] = ()
@@ -98,12 +97,12 @@ class Description:
 
     @property
     def sources(self) -> tuple[Liquid | Inflow, ...]:
-        """A particle's `source` counts in these."""
+        """The liquids and then the inflows. A particle's `source` is its place among these."""
         return (*self.liquids, *self.inflows)
 
     @cached_property
     def fluids(self) -> tuple[Fluid, ...]:
-        """Each source's."""
+        """What each source's liquid is made of."""
         settings, keyed = self.settings, self.viscosities
         viscosities = np.array([settings.viscosity]) if keyed is None else keyed
         own = Fluid(settings.density, viscosities, settings.surface_tension, np.array([self.color]))
@@ -121,7 +120,7 @@ class Description:
 
     @property
     def unused_settings(self) -> tuple[str, ...]:
-        """Those of the domain's liquid, if no source gives that."""
+        """The settings of the domain's liquid, if every source has a liquid of its own."""
         is_used = not all(each.fluid for each in self.sources)
         return () if is_used else DomainSettings.of_liquid()
 
@@ -145,7 +144,7 @@ class Description:
 
     @property
     def pre_roll_frames(self) -> int:
-        """None of them is shown, so they are not in slow motion."""
+        """How many frames the pre-roll takes. None is shown, so none is in slow motion."""
         shown = self._pre_roll_as_shown
         return min(shown, math.ceil(shown * self.first_time_scale))
 
@@ -175,7 +174,7 @@ class Description:
 
     @cached_property
     def liquid_volume(self) -> float:
-        """At the start. An estimate that takes no account of solids or of fills that overlap."""
+        """The first frame's liquid, estimated with no regard to solids or to overlaps."""
         volume = sum(each.first_volume(self) for each in self.features.values())
         for liquid in (each for each in self.liquids if not each.is_in_start):
             is_held = liquid.is_fill and liquid.name != self.tank.name
@@ -196,7 +195,7 @@ class Description:
 
     @cached_property
     def sound_speed(self) -> float:
-        """The set one, or ten times the speeds to expect, which keeps compression near 1 %."""
+        """The set sound speed, or ten times the speeds to expect, for a compression near 1 %."""
         gravity, half = np.array(self.gravity) @ self.tank.pose[:3, :3], self.tank.size / 2
         parts: tuple[Liquid | Inflow | Body, ...] = (*self.liquids, *self.inflows, *self.bodies)
         inside = Mesh.joined([each.mesh for each in parts]).transformed(
@@ -223,7 +222,7 @@ class Description:
         return self.settings.sound_speed or SOUND_SPEED_FACTOR * float(expected)
 
     def may_meet(self, obstacle: Obstacle) -> bool:
-        """False if it stays so far from the tank that no particle can feel it."""
+        """Return False if an obstacle stays so far from the tank that no particle can feel it."""
         margin = (OPEN_SIDE_MARGIN + 2 * BOUNDARY_SUPPORT) * self.spacing
         return obstacle_may_act(obstacle, self.reach, margin)
 
@@ -244,3 +243,14 @@ class Description:
     def by_interval(self, values: Floats) -> Floats:
         """Return one of these values by frame for each of the `intervals`."""
         return values.take(np.arange(len(self.intervals)), mode="clip")
+
+
+def obstacle_may_act(obstacle: Obstacle, tank: Tank, margin: float) -> bool:
+    """Return False if an obstacle is sure never to come within a margin of the tank."""
+    points = obstacle.mesh.vertices
+    if (shapes := obstacle.shapes) is not None:
+        motions = [shapes, *([obstacle.subframes.values] if obstacle.subframes else [])]
+        extremes = (pick(each, axis=0) for each in motions for pick in (np.min, np.max))
+        low_and_high = np.concatenate([points + each for each in extremes])
+        points = box_corners(low_and_high.min(axis=0), low_and_high.max(axis=0))
+    return tank.comes_near(points, obstacle.poses, margin)

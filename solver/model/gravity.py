@@ -9,7 +9,7 @@ from .description import Description
 
 
 def nearest_gravity(scene: Description, index: int) -> Floats:
-    """Which way is down (3,) on a frame counted from 0, even if that is weightless.
+    """Return which way is down (3,) on a frame counted from 0, even if that is weightless.
 
     It is the last gravity that was not zero, or else the first to come. It is zero if all are.
     """

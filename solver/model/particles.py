@@ -18,9 +18,9 @@ def array(dtype: DTypeLike, *shape: int, start: float = 0) -> Any:
 
 @dataclass
 class Particles:
-    """In solver units. An array declared here is emitted, sorted, removed and saved with the rest.
+    """An array that is declared here is emitted, sorted, removed and saved with the others.
 
-    The fourth lane of `position` and `velocity` is padding, which a pass may borrow.
+    All are in solver units. The fourth lane of `position` and `velocity` is padding.
     """
 
     id: Ints = array(np.uint32)
@@ -35,7 +35,7 @@ class Particles:
 
     @classmethod
     def at(cls, position: Floats, velocity: Floats) -> Self:
-        """New particles from arrays (n, 3), numbered from 0."""
+        """Make particles from arrays (n, 3), numbered from 0."""
         count, declared = len(position), (each.metadata for each in fields(cls))
         new = cls(*(np.full((count, *d["shape"]), d["start"], d["dtype"]) for d in declared))
         new.id[:], new.position[:, :3], new.velocity[:, :3] = np.arange(count), position, velocity
@@ -43,7 +43,7 @@ class Particles:
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
-        """All the parts as one, numbered afresh."""
+        """Join the parts into one, and number the particles afresh."""
         whole = cls.at(np.empty((0, 3)), np.empty((0, 3)))
         whole.extend(*parts)
         whole.id[:] = np.arange(len(whole))
@@ -59,14 +59,14 @@ class Particles:
 
     @classmethod
     def viewing(cls, state: State) -> Self:
-        """The arrays of a whole state, uncopied."""
+        """Wrap the arrays of a whole state, without copying them."""
         state = {
             "particle_source": np.broadcast_to(np.uint32(0), len(state["particle_id"]))
         } | state
         return cls(*(state[f"particle_{each.name}"] for each in fields(cls)))
 
     def state(self) -> State:
-        """One liquid needs no room for its source."""
+        """Copy the arrays. `source` is left out while all the particles have the first one."""
         needed = (name for name in vars(self) if name != "source" or self.source.any())
         return {f"particle_{name}": getattr(self, name).copy() for name in needed}
 
@@ -78,5 +78,5 @@ class Particles:
             setattr(self, name, np.concatenate([getattr(each, name) for each in (self, *more)]))
 
     def take(self, order: Ints) -> Self:
-        """A copy of these particles, in this order."""
+        """Copy the particles in these rows, in this order."""
         return type(self)(*(values[order] for values in vars(self).values()))

@@ -61,12 +61,12 @@ class Units:
         self.materials: Materials = Materials.of(self.scene, frame, self.spacing, self.gravity.g)
 
     def vector(self, world: ArrayLike) -> Floats:
-        """A velocity or an acceleration."""
+        """Convert a velocity or an acceleration."""
         return np.asarray(self.from_world[:3, :3] @ np.asarray(world))
 
     def mesh(self, world: Mesh) -> Mesh:
         return world.transformed(self.from_world)
 
     def poses(self, world: Floats) -> Floats:
-        """Rigid poses (..., 4, 4)."""
+        """Convert rigid poses (..., 4, 4)."""
         return np.asarray(self.from_world @ world @ np.diag([self.spacing] * 3 + [1.0]))

@@ -47,6 +47,11 @@ class Run:
         """The seconds from the present frame to the next."""
         return float(on_frame(self.scene.intervals, self.frame))
 
+    @property
+    def edited(self) -> Description:
+        """The scene with Live's edits. Read the arguments that are declared `is_live` from this."""
+        return self.units.scene
+
     def driver(self, kind: type[Kind]) -> Kind | None:
         return next((each for each in self.drivers if isinstance(each, kind)), None)
 
@@ -124,7 +129,7 @@ class Driver:
         """Remove particles as a frame begins, before the liquid is measured."""
 
     def begin_frame(self) -> None:
-        """Begin a frame, or the part of one between two bends in a solid's path."""
+        """Begin a frame, or the part of one between two turning points of a solid's path."""
 
     def top_speed(self) -> float:
         """Return the speed that the time step must follow until the next `begin_frame`."""

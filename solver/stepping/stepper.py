@@ -41,7 +41,6 @@ class Stepper(Run):
         super().__init__(scene, units or Units(scene), backend_type)
         refuse(check_support(scene, self.backend.device))
         self._backend_type = backend_type
-        self._settings = scene.settings
         self._driven_speed = 0.0
         self.drivers += [module.DRIVER(self) for module in modules_of(scene, "driver")]
         self.solids.bodies.put_at_start()
@@ -52,7 +51,11 @@ class Stepper(Run):
         """Fill the liquids, and let each pool settle. Returns the compression."""
         motion = self.solids.poses.motion()
         still = self._backend_type(self.units, self.solids.boundaries._replace(bodies=range(0)))
-        given: dict[str, Any] = {"backend": still, "settings": self._settings, "units": self.units}
+        given: dict[str, Any] = {
+            "backend": still,
+            "settings": self.edited.settings,
+            "units": self.units,
+        }
         settle = partial(settled, **given, system=self.solids)
         relax = partial(relaxed, **given, solids=motion)
         particles = self.first_particles(settle, relax)
@@ -79,7 +82,6 @@ class Stepper(Run):
 
     def follow(self, edited: Description) -> None:
         """Take what Live follows from an edited copy of the scene."""
-        self._settings = edited.settings
         self.units.scene = edited
         for driver in self.drivers:
             driver.follow(edited)
@@ -122,7 +124,7 @@ class Stepper(Run):
         count = len(self.backend)
         motion = self.solids.begin_step(dt)
         conditions = Conditions(
-            self._settings,
+            self.edited.settings,
             self.units,
             self.scales,
             dt,
@@ -173,4 +175,4 @@ class Stepper(Run):
         speeds = self.solids.top_speed(top.bounds), self._driven_speed
         if not len(self.backend):
             return dry_rate(self.scales, max(speeds))
-        return method_of(self._settings, self.units).cfl_rate(self.scales, top, *speeds)
+        return method_of(self.edited.settings, self.units).cfl_rate(self.scales, top, *speeds)

@@ -11,36 +11,29 @@ _COLUMNS = 12  # Along each side of a liquid.
 _MOST = 0.5  # The share of them that an obstacle may lie over unremarked.
 
 
-def is_shelf(obstacle: Obstacle, liquid: Liquid, scene: Description) -> bool:
-    """Whether much of the liquid starts under it, which may have been meant as a landscape."""
+def overhangs(obstacle: Obstacle, liquid: Liquid, scene: Description) -> bool:
+    """Tell whether much of a liquid starts under an obstacle, which may be meant as ground."""
     if not any(scene.gravity):
         return False
     up = -np.array(scene.gravity)
     axes = np.vstack([np.linalg.svd(up[None])[2][1:], up / np.linalg.norm(up)])
-    own, wet = (each.mesh.vertices @ axes.T for each in (obstacle, liquid))
-    low, high = wet.min(axis=0), wet.max(axis=0)
+    own, fill = (each.mesh.vertices @ axes.T for each in (obstacle, liquid))
+    low, high = fill.min(axis=0), fill.max(axis=0)
     overlap = (np.minimum(high, own.max(axis=0)) - np.maximum(low, own.min(axis=0))) / (high - low)
     if overlap[2] < 0 or overlap[:2].clip(0).prod() < _MOST:
         return False
-    columns = (
-        low[:2]
-        + (high - low)[:2] * (np.argwhere(np.ones((_COLUMNS,) * 2)) + (0.47, 0.53)) / _COLUMNS
-    )
-    (bottom, top, crossings), (floor, level, is_wet) = (
-        _heights(points[each.mesh.triangles], columns)
-        for points, each in ((own, obstacle), (wet, liquid))
-    )
+    places = np.argwhere(np.ones((_COLUMNS, _COLUMNS))) + (0.47, 0.53)
+    columns = low[:2] + (high - low)[:2] * places / _COLUMNS
+    bottom, top, crossings = _heights(own[obstacle.mesh.triangles], columns)
+    floor, level, is_wet = _heights(fill[liquid.mesh.triangles], columns)
     is_ground = (crossings[is_wet > 0] == 1).mean() > GROUND_COVER if is_wet.any() else True
     is_over = (crossings > 0) & (bottom > floor + scene.spacing)
-    return bool(
-        not is_ground
-        and (is_over & (top < level)).any()
-        and is_over.sum() > _MOST * (is_wet > 0).sum()
-    )
+    is_submerged = (is_over & (top < level)).any()
+    return bool(not is_ground and is_submerged and is_over.sum() > _MOST * (is_wet > 0).sum())
 
 
 def _heights(corners: Floats, columns: Floats) -> Floats:
-    """(3, c): the lowest and the highest triangle (t, 3, 3) in each column, and their count."""
+    """Return each column's lowest and highest crossing of triangles, and their count (3, c)."""
     low, high, found = corners.min(axis=1), corners.max(axis=1), []
     for x in np.unique(columns[:, 0]):
         strip = corners[(low[:, 0] <= x) & (x <= high[:, 0])]
