@@ -15,7 +15,7 @@ BLOCKS = re.findall(r"(?ms)^```(\w+)\n(?:(?:#|//) (solver/\S+)\n)?(.*?)^```", RE
 (EXAMPLE,) = (text for _, path, text in BLOCKS if not path)
 # This follows the recipe's example, which leaves `scene`, and `last` as its last frame.
 CHECKS = """
-import pathlib
+import importlib, pathlib, sys
 from dataclasses import replace
 import numpy as np
 import pytest
@@ -51,6 +51,8 @@ for strengths, sentence in ((np.nan, "no number"), ([1, 2], "has 2 for 7"), ("a"
         altered(strengths)
 
 pathlib.Path("flotsam/solver/features/magnets/gpu.py").unlink()
+del sys.modules["flotsam.solver.features.magnets.gpu"]
+importlib.invalidate_caches()
 stages.has_device.cache_clear()
 with pytest.raises(FlotsamError, match="has magnets, which the GPU lacks; set the Device to CPU"):
     altered(device="GPU")
