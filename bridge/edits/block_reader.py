@@ -1,9 +1,10 @@
-"""A data-block's settings and animation as plain values, which are the same on every frame."""
+"""A data-block's settings and animation as plain values."""
 
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import bpy
@@ -12,6 +13,7 @@ import numpy as np
 from ..data.structs import plain, setting_names
 from ..keys.animation import artists_curves, artists_strips, is_baked_body
 from ..keys.baked_keys import are_baked, column
+from .concerns import Concern
 
 _OF_A_KEY = {"co": 2, "handle_left": 2, "handle_right": 2, "amplitude": 1, "back": 1, "period": 1}
 # A custom property counts where a driver reads it.
@@ -37,12 +39,25 @@ def path_of(owner: Any, name: str) -> str:
         return ""
 
 
-class BlockReader:
-    """`describe` gives the values for each other data-block that this one refers to."""
+@cache
+def _defaults(kind: Any) -> dict[str, Any]:
+    """Return the default of each property of a kind of struct, by name."""
+    return {
+        name: list(each.default_array)
+        if getattr(each, "is_array", False)
+        else getattr(each, "default", None)
+        for name, each in kind.bl_rna.properties.items()
+    }
 
-    def __init__(self, block: Any, describe: Callable[[Any], Iterable[Any]]) -> None:
-        self._block, self._describe = block, describe
-        curves = artists_curves(block)
+
+class BlockReader:
+    """Reads one data-block. `describe` gives the values for each other one that it refers to."""
+
+    def __init__(
+        self, block: Any, concern: Concern, describe: Callable[[Any], Iterable[Any]]
+    ) -> None:
+        self._block, self.concern, self._describe = block, concern, describe
+        curves = [] if concern.is_present else artists_curves(block)
         self.curves = [each for each in curves if not each.data_path.startswith(_UNSEEN_PATHS)]
         self._animated: dict[str, set[int]] = {}
         for curve in curves:
@@ -66,32 +81,32 @@ class BlockReader:
         else:
             yield from self.followed(value)
 
-    def values(self, owner: Any, names: Iterable[str], rest: Any = None) -> Iterator[Any]:
-        """`rest` has the values of those that a bake has keyed."""
+    def values(self, owner: Any, names: Iterable[str], rest_pose: Any = None) -> Iterator[Any]:
+        """Read some properties. `rest_pose` has the artist's values of those that a bake keys."""
         for name in names:
-            value = rest.get(name) if rest and name != "rotation_mode" else None
+            value = rest_pose.get(name) if rest_pose and name != "rotation_mode" else None
             yield from self.followed_unless_animated(owner, name, value)
 
     def struct(self, owner: Any, names: Any = None, nested: bool = True) -> Iterator[Any]:
-        """Defaults are left out, so that a setting which a later Blender adds changes nothing."""
-        declared = owner.bl_rna.properties
+        """Read a struct without its defaults, so that a new one in Blender changes nothing."""
+        defaults = _defaults(type(owner))
         yield owner.bl_rna.identifier
         for name in setting_names(owner) if names is None else names:
-            each = declared[name]
-            is_array = getattr(each, "is_array", False)
-            default = list(each.default_array) if is_array else getattr(each, "default", None)
-            values = list(self.followed_unless_animated(owner, name))
-            if values != [default] and not name.startswith("texspace"):
-                yield name, values
-        for name in filter(declared.__contains__, _NESTED if nested else ()):
+            # Blender prints a warning each time that a Boolean's debug options are looked at.
+            if not (
+                name.startswith("texspace") or (name == "debug_options" and self.concern.is_present)
+            ):
+                values = list(self.followed_unless_animated(owner, name))
+                yield from [(name, values)] if values != [defaults[name]] else ()
+        for name in filter(defaults.__contains__, _NESTED if nested else ()):
             inner = getattr(owner, name)
-            for each in inner if declared[name].type == "COLLECTION" else [inner]:
+            for each in inner if owner.bl_rna.properties[name].type == "COLLECTION" else [inner]:
                 if isinstance(each, bpy.types.bpy_struct) and not isinstance(each, bpy.types.ID):
                     yield from self.struct(each)
 
     def animation(self) -> Iterator[Any]:
         yield from self.keys(self.curves)
-        strips = artists_strips(self._block)
+        strips = [] if self.concern.is_present else artists_strips(self._block)
         for track, strip in strips:
             yield track.mute, track.is_solo, *self.keys(strip.fcurves)
             keyed = {"influence", "strip_time"} if strip.fcurves else {"strip_time"}
@@ -104,19 +119,16 @@ class BlockReader:
 
     def keys(self, curves: Iterable[Any]) -> Iterator[Any]:
         for curve in curves:
-            points, fields = curve.keyframe_points, _OF_A_KEY
-            own = ~are_baked(curve) | (not is_baked_body(self._block))
-            if (
-                is_baked_body(self._block)
-                and curve.id_data == self._block.flotsam.original.baked_action
-            ):
-                fields = {"co": 2}  # Automatic handles follow the baked keys as those arrive.
+            points, is_baked = curve.keyframe_points, is_baked_body(self._block)
+            own = ~are_baked(curve) | (not is_baked)
+            # Automatic handles follow the baked keys as those arrive.
+            is_shared = is_baked and curve.id_data == self._block.flotsam.original.baked_action
+            widths = {"co": 2} if is_shared else _OF_A_KEY
             is_muted = curve.mute or bool(curve.group and curve.group.mute)
             yield _QUOTED.sub("", curve.data_path), curve.array_index, is_muted, curve.extrapolation
-            yield [checksum(column(points, *each)[own]) for each in fields.items()]
-            yield [
-                checksum(column(points, n, 1, np.int32)[own]) for n in ("interpolation", "easing")
-            ]
+            yield [checksum(column(points, *each)[own]) for each in widths.items()]
+            modes = (column(points, name, 1, np.int32) for name in ("interpolation", "easing"))
+            yield [checksum(each[own]) for each in modes]
             yield checksum(column(curve.sampled_points, "co", 2))
             yield [list(self.struct(each)) for each in curve.modifiers]
             if curve.driver:
@@ -131,7 +143,7 @@ class BlockReader:
                 block, path = target.id, target.data_path
                 is_unread = path.endswith('"]') or isinstance(block, UNFOLLOWED)
                 if block and path and is_unread and not path.startswith(_THE_CLOCK):
-                    other = BlockReader(block, self._describe)
+                    other = BlockReader(block, self.concern, self._describe)
                     if not other.is_animated(path):
                         with suppress(ValueError):
                             yield from self.followed(block.path_resolve(path))

@@ -11,13 +11,15 @@ from ...bake.devices.inquiry import check_machine
 from ...bake.live.link import Link, Picture
 from ...solver.errors import FlotsamError, Problem
 from ...solver.scene import Scene
-from ..data.objects import Context, Object
+from ..data.objects import Context, Object, with_role
+from ..edits.concerns import DRAGGED_ROLES, LIVE, SET_UP
+from ..edits.fingerprints import fingerprints_of
 from ..extract import forces
 from ..extract.outline import outline_scene
 from ..session import paths
 from .coarsening import coarsened, quickened, spacing_for
 from .following import is_busy
-from .reading import Edits, present_scene, structure
+from .reading import LiveEdits, present_scene
 from .recording import Recording
 from .view import Dots, Placed, Sketch, View, liquid_dots
 
@@ -28,16 +30,16 @@ _SOLID_COLORS = np.array([(0.75, 0.75, 0.75), (1.0, 0.55, 0.15)])  # An obstacle
 
 
 class _Linked(View):
-    """It begins again when the scene changes. One that is refused then waits to be mended."""
+    """A view that a worker feeds. It begins again after an edit, or waits if that is refused."""
 
-    is_live = False
+    _concern = SET_UP
 
     def __init__(self, context: Context, domain: Object) -> None:
         super().__init__(domain)
         self.scene, self._sketch = self._read(context, domain), Sketch()
-        self._structure = self._seen = structure(context, domain, self.is_live)
+        self._begun = self._seen = fingerprints_of(context, domain, self._concern)
         self._next_look, self._is_refused = 0.0, False
-        self.link = Link(self.is_live, paths.kernel_dir())
+        self.link = Link(self._concern.is_live, paths.kernel_dir())
         self.link.begin(self.scene)
 
     def poll(self, context: Context, domain: Object) -> bool:
@@ -58,10 +60,10 @@ class _Linked(View):
 
     def _look(self, context: Context, domain: Object) -> bool:
         started, seen = time.monotonic(), self._seen
-        self._seen = structure(context, domain, self.is_live)
+        self._seen = fingerprints_of(context, domain, self._concern)
         now = time.monotonic()
         self._next_look = now + max(_LOOK_SECONDS, _PATIENCE * (now - started))
-        if self._seen == self._structure or self._seen != seen or is_busy(context):
+        if self._seen == self._begun or self._seen != seen or is_busy(context):
             return False
         try:
             self.scene, self._is_refused = self._read(context, domain), False
@@ -69,7 +71,7 @@ class _Linked(View):
         except FlotsamError as error:
             fatal = next(each.message for each in error.problems if each.is_fatal)
             self.caption, self._sketch, self._is_refused = fatal, Sketch(), True
-        self._structure = self._seen = structure(context, domain, self.is_live)
+        self._begun = self._seen = fingerprints_of(context, domain, self._concern)
         return True
 
     def _read(self, context: Context, domain: Object) -> Scene:
@@ -91,9 +93,8 @@ class SetUp(_Linked):
 
     def _show(self, context: Context, picture: Picture) -> None:
         position, spacing = picture["position"], self.scene.spacing
-        liquid = liquid_dots(
-            self.scene, position, np.arange(len(position)), np.zeros(len(position))
-        )
+        ids = np.arange(len(position))
+        liquid = liquid_dots(self.scene, position, ids, np.zeros(len(ids)))
         solids = Dots(picture["samples"], _SOLID_COLORS[1 * picture["is_body"]], 0.3 * spacing)
         self._sketch = Sketch((liquid._replace(width=0.7 * spacing), solids), (), picture["arcs"])
         self.caption = f"Set-up: {len(position):,} particles, at a spacing of {spacing:.2g} m"
@@ -101,7 +102,7 @@ class SetUp(_Linked):
 
 
 class Live(_Linked):
-    is_live = True
+    _concern = LIVE
 
     def __init__(self, context: Context, domain: Object, use_record: bool = False) -> None:
         self.picture: Picture = {}  # the newest frame
@@ -125,7 +126,7 @@ class Live(_Linked):
         spacing = spacing_for(outline, domain.flotsam.domain.live_particles)
         scene = quickened(coarsened(scene, max(spacing, outline.spacing)))
         check_machine(scene, paths.resolved(""), len(scene.settings.frames))
-        self._edits = Edits(context)
+        self._edits = LiveEdits(context)
         self._arrivals.clear()
         if self._use_record:
             self._recording = self._recording or Recording(scene.settings.frame_start)
@@ -135,20 +136,20 @@ class Live(_Linked):
     def _show(self, context: Context, picture: Picture) -> None:
         scene, self.picture, number = self.scene, picture, int(picture["number"])
         liquid = (picture.get(name) for name in ("position", "id", "speed", "color"))
-        dragged = self._sent.get("obstacles", {})
+        sent = self._sent.get("obstacles", {})
         solids = [
-            Placed(each.mesh, np.array(dragged[each.name]["move"]), False)
+            Placed(each.mesh, np.array(sent[each.name]["move"]), False)
             for each in scene.obstacles
-            if each.name in dragged and each.is_present[0]
+            if "move" in sent.get(each.name, ()) and each.is_present[0]
         ]
-        solids += map(
-            Placed, (e.mesh for e in scene.bodies), picture["moves"], [True] * len(scene.bodies)
-        )
+        bodies = zip(scene.bodies, picture["moves"], strict=False)
+        solids += [Placed(body.mesh, move, True) for body, move in bodies]
         self._sketch = Sketch((liquid_dots(scene, *liquid),), tuple(solids))  # type: ignore[arg-type]
         self._arrivals.append((time.monotonic(), number))
         seconds, frames = np.subtract(self._arrivals[-1], self._arrivals[0])
         rate = f", {frames / seconds:.0f} frames a second" if seconds else ""
         self.caption = f"Live: {len(picture['id']):,} particles{rate}"
         if self._recording:
-            moved = [*self._edits.draggable(context), *forces.force_fields(context)]
+            dragged = filter(self._edits.is_dragged, with_role(context, *DRAGGED_ROLES))
+            moved = [*dragged, *forces.force_fields(context)]
             self.caption += f". Recording frame {self._recording.add(context, moved, number)}"

@@ -41,11 +41,11 @@ class View:
 
     @property
     def tank_edges(self) -> Floats:
-        """(12, 2, 3), or none for an open sea, which has no walls."""
+        """The ends (12, 2, 3) of the tank's edges, or none if it has no walls."""
         tank = self.scene.tank
         corners = transform(tank.pose, box_corners(-tank.size / 2, tank.size / 2))
         ends = [(k, k | bit) for k in range(8) for bit in (1, 2, 4) if not k & bit]
-        return corners[np.array(ends)][: 0 if self.scene.settings.use_open_sea else None]
+        return corners[np.array(ends)][: 0 if self.scene.open_boundary else None]
 
     def poll(self, context: Context, domain: Object) -> bool:
         """Take in what is new, and say whether there is any."""

@@ -17,6 +17,7 @@ from ..data.objects import (
     with_role,
 )
 from ..display import playback
+from ..edits.concerns import BAKE
 from ..edits.fingerprints import Fingerprints, fingerprints_of
 from ..extract.extraction import extract
 from ..extract.forces import force_fields
@@ -91,4 +92,4 @@ def take_snapshot(
     outside = [obj.name_full for obj in others if obj.name_full not in inside]
     is_alone = len(with_role(context, "DOMAIN")) == 1  # Another tank's shapes are for it to hide.
     hidden = [obj.session_uid for obj in shapes + guides if is_alone or obj.name_full in inside]
-    return Snapshot(scene, rigs, hidden, fingerprints_of(context, domain), outside, warnings)
+    return Snapshot(scene, rigs, hidden, fingerprints_of(context, domain, BAKE), outside, warnings)

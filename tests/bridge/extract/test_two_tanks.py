@@ -5,7 +5,8 @@ from dataclasses import replace
 import bpy
 import pytest
 from flotsam.bake.store.changes import changes
-from flotsam.bridge.preview.reading import structure
+from flotsam.bridge.edits.concerns import LIVE
+from flotsam.bridge.edits.fingerprints import fingerprints_of
 from flotsam.bridge.session import checking
 from flotsam.bridge.setup.rigid_bodies import add_joint
 from flotsam.solver.settings import WATER_COLOR
@@ -135,15 +136,15 @@ def test_edits_in_another_tank_leave_a_bake_and_live_alone(blender):
     guide, fan = cube("Letter", (1, 0.2, 0.3), 0.2, "GUIDE"), force("Fan", (1.1, 0.2, 0.3), 0.2)
     activate(near)
     bake_quickly()
-    before = structure(blender, near, is_live=True)
+    before = fingerprints_of(blender, near, LIVE)
     rope.flotsam.rope.length, hinge.location.z, crate.scale.z = 0.3, 0.4, 0.1
     guide.flotsam.guide.reach, fan.field.strength = 0.7, 5
     activate(near)
-    assert structure(blender, near, is_live=True) == before
+    assert fingerprints_of(blender, near, LIVE) == before
     assert problems() == ""
     guide.location.x = 0.4
     activate(near)
-    assert structure(blender, near, is_live=True) != before
+    assert fingerprints_of(blender, near, LIVE) != before
     assert "Letter" in checking.staleness(blender, near)
 
 

@@ -2,8 +2,9 @@
 
 import bpy
 import pytest
+from flotsam.bridge.edits.concerns import LIVE, SET_UP
+from flotsam.bridge.edits.fingerprints import fingerprints_of
 from flotsam.bridge.preview import views
-from flotsam.bridge.preview.reading import structure
 from jobs import wait_for
 from props import cube, dam_break, empty, key
 
@@ -40,9 +41,9 @@ def set_input(modifier, name, value):
         modifier[identifier] = value
 
 
-@pytest.mark.parametrize("is_live", [False, True])
+@pytest.mark.parametrize("concern", [SET_UP, LIVE])
 @pytest.mark.parametrize("is_hidden", [False, True])
-def test_each_edit_to_a_modifier_is_seen(blender, is_live, is_hidden):
+def test_each_edit_to_a_modifier_is_seen(blender, concern, is_hidden):
     tank, *_ = dam_break()
     rock = cube("Rock", (0.9, 0.2, 0.2), 0.3, "OBSTACLE")
     hollow, bevel = carved(rock), rock.modifiers.new("Bevel", "BEVEL")
@@ -71,11 +72,11 @@ def test_each_edit_to_a_modifier_is_seen(blender, is_live, is_hidden):
     }
     for name, edit in edits.items():
         blender.view_layer.update()
-        before = structure(blender, tank, is_live)
-        assert structure(blender, tank, is_live) == before, name
+        before = fingerprints_of(blender, tank, concern)
+        assert fingerprints_of(blender, tank, concern) == before, name
         edit()
         blender.view_layer.update()
-        assert structure(blender, tank, is_live) != before, name
+        assert fingerprints_of(blender, tank, concern) != before, name
 
 
 def test_live_runs_on_when_an_object_with_modifiers_is_dragged_or_hidden(blender):
@@ -85,11 +86,11 @@ def test_live_runs_on_when_an_object_with_modifiers_is_dragged_or_hidden(blender
     mirror.mirror_object = empty("Middle")
     mirror.mirror_object.parent = rock
     blender.view_layer.update()
-    before = structure(blender, tank, is_live=True)
+    before = fingerprints_of(blender, tank, LIVE)
     rock.location.x, bevel.show_expanded, bevel.name = 0.8, False, "Round"
     rock.hide_set(True)
     blender.view_layer.update()
-    assert structure(blender, tank, is_live=True) == before
+    assert fingerprints_of(blender, tank, LIVE) == before
 
 
 def test_the_set_up_shows_a_hollow_that_is_cut_into_the_liquid(blender):

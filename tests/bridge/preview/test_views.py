@@ -8,10 +8,12 @@ import flotsam
 import numpy as np
 import psutil
 import pytest
+from flotsam.bridge.edits.concerns import LIVE
+from flotsam.bridge.edits.fingerprints import fingerprints_of
 from flotsam.bridge.keys.baked_keys import curves_of
 from flotsam.bridge.preview import views
 from flotsam.bridge.preview.following import Follower
-from flotsam.bridge.preview.reading import present_scene, structure
+from flotsam.bridge.preview.reading import present_scene
 from flotsam.bridge.session import checking
 from flotsam.bridge.setup.rigid_bodies import add_joint
 from flotsam.solver.live import LiveSimulation
@@ -300,5 +302,5 @@ def test_a_joints_settings_and_a_ropes_end_count_as_edits(blender):
     ):
         setattr(owner, name, value)
         blender.view_layer.update()
-        seen.append(structure(blender, tank, is_live=True))
+        seen.append(fingerprints_of(blender, tank, LIVE))
     assert seen[0] == seen[1] != seen[2] != seen[3]
