@@ -28,11 +28,9 @@ GROUPS = {
     for name, each in arguments_of(Scene).items()
     if each.is_group and each.kind
 }
-DRAGGED_ROLES = [
-    role
-    for role, (_, kind) in GROUPS.items()
-    if any(each.is_dragged for each in arguments_of(kind).values())
-]
+_ARGUMENTS = [(role, e) for role, (_, kind) in GROUPS.items() for e in arguments_of(kind).values()]
+DRAGGED_ROLES = {role for role, each in _ARGUMENTS if each.is_dragged}
+LIVE_ROLES = DRAGGED_ROLES | {role for role, each in _ARGUMENTS if each.is_live}
 
 
 @cache

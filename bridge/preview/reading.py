@@ -10,7 +10,7 @@ from ...solver.definitions.arrays import Floats
 from ...solver.scene import Scene
 from ..data.motion import pose_in_metres
 from ..data.objects import Context, Object, metres_per_unit, revealed, role_settings, with_role
-from ..edits.concerns import DRAGGED_ROLES, GROUPS
+from ..edits.concerns import DRAGGED_ROLES, GROUPS, LIVE_ROLES
 from ..extract import forces
 from ..extract.extraction import extract
 from ..extract.members import PART_ROLES, carrier_of
@@ -43,7 +43,7 @@ class LiveEdits:
     def read(self, context: Context, domain: Object) -> dict[str, Any]:
         own = {"gravities": gravity_of(context), **self._values(domain, Scene)}
         edits: dict[str, Any] = {"scene": own}
-        for obj in with_role(context, *GROUPS):
+        for obj in with_role(context, *LIVE_ROLES):
             group, kind = GROUPS[obj.flotsam.role]
             values = self._values(obj, kind)
             if self.is_dragged(obj):
