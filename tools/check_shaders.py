@@ -15,7 +15,7 @@ from collections import Counter
 from pathlib import Path
 
 from environments import ROOT, install_packages
-from flotsam.solver.devices.gpu.device.library import SOLVER, declarations
+from flotsam.solver.devices.gpu.device.library import SOLVER, declarations, formulas
 from flotsam.solver.devices.gpu.device.linker import link
 
 _VERSION = "0.6.2"  # Of npm's `webgpu`, which is Dawn and Tint for Node.js.
@@ -29,7 +29,8 @@ def kernel_names() -> list[str]:
     named = set(re.findall(r'\.(?:run|each|kernel)\(\s*"(\w+)"', host))
     mentions = Counter(re.findall(r"(\w+)\(", "".join(declarations().values())))
     functions = (name for name, text in declarations().items() if text.startswith("fn "))
-    return sorted(named | {name for name in functions if mentions[name] == 1})
+    shared = {each.__name__.lstrip("_") for each in formulas()}
+    return sorted(named | {name for name in functions if mentions[name] == 1} - shared)
 
 
 def install_tint() -> Path:
