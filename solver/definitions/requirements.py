@@ -50,7 +50,7 @@ def _own_requirements() -> list[str]:
 
 
 def _fault_of(name: str, requirements: Iterable[str]) -> str:
-    """A sentence with the cause and the cure; empty if the package is right or tells no version."""
+    """Say what is wrong and how to cure it, or nothing if the package is right or has no record."""
     stated = (re.match(rf"{name}(?![\w-])[^;]*", each) for each in requirements)
     wanted = next((each[0].strip() for each in stated if each), name)
     if not find_spec(name):
@@ -68,7 +68,7 @@ def _fault_of(name: str, requirements: Iterable[str]) -> str:
 
 
 def _installed(name: str) -> list[Distribution]:
-    """The records beside the copy that Python would import. An upgrade may have left old ones."""
+    """List the records beside the copy that Python would import. An upgrade may leave old ones."""
     spec = find_spec(name)
     folders = spec.submodule_search_locations if spec else None
     return list(distributions(name=name, path=[str(Path(each).parent) for each in folders or ()]))
@@ -89,7 +89,7 @@ def _numbers(version: str) -> list[int]:
 
 
 def _extension_with(wheel: str, site_packages: Path) -> str:
-    """The folder name of another extension that has such a wheel; empty if there is none.
+    """Name the folder of another extension that has such a wheel, or nothing if there is none.
 
     Blender unpacks wheels under extensions/.local, and keeps each extension in a repository's
     folder beside that.
