@@ -4,16 +4,15 @@ import ast
 import re
 import subprocess
 import sys
-import tomllib
 from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
+from build_extension import sources
 from flotsam.cli.commands import main
 from flotsam.version import VERSION
 
 ROOT = Path(__file__).parents[1]
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 BLENDERS = {"bpy", "bmesh", "mathutils", "bpy_extras"}
 # Each folder or module may import itself and those before it. The longest name that fits counts.
 ORDER = """
@@ -125,8 +124,10 @@ for _ in range(2):
 
 
 def test_every_package_ships():
-    found = {".".join(["flotsam", *each.relative_to(ROOT).parts]) for each in [ROOT, *FOLDERS]}
-    assert found == set(PROJECT["tool"]["setuptools"]["packages"])
+    """The wheel and the zips are filled by the same patterns."""
+    shaders = {path for folder in FOLDERS for path in folder.rglob("*.wgsl")}
+    settings = {ROOT / "pyproject.toml", ROOT / "blender_manifest.toml"}
+    assert {ROOT / each for each in sources()} == {*MODULES.values(), *shaders, *settings}
 
 
 def test_the_changelog_begins_with_this_version():

@@ -3,20 +3,19 @@
 import argparse
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
 import tomllib
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from environments import ROOT, pins
+from environments import ROOT, environment, pins
 
-MANIFEST = ROOT / "blender_manifest.toml"
 # NumPy and zstandard are Blender's own. wgpu needs rendercanvas only to draw.
-BUNDLED = ("llvmlite", "numba", "rapier3d", "tqdm", "colorama", "filelock", "psutil")
-BUNDLED_FOR_GPU = ("wgpu", "cffi", "pycparser")
+BUNDLED = ("llvmlite", "numba", "rapier3d", "wgpu", "cffi", "pycparser")
+HELPERS = ("tqdm", "colorama", "filelock", "platformdirs", "psutil")
 PYTHONS = ("3.11", "3.13")
 WHEEL_TAGS = {
     # Blender itself needs glibc 2.28.
@@ -26,40 +25,49 @@ WHEEL_TAGS = {
 }
 
 
-def build(platform: str, out: Path, pythons: Sequence[str] = ()) -> Path:
-    manifest = MANIFEST.read_text(encoding="utf-8")
-    path = out / f"flotsam-{tomllib.loads(manifest)['version']}-{platform}.zip"
-    with tempfile.TemporaryDirectory() as folder:
-        downloaded = download_wheels(platform, Path(folder), pythons)
-        wheels = {f"wheels/{each.name}": each for each in downloaded}
-        lists = {"platforms": [platform], "wheels": [f"./{name}" for name in wheels]}
+def build(platform: str, out: Path, pythons: Sequence[str] = (), blender: str = "") -> Path:
+    """Gather the sources and one platform's wheels, and have Blender check and zip them."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for source in (*sources(), Path("LICENSE")):
+            (folder / source).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / source, folder / source)
+        wheels = download_wheels(platform, folder / "wheels", pythons)
+        manifest = folder / "blender_manifest.toml"
+        text = manifest.read_text(encoding="utf-8")
+        lists = {"platforms": [platform], "wheels": [f"./wheels/{each.name}" for each in wheels]}
         for key, values in lists.items():
-            manifest = re.sub(rf"(?m)^{key} = .*", f"{key} = {json.dumps(values)}", manifest)
+            text = re.sub(rf"(?m)^{key} = .*", f"{key} = {json.dumps(values)}", text)
+        manifest.write_text(text, encoding="utf-8")
         out.mkdir(parents=True, exist_ok=True)
-        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr(MANIFEST.name, manifest)
-            for source in sources():
-                archive.write(source, source.relative_to(ROOT))
-            for name, wheel in wheels.items():
-                archive.write(wheel, name, zipfile.ZIP_STORED)
+        path = out / f"flotsam-{tomllib.loads(text)['version']}-{platform}.zip"
+        options = [f"--source-dir={folder}", f"--output-filepath={path}"]
+        subprocess.run([*extension_command(blender), "build", *options], check=True)
     return path
 
 
+def extension_command(blender: str = "") -> list[str]:
+    """Return `blender --command extension`, or else the same program from the bpy module."""
+    if blender:
+        return [blender, "--command", "extension"]
+    if sys.version_info[:2] not in ((3, 11), (3, 13)):
+        sys.exit("Run this with Python 3.11 or 3.13, or name a Blender with --blender")
+    python = environment("bare", "bpy")
+    return [str(python), str(next(python.parents[1].rglob("blender_ext.py")))]
+
+
 def sources() -> list[Path]:
-    """The same modules and shaders as in the Python package."""
+    """List the files of the Python package, from the repository's root."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-    packages = project["tool"]["setuptools"]["packages"]
-    folders = (ROOT.joinpath(*package.split(".")[1:]) for package in packages)
-    modules = (path for each in folders for path in sorted(each.glob("*.py")))
-    shaders = sorted(ROOT.glob("solver/**/*.wgsl"))
-    return [ROOT / "LICENSE", ROOT / "pyproject.toml", *modules, *shaders]
+    patterns = project["tool"]["setuptools"]["package-data"]["flotsam"]
+    return [path.relative_to(ROOT) for pattern in patterns for path in ROOT.glob(pattern)]
 
 
 def download_wheels(platform: str, folder: Path, pythons: Sequence[str]) -> list[Path]:
     pip = [sys.executable, "-m", "pip", "download", "-q", "--disable-pip-version-check"]
     options = ["--no-deps", "--only-binary=:all:", f"--dest={folder}"]
     options += [f"--platform={tag}" for tag in WHEEL_TAGS[platform]]
-    names = (*BUNDLED, *BUNDLED_FOR_GPU, *["rubicon-objc"] * platform.startswith("macos"))
+    names = (*BUNDLED, *HELPERS, *["rubicon-objc"] * platform.startswith("macos"))
     if pythons:  # A distribution's Blender may come without it.
         names += ("zstandard",)
     for python in pythons or PYTHONS:
@@ -77,9 +85,10 @@ def main() -> None:
         metavar="X.Y",
         help="for a Blender with another Python than blender.org's, such as a Linux distribution's",
     )
+    parser.add_argument("--blender", default="", help="the one to build with; default: bpy's")
     options = parser.parse_args()
     for platform in options.platform or WHEEL_TAGS:
-        print(build(platform, ROOT / "dist", options.python))
+        build(platform, ROOT / "dist", options.python, options.blender)
 
 
 if __name__ == "__main__":

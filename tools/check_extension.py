@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from build_extension import build
+from build_extension import build, extension_command
 from environments import ROOT, environment, install_software_gpu, install_system_libraries
 
 
@@ -19,8 +19,7 @@ def main() -> None:
     os.environ["FLOTSAM_SOFTWARE_GPU"] = "1"
     python = environment("bare", "bpy")
     archive = build("linux-x64", ROOT / "dist")
-    validator = next(python.parents[1].rglob("blender_ext.py"))
-    subprocess.run([python, validator, "validate", archive], check=True)
+    subprocess.run([*extension_command(), "validate", archive], check=True)
     with tempfile.TemporaryDirectory() as scratch:
         first, moved = Path(scratch, "first"), Path(scratch, "moved {é} #1")
 
