@@ -6,8 +6,7 @@ import numba
 import numpy as np
 from flotsam.solver.geometry.bvh import build_bvh, nearest
 from flotsam.solver.geometry.mesh import Mesh
-from flotsam.solver.geometry.parameters import SAMPLE_TRIES
-from flotsam.solver.geometry.sampling import relax
+from flotsam.solver.geometry.sampling import SAMPLE_TRIES, relax
 from flotsam.solver.geometry.shapes import lathe
 from flotsam.solver.numerics.neighbours.cells import sort_by_cell
 from flotsam.solver.numerics.neighbours.search import NeighbourSearch

@@ -14,11 +14,11 @@ from .topology import components, separate_pieces
 
 _PIXELS = 200  # Along each side of a mask.
 _RIM_SHARE = 0.06  # An outline that has more of its pixels on its rim is drawn again, with more.
-_ALL_PIXELS, _FEWEST_PIXELS = 2000**2, 24  # In all masks together; and along a side of each.
+_ALL_PIXELS, _FEWEST_PIXELS = 2000**2, 24  # The most in all masks; the least along a side.
 _FLAT = 0.9  # A sheet is flat if this share of its area faces one way.
 _TOUCHING = 0.02  # Shells are one piece if they are within this share of their size.
 _FULL_CELL = 0.7  # The share of a lattice's cell that is covered in a wide part of an outline.
-_NARROW = 5  # Cells. The lattice is fitted to an outline that is narrower, so it has no thin parts.
+_NARROW = 5  # Under so many cells across, the lattice is fitted to an outline, and no part is thin.
 
 
 class Opening(NamedTuple):
@@ -33,14 +33,14 @@ class Opening(NamedTuple):
         return float(self.mask.mean() * self.size.prod())
 
     def contains(self, points: Floats) -> Flags:
-        """Which points (..., 2) of its own XY plane lie in it."""
+        """Say which points (..., 2) of its own XY plane lie in it."""
         shares = points / self.size
         pixels = (shares * len(self.mask)).astype(int).clip(0, len(self.mask) - 1)
         is_in_box = ((shares >= 0) & (shares < 1)).all(axis=-1)
         return np.asarray(is_in_box & self.mask[pixels[..., 0], pixels[..., 1]])
 
     def lattice(self, spacing: float) -> tuple[Floats, Floats]:
-        """Points (n, 2) about a spacing apart, and the area (n,) that each stands for.
+        """Return points (n, 2) about a spacing apart, and the area (n,) that each stands for.
 
         In a wide part they are the centres of a lattice's cells, and share its area equally. A thin
         part may slip between the centres, so there each cell has a point for what it covers.
@@ -60,20 +60,20 @@ class Opening(NamedTuple):
         return points * self.size, areas * self.size.prod() / counts.prod()
 
     def _best_counts(self, spacing: float) -> Ints:
-        """The cells (2,) along its sides, with which about one centre lies in a square spacing."""
+        """Count the cells (2,) along its sides that put about one centre in a square spacing."""
         wanted = self.area / spacing**2
         near = (self.size / spacing + nudge for nudge in (0, (0.5, -0.5), (-0.5, 0.5), 0.5, -0.5))
         tries = [np.maximum(counts.round(), 1).astype(int) for counts in near]
         return min(tries, key=lambda each: round(abs(self._centres(each)[1].sum() / wanted - 1), 1))
 
     def _centres(self, counts: Ints) -> tuple[Floats, Flags]:
-        """Of the cells, as shares (x, y, 2) of its size; and which of them lie in it."""
+        """Return the cells' centres, as shares (x, y, 2) of its size, and which lie in it."""
         shares = (np.moveaxis(np.indices(counts.tolist()), 0, -1) + 0.5) / counts
         pixels = (shares * len(self.mask)).astype(int)
         return shares, self.mask[pixels[..., 0], pixels[..., 1]]
 
     def _coverage(self, counts: Ints) -> tuple[Floats, Floats]:
-        """The share (x, y) of each cell that is in it, and that part's centroid, as `_centres`."""
+        """Return the share (x, y) of each cell that it covers, and that part's centroid."""
         pixels, mask = np.linspace(0, 1, len(self.mask) + 1), self.mask.astype(float)
         lengths, moments = [], []
         for count in counts:
@@ -88,7 +88,7 @@ class Opening(NamedTuple):
 
 
 class Columns(NamedTuple):
-    """Where an aperture lets out its columns of particles, in the frame of its `pose`."""
+    """Where an aperture lets out its columns of particles, relative to its `pose`."""
 
     points: Floats  # (n, 3)
     directions: Floats  # (n, 3)
@@ -144,7 +144,7 @@ def _opening_of(mesh: Mesh, direction: Floats, most_pixels: int) -> Opening:
 
 
 def _axes_of(mesh: Mesh, direction: Floats) -> Floats:
-    """A rotation (4, 4) whose Z is the flow's.
+    """Return a rotation (4, 4) whose Z is the flow's.
 
     A flat sheet pours along its normal, on the side that `direction` leans to. X runs along
     whichever edge gives the tightest box, so that a lattice fills a slot evenly.
@@ -156,14 +156,14 @@ def _axes_of(mesh: Mesh, direction: Floats) -> Floats:
     x = np.cross(z, np.vstack([np.eye(3), np.diff(mesh.corners[:64], axis=1).reshape(-1, 3)]))
     lengths = np.hypot.reduce(x, axis=1)
     x = (x / lengths.clip(1e-30)[:, None])[lengths > 1e-3 * lengths.max()]
-    frames = np.stack([x, np.cross(z, x), np.broadcast_to(z, x.shape)], axis=2)
+    candidates = np.stack([x, np.cross(z, x), np.broadcast_to(z, x.shape)], axis=2)
     some = mesh.corners.reshape(-1, 3)[:: 1 + len(mesh.corners) // 1000]
-    box_areas = np.ptp(some @ frames, axis=1)[:, :2].prod(axis=1)
-    return pose_of(np.zeros(3), frames[box_areas.argmin()])
+    box_areas = np.ptp(some @ candidates, axis=1)[:, :2].prod(axis=1)
+    return pose_of(np.zeros(3), candidates[box_areas.argmin()])
 
 
 def _rasterise(corners: Floats, pixels: int) -> Flags:
-    """The pixels whose centres lie in any triangle (t, 3, 2), by scanning their columns."""
+    """Mark the pixels whose centres lie in any triangle (t, 3, 2), by scanning their columns."""
     first = np.ceil(corners[..., 0].min(axis=1) - 0.5).astype(int)
     spans = np.ceil(corners[..., 0].max(axis=1) - 0.5).astype(int) - first
     changes = np.zeros((pixels, pixels + 1), np.int32)
@@ -182,7 +182,7 @@ def _rasterise(corners: Floats, pixels: int) -> Flags:
 
 
 def _wide_parts(is_full: Flags) -> Ints:
-    """For each cell (x, y), a number for the wide part that it belongs to; or −1.
+    """Number each cell (x, y) by the wide part that it belongs to, or with −1.
 
     A part is a connected group of cells whose neighbours are all full, and two cells round that.
     """
@@ -200,7 +200,7 @@ def _wide_parts(is_full: Flags) -> Ints:
 
 
 def _without_slivers(covered: Floats) -> Floats:
-    """The cells' shares (x, y), after each under a half has gone to its neighbours over a half."""
+    """Hand each cell's share (x, y) that is under a half to its neighbours that are over a half."""
     is_major = covered >= 0.5
     takers = (_neighbours(is_major.astype(int)) > 0).sum(axis=0)
     given = np.where(~is_major & (takers > 0), covered, 0)
@@ -209,6 +209,6 @@ def _without_slivers(covered: Floats) -> Floats:
 
 
 def _neighbours(values: NDArray[Any]) -> NDArray[Any]:
-    """(9, x, y): those of each cell and of the cells round it. Past the edge they are −1."""
+    """Stack the values (9, x, y) of each cell and those round it. Past the edge they are −1."""
     padded, (nx, ny) = np.pad(values, 1, constant_values=-1), values.shape
     return np.stack([padded[x : x + nx, y : y + ny] for x, y in product(range(3), repeat=2)])

@@ -11,7 +11,7 @@ from .rotations import pose_of
 
 Result = TypeVar("Result")
 
-_ALIKE = 1e-4  # Of a mesh's size.
+_ALIKE = 1e-4  # Copies' vertices are within this share of a mesh's size.
 
 
 class ForCopies(Generic[Result]):
@@ -19,13 +19,11 @@ class ForCopies(Generic[Result]):
         self._known: dict[tuple[int, bytes], list[tuple[Mesh, Result]]] = {}
 
     def find(self, mesh: Mesh, work: Callable[[], Result]) -> tuple[Result, Floats | None]:
-        """Its own result; or an earlier copy's, and the rigid move (4, 4) from that copy to it."""
+        """Do the `work`, or return an earlier copy's result and the move (4, 4) from that copy."""
         alike = self._known.setdefault((len(mesh.vertices), mesh.triangles.tobytes()), [])
         for earlier, result in alike[-8:]:  # A heap of unlike shapes must not cost their square.
-            move, size = (
-                _best_move(earlier.vertices, mesh.vertices),
-                np.ptp(mesh.bounds, axis=0).max(),
-            )
+            move = _best_move(earlier.vertices, mesh.vertices)
+            size = np.ptp(mesh.bounds, axis=0).max()
             if np.abs(transform(move, earlier.vertices) - mesh.vertices).max() < _ALIKE * size:
                 return result, move
         alike.append((mesh, work()))
@@ -33,7 +31,7 @@ class ForCopies(Generic[Result]):
 
 
 def _best_move(start: Floats, end: Floats) -> Floats:
-    """Between two sets of points (n, 3), by least squares (Kabsch 1976)."""
+    """Fit a rigid move between two sets of points (n, 3), by least squares (Kabsch 1976)."""
     first, second = start.mean(axis=0), end.mean(axis=0)
     left, _, right = np.linalg.svd((end - second).T @ (start - first))
     rotation = left * (1, 1, np.sign(np.linalg.det(left @ right))) @ right

@@ -13,22 +13,21 @@ _R3_SEQUENCE = 1.2207440846057596 ** -np.arange(1.0, 4.0)  # Roberts' evenly spr
 
 
 class MassProperties(NamedTuple):
-    """At a density of 1."""
+    """They are given for a density of 1."""
 
     volume: float
     centre: Floats  # (3,)
     inertia: Floats  # (3, 3) about the centre
 
     def moved(self, move: Floats) -> "MassProperties":
-        """By a rigid (4, 4)."""
+        """Return them after a rigid move (4, 4)."""
         turn = move[:3, :3]
-        return MassProperties(
-            self.volume, transform(move, self.centre), turn @ self.inertia @ turn.T
-        )
+        inertia = turn @ self.inertia @ turn.T
+        return MassProperties(self.volume, transform(move, self.centre), inertia)
 
 
 def mass_properties_of(mesh: Mesh) -> MassProperties | None:
-    """None if the mesh encloses nothing.
+    """Integrate over what a mesh encloses. Returns None if that is nothing.
 
     A closed mesh is integrated exactly, as tetrahedra. That counts each point by its winding
     number, so probes correct for parts that overlap or are inside out. An open mesh has only them.

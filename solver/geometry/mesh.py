@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..definitions.arguments import array
-from ..definitions.arrays import Floats, Ints
+from ..definitions.arrays import Flags, Floats, Ints
 from ..errors import FlotsamError
 
 
 def transform(matrix: Floats, points: Floats) -> Floats:
-    """Points (..., 3) moved by a 4 × 4 matrix."""
+    """Move points (..., 3) by a 4 × 4 matrix."""
     return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
 
 
@@ -24,10 +24,15 @@ def box_corners(low: Floats, high: Floats) -> Floats:
 
 
 def box_bounds(low: ArrayLike, high: ArrayLike) -> Floats:
-    """(2, 3), from the two corners that a script gave."""
+    """Return a box (2, 3) from the two corners that a script gave."""
     with suppress(TypeError, ValueError):
         return np.array([low, high], float).reshape(2, 3)
     raise FlotsamError(f"A box goes from {low!r} to {high!r}; give three numbers for each corner")
+
+
+def box_gaps(boxes: Floats, other: Floats | tuple[Floats, Floats]) -> Floats:
+    """Return the widest gap, along any axis, from each of some boxes (n, 2, 3) to another box."""
+    return np.asarray(np.maximum(boxes[:, 0] - other[1], other[0] - boxes[:, 1]).max(axis=1))
 
 
 def area_vectors(corners: Floats) -> Floats:
@@ -51,26 +56,30 @@ class Mesh:
 
     @classmethod
     def of_corners(cls, corners: Floats) -> "Mesh":
-        """Triangles (t, 3, 3) that share no vertex."""
+        """Make a mesh of triangles (t, 3, 3) that share no vertex."""
         return cls(corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3))
 
     @cached_property
     def corners(self) -> Floats:
-        """(t, 3, 3): triangle, corner, axis."""
+        """The array (t, 3, 3) is indexed by triangle, corner and axis."""
         return self.vertices[self.triangles].astype(float)
 
     @cached_property
     def bounds(self) -> Floats:
-        """(2, 3): the lowest and highest corner of the box round the faces."""
+        """The lowest and the highest corner (2, 3) of the box round the faces."""
         return np.stack([self.corners.min(axis=(0, 1)), self.corners.max(axis=(0, 1))])
+
+    @property
+    def areas(self) -> Floats:
+        return np.asarray(np.linalg.norm(area_vectors(self.corners), axis=1))
 
     @cached_property
     def area(self) -> float:
-        return float(np.linalg.norm(area_vectors(self.corners), axis=1).sum())
+        return float(self.areas.sum())
 
     @cached_property
     def signed_volume(self) -> float:
-        """Exact for a closed mesh, and negative if it is inside out."""
+        """It is exact for a closed mesh, and negative if that is inside out."""
         return float(np.linalg.det(self.corners - self.bounds.mean(axis=0)).sum() / 6)
 
     @cached_property
@@ -102,6 +111,17 @@ class Mesh:
     @cached_property
     def _opening(self) -> Floats:
         return np.asarray(-np.sign(self.signed_volume) * area_vectors(self.corners).sum(axis=0))
+
+    def compacted(self, rows: Ints | Flags | slice = slice(None)) -> "Mesh":
+        """Return these rows of its triangles, with only the vertices that they use."""
+        is_used = np.zeros(len(self.vertices), np.bool_)
+        is_used[triangles := self.triangles[rows]] = True
+        return Mesh(self.vertices[is_used], (np.cumsum(is_used) - 1)[triangles])
+
+    def is_at(self, other: "Mesh", tolerance: float) -> bool:
+        """Tell whether the other mesh has the same vertices, each to within a distance."""
+        is_alike = self.vertices.shape == other.vertices.shape
+        return is_alike and np.allclose(self.vertices, other.vertices, 0, tolerance)
 
     def transformed(self, matrix: Floats) -> "Mesh":
         return Mesh(transform(matrix, self.vertices), self.triangles)

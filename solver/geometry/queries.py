@@ -11,14 +11,14 @@ from .bvh import Bvh, first_hit, nearest
 
 
 def distances(bvh: Bvh, points: Floats, reach: float) -> Floats:
-    """From points (n, 3) to the surface; infinite past `reach`."""
+    """Measure from points (n, 3) to the surface. A distance past `reach` is infinite."""
     distance = np.empty(len(points))
     _find_distances(*bvh, np.array(points, float, order="C"), float(reach), distance)
     return distance
 
 
 def closest(bvh: Bvh, points: Floats, reach: float) -> tuple[Floats, Floats, Ints]:
-    """The `distances`; the nearest points (n, 3); and the first rows of their faces' corners.
+    """Find the `distances`, the nearest points (n, 3), and the first rows of their faces.
 
     Past `reach` a point is its own nearest.
     """
@@ -29,7 +29,7 @@ def closest(bvh: Bvh, points: Floats, reach: float) -> tuple[Floats, Floats, Int
 
 
 def crosses(bvh: Bvh, starts: Floats, way: Floats) -> Flags:
-    """Whether the surface is met on the same `way` (3,) from each of the points (n, 3)."""
+    """Say whether the surface is met on the same `way` (3,) from each of the points (n, 3)."""
     is_met, starts = np.empty(len(starts), np.bool_), np.array(starts, float, order="C")
     _find_crossings(*bvh, starts, starts + way, is_met)
     return is_met

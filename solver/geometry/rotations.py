@@ -52,7 +52,7 @@ def pose_of(centre: Floats, rotation: Floats | None = None) -> Floats:
 
 
 def move_between(first: Floats, second: Floats) -> Floats:
-    """From one pose to another: the origin's shift and the rotation vector, as (6,)."""
+    """Return the move (6,) from one pose to another: a shift, and a rotation vector."""
     if (first == second).all():
         return np.zeros(6)
     turn = rotation_vector(second[:3, :3] @ first[:3, :3].T)

@@ -4,6 +4,7 @@ Lengths here are in disk radii, so the rule is that no two samples are closer th
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,21 +15,30 @@ from ..numerics.simd.access import gather, load, load_lanes, store
 from ..numerics.simd.compiler import helper, parallel, prange, routine, serial
 from ..numerics.simd.vectors import Vec, cross, dot, double, length, total, vec, zero_vecs
 from .bvh import Bvh, build_bvh, face_normal, nearest
-from .mesh import Mesh, area_vectors
-from .parameters import (
-    SAMPLE_GROWTH,
-    SAMPLE_MAX_MOVE,
-    SAMPLE_RELAXATION_RATE,
-    SAMPLE_RELAXATIONS,
-    SAMPLE_SEED_PITCH,
-    SAMPLE_TRIES,
-)
+from .mesh import Mesh
 
+# Tries round each sample, and their distance. Calibrated: `sampling`.
+SAMPLE_TRIES, SAMPLE_GROWTH = 30, 1.085
+# The pitch of the seeds on a face. Calibrated: `sampling`.
+SAMPLE_SEED_PITCH = 0.4
+# Relaxations, and a move over the relative error in density. Calibrated: `sampling`.
+SAMPLE_RELAXATIONS, SAMPLE_RELAXATION_RATE = 10, 1.5
+# Derived: under a half, so that two moves cannot bring together samples that were not neighbours.
+SAMPLE_MAX_MOVE = 0.45
+# The turn between two tries. Derived: π (3 − √5).
 GOLDEN_ANGLE = 2.399963229728653
 
 
+class _Disks(NamedTuple):
+    """Samples are added one by one, so they are hashed: the neighbour search sorts a fixed set."""
+
+    samples: Floats  # (room, 4)
+    buckets: Ints  # the last sample in each, or −1
+    chain: Ints  # (room,) the sample before each in its bucket
+
+
 def sample_surface(mesh: Mesh) -> tuple[Floats, Floats]:
-    """Samples (n, 4), and each one's SPH density among the samples."""
+    """Return samples (n, 4), and each one's SPH density among the samples."""
     bvh = build_bvh(mesh)
     samples = poisson_disks(mesh, bvh)
     search = NeighbourSearch()
@@ -39,14 +49,14 @@ def sample_surface(mesh: Mesh) -> tuple[Floats, Floats]:
 
 
 def poisson_disks(mesh: Mesh, bvh: Bvh) -> Floats:
-    """Samples (n, 4) to which no point of the surface could be added."""
+    """Scatter samples (n, 4) until no point of the surface could be added to them."""
     edges = np.linalg.norm(mesh.corners - np.roll(mesh.corners, 1, axis=1), axis=2)
-    areas = np.linalg.norm(area_vectors(mesh.corners), axis=1)
+    areas = mesh.areas
     # Oler's bound on points 1 apart in a convex shape; pages never written cost no memory.
     room = int((2 / math.sqrt(3) * areas + edges.sum(axis=1) / 2 + 1).sum()) + 1
-    samples, chain = np.empty((room, 4), np.float32), np.empty(room, np.int64)
     buckets = np.full(1 << int(areas.sum() + 1024).bit_length(), -1)
-    return samples[: _scatter(*bvh, samples, buckets, chain)].copy()
+    disks = _Disks(np.empty((room, 4), np.float32), buckets, np.empty(room, np.int64))
+    return disks.samples[: _scatter(*bvh, disks)].copy()
 
 
 def relax(samples: Floats, bvh: Bvh, search: NeighbourSearch) -> Floats:
@@ -73,7 +83,8 @@ def _bucket(buckets: Ints, x: float, y: float, z: float) -> int:
 
 
 @routine
-def _is_free(point: Vec, samples: Floats, buckets: Ints, chain: Ints) -> bool:
+def _is_free(point: Vec, disks: _Disks) -> bool:
+    samples, buckets, chain = disks
     for x in (point.x - 1, point.x + 1):
         for y in (point.y - 1, point.y + 1):
             for z in (point.z - 1, point.z + 1):
@@ -87,7 +98,8 @@ def _is_free(point: Vec, samples: Floats, buckets: Ints, chain: Ints) -> bool:
 
 
 @routine
-def _add(point: Vec, count: int, samples: Floats, buckets: Ints, chain: Ints) -> int:
+def _add(point: Vec, count: int, disks: _Disks) -> int:
+    samples, buckets, chain = disks
     bucket = _bucket(buckets, point.x, point.y, point.z)
     store(samples, count, point)
     samples[count, 3] = 0
@@ -96,13 +108,11 @@ def _add(point: Vec, count: int, samples: Floats, buckets: Ints, chain: Ints) ->
 
 
 @routine
-def _grow(
-    corners: Floats, boxes: Floats, count: int, samples: Floats, buckets: Ints, chain: Ints
-) -> int:
+def _grow(corners: Floats, boxes: Floats, count: int, disks: _Disks) -> int:
     """From the last sample on: step along tangents, project, and keep the points that are free."""
     parent = count - 1
     while parent < count:
-        distance, origin, face = nearest(corners, boxes, double(load(samples, parent)), 1.0)
+        distance, origin, face = nearest(corners, boxes, double(load(disks.samples, parent)), 1.0)
         parent += 1
         if distance == math.inf:
             continue
@@ -115,15 +125,15 @@ def _grow(
             # The golden angle is as good as a random one, and leaves no direction untried.
             angle = GOLDEN_ANGLE * (parent * SAMPLE_TRIES + attempt)
             point = origin + east * math.cos(angle) + north * math.sin(angle)
-            if _is_free(point, samples, buckets, chain):
+            if _is_free(point, disks):
                 distance, point, _ = nearest(corners, boxes, point, 1.0)
-                if distance < math.inf and _is_free(point, samples, buckets, chain):
-                    count = _add(point, count, samples, buckets, chain)
+                if distance < math.inf and _is_free(point, disks):
+                    count = _add(point, count, disks)
     return count
 
 
 @serial
-def _scatter(corners: Floats, boxes: Floats, samples: Floats, buckets: Ints, chain: Ints) -> int:
+def _scatter(corners: Floats, boxes: Floats, disks: _Disks) -> int:
     """Try a fine grid on every face as seeds, so that no hole or loose part goes without."""
     count = 0
     for row in range(0, len(corners), 3):
@@ -141,9 +151,9 @@ def _scatter(corners: Floats, boxes: Floats, samples: Floats, buckets: Ints, cha
             seeds = math.ceil(length(across) / SAMPLE_SEED_PITCH)
             for seed in range(seeds):
                 point = left + across * ((seed + 0.5) / seeds)
-                if _is_free(point, samples, buckets, chain):
-                    count = _add(point, count, samples, buckets, chain)
-                    count = _grow(corners, boxes, count, samples, buckets, chain)
+                if _is_free(point, disks):
+                    count = _add(point, count, disks)
+                    count = _grow(corners, boxes, count, disks)
     return count
 
 
@@ -157,7 +167,7 @@ def _propose(
     mean: float,
     proposals: Floats,
 ) -> None:
-    """x_i − f·|ρ_i − ρ̄|/ρ̄ · ∇ρ_i/|∇ρ_i|, projected onto the surface."""
+    """Propose x_i − f·|ρ_i − ρ̄|/ρ̄ · ∇ρ_i/|∇ρ_i|, projected onto the surface."""
     row, other, slope = pairs
     for i in prange(len(samples)):
         x_i, lanes = load(samples, i), zero_vecs()

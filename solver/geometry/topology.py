@@ -12,7 +12,8 @@ class Topology:
     """Rims that are about `gap` apart, or less, count as joined."""
 
     def __init__(self, mesh: Mesh, gap: float) -> None:
-        self._mesh, self._count = mesh, len(mesh.vertices)
+        self._mesh = mesh
+        self._count = len(mesh.vertices)
         _, first, same = np.unique(mesh.vertices, axis=0, return_index=True, return_inverse=True)
         self.triangles: Ints = first[same.ravel()][mesh.triangles]
         for shift in np.arange(4) / 4:  # A close pair shares a cell in one of these grids.
@@ -28,13 +29,13 @@ class Topology:
         return components(self._count, *self._edges()[0].T)
 
     def holes(self) -> list[Ints]:
-        """Each one's edges (e, 2), as the faces round it run."""
+        """List each hole's edges (e, 2), in the direction that the faces round it run."""
         rims = self._rims()
         hole = components(self._count, *rims.T)[rims[:, 0]]
         return [rims[rows] for rows in rows_by_label(hole)] if len(rims) else []
 
     def flipped(self) -> Flags:
-        """The faces to turn, so that a shell whose faces disagree looks outwards."""
+        """Say which faces to turn, so that a shell whose faces disagree looks outwards."""
         edges, faces, keys = self._edges()
         order, count = np.argsort(keys, kind="stable"), len(self.triangles)
         _, start, uses = np.unique(keys[order], return_index=True, return_counts=True)
@@ -50,14 +51,14 @@ class Topology:
         return np.asarray(np.isin(shell, shell[turn]) & (turn != (volume[shell] < 0)))
 
     def _edges(self) -> tuple[Ints, Ints, Ints]:
-        """Each face's (e, 2); that face; and a key that is the same either way round."""
+        """List the faces' edges (e, 2), each one's face, and a key that ignores its direction."""
         ends = np.stack([self.triangles, np.roll(self.triangles, -1, axis=1)], axis=2)
         faces = np.flatnonzero((ends[..., 0] != ends[..., 1]).all(axis=1))
         edges = ends[faces].reshape(-1, 2).astype(np.int64)
         return edges, faces.repeat(3), edges.min(axis=1) * self._count + edges.max(axis=1)
 
     def _rims(self) -> Ints:
-        """The edges that no face runs back along."""
+        """List the edges that no face runs back along."""
         edges, _, keys = self._edges()
         edge, direction = np.unique(keys, return_inverse=True)[1], np.sign(np.diff(edges).ravel())
         return np.asarray(edges[np.bincount(edge, direction)[edge] * direction > 0])
@@ -70,7 +71,7 @@ def wound_alike(mesh: Mesh, gap: float) -> Mesh:
 
 
 def components(count: int, first: Ints, second: Ints) -> Ints:
-    """For each of so many nodes, the lowest that the links between these pairs lead to."""
+    """Label each of `count` nodes with the lowest that links between these pairs lead to."""
     label = np.arange(count)
     while ((a := label[first]) != (b := label[second])).any():
         np.minimum.at(label, np.maximum(a, b), np.minimum(a, b))
@@ -80,13 +81,13 @@ def components(count: int, first: Ints, second: Ints) -> Ints:
 
 
 def rows_by_label(labels: Ints) -> list[Ints]:
-    """For each label that occurs among these (n,), from the lowest, the rows that have it."""
+    """List the rows that have each label (n,), from the lowest label that occurs."""
     rows = np.argsort(labels, kind="stable")
     return np.split(rows, np.flatnonzero(np.diff(labels[rows])) + 1)
 
 
 def separate_pieces(mesh: Mesh, gap_share: float) -> list[Ints]:
-    """The rows of each piece's triangles. Shells are one piece if their boxes touch.
+    """List the rows of each piece's triangles. Shells are one piece if their boxes touch.
 
     Each box is first widened by `gap_share` of its diagonal, but by no more than the other is.
     """

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..definitions.arrays import Floats
-from ..geometry.rotations import pose_of
+from ..geometry.mesh import box_gaps
 from ..model.particles import State
 from ..model.units import Units
 from ..solids.listing import Solid
@@ -23,7 +23,7 @@ class Bodies:
         self._poses, self._rigid, self._units = poses, rigid, units
         own = {index: each.rigid_body for index, each in self._bodies.items()}
         self._sleepers = [index for index, each in own.items() if each and each.starts_asleep]
-        # Taken after Rapier's step, which gets them with the next one's.
+        # Impulses that arrive after Rapier's step wait here for its next one.
         self._late_impulse = np.zeros((len(solids), 6))
         # The accelerations that contacts and joints gave in the last two steps.
         self._reactions = np.zeros((2, len(self._bodies), 6))
@@ -48,7 +48,7 @@ class Bodies:
                 poses.velocity[index] = poses.inverse_mass[index] = poses.inverse_inertia[index] = 0
 
     def put_at_start(self) -> None:
-        """Those that a scene's start has moved. They stay held until `launch`."""
+        """Put the bodies where a scene's start has them. They stay held until `launch`."""
         for index, (pose, _) in self._started().items():
             self._poses.put(index, pose)
         self._poses.refresh()
@@ -65,14 +65,14 @@ class Bodies:
         return {k: each.start for k, each in self._bodies.items() if each.start and each.is_free(0)}
 
     def move_of(self, name: str) -> tuple[Floats, Floats]:
-        """A body's move (4, 4) from its first place, and its velocity (6,) at the origin."""
-        index, body = next(each for each in self._bodies.items() if each[1].name == name)
-        centre, (linear, angular) = (
-            self._poses.centre[index],
-            self._poses.velocity[index].reshape(2, 3),
-        )
-        move = pose_of(centre, self._poses.rotation[index]) @ np.linalg.inv(body.pose)
-        return move, np.append(linear - np.cross(angular, centre), angular)
+        """Return a body's move (4, 4) from its first place, and its velocity (6,) at the origin."""
+        index = next(index for index, body in self._bodies.items() if body.name == name)
+        linear, angular = self._poses.velocity[index].reshape(2, 3)
+        at_origin = linear - np.cross(angular, self._poses.centre[index])
+        return self._move(index), np.append(at_origin, angular)
+
+    def _move(self, index: int) -> Floats:
+        return self._poses.pose(index) @ np.linalg.inv(self._bodies[index].pose)
 
     def predict(self, dt: float, motion: Motion) -> None:
         """Give `motion` the velocities that the bodies would reach without the liquid."""
@@ -83,7 +83,7 @@ class Bodies:
         motion.velocity[self._rows] += dt * self._steady_reaction()
 
     def step(self, dt: float, motion: Motion) -> None:
-        """Move them under the impulses that the liquid has added to the predicted `motion`."""
+        """Move the bodies under the impulses that the liquid added to the predicted `motion`."""
         poses, rows = self._poses, self._rows
         unhindered = motion.velocity[rows] - dt * self._steady_reaction()
         moved = self._rigid.step(dt, motion.impulse[rows] * poses.mass_share[rows, None])
@@ -97,15 +97,12 @@ class Bodies:
         self._poses.velocity[:], self._late_impulse[:] = motion.velocity, motion.impulse
 
     def moves(self) -> Floats:
-        """(b, 4, 4): what takes each body from its first place to its present one, in the world."""
-        moves = [
-            pose_of(self._poses.centre[k], self._poses.rotation[k]) @ np.linalg.inv(body.pose)
-            for k, body in self._bodies.items()
-        ]
-        return self._units.to_world @ np.reshape(moves, (-1, 4, 4)) @ self._units.from_world
+        """Return each body's move (b, 4, 4) from its first place, in the world's coordinates."""
+        moves = np.reshape([*map(self._move, self._bodies)], (-1, 4, 4))
+        return self._units.to_world @ moves @ self._units.from_world
 
     def place(self, earlier: Floats, moves: Floats, seconds: float) -> None:
-        """Put the free ones where `moves` (b, 4, 4) has them, `seconds` after `earlier`."""
+        """Put the free bodies where `moves` (b, 4, 4) has them, `seconds` after `earlier`."""
         both = self._units.from_world @ np.stack([earlier, moves], axis=1) @ self._units.to_world
         for (index, body), pair in zip(self._bodies.items(), both, strict=True):
             if self._poses.inverse_mass[index]:
@@ -116,27 +113,24 @@ class Bodies:
         self._poses.refresh()
 
     def arrays(self) -> State:
-        """Those that a resume needs, uncopied."""
+        """Return the arrays that a resume needs, without copying them."""
         return {"late_impulse": self._late_impulse, "reactions": self._reactions}
 
     def _asleep(self) -> list[int]:
         return [index for index in self._sleepers if self._rigid.is_asleep(index)]
 
     def _wake(self) -> None:
-        """Those that are moved, and those whose bounds touch a body that moves, as in Bullet."""
+        """Wake each sleeping body that moves, or whose box touches a moving one's, as in Bullet."""
         if asleep := self._asleep():
-            poses, boxes = self._poses, self._poses.placement.boxes.reshape(-1, 2, 3)
-            is_moving = poses.speeds(self._units.half_tank) > WAKING_SPEED * math.sqrt(
-                self._units.gravity.g
-            )
-            moving = boxes[is_moving & (poses.inverse_mass > 0)]
+            poses, units = self._poses, self._units
+            is_moving = poses.speeds(units.half_tank) > WAKING_SPEED * math.sqrt(units.gravity.g)
+            moving = poses.boxes[is_moving & (poses.inverse_mass > 0)]
             for index in asleep:
-                gaps = np.maximum(moving[:, 0] - boxes[index, 1], boxes[index, 0] - moving[:, 1])
-                if (gaps.max(axis=1) < WAKING_GAP / self._units.spacing).any():
+                if (box_gaps(moving, poses.boxes[index]) < WAKING_GAP / units.spacing).any():
                     self._rigid.wake(index)
 
     def _steady_reaction(self) -> Floats:
-        """The contacts' expected acceleration: the lesser of the last two, if their signs agree.
+        """Expect from contacts the lesser of their last two accelerations, if the signs agree.
 
         So a body on the floor is not predicted to fall, and an impact is not expected again.
         """

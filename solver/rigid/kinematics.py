@@ -1,9 +1,7 @@
 """Moving the solids that follow their animation: obstacles, and bodies before their release."""
 
-import numpy as np
-
 from ..definitions.arrays import Floats
-from ..parts import jumps_on, on_frame
+from ..parts import jumps_on
 from ..solids.bvhs import SolidBvhs
 from ..solids.listing import Solid
 from .parameters import RESHAPE_DISTANCE
@@ -13,52 +11,38 @@ from .rapier_world import RigidWorld
 
 class Kinematics:
     def __init__(
-        self,
-        solids: list[Solid],
-        poses: Poses,
-        rigid: RigidWorld,
-        bvhs: SolidBvhs,
-        intervals: Floats,
+        self, solids: list[Solid], poses: Poses, rigid: RigidWorld, bvhs: SolidBvhs
     ) -> None:
         self._solids, self._poses, self._rigid = solids, poses, rigid
-        self._bvhs, self._intervals = bvhs, intervals
+        self._bvhs = bvhs
         self._deformers = {k: each.deformer for k, each in enumerate(solids) if each.deformer}
         self._has_bodies = any(each.mass for each in solids)
         self.tracks = {k: each.track for k, each in enumerate(solids) if each.track}
-        self._frame, self._seconds, self._begun = 0, 0.0, 0.0
-
-    @property
-    def time(self) -> tuple[int, float]:
-        """The frame, counted from 0, and the seconds since."""
-        return self._frame, self._seconds
+        self.frame = 0  # counted from 0
+        self.seconds = self._begun = 0.0  # since that frame: now, and at the last `begin`
 
     @property
     def deforming_speeds(self) -> list[float]:
         return [each.deformer.top_speed if each.deformer else 0.0 for each in self._solids]
 
-    def turning_points(self, frame: int) -> Floats:
-        """The shares of the way to the next frame, from 0 to 1, between which all move straight."""
-        known = (each.subframes for each in self._solids if each.mesh and each.is_present(frame))
-        times = [each.times[each.rows(frame)] - frame for each in known if each]
-        return np.unique(np.concatenate([(0, 1), *times]))
-
-    def begin(self, frame: int, shares: Floats) -> None:
-        """Set off from one of a frame's `turning_points` to the next."""
-        interval = float(on_frame(self._intervals, frame))
-        self._frame, self._seconds = frame, shares[0] * interval
-        self._begun, self._poses.is_present[:] = self._seconds, self._presence(frame)
+    def begin(self, frame: int, shares: Floats, interval: float) -> None:
+        """Begin the part between two `shares` of a frame that lasts `interval` seconds."""
+        self.frame = frame
+        self.seconds = self._begun = shares[0] * interval
+        self._poses.is_present[:] = self._presence(frame)
         for solid, track in list(self.tracks.items()):
             if self._solids[solid].mass and frame >= self._solids[solid].release:
                 del self.tracks[solid]
             else:
-                self._poses.velocity[solid] = track.velocity(frame, self._seconds)
+                self._poses.velocity[solid] = track.velocity(frame, self.seconds)
         for solid, deformer in self._deformers.items():
             self._poses.bounds[solid] = deformer.begin(frame, shares, interval, self._bvhs, solid)
-            deformer.deform(self._seconds, self._bvhs, solid)
+            deformer.deform(self.seconds, self._bvhs, solid)
 
     def arrive(self, frame: int) -> list[int]:
         """Make the jumps that are due on a frame. Returns the solids that are suddenly there."""
-        before, now, sudden = self._presence(frame - 1), self._presence(frame), []
+        before, now = self._presence(frame - 1), self._presence(frame)
+        sudden = []
         self._poses.is_present[:] = now
         for index, solid in enumerate(self._solids):
             has_jumped = jumps_on(solid.subframes, frame)
@@ -75,15 +59,15 @@ class Kinematics:
         return [each.is_present(frame) for each in self._solids]
 
     def begin_step(self, dt: float) -> None:
-        """Take the velocities half way through it."""
+        """Take the velocities that the tracks have half way through the step."""
         for solid, track in self.tracks.items():
-            self._poses.velocity[solid] = track.velocity(self._frame, self._seconds + dt / 2)
+            self._poses.velocity[solid] = track.velocity(self.frame, self.seconds + dt / 2)
 
     def finish_step(self, dt: float) -> None:
-        is_first = self._seconds == self._begun
-        self._seconds = seconds = self._seconds + dt
+        is_first = self.seconds == self._begun
+        self.seconds = seconds = self.seconds + dt
         for solid, track in self.tracks.items():
-            self._poses.put(solid, pose := track.pose(self._frame, seconds))
+            self._poses.put(solid, pose := track.pose(self.frame, seconds))
             self._rigid.move(solid, pose)
         for solid, deformer in self._deformers.items():
             mesh = deformer.deform(seconds, self._bvhs, solid)

@@ -12,22 +12,21 @@ class Mount:
         self._track, self._carrier, self._bodies = track, carrier, bodies
 
     def drag(self) -> Dragged:
-        """What moves it from now on, in place of its own track."""
+        """Take it off its own track, and return the track that Live moves it by."""
         self._track = dragged = Dragged(self._track.pose(0, 0.0))
         return dragged
 
     def pose(self, frame: int, seconds: float) -> Floats:
-        """Some seconds after a frame counted from 0, with the body as it now stands."""
+        """Return its pose some seconds after a frame counted from 0, on the body as it now is."""
         own = self._track.pose(frame, seconds)
         return self._bodies.move_of(self._carrier)[0] @ own if self._carrier else own
 
     def velocity(self, frame: int, seconds: float) -> Floats:
-        """(6,) linear and angular."""
+        """Return its linear and angular velocity (6,)."""
         own = self._track.velocity(frame, seconds)
         if not self._carrier:
             return own
         move, carried = self._bodies.move_of(self._carrier)
         swept = np.cross(carried[3:], self.pose(frame, seconds)[:3, 3])
-        return np.asarray(
-            (own.reshape(2, 3) @ move[:3, :3].T).ravel() + carried + np.pad(swept, (0, 3))
-        )
+        turned = (own.reshape(2, 3) @ move[:3, :3].T).ravel()
+        return np.asarray(turned + carried + np.pad(swept, (0, 3)))

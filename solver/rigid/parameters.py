@@ -1,4 +1,4 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""The numerical parameters of rigid bodies and their contacts."""
 
 from ..definitions.parameters import BREAKING_TIME
 
@@ -11,14 +11,6 @@ CONTACT_SPRING, STATIC_CONTACT_SPRING = (120.0, 10.0), (240.0, 10.0)
 # The least substeps, and the most g·dt² in one.
 # Calibrated: `test_a_dry_stack_stands_through_pbfs_long_steps`.
 RIGID_MIN_SUBSTEPS, RIGID_MAX_FALL = 4, 7e-4
-# How far a body may reach out of the convex hulls that other solids meet; and the least and the
-# most of that, as shares of its size. Chosen.
-HULL_SHORTFALL, HULL_SHORTFALL_SHARES = 0.05, (1e-4, 2e-3)
-# How far those hulls may reach out of the body; and the most of that, as a share of its size.
-# Chosen.
-HULL_BULGE, HULL_BULGE_SHARE = 0.2, 0.02
-# The most hulls into which a concave body is cut. Chosen.
-MAX_HULLS = 256
 # The longest substep, in seconds, while a joint can break: short beside BREAKING_TIME. Chosen.
 BREAKING_SUBSTEP = BREAKING_TIME / 4
 # A motor's gain, in 1/s: so high that only its greatest force limits it. Chosen.

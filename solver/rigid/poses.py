@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..definitions.arrays import Floats
+from ..geometry.rotations import pose_of
 from ..model.particles import State
 from ..solids.listing import Solid
 from ..solids.placement import Motion, Placement
@@ -11,16 +12,16 @@ _NOWHERE = np.full((2, 3), 1e9)  # The bounds of a solid that no particle is to 
 
 
 class Poses:
-    """One row for each solid. Call `refresh` after changing a pose, a bound or an inertia."""
+    """Each solid has one row. Call `refresh` after changing a pose, a bound or an inertia."""
 
     def __init__(self, solids: list[Solid]) -> None:
-        count, poses = len(solids), np.array([each.pose for each in solids])
+        poses = np.array([each.pose for each in solids])
         self.centre, self.rotation = poses[:, :3, 3].copy(), poses[:, :3, :3].copy()
-        self.velocity = np.zeros((count, 6))
-        self.inverse_mass = np.zeros(count)
-        self.inverse_inertia = np.zeros((count, 3, 3))  # along its own axes
-        # The liquid's forces and the two arrays above are a thickened body's stand-in's. This is
-        # the share of that mass which the body has, and so of those forces which it takes.
+        self.velocity = np.zeros((len(solids), 6))
+        self.inverse_mass = np.zeros(len(solids))
+        self.inverse_inertia = np.zeros((len(solids), 3, 3))  # along its own axes
+        # The liquid meets a thin body as a thicker stand-in, whose mass is in the two arrays above.
+        # The body has this share of that mass, and so it takes this share of the liquid's forces.
         self.mass_share = np.array([each.mass_share for each in solids])
         self.bounds = np.array([each.mesh.bounds if each.mesh else _NOWHERE for each in solids])
         self.is_present = np.array([each.is_present(0) for each in solids])
@@ -29,32 +30,35 @@ class Poses:
     def put(self, solid: int, pose: Floats) -> None:
         self.centre[solid], self.rotation[solid] = pose[:3, 3], pose[:3, :3]
 
+    def pose(self, solid: int) -> Floats:
+        return pose_of(self.centre[solid], self.rotation[solid])
+
     def refresh(self) -> None:
         bounds = np.where(self.is_present[:, None, None], self.bounds, _NOWHERE)
         self.placement = Placement.of(self.centre, self.rotation, bounds)
+        self.boxes = self.placement.boxes.reshape(-1, 2, 3)
         rotated = self.rotation @ self.inverse_inertia @ self.rotation.swapaxes(1, 2)
         self._inverse_inertia_rows = rotated.reshape(-1, 3)
 
     def motion(self) -> Motion:
-        """With velocities of its own, and no impulses yet."""
+        """Return the solids for a back end, with a copy of their velocities and no impulses yet."""
         velocity, impulse = self.velocity.copy(), np.zeros_like(self.velocity)
         return Motion(
             *self.placement, velocity, impulse, self.inverse_mass, self._inverse_inertia_rows
         )
 
     def speeds(self, half_tank: Floats) -> Floats:
-        """For each, a bound on the speed that rigid motion gives its surface within the tank."""
+        """Bound the speed that rigid motion gives each solid's surface within the tank."""
         if not np.count_nonzero(self.velocity):
             return np.zeros(len(self.velocity))
-        boxes = self.placement.boxes.reshape(-1, 2, 3)
-        gone = ((boxes[:, 0] > half_tank) | (boxes[:, 1] < -half_tank)).any(axis=1)
-        gone &= self.inverse_mass > 0  # Out of an open side. An obstacle may be on its way in.
-        corners = np.abs(boxes.clip(-half_tank, half_tank) - self.centre[:, None])
+        gone = ((self.boxes[:, 0] > half_tank) | (self.boxes[:, 1] < -half_tank)).any(axis=1)
+        gone &= self.inverse_mass > 0  # An obstacle out there may be on its way in.
+        corners = np.abs(self.boxes.clip(-half_tank, half_tank) - self.centre[:, None])
         arms = np.linalg.norm(corners.max(axis=1), axis=1)
         linear, angular = np.linalg.norm(self.velocity.reshape(-1, 2, 3), axis=2).T
         return np.where(gone, 0.0, linear + angular * arms)
 
     def arrays(self) -> State:
-        """Those that a resume needs, uncopied."""
+        """Return the arrays that a resume needs, without copying them."""
         names = ("centre", "rotation", "velocity", "inverse_mass", "inverse_inertia")
         return {name: getattr(self, name) for name in names}

@@ -21,8 +21,9 @@ _LOCKED = {
     "HINGE": _MASKS.LOCKED_REVOLUTE_AXES,
     "SLIDER": _MASKS.LOCKED_PRISMATIC_AXES,
 }
-_BY_FORCE = rapier.MotorModel.FORCE_BASED
 
+World = rapier.PhysicsWorld
+Handle = rapier.ImpulseJointHandle
 Ends = list[tuple[rapier.RigidBodyHandle, Floats]]  # Two bodies, and the joint's pose in each.
 
 
@@ -31,26 +32,26 @@ def isometry(pose: Floats) -> rapier.Isometry3:
 
 
 class Joints:
-    """Each of Rapier's has its place in the list, from 1, as its `user_data`."""
+    """Each of Rapier's joints has its place in the list, counted from 1, as its `user_data`."""
 
     def __init__(self, units: Units) -> None:
-        self._units, self._listed = units, list[tuple[Joint, Ends]]()
-        self._lengths = np.repeat([units.spacing, 1.0], 3)  # Along and about the axes, in SI.
+        self._units = units
+        self._listed: list[tuple[Joint, Ends]] = []
+        self._lengths = np.repeat([units.spacing, 1.0], 3)  # The units along and about axes.
         self._forces = units.mass * units.spacing**2 / self._lengths
         self._has_springs = False
         # For each, the impulse that it has lately borne beyond its breaking force, over that force.
         self.overloads = np.zeros(0)
 
-    def add(self, world: rapier.PhysicsWorld, joint: Joint, ends: Ends) -> None:
+    def add(self, world: World, joint: Joint, ends: Ends) -> None:
         self._listed.append((joint, ends))
         self._has_springs |= joint.kind == "SPRING"
         self.overloads = np.zeros(len(self._listed))
         (first, in_first), (second, in_second) = ends
         built = rapier.GenericJoint.builder(_LOCKED.get(joint.kind, _MASKS.empty()))
         built = built.local_frame1(isometry(in_first)).local_frame2(isometry(in_second))
-        data = (
-            built.user_data(len(self._listed)).contacts_enabled(bool(joint.use_collisions)).build()
-        )
+        built = built.user_data(len(self._listed))
+        data = built.contacts_enabled(bool(joint.use_collisions)).build()
         if joint.limits:
             axis = 3 * (joint.kind == "HINGE")
             data.set_limits(_AXES[axis], *np.divide(joint.limits, self._lengths[axis]))
@@ -60,9 +61,8 @@ class Joints:
                 data.set_limits(_AXIS.LIN_X, 0.0, joint.reach / self._units.spacing)
             else:
                 self._add_spring(data, 0, joint.reach, *joint.spring)
-        for axis, (low, high, *spring) in enumerate(
-            [] if joint.axes is None else joint.axes.tolist()
-        ):
+        axes = [] if joint.axes is None else joint.axes.tolist()
+        for axis, (low, high, *spring) in enumerate(axes):
             if low == high == 0:
                 data.lock_axes(getattr(_MASKS, _NAMES[axis]))
             elif math.isfinite(high - low):
@@ -72,14 +72,14 @@ class Joints:
         self._drive(data, joint, 0)
         world.impulse_joints.insert(first, second, data)
 
-    def reach_frame(self, world: rapier.PhysicsWorld, frame: int) -> None:
+    def reach_frame(self, world: World, frame: int) -> None:
         for handle, data, joint in self._found(world):
             if joint.keyed is not None and len(joint.keyed) > 1:
                 self._drive(data, joint, frame)
                 world.impulse_joints[handle].data = data
 
-    def slacken(self, world: rapier.PhysicsWorld) -> None:
-        """Before a step: a spring between two points only pulls."""
+    def slacken(self, world: World) -> None:
+        """Before a step, turn off each spring that is not taut, since a spring only pulls."""
         for handle, data, joint in self._found(world) if self._has_springs else ():
             if joint.kind == "SPRING":
                 first, second = (
@@ -90,8 +90,8 @@ class Joints:
                 data.set_motor_max_force(_AXIS.LIN_X, 1e30 * is_taut)
                 world.impulse_joints[handle].data = data
 
-    def breakable(self, world: rapier.PhysicsWorld) -> list[rapier.ImpulseJointHandle]:
-        """Those that can break in the next step. The others keep the impulses of an earlier one."""
+    def breakable(self, world: World) -> list[Handle]:
+        """List the joints that can break in the next step. The others report stale impulses."""
         if all(joint.breaking_force == math.inf for joint, _ in self._listed):
             return []
         found = []
@@ -103,9 +103,7 @@ class Joints:
                 found.append(handle)
         return found
 
-    def find_broken(
-        self, world: rapier.PhysicsWorld, handles: list[rapier.ImpulseJointHandle], substep: float
-    ) -> rapier.ImpulseJointHandle | None:
+    def find_broken(self, world: World, handles: list[Handle], substep: float) -> Handle | None:
         """After a substep, add to these joints' overloads. Returns the worst, if it is too great.
 
         Rapier stops a jerk within a substep or two, so the force that it reports depends on their
@@ -129,8 +127,8 @@ class Joints:
                 broken, worst = handle, self.overloads[index]
         return broken
 
-    def restore(self, world: rapier.PhysicsWorld) -> None:
-        """The first release's have no numbers, and its motors were too strong."""
+    def restore(self, world: World) -> None:
+        """Rebuild the first release's joints, which lack numbers and have too strong motors."""
         if any(not each.data.user_data for _, each in world.impulse_joints):
             listed, self._listed = self._listed, []
             for handle, _ in list(world.impulse_joints):
@@ -138,21 +136,18 @@ class Joints:
             for each in listed:
                 self.add(world, *each)
 
-    def _found(
-        self, world: rapier.PhysicsWorld
-    ) -> list[tuple[rapier.ImpulseJointHandle, rapier.GenericJoint, Joint]]:
-        """With a copy of each one's data."""
+    def _found(self, world: World) -> list[tuple[Handle, rapier.GenericJoint, Joint]]:
+        """List the world's joints, each with a copy of its data and with the scene's joint."""
         pairs = [(handle, each.data) for handle, each in world.impulse_joints]
         return [(handle, data, self._listed[data.user_data - 1][0]) for handle, data in pairs]
 
     def _add_spring(
-        self, data: rapier.GenericJoint, axis: int, rest: float, stiffness: float, damping: float
+        self, data: rapier.GenericJoint, axis: int, length: float, stiffness: float, damping: float
     ) -> None:
         scale = self._lengths[axis] / self._forces[axis]
-        data.set_motor_position(
-            _AXES[axis], rest / self._lengths[axis], stiffness * scale, damping * scale
-        )
-        data.set_motor_model(_AXES[axis], _BY_FORCE)
+        target = length / self._lengths[axis]
+        data.set_motor_position(_AXES[axis], target, stiffness * scale, damping * scale)
+        data.set_motor_model(_AXES[axis], rapier.MotorModel.FORCE_BASED)
 
     def _drive(self, data: rapier.GenericJoint, joint: Joint, frame: int) -> None:
         motors = [joint.turning, joint.sliding]

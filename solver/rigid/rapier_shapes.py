@@ -11,24 +11,25 @@ from typing import NamedTuple
 import numpy as np
 import rapier3d as rapier
 
-from ..definitions.arrays import Floats
+from ..definitions.arrays import Floats, Ints
 from ..geometry.convex.decomposition import Decomposition, Limits
 from ..geometry.convex.hull import convex_hull
 from ..geometry.mesh import Mesh, area_vectors
 from ..geometry.queries import distances
 from ..solids.enclosure import Enclosure
-from .parameters import (
-    HULL_BULGE,
-    HULL_BULGE_SHARE,
-    HULL_SHORTFALL,
-    HULL_SHORTFALL_SHARES,
-    MAX_HULLS,
-)
 
-# The tank's sides stand back by this. A smaller ball's normal is lost in rounding.
+# How far a body may reach out of the convex hulls that other solids meet; and the least and the
+# most of that, as shares of its size. Chosen.
+HULL_SHORTFALL, HULL_SHORTFALL_SHARES = 0.05, (1e-4, 2e-3)
+# How far those hulls may reach out of the body; and the most of that, as a share of its size.
+# Chosen.
+HULL_BULGE, HULL_BULGE_SHARE = 0.2, 0.02
+# The most hulls into which a concave body is cut. Chosen.
+MAX_HULLS = 256
+# The tank's sides stand back by this. A smaller ball's normal is lost in rounding. Chosen.
 FOOT_RADIUS = 0.02
 _ONE_FACE = 1 - np.finfo(np.float32).eps ** 0.5  # The cosine above which Rapier joins triangles.
-_LEAST_PAD = 0.003  # Of the area of a body's hull.
+_LEAST_PAD = 0.003  # The least area of a pad, over that of the body's hull.
 
 
 class BodyShapes(NamedTuple):
@@ -39,11 +40,12 @@ class BodyShapes(NamedTuple):
 
 
 def body_shapes(body: Enclosure) -> BodyShapes:
-    points = body.mesh.vertices[np.unique(body.mesh.triangles)]
+    points = body.mesh.compacted().vertices
     limits = limits_of(points)
-    outline, hulls = convex_hull(points, limits.shortfall), convex_pieces(body, limits)
+    outline = convex_hull(points, limits.shortfall)
+    hulls = convex_pieces(body, limits)
     pads = [pad for hull in hulls for pad in _pads(hull, body, limits, _LEAST_PAD * outline.area)]
-    shapes = [*map(_convex, hulls + pads)]
+    shapes = [rapier.SharedShape.convex_mesh(*arrays_of(each)) for each in hulls + pads]
     pieces = rapier.SharedShape.compound([(rapier.Isometry3.identity(), each) for each in shapes])
     is_block = len(hulls) == 1 and len(outline.vertices) <= 8
     thickness = _wall_thickness(hulls)
@@ -55,13 +57,12 @@ def feet_round(points: Floats) -> rapier.SharedShape:
 
 
 def limits_of(points: Floats) -> Limits:
-    """For a body with these vertices (n, 3). Its size is the diameter of a ball round them."""
+    """Size the limits for a body's vertices (n, 3), by the diameter of a ball round them."""
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     size = 2 * float(np.linalg.norm(points - middle, axis=1).max())
     shortfall = float(np.clip(HULL_SHORTFALL, *np.multiply(HULL_SHORTFALL_SHARES, size)))
-    return Limits(
-        shortfall, max(min(HULL_BULGE, HULL_BULGE_SHARE * size), 2 * shortfall), MAX_HULLS
-    )
+    bulge = max(min(HULL_BULGE, HULL_BULGE_SHARE * size), 2 * shortfall)
+    return Limits(shortfall, bulge, MAX_HULLS)
 
 
 def convex_pieces(body: Enclosure, limits: Limits) -> list[Mesh]:
@@ -72,7 +73,7 @@ def convex_pieces(body: Enclosure, limits: Limits) -> list[Mesh]:
 
 
 def _wall_thickness(hulls: list[Mesh]) -> float:
-    """A quarter of the hulls' area belongs to hulls that are no thicker than this."""
+    """Return the thickness under which the hulls have a quarter of their whole area."""
     thinnest = [np.linalg.eigh(np.cov(hull.vertices.T))[1][:, 0] for hull in hulls]
     widths = np.array([np.ptp(h.vertices @ axis) for h, axis in zip(hulls, thinnest, strict=True)])
     order = np.argsort(widths)
@@ -80,25 +81,23 @@ def _wall_thickness(hulls: list[Mesh]) -> float:
     return float(widths[order[np.searchsorted(areas, areas[-1] / 4)]])
 
 
-def _convex(hull: Mesh) -> rapier.SharedShape:
-    vertices, triangles = hull.vertices.astype(np.float32), hull.triangles.astype(np.uint32)
-    return rapier.SharedShape.convex_mesh(vertices, triangles)
+def arrays_of(mesh: Mesh) -> tuple[Floats, Ints]:
+    return mesh.vertices.astype(np.float32), mesh.triangles.astype(np.uint32)
 
 
 def _feet(hull: Mesh) -> rapier.SharedShape:
-    """A tiny ball on each corner. Only the corners of its hull can touch a flat wall."""
+    """Put a tiny ball on each corner, since only a hull's corners can touch a flat wall."""
     ball = rapier.SharedShape.ball(FOOT_RADIUS)
-    places = (
-        rapier.Isometry3(tuple(at), rapier.Rotation3.identity()) for at in hull.vertices.tolist()
-    )
+    unturned = rapier.Rotation3.identity()
+    places = (rapier.Isometry3(tuple(at), unturned) for at in hull.vertices.tolist())
     return rapier.SharedShape.compound([(place, ball) for place in places])
 
 
 def _pads(hull: Mesh, body: Enclosure, limits: Limits, least_area: float) -> Iterator[Mesh]:
-    """Pyramids within a hull, whose bases tile its outer faces that have over four corners."""
-    vectors = area_vectors(hull.corners)
-    areas = np.linalg.norm(vectors, axis=1)
-    normals, apex = vectors / areas[:, None], hull.vertices.mean(axis=0)
+    """Yield pyramids within a hull, whose bases tile its outer faces of over four corners."""
+    areas = hull.areas
+    normals = area_vectors(hull.corners) / areas[:, None]
+    apex = hull.vertices.mean(axis=0)
     is_left = np.ones(len(areas), np.bool_)
     for largest in np.argsort(-areas, kind="stable"):
         if not is_left[largest]:
@@ -114,15 +113,14 @@ def _pads(hull: Mesh, body: Enclosure, limits: Limits, least_area: float) -> Ite
 
 
 def _in_turn(corners: Floats, normal: Floats) -> Floats:
-    """A convex polygon's corners (n, 3), in their order round it."""
+    """Sort a convex polygon's corners (n, 3) into their order round it."""
     offsets = corners - corners.mean(axis=0)
-    return corners[
-        np.argsort(np.arctan2(np.cross(offsets[0], offsets) @ normal, offsets @ offsets[0]))
-    ]
+    angles = np.arctan2(np.cross(offsets[0], offsets) @ normal, offsets @ offsets[0])
+    return corners[np.argsort(angles)]
 
 
 def _quads(polygon: Floats, least_area: float) -> Iterator[Floats]:
-    """A large quad or triangle in a convex polygon (n, 3), and then those in what is left."""
+    """Yield a large quad or triangle in a convex polygon (n, 3), then those in what is left."""
     if len(polygon) < 3:
         return
     spans = np.linalg.norm(polygon[:, None] - polygon, axis=2)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import rapier3d as rapier
 
-from ..definitions.arrays import Floats, Ints
+from ..definitions.arrays import Floats
 from ..definitions.parameters import SOLID_CFL
 from ..geometry.copies import ForCopies
 from ..geometry.mass import MassProperties
@@ -29,8 +29,8 @@ from .parameters import (
     STATIC_CONTACT_SPRING,
     WALL_OVERLAP,
 )
-from .rapier_joints import Joints, isometry
-from .rapier_shapes import FOOT_RADIUS, BodyShapes, body_shapes, feet_round
+from .rapier_joints import Handle, Joints, isometry
+from .rapier_shapes import FOOT_RADIUS, BodyShapes, arrays_of, body_shapes, feet_round
 
 _INWARDS = np.concatenate([np.eye(3), -np.eye(3)])  # By side of the tank.
 _SOLIDS = 1 << 6  # A collision group. Each side of the tank has a bit below it.
@@ -45,13 +45,14 @@ class RigidWorld:
     """Bodies and obstacles in the tank, in solver units. They are known by their solid's number."""
 
     def __init__(self, units: Units, open_sides: list[bool]) -> None:
-        self._units, self._world = units, rapier.PhysicsWorld(gravity=tuple(units.gravity.vector))
+        self._units = units
+        self._world = rapier.PhysicsWorld(gravity=tuple(units.gravity.vector))
         self._world.set_num_threads(1)
         self._bodies: list[int] = []
         self._thin: list[int] = []  # the bodies that could pass through a face within one step
         self._shapes = ForCopies[BodyShapes]()
         self._trimeshes: dict[int, rapier.ColliderBuilder] = {}
-        self._sizes: dict[int, int] = {}  # their triangles
+        self._sizes: dict[int, int] = {}  # how many triangles each of those has
         parameters = self._world.integration_parameters
         parameters.length_unit = RIGID_LENGTH_UNIT
         parameters.normalized_allowed_linear_error = RIGID_ALLOWED_OVERLAP / RIGID_LENGTH_UNIT
@@ -80,19 +81,16 @@ class RigidWorld:
             self._world.add_collider(self._trimeshes[index], self._handles[index])
             self._sizes[index] = len(mesh.triangles)
 
-    def add_body(
-        self, index: int, solid: Solid, own: Enclosure, properties: MassProperties
-    ) -> None:
-        """Its `own` shape is about the centre of mass. It is held there until its release."""
+    def add_body(self, index: int, solid: Solid, properties: MassProperties) -> None:
+        """Add a body, whose origin is its centre of mass. It is held there until its release."""
+        own = Enclosure(solid.modelled) if solid.modelled else solid.enclosure(0)
         shapes, move = self._shapes.find(own.mesh, partial(body_shapes, own))
         density = solid.density * solid.mass_share
         held = properties._replace(centre=np.zeros(3))
         held = held if move is None else held.moved(np.linalg.inv(move))
         moments, axes = np.linalg.eigh(density * held.inertia)
-        frame = rapier.Rotation3(*quaternion_of(axes * np.linalg.det(axes)))
-        mass = rapier.MassProperties(
-            tuple(held.centre), density * held.volume, tuple(moments), frame
-        )
+        principal = tuple(moments), rapier.Rotation3(*quaternion_of(axes * np.linalg.det(axes)))
+        mass = rapier.MassProperties(tuple(held.centre), density * held.volume, *principal)
         crossed, stubs = self._through_walls(solid, own.mesh)
         place = isometry(np.eye(4) if move is None else move)
         pieces = rapier.Collider.new(shapes.pieces).mass_properties(mass).position(place)
@@ -113,30 +111,32 @@ class RigidWorld:
         self._handles[index] = self._world.add_body(body, [*colliders, *stubs])
         self._bodies.append(index)
         if bullet := solid.rigid_body:
-            added, turn = self._body(index), self._units.from_world[:3, :3] * self._units.spacing
+            added = self._body(index)
+            turn = self._units.from_world[:3, :3] * self._units.spacing
             added.linear_damping, added.angular_damping = bullet.damping
             added.gravity_scale = float(not bullet.starts_asleep)
             free = (np.reshape(bullet.locks, (2, 3)) @ turn.T**2 < 0.5).tolist()
             added.enabled_translations, added.enabled_rotations = map(tuple, free)
 
     def _through_walls(self, solid: Solid, mesh: Mesh) -> tuple[int, list[rapier.ColliderBuilder]]:
-        """The sides that a body starts through, as bits; and its part within, to meet them instead.
+        """Find the sides that a body starts through, as bits, and a collider for its inner part.
 
-        A mast that stands through the lid stays free to rise.
+        That part meets those sides in the body's place. A mast through the lid stays free to rise.
         """
         half, place = self._units.half_tank, solid.pose[:3, 3]
-        points = _arrays(mesh)[0] + place
+        points = mesh.compacted().vertices.astype(np.float32) + place
         is_crossed = (points @ -_INWARDS.T).max(axis=0) > np.tile(half, 2) + WALL_OVERLAP
         is_crossed &= self._is_closed & (solid.release == 0)
         if not is_crossed.any():
             return 0, []
-        bits, is_lid = 1 << np.arange(6), _INWARDS @ self._units.gravity.up < -0.9
+        bits = 1 << np.arange(6)
+        is_lid = _INWARDS @ self._units.gravity.up < -0.9
         stub = rapier.Collider.new(feet_round(points.clip(-half, half) - place)).density(0.0)
         meets = int(bits[is_crossed & ~is_lid].sum())
         return int(bits[is_crossed].sum()), [_with_material(stub, solid, meets=meets)]
 
     def add_joint(self, joint: Joint, ends: dict[int, Floats]) -> None:
-        """`ends` has the joint's pose in the frame of each of its two solids."""
+        """`ends` has the joint's pose relative to each of its two solids."""
         self._joints.add(self._world, joint, [(self._handles[k], pose) for k, pose in ends.items()])
 
     def reach_frame(self, frame: int) -> None:
@@ -197,19 +197,13 @@ class RigidWorld:
             self._step_breaking(dt, max(substeps, math.ceil(dt / BREAKING_SUBSTEP)), breakable)
         else:
             self._advance(dt, substeps)
-        state = np.array(
-            [
-                body.translation.to_tuple()
-                + body.rotation.quaternion
-                + body.linvel.to_tuple()
-                + body.angvel.to_tuple()
-                for body in bodies
-            ]
-        )
-        return state[:, :3], matrix_of(state[:, [6, 3, 4, 5]]), state[:, 7:]
+        centres = np.array([body.translation.to_tuple() for body in bodies])
+        quaternions = np.array([body.rotation.quaternion for body in bodies])  # w is last.
+        velocities = np.array([body.linvel.to_tuple() + body.angvel.to_tuple() for body in bodies])
+        return centres, matrix_of(quaternions[:, [3, 0, 1, 2]]), velocities
 
     def _sweep_thin_bodies(self) -> None:
-        """Detect their collisions continuously until they land. After that it would brake them."""
+        """Detect their collisions continuously until they land, after which it would brake them."""
         for body in map(self._body, self._thin):
             pairs = self._world.narrow_phase.contact_pairs_with(body.colliders[0])
             body.ccd_enabled = not any(pair.has_any_active_contact for pair in pairs)
@@ -219,9 +213,7 @@ class RigidWorld:
         parameters.dt, parameters.num_solver_iterations = dt, substeps
         self._world.step()
 
-    def _step_breaking(
-        self, dt: float, substeps: int, breakable: list[rapier.ImpulseJointHandle]
-    ) -> None:
+    def _step_breaking(self, dt: float, substeps: int, breakable: list[Handle]) -> None:
         """Take the substeps one at a time, because Rapier reports only the last one's impulses.
 
         When a joint breaks, it has already passed on an impulse that it could not bear. So the
@@ -230,7 +222,8 @@ class RigidWorld:
         bodies = [*map(self._body, self._handles)]
         starts = [(body, body.position, body.linvel, body.angvel) for body in bodies]
         paths = [(each, each.position, each.next_position) for each in bodies if each.is_kinematic]
-        overloads, done = self._joints.overloads.copy(), 0
+        overloads = self._joints.overloads.copy()
+        done = 0
         while done < substeps:
             done += 1
             for body, start, end in paths:
@@ -242,7 +235,8 @@ class RigidWorld:
                 breakable.remove(broken)
                 for body, position, linear, angular in starts:
                     body.position, body.linvel, body.angvel = position, linear, angular
-                self._joints.overloads[:], done = overloads, 0
+                self._joints.overloads[:] = overloads
+                done = 0
 
     def state(self) -> State:
         snapshot = np.frombuffer(self._world.snapshot() if self._bodies else b"", np.uint8)
@@ -269,8 +263,7 @@ def build_rigid_world(solids: list[Solid], scene: Scene, units: Units) -> RigidW
     rigid = RigidWorld(units, scene.settings.open_sides.ravel().tolist())
     for index, solid in enumerate(solids[1:], 1):
         if solid.mass:
-            own = Enclosure(solid.modelled) if solid.modelled else solid.enclosure(0)
-            rigid.add_body(index, solid, own, solid.mass)
+            rigid.add_body(index, solid, solid.mass)
         else:
             mesh = solid.mesh if scene.bodies else None  # Only a body could hit it.
             rigid.add_obstacle(index, solid, mesh)
@@ -278,9 +271,9 @@ def build_rigid_world(solids: list[Solid], scene: Scene, units: Units) -> RigidW
             rigid.set_present(index, False)
     numbers = {solid.name: index for index, solid in enumerate(solids)} | {"": TANK}
     for joint in scene.joints:
-        ends, places = (numbers[joint.first], numbers[joint.second]), units.poses(joint.places)
+        ends = numbers[joint.first], numbers[joint.second]
         if ends[0] != ends[1]:
-            within = np.linalg.inv([solids[end].pose for end in ends]) @ places
+            within = np.linalg.inv([solids[end].pose for end in ends]) @ units.poses(joint.places)
             rigid.add_joint(joint, dict(zip(ends, within, strict=True)))
     return rigid
 
@@ -288,7 +281,7 @@ def build_rigid_world(solids: list[Solid], scene: Scene, units: Units) -> RigidW
 def _with_material(
     collider: rapier.ColliderBuilder, solid: Solid, group: int = _SOLIDS, meets: int = _SOLIDS
 ) -> rapier.ColliderBuilder:
-    """Of two rules, Rapier takes the greater value before the product, and that before the mean."""
+    """Where two rules meet, Rapier prefers the greater value, then the product, then the mean."""
     rules, bits = rapier.CoefficientCombineRule, rapier.Group.from_bits
     rubbing, bouncing = (rules.MULTIPLY,) * 2 if solid.rigid_body else (rules.AVERAGE, rules.MAX)
     collider = collider.restitution(solid.settings.bounce).restitution_combine_rule(bouncing)
@@ -302,9 +295,4 @@ def _trimesh(mesh: Mesh) -> rapier.SharedShape:
     flags = rapier.TriMeshFlags
     cleaned = flags.MERGE_DUPLICATE_VERTICES | flags.DELETE_DEGENERATE_TRIANGLES
     cleaned |= flags.FIX_INTERNAL_EDGES_TWO_SIDED  # Or a sliding body trips on the flat seams.
-    return rapier.SharedShape.trimesh(*_arrays(mesh), cleaned)
-
-
-def _arrays(mesh: Mesh) -> tuple[Floats, Ints]:
-    used, triangles = np.unique(mesh.triangles, return_inverse=True)
-    return mesh.vertices[used].astype(np.float32), triangles.reshape(-1, 3).astype(np.uint32)
+    return rapier.SharedShape.trimesh(*arrays_of(mesh.compacted()), cleaned)

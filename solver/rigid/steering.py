@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..definitions.arrays import Floats
-from ..geometry.rotations import move_between, pose_of
+from ..geometry.rotations import move_between
 from ..model.particles import State
 from ..model.units import Units
 from ..parts import on_frame
@@ -25,8 +25,7 @@ class Steering:
         poses, impulse = self._poses, np.zeros_like(motion.impulse)
         for index, drive in self._driven.items():
             if poses.inverse_mass[index]:
-                rotation = poses.rotation[index]
-                force, torque = on_frame(drive.loads, frame).reshape(2, 3) @ rotation.T
+                force, torque = on_frame(drive.loads, frame).reshape(2, 3) @ poses.rotation[index].T
                 impulse[index] = dt * np.append(force, torque) / poses.mass_share[index]
                 if drive.course:
                     aim = drive.course.pose(frame, seconds), drive.course.velocity(frame, seconds)
@@ -42,17 +41,17 @@ class Steering:
     def _towards(
         self, index: int, pose: Floats, velocity: Floats, lag: float, dt: float, motion: Motion
     ) -> Floats:
-        """A PID controller with a triple pole at −1/lag, for the level position and the heading.
+        """Steer the level position and the heading, by PID control with a triple pole at −1/lag.
 
-        Its sum holds the course against drag. A lag of under a few steps would overshoot.
+        The integral term holds the course against drag. A lag of under a few steps would overshoot.
         """
-        poses, up, rate = self._poses, self._units.gravity.up, 1 / max(lag, 5 * dt)
-        error = move_between(pose_of(poses.centre[index], poses.rotation[index]), pose)
+        poses, up = self._poses, self._units.gravity.up
+        rate = 1 / max(lag, 5 * dt)
+        error = move_between(poses.pose(index), pose)
         self._errors[index] += error * dt
         slip = velocity - poses.velocity[index]
-        linear, angular = (
-            3 * rate * (slip + rate * error) + rate**3 * self._errors[index]
-        ).reshape(2, 3)
+        acceleration = 3 * rate * (slip + rate * error) + rate**3 * self._errors[index]
+        linear, angular = acceleration.reshape(2, 3)
         inverse_inertia = motion.inverse_inertia[3 * index : 3 * index + 3]
         inertia = up @ np.linalg.inv(inverse_inertia) @ up
         level = (linear - up * (linear @ up)) / poses.inverse_mass[index]

@@ -4,9 +4,11 @@ import numpy as np
 
 from ..definitions.arrays import Flags, Floats
 from ..definitions.parameters import MAX_PATH, SOLID_CFL
+from ..geometry.mesh import box_gaps
 from ..model.particles import State
 from ..model.units import Units
 from ..numerics.simd.threads import start_threads
+from ..parts import on_frame
 from ..scene import Scene
 from ..solids.boundaries import Boundaries
 from ..solids.listing import Solid, list_solids
@@ -26,43 +28,47 @@ class SolidSystem:
     def __init__(self, scene: Scene, units: Units) -> None:
         start_threads()  # Weighing and sampling are a simulation's first parallel passes.
         self._solids = solids = list_solids(scene, units)
-        self._half_tank, self._rigid = units.half_tank, build_rigid_world(solids, scene, units)
-        self.boundaries, self.poses = Boundaries.of(solids, scene.settings.clinging), Poses(solids)
+        self._half_tank = units.half_tank
+        self._intervals = scene.intervals
+        self._rigid = build_rigid_world(solids, scene, units)
+        self.boundaries = Boundaries.of(solids, scene.settings.clinging)
+        self.poses = Poses(solids)
         self.bodies = Bodies(solids, self.poses, self._rigid, units)
         self._steering = Steering(solids, self.poses, units)
         self.interiors = Interiors(solids, self.poses, units)
-        self._kinematics = Kinematics(
-            solids, self.poses, self._rigid, self.boundaries.bvhs, scene.intervals
-        )
+        self._kinematics = Kinematics(solids, self.poses, self._rigid, self.boundaries.bvhs)
 
     def solid(self, index: int) -> Solid:
         return self._solids[index]
 
     def drag(self, name: str) -> Dragged:
-        """What moves an obstacle from now on."""
+        """Take an obstacle off its animation, and return the track that Live moves it by."""
         index, solid = next(each for each in enumerate(self._solids) if each[1].name == name)
         self._kinematics.tracks[index] = dragged = Dragged(solid.pose)
         return dragged
 
     def turning_points(self, frame: int) -> Floats:
-        return self._kinematics.turning_points(frame)
+        """Return the shares of a frame, from 0 to 1, between which all solids move straight."""
+        known = (each.subframes for each in self._solids if each.mesh and each.is_present(frame))
+        times = [each.times[each.rows(frame)] - frame for each in known if each]
+        return np.unique(np.concatenate([(0, 1), *times]))
 
     def begin(self, frame: int, shares: Floats) -> None:
-        """Set off from one of the `turning_points` after a frame, counted from 0, to the next."""
+        """Begin the part of a frame, counted from 0, between two of its `turning_points`."""
         if not shares[0]:
             self.bodies.release(frame)
             self._rigid.reach_frame(frame + 1)
-        self._kinematics.begin(frame, shares)
+        self._kinematics.begin(frame, shares, float(on_frame(self._intervals, frame)))
         self.poses.refresh()
 
     def arrive(self, frame: int) -> list[int]:
-        """At a frame. Returns the solids that have jumped or appeared, and have no room inside."""
+        """End a frame. Returns the solids that have jumped or appeared, and have no room inside."""
         sudden = self._kinematics.arrive(frame)
         self.poses.refresh()
         return [index for index in sudden if not self._solids[index].is_hollow]
 
     def inside_solids(self, points: Floats) -> Flags:
-        """Which points (n, 3) lie where a solid, as it first stands, has no room for liquid."""
+        """Say which points (n, 3) lie where a solid, as it first stands, has no room for liquid."""
         is_buried = np.zeros(len(points), np.bool_)
         for index, solid in enumerate(self._solids):
             if solid.name and solid.is_present(0) and not solid.is_hollow:
@@ -70,26 +76,24 @@ class SolidSystem:
         return is_buried
 
     def top_speed(self, liquid: Floats) -> float:
-        """The surface speed that the step must follow, given the box (2, 3) round the liquid.
+        """Return the surface speed that the step must follow, given the liquid's box (2, 3).
 
         An obstacle that is far from the liquid and the bodies may cross that gap in one step.
         """
         speeds = np.maximum(self.poses.speeds(self._half_tank), self._kinematics.deforming_speeds)
         if not speeds.any():
             return 0.0
-        boxes, bodies = self.poses.placement.boxes.reshape(-1, 2, 3), self.boundaries.bodies
-        met = np.concatenate([liquid[None], boxes[bodies.start :]])
-        low, high = met[:, 0].min(axis=0), met[:, 1].max(axis=0)
-        gaps = np.maximum(boxes[:, 0] - high, low - boxes[:, 1]).max(axis=1) - MAX_PATH
+        met = np.concatenate([liquid[None], self.poses.boxes[self.boundaries.bodies.start :]])
+        gaps = box_gaps(self.poses.boxes, (met[:, 0].min(0), met[:, 1].max(0))) - MAX_PATH
         return float((speeds / (1 + gaps.clip(0) / SOLID_CFL)).max())
 
     def begin_step(self, dt: float) -> Motion:
-        """With the velocities that the solids would reach without the liquid."""
+        """Return the solids, with the velocities that they would reach without the liquid."""
         self._kinematics.begin_step(dt)
         motion = self.poses.motion()
         if self.bodies:
             self.bodies.predict(dt, motion)
-            self._steering.push(*self._kinematics.time, dt, motion)
+            self._steering.push(self._kinematics.frame, self._kinematics.seconds, dt, motion)
         return motion
 
     def finish_step(self, dt: float, motion: Motion) -> Motion:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -20,7 +20,7 @@ from ..model.units import Units
 from ..scene import Scene
 from .driver import Arrival, Relax, Run
 from .filling.fill import Volumes, fill
-from .filling.settling import relaxed, settled
+from .filling.settling import Settler
 from .time_step import dry_rate, finite_extremes, time_step
 
 _MEMORY = "memory_"  # What starts the names of a back end's own arrays in a state.
@@ -51,18 +51,12 @@ class Stepper(Run):
         """Fill the liquids, and let each pool settle. Returns the compression."""
         motion = self.solids.poses.motion()
         still = self._backend_type(self.units, self.solids.boundaries._replace(bodies=range(0)))
-        given: dict[str, Any] = {
-            "backend": still,
-            "settings": self.edited.settings,
-            "units": self.units,
-        }
-        settle = partial(settled, **given, system=self.solids)
-        relax = partial(relaxed, **given, solids=motion)
-        particles = self.first_particles(settle, relax)
+        settler = Settler(still, self.edited.settings, self.units, self.solids)
+        particles = self.first_particles(settler.settled, settler.relaxed)
         for driver in self.drivers:
             driver.take_in(particles)
         self.backend.load(particles)
-        del still, given, settle, relax, particles  # Their memory is needed.
+        del still, settler, particles  # Their memory is needed.
         self.next_id = len(self.backend) + self.removed
         self._arrive(0.0)
         compression = self.backend.start(motion).compression if len(self.backend) else 0.0

@@ -18,7 +18,7 @@ from ..solids.placement import Motion, pose_at, to_local
 
 
 class Among(NamedTuple):
-    """Sorted particles among the solids."""
+    """The sorted particles, and the solids that they lie among."""
 
     position: Floats  # (n, 4)
     is_on_solid: Flags  # (n,) within a spacing of one, apart from the tank
@@ -39,7 +39,8 @@ def surroundings_of(
     position: Floats, bvhs: SolidBvhs, solids: Motion, half_tank: Floats
 ) -> Surroundings:
     order, cells = sort_by_cell(position, -half_tank, half_tank)
-    position, shapes = position.take(order, axis=0), (bvhs.corners, bvhs.boxes, bvhs.first_leaf)
+    position = position.take(order, axis=0)
+    shapes = bvhs.corners, bvhs.boxes, bvhs.first_leaf
     among = Among(position, np.zeros(len(order), np.bool_), *shapes, solids.poses, solids.boxes)
     _find_contacts(among, among.is_on_solid)
     return Surroundings(order, NeighbourSearch().find(position, cells)[0], among)
@@ -67,7 +68,7 @@ def _touches(among: Among, i: int) -> bool:
 
 @routine
 def is_parted(among: Among, i: int, j: int) -> bool:
-    """A wall between two neighbours is within a spacing of one. It is the same for j and i."""
+    """Say whether a solid lies between two neighbours. It is then within a spacing of one."""
     if i == j or not (among.is_on_solid[i] or among.is_on_solid[j]):
         return False
     a, b = double(load(among.position, min(i, j))), double(load(among.position, max(i, j)))

@@ -8,7 +8,11 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PATHS = sorted(ROOT.glob("solver/**/parameters.py"))
-EACH_FILE = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.parent.name)
+# These keep their parameters themselves, since no back end reads them.
+HOSTS = ["geometry/sampling.py", "rigid/rapier_shapes.py", "stepping/filling/settling.py"]
+EACH_FILE = pytest.mark.parametrize(
+    "path", PATHS + [ROOT / "solver" / each for each in HOSTS], ids=lambda path: path.parent.name
+)
 
 
 def comments(path):
@@ -20,7 +24,7 @@ def comments(path):
         comment = re.search(r"(?:^# .*\n)*\Z", "\n".join([*lines[: node.lineno - 1], ""]), re.M)[0]
         text |= dict.fromkeys(re.findall(r"\w+", ast.unparse(node.targets[0])), comment)
     assert text
-    return text
+    return {name: comment for name, comment in text.items() if not name.startswith("_")}
 
 
 @EACH_FILE

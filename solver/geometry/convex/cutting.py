@@ -13,16 +13,13 @@ class Plane(NamedTuple):
     normal: Floats  # (3,) of length 1
 
     def heights(self, points: Floats, margin: float) -> Floats:
-        """Of points (n, 3) over it. Those within `margin` count as lying in it."""
+        """Measure points (n, 3) over the plane. Those within `margin` count as lying in it."""
         heights = (points - self.point) @ self.normal
         return np.where(np.abs(heights) > margin, heights, 0.0)
 
 
 def halves(mesh: Mesh, heights: Floats) -> tuple[Mesh, Mesh]:
-    """Its faces below and above a plane, given its vertices' heights (v,) over that.
-
-    Faces that lie in the plane count as below.
-    """
+    """Split a mesh by its vertices' heights (v,) over a plane. Faces in it count as below."""
     at_corners = heights[mesh.triangles]
     has_below = (at_corners[:, 0] < 0) | (at_corners[:, 1] < 0) | (at_corners[:, 2] < 0)
     has_above = (at_corners[:, 0] > 0) | (at_corners[:, 1] > 0) | (at_corners[:, 2] > 0)
@@ -34,7 +31,7 @@ def halves(mesh: Mesh, heights: Floats) -> tuple[Mesh, Mesh]:
 
 
 def crossings(vertices: Floats, triangles: Ints, heights: Floats) -> tuple[Flags, Floats]:
-    """Which edges (t, 3) of these triangles cross a plane, and the points (c, 3) where they do."""
+    """Find which edges (t, 3) of these triangles cross a plane, and the points (c, 3) where."""
     heads = np.roll(triangles, -1, axis=1)
     is_crossing = heights[triangles] * heights[heads] < 0
     tail, head = triangles[is_crossing], heads[is_crossing]
@@ -42,15 +39,8 @@ def crossings(vertices: Floats, triangles: Ints, heights: Floats) -> tuple[Flags
     return is_crossing, vertices[tail] + share[:, None] * (vertices[head] - vertices[tail])
 
 
-def submesh(vertices: Floats, triangles: Ints) -> Mesh:
-    """With only the vertices that these triangles use."""
-    is_used = np.zeros(len(vertices), np.bool_)
-    is_used[triangles] = True
-    return Mesh(vertices[is_used], (np.cumsum(is_used) - 1)[triangles])
-
-
 def _with_parts_below(vertices: Floats, whole: Ints, cut: Ints, heights: Floats) -> Mesh:
-    """The `whole` triangles, and the three or four corners that remain of each `cut` one."""
+    """Join the `whole` triangles and the three or four corners that remain of each `cut` one."""
     is_crossing, points = crossings(vertices, cut, heights)
     added = np.zeros(cut.shape, np.int64)
     added[is_crossing] = len(vertices) + np.arange(len(points))
@@ -59,4 +49,4 @@ def _with_parts_below(vertices: Floats, whole: Ints, cut: Ints, heights: Floats)
     outline = np.take_along_axis(outline, np.argsort(~is_kept, axis=1, kind="stable"), axis=1)
     quads = outline[is_kept.sum(axis=1) == 4]
     triangles = np.concatenate([whole, outline[:, :3], quads[:, [0, 2, 3]]])
-    return submesh(np.concatenate([vertices, points]), triangles)
+    return Mesh(np.concatenate([vertices, points]), triangles).compacted()

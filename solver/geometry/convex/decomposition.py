@@ -11,9 +11,9 @@ import numpy as np
 
 from ...definitions.arrays import Flags, Floats, Ints
 from ..bvh import Bvh
-from ..mesh import Mesh, area_vectors
+from ..mesh import Mesh
 from ..queries import closest, distances
-from .cutting import Plane, crossings, halves, submesh
+from .cutting import Plane, crossings, halves
 from .hull import convex_hull
 
 _PROBES = (100, 1500)  # The least and the most that are spread over a hull.
@@ -33,8 +33,7 @@ class _Piece(NamedTuple):
     inner: Floats  # (n, 3) corners that the cuts have left within the solid
     hull: Mesh
     bulge: float  # 0 if it is within the limit
-    # Through the solid's nearest point to the bulge, and facing that; None if there is no bulge.
-    tangent: Plane | None
+    tangent: Plane | None  # to the solid, where that is nearest to the bulge; None without one
 
 
 class Decomposition:
@@ -47,7 +46,7 @@ class Decomposition:
 
     def hulls(self, mesh: Mesh, shells: Callable[[], Ints]) -> list[Mesh]:
         """`shells` gives for each face (t,) a number that the faces connected to it share."""
-        pieces = [self._piece(submesh(mesh.vertices, mesh.triangles))]
+        pieces = [self._piece(mesh.compacted())]
         if pieces[0].bulge:
             pieces = self._by_shell(mesh, shells()) or pieces
         for _ in range(self._limits.pieces - len(pieces)):
@@ -58,19 +57,18 @@ class Decomposition:
         return [each.hull for each in pieces]
 
     def _by_shell(self, mesh: Mesh, shells: Ints) -> list[_Piece]:
-        """A piece for each convex shell. The others share one, since a cavity is a shell too."""
-        numbers, convex = np.unique(shells), {}
+        """Make a piece of each convex shell. The others share one, as a cavity is a shell too."""
+        numbers = np.unique(shells)
         if not 1 < len(numbers) < self._limits.pieces:
             return []
+        convex = {}
         for number in numbers:
-            piece = self._piece(submesh(mesh.vertices, mesh.triangles[shells == number]))
+            piece = self._piece(mesh.compacted(shells == number))
             if not piece.bulge:
                 convex[number] = piece
-        rest = mesh.triangles[~np.isin(shells, list(convex))]
-        return [
-            *convex.values(),
-            *([self._piece(submesh(mesh.vertices, rest))] if len(rest) else []),
-        ]
+        is_left = ~np.isin(shells, list(convex))
+        others = [self._piece(mesh.compacted(is_left))] if is_left.any() else []
+        return [*convex.values(), *others]
 
     def _piece(self, faces: Mesh, inner: Floats | None = None) -> _Piece:
         inner = np.empty((0, 3)) if inner is None else inner
@@ -86,20 +84,19 @@ class Decomposition:
         return _Piece(faces, inner, hull, float(gaps[worst]), tangent)
 
     def _probes(self, hull: Mesh) -> Floats:
-        """Points (n, 3) on its edges and its faces; and within it, which find a sealed cavity."""
+        """Spread points (n, 3) over a hull's edges and faces, and within it, to find a cavity."""
         count = int(np.clip(hull.area / self._limits.bulge**2, *_PROBES))
-        corners, areas = hull.corners, np.linalg.norm(area_vectors(hull.corners), axis=1)
+        corners, areas = hull.corners, hull.areas
         chosen = self._random.choice(len(areas), count, p=areas / areas.sum())
-        on_faces = np.einsum(
-            "nc,nca->na", self._random.dirichlet((1, 1, 1), count), corners[chosen]
-        )
+        weights = self._random.dirichlet((1, 1, 1), count)
+        on_faces = np.einsum("nc,nca->na", weights, corners[chosen])
         on_edges = (corners + np.roll(corners, 1, axis=1)).reshape(-1, 3) / 2
         middle, depths = on_faces.mean(axis=0), self._random.random((count // 4, 1))
         within = middle + (on_faces[: count // 4] - middle) * np.sqrt(depths)
         return np.concatenate([on_faces, on_edges, within])
 
     def _cut(self, piece: _Piece, tangent: Plane) -> list[_Piece]:
-        """The tangent parts a wall from a floor. Other planes cross the bulge or the middle."""
+        """Cut by the best plane: the tangent, which parts a wall from a floor, or a cross cut."""
         vertices = piece.hull.vertices
         axes = np.linalg.eigh(np.cov(vertices.T))[1].T
         along, bulge = vertices @ axes[-1], tangent.point + piece.bulge * tangent.normal
@@ -111,7 +108,7 @@ class Decomposition:
         return [self._piece(*side) for side in sides if len(side[0].vertices) + len(side[1])]
 
     def _sides(self, piece: _Piece, plane: Plane) -> list[tuple[Mesh, Floats]]:
-        """The faces and the inner corners on each side of a plane."""
+        """Return the faces and the inner corners on each side of a plane."""
         faces, hull, margin = piece.faces, piece.hull, self._limits.shortfall / 4
         below, above = halves(faces, plane.heights(faces.vertices, margin))
         rim = crossings(hull.vertices, hull.triangles, plane.heights(hull.vertices, margin))[1]
@@ -125,9 +122,7 @@ class Decomposition:
         """Halving a ring or a bowl gains no volume at first, so an even cut is worth something."""
         if np.ptp(np.sign(plane.heights(piece.hull.vertices, self._limits.shortfall))) < 2:
             return np.inf
-        sides = [
-            np.concatenate([faces.vertices, inner]) for faces, inner in self._sides(piece, plane)
-        ]
+        sides = [np.vstack([faces.vertices, inner]) for faces, inner in self._sides(piece, plane)]
         below, above = (
             convex_hull(points, self._limits.shortfall).signed_volume if len(points) else 0.0
             for points in sides
@@ -135,9 +130,8 @@ class Decomposition:
         return below + above + _EVENNESS * abs(below - above)
 
     def _thinned(self, piece: _Piece) -> _Piece:
-        """With some of its faces, which are picked by their area."""
+        """Keep only some of a dense piece's faces, which are drawn by their area."""
         if len((faces := piece.faces).triangles) <= _JUDGED_FACES:
             return piece
-        areas = np.linalg.norm(area_vectors(faces.corners), axis=1)
-        picked = np.argsort(areas / self._random.exponential(size=len(areas)))[-_JUDGED_FACES:]
-        return piece._replace(faces=submesh(faces.vertices, faces.triangles[picked]))
+        order = np.argsort(faces.areas / self._random.exponential(size=len(faces.triangles)))
+        return piece._replace(faces=faces.compacted(order[-_JUDGED_FACES:]))

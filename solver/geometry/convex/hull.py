@@ -21,7 +21,7 @@ _TETRAHEDRON = np.array([(0, 2, 1), (0, 1, 3), (1, 2, 3), (2, 0, 3)])
 
 
 def convex_hull(points: Floats, tolerance: float) -> Mesh:
-    """No point (n, 3) lies further outside it than `tolerance`. Its faces look outwards.
+    """Find a hull, facing outwards, that no point (n, 3) lies further outside than `tolerance`.
 
     Points in a plane or on a line give a hull of about that thickness.
     """
@@ -38,13 +38,12 @@ def convex_hull(points: Floats, tolerance: float) -> Mesh:
         outside, owners = np.arange(len(grid), dtype=np.int64), np.zeros(len(grid), np.int64)
         gaps, seen = np.empty(len(grid)), np.empty(capacity, np.int64)
         if _grow(grid, tolerance / cell, faces, is_kept, outside, owners, gaps, seen):
-            used, triangles = np.unique(faces[is_kept], return_inverse=True)
-            return Mesh(grid[used] * cell, triangles.reshape(-1, 3))
+            return Mesh(grid * cell, faces).compacted(is_kept)
         capacity *= 16
 
 
 def _spanning_space(points: Floats, thickness: float) -> tuple[Floats, Ints]:
-    """The points, doubled wherever they are flat; and four of them that span a volume."""
+    """Double the points wherever they are flat, and pick four of them that span a volume."""
     thickness = max(thickness, _LEAST_THICKNESS * np.ptp(points, axis=0).max() / 2**_GRID_BITS)
     corners = [_farthest(points - points[0])]
     offsets, unspanned = points - points[corners[0]], np.eye(3)

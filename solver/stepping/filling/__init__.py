@@ -1,1 +1,1 @@
-"""The first particles: filled shapes, settled pools, and an earlier bake's frame."""
+"""The first particles: shapes that are filled with a lattice, and pools that are settled."""

@@ -21,6 +21,7 @@ from ...scene import Liquid, Scene
 
 Contains = Callable[[Floats], Flags]
 Counts = tuple[int, ...]  # Points along each side of a box.
+_Group = tuple[Floats, list[tuple[Liquid, Mesh]]]  # A box, and the liquids in it.
 
 _SLAB_POINTS = 2_000_000  # Lattice points tested at once.
 _FEW = 100_000  # On a smaller lattice, the count in a curved shape can be off by several per cent.
@@ -29,25 +30,24 @@ _R3_SEQUENCE = 1.22074408 ** -np.arange(1, 4)  # Its multiples spread evenly thr
 
 
 class Volumes(NamedTuple):
-    """Of a mass of liquid."""
-
-    whole: float
+    whole: float  # that a mass of liquid fills
     shares: Floats  # by source, which add up to 1
 
 
 def fill(
     scene: Scene, units: Units, solids: SolidSystem | None = None, skipped: Collection[int] = ()
 ) -> list[tuple[Particles, Volumes]]:
-    """Each separate mass of liquid, less the solids: a lattice, and the volume that it fills.
+    """Fill each separate mass of liquid, less the solids, with a lattice, and measure it.
 
     The liquids whose numbers are `skipped` are left to a feature.
     """
-    liquids = tuple(each for index, each in enumerate(scene.liquids) if index not in skipped)
-    liquids = tuple(each for each in liquids if not each.is_in_start)
-    masses, culprits, interiors = [], [""], (solids or SolidSystem(scene, units)).interiors
+    liquids = [e for k, e in enumerate(scene.liquids) if k not in skipped and not e.is_in_start]
+    interiors = (solids or SolidSystem(scene, units)).interiors
+    masses = []
+    culprit = ""  # the last solid that kept liquid out
 
     def reach(liquid: Liquid, mesh: Mesh) -> tuple[Liquid, Contains, Access]:
-        shape, probes = Interior(mesh), spread_points(mesh.bounds.clip(*units.inside), _FEW_PROBES)
+        shape = Interior(mesh)
 
         def contains(points: Floats) -> Flags:
             inside = shape.contains(points)
@@ -55,21 +55,23 @@ def fill(
                 inside[inside] = interiors.held_by(liquid.name, points[inside])
             return inside
 
+        probes = spread_points(mesh.bounds.clip(*units.inside), _FEW_PROBES)
         probes = probes[contains(probes)]
         if liquid.is_fill and not len(probes):
-            fault = (
-                "holds no liquid at its Fill Level; close its sides and its bottom, or lower that"
-            )
-            raise FlotsamError(f'"{liquid.name}" {fault}', liquid.name)
+            fault = f'"{liquid.name}" holds no liquid at its Fill Level'
+            cure = "close its sides and its bottom, or lower that"
+            raise FlotsamError(f"{fault}; {cure}", liquid.name)
         return liquid, contains, interiors.access(liquid.name, probes, contains)
 
-    def wet(liquids: list[tuple[Liquid, Contains, Access]], points: Floats) -> Floats:
-        """The position, velocity and source (n, 7) of those points that are liquid."""
+    def liquid_rows(liquids: list[tuple[Liquid, Contains, Access]], points: Floats) -> Floats:
+        """Return the position, velocity and source (n, 7) of those points that are liquid."""
+        nonlocal culprit
         rows = []
         for liquid, contains, access in liquids:
             inside = contains(points)
-            barred, culprit = interiors.out_of_reach(access, points[inside], 0)
-            inside[inside], culprits[0] = ~barred, culprit or culprits[0]
+            barred, blamed = interiors.out_of_reach(access, points[inside], 0)
+            inside[inside] = ~barred
+            culprit = blamed or culprit
             found, points = points[inside], points[~inside]
             own = *units.vector(liquid.velocity), scene.liquids.index(liquid)
             rows.append(np.hstack([found, np.tile(own, (len(found), 1))]))
@@ -78,16 +80,15 @@ def fill(
     for bounds, members in _touching_groups(liquids, units):
         if scene.has_own_fluids:  # A drop of oil in a pool is oil.
             members.sort(key=lambda member: abs(member[1].signed_volume))
-        liquid_points = partial(wet, [reach(*member) for member in members])
+        liquid_points = partial(liquid_rows, [reach(*member) for member in members])
         counts, volume = _best_lattice(bounds, liquid_points, scene.has_own_fluids)
         if len(rows := np.concatenate([*map(liquid_points, _lattice(bounds, counts))])):
             volume = volume or len(rows) * float(np.prod(np.ptp(bounds, axis=0) / counts))
-            mass, probes = Particles.at(rows[:, :3], rows[:, 3:6]), rows
+            mass = Particles.at(rows[:, :3], rows[:, 3:6])
             mass.source[:] = rows[:, 6]
             if np.ptp(mass.source):
-                probes = np.vstack([liquid_points(spread_points(bounds, _PROBES)), rows[:1]])
-            masses.append((mass, Volumes(volume, _by_source(probes) / len(probes))))
-    (culprit,) = culprits
+                rows = np.vstack([liquid_points(spread_points(bounds, _PROBES)), rows[:1]])
+            masses.append((mass, Volumes(volume, _by_source(rows) / len(rows))))
     if not (masses or scene.inflows or scene.start or skipped):
         name = scene.liquids[0].name
         if culprit:
@@ -105,16 +106,14 @@ def inside_solid_error(role: str, name: str, solid: str) -> FlotsamError:
 
 
 def spread_points(bounds: Floats, count: int) -> Floats:
-    """Evenly through a box (2, 3)."""
+    """Spread points evenly through a box (2, 3)."""
     shares = (0.5 + np.arange(count)[:, None] * _R3_SEQUENCE) % 1
     return np.asarray(bounds[0] + (bounds[1] - bounds[0]) * shares)
 
 
-def _touching_groups(
-    liquids: tuple[Liquid, ...], units: Units
-) -> list[tuple[Floats, list[tuple[Liquid, Mesh]]]]:
-    """Liquids that touch share one lattice, so that no seam shows. Returns (box, members)."""
-    groups: list[tuple[Floats, list[tuple[Liquid, Mesh]]]] = []
+def _touching_groups(liquids: list[Liquid], units: Units) -> list[_Group]:
+    """Liquids that touch share one lattice, so that no seam shows."""
+    groups: list[_Group] = []
     for liquid in liquids:
         mesh = wound_alike(units.mesh(liquid.mesh), SEAM_GAP)
         box, members = mesh.bounds.clip(*units.inside), [(liquid, mesh)]
@@ -135,7 +134,10 @@ def _touching_groups(
 def _best_lattice(
     bounds: Floats, liquid_points: Callable[[Floats], Floats], by_source: bool
 ) -> tuple[Counts, float]:
-    """Cells that are nearly cubes, and about one for each unit of volume; and that, if measured."""
+    """Pick cells that are nearly cubes, about one for each unit of volume.
+
+    The volume is returned too. It is measured only for a small mass, and is otherwise 0.
+    """
     size = bounds[1] - bounds[0]
 
     def misfit(counts: Counts, excess: float) -> float:
@@ -165,7 +167,7 @@ def _by_source(rows: Floats, sources: int = 0) -> Floats:
 
 
 def _lattice(bounds: Floats, counts: Counts) -> Iterator[Floats]:
-    """Slabs of lattice points fitted to a box."""
+    """Yield the points of a lattice that is fitted to a box, a slab at a time."""
     size, (nx, ny, nz) = bounds[1] - bounds[0], counts
     step = size / (nx, ny, nz)
     for slab in np.array_split(np.arange(nz), min(-(-nx * ny * nz // _SLAB_POINTS), nz)):

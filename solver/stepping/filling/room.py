@@ -24,21 +24,22 @@ _STEPS = np.concatenate([np.eye(3, dtype=int), -np.eye(3, dtype=int)])
 
 
 def is_held_in(position: Floats, is_inner: Flags, solids: Interiors, units: Units) -> bool:
-    """Of the particles (n, 3), among the solids as they stand on the first frame.
+    """Say whether the solids, as they stand on the first frame, hold the particles (n, 3) in.
 
     The search starts from those that touch no solid, which `is_inner` marks, so that a few strays
     outside a thin glass are no leak. A gap of a spacing to a wall is no room either.
     """
     grid = _Grid(position, units)
     cells = grid.cells_of(position)
-    wet = np.unique(_keys(cells))
+    occupied = np.unique(_keys(cells))
     if not is_inner.any():  # A single layer touches the floor everywhere.
         sideways = np.vstack([grid.axes[:2], -grid.axes[:2]])
         is_inner = ~np.any([solids.meet_solids(position, way, 0)[0] for way in sideways], axis=0)
         is_inner &= _is_clear(grid.centres(cells), solids)
     front = cells[is_inner]
     seen, rows = np.unique(_keys(front), return_index=True)
-    front, room = front[rows], 0
+    front = front[rows]
+    room = 0
     while len(front):
         reached = []
         for step in _STEPS:
@@ -51,15 +52,16 @@ def is_held_in(position: Floats, is_inner: Flags, solids: Interiors, units: Unit
             reached.append(new)
         front = np.concatenate(reached)
         keys, rows = np.unique(_keys(front), return_index=True)
-        front, seen = front[rows], np.insert(seen, np.searchsorted(seen, keys), keys)
-        room += _count_dry(keys, wet)
+        front = front[rows]
+        seen = np.insert(seen, np.searchsorted(seen, keys), keys)
+        room += _count_empty(keys, occupied)
         if room > _MOST_ROOM * len(position):
             return False
     return True
 
 
 def separate_masses(position: Floats) -> list[Ints]:
-    """The rows of each group of particles (n, 3) that lies a few spacings from all the others."""
+    """List the rows of each group of particles (n, 3) that lies a few spacings from all others."""
     keys, cell = np.unique(_keys((position // 2).astype(np.int64)), return_inverse=True)
     beside = keys[:, None] + _STRIDES
     is_linked = _is_among(beside, keys)
@@ -84,20 +86,20 @@ class _Grid:
         return np.asarray(self._origin + cells @ self.axes)
 
     def contains(self, cells: Ints) -> Flags:
-        """Which are in the tank, and under the level."""
+        """Say which cells are in the tank, and under the level."""
         is_in_tank = (np.abs(self.centres(cells)) < self._half_room).all(axis=1)
         return np.asarray(is_in_tank & (cells[:, 2] <= 0))
 
 
 def _is_clear(points: Floats, solids: Interiors) -> Flags:
-    """Whether a particle has room at each."""
+    """Say at which points a particle has room."""
     return np.asarray(solids.distance_to(points, HOLE_CLEARANCE, 0) == math.inf)
 
 
-def _count_dry(keys: Ints, wet: Ints) -> int:
-    """Of these cells, those that neither are `wet` nor touch one that is."""
+def _count_empty(keys: Ints, occupied: Ints) -> int:
+    """Count the cells that neither are `occupied` nor touch one that is."""
     for offset in np.array([*product((0, -1, 1), repeat=3)]) @ _STRIDES:
-        keys = keys[~_is_among(keys + offset, wet)]
+        keys = keys[~_is_among(keys + offset, occupied)]
     return len(keys)
 
 
