@@ -1,4 +1,7 @@
-"""Hold the solver against theory and tank experiments. Plots go to docs/images."""
+"""Hold the solver against theory and tank experiments. Plots go to docs/images.
+
+It fails if a figure of the first method is past its limit, unless expected.py knows of that miss.
+"""
 
 import argparse
 import sys
@@ -15,6 +18,7 @@ import momentum
 import numpy as np
 import seas
 import walls
+from expected import verdict
 from experiments import CREDITS
 from report import plot, table
 from scenes import METHODS
@@ -40,37 +44,45 @@ def compare(experiment, methods, data):
     return figures
 
 
+def figures_by_method(case, methods, data):
+    if case in (*mixtures.CASES, *seas.CASES):  # Only DFSPH has them.
+        methods = {name: each for name, each in methods.items() if each["method"] == "DFSPH"}
+    if case not in CREDITS:
+        return {name: list(case(each)) for name, each in methods.items()}
+    if data:
+        return dict(zip(methods, compare(case, methods, data), strict=True))
+    print(f"{case.__name__} is left out: it needs --data", file=sys.stderr)
+    return {}
+
+
+def cell(figure):
+    return f"{figure.value:.3g}" if figure.passes else f"**{figure.value:.3g}**"
+
+
 def main():
     parser = argparse.ArgumentParser("benchmarks/validation", description=__doc__)
     parser.add_argument("--only", choices=CASES, nargs="+", default=list(CASES))
     parser.add_argument("--methods", choices=METHODS, nargs="+", default=["DFSPH", "WCSPH", "PBF"])
     parser.add_argument("--data", type=Path, help="the folder of tank measurements")
     parser.add_argument("--device", choices=("CPU", "GPU"), default="CPU")
-    options, missed = parser.parse_args(), []
+    options = parser.parse_args()
     methods = {name: METHODS[name] | {"device": options.device} for name in options.methods}
     if options.device == "GPU":
         methods = {name: each for name, each in methods.items() if each["method"] != "WCSPH"}
+    failures = []
 
     def rows():
-        for case in map(CASES.get, options.only):
-            if case in (*mixtures.CASES, *seas.CASES):  # Only DFSPH has them.
-                results = [
-                    list(case(each)) for each in methods.values() if each["method"] == "DFSPH"
-                ]
-            elif case not in CREDITS:
-                results = [list(case(each)) for each in methods.values()]
-            elif not options.data:
-                print(f"{case.__name__} is left out: it needs --data", file=sys.stderr)
-                continue
-            else:
-                results = compare(case, methods, options.data)
-            for figures in zip(*results, strict=True):
-                missed.append(not figures[0].passes)
-                values = (("{:.3g}" if f.passes else "**{:.3g}**").format(f.value) for f in figures)
-                yield [figures[0].name, figures[0].limit, *values]
+        for name in options.only:
+            results = figures_by_method(CASES[name], methods, options.data)
+            for figures in zip(*results.values(), strict=True):
+                fails, note = verdict(next(iter(results)), name, figures[0])
+                failures.extend([name] * fails)
+                shown = dict(zip(results, map(cell, figures), strict=True))
+                yield figures[0].name, figures[0].limit, *(shown.get(e, "") for e in methods), note
 
-    table("Validation; bold is past the limit", ["case", "limit", *methods], rows())
-    return any(missed)
+    table("Validation; bold is past the limit", ["case", "limit", *methods, "note"], rows())
+    return f"These cases fail: {', '.join(dict.fromkeys(failures))}" if failures else 0
 
 
-sys.exit(main())
+if __name__ == "__main__":
+    sys.exit(main())
