@@ -1,4 +1,4 @@
-"""The figures of docs/surface.md: `layers.py [splashes | crown | streams | glass | points]...`."""
+"""Measure the surface and the spray: `layers.py [splashes | crown | streams | glass | points]...`."""
 
 import resource
 import sys

@@ -186,30 +186,34 @@ def digests():
     return {name: digest(make(settings)) for name, (make, settings) in cases().items()}
 
 
-def digests_of(kernels, **settings):
-    """In a new process."""
+def digests_of(script, kernels, **settings):
+    """Run a script in a new process, which keeps its compiled code in the folder `kernels`."""
     settings = os.environ | {"NUMBA_CACHE_DIR": str(kernels)} | settings
-    return json.loads(subprocess.check_output([sys.executable, __file__], env=settings))
+    return json.loads(subprocess.check_output([sys.executable, script], env=settings))
 
 
-def compare(commit, folder):
-    """Each side runs twice, since the run that compiles can differ from later ones in last bits."""
+def compare(script, commit, folder):
+    """This checkout runs twice, as it compiles and as it loads, which must make no difference.
+
+    It could in version 0.2 and before, so the commit's digests are those of its second run.
+    """
     archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
     with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
         tar.extractall(folder / "flotsam", filter="data")
+    _, theirs = (digests_of(script, folder / "a", PYTHONPATH=str(folder)) for _ in range(2))
     for kernels in ("compiled", "loaded"):
-        theirs, own = digests_of(folder / "a", PYTHONPATH=str(folder)), digests_of(folder / "b")
+        own = digests_of(script, folder / "b")
         yield from ((name, kernels, theirs[name], own[name]) for name in own)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(script=__file__, description=__doc__, digests=digests):
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("commit", nargs="?", help="without one, print this checkout's digests")
     if not (commit := parser.parse_args().commit):
         print(json.dumps(digests(), indent=0))
         return 0
     with tempfile.TemporaryDirectory() as folder:
-        rows = list(compare(commit, Path(folder)))
+        rows = list(compare(script, commit, Path(folder)))
     table("Digests of every frame", ["scene", "kernels", commit, "this checkout"], rows)
     differing = sum(theirs != own for *_, theirs, own in rows)
     print(f"\n{differing} of {len(rows)} differ")

@@ -1,6 +1,6 @@
 """Whether the graphics card passes Check for so many particles, and then takes their buffers.
 
-No kernel runs, so this also works on a driver with no card behind it; see docs/gpu.md.
+No kernel runs, so this also works on a driver with no card behind it; see docs/gpu-design.md.
 """
 
 import argparse
