@@ -39,7 +39,7 @@ PASSES = {
     "tension": ("tension",),
     "pressure": ("solve_pressure",),
     "Rapier, advection, collisions": ("move",),
-    "the rest": ("",),
+    "other stages": ("",),
 }
 NOT_BY_PARTICLE = {"status", "solids", "bodies", "bvh", "samples", "sample_cells", "sums"}
 NOT_BY_PARTICLE |= {"contacts", "couplings"}
@@ -55,9 +55,8 @@ def dam_break(particles, device, bodies=0, frames=25, **settings):
 
 @contextmanager
 def timed_stages(finish):
-    """Counts each pass's seconds. `finish` waits for the device, which a bake does not."""
+    """Count each pass's seconds. `finish` waits for the device, which a bake does not."""
     seconds = Counter()
-
     function_of = stages.function_of
 
     def timed(stage, device):
@@ -78,7 +77,7 @@ def timed_stages(finish):
 
 @contextmanager
 def counted_passes(queue):
-    """Adds the bytes of the particles' buffers that each kernel binds, as if it read each once."""
+    """Count the bytes of the particles' buffers that kernels bind, as if each read them once."""
 
     def run(name, count, *arguments, **options):
         shader = queue.device.kernel(name).shader
@@ -92,7 +91,7 @@ def counted_passes(queue):
 
 
 class Steps:
-    """From a state, in a frame that is drawn out for as long as they need."""
+    """This takes steps from a state, in a frame that is drawn out for as long as they need."""
 
     def __init__(self, scene, state):
         self.stepper, self.interval = Simulation(scene, state).stepper, scene.intervals[0]
@@ -102,7 +101,7 @@ class Steps:
             self.stepper.backend.resident.queue.traffic.clear()
 
     def take(self, count):
-        """Means: seconds in all, seconds on this thread, dt, and sweeps."""
+        """Return the mean step's seconds, its seconds on this thread, its dt and its sweeps."""
         started, own = time.perf_counter(), time.thread_time()
         steps = [self.stepper.step(self.interval) for _ in range(count)]
         spent = time.perf_counter() - started, time.thread_time() - own
@@ -111,7 +110,7 @@ class Steps:
 
 
 def developed(particles, options, **scene):
-    """The state some frames in, from whichever device is the faster."""
+    """Return the state some frames in, from whichever device is the faster."""
     device = "CPU" if choose_adapter().kind == "software" else "GPU"
     simulation = Simulation(dam_break(particles, device, **scene))
     for _ in range(options.after):
@@ -120,7 +119,7 @@ def developed(particles, options, **scene):
 
 
 def step_figures(scene, state, count):
-    """The same steps twice, since timing the passes slows a card down."""
+    """Take the same steps twice, since timing the passes slows a card down."""
     steps, is_gpu = Steps(scene, state), scene.settings.device == "GPU"
     seconds, on_host, _, sweeps = steps.take(count)
     figures = {"ms a step": f"{1000 * seconds:.1f}", "sweeps": f"{sweeps:.1f}"}
@@ -134,10 +133,7 @@ def step_figures(scene, state, count):
     steps = Steps(scene, state)
     if is_gpu:
         queue = steps.stepper.backend.resident.queue
-        with (
-            timed_stages(lambda: queue.request("status")()) as passes,
-            counted_passes(queue),
-        ):
+        with timed_stages(lambda: queue.request("status")()) as passes, counted_passes(queue):
             steps.take(count)
         figures["MB through kernels"] = f"{queue.traffic['bytes bound'] / count / 1e6:,.0f}"
     else:
@@ -173,10 +169,8 @@ def compare_bakes(particles, options):
     scenes = [dam_break(particles, device, frames=options.frames) for device in DEVICES]
     cpu, gpu = map(bake_seconds, scenes)
     with tempfile.TemporaryDirectory() as folder:
-        writer, frame = (
-            FrameWriter(create_bake(Path(folder), scenes[0])),
-            Simulation(scenes[0]).frame(),
-        )
+        writer = FrameWriter(create_bake(Path(folder), scenes[0]))
+        frame = Simulation(scenes[0]).frame()
         writer.write(frame)
         started = time.perf_counter()
         writer.write(frame)

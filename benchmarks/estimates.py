@@ -39,7 +39,7 @@ def with_role(role):
 
 
 def pool(depth, spacing, frames):
-    """Returns its domain, which is 2 m square and 1 m high."""
+    """Add a pool and return its domain, which is 2 m square and 1 m high."""
     for role, height in (("LIQUID", depth), ("DOMAIN", 1)):
         bpy.ops.mesh.primitive_cube_add(location=(0, 0, height / 2), scale=(1, 1, height / 2))
         domain = with_role(role)
@@ -59,7 +59,7 @@ def add_ball(role, triangles):
 
 
 def terrain(triangles=1_000_000):
-    """Hills and a shore, under which most of the water's box lies."""
+    """Add hills and a shore, under which most of the water's box lies."""
     side = round((triangles / 2) ** 0.5)
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=side, y_subdivisions=side, size=2.1)
     vertices = with_role("OBSTACLE").data.vertices
@@ -75,14 +75,14 @@ def boulder(triangles=1_000_000, role="OBSTACLE"):
 
 
 def deforming(triangles=100_000, frames=72):
-    """A ball that ripples."""
+    """Add a ball that ripples."""
     wave = add_ball("OBSTACLE", triangles).modifiers.new("Wave", "WAVE")
     wave.height, wave.width, wave.narrowness, wave.speed = 0.05, 0.3, 5, 0.02
     return pool(0.3, 0.05, frames)
 
 
 def on_the_gpu():
-    """The splash's first fall, with 300,000 particles. A card's own memory is not measured."""
+    """Add the splash's first fall, with 300,000 particles. A card's memory is not measured."""
     settings = (domain := first_splash()).flotsam.domain
     settings.device, settings.spacing, settings.frame_end = "GPU", 0.03, 3
     return domain
@@ -101,7 +101,7 @@ SCENES = {
 
 @contextmanager
 def watched_peaks():
-    """A list that gathers the peak bytes of the workers that run meanwhile."""
+    """Yield a list that gathers the peak bytes of the workers that run meanwhile."""
     peaks, is_over = [], threading.Event()
 
     def watch():

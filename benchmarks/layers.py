@@ -1,4 +1,4 @@
-"""Measure the surface and the spray: `layers.py [splashes | crown | streams | glass | points]...`."""
+"""Measure the layers: `layers.py [splashes | crown | streams | glass | points]...`."""
 
 import resource
 import sys
@@ -97,7 +97,7 @@ def depth_in_glass(mesh: Mesh):
 
 
 def points(folder, count=10_000_000):
-    """Render so many, in place of a small bake's own."""
+    """Render `count` whitewater points, in place of a small bake's own."""
     import bpy
     import flotsam
     from flotsam.examples import add_example

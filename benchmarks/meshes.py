@@ -1,10 +1,12 @@
 """Measuring a baked surface, for the benchmarks and the tests. Lengths are in metres."""
 
 import numpy as np
-from flotsam.solver.geometry.bvh import build_bvh, contains, first_hit, nearest
+from flotsam.solver.geometry.bvh import build_bvh, contains, first_hit
 from flotsam.solver.geometry.mesh import Mesh, area_vectors
+from flotsam.solver.geometry.queries import closest
 from flotsam.solver.geometry.shapes import box
-from flotsam.solver.numerics.simd.access import load, store
+from flotsam.solver.geometry.topology import components
+from flotsam.solver.numerics.simd.access import load
 from numba import njit
 
 
@@ -14,15 +16,16 @@ def mesh_of(cache, frame):
 
 
 def is_manifold(mesh):
-    """Each edge is run along once in each direction. Vertices are told apart by number."""
+    """Tell whether each edge is run along once each way. Vertices are told apart by number."""
     tail, head = mesh.triangles.astype(np.int64).ravel(), np.roll(mesh.triangles, 1, 1).ravel()
     there, back = np.sort(tail << 32 | head), np.sort(head.astype(np.int64) << 32 | tail)
     return np.array_equal(there, back) and np.diff(there).all()
 
 
 def pieces(mesh):
-    """For each face, the lowest vertex number of its connected piece."""
-    return _labels(mesh.triangles, len(mesh.vertices))[mesh.triangles[:, 0]]
+    """Label each face with the lowest vertex number of its connected piece."""
+    links = mesh.triangles[:, :2].ravel(), mesh.triangles[:, 1:].ravel()
+    return components(len(mesh.vertices), *links)[mesh.triangles[:, 0]]
 
 
 def largest_piece(mesh):
@@ -31,22 +34,21 @@ def largest_piece(mesh):
 
 
 def drop_widths(mesh, spacing):
-    """In spacings, as balls, of the pieces with less than eight particles' volume."""
+    """Return the width in spacings, as a ball, of each piece under eight particles in volume."""
     corners = mesh.corners - mesh.vertices[label := pieces(mesh), None]
     volumes = np.bincount(label, np.linalg.det(corners) / 6) / spacing**3
     return np.cbrt(6 / np.pi * volumes[(volumes > 0) & (volumes < 8)])
 
 
 def commonest_share(widths):
-    """The greatest share that lies within 10 % of one size."""
+    """Return the greatest share of the widths that lies within 10 % of one size."""
     widths = np.sort(widths)
-    return (np.searchsorted(widths, widths * 1.1 / 0.9) - np.arange(len(widths))).max() / len(
-        widths
-    )
+    within = np.searchsorted(widths, widths * 1.1 / 0.9) - np.arange(len(widths))
+    return within.max() / len(widths)
 
 
 def inward_faces(mesh, walls, spacing):
-    """How many lie within 0.05 spacings of one flat part of `walls`, and look away from it.
+    """Count the faces within 0.05 spacings of a flat part of `walls` that look away from it.
 
     The walls' own faces look away from the liquid.
     """
@@ -58,7 +60,7 @@ def inward_faces(mesh, walls, spacing):
 
 
 def walls_of(scene, cache, frame):
-    """The tank and the solids as one mesh, whose faces look away from the liquid."""
+    """Join the tank and the solids into one mesh, whose faces look away from the liquid."""
     solids = [each.mesh.transformed(cache.moves(frame)[each.name]) for each in scene.bodies]
     for each in scene.obstacles:
         poses = [np.eye(4)] * frame if each.poses is None else each.poses
@@ -68,7 +70,7 @@ def walls_of(scene, cache, frame):
 
 
 def gap_share(mesh, lining, spacing):
-    """Of the wetted area of a vessel, that with air between it and the liquid.
+    """Return the share of a vessel's wetted area that has air between it and the liquid.
 
     The `lining` is its inner side, and looks outwards. A place is wetted if there is liquid 0.2
     spacings in from it, and from the places a spacing above and below it.
@@ -85,21 +87,21 @@ def gap_share(mesh, lining, spacing):
 
 
 def foam_seen(cache, frame):
-    """How many foam points have none of the mesh above them, and how many there are."""
+    """Count the foam points that have none of the mesh above them, and all foam points."""
     points = cache.whitewater(frame)
     foam = points.position[points.kind == 1]
     return np.isinf(hits(mesh_of(cache, frame), foam, (0, 0, 1000))).sum(), len(foam)
 
 
 def front_foam(cache, frame, spacing):
-    """The mean foam on the leading five spacings of a flood along x."""
+    """Return the mean foam on the leading five spacings of a flood along x."""
     surface = cache.surface(frame)
     front = np.quantile(cache.particles(frame).position[:, 0], 0.999)
     return surface.foam[(surface.kind == 0) & (surface.vertices[:, 0] > front - 5 * spacing)].mean()
 
 
 def crown_wall(mesh, centre, reach, heights):
-    """Which of 360 level rays from the axis meet the mesh, at each height: (heights, 360)."""
+    """Tell which of 360 level rays from the axis meet the mesh, as an array (heights, 360)."""
     angle = np.radians(np.arange(360) + 0.5)
     rays = reach * np.stack([np.cos(angle), np.sin(angle), 0 * angle], axis=1)
     starts = np.repeat([(*centre, height) for height in heights], 360, axis=0)
@@ -107,21 +109,21 @@ def crown_wall(mesh, centre, reach, heights):
 
 
 def nearest_on(mesh, points, reach):
-    """Each point's distance, infinite past `reach`; the place; and the face's unit normal."""
+    """Return each point's distance (inf past `reach`), nearest place, and unit normal there."""
     bvh = build_bvh(mesh)
-    gaps, places, rows = _nearest(*bvh, np.ascontiguousarray(points, float), reach)
+    gaps, places, rows = closest(bvh, points, reach)
     normals = area_vectors(bvh.corners.reshape(-1, 3, 3)[rows // 3])
     return gaps, places, normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-300)
 
 
 def hits(mesh, starts, ray):
-    """The share of a ray, or of one for each start, at which it first meets the mesh; or inf."""
+    """Return the share of each ray at which it first meets the mesh, or inf if it does not."""
     starts = np.ascontiguousarray(starts, float)
     return _hits(*build_bvh(mesh), starts, starts + ray)
 
 
 def stream_radii(mesh, heights):
-    """Of a circle with the area of each level section."""
+    """Return, at each height, the radius of a circle with the area of the level section."""
     corners, radii = mesh.corners, []
     for height in heights:
         above = corners[:, :, 2] > height
@@ -137,40 +139,9 @@ def stream_radii(mesh, heights):
 
 
 def ripple(radii):
-    """The greatest departure from a cubic through them, over the radius."""
+    """Return the radii's greatest departure from a cubic through them, as a share."""
     along = np.linspace(-1, 1, len(radii))
     return np.abs(radii / np.polyval(np.polyfit(along, radii, 3), along) - 1).max()
-
-
-@njit
-def _labels(triangles, count):
-    parent = np.arange(count)
-    for face in triangles:
-        for k in (1, 2):
-            a, b = face[0], face[k]
-            while parent[a] != a:
-                parent[a] = parent[parent[a]]
-                a = parent[a]
-            while parent[b] != b:
-                parent[b] = parent[parent[b]]
-                b = parent[b]
-            parent[max(a, b)] = min(a, b)
-    for vertex in range(count):
-        parent[vertex] = parent[parent[vertex]]
-    return parent
-
-
-@njit
-def _nearest(corners, boxes, points, reach):
-    gaps, places, rows = (
-        np.empty(len(points)),
-        np.empty_like(points),
-        np.empty(len(points), np.int64),
-    )
-    for i in range(len(points)):
-        gaps[i], place, rows[i] = nearest(corners, boxes, load(points, i), reach)
-        store(places, i, place)
-    return gaps, places, rows
 
 
 @njit

@@ -14,7 +14,7 @@ SAMPLED_STEPS = 10
 
 
 def write_scene(method: str, spacing: float, folder: Path) -> Path:
-    """Particle walls half a spacing outside the tank, so that both sides hold the same water."""
+    """The walls' particles lie half a spacing outside the tank, so both sides hold like water."""
     sides = ("1 2 4 3", "5 7 8 6", "1 5 6 2", "3 4 8 7", "1 3 7 5", "2 6 8 4")
     lines = ["v {} {} {}".format(*corner) for corner in product((-0.5, 0.5), repeat=3)]
     for a, b, c, d in map(str.split, sides):

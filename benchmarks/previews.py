@@ -20,7 +20,7 @@ def cube(centre, size, role):
 
 
 def live_rows(seconds=10):
-    """A pool of 8,000 particles with a crate, and a paddle that is dragged to and fro."""
+    """Drag a paddle to and fro in a pool of 8,000 particles with a crate."""
     for name, stroke in (("calm", 0), ("stirred", 0.25), ("thrashed", 0.5)):
         bpy.ops.wm.read_homefile(use_empty=True)
         cube((0, 0, 0.6), (2, 1, 1.2), "DOMAIN").flotsam.domain.fill_level = 0.35

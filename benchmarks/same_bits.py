@@ -45,7 +45,7 @@ def sliding(velocity, frames=FRAMES):
 
 
 def poured(settings, **liquid):
-    """Bodies, an inflow, an outflow, viscosity and tension."""
+    """Make a dam break with bodies, an inflow, an outflow, viscosity and tension."""
     bodies = [body(cuboid((0.6, 0.2, 0.1), 0.2), 400), body(cuboid((0.2, 0.2, 0.6), 0.15), 50, "B")]
     return replace(
         dam(0.04, FRAMES, bodies, surface_tension=5, clinging=0.5, **liquid, **settings),
@@ -55,7 +55,7 @@ def poured(settings, **liquid):
 
 
 def driven(settings):
-    """A settled pool among moving and deforming obstacles, a jointed body and a thrown one."""
+    """Make a pool among moving and deforming obstacles, a jointed body and a thrown one."""
     sheet = cuboid((0.8, 0.2, 0.2), (0.02, 0.3, 0.3))
     bending = np.arange(FRAMES)[:, None, None] * sheet.vertices[:, [2, 1, 0]] * (0.04, 0, 0)
     obstacles = [
@@ -74,7 +74,7 @@ def driven(settings):
 
 
 def windy(settings):
-    """Waves with their absorber, vorticity confinement and force fields."""
+    """Make waves with their absorber, vorticity confinement and force fields."""
     values = np.array([[3, 0.2, 0.1, 0.5, 1, 1, 0, 9, 0, 0, 9]], float)
     kinds = ("FORCE", "WIND", "VORTEX", "TURBULENCE", "DRAG")
     crate = body(cuboid((0.8, 0.2, 0.3), 0.16), 500)
@@ -86,12 +86,11 @@ def windy(settings):
 
 
 def spilled(settings):
-    """It runs dry through an open floor, and is filled again."""
+    """Make a tank that runs dry through an open floor, and is filled again."""
     speeds = np.where(np.arange(FRAMES) < 9, 0.0, 1.0)
+    crate = body(cuboid((1, 0.2, 0.8), 0.2), 500)
     return replace(
-        dam(
-            0.05, FRAMES, [body(cuboid((1, 0.2, 0.8), 0.2), 500)], use_wall_neg_z=False, **settings
-        ),
+        dam(0.05, FRAMES, [crate], use_wall_neg_z=False, **settings),
         liquids=(Liquid("Drop", box((0.1, 0.1, 0.1), (0.3, 0.3, 0.3)), (0, 0, -1)),),
         inflows=(Inflow("Tap", cuboid((0.4, 0.2, 0.6), (0.2, 0.2, 0.01)), speeds),),
         time_scales=np.linspace(1, 0.7, FRAMES),
@@ -99,7 +98,7 @@ def spilled(settings):
 
 
 def guided(settings):
-    """A pool with a guide of each kind, of which one rides on a body, and keyed gravity."""
+    """Make a pool with keyed gravity and a guide of each kind, of which one rides on a body."""
     arch = [(0.2, 0.2, 0.1), (0.3, 0.2, 0.4), (0.6, 0.2, 0.5)]
     guides = (
         Guide.along("Arch", arch, reach=0.15, speeds=np.linspace(1, 2, FRAMES)),
@@ -113,7 +112,7 @@ def guided(settings):
 
 
 def restarted(settings):
-    """A dam break that goes on from another's last frame, at a finer spacing, after a pre-roll."""
+    """Make a dam break that goes on from another's last frame, finer, and after a pre-roll."""
     earlier = run(dam(0.05, 5, use_attributes=True, **settings))[-1]
     traced = {"age": earlier.age, "rest_position": earlier.rest_position}
     start = Start(0.05, earlier.position, earlier.velocity, earlier.id, seconds=0.2, **traced)
@@ -122,7 +121,7 @@ def restarted(settings):
 
 
 def layered(settings):
-    """Oil on water with a crate between them, and a coloured syrup that is poured in."""
+    """Make oil on water with a crate between them, and pour in a coloured syrup."""
     oil = Fluid(800, np.array([0.08]), 2.0, np.array([(0.9, 0.7, 0.1)]))
     syrup = Fluid(1400, np.linspace(1, 300, FRAMES), 5.0, np.array([(0.7, 0.1, 0.1)]))
     crate = body(cuboid((0.6, 0.2, 0.2), 0.16), 900)
@@ -133,7 +132,7 @@ def layered(settings):
 
 
 def at_sea(settings):
-    """An open sea with a current, whose patch follows a thrown boat past a buoy on its edge."""
+    """Make a sea with a current, whose patch follows a thrown boat past a buoy on its edge."""
     thrown = BodySettings(density=400, velocity=(2, 0.5, 0))
     bodies = [
         Body("Boat", cuboid((1.2, 1, 0.65), (0.6, 0.4, 0.3)), thrown),
@@ -173,7 +172,7 @@ def digest(scene):
 
 
 def cases():
-    """By name, what makes each scene, and its settings."""
+    """Return, by name, the function that makes each scene, and its settings."""
     methods = METHODS | {"WCSPH, fixed": {"method": "WCSPH", "time_stepping": "FIXED"}}
     return {
         f"{method}: {name}": (make, settings)

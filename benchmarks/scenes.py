@@ -20,37 +20,27 @@ METHODS = {
 SEA_TANK, SEA_WATER = (2.4, 1.6, 2.0), (1.25, 1.6, 0.75)
 
 
+def column(size, water, spacing, frames, bodies=(), obstacles=(), fps=24, **settings):
+    """Make a tank from the origin to `size`, with a box of water from the origin to `water`."""
+    tank, liquid = Tank.between((0, 0, 0), size), Liquid("Water", box((0, 0, 0), water))
+    domain = DomainSettings(spacing=spacing, frame_end=frames, **settings)
+    return Scene(tank, (liquid,), tuple(obstacles), tuple(bodies), domain, fps=fps)
+
+
 def pool(size, depth, spacing, frames=24, bodies=(), obstacles=(), **settings):
-    """A tank from the origin to `size`, filled to a depth."""
-    return Scene(
-        Tank.between((0, 0, 0), size),
-        (Liquid("Water", box((0, 0, 0), (*size[:2], depth))),),
-        tuple(obstacles),
-        tuple(bodies),
-        DomainSettings(spacing=spacing, frame_end=frames, **settings),
-    )
+    return column(size, (*size[:2], depth), spacing, frames, bodies, obstacles, **settings)
 
 
 def dam(spacing=0.04, frames=12, bodies=(), obstacles=(), **settings):
-    return Scene(
-        Tank.between((0, 0, 0), (1.6, 0.4, 1.0)),
-        (Liquid("Water", box((0, 0, 0), (0.48, 0.4, 0.48))),),
-        tuple(obstacles),
-        tuple(bodies),
-        DomainSettings(spacing=spacing, frame_end=frames, **settings),
-    )
+    return column((1.6, 0.4, 1), (0.48, 0.4, 0.48), spacing, frames, bodies, obstacles, **settings)
 
 
 def reference_dam(spacing=SPACING, frames=25, tank=TANK, size=1, **settings):
-    return Scene(
-        Tank.between((0, 0, 0), np.multiply(tank, size)),
-        (Liquid("Water", box((0, 0, 0), np.multiply(WATER, size))),),
-        settings=DomainSettings(spacing=spacing * size, frame_end=frames, **settings),
-    )
+    return column(*np.multiply((tank, WATER), size), spacing * size, frames, **settings)
 
 
 def meshed(scene):
-    """The same tank as a mesh obstacle, which is sampled. The domain's walls are out of reach."""
+    """Make the tank a mesh obstacle, which is sampled, and move the domain's walls away."""
     size, margin = scene.tank.size, 3 * scene.spacing
     walls = box((0, 0, 0), size)
     upright = walls.corners[:, :, 2].min(axis=1) < size[2]  # With a lid, it would be a solid.
@@ -61,23 +51,19 @@ def meshed(scene):
 
 
 def spacing_for(particles):
-    """Of the reference dam break."""
+    """Return the spacing at which the reference dam break has so many particles."""
     return float(np.prod(WATER) / particles) ** (1 / 3)
 
 
 def sea(vorticity, spacing=0.05, size=1, seconds=8, fps=24, **settings):
-    """A dam break of 12,000 particles. At another size, all lengths and times are to scale."""
-    settings |= {"spacing": spacing * size, "frame_end": round(fps * seconds * size**0.5) + 1}
-    return Scene(
-        Tank.between((0, 0, 0), np.multiply(SEA_TANK, size)),
-        (Liquid("Water", box((0, 0, 0), np.multiply(SEA_WATER, size))),),
-        settings=DomainSettings(vorticity=vorticity, **settings),
-        fps=fps,
-    )
+    """Make a dam break of 12,000 particles. At another size, lengths and times are to scale."""
+    boxes = np.multiply((SEA_TANK, SEA_WATER), size)
+    frames = round(fps * seconds * size**0.5) + 1
+    return column(*boxes, spacing * size, frames, fps=fps, vorticity=vorticity, **settings)
 
 
 def sea_state(scene, frames):
-    """Kinetic energy, roughness and the share of spray, in units of the depth, late in a run.
+    """Return the kinetic energy, roughness and share of spray late in a run, by the depth.
 
     Roughness is the RMS height of 12 by 8 columns. Spray flies a quarter depth above its column.
     """
@@ -85,10 +71,10 @@ def sea_state(scene, frames):
     depth, states = scene.liquid_volume / (length * width), []
     for frame in frames[len(frames) * 5 // 8 :]:
         x, y, z = frame.position.T
-        column = (x / length * 12).astype(int) * 8 + (y / width * 8).astype(int)
-        height = np.bincount(column, minlength=96) * 96 / len(z)
+        cell = (x / length * 12).astype(int) * 8 + (y / width * 8).astype(int)
+        height = np.bincount(cell, minlength=96) * 96 / len(z)
         kinetic = (frame.velocity**2).sum(axis=1).mean() / (2 * G * depth)
-        states.append((kinetic, height.std(), (z / depth > height[column] + 0.25).mean()))
+        states.append((kinetic, height.std(), (z / depth > height[cell] + 0.25).mean()))
     return np.mean(states, axis=0)
 
 
@@ -105,10 +91,9 @@ def run(scene):
 
 
 def run_side_by_side(scenes):
-    """A frame of each in turn, so that a machine's changing pace touches all alike."""
-    return list(
-        zip(*zip(*(Simulation(each).frames() for each in scenes), strict=True), strict=True)
-    )
+    """Take a frame of each in turn, so that a machine's changing pace touches all alike."""
+    by_frame = zip(*(Simulation(each).frames() for each in scenes), strict=True)
+    return list(zip(*by_frame, strict=True))
 
 
 def solve_seconds(frames):
@@ -120,15 +105,15 @@ def mean_stat(frames, name):
 
 
 def energy(frame):
-    """For each kilogram."""
+    """Return the liquid's potential and kinetic energy, in J/kg."""
     return (G * frame.position[:, 2] + (frame.velocity**2).sum(axis=1) / 2).mean()
 
 
 def front(frame):
-    """How far the liquid has run along x, stray drops apart."""
+    """Return how far the liquid has run along x, stray drops apart."""
     return np.quantile(frame.position[:, 0], 0.997)
 
 
 def path_of(frames, point, index=0):
-    """Where a point of a body is on each frame."""
+    """Return where a point of a body is on each frame."""
     return np.array([(frame.moves[index] @ (*point, 1))[:3] for frame in frames])

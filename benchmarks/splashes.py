@@ -1,12 +1,10 @@
 """Scenes that try the surface and the whitewater. `coarse` multiplies the spacing."""
 
-from dataclasses import replace
-
 import numpy as np
-from flotsam.solver.geometry.shapes import ball, box, hull, lathe
+from flotsam.solver.geometry.shapes import ball, hull, lathe
 from flotsam.solver.scene import Body, Inflow, Liquid, Obstacle, Scene, Tank
 from flotsam.solver.settings import BodySettings, DomainSettings
-from scenes import body, cuboid, pool
+from scenes import body, column, cuboid, pool
 
 MILK = {"density": 1030, "viscosity": 0.003, "surface_tension": 0.047}
 HONEY = {"density": 1420, "viscosity": 10, "surface_tension": 0.05, "clinging": 1}
@@ -16,26 +14,22 @@ LINING = lathe(BOWL, (0.05, 0.05, 0))
 
 
 def pillar(coarse=1, frames=48, size=1, **settings):
-    column = lathe([(0, -0.1), (0.12, -0.1), (0.12, 1.2), (0, 1.2)], (1.7, 0.5, 0), 32)
-    return Scene(
-        Tank.between((0, 0, 0), np.multiply((2.6, 1.0, 1.8), size)),
-        (Liquid("Water", box((0, 0, 0), np.multiply((0.8, 1.0, 0.8), size))),),
-        (Obstacle("Pillar", column.transformed(np.diag([size, size, size, 1]))),),
-        settings=DomainSettings(spacing=0.025 * coarse * size, frame_end=frames, **settings),
-        fps=24 / size**0.5,
-    )
+    post = lathe([(0, -0.1), (0.12, -0.1), (0.12, 1.2), (0, 1.2)], (1.7, 0.5, 0), 32)
+    obstacles = [Obstacle("Pillar", post.transformed(np.diag([size, size, size, 1])))]
+    boxes = np.multiply(((2.6, 1.0, 1.8), (0.8, 1.0, 0.8)), size)
+    return column(*boxes, 0.025 * coarse * size, frames, (), obstacles, 24 / size**0.5, **settings)
 
 
 def crown(coarse=1, frames=25, **settings):
     """A ball 2 cm wide hits a dish of milk at 2.5 m/s. A frame is 1.5 ms."""
     falling = BodySettings(density=2500, velocity=(0, 0, -2.5))
     dropped = Body("Ball", ball((0.06, 0.06, 0.025), 0.01, 32), falling)
-    scene = pool((0.12, 0.12, 0.09), 0.012, 0.001 * coarse, frames, [dropped], **MILK | settings)
-    return replace(scene, fps=1 / 0.0015)
+    settings = MILK | settings | {"fps": 1 / 0.0015}
+    return pool((0.12, 0.12, 0.09), 0.012, 0.001 * coarse, frames, [dropped], **settings)
 
 
 def honey(coarse=1, frames=12, radius=0.006, **settings):
-    """A stream that falls out of the tank."""
+    """A stream of honey falls out of the tank."""
     settings |= HONEY | {"spacing": 0.0015 * coarse, "frame_end": frames, "use_wall_neg_z": False}
     tap = Inflow("Tap", lathe([(0, 0), (radius, 0)], (0.03, 0.03, 0.14)), np.array([0.35]))
     tank = Tank.between((0, 0, 0), (0.06, 0.06, 0.15))
@@ -59,12 +53,7 @@ def wine(coarse=1, frames=24, **settings):
 def flood(coarse=1, frames=60, **settings):
     """A wall of water 2.5 m high runs down a dry channel, among crates."""
     crates = [body(cuboid((12 + 2 * k, 2 + k, 0.5), 1), 400, f"Crate {k}") for k in range(3)]
-    return Scene(
-        Tank.between((0, 0, 0), (24, 6, 6)),
-        (Liquid("Water", box((0, 0, 0), (6, 6, 2.5))),),
-        bodies=tuple(crates),
-        settings=DomainSettings(spacing=0.12 * coarse, frame_end=frames, **settings),
-    )
+    return column((24, 6, 6), (6, 6, 2.5), 0.12 * coarse, frames, crates, **settings)
 
 
 def wake(coarse=1, frames=72, **settings):

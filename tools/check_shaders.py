@@ -24,7 +24,7 @@ _SCRIPT = Path(__file__).with_name("tint.mjs")
 
 
 def kernel_names() -> list[str]:
-    """The functions that the host runs by name, and those that no other function calls."""
+    """List the functions that the host runs by name, and those that no other function calls."""
     host = "".join(path.read_text(encoding="utf-8") for path in SOLVER.rglob("*.py"))
     named = set(re.findall(r'\.(?:run|each|kernel)\(\s*"(\w+)"', host))
     mentions = Counter(re.findall(r"(\w+)\(", "".join(declarations().values())))
@@ -34,7 +34,7 @@ def kernel_names() -> list[str]:
 
 
 def install_tint() -> Path:
-    """Returns the module that Node.js is to import."""
+    """Install it if need be, and return the module that Node.js is to import."""
     if not shutil.which("npm"):
         install_packages(["nodejs", "npm"], "Tint needs Node.js")
     module = _FOLDER / "node_modules" / "webgpu" / "index.js"
@@ -47,7 +47,7 @@ def install_tint() -> Path:
 
 
 def find_faults(names: list[str]) -> dict[str, str]:
-    """For each kernel, what Tint says of it and of its pipeline; empty if it has no objection."""
+    """Return what Tint says of each kernel and its pipeline, which is nothing if they pass."""
     kernels = {}
     for name in names:
         shader = link(name)

@@ -25,7 +25,7 @@ LIBRARIES = {
 
 
 def environment(name: str, *pip_arguments: str) -> Path:
-    """The Python of an environment that has these packages, for the running Python's version."""
+    """Return the Python of an environment with these packages, in the running version."""
     folder = ROOT / ".venvs" / f"{name}-{sys.version_info.major}.{sys.version_info.minor}"
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     stamp = folder / "installed.txt"
@@ -65,7 +65,7 @@ def install_packages(packages: list[str], reason: str) -> None:
 
 
 def pins(names: tuple[str, ...]) -> list[str]:
-    """Each package's first locked version, which is the one for Python 3.11."""
+    """Return each package's first locked version, which is the one for Python 3.11."""
     words = LOCK.read_text(encoding="utf-8").split()
     return [next(word for word in words if word.startswith(f"{name}==")) for name in names]
 

@@ -28,9 +28,9 @@ def still(name: str, folder: Path) -> None:
 def animation(folder: Path) -> None:
     scene = bake_example("crates", folder)
     scene.render.resolution_percentage, scene.cycles.samples = 50, 8
-    first, *rest = (picture(scene, frame, folder) for frame in range(1, scene.frame_end + 1))
+    first, *later = (picture(scene, frame, folder) for frame in range(1, scene.frame_end + 1))
     options = {"duration": round(1000 / scene.render.fps), "quality": 70}
-    first.save(IMAGES / "crates.webp", "WEBP", save_all=True, append_images=rest, **options)
+    first.save(IMAGES / "crates.webp", "WEBP", save_all=True, append_images=later, **options)
 
 
 if __name__ == "__main__":

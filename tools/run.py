@@ -30,7 +30,7 @@ def lint(python: Path) -> int:
 
 
 def test(python: Path, arguments: tuple[str, ...]) -> int:
-    """In two processes, since compiling and Blender take one core each. `-n 0` makes it one."""
+    """Run the tests in two processes, since compiling and Blender take one core each."""
     install_software_gpu()
     # Or idle threads starve the other. The second is for the software adapter.
     settings = {"GOMP_SPINCOUNT": "500", "LP_NUM_THREADS": "0"} | dict(os.environ)

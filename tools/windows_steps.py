@@ -56,7 +56,7 @@ def content() -> dict[str, bytes]:
 
 @contextmanager
 def scanner() -> Iterator[list[Path]]:
-    """Holds the files that get replaced or deleted open, two thirds of the time."""
+    """Hold the files that get replaced or deleted open, two thirds of the time."""
     held: list[Path] = []
     is_over = threading.Event()
 

@@ -30,7 +30,7 @@ _SETTINGS = {
 
 
 def run(*arguments: str, seconds: float | None = None) -> int:
-    """Returns Python's exit status. Nothing that it started outlives it."""
+    """Run Windows Python, and return its exit status. Nothing that it started outlives it."""
     set_up()
     command, settings = [str(_WINE), str(PYTHON / "python.exe"), *arguments], os.environ | _SETTINGS
     settings.pop("PYTHONPATH", None)

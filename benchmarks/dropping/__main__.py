@@ -17,7 +17,7 @@ SUPPORT_TRIANGLES = 50_000
 
 
 def drops_of(model, random):
-    """On the floor, each density at another spacing, and one of them upright; then on others."""
+    """Drop it on the floor at each mesh density, once upright, and then on other supports."""
     spacings, seeds = random.permutation(SPACINGS), [None, *random.integers(1 << 30, size=3)]
     for triangles, spacing, seed in zip(
         TRIANGLES, spacings, random.permutation(seeds), strict=True
@@ -36,13 +36,14 @@ def main():
     options, missed = parser.parse_args(), []
 
     def row(number, model):
-        rests = list(drops_of(model, np.random.default_rng([options.seed, number])))
+        landings = list(drops_of(model, np.random.default_rng([options.seed, number])))
         gaps = [
-            max((rest.gap for each, rest in rests if each == support), key=abs)
+            max((landing.gap for each, landing in landings if each == support), key=abs)
             for support in ("floor", "obstacle", "body")
         ]
         missed.extend([model.__name__] * (not np.abs(gaps).max() <= LIMIT))
-        dip, (pieces, *errors) = max(rest.dip for _, rest in rests), fit(model(20_000), 0.025)
+        dip = max(landing.dip for _, landing in landings)
+        pieces, *errors = fit(model(20_000), 0.025)
         return model.__name__, *(f"{each:.3f}" for each in (*gaps, dip, *errors)), pieces
 
     chosen = [each for each in enumerate(MODELS) if each[1].__name__ in options.only]

@@ -16,14 +16,14 @@ FRAMES, LAST_FRAMES = 30, 6
 TABLE = 0.1  # The height of an obstacle or a body that the dropped one lands on.
 
 
-class Rest(NamedTuple):
+class Landing(NamedTuple):
     gap: float  # spacings over its support: the worst of the last frames
     dip: float  # spacings into its support: the worst of all frames
     speed: float  # of its fastest vertex at the end, in m/s
 
 
 def dry_scene(spacing, bodies, obstacles=(), frames=FRAMES):
-    """Its few particles lie in a corner, out of the bodies' way."""
+    """Make a tank whose few particles lie in a corner, out of the bodies' way."""
     corner = np.array((-1, -1, 0))
     drop = Liquid("Drop", box(corner, corner + 2 * spacing))
     settings = DomainSettings(spacing=spacing, frame_end=frames)
@@ -32,7 +32,7 @@ def dry_scene(spacing, bodies, obstacles=(), frames=FRAMES):
 
 
 def drop(mesh, spacing, support, seed=None, support_triangles=12):
-    """It falls 0.15 m. With a seed it is turned at random, and without one it is upright."""
+    """Drop a mesh 0.15 m. With a seed it is turned at random, and without one it is upright."""
     if seed is not None:
         turn = matrix_of(np.random.default_rng(seed).normal(size=4))
         mesh = mesh.transformed(pose_of(np.zeros(3), turn))
@@ -46,4 +46,4 @@ def drop(mesh, spacing, support, seed=None, support_triangles=12):
     gaps = (np.array(lowest) - height) / spacing
     last, before = (transform(frames[k].moves[0], mesh.vertices) for k in (-1, -2))
     speed = 24 * np.linalg.norm(last - before, axis=1).max()
-    return Rest(max(gaps[-LAST_FRAMES:], key=abs), max(-gaps.min(), 0), speed)
+    return Landing(max(gaps[-LAST_FRAMES:], key=abs), max(-gaps.min(), 0), speed)

@@ -22,7 +22,7 @@ def divided(mesh, triangles):
 
 
 def turned(outline, triangles):
-    """A lathe of an outline of (radius, z) points, whose lines are divided too."""
+    """Turn an outline of (radius, z) points on a lathe, and divide its lines too."""
     outline, segments = np.array(outline), max(round(math.sqrt(triangles)), 3)
     parts = max(round(triangles / (2 * segments * (len(outline) - 1))), 1)
     along = np.linspace(0, len(outline) - 1, parts * (len(outline) - 1) + 1)
@@ -57,10 +57,8 @@ def ring(triangles):
 
 
 def cup(triangles):
-    outside, inside = (
-        [(0, -0.1), (0.1, -0.1), (0.14, 0.1)],
-        [(0.125, 0.1), (0.09, -0.08), (0, -0.08)],
-    )
+    outside = [(0, -0.1), (0.1, -0.1), (0.14, 0.1)]
+    inside = [(0.125, 0.1), (0.09, -0.08), (0, -0.08)]
     return turned(outside + inside, triangles)
 
 
@@ -72,14 +70,14 @@ def rock(triangles):
 
 
 def stool(triangles):
-    """Five pieces that cross each other."""
+    """Its five pieces cross each other."""
     feet = [np.array((x, y, -0.12)) for x in (-0.1, 0.08) for y in (-0.1, 0.08)]
     legs = [box(foot, foot + np.array((0.02, 0.02, 0.21))) for foot in feet]
     return divided(Mesh.joined([box((-0.12, -0.12, 0.08), (0.12, 0.12, 0.11)), *legs]), triangles)
 
 
 def bowl(triangles):
-    """One open sheet."""
+    """It is one open sheet."""
     return turned([(0, -0.08), (0.08, -0.08), (0.14, 0), (0.13, 0.08)], triangles)
 
 
@@ -89,7 +87,7 @@ def card(triangles):
 
 
 def scan(triangles):
-    """A rock with rough, unjoined, missing, doubled and collapsed faces, and a loose flat flap."""
+    """This rock has rough, unjoined, missing, doubled and collapsed faces, and a loose flap."""
     mesh, random = rock(triangles), np.random.default_rng(2)
     roughness = 0.02 / math.sqrt(triangles)
     corners = (mesh.vertices + random.normal(0, roughness, mesh.vertices.shape))[mesh.triangles]

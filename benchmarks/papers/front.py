@@ -1,23 +1,16 @@
 """The front of a collapsing column, against Martin & Moyce (1952)."""
 
 import numpy as np
-from flotsam.solver.geometry.shapes import box
-from flotsam.solver.scene import Liquid, Scene, Tank
-from flotsam.solver.settings import DomainSettings
 from report import plot, table
-from scenes import METHODS, G, front, run
+from scenes import METHODS, G, column, front, run
 
 WIDTH, ACROSS, FPS = 0.05715, 20, 100
 
 
 def front_by_time(settings):
     spacing = WIDTH / ACROSS
-    scene = Scene(
-        Tank.between((0, 0, 0), (17 * WIDTH, WIDTH / 2, 2.5 * WIDTH)),
-        (Liquid("Column", box((0, 0, 0), (WIDTH, WIDTH / 2, 2 * WIDTH))),),
-        settings=DomainSettings(spacing=spacing, frame_end=52, **settings),
-        fps=FPS,
-    )
+    tank, water = (17 * WIDTH, WIDTH / 2, 2.5 * WIDTH), (WIDTH, WIDTH / 2, 2 * WIDTH)
+    scene = column(tank, water, spacing, 52, fps=FPS, **settings)
     reach = np.array([front(frame) + spacing / 2 for frame in run(scene)]) / WIDTH
     return np.arange(len(reach)) / FPS * (2 * G / WIDTH) ** 0.5, reach
 

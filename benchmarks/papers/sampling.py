@@ -20,7 +20,7 @@ ITERATIONS, SEEDS = 100, 20
 
 
 def random_moves(samples, tree, search):
-    """The baseline, on the same compiled search and projection as `relax`."""
+    """Take a step of the baseline, on the same compiled search and projection as `relax`."""
     points = samples[:, :3].astype(float)
     order, cells = sort_by_cell(samples, points.min(axis=0), points.max(axis=0))
     samples = samples.take(order, axis=0)
@@ -53,24 +53,26 @@ def square(count, seed):
 
 
 def violations(method, seed):
-    """By iteration, how many of 100 points lie within a disk radius of another."""
-    (samples, *rest), counts = square(100, seed), []
+    """Count, at each iteration, the points out of 100 within a disk radius of another."""
+    samples, tree, search = square(100, seed)
+    counts = []
     for _ in range(ITERATIONS + 1):
         apart = np.linalg.norm(samples[:, None, :3] - samples[:, :3], axis=2)
         counts.append(((apart < 1).sum(axis=1) > 1).sum())
-        samples = method(samples, *rest)
+        samples = method(samples, tree, search)
     return counts
 
 
 def seconds(method, count):
-    (samples, *rest), started = square(count, 0), time.perf_counter()
+    samples, tree, search = square(count, 0)
+    started = time.perf_counter()
     for _ in range(ITERATIONS):
-        samples = method(samples, *rest)
+        samples = method(samples, tree, search)
     return time.perf_counter() - started
 
 
 def widest_hole(mesh):
-    """In spacings: twice the farthest that a point of the surface lies from every sample."""
+    """Return the number of samples, and the width in spacings of the widest hole among them."""
     samples = sample_mesh(mesh)[:, :3]
     probes = np.random.default_rng(0).dirichlet((1, 1, 1), 60) @ mesh.corners
     return len(samples), 2 * max(

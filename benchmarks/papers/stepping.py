@@ -6,10 +6,9 @@ from itertools import pairwise
 import numpy as np
 from flotsam import FlotsamError
 from flotsam.solver.geometry.shapes import box
-from flotsam.solver.scene import Liquid, Obstacle, Scene, Tank
-from flotsam.solver.settings import DomainSettings
+from flotsam.solver.scene import Obstacle
 from report import plot, table
-from scenes import G, energy, front, mean_stat, run, run_side_by_side, solve_seconds
+from scenes import G, column, energy, front, mean_stat, run, run_side_by_side, solve_seconds
 
 LENGTH, HEIGHT, SPACING = 3.2, 0.75, 0.02
 COURANTS = [1.0, *np.arange(1.7, 3.01, 0.1).round(1).tolist()]
@@ -17,23 +16,19 @@ COURANTS = [1.0, *np.arange(1.7, 3.01, 0.1).round(1).tolist()]
 
 def scene(stepping, courant, frames=61):
     places = [(1.6, 0.2), (1.6, 0.65), (2.2, 0.425)]
-    settings = DomainSettings(method="WCSPH", time_stepping=stepping, courant=courant)
-    return Scene(
-        Tank.between((0, 0, 0), (LENGTH, 1, 1.6)),
-        (Liquid("Water", box((0, 0, 0), (0.9, 1, HEIGHT))),),
-        tuple(Obstacle("Pillar", box((x, y, 0), (x + 0.15, y + 0.15, 0.6))) for x, y in places),
-        settings=replace(settings, spacing=SPACING, frame_end=frames),
-    )
+    pillars = [Obstacle("Pillar", box((x, y, 0), (x + 0.15, y + 0.15, 0.6))) for x, y in places]
+    settings = {"method": "WCSPH", "time_stepping": stepping, "courant": courant}
+    return column((LENGTH, 1, 1.6), (0.9, 1, HEIGHT), SPACING, frames, (), pillars, **settings)
 
 
 def energy_gained(frames):
-    """The largest rise, as a share. A squeezed liquid gives a little back at any step."""
+    """Return the energy's largest rise, as a share. Squeezed liquid gives a little back."""
     energies = np.array([energy(frame) for frame in frames])
     return (energies - np.minimum.accumulate(energies)).max() / energies[0]
 
 
-def unrest(stepping, courant):
-    """The energy gained; infinite if 0.1 % of the liquid flies at twice the front's speed."""
+def instability(stepping, courant):
+    """Return the energy gained, or inf if 0.1 % of the liquid has twice the front's speed."""
     try:
         frames = run(scene(stepping, courant, frames=5))  # The first lattice is the stiffest.
     except FlotsamError:
@@ -44,9 +39,9 @@ def unrest(stepping, courant):
 
 def largest_stable(stepping):
     """A step is stable if it gains under 1 % more energy than the shortest does."""
-    limit = unrest(stepping, COURANTS[0]) + 0.01
+    limit = instability(stepping, COURANTS[0]) + 0.01
     pairs = pairwise(COURANTS)
-    return next((good for good, up in pairs if unrest(stepping, up) > limit), COURANTS[-1])
+    return next((good for good, up in pairs if instability(stepping, up) > limit), COURANTS[-1])
 
 
 def main():
@@ -83,9 +78,8 @@ def main():
             left.plot(time, paths[name][:, 1], style, color=left.lines[-1].get_color())
         left.set(xlabel="s", ylabel="front and centre of mass, m")
         left.legend()
-        right.plot(
-            time[1:], [each.stats["active"] for each in runs["INDIVIDUAL"][1:]], label="ours"
-        )
+        active = [each.stats["active"] for each in runs["INDIVIDUAL"][1:]]
+        right.plot(time[1:], active, label="ours")
         right.axhline(0.31, color="gray", linestyle="--", label="the paper's mean")
         right.set(xlabel="s", ylabel="active share", ylim=(0, 1))
         right.legend()

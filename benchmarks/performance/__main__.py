@@ -6,17 +6,7 @@ import sys
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1]))
-PARTS = (
-    "passes",
-    "bodies",
-    "scaling",
-    "memory",
-    "extras",
-    "startup",
-    "threads",
-    "keying",
-    "instructions",
-)
+PARTS = "passes bodies scaling memory extras startup threads keying instructions".split()  # noqa: SIM905
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("benchmarks/performance", description=__doc__)

@@ -14,7 +14,7 @@ HONEY = {"viscosity": 10, "density": 1400}
 
 
 def under_oil(scene):
-    """The upper half of its water is oil."""
+    """Turn the upper half of a scene's water into oil."""
     oil = Fluid(915, [0.08], 0.032, [(0.85, 0.68, 0.08)])
     upper = Liquid("Oil", box((0, 0, WATER[2] / 2), WATER), fluid=oil)
     return replace(scene, liquids=(*scene.liquids, upper))

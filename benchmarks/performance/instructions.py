@@ -28,20 +28,16 @@ def counts(code, triple, processor, vector, scalar):
     for function in module.functions:
         if not (function.is_declaration or function.name.startswith("_ZN7flotsam")):
             function.linkage = "available_externally"  # Numba's own wrappers are left out.
-    assembly = (
-        llvm.Target.from_triple(triple).create_target_machine(processor).emit_assembly(module)
-    )
-    return " / ".join(
-        str(len(re.findall(ARITHMETIC + each, assembly))) for each in (vector, scalar)
-    )
+    machine = llvm.Target.from_triple(triple).create_target_machine(processor)
+    assembly = machine.emit_assembly(module)
+    return " / ".join(str(len(re.findall(ARITHMETIC + e, assembly))) for e in (vector, scalar))
 
 
 def row(name):
     kernel = kernels()[name]
     # Afresh, since the cache keeps no intermediate code, and without the threads' wrapper.
-    fresh = numba.njit(fastmath=kernel.targetoptions["fastmath"], error_model="numpy")(
-        kernel.py_func
-    )
+    options = {"fastmath": kernel.targetoptions["fastmath"], "error_model": "numpy"}
+    fresh = numba.njit(**options)(kernel.py_func)
     fresh.compile(kernel.signatures[0])
     code = fresh.inspect_llvm(kernel.signatures[0])
     return f"`{name}`", *(counts(code, *target) for target in TARGETS.values())

@@ -14,7 +14,7 @@ MANY = 2_000_000
 
 
 def cost(scene):
-    """Seconds, and the most bytes that the worker held, with Python and Numba themselves."""
+    """Return a bake's seconds, and the most bytes that its worker held, Python's included."""
     peaks = []
 
     def watch(run):

@@ -12,7 +12,7 @@ LISTED = 0.02  # Passes with a smaller share are summed.
 
 
 def shares():
-    """Of each pass that runs on all cores."""
+    """Return the share of the time taken by each pass that runs on all cores."""
     simulation = Simulation(reference_dam())
     total, passes = profiled(lambda: [simulation.advance() for _ in range(24)])
     shared = {name for name, each in kernels().items() if "parallel" in each.targetoptions}

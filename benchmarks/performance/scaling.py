@@ -10,14 +10,14 @@ STEPS = 20  # In each repeat. The two sizes take turns, so that a changing pace 
 
 
 def step_cost(stepper):
-    """Seconds in the sweeps and in the whole step, and how many sweeps there were."""
+    """Return the seconds in the sweeps and in the whole step, and the number of sweeps."""
     steps = []
     total, passes = profiled(lambda: steps.append(stepper.step(1.0)))
     return passes["projection.sweep"][1], total, steps[0].iterations
 
 
 def costs(steppers):
-    """For each, nanoseconds for a particle in a sweep and in a step, and sweeps in a step."""
+    """Return each one's nanoseconds a particle in a sweep and in a step, and its sweeps."""
     sweeping, total, sweeps = np.mean([[*map(step_cost, steppers)] for _ in range(STEPS)], axis=0).T
     scale = 1e9 / np.array([len(stepper.backend) for stepper in steppers])
     return np.stack([sweeping / sweeps * scale, total * scale, sweeps], axis=1)

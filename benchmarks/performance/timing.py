@@ -16,12 +16,12 @@ REPEATS = 7
 
 
 def medians(*measures, repeats=REPEATS):
-    """Each in turn, many times over, so that a machine's changing pace touches all alike."""
+    """Measure each in turn, many times, so that a machine's changing pace touches all alike."""
     return np.median([[measure() for measure in measures] for _ in range(repeats)], axis=0)
 
 
 def kernels():
-    """The passes that have run, by name."""
+    """Return the passes that have run, by name."""
     modules = [module for name, module in sys.modules.items() if name.startswith("flotsam.")]
     return {
         f"{each.py_func.__module__.split('.')[-1]}.{each.__name__.strip('_')}": each
@@ -32,7 +32,7 @@ def kernels():
 
 
 def profiled(work):
-    """The seconds that `work` takes, and the calls and seconds of each pass in it."""
+    """Return the seconds that `work` takes, and the calls and seconds of each pass in it."""
     profile, started = cProfile.Profile(subcalls=False, builtins=False), time.perf_counter()
     profile.runcall(work)
     seconds, entries = time.perf_counter() - started, pstats.Stats(profile).stats
@@ -41,7 +41,7 @@ def profiled(work):
 
 
 def bake_seconds(scene, kernel_dir=None, on_progress=lambda _: None):
-    """A whole bake by a worker, from its start to its last file."""
+    """Time a whole bake by a worker, from its start to its last file."""
     with tempfile.TemporaryDirectory() as folder:
         create_bake(Path(folder), scene)
         started = time.perf_counter()

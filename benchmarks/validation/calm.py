@@ -8,12 +8,12 @@ from flotsam.solver.devices.cpu.backend import CpuBackend
 from flotsam.solver.geometry.shapes import box, lathe
 from flotsam.solver.scene import Liquid, Obstacle
 from flotsam.solver.simulation import Simulation
-from measures import Figure, height_error, outside_tank
+from measures import Figure, crossings, height_error, outside_tank
 from scenes import G, body, cuboid, pool, run
 
 
 def still_pools(settings):
-    """By name: the scene, the floor's area, and the volume of what floats that lies under water."""
+    """Return four pools by name. None of them should ever move."""
     plain = pool((1.03, 0.82, 1.2), 0.61, 0.04, 48, **settings)
     halves = tuple(Liquid("Half", box((x, 0, 0), (x + 0.7, 0.82, 0.61))) for x in (0, 0.33))
     drum = [(0, 0), (0.41, 0), (0.41, 1)]
@@ -32,7 +32,7 @@ def still_pools(settings):
 
 
 def pressure_slope(stepper):
-    """Over ρg, of the pressure of the particles away from the walls and the surface."""
+    """Return the pressure's rise with depth, over ρg, away from the walls and the surface."""
     probe = CpuBackend(stepper.units, stepper.solids.boundaries)
     probe.load(deepcopy(stepper.backend.read()))
     touched, particles = probe.start(stepper.solids.poses.motion()).contacts, probe.read()
@@ -42,7 +42,7 @@ def pressure_slope(stepper):
 
 
 def stillness(scene, depth=0.61):
-    """The worst RMS speed, the level's error, and that of the pressure's rise with depth."""
+    """Return the worst RMS speed, and the errors of the level and of the pressure's slope."""
     simulation, speeds, slopes = Simulation(scene), [], []
     for frame in simulation.frames():
         speeds.append(np.sqrt((frame.velocity**2).sum(axis=1).mean() / (G * depth)))
@@ -65,7 +65,7 @@ def calm(settings):
 
 
 def deep_pool(settings, depth, gravity):
-    """The worst RMS speed and the highest particle of a shaft that is five spacings wide."""
+    """Return the worst RMS speed and the highest particle in a shaft five spacings wide."""
     scene = pool((0.25, 0.25, depth + 1), depth, 0.05, 13, **settings)
     frames = run(replace(scene, gravity=(0, 0, -gravity), fps=24 * np.sqrt(gravity / G)))
     speed = max((frame.velocity**2).sum(axis=1).mean() for frame in frames) / (gravity * depth)
@@ -83,9 +83,8 @@ def coming_to_rest(settings, seconds=20):
     """A column collapses in a drum. Walls that drove currents would keep it moving."""
     drum = Obstacle("Drum", lathe([(0, 0), (0.26, 0), (0.26, 1)], (0.3, 0.3, 0)))
     scene = pool((0.6, 0.6, 1), 0.4, 0.04, 24 * seconds, obstacles=[drum], **settings)
-    last = run(
-        replace(scene, liquids=(Liquid("Water", cuboid((0.3, 0.3, 0.4), (0.34, 0.34, 0.8))),))
-    )[-1]
+    water = Liquid("Water", cuboid((0.3, 0.3, 0.4), (0.34, 0.34, 0.8)))
+    last = run(replace(scene, liquids=(water,)))[-1]
     speed = np.sqrt((last.velocity**2).sum(axis=1).mean() / (2 * G * last.position[:, 2].mean()))
     yield Figure("A splash in a drum, after 20 s: RMS speed, %", 100 * speed, 1)
 
@@ -97,32 +96,25 @@ def sloshing(settings, spacing=0.025):
     water.vertices[:, 2] *= 1 + 0.3 * (0.5 - water.vertices[:, 0])
     frames = run(replace(scene, liquids=(Liquid("Water", replace(water)),)))
     swing = np.array([frame.position[:, 0].mean() for frame in frames[:121]]) - 0.5
-    before = np.flatnonzero(swing[:-1] * swing[1:] < 0)[:7]
-    crossings = (before + swing[before] / (swing[before] - swing[before + 1])) / 24
+    period = 2 * np.diff(crossings(swing)[:7]).mean() / 24
     theory = 2 * np.pi / np.sqrt(G * np.pi * np.tanh(np.pi * 0.4))
-    yield Figure(
-        "Sloshing period, % off theory", 100 * (2 * np.diff(crossings).mean() / theory - 1), 3
-    )
+    yield Figure("Sloshing period, % off theory", 100 * (period / theory - 1), 3)
     volume = np.mean([2 * frame.position[:, 2].mean() * 0.3 for frame in frames[-28:]])
-    yield Figure(
-        "Volume after ten seconds, %", 100 * (volume / (len(frames[0].id) * spacing**3) - 1), 1
-    )
+    kept = volume / (len(frames[0].id) * spacing**3)
+    yield Figure("Volume after ten seconds, %", 100 * (kept - 1), 1)
 
 
 def any_scale(settings, across=None):
-    """The same floating block in a glass and a harbour. Each runs for as many periods."""
+    """The same block floats in a glass and in a harbour, for as many periods in each."""
     for name, size in (("6 cm glass", 0.06), ("60 m harbour", 60)):
-        block = body(
-            cuboid(np.array([0.5, 0.5, 0.52]) * size, np.array([0.5, 0.5, 0.25]) * size), 500
-        )
+        block = body(cuboid(*np.array([(0.5, 0.5, 0.52), (0.5, 0.5, 0.25)]) * size), 500)
         frames = round(72 * size**0.5)
         spacing = size / across if across else 0
         scene = pool((size, size, size), size / 2, spacing, frames, [block], **settings)
         results = run(scene)
         assert not outside_tank(scene, results)
-        yield Figure(
-            f"Waterline in a {name}, spacings", height_error(scene, results[-frames // 3 :]), 0.4
-        )
+        error = height_error(scene, results[-frames // 3 :])
+        yield Figure(f"Waterline in a {name}, spacings", error, 0.4)
 
 
 CASES = (calm, deep_pools, coming_to_rest, sloshing, any_scale)

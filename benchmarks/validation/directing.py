@@ -19,11 +19,10 @@ from scenes import body, cuboid, dam, path_of, pool, run
 
 
 def carried_share(settings, radius=0.3, speed=1.5, turns=2, rise=0.4, reach=0.12, spacing=0.02):
-    """Of the first half second of a stream, what comes to the top of a helix that climbs."""
+    """Return the share of a stream's first half second that reaches the top of a helix."""
     angle = np.linspace(0, 2 * np.pi * turns, 32 * turns + 1)
-    points = np.column_stack(
-        [radius * np.cos(angle), radius * np.sin(angle), 0.3 + rise * angle / (2 * np.pi)]
-    )
+    heights = 0.3 + rise * angle / (2 * np.pi)
+    points = np.column_stack([radius * np.cos(angle), radius * np.sin(angle), heights])
     seconds = np.linalg.norm(np.diff(points, axis=0), axis=1).sum() / speed
     frames, wide = round(24 * (1.25 * seconds + 0.5)), radius + 3 * reach
     disc = lathe([(0, 0), (reach / 2, 0)])
@@ -44,31 +43,16 @@ def carried_share(settings, radius=0.3, speed=1.5, turns=2, rise=0.4, reach=0.12
 
 
 def helix(settings):
-    cases = {
-        "": {},
-        " that is tight and fast": {
-            "radius": 0.15,
-            "speed": 4,
-            "turns": 3,
-            "rise": 0.3,
-            "reach": 0.1,
-        },
-        " 30 m wide": {
-            "radius": 15,
-            "speed": 8,
-            "turns": 1,
-            "rise": 12,
-            "reach": 3,
-            "spacing": 0.5,
-        },
-    }
+    tight = {"radius": 0.15, "speed": 4, "turns": 3, "rise": 0.3, "reach": 0.1}
+    wide = {"radius": 15, "speed": 8, "turns": 1, "rise": 12, "reach": 3, "spacing": 0.5}
+    cases = {"": {}, " that is tight and fast": tight, " 30 m wide": wide}
     for name, sizes in cases.items():
         lost = 100 * (1 - carried_share(settings, **sizes))
         yield Figure(f"Stream lost on a helix{name}, %", lost, 10)
 
 
 def block_letters(size):
-    """F, L and O, upright and off the floor. Their strokes are a fifth of their height."""
+    """Make F, L and O, upright and off the floor. Their strokes are a fifth of their height."""
     strokes = [(0, 0, 1, 5), (1, 4, 3, 5), (1, 2, 2.5, 3), (4, 0, 5, 5), (5, 0, 7, 1)]
     strokes += [(8, 0, 9, 5), (10.5, 0, 11.5, 5), (9, 0, 10.5, 1), (9, 4, 10.5, 5)]
     corners = [((a + 1, 1, b + 3), (c + 1, 2, d + 3)) for a, b, c, d in strokes]
@@ -76,7 +60,7 @@ def block_letters(size):
 
 
 def filling(settings, size=0.4, spacings=3, seconds=4, is_poured=False):
-    """The share of the letters that is full, and how much more than fits them hangs in the air."""
+    """Return the share of the letters that is full, and how much more hangs in the air."""
     mesh, unit = block_letters(size), size / 5
     frames, spacing = round(24 * seconds * (size / 0.4) ** 0.5), unit / spacings
     scene = pool(np.multiply((13.5, 3, 10), unit), 1.5 * unit, spacing, frames, **settings)
@@ -91,7 +75,7 @@ def filling(settings, size=0.4, spacings=3, seconds=4, is_poured=False):
 
 
 def wet_share(mesh, position, spacing):
-    """Of a shape's volume, where the liquid's smoothed density is over a half."""
+    """Return the share of a shape in which the liquid's smoothed density is over a half."""
     probes = inner_points(mesh, 20_000)[:1500]
     gaps = (np.linalg.norm(position - each, axis=1) / spacing for each in probes)
     density = [np.exp(-(each**2)).sum() / np.pi**1.5 for each in gaps]
@@ -111,11 +95,9 @@ def letters(settings):
 
 
 def plank_error(settings, size, density, spacing=0.05, use_thickening=True):
-    """It is let go at mid-depth. How many spacings too high it floats, over its third second."""
-    own, size = (
-        BodySettings(density=density, use_thickening=use_thickening),
-        np.multiply(size, spacing),
-    )
+    """Let a plank go at mid-depth, and return how many spacings too high it comes to float."""
+    own = BodySettings(density=density, use_thickening=use_thickening)
+    size = np.multiply(size, spacing)
     plank = Body("Plank", cuboid((0.5, 0.3, 0.2), size), own)
     frames = run(pool((1, 0.6, 0.7), 0.4, spacing, 72, [plank], **settings))
     height = path_of(frames[-24:], (0.5, 0.3, 0.2))[:, 2].mean()
@@ -123,17 +105,14 @@ def plank_error(settings, size, density, spacing=0.05, use_thickening=True):
 
 
 def planks(settings):
-    for name, size in {
-        "plank": (12, 1.2, 0.3),
-        "stick": (10, 0.6, 0.6),
-        "chip": (1, 1, 0.2),
-    }.items():
+    sizes = {"plank": (12, 1.2, 0.3), "stick": (10, 0.6, 0.6), "chip": (1, 1, 0.2)}
+    for name, size in sizes.items():
         errors = [plank_error(settings, size, density) for density in (200, 500, 800)]
         yield Figure(f"Waterline of a thickened {name}, worst, spacings", max(errors, key=abs), 0.4)
 
 
 def restarted(scene, frame, frames=10, **changed):
-    """The scene's frame so many after this one, and the same of a bake that starts from this."""
+    """Return the frame that comes `frames` later, and the frames of a start from this one."""
     settings = replace(scene.settings, frame_end=frame + frames, use_surface=False)
     scene = replace(scene, settings=settings)
     with tempfile.TemporaryDirectory() as folder:
@@ -149,9 +128,8 @@ def restarts(settings, spacing=0.03):
     scene = dam(spacing, bodies=[body(cuboid(centre, 0.16), 500)], **settings)
     original, (*_, again) = restarted(scene, 50)
     gaps = np.linalg.norm(again.position - original.position, axis=1) / spacing
-    yield Figure(
-        "Ten frames after a start: the median particle's gap, spacings", np.median(gaps), 0.5
-    )
+    median = np.median(gaps)
+    yield Figure("Ten frames after a start: the median particle's gap, spacings", median, 0.5)
     yield Figure("The same, the mean", gaps.mean(), 0.5)
     yield Figure("The same, the greatest", gaps.max(), 0.5)
     moved = np.diff(path_of([original, again], centre), axis=0)

@@ -12,7 +12,7 @@ FPS = 50
 
 
 def read(path):
-    """The header, the times, and the other columns."""
+    """Return a table's headings, its times, and its other columns."""
     columns = np.loadtxt(path, delimiter=",", skiprows=1).T
     return path.read_text().splitlines()[0].split(",")[1:], columns[0], columns[1:]
 
@@ -42,7 +42,7 @@ def kleefsman(settings, data):
 
 
 def swings(time, height):
-    """The period, from the first three passes through rest; the first trough; the first crest."""
+    """Return the period over the first three passes through rest, the trough and the crest."""
     at = np.flatnonzero(height[:-1] * height[1:] < 0)[:3]
     passes = time[at] + np.diff(time)[at] * height[at] / (height[at] - height[at + 1])
     return np.array(

@@ -1,14 +1,12 @@
 """Archimedes, and the extremes of weight and number."""
 
-from dataclasses import replace
-
 import numpy as np
 from flotsam.solver.geometry.mesh import Mesh, transform
 from flotsam.solver.geometry.rotations import pose_of, rotation_matrix
 from flotsam.solver.geometry.shapes import ball, box, hull, lathe
-from flotsam.solver.scene import Liquid, Obstacle
+from flotsam.solver.scene import Obstacle
 from measures import Figure, height_error, inner_points, jitter, lowest, outside_tank, tilt
-from scenes import body, cuboid, path_of, pool, run
+from scenes import body, column, cuboid, path_of, pool, run
 
 SHAPES = {
     "box": cuboid((0, 0, 0), (0.6, 0.6, 0.35)),
@@ -22,7 +20,7 @@ def placed(mesh, place, turn=(0, 0, 0)):
 
 
 def waterline(shape, density, spacing, settings):
-    """It is let go two spacings too high, and measured over its fourth second."""
+    """Let a body go two spacings too high, and return its error over the fourth second."""
     line = np.quantile(inner_points(SHAPES[shape])[:, 2], density / 1000)
     mesh = placed(SHAPES[shape], (0.7, 0.5, 0.55 - line + 2 * spacing))
     scene = pool((1.4, 1.0, 1.2), 0.55, spacing, 96, [body(mesh, density)], **settings)
@@ -36,7 +34,7 @@ def archimedes(settings, spacings=(0.05, 0.035), densities=(50, 500, 900)):
 
 
 def rising_and_sinking(settings, spacing=0.05, shapes=("box", "ball")):
-    """From mid-depth. The last layer of particles may stay under the one that sinks."""
+    """Bodies start at mid-depth. A layer of particles may stay under the one that sinks."""
     for name in shapes:
         shape = cuboid((0, 0, 0), 0.36) if name == "box" else ball((0, 0, 0), 0.18)
         for density in (900, 1100):
@@ -67,9 +65,8 @@ def light_and_heavy(settings, spacing=0.05):
     bodies = [body(ball((0.6, 0.5, 0.25), 0.18), 20)]
     scene = pool((1.2, 1.0, 2.0), 0.6, spacing, 1440, bodies, **settings)
     frames = run(scene)[-24:]
-    yield Figure(
-        "A ball of 20 pops up: spacings off its waterline", height_error(scene, frames), 0.4
-    )
+    error = height_error(scene, frames)
+    yield Figure("A ball of 20 pops up: spacings off its waterline", error, 0.4)
     yield Figure("Its jitter, spacings a frame", jitter(scene, frames), 0.05)
     bodies = [body(cuboid((0.6, 0.5, 0.4), 0.35), 7850)]
     scene = pool((1.2, 1.0, 1.0), 0.6, spacing, 96, bodies, **settings)
@@ -87,9 +84,8 @@ def lifting_off(settings, spacing=0.05):
         yield Figure(f"A crate flooded {name}: spacings off its waterline", error, 0.5)
     bodies = [body(box((0.3, 0.3, 0), (0.75, 0.75, 0.35)), 800)]
     scene = pool((1.05, 1.05, 1.0), 0.2, spacing, 48, bodies, **settings)
-    yield Figure(
-        "A crate in too little water: spacings off the floor", lowest(scene, run(scene)[-1]), 0.1
-    )
+    gap = lowest(scene, run(scene)[-1])
+    yield Figure("A crate in too little water: spacings off the floor", gap, 0.1)
 
 
 def stack(settings):
@@ -97,19 +93,15 @@ def stack(settings):
     crates = [body(cuboid((1.4, 0.3, 0.08 + 0.16 * k), 0.16), 400, str(k)) for k in range(10)]
     poses = np.array([pose_of(np.array([0, 0, max(k - 72, 0) / 5])) for k in range(120)])
     gate = Obstacle("Gate", box((0.6, -1, 0), (0.62, 1, 1)), poses=poses)
-    scene = pool((2.4, 0.6, 2.0), 0.6, 0.04, 120, crates, [gate], **settings)
-    frames = run(replace(scene, liquids=(Liquid("Water", box((0, 0, 0), (0.6, 0.6, 0.6))),)))
+    frames = run(column((2.4, 0.6, 2), (0.6, 0.6, 0.6), 0.04, 120, crates, [gate], **settings))
     top = path_of(frames, (1.4, 0.3, 1.52), 9)
-    yield Figure(
-        "Ten dry crates: spacings that the top one moves",
-        np.ptp(top[:72], axis=0).max() / 0.04,
-        0.25,
-    )
+    moved = np.ptp(top[:72], axis=0).max() / 0.04
+    yield Figure("Ten dry crates: spacings that the top one moves", moved, 0.25)
     yield Figure("After the wave: its height over that at first", top[-1, 2] / 1.52, 0.4)
 
 
 def hollow_boat(settings, spacing=0.04):
-    """A steel tub 4 mm thick. A rod pushes it under during the third second, and lifts away."""
+    """A rod pushes a steel tub, 4 mm thick, under in the third second, and then lifts away."""
     profile = [(0, 0), (0.3, 0), (0.3, 0.3), (0.296, 0.3), (0.296, 0.004), (0, 0.004)]
     tub = lathe(profile, (0.6, 0.6, 0.7))
     dip = np.interp(range(192), (48, 72, 96, 108), (0, -0.55, -0.55, 0.2))

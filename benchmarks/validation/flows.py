@@ -11,7 +11,7 @@ from scenes import G, body, meshed, pool, run
 
 
 def wave_loss(settings, layers=16, periods=4, height=0.04, is_mesh=False):
-    """The share of its amplitude that a tank's first mode loses in a period.
+    """Return the share of its amplitude that a tank's first mode loses in a period.
 
     The tank is 1 × 0.2 m, with 0.4 m of water. The settled pool gets the mode's velocities.
     """
@@ -37,7 +37,7 @@ def standing_wave(settings):
 
 
 def eddy_viscosity(settings, across=24, speed=0.4):
-    """In m²/s. A Taylor-Green eddy fills a pool of 0.6 × 0.6 × 0.3 m, and fades as exp(−2νk²t)."""
+    """Return ν in m²/s, from a Taylor-Green eddy 0.6 m wide that fades as exp(−2νk²t)."""
     spacing, k = 0.6 / across, np.pi / 0.6
 
     def mode(x, y):
@@ -57,7 +57,7 @@ def eddy(settings):
 
 
 def wave_heights(settings, across=6):
-    """Of waves of 0.1 m and 1.2 s: half a wavelength from the maker, and two wavelengths on.
+    """Measure waves of 0.1 m and 1.2 s half a wavelength from the maker, and two further on.
 
     Each is the mean of four gauges over half a wavelength, in which reflections cancel.
     """
@@ -78,7 +78,7 @@ def travelling_wave(settings):
 
 
 def fall(settings, across, density, size, seconds):
-    """A ball's heights, until it is a spacing off the floor. Lengths are in its diameter, 0.2 m.
+    """Return a ball's heights until it nears the floor. Lengths are in its diameter, 0.2 m.
 
     It starts a diameter under the surface of a pool of this `size`.
     """
@@ -95,27 +95,26 @@ def fall(settings, across, density, size, seconds):
 
 
 def drag_coefficient(settings, across, size=(3.5, 8)):
-    """4gD/3v², for a ball of 2,000 kg/m³ and its mean speed from 3.5 to 1.5 diameters up."""
+    """Return 4gD/3v² for a ball of 2,000 kg/m³, at its mean speed 3.5 to 1.5 diameters up."""
     heights = np.minimum.accumulate(fall(settings, across, 2000, size, 4))
     seconds = np.ptp(np.interp((-3.5, -1.5), -heights, np.arange(len(heights)) / 24, right=np.inf))
     return 4 * G * 0.2 / 3 * (seconds / 0.4) ** 2
 
 
 def sinking_gap(settings, across, size=(2.5, 3), seconds=8):
-    """Spacings between the floor and a ball of 1,050 kg/m³."""
+    """Return the spacings left between the floor and a ball of 1,050 kg/m³."""
     return (fall(settings, across, 1050, size, seconds)[-1] - 0.5) * across
 
 
 def drag(settings):
-    yield Figure(
-        "A ball's drag coefficient, 10 spacings across", drag_coefficient(settings, 10), 0.9
-    )
+    fine = drag_coefficient(settings, 10)
+    yield Figure("A ball's drag coefficient, 10 spacings across", fine, 0.9)
     yield Figure("4 spacings across", drag_coefficient(settings, 4), 2.5)
     yield Figure("A ball of 1,050 sinks: spacings off the floor", sinking_gap(settings, 10), 1.5)
 
 
 def share_joined(points, reach):
-    """Of points (n, 3), the share that chains of neighbours link to the highest."""
+    """Return the share of the points (n, 3) that chains of neighbours link to the highest."""
     near = np.linalg.norm(points[:, None] - points, axis=2) < reach
     joined = points[:, 2] == points[:, 2].max()
     while (more := near[joined].any(axis=0)).sum() > joined.sum():
@@ -124,7 +123,7 @@ def share_joined(points, reach):
 
 
 def stream(settings, spacing=0.03):
-    """It is 0.3 m wide, and leaves at 1.2 m/s. Continuity gives its width 2 m lower."""
+    """A stream 0.3 m wide leaves at 1.2 m/s. Continuity gives its width 2 m lower."""
     tap = Inflow("Tap", lathe([(0, 0), (0.15, 0)], (0.4, 0.4, 2.4)), np.array([1.2]))
     scene = pool((0.8, 0.8, 2.6), 0.1, spacing, 30, use_wall_neg_z=False, **settings)
     points = [frame.position for frame in run(replace(scene, liquids=(), inflows=(tap,)))[-6:]]

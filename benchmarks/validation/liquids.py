@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from flotsam.solver.geometry.shapes import ball
 from flotsam.solver.scene import Liquid
-from measures import Figure
+from measures import Figure, wobble_period
 from scenes import G, cuboid, pool, run
 
 
 def film_speed(viscosity, depth, layers, settings, slope=0.3, floor=(20, 10)):
-    """The mean speed of a film on a slope, over Nusselt's g·sin θ·h²/3ν. `floor` is in depths."""
+    """Return a film's mean speed, over Nusselt's g·sin θ·h²/3ν. `floor` is in depths."""
     spacing, nu = depth / layers, viscosity / 1000
     size = np.multiply((*floor, 2), depth)
     scene = pool(size, depth, spacing, 13, viscosity=viscosity, **settings)
@@ -31,19 +31,17 @@ def film(settings):
 
 
 def weightless(mesh, spacing, periods, settings):
-    """Its frames, 20 to a period by Rayleigh: 2π √(ρR³/8σ)."""
+    """Simulate a drop, at 20 frames to Rayleigh's period of 2π √(ρR³/8σ)."""
     period = 2 * np.pi * np.sqrt(1000 * 3 * mesh.signed_volume / (4 * np.pi) / (8 * 0.072))
     scene = pool((0.1, 0.1, 0.1), 0.1, spacing, round(20 * periods) + 1, **settings)
     return run(replace(scene, liquids=(Liquid("Drop", mesh),), gravity=(0, 0, 0), fps=20 / period))
 
 
 def wobble(radius, spacing, settings):
-    """A stretched drop's period, over Rayleigh's."""
+    """Return a stretched drop's period, over Rayleigh's."""
     stretch = np.array([[0.9, 0, 0, 0.05], [0, 0.9, 0, 0.05], [0, 0, 1.235, 0.05], [0, 0, 0, 1]])
     frames = weightless(ball((0, 0, 0), radius).transformed(stretch), spacing, 1.6, settings)
-    shape = np.array([frame.position.var(axis=0) @ (-1, -1, 2) for frame in frames])
-    at = np.flatnonzero(shape[:-1] * shape[1:] < 0)[:2]
-    return np.diff(at + shape[at] / (shape[at] - shape[at + 1]))[0] / 10 if len(at) > 1 else np.inf
+    return wobble_period(frame.position for frame in frames) / 20
 
 
 def drops(settings):
@@ -53,11 +51,8 @@ def drops(settings):
     points = weightless(cube, 0.001, 4, settings)[-1].position
     farthest = np.quantile(np.linalg.norm(points - points.mean(axis=0), axis=1), 0.995)
     radius = (3 * cube.signed_volume / (4 * np.pi)) ** (1 / 3)
-    yield Figure(
-        "A cube rounds: spacings that it juts out of its ball",
-        max(farthest - radius, 0) / 0.001,
-        0.5,
-    )
+    jutting = max(farthest - radius, 0) / 0.001
+    yield Figure("A cube rounds: spacings that it juts out of its ball", jutting, 0.5)
 
 
 CASES = (film, drops)

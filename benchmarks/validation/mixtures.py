@@ -6,14 +6,14 @@ import numpy as np
 from flotsam.solver.features.tracers.pigments import pigments_of
 from flotsam.solver.geometry.shapes import ball, box
 from flotsam.solver.scene import Fluid, Liquid, Obstacle
-from measures import Figure, inner_points
+from measures import Figure, inner_points, wobble_period
 from scenes import G, body, cuboid, path_of, pool, run
 
 BLUE, YELLOW = (0.01, 0.05, 0.7), (0.95, 0.8, 0.02)
 
 
 def filled(size, spacing, frames, settings, *parts, **more):
-    """A tank with a box of liquid for each part: (low, high, fluid)."""
+    """Make a tank with a box of liquid for each part, which is (low, high, fluid)."""
     liquids = (Liquid(f"L{k}", box(a, b), fluid=each) for k, (a, b, each) in enumerate(parts))
     return replace(pool(size, size[2], spacing, frames, **settings), liquids=tuple(liquids), **more)
 
@@ -31,13 +31,13 @@ def layered(size, depths, spacing, frames, settings, lower, upper, **more):
 
 
 def in_own_layer(frame):
-    """The lesser share of a liquid that is in its layer. The first is the heavier."""
+    """Return the lesser share of a liquid that is in its layer. The first is the heavier."""
     is_low = frame.position[:, 2].argsort().argsort() < (frame.source == 0).sum()
     return min(is_low[frame.source == 0].mean(), (~is_low)[frame.source == 1].mean())
 
 
 def overturn(settings, heavy=1000, light=800, spacing=0.0125, seconds=16):
-    """The share that is out of its layer in the end, and the worse error of a volume."""
+    """Return the share that ends out of its layer, and the worse error of a volume."""
     size, depth, fluids = (0.3, 0.1, 0.4), 0.2, (Fluid(heavy), Fluid(light))
     last = run(side_by_side(size, depth, spacing, 24 * seconds, settings, *fluids))[-1]
     volumes = np.bincount(last.source) * spacing**3 / (size[0] * size[1] * depth / 2)
@@ -46,7 +46,7 @@ def overturn(settings, heavy=1000, light=800, spacing=0.0125, seconds=16):
 
 
 def layers_at_rest(settings, heavy=1000, light=800, spacing=0.025, frames=72):
-    """The worst RMS speed over √(g·depth), and the share that leaves its layer."""
+    """Return the worst RMS speed over √(g·depth), and the share that leaves its layer."""
     fluids = Fluid(heavy), Fluid(light)
     result = run(layered((0.43, 0.31, 0.8), (0.22, 0.19), spacing, frames, settings, *fluids))
     speed = max(np.sqrt((each.velocity**2).sum(axis=1).mean() / (G * 0.41)) for each in result)
@@ -64,7 +64,7 @@ def layers(settings):
 
 
 def interface_error(settings, density=900, spacing=0.025, seconds=8, start=0.13, light=800):
-    """Spacings by which a ball that starts off the interface ends above where Archimedes has it."""
+    """Return the spacings by which a ball between two layers ends above Archimedes' place."""
     size, depth, centre = (0.4, 0.4, 0.9), 0.25, (0.2, 0.2, 0.25 + start)
     bodies, fluids = (body(ball(centre, 0.1), density),), (Fluid(1000), Fluid(light))
     scene = layered(size, (depth, depth), spacing, 24 * seconds, settings, *fluids, bodies=bodies)
@@ -82,7 +82,7 @@ def between_layers(settings):
 
 
 def front_speed(settings, light=800, layers=20, across=6):
-    """A lock exchange's, over ½√(g′H), with g′ = g·Δρ/ρ_heavy.
+    """Return the speed of a lock exchange's front, over ½√(g′H), with g′ = g·Δρ/ρ_heavy.
 
     It is the mean of both fronts', since the free surface's seiche carries them to and fro.
     """
@@ -100,7 +100,7 @@ def front_speed(settings, light=800, layers=20, across=6):
 
 
 def u_tube_error(settings, spacing=0.02, light=800, seconds=8):
-    """Spacings by which a level is off, at worst. Oil stands on the water in one arm."""
+    """Return the worse level's error in spacings, with oil on the water in one arm."""
     arm, wall, width, water, oil = 0.14, 0.06, 0.14, 0.34, 0.24
     size = (2 * arm + wall, width, 0.8)
     parts = (
@@ -124,7 +124,7 @@ def exchange(settings):
 
 
 def drop_in_water(mesh, spacing, periods, settings):
-    """Its points, 20 times in a period by Lamb: ω² = 24σ / (R³ (3ρ_in + 2ρ_out))."""
+    """Return a drop's points, 20 times in Lamb's period: ω² = 24σ / (R³ (3ρ_in + 2ρ_out))."""
     radius = (3 * mesh.signed_volume / (4 * np.pi)) ** (1 / 3)
     period = 2 * np.pi * np.sqrt(radius**3 * (3 * 900 + 2 * 1000) / (24 * 0.04))
     scene = pool((0.1, 0.1, 0.1), 0.1, spacing, round(20 * periods) + 1, **settings)
@@ -135,7 +135,7 @@ def drop_in_water(mesh, spacing, periods, settings):
 
 
 def jutting(settings, spacing=0.001, side=0.01, periods=3):
-    """Spacings by which a cube of oil in water ends outside its ball."""
+    """Return the spacings by which a cube of oil in water ends outside its ball."""
     points = drop_in_water(cuboid((0.05, 0.05, 0.05), side), spacing, periods, settings)[-1]
     farthest = np.quantile(np.linalg.norm(points - points.mean(axis=0), axis=1), 0.99)
     return max(farthest - side * (3 / (4 * np.pi)) ** (1 / 3), 0) / spacing
@@ -144,9 +144,7 @@ def jutting(settings, spacing=0.001, side=0.01, periods=3):
 def oil_period(settings, radius=0.006, spacing=0.001):
     stretch = np.array([[0.85, 0, 0, 0.05], [0, 0.85, 0, 0.05], [0, 0, 1.384, 0.05], [0, 0, 0, 1]])
     points = drop_in_water(ball((0, 0, 0), radius).transformed(stretch), spacing, 1.6, settings)
-    shape = np.array([each.var(axis=0) @ (-1, -1, 2) for each in points])
-    at = np.flatnonzero(shape[:-1] * shape[1:] < 0)[:2]
-    return np.diff(at + shape[at] / (shape[at] - shape[at + 1]))[0] / 10 if len(at) > 1 else np.inf
+    return wobble_period(points) / 20
 
 
 def oil_drop(settings):
@@ -163,7 +161,7 @@ def paints(settings, mixing, spacing=0.02, fps=24, seconds=1.5):
 
 
 def blended(frames):
-    """The share of the pigments' variance that has gone."""
+    """Return the share of the pigments' variance that has gone."""
     first, last = (pigments_of(frames[k].color)[:, 2].var() for k in (0, -1))
     return 1 - last / first
 

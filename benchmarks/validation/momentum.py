@@ -13,7 +13,7 @@ SIDE, SPACING, START = 0.4, 0.04, np.array([4.0, 4.15, 4.0])
 
 
 def momenta(simulation, density):
-    """Linear and angular, about the body's first place; and the body's share along x."""
+    """Return all linear momentum, all angular about `START`, and the body's own along x."""
     frame, mass = simulation.frame(), density * SIDE**3
     velocity, spin = simulation.stepper.solids.poses.velocity[-1].reshape(2, 3)
     own, arm = mass * velocity * SPACING, (frame.moves[0] @ (*START, 1))[:3] - START

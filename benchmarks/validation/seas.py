@@ -18,7 +18,7 @@ SPACING = 0.1
 
 
 def patch(cells, frames, settings, depth=10, **more):
-    """So many spacings long, wide and deep, with its level at `depth` spacings."""
+    """Make an open sea that is `cells` spacings long and wide, and `depth` spacings deep."""
     size = SPACING * np.array([*cells, 3 * depth])
     chosen = {"use_open_sea": True, **settings}
     return replace(pool(size, depth * SPACING, SPACING, frames, **chosen), **more)
@@ -31,7 +31,7 @@ def swell(length, slope=0.12, heading=0.0, level=1.0):
 
 
 def mixed_sea(shortest, longest, slope=0.1, level=1.0, count=60, seed=0):
-    """Waves from all of one side, that share an RMS slope."""
+    """Make waves that come from all of one side, and share an RMS slope between them."""
     random = np.random.default_rng(seed)
     k = 2 * np.pi / (SPACING * np.geomspace(shortest, longest, count))
     heading, phase = random.normal(0.5, 0.6, count), random.uniform(0, 2 * np.pi, count)
@@ -41,8 +41,9 @@ def mixed_sea(shortest, longest, slope=0.1, level=1.0, count=60, seed=0):
 
 
 def ocean_heights(ocean, points, time):
-    """Of Gerstner's waves, at points (n, 2)."""
-    k, (omega, a, phase), rest = ocean.waves[:, :2], ocean.waves[:, 2:].T, points
+    """Return the heights of Gerstner's waves at points (n, 2)."""
+    k, (omega, a, phase) = ocean.waves[:, :2], ocean.waves[:, 2:].T
+    rest = points
     for _ in range(12):
         angle = rest @ k.T - omega * time + phase
         rest = points + (a * np.sin(angle)) @ (k / np.hypot(*k.T)[:, None])
@@ -50,13 +51,12 @@ def ocean_heights(ocean, points, time):
 
 
 def heights(frame, points, width=1.6):
-    """Of the liquid's top at points (n, 2), from the particles within some spacings of it."""
+    """Return the heights of the liquid's top at points (n, 2), from the particles near each."""
     found = []
     for point in points:
         near = frame.position[np.abs(frame.position[:, 0] - point[0]) < 2 * width * SPACING]
-        weight = (1 - (((near[:, :2] - point) / (2 * width * SPACING)) ** 2).sum(axis=1)).clip(
-            0
-        ) ** 3
+        offset = (near[:, :2] - point) / (2 * width * SPACING)
+        weight = (1 - (offset**2).sum(axis=1)).clip(0) ** 3
         z = near[:, 2] / SPACING
         base = np.sort(z[weight > 0.2])[-3] - 3
         area = np.pi * width**2
@@ -65,26 +65,25 @@ def heights(frame, points, width=1.6):
 
 
 def following_error(scene, frames):
-    """RMS in the middle, over that of the waves, once they have had time to cross the patch."""
+    """Return the middle's RMS error over the waves' RMS height, in the run's second half."""
     middle = scene.tank.size[:2] / 2
     points = middle + SPACING * 3.3 * (np.argwhere(np.ones((5, 3))) - (2, 1))
     times = scene.ocean.times
     times = np.arange(len(frames)) / scene.fps if times is None else times
     late = range(len(frames) // 2, len(frames), 2)
-    wanted = np.array(
-        [ocean_heights(scene.ocean, points, times[min(k, len(times) - 1)]) for k in late]
-    )
+    seconds = (times[min(k, len(times) - 1)] for k in late)
+    wanted = np.array([ocean_heights(scene.ocean, points, each) for each in seconds])
     found = np.array([heights(frames[k], points) for k in late])
     return np.sqrt(((found - wanted) ** 2).mean() / (scene.ocean.waves[:, 3] ** 2 / 2).sum())
 
 
 def kinetic_energy(frame):
-    """For waves, it is half of all."""
+    """In waves, this is half of all the energy."""
     return (frame.velocity.astype(float) ** 2).sum() / 2
 
 
 def energy_left(settings, cells=(64, 64), radius=5, depth=10):
-    """After a splash, over what a closed tank keeps, once its waves have reached the sides.
+    """Return a splash's energy over a closed tank's, once its waves have reached the sides.
 
     They are about twice as long as the drop is wide, and go at their group velocity.
     """
@@ -98,7 +97,7 @@ def energy_left(settings, cells=(64, 64), radius=5, depth=10):
 
 
 def level_of(scene, frame):
-    """Spacings by which the inner part stands above the ocean, on average."""
+    """Return the mean spacings by which the patch's inner part stands above the ocean."""
     centre = scene.tank.size[:2] / 2 + (frame.stats["patch_x"], frame.stats["patch_y"])
     points = centre + scene.tank.size[:2] * 0.12 * (np.argwhere(np.ones((5, 5))) - 2)
     wanted = ocean_heights(scene.ocean or calm(), points, (frame.number - 1) / scene.fps)
@@ -110,14 +109,13 @@ def calm(level=1.0):
 
 
 def boat(length, place, course=None, **settings):
-    mesh = hull(length, length / 3, length / 4).transformed(
-        pose_of(np.array(place), np.diag([-1.0, -1, 1]))
-    )
+    pose = pose_of(np.array(place), np.diag([-1.0, -1, 1]))
+    mesh = hull(length, length / 3, length / 4).transformed(pose)
     return Body("Boat", mesh, BodySettings(density=450, **settings), course=course)
 
 
 def voyage(settings, speed=2.0, cells=(110, 44), length=2.0, lengths=10, depth=10):
-    """A steered boat, ahead of its patch's middle."""
+    """Make a sea with a steered boat, which stays ahead of its patch's middle."""
     frames = round(24 * lengths * cells[0] * SPACING / speed)
     place = (0.68 * cells[0] * SPACING, cells[1] * SPACING / 2, depth * SPACING - length / 8)
     course = np.array([pose_of(np.add(place, (speed * k / 24, 0, 0))) for k in range(frames)])
@@ -126,7 +124,7 @@ def voyage(settings, speed=2.0, cells=(110, 44), length=2.0, lengths=10, depth=1
 
 
 def wake_profile(scene, frames, length=2.0):
-    """The mean height along the boat's track, from behind its stern to the relaxation zone."""
+    """Return the mean height along the boat's track, from its stern to the relaxation zone."""
     centre = scene.bodies[0].mesh.bounds.mean(axis=0)
     behind = np.arange(0.7 * length, centre[0] - 0.1 * scene.tank.size[0], SPACING)
     tracks = (transform(f.moves[0], centre)[:2] - np.outer(behind, (1, 0)) for f in frames)
@@ -134,20 +132,19 @@ def wake_profile(scene, frames, length=2.0):
 
 
 def wavelength_of(places, profile):
-    """That of the sine which fits best."""
+    """Return the wavelength of the sine that fits a profile best."""
     lengths = np.geomspace(6 * SPACING, 1.5 * np.ptp(places), 400)
 
     def misfit(length):
         angle = 2 * np.pi * places / length
-        return np.linalg.lstsq(
-            np.column_stack([np.cos(angle), np.sin(angle), angle**0]), profile, None
-        )[1][0]
+        terms = np.column_stack([np.cos(angle), np.sin(angle), angle**0])
+        return np.linalg.lstsq(terms, profile, None)[1][0]
 
     return min(lengths, key=misfit)
 
 
 def raft_heave(settings, wavelength=240, place=(1.6, 1.6), frames=120):
-    """Its amplitude over the swell's, and its RMS distance from the surface over that."""
+    """Return a raft's amplitude, and its RMS distance from the surface, over the swell's."""
     ocean, centre = swell(wavelength, slope=0.08, heading=0.4), (*place, 1.0)
     raft = body(box(np.subtract(centre, (0.4, 0.4, 0.2)), np.add(centre, (0.4, 0.4, 0.2))), 500)
     level = ocean_heights(ocean, np.array([place]), 0.0)[0]
@@ -159,19 +156,16 @@ def raft_heave(settings, wavelength=240, place=(1.6, 1.6), frames=120):
 
 
 def open_sides(settings):
-    yield Figure(
-        "Energy of a splash that is left, over a closed tank's", energy_left(settings), 0.15
-    )
+    left = energy_left(settings)
+    yield Figure("Energy of a splash that is left, over a closed tank's", left, 0.15)
 
 
 def sea_level(settings):
-    """With a splash, a swell and a current."""
+    """The level must hold through a splash, a swell and a current."""
     scene = patch((40, 32), 1000, settings | {"current": (0.4, 0.1, 0)}, ocean=swell(60, 0.08))
     drop = Liquid("Drop", ball((2, 1.6, 1.9), 0.5))
-    for name, each in {
-        "still": replace(scene.settings, current=(0, 0, 0)),
-        "in a current": scene.settings,
-    }.items():
+    still = replace(scene.settings, current=(0, 0, 0))
+    for name, each in {"still": still, "in a current": scene.settings}.items():
         own, levels, memory = replace(scene, settings=each, liquids=(*scene.liquids, drop)), [], []
         for frame in Simulation(own).frames():
             if frame.number > 100 and frame.number % 10 == 0:

@@ -54,7 +54,7 @@ def thin_walls(settings):
 
 
 def squeezing(settings, height=0.45, depth=0.12, fps=24):
-    """A steel slab falls flat on to a puddle. The fastest drop is set beside the slab's speed."""
+    """A steel slab falls flat on to a puddle, which must neither vanish nor explode."""
     slab = cuboid((0.6, 0.6, height), (0.5, 0.5, 0.2))
     scene = pool((1.2, 1.2, height + 0.55), depth, 0.03, 36, [body(slab, 7850)], **settings)
     frames = run(replace(scene, fps=fps))
