@@ -18,9 +18,8 @@ def bake_file(blend: Path, only: str | None, device: str | None = None) -> None:
     try:
         bpy.ops.wm.open_mainfile(filepath=str(blend))
     except RuntimeError:
-        raise FlotsamError(
-            f'Cannot open "{blend}"; name a .blend that this Blender reads'
-        ) from None
+        cure = "name a .blend that this Blender reads"
+        raise FlotsamError(f'Cannot open "{blend}"; {cure}') from None
     saved: Any = bpy.data.version
     if saved[:] > bpy.app.version_file:
         theirs, ours = (f"{each[0]}.{each[1]}" for each in (saved, bpy.app.version))

@@ -67,12 +67,8 @@ def _parser() -> argparse.ArgumentParser:
     add(_devices, "list the graphics cards, and test and time the one that a bake takes", path="")
     add(_compile, "compile all of the solver now, so that no bake waits for that", path="")
     for each in (demo, bake, sweep):
-        each.add_argument(
-            "--device",
-            type=str.upper,
-            choices=[choice.name for choice in DEVICES],
-            help="what simulates the liquid (default: as the scene has it)",
-        )
+        text = "what simulates the liquid (default: as the scene has it)"
+        each.add_argument("--device", type=str.upper, choices=[e.name for e in DEVICES], help=text)
     for each, example in ((mesh, "surface_detail=2"), (sweep, "vorticity=0,1,2,3")):
         each.add_argument(
             "--set",
@@ -84,11 +80,8 @@ def _parser() -> argparse.ArgumentParser:
             help=f"such as {example}, in SI units; may be repeated",
         )
         each.add_argument("--scheduler", help="a Dask scheduler's address (default: this machine)")
-        each.add_argument(
-            "--workers",
-            type=_count,
-            help="local processes (default: one for each core, if the free memory holds them)",
-        )
+        text = "local processes (default: one for each core, if the free memory holds them)"
+        each.add_argument("--workers", type=_count, help=text)
     return parser
 
 
@@ -99,7 +92,8 @@ def _count(text: str) -> int:
 
 
 def _setting(text: str) -> tuple[str, list[Any]]:
-    (name, _, values), declared = text.partition("="), DomainSettings.declarations()
+    name, _, values = text.partition("=")
+    declared = DomainSettings.declarations()
     if name not in declared:
         raise argparse.ArgumentTypeError(f'"{name}" is not one of {", ".join(declared)}')
     readers: dict[type, Any] = {bool: lambda word: _TRUTHS[word.lower()], str: str.upper}
@@ -139,11 +133,11 @@ def _bake(options: argparse.Namespace) -> None:
 def _info(options: argparse.Namespace) -> None:
     newest, cache = latest_bake(options.path), Cache(options.path)
     scene = load_job(cache.folder)
-    wanted, method = scene.settings.frames, scene.settings.method
+    wanted = scene.settings.frames
     wanted = range(inherited_frames(cache.folder, wanted.start).start, wanted.stop)
     frames = cache.whole_frames(wanted, *cache.layers.values())
     facts = {
-        "Domain": f"{scene.tank.name}, {method}, spacing {scene.spacing:g} m",
+        "Domain": f"{scene.tank.name}, {scene.settings.method}, spacing {scene.spacing:g} m",
         "Device": scene.settings.device,
         "Frames": f"{len(frames)} of {len(wanted)} ({wanted[0]} to {wanted[-1]})",
         "Layers": ", ".join(cache.layers) or "none",
@@ -153,9 +147,8 @@ def _info(options: argparse.Namespace) -> None:
     facts |= {"Kept": "an earlier bake"} if "spare" in read_index(options.path) else {}
     _print_table(list(facts.items()))
     if max(cache.frames, default=frames.start - 1) >= frames.stop and frames != wanted:
-        raise FlotsamError(
-            f"{cache.fault(frames.stop, *cache.layers.values())}; flotsam bake mends it"
-        )
+        fault = cache.fault(frames.stop, *cache.layers.values())
+        raise FlotsamError(f"{fault}; flotsam bake mends it")
 
 
 def _devices(options: argparse.Namespace) -> None:

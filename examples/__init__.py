@@ -1,6 +1,7 @@
 """Scenes built by code, for the Add menu and the demo."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..bridge.data.objects import Context, Object
@@ -17,6 +18,7 @@ class Example(NamedTuple):
     world: Callable[[], Any] = looks.sky
 
 
+_in_studio = partial(Example, world=looks.studio)
 # Files store an example's place in this list.
 EXAMPLES = {
     "crates": Example(
@@ -38,36 +40,22 @@ EXAMPLES = {
         "Ship in a Rough Sea", "PBF with a wave maker and vorticity", pools.ship, (160, 200)
     ),
     "wheel": Example("Water Wheel", "A stream turns a hinged wheel", pools.wheel, (73, 43)),
-    "glass": Example(
-        "Glass with Ice",
-        "Ice cubes rise as a glass is filled",
-        tabletop.glass,
-        (120, 56),
-        looks.studio,
+    "glass": _in_studio(
+        "Glass with Ice", "Ice cubes rise as a glass is filled", tabletop.glass, (120, 56)
     ),
-    "chocolate": Example(
-        "Chocolate over Text",
-        "A thick liquid from a moving tap",
-        tabletop.chocolate,
-        (90, 58),
-        looks.studio,
+    "chocolate": _in_studio(
+        "Chocolate over Text", "A thick liquid from a moving tap", tabletop.chocolate, (90, 58)
     ),
-    "crown": Example(
-        "Milk Crown", "A ball hits milk, in slow motion", tabletop.crown, (26, 14), looks.studio
-    ),
-    "wine": Example("Wine", "A bottle fills a glass", tabletop.wine, (46, 14), looks.studio),
+    "crown": _in_studio("Milk Crown", "A ball hits milk, in slow motion", tabletop.crown, (26, 14)),
+    "wine": _in_studio("Wine", "A bottle fills a glass", tabletop.wine, (46, 14)),
     "street": Example(
         "Flooded Street", "A flood sweeps parked cars along", floods.street, (44, 68)
     ),
-    "cocktail": Example(
-        "Layered Cocktail", "Ice falls into three liquids", tabletop.cocktail, (60, 9), looks.studio
+    "cocktail": _in_studio(
+        "Layered Cocktail", "Ice falls into three liquids", tabletop.cocktail, (60, 9)
     ),
-    "paints": Example(
-        "Two Paints",
-        "Blue and yellow paint are poured together",
-        tabletop.paints,
-        (60, 24),
-        looks.studio,
+    "paints": _in_studio(
+        "Two Paints", "Blue and yellow paint are poured together", tabletop.paints, (60, 24)
     ),
     "boat": Example(
         "Motor Boat", "A boat crosses a swell, out to the horizon", seas.motor_boat, (150, 60)

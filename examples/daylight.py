@@ -29,10 +29,11 @@ def use_cycles(scene: Any) -> None:
 
 
 def add_daylight(context: Context, domain: Object, use_camera: bool = True) -> None:
-    """The earlier world and camera stay in the file. A sun and a floor are added if lacking."""
+    """Add a sky, and a sun and a floor if they are lacking. The earlier world and camera stay."""
     if not hasattr(context.scene, "cycles"):
         raise FlotsamError("Cycles is turned off; enable it under Preferences > Add-ons")
-    scene, own, stage = context.scene, domain.flotsam.domain, Stage(context, "Daylight")
+    scene, own = context.scene, domain.flotsam.domain
+    stage = Stage(context, "Daylight")
     corners = np.array([domain.matrix_world @ Vector(each) for each in domain.bound_box])
     low, high = corners.min(axis=0) / stage.units, corners.max(axis=0) / stage.units
     centre, radius = (low + high) / 2, float(np.linalg.norm(high - low)) / 2
@@ -44,7 +45,7 @@ def add_daylight(context: Context, domain: Object, use_camera: bool = True) -> N
     if not has_sun(context):
         stage.sun((-0.7, -0.6, 1.1))
     if not (own.use_open_sea or _has_ground(context, corners)):
-        tile = (radius / 5,) * 2  # Dark, for reflections to show, and with lines to refract.
+        tile = (radius / 5,) * 2  # Dark tiles show reflections, and their lines show refraction.
         tiles = looks.masonry("Tiles", (0.035, 0.045, 0.055), (0.3, 0.3, 0.28), tile)
         stage.floor((*centre[:2], low[2]), 2 * radius, tiles)
     if use_camera:
@@ -60,13 +61,12 @@ def add_daylight(context: Context, domain: Object, use_camera: bool = True) -> N
 
 
 def _has_ground(context: Context, corners: Floats) -> bool:
-    """Whether something that renders lies under its four corners, just outside the tank."""
+    """Tell whether something that renders lies under its four corners, just outside the tank."""
     low, high = corners.min(axis=0), corners.max(axis=0)
     size = high - low
     starts = ((low + high) / 2 + size * (0.55 * x, 0.55 * y, 0) for x, y in looks.SQUARE)
-    return all(
-        _is_over_ground(context, Vector(each), Vector((0, 0, size[2] / 1e4))) for each in starts
-    )
+    step = Vector((0, 0, size[2] / 1e4))
+    return all(_is_over_ground(context, Vector(each), step) for each in starts)
 
 
 def _is_over_ground(context: Context, place: Vector, step: Vector) -> bool:
@@ -79,7 +79,7 @@ def _is_over_ground(context: Context, place: Vector, step: Vector) -> bool:
 
 
 def _go_along(camera: Object, leader: Object) -> None:
-    """On the level, and without turning."""
+    """Make the camera follow an object on the level, without turning."""
     follow = camera.constraints.new("COPY_LOCATION")
     follow.target, follow.use_offset, follow.use_z = leader, True, False
     camera.location.xy -= leader.matrix_world.translation.xy

@@ -27,10 +27,11 @@ def run_demo(name: str, out: Path, movie: bool, device: str | None = None) -> No
 
 
 def bake_example(name: str, out: Path, device: str | None = None) -> Any:
-    """Build it in an empty file, bake it and save it. Returns the scene, ready to render."""
+    """Build an example in an empty file, bake it, save it, and return the scene to render."""
     if name not in EXAMPLES:
         raise FlotsamError(f'There is no example "{name}"; pick one of {", ".join(EXAMPLES)}')
-    blend, context = out / f"{name}.blend", bpy.context
+    blend = out / f"{name}.blend"
+    context = bpy.context
     try:
         out.mkdir(parents=True, exist_ok=True)
         blend.touch()

@@ -21,7 +21,8 @@ def crates(stage: Stage) -> Object:
     for index, place in enumerate([*places, (7.3, 0.8, 0), (7.9, 3.3, 0)]):
         crate = stage.mesh("Crate", vertices + place, faces, "BODY", woods[index % 2])
         crate.flotsam.body.density = 600
-    brick, coping = _brick((0.25, 0.095, 0.055)), looks.stone("Coping", (0.45, 0.43, 0.38), 0.5)
+    brick = _brick((0.25, 0.095, 0.055))
+    coping = looks.stone("Coping", (0.45, 0.43, 0.38), 0.5)
     sets.houses(stage, "Y", [(7, 2, _brick((0.4, 0.27, 0.14))), (7, 1, brick)], -2)
     sets.walls(stage, "xy", 2.0, 0.35, brick, coping)
     stage.sun((0.35, -0.45, 0.85))
@@ -33,10 +34,8 @@ def sculptures(stage: Stage) -> Object:
     flags = looks.masonry("Flags", (0.3, 0.26, 0.2), (0.08,) * 3, (0.3, 0.2), is_floor=True)
     domain = _dam_break(stage, (3.4, 1.4, 2.0), (1.0, 0.8), 0.02, 48, flags)
     marble = looks.stone("Marble", (0.55, 0.53, 0.48), 0.05, 0.5)
-    gold, clay = (
-        looks.paint("Gilt", (0.8, 0.5, 0.15), 0.35, 1),
-        looks.stone("Clay", (0.45, 0.12, 0.04), 0.1),
-    )
+    gold = looks.paint("Gilt", (0.8, 0.5, 0.15), 0.35, 1)
+    clay = looks.stone("Clay", (0.45, 0.12, 0.04), 0.1)
     plinth = models.block((-0.08, -0.08, 0), (0.08, 0.08, 0.28)), marble
     vase = [(0, 0), (0.08, 0), (0.07, 0.05), (0.12, 0.2), (0.13, 0.3), (0.05, 0.44), (0.08, 0.52)]
     obelisk = [(0, 0), (0.11, 0), (0.07, 0.6), (0, 0.7)]
@@ -75,10 +74,8 @@ def street(stage: Stage) -> Object:
     asphalt = looks.stone("Asphalt", (0.06, 0.06, 0.062), 1.5, 0.6)
     domain = _dam_break(stage, (32, 9, 8), (10, 2.8), 0.11, 72, asphalt)
     body, cabin, wheels = models.car()
-    glass, rubber = (
-        looks.paint("Glass", (0.01, 0.015, 0.02), 0.05),
-        looks.paint("Tyre", (0.01,) * 3),
-    )
+    glass = looks.paint("Glass", (0.01, 0.015, 0.02), 0.05)
+    rubber = looks.paint("Tyre", (0.01,) * 3)
     chrome = looks.paint("Chrome", (0.8,) * 3, 0.15, 1)
     fittings = [
         (models.block((1.8, -0.4, 0.52), (1.95, 0.4, 0.66)), rubber),
@@ -86,21 +83,17 @@ def street(stage: Stage) -> Object:
         *((models.block((1.8, y, 0.53), (1.96, y + 0.28, 0.66)), chrome) for y in (-0.74, 0.46)),
         *((models.block((0.62, y, 0.95), (0.72, y + 0.22, 1.07)), rubber) for y in (-0.98, 0.76)),
     ]
-    for place, color in (
-        ((15.5, 6.9), (0.3, 0.015, 0.01)),
-        ((18.5, 2.2), (0.4, 0.4, 0.38)),
-        ((23, 6.9), (0.015, 0.05, 0.16)),
-    ):
+    places = [(15.5, 6.9), (18.5, 2.2), (23, 6.9)]
+    colors = [(0.3, 0.015, 0.01), (0.4, 0.4, 0.38), (0.015, 0.05, 0.16)]
+    for place, color in zip(places, colors, strict=True):
         parts = (body, looks.paint("Lacquer", color, 0.25, 0.5)), (cabin, glass)
         car = stage.assembly("Car", (*place, 0), "BODY", *parts, *((w, rubber) for w in wheels))
         car.flotsam.body.mass = 1400
         trim = stage.assembly("Trim", (*place, 0), "NONE", *fittings)
         stage.attach(trim, car)
     post = [(0, 0), (0.16, 0), (0.14, 0.9), (0.07, 1.1), (0.05, 3.6), (0.2, 4.1), (0, 4.3)]
-    iron, paving = (
-        looks.paint("Iron", (0.01, 0.02, 0.015), 0.35),
-        looks.stone("Kerb", (0.3,) * 3, 1),
-    )
+    iron = looks.paint("Iron", (0.01, 0.02, 0.015), 0.35)
+    paving = looks.stone("Kerb", (0.3,) * 3, 1)
     for place in ((14, 0.9), (20, 8.2), (24, 0.9)):
         stage.assembly("Lamp", (*place, 0), "OBSTACLE", (models.turned(post, segments=12), iron))
     white = looks.stone("Marking", (0.6,) * 3, 0.3)
@@ -120,7 +113,7 @@ def street(stage: Stage) -> Object:
 def _dam_break(
     stage: Stage, size: Triple, water: tuple[float, float], spacing: float, frames: int, floor: Any
 ) -> Object:
-    """Water of a length and a depth, which leaves by the far end, under the camera."""
+    """Fill one end of a tank with water of a length and a depth, which leaves by the far end."""
     domain = stage.tank(size, spacing, frames, floor)
     stage.box("Water", (0, 0, 0), (water[0], size[1], water[1]), "LIQUID")
     domain.flotsam.domain.use_wall_pos_x, domain.flotsam.domain.use_whitewater = False, True

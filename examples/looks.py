@@ -14,8 +14,7 @@ SQUARE = ((-1, -1), (1, -1), (1, 1), (-1, 1))
 
 
 def paint(name: str, color: Color, roughness: float = 0.5, metallic: float = 0.0) -> Any:
-    material, graph, shader = new_material(name)
-    material.diffuse_color = (*color, 1)
+    material, graph, shader = new_material(name, color)
     graph.fill(shader, {"Base Color": (*color, 1), "Roughness": roughness, "Metallic": metallic})
     return material
 
@@ -31,8 +30,7 @@ def clear(name: str, ior: float, roughness: float = 0.0, color: Color = (1, 1, 1
 
 def wood(name: str, color: Color, planks: int = 0, grain_along: int = 1) -> Any:
     """Make wood with so many `planks` from its bottom to its top, and its grain along an axis."""
-    material, graph, shader = new_material(name)
-    material.diffuse_color = (*color, 1)
+    material, graph, shader = new_material(name, color)
     place = graph.node("ShaderNodeTexCoord").outputs["Generated"]
     x, _, z = graph.separated(place)
     across = graph.math("MULTIPLY_ADD", graph.math("ADD", z, x), planks, 0.5)
@@ -52,8 +50,7 @@ def wood(name: str, color: Color, planks: int = 0, grain_along: int = 1) -> Any:
 
 def stone(name: str, color: Color, size: float, roughness: float = 0.75) -> Any:
     """Make concrete, plaster or asphalt, mottled in patches of about `size`."""
-    material, graph, shader = new_material(name)
-    material.diffuse_color = (*color, 1)
+    material, graph, shader = new_material(name, color)
     _weather(graph, shader, color, size, roughness)
     return material
 
@@ -62,8 +59,7 @@ def masonry(
     name: str, color: Color, joint: Color, size: tuple[float, float], is_floor: bool = False
 ) -> Any:
     """Make bricks or flagstones of a width and a height. Square ones are glazed tiles in a grid."""
-    material, graph, shader = new_material(name)
-    material.diffuse_color = (*color, 1)
+    material, graph, shader = new_material(name, color)
     is_tile = size[0] == size[1]
     x, y, z = graph.separated(_position_in_metres(graph))
     facing = graph.node("ShaderNodeNewGeometry").outputs["True Normal"]
@@ -92,10 +88,10 @@ def sky() -> Any:
     world, graph, background = _new_world("Sky")
     direction = graph.add("ShaderNodeTexCoord")
     height = graph.separated(direction)["Z"]
-    blue = _ramp(graph, height, (0, (0.75, 0.83, 0.92)), (0.45, (0.12, 0.27, 0.62)))
+    blue = graph.ramp(height, (0, (0.75, 0.83, 0.92)), (0.45, (0.12, 0.27, 0.62)))
     flat = graph.vector("MULTIPLY", direction, (1, 1, 3.5))
     noise = graph.add("ShaderNodeTexNoise", {0: flat, "Scale": 2.2, "Detail": 4, "Roughness": 0.6})
-    cloudy = _ramp(graph, noise, (0.5, (0, 0, 0)), (0.7, (1, 1, 1)))
+    cloudy = graph.ramp(noise, (0.5, (0, 0, 0)), (0.7, (1, 1, 1)))
     both = {0: cloudy, 6: blue, 7: (1.7, 1.66, 1.6, 1)}
     graph.fill(background, {"Color": graph.add("ShaderNodeMix", both, data_type="RGBA")})
     world.cycles.sampling_method = "NONE"  # It is too even to be worth a map.
@@ -128,10 +124,3 @@ def _weather(graph: Graph, shader: Any, color: Any, size: float, roughness: floa
     shade = graph.math("MULTIPLY_ADD", noise, 2 * roughness, 1 - roughness)
     graph.fill(shader, {"Base Color": graph.scaled(color, shade), "Roughness": roughness})
     graph.arrange()
-
-
-def _ramp(graph: Graph, value: Any, *stops: tuple[float, Color]) -> Any:
-    ramp = graph.node("ShaderNodeValToRGB", {0: value})
-    for stop, (position, color) in zip(ramp.color_ramp.elements, stops, strict=True):
-        stop.position, stop.color = position, (*color, 1)
-    return ramp.outputs[0]

@@ -15,7 +15,7 @@ Model = tuple[Floats, list[list[int]]]
 
 
 def crate(size: float) -> Model:
-    """A framed cube standing on the origin. Its panels are too shallow to matter in collisions."""
+    """Make a framed cube on the origin. Its panels are too shallow to matter in collisions."""
     mesh: Any = bmesh.new()
     bmesh.ops.create_cube(mesh, size=size)
     sides = list(mesh.faces)
@@ -25,7 +25,7 @@ def crate(size: float) -> Model:
 
 
 def suzanne(width: float, height: float) -> Model:
-    """Blender's monkey, smoothed, with her chin at a height."""
+    """Make Blender's monkey, smoothed, with her chin at a height."""
     mesh: Any = bmesh.new()
     bmesh.ops.create_monkey(mesh)
     bmesh.ops.subdivide_edges(mesh, edges=mesh.edges, cuts=1, smooth=1.0, use_grid_fill=True)
@@ -34,14 +34,14 @@ def suzanne(width: float, height: float) -> Model:
 
 
 def ring(radius: float, thickness: float, height: float) -> Model:
-    """A torus on its edge, with its lowest point at a height."""
+    """Stand a torus on its edge, with its lowest point at a height."""
     angle = np.linspace(0, 2 * np.pi, 17)
     vertices, faces = turned(np.stack([np.cos(angle), np.sin(angle)], 1) * thickness + (radius, 0))
     return vertices[:, [1, 2, 0]] + (0, 0, height + radius + thickness), faces
 
 
 def wheel(radius: float, width: float, paddles: int) -> list[Model]:
-    """A drum, a back plate and slanted paddles, about Y. The front is open, to show the buckets."""
+    """Make a drum with a back plate and slanted paddles, about Y. Its front is open to view."""
     half, inner = width / 2, 0.6 * radius
     drum = [(0, -half), (radius, -half), (radius, -0.9 * half), (inner, -0.9 * half)]
     vertices, faces = turned([*drum, (inner, half), (0, half)])
@@ -55,19 +55,16 @@ def wheel(radius: float, width: float, paddles: int) -> list[Model]:
 def ice_cube(size: float) -> Model:
     mesh: Any = bmesh.new()
     bmesh.ops.create_cube(mesh, size=size)
-    bmesh.ops.bevel(
-        mesh, geom=mesh.edges, offset=0.12 * size, segments=3, profile=0.5, affect="EDGES"
-    )
+    _round_edges(mesh, 0.12 * size)
     return _standing(mesh)
 
 
 def car() -> tuple[Model, Model, list[Model]]:
-    """A hatchback's body, its glass and its wheels, along X and standing on the origin."""
+    """Make a hatchback's body, its glass and its wheels, along X and standing on the origin."""
     body = [(-1.9, 0.3), (1.9, 0.3), (1.95, 0.7), (1.0, 0.92), (-1.9, 0.95)]
     cabin = [(-1.85, 0.9), (1.0, 0.9), (0.3, 1.45), (-1.45, 1.47)]
-    tyre, faces = turned(
-        [(0, -0.11), (0.28, -0.11), (0.33, -0.06), (0.33, 0.11), (0, 0.11)], segments=16
-    )
+    profile = [(0, -0.11), (0.28, -0.11), (0.33, -0.06), (0.33, 0.11), (0, 0.11)]
+    tyre, faces = turned(profile, segments=16)
     wheels = [
         (tyre[:, [1, 2, 0]] * (y, -y, -1) + (1.2 * x, 0.78 * y, 0.33), faces)
         for x in (-1, 1)
@@ -77,14 +74,14 @@ def car() -> tuple[Model, Model, list[Model]]:
 
 
 def cabin(ends: tuple[float, float], half_width: float, heights: tuple[float, float]) -> Model:
-    """Along X, with a raked front."""
+    """Make a cabin that lies along X and has a raked front."""
     (back, front), (low, high) = ends, heights
     outline = [(back, low), (front, low), (front - 0.7 * (high - low), high), (back, high)]
     return _extruded(outline, half_width, 0.03)
 
 
 def goblet() -> Model:
-    """A wine glass 19 cm tall, with a wall of 1.2 mm."""
+    """Make a wine glass 19 cm tall, with a wall of 1.2 mm."""
     angle = np.linspace(0.14, 2.3, 30)
     along = np.stack([np.sin(angle), -np.cos(angle)], axis=1)
     height = np.where(angle < np.pi / 2, 0.042, 0.1)[:, None]
@@ -94,7 +91,7 @@ def goblet() -> Model:
 
 
 def bottle() -> Model:
-    """Standing on its mouth, at the origin."""
+    """Make a bottle that stands on its mouth, at the origin."""
     neck = [(0.0095, 0.08), (0.0095, 0), (0.013, 0), (0.0148, 0.003), (0.0148, 0.014)]
     body = [(0.0135, 0.016), (0.015, 0.08), (0.024, 0.1), (0.035, 0.115), (0.038, 0.135)]
     return turned([(0, 0.08), *neck, *body, (0.038, 0.3), (0, 0.3)], segments=48)
@@ -110,22 +107,26 @@ def block(low: ArrayLike, high: ArrayLike) -> Model:
 
 
 def model_of(mesh: Mesh) -> Model:
-    """With doubled vertices merged, and the faces that then vanish left out."""
+    """Merge a mesh's doubled vertices, and leave out the faces that then vanish."""
     vertices, merged = np.unique(mesh.vertices.round(9), axis=0, return_inverse=True)
     faces = merged.ravel()[mesh.triangles].tolist()
     return vertices, [face for face in faces if len(set(face)) == 3]
 
 
 def _extruded(outline: list[tuple[float, float]], half: float, rounding: float) -> Model:
-    """An anticlockwise outline in X and Z, to each side along Y, with its edges rounded."""
+    """Extrude an anticlockwise outline in X and Z to each side along Y, and round its edges."""
     mesh: Any = bmesh.new()
     near, far = ([mesh.verts.new((x, y, z)) for x, z in outline] for y in (-half, half))
     for face in (near, far[::-1], *zip(near, far, far[1:] + far, near[1:] + near, strict=False)):
         mesh.faces.new(face)
     mesh.normal_update()
-    bmesh.ops.bevel(mesh, geom=mesh.edges, offset=rounding, segments=3, profile=0.5, affect="EDGES")
+    _round_edges(mesh, rounding)
     vertices, faces = _standing(mesh)
     return vertices + (0, 0, min(z for _, z in outline)), faces
+
+
+def _round_edges(mesh: Any, radius: float) -> None:
+    bmesh.ops.bevel(mesh, geom=mesh.edges, offset=radius, segments=3, profile=0.5, affect="EDGES")
 
 
 def _standing(mesh: Any) -> Model:

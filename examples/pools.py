@@ -39,10 +39,8 @@ def ship(stage: Stage) -> Object:
     settings.wave_height, settings.wave_period = 1.5 * stage.units, 3.4
     stage.box("Sea", (0, 0, 0), (36, 24, 3.6), "LIQUID")
     red = looks.stone("Hull", (0.2, 0.025, 0.015), 1.5, 0.55)
-    white, black = (
-        looks.paint("Deckhouse", (0.8, 0.8, 0.76)),
-        looks.paint("Funnel", (0.02,) * 3, 0.2),
-    )
+    white = looks.paint("Deckhouse", (0.8, 0.8, 0.76))
+    black = looks.paint("Funnel", (0.02,) * 3, 0.2)
     funnel = models.turned([(0, 2.8), (0.3, 2.8), (0.3, 4.3), (0, 4.3)], (2.6, 0, 0))
     mast = models.turned([(0, 1.8), (0.08, 1.8), (0.04, 5.2), (0, 5.2)], (-2.2, 0, 0), 8)
     parts = (
@@ -56,10 +54,8 @@ def ship(stage: Stage) -> Object:
     boat = stage.assembly("Ship", (12, 12, 2.85), "BODY", *parts)
     boat.flotsam.body.density = 330
     vertices, faces = models.model_of(hull(10, 4.2, 1.9))
-    deck = (
-        (vertices * (0.93, 0.88, 0.02) + (0.1, 0, 1.885), faces),
-        looks.wood("Deck", (0.25, 0.17, 0.1)),
-    )
+    planks = looks.wood("Deck", (0.25, 0.17, 0.1))
+    deck = (vertices * (0.93, 0.88, 0.02) + (0.1, 0, 1.885), faces), planks
     strake = (vertices * (1.02, 1.04, 0.1) + (0, 0, 1.69), faces), black
     hatch = models.block((-1.7, -0.7, 1.9), (-0.3, 0.7, 2.15)), red
     stage.attach(stage.assembly("Deck", (12, 12, 2.85), "NONE", deck, strake, hatch), boat)
@@ -75,7 +71,8 @@ def wheel(stage: Stage) -> Object:
     domain = stage.tank((2.8, 0.9, 1.7), 0.014, 96, bed)
     settings = domain.flotsam.domain
     settings.use_wall_pos_x, settings.use_whitewater = False, True
-    oak, pine = looks.wood("Oak", (0.13, 0.085, 0.05), 0, 0), looks.wood("Pine", (0.36, 0.2, 0.08))
+    oak = looks.wood("Oak", (0.13, 0.085, 0.05), grain_along=0)
+    pine = looks.wood("Pine", (0.36, 0.2, 0.08))
     drum, *paddles = models.wheel(0.5, 0.36, 12)
     parts = (drum, oak), *((each, pine) for each in paddles)
     stage.hinge(stage.assembly("Wheel", (1.2, 0.45, 0.6), "BODY", *parts))
@@ -103,7 +100,8 @@ def logo(stage: Stage) -> Object:
     water = stage.box("Water", (0, 0, 0), (2.8, 0.8, 0.06), "LIQUID").flotsam.liquid
     word = stage.text("SEA", (0.85, 0.4, 0.6), 0.75, tiles)
     word.data.extrude, word.data.bevel_depth, word.data.offset = 0.05, 0.015, 0.012
-    word.rotation_euler.x, word.flotsam.role = math.pi / 2, "GUIDE"
+    word.rotation_euler.x = math.pi / 2
+    word.flotsam.role = "GUIDE"
     word.flotsam.guide.reach = 0.6 * stage.units
     angle = np.linspace(0, 5 * np.pi, 81)
     x, y = 2.45 + 0.2 * np.sin(angle), 0.4 - 0.2 * np.cos(angle)

@@ -12,14 +12,10 @@ def motor_boat(stage: Stage) -> Object:
     vertices, faces = models.model_of(hull(6, 2.1, 1.15))
     vertices = vertices * (-1, -1, 1)
     sheer = 0.3 * (vertices[:, :1] / 3).clip(0) ** 2 * vertices[:, 2:] / 1.15 * (0, 0, 1)
-    white, navy = (
-        looks.paint("White", (0.8, 0.8, 0.77), 0.2),
-        looks.paint("Navy", (0.01, 0.025, 0.08), 0.15),
-    )
-    glass, teak = (
-        looks.paint("Window", (0.01, 0.015, 0.02), 0.03),
-        looks.wood("Teak", (0.3, 0.15, 0.06), 0, 0),
-    )
+    white = looks.paint("White", (0.8, 0.8, 0.77), 0.2)
+    navy = looks.paint("Navy", (0.01, 0.025, 0.08), 0.15)
+    glass = looks.paint("Window", (0.01, 0.015, 0.02), 0.03)
+    teak = looks.wood("Teak", (0.3, 0.15, 0.06), grain_along=0)
     boat = stage.assembly("Boat", (0, 0, 0), "NONE", ((vertices + sheer, faces), white))
 
     def band(scale: tuple[float, float], low: float, high: float) -> models.Model:
@@ -37,7 +33,8 @@ def motor_boat(stage: Stage) -> Object:
         (mast, white),
     )
     stage.attach(stage.assembly("Fittings", (0, 0, 0), "NONE", *fittings), boat)
-    frames, way = range(1, 169), (3.6 * 7, 0, 0)
+    frames = range(1, 169)
+    way = (3.6 * 7, 0, 0)  # The boat makes 3.6 m/s for seven seconds.
     stage.travel(boat, way, frames)
     domain = stage.sea(boat, frames)
     stage.sun((0.3, -0.7, 0.55))
@@ -47,23 +44,20 @@ def motor_boat(stage: Stage) -> Object:
 
 
 def buoy(stage: Stage) -> Object:
-    red, steel = (
-        looks.stone("Red", (0.55, 0.03, 0.015), 0.6, 0.35),
-        looks.paint("Steel", (0.03,) * 3, 0.4),
-    )
+    red = looks.stone("Red", (0.55, 0.03, 0.015), 0.6, 0.35)
+    steel = looks.paint("Steel", (0.03,) * 3, 0.4)
     profile = [(0, 0), (0.55, 0), (1, 0.35), (1, 0.95), (0.85, 1.1), (0, 1.15)]
     float_ = stage.assembly("Buoy", (0, 0, 0), "NONE", (models.turned(profile), red))
     tower = [(0, 1.1), (0.5, 1.1), (0.2, 2.5), (0.35, 2.5), (0.35, 2.56), (0, 2.56)]
     lamp = [(0, 2.56), (0.12, 2.56), (0.12, 2.85), (0, 2.95)]
     fender = [(0.98, 0.8), (1.05, 0.82), (1.05, 0.92), (0.98, 0.94)]
-    parts = (
-        (models.turned(tower, segments=6), red),
-        *((models.turned(e), steel) for e in (lamp, fender)),
-    )
+    parts = [(models.turned(tower, segments=6), red)]
+    parts += [(models.turned(lamp), steel), (models.turned(fender), steel)]
     stage.attach(stage.assembly("Tower", (0, 0, 0), "NONE", *parts), float_)
     domain = stage.sea(float_, range(1, 145))
     settings = domain.flotsam.domain
-    settings.current, settings.spacing = (1.1 * stage.units, 0, 0), 0.08 * stage.units
+    settings.current = (1.1 * stage.units, 0, 0)
+    settings.spacing = 0.08 * stage.units
     settings.ocean_object.modifiers[0].wave_scale = 0.9
     stage.moor(float_, (-0.75, 0, 0.15), (-5, 0, -4))
     stage.sun((0.6, -0.5, 0.5))

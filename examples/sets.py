@@ -9,12 +9,13 @@ from . import looks
 from .models import Model, block
 from .stage import Stage
 
-_INSET = 3e-4  # Of the tank's length, so that no air lies between the liquid and a wall.
+_INSET = 3e-4  # Walls reach this share of its length into a tank, so that no air lies between.
 
 
 def walls(stage: Stage, sides: str, height: float, depth: float, face: Any, coping: Any) -> None:
-    """Along the tank's `sides`: x and y are the low ones, and X and Y the high ones."""
-    inset, parts = _INSET * stage.size[0], []
+    """Build walls along the tank's `sides`: x and y are the low ones, and X and Y the high ones."""
+    inset = _INSET * stage.size[0]
+    parts = []
     for side in sides:
         axis, far = "xy".index(side.lower()), side.isupper()
         low, high = np.full(3, -depth, float), np.array(stage.size, float) + depth
@@ -28,22 +29,18 @@ def walls(stage: Stage, sides: str, height: float, depth: float, face: Any, copi
 
 
 def houses(stage: Stage, side: str, fronts: list[tuple[float, int, Any]], start: float) -> None:
-    """A terrace along the tank's side y or Y. A front has a width, its storeys and a material."""
-    trim, pane = (
-        looks.stone("Trim", (0.7, 0.68, 0.62), 1, 0.5),
-        looks.paint("Pane", (0.01,) * 3, 0.05),
-    )
-    door, slate = looks.wood("Door", (0.02, 0.07, 0.06)), looks.stone("Slate", (0.07,) * 3, 1)
+    """Build a terrace along the side y or Y. Each front has a width, storeys and a material."""
+    trim = looks.stone("Trim", (0.7, 0.68, 0.62), 1, 0.5)
+    pane = looks.paint("Pane", (0.01,) * 3, 0.05)
+    door = looks.wood("Door", (0.02, 0.07, 0.06))
+    slate = looks.stone("Slate", (0.07,) * 3, 1)
     y, inwards = (0, 1) if side == "y" else (stage.size[1], -1)
+    front = (0, y + inwards * _INSET * stage.size[0], 0)
     parts: list[tuple[Model, Any]] = []
 
     def add(low: Triple, high: Triple, material: Any) -> None:
-        """Y is counted from the front, into the street."""
-        ends = np.array([low, high]) * (1, inwards, 1) + (
-            0,
-            y + inwards * _INSET * stage.size[0],
-            0,
-        )
+        """Add a block whose Y is counted from the front, into the street."""
+        ends = np.array([low, high]) * (1, inwards, 1) + front
         parts.append((block(ends.min(axis=0), ends.max(axis=0)), material))
 
     for width, storeys, material in fronts:
@@ -67,15 +64,14 @@ def houses(stage: Stage, side: str, fronts: list[tuple[float, int, Any]], start:
 
 
 def studio(stage: Stage, backdrop: looks.Color, glow: float) -> None:
-    """A lit wall behind the table, a large light from the left, and a strip from the right."""
-    size, (x, y, z) = stage.size[0], np.divide(stage.size, 2)
+    """Add a lit wall behind the table, a large light on the left, and a strip on the right."""
+    size = stage.size[0]
+    x, y, z = np.divide(stage.size, 2)
     wall = block((-15 * size, y + 5 * size, 0), (15 * size, y + 5.1 * size, 12 * size))
     stage.assembly("Backdrop", (0, 0, 0), "NONE", (wall, looks.paint("Paper", backdrop, 1)))
-    for place, shape, brightness in (
-        ((-2.6, -1.2, 2.2), (2.2, 2.6), 9),
-        ((2.6, 1.4, 1.2), (0.6, 3.0), 14),
-    ):
-        at, (wide, tall) = np.multiply(place, size) + (x, y, 0), np.multiply(shape, size)
-        stage.softbox(at, (x, y, z / 2), (wide, tall), brightness)
+    lights = [((-2.6, -1.2, 2.2), (2.2, 2.6), 9), ((2.6, 1.4, 1.2), (0.6, 3.0), 14)]
+    for place, (wide, tall), brightness in lights:
+        at = np.multiply(place, size) + (x, y, 0)
+        stage.softbox(at, (x, y, z / 2), (wide * size, tall * size), brightness)
     at, target = (x, y + 2.4 * size, 4 * size), (x, y + 5 * size, 0.5 * size)
     stage.softbox(at, target, (3 * size, 1.5 * size), glow)

@@ -23,16 +23,14 @@ from .models import Model, turned
 
 class Stage:
     def __init__(self, context: Context, name: str) -> None:
-        self._context, self.units = context, 1 / metres_per_unit(context)
+        self._context = context
+        self.units = 1 / metres_per_unit(context)
         self._collection: Any = bpy.data.collections.new(name)
         context.scene.collection.children.link(self._collection)
-        # Beside what is there, so that no tank takes another's liquid.
+        # The example stands beside any other, so that no tank takes another's liquid.
         context.view_layer.update()
-        corners = (
-            obj.matrix_world @ Vector(corner)
-            for obj in with_role(context, "DOMAIN")
-            for corner in obj.bound_box
-        )
+        domains = with_role(context, "DOMAIN")
+        corners = (obj.matrix_world @ Vector(each) for obj in domains for each in obj.bound_box)
         self._offset = max((2 * self.units + corner.y for corner in corners), default=0.0)
 
     def mesh(
@@ -45,7 +43,7 @@ class Stage:
         return obj
 
     def assembly(self, name: str, place: ArrayLike, role: str, *parts: tuple[Model, Any]) -> Object:
-        """One object from models, each with its material. Curved parts are shaded smooth."""
+        """Join models, each with its material, into one object. Curved parts are shaded smooth."""
         points: list[Any] = []
         faces, slots = [], []
         for slot, ((vertices, polygons), _) in enumerate(parts):
@@ -65,29 +63,30 @@ class Stage:
         return self.mesh(name, *box_quads(low, high), role, material)
 
     def tank(self, size: Triple, spacing: float, frames: int, floor: Any) -> Object:
-        """The domain, from the origin to `size`, on a wide floor, with a camera."""
+        """Add a domain that reaches from the origin to `size`, with a wide floor and a camera."""
         domain = self.box("Tank", (0, 0, 0), size, "DOMAIN")
         settings = domain.flotsam.domain
-        settings.spacing, settings.frame_start = spacing * self.units, 1
-        settings.frame_end, self.size = frames, size
+        settings.spacing = spacing * self.units
+        settings.frame_start, settings.frame_end = 1, frames
+        self.size = size
         self.floor((size[0] / 2, 0, 0), size[0], floor)
         self.add_camera(200)
         return domain
 
     def floor(self, middle: ArrayLike, length: float, material: Any) -> None:
-        """Just inside a tank of that length, so that no air lies between it and the liquid."""
+        """Lay a floor just inside a tank of that length, so that no air lies under the liquid."""
         corners = length * np.array([(30 * a, 30 * b, 3e-4) for a, b in looks.SQUARE])
         self.mesh("Floor", corners + middle, [range(4)], "NONE", material)
 
     def sea(self, hull: Object, frames: range) -> Object:
-        """The domain of an open sea round a hull, with a camera."""
+        """Add an open sea round a hull, and a camera, and return the domain."""
         self._context.view_layer.update()
         self.size = tuple(np.divide(hull.dimensions, self.units))
         self.add_camera(2000)
         return sea_round(self._context, hull, self._collection, frames)
 
     def travel(self, obj: Object, way: ArrayLike, frames: range) -> None:
-        """At a steady speed."""
+        """Key an object to move by `way` at a steady speed."""
         start = np.array(obj.location)
         for frame, share in ((frames[-1], 1), (frames[0], 0)):
             obj.location = start + np.multiply(way, share * self.units)
@@ -109,7 +108,7 @@ class Stage:
         self._context.scene.camera = self._context.scene.camera or self.camera
 
     def view(self, place: ArrayLike, target: ArrayLike, lens: float, f_stop: float = 0) -> None:
-        """With an `f_stop`, only the target is sharp."""
+        """Aim the camera. With an `f_stop`, only the target is sharp."""
         self._aim(self.camera, place, target)
         camera = self.camera.data
         camera.lens, camera.dof.use_dof, camera.dof.aperture_fstop = lens, f_stop > 0, f_stop or 8
@@ -123,20 +122,20 @@ class Stage:
     def softbox(
         self, place: ArrayLike, target: ArrayLike, size: tuple[float, float], glow: float
     ) -> None:
-        """An area light whose face is `glow` times as bright as white."""
+        """Add an area light whose face is `glow` times as bright as white."""
         light: Any = bpy.data.lights.new("Softbox", "AREA")
         light.shape, (light.size, light.size_y) = "RECTANGLE", np.multiply(size, self.units)
         light.energy = glow * math.pi * light.size * light.size_y
         self._aim(self._add(light), place, target)
 
     def tap(self, place: ArrayLike, radius: float, speed: float) -> Object:
-        """A round inflow that pours down."""
+        """Add a round inflow that pours down."""
         tap = self.mesh("Tap", *turned([(0, 0), (radius, 0)], place), "INFLOW")
         tap.flotsam.inflow.speed = speed * self.units
         return tap
 
     def text(self, words: str, place: ArrayLike, size: float, material: Any) -> Object:
-        """An obstacle of raised letters, lying on the floor."""
+        """Add an obstacle of raised letters, lying on the floor."""
         curve: Any = bpy.data.curves.new(words, "FONT")
         curve.body, curve.align_x, curve.align_y = words, "CENTER", "CENTER"
         curve.extrude, curve.bevel_depth, curve.space_character = 0.12, 0.025, 1.1
@@ -147,9 +146,10 @@ class Stage:
         return obj
 
     def curve(self, name: str, points: ArrayLike) -> Object:
-        """A guide that liquid flows along."""
+        """Add a guide that liquid flows along."""
         curve: Any = bpy.data.curves.new(name, "CURVE")
-        curve.dimensions, spline = "3D", curve.splines.new("POLY")
+        curve.dimensions = "3D"
+        spline = curve.splines.new("POLY")
         rows = np.pad(np.multiply(points, self.units), ((0, 0), (0, 1)), constant_values=1)
         spline.points.add(len(rows) - 1)
         spline.points.foreach_set("co", rows.ravel())
@@ -158,7 +158,7 @@ class Stage:
         return obj
 
     def hinge(self, body: Object) -> None:
-        """About the world's Y, through the body's origin."""
+        """Let a body turn about the world's Y, through its own origin."""
         add_joint(self._context, body, None, "HINGE").rotation_euler = (math.pi / 2, 0, 0)
 
     def attach(self, child: Object, parent: Object) -> None:
@@ -166,7 +166,9 @@ class Stage:
 
     def finish(self) -> None:
         for obj in self._collection.objects:
-            if any(c.data_path == "location" for c in artists_curves(obj)):  # They would undo it.
+            if any(
+                c.data_path == "location" for c in artists_curves(obj)
+            ):  # Keys would undo a move.
                 obj.delta_location.y += self._offset
             elif not obj.parent:
                 obj.location.y += self._offset

@@ -12,9 +12,8 @@ from .stage import Stage
 
 
 def glass(stage: Stage) -> Object:
-    domain = stage.tank(
-        (0.16, 0.16, 0.24), 0.0025, 120, looks.paint("Table", (0.3, 0.33, 0.36), 0.2)
-    )
+    table = looks.paint("Table", (0.3, 0.33, 0.36), 0.2)
+    domain = stage.tank((0.16, 0.16, 0.24), 0.0025, 120, table)
     domain.flotsam.domain.use_whitewater = True
     outside = [(0, 0), (0.032, 0), (0.034, 0.002), (0.04, 0.109), (0.039, 0.11)]
     inside = [(0.038, 0.109), (0.032, 0.012), (0.029, 0.009), (0, 0.009)]
@@ -23,9 +22,11 @@ def glass(stage: Stage) -> Object:
     ice = models.ice_cube(0.021), looks.clear("Ice", 1.31, 0.1)
     for index, (x, y, z) in enumerate([(-12, 3, 13), (12, -5, 17), (0, 8, 44)]):
         cube = stage.assembly("Ice", (0.08 + x / 1000, 0.08 + y / 1000, z / 1000), "BODY", ice)
-        cube.rotation_euler, cube.flotsam.body.preset = (0.2 * index, 0, 0.3 * index), "ICE"
+        cube.rotation_euler = (0.2 * index, 0, 0.3 * index)
+        cube.flotsam.body.preset = "ICE"
     tap = stage.tap((0.09, 0.068, 0.19), radius=0.007, speed=0.55).flotsam.inflow
-    for frame, tap.use_flow in ((62, False), (1, True)):
+    for frame, is_open in ((62, False), (1, True)):
+        tap.use_flow = is_open
         tap.keyframe_insert("use_flow", frame=frame)
     sets.studio(stage, (0.45, 0.62, 0.75), 14)
     stage.view((0.13, -0.42, 0.15), (0.08, 0.08, 0.068), 65, 11)
@@ -48,28 +49,20 @@ def chocolate(stage: Stage) -> Object:
 
 
 def crown(stage: Stage) -> Object:
-    domain = stage.tank(
-        (0.13, 0.13, 0.09), 0.0009, 36, looks.paint("Table", (0.01, 0.03, 0.08), 0.3)
-    )
-    settings, middle = domain.flotsam.domain, (0.065, 0.065, 0)
+    table = looks.paint("Table", (0.01, 0.03, 0.08), 0.3)
+    domain = stage.tank((0.13, 0.13, 0.09), 0.0009, 36, table)
+    settings = domain.flotsam.domain
+    middle = (0.065, 0.065, 0)
     settings.preset, settings.time_scale = "MILK", 0.03
-    wall = [
-        (0.062, 0),
-        (0.0655, 0.002),
-        (0.0655, 0.0145),
-        (0.064, 0.016),
-        (0.0625, 0.0145),
-        (0.062, 0),
-    ]
-    dish = models.turned(wall, segments=96), looks.paint("Glaze", (0.02, 0.1, 0.35), 0.1)
-    stage.assembly("Dish", middle, "OBSTACLE", dish)
+    wall = [(0.062, 0), (0.0655, 0.002), (0.0655, 0.0145), (0.064, 0.016), (0.0625, 0.0145)]
+    dish = models.turned([*wall, wall[0]], segments=96)
+    glaze = looks.paint("Glaze", (0.02, 0.1, 0.35), 0.1)
+    stage.assembly("Dish", middle, "OBSTACLE", (dish, glaze))
     milk = models.turned([(0, 0), (0.062, 0), (0.0624, 0.011), (0, 0.011)], middle, 96)
     stage.mesh("Milk", *milk, "LIQUID")
-    red = (
-        models.model_of(ball((0, 0, 0.026), 0.01, 32)),
-        looks.paint("Ball", (0.6, 0.01, 0.02), 0.15),
-    )
-    body = stage.assembly("Ball", middle, "BODY", red).flotsam.body
+    red = looks.paint("Ball", (0.6, 0.01, 0.02), 0.15)
+    shape = models.model_of(ball((0, 0, 0.026), 0.01, 32))
+    body = stage.assembly("Ball", middle, "BODY", (shape, red)).flotsam.body
     body.density, body.velocity = 2500, (0, 0, -2.5 * stage.units)
     sets.studio(stage, (0.02, 0.09, 0.3), 12)
     stage.view((0.065, -0.2, 0.085), (0.065, 0.06, 0.025), 85, 22)
@@ -77,18 +70,14 @@ def crown(stage: Stage) -> Object:
 
 
 def wine(stage: Stage) -> Object:
-    domain = stage.tank(
-        (0.2, 0.12, 0.27), 0.0014, 48, looks.stone("Table", (0.05, 0.03, 0.02), 0.1, 0.25)
-    )
+    table = looks.stone("Table", (0.05, 0.03, 0.02), 0.1, 0.25)
+    domain = stage.tank((0.2, 0.12, 0.27), 0.0014, 48, table)
     settings = domain.flotsam.domain
     settings.preset, settings.use_whitewater = "WINE", True
-    stage.assembly(
-        "Glass", (0.1, 0.06, 0.0001), "OBSTACLE", (models.goblet(), looks.clear("Glass", 1.5))
-    )
-    mouth, tilt = (
-        np.array([0.078, 0.06, 0.222]),
-        rotation_matrix(np.array([0, -math.radians(80), 0])),
-    )
+    goblet = models.goblet(), looks.clear("Glass", 1.5)
+    stage.assembly("Glass", (0.1, 0.06, 0.0001), "OBSTACLE", goblet)
+    mouth = np.array([0.078, 0.06, 0.222])
+    tilt = rotation_matrix(np.array([0, -math.radians(80), 0]))
     vertices, faces = models.bottle()
     green = looks.paint("Bottle", (0.004, 0.012, 0.003), 0.04)
     stage.assembly("Bottle", mouth, "NONE", ((vertices @ tilt.T, faces), green))
@@ -104,10 +93,8 @@ def cocktail(stage: Stage) -> Object:
     table = looks.stone("Table", (0.06, 0.06, 0.07), 0.1, 0.2)
     domain = stage.tank((0.12, 0.12, 0.17), 0.002, 60, table)
     domain.flotsam.domain.use_separate_surfaces = True
-    outside, middle = (
-        [(0, 0), (0.031, 0), (0.033, 0.002), (0.033, 0.114), (0.032, 0.115)],
-        (0.06, 0.06, 0.0001),
-    )
+    middle = (0.06, 0.06, 0.0001)
+    outside = [(0, 0), (0.031, 0), (0.033, 0.002), (0.033, 0.114), (0.032, 0.115)]
     inside = [(0.031, 0.114), (0.031, 0.014), (0.028, 0.011), (0, 0.011)]
     tumbler = models.turned(outside + inside, segments=64), looks.clear("Glass", 1.5)
     stage.assembly("Glass", middle, "OBSTACLE", tumbler)
@@ -123,16 +110,16 @@ def cocktail(stage: Stage) -> Object:
         own.viscosity, own.surface_tension = max(own.viscosity, 0.02), 0.05
     ice = models.ice_cube(0.024), looks.clear("Ice", 1.31, 0.1)
     cube = stage.assembly("Ice", (0.063, 0.058, 0.097), "BODY", ice)
-    cube.rotation_euler, cube.flotsam.body.preset = (0.35, 0.25, 0.5), "ICE"
+    cube.rotation_euler = (0.35, 0.25, 0.5)
+    cube.flotsam.body.preset = "ICE"
     sets.studio(stage, (0.85, 0.82, 0.78), 14)
     stage.view((0.09, -0.4, 0.115), (0.06, 0.06, 0.062), 65, 11)
     return domain
 
 
 def paints(stage: Stage) -> Object:
-    domain = stage.tank(
-        (0.26, 0.26, 0.17), 0.0018, 60, looks.paint("Table", (0.05, 0.05, 0.06), 0.35)
-    )
+    table = looks.paint("Table", (0.05, 0.05, 0.06), 0.35)
+    domain = stage.tank((0.26, 0.26, 0.17), 0.0018, 60, table)
     settings = domain.flotsam.domain
     settings.color_mixing, settings.clinging = 0.17, 0.5
     for side, color in ((-1, (0.005, 0.06, 0.7)), (1, (0.95, 0.72, 0.01))):
@@ -140,10 +127,8 @@ def paints(stage: Stage) -> Object:
         tap.flotsam.inflow.preset, tap.flotsam.inflow.color = "PAINT", color
         tap.flotsam.inflow.viscosity = 0.8
         for frame in range(1, 62, 2):  # They circle each other, and leave a spiral.
-            turn = 0.2 * frame
-            tap.delta_location = [
-                side * 0.014 * stage.units * x for x in (math.cos(turn), math.sin(turn), 0)
-            ]
+            towards = np.array([math.cos(0.2 * frame), math.sin(0.2 * frame), 0])
+            tap.delta_location = side * 0.014 * stage.units * towards
             tap.keyframe_insert("delta_location", frame=frame)
     sets.studio(stage, (0.6, 0.6, 0.62), 8)
     stage.view((0.13, -0.16, 0.17), (0.13, 0.12, 0.004), 52, 16)

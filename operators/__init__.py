@@ -4,11 +4,6 @@ import bpy
 
 from . import bake, cache, setups, views
 
-register, unregister = bpy.utils.register_classes_factory(
-    [
-        value
-        for module in (bake, cache, setups, views)
-        for name, value in vars(module).items()
-        if name.startswith("FLOTSAM_OT_")
-    ]
-)
+_MEMBERS = {**vars(bake), **vars(cache), **vars(setups), **vars(views)}
+_OPERATORS = [value for name, value in _MEMBERS.items() if name.startswith("FLOTSAM_OT_")]
+register, unregister = bpy.utils.register_classes_factory(_OPERATORS)

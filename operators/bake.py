@@ -76,7 +76,8 @@ class _Working(bpy.types.Operator):
 
     def _start(self, context: Context) -> baking.Bake:
         domain = find_domain(context)
-        self._uid, self._reported = domain.session_uid, 0
+        self._uid = domain.session_uid
+        self._reported = 0
         end_view(self, context)
         with refusal_listed(context, self._uid):
             self._bake = baking.Bake(context, domain, type(self).plan)
@@ -89,7 +90,7 @@ class _Working(bpy.types.Operator):
             action()
 
     def _report(self, context: Context) -> None:
-        """Called again at the end, since keying the bodies may add warnings."""
+        """Report the new warnings. This runs again at the end, as keying bodies may add some."""
         report_warnings(self, context, self._uid, self._bake.warnings, self._reported)
         self._reported = len(self._bake.warnings)
 
@@ -103,9 +104,9 @@ class FLOTSAM_OT_bake(_Working):
 
     def invoke(self, context: Context, event: Any) -> Outcome:
         with suppress(FlotsamError, OSError):  # Starting meets the same fault, and reports it.
-            if stake := checking.repeated_by_bake(context, domain := find_domain(context)):
+            if loss := checking.repeated_by_bake(context, domain := find_domain(context)):
                 title = f'Bake "{domain.name}" again, though nothing has changed?'
-                return ask(self, context, event, title, f"This replaces {stake}.", "Bake Again")
+                return ask(self, context, event, title, f"This replaces {loss}.", "Bake Again")
         return self._run_beside(context)
 
     def _run_beside(self, context: Context) -> Outcome:
@@ -113,7 +114,7 @@ class FLOTSAM_OT_bake(_Working):
             self._start(context)
         except jobs.NoRoomForBoth as error:
             question: Any = bpy.ops.flotsam.make_room  # type: ignore[attr-defined]
-            question("INVOKE_DEFAULT", stake=str(error.loss))
+            question("INVOKE_DEFAULT", loss=str(error.loss))
         except (FlotsamError, OSError) as error:
             report_error(self, error)
         else:
@@ -129,11 +130,11 @@ class FLOTSAM_OT_make_room(_Working):
     bl_options = {"UNDO", "INTERNAL"}
     plan = partial(jobs.anew, frees_first=True)
 
-    stake: bpy.props.StringProperty(options={"SKIP_SAVE", "HIDDEN"})  # type: ignore[valid-type]
+    loss: bpy.props.StringProperty(options={"SKIP_SAVE", "HIDDEN"})  # type: ignore[valid-type]
 
     def invoke(self, context: Context, event: Any) -> Outcome:
         title = "The disk cannot hold both bakes. Delete the earlier one first?"
-        return ask(self, context, event, title, f"This deletes {self.stake}.", self.bl_label)
+        return ask(self, context, event, title, f"This deletes {self.loss}.", self.bl_label)
 
 
 class FLOTSAM_OT_resume(_Working):

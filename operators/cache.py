@@ -24,7 +24,7 @@ class _OnDomain(bpy.types.Operator):
             report_warnings(self, context, domain.session_uid, self.act(context, domain))
 
     def act(self, context: Context, domain: Object) -> list[Problem]:
-        """Returns the warnings."""
+        """Do the operator's work, and return the warnings."""
         raise NotImplementedError
 
 
@@ -58,9 +58,9 @@ class FLOTSAM_OT_free(_OnDomain):
             self.use_wait_for_save = True
         with suppress(FlotsamError, OSError):  # `execute` meets the same fault, and reports it.
             domain = find_domain(context)
-            if (stake := attachment.lost_by_free(domain)).frames:
+            if (loss := attachment.lost_by_free(domain)).frames:
                 title = f'Free the bake of "{domain.name}"?'
-                return ask(self, context, event, title, f"This deletes {stake}.", "Free")
+                return ask(self, context, event, title, f"This deletes {loss}.", "Free")
         return self.execute(context)
 
     def act(self, context: Context, domain: Object) -> list[Problem]:

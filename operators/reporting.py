@@ -27,19 +27,10 @@ def report_error(operator: Any, error: FlotsamError | OSError) -> None:
     operator.report({"ERROR"}, "\n".join(each.message for each in problems if each.is_fatal))
 
 
-def ask(
-    operator: Any, context: Context, event: Any, title: str, message: str, answer: str
-) -> Outcome:
-    """Open a question. If the artist gives the `answer`, Blender calls the operator's `execute`."""
-    return context.window_manager.invoke_confirm(
-        operator,
-        event,
-        title=title,
-        message=message,
-        confirm_text=answer,
-        icon="WARNING",
-        translate=False,
-    )
+def ask(operator: Any, context: Context, event: Any, title: str, loss: str, answer: str) -> Outcome:
+    """Warn of a `loss`. If the artist gives the `answer`, Blender executes the operator."""
+    texts = {"title": title, "message": loss, "confirm_text": answer, "translate": False}
+    return context.window_manager.invoke_confirm(operator, event, icon="WARNING", **texts)
 
 
 @contextmanager

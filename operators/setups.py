@@ -122,9 +122,8 @@ class FLOTSAM_OT_add_joint(_SetUp):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return (
-            super().poll(context) and bool(context.object) and context.object.flotsam.role == "BODY"
-        )
+        is_body = bool(context.object) and context.object.flotsam.role == "BODY"
+        return is_body and super().poll(context)
 
     def execute(self, context: Context) -> Outcome:
         other = next((obj for obj in context.selected_objects if obj != context.object), None)

@@ -6,9 +6,11 @@ import bpy
 
 from . import baking, domain, menus, role
 
-_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (*role.PANELS, *domain.PANELS, *baking.PANELS, *menus.MENUS)
-)
+# The modules' order is that of the panels on the screen.
+_MEMBERS = {**vars(role), **vars(domain), **vars(baking), **vars(menus)}
+PANELS = [value for name, value in _MEMBERS.items() if "_PT_" in name]
+_MENUS = [value for name, value in _MEMBERS.items() if "_MT_" in name]
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(PANELS + _MENUS)
 _types: Any = bpy.types
 
 

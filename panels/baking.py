@@ -5,6 +5,7 @@ from typing import Any
 
 from ..bake.cache import Cache
 from ..bake.summary import describe_frame
+from ..bake.worker.run import Run
 from ..bridge.data.objects import Context, Object
 from ..bridge.data.starts import record_of
 from ..bridge.display import playback
@@ -14,26 +15,26 @@ from ..bridge.preview.previews import Preview
 from ..bridge.session import baking, checking, paths
 from ..bridge.settings import problem_list
 from ..examples.daylight import has_sun
-from ..solver.errors import FlotsamError
-from .common import DomainPanel, draw_fact, draw_problem, draw_properties, draw_sentence
-from .progress import draw_progress
+from ..solver.errors import FlotsamError, Problem
+from .common import DomainPanel, draw_fact, draw_properties, draw_sentence
 
 _MOST_PROBLEMS = 12
+_VIEWS = {"show_setup": (SetUp, "Set-up"), "preview": (Preview, "Preview"), "live": (Live, "Live")}
 
 
 class PHYSICS_PT_flotsam_bake(DomainPanel):
     bl_label = "Frames and Cache"
 
     def draw(self, context: Context) -> None:
-        (column, settings), domain = self.settings_column(context), context.object
+        column, settings = self.settings_column(context)
         column.prop(settings, "cache_dir", placeholder="Automatic")
         draw_properties(column.column(align=True), settings, "frame_start", "frame_end")
         column.prop(settings, "pre_roll")
-        _draw_start(column, domain)
+        _draw_start(column, context.object)
 
 
 def draw_controls(layout: Any, context: Context, domain: Object) -> None:
-    """The buttons, what is baked, and the problems."""
+    """Draw the buttons, what is baked, and the problems."""
     if not draw_buttons(layout, domain):
         return
     said = _draw_state(layout, context, domain) if domain.flotsam.domain.bake_folder else []
@@ -43,18 +44,14 @@ def draw_controls(layout: Any, context: Context, domain: Object) -> None:
 
 
 def draw_buttons(layout: Any, domain: Object) -> bool:
-    """Or a running bake's progress, and then it returns False."""
+    """Draw the buttons and return True. While a bake runs, draw its progress and return False."""
     row = layout.row(align=True)
     if bake := baking.running.get(domain.session_uid):
         draw_progress(row, bake.run)
         row.operator("flotsam.stop", text="", icon="X")
         return False
     view = views.of(domain)
-    for name, kind, text in (
-        ("show_setup", SetUp, "Set-up"),
-        ("preview", Preview, "Preview"),
-        ("live", Live, "Live"),
-    ):
+    for name, (kind, text) in _VIEWS.items():
         is_open = isinstance(view, kind)
         row.operator("flotsam.stop" if is_open else f"flotsam.{name}", text=text, depress=is_open)
     row.operator("flotsam.live", text="", icon="REC").use_record = True
@@ -116,7 +113,8 @@ class PHYSICS_PT_flotsam_statistics(_Baked):
     bl_label = "Statistics"
 
     def draw(self, context: Context) -> None:
-        column, folder = self.split_layout().column(align=True), paths.bake_folder(context.object)
+        column = self.split_layout().column(align=True)
+        folder = paths.bake_folder(context.object)
         first, last = context.object.flotsam.domain.baked_frames
         frame = min(max(context.scene.frame_current, first), last)
         draw_fact(column, "Frame", str(frame))
@@ -128,4 +126,26 @@ class PHYSICS_PT_flotsam_statistics(_Baked):
                 draw_fact(column, label, value)
 
 
-PANELS = (PHYSICS_PT_flotsam_bake, PHYSICS_PT_flotsam_display, PHYSICS_PT_flotsam_statistics)
+def draw_selector(layout: Any, subject: str, text: str, icon: str) -> None:
+    layout.operator("flotsam.select", text=text, icon=icon, translate=False).subject = subject
+
+
+def draw_problem(layout: Any, context: Context, problem: Problem) -> None:
+    if problem.subject:
+        draw_selector(layout, problem.subject, problem.subject, "RESTRICT_SELECT_OFF")
+    draw_sentence(layout, context, problem.message, "CANCEL" if problem.is_fatal else "ERROR")
+
+
+def draw_progress(layout: Any, run: Run) -> None:
+    text = "Compiling (first use only)" if run.stage == "Compiling" else run.stage
+    if run.stage == "Baking" and run.frames:
+        text = f"Frame {run.frames[-1]} of {run.wanted[-1]}"
+        if run.seconds_left is not None:
+            text += f", {_duration(run.seconds_left)} left"
+    layout.progress(factor=run.share, text=text)
+
+
+def _duration(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"

@@ -7,7 +7,6 @@ import bpy
 
 from ..bridge.data.objects import Context
 from ..bridge.session import baking
-from ..solver.errors import Problem
 
 _CHARACTER_PIXELS = 6.5
 
@@ -16,22 +15,29 @@ class PhysicsPanel(bpy.types.Panel):
     bl_space_type = "PROPERTIES"
     bl_region_type = "WINDOW"
     bl_context = "physics"
+    layout: Any
 
     def split_layout(self) -> Any:
-        layout: Any = self.layout
-        layout.use_property_split, layout.use_property_decorate = True, False
-        return layout
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        return self.layout
 
 
-class DomainPanel(PhysicsPanel):
+class RolePanel(PhysicsPanel):
+    """A sub-panel that only objects with one of the `roles` have."""
+
     bl_parent_id = "PHYSICS_PT_flotsam"
+    roles: tuple[str, ...] = ()
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool(context.object and context.object.flotsam.role == "DOMAIN")
+        return bool(context.object and context.object.flotsam.role in cls.roles)
+
+
+class DomainPanel(RolePanel):
+    roles = ("DOMAIN",)
 
     def settings_column(self, context: Context) -> tuple[Any, Any]:
-        """A column that is locked during a bake, and the settings."""
+        """Return a column that is locked during a bake, and the domain's settings."""
         column = self.split_layout().column()
         column.enabled = context.object.session_uid not in baking.running
         return column, context.object.flotsam.domain
@@ -42,23 +48,21 @@ def draw_properties(layout: Any, owner: Any, *names: str) -> None:
         layout.prop(owner, name)
 
 
+def active_if(layout: Any, is_active: Any) -> Any:
+    """Return a new column, which is dimmed while its settings have no effect."""
+    column = layout.column()
+    column.active = bool(is_active)
+    return column
+
+
 def draw_keyable(layout: Any, owner: Any, *names: str) -> None:
     column = layout.column()
     column.use_property_decorate = True
     draw_properties(column, owner, *names)
 
 
-def draw_problem(layout: Any, context: Context, problem: Problem) -> None:
-    if problem.subject:
-        button = layout.operator(
-            "flotsam.select", text=problem.subject, icon="RESTRICT_SELECT_OFF", translate=False
-        )
-        button.subject = problem.subject
-    draw_sentence(layout, context, problem.message, "CANCEL" if problem.is_fatal else "ERROR")
-
-
 def draw_fact(layout: Any, label: str, value: str) -> None:
-    """A read-only row that lines up with the properties."""
+    """Draw a read-only row that lines up with the properties."""
     row = layout.split(factor=0.4)
     left = row.row()
     left.alignment = "RIGHT"

@@ -1,6 +1,6 @@
 """A domain's settings."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import bpy
 
@@ -9,7 +9,7 @@ from ..bridge.data.objects import Context, metres_per_unit
 from ..bridge.display.players import WHITEWATER_KINDS
 from ..bridge.preview.estimates import estimate
 from ..bridge.session import adapter
-from .common import DomainPanel, draw_fact, draw_keyable, draw_properties, draw_sentence
+from .common import DomainPanel, active_if, draw_fact, draw_keyable, draw_properties, draw_sentence
 
 _METHOD_SETTINGS = {
     "DFSPH": (),
@@ -75,11 +75,9 @@ class PHYSICS_PT_flotsam_waves(_Closed):
         column, settings = self.settings_column(context)
         draw_properties(column, settings, "sea_state", "vorticity")
         column.separator()
-        column = column.column()
-        column.active = not (settings.use_open_sea and settings.ocean_object)
+        column = active_if(column, not (settings.use_open_sea and settings.ocean_object))
         column.prop(settings, "wave_height")
-        maker = column.column()
-        maker.active = settings.wave_height > 0
+        maker = active_if(column, settings.wave_height > 0)
         maker.prop(settings, "wave_period")
         size = estimate(context, context.object)
         if not isinstance(size, str) and size.wavelength:
@@ -90,33 +88,29 @@ class PHYSICS_PT_flotsam_waves(_Closed):
 
 
 class _Layer(_Closed):
-    """A panel with a checkbox in its header."""
+    """A panel with a checkbox in its header. Each subclass has a `draw_options`."""
 
     switch = ""
-    names: ClassVar[tuple[str, ...]] = ()
+    draw_options: Any
+    buttons: tuple[str, ...] = ("flotsam.remesh",)  # They are offered once there is a bake.
 
     def draw_header(self, context: Context) -> None:
-        layout: Any = self.layout
-        layout.prop(context.object.flotsam.domain, self.switch, text="")
+        self.layout.prop(context.object.flotsam.domain, self.switch, text="")
 
     def draw(self, context: Context) -> None:
         column, settings = self.settings_column(context)
-        options = column.column()
-        options.active = getattr(settings, self.switch)
-        draw_properties(options, settings, *self.names)
-        self.draw_more(options, settings)
-        if settings.bake_folder and self.switch != "use_open_sea":
-            column.operator("flotsam.remesh")
-
-    def draw_more(self, layout: Any, settings: Any) -> None:
-        pass
+        self.draw_options(active_if(column, getattr(settings, self.switch)), settings)
+        for name in self.buttons if settings.bake_folder else ():
+            column.operator(name)
 
 
 class PHYSICS_PT_flotsam_sea(_Layer):
     bl_label = "Open Sea"
-    switch, names = "use_open_sea", ("ocean_object", "follow_object")
+    switch = "use_open_sea"
+    buttons = ()
 
-    def draw_more(self, layout: Any, settings: Any) -> None:
+    def draw_options(self, layout: Any, settings: Any) -> None:
+        draw_properties(layout, settings, "ocean_object", "follow_object")
         column = layout.column(align=True)
         for index, label in enumerate(("Current X", "Y")):
             column.prop(settings, "current", index=index, text=label)
@@ -125,14 +119,19 @@ class PHYSICS_PT_flotsam_sea(_Layer):
 class PHYSICS_PT_flotsam_surface(_Layer):
     bl_label = "Surface"
     switch = "use_surface"
-    names = ("surface_detail", "surface_smoothing", "drop_size", "look", "use_separate_surfaces")
+
+    def draw_options(self, layout: Any, settings: Any) -> None:
+        draw_properties(layout, settings, "surface_detail", "surface_smoothing", "drop_size")
+        draw_properties(layout, settings, "look", "use_separate_surfaces")
 
 
 class PHYSICS_PT_flotsam_whitewater(_Layer):
     bl_label = "Whitewater"
-    switch, names = "use_whitewater", ("whitewater_amount", "whitewater_lifetime", "whitewater_cap")
+    switch = "use_whitewater"
 
-    def draw_more(self, layout: Any, settings: Any) -> None:
+    def draw_options(self, layout: Any, settings: Any) -> None:
+        for name in ("amount", "lifetime", "cap"):
+            layout.prop(settings, f"whitewater_{name}")
         if settings.use_open_sea:
             layout.prop(settings, "wake_lifetime")
         for kind in WHITEWATER_KINDS:
@@ -153,25 +152,11 @@ def _draw_adapter(layout: Any, context: Context) -> None:
 def _duration(seconds: float | None) -> str:
     if seconds is None:
         return "Known after a bake"
-    count, unit = next(
-        ((seconds / k, u) for k, u in ((3600, "h"), (60, "min")) if seconds > 1.5 * k),
-        (seconds, "s"),
-    )
-    return f"About {float(f'{count:.2g}'):,g} {unit}"
+    size, unit = (3600, "h") if seconds > 5400 else (60, "min") if seconds > 90 else (1, "s")
+    return f"About {float(f'{seconds / size:.2g}'):,g} {unit}"
 
 
 def _length(context: Context, metres: float) -> str:
     system = context.scene.unit_settings.system
     value = metres / metres_per_unit(context) if system == "NONE" else metres
     return bpy.utils.units.to_string(system, "LENGTH", value, precision=3)
-
-
-PANELS = (
-    PHYSICS_PT_flotsam_settings,
-    PHYSICS_PT_flotsam_liquid,
-    PHYSICS_PT_flotsam_walls,
-    PHYSICS_PT_flotsam_waves,
-    PHYSICS_PT_flotsam_sea,
-    PHYSICS_PT_flotsam_surface,
-    PHYSICS_PT_flotsam_whitewater,
-)

@@ -6,7 +6,7 @@ import bpy
 
 from ..bridge.data.objects import Context, with_role
 from ..bridge.session import baking, checking
-from .progress import draw_progress
+from .baking import draw_progress
 
 
 class VIEW3D_MT_flotsam_add(bpy.types.Menu):
@@ -41,22 +41,14 @@ class PHYSICS_MT_flotsam_farm(bpy.types.Menu):
         layout.operator("flotsam.load_bake", icon="IMPORT")
 
 
-def _draw_object_menu(menu: Any, _context: Context) -> None:
-    menu.layout.menu("VIEW3D_MT_flotsam_object")
-
-
 def _draw_damage(menu: Any, context: Context) -> None:
-    """In the Render menu, where it is seen in time."""
+    """Warn of damaged bakes in the Render menu, where the artist sees it in time."""
     for domain in with_role(context, "DOMAIN"):
         if sentence := checking.recent_damage(domain):
             menu.layout.label(text=f"{domain.name}: {sentence}", icon="ERROR", translate=False)
 
 
-def _draw_examples(menu: Any, _context: Context) -> None:
-    menu.layout.menu("VIEW3D_MT_flotsam_add", icon="MOD_FLUIDSIM")
-
-
-def _draw_quick_liquid(menu: Any, _context: Context) -> None:
+def _draw_quick_effects(menu: Any, _context: Context) -> None:
     menu.layout.operator("flotsam.quick_liquid")
     menu.layout.operator("flotsam.quick_sea")
 
@@ -68,11 +60,10 @@ def _draw_bakes(header: Any, _context: Context) -> None:
         draw_progress(row, bake.run)
 
 
-MENUS = (VIEW3D_MT_flotsam_add, VIEW3D_MT_flotsam_object, PHYSICS_MT_flotsam_farm)
-ENTRIES = {
-    "VIEW3D_MT_object": _draw_object_menu,
+ENTRIES: dict[str, Any] = {
+    "VIEW3D_MT_object": lambda menu, _: menu.layout.menu("VIEW3D_MT_flotsam_object"),
     "TOPBAR_MT_render": _draw_damage,
-    "VIEW3D_MT_add": _draw_examples,
-    "VIEW3D_MT_object_quick_effects": _draw_quick_liquid,
+    "VIEW3D_MT_add": lambda menu, _: menu.layout.menu("VIEW3D_MT_flotsam_add", icon="MOD_FLUIDSIM"),
+    "VIEW3D_MT_object_quick_effects": _draw_quick_effects,
     "STATUSBAR_HT_header": _draw_bakes,
 }

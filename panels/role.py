@@ -6,8 +6,8 @@ from ..bridge.data.objects import Context, domain_of, is_shown_by, role_settings
 from ..bridge.preview.estimates import litres_a_second
 from ..bridge.settings import problem_list
 from ..bridge.setup.selection import can_take_role
-from .baking import draw_buttons, draw_controls
-from .common import PhysicsPanel, draw_fact, draw_keyable, draw_problem, draw_properties
+from .baking import draw_buttons, draw_controls, draw_problem, draw_selector
+from .common import PhysicsPanel, RolePanel, active_if, draw_fact, draw_keyable, draw_properties
 
 
 class PHYSICS_PT_flotsam(PhysicsPanel):
@@ -21,13 +21,7 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
         layout, obj = self.split_layout(), context.object
         settings, domain = obj.flotsam, domain_of(context, obj)
         if domain and settings.role == "NONE" and is_shown_by(domain, obj):
-            button = layout.operator(
-                "flotsam.select",
-                text=f"Baked by {domain.name}",
-                icon="MOD_FLUIDSIM",
-                translate=False,
-            )
-            button.subject = domain.name_full
+            draw_selector(layout, domain.name_full, f"Baked by {domain.name}", "MOD_FLUIDSIM")
             draw_buttons(layout, domain)
             return
         row = layout.row(align=True)
@@ -42,8 +36,7 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
             draw_properties(layout, settings.liquid, "velocity", "use_carried_velocity")
         elif settings.role == "INFLOW":
             draw_keyable(layout, settings.inflow, "use_flow", "speed")
-            layout.prop(settings.inflow, "direction")
-            layout.prop(settings.inflow, "whitewater_amount")
+            draw_properties(layout, settings.inflow, "direction", "whitewater_amount")
             draw_fact(layout, "Flow", f"{float(f'{litres_a_second(context, obj):.3g}'):,g} L/s")
         elif settings.role == "OUTFLOW":
             draw_keyable(layout, settings.outflow, "use_flow")
@@ -51,16 +44,13 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
             _draw_solid(layout, settings.obstacle)
         elif settings.role == "BODY":
             layout.prop(settings.body, "preset")
-            weighed = layout.column()
-            weighed.active = not settings.body.mass
-            weighed.prop(settings.body, "density")
+            active_if(layout, not settings.body.mass).prop(settings.body, "density")
             draw_properties(layout, settings.body, "mass", "use_thickening")
             _draw_solid(layout, settings.body)
             layout.operator_menu_enum("flotsam.add_joint", "kind")
         elif settings.role == "ROPE":
             draw_properties(layout, settings.rope, "kind", "end", "length")
-            sprung = layout.column()
-            sprung.active = settings.rope.kind == "SPRING"
+            sprung = active_if(layout, settings.rope.kind == "SPRING")
             draw_properties(sprung, settings.rope, "stiffness", "damping")
             layout.prop(settings.rope, "breaking_force")
         elif settings.role == "GUIDE":
@@ -76,13 +66,9 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
                 draw_problem(layout, context, problem._replace(subject=""))
 
 
-class _BodyPanel(PhysicsPanel):
-    bl_parent_id = "PHYSICS_PT_flotsam"
+class _BodyPanel(RolePanel):
     bl_options = {"DEFAULT_CLOSED"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return bool(context.object and context.object.flotsam.role == "BODY")
+    roles = ("BODY",)
 
 
 class PHYSICS_PT_flotsam_motion(_BodyPanel):
@@ -91,9 +77,7 @@ class PHYSICS_PT_flotsam_motion(_BodyPanel):
     def draw(self, context: Context) -> None:
         layout, body = self.split_layout(), context.object.flotsam.body
         draw_properties(layout, body, "centre_offset", "use_release")
-        release = layout.column()
-        release.active = body.use_release
-        release.prop(body, "release_frame")
+        active_if(layout, body.use_release).prop(body, "release_frame")
         draw_properties(layout, body, "velocity", "spin")
 
 
@@ -104,36 +88,28 @@ class PHYSICS_PT_flotsam_steering(_BodyPanel):
         layout, body = self.split_layout(), context.object.flotsam.body
         draw_keyable(layout, body, "thrust", "torque")
         draw_properties(layout, body, "thrust_offset", "use_steering")
-        steered = layout.column()
-        steered.active = body.use_steering
-        steered.prop(body, "steering_lag")
+        active_if(layout, body.use_steering).prop(body, "steering_lag")
 
 
 class PHYSICS_PT_flotsam_weights(_BodyPanel):
     bl_label = "Field Weights"
 
     def draw(self, context: Context) -> None:
-        names = (
-            f"{each}_weight" for each in ("field", "force", "wind", "vortex", "turbulence", "drag")
-        )
+        kinds = ("field", "force", "wind", "vortex", "turbulence", "drag")
+        names = (f"{kind}_weight" for kind in kinds)
         draw_properties(self.split_layout().column(), context.object.flotsam.body, *names)
 
 
-class PHYSICS_PT_flotsam_own_liquid(PhysicsPanel):
+class PHYSICS_PT_flotsam_own_liquid(RolePanel):
     bl_label = "Own Liquid"
-    bl_parent_id = "PHYSICS_PT_flotsam"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return bool(context.object and context.object.flotsam.role in ("LIQUID", "INFLOW"))
+    roles = ("LIQUID", "INFLOW")
 
     def draw_header(self, context: Context) -> None:
-        layout: Any = self.layout
-        layout.prop(role_settings(context.object), "use_own_liquid", text="")
+        self.layout.prop(role_settings(context.object), "use_own_liquid", text="")
 
     def draw(self, context: Context) -> None:
-        column, own = self.split_layout().column(), role_settings(context.object)
-        column.active = own.use_own_liquid
+        own = role_settings(context.object)
+        column = active_if(self.split_layout(), own.use_own_liquid)
         draw_properties(column, own, "preset", "density")
         draw_keyable(column, own, "viscosity")
         column.prop(own, "surface_tension")
@@ -148,12 +124,3 @@ def _draw_solid(layout: Any, solid: Any) -> None:
     layout.prop(solid, "fill_level", slider=True)
     draw_properties(layout, solid, "friction", "bounce", "liquid_friction", "clinging")
     layout.prop(solid, "whitewater_amount")
-
-
-PANELS = (
-    PHYSICS_PT_flotsam,
-    PHYSICS_PT_flotsam_motion,
-    PHYSICS_PT_flotsam_steering,
-    PHYSICS_PT_flotsam_weights,
-    PHYSICS_PT_flotsam_own_liquid,
-)

@@ -15,15 +15,15 @@ from ...solver.geometry.mesh import box_corners, transform
 from ...solver.geometry.rotations import matrix_of, pose_of, quaternion_of
 from ...solver.parts import Start, Tank
 
-Landmarks = dict[str, Floats]  # By a part's name, some points (n, 3) of it in the world.
+Landmarks = dict[str, Floats]  # Each part's name has some of its points (n, 3) in the world.
 
 _POINTS = 8
-_SLACK = 0.05  # Spacings by which a landmark may miss. Blender keeps places in float32.
+_SLACK = 0.05  # A landmark may miss by this many spacings, as Blender keeps places in float32.
 _PROBES = 1000
 
 
 def landmarks_of(tank: Tank, parts: Iterable[Any]) -> Landmarks:
-    """The tank's corners, and some vertices of each of the parts that is not animated."""
+    """Take the tank's corners, and some vertices of each part that is not animated."""
     found = {tank.name: transform(tank.pose, box_corners(-tank.size / 2, tank.size / 2))}
     for part in filter(_is_still, parts):
         vertices = part.mesh.vertices
@@ -32,14 +32,15 @@ def landmarks_of(tank: Tank, parts: Iterable[Any]) -> Landmarks:
 
 
 def set_up_move(then: Landmarks, now: Landmarks, tank: Tank, start: Start) -> Floats | None:
-    """The rigid move (4, 4) that most landmarks have made, or None if the set-up has stayed.
+    """Return the rigid move (4, 4) that most landmarks have made, or None if the set-up stayed.
 
     A move that leaves most of the liquid outside is passed over, so a tank that is carried off a
     floor takes its liquid along. If the landmarks are evenly split, the liquid goes where the tank
     holds more of it, and else stays.
     """
     pairs = {name: (then[name], now[name]) for name in then if name in now}
-    stay, tank_pair = np.eye(4), pairs.get(tank.name)
+    stay = np.eye(4)
+    tank_pair = pairs.get(tank.name)
 
     def fits(move: Floats, pair: tuple[Floats, Floats]) -> bool:
         return bool(np.abs(transform(move, pair[0]) - pair[1]).max() < _SLACK * start.spacing)
@@ -60,14 +61,14 @@ def set_up_move(then: Landmarks, now: Landmarks, tank: Tank, start: Start) -> Fl
 
 
 def _is_still(part: Any) -> bool:
-    """A Fill Level's box is no object, and bears the name of its solid."""
+    """A Fill Level's box does not count, because it is no object and has its solid's name."""
     motions = (getattr(part, name, None) for name in ("poses", "shapes", "course"))
     is_animated = any(each is not None and len(each) > 1 for each in motions)
     return len(part.mesh.vertices) > 0 and not (is_animated or getattr(part, "is_fill", False))
 
 
 def _fitted(old: Floats, new: Floats) -> Floats:
-    """The rigid move that takes points (n, 3) nearest to others, by least squares."""
+    """Find the rigid move that takes points (n, 3) nearest to others, by least squares."""
     old_centre, new_centre = old.mean(axis=0), new.mean(axis=0)
     rotation = matrix_of(quaternion_of((new - new_centre).T @ (old - old_centre)))
     return pose_of(new_centre - rotation @ old_centre, rotation)

@@ -9,31 +9,33 @@ import numpy as np
 
 from ...solver.definitions.arrays import Floats
 from ...solver.geometry.mesh import Mesh, transform
-from .objects import Object
+from .objects import Object, discarded
+from .structs import column
 
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
 
 def world_mesh(obj: Object, depsgraph: Any, metres: float) -> Mesh:
-    """With modifiers and instances, in world space and metres."""
+    """Read an object's faces with its modifiers and instances, in world space and metres."""
     parts = _parts(obj, depsgraph, metres)
     return Mesh.joined([_placed(_wound_alike(data), matrix) for data, matrix in parts])
 
 
 def unmended_world_mesh(obj: Object, depsgraph: Any, metres: float) -> Mesh:
-    """The `world_mesh`, sooner, with any flipped faces left as they are."""
+    """Read the `world_mesh` more quickly, by leaving any flipped faces as they are."""
     parts = _parts(obj, depsgraph, metres)
     return Mesh.joined([_placed(_triangulated(data), matrix) for data, matrix in parts])
 
 
 def world_vertices(obj: Object, depsgraph: Any, metres: float) -> Floats:
-    """Those of `world_mesh`, sooner."""
+    """Read only the vertices of the `world_mesh`, which is quicker."""
     parts = (transform(matrix, _vertices(data)) for data, matrix in _parts(obj, depsgraph, metres))
     return np.concatenate([np.empty((0, 3)), *parts])
 
 
 def _parts(obj: Object, depsgraph: Any, metres: float) -> Iterator[tuple[Any, Floats]]:
-    evaluated, scale = obj.evaluated_get(depsgraph), np.diag([metres] * 3 + [1.0])
+    evaluated = obj.evaluated_get(depsgraph)
+    scale = np.diag([metres] * 3 + [1.0])
     has_own = False
     if obj.type in GEOMETRY_TYPES:
         if has_own := bool(data := evaluated.to_mesh()):
@@ -59,24 +61,17 @@ def _wound_alike(data: Any) -> Mesh:
     if not mesh.has_flipped_faces:
         return mesh
     editable: Any = bmesh.new()
-    mended = bpy.data.meshes.new("Mended")
-    try:
-        editable.from_mesh(data)
-        bmesh.ops.recalc_face_normals(editable, faces=editable.faces)
+    editable.from_mesh(data)
+    bmesh.ops.recalc_face_normals(editable, faces=editable.faces)
+    with discarded(bpy.data.meshes.new("Mended")) as mended:
         editable.to_mesh(mended)
-        return _triangulated(mended)
-    finally:
         editable.free()
-        bpy.data.meshes.remove(mended)
+        return _triangulated(mended)
 
 
 def _triangulated(data: Any) -> Mesh:
-    triangles = np.empty((len(data.loop_triangles), 3), np.int32)
-    data.loop_triangles.foreach_get("vertices", triangles.ravel())
-    return Mesh(_vertices(data), triangles)
+    return Mesh(_vertices(data), column(data.loop_triangles, "vertices", 3, np.int32))
 
 
 def _vertices(data: Any) -> Floats:
-    vertices = np.empty((len(data.vertices), 3), np.float32)
-    data.vertices.foreach_get("co", vertices.ravel())
-    return vertices.astype(float)
+    return column(data.vertices, "co", 3).astype(float)

@@ -13,7 +13,7 @@ _TIMELESS = {
 
 
 def may_move(obj: Object) -> bool:
-    """False only if nothing could move or deform it, so that still scenes are never played."""
+    """Return False only if nothing could move or deform it. Still scenes are then never played."""
     return any(
         each.animation_data or each.constraints or each.rigid_body or may_deform(each)
         for each in lineage(obj)
@@ -32,7 +32,7 @@ def may_deform(obj: Object) -> bool:
 
 
 def pose_in_metres(obj: Object, metres: float) -> Floats:
-    """An object's origin, and the axes that its rotation gives, however its scale mirrors it."""
+    """Return an object's origin and the axes of its rotation, however its scale mirrors it."""
     matrix = np.array(obj.matrix_world)
     upright = matrix[:3, :3] * np.where(np.array(obj.scale) < 0, -1, 1)
     upright[:, 0] *= -1 if np.linalg.det(np.nan_to_num(upright)) < 0 else 1
@@ -40,7 +40,7 @@ def pose_in_metres(obj: Object, metres: float) -> Floats:
 
 
 class Riding:
-    """Takes the animation of the body that carries an object, if one does, out of its poses."""
+    """This takes the animation of the body that carries an object out of the object's poses."""
 
     def __init__(self, carrier: Object | None, metres: float) -> None:
         self._carrier, self._metres = carrier, metres

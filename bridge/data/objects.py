@@ -19,27 +19,25 @@ def all_objects() -> list[Object]:
 
 
 def with_role(context: Context, *roles: str) -> list[Object]:
-    """By name, so that the order of creation cannot change a bake."""
+    """Find the objects with these roles, sorted by name so that their age cannot change a bake."""
     found = (obj for obj in context.view_layer.objects if obj and obj.flotsam.role in roles)
     return sorted(found, key=lambda obj: obj.name_full)
 
 
 def find_domain(context: Context) -> Object:
-    """That of the active object, or the scene's only one."""
+    """Return the active object's domain, or else the scene's only one."""
     context.view_layer.update()
     if domain := domain_of(context, context.view_layer.objects.active):
         return domain
     if not (domains := with_role(context, "DOMAIN")):
-        raise FlotsamError(
-            f'Scene "{context.scene.name}" has no domain; '
-            "give a box the Domain role, in the Physics tab's Flotsam panel"
-        )
+        cure = "give a box the Domain role, in the Physics tab's Flotsam panel"
+        raise FlotsamError(f'Scene "{context.scene.name}" has no domain; {cure}')
     names = " and ".join(f'"{each.name}"' for each in domains)
     raise FlotsamError(f"{names} are all domains; make one the active object")
 
 
 def domain_of(context: Context, obj: Object | None) -> Object | None:
-    """The one that it is, shows, or takes part in; None unless there is just one."""
+    """Return the domain that an object is, shows or takes part in, if there is exactly one."""
     domains = with_role(context, "DOMAIN")
     if obj in domains:
         return obj
@@ -65,12 +63,12 @@ def by_uid(uid: int) -> Object | None:
 
 
 def role_settings(obj: Object) -> Any:
-    """The property group of its role, which must not be NONE."""
+    """Return the property group of an object's role, which must not be NONE."""
     return getattr(obj.flotsam, obj.flotsam.role.lower())
 
 
 def lineage(obj: Object) -> Iterator[Object]:
-    """An object and its ancestors."""
+    """Yield an object and then its ancestors."""
     while obj:
         yield obj
         obj = obj.parent
@@ -91,7 +89,7 @@ def require_editable(obj: Object, role: str) -> None:
 
 
 def owner_of(obj: Object, path: str) -> tuple[Any, str]:
-    """The struct that a data path ends in, or None if it is gone, and the property's name."""
+    """Return the struct that a data path ends in (None if it is gone), and the property's name."""
     above, _, name = path.rpartition(".")
     try:
         return (obj.path_resolve(above) if above else obj), name
@@ -100,7 +98,7 @@ def owner_of(obj: Object, path: str) -> tuple[Any, str]:
 
 
 def link_beside(obj: Object, neighbour: Object) -> None:
-    """Into a local collection that a scene shows, which the rigid body world's own is not."""
+    """Link it to a local collection that a scene shows. The rigid body world's is not shown."""
     roots = [scene.collection for scene in neighbour.users_scene]
     shown = [each for root in roots for each in (root, *root.children_recursive)]
     local = (each for each in neighbour.users_collection if each.is_editable and each in shown)
@@ -108,7 +106,7 @@ def link_beside(obj: Object, neighbour: Object) -> None:
 
 
 def channels_of(animation: Any) -> Any:
-    """What holds the curves of some animation data's action, if it has any."""
+    """Return the channelbag that holds the curves of some animation data or of a strip, if any."""
     if not (animation and animation.action and animation.action_slot):
         return None
     return anim_utils.action_get_channelbag_for_slot(animation.action, animation.action_slot)
@@ -154,11 +152,8 @@ def revealed(context: Context, objects: list[Object]) -> Iterator[None]:
 
     It skips what is disabled in viewports, and what is not in the view layer.
     """
-    holders = [
-        collection
-        for collection in context.scene.collection.children_recursive
-        if collection.hide_viewport and any(obj.name in collection.all_objects for obj in objects)
-    ]
+    hidden = (each for each in context.scene.collection.children_recursive if each.hide_viewport)
+    holders = [each for each in hidden if any(obj.name in each.all_objects for obj in objects)]
     with temporarily([*objects, *holders], "hide_viewport", False), ExitStack() as undo:
         in_layer = set(context.view_layer.objects)
         for obj in dict.fromkeys(objects):
@@ -183,3 +178,11 @@ def frame_kept(context: Context) -> Iterator[None]:
         yield
     finally:
         scene.frame_set(frame, subframe=subframe)
+
+
+_MOST_BYTES = 63 - len(".001")  # Blender 4.5 cuts a name off at 63, and may add a number.
+
+
+def suffixed(name: str, suffix: str) -> str:
+    """The suffix says what Flotsam has made, so a name that is too long is cut before it."""
+    return name.encode()[: _MOST_BYTES - len(suffix)].decode(errors="ignore") + suffix

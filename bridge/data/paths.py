@@ -17,20 +17,23 @@ from .meshes import world_mesh, world_vertices
 from .motion import Riding, may_deform, pose_in_metres
 from .objects import Object
 
-_ROUNDING = 2e-6  # Of a coordinate, in Blender's float32.
-_RIGID = 1e-4  # How far, for its size, a shape may stray from rigid motion.
-_SHAPE_BYTES = 8  # For a coordinate on a frame: float32, in a list and then in an array.
-_MATCHED = 0.25  # Of its size: how far a remeshed surface is followed from one frame to the next.
+_ROUNDING = 2e-6  # Blender's float32 may change a coordinate by this share.
+_RIGID = 1e-4  # A shape may stray from rigid motion by this share of its size.
+_SHAPE_BYTES = 8  # A coordinate on a frame is held as float32 twice: in a list and in an array.
+_MATCHED = 0.25  # A remeshed surface is followed by up to this share of its size in a frame.
 
 
 class Path:
-    """Rigid for as long as that describes it; then vertex by vertex; then mesh by mesh."""
+    """Motion is kept as poses while it is rigid, then as moved vertices, then as whole meshes."""
 
     def __init__(self, obj: Object, mesh: Mesh, count: int, riding: Riding) -> None:
-        self.obj, self.count = obj, count  # frames to follow it for
+        self.obj = obj
+        self.count = count  # of the frames to follow it for
         self.deforms_on: int | None = None  # the first such frame
         self.between: dict[float, Floats] = {}  # its poses or shapes at times between the frames
-        self._mesh, self._riding, self._is_soft = mesh, riding, may_deform(obj)
+        self._mesh, self._riding = mesh, riding
+        self._is_soft = may_deform(obj)
+        self._is_obstacle = obj.flotsam.role == "OBSTACLE"  # No other is followed as it deforms.
         self._matrices: list[Floats] = []
         self._poses: list[Floats] = []
         self._shapes: list[Floats] = []
@@ -38,7 +41,7 @@ class Path:
 
     @property
     def poses(self) -> Floats:
-        """(frames, 4, 4), or one alone if it stays."""
+        """Its poses are (frames, 4, 4), or (1, 4, 4) if it stays where it is."""
         poses = np.array(self._poses)
         return poses if self.between or (poses != poses[0]).any() else poses[:1]
 
@@ -48,21 +51,18 @@ class Path:
 
     @property
     def values(self) -> list[Floats]:
-        """Its shapes or else its poses, by frame; none if there is no way from one to the next."""
-        is_rigid = self.deforms_on is None or self.obj.flotsam.role != "OBSTACLE"
+        """These are its shapes or else its poses, by frame. A surface that is remeshed has none."""
+        is_rigid = self.deforms_on is None or not self._is_obstacle
         return [] if self._meshes else self._poses if is_rigid else self._shapes
 
     @property
     def subframes(self) -> Subframes | None:
         times = sorted(self.between)
-        return (
-            Subframes(np.array(times), np.array([self.between[t] for t in times]))
-            if times
-            else None
-        )
+        values = np.array([self.between[each] for each in times])
+        return Subframes(np.array(times), values) if times else None
 
     def as_obstacle(self) -> dict[str, Any]:
-        """The arguments that give its mesh and its motion."""
+        """Return the arguments that give an `Obstacle` its mesh and its motion."""
         if self._meshes:
             return _as_triangles(self._meshes, self._poses)
         motion = {"shapes": np.array(self._shapes)} if self._shapes else {"poses": self.poses}
@@ -70,7 +70,7 @@ class Path:
 
     def sample(self, frame: int, depsgraph: Any, metres: float) -> None:
         evaluated = self.obj.evaluated_get(depsgraph)
-        own, first_vertices = pose_in_metres(evaluated, metres), self._mesh.vertices
+        own = pose_in_metres(evaluated, metres)
         self._poses.append(self._riding.relative(own))
         self._matrices.append(own[:3, :3].T @ np.array(evaluated.matrix_world)[:3, :3])
         first, now = self._matrices[0], self._matrices[-1]
@@ -78,41 +78,36 @@ class Path:
         if len(self._poses) == 1 or not (self._is_soft or is_rescaled or self._shapes):
             return
         vertices = world_vertices(self.obj, depsgraph, metres)
-        if self._meshes or len(vertices) != len(first_vertices):
+        if self._meshes or len(vertices) != len(self._mesh.vertices):
             self._add_mesh(frame, world_mesh(self.obj, depsgraph, metres))
             return
         if self.deforms_on is None and self._is_deformed(vertices, own):
             self.deforms_on = frame
-        if self.deforms_on is not None and self.obj.flotsam.role == "OBSTACLE":
+        if self.deforms_on is not None and self._is_obstacle:
             self._check_memory(vertices.size)
             places = [*map(self._moved, self._poses[len(self._shapes) : -1]), vertices]
-            self._shapes += [(each - first_vertices).astype(np.float32) for each in places]
+            self._shapes += map(self._shape, places)
 
     def probe(self, frame: int, depsgraph: Any, metres: float) -> None:
-        """Between two frames. A blade that a bone turns once in each looks still on all of them."""
-        if (
-            self._is_soft
-            and self.obj.flotsam.role == "OBSTACLE"
-            and not (self._shapes or self._meshes)
-        ):
-            vertices, first = world_vertices(self.obj, depsgraph, metres), self._mesh.vertices
-            pose = pose_in_metres(self.obj.evaluated_get(depsgraph), metres)
-            if len(vertices) == len(first) and self._is_deformed(vertices, pose):
-                self._check_memory(vertices.size)
-                self._shapes = [
-                    (self._moved(each) - first).astype(np.float32) for each in self._poses
-                ]
-                self.deforms_on = frame
+        """Look between two frames, as a blade that a bone turns once a frame looks still on all."""
+        if self._shapes or self._meshes or not (self._is_soft and self._is_obstacle):
+            return
+        vertices = world_vertices(self.obj, depsgraph, metres)
+        pose = pose_in_metres(self.obj.evaluated_get(depsgraph), metres)
+        if len(vertices) == len(self._mesh.vertices) and self._is_deformed(vertices, pose):
+            self._check_memory(vertices.size)
+            self._shapes = [self._shape(self._moved(each)) for each in self._poses]
+            self.deforms_on = frame
 
     def read(self, depsgraph: Any, metres: float) -> Floats | None:
-        """One of its `values`, as it is now."""
+        """Read one of its `values` at the current time."""
         if not self._shapes:
             return self._riding.relative(pose_in_metres(self.obj.evaluated_get(depsgraph), metres))
-        vertices, first = world_vertices(self.obj, depsgraph, metres), self._mesh.vertices
-        return (vertices - first).astype(np.float32) if len(vertices) == len(first) else None
+        vertices = world_vertices(self.obj, depsgraph, metres)
+        return self._shape(vertices) if len(vertices) == len(self._mesh.vertices) else None
 
     def stray(self, start: Floats, end: Floats, share: float, value: Floats) -> float:
-        """How far a `value` lies from that share of the straight way between two others."""
+        """Measure how far a `value` lies from that share of the straight way between two others."""
         if self._shapes:
             return float(np.abs(start + (end - start) * share - value).max(initial=0))
         corners = transform(np.linalg.inv(self._poses[0]), box_corners(*self._mesh.bounds))
@@ -126,12 +121,10 @@ class Path:
         return not np.abs(vertices - self._moved(pose)).max() <= noise
 
     def _add_mesh(self, frame: int, mesh: Mesh) -> None:
-        name = self.obj.name_full
-        if self.obj.flotsam.role != "OBSTACLE":
+        if not self._is_obstacle:
+            fault = f'The vertex count of "{self.obj.name_full}" changes on frame {frame}'
             cure = "keep the count fixed, or make it an obstacle"
-            raise FlotsamError(
-                f'The vertex count of "{name}" changes on frame {frame}; {cure}', name
-            )
+            raise FlotsamError(f"{fault}; {cure}", self.obj.name_full)
         self._check_memory(2 * mesh.triangles.size * 3)
         if not self._meshes:
             earlier = [self._mesh.vertices + shape for shape in self._shapes]
@@ -141,15 +134,16 @@ class Path:
 
     def _check_memory(self, coordinates: int) -> None:
         if (needed := _SHAPE_BYTES * coordinates * self.count) > self._memory:
-            raise FlotsamError(
-                f'"{self.obj.name_full}" deforms, and its frames need {in_bytes(needed)} of '
-                "memory; give it fewer vertices, or bake fewer frames",
-                self.obj.name_full,
-            )
+            fault = f'"{self.obj.name_full}" deforms, and its frames need {in_bytes(needed)}'
+            cure = "give it fewer vertices, or bake fewer frames"
+            raise FlotsamError(f"{fault} of memory; {cure}", self.obj.name_full)
 
     @cached_property
     def _memory(self) -> int:
         return installed_memory()
+
+    def _shape(self, vertices: Floats) -> Floats:
+        return (vertices - self._mesh.vertices).astype(np.float32)
 
     def _moved(self, pose: Floats) -> Floats:
         return transform(pose @ np.linalg.inv(self._poses[0]), self._mesh.vertices)
@@ -164,28 +158,22 @@ def _as_triangles(meshes: list[Floats], poses: list[Floats]) -> dict[str, Any]:
     spare = next((each[0, 0] for each in meshes if len(each)), np.zeros(3))
 
     def padded(corners: Floats) -> Floats:
-        filler = np.broadcast_to(
-            corners[0, 0] if len(corners) else spare, (count - len(corners), 3, 3)
-        )
+        point = corners[0, 0] if len(corners) else spare
+        filler = np.broadcast_to(point, (count - len(corners), 3, 3))
         return np.concatenate([corners, filler]).reshape(-1, 3).astype(np.float32)
 
     moves = (later @ np.linalg.inv(pose) for pose, later in pairwise(poses))
     ends = map(_matched, map(transform, moves, meshes), meshes[1:])
     first = padded(meshes[0])
-    return {
-        "mesh": Mesh.of_corners(first.reshape(-1, 3, 3).astype(float)),
-        "shapes": np.array([padded(each) - first for each in meshes]),
-        "subframes": Subframes(
-            np.arange(1.0, len(meshes)), np.array([padded(each) - first for each in ends])
-        ),
-    }
+    shapes = np.array([padded(each) - first for each in meshes])
+    jumps = Subframes(np.arange(1.0, len(meshes)), np.array([padded(e) - first for e in ends]))
+    mesh = Mesh.of_corners(first.reshape(-1, 3, 3).astype(float))
+    return {"mesh": mesh, "shapes": shapes, "subframes": jumps}
 
 
 def _matched(corners: Floats, later: Floats) -> Floats:
-    """Each corner's nearest place on a later surface, if that is near."""
-    if not (
-        len(corners) and len(later) and np.isfinite(corners).all() and np.isfinite(later).all()
-    ):
+    """Move each corner to the nearest place on a later surface, if that is near."""
+    if not all(len(each) and np.isfinite(each).all() for each in (corners, later)):
         return corners
     whole = Mesh.of_corners(later)
     tree: Any = BVHTree.FromPolygons(whole.vertices.tolist(), whole.triangles.tolist())

@@ -25,7 +25,7 @@ def played(context: Context, frames: range) -> Iterator[int]:
 
 
 def _counted(context: Context, frames: range) -> Iterator[int]:
-    """The pointer counts the progress, or else a bar in the terminal."""
+    """Show the progress on the pointer, or as a bar in the terminal if there is no window."""
     manager = context.window_manager
     counted: Iterable[int] = frames
     if bpy.app.background:
@@ -44,34 +44,33 @@ class Recorder:
 
     def __init__(self, context: Context, frames: range) -> None:
         self._context, self.frames = context, frames
+        self._metres = metres_per_unit(context)
         self._paths: list[Path] = []
         self._watched: list[tuple[Callable[[], Any], list[Any]]] = []
 
     def follow(self, obj: Object, mesh: Mesh, count: int, carrier: Object | None = None) -> Path:
-        riding = Riding(carrier, metres_per_unit(self._context))
+        riding = Riding(carrier, self._metres)
         self._paths.append(Path(obj, mesh, count if may_move(obj) else 1, riding))
         return self._paths[-1]
 
     def watch(self, block: Any, read: Callable[[], Any]) -> list[Any]:
-        """A list that will hold a value for each frame, or one if its object or scene is still."""
+        """Return a list that will get a value for each frame, or keep one if the block is still."""
         values = [read()]
         if may_move(block) if isinstance(block, bpy.types.Object) else block.animation_data:
             self._watched.append((read, values))
         return values
 
     def play(self) -> list[FlotsamError]:
-        """It starts on the first frame and leaves it. Returns what could not be followed."""
+        """Play on from the first frame, which is the current one, and return the paths' faults."""
         context, faults = self._context, []
         count = len(self.frames) if self._watched else max([1, *(p.count for p in self._paths)])
-        for index, frame in enumerate(
-            chain(self.frames[:1], played(context, self.frames[1:count]))
-        ):
-            paths = [path for path in self._paths if index < path.count]
+        frames = chain(self.frames[:1], played(context, self.frames[1:count]))
+        for index, frame in enumerate(frames):
             for read, values in self._watched if index else ():
                 values.append(read())
-            for path in paths:
+            for path in (each for each in self._paths if index < each.count):
                 try:
-                    path.sample(frame, context.evaluated_depsgraph_get(), metres_per_unit(context))
+                    path.sample(frame, context.evaluated_depsgraph_get(), self._metres)
                 except FlotsamError as fault:
                     faults.append(fault)
                     path.count = 0
@@ -79,14 +78,13 @@ class Recorder:
 
     def refine(self, tolerance: float) -> None:
         """After `play`: sample between the frames, wherever a path strays by this many metres."""
-        paths = [
-            path for path in self._paths if len(path.values) > 1 and self._replays(path, tolerance)
-        ]
-        context, middle = self._context, self.frames[(len(self.frames) - 1) // 2]
+        paths = [e for e in self._paths if len(e.values) > 1 and self._replays(e, tolerance)]
+        context = self._context
+        middle = self.frames[(len(self.frames) - 1) // 2]
         if paths:
             context.scene.frame_set(middle, subframe=GOLDEN)
         for path in paths:
-            path.probe(middle, context.evaluated_depsgraph_get(), metres_per_unit(context))
+            path.probe(middle, context.evaluated_depsgraph_get(), self._metres)
         jumps: dict[Path, list[int]] = {path: [] for path in paths}
         longest = max((len(path.values) for path in paths), default=1)
         for index in _counted(context, range(longest - 1)):
@@ -97,7 +95,7 @@ class Recorder:
             join_steps(path, frames)
 
     def _replays(self, path: Path, tolerance: float) -> bool:
-        """A simulation may not give the same again, and has nothing more to tell between frames."""
+        """Tell whether it can be sampled again. A simulation may not give the same twice."""
         rigid_bodies = (each.rigid_body for each in lineage(path.obj) if each.rigid_body)
         if any(each.type == "ACTIVE" and not each.kinematic for each in rigid_bodies):
             return False
@@ -105,21 +103,17 @@ class Recorder:
             return False
         if not may_deform(path.obj):
             return True
-        (again,), first = (
-            self._read(len(path.values) // 2, [path]),
-            path.values[len(path.values) // 2],
-        )
+        first = path.values[len(path.values) // 2]
+        (again,) = self._read(len(path.values) // 2, [path])
         return again is not None and path.stray(first, first, 0, again) <= tolerance
 
     def _read(self, time: float, paths: list[Path]) -> list[Floats | None]:
-        context, (frame, share) = self._context, divmod(time, 1)
-        context.scene.frame_set(self.frames.start + int(frame), subframe=share)
-        return [
-            path.read(context.evaluated_depsgraph_get(), metres_per_unit(context)) for path in paths
-        ]
+        frame, share = divmod(time, 1)
+        self._context.scene.frame_set(self.frames.start + int(frame), subframe=share)
+        return [path.read(self._context.evaluated_depsgraph_get(), self._metres) for path in paths]
 
 
 def by_frame(values: list[Any]) -> Floats:
-    """Watched values as an array, of one row if they never change."""
+    """Turn watched values into an array, which has one row if they never change."""
     rows = np.array(values, float)
     return rows if (rows != rows[0]).any() else rows[:1]

@@ -12,7 +12,7 @@ import numpy as np
 from ...bake.store.starts import Moment
 from ...solver.errors import FlotsamError
 from ...solver.parts import DiffuseParticles, Start
-from .objects import Object
+from .objects import Object, all_objects
 
 _RECORD, _WHITEWATER = "flotsam_start", "flotsam_whitewater"
 _VECTOR = "FLOAT_VECTOR", "vector", np.float32, (3,)
@@ -23,16 +23,13 @@ _COLUMNS: dict[str, tuple[Any, ...]] = {
 }
 # Whitewater has more points than the mesh has vertices, so it is a property of packed records.
 _DIFFUSE_PARTICLE = np.dtype(
-    [
-        *((name, "<f4", 3) for name in ("position", "velocity")),
-        ("kind", "<u4"),
-        *((name, "<f4") for name in ("life", "size", "foam")),
-    ]
+    [("position", "<f4", 3), ("velocity", "<f4", 3), ("kind", "<u4")]
+    + [(name, "<f4") for name in ("life", "size", "foam")]
 )
 
 
 def stored_start(name: str, moment: Moment, **notes: Any) -> Any:
-    """A new mesh. Its values are in world space and SI units."""
+    """Store a start in a new mesh, in world space and SI units."""
     mesh: Any = bpy.data.meshes.new(name)
     mesh.vertices.add(len(moment.start.position))
     values = {each.name: getattr(moment.start, each.name) for each in fields(Start)}
@@ -42,26 +39,26 @@ def stored_start(name: str, moment: Moment, **notes: Any) -> Any:
             attribute.data.foreach_set(member, array.astype(dtype).ravel())
     if whitewater := values.pop("whitewater"):
         mesh[_WHITEWATER] = {"amounts": whitewater.amounts, "points": _packed(whitewater)}
-    mesh[_RECORD] = json.dumps(
-        {"start": values, "token": uuid4().hex, "parts": moment.parts, **notes}
-    )
+    record = {"start": values, "token": uuid4().hex, "parts": moment.parts, **notes}
+    mesh[_RECORD] = json.dumps(record)
     return mesh
 
 
 def record_of(domain: Object) -> dict[str, Any]:
-    """All but the particles; empty if it has no start."""
+    """Return all of a domain's start but its particles. It is empty if there is no start."""
     mesh = domain.flotsam.domain.start_mesh
     return json.loads(mesh.get(_RECORD, "{}")) if mesh else {}
 
 
 def read_start(domain: Object, own: Collection[str]) -> Moment:
-    """The start that a domain has, with the names that its parts now have.
+    """Read a domain's start, with the names that its parts now have.
 
     A renamed part is sought among those with the `own` names. So a duplicate of a set-up finds its
     own Liquids, and not those that it was copied from.
     """
     mesh = domain.flotsam.domain.start_mesh
-    record, arrays = record_of(domain), dict[str, Any](position=np.empty((0, 3)))
+    record = record_of(domain)
+    arrays: dict[str, Any] = {"position": np.empty((0, 3))}
     for column, (_, member, dtype, shape) in _COLUMNS.items():
         if attribute := mesh.attributes.get(column):
             arrays[column] = np.empty((len(attribute.data), *shape), dtype)
@@ -73,7 +70,7 @@ def read_start(domain: Object, own: Collection[str]) -> Moment:
     start = Start(**{"velocity": np.empty((0, 3))} | record["start"] | arrays)
     start = replace(start, patch=patch and tuple(patch), whitewater=_whitewater_of(mesh))
     moment = Moment(start, **record["parts"])
-    objects: list[Object] = [obj for obj in bpy.data.objects if obj.name_full in own]
+    objects = [obj for obj in all_objects() if obj.name_full in own]
     taken = {obj.name_full for obj in objects if obj.flotsam.start_name == obj.name_full}
     renamed = (obj for obj in reversed(objects) if obj.flotsam.start_name not in ("", *taken))
     return moment.renamed({obj.flotsam.start_name: obj.name_full for obj in renamed})

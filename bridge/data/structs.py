@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-# Properties that only the interface shows, or that Blender works out.
+# Only the interface shows these properties, or Blender works them out.
 _COSMETIC = (
     *("show_", "is_", "name", "active", "error_", "open_", "use_pin", "execution_time"),
     *("select", "tag", "use_fake_user", "use_extra_user", "paint_", "lock", "asset_data"),
@@ -22,19 +22,25 @@ _OF_EVERY_NODE = frozenset(bpy.types.Node.bl_rna.properties.keys()) - {"mute"}
 
 
 def setting_names(owner: Any) -> tuple[str, ...]:
-    kind: Any = type(owner)
-    return _setting_names(kind)
+    return _setting_names(type(owner))  # type: ignore[arg-type]
+
+
+def column(items: Any, name: str, width: int = 1, kind: type = np.float32) -> Any:
+    """Read one property of all of a collection's items, as an array (n, width)."""
+    values: Any = np.empty((len(items), width), kind)
+    items.foreach_get(name, values.ravel())
+    return values
 
 
 def plain(value: Any) -> Any:
-    """A value that can be compared and printed. A data-block stays as it is."""
+    """Return a value that can be compared and printed. A data-block stays as it is."""
     if isinstance(value, bool | int | float | str | bpy.types.bpy_struct) or value is None:
         return value
     return sorted(value) if isinstance(value, set) else np.array(value).tolist()
 
 
 def settings_of(owner: Any) -> Iterator[tuple[str, Any]]:
-    """All that show in a render, also those in the structs that Cycles and others add."""
+    """Yield the settings that show in a render, with those that Cycles and others add."""
     for name in (*setting_names(owner), *filter(owner.bl_rna.properties.__contains__, _SEEN)):
         yield name, plain(getattr(owner, name))
     for name in filter(owner.bl_rna.properties.__contains__, _OF_RENDERERS):
@@ -51,7 +57,7 @@ def node_setting_names(node: Any) -> list[str]:
 
 
 def node_settings(node: Any) -> Iterator[tuple[str, Any]]:
-    """Its options by name, and the values of its open inputs by their identifiers."""
+    """Yield its options by name, and the values of its open inputs by their identifiers."""
     yield from ((name, plain(getattr(node, name))) for name in ("label", *node_setting_names(node)))
     for socket in node.inputs:
         if socket.enabled and not socket.is_linked and hasattr(socket, "default_value"):
@@ -64,6 +70,4 @@ def node_settings(node: Any) -> Iterator[tuple[str, Any]]:
 @cache
 def _setting_names(kind: Any) -> tuple[str, ...]:
     names = (each.identifier for each in kind.bl_rna.properties if not each.is_readonly)
-    return tuple(
-        name for name in names if name == "show_viewport" or not name.startswith(_COSMETIC)
-    )
+    return tuple(e for e in names if e == "show_viewport" or not e.startswith(_COSMETIC))

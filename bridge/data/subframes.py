@@ -8,26 +8,28 @@ from itertools import groupby, pairwise
 from ...solver.definitions.arrays import Floats
 from .paths import Path
 
-Read = Callable[[float, list[Path]], list[Floats | None]]  # At a time, in frames from the first.
+Read = Callable[[float, list[Path]], list[Floats | None]]  # The time is in frames from the first.
 
 GOLDEN = 0.381966  # No whole number of turns in a frame looks like none at this share of it.
-_INSTANT = 0.01  # Frames. What still strays within this is a jump.
-_STEPS = 4  # Jumps in a row that are no jumps.
-_MOST_READS = 80  # In a frame.
+_INSTANT = 0.01  # What still strays within this share of a frame has jumped.
+_STEPS = 4  # What jumps on so many frames in a row is moving in steps.
+_MOST_READS_A_FRAME = 80
 
 
 def refine(paths: list[Path], frame: int, tolerance: float, read: Read) -> set[Path]:
-    """Fill in their `between` after a frame counted from 0. Returns those that jump.
+    """Fill in the paths' `between` after a frame counted from 0, and return those that jump.
 
     A jump is put off until the next frame.
     """
     known = {path: {0.0: path.values[frame], 1.0: path.values[frame + 1]} for path in paths}
-    spans, jumps = deque([(0.0, 1.0, paths)]), dict[Path, float]()
-    for _ in range(_MOST_READS):
+    spans = deque([(0.0, 1.0, paths)])
+    jumps: dict[Path, float] = {}
+    for _ in range(_MOST_READS_A_FRAME):
         if not spans:
             break
         start, end, open_ones = spans.popleft()
-        share, strayed = start + GOLDEN * (end - start), []
+        share = start + GOLDEN * (end - start)
+        strayed = []
         for path, value in zip(open_ones, read(frame + share, open_ones), strict=True):
             ends = known[path][start], known[path][end]
             if value is not None and path.stray(*ends, GOLDEN, value) > tolerance:
@@ -55,9 +57,10 @@ def join_steps(path: Path, jumps: list[int]) -> None:
 def _up_to(
     jump: float, values: dict[float, Floats], path: Path, tolerance: float
 ) -> dict[float, Floats]:
-    """Those before a jump, less the ones that only served to find it."""
+    """Keep the values before a jump, but not those that only served to find it."""
     shares = [*sorted(share for share in values if share < jump), 1.0]
-    values, kept = values | {1.0: values[jump]}, [0.0]
+    values = values | {1.0: values[jump]}
+    kept = [0.0]
     for share, later in pairwise(shares[1:]):
         part = (share - kept[-1]) / (later - kept[-1])
         if path.stray(values[kept[-1]], values[later], part, values[share]) > tolerance:

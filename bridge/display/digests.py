@@ -58,12 +58,8 @@ def _output_of(link: Any) -> str:
 
 
 def _changed(settings: Any, defaults: dict[str, Any]) -> dict[str, Any]:
-    values = {name: _rounded(value) for name, value in settings}
-    return {
-        name: value
-        for name, value in values.items()
-        if value not in _UNCHANGED.get(name, [defaults.get(name, 0)])
-    }
+    values = ((name, _rounded(value)) for name, value in settings)
+    return {k: v for k, v in values if v not in _UNCHANGED.get(k, [defaults.get(k, 0)])}
 
 
 @cache

@@ -1,8 +1,6 @@
 """A short way to write node trees."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from graphlib import TopologicalSorter
 from typing import Any, NamedTuple
 
@@ -23,20 +21,13 @@ class Graph:
     def __init__(self, tree: Any) -> None:
         self.tree = tree
         self.varying: dict[tuple[str, str], Any] = {}  # by node's name and socket's identifier
-        self._prefix = ""
-
-    @contextmanager
-    def numbered(self, prefix: str) -> Iterator[None]:
-        """Name the nodes that are made meanwhile by this prefix and a number."""
-        self._prefix = prefix
-        yield
-        self._prefix = ""
+        self.prefix = ""  # While it is set, new nodes are named by it and a number.
 
     def node(self, kind: str, inputs: dict[Any, Any] | None = None, **options: Any) -> Any:
         """Add a node, set its options, and `fill` its inputs."""
         node = self.tree.nodes.new(kind)
-        if self._prefix:
-            node.name = f"{self._prefix} {len(self.tree.nodes)}"
+        if self.prefix:
+            node.name = f"{self.prefix} {len(self.tree.nodes)}"
         for name, value in options.items():
             setattr(node, name, value)
         self.fill(node, inputs or {})
@@ -90,6 +81,15 @@ class Graph:
 
     def mixed(self, share: Socket, first: Socket, second: Socket) -> Socket:
         return self.add("ShaderNodeMixShader", {0: share, 1: first, 2: second})
+
+    def ramp(self, value: Socket, *stops: tuple[float, tuple[float, ...]]) -> Socket:
+        """Turn a value into a colour, by stops that each have a position and an RGB colour."""
+        ramp = self.node("ShaderNodeValToRGB", {0: value})
+        for position, _ in stops[1:-1]:
+            ramp.color_ramp.elements.new(position)
+        for stop, (position, color) in zip(ramp.color_ramp.elements, stops, strict=True):
+            stop.position, stop.color = position, (*color, 1)
+        return ramp.outputs[0]
 
     @property
     def output(self) -> Any:

@@ -10,11 +10,10 @@ from typing import Any
 import bpy
 
 from ...solver.errors import Problem
-from ..data.names import suffixed
-from ..data.objects import Object, link_beside, remove_if_unused, warning
+from ..data.objects import Object, link_beside, remove_if_unused, suffixed, warning
 from ..sea import hole, seam, tempo
 from . import authorship, players, slots
-from .frames import PlayedBake
+from .frames import LAST_FRAME, PlayedBake
 from .shading import materials
 from .slots import DEPTH, LIQUIDS
 
@@ -80,8 +79,8 @@ def _material_of(surface: Object | None) -> Any:
 
 def _show_refraction(surface: Object, domain: Object) -> None:
     if tree := _player(surface):
-        looks = slots.looks_of(surface, domain)
-        players.set_iors(tree, [materials.LOOKS[each].ior for each in looks])
+        for number, look in enumerate(slots.looks_of(surface, domain), 1):
+            players.set_value(tree, f"IOR {number}", materials.LOOKS[look].ior)
 
 
 def show_options(domain: Object) -> None:
@@ -99,7 +98,7 @@ def show_options(domain: Object) -> None:
 
 def show_up_to(domain: Object, frame: int) -> None:
     for tree in _playing(domain):
-        players.set_last_frame(tree, frame)
+        players.set_value(tree, LAST_FRAME, frame)
 
 
 def remove_outputs(domain: Object) -> list[Problem]:

@@ -9,9 +9,9 @@ import bpy
 from ...solver.model.checks import MOST_SEPARATE_LIQUIDS
 from ..data.objects import discarded
 from . import authorship
-from .frames import FULL_PATH, LAST_FRAME, PATH, PlayedBake, read_frame
+from .frames import FULL_PATH, PATH, PlayedBake, read_frame
 from .nodes import Graph, Socket, Varying, modifier_graph
-from .shading.materials import speed_color
+from .shading.materials import SPEED_COLORS
 
 _BY_STEP, _BY_LIQUID, _SHARE = "Color by Step", "Color by Liquid", "Viewport Share"
 _OBJECTS_MATERIAL = "Object's Material"
@@ -60,21 +60,17 @@ def silence(tree: Any) -> None:
         node.inputs["Format"].default_value = node.inputs["folder"].default_value = ""
 
 
-def set_last_frame(tree: Any, frame: int) -> None:
-    _set_value(tree, LAST_FRAME, frame)
+def set_value(tree: Any, name: str, value: float) -> None:
+    for node in _called(tree, name):
+        node.outputs[0].default_value = value
 
 
 def set_options(tree: Any, settings: Any) -> None:
-    _set_value(tree, _BY_STEP, settings.particle_color == "STEP")
-    _set_value(tree, _BY_LIQUID, settings.particle_color == "LIQUID")
-    _set_value(tree, _SHARE, settings.viewport_share)
+    set_value(tree, _BY_STEP, settings.particle_color == "STEP")
+    set_value(tree, _BY_LIQUID, settings.particle_color == "LIQUID")
+    set_value(tree, _SHARE, settings.viewport_share)
     for node in _called(tree, FULL_PATH):
         node.inputs["folder"].default_value = settings.bake_folder
-
-
-def set_iors(tree: Any, iors: list[float]) -> None:
-    for number, ior in enumerate(iors):
-        _set_value(tree, f"IOR {number + 1}", ior)
 
 
 def set_whitewater(tree: Any, settings: Any, objects_material: Any) -> bool:
@@ -82,8 +78,8 @@ def set_whitewater(tree: Any, settings: Any, objects_material: Any) -> bool:
     own = {}
     for kind in WHITEWATER_KINDS:
         own[f"{kind.title()} Material"] = material = getattr(settings, f"{kind}_material")
-        _set_value(tree, f"{kind.title()} Size", getattr(settings, f"{kind}_size"))
-        _set_value(tree, f"{kind.title()} Apart", bool(material))
+        set_value(tree, f"{kind.title()} Size", getattr(settings, f"{kind}_size"))
+        set_value(tree, f"{kind.title()} Apart", bool(material))
     for name, material in (own | {_OBJECTS_MATERIAL: objects_material}).items():
         if name in tree.nodes:
             tree.nodes[name].inputs["Material"].default_value = material
@@ -158,7 +154,7 @@ def _particles(graph: Graph, layer: Layer) -> Socket:
         graph.math("DIVIDE", graph.named("speed"), Varying(bake.fast)),
         graph.math("POWER", graph.math("DIVIDE", steps.outputs["Min"], step), 1.5),
     )
-    color = speed_color(graph, share)
+    color = graph.ramp(share, *SPEED_COLORS)
     is_own = graph.math("MULTIPLY", graph.labelled(_BY_LIQUID), Varying(len(bake.liquids)))
     own = _color(graph, "color")
     color = graph.switch(is_own, color, own)
@@ -196,11 +192,6 @@ def _by_kind(graph: Graph, points: Socket, material: Any) -> Socket:
         points = graph.switch(is_apart, points, others)
     graph.fill(join, {0: _painted(graph, points, material, _OBJECTS_MATERIAL)})
     return join.outputs[0]
-
-
-def _set_value(tree: Any, name: str, value: float) -> None:
-    for node in _called(tree, name):
-        node.outputs[0].default_value = value
 
 
 def _called(tree: Any, name: str) -> list[Any]:

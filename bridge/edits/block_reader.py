@@ -10,9 +10,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..data.structs import plain, setting_names
+from ..data.structs import column, plain, setting_names
 from ..keys.animation import artists_curves, artists_strips, is_baked_body
-from ..keys.baked_keys import are_baked, column
+from ..keys.baked_keys import are_baked
 from .concerns import Concern
 
 _OF_A_KEY = {"co": 2, "handle_left": 2, "handle_right": 2, "amplitude": 1, "back": 1, "period": 1}

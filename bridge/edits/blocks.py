@@ -11,9 +11,8 @@ import numpy as np
 
 from ...solver.settings import FluidSettings
 from ..data.objects import Object, lineage, role_settings
-from ..data.structs import node_setting_names
+from ..data.structs import column, node_setting_names
 from ..extract.members import is_own_liquid
-from ..keys.baked_keys import column
 from ..keys.rest_poses import rest_pose
 from ..keys.targets import baked_constraints
 from ..sea.oceans import SHAPING

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..data.objects import Object, lineage, role_settings
+from ..data.structs import column
 from ..extract.members import carrier_of
 from ..keys.animation import artists_curves
-from ..keys.baked_keys import column
 from .block_reader import BlockReader, checksum
 from .blocks import of_physics, own_settings, present_shape
 from .concerns import DRAGGED_ROLES, Concern

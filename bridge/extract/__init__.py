@@ -1,1 +1,1 @@
-"""Turning Blender's data into a `Scene`, and fingerprinting what that depends on."""
+"""Turning Blender's data into a `Scene`."""

@@ -8,14 +8,7 @@ import bpy
 
 from ...solver.errors import Problem
 from ..data.motion import may_move
-from ..data.objects import (
-    Context,
-    Object,
-    lineage,
-    metres_per_unit,
-    warning,
-    with_role,
-)
+from ..data.objects import Context, Object, lineage, metres_per_unit, warning, with_role
 from ..data.paths import Path
 from ..keys.animation import artists_curves
 from . import bullet, forces
@@ -25,35 +18,23 @@ from .members import carrier_of
 _EARTH = 9.81
 _RESHAPING = ("scale", "delta_scale", "splines", "key_blocks", "modifiers", "vertices", "size")
 _DEFORMING = ("ARMATURE", "HOOK", "WAVE", "CLOTH", "SOFT_BODY", "MESH_SEQUENCE_CACHE")
-_LIMITS = tuple(
-    f"rigid_body_constraint.{use}{what}_" for use in ("", "use_") for what in ("limit", "spring")
-)
+_LIMITS = ("limit_", "use_limit_", "spring_", "use_spring_")
 
 
 def before_playing(context: Context, domain: Object) -> list[Problem]:
-    found = (
-        *_of_gravity(context, domain),
-        *_of_fields(context),
-        *_of_constraints(context),
-        *_of_ropes(context),
-        *_of_guides(context),
-    )
-    return [*found, *_of_riders(context), *_of_instances(context), *bullet.unhonoured(context)]
+    checks = (_of_fields, _of_constraints, _of_ropes, _of_guides, _of_riders, _of_instances)
+    found = (problem for check in checks for problem in check(context))
+    return [*_of_gravity(context, domain), *found, *bullet.unhonoured(context)]
 
 
-def after_playing(domain: Object, paths: list[Path], domain_moves: bool) -> list[Problem]:
-    cure = "only an obstacle is followed as it deforms"
-    found = [
-        warning(
-            path.obj, f"changes its shape on frame {path.deforms_on}, but keeps its first; {cure}"
-        )
-        for path in paths
-        if path.deforms_on is not None and path.obj.flotsam.role != "OBSTACLE"
-    ]
-    found += [problem for path in paths for problem in _of_drivers(path.obj)]
+def after_playing(domain: Object, paths: list[Path], domain_moves: bool) -> Iterator[Problem]:
+    for path in paths:
+        if path.deforms_on is not None and path.obj.flotsam.role != "OBSTACLE":
+            fault = f"changes its shape on frame {path.deforms_on}, but keeps its first"
+            yield warning(path.obj, f"{fault}; only an obstacle is followed as it deforms")
+    yield from (problem for path in paths for problem in _of_drivers(path.obj))
     if domain_moves:
-        found.append(warning(domain, "moves, but its tank stays; animate an obstacle inside it"))
-    return found
+        yield warning(domain, "moves, but its tank stays; animate an obstacle inside it")
 
 
 def _of_drivers(obj: Object) -> Iterator[Problem]:
@@ -62,14 +43,14 @@ def _of_drivers(obj: Object) -> Iterator[Problem]:
         animations = filter(None, (getattr(block, "animation_data", None) for block in blocks))
         curves = [curve for animation in animations for curve in animation.drivers]
         if not all(curve.mute or curve.driver.is_valid for curve in curves):
-            name, cure = each.name_full, "mend it, or allow this file's scripts to run"
-            message = f'"{name}" has a driver that fails, and so moves nothing; {cure}'
-            yield Problem(name, message, is_fatal=bpy.app.autoexec_fail)
+            cure = "mend it, or allow this file's scripts to run"
+            problem = warning(each, f"has a driver that fails, and so moves nothing; {cure}")
+            yield problem._replace(is_fatal=bpy.app.autoexec_fail)
 
 
 def _of_gravity(context: Context, domain: Object) -> Iterator[Problem]:
-    scene, metres = context.scene, metres_per_unit(context)
-    gravity = math.hypot(*scene.gravity) * metres * scene.use_gravity
+    metres = metres_per_unit(context)
+    gravity = math.hypot(*context.scene.gravity) * metres * context.scene.use_gravity
     if metres != 1 and gravity and not 0.5 < gravity / _EARTH < 2:
         cure = f"for Earth's, set it to -{_EARTH} m/s² in the Scene tab"
         yield warning(domain, f"has a gravity of {gravity:.3g} m/s² at this unit scale; {cure}")
@@ -84,14 +65,8 @@ def _of_fields(context: Context) -> Iterator[Problem]:
         field = obj.field
         if field.use_absorption:
             yield warning(obj, "acts through solids, although Absorption is on")
-        if (
-            min(
-                (field.linear_drag, field.quadratic_drag)
-                if field.type == "DRAG"
-                else (field.flow, 0)
-            )
-            < 0
-        ):
+        drag = min(field.linear_drag, field.quadratic_drag) if field.type == "DRAG" else field.flow
+        if drag < 0:
             yield warning(obj, "has a drag or a flow below 0, which counts as 0")
         if field.type == "TURBULENCE" and field.use_global_coords and may_move(obj):
             yield warning(obj, "takes its eddies along as it moves, although Global is on")
@@ -107,8 +82,7 @@ def _of_ropes(context: Context) -> Iterator[Problem]:
                 yield warning(rope, f'is excluded, and so does not hold "{body.name}"; {cure}')
     for rope in ropes:
         for end in filter(None, (rope, rope.flotsam.rope.end)):
-            chain = list(lineage(end))
-            loose = list(takewhile(lambda obj: obj.flotsam.role not in ("BODY", "OBSTACLE"), chain))
+            loose = takewhile(lambda e: e.flotsam.role not in ("BODY", "OBSTACLE"), lineage(end))
             if any(obj.animation_data or obj.constraints for obj in loose):
                 cure = "parent it to an obstacle, and move that"
                 yield warning(end, f"holds a rope, but is not followed as it moves; {cure}")
@@ -121,9 +95,8 @@ def _of_guides(context: Context) -> Iterator[Problem]:
         keyed = (each for each in curves if each.data_path.startswith(_RESHAPING))
         is_shaped = any(c.driver or len({p.co.y for p in c.keyframe_points}) > 1 for c in keyed)
         if is_shaped or any(each.type in _DEFORMING for each in obj.modifiers):
-            yield warning(
-                obj, "keeps the shape and the size of its first frame; only move and turn it"
-            )
+            cure = "only move and turn it"
+            yield warning(obj, f"keeps the shape and the size of its first frame; {cure}")
 
 
 def _of_constraints(context: Context) -> Iterator[Problem]:
@@ -133,10 +106,10 @@ def _of_constraints(context: Context) -> Iterator[Problem]:
         if any(end.flotsam.role == "BODY" for end in ends):
             if (constraint.type, constraint.spring_type) == ("GENERIC_SPRING", "SPRING1"):
                 yield warning(holder, "damps as a spring of the type Blender 2.8; pick that")
-            if any(c.data_path.startswith(_LIMITS) for c in artists_curves(holder)):
-                yield warning(
-                    holder, "keeps the limits of its first frame, although they are keyed"
-                )
+            limits = tuple(f"rigid_body_constraint.{each}" for each in _LIMITS)
+            if any(each.data_path.startswith(limits) for each in artists_curves(holder)):
+                reason = "keeps the limits of its first frame, although they are keyed"
+                yield warning(holder, reason)
             for end in ends:
                 is_passive = end.rigid_body and end.rigid_body.type == "PASSIVE"
                 stays = not may_move(end) or (is_passive and not end.animation_data)
@@ -152,10 +125,8 @@ def _of_riders(context: Context) -> Iterator[Problem]:
                 yield warning(obj, f'is a part of "{body.name}", and so is not filled; {cure}')
             links = takewhile(lambda each: each.flotsam.role != "BODY", lineage(obj))
             if any(each.constraints or _is_animated(each) for each in links):
-                cure = "to move it, make it a body on a joint"
-                yield warning(
-                    obj, f'is a rigid part of "{body.name}", as on the first frame; {cure}'
-                )
+                fault = f'is a rigid part of "{body.name}", as on the first frame'
+                yield warning(obj, f"{fault}; to move it, make it a body on a joint")
     parts = with_role(context, "INFLOW", "OUTFLOW", "OBSTACLE", "GUIDE")
     for obj in dict.fromkeys((*parts, *forces.force_fields(context))):
         for target in (getattr(each, "target", None) for each in obj.constraints if each.enabled):

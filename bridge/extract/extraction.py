@@ -24,8 +24,8 @@ from .parts import Reading, carried, frames_followed, watch_part
 from .sizing import check_size
 from .tanks import Neighbours, own_problems, rides_elsewhere
 
-_STRAY = 0.25  # Spacings that a solid may be off its path between two samples.
-_SPACINGS_ACROSS = 100  # Taken for that while the spacing is yet to be picked.
+_STRAY = 0.25  # A solid may be this many spacings off its path between two samples.
+_SPACINGS_ACROSS = 100  # Until the spacing is picked, the tank counts as so many across.
 
 
 class Extraction(NamedTuple):
@@ -41,7 +41,7 @@ def extract(
     shown: dict[Object, Floats] | None = None,
     is_present: bool = False,
 ) -> Extraction:
-    """This changes the current frame. A refusal lists all the problems that were found.
+    """Read a domain's scene, or refuse it with all its problems. This changes the current frame.
 
     `shown` has, for each object that is keyed out of the viewport, the frames that it is in.
     With `is_present` no frame is played, and all stays throughout as it is now.
@@ -49,28 +49,32 @@ def extract(
     shown = shown or {}
     if not is_present:
         context.scene.frame_set(domain.flotsam.domain.frame_start)
-    outline, metres = outline_of(context, domain), metres_per_unit(context)
+    outline = outline_of(context, domain)
+    metres = metres_per_unit(context)
     if is_present:
         outline |= {"tank": tank_at_followed(domain, outline["tank"], metres), "is_one_frame": True}
-    frames, neighbours = outline["settings"].frames, Neighbours(context, domain)
+    frames = outline["settings"].frames
+    neighbours = Neighbours(context, domain)
     problems = own_problems(context, domain, cautions.before_playing(context, domain))
-    recorder = Recorder(
-        context, frames if frames and not is_present else range(frames.start, frames.start + 1)
-    )
+    first_only = range(frames.start, frames.start + 1)
+    recorder = Recorder(context, frames if frames and not is_present else first_only)
     own = members(context, domain, *PART_ROLES)
     meshes = _with_riders_joined(dict(own))
     try:
         check_size(domain, outline, meshes, metres, check_room)
     except FlotsamError as error:
         refuse(problems + error.problems)
-    groups: dict[str, list[Callable[[], Any]]] = {name: [] for name in (*GROUPS.values(), "fields")}
-    paths, joints = [], []
+    groups: dict[str, list[Any]] = {name: [] for name in (*GROUPS.values(), "fields", "guides")}
+    paths, joints, ropes = [], [], []
+
+    def reading(obj: Object) -> Reading:
+        return Reading(recorder, metres, shown.get(obj), _carrier(obj, meshes))
+
     for obj, mesh in meshes.items():
         try:
-            count, carrier = frames_followed(obj, recorder.frames), _carrier(obj, meshes)
-            paths.append(recorder.follow(obj, own[obj], count, carrier))
-            reading = Reading(recorder, metres, shown.get(obj), carrier)
-            groups[GROUPS[obj.flotsam.role]].append(watch_part(obj, mesh, paths[-1], reading))
+            count = frames_followed(obj, recorder.frames)
+            paths.append(recorder.follow(obj, own[obj], count, _carrier(obj, meshes)))
+            groups[GROUPS[obj.flotsam.role]].append(watch_part(obj, mesh, paths[-1], reading(obj)))
         except FlotsamError as error:
             problems += error.problems
     solids = [obj for obj in meshes if obj.flotsam.role in ("OBSTACLE", "BODY")]
@@ -79,39 +83,30 @@ def extract(
             joints.append(watch_joint(context, holder, solids, recorder))
         except FlotsamError as error:
             problems += error.problems
-    ropes = []
     for rope in with_role(context, "ROPE"):
         try:
             ropes.append(rope_of(rope, solids, metres))
         except FlotsamError as error:
             problems += own_problems(context, domain, error.problems)
-    fields = filter(forces.is_supported, forces.force_fields(context))
-    groups["fields"] = [
-        forces.watch_field(obj, recorder, metres, _carrier(obj, meshes), shown.get(obj))
-        for obj in fields
-        if not rides_elsewhere(context, obj, meshes)
-    ]
-    groups["guides"] = [
-        watch_guide(context, obj, Reading(recorder, metres, shown.get(obj), _carrier(obj, meshes)))
-        for obj in with_role(context, "GUIDE")
-        if not rides_elsewhere(context, obj, meshes)
-    ]
+    for obj in filter(forces.is_supported, forces.force_fields(context)):
+        if not rides_elsewhere(context, obj, meshes):
+            groups["fields"].append(forces.watch_field(obj, reading(obj)))
+    for obj in with_role(context, "GUIDE"):
+        if not rides_elsewhere(context, obj, meshes):
+            groups["guides"].append(watch_guide(context, obj, reading(obj)))
     sea = watch_sea(context, domain, recorder, [e for e in solids if e.flotsam.role == "BODY"])
     scales = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.time_scale))
     viscosities = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.viscosity))
     places = recorder.watch(domain, lambda: np.array(domain.matrix_world))
     gravities = recorder.watch(context.scene, lambda: gravity_of(context))
-    faults = [problem for fault in recorder.play() for problem in fault.problems]
+    problems += [problem for fault in recorder.play() for problem in fault.problems]
     spacing = outline["settings"].spacing or outline["tank"].size.max() / _SPACINGS_ACROSS
     recorder.refine(_STRAY * spacing)
     is_left = len(by_frame(places)) > 1 and not can_travel(domain)
-    problems += faults
     problems += own_problems(context, domain, cautions.after_playing(domain, paths, is_left))
     parts: dict[str, Any] = {name: tuple(make() for make in each) for name, each in groups.items()}
     first_interval = float(np.mean(scales[:2])) / outline["fps"]
-    parts["liquids"] = tuple(
-        carried(each, paths, parts, first_interval) for each in parts["liquids"]
-    )
+    parts["liquids"] = tuple(carried(e, paths, parts, first_interval) for e in parts["liquids"])
     parts["guides"] = neighbours.own_guides(parts["guides"])
     parts["fields"] = neighbours.own_fields(parts["fields"])
     try:
@@ -136,7 +131,7 @@ def extract(
 
 
 def _carrier(obj: Object, members: Collection[Object]) -> Object | None:
-    """The body that an inflow, an outflow or a field follows."""
+    """Return the body that an inflow, an outflow or a field follows."""
     body = carrier_of(obj) if obj.flotsam.role not in ("BODY", "LIQUID") else None
     return body if body in members else None
 

@@ -9,16 +9,17 @@ from ...solver.definitions.arrays import Floats
 from ...solver.parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES, Field
 from ..data.motion import Riding, pose_in_metres
 from ..data.objects import Context, Object
-from ..data.recording import Recorder, by_frame
+from ..data.recording import by_frame
 from .bullet import is_keyed
+from .parts import Reading
 
 _SIDES = {"BOTH": 0, "POSITIVE": 1, "NEGATIVE": -1}
 _MOST_DRAG = 2.0  # Blender takes no more.
-_NOISE = (0.168, 0.37)  # The mean and the deviation of what Blender adds to a strength, at 1.
+_NOISE = (0.168, 0.37)  # What a Noise of 1 adds to a strength has this mean and deviation.
 
 
 def force_fields(context: Context) -> list[Object]:
-    """Those that are disabled in viewports are off, as they are for Blender's own physics."""
+    """Find the fields. One that is disabled in viewports is off, as in Blender's own physics."""
     found = (obj for obj in context.view_layer.objects if obj and obj.field)
     shown = (obj for obj in found if not obj.hide_viewport or is_keyed(obj, "hide_viewport"))
     active = (obj for obj in shown if obj.field.type != "NONE")
@@ -31,11 +32,11 @@ def is_supported(obj: Object) -> bool:
     return bool(field.type in FIELD_KINDS and shapes)
 
 
-def watch_field(
-    obj: Object, recorder: Recorder, metres: float, carrier: Object | None, shown: Floats | None
-) -> Callable[[], Field]:
-    """What will give the field, once the recorder has played."""
-    field, riding = obj.field, Riding(carrier, metres)
+def watch_field(obj: Object, reading: Reading) -> Callable[[], Field]:
+    """Return a function that gives the field, once the recorder has played."""
+    recorder, metres, shown, carrier = reading
+    field = obj.field
+    riding = Riding(carrier, metres)
     poses = recorder.watch(obj, lambda: riding.relative(placement(obj, metres)))
     values = recorder.watch(obj, lambda: values_of(obj, metres))
     noises = recorder.watch(obj, lambda: field.noise * field.apply_to_location)
@@ -55,8 +56,7 @@ def watch_field(
         if shown is not None:
             rows = np.broadcast_to(rows, (len(shown), rows.shape[1])).copy()
             rows[:, :3] *= shown[:, None]
-        name = carrier.name_full if carrier else ""
-        return Field(obj.name_full, kind, by_frame(poses), rows, *form, name)
+        return Field(obj.name_full, kind, by_frame(poses), rows, *form, reading.carrier_name)
 
     return make
 
@@ -68,10 +68,11 @@ def placement(obj: Object, metres: float) -> Floats:
 
 
 def values_of(obj: Object, metres: float) -> tuple[float, ...]:
-    """In the order of FIELD_VALUES."""
+    """Return a field's values in SI units, in the order of FIELD_VALUES."""
     field, is_on = obj.field, obj.field.apply_to_location
     linear, quadratic = min(field.linear_drag, _MOST_DRAG), min(field.quadratic_drag, _MOST_DRAG)
-    is_drag, radial = field.type == "DRAG", 1.0 if field.falloff_type == "CONE" else metres
+    is_drag = field.type == "DRAG"
+    radial = 1.0 if field.falloff_type == "CONE" else metres
     return (
         0.0 if is_drag else field.strength * metres * is_on,
         max(linear if is_drag else field.flow, 0.0) * is_on,

@@ -13,19 +13,23 @@ from ..data.meshes import world_mesh
 from ..data.motion import Riding, pose_in_metres
 from ..data.objects import Context, Object
 from ..data.recording import by_frame
-from ..keys.baked_keys import column
+from ..data.structs import column
 from ..settings.declared import as_typed
 from .parts import Reading, settings_of
 
 
 def watch_guide(context: Context, obj: Object, reading: Reading) -> Callable[[], Guide]:
-    """What will give the guide, once the recorder has played. It keeps its first shape."""
+    """Return a function that gives the guide in its first shape, once the recorder has played."""
     recorder, metres, _, carrier = reading
-    own, settings, riding = obj.flotsam.guide, settings_of(obj, metres), Riding(carrier, metres)
-    depsgraph, edges = context.evaluated_depsgraph_get(), None
-    mesh, kind = world_mesh(obj, depsgraph, metres), settings.kind.replace("AUTO", "FILL")
+    own = obj.flotsam.guide
+    settings = settings_of(obj, metres)
+    depsgraph = context.evaluated_depsgraph_get()
+    mesh, edges = world_mesh(obj, depsgraph, metres), None
+    kind = settings.kind.replace("AUTO", "FILL")
     if settings.kind == "AUTO" and (obj.type == "CURVE" or (obj.type == "MESH" and not mesh.area)):
-        (mesh, edges), kind = _wire(obj.evaluated_get(depsgraph), metres), "FLOW"
+        mesh, edges = _wire(obj.evaluated_get(depsgraph), metres)
+        kind = "FLOW"
+    riding = Riding(carrier, metres)
     poses = recorder.watch(obj, lambda: riding.relative(pose_in_metres(obj, metres)))
     strengths = recorder.watch(obj, lambda: as_typed(own.strength))
     speeds = recorder.watch(obj, lambda: as_typed(own.speed * metres))
@@ -38,13 +42,14 @@ def watch_guide(context: Context, obj: Object, reading: Reading) -> Callable[[],
         by_frame(speeds),
         edges,
         by_frame(poses),
-        carrier.name_full if carrier else "",
+        reading.carrier_name,
     )
 
 
 def _wire(evaluated: Object, metres: float) -> tuple[Mesh, Ints]:
     """A curve that has a bevel or a filling gives its bare line, without its modifiers."""
-    data, made = evaluated.to_mesh(), list[Any]()
+    data = evaluated.to_mesh()
+    made: list[Any] = []
     try:
         if data and data.polygons:
             made.append(bare := evaluated.original.data.copy())

@@ -14,7 +14,6 @@ from ..data.recording import Recorder, by_frame
 from .bullet import is_keyed
 from .parts import settings_of
 
-_ENABLED = "rigid_body_constraint.enabled"
 _BY_AXIS = ("GENERIC", "GENERIC_SPRING", "PISTON")
 _X_ALONG_Z = np.eye(4)[:, [2, 0, 1, 3]]  # A hinge turns about Z, and a joint about X.
 
@@ -22,33 +21,35 @@ _X_ALONG_Z = np.eye(4)[:, [2, 0, 1, 3]]  # A hinge turns about Z, and a joint ab
 def constraint_holders(context: Context) -> list[Object]:
     """As in Blender's own simulation, an excluded constraint still holds a body that is not."""
     in_layer, bodies = set(context.view_layer.objects), with_role(context, "BODY")
-    found = (
+    active = (
         obj
         for obj in context.scene.objects
         if (tie := obj.rigid_body_constraint)
         and (obj in in_layer or tie.object1 in bodies or tie.object2 in bodies)
+        and _is_ever_on(tie, "enabled")
     )
-    active = (o for o in found if o.rigid_body_constraint.enabled or is_keyed(o, _ENABLED))
     return sorted(active, key=lambda obj: obj.name_full)
 
 
 def watch_joint(
     context: Context, holder: Object, solids: Collection[Object], recorder: Recorder
 ) -> Callable[[], Joint] | None:
-    """What will give it, if it holds a body. An end that is none of the `solids` is the world."""
-    constraint, name = holder.rigid_body_constraint, holder.name_full
-    ends, metres = (constraint.object1, constraint.object2), metres_per_unit(context)
+    """Watch a joint if it holds a body. An end that is none of the `solids` is the world."""
+    constraint = holder.rigid_body_constraint
+    ends = constraint.object1, constraint.object2
+    metres = metres_per_unit(context)
     if not any(end in solids and end.flotsam.role == "BODY" for end in ends):
         return None
-    pose, details = pose_in_metres(holder, metres), _details(constraint, metres)
+    pose = pose_in_metres(holder, metres)
+    details = _details(constraint, metres)
     if constraint.use_breaking:  # Its threshold is an impulse in one of Bullet's substeps.
-        scene: Any = context.scene
+        scene = context.scene
         substeps = scene.rigidbody_world.substeps_per_frame if scene.rigidbody_world else 10
         rate = substeps * scene.render.fps / scene.render.fps_base
         details["breaking_force"] = constraint.breaking_threshold * metres * rate
     keyed = recorder.watch(holder, lambda: (constraint.enabled, *_motors(constraint, metres)))
     return lambda: Joint(
-        name,
+        holder.name_full,
         "GENERIC" if constraint.type in _BY_AXIS else constraint.type,
         ends[0].name_full if ends[0] in solids else "",
         ends[1].name_full if ends[1] in solids else "",
@@ -60,7 +61,7 @@ def watch_joint(
 
 
 def rope_of(rope: Object, solids: Collection[Object], metres: float) -> Joint | None:
-    """If it holds a body. Each end is tied to the nearest of the `solids` among its parents."""
+    """Read a rope if it holds a body. Each end is tied to its nearest parent among the `solids`."""
     name, settings = rope.name_full, settings_of(rope, metres)
     if not (end := rope.flotsam.rope.end):
         raise FlotsamError(f'Rope "{name}" has no Other End; pick one, or use Add Joint', name)
@@ -83,22 +84,22 @@ def rope_of(rope: Object, solids: Collection[Object], metres: float) -> Joint | 
 
 
 def _axis(constraint: Any, way: str, axis: str, metres: float) -> list[float]:
-    """A row of `Joint.axes`. Bullet measures angles the other way, but for a piston's."""
+    """Return a row of `Joint.axes`. Bullet measures all angles but a piston's the other way."""
     is_linear, is_piston = way == "lin", constraint.type == "PISTON"
     if is_piston and axis != "x":
         return [0.0] * 4
     low, high = (getattr(constraint, f"limit_{way}_{axis}_{end}") for end in ("lower", "upper"))
     if not getattr(constraint, f"use_limit_{way}_{axis}") or low > high:
         low, high = -math.inf, math.inf
-    limits = (
-        [low * metres, high * metres] if is_linear else [low, high] if is_piston else [-high, -low]
-    )
+    if is_linear:
+        low, high = low * metres, high * metres
+    elif not is_piston:
+        low, high = -high, -low
     name = axis if is_linear else f"ang_{axis}"
     is_sprung = constraint.type == "GENERIC_SPRING" and getattr(constraint, f"use_spring_{name}")
     scale = is_sprung * (1 if is_linear else metres**2)
-    return limits + [
-        scale * getattr(constraint, f"spring_{e}_{name}") for e in ("stiffness", "damping")
-    ]
+    spring = (getattr(constraint, f"spring_{each}_{name}") for each in ("stiffness", "damping"))
+    return [low, high, *(scale * each for each in spring)]
 
 
 def _details(constraint: Any, metres: float) -> dict[str, Any]:
@@ -106,7 +107,7 @@ def _details(constraint: Any, metres: float) -> dict[str, Any]:
 
     To it, a lower limit above the upper is none.
     """
-    limits, motors = None, _motors(constraint, metres)
+    limits = None
     if constraint.type in _BY_AXIS:
         rows = [_axis(constraint, way, axis, metres) for way in ("lin", "ang") for axis in "xyz"]
         return {"axes": np.array(rows)}
@@ -115,20 +116,20 @@ def _details(constraint: Any, metres: float) -> dict[str, Any]:
     if constraint.type == "SLIDER" and constraint.use_limit_lin_x:
         limits = constraint.limit_lin_x_lower * metres, constraint.limit_lin_x_upper * metres
     if constraint.type == "MOTOR":
-        is_ever = [
-            getattr(constraint, name)
-            or is_keyed(constraint.id_data, f"rigid_body_constraint.{name}")
-            for name in ("use_motor_ang", "use_motor_lin")
-        ]
+        motors = _motors(constraint, metres)
         return {
-            "turning": motors[:2] if is_ever[0] else None,
-            "sliding": motors[2:] if is_ever[1] else None,
+            "turning": motors[:2] if _is_ever_on(constraint, "use_motor_ang") else None,
+            "sliding": motors[2:] if _is_ever_on(constraint, "use_motor_lin") else None,
         }
     return {"limits": None if limits and limits[0] > limits[1] else limits}
 
 
+def _is_ever_on(constraint: Any, name: str) -> bool:
+    return getattr(constraint, name) or is_keyed(constraint.id_data, constraint.path_from_id(name))
+
+
 def _motors(constraint: Any, metres: float) -> tuple[float, ...]:
-    """The speed and the greatest force, in turning and in sliding. Max Impulse is that force."""
+    """Return the speed and the greatest force (Max Impulse), in turning and then in sliding."""
     return (
         -constraint.motor_ang_target_velocity,
         constraint.motor_ang_max_impulse * metres**2 * constraint.use_motor_ang,

@@ -20,14 +20,12 @@ from ..keys.reach import may_reach, may_reach_box
 from ..settings.declared import as_typed
 
 PART_ROLES = ("LIQUID", "INFLOW", "OUTFLOW", "OBSTACLE", "BODY")
-# By role, the field of `Scene` that lists such parts.
-GROUPS = dict(
-    zip(PART_ROLES, ("liquids", "inflows", "outflows", "obstacles", "bodies"), strict=True)
-)
+# `Scene` lists the parts of each role under this name.
+GROUPS = {role: f"{role.lower()}s" for role in PART_ROLES} | {"BODY": "bodies"}
 
 
 def members(context: Context, domain: Object, *roles: str) -> dict[Object, Mesh]:
-    """The objects with these roles, less those that lie in other domains alone."""
+    """Read the objects with these roles, less those that lie in other domains alone."""
     depsgraph, metres = context.evaluated_depsgraph_get(), metres_per_unit(context)
     meshes = {obj: world_mesh(obj, depsgraph, metres) for obj in with_role(context, *roles)}
     tanks = tanks_of(context, domain)
@@ -35,13 +33,13 @@ def members(context: Context, domain: Object, *roles: str) -> dict[Object, Mesh]
     def belongs(obj: Object, mesh: Mesh) -> bool:
         if len(tanks) == 1:
             return True
-        if not mesh.area:  # Its fault is for the tank that it stands in.
+        if not mesh.area:  # The tank that it stands in should report its fault.
             return may_reach(obj, domain) or not any(may_reach_box(obj, each) for each in tanks)
         if obj.flotsam.role in ("OBSTACLE", "OUTFLOW"):
             return True
         homes = [each for each, tank in tanks.items() if tank.reaches(mesh)]
         if obj.flotsam.role != "LIQUID":  # It may lie against the wall between two tanks.
-            homes = [each for each in homes if _within_walls(tanks[each]).reaches(mesh)] or homes
+            homes = [each for each in homes if _shrunk(tanks[each]).reaches(mesh)] or homes
         nearest = min(tanks, key=lambda each: _distance(tanks[each], mesh))
         return domain in (homes or [nearest])
 
@@ -49,7 +47,7 @@ def members(context: Context, domain: Object, *roles: str) -> dict[Object, Mesh]
 
 
 def tanks_of(context: Context, domain: Object) -> dict[Object, Tank]:
-    """Every domain's, less any other that has none. Its fault is no reason to refuse this one."""
+    """Read every domain's tank. Another's faulty one is left out, and does not refuse this one."""
     depsgraph, metres = context.evaluated_depsgraph_get(), metres_per_unit(context)
     tanks = {}
     for each in with_role(context, "DOMAIN"):
@@ -59,27 +57,25 @@ def tanks_of(context: Context, domain: Object) -> dict[Object, Tank]:
     return tanks | {domain: tank_of(domain, depsgraph, metres)}
 
 
-def _within_walls(tank: Tank) -> Tank:
+def _shrunk(tank: Tank) -> Tank:
     return replace(tank, size=0.999 * tank.size)
 
 
 def whitewater_amounts(context: Context) -> dict[str, float]:
-    """Of every inflow and solid, by name."""
-    groups = {
-        obj.name_full: role_settings(obj)
-        for obj in with_role(context, "INFLOW", "OBSTACLE", "BODY")
-    }
-    return {name: as_typed(group.whitewater_amount) for name, group in groups.items()}
+    """Return the Whitewater Amount of every inflow and solid, by name."""
+    objects = with_role(context, "INFLOW", "OBSTACLE", "BODY")
+    return {obj.name_full: as_typed(role_settings(obj).whitewater_amount) for obj in objects}
 
 
 def carrier_of(obj: Object) -> Object | None:
-    """The nearest body among its ancestors."""
+    """Return the nearest body among its ancestors."""
     return next((each for each in lineage(obj.parent) if each.flotsam.role == "BODY"), None)
 
 
 def tank_of(domain: Object, depsgraph: Any, metres: float) -> Tank:
-    """The box round the domain's faces, along its own axes."""
-    vertices, name = world_mesh(domain, depsgraph, metres).corners.reshape(-1, 3), domain.name_full
+    """Find the box round the domain's faces, along its own axes."""
+    name = domain.name_full
+    vertices = world_mesh(domain, depsgraph, metres).corners.reshape(-1, 3)
     if not len(vertices):
         raise FlotsamError(f'Domain "{name}" has no faces; give it a box\'s shape', name)
     axes = pose_of(np.zeros(3), pose_in_metres(domain.evaluated_get(depsgraph), metres)[:3, :3])
@@ -89,7 +85,7 @@ def tank_of(domain: Object, depsgraph: Any, metres: float) -> Tank:
 
 
 def direction_of(obj: Object) -> Any:
-    """An inflow's, in the world."""
+    """Return the unit vector, in the world, along which an inflow pours."""
     sign, _, axis = obj.flotsam.inflow.direction.partition("_")
     along = np.array(obj.matrix_world)[:3, "XYZ".index(axis)] * (1 if sign == "POS" else -1)
     return tuple((along / (np.linalg.norm(along) or 1)).tolist())
@@ -105,17 +101,15 @@ def is_own_liquid(source: Object) -> bool:
 
 
 def has_fill_level(context: Context, domain: Object) -> bool:
-    """Whether it or one of its solids has one, which is of the domain's liquid."""
-    filled = [
-        obj for obj in with_role(context, "OBSTACLE", "BODY") if role_settings(obj).fill_level
-    ]
+    """Tell whether the domain or one of its solids is filled with the domain's liquid."""
+    filled = [e for e in with_role(context, "OBSTACLE", "BODY") if role_settings(e).fill_level]
     if len(with_role(context, "DOMAIN")) > 1:
         filled = [obj for obj in filled if may_reach(obj, domain)]
     return bool(filled or domain.flotsam.domain.fill_level)
 
 
 def color_beside(context: Context, domain: Object, others: Iterable[Object]) -> Triple:
-    """That of the domain's liquid. Its Material matters to a bake only beside an Own Liquid."""
+    """Return the colour of the domain's liquid. Its Material counts only beside an Own Liquid."""
     kinds = {is_own_liquid(obj) for obj in others if obj.flotsam.role in ("LIQUID", "INFLOW")}
     kinds |= {False} if has_fill_level(context, domain) else set()
     return LOOKS[domain.flotsam.domain.look].beside_others if len(kinds) > 1 else WATER_COLOR

@@ -21,11 +21,12 @@ from .sizing import foreseen_speeds
 
 
 def outline_scene(context: Context, domain: Object, use_keys: bool = False) -> Scene:
-    """The tank, the liquid and the bodies as they are now, which is enough for estimates.
+    """Read the tank, the liquid and the bodies as they are now, which is enough for estimates.
 
     Inflows are open, unless `use_keys` lets their keys decide.
     """
-    metres, parts = metres_per_unit(context), dict[str, Any]()
+    metres = metres_per_unit(context)
+    parts: dict[str, Any] = {}
     outline = outline_of(context, domain)
     filled = [obj for obj in with_role(context, "OBSTACLE") if obj.flotsam.obstacle.fill_level]
     meshes = members(context, domain, "LIQUID", "INFLOW", "BODY")
@@ -46,7 +47,7 @@ def outline_scene(context: Context, domain: Object, use_keys: bool = False) -> S
 
 
 def scene_of(domain: Object, **arguments: Any) -> Scene:
-    """With the domain's start, if it has one, which goes where the set-up has been moved."""
+    """Make the scene. The domain's start, if it has one, goes where the set-up has been moved."""
     tank = arguments["tank"]
     if arguments.get("is_one_frame") and not can_travel(domain):
         # A body that is outside would land on the tank, so it is absent.
@@ -76,7 +77,7 @@ def _stands_apart(part: Any, tank: Tank) -> bool:
 
 
 def open_inflow(obj: Object, mesh: Mesh, metres: float) -> Inflow:
-    """As it is now, and pouring."""
+    """Read an inflow as it is now, but pouring."""
     speed = settings_of(obj, metres).speed
     return Inflow(obj.name_full, mesh, np.array([speed]), direction_of(obj))
 

@@ -26,6 +26,10 @@ class Reading(NamedTuple):
     shown: Floats | None  # (frames,) 0 where it is keyed out of the viewport
     carrier: Object | None
 
+    @property
+    def carrier_name(self) -> str:
+        return self.carrier.name_full if self.carrier else ""
+
     def while_shown(self, values: list[Any]) -> Floats:
         return by_frame(list(np.multiply(values, 1 if self.shown is None else self.shown)))
 
@@ -53,21 +57,23 @@ def _frames_held(obj: Object, frames: range) -> int:
 
 
 def watch_part(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callable[[], Any]:
-    """What will give the object's part, once the recorder has played."""
-    recorder, metres, _, carrier = reading
-    name, role, settings = obj.name_full, obj.flotsam.role, settings_of(obj, metres)
+    """Return a function that gives the object's part, once the recorder has played."""
+    recorder, metres, *_ = reading
+    name, role = obj.name_full, obj.flotsam.role
+    settings = settings_of(obj, metres)
     if role == "LIQUID":
         fluid = _watch_fluid(obj, settings, recorder)
         return lambda: Liquid(name, mesh, settings.velocity, fluid())
     if role in ("BODY", "OBSTACLE"):
         return _watch_solid(obj, mesh, path, reading)
-    carried_by = carrier.name_full if carrier else ""
+    carried_by = reading.carrier_name
     if role == "OUTFLOW":
         is_open = recorder.watch(obj, lambda: obj.flotsam.outflow.use_flow)
         return lambda: Outflow(
             name, mesh, reading.while_shown(is_open), path.poses, path.subframes, carried_by
         )
-    inflow, direction, amount = obj.flotsam.inflow, direction_of(obj), settings.whitewater_amount
+    inflow = obj.flotsam.inflow
+    direction = direction_of(obj)
     speeds = recorder.watch(obj, lambda: as_typed(inflow.speed * metres) * inflow.use_flow)
     fluid = _watch_fluid(obj, settings, recorder)
     return lambda: Inflow(
@@ -76,7 +82,7 @@ def watch_part(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callabl
         reading.while_shown(speeds),
         direction,
         poses=path.poses,
-        whitewater_amount=amount,
+        whitewater_amount=settings.whitewater_amount,
         subframes=path.subframes,
         carrier=carried_by,
         fluid=fluid(),
@@ -84,7 +90,7 @@ def watch_part(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callabl
 
 
 def carried(liquid: Liquid, paths: list[Path], parts: dict[str, Any], seconds: float) -> Liquid:
-    """If it asks, with the velocity of its own motion, or else of the smallest solid round it.
+    """Give a liquid that asks for it its own motion's velocity, or the smallest solid's round it.
 
     `seconds` are simulated between the first two frames.
     """
@@ -98,9 +104,8 @@ def carried(liquid: Liquid, paths: list[Path], parts: dict[str, Any], seconds: f
     for mover in movers:
         if mover.poses is not None and len(mover.poses) > 1:
             shares, poses = pieces(mover.poses, mover.subframes, 0)
-            added = (transform(poses[1] @ np.linalg.inv(poses[0]), middle) - middle) / (
-                shares[1] * seconds
-            )
+            way = transform(poses[1] @ np.linalg.inv(poses[0]), middle) - middle
+            added = way / (shares[1] * seconds)
         elif isinstance(mover, Body):
             added = mover.settings.velocity
         else:
@@ -110,7 +115,7 @@ def carried(liquid: Liquid, paths: list[Path], parts: dict[str, Any], seconds: f
 
 
 def present_fluid(own: Any) -> Fluid | None:
-    """Of a Liquid's or an Inflow's settings, whatever their keys."""
+    """Read the Own Liquid in a Liquid's or an Inflow's settings, and ignore its keys."""
     if not own.use_own_liquid:
         return None
     return Fluid(own.density, np.array([own.viscosity]), own.surface_tension, np.array([own.color]))
@@ -122,23 +127,15 @@ def _watch_fluid(obj: Object, settings: Any, recorder: Recorder) -> Callable[[],
     own = role_settings(obj)
     viscosities = recorder.watch(obj, lambda: as_typed(own.viscosity))
     colors = recorder.watch(obj, lambda: [as_typed(part) for part in own.color])
-    return lambda: Fluid(
-        settings.density,
-        by_frame(viscosities),
-        settings.surface_tension,
-        by_frame(colors),
-        own.look,
-    )
+    density, tension = settings.density, settings.surface_tension
+    return lambda: Fluid(density, by_frame(viscosities), tension, by_frame(colors), own.look)
 
 
 def _watch_solid(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callable[[], Any]:
     recorder, own = reading.recorder, role_settings(obj)
     settings = replace(settings_of(obj, reading.metres), use_collision=True)
-    is_on, rigid_body = (
-        recorder.watch(obj, lambda: own.use_collision),
-        watch_rigid_body(obj, recorder),
-    )
-
+    is_on = recorder.watch(obj, lambda: own.use_collision)
+    rigid_body = watch_rigid_body(obj, recorder)
     if obj.flotsam.role == "BODY":
         loads = recorder.watch(obj, lambda: [as_typed(e) for e in (*own.thrust, *own.torque)])
 
@@ -147,7 +144,8 @@ def _watch_solid(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Calla
         common = {"settings": settings, "is_present": is_present, "rigid_body": rigid_body()}
         if obj.flotsam.role == "OBSTACLE":
             return Obstacle(obj.name_full, **path.as_obstacle(), **common)
-        held, keyed = _frames_held(obj, recorder.frames), by_frame(loads)
+        held = _frames_held(obj, recorder.frames)
+        keyed = by_frame(loads)
         return Body(
             obj.name_full,
             mesh,

@@ -6,7 +6,7 @@ from .joints import constraint_holders
 
 
 def rigging(context: Context) -> list[Object]:
-    """Ropes and their ends, joints' empties, fields, and the domains, which share out the parts.
+    """List ropes and their ends, joints' empties, fields, and the domains that share the parts.
 
     Artists often hide these, and Blender does not evaluate what is hidden. So they must be
     revealed while the scene is read.

@@ -23,21 +23,22 @@ def check_size(
     check_room: Callable[[Scene], None],
 ) -> None:
     """Parts that cannot be foreseen are left out, and so are faulty ones, for Check to name."""
-    frames, parts = outline["settings"].frames, dict[str, Any]()
-    scales = foreseen(domain.flotsam.domain, "time_scale", frames)
+    settings = outline["settings"]
+    scales = foreseen(domain.flotsam.domain, "time_scale", settings.frames)
+    parts: dict[str, Any] = {}
     for obj, mesh in meshes.items():
         name, role = obj.name_full, obj.flotsam.role
         if role != "INFLOW":
             own = [settings_of(obj, metres)] if role in ("OBSTACLE", "BODY") else []
             parts[name] = _KINDS[role](name, mesh, *own)
-            continue
-        if not ((speeds := foreseen_speeds(obj, frames, metres)) is None or scales is None):
+        elif not (
+            (speeds := foreseen_speeds(obj, settings.frames, metres)) is None or scales is None
+        ):
             parts[name] = Inflow(name, mesh, speeds, direction_of(obj))
-    # A spacing that is picked from the volume is known only with all the parts.
-    is_wet = outline["settings"].use_open_sea or outline["settings"].fill_level
-    while (is_wet or any(map(_gives_liquid, parts.values()))) and (
-        outline["settings"].spacing or len(parts) == len(meshes)
-    ):
+    is_filled = settings.use_open_sea or settings.fill_level
+    while is_filled or any(map(_gives_liquid, parts.values())):
+        if not settings.spacing and len(parts) < len(meshes):
+            return  # A spacing that is picked from the volume is known only with all the parts.
         groups: dict[str, Any] = {
             GROUPS[role]: tuple(each for each in parts.values() if isinstance(each, kind))
             for role, kind in _KINDS.items()

@@ -22,11 +22,12 @@ from .members import PART_ROLES, carrier_of, tanks_of
 
 
 def may_act_on(context: Context, obj: Object, domain: Object) -> bool:
-    """False only if it is sure to be of other tanks alone. No frame is played to tell."""
+    """Return False only if it is sure to belong to other tanks alone. No frame is played."""
     others = [each for each in with_role(context, "DOMAIN") if each != domain]
     if not others or obj == domain:
         return True
-    role, has_field = obj.flotsam.role, bool(obj.field and obj.field.type != "NONE")
+    role = obj.flotsam.role
+    has_field = bool(obj.field and obj.field.type != "NONE")
     if role not in ("BODY", "LIQUID") and (body := carrier_of(obj)):
         return may_reach(body, domain) or _holds_a_body_of(obj, domain)
     if _holds_a_body_of(obj, domain):
@@ -45,17 +46,14 @@ def may_act_on(context: Context, obj: Object, domain: Object) -> bool:
 
 
 def own_problems(context: Context, domain: Object, problems: Iterable[Problem]) -> list[Problem]:
-    """Less those of the objects that are of other tanks alone."""
+    """Leave out the problems of objects that belong to other tanks alone."""
     objects = {obj.name_full: obj for obj in context.scene.objects}
-    return [
-        each
-        for each in problems
-        if each.subject not in objects or may_act_on(context, objects[each.subject], domain)
-    ]
+    subjects = ((each, objects.get(each.subject)) for each in problems)
+    return [each for each, obj in subjects if not obj or may_act_on(context, obj, domain)]
 
 
 def rides_elsewhere(context: Context, obj: Object, members: Iterable[Object]) -> bool:
-    """Whether it is carried by a body that is none of this domain's `members`."""
+    """Tell whether it is carried by a body that is none of this domain's `members`."""
     body = carrier_of(obj)
     return body in with_role(context, "BODY") and body not in members
 
@@ -89,7 +87,7 @@ class Neighbours:
 
 
 def _tied_by(obj: Object) -> list[Object]:
-    """What a rope's ends or a constraint's may hold."""
+    """List what a rope's ends or a constraint's may hold."""
     ends = [obj, obj.flotsam.rope.end] if obj.flotsam.role == "ROPE" else []
     tie = obj.rigid_body_constraint
     held = [end for end in (tie.object1, tie.object2) if end] if tie else []
@@ -97,7 +95,7 @@ def _tied_by(obj: Object) -> list[Object]:
 
 
 def _gap(obj: Object, domain: Object) -> float:
-    """From its origin to the box round the domain."""
+    """Measure the distance from an object's origin to the box round the domain."""
     box = transform(np.array(domain.matrix_world), np.array(domain.bound_box))
     origin = np.array(obj.matrix_world)[:3, 3]
     return math.dist(origin, origin.clip(box.min(axis=0), box.max(axis=0)))
@@ -108,10 +106,9 @@ def _holds_a_body_of(obj: Object, domain: Object) -> bool:
 
 
 def _radius_of(context: Context, obj: Object) -> float:
-    """A field's, in Blender's units. If it is animated, its present value says nothing."""
+    """Return a field's reach in Blender's units. It is endless if the field is animated."""
     if obj.animation_data:
         return math.inf
-    metres, field = metres_per_unit(context), obj.field
-    return (
-        field_radius(field.shape, field.falloff_type, np.array([values_of(obj, metres)])) / metres
-    )
+    metres = metres_per_unit(context)
+    values = np.array([values_of(obj, metres)])
+    return field_radius(obj.field.shape, obj.field.falloff_type, values) / metres

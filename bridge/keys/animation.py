@@ -4,22 +4,23 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from bpy_extras import anim_utils
 
 from ...solver.definitions.arrays import Floats
+from ..data.objects import channels_of
 from .baked_keys import has_artists_work, is_artists
 
 
 def action_holders(block: Any) -> list[Any]:
-    """A data-block's animation data and its strips."""
+    """Return a data-block's animation data, and then its strips."""
     if not (animation := getattr(block, "animation_data", None)):
         return []
     return [animation, *(each for track in animation.nla_tracks for each in _nested(track.strips))]
 
 
 def artists_strips(block: Any) -> list[tuple[Any, Any]]:
-    """Each with its track. A stashed one plays no part."""
-    animation, is_baked = getattr(block, "animation_data", None), is_baked_body(block)
+    """Return the artist's strips that play, each after its track. A stashed one does not play."""
+    animation = getattr(block, "animation_data", None)
+    is_baked = is_baked_body(block)
     return [
         (track, strip)
         for track in (animation.nla_tracks if animation else ())
@@ -29,33 +30,32 @@ def artists_strips(block: Any) -> list[tuple[Any, Any]]:
 
 
 def artists_curves(block: Any) -> list[Any]:
-    """A data-block's drivers, and the curves of its action and strips."""
+    """Return a data-block's drivers, and the curves of its action and strips."""
     if not (animation := getattr(block, "animation_data", None)):
         return []
     baked = baked_drivers(block)
     curves = [curve for curve in animation.drivers if curve not in baked]
     for holder in (animation, *(strip for _, strip in artists_strips(block))):
-        if holder.action and holder.action_slot:
-            bag = anim_utils.action_get_channelbag_for_slot(holder.action, holder.action_slot)
-            found = bag.fcurves if bag else ()
-            curves += filter(is_artists, found) if is_baked_body(block) else found
+        if channels := channels_of(holder):
+            curves += filter(is_artists if is_baked_body(block) else None, channels.fcurves)
     return curves
 
 
 def baked_drivers(block: Any) -> list[Any]:
-    """Those of a data-block that a bake added. They have only baked keys."""
+    """Return the drivers that a bake added, which are those that have only baked keys."""
     drivers = block.animation_data.drivers if block.animation_data else ()
     return [curve for curve in drivers if curve.keyframe_points and not is_artists(curve)]
 
 
 def foreseen(owner: Any, name: str, frames: range) -> Floats | None:
-    """A number on each frame, without playing them. None if drivers or the NLA have a say."""
-    block, path, declared = owner.id_data, owner.path_from_id(name), owner.bl_rna.properties[name]
+    """Read a number on each frame without playing, or return None if a driver or the NLA acts."""
+    block, path = owner.id_data, owner.path_from_id(name)
     curves = [curve for curve in artists_curves(block) if curve.data_path == path]
     if not curves:
         return np.array([getattr(owner, name)], float)
     if curves[0].driver or curves[0].mute or artists_strips(block):
         return None
+    declared = owner.bl_rna.properties[name]
     limits = getattr(declared, "hard_min", 0), getattr(declared, "hard_max", 1)
     return np.clip([curves[0].evaluate(frame) for frame in frames], *limits)
 

@@ -1,8 +1,8 @@
 """Keyframes that can be told from the artist's, even on the same curve.
 
-A baked key has the type Generated, and repeats its frame and value in two fields that only Back
-and Elastic easing use. Blender keeps a key's type when it is keyed over, so the type alone would
-not do: a key whose frame or value has changed is the artist's.
+A baked key has the type Generated, and repeats its frame and value in two properties that only
+Back and Elastic easing use. Blender keeps a key's type when it is keyed over, so the type alone
+would not do: a key whose frame or value has changed is the artist's.
 """
 
 from typing import Any
@@ -11,6 +11,7 @@ import bpy
 import numpy as np
 
 from ...solver.definitions.arrays import Flags, Floats
+from ..data.structs import column
 
 _GENERATED, _FRAME, _VALUE = "GENERATED", "period", "back"
 _GROUP = "Object Transforms"
@@ -25,7 +26,7 @@ def new_action(name: str, owner: Any, paths: list[str]) -> Any:
 
 
 def add_curves(channels: Any, owner: Any, paths: list[str]) -> None:
-    """An empty one for each channel of an object's properties that has none."""
+    """Add an empty curve for each channel of an object's properties that has none."""
     group = channels.groups.get(_GROUP) or channels.groups.new(_GROUP)
     for path in paths:
         for index in range(len(getattr(owner, path))):
@@ -43,15 +44,8 @@ def curves_of(action: Any) -> list[Any]:
 
 
 def first_slots_curves(action: Any) -> list[Any]:
-    """Another object that is given the action may add a slot of its own."""
+    """Leave out later slots, which other objects may have added when they got the action."""
     return [curve for bag in channelbags(action)[:1] for curve in bag.fcurves]
-
-
-def column(points: Any, name: str, width: int = 1, kind: type = np.float32) -> Any:
-    """One property of all of a collection's items, (n, width)."""
-    values: Any = np.empty((len(points), width), kind)
-    points.foreach_get(name, values.ravel())
-    return values
 
 
 def are_baked(curve: Any) -> Flags:
@@ -61,7 +55,7 @@ def are_baked(curve: Any) -> Flags:
 
 
 def is_artists(curve: Any) -> bool:
-    """Whether any of it is."""
+    """Tell whether any key or modifier of a curve is the artist's."""
     return bool(curve.modifiers or curve.sampled_points or not are_baked(curve).all())
 
 
@@ -78,7 +72,7 @@ def baked_values(curve: Any) -> Floats:
 
 
 def just_off(values: Floats) -> Floats:
-    """One bit away, so that keying the value which the artist typed still changes a key."""
+    """Move values by one bit, so that a key still changes if the artist keys what they typed."""
     values = values.astype(np.float32)
     return values + np.maximum(np.abs(np.spacing(values)), np.float32(1e-12))
 
@@ -111,14 +105,15 @@ def mark(curve: Any, which: Flags) -> None:
 
 
 def unmark(action: Any) -> None:
-    """Make its baked keys the artist's."""
+    """Make an action's baked keys the artist's."""
     for curve in curves_of(action) if action.is_editable else ():
         _unmark(curve, are_baked(curve))
 
 
 def take_keys(curve: Any) -> Floats:
     """Remove the baked keys, and return them (n, 2)."""
-    points, baked = curve.keyframe_points, are_baked(curve)
+    points = curve.keyframe_points
+    baked = are_baked(curve)
     keys = column(points, "co", 2)[baked]
     if baked.all():
         points.clear()
@@ -155,6 +150,6 @@ def _set(curve: Any, which: Flags, values: dict[str, Any]) -> None:
 
 
 def _number(name: str, item: str) -> int:
-    """An enum's item, as `foreach_set` takes it."""
+    """Return the number of an enum's item, which is what `foreach_set` takes."""
     keyframe: Any = bpy.types.Keyframe
     return int(keyframe.bl_rna.properties[name].enum_items[item].value)

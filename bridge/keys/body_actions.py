@@ -10,8 +10,7 @@ from typing import Any
 import bpy
 
 from ...solver.errors import Problem
-from ..data.names import suffixed
-from ..data.objects import Object, temporarily, warning
+from ..data.objects import Object, all_objects, suffixed, temporarily, warning
 from . import baked_keys, rest_poses
 from .animation import action_holders
 from .baked_keys import curves_of, has_artists_work, has_baked_keys
@@ -22,8 +21,9 @@ SUFFIX = " Flotsam"
 def add_action(obj: Object, paths: list[str], frames: range, was_keyed_over: bool) -> None:
     """If the artist keyed the last bake's curves, the new keys go between theirs as the old did."""
     original = obj.flotsam.original
-    original.had_animation, animation = bool(obj.animation_data), obj.animation_data_create()
-    for action in _used_by(obj):  # Such as a take that was kept from an earlier bake.
+    original.had_animation = bool(obj.animation_data)
+    animation = obj.animation_data_create()
+    for action in _used_by(obj):  # One may be a take that was kept from an earlier bake.
         baked_keys.unmark(action)
     mixing = animation.action_blend_type, animation.action_extrapolation, animation.action_influence
     if mixing != ("REPLACE", "HOLD", 1):  # Then a track would change what the artist's keys mean.
@@ -38,7 +38,8 @@ def add_action(obj: Object, paths: list[str], frames: range, was_keyed_over: boo
     if not (animation.action or obj.override_library):  # Its library may yet give it an action.
         animation.action, animation.action_slot = action, action.slots[0]
         return
-    active, track = animation.nla_tracks.active, animation.nla_tracks.new()
+    active = animation.nla_tracks.active
+    track = animation.nla_tracks.new()
     strip = track.strips.new(action.name, frames.start, action)
     track.name, track.select, strip.select = SUFFIX.strip(), False, False
     strip.action_slot = action.slots[0]
@@ -49,7 +50,7 @@ def add_action(obj: Object, paths: list[str], frames: range, was_keyed_over: boo
 
 
 def is_keyed_over(obj: Object) -> bool:
-    """Whether its active action has the artist's keys and baked ones on one curve."""
+    """Tell whether its active action has the artist's keys and baked ones on one curve."""
     action, animation = obj.flotsam.original.baked_action, obj.animation_data
     is_active = obj.flotsam.original.rest and action and animation and animation.action == action
     return bool(is_active and not animation.use_tweak_mode and _keyed_over(action))
@@ -57,7 +58,7 @@ def is_keyed_over(obj: Object) -> bool:
 
 @contextmanager
 def at_rest(bodies: list[Object]) -> Iterator[None]:
-    """Without their baked keys, for a while.
+    """Put bodies in their rest poses, and take away their baked keys for a while.
 
     A curve that the artist has keyed keeps its first, so the body starts where they saw it start.
     """
@@ -65,9 +66,7 @@ def at_rest(bodies: list[Object]) -> Iterator[None]:
         rest_poses.take(obj)
     actions = {action for obj in bodies for action in _baked_actions(obj)}
     baked = [c for each in actions for c in curves_of(each) if not baked_keys.is_artists(c)]
-    taken = [
-        (curve, baked_keys.take_keys(curve)) for each in actions for curve in _keyed_over(each)
-    ]
+    taken = [(c, baked_keys.take_keys(c)) for each in actions for c in _keyed_over(each)]
     for curve, keys in taken:
         if curve.keyframe_points and curve.keyframe_points[0].co.x > keys[0, 0]:
             baked_keys.add_keys(curve, keys[:1])
@@ -91,13 +90,10 @@ def remove_actions(bodies: list[Object]) -> list[Problem]:
         for action in _baked_actions(obj):
             owners.setdefault(action, []).append(obj)
         obj.flotsam.original.baked_action = None
-    objects: list[Object] = list(bpy.data.objects)
-    of_duplicates = {obj.flotsam.original.baked_action for obj in objects}
-    remarks = [
-        remark
-        for action, each in owners.items()
-        for remark in _remove(action, each, action in of_duplicates or not action.is_editable)
-    ]
+    of_duplicates = {obj.flotsam.original.baked_action for obj in all_objects()}
+    remarks: list[Problem] = []
+    for action, users in owners.items():
+        remarks += _remove(action, users, action in of_duplicates or not action.is_editable)
     for obj in bodies:
         clear_unused_animation(obj)
     unused = [each for each in bpy.data.actions if not each.users and SUFFIX in each.name]
@@ -107,7 +103,7 @@ def remove_actions(bodies: list[Object]) -> list[Problem]:
 
 
 def replace_action(obj: Object, action: Any, other: Any) -> None:
-    """Wherever the object uses it. With no other, its strips go, and the tracks that they empty."""
+    """Replace every use of an action. With no other, remove its strips and any emptied track."""
     if not (animation := obj.animation_data):
         return
     if animation.use_tweak_mode and action in (animation.action, animation.action_tweak_storage):
@@ -126,7 +122,7 @@ def replace_action(obj: Object, action: Any, other: Any) -> None:
 
 
 def clear_unused_animation(obj: Object) -> None:
-    """If the bake gave it that. In an override, it has hidden any that the library got since."""
+    """Clear animation data that the bake added. In an override it would hide the library's."""
     animation, override = obj.animation_data, obj.override_library
     if obj.flotsam.original.had_animation or not animation or animation.action:
         return
@@ -142,7 +138,7 @@ def _used_by(obj: Object) -> list[Any]:
 
 
 def _baked_actions(obj: Object) -> set[Any]:
-    """The one that it was given, and any copies of that which it plays."""
+    """Return the action that a body was given, and any copies of it that the body plays."""
     return {obj.flotsam.original.baked_action, *filter(has_baked_keys, _used_by(obj))} - {None}
 
 
@@ -152,7 +148,8 @@ def _keyed_over(action: Any) -> list[Any]:
 
 
 def _remove(action: Any, owners: list[Object], must_stay: bool) -> Iterator[Problem]:
-    first, is_renamed = owners[0], SUFFIX not in action.name
+    first = owners[0]
+    is_renamed = SUFFIX not in action.name
     if has_artists_work(action):
         if _keyed_over(action):
             yield warning(first, "was keyed among its baked keys; those keys of yours are kept")

@@ -16,19 +16,15 @@ import numpy as np
 
 from ...solver.errors import Problem
 from ..data.objects import Object, channels_of, owner_of, temporarily, warning
+from ..data.structs import column
 from . import baked_keys
 from .animation import action_holders
-from .baked_keys import channelbags, column, curves_of
+from .baked_keys import channelbags, curves_of
 from .body_actions import SUFFIX, clear_unused_animation, replace_action
 
 _KEYED = {"location": 3, "rotation_quaternion": 4}
 _PLACING = re.compile(r"(delta_)?(location|rotation_\w+|scale)")
-_NO_DELTAS = {
-    "delta_location": (0, 0, 0),
-    "delta_rotation_euler": (0, 0, 0),
-    "delta_rotation_quaternion": (1, 0, 0, 0),
-    "delta_scale": (1, 1, 1),
-}
+_DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
 _OF_A_KEY = (
     *("co", "interpolation", "easing", "type", "amplitude", "back", "period"),
     *("handle_left_type", "handle_right_type", "handle_left", "handle_right"),
@@ -44,13 +40,11 @@ def mark(obj: Object) -> None:
     original = obj.flotsam.original
     for holder in action_holders(obj) if is_its_body(obj) and not original.baked_action else ():
         channels = channels_of(holder) if holder.action != original.action else None
-        curves = [
-            each for each in (channels.fcurves if channels else ()) if each.data_path in _KEYED
-        ]
+        curves = [e for e in channels.fcurves if e.data_path in _KEYED] if channels else []
         if len(curves) > _KEYED["rotation_quaternion"]:
             frames = [column(each.keyframe_points, "co", 2)[:, 0] for each in curves]
             common = reduce(np.intersect1d, frames)
-            # They have a key on each frame.
+            # Baked curves have a key on each frame.
             run = common[np.isin(common + 1, common) | np.isin(common - 1, common)]
             if len(run) or SUFFIX in holder.action.name:
                 original.baked_action = holder.action
@@ -65,14 +59,16 @@ def restore(obj: Object) -> list[Problem]:
     animation.use_tweak_mode = False
     values, remarks = _remembered(obj)
     _exchange(obj, values)
-    own, copy, original.baked_action = original.action, original.baked_action, None
+    own, copy = original.action, original.baked_action
+    original.baked_action = None
     playing = next((channels_of(each) for each in action_holders(obj) if each.action == copy), None)
     if copy:
         replace_action(obj, copy, None)
     if not animation.action:
         _assign(animation, own, original.slot)
     elif own and own != animation.action:
-        own.use_fake_user, active = True, animation.action.name
+        own.use_fake_user = True
+        active = animation.action.name
         remarks.append(warning(obj, f'keeps "{active}"; it had "{own.name}" before the bake'))
     # Under another name, it may be the artist's own, with a key on each frame.
     if copy and (_carry_over(obj, playing or channelbags(copy)[0]) or SUFFIX not in copy.name):
@@ -91,7 +87,8 @@ def unbaked(bodies: list[Object]) -> Iterator[None]:
         for obj in bodies:
             mark(obj)
             original, animation = obj.flotsam.original, obj.animation_data_create()
-            animation.use_tweak_mode, slot = False, animation.action_slot
+            slot = animation.action_slot
+            animation.use_tweak_mode = False
             strips = [s for s in action_holders(obj)[1:] if s.action == original.baked_action]
             undo.enter_context(temporarily(strips, "mute", True))
             undo.callback(_exchange, obj, _exchange(obj, _remembered(obj)[0]))
@@ -102,13 +99,14 @@ def unbaked(bodies: list[Object]) -> Iterator[None]:
 
 
 def _remembered(obj: Object) -> tuple[dict[str, Any], list[Problem]]:
-    """The values to put back, under the paths that they have now."""
+    """Return the values to put back, under the paths that they have now."""
     stored: dict[str, Any] = json.loads(obj.flotsam.original.replaced or "{}")
-    for name, neutral in _NO_DELTAS.items():
-        if getattr(obj, name)[:] != neutral:  # The artist has set it since.
+    for name in _DELTAS:  # The bake cleared these, so any other value is the artist's and stays.
+        if getattr(obj, name)[:] != obj.bl_rna.properties[name].default_array[:]:
             stored.pop(name, None)
     constraints = {f"{each.path_from_id()}.enabled": each for each in obj.constraints}
     drivers = enumerate(obj.animation_data.drivers)
+    muted = (k for k, each in drivers if each.mute and _PLACING.fullmatch(each.data_path))
     # What has been renamed or has moved up a list is still off, and in the same order.
     moved = {
         "constraint": (
@@ -117,11 +115,7 @@ def _remembered(obj: Object) -> tuple[dict[str, Any], list[Problem]]:
         ),
         "driver": (
             [path for path in stored if path.startswith("animation_data.drivers")],
-            [
-                f"animation_data.drivers[{index}].mute"
-                for index, each in drivers
-                if each.mute and _PLACING.fullmatch(each.data_path)
-            ],
+            [f"animation_data.drivers[{index}].mute" for index in muted],
         ),
     }
     remarks = []
@@ -130,16 +124,16 @@ def _remembered(obj: Object) -> tuple[dict[str, Any], list[Problem]]:
         if len(old) == len(new) or (len(old) > len(new) and len(set(values)) == 1):
             stored |= zip(new, values, strict=False)
         elif old and new:
-            remarks.append(
-                warning(obj, f"has a {kind} that the bake may have turned off; check it")
-            )
+            reason = f"has a {kind} that the bake may have turned off; check it"
+            remarks.append(warning(obj, reason))
     return stored, remarks
 
 
 def _carry_over(obj: Object, baked: Any) -> bool:
-    """Give the artist's action the curves that it lacks. Says if the copy holds other work."""
+    """Give the artist's action the curves that it lacks, and tell if the copy has other work."""
     keyed = [curve for curve in baked.fcurves if curve.data_path in _KEYED]
-    animation, is_edited = obj.animation_data, any(map(baked_keys.is_artists, keyed))
+    animation = obj.animation_data
+    is_edited = any(map(baked_keys.is_artists, keyed))
     for curve in [each for each in baked.fcurves if each not in keyed]:
         path, index, channels = curve.data_path, curve.array_index, channels_of(animation)
         if own := channels and channels.fcurves.find(path, index=index):
@@ -152,7 +146,8 @@ def _carry_over(obj: Object, baked: Any) -> bool:
         for point, values in zip(own.keyframe_points, _keys(curve), strict=True):
             for name, value in zip(_OF_A_KEY, values, strict=True):
                 setattr(point, name, value)
-        own.extrapolation, is_edited = curve.extrapolation, is_edited or bool(curve.modifiers)
+        own.extrapolation = curve.extrapolation
+        is_edited |= bool(curve.modifiers)
     others = [bag for bag in channelbags(baked.id_data) if bag != baked]
     known = [_keys(curve) for curve in curves_of(animation.action)]
     return is_edited or any(_keys(curve) not in known for bag in others for curve in bag.fcurves)

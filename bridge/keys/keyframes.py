@@ -1,5 +1,7 @@
 """Keying the bodies of a bake as its frames arrive."""
 
+from typing import Any
+
 import numpy as np
 
 from ...bake.store.body_moves import BodyMoves
@@ -29,11 +31,12 @@ class BodyKeys:
         self._poses: list[list[tuple[Pose, Pose]]] = []  # by frame, then by body
 
     def add(self, frames: range) -> None:
-        """These follow the frames that are keyed already."""
+        """Key some frames, which must follow those that are keyed already."""
         if not (self.rigs and frames):
             return
         for frame in range(self._first + len(self._poses), frames.stop):
-            moves, index = self._moves.on(frame), max(frame - self._captured, 0)
+            moves = self._moves.on(frame)
+            index = max(frame - self._captured, 0)
             before = self._poses[-1] if self._poses else [None] * len(self.rigs)
             pairs = zip(self.rigs, before, strict=True)
             self._poses.append([rig.poses(index, moves, last) for rig, last in pairs])
@@ -54,14 +57,15 @@ def finish_keys(bake: str) -> None:
 def _key(obj: Object, frames: range, own: tuple[Pose, ...], of_target: tuple[Pose, ...]) -> None:
     original = obj.flotsam.original
     # These have Blender's default interpolation, which a key that the artist adds will inherit.
-    for curve in first_slots_curves(original.baked_action):
-        if curve.data_path in own[0]:
-            values = np.array([pose[curve.data_path][curve.array_index] for pose in own])
-            add_keys(curve, np.column_stack([frames, just_off(values)]))
+    for curve, values in _channels(original.baked_action, own):
+        add_keys(curve, np.column_stack([frames, just_off(values)]))
     obj.update_tag(refresh={"TIME"})
     if (target := original.guide) and target.animation_data:
-        for curve in first_slots_curves(target.animation_data.action):
-            if curve.data_path in of_target[0]:
-                values = np.array([pose[curve.data_path][curve.array_index] for pose in of_target])
-                add_keys(curve, np.column_stack([frames, values]), "LINEAR")
+        for curve, values in _channels(target.animation_data.action, of_target):
+            add_keys(curve, np.column_stack([frames, values]), "LINEAR")
         target.update_tag(refresh={"TIME"})
+
+
+def _channels(action: Any, poses: tuple[Pose, ...]) -> list[tuple[Any, Any]]:
+    curves = (each for each in first_slots_curves(action) if each.data_path in poses[0])
+    return [(e, np.array([pose[e.data_path][e.array_index] for pose in poses])) for e in curves]

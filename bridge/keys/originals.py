@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import bpy
-
 from ...solver.errors import Problem
-from ..data.objects import Object, owner_of, temporarily
+from ..data.objects import Object, all_objects, owner_of, temporarily
 from . import body_actions, format_1, targets
 
-# All the settings that a bake may change, and what to.
+# A bake may change only these settings, and it gives them these values.
 _WHILE_BAKED: dict[str, Any] = {
     "hide_render": True,
     "display_type": "WIRE",
@@ -23,7 +21,7 @@ _WHILE_BAKED: dict[str, Any] = {
 def replace(obj: Object, bake: str, paths: list[str]) -> None:
     """Change settings, and remember them. One that an earlier bake changed stays as it is now."""
     original = obj.flotsam.original
-    earlier = json.loads(original.replaced or "{}")
+    earlier = _replaced(obj)
     for path in paths:
         owner, name = owner_of(obj, path)
         if owner and path not in earlier:
@@ -33,7 +31,7 @@ def replace(obj: Object, bake: str, paths: list[str]) -> None:
 
 
 def restore(objects: list[Object]) -> list[Problem]:
-    """Take away what a bake gave them. Returns what had to be kept."""
+    """Take away what a bake gave them, and return a remark on each thing that has to stay."""
     changed = [obj for obj in objects if obj.flotsam.original.bake and obj.is_editable]
     bodies = [obj for obj in changed if obj.flotsam.original.rest]
     remarks = targets.remove_targets(bodies) + body_actions.remove_actions(bodies)
@@ -41,7 +39,7 @@ def restore(objects: list[Object]) -> list[Problem]:
         if format_1.is_its_body(obj):
             remarks += format_1.restore(obj)
         else:
-            for path, earlier in json.loads(obj.flotsam.original.replaced or "{}").items():
+            for path, earlier in _replaced(obj).items():
                 owner, name = owner_of(obj, path)
                 if owner and getattr(owner, name) == _WHILE_BAKED[path]:  # Else the artist set it.
                     setattr(owner, name, earlier)
@@ -51,26 +49,23 @@ def restore(objects: list[Object]) -> list[Problem]:
 
 
 def changed_by(bake: str) -> list[Object]:
-    objects: list[Object] = list(bpy.data.objects)
-    return [obj for obj in objects if bake and obj.flotsam.original.bake == bake]
+    return [obj for obj in all_objects() if bake and obj.flotsam.original.bake == bake]
 
 
 @contextmanager
 def unbaked(objects: list[Object]) -> Iterator[None]:
-    """The objects as the artist left them, for a while: a bake never starts from baked keys."""
+    """Put the objects back for a while, because a bake must never start from baked keys."""
     bodies = [obj for obj in objects if obj.flotsam.original.rest]
-    were_active = [
-        obj.rigid_body
-        for obj in bodies
-        if obj.rigid_body
-        and json.loads(obj.flotsam.original.replaced or "{}").get("rigid_body.type") == "ACTIVE"
-    ]
+    were_active = (e for e in bodies if _replaced(e).get("rigid_body.type") == "ACTIVE")
+    constraints = (each for obj in bodies for each in targets.baked_constraints(obj))
     with (
-        temporarily(were_active, "type", "ACTIVE"),
-        temporarily(
-            (each for obj in bodies for each in targets.baked_constraints(obj)), "enabled", False
-        ),
+        temporarily(filter(None, (obj.rigid_body for obj in were_active)), "type", "ACTIVE"),
+        temporarily(constraints, "enabled", False),
         body_actions.at_rest(bodies),
         format_1.unbaked(list(filter(format_1.is_its_body, objects))),
     ):
         yield
+
+
+def _replaced(obj: Object) -> dict[str, Any]:
+    return json.loads(obj.flotsam.original.replaced or "{}")

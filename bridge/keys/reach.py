@@ -5,8 +5,8 @@ import numpy as np
 from ...solver.geometry.mesh import transform
 from ..data.motion import may_deform, may_move
 from ..data.objects import Object
+from ..data.structs import column
 from .animation import artists_curves, artists_strips
-from .baked_keys import column
 from .rest_poses import rest_pose
 from .targets import baked_constraints
 

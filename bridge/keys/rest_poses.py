@@ -12,10 +12,10 @@ from .baked_keys import baked_values, first_slots_curves
 
 def remember(obj: Object, paths: list[str]) -> None:
     """A value that an override takes from its library is stored as null, to go on following it."""
-    source = obj.override_library and obj.override_library.reference
+    linked = obj.override_library and obj.override_library.reference
     values = {
         path: [
-            None if source and value == getattr(source, path)[index] else value
+            None if linked and value == getattr(linked, path)[index] else value
             for index, value in enumerate(getattr(obj, path))
         ]
         for path in paths
@@ -24,26 +24,24 @@ def remember(obj: Object, paths: list[str]) -> None:
 
 
 def rest_pose(obj: Object) -> dict[str, Any]:
-    """By property, with the rotation mode first; empty if the object is no baked body."""
-    rest, source = (
-        _with_edits(obj),
-        obj.override_library.reference if obj.override_library else None,
-    )
+    """Return the values by property, with the rotation mode first. Only a baked body has any."""
+    rest = _with_edits(obj)
+    linked = obj.override_library and obj.override_library.reference
     for path in rest.keys() - {"rotation_mode"}:
         # An override that was made local has only its first keys to go by.
-        theirs = getattr(source, path) if source else _first_keys(obj, path)
+        theirs = getattr(linked, path) if linked else _first_keys(obj, path)
         rest[path] = [b if a is None else a for a, b in zip(rest[path], theirs, strict=True)]
     return rest
 
 
 def keep_edits(obj: Object) -> None:
-    """Before the keys are played again."""
+    """Record what the artist has set, before playing the keys again overwrites it."""
     if obj.flotsam.original.rest:
         obj.flotsam.original.rest = json.dumps(_with_edits(obj))
 
 
 def take(obj: Object) -> None:
-    """If the artist has changed the rotation mode, Blender converts the rotation to it."""
+    """Put a body in its rest pose. Blender converts it if the rotation mode has been changed."""
     keep_edits(obj)
     for name, value in [*rest_pose(obj).items(), ("rotation_mode", obj.rotation_mode)]:
         if getattr(obj, name) != value:
@@ -76,7 +74,7 @@ def _first_keys(obj: Object, path: str) -> list[float]:
 
 
 def _is_blended(obj: Object) -> bool:
-    """Whether the NLA may have mixed or retimed the keys, which can give any value."""
+    """Tell whether the NLA may have mixed or retimed the keys, which can give any value."""
     if not (animation := obj.animation_data):
         return False
     action = obj.flotsam.original.baked_action

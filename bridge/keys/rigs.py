@@ -34,7 +34,7 @@ class Rig:
     rotation_mode: str
     first: Pose  # its keyed properties on the first frame
     delta_location: Floats  # (3,)
-    to_rotation: tuple[Floats, Floats]  # (3, 3) each; round its local matrix, they leave that
+    to_rotation: tuple[Floats, Floats]  # (3, 3) factors that leave a local matrix's rotation
     metres: float
 
     @property
@@ -65,7 +65,7 @@ class Rig:
 
 
 def capture_rigs(context: Context, bodies: list[Object], frames: range) -> list[Rig]:
-    """This changes the current frame."""
+    """Read how each body is placed. This changes the current frame."""
     context.scene.frame_set(frames.start)
     samples = {obj: [_sample(obj)] for obj in bodies}
     for obj in bodies:
@@ -75,10 +75,7 @@ def capture_rigs(context: Context, bodies: list[Object], frames: range) -> list[
             for obj in followed:
                 samples[obj].append(_sample(obj))
         context.scene.frame_set(frames.start)
-    carriers = {
-        obj: next((up for up in lineage(obj.parent) if up in bodies), None) for obj in bodies
-    }
-    return [_rig(obj, samples[obj], carriers[obj], metres_per_unit(context)) for obj in bodies]
+    return [_rig(obj, samples[obj], bodies, metres_per_unit(context)) for obj in bodies]
 
 
 def rotation_path(obj: Object) -> str:
@@ -92,7 +89,7 @@ def _may_be_carried(obj: Object) -> bool:
 
 
 def _sample(obj: Object) -> tuple[Floats, Floats, Floats]:
-    """Its world matrix, its scale, and its space, in a form that serves every kind of parent."""
+    """Return its world matrix, its scale, and the space that any kind of parent gives it."""
     world = np.array(obj.matrix_world)
     space = world @ np.linalg.pinv(np.array(obj.matrix_basis)) if obj.parent else np.eye(4)
     return world, np.array(obj.scale), space
@@ -102,22 +99,22 @@ def _check(obj: Object) -> None:
     require_editable(obj, "Body")
     world = np.array(obj.matrix_world)
     if not _is_even(world[None, :3, :3] / _size(world)):
-        cure = f'apply the scale of "{obj.parent.name}", or clear the parent' if obj.parent else ""
-        raise FlotsamError(
-            f'Body "{obj.name}" would warp under the uneven scale that skews it; '
-            + (cure or "disable the constraint that gives it"),
-            obj.name_full,
-        )
+        cure = "disable the constraint that gives it"
+        if obj.parent:
+            cure = f'apply the scale of "{obj.parent.name}", or clear the parent'
+        fault = f'Body "{obj.name}" would warp under the uneven scale that skews it'
+        raise FlotsamError(f"{fault}; {cure}", obj.name_full)
 
 
-def _rig(obj: Object, samples: list[Any], carrier: Object | None, metres: float) -> Rig:
+def _rig(obj: Object, samples: list[Any], bodies: list[Object], metres: float) -> Rig:
+    carrier = next((each for each in lineage(obj.parent) if each in bodies), None)
     worlds, scales, spaces = map(np.array, zip(*samples, strict=True))
     with np.errstate(all="ignore"):
         rescale = _size(worlds[0]) * scales / scales[0] / np.array([*map(_size, worlds)])
     rescale[~np.isfinite(rescale)] = 1
-    mode, first = obj.rotation_mode, {"location": tuple(obj.location)}
-    path = rotation_path(obj)
-    if _is_even(spaces[:, :3, :3]):  # Or turning it there would change its size.
+    mode, path = obj.rotation_mode, rotation_path(obj)
+    first = {"location": tuple(obj.location)}
+    if _is_even(spaces[:, :3, :3]):  # In an uneven space, turning it would change its size.
         first[path] = tuple(getattr(obj, path))
     stretch = np.diag(scales[0] * obj.delta_scale)
     unturn = stretch @ np.linalg.pinv(np.array(obj.matrix_basis)[:3, :3])
@@ -137,12 +134,12 @@ def _rig(obj: Object, samples: list[Any], carrier: Object | None, metres: float)
 
 
 def _size(matrix: Floats) -> Floats:
-    """The scale as Blender's constraints see it: a mirrored one is negative on all axes."""
+    """Return the scale as Blender's constraints see it: negative on all axes if it is mirrored."""
     return np.copysign(np.linalg.norm(matrix[:3, :3], axis=0), np.linalg.det(matrix[:3, :3]))
 
 
 def _is_even(matrices: Floats) -> bool:
-    """Whether each of (n, 3, 3) keeps angles."""
+    """Tell whether all of the matrices (n, 3, 3) keep angles."""
     squares = matrices.swapaxes(1, 2) @ matrices
     sizes = squares[:, :1, :1]
     return bool((np.abs(squares - sizes * np.eye(3)) <= _SKEW * sizes).all())

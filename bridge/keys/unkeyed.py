@@ -52,7 +52,7 @@ def unkeyed_kept() -> Iterator[None]:
 
 
 def has_unkeyed(frame: float) -> bool:
-    """Whether any number differs from its keys on this frame. What the NLA mixes is not told."""
+    """Tell whether a transform differs from its keys on a frame, unless the NLA mixes it."""
     return any(
         isinstance(value, float) and abs(value - curve.evaluate(frame)) > 1e-5 * (1 + abs(value))
         for channel, value, curve in _animated()
@@ -62,7 +62,7 @@ def has_unkeyed(frame: float) -> bool:
 
 
 def _animated() -> Iterator[tuple[_Channel, Any, Any]]:
-    """Each channel, with its value and its curve. `rest_poses` keeps a baked body's pose."""
+    """Yield each channel, its value and its curve. A baked body's pose is left to `rest_poses`."""
     for block in _blocks():
         for curve in artists_curves(block):
             is_baked = is_baked_body(block) and curve.data_path.startswith(_TRANSFORM)
@@ -73,7 +73,7 @@ def _animated() -> Iterator[tuple[_Channel, Any, Any]]:
 
 
 def _blocks() -> Iterator[Any]:
-    """Every data-block, with the node trees that materials, worlds and lights hold."""
+    """Yield every data-block, with the node trees that materials, worlds and lights hold."""
     for kind in bpy.data.bl_rna.properties:
         for block in getattr(bpy.data, kind.identifier) if kind.type == "COLLECTION" else ():
             yield block

@@ -15,15 +15,13 @@ from .animation import artists_curves
 def kept_in_view(
     context: Context, objects: list[Object], frames: range
 ) -> Iterator[dict[Object, Floats]]:
-    """Mutes those keys, and gives for each such object the frames (frames,) that show it."""
+    """Mute those keys, and yield for each such object 1 or 0 by frame for whether it shows."""
     curves = {
         obj: [c for c in artists_curves(obj) if c.data_path == "hide_viewport" and not c.mute]
         for obj in objects
     }
     keyed = [obj for obj in objects if curves[obj] and frames]
-    shown = [
-        [not obj.hide_viewport for obj in keyed]
-        for _ in played(context, frames if keyed else range(0))
-    ]
+    to_play = frames if keyed else range(0)
+    shown = [[not obj.hide_viewport for obj in keyed] for _ in played(context, to_play)]
     with temporarily([curve for obj in keyed for curve in curves[obj]], "mute", True):
         yield dict(zip(keyed, np.array(shown, float).T, strict=True))

@@ -20,7 +20,7 @@ from .tempo import key_time
 if TYPE_CHECKING:
     from .trim import Trim
 
-_HULL = 6.0  # The length that the ocean's settings suit. Its object is scaled to any other.
+_HULL = 6.0  # The ocean's settings suit a hull this long, and its object is scaled for others.
 _OCEAN = {
     "resolution": 16,
     "viewport_resolution": 16,
@@ -34,8 +34,10 @@ _OCEAN = {
     "choppiness": 0.8,
     "geometry_mode": "DISPLACE",
 }
-_CELL, _MOST_CELLS, _RINGS, _HORIZON = 0.25, 150_000, 70, 4000.0  # Of its mesh, in those units.
-_SPACINGS_LONG, _SPACINGS_WIDE, _SPACINGS_DEEP = 36, 9, 10  # A hull's, and the least of the sea's.
+# The ocean's mesh has fine cells along the route, and then rings that grow out to the horizon.
+_CELL, _MOST_CELLS, _RINGS, _HORIZON = 0.25, 150_000, 70, 4000.0
+# A hull is about so many spacings long and wide, and the patch is at least so many deep.
+_SPACINGS_LONG, _SPACINGS_WIDE, _SPACINGS_DEEP = 36, 9, 10
 
 
 def quick_sea(context: Context) -> Object:
@@ -50,7 +52,7 @@ def quick_sea(context: Context) -> Object:
 
 
 def sea_round(context: Context, hull: Object, collection: Any, frames: range) -> Object:
-    """Make it a body that floats upright where it is. If it is animated, it steers by that."""
+    """Float a hull upright where it is, and return the domain. It steers by any animation."""
     metres = metres_per_unit(context)
     with frame_kept(context):
         route = _route(context, hull, frames)
@@ -59,7 +61,8 @@ def sea_round(context: Context, hull: Object, collection: Any, frames: range) ->
             raise FlotsamError(f'"{hull.name}" has no faces; select a hull that has some')
         axes = _level_axes(mesh)
         own = mesh.transformed(np.linalg.inv(axes))
-        trim, (length, beam, height) = _trim(own, hull), np.ptp(own.bounds, axis=0)
+        trim = _trim(own, hull)
+        length, beam, height = np.ptp(own.bounds, axis=0)
         _make_body(hull, mesh, trim._replace(centre=axes[:3, :3] @ trim.centre), metres)
         middle = axes[:3, :3] @ own.bounds.mean(axis=0)
         ocean = _add_ocean(context, collection, middle, length, route, frames)
@@ -67,11 +70,10 @@ def sea_round(context: Context, hull: Object, collection: Any, frames: range) ->
     spacing = float(f"{min(length / _SPACINGS_LONG, max(beam, length / 6) / _SPACINGS_WIDE):.2g}")
     spacing = max(spacing, float(f"{max(length, beam) / 60:.2g}"))
     steps = np.diff(route, axis=0, prepend=route[:1]) @ axes[:2, :2]
-    distance, fps = np.linalg.norm(steps, axis=1), context.scene.render.fps
+    distance = np.linalg.norm(steps, axis=1)
+    speed = distance.max() * context.scene.render.fps * (len(route) - 1) / len(frames)
     # A wake feels the floor unless that is a quarter of its wavelength down.
-    wake = (
-        2 * math.pi * (distance.max() * fps * (len(route) - 1) / len(frames)) ** 2 * metres / 9.81
-    )
+    wake = 2 * math.pi * speed**2 * metres / 9.81
     depth = max(_SPACINGS_DEEP * spacing, 2.5 * trim.draft, min(wake / 4, 0.45 * length))
     ahead = steps.sum(axis=0)[0] / (distance.sum() or 1)
     is_straight = abs(ahead) > 0.9
@@ -82,7 +84,8 @@ def sea_round(context: Context, hull: Object, collection: Any, frames: range) ->
     domain = add_mesh(collection, "Sea Domain", *box_quads(low, high))
     domain.location = axes[:3, :3] @ np.array(domain.location)
     domain.rotation_euler.z = math.atan2(axes[1, 0], axes[0, 0])
-    domain.flotsam.role, settings = "DOMAIN", domain.flotsam.domain
+    domain.flotsam.role = "DOMAIN"
+    settings = domain.flotsam.domain
     settings.frame_start, settings.frame_end, settings.spacing = frames[0], frames[-1], spacing
     settings.use_open_sea, settings.ocean_object, settings.follow_object = True, ocean, hull
     settings.use_whitewater, settings.look = True, "SEA"
@@ -92,8 +95,9 @@ def sea_round(context: Context, hull: Object, collection: Any, frames: range) ->
 
 
 def _route(context: Context, hull: Object, frames: range) -> Floats:
-    """Its moves (n, 2) on some evenly spread frames. This ends on the first."""
-    places, count = [], min(len(frames), 40) if may_move(hull) else 1
+    """Sample a hull's moves (n, 2) on evenly spread frames, and leave the scene on the first."""
+    count = min(len(frames), 40) if may_move(hull) else 1
+    places = []
     for frame in np.linspace(frames[-1] if count > 1 else frames[0], frames[0], count):
         context.scene.frame_set(math.floor(frame), subframe=frame % 1)
         places.append(np.array(hull.matrix_world)[:2, 3])
@@ -101,7 +105,7 @@ def _route(context: Context, hull: Object, frames: range) -> Floats:
 
 
 def _level_axes(mesh: Mesh) -> Floats:
-    """A turn (4, 4) about Z that takes X along its length: the one that makes it narrowest."""
+    """Find the turn (4, 4) about Z that makes a hull narrowest, and so takes X along it."""
     angles = np.radians(np.arange(-90, 90))
     points = mesh.vertices[:: max(len(mesh.vertices) // 5000, 1), :2]
     widths = np.ptp(points @ [-np.sin(angles), np.cos(angles)], axis=0)
@@ -131,7 +135,7 @@ def _trim(mesh: Mesh, hull: Object) -> "Trim":
 
 
 def _make_body(hull: Object, mesh: Mesh, trim: "Trim", metres: float) -> None:
-    """With the mass for its draft, and ballast that keeps it upright, unless it has its own."""
+    """Give it the mass for its draft and ballast that keeps it upright, unless it has its own."""
     from ...solver.geometry.mass import mass_properties_of  # Only now is Numba loaded.
 
     body = hull.flotsam.body
@@ -148,8 +152,9 @@ def _make_body(hull: Object, mesh: Mesh, trim: "Trim", metres: float) -> None:
 def _add_ocean(
     context: Context, collection: Any, middle: Floats, length: float, route: Floats, frames: range
 ) -> Object:
-    """Its faces are fine along the route, and grow from there to the horizon."""
-    scale, mesh = length / _HULL, bpy.data.meshes.new("Ocean")
+    """Add an ocean whose faces are fine along the route, and grow from there to the horizon."""
+    scale = length / _HULL
+    mesh = bpy.data.meshes.new("Ocean")
     margin = _HULL * (4 if route.any() else 8)
     low, high = route.min(axis=0) / scale - margin, route.max(axis=0) / scale + margin
     cell = max(_CELL, math.sqrt((high - low).prod() / _MOST_CELLS))
@@ -167,7 +172,7 @@ def _add_ocean(
 
 
 def _graded_grid(centre: Floats, half: Floats, cell: float) -> tuple[Any, Any, Any]:
-    """Vertices, edges and faces: `half` (2,) cells each way, and then rings that grow."""
+    """Return vertices, edges and faces for `half` (2,) cells each way, and then growing rings."""
     counts = 2 * (half.astype(int) + _RINGS) + 1
     index = np.indices(counts).reshape(2, -1).T - half - _RINGS
     ring = (np.abs(index) - half).max(axis=1, keepdims=True).clip(0)

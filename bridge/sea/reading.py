@@ -15,15 +15,7 @@ from ...solver.geometry.rotations import pose_of
 from ...solver.scene import Scene, Tank
 from ..data.meshes import world_vertices
 from ..data.motion import pose_in_metres
-from ..data.objects import (
-    Context,
-    Object,
-    frame_rate,
-    lineage,
-    metres_per_unit,
-    temporarily,
-    warning,
-)
+from ..data.objects import Context, Object, lineage, metres_per_unit, temporarily, warning
 from ..data.recording import Recorder, by_frame
 from ..keys.animation import baked_drivers
 from ..settings.declared import as_typed
@@ -31,7 +23,7 @@ from .hole import is_hole
 from .oceans import calm_ocean, choppiness_of, ocean_modifiers, waves_of
 from .tempo import ignores_time_scale, paced_curve, scaled_times
 
-_FEWEST_VERTICES = 64  # Of the ocean, under the patch.
+_FEWEST_VERTICES = 64  # The ocean needs so many under the patch to join it.
 
 
 def sea_objects(domain: Object) -> list[Object]:
@@ -156,4 +148,4 @@ def _watch_time(
         times = recorder.watch(obj, lambda: modifier.time)
         return lambda: by_frame(times)
     scales = recorder.watch(domain, lambda: as_typed(domain.flotsam.domain.time_scale))
-    return lambda: scaled_times(obj, curve, domain, np.resize(scales, count), frame_rate(context))
+    return lambda: scaled_times(context, curve, domain, np.resize(scales, count))

@@ -59,14 +59,16 @@ def paced_curve(ocean: Object, modifier: Any) -> Any:
     return curve if is_linear and math.isclose(time, frames * ocean[_PACE], rel_tol=1e-4) else None
 
 
-def scaled_times(ocean: Object, curve: Any, domain: Object, scales: Floats, fps: float) -> Floats:
+def scaled_times(context: Context, curve: Any, domain: Object, scales: Floats) -> Floats:
     """Return the Time on each of a domain's frames, given its Time Scale (frames,) on those."""
-    first, before = domain.flotsam.domain.frame_start, 0.0
+    first = domain.flotsam.domain.frame_start
+    before = 0.0
     if record := record_of(domain):  # The waves go on from where the start's bake left them.
+        fps = frame_rate(context)
         first, pre_roll = (record["before"][name] for name in ("frame_start", "pre_roll"))
         before = record["start"]["seconds"] * fps - round(pre_roll * fps / scales[0]) * scales[0]
     elapsed = np.cumsum([before, *(scales[1:] + scales[:-1]) / 2])  # In frames at full speed.
-    return np.asarray(curve.evaluate(first) + ocean[_PACE] * elapsed)
+    return np.asarray(curve.evaluate(first) + domain.flotsam.domain.ocean_object[_PACE] * elapsed)
 
 
 def time_keys(ocean: Object | None, spans: list[Span]) -> Floats | None:

@@ -10,15 +10,15 @@ from ...solver.geometry.bvh import Interior, build_bvh
 from ...solver.geometry.mesh import Mesh, area_vectors
 from ...solver.geometry.topology import wound_alike
 
-_COLUMNS, _LAYERS = 500, 32  # In each quarter of the plan; and of each kind.
+_COLUMNS, _LAYERS = 500, 32  # There are so many in a quarter of the plan, and of each kind.
 _R2_SEQUENCE = 1.324717957244746 ** -np.arange(1.0, 3.0)  # Roberts' evenly spread sequence.
-_SEAM = 1e-5  # Of its size: vertices that are closer count as one.
-_APPENDAGE = 0.12  # Of the largest section. A lower part with less is a fin, a bulb or a rudder.
+_SEAM = 1e-5  # Vertices that are closer than this share of its size count as one.
+_APPENDAGE = 0.12  # A low part with less than this of the largest section is a fin or a rudder.
 # Columns or barrels that have less still float it, if they have this share of the largest section,
 # and stand over this share of both its length and its beam.
 _LEG, _STANCE = 0.03, 0.55
 _BRIDGE = 1.4  # A section that is this many times the floats' beneath it has joined them.
-_CLEARANCE = 0.05  # Of the beam. A gap that is lower is a groove in the bottom, and no tunnel.
+_CLEARANCE = 0.05  # A gap lower than this share of the beam is a groove, and no tunnel.
 _DRAFT_OF_BEAM, _DRAFT_OF_DEPTH = 0.25, 0.4
 
 
@@ -44,7 +44,7 @@ class _Sections:
         self.column_area = self._size[:2].prod() / len(self.columns)
 
     def between(self, levels: Floats) -> tuple[Floats, Flags]:
-        """The middles (l, c, 3) of the columns between rising heights, and which displace water."""
+        """Return the columns' middles (l, c, 3) between heights, and which displace water."""
         points = np.empty((len(levels) - 1, len(self.columns), 3))
         points[..., :2], points[..., 2] = self.columns, (levels[1:] + levels[:-1])[:, None] / 2
         flat = points.reshape(-1, 3)
@@ -54,7 +54,7 @@ class _Sections:
 
 
 def trim_of(mesh: Mesh) -> Trim | None:
-    """Of a mesh whose length lies along X. It is None if the mesh keeps no water out."""
+    """Find how a mesh that lies along X floats, or return None if it keeps no water out."""
     size = np.ptp(mesh.bounds, axis=0).max()
     mesh = Mesh(mesh.vertices / size, mesh.triangles)  # The queries take single precision.
     middle = mesh.bounds.mean(axis=0)
@@ -84,7 +84,7 @@ def trim_of(mesh: Mesh) -> Trim | None:
 
 
 def _levels(mesh: Mesh, top: float) -> Floats:
-    """Rising heights up to `top`: even ones, and its flat faces', so no thin raft is missed."""
+    """Return even heights up to `top`, and those of flat faces so that no thin raft is missed."""
     heights, areas = mesh.corners[..., 2].mean(axis=1), np.abs(area_vectors(mesh.corners)[:, 2])
     flat = levels_of(heights, areas, _LAYERS)
     found = np.sort(np.append(np.linspace(mesh.bounds[0, 2], top, _LAYERS + 1), flat[flat < top]))
@@ -92,7 +92,7 @@ def _levels(mesh: Mesh, top: float) -> Floats:
 
 
 def _hull_layers(columns: Floats, levels: Floats, is_dry: Flags) -> slice:
-    """The layers that are meant to float it, of flags (layers, columns).
+    """Pick the layers that are meant to float it, given flags (layers, columns).
 
     They begin over any fin. They end where half of their section does, at a deck or an open boat's
     rim, or where a bridge joins separate floats. So masts and cabins are left out.
@@ -111,7 +111,7 @@ def _hull_layers(columns: Floats, levels: Floats, is_dry: Flags) -> slice:
 
 
 def _is_bridge(columns: Floats, beneath: Flags, added: Flags) -> bool:
-    """Whether a layer adds much between the floats beneath it, rather than round a hull."""
+    """Tell whether a layer adds much between the floats beneath it, rather than round a hull."""
     low, high = columns[beneath].min(axis=0), columns[beneath].max(axis=0)
     is_between = ((columns > low) & (columns < high)).all(axis=1)
     return bool((added & is_between).sum() > (_BRIDGE - 1) * beneath.sum())

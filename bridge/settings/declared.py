@@ -13,9 +13,9 @@ _UNITS = {"m": "LENGTH", "m/s": "VELOCITY", "s": "TIME_ABSOLUTE"}
 
 
 def group(name: str, kind: type[Settings] = Settings, update: Any = None, **extra: Any) -> Any:
-    """A property group with a property for each of a kind's settings."""
-    declared = {field: _property(*both, update) for field, both in kind.declarations().items()}
-    annotations = {field: overridable(each) for field, each in (declared | extra).items()}
+    """Make a property group with a property for each of a kind's settings."""
+    declared = {key: _property(*both, update) for key, both in kind.declarations().items()}
+    annotations = {key: overridable(each) for key, each in (declared | extra).items()}
     return type(name, (bpy.types.PropertyGroup,), {"__annotations__": annotations})
 
 
@@ -27,10 +27,11 @@ def overridable(declared: Any) -> Any:
 
 
 def read_settings(kind: type[Declared], owner: Any, metres: float) -> Declared:
-    """A group's values in SI units, when one Blender unit is `metres` long."""
+    """Read a group's values in SI units, when one Blender unit is `metres` long."""
     values = {}
     for name, (default, declared) in kind.declarations().items():
-        value, scale = getattr(owner, name), metres if declared.unit in ("m", "m/s") else 1.0
+        value = getattr(owner, name)
+        scale = metres if declared.unit in ("m", "m/s") else 1.0
         if isinstance(default, tuple):
             value = tuple(as_typed(part * scale) for part in value)
         elif isinstance(default, float):

@@ -28,7 +28,7 @@ LIQUIDS: Presets = {
         "Syrup": (1300, 0.15, 0.07, 0.3),
     }.items()
 }
-# A Liquid's or an Inflow's own. Clinging is the domain's alone.
+# A Liquid or an Inflow has the same presets without Clinging, which is the domain's alone.
 OWN_LIQUIDS: Presets = {
     label: {name: value for name, value in values.items() if name != "clinging"}
     for label, values in LIQUIDS.items()
@@ -50,21 +50,17 @@ BODIES: Presets = {
 def preset_menu(
     presets: Presets, tooltip: str, then: Callable[[Any, str], None] | None = None
 ) -> Any:
-    """It stores nothing. `then` hears the group and the name of a preset that was picked."""
+    """Make a menu that stores nothing. `then` is called with the group and the picked name."""
     presets = presets | {"Custom": {}}
     tables = list(presets.values())
     items: Any = [(label.upper(), label, "", k) for k, label in enumerate(presets)]
 
     def read(group: Any) -> int:
-        matches = (
-            bool(each)
-            and all(
-                math.isclose(getattr(group, name), value, rel_tol=1e-5)
-                for name, value in each.items()
-            )
-            for each in tables
-        )
-        return next((k for k, is_so in enumerate(matches) if is_so), tables.index({}))
+        for index, table in enumerate(tables):
+            pairs = ((getattr(group, name), value) for name, value in table.items())
+            if table and all(math.isclose(*pair, rel_tol=1e-5) for pair in pairs):
+                return index
+        return tables.index({})
 
     def pick(group: Any, index: int) -> None:
         if tables[index]:

@@ -1,5 +1,6 @@
-"""`Object.flotsam`."""
+"""The properties under `Object.flotsam`: a role, each role's settings, and what a bake stores."""
 
+from collections import ChainMap
 from typing import Any
 
 import bpy
@@ -27,6 +28,7 @@ ROLES = (
     ("ROPE", "Rope", "A rope or a spring, from this object's origin to another's", 7),
     ("GUIDE", "Guide", "A curve that liquid flows along, or a shape that it fills or clings to", 8),
 )
+_ROLE_TOOLTIP = "The part that this object plays in the liquid simulation"
 SETTINGS: dict[str, Any] = {
     "DOMAIN": settings.DomainSettings,
     "LIQUID": settings.LiquidSettings,
@@ -40,6 +42,7 @@ SETTINGS: dict[str, Any] = {
 preview_dirs: dict[int, str] = {}  # by the domain's `session_uid`
 # Blender 4.5 is the first to ask for this before it accepts a // path.
 _RELATIVE: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"}
+_TEXT = props.StringProperty
 
 
 def _role_changed(owner: Any, context: bpy.types.Context) -> None:
@@ -56,16 +59,48 @@ def _role_changed(owner: Any, context: bpy.types.Context) -> None:
         obj.display_type = "TEXTURED"
 
 
-def _output(name: str) -> Any:
-    tooltip = f"The object that plays the {name.lower()}"
-    return props.PointerProperty(type=bpy.types.Object, name=name, description=tooltip)
+def _object(name: str, tooltip: str, **options: Any) -> Any:
+    return props.PointerProperty(type=bpy.types.Object, name=name, description=tooltip, **options)
+
+
+def _hidden(kind: Any, tooltip: str, **options: Any) -> Any:
+    return kind(description=tooltip, options={"HIDDEN"}, **options)
+
+
+def _unkeyed(kind: Any, name: str, tooltip: str, **options: Any) -> Any:
+    return kind(name=name, description=tooltip, options=set(), **options)
+
+
+def _display_changed(owner: Any, _context: bpy.types.Context) -> None:
+    playback.show_options(owner.id_data)
+
+
+def _of_whitewater(kind: str) -> dict[str, Any]:
+    tooltip = f"Scales the {kind} points as they are shown. It needs no remesh"
+    options = {"default": 1, "min": 0, "max": 1000, "soft_max": 4, "update": _display_changed}
+    return {
+        f"{kind}_size": _unkeyed(props.FloatProperty, f"{kind.title()} Size", tooltip, **options),
+        f"{kind}_material": props.PointerProperty(
+            type=bpy.types.Material,
+            name=f"{kind.title()} Material",
+            description=f"For the {kind} points. Without one, they have their object's",
+            update=_display_changed,
+        ),
+    }
+
+
+def _of_output(kind: str) -> dict[str, Any]:
+    material = "The artist's material, while there is no object to hold it"
+    return {
+        f"{kind}_object": _object(kind.title(), f"The object that plays the {kind}"),
+        f"{kind}_material": _hidden(props.PointerProperty, material, type=bpy.types.Material),
+        f"{kind}_name": _hidden(_TEXT, "The artist's name for the object, likewise"),
+    }
 
 
 def _look(tooltip: str, update: Any) -> Any:
     items: Any = [(name, name.title(), "", each.number) for name, each in LOOKS.items()]
-    return props.EnumProperty(
-        name="Material", description=tooltip, items=items, update=update, options=set()
-    )
+    return _unkeyed(props.EnumProperty, "Material", tooltip, items=items, update=update)
 
 
 def _own_liquid_picked(owner: Any, name: str) -> None:
@@ -74,10 +109,6 @@ def _own_liquid_picked(owner: Any, name: str) -> None:
 
 def _preview_dir(owner: Any) -> str:
     return preview_dirs.get(owner.id_data.session_uid, "")
-
-
-def _is_ocean(_owner: Any, obj: Any) -> bool:
-    return any(each.type == "OCEAN" for each in obj.modifiers)
 
 
 def _rope_changed(owner: Any, _context: bpy.types.Context) -> None:
@@ -94,18 +125,15 @@ _OWN_LIQUID = {
         presets.OWN_LIQUIDS, "A liquid's physics, color and material", then=_own_liquid_picked
     ),
     "look": _look("Its material, where the domain has Separate Liquids", _own_look_changed),
-    "token": props.StringProperty(
-        description="By which its material slot knows it, under any name", options={"HIDDEN"}
-    ),
+    "token": _hidden(_TEXT, "By which its material slot knows it, under any name"),
 }
 _EXTRAS: dict[str, dict[str, Any]] = {
     "LIQUID": _OWN_LIQUID,
     "INFLOW": _OWN_LIQUID,
     "ROPE": {
-        "end": props.PointerProperty(
-            type=bpy.types.Object,
-            name="Other End",
-            description="The object at whose origin it ends. Each end is tied to its parent",
+        "end": _object(
+            "Other End",
+            "The object at whose origin it ends. Each end is tied to its parent",
             update=_rope_changed,
         )
     },
@@ -127,20 +155,15 @@ _EXTRAS: dict[str, dict[str, Any]] = {
             subtype="DIR_PATH",
             options=_RELATIVE,
         ),
-        "ocean_object": props.PointerProperty(
-            type=bpy.types.Object,
-            name="Ocean",
-            description="An object with an Ocean modifier, whose waves the open sea takes",
-            poll=_is_ocean,
+        "ocean_object": _object(
+            "Ocean",
+            "An object with an Ocean modifier, whose waves the open sea takes",
+            poll=lambda _, obj: any(each.type == "OCEAN" for each in obj.modifiers),
         ),
-        "follow_object": props.PointerProperty(
-            type=bpy.types.Object,
-            name="Follow",
-            description="The body or the animated object that the open sea travels with",
+        "follow_object": _object(
+            "Follow", "The body or the animated object that the open sea travels with"
         ),
-        "start_mesh": props.PointerProperty(
-            type=bpy.types.Mesh, description="The particles that it starts with", options={"HIDDEN"}
-        ),
+        "start_mesh": _hidden(props.PointerProperty, "Its first particles", type=bpy.types.Mesh),
         "live_particles": props.IntProperty(
             name="Live Particles",
             description="About how many Live runs with, at most. More are finer, and slower",
@@ -149,99 +172,46 @@ _EXTRAS: dict[str, dict[str, Any]] = {
             max=2_000_000,
             options=set(),
         ),
-        "preview_dir": props.StringProperty(
-            description="The temporary cache of its last Preview",
-            get=_preview_dir,
-            options={"HIDDEN"},
-        ),
-        "hole_nodes": props.PointerProperty(
-            type=bpy.types.NodeTree, description="Those that cut its ocean", options={"HIDDEN"}
-        ),
-        "surface_object": _output("Surface"),
-        "particles_object": _output("Particles"),
-        "whitewater_object": _output("Whitewater"),
-        "particle_color": props.EnumProperty(
-            name="Color",
-            description="What the particles' color shows",
+        "preview_dir": _hidden(_TEXT, "The temporary cache of its last Preview", get=_preview_dir),
+        "hole_nodes": _hidden(props.PointerProperty, "Its ocean's nodes", type=bpy.types.NodeTree),
+        "particle_color": _unkeyed(
+            props.EnumProperty,
+            "Color",
+            "What the particles' color shows",
             items=(
                 ("SPEED", "Speed", "Blue is still, and white is fast", 0),
                 ("STEP", "Step Size", "With individual steps, blue is long and white is short", 1),
                 ("LIQUID", "Liquid", "The liquid's own color, if it has one", 2),
             ),
-            update=lambda owner, _: playback.show_options(owner.id_data),
-            options=set(),
+            update=_display_changed,
         ),
-        "viewport_share": props.FloatProperty(
-            name="Viewport Share",
-            description="The share of the particles and whitewater to draw. Renders have them all",
+        "viewport_share": _unkeyed(
+            props.FloatProperty,
+            "Viewport Share",
+            "The share of the particles and whitewater to draw. Renders have them all",
             default=1,
             min=0,
             max=1,
             subtype="FACTOR",
-            update=lambda owner, _: playback.show_options(owner.id_data),
-            options=set(),
+            update=_display_changed,
         ),
-        **{
-            f"{kind}_size": props.FloatProperty(
-                name=f"{kind.title()} Size",
-                description=f"Scales the {kind} points as they are shown. It needs no remesh",
-                default=1,
-                min=0,
-                max=1000,
-                soft_max=4,
-                update=lambda owner, _: playback.show_options(owner.id_data),
-                options=set(),
-            )
-            for kind in WHITEWATER_KINDS
-        },
-        **{
-            f"{kind}_material": props.PointerProperty(
-                type=bpy.types.Material,
-                name=f"{kind.title()} Material",
-                description=f"For the {kind} points. Without one, they have their object's",
-                update=lambda owner, _: playback.show_options(owner.id_data),
-            )
-            for kind in WHITEWATER_KINDS
-        },
-        "bake_folder": props.StringProperty(description="Where the bake is", options={"HIDDEN"}),
-        "baked_frames": props.IntVectorProperty(
-            size=2, description="The first and last frame that are ready", options={"HIDDEN"}
+        "bake_folder": _hidden(_TEXT, "Where the bake is"),
+        "baked_frames": _hidden(
+            props.IntVectorProperty, "The first and last that are ready", size=2
         ),
-        "stamps": props.StringProperty(  # Files store it under this name.
-            description="Fingerprints of what was baked, as JSON", options={"HIDDEN"}
+        "stamps": _hidden(_TEXT, "Fingerprints of what was baked, as JSON"),
+        "earlier_bake": _hidden(_TEXT, "The bake that an unfinished one has replaced, as JSON"),
+        "exported": _hidden(_TEXT, "The name of the bake that was last exported"),
+        "is_copy": _hidden(
+            props.BoolProperty, "Whether the bake that it names is another domain's"
         ),
-        "earlier_bake": props.StringProperty(
-            description="The bake that an unfinished one has replaced, as JSON", options={"HIDDEN"}
-        ),
-        "exported": props.StringProperty(
-            description="The name of the bake that was last exported", options={"HIDDEN"}
-        ),
-        "is_copy": props.BoolProperty(
-            description="Whether the bake that it names is another domain's", options={"HIDDEN"}
-        ),
-        **{
-            f"{kind}_material": props.PointerProperty(
-                type=bpy.types.Material,
-                description="The artist's material, while there is no object to hold it",
-                options={"HIDDEN"},
-            )
-            for kind in playback.OUTPUTS.values()
-        },
-        **{
-            f"{kind}_name": props.StringProperty(
-                description="The artist's name for the object, likewise", options={"HIDDEN"}
-            )
-            for kind in playback.OUTPUTS.values()
-        },
+        **ChainMap(*map(_of_output, playback.OUTPUTS.values())),
+        **ChainMap(*map(_of_whitewater, WHITEWATER_KINDS)),
     },
 }
+_UPDATES = {"ROPE": _rope_changed}
 _GROUPS = {
-    role.lower(): group(
-        f"Flotsam{role.title()}",
-        kind,
-        _rope_changed if role == "ROPE" else None,
-        **_EXTRAS.get(role, {}),
-    )
+    role.lower(): group(f"Flotsam{role.title()}", kind, _UPDATES.get(role), **_EXTRAS.get(role, {}))
     for role, kind in SETTINGS.items()
 }
 _ORIGINAL = group(
@@ -250,26 +220,18 @@ _ORIGINAL = group(
     replaced=props.StringProperty(description="The replaced values by data path, as JSON"),
     rest=props.StringProperty(description="A body's values without its baked keys, as JSON"),
     baked_action=props.PointerProperty(type=bpy.types.Action),
-    guide=props.PointerProperty(type=bpy.types.Object),
+    guide=props.PointerProperty(type=bpy.types.Object),  # This is the body's keyed target.
     had_animation=props.BoolProperty(),
     is_keyed=props.BoolProperty(description="Whether a bake moves the object"),
-    # Of format 1: the artist's action.
+    # Format 1 kept the artist's action and its slot here.
     action=props.PointerProperty(type=bpy.types.Action),
     slot=props.StringProperty(),
 )
 _OBJECT = group(
     "FlotsamObject",
     Settings,
-    role=props.EnumProperty(
-        name="Role",
-        description="The part that this object plays in the liquid simulation",
-        items=ROLES,
-        update=_role_changed,
-        options=set(),
-    ),
-    start_name=props.StringProperty(
-        description="Its name when a domain's start was taken", options={"HIDDEN"}
-    ),
+    role=_unkeyed(props.EnumProperty, "Role", _ROLE_TOOLTIP, items=ROLES, update=_role_changed),
+    start_name=_hidden(_TEXT, "Its name when a domain's start was taken"),
     original=props.PointerProperty(type=_ORIGINAL, options={"HIDDEN"}),
     **{name: props.PointerProperty(type=each) for name, each in _GROUPS.items()},
 )
@@ -277,8 +239,10 @@ _CLASSES = (*_GROUPS.values(), _ORIGINAL, _OBJECT)
 
 
 def prepare_override(obj: Any) -> None:
-    """Blender 5.2 makes a group only when it is first read, and if either
-    object lacks one, it stores the override's as a whole, which it then cannot load."""
+    """Make all the groups of an override and of its reference, which 5.2 does only on reading.
+
+    If either lacks one, Blender stores the override's group as a whole, and then cannot load it.
+    """
     override = obj.override_library
     for name in (*_GROUPS, "original"):
         getattr(obj.flotsam, name), getattr(override.reference.flotsam, name)

@@ -11,15 +11,15 @@ from ...solver.errors import FlotsamError
 from ...solver.geometry.mesh import Mesh
 from ...solver.geometry.shapes import box_quads
 from ..data.meshes import GEOMETRY_TYPES, world_mesh
-from ..data.objects import Context, Object
+from ..data.objects import Context, Object, frame_rate
 
-# In sizes of the selection: room for the liquid to fall, spread, and climb the walls.
+# The liquid gets this room to fall, to spread and to climb the walls, in sizes of the selection.
 _DROP, _MARGIN, _HEADROOM = 0.75, 0.6, 0.75
-_SECONDS = 3  # Of a first try. Resume goes on to a later end.
+_SECONDS = 3  # A first try lasts this long, and Resume can go on from there.
 
 
 def add_mesh(collection: Any, name: str, vertices: ArrayLike, faces: Iterable[Any]) -> Object:
-    """A new object with its origin in the middle of its vertices, which are in world space."""
+    """Add an object with its origin in the middle of its vertices, which are in world space."""
     points = np.asarray(vertices, float)
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     mesh = bpy.data.meshes.new(name)
@@ -48,24 +48,21 @@ def quick_liquid(context: Context) -> Object:
     meshes = {obj: world_mesh(obj, depsgraph, 1.0) for obj in chosen}
     for obj, mesh in meshes.items():
         if not mesh.area or (obj in liquids and not mesh.signed_volume):
-            raise FlotsamError(
-                f'"{obj.name}" has no volume; make it a closed shape, or deselect it'
-            )
+            cure = "make it a closed shape, or deselect it"
+            raise FlotsamError(f'"{obj.name}" has no volume; {cure}')
     low, high = Mesh.joined([meshes[obj] for obj in liquids]).bounds
     size = (high - low).max()
     low -= size * np.array([_MARGIN, _MARGIN, _DROP])
     high += size * np.array([_MARGIN, _MARGIN, _HEADROOM])
     for body in (obj for obj in chosen if obj.flotsam.role == "BODY"):
-        low, high = (
-            np.minimum(low, meshes[body].bounds[0]),
-            np.maximum(high, meshes[body].bounds[1]),
-        )
+        low = np.minimum(low, meshes[body].bounds[0])
+        high = np.maximum(high, meshes[body].bounds[1])
     for obj in liquids:
         obj.flotsam.role, obj.display_type = "LIQUID", "WIRE"
     domain = add_mesh(context.collection, "Liquid Domain", *box_quads(low, high))
     domain.flotsam.role = "DOMAIN"
-    settings, render = domain.flotsam.domain, context.scene.render
-    last = settings.frame_start + round(_SECONDS * render.fps / render.fps_base) - 1
+    settings = domain.flotsam.domain
+    last = settings.frame_start + round(_SECONDS * frame_rate(context)) - 1
     settings.frame_end = min(settings.frame_end, last)
     make_active(context, domain)
     return domain

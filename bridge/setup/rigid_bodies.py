@@ -15,7 +15,8 @@ def adopt(context: Context) -> list[Object]:
     if not (adopted := [obj for obj in found if obj.flotsam.role == "NONE" and obj.is_editable]):
         raise FlotsamError("No rigid body lacks a role; add some under Object > Rigid Body")
     for obj in adopted:
-        rigid, release = obj.rigid_body, _release_frame(obj)
+        rigid = obj.rigid_body
+        release = _release_frame(obj)
         is_keyed = any(each.data_path == "rigid_body.enabled" for each in artists_curves(obj))
         is_free = rigid.type == "ACTIVE" and (rigid.enabled or is_keyed) and not rigid.kinematic
         is_body = is_free or (rigid.type == "ACTIVE" and release is not None)
@@ -30,7 +31,7 @@ def adopt(context: Context) -> list[Object]:
 
 
 def add_joint(context: Context, body: Object, other: Object | None, kind: str) -> Object:
-    """An empty at a body's origin, along its axes, that ties it to another solid or the world."""
+    """Tie a body to another solid or to the world, by an empty with the body's own pose."""
     if kind in ("ROPE", "SPRING"):
         return _add_rope(context, body, other, kind)
     if not context.scene.rigidbody_world:  # Blender keeps its constraints in one.
@@ -49,7 +50,7 @@ def add_joint(context: Context, body: Object, other: Object | None, kind: str) -
 
 
 def _add_rope(context: Context, body: Object, other: Object | None, kind: str) -> Object:
-    """From the other object's origin, or else from the 3D cursor, to an empty at the body's."""
+    """Run a rope from the other object's origin, or else from the 3D cursor, to the body's."""
     name = f"{body.name} {kind.title()}"
     rope: Object = bpy.data.objects.new(name, bpy.data.curves.new(name, "CURVE"))
     end: Object = bpy.data.objects.new(f"{name} End", None)
@@ -59,7 +60,8 @@ def _add_rope(context: Context, body: Object, other: Object | None, kind: str) -
         obj.location = parent.matrix_world.translation if parent else context.scene.cursor.location
         if parent:
             obj.parent, obj.matrix_parent_inverse = parent, parent.matrix_world.inverted_safe()
-    end.empty_display_size, settings = max(body.dimensions) / 4, rope.flotsam.rope
+    end.empty_display_size = max(body.dimensions) / 4
+    settings = rope.flotsam.rope
     settings.length = (rope.location - end.location).length or max(body.dimensions)
     rope.flotsam.role, settings.kind, settings.end = "ROPE", kind, end
     make_active(context, rope)
@@ -67,7 +69,7 @@ def _add_rope(context: Context, body: Object, other: Object | None, kind: str) -
 
 
 def _release_frame(obj: Object) -> int | None:
-    """The last frame before its Animated checkbox is keyed off for good."""
+    """Find the last frame before its Animated checkbox is keyed off for good."""
     channels = channels_of(obj.animation_data)
     curve = channels.fcurves.find("rigid_body.kinematic") if channels else None
     keys = [tuple(point.co) for point in curve.keyframe_points] if curve else []

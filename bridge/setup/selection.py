@@ -2,7 +2,7 @@
 
 from ...solver.errors import FlotsamError
 from ..data.meshes import GEOMETRY_TYPES
-from ..data.objects import Context, Object
+from ..data.objects import Context, Object, role_settings
 from ..settings.properties import SETTINGS
 
 
@@ -16,21 +16,17 @@ def set_role(context: Context, role: str) -> None:
 
 
 def copy_settings(context: Context) -> None:
-    """The active object's role and its settings, to the others that are selected."""
-    source, role = context.object, context.object.flotsam.role
+    """Copy the active object's role and its settings to the others that are selected."""
+    role = context.object.flotsam.role
     for obj in _selected(context):
         obj.flotsam.role = role
         names = [*SETTINGS[role].declarations()] if role in SETTINGS else []
         for name in names + ["look"] * (role in ("LIQUID", "INFLOW")):
-            value = getattr(getattr(source.flotsam, role.lower()), name)
-            setattr(getattr(obj.flotsam, role.lower()), name, value)
+            setattr(role_settings(obj), name, getattr(role_settings(context.object), name))
 
 
 def _selected(context: Context) -> list[Object]:
-    if not (
-        chosen := [
-            obj for obj in context.selected_objects if can_take_role(obj) and obj.is_editable
-        ]
-    ):
+    chosen = [obj for obj in context.selected_objects if can_take_role(obj) and obj.is_editable]
+    if not chosen:
         raise FlotsamError("Nothing selected can take a role; select some meshes, texts or curves")
     return chosen

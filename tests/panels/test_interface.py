@@ -10,8 +10,7 @@ from flotsam.bridge.preview.estimates import estimate
 from flotsam.bridge.session import adapter, baking, checking, paths
 from flotsam.bridge.settings.properties import ROLES
 from flotsam.examples import EXAMPLES
-from flotsam.panels import baking as bake_panels
-from flotsam.panels import domain, menus, role
+from flotsam.panels import PANELS, menus
 from flotsam.solver.devices.gpu.device.adapters import choose_adapter
 from jobs import wait_for
 from props import cube, dam_break
@@ -44,7 +43,7 @@ class Layout:
 
 def drawn():
     layout = Layout()
-    for panel in (*role.PANELS, *domain.PANELS, *bake_panels.PANELS):
+    for panel in PANELS:
         if panel.poll(bpy.context):
             own = (
                 each for each in reversed(panel.__mro__) if each.__module__.startswith("flotsam")

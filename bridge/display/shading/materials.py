@@ -10,7 +10,7 @@ from ...sea.shading import build_sea
 from ..nodes import Graph, Socket
 from .foam import foam_pattern, scattering
 
-_SHADES = ((0.0, (0.01, 0.08, 0.5, 1)), (0.45, (0.05, 0.55, 0.9, 1)), (1.0, (1, 1, 1, 1)))
+SPEED_COLORS = ((0.0, (0.01, 0.08, 0.5)), (0.45, (0.05, 0.55, 0.9)), (1.0, (1, 1, 1)))
 _CELLS, _RIPPLES = 55, 30  # So many of the foam's holes, and ripples, lie across the liquid.
 _STEEPNESS = 0.16
 
@@ -45,9 +45,10 @@ LOOKS = {
 KINDS = (*LOOKS, "particles", "whitewater")
 
 
-def new_material(name: str) -> tuple[Any, Graph, Any]:
-    """Return a new material, its graph, and its Principled BSDF."""
+def new_material(name: str, color: Any = None) -> tuple[Any, Graph, Any]:
+    """Return a new material with a viewport colour, its graph, and its Principled BSDF."""
     material: Any = bpy.data.materials.new(name)
+    material.diffuse_color = (*color, 1) if color else material.diffuse_color
     if material.node_tree is None:  # Blender 4.5 starts without nodes.
         material.use_nodes = True
     shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
@@ -61,7 +62,7 @@ def material_for(name: str, depth: float, is_colored: bool = False) -> Any:
     """
     material, graph, shader = new_material(f"Flotsam {name.title()}")
     if name == "particles":
-        material.diffuse_color = _SHADES[1][1]
+        material.diffuse_color = (*SPEED_COLORS[1][1], 1)
         graph.fill(shader, {"Base Color": graph.attribute("shown_color", "Color")})
     elif name == "whitewater":
         _build_whitewater(graph, shader)
@@ -173,13 +174,3 @@ def _build_whitewater(graph: Graph, shader: Any) -> None:
     # It gives back more light than it gets, to make up for what a render's few bounces lose.
     cloud = scattering(graph, [0.97, 0.99, 1], 0.8, 0.5)
     graph.fill(graph.output, {"Surface": graph.mixed(is_bubble, cloud, shader.outputs[0])})
-
-
-def speed_color(graph: Graph, share: Socket) -> Socket:
-    """Return a colour that goes from deep blue at a share of 0 to white at 1."""
-    ramp = graph.node("ShaderNodeValToRGB", {0: share})
-    stops = ramp.color_ramp.elements
-    stops.new(_SHADES[1][0])
-    for stop, (_, color) in zip(stops, _SHADES, strict=True):
-        stop.color = color
-    return ramp.outputs[0]
