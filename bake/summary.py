@@ -6,7 +6,6 @@ from .cache import Cache
 
 
 def describe_frame(stats: dict[str, float]) -> dict[str, str]:
-    """By label."""
     litres = float(f"{stats['litres']:.4g}")
     return {
         "Time a Frame": f"{stats['solve_s']:.2f} s",
@@ -20,7 +19,7 @@ def describe_frame(stats: dict[str, float]) -> dict[str, str]:
 
 
 def describe_bake(cache: Cache, frames: range) -> dict[str, str]:
-    """The means of time, steps and compression over some frames, and the last one's counts."""
+    """Give the means of time, steps and compression over some frames, and the last one's counts."""
     every = [cache.stats(frame) for frame in frames[1:] or frames]
     names = ("solve_s", "steps", "compression")
     means = {name: statistics.fmean(each[name] for each in every) for name in names}

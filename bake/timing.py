@@ -21,17 +21,13 @@ from .estimates.survey import Survey
 from .formats.files import read_json, write_json
 
 TIMINGS = "timings.json"
-_KEPT, _SHORTEST = (
-    40,
-    5.0,
-)  # Bakes that are remembered; and the seconds under which one says little.
+_KEPT = 40  # So many bakes are remembered.
+_SHORTEST = 5.0  # A bake of fewer seconds says little about the machine.
 # Seconds on two cores of a 2.1 GHz Xeon, fitted to the gallery.
 _A_PARTICLE_STEP = {"DFSPH": 0.55e-6, "PBF": 0.55e-6, "WCSPH": 0.16e-6}
 _A_STEP, _A_BODY_STEP, _A_START = 2.6e-3, 1.2e-3, 3.0
 _A_PARTICLE_FRAME, _A_SQUARE_SPACING, _WITH_TENSION = 0.5e-6, 29e-6, 1.7
-_CALMING = (
-    12.0  # Times that a wave takes to cross the tank, after which a splash has half its speed.
-)
+_CALMING = 12.0  # A splash has half its speed after a wave has crossed the tank so many times.
 
 
 class Work(NamedTuple):
@@ -40,7 +36,7 @@ class Work(NamedTuple):
 
 
 def work_of(scene: Scene, with_pre_roll: bool = True, survey: Survey | None = None) -> Work:
-    """It goes by the liquids and the bodies, as they first are."""
+    """Estimate a bake's work from its liquids and bodies, as they are on the first frame."""
     settings, units = scene.settings, Units(scene)
     rolled = scene.pre_roll_frames * with_pre_roll
     shown = scene.intervals[: len(settings.frames) - 1]
@@ -60,7 +56,7 @@ def work_of(scene: Scene, with_pre_roll: bool = True, survey: Survey | None = No
 
 
 def seconds_for(work: Work, device: str, kernel_dir: Path | None = None) -> float | None:
-    """None until this machine has baked on that device."""
+    """Return how long the work would take, or None until this machine has baked on that device."""
     if not (earlier := [each for each in _history(kernel_dir) if each[0] == device]):
         return None
     _, paces, traits = zip(*earlier, strict=True)
@@ -80,16 +76,13 @@ def _history(kernel_dir: Path | None) -> list[tuple[str, float, list[float]]]:
     """Each bake's device, its seconds over the model's, and its traits; the newest last."""
     with suppress(OSError, ValueError, TypeError, FlotsamError):  # It is soon made again.
         rows = read_json(user_folder(kernel_dir) / TIMINGS, list)
-        return [
-            (d, float(pace), np.reshape(t, 6).astype(float).tolist())
-            for d, pace, t in rows
-            if pace > 0
-        ]
+        valid = ((device, pace, traits) for device, pace, traits in rows if pace > 0)
+        return [(d, float(pace), np.reshape(t, 6).astype(float).tolist()) for d, pace, t in valid]
     return []
 
 
 def _particles(scene: Scene, volume: float, times: Floats) -> Floats:
-    """From a first `volume`. Inflows are taken to be as open as they are on average."""
+    """Count them from a first `volume`, with the inflows as open as they are on average."""
     flow = sum(each.aperture.area * float(each.speeds.mean()) for each in scene.inflows)
     most = volume + scene.most_volume - scene.liquid_volume
     if scene.outflows or scene.settings.open_sides[:, :2].any() or scene.settings.open_sides[0, 2]:
@@ -99,7 +92,7 @@ def _particles(scene: Scene, volume: float, times: Floats) -> Floats:
 
 
 def _rates(scene: Scene, units: Units, times: Floats, count: Floats) -> Floats:
-    """Steps a second, by the CFL conditions at the speeds that falling gives."""
+    """Return the steps a second, by the CFL conditions at the speeds that falling gives."""
     settings, spacing, size = scene.settings, scene.spacing, scene.tank.size
     if settings.method == "WCSPH":
         return np.full(len(times), units.sound_speed / settings.courant)
@@ -116,10 +109,8 @@ def _rates(scene: Scene, units: Units, times: Floats, count: Floats) -> Floats:
     speeds = [each / calmed for each in thrown]
     speeds += [landing(each.mesh, 1, float(each.speeds.max())) for each in scene.inflows]
     speeds.append(np.sqrt(g * depth) * min(settings.vorticity, 2) + math.hypot(*settings.current))
-    top, wave = (
-        np.max(speeds, axis=0) / spacing,
-        np.sqrt(g * depth / spacing**2 + 2 * np.pi * units.materials.tension),
-    )
+    top = np.max(speeds, axis=0) / spacing
+    wave = np.sqrt(g * depth / spacing**2 + 2 * np.pi * units.materials.tension)
     cfl, wave_cfl = (
         (PBF_CFL, PBF_WAVE_CFL) if settings.method == "PBF" else (BULK_CFL, DFSPH_WAVE_CFL)
     )

@@ -1,12 +1,11 @@
 """What the solver hands out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Protocol
 
 from .definitions.arrays import Floats, Ints
 
-TRACED = ("source", "color", "age", "rest_position")  # What only some scenes' frames have.
-Traced = dict[str, Any]  # Those that one has, by name.
+Traced = dict[str, Any]  # The members that only some scenes' frames have, by name.
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +28,9 @@ class Frame:
 
 
 def traced_of(owner: object) -> Traced:
-    """Of a frame, or of what is read or made from one."""
-    return {name: each for name in TRACED if (each := getattr(owner, name)) is not None}
+    """Return those of a `Frame`'s optional members that a frame, or a cache's particles, has."""
+    names = (each.name for each in fields(Frame) if each.default is None)
+    return {name: each for name in names if (each := getattr(owner, name)) is not None}
 
 
 class FrameSink(Protocol):

@@ -22,7 +22,7 @@ solver.geometry solver.settings solver.parts solver.model solver.scene solver.pr
 solver.solids solver.rigid solver.devices solver.stepping solver.features solver.methods
 solver.devices.cpu.backend solver.devices.gpu.backend solver.stepping.stepper
 solver.simulation solver.live
-bake.formats bake.cache bake.summary bake.estimates bake.store bake.timing
+bake.formats bake.cache bake.summary bake.scales bake.estimates bake.store bake.timing
 bake.processes bake.devices
 bake.layers bake.worker bake.live
 bridge.data bridge.keys bridge.settings.declared

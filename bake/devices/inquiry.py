@@ -27,7 +27,7 @@ class Found(NamedTuple):
 
 
 class Inquiry:
-    """Whether there is a card, and whether it has room for a `Demand` with these fields."""
+    """Asks whether there is a card, and whether it has room for a `Demand` with these values."""
 
     def __init__(self, **demand: float) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="flotsam-")
@@ -41,7 +41,7 @@ class Inquiry:
         return self._helper.poll() is not None
 
     def finish(self, seconds: float = _PATIENCE) -> Found:
-        """Call it once."""
+        """Wait for the answer and clean up. It can be called only once."""
         with self._folder:
             with suppress(subprocess.TimeoutExpired):
                 self._helper.wait(seconds)
@@ -73,9 +73,8 @@ def _check_card(domain: str, demand: Demand) -> Found:
 
 def report_devices(kernel_dir: Path | None) -> None:
     """Print what `flotsam devices` shows."""
-    with start_helper(
-        "devices.self_test", [], subprocess.PIPE, subprocess.STDOUT, kernel_dir
-    ) as helper:
+    streams = subprocess.PIPE, subprocess.STDOUT
+    with start_helper("devices.self_test", [], *streams, kernel_dir) as helper:
         try:
             for line in helper.stdout or ():
                 print(line.decode(errors="replace").rstrip(), flush=True)
@@ -83,6 +82,5 @@ def report_devices(kernel_dir: Path | None) -> None:
             helper.kill()
             raise
     if helper.returncode:
-        raise DeviceError(
-            "The GPU cannot be used; set the Device to CPU, and report the lines above"
-        )
+        cure = "set the Device to CPU, and report the lines above"
+        raise DeviceError(f"The GPU cannot be used; {cure}")

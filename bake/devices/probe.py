@@ -8,11 +8,9 @@ from ...solver.devices.gpu.device.adapters import choose_adapter
 from ...solver.devices.gpu.device.capacity import check_capacity
 from ...solver.devices.gpu.device.demand import Demand
 from ...solver.errors import DeviceError
-from ..processes.helpers import end_with_parent
 
 
 def main(answer: str, demand: dict[str, Any]) -> None:
-    end_with_parent()
     name = fault = ""
     is_shared = False
     try:

@@ -19,7 +19,6 @@ from ...solver.geometry.shapes import box
 from ...solver.scene import Body, Liquid, Scene, Tank
 from ...solver.settings import BodySettings, DomainSettings
 from ...solver.simulation import Simulation
-from ..processes.helpers import end_with_parent
 
 _SIZES = (10_000, 100_000, 1_000_000)
 _PATIENCE = 0.04  # Seconds for a step, past which the next size is left out.
@@ -27,7 +26,6 @@ _SIDE, _CRATE_DENSITY = 0.5, 500  # The water is a cube, and the crate a smaller
 
 
 def main() -> int:
-    end_with_parent()
     _say(f"{platform.platform()}, Python {platform.python_version()}, wgpu {wgpu.__version__}")
     for each in list_adapters():
         binding = f"binds {each.largest_binding >> 20} MiB"
@@ -62,7 +60,7 @@ def _dam_break(particles: int, method: str = "DFSPH") -> Scene:
 
 
 def _checks(method: str) -> Iterator[tuple[str, float, float]]:
-    """Each is a name, an error and its limit."""
+    """Yield each check's name, the error that it measures, and its limit."""
     dam, mesh = _dam_break(1000, method), box((0.6, 0.1, 0.1), (0.9, 0.4, 0.4))
     dam = replace(dam, bodies=(Body("Crate", mesh, BodySettings(density=_CRATE_DENSITY)),))
     frames = list(Simulation(dam).frames())
@@ -75,9 +73,8 @@ def _checks(method: str) -> Iterator[tuple[str, float, float]]:
     yield "changed by the workgroups' order", (backwards.position != frames[-1].position).sum(), 0
     blob = Liquid("Blob", box((0.25, 0.1, 0.1), (0.55, 0.4, 0.4)), (1, 0, 0))
     tank = Tank.between((-2, -2, -2), (2, 2, 2))
-    first, *_, before, last = Simulation(
-        replace(dam, tank=tank, liquids=(blob,), gravity=(0, 0, 0))
-    ).frames()
+    weightless = replace(dam, tank=tank, liquids=(blob,), gravity=(0, 0, 0))
+    first, *_, before, last = Simulation(weightless).frames()
     travel = (last.moves[0] - before.moves[0]) @ (0.75, 0.25, 0.25, 1)
     carried = _CRATE_DENSITY * mesh.signed_volume * travel[0] * dam.fps
     kept = (_momentum(last) + carried) / _momentum(first)
@@ -85,7 +82,7 @@ def _checks(method: str) -> Iterator[tuple[str, float, float]]:
 
 
 def _momentum(frame: Frame) -> float:
-    """Of water, along x."""
+    """Return the momentum along x of a frame of water, in kg·m/s."""
     return float(np.mean(frame.velocity[:, 0]) * frame.stats["litres"])
 
 

@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...solver.definitions.arrays import Floats
 from ...solver.devices.gpu.device.demand import Demand
+from ..formats.layers import PARTICLES, SURFACE, WHITEWATER
 from .forecast import Forecast
 from .survey import Survey
 
@@ -27,10 +27,7 @@ _MOST_OVERLAPPED = 1_500_000
 # A third of a frame's writing runs on one core, so several frames keep many cores busier.
 MOST_WRITERS, _CORES_A_WRITER = 3, 4
 
-# Bytes in the files, from their layouts in docs/cache.md. A vertex comes with two triangles.
-_PARTICLE, _VERTEX, _POINT = 32, 32 + 2 * 13, 36
-_FOAM_A_VERTEX, _SEA_A_VERTEX, _APART_A_VERTEX, _SOURCE = 28, 8, 8, 4
-_TRACED_A_PARTICLE, _TRACED_A_VERTEX, _ATTRIBUTES = 16, 28, 16  # The last is added to both.
+# These are bytes on disk. Those of the layers follow from their declarations.
 _CHECKPOINT_A_PARTICLE = 56
 _JOB_A_TRIANGLE, _JOB_A_VERTEX, _OFFSET = 12, 24, 12  # The last is a vertex's, in one shape.
 
@@ -43,7 +40,7 @@ class _MeshSize(NamedTuple):
 
 
 def writers_beside(device: str, particles: int, memory: int) -> int:
-    """How many frames may be written beside the solve. Each holds neighbours of its own."""
+    """Return how many frames may be written beside the solve. Each holds neighbours of its own."""
     spare = memory // (_A_WRITER_PARTICLE * max(particles, 1)) - 1
     if device == "CPU":
         return int(spare >= 1 and particles <= _MOST_OVERLAPPED)
@@ -53,7 +50,7 @@ def writers_beside(device: str, particles: int, memory: int) -> int:
 
 
 def memory_to_bake(survey: Survey, counts: Forecast, writers: int) -> float:
-    """The worker's peak, without what a graphics card holds."""
+    """Return the worker's peak, without what a graphics card holds."""
     settings, particles = survey.scene.settings, float(counts.particles.max())
     solving = _SOLVING_A_PARTICLE[settings.device] * (particles + counts.ghosts)
     meshing = _meshing(survey, counts)
@@ -61,12 +58,12 @@ def memory_to_bake(survey: Survey, counts: Forecast, writers: int) -> float:
     driver = _DRIVER if settings.device == "GPU" else 0
     nodes = counts.guide_nodes
     guides = _A_GUIDE_NODE * sum(nodes) + _MAKING_A_GUIDE_NODE * max(nodes, default=0)
-    return _at_rest(survey) + driver + _A_SAMPLE * counts.samples + guides + working
+    return _idle_memory(survey) + driver + _A_SAMPLE * counts.samples + guides + working
 
 
 def memory_to_mesh(survey: Survey, counts: Forecast) -> float:
-    """The peak of a process that only makes the layers of stored frames."""
-    return _at_rest(survey) + _meshing(survey, counts)
+    """Return the peak of a process that only makes the layers of stored frames."""
+    return _idle_memory(survey) + _meshing(survey, counts)
 
 
 def card_demand(survey: Survey, counts: Forecast, spacing: float) -> Demand:
@@ -83,35 +80,24 @@ def card_demand(survey: Survey, counts: Forecast, spacing: float) -> Demand:
 
 
 def disk_to_bake(survey: Survey, counts: Forecast, frames: int) -> float:
-    """For so many of the last frames. A whole bake also writes its job and a checkpoint."""
-    by_frame = _frame_bytes(survey, counts)
+    """Return the bytes of so many last frames. A whole bake also has a job and a checkpoint."""
+    scene = survey.scene
+    by_frame = PARTICLES.row_bytes(scene) * counts.particles
+    by_frame += SURFACE.row_bytes(scene) * counts.vertices
+    by_frame += WHITEWATER.row_bytes(scene) * counts.points
     if frames < len(by_frame):
         return float(by_frame[len(by_frame) - frames :].sum())
     job = sum(
         _JOB_A_TRIANGLE * each.triangles + (_JOB_A_VERTEX + _OFFSET * each.shapes) * each.vertices
         for each in _meshes(survey)
     )
-    pre_roll = _PARTICLE * counts.particles[0] * survey.scene.kept_pre_roll_frames
+    pre_roll = PARTICLES.row_bytes(scene) * counts.particles[0] * scene.kept_pre_roll_frames
     checkpoint = _CHECKPOINT_A_PARTICLE * counts.particles[-1]
     return float(frames * by_frame.mean() + job + pre_roll + checkpoint)
 
 
-def _frame_bytes(survey: Survey, counts: Forecast) -> Floats:
-    scene, settings = survey.scene, survey.scene.settings
-    particle, vertex = _PARTICLE, _VERTEX
-    if "tracers" in scene.features:
-        particle += _TRACED_A_PARTICLE + settings.use_attributes * _ATTRIBUTES
-        vertex += _TRACED_A_VERTEX + settings.use_attributes * _ATTRIBUTES
-        vertex += settings.use_separate_surfaces * _APART_A_VERTEX
-    elif len(scene.sources) > 1:
-        particle += _SOURCE
-    vertex += settings.use_whitewater * _FOAM_A_VERTEX + settings.use_open_sea * _SEA_A_VERTEX
-    surface = settings.use_surface * vertex * counts.vertices
-    return particle * counts.particles + surface + _POINT * counts.points
-
-
-def _at_rest(survey: Survey) -> float:
-    """Python, and the scene's meshes."""
+def _idle_memory(survey: Survey) -> float:
+    """Return the bytes that Python and the scene's meshes take."""
     memory = _PYTHON
     for mesh in _meshes(survey):
         if mesh.is_solid:
@@ -127,7 +113,7 @@ def _at_rest(survey: Survey) -> float:
 
 
 def _meshing(survey: Survey, counts: Forecast) -> float:
-    """For the largest frame. Whitewater needs the surface, even if that is not kept."""
+    """Return the bytes for the largest frame. Whitewater needs a surface, even one not kept."""
     settings = survey.scene.settings
     has_layers = settings.use_surface or settings.use_whitewater
     layers = _MESHING_A_VERTEX * counts.vertices + _MESHING_A_POINT * counts.points

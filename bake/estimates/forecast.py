@@ -18,11 +18,12 @@ from ...solver.features.sea.parameters import SEA_GHOST_LAYERS
 from ...solver.features.sea.water import sea_level
 from ...solver.scene import Scene
 from ...solver.solids.parameters import SAMPLE_AREA_IN_RADII, SAMPLE_RADII
+from ..scales import Scales
 from .shapes import GuideShape
 from .survey import Fall, Survey
 
 _SAMPLES_A_SQUARE_RADIUS = 1.25
-# The rest are calibrated, on the scenes that docs/previews.md names.
+# The following are calibrated on the scenes that docs/performance.md names.
 _THINNEST = 1.8  # Spacings, to which a puddle spreads.
 _DROP_VERTICES = 5.5  # For each unit of strength, while a splash lasts.
 _POINTS = 2.8  # Of whitewater, that are born for each unit of strength.
@@ -45,12 +46,14 @@ class Forecast(NamedTuple):
 def forecast(survey: Survey, spacing: float) -> Forecast:
     scene, settings = survey.scene, survey.scene.settings
     seconds = scene.clock - (scene.start.seconds if scene.start else 0)
-    flows = [_flow(scene, each.speeds * each.aperture.area) for each in scene.inflows]
+    indices = np.arange(len(seconds))
+    flows = [(e.speeds * e.aperture.area).take(indices, mode="clip") for e in scene.inflows]
     poured = sum((_poured(scene, each) for each in flows), np.zeros(len(seconds)))
     volume = survey.volume + poured.clip(max=scene.most_volume - scene.liquid_volume)
 
     strength, rate = _splashes(survey, flows, seconds) / spacing**3.5
-    breakup = _breakup(scene, survey.g, spacing)
+    scales = Scales(scene.fluids[0], float(scene.fluids[0].viscosities[0]), survey.g, spacing)
+    breakup = max(scales.breakup, _IN_A_GLASS * scales.runniness)
     drops = _DROP_VERTICES * strength * breakup * (_WITH_WCSPH if settings.method == "WCSPH" else 1)
     area = _area(survey, volume, seconds, spacing) + _guided_area(survey, volume, spacing)
     vertices = (round(2 * settings.surface_detail) / 2 / spacing) ** 2 * area + drops
@@ -66,7 +69,7 @@ def forecast(survey: Survey, spacing: float) -> Forecast:
 
 
 def ghosts_of(scene: Scene, spacing: float) -> int:
-    """The particles that an open sea has round its own, during a step."""
+    """Count the particles that an open sea has round its own, during a step."""
     if not scene.settings.use_open_sea:
         return 0
     size = np.append(scene.tank.size[:2], sea_level(scene) + scene.tank.size[2] / 2) / spacing
@@ -74,13 +77,9 @@ def ghosts_of(scene: Scene, spacing: float) -> int:
 
 
 def _nodes(guide: GuideShape, spacing: float) -> float:
-    """As `solver/guides/shapes.py` lays its grids out."""
+    """Count the nodes of a guide's grid, as the solver lays it out."""
     margin, pitch = (2 * spacing, spacing / 2) if guide.is_filled else (guide.reach, spacing)
     return min(float(((guide.size + 2 * margin) / pitch + 3).prod()), GUIDE_NODES)
-
-
-def _flow(scene: Scene, by_frame: Floats) -> Floats:
-    return by_frame.take(np.arange(len(scene.clock)), mode="clip")
 
 
 def _poured(scene: Scene, flow: Floats) -> Floats:
@@ -88,7 +87,7 @@ def _poured(scene: Scene, flow: Floats) -> Floats:
 
 
 def _area(survey: Survey, volume: Floats, seconds: Floats, spacing: float) -> Floats:
-    """Of the surface on each frame, in m²: a slab's top, bottom and sides."""
+    """Return the surface's area on each frame, in m², as the top, bottom and sides of slabs."""
     scene = survey.scene
     if scene.settings.use_open_sea:  # Only its top is kept.
         return np.full(len(seconds), survey.floor)
@@ -97,9 +96,8 @@ def _area(survey: Survey, volume: Floats, seconds: Floats, spacing: float) -> Fl
     for pool in survey.pools:
         spread = max(min(pool.spread, pool.volume / (_THINNEST * spacing)), pool.footprint)
         left = np.exp(-seconds / max(pool.fall.delay, 1e-9))
-        slabs.append(
-            (np.full(len(seconds), pool.volume), spread + (pool.footprint - spread) * left)
-        )
+        floor = spread + (pool.footprint - spread) * left
+        slabs.append((np.full(len(seconds), pool.volume), floor))
     volumes, floors = np.swapaxes(slabs, 0, 1)
     if not scene.settings.use_separate_surfaces:
         volumes, floors = volumes.sum(axis=0, keepdims=True), floors.sum(axis=0, keepdims=True)
@@ -108,13 +106,13 @@ def _area(survey: Survey, volume: Floats, seconds: Floats, spacing: float) -> Fl
 
 
 def _guided_area(survey: Survey, volume: Floats, spacing: float) -> Floats:
-    """Of the shapes that guides fill, and of streams half as wide as their reach, in m²."""
+    """Return the m² of the shapes that guides fill, and of streams half as wide as their reach."""
     area = sum(each.area + each.length * math.pi * each.reach for each in survey.guides)
     return np.minimum(area, 2 * volume / (_THINNEST * spacing))
 
 
 def _splashes(survey: Survey, flows: list[Floats], seconds: Floats) -> Floats:
-    """(2, frames): the strength of all that are under way, in m³·√m, and what a second adds."""
+    """Return (2, frames) the strength of all that are under way, in m³·√m, and its rate."""
     strength, rate = np.zeros((2, len(seconds)))
     for fall, course in (*_liquid_splashes(survey, seconds), *_body_splashes(survey, seconds)):
         own = fall.volume * math.sqrt(fall.height) * course
@@ -132,7 +130,7 @@ def _splashes(survey: Survey, flows: list[Floats], seconds: Floats) -> Floats:
 
 
 def _liquid_splashes(survey: Survey, seconds: Floats) -> Iterator[tuple[Fall, Floats]]:
-    """Each fall, and its course (frames,), whose integral over time is the fall's duration.
+    """Yield each fall and its course (frames,), whose integral over time is the fall's duration.
 
     Such a splash is at its height one and a half durations after the landing.
     """
@@ -142,7 +140,7 @@ def _liquid_splashes(survey: Survey, seconds: Floats) -> Iterator[tuple[Fall, Fl
 
 
 def _body_splashes(survey: Survey, seconds: Floats) -> Iterator[tuple[Fall, Floats]]:
-    """Like `_liquid_splashes`, but a body throws all of its splash while it enters the liquid."""
+    """Yield the same for the bodies, which throw all of their splash as they enter the liquid."""
     for body in (each for each in survey.scene.bodies if each.mesh.area):
         own = body.settings
         mass = own.mass or own.density * abs(body.mesh.signed_volume)
@@ -154,17 +152,8 @@ def _body_splashes(survey: Survey, seconds: Floats) -> Iterator[tuple[Fall, Floa
             yield fall, -np.expm1(-age / entering) * fading
 
 
-def _breakup(scene: Scene, g: float, spacing: float) -> float:
-    """From 0 to 1, how readily the liquid breaks up, much as `layers/scales.py` has it."""
-    fluid = scene.fluids[0]
-    tension = max(fluid.surface_tension, 1e-3)
-    capillary_lengths = spacing * math.sqrt(fluid.density * g / tension)
-    ohnesorge = float(fluid.viscosities[0]) / math.sqrt(fluid.density * tension * spacing)
-    return float(np.clip(math.log10(capillary_lengths), _IN_A_GLASS, 1)) / (1 + 3 * ohnesorge)
-
-
 def _whitewater(scene: Scene, births: Floats) -> Floats:
-    """The points on each frame, of those that are born in a second at the default amounts."""
+    """Count the points on each frame, from the `births` in a second at the default amounts."""
     settings = scene.settings
     if not settings.use_whitewater:
         return np.zeros(len(births))
@@ -172,7 +161,5 @@ def _whitewater(scene: Scene, births: Floats) -> Floats:
     lifetime = _FADING * settings.whitewater_lifetime
     steady = births * lifetime * settings.whitewater_amount * own / 3
     kept = math.exp(-scene.intervals.mean() / lifetime)
-    points = accumulate(
-        steady.tolist(), lambda last, goal: goal + (last - goal) * kept, initial=0.0
-    )
+    points = accumulate(steady, lambda last, goal: goal + (last - goal) * kept, initial=0.0)
     return np.array([*points][1:]).clip(max=settings.whitewater_cap)

@@ -49,9 +49,8 @@ class Probes:
         faces, found = np.flatnonzero(counts), []
         for some in np.array_split(faces, 1 + counts.sum() // _AT_ONCE):
             face = some.repeat(counts[some])
-            turn = np.arange(len(face)) - (counts[some].cumsum() - counts[some]).repeat(
-                counts[some]
-            )
+            starts = counts[some].cumsum() - counts[some]
+            turn = np.arange(len(face)) - starts.repeat(counts[some])
             column = first[face] + np.column_stack(np.divmod(turn, spans[face, 1]))
             corners = mesh.triangles[face]
             arms = places[corners] - column[:, None]

@@ -65,7 +65,7 @@ class Shapes(NamedTuple):
 
 
 def coarsened_for(tank: Tank, mesh: Mesh) -> Mesh:
-    """With one vertex for each cell of a grid (Rossignac & Borrel 1993). What is closed stays so.
+    """Keep one vertex in each cell of a grid (Rossignac & Borrel 1993). What is closed stays so.
 
     The cells grow with the distance from the tank, so wide ground keeps its detail in the tank.
     """

@@ -44,7 +44,7 @@ class Pool(NamedTuple):
 
 
 class _Placed(NamedTuple):
-    """A liquid or an obstacle, in the survey's frame."""
+    """A liquid or an obstacle, along the survey's axes."""
 
     mesh: Mesh
     bounds: Floats
@@ -52,7 +52,7 @@ class _Placed(NamedTuple):
 
 
 class Survey:
-    """Its frame is the tank's, with the axis that points most nearly up as Z."""
+    """Its axes are the tank's, with the one that points most nearly up as Z."""
 
     def __init__(self, scene: Scene, shapes: Shapes | None = None) -> None:
         self.scene = scene
@@ -79,13 +79,13 @@ class Survey:
         self.solid_areas = _solid_areas(scene, self.obstacles)
 
     def height_of(self, mesh: Mesh) -> float:
-        """Of a part's middle, over the level at which the first liquid would settle."""
+        """Return how high a part's middle is over the level at which the liquid would settle."""
         height = min(self._placed(mesh).bounds[:, 2].mean(), self._tank[1, 2]) - self._tank[0, 2]
         spread = min(sum(each.spread for each in self.pools), self.floor)
         return max(float(height) - (self.volume / spread if spread else 0), 0)
 
     def fall(self, volume: float, drop: float, velocity: Sequence[float]) -> Fall:
-        """Of something that falls freely."""
+        """Describe the free fall of something that starts `drop` above where it lands."""
         head = drop + math.hypot(*velocity) ** 2 / (2 * self.g)
         downwards = -float(self._from_world[2, :3] @ velocity)
         delay = (math.sqrt(downwards**2 + 2 * self.g * drop) - downwards) / self.g
@@ -113,22 +113,22 @@ class Survey:
         is_within = probes.cover(placed.mesh).is_enclosed
         if not is_within.any():  # It is open, or too thin for the lattice.
             is_within[:] = True
-        is_wet = is_within.copy()
+        is_filled = is_within.copy()
         if liquid.is_fill and liquid.name != tank.name:
             volume *= FILLED_SHARE
         else:
-            is_wet &= ~self._barred(probes, is_within)
+            is_filled &= ~self._barred(probes, is_within)
         for other in list(self._liquids.values())[: list(self._liquids).index(liquid)]:
             if _overlap(other.bounds, bounds):
-                is_wet &= ~probes.cover(other.mesh).is_enclosed
-        if not is_wet.any():
+                is_filled &= ~probes.cover(other.mesh).is_enclosed
+        if not is_filled.any():
             return None
-        volume *= is_wet.sum() / is_within.sum()
-        footprint = _plan_area(bounds) * float(is_wet.any(axis=2).mean())
-        return self._settling(liquid, probes, is_wet, volume, footprint)
+        volume *= is_filled.sum() / is_within.sum()
+        footprint = _plan_area(bounds) * float(is_filled.any(axis=2).mean())
+        return self._settling(liquid, probes, is_filled, volume, footprint)
 
     def _barred(self, probes: Probes, is_liquid: Flags) -> Flags:
-        """Which points lie in an obstacle, outside their container, or under the ground."""
+        """Say which points lie in an obstacle, outside their container, or under the ground."""
         barred, has_floor, has_roof = np.zeros((3, *is_liquid.shape), bool)
         for solid in self._solids:
             if solid.inside == "SHELL" or not _overlap(solid.bounds[:, :2], probes.bounds[:, :2]):
@@ -152,12 +152,12 @@ class Survey:
         return np.asarray(barred)
 
     def _settling(
-        self, liquid: Liquid, probes: Probes, is_wet: Flags, volume: float, footprint: float
+        self, liquid: Liquid, probes: Probes, is_filled: Flags, volume: float, footprint: float
     ) -> Pool:
         """It falls onto what lies under it, and spreads if it has a side that nothing holds."""
-        basin, drop = self._basin(probes.bounds), self._drop(liquid, probes, is_wet)
+        basin, drop = self._basin(probes.bounds), self._drop(liquid, probes, is_filled)
         gaps = np.abs(basin - probes.bounds)[:, :2] / np.ptp(basin, axis=0)[:2]
-        is_bare = [[is_wet[end].any(), is_wet[:, end].any()] for end in (0, -1)]
+        is_bare = [[is_filled[end].any(), is_filled[:, end].any()] for end in (0, -1)]
         fall = self.fall(volume, drop, liquid.velocity)
         if not (drop or (is_bare & (gaps > _SLACK)).any()):
             return Pool(volume, footprint, footprint, fall)
@@ -170,13 +170,13 @@ class Survey:
         return Pool(volume, footprint, spread, fall)
 
     def _blocked(self, depth: float) -> float:
-        """The share of the tank's width in which obstacles meet a flood from liquid so deep."""
+        """Return the share of the tank's width in which obstacles meet a flood so deep."""
         boxes = (each.bounds.clip(*self._tank) for each in self._solids)
         front = sum(math.sqrt(_plan_area(e)) * min(np.ptp(e[:, 2]), depth / 2) for e in boxes)
         return min(float(front / (np.ptp(self._tank, axis=0)[:2].min() * depth / 2)), 1)
 
     def _basin(self, bounds: Floats) -> Floats:
-        """The box of the narrowest obstacle that stands round a liquid's box, or the tank's."""
+        """Return the box of the narrowest obstacle round a liquid's box, or else the tank's."""
         boxes = [self._tank]
         for solid in self._solids:
             low, high = solid.bounds + np.outer((-_SLACK, _SLACK), np.ptp(solid.bounds, axis=0))
@@ -184,17 +184,20 @@ class Survey:
                 boxes.append(solid.bounds.clip(*self._tank))
         return min(boxes, key=_plan_area)
 
-    def _drop(self, liquid: Liquid, probes: Probes, is_wet: Flags) -> float:
-        """The gap under most of a liquid's columns; 0 if it rests on something."""
-        is_wet, step = is_wet.reshape(-1, SIDE), probes.pitch[2]
-        bottom, ground = probes.heights[is_wet.argmax(axis=1)], np.full(SIDE**2, self._tank[0, 2])
+    def _drop(self, liquid: Liquid, probes: Probes, is_filled: Flags) -> float:
+        """Return the gap under most of a liquid's columns, which is 0 if it lies on something."""
+        is_filled, step = is_filled.reshape(-1, SIDE), probes.pitch[2]
+        bottom, ground = (
+            probes.heights[is_filled.argmax(axis=1)],
+            np.full(SIDE**2, self._tank[0, 2]),
+        )
         others = (each for other, each in self._liquids.items() if other is not liquid)
         for each in (*self._solids, *others):
             if _overlap(each.bounds[:, :2], probes.bounds[:, :2]):
                 column, height, _ = probes.crossings(each.mesh)
                 is_under = height < bottom[column] + step
                 np.maximum.at(ground, column[is_under], height[is_under])
-        gap = float(np.median((bottom - ground)[is_wet.any(axis=1)]))
+        gap = float(np.median((bottom - ground)[is_filled.any(axis=1)]))
         return gap if gap > 2 * step else 0.0
 
 
@@ -207,7 +210,7 @@ def _overlap(first: Floats, second: Floats) -> bool:
 
 
 def _solid_areas(scene: Scene, obstacles: Sequence[ObstacleShape]) -> Floats:
-    """Of each body, and of each obstacle as far as the liquid can come to it."""
+    """Return the area of each body, and of each obstacle as far as the liquid can come to it."""
     areas, half = [body.mesh.area for body in scene.bodies], scene.reach.size / 2
     for obstacle in obstacles:
         vertices = transform(np.linalg.inv(scene.reach.pose), obstacle.mesh.vertices)

@@ -1,1 +1,1 @@
-"""The bytes of a cache's files: PLY, frame records, and writing any file whole."""
+"""The bytes of a cache's files: the layers' columns, PLY, frame records, and writing safely."""

@@ -45,7 +45,7 @@ def patiently(action: Callable[[], Result], seconds: float = READ_PATIENCE) -> R
 
 
 def opened(path: Path) -> BinaryIO:
-    """Raises `FileNotFoundError` if it is not there, and else a sentence."""
+    """Raises `FileNotFoundError` if it is not there, and `FlotsamError` if it cannot be opened."""
     try:
         return patiently(lambda: path.open("rb"))
     except (FileNotFoundError, NotADirectoryError):
@@ -68,7 +68,7 @@ def read_json(path: Path, kind: type = dict) -> Any:
 
 @contextmanager
 def replacing(path: Path, patience: float = WRITE_PATIENCE) -> Iterator[BinaryIO]:
-    """A draft that takes the file's place once it is complete."""
+    """Open a draft, which takes the file's place once it is complete."""
     draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}.part")
     try:
         with draft.open("wb") as file:
@@ -84,13 +84,13 @@ def write_json(path: Path, value: Any) -> None:
         file.write(json.dumps(value).encode())
 
 
-def share(source: Path, target: Path) -> None:
+def share(original: Path, target: Path) -> None:
     """No file of a bake is changed in place, so two bakes can share one, if the disk has links."""
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
-        os.link(source, target)
+        os.link(original, target)
     except OSError:
-        shutil.copyfile(source, target)
+        shutil.copyfile(original, target)
 
 
 def _reason(error: OSError) -> str:

@@ -5,7 +5,7 @@ import re
 import zlib
 from functools import reduce
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,33 +13,25 @@ from numpy.typing import NDArray
 from ...solver.definitions.arrays import Ints
 from .files import opened, replacing
 
-Columns = dict[str, NDArray[Any]]
-
-_TYPES = {"float": "<f4", "uint": "<u4"}
-_FACE: Any = np.dtype([("count", "u1"), ("corners", "<i4", 3)])
+TYPES = {"float": "<f4", "uint": "<u4"}
+FACE: Any = np.dtype([("count", "u1"), ("corners", "<i4", 3)])
 _OPENING, _LONGEST_HEADER = b"ply\nformat binary_little_endian 1.0\n", 1024
 _HEADER = re.compile(
     re.escape(_OPENING) + rb"(?:comment crc32 (?P<checksum>[0-9a-f]{8})\n)?"  # None in format 1.
     rb"(?P<checked>element vertex (?P<vertices>\d+)\n"
-    rb"(?P<properties>(?:property (?:float|uint) \w+\n)+)"
+    rb"(?P<properties>(?:property (?:%s) \w+\n)+)"
     rb"(?:element face (?P<faces>\d+)\nproperty list uchar int vertex_indices\n)?end_header\n)"
+    % "|".join(TYPES).encode()
 )
 
 
-class _Layout(NamedTuple):
-    header: re.Match[bytes]
-    vertex: Any  # its dtype
-    vertices: int
-    faces: int
-
-
-def write_ply(path: Path, columns: Columns, triangles: Ints | None = None) -> None:
-    """One vertex property for each column."""
-    kinds = {name: "float" if each.dtype.kind == "f" else "uint" for name, each in columns.items()}
-    vertices = np.empty(len(columns["x"]), [(name, _TYPES[kind]) for name, kind in kinds.items()])
+def write_ply(path: Path, columns: dict[str, Any], triangles: Ints | None = None) -> None:
+    """Write a vertex property for each column. One of no listed type becomes a float or a uint."""
+    kinds = {name: _type_of(each.dtype) for name, each in columns.items()}
+    vertices = np.empty(len(columns["x"]), [(name, TYPES[kind]) for name, kind in kinds.items()])
     for name, column in columns.items():
         vertices[name] = column
-    faces = np.empty(0 if triangles is None else len(triangles), _FACE)
+    faces = np.empty(0 if triangles is None else len(triangles), FACE)
     header = [f"element vertex {len(vertices)}"]
     header += [f"property {kind} {name}" for name, kind in kinds.items()]
     if triangles is not None:
@@ -51,15 +43,15 @@ def write_ply(path: Path, columns: Columns, triangles: Ints | None = None) -> No
 
 
 def read_ply(path: Path) -> tuple[NDArray[Any], Ints]:
-    """The vertex records and the triangles. Raises `ValueError` if the file is damaged."""
+    """Return the vertex records and the triangles, or raise `ValueError` if they are damaged."""
     with opened(path) as file:
         data = file.read()
-    header, vertex, count, faces = _layout(data[:_LONGEST_HEADER], len(data))
+    header, vertex = _layout(data[:_LONGEST_HEADER], len(data))
     stored, checked = header["checksum"], memoryview(data)[header.start("checked") :]
     if stored and stored != _checksum(path, checked):
         raise ValueError(path)
-    vertices = np.frombuffer(data, vertex, count, header.end())
-    triangles = np.frombuffer(data, _FACE, faces, header.end() + vertices.nbytes)["corners"]
+    vertices = np.frombuffer(data, vertex, int(header["vertices"]), header.end())
+    triangles = np.frombuffer(data, FACE, offset=header.end() + vertices.nbytes)["corners"]
     return vertices, triangles.copy()
 
 
@@ -76,15 +68,21 @@ def is_whole(path: Path, *, by_length: bool = False) -> bool:
     return True
 
 
-def _layout(opening: bytes, length: int) -> _Layout:
+def _type_of(dtype: Any) -> str:
+    fallback = "float" if dtype.kind == "f" else "uint"
+    return next((name for name, each in TYPES.items() if dtype == each), fallback)
+
+
+def _layout(opening: bytes, length: int) -> tuple[re.Match[bytes], Any]:
+    """Return the header and a vertex's dtype, if they fit the file's length."""
     if not (header := _HEADER.match(opening)):
         raise ValueError("no header")
     words = header["properties"].decode().split()
-    vertex = np.dtype(list(zip(words[2::3], map(_TYPES.get, words[1::3]), strict=True)))
+    vertex = np.dtype(list(zip(words[2::3], map(TYPES.get, words[1::3]), strict=True)))
     vertices, faces = int(header["vertices"]), int(header["faces"] or 0)
-    if length != header.end() + vertices * vertex.itemsize + faces * _FACE.itemsize:
+    if length != header.end() + vertices * vertex.itemsize + faces * FACE.itemsize:
         raise ValueError("not the length that the header gives")
-    return _Layout(header, vertex, vertices, faces)
+    return header, vertex
 
 
 def _checksum(path: Path, *parts: Any) -> bytes:

@@ -31,7 +31,7 @@ def read_record(path: Path) -> Record:
     if stored not in (None, _checksum(path, content)):
         raise ValueError(path)
     match content:
-        case {"stats": dict(stats), "moves": dict(moves), **rest} if not rest:
+        case {"stats": dict(stats), "moves": dict(moves), **others} if not others:
             matrices = {name: np.array(move) for name, move in moves.items()}
             has_stats = stats.keys() >= _STATS and {*map(type, stats.values())} <= {int, float}
             if has_stats and all(m.shape == (4, 4) and m.dtype == float for m in matrices.values()):

@@ -16,10 +16,11 @@ from ...solver.numerics.simd.vectors import Vec, dot, double, length
 from ...solver.parts import jumps_on
 from ...solver.scene import Scene
 from ...solver.solids.listing import Solid, list_solids
-from ...solver.solids.placement import origin, pose_at, pose_rows, to_local, to_tank_axes
+from ...solver.solids.placement import pose_at, pose_rows, to_local, to_tank_axes
 
 # Spacings by which the surface enters a flat wall. A film of air there would render as a mirror.
 OVERLAP = 0.005
+CLEARANCE = 0.06  # Spacings that a free vertex keeps from a wall, so that a film has two sides.
 _DEEPEST = 0.45  # The share of a wall's thickness that it may enter.
 _AWAY = 1e7  # Spacings by which an absent solid is moved off.
 
@@ -27,7 +28,7 @@ _AWAY = 1e7  # Spacings by which an absent solid is moved off.
 class Collider(NamedTuple):
     corners: Floats
     boxes: Floats
-    frames: Floats  # (4, 3) its axes and its origin
+    poses: Floats  # (4, 3) its axes and its origin, as the only solid of a `Placement`
     overlap: float  # negative for a sheet, which has no inside
 
 
@@ -37,12 +38,12 @@ class Colliders:
 
     @cached_property
     def _solids(self) -> list[Solid]:
-        """Listed late, as a bake without layers never needs them."""
+        """They are listed late, as a bake without layers never needs them."""
         return [each for each in list_solids(self._scene, self.units) if each.mesh]
 
     @cached_property
     def _shapes(self) -> list[tuple[Bvh, bool]]:
-        """With whether each is closed."""
+        """Each solid's BVH comes with whether it is closed."""
         return [
             (build_bvh(each.modelled or each.mesh), each.mesh.is_closed and not each.is_hollow)
             for each in self._solids
@@ -54,49 +55,47 @@ class Colliders:
         return [each.settings.whitewater_amount for each in self._solids]
 
     def units_on(self, index: int) -> Units:
-        """With the gravity of a frame counted from 0."""
+        """Return the units with the gravity and the materials of a frame counted from 0."""
         units = copy(self.units)
         units.reach_frame(index)
         return units
 
     def before(self, index: int, moves: Floats, now: list[Collider]) -> list[Collider]:
-        """On the frame before one. A solid that then jumps, comes or goes sweeps nothing."""
+        """Place them on the frame before. A solid that then jumps, comes or goes sweeps nothing."""
         earlier = self.on_frame(index - 1, moves)
         for row, solid in enumerate(self._solids):
-            if jumps_on(solid.subframes, index) or solid.is_present(index - 1) != solid.is_present(
-                index
-            ):
+            comes_or_goes = solid.is_present(index - 1) != solid.is_present(index)
+            if comes_or_goes or jumps_on(solid.subframes, index):
                 earlier[row] = now[row]
         return earlier
 
     def on_frame(self, index: int, moves: Floats) -> list[Collider]:
-        """On a frame counted from 0, on which the bodies have made these `moves`."""
+        """Place them on a frame counted from 0, on which the bodies have made these `moves`."""
         bodies, placed = iter(self.units.from_world @ moves @ self.units.to_world), []
         for solid, (bvh, is_closed) in zip(self._solids, self._shapes, strict=True):
             pose = solid.track.pose(index, 0.0) if solid.track else solid.pose
             if solid.mass:
                 pose = next(bodies) @ solid.pose
             shape: Bvh = build_bvh(solid.deformer.on_frame(index)) if solid.deformer else bvh
-            frames = pose_rows(pose)
-            frames[3] += _AWAY * (not solid.is_present(index))
-            placed.append(Collider(*shape, frames, OVERLAP if is_closed else -OVERLAP))
+            rows = pose_rows(pose)
+            rows[3] += _AWAY * (not solid.is_present(index))
+            placed.append(Collider(*shape, rows, OVERLAP if is_closed else -OVERLAP))
         return placed
 
 
 @parallel
-def mirror(solid: Collider, position: Floats, reach: float, image: Floats) -> None:
-    """Each point's image behind the solid's nearest face, with 1 in the fourth lane if in reach."""
-    corners, boxes, frames, _ = solid
+def mirror(solid: Collider, position: Floats, reach: float, image: Floats) -> Flags:
+    """Write each point's image behind the solid's nearest face, and return which are in reach."""
+    corners, boxes, poses, _ = solid
+    is_near = np.empty(len(position), np.bool_)
     for i in prange(len(position)):
-        local = to_local(pose_at(frames, 0), double(load(position, i)))
+        pose = pose_at(poses, 0)
+        local = to_local(pose, double(load(position, i)))
         distance, closest, _face = nearest(corners, boxes, local, reach)
+        is_near[i] = distance < math.inf
         if distance < math.inf:
-            store(
-                image,
-                i,
-                to_tank_axes(pose_at(frames, 0), closest * 2.0 - local) + origin(frames, 0),
-            )
-        image[i, 3] = distance < math.inf
+            store(image, i, to_tank_axes(pose, closest * 2.0 - local) + pose.origin)
+    return is_near
 
 
 def clip_segments(
@@ -113,7 +112,7 @@ def clip_segments(
 def nearest_walls(
     solids: list[Collider], half_tank: Floats, points: Floats, reach: float
 ) -> tuple[Floats, Floats]:
-    """How far each point is from a wall, up to `reach`; and the direction away from that wall."""
+    """Return how far each point is from a wall, up to `reach`, and the direction away from it."""
     depths, rows = half_tank - np.abs(points), np.arange(len(points))
     axis, normal = depths.argmin(axis=1), np.zeros_like(points)
     gap, normal[rows, axis] = depths[rows, axis].clip(0, reach), -np.sign(points[rows, axis])
@@ -146,59 +145,49 @@ def _clip_at_tank(half: Floats, start: Floats, margin: float, end: Floats, walls
 def _clip_at_solid(
     solid: Collider, start: Floats, margin: float, end: Floats, walls: Floats
 ) -> None:
-    corners, boxes, frames, _ = solid
+    corners, boxes, poses, _ = solid
     for i in prange(len(start)):
-        first, last = (
-            to_local(pose_at(frames, 0), load(start, i)),
-            to_local(pose_at(frames, 0), load(end, i)),
-        )
+        pose = pose_at(poses, 0)
+        first, last = to_local(pose, load(start, i)), to_local(pose, load(end, i))
         share, normal = first_hit(corners, boxes, first, last)
         if share < math.inf:
             ray = load(end, i) - load(start, i)
             store(end, i, load(start, i) + ray * max(share - margin / length(ray), 0.0))
-            store(walls, i, to_tank_axes(pose_at(frames, 0), normal))
+            store(walls, i, to_tank_axes(pose, normal))
 
 
 @parallel
 def _find_nearer(solid: Collider, points: Floats, gap: Floats, normal: Floats) -> None:
-    corners, boxes, frames, _ = solid
+    corners, boxes, poses, _ = solid
     for i in prange(len(points)):
-        local = to_local(pose_at(frames, 0), load(points, i))
+        pose = pose_at(poses, 0)
+        local = to_local(pose, load(points, i))
         distance, closest, _face = nearest(corners, boxes, local, gap[i])
         if 0 < distance < math.inf:
             gap[i] = distance
-            store(normal, i, to_tank_axes(pose_at(frames, 0), local - closest) / distance)
+            store(normal, i, to_tank_axes(pose, local - closest) / distance)
 
 
 @parallel
 def press_onto(
-    solid: Collider,
-    anchors: Floats,
-    depths: Floats,
-    clearance: float,
-    vertices: Floats,
-    walls: Floats,
+    solid: Collider, anchors: Floats, depths: Floats, vertices: Floats, walls: Floats
 ) -> None:
     """Lay each vertex that the solid hides from its anchor on that face, and add the normal.
 
-    It goes `depths` further in, where the wall is thick enough. Any other keeps its `clearance`.
+    It goes `depths` further in, where the wall is thick enough. Any other keeps its CLEARANCE.
     """
-    frames = solid.frames
+    poses = solid.poses
     for i in prange(len(vertices)):
-        anchor, at = (
-            to_local(pose_at(frames, 0), load(anchors, i)),
-            to_local(pose_at(frames, 0), load(vertices, i)),
-        )
-        moved, facing = _pressed(solid, anchor, at, depths[i], clearance)
+        pose = pose_at(poses, 0)
+        anchor, at = to_local(pose, load(anchors, i)), to_local(pose, load(vertices, i))
+        moved, facing = _pressed(solid, anchor, at, depths[i])
         if dot(moved - at, moved - at) > 0:
-            store(vertices, i, to_tank_axes(pose_at(frames, 0), moved) + origin(frames, 0))
-            store(walls, i, load(walls, i) + to_tank_axes(pose_at(frames, 0), facing))
+            store(vertices, i, to_tank_axes(pose, moved) + pose.origin)
+            store(walls, i, load(walls, i) + to_tank_axes(pose, facing))
 
 
 @routine
-def _pressed(
-    solid: Collider, anchor: Vec, at: Vec, depth: float, clearance: float
-) -> tuple[Vec, Vec]:
+def _pressed(solid: Collider, anchor: Vec, at: Vec, depth: float) -> tuple[Vec, Vec]:
     corners, boxes, _, overlap = solid
     facing = at * 0.0
     for attempt in range(5):  # In a corner, one face hands it on to the next.
@@ -208,9 +197,9 @@ def _pressed(
         hit, facing = anchor + (at - anchor) * share, facing + normal
         at = hit if attempt == 4 else at + normal * (dot(hit - at, normal) + 1e-4)
     is_hidden = dot(facing, facing) > 0
-    distance, closest, _face = nearest(corners, boxes, at, 0.5 if is_hidden else clearance)
+    distance, closest, _face = nearest(corners, boxes, at, 0.5 if is_hidden else CLEARANCE)
     if not is_hidden:
-        return at + (at - closest) * (clearance / distance - 1) if 0 < distance < 1 else at, facing
+        return at + (at - closest) * (CLEARANCE / distance - 1) if 0 < distance < 1 else at, facing
     at, facing = closest if distance < math.inf else at, facing / length(facing)
     if overlap > 0 and depth > 0:
         reach = (overlap + depth) / _DEEPEST
@@ -223,15 +212,13 @@ def _pressed(
 def stop_at(
     solid: Collider, before: Floats, start: Floats, end: Floats, gap: float, is_stopped: Flags
 ) -> None:
-    """End each flight `gap` short of the solid, which has come from the frames `before`."""
-    corners, boxes, frames, _ = solid
+    """End each flight `gap` short of the solid, which has come from the pose `before`."""
+    corners, boxes, poses, _ = solid
     for i in prange(len(start)):
-        first, last = (
-            to_local(pose_at(before, 0), load(start, i)),
-            to_local(pose_at(frames, 0), load(end, i)),
-        )
+        earlier, pose = pose_at(before, 0), pose_at(poses, 0)
+        first, last = to_local(earlier, load(start, i)), to_local(pose, load(end, i))
         share, _normal = first_hit(corners, boxes, first, last)
         if share < math.inf:
             at = first + (last - first) * max(share - gap / length(last - first), 0.0)
-            store(end, i, to_tank_axes(pose_at(frames, 0), at) + origin(frames, 0))
+            store(end, i, to_tank_axes(pose, at) + pose.origin)
             is_stopped[i] = True

@@ -1,22 +1,20 @@
-"""Making one frame's surface and whitewater, for a tank or an open sea. Nothing here is stored."""
+"""Making one frame's surface and whitewater. Nothing here reads or writes a file."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...solver.definitions.arrays import Floats
 from ...solver.frame import Frame, traced_of
 from ...solver.scene import Fluid, Scene, Start
-from ..cache import Points, Surface, Whitewater
+from ..formats.layers import Surface, Whitewater
 from .colliders import Collider, Colliders
 from .liquid import FrameLiquid
-from .sea.layers import SeaLayers
-from .sea.top import top_of
-from .sea.view import SeaView
-from .sea.wake import wake_of_start, without_wake
 from .surface.building import build_surface
-from .whitewater.advancing import advance_whitewater, carry_whitewater
-from .whitewater.sources import Solids
+from .whitewater.advancing import WhitewaterStep, no_whitewater
+from .whitewater.potentials import Solids
+
+Made = tuple[Whitewater, Surface]  # A frame's points, and its mesh with their foam.
 
 
 class PlacedFrame(NamedTuple):
@@ -24,89 +22,74 @@ class PlacedFrame(NamedTuple):
 
     number: int  # counted from 0
     liquid: FrameLiquid
+    amounts: Floats  # (n,) how much whitewater each of the liquid's particles makes
     solids: list[Collider]
-    view: SeaView | None
+    view: Any = None  # what a subclass of the maker adds
 
 
 class LayerMaker:
-    """`amounts` (n,) is how much whitewater each particle makes.
+    """Makes the layers of a liquid in a tank. A subclass makes those of another kind of domain.
 
     The frames before a start are played with the materials of the `later` scene that follows them.
     So their liquids get its numbers, and a colour if its own have one.
     """
 
+    keeps_calm_level = True
+
     def __init__(self, scene: Scene, later: Scene | None = None) -> None:
-        self._scene, self._colliders = scene, Colliders(scene)
+        self.scene = scene
+        self._colliders = Colliders(scene)
         self._numbers = _numbers_in(later, scene) if later else scene.liquid_numbers
         self._color = later.color if later and later.has_own_fluids else None
         self.units = self._colliders.units
-        self._sea = SeaLayers(scene, self.units) if scene.settings.use_open_sea else None
+        self.lifetime = (
+            scene.settings.whitewater_lifetime
+        )  # s, of the whitewater that lasts longest
 
-    def liquid(self, index: int, points: Frame | Points) -> FrameLiquid:
-        """The particles of a frame counted from 0."""
-        units = self._colliders.units_on(index)
-        traced = traced_of(points) if "tracers" in self._scene.features else {}
+    def liquid(self, frame: Frame) -> FrameLiquid:
+        units = self._colliders.units_on(frame.number - self.scene.settings.frame_start)
+        traced = traced_of(frame) if "tracers" in self.scene.features else {}
         if self._color is not None and "color" not in traced:
-            count = len(points.id)
-            source = np.zeros(count, np.uint32) if points.source is None else points.source
-            traced |= {"source": source, "color": np.full((count, 3), self._color, np.float32)}
-        return FrameLiquid(points.id, points.position, points.velocity, units, traced)
+            color = np.full((len(frame.id), 3), self._color, np.float32)
+            traced |= {"source": _sources_of(frame), "color": color}
+        return FrameLiquid(frame.id, frame.position, frame.velocity, units, traced)
 
-    def placed(
-        self, index: int, liquid: FrameLiquid, moves: Floats, stats: dict[str, float]
-    ) -> PlacedFrame:
-        view = self._sea.view(index, stats) if self._sea else None
-        return PlacedFrame(index, liquid, self._colliders.on_frame(index, moves), view)
+    def placed(self, frame: Frame, liquid: FrameLiquid | None = None) -> PlacedFrame:
+        scene, liquid = self.scene, liquid or self.liquid(frame)
+        index = frame.number - scene.settings.frame_start
+        by_source = [1.0] * len(scene.liquids) + [e.whitewater_amount for e in scene.inflows]
+        amounts = np.take(by_source, _sources_of(frame)[liquid.order])
+        return PlacedFrame(index, liquid, amounts, self._colliders.on_frame(index, frame.moves))
 
     def surface(self, frame: PlacedFrame) -> Surface:
-        """The mesh as it is without whitewater."""
-        mesh = build_surface(frame.liquid, frame.solids, self._scene.settings, self._numbers)
-        return top_of(mesh, frame.view, frame.solids) if frame.view else mesh
+        """Return the mesh as it is without whitewater."""
+        options = self.scene.settings, self._numbers, self.keeps_calm_level
+        return build_surface(frame.liquid, frame.solids, *options)
 
-    def amounts_by_source(self, points: Frame | Points, liquid: FrameLiquid) -> Floats:
-        """In the liquid's order, for a frame that stores its sources or has only one."""
-        own = [1.0] * len(self._scene.liquids) + [e.whitewater_amount for e in self._scene.inflows]
-        sources = np.zeros(len(points.id), int) if points.source is None else points.source
-        return np.take(own, sources[np.searchsorted(points.id, liquid.id)])
-
-    def first_whitewater(
-        self, frame: PlacedFrame, mesh: Surface, amounts: Floats, start: Start | None
-    ) -> tuple[Whitewater, Surface]:
-        """The points of a frame that follows no other, and its mesh with their foam.
-
-        They are those of a start, or else there are none.
-        """
-        solids = Solids(frame.solids, frame.solids, self._colliders.whitewater_amounts)
-        made = carry_whitewater(start, frame.liquid, mesh, amounts, solids, self._scene)
-        wake = wake_of_start(start, frame.view) if start and frame.view else None
-        return self._trailed(wake, made, frame)
+    def first_whitewater(self, frame: PlacedFrame, mesh: Surface, start: Start | None) -> Made:
+        """A frame that follows no other has the points of its start, or else none."""
+        if not (start and start.whitewater):
+            return no_whitewater(mesh)
+        return self._step(frame, mesh, frame.solids).carried(start.whitewater, start.spacing)
 
     def next_whitewater(
-        self,
-        frame: PlacedFrame,
-        mesh: Surface,
-        amounts: Floats,
-        earlier: Whitewater,
-        earlier_moves: Floats,
-    ) -> tuple[Whitewater, Surface]:
-        """The same, from the points and the bodies' moves of the frame before."""
-        index, liquid, now, view = frame
-        before = self._colliders.before(index, earlier_moves, now)
-        solids = Solids(now, before, self._colliders.whitewater_amounts)
-        own = without_wake(earlier) if view else earlier
-        made = advance_whitewater(own, liquid, mesh, amounts, solids, self._scene, index)
-        return self._trailed(earlier, made, frame)
+        self, frame: PlacedFrame, mesh: Surface, earlier: Whitewater, earlier_moves: Floats
+    ) -> Made:
+        """Go on from the points and the bodies' moves of the frame before."""
+        before = self._colliders.before(frame.number, earlier_moves, frame.solids)
+        return self._step(frame, mesh, before).advanced(earlier)
 
-    def _trailed(
-        self, earlier: Whitewater | None, made: tuple[Whitewater, Surface], frame: PlacedFrame
-    ) -> tuple[Whitewater, Surface]:
-        if not (self._sea and frame.view):
-            return made
-        return self._sea.trailed(earlier, made, frame.view, frame.solids, frame.number)
+    def _step(self, frame: PlacedFrame, mesh: Surface, before: list[Collider]) -> WhitewaterStep:
+        solids = Solids(frame.solids, before, self._colliders.whitewater_amounts)
+        return WhitewaterStep(frame.liquid, mesh, frame.amounts, solids, self.scene, frame.number)
+
+
+def _sources_of(frame: Frame) -> Any:
+    return np.zeros(len(frame.id), np.uint32) if frame.source is None else frame.source
 
 
 def _numbers_in(later: Scene, scene: Scene) -> list[int]:
-    """For each source, its liquid's number in a later scene. A renamed one goes by its look."""
+    """Return each source's liquid's number in a later scene. A renamed one goes by its look."""
 
     def look(fluid: Fluid) -> tuple[bytes, str]:
         return fluid.colors[0].tobytes(), fluid.look

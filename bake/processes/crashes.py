@@ -23,13 +23,13 @@ _OUT_OF_MEMORY = re.compile(r"not enough memory|out of memory", re.IGNORECASE)
 
 
 def log_crashes() -> None:
-    """In a helper. A crash in native code then shows which Python call it was in."""
+    """Make a crash in a helper's native code show which Python call it was in."""
     if sys.stderr:
         faulthandler.enable()
 
 
 def refuse_wrong_packages(needs_gpu: bool) -> None:
-    """In a helper, before it imports them. A wrong version would fail with no word of the cause."""
+    """End a helper whose packages have wrong versions, which would fail with no word of why."""
     try:
         check_solver_packages()
         if needs_gpu:
@@ -40,13 +40,13 @@ def refuse_wrong_packages(needs_gpu: bool) -> None:
 
 
 def refusal_in(log: Path) -> str:
-    """Why the helper refused to start; empty if it did start."""
+    """Return why the helper refused to start, or an empty string if it did start."""
     refusal = re.search(f"{_REFUSAL}(.*)", _text_of(log))
     return refusal[1] if refusal else ""
 
 
 def explain_crash(log: Path) -> str:
-    """A sentence with the cause and the cure; empty if the log names no known cause."""
+    """Return a sentence with the cause and the cure, or "" if the log names no known cause."""
     if refusal := refusal_in(log):
         return refusal
     text = _text_of(log)

@@ -5,6 +5,7 @@ of its own, and the compiled code on disk remembers the name. So the package is 
 `flotsam`, wherever it lies.
 """
 
+import gc
 import importlib
 import importlib.util
 import json
@@ -35,4 +36,6 @@ if __name__ == "__main__":
     crashes.log_crashes()
     crashes.refuse_wrong_packages(needs_gpu=module.startswith("devices."))
     helper = importlib.import_module(f"flotsam.bake.{module}")
+    importlib.import_module("flotsam.bake.processes.helpers").end_with_parent()
+    gc.freeze()  # Or compiling goes through all of Numba's objects again and again.
     sys.exit(helper.main(*json.loads(arguments)))

@@ -10,7 +10,7 @@ from ...solver.definitions.arrays import Floats
 from ...solver.geometry.mesh import transform
 from ...solver.geometry.rotations import pose_of
 from ...solver.scene import Ocean, Scene, Start
-from ..cache import OPTIONAL, POSITION, VELOCITY
+from ..formats.layers import PARTICLES
 from ..formats.ply import read_ply, write_ply
 from ..formats.records import read_record, write_record
 from .changes import GROUPS
@@ -56,7 +56,8 @@ def copy_moved_frame(source: Path, target: Path, frame: int, move: Floats) -> No
     rows, _ = read_ply(source / particles)
     columns = {name: rows[name] for name in rows.dtype.names or ()}
     turn = _turn_of(move)
-    for names, matrix in ((POSITION, move), (OPTIONAL["rest_position"], move), (VELOCITY, turn)):
+    for member, matrix in (("position", move), ("rest_position", move), ("velocity", turn)):
+        names = PARTICLES.columns[member].properties
         if names[0] in columns:
             values = transform(matrix, np.column_stack([columns[name] for name in names]))
             columns |= dict(zip(names, values.T, strict=True))

@@ -40,10 +40,8 @@ def mesh(cache_dir: Path, values: Values, scheduler: str | None, workers: int | 
     with writing_to(cache_dir):
         baked, earlier = load_job(cache.folder), cache.layers
         scene = restyled(baked, replace(replace(baked.settings, use_surface=True), **values))
-        spans = [each.frames for each in inherited_spans(cache.folder, scene)] + [
-            scene.settings.frames
-        ]
-        spans = [cache.whole_frames(each) for each in spans]
+        inherited = (each.frames for each in inherited_spans(cache.folder, scene))
+        spans = [cache.whole_frames(each) for each in (*inherited, scene.settings.frames)]
         frames = [frame for each in spans for frame in each]
         batches = (each[k : k + _BATCH] for each in spans for k in range(0, len(each), _BATCH))
         tasks = [(cache.folder, batch) for batch in batches]
@@ -67,9 +65,8 @@ def sweep(
     """Bake a job with every combination of values. Returns each one's cache, and any error."""
     base = load_job(bake := latest_bake(cache_dir))
     if unused := [name for name in ranges if name in base.unused_settings]:
-        raise FlotsamError(
-            f"Every source is an Own Liquid, so {unused[0]} changes nothing; drop it"
-        )
+        fault = f"Every source is an Own Liquid, so {unused[0]} changes nothing"
+        raise FlotsamError(f"{fault}; drop it")
     unkeyed: Values = {
         keys: None for name, keys in Scene.keyed_settings().items() if name in ranges
     }
@@ -88,7 +85,7 @@ def sweep(
 
 
 def process_count(tasks: int, memory: float) -> int:
-    """One for each core, or as many as fit in the free memory if a task takes so many bytes."""
+    """Return one for each core, or fewer if tasks of so many bytes would not fit in the memory."""
     fitting = int(available_memory() // (_MARGIN * memory + _DASK_MEMORY))
     return max(min(os.cpu_count() or 1, tasks, fitting), 1)
 
@@ -99,8 +96,8 @@ def _make(folder: Path, frames: range, start: int, is_bare: bool) -> None:
 
     with _ONE_AT_A_TIME:
         try:
-            lead_in = job_of_frame(folder, frames.start) if frames.start < start else None
-            writer = FrameWriter(folder, lead_in)
+            inherited = job_of_frame(folder, frames.start) if frames.start < start else None
+            writer = FrameWriter(folder, inherited)
             for frame in frames:
                 (writer.prepare if is_bare else writer.complete)(frame)
         except OSError as error:
@@ -118,7 +115,7 @@ def _bake(cache_dir: Path) -> str:
 
 @contextmanager
 def _client(scheduler: str | None, count: int) -> Iterator[Any]:
-    """Without a scheduler, so many local processes share the cores."""
+    """Connect to a scheduler, or else start `count` local processes that share the cores."""
     try:
         from distributed import Client, LocalCluster
     except ImportError:
@@ -134,9 +131,8 @@ def _client(scheduler: str | None, count: int) -> Iterator[Any]:
         try:
             client = opened.enter_context(Client(address, timeout=15))
         except (OSError, ValueError):
-            raise FlotsamError(
-                f'No scheduler answers at "{scheduler}"; check the address'
-            ) from None
+            message = f'No scheduler answers at "{scheduler}"; check the address'
+            raise FlotsamError(message) from None
         yield client
 
 

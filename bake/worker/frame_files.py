@@ -1,17 +1,12 @@
-"""The files that hold a simulated frame: its particles and its record."""
+"""Storing a simulated frame's record, and reading the frame back from a cache."""
 
 import numpy as np
 
 from ...solver.definitions.arrays import Floats
-from ...solver.frame import Frame
+from ...solver.frame import Frame, traced_of
 from ...solver.scene import Scene
-from ..cache import POSITION, VELOCITY, Cache
-from ..formats.ply import Columns
+from ..cache import Cache
 from ..formats.records import Record, write_record
-
-
-def motion_columns(position: Floats, velocity: Floats) -> Columns:
-    return dict(zip(POSITION + VELOCITY, [*position.T, *velocity.T], strict=True))
 
 
 def store_record(cache: Cache, scene: Scene, frame: Frame) -> None:
@@ -19,6 +14,12 @@ def store_record(cache: Cache, scene: Scene, frame: Frame) -> None:
     write_record(cache.folder / "frames" / f"{frame.number}.json", Record(frame.stats, moves))
 
 
+def stored_frame(cache: Cache, number: int) -> Frame:
+    points = cache.particles(number)
+    record = stored_moves(cache, number), cache.stats(number)
+    return Frame(number, points.id, points.position, points.velocity, *record, **traced_of(points))
+
+
 def stored_moves(cache: Cache, number: int) -> Floats:
-    """The bodies' moves (b, 4, 4) on a frame, in the scene's order."""
+    """Return the bodies' moves (b, 4, 4) on a frame, in the scene's order."""
     return np.reshape([*cache.moves(number).values()], (-1, 4, 4))

@@ -43,16 +43,13 @@ def bake_job(
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Run], None]]:
-    """What draws a run's progress in the terminal."""
+    """Give a function that draws a run's progress in the terminal."""
     bars: list[Any] = []
-    stage = ""
 
     def show(run: Run) -> None:
-        nonlocal stage
         if not bars:
             bars.append(tqdm(total=len(run.wanted), initial=run.done, unit="frame"))
-        if run.stage != stage:
-            stage = run.stage
+        if run.stage != bars[0].desc:
             bars[0].set_description_str(run.stage)
         if run.done != bars[0].n or sys.stderr.isatty():  # A log needs no ticking clock.
             bars[0].update(run.done - bars[0].n)

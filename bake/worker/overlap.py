@@ -13,7 +13,7 @@ Wait = Callable[[], object]
 
 
 class Overlap:
-    """Threads for the writing. Leaving the context finishes their tasks."""
+    """Holds the threads that write. Leaving the context finishes their tasks."""
 
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(MOST_WRITERS, "Writer")
@@ -27,9 +27,9 @@ class Overlap:
             self.wait()
 
     def hand_over(self, task: Callable[[Wait], None], at_once: int) -> None:
-        """At most so many run `at_once`; with 0, this one is done on return.
+        """Start a task, of at most `at_once` that run together. With 0, it is done on return.
 
-        A task is given what waits for the one before it, and raises if that has failed.
+        A task is given a function that waits for the task before, and raises if that has failed.
         """
         self.wait(max(at_once - 1, 0))
         earlier = self._tasks[-1].result if self._tasks else lambda: None
@@ -39,7 +39,7 @@ class Overlap:
             task(earlier)
 
     def wait(self, left: int = 0) -> None:
-        """Until so few are `left`. Raises what a task has raised."""
+        """Wait until only so many tasks are `left`, and raise what any of the others raised."""
         while len(self._tasks) > left:
             self._tasks.popleft().result()
 

@@ -1,6 +1,5 @@
 """The process that bakes. It reports by appending lines of JSON to a file."""
 
-import gc
 import json
 import threading
 import time
@@ -13,7 +12,6 @@ from numba.core import event
 from ...solver.errors import FlotsamError
 from ..cache import Cache
 from ..formats.files import patiently, unwritable
-from ..processes.helpers import end_with_parent
 from ..store.bakes import finish_bake, is_finished, publish_bake
 from ..store.checkpoint import PRE_ROLL
 from ..store.deleting import delete_drafts
@@ -21,33 +19,39 @@ from ..store.inheritance import inherited_spans
 from ..store.job import load_job
 from ..timing import note_bake, work_of
 from .overlap import Overlap
-from .resuming import FrameSource
+from .resuming import FrameSimulator
 from .warm_up import WarmUpStarter
 from .writer import FrameWriter
 
 
 class Reporter(event.Listener):
-    """Also hears Numba compile, so that the wait has a name and stays out of the time left."""
+    """It also hears Numba compile, so that the wait has a name and stays out of the time left."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._compiling, self._stage = path, 0, ""
+        self._path, self._stage = path, ""
+        self._compiling = 0  # how many compilations are under way
         self._started = self._paused = time.perf_counter()
-        self._lock, self.seconds = threading.RLock(), 0.0  # for the finished frames
+        self._lock = threading.RLock()
+        self.seconds = 0.0  # that the finished frames took
 
     def say(self, **news: Any) -> None:
         with self._lock, patiently(lambda: self._path.open("a", encoding="utf-8")) as file:
             print(json.dumps(news), file=file)
 
     def finished(self, frame: int) -> None:
-        """From the writer's thread, perhaps while the solver's compiles."""
+        """The writer's thread calls this, perhaps while the solver's thread compiles."""
         with self._lock:
             now = time.perf_counter()
             self.say(frame=frame, seconds=now - self._started, stage="Baking")
             self.seconds += now - self._started
-            self._started, self._paused, self._stage = now, now, "Baking"
+            self._started = self._paused = now
+            self._stage = "Baking"
 
     def pre_rolled(self, share: float) -> None:
-        if (stage := f"Pre-roll, {share:.0%}") != self._stage:
+        self._enter(f"Pre-roll, {share:.0%}")
+
+    def _enter(self, stage: str) -> None:
+        if stage != self._stage:
             self._stage = stage
             self.say(stage=stage)
 
@@ -59,9 +63,7 @@ class Reporter(event.Listener):
         if not self._compiling:
             self._paused = time.perf_counter()
         self._compiling += 1
-        if self._stage != "Compiling":
-            self._stage = "Compiling"
-            self.say(stage=self._stage)
+        self._enter("Compiling")
 
     def on_end(self, _: event.Event) -> None:
         self._compiling -= 1
@@ -83,32 +85,30 @@ def bake(folder: Path, count: int, reporter: Reporter) -> None:
         reporter.finished(number)
 
     with Overlap() as overlap:
-        for part in inherited_spans(folder, writer.scene):
+        for span in inherited_spans(folder, writer.scene):
             reporter.say(stage="Frames before the start")
-            _complete_lead_in(FrameWriter(folder, part.job), part.frames, overlap)
-        source = FrameSource(writer, overlap, reporter.pre_rolled)
+            _complete_inherited(FrameWriter(folder, span.job), span.frames, overlap)
+        simulator = FrameSimulator(writer, overlap, reporter.pre_rolled)
         for number in wanted:
             if not writer.cache.whole_frames(range(number, number + 1)):
-                source.write(number, partial(announce, number))
+                simulator.write(number, partial(announce, number))
                 continue
             overlap.wait()
             (reporter.finished if writer.complete(number) else reporter.found_whole)(number)
     (finish_bake if is_unfinished else publish_bake)(folder)
 
 
-def _complete_lead_in(writer: FrameWriter, frames: range, overlap: Overlap) -> None:
-    source = FrameSource(writer, overlap, lambda _: None, use_checkpoints=False)
+def _complete_inherited(writer: FrameWriter, frames: range, overlap: Overlap) -> None:
+    simulator = FrameSimulator(writer, overlap, lambda _: None, use_checkpoints=False)
     for number in frames:
         if writer.cache.whole_frames(range(number, number + 1)):
             writer.complete(number)
         else:
-            source.write(number, lambda: None)
+            simulator.write(number, lambda: None)
             overlap.wait()
 
 
 def main(bake_folder: str, count: int, reports: str) -> int:
-    end_with_parent()
-    gc.freeze()  # Or compiling goes through all of Numba's objects again and again.
     folder, reporter = Path(bake_folder), Reporter(Path(reports))
     event.register("numba:compile", reporter)
     event.register("numba:compile", WarmUpStarter(folder))

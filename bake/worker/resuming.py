@@ -7,16 +7,17 @@ import numpy as np
 
 from ...solver.simulation import Simulation
 from ..store.checkpoint import PRE_ROLL, load_checkpoint, save_checkpoint
+from .frame_files import stored_frame, stored_moves
 from .overlap import Overlap, Wait, writers_for
 from .writer import FrameWriter
 
-_MISFITS = KeyError, ValueError, IndexError  # Of a state whose arrays do not fit the job.
+_MISFITS = KeyError, ValueError, IndexError  # A state that does not fit the job raises these.
 
 
-class FrameSource:
-    """Asked for frames in rising order, each of which follows a whole one or is the first.
+class FrameSimulator:
+    """It is asked for frames in rising order, each of which follows a whole one or is the first.
 
-    Checkpoints belong to a folder's own job, so the frames of a lead-in go without them.
+    Checkpoints belong to a folder's own job, so inherited frames go without them.
     """
 
     def __init__(
@@ -27,8 +28,8 @@ class FrameSource:
         use_checkpoints: bool = True,
     ) -> None:
         self._use_checkpoints = use_checkpoints
-        self._writer, self._first = writer, writer.scene.settings.frame_start
-        self._overlap, self._on_pre_roll = overlap, on_pre_roll
+        self._writer, self._overlap, self._on_pre_roll = writer, overlap, on_pre_roll
+        self._first = writer.scene.settings.frame_start
         self._simulation: Simulation | None = None
         self._saved = self._first - 1  # the checkpoint's frame
 
@@ -40,7 +41,8 @@ class FrameSource:
             simulation = self._simulation = self._just_before(number)
         if simulation.number < number:
             simulation.advance()
-        (state, frame), is_newest = simulation.snapshot(), number >= self._saved
+        state, frame = simulation.snapshot()
+        is_newest = number >= self._saved
 
         def store(wait_for_earlier: Wait) -> None:
             self._writer.write(frame(), wait_for_earlier)
@@ -56,14 +58,14 @@ class FrameSource:
         while simulation.number < number - 1:
             simulation.advance()
         if number > self._first:
-            stored, own = writer.stored(number - 1), simulation.frame()
+            stored, own = stored_frame(writer.cache, number - 1), simulation.frame()
             # Another version or processor takes another course, and the liquid would jump.
             if not np.array_equal(stored.position, own.position):
-                simulation.adopt(stored, writer.moves(max(number - 2, self._first)))
+                simulation.adopt(stored, stored_moves(writer.cache, max(number - 2, self._first)))
         return simulation
 
     def _begun(self) -> Simulation:
-        """On the first frame. A new bake needs the pre-roll's frames as well as its state."""
+        """Return a simulation on the first frame. A new bake needs the pre-roll's frames too."""
         writer = self._writer
         scene, folder = writer.scene, writer.cache.folder
         may_reuse = self._use_checkpoints and (writer.earlier or writer.pre_roll.is_whole)
@@ -76,7 +78,7 @@ class FrameSource:
         return simulation
 
     def _restored(self, number: int) -> Simulation | None:
-        """From the checkpoint, if that is the shortest way to the frame."""
+        """Return the checkpoint's simulation, if that is the shortest way to the frame."""
         state = load_checkpoint(self._writer.cache.folder) if self._use_checkpoints else None
         if state and int(state["frame"]) in self._writer.earlier:
             self._saved = int(state["frame"])

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import statistics
-import subprocess
 import tempfile
 import time
 from collections import deque
@@ -27,7 +26,8 @@ class Run:
     """A worker that completes some frames of a bake. The caller holds the cache's lock."""
 
     def __init__(self, folder: Path, wanted: range, kernel_dir: Path | None = None) -> None:
-        self.folder, self.wanted, self.stage = folder, wanted, "Preparing"
+        self.folder, self.wanted = folder, wanted
+        self.stage = "Preparing"
         self.frames = wanted[:0]  # Those that are ready. The worker goes through their checksums.
         self._find_frames()
         self._durations: deque[float] = deque(maxlen=_FRAMES_TIMED)
@@ -37,7 +37,9 @@ class Run:
         self._log, self._reports = self._scratch / "worker.log", self._scratch / "reports.jsonl"
         self._reports.touch()
         self._read = 0
-        self.worker = self._start(kernel_dir)
+        arguments = os.path.abspath(folder), len(wanted), str(self._reports)
+        with self._log.open("wb") as log:
+            self.worker = start_helper("worker.process", arguments, log, log, kernel_dir)
 
     @property
     def done(self) -> int:
@@ -61,10 +63,8 @@ class Run:
         self.has_crashed = status != 0 and not self._error
         self._close(keep_log=self.has_crashed)
         if self.has_crashed:
-            raise FlotsamError(
-                explain_crash(self._log)
-                or f'The solver crashed or was killed; see its log, "{self._log}", and resume'
-            )
+            unknown = f'The solver crashed or was killed; see its log, "{self._log}", and resume'
+            raise FlotsamError(explain_crash(self._log) or unknown)
         if self._error:
             raise FlotsamError(self._error)
         return False
@@ -86,11 +86,6 @@ class Run:
             self._hear()
             self._close(keep_log=False)
 
-    def _start(self, kernel_dir: Path | None) -> subprocess.Popen[bytes]:
-        arguments = os.path.abspath(self.folder), len(self.wanted), str(self._reports)
-        with self._log.open("wb") as log:
-            return start_helper("worker.process", arguments, log, log, kernel_dir)
-
     def _hear(self) -> None:
         with opened(self._reports) as file:
             file.seek(self._read)
@@ -106,11 +101,11 @@ class Run:
                 self._durations.append(news["seconds"])
 
     def _find_frames(self) -> None:
-        cache, rest = Cache(self.folder.parent, self.folder.name), self.wanted[self.done :]
-        lead_in, layers = inherited_frames(self.folder, self.wanted.start), cache.layers.values()
-        if cache.whole_frames(lead_in, *layers, by_length=True) != lead_in:
+        cache = Cache(self.folder.parent, self.folder.name)
+        inherited, layers = inherited_frames(self.folder, self.wanted.start), cache.layers.values()
+        if cache.whole_frames(inherited, *layers, by_length=True) != inherited:
             return  # The worker completes those first.
-        found = cache.whole_frames(rest, *layers, by_length=True)
+        found = cache.whole_frames(self.wanted[self.done :], *layers, by_length=True)
         self.frames = self.wanted[: self.done + len(found)]
 
     def _close(self, keep_log: bool) -> None:

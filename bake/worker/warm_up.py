@@ -3,7 +3,6 @@
 The worker is then still compiling the solver, and finds the mesher on disk when it gets to it.
 """
 
-import gc
 import subprocess
 from pathlib import Path
 
@@ -11,18 +10,16 @@ import numba
 import numpy as np
 from numba.core import event
 
+from ...solver.frame import Frame
 from ...solver.geometry.mesh import transform
-from ..layers.colliders import Colliders
-from ..layers.liquid import FrameLiquid
-from ..layers.surface.building import build_surface
-from ..layers.whitewater.advancing import advance_whitewater
-from ..layers.whitewater.sources import Solids
-from ..processes.helpers import end_with_parent, start_helper
+from ..formats.layers import DERIVED
+from ..layers.making import LayerMaker
+from ..processes.helpers import start_helper
 from ..store.job import load_job
 
 
 class WarmUpStarter(event.Listener):
-    """At the first compiling, starts this module's `main` for a bake."""
+    """Starts this module's `main` for a bake, when Numba first compiles."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -39,18 +36,14 @@ class WarmUpStarter(event.Listener):
 
 def main(folder: str) -> None:
     """Make the layers of a small block of liquid among the job's solids, and write nothing."""
-    end_with_parent()
-    gc.freeze()
     scene = load_job(Path(folder))
-    if scene.settings.use_surface or scene.settings.use_whitewater:
-        colliders, block = Colliders(scene), np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
-        position = transform(colliders.units.to_world, block).astype(np.float32)
-        liquid = FrameLiquid(
-            np.arange(len(block)), position, np.zeros_like(position), colliders.units
-        )
+    if any(layer.when(scene) for layer in DERIVED):
+        maker, block = LayerMaker(scene), np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
+        position = transform(maker.units.to_world, block).astype(np.float32)
         unmoved = np.tile(np.eye(4), (len(scene.bodies), 1, 1))
-        solids, points = colliders.on_frame(0, unmoved), None
-        mesh = build_surface(liquid, solids, scene.settings)
-        around, amounts = Solids(solids, solids, colliders.whitewater_amounts), np.ones(len(block))
-        for index in range(2 * scene.settings.use_whitewater):
-            points, _ = advance_whitewater(points, liquid, mesh, amounts, around, scene, index)
+        particles = np.arange(len(block), dtype=np.uint32), position, 0 * position
+        frame = maker.placed(Frame(scene.settings.frame_start, *particles, unmoved, {}))
+        mesh = maker.surface(frame)
+        if scene.settings.use_whitewater:
+            points, _ = maker.first_whitewater(frame, mesh, None)
+            maker.next_whitewater(frame._replace(number=1), mesh, points, unmoved)

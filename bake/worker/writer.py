@@ -1,183 +1,141 @@
-"""The disk cache as a frame sink: a frame's particles, its layers, and last its record."""
+"""The disk cache as a frame sink. It writes a frame's layers, and last its record."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from ...solver.definitions.arrays import Floats, Ints
-from ...solver.frame import Frame, traced_of
+from ...solver.frame import Frame
 from ...solver.numerics.simd.threads import start_threads
 from ...solver.parts import on_frame
 from ...solver.scene import Scene, Start
-from ..cache import Cache, Points, Surface, Whitewater, optional_columns
-from ..formats.ply import Columns, is_whole, write_ply
+from ..cache import Cache
+from ..formats.columns import Layer
+from ..formats.layers import DERIVED, PARTICLES, SURFACE, WHITEWATER, Surface, Whitewater
+from ..formats.ply import is_whole
 from ..layers.making import LayerMaker, PlacedFrame
+from ..layers.sea.making import SeaMaker
 from ..layers.whitewater.inflows import InflowAmounts
 from ..layers.whitewater.rest import RestCoordinates
 from ..store.bakes import frames_reached
 from ..store.job import bare_surface_name, layer_names, load_job
 from ..store.starts import whitewater_of
-from .frame_files import motion_columns, store_record, stored_moves
+from .frame_files import store_record, stored_frame, stored_moves
+from .overlap import Wait
 from .pre_rolling import PreRollFrames
+
+Members = dict[str, Any]  # A layer's columns, by their names in its class.
 
 
 class FrameWriter:
-    """It writes the frames of the folder's job, or else those of a `lead_in`.
+    """Writes the frames of the folder's job, or else those of an `inherited` job.
 
-    That is the job of the frames before a start. They share the layers' folders with the rest.
+    That is the job of the frames before a start, which share the layers' folders with later ones.
     """
 
-    def __init__(self, folder: Path, lead_in: Scene | None = None) -> None:
+    def __init__(self, folder: Path, inherited: Scene | None = None) -> None:
         start_threads()
-        job, self.cache = load_job(folder), Cache(folder.parent, folder.name)
-        self.scene = lead_in or job
-        self.pre_roll = PreRollFrames(folder, self.scene)
-        self._layers = layer_names(job.settings, job)
-        self._folders = {"frames": "frames", "particles": "particles"} | self._layers
-        self._maker = LayerMaker(self.scene, job if lead_in else None)
+        job = load_job(folder)
+        self.cache = Cache(folder.parent, folder.name)
+        self.scene = scene = inherited or job
+        maker = SeaMaker if scene.settings.use_open_sea else LayerMaker
+        self._maker = maker(scene, job if inherited else None)
+        self.pre_roll = PreRollFrames(folder, scene, maker)
+        names = layer_names(job.settings, job)
+        self._derived = {each: folder / names[each.name] for each in DERIVED if each.when(job)}
+        self._folders: dict[Any, Path] = {PARTICLES: folder / PARTICLES.name, **self._derived}
+        self._bare_surface = folder / bare_surface_name(job)
         self._played_time_scale = job.settings.time_scale  # for the frames that store none
-        self._guessed_amounts = InflowAmounts(self.scene, self.cache)
-        self._rest = RestCoordinates(self.scene, self.cache, self._maker.units)
-        first = self.scene.settings.frame_start
-        reached = frames_reached(self.cache, self.scene)
-        self.earlier = range(first, first + reached)  # from past runs
-        for name in self._folders.values():
-            (folder / name).mkdir(exist_ok=True)
-        self._folders["bare"] = bare_surface_name(job)
+        self._guessed_amounts = InflowAmounts(scene, self.cache)
+        self._rest_coordinates = RestCoordinates(scene, self.cache, self._maker.units)
+        self._first = first = scene.settings.frame_start
+        self.earlier = range(first, first + frames_reached(self.cache, scene))  # from past runs
+        for each in (folder / "frames", *self._folders.values()):
+            each.mkdir(exist_ok=True)
 
-    def write(self, frame: Frame, wait_for_earlier: Callable[[], object] = lambda: None) -> None:
+    def write(self, frame: Frame, wait_for_earlier: Wait = lambda: None) -> None:
         """The record comes last, so that a frame is whole or absent. Mending spares whole files.
 
         Whitewater and the record need the frame before, which may be on its way on another thread.
         """
-        number, index = frame.number, self._index(frame.number)
-        is_mending, liquid = number in self.earlier, self._maker.liquid(index, frame)
-        if not (is_mending and is_whole(self._path("particles", number))):
-            extra: Columns = {"particle": frame.id, "vorticity": liquid.unsorted(liquid.vorticity)}
-            extra |= optional_columns(frame)
-            self._write_ply("particles", number, frame.position, frame.velocity, extra)
-        if kinds := self._lacking(number) if is_mending else list(self._layers):
-            placed = self._maker.placed(index, liquid, frame.moves, frame.stats)
-            self._write_layers(kinds, number, frame, placed, wait_for_earlier)
+        is_mending = frame.number in self.earlier
+        wanted = _lacking(self._folders, frame.number) if is_mending else self._folders
+        self._write_layers(wanted, frame, wait_for_earlier)
         wait_for_earlier()
-        if not (is_mending and self.cache.has_record(number)):
+        if not (is_mending and self.cache.has_record(frame.number)):
             store_record(self.cache, self.scene, frame)
 
-    def stored(self, number: int) -> Frame:
-        points, stats = self.cache.particles(number), self.cache.stats(number)
-        motion, moves = (points.position, points.velocity), self.moves(number)
-        return Frame(number, points.id, *motion, moves, stats, **traced_of(points))
-
-    def moves(self, number: int) -> Floats:
-        return stored_moves(self.cache, number)
-
     def complete(self, number: int) -> bool:
-        """Make the layers that a simulated frame lacks. Says if there were any.
-
-        Whitewater needs the frame before it.
-        """
-        if lacking := self._lacking(number):
-            points = self.cache.particles(number)
-            self._write_layers(lacking, number, points, self._placed(number, points))
+        """Make the layers that a stored frame lacks, and say whether there were any."""
+        if lacking := _lacking(self._derived, number):
+            self._write_layers(lacking, stored_frame(self.cache, number), lambda: None)
         return bool(lacking)
 
     def prepare(self, number: int) -> None:
-        """Make what needs no other frame: the surface, as it is without whitewater."""
-        if self._lacking(number) and not is_whole(path := self._path("bare", number)):
-            mesh = self._maker.surface(self._placed(number, self.cache.particles(number)))
-            path.parent.mkdir(exist_ok=True)
-            self._write_surface("bare", number, mesh)
+        """Make what needs no other frame, which is the surface as it is without whitewater."""
+        if _lacking(self._derived, number) and _lacking({SURFACE: self._bare_surface}, number):
+            mesh = self._maker.surface(self._maker.placed(stored_frame(self.cache, number)))
+            self._bare_surface.mkdir(exist_ok=True)
+            self._write(SURFACE, self._bare_surface, number, vars(mesh))
 
-    def _lacking(self, number: int) -> list[str]:
-        return [kind for kind in self._layers if not is_whole(self._path(kind, number))]
+    def _write_layers(self, folders: dict[Any, Path], frame: Frame, wait_for_earlier: Wait) -> None:
+        made, left = self._made(frame, wait_for_earlier), dict(folders)
+        while left:
+            layer, members = next(made)
+            if layer in left:
+                self._write(layer, left.pop(layer), frame.number, members)
 
-    def _index(self, number: int) -> int:
-        return number - self.scene.settings.frame_start
-
-    def _placed(self, number: int, points: Points) -> PlacedFrame:
-        index = self._index(number)
-        liquid = self._maker.liquid(index, points)
-        return self._maker.placed(index, liquid, self.moves(number), self.cache.stats(number))
-
-    def _write_layers(
-        self,
-        kinds: list[str],
-        number: int,
-        particles: Frame | Points,
-        placed: PlacedFrame,
-        wait_for_earlier: Callable[[], object] = lambda: None,
-    ) -> None:
-        if is_whole(self._path("bare", number)):
-            mesh = self.cache.surface(number, self._folders["bare"])
+    def _made(self, frame: Frame, wait_for_earlier: Wait) -> Iterator[tuple[Layer[Any], Members]]:
+        """Make a frame's layers one by one, as they are asked for. Each needs those before it."""
+        liquid = self._maker.liquid(frame)
+        yield PARTICLES, vars(frame) | {"vorticity": liquid.unsorted(liquid.vorticity)}
+        placed = self._maker.placed(frame, liquid)
+        if is_whole(self._bare_surface / f"{frame.number}.ply"):
+            mesh = self.cache.surface(frame.number, self._bare_surface.name)
         else:
             mesh = self._maker.surface(placed)
-        if "whitewater" in self._layers:
+        if WHITEWATER in self._derived:
             wait_for_earlier()
-            points, mesh = self._whitewater(number, particles, placed, mesh)
-            mesh = replace(mesh, rest=self._rest.of(mesh, placed.liquid, placed.number))
-            if "whitewater" in kinds:
-                extra: Columns = {"kind": points.kind, "life": points.life, "size": points.size}
-                extra |= optional_columns(points)
-                self._write_ply("whitewater", number, points.position, points.velocity, extra)
-        if "surface" in kinds:
-            self._write_surface("surface", number, mesh)
+            points, mesh = self._whitewater(placed, mesh)
+            yield WHITEWATER, vars(points)
+            mesh = replace(mesh, rest=self._rest_coordinates.of(mesh, liquid, placed.number))
+        yield SURFACE, vars(mesh)
 
-    def _whitewater(
-        self, number: int, particles: Frame | Points, placed: PlacedFrame, mesh: Surface
-    ) -> tuple[Whitewater, Surface]:
+    def _whitewater(self, frame: PlacedFrame, mesh: Surface) -> tuple[Whitewater, Surface]:
         """It goes on from the frame before, or else from the pre-roll, or else from the start."""
-        if self._knows_sources:
-            amounts = self._maker.amounts_by_source(particles, placed.liquid)
-        else:
-            amounts = self._guessed_amounts.of(placed.liquid.id, placed.number)
-        if placed.number:
-            earlier = self.cache.whitewater(number - 1), self.moves(number - 1)
-            return self._maker.next_whitewater(placed, mesh, amounts, *earlier)
-        rolled = self.pre_roll.whitewater(placed, mesh, amounts)
-        return rolled or self._maker.first_whitewater(placed, mesh, amounts, self._start())
+        if not self._knows_sources:
+            frame = frame._replace(amounts=self._guessed_amounts.of(frame.liquid.id, frame.number))
+        if frame.number:
+            before = self._first + frame.number - 1
+            earlier = self.cache.whitewater(before), stored_moves(self.cache, before)
+            return self._maker.next_whitewater(frame, mesh, *earlier)
+        rolled = self.pre_roll.whitewater(frame, mesh)
+        return rolled or self._maker.first_whitewater(frame, mesh, self._start())
 
     def _start(self) -> Start | None:
-        """If it was taken without whitewater, the frame before it may have been given some since.
-
-        Those points are then moved on by a frame.
-        """
+        """A start that was taken without whitewater gets that of the frame before, moved on."""
         scene, start = self.scene, self.scene.start
         if not start or start.whitewater:
             return start
-        if points := whitewater_of(scene, self.cache, scene.settings.frame_start - 1):
-            points = replace(
-                points, position=points.position + points.velocity * scene.intervals[0]
-            )
+        if points := whitewater_of(scene, self.cache, self._first - 1):
+            position = points.position + points.velocity * scene.intervals[0]
+            points = replace(points, position=position)
         return replace(start, whitewater=points)
 
     @cached_property
     def _knows_sources(self) -> bool:
-        """False for a bake of several sources that was begun before those were stored."""
-        first = self.scene.settings.frame_start
-        return len(self.scene.sources) == 1 or self.cache.particles(first).source is not None
+        """It is false for a bake of several sources that was begun before those were stored."""
+        return len(self.scene.sources) == 1 or self.cache.particles(self._first).source is not None
 
-    def _write_surface(self, kind: str, number: int, mesh: Surface) -> None:
-        extra = optional_columns(mesh)
-        self._write_ply(kind, number, mesh.vertices, mesh.velocity, extra, mesh.triangles)
+    def _write(self, layer: Layer[Any], folder: Path, number: int, members: Members) -> None:
+        keyed, constants = self.scene.time_scales, {}
+        if keyed is not None:
+            constants["time_scale"] = float(on_frame(keyed, number - self._first))
+        elif self.scene.settings.time_scale != self._played_time_scale:
+            constants["time_scale"] = self.scene.settings.time_scale
+        layer.write(folder / f"{number}.ply", members, **constants)
 
-    def _write_ply(
-        self,
-        kind: str,
-        number: int,
-        position: Floats,
-        velocity: Floats,
-        extra: Columns,
-        triangles: Ints | None = None,
-    ) -> None:
-        columns = motion_columns(position, velocity) | extra
-        keyed, constant = self.scene.time_scales, self.scene.settings.time_scale
-        if keyed is not None or constant != self._played_time_scale:
-            scale = constant if keyed is None else on_frame(keyed, self._index(number))
-            columns["time_scale"] = np.full(len(position), scale)
-        write_ply(self._path(kind, number), columns, triangles)
 
-    def _path(self, kind: str, number: int) -> Path:
-        return self.cache.folder / self._folders[kind] / f"{number}.ply"
+def _lacking(folders: dict[Any, Path], number: int) -> dict[Any, Path]:
+    return {layer: path for layer, path in folders.items() if not is_whole(path / f"{number}.ply")}

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from flotsam import Cache
-from flotsam.bake.layers.whitewater import WAKE
+from flotsam.bake.formats.layers import WAKE
 from flotsam.bake.store.bakes import create_bake, rewrite_job
 from flotsam.bake.store.checkpoint import PRE_ROLL
 from flotsam.bake.store.freeing import free_cache

@@ -6,8 +6,8 @@ import pytest
 from flotsam.bake.cache import Whitewater
 from flotsam.bake.layers.liquid import FrameLiquid
 from flotsam.bake.layers.surface.building import build_surface
-from flotsam.bake.layers.whitewater.advancing import advance_whitewater
-from flotsam.bake.layers.whitewater.sources import Solids
+from flotsam.bake.layers.whitewater.advancing import WhitewaterStep
+from flotsam.bake.layers.whitewater.potentials import Solids
 from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.model.units import Units
 from scenes import pool
@@ -20,7 +20,7 @@ def layers(points, spacing, velocity=(0, 0, 0), **settings):
     scene = pool((60 * spacing,) * 3, spacing, spacing, **settings)
     position = np.float32(spacing * np.asarray(points))
     moving = np.float32(np.broadcast_to(velocity, position.shape))
-    liquid = FrameLiquid(np.arange(len(position)), position, moving, Units(scene))
+    liquid = FrameLiquid(np.arange(len(position)), position, moving, Units(scene), {})
     return scene, liquid, build_surface(liquid, [], scene.settings)
 
 
@@ -92,7 +92,7 @@ def advanced(kind, position, velocity, frames, flow=(0, 0, 0)):
     )
     for index in range(1, frames + 1):
         around = np.ones(len(liquid.id)), Solids([], [], []), scene, index
-        points, foamy = advance_whitewater(points, liquid, mesh, *around)
+        points, foamy = WhitewaterStep(liquid, mesh, *around).advanced(points)
     return points, foamy
 
 

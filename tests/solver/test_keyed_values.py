@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import seas
 from flotsam.bake.layers.colliders import Colliders
-from flotsam.bake.layers.scales import Scales
+from flotsam.bake.scales import Scales
 from flotsam.solver.geometry.shapes import box
 from flotsam.solver.model.units import Units
 from flotsam.solver.pre_roll import with_pre_roll
@@ -69,8 +69,8 @@ def test_a_weightless_frame_keeps_the_way_up_of_its_neighbours():
 def test_syrup_that_thins_breaks_up_as_water_does():
     water = pool((1, 1, 1), 0.2, 0.05, 3)
     thinning = Colliders(replace(water, viscosities=np.array([50, 50, 0.001])))
-    assert Scales(thinning.units_on(0)).breakup < 0.1
-    assert Scales(thinning.units_on(2)).breakup == Scales(Units(water)).breakup
+    assert Scales.of(thinning.units_on(0)).breakup < 0.1
+    assert Scales.of(thinning.units_on(2)).breakup == Scales.of(Units(water)).breakup
 
 
 def test_carried_liquid_starts_at_its_containers_speed_as_time_thaws(blender):

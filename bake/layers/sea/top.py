@@ -1,11 +1,11 @@
 """Cutting a closed mesh down to its top, which ends on the waves at the window's rim."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ....solver.geometry.mesh import transform
-from ...cache import DROP, WALL, Surface
+from ...formats.layers import DROP, SURFACE, WALL, Surface
 from ..colliders import Collider
 from .view import SeaView
 
@@ -24,11 +24,11 @@ def top_of(mesh: Surface, view: SeaView, solids: list[Collider]) -> Surface:
     is_used[mesh.triangles[is_kept]] = True
     points, triangles = points[is_used], (is_used.cumsum() - 1)[mesh.triangles[is_kept]]
     points[:, :2] = points[:, :2].clip(*view.window)
-    is_drop, of_sea = is_drop[is_used], view.columns(transform(units.to_world, points), solids)
+    is_drop = is_drop[is_used]
+    of_sea = view.columns(transform(units.to_world, points), solids)
     waves = (of_sea["sea_level"] - units.to_world[2, 3]) / units.spacing
     added = points[:, 2] - waves
     points[~is_drop, 2] = (waves + view.fade(points) * added)[~is_drop]
-    columns = {each.name: getattr(mesh, each.name) for each in fields(mesh)}
-    kept = {k: v[is_used] for k, v in columns.items() if v is not None and k != "triangles"}
+    kept = {name: each[is_used] for name, each in SURFACE.as_stored(vars(mesh)).items()}
     kept |= of_sea | {"vertices": transform(units.to_world, points).astype(np.float32)}
     return replace(mesh, triangles=triangles.astype(np.int32), **kept)

@@ -19,12 +19,13 @@ _NEAR = 5.0  # Spacings from a solid, within which its waterline is to stay as i
 
 
 class SeaView:
-    """In solver units, on a frame counted from 0."""
+    """It is in solver units, and `index` counts the frames from 0."""
 
     def __init__(
         self, spectrum: Spectrum, extent: Extent, units: Units, index: int, stats: dict[str, float]
     ) -> None:
-        self.units, self.level, self.drift = units, spectrum.level, spectrum.drift(index, 0.0)
+        self.units = units
+        self.level, self.drift = spectrum.level, spectrum.drift(index, 0.0)
         centre = np.array([stats[name] for name in CENTRE]) / units.spacing
         low, high = centre - extent.size[:2] / 2, centre + extent.size[:2] / 2
         box = np.array([[*low - 2, self.level - extent.size[2] - 2], [*high + 2, self.level]])
@@ -34,32 +35,30 @@ class SeaView:
         self.window = np.stack([low + _INSET, high - _INSET])
         edges = np.linspace(low + _INSET, high - _INSET, 200)
         for axis, side in np.ndindex(2, 2):
-            rest = np.column_stack([edges, np.full(len(edges), self.level)])
-            rest[:, axis] = edges[-side, axis]
-            moved = carry(self._nodes, rest)[0][:, axis]
+            rest_position = np.column_stack([edges, np.full(len(edges), self.level)])
+            rest_position[:, axis] = edges[-side, axis]
+            moved = carry(self._nodes, rest_position)[0][:, axis]
             self.window[side, axis] = moved.min() if side else moved.max()
 
     def inset(self, points: Floats) -> Floats:
-        """(n,) within the window, in widths of the fade. It is negative outside."""
+        """Return how far points are within the window, in widths of the fade, or less than 0."""
         low, high = self.window
         x, y = (np.minimum(points[:, k] - low[k], high[k] - points[:, k]) for k in range(2))
         return np.asarray(np.minimum(x / self._width[0], y / self._width[1]))
 
     def fade(self, points: Floats) -> Floats:
-        """(n,) 0 at the window's rim, and 1 where all is as it was simulated."""
+        """Return 0 for points at the window's rim, and 1 where all is as it was simulated."""
         return smoothstep(self.inset(points).clip(0, 1))
-
-    def heights(self, points: Floats) -> Floats:
-        """(n,) of the waves alone."""
-        return surface_heights(self._nodes, points, self.level)
 
     def over_floor(self, points: Floats) -> Floats:
         return np.asarray(rest_positions(self._nodes, points)[:, 2] - self.level + self._depth)
 
     def columns(self, world: Floats, solids: list[Collider]) -> dict[str, Any]:
-        """For the display to add an ocean's shorter waves by, at points (n, 3) in the world."""
+        """Return what the display adds an ocean's shorter waves by, at points in the world."""
         units, points = self.units, transform(self.units.from_world, world)
-        level = units.to_world[2, 3] + units.spacing * self.heights(points)
+        level = units.to_world[2, 3] + units.spacing * surface_heights(
+            self._nodes, points, self.level
+        )
         gap = nearest_walls(solids, units.half_tank, points, _NEAR)[0]
         share = smoothstep(ramps(gap, 0.5, _NEAR))
         return {"sea_level": level.astype(np.float32), "sea_share": share.astype(np.float32)}

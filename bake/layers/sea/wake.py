@@ -1,17 +1,18 @@
 """The trace that foam leaves, which outlasts the patch. It is kept in cells that drift."""
 
 import math
-from dataclasses import fields, replace
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ....solver.definitions.arrays import Flags, Floats, Ints
+from ....solver.definitions.arrays import Floats, Ints
 from ....solver.geometry.mesh import transform
+from ....solver.model.units import Units
 from ....solver.parts import Start
-from ...cache import FREE, Surface, Whitewater
+from ...formats.layers import FREE, WAKE, Surface, Whitewater
 from ..colliders import Collider
-from ..whitewater import WAKE
+from ..whitewater.points import chosen, joined
 from .view import SeaView
 
 _CELL = 2.0  # Spacings.
@@ -22,8 +23,8 @@ _FAINTEST = 0.01
 _SPREADING = 0.12  # Its diffusivity over √(g·spacing³).
 
 
-class _Cells(NamedTuple):
-    keys: Ints  # rising
+class Wake(NamedTuple):
+    keys: Ints  # of its cells, in rising order
     foam: Floats
 
     def at(self, keys: Ints) -> Floats:
@@ -31,12 +32,11 @@ class _Cells(NamedTuple):
         return np.where(np.append(self.keys, 0)[rows] == keys, np.append(self.foam, 0)[rows], 0)
 
 
-def without_wake(points: Whitewater) -> Whitewater:
-    return _chosen(points, points.kind != WAKE)
+_NO_WAKE = Wake(np.empty(0, np.int64), np.empty(0))
 
 
 def wake_of_start(start: Start, view: SeaView) -> Whitewater | None:
-    """Its wake on this frame's cells, which may have another size than those that it was in."""
+    """Return its wake on this frame's cells, which may have another size than it had."""
     if not (stored := start.whitewater):
         return None
     is_wake, ratio = stored.kind == WAKE, start.spacing / view.units.spacing
@@ -44,40 +44,42 @@ def wake_of_start(start: Start, view: SeaView) -> Whitewater | None:
     offsets = (np.indices((across, across)).reshape(2, -1).T + 0.5) / across - 0.5
     centres = transform(view.units.from_world, stored.position[is_wake]) - view.drift
     probes = (centres[:, None, :2] + offsets * _CELL * ratio).reshape(-1, 2)
-    empty = _Cells(np.empty(0, np.int64), np.empty(0))
-    cells = _whitened(empty, _keys(probes), stored.foam[is_wake].repeat(len(offsets)))
+    cells = _whitened(_NO_WAKE, _keys(probes), stored.foam[is_wake].repeat(len(offsets)))
     return _points_of(cells, view, 0.0)
 
 
+def aged_wake(cells: Whitewater, drift: Floats, dt: float, lifetime: float, units: Units) -> Wake:
+    """Fade and spread the cells of a frame, on which the sea had this `drift`, for `dt` seconds."""
+    keys = _keys(transform(units.from_world, cells.position) - drift)
+    faded = Wake(keys, np.asarray(cells.foam) * np.exp(-dt / lifetime))
+    share = min(_SPREADING * np.sqrt(units.gravity.g) * dt / _CELL**2, 0.2)
+    keys = np.unique(np.append(keys, keys[:, None] + _AROUND))
+    around = faded.at(keys[:, None] + _AROUND).sum(axis=1)
+    return Wake(keys, (1 - 4 * share) * faded.at(keys) + share * around)
+
+
 def with_wake(
-    earlier: Whitewater | None,
+    wake: Wake | None,
     points: Whitewater,
     mesh: Surface,
     view: SeaView,
     solids: list[Collider],
-    timing: tuple[float, float, Floats],
+    lifetime: float,
 ) -> tuple[Whitewater, Surface]:
-    """The points thinned out towards the rim, and then the wake's; and the mesh with its foam.
-
-    `timing` is the seconds since the frame before, the wake's lifetime, and that frame's drift.
-    """
-    units, (dt, lifetime, earlier_drift) = view.units, timing
+    """Thin the points and the mesh's foam out towards the rim, and add the wake to both."""
+    units, cells = view.units, _NO_WAKE
     vertices, foam = transform(units.from_world, mesh.vertices), np.asarray(mesh.foam)
-    cells, fade = _Cells(np.empty(0, np.int64), np.empty(0)), view.fade(vertices)
-    if earlier and lifetime:
-        old = _chosen(earlier, earlier.kind == WAKE)
-        keys = _keys(transform(units.from_world, old.position) - earlier_drift)
-        cells = _Cells(keys, np.asarray(old.foam) * np.exp(-dt / lifetime))
-        cells = _spread(cells, min(_SPREADING * np.sqrt(units.gravity.g) * dt / _CELL**2, 0.2))
+    if wake:
         free = np.flatnonzero(mesh.kind == FREE)
-        cells = _whitened(cells, _keys(vertices[free] - view.drift), _LEFT * foam[free])
+        cells = _whitened(wake, _keys(vertices[free] - view.drift), _LEFT * foam[free])
+    fade = view.fade(vertices)
     trace = _interpolated(cells, vertices - view.drift)
     foam, aeration = np.maximum(foam * fade, trace), np.asarray(mesh.aeration) * fade
     mesh = replace(mesh, foam=foam.astype(np.float32), aeration=aeration.astype(np.float32))
     luck = points.size * (1e4 / units.spacing) % 1  # The same on every frame.
-    points = _chosen(points, luck < view.fade(transform(units.from_world, points.position)))
+    points = chosen(points, luck < view.fade(transform(units.from_world, points.position)))
     points = replace(points, foam=0 * points.size, **view.columns(points.position, solids))
-    return _joined(points, _points_of(cells, view, lifetime)), mesh
+    return joined(points, _points_of(cells, view, lifetime)), mesh
 
 
 def _keys(points: Floats) -> Ints:
@@ -85,46 +87,28 @@ def _keys(points: Floats) -> Ints:
     return np.asarray(x * _ROW + y)
 
 
-def _spread(cells: _Cells, share: float) -> _Cells:
-    keys = np.unique(np.append(cells.keys, cells.keys[:, None] + _AROUND))
-    around = cells.at(keys[:, None] + _AROUND).sum(axis=1)
-    return _Cells(keys, (1 - 4 * share) * cells.at(keys) + share * around)
-
-
-def _whitened(cells: _Cells, keys: Ints, foam: Floats) -> _Cells:
-    """None is less white than the mean of the vertices in it."""
+def _whitened(cells: Wake, keys: Ints, foam: Floats) -> Wake:
+    """Make each cell at least as white as the mean of the vertices in it."""
     own, rows = np.unique(keys, return_inverse=True)
-    fresh = _Cells(own, np.bincount(rows, foam) / np.bincount(rows))
+    fresh = Wake(own, np.bincount(rows, foam) / np.bincount(rows))
     keys = np.union1d(cells.keys, own)
     foam = np.maximum(cells.at(keys), fresh.at(keys))
-    return _Cells(keys[foam > _FAINTEST], foam[foam > _FAINTEST])
+    return Wake(keys[foam > _FAINTEST], foam[foam > _FAINTEST])
 
 
-def _interpolated(cells: _Cells, points: Floats) -> Floats:
+def _interpolated(cells: Wake, points: Floats) -> Floats:
     first, across = np.divmod(points[:, :2] / _CELL, 1)
     keys = _keys(first * _CELL)
     corners = ((x * _ROW + y, np.abs(1 - across - (x, y)).T) for x, y in np.ndindex(2, 2))
     return np.sum([cells.at(keys + step) * a * b for step, (a, b) in corners], axis=0)
 
 
-def _points_of(cells: _Cells, view: SeaView, lifetime: float) -> Whitewater:
+def _points_of(cells: Wake, view: SeaView, lifetime: float) -> Whitewater:
     units, count = view.units, len(cells.keys)
     x, y = np.divmod(cells.keys + _ROW // 2, _ROW)
     place = np.column_stack([x, y - _ROW // 2, 0 * x]) * _CELL + view.drift + (0, 0, view.level)
     position = transform(units.to_world, place)
-    life, size = (
-        lifetime * np.log(cells.foam / _FAINTEST),
-        np.full(count, _CELL * units.spacing / 2),
-    )
+    life = lifetime * np.log(cells.foam / _FAINTEST)
+    size = np.full(count, _CELL * units.spacing / 2)
     sea = {"foam": cells.foam, "sea_level": position[:, 2], "sea_share": np.ones(count)}
     return Whitewater(position, 0 * position, np.full(count, WAKE), life, size, **sea)
-
-
-def _chosen(points: Whitewater, is_chosen: Flags) -> Whitewater:
-    columns = {each.name: getattr(points, each.name) for each in fields(points)}
-    return replace(points, **{k: v[is_chosen] for k, v in columns.items() if v is not None})
-
-
-def _joined(first: Whitewater, second: Whitewater) -> Whitewater:
-    pairs: list[Any] = [[getattr(e, each.name) for e in (first, second)] for each in fields(first)]
-    return Whitewater(*(np.concatenate([a, b.astype(a.dtype)]) for a, b in pairs))

@@ -10,19 +10,20 @@ import numpy as np
 
 from ....solver.definitions.arrays import Flags, Floats, Ints
 from ....solver.numerics.simd.access import load, store
-from ....solver.numerics.simd.compiler import parallel, prange, routine, shuffled
+from ....solver.numerics.simd.compiler import parallel, prange, shuffled
 from ....solver.numerics.simd.vectors import dot, double
-from ..liquid import FrameLiquid, PointGrid, key_at, ramp, ramps, wide_run
+from ..grid import PointGrid, key_at, wide_run
+from ..liquid import FrameLiquid, ramp, ramps
 
 REACH = 4.0  # Spacings.
 _BULK = 340  # Particles in the 125 cells round one. Beside a flat surface there are 450 or more.
-_MESHED = 1.4  # Spacings: how thick the field makes a sheet, however sparse it is.
-_THINNEST = 0.2  # Of that.
+_MESHED = 1.4  # Spacings: how thick the density field makes a sheet, however sparse it is.
+_THINNEST = 0.2  # A sheet keeps at least this share of that.
 _FINEST = 0.25  # Spacings: a thread's least radius.
 
 
 class Anisotropy(NamedTuple):
-    """Of the m particles that are not in the bulk. Shares are from 0 to 1."""
+    """The shapes round the m particles that are not in the bulk. Shares are from 0 to 1."""
 
     particle: Ints  # (m,)
     axes: Floats  # (m, 3, 3) rows, from that of the least variance to that of the most
@@ -40,12 +41,10 @@ class Anisotropy(NamedTuple):
 
 def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
     """`breakup`, from 0 to 1, is how readily small clusters part into drops."""
-    grid, is_sparse = liquid.grid, np.empty(len(liquid.grid.key) - 1, np.bool_)
-    _find_sparse_cells(grid, is_sparse)
-    index = np.flatnonzero(is_sparse.repeat(np.diff(grid.start)))
-    sums, moments = np.empty((len(index), 2)), np.empty((4 * len(index), 3))
-    _find_moments(grid, index, sums, moments)
-    (weight, neighbours), moments = sums.T, moments.reshape(-1, 4, 3)
+    grid = liquid.grid
+    index = np.flatnonzero(_sparse_cells(grid).repeat(np.diff(grid.start)))
+    weight, neighbours, moments = _moments(grid, index)
+    moments = moments.reshape(-1, 4, 3)
     variance, columns = np.linalg.eigh(moments[:, 1:])
     axes: Floats = columns.transpose(0, 2, 1)
     least, middle, most = variance.T.clip(1e-6)
@@ -54,13 +53,10 @@ def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
     areal, linear = weight / (np.pi * REACH**2 / 3), weight / (16 * REACH / 15)
 
     is_long = ramps(most, 0.4, 0.8)
-    is_round = 1 - ramps(middle, 0.3, 0.5) * ramps(least / middle, 0.4, 0.2)  # Unlike a rim.
-    sheet: Floats = (
-        ramps(least / middle, 0.4, 0.2) * ramps(areal, 2.2, 1.4) * ramps(neighbours, 2.5, 4.2)
-    )
-    thread: Floats = (
-        ramps(middle / most, 0.3, 0.12) * ramps(linear, 4, 2) * ramps(neighbours, 1.5, 3)
-    )
+    is_flat, is_narrow = ramps(least / middle, 0.4, 0.2), ramps(middle / most, 0.3, 0.12)
+    is_round = 1 - ramps(middle, 0.3, 0.5) * is_flat  # A rim is not.
+    sheet: Floats = is_flat * ramps(areal, 2.2, 1.4) * ramps(neighbours, 2.5, 4.2)
+    thread: Floats = is_narrow * ramps(linear, 4, 2) * ramps(neighbours, 1.5, 3)
     thread *= is_long * is_round
     sheet *= is_long * (1 - thread)
     thin: Floats = sheet + thread
@@ -80,50 +76,54 @@ def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
     attached: Floats = np.maximum(ramps(density, 0.36, 0.48), ramps(thin, 0, 0.7))
     attached *= ramps(neighbours, 2.5 * breakup, 0.5 + 5 * breakup)
     stretch = ramps(most / middle, 1.25, 1.8) * (1 - tip) * is_long * attached
-    smoothable = np.maximum(
-        sheet * (1 - 0.4 * rim), ramps(weight, 8, 28) * ramps(density, 0.5, 0.7)
-    )
-    smoothable = np.maximum(smoothable, 0.3 * tube)
+    is_thick = ramps(weight, 8, 28) * ramps(density, 0.5, 0.7)
+    smoothable = np.maximum.reduce([sheet * (1 - 0.4 * rim), is_thick, 0.3 * tube])
     mean, flattening = liquid.position[index, :3] + moments[:, 0], sheet * (1 - thickness)
     shape = index, axes, centre, mean, flattening, tube, radius
     return Anisotropy(*shape, thin, stretch, attached, smoothable, areal)
 
 
 @parallel
-def _find_sparse_cells(grid: PointGrid, is_sparse: Flags) -> None:
+def _sparse_cells(grid: PointGrid) -> Flags:
+    is_sparse = np.empty(len(grid.key) - 1, np.bool_)
     for cell in prange(len(is_sparse)):
         count = 0
         for run in range(25):
             count += len(wide_run(grid, grid.key[cell], run))
         is_sparse[cell] = count < _BULK
+    return is_sparse
 
 
 @parallel
-def _find_moments(grid: PointGrid, index: Ints, sums: Floats, moments: Floats) -> None:
-    for turn in prange(len(index)):
-        _moments_of(grid, index, shuffled(turn, len(index)), sums, moments)
+def _moments(grid: PointGrid, index: Ints) -> tuple[Floats, Floats, Floats]:
+    """Return Σ_j w_j (m,) with w = (1 − r²/R²)², a soft count of neighbours (m,), and (4m, 3).
 
-
-@routine
-def _moments_of(grid: PointGrid, index: Ints, k: int, sums: Floats, moments: Floats) -> None:
-    """With w = (1 − r²/R²)²: Σw and a soft count of neighbours in `sums` (m, 2), and in four rows
-    of `moments` the mean of x_j − x_i and the covariance about it (Yu & Turk 2013, eq. 9 to 11).
+    Its rows are the mean of x_j − x_i and the covariance about it (Yu & Turk 2013, eq. 9 to 11).
     """
-    x_i = double(load(grid.position, index[k]))
-    key, weights, neighbours = key_at(grid, x_i), 0.0, -1.0
-    mean = by_x = by_y = by_z = x_i * 0.0
-    for run in range(25):
-        for j in wide_run(grid, key, run):
-            away = load(grid.position, j) - x_i
-            left = 1 - dot(away, away) / REACH**2
-            if left > 0:
-                weighted = away * (left * left)
-                weights, neighbours = weights + left * left, neighbours + ramp(left, 0.0, 0.6)
-                mean, by_x = mean + weighted, by_x + weighted * away.x
-                by_y, by_z = by_y + weighted * away.y, by_z + weighted * away.z
-    mean /= weights
-    sums[k, 0], sums[k, 1] = weights, neighbours
-    store(moments, 4 * k, mean)
-    store(moments, 4 * k + 1, by_x / weights - mean * mean.x)
-    store(moments, 4 * k + 2, by_y / weights - mean * mean.y)
-    store(moments, 4 * k + 3, by_z / weights - mean * mean.z)
+    sums, counts, moments = (
+        np.empty(len(index)),
+        np.empty(len(index)),
+        np.empty((4 * len(index), 3)),
+    )
+    for turn in prange(len(index)):
+        k = shuffled(turn, len(index))
+        x_i = double(load(grid.position, index[k]))
+        key, weights, neighbours = key_at(grid, x_i), 0.0, -1.0
+        mean = by_x = by_y = by_z = x_i * 0.0
+        for run in range(25):
+            for j in wide_run(grid, key, run):
+                away = load(grid.position, j) - x_i
+                left = 1 - dot(away, away) / REACH**2
+                if left > 0:
+                    weighted = away * (left * left)
+                    weights += left * left
+                    neighbours += ramp(left, 0.0, 0.6)
+                    mean, by_x = mean + weighted, by_x + weighted * away.x
+                    by_y, by_z = by_y + weighted * away.y, by_z + weighted * away.z
+        mean /= weights
+        sums[k], counts[k] = weights, neighbours
+        store(moments, 4 * k, mean)
+        store(moments, 4 * k + 1, by_x / weights - mean * mean.x)
+        store(moments, 4 * k + 2, by_y / weights - mean * mean.y)
+        store(moments, 4 * k + 3, by_z / weights - mean * mean.z)
+    return sums, counts, moments

@@ -9,7 +9,7 @@ from ....solver.definitions.arrays import Ints
 
 
 def _faces() -> list[list[int]]:
-    """Each face's corners, anticlockwise from outside."""
+    """Return each face's corners, anticlockwise as seen from outside."""
     faces = []
     for axis in range(3):
         u, v = 1 << (axis + 1) % 3, 1 << (axis + 2) % 3
@@ -17,20 +17,20 @@ def _faces() -> list[list[int]]:
     return faces
 
 
-def _rims(face: list[int]) -> list[int]:
+def _edges(face: list[int]) -> list[int]:
     pairs = zip(face, face[1:] + face[:1], strict=True)
     return [3 * min(a, b) + (a ^ b).bit_length() - 1 for a, b in pairs]
 
 
 def _triangles(case: int) -> list[list[int]]:
-    """A face's wet corners are cut off by one rule, so two cubes agree on the face they share."""
+    """A face's inner corners are cut off by one rule, so two cubes agree on the face they share."""
     following = {}
     for face in _faces():
-        wet, rims = [case >> corner & 1 for corner in face], _rims(face)
+        inside, edges = [case >> corner & 1 for corner in face], _edges(face)
         for k in range(4):
-            if not wet[k] and wet[(k + 1) % 4]:
-                leaving = next(j for j in range(k + 1, k + 4) if not wet[(j + 1) % 4])
-                following[rims[k]] = rims[leaving % 4]
+            if not inside[k] and inside[(k + 1) % 4]:
+                leaving = next(j for j in range(k + 1, k + 4) if not inside[(j + 1) % 4])
+                following[edges[k]] = edges[leaving % 4]
     triangles = []
     while following:
         loop = [min(following)]
@@ -43,11 +43,11 @@ def _triangles(case: int) -> list[list[int]]:
 
 def _diagonals_in_faces(fan: list[int]) -> int:
     """The next cube could draw such a diagonal too, and four faces would share it."""
-    return sum({fan[0], edge} <= set(_rims(face)) for edge in fan[2:-1] for face in _faces())
+    return sum({fan[0], edge} <= set(_edges(face)) for edge in fan[2:-1] for face in _faces())
 
 
 def case_table() -> tuple[Ints, Ints]:
-    """For each set of wet corners, the count of triangles (256,) and their edges (256, 5, 3)."""
+    """Return, for each set of inner corners, its triangles' count (256,) and edges (256, 5, 3)."""
     cases = [_triangles(case) for case in range(256)]
     padded = [each + [[0, 0, 0]] * (5 - len(each)) for each in cases]
     return np.array([len(each) for each in cases]), np.array(padded)

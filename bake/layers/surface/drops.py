@@ -1,22 +1,19 @@
-"""The drops that a particle becomes once it has left the rest.
+"""The drops that a particle becomes once it has left the others.
 
 Its id alone picks their sizes and their places round it, so each is the same drop on every frame.
 They grow out of the particle as it comes loose, and together they hold its volume. At a large
-spacing they would be boulders, so they are smaller there, and the rest is left to the whitewater.
+spacing they would be boulders, so they are smaller there, and whitewater stands for the remainder.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
 from ....solver.definitions.arrays import Ints
 from ....solver.geometry.mesh import Mesh
 from ....solver.geometry.shapes import icosphere
-from ..colliders import Collider, clip_segments, keep_clear, nearest_walls
-from ..liquid import FrameLiquid, ramps
-from ..scales import Scales, draws
+from ...scales import Scales
+from ..colliders import CLEARANCE, Collider, clip_segments, keep_clear, nearest_walls
+from ..liquid import FrameLiquid, draws, ramps
 from .anisotropy import Anisotropy
-from .walls import CLEARANCE
 
 _SPREAD = 0.45  # The deviation of the logarithm of their widths.
 _TRAIL, _SCATTER = 1.2, 0.6  # Deviations in spacings: along the path, and all round.
@@ -26,14 +23,10 @@ _ROUND = (0.62, 0.93)  # Edges of a cube of its volume, from which a drop takes 
 _BALLS = [icosphere(level) for level in range(3)]
 
 
-class Drops(NamedTuple):
-    mesh: Mesh
-    source: Ints  # (v,) each vertex's particle
-
-
 def find_drops(
     liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider], scales: Scales, size: float
-) -> Drops:
+) -> tuple[Mesh, Ints]:
+    """Return the drops' mesh, and the particle that each of its vertices belongs to."""
     rows = np.flatnonzero(shapes.attached < 0.99) if size else np.empty(0, int)
     index, loose = shapes.particle[rows], 1 - shapes.attached[rows, None]
     count, half = scales.drops_a_particle, liquid.units.half_tank
@@ -45,9 +38,8 @@ def find_drops(
 
     position, velocity = liquid.position[index, :3].astype(float), liquid.velocity[index, :3]
     heading = velocity / (np.linalg.norm(velocity, axis=1, keepdims=True) + scales.fall_speed)
-    aside = (
-        random[:, :, 1:4] * (_SCATTER + 0.7 / np.linalg.norm(random[:, :, 1:4], axis=2))[..., None]
-    )
+    scatter = random[:, :, 1:4]
+    aside = scatter * (_SCATTER + 0.7 / np.linalg.norm(scatter, axis=2, keepdims=True))
     offset = (aside + _TRAIL * heading[:, None] * random[:, :, 4:]) * lightness * loose[:, None]
     cube = width * np.cbrt(loose)
 
@@ -64,7 +56,7 @@ def find_drops(
     is_near = nearest_walls(solids, half, centre, 2.0)[0] < 1.5 * cube.ravel() + CLEARANCE
 
     # Where they are few, they are seen from close by.
-    meshes, sources, levels = [], [], np.digitize(width.ravel(), _ROUND).clip(count < 5)
+    meshes, owners, levels = [], [], np.digitize(width.ravel(), _ROUND).clip(count < 5)
     for level, ball in enumerate(_BALLS):
         chosen = np.flatnonzero(levels == level)
         own, corners = particle[chosen], len(ball.vertices)
@@ -79,5 +71,5 @@ def find_drops(
         vertices[near] = outer
         faces = ball.triangles + corners * np.arange(len(chosen))[:, None, None]
         meshes.append(Mesh(vertices, faces.reshape(-1, 3).astype(np.int32)))
-        sources.append(index[own].repeat(corners))
-    return Drops(Mesh.joined(meshes), np.concatenate(sources))
+        owners.append(index[own].repeat(corners))
+    return Mesh.joined(meshes), np.concatenate(owners)

@@ -11,7 +11,7 @@ from ....solver.numerics.simd.vectors import dot
 def faired(
     vertices: Floats, triangles: Ints, walls: Floats, mobility: Floats, rounds: int
 ) -> Floats:
-    """x′ = Sx + S(x − Sx), for the smoother S: what S takes from broad shapes is given back.
+    """Return Sx + S(x − Sx) for the smoother S, which gives back what S takes from broad shapes.
 
     `walls` (v, 3) is the normal of the wall that a vertex lies on, or zero. `mobility` (v,) is how
     freely it moves. Of the vertices on walls, only those at the waterline move, along the wall.
@@ -29,38 +29,37 @@ def faired(
     return once + smoothed(vertices - once)
 
 
-def middles(vertices: Floats, triangles: Ints, rows: Ints) -> Floats:
-    """The mean of each row's neighbours."""
-    place, sums = np.full(len(vertices), -1), np.zeros((len(rows), 4))
-    place[rows] = np.arange(len(rows))
-    _sum_neighbours(vertices, triangles, place, sums)
-    return sums[:, :3] / sums[:, 3:]
-
-
 @serial
-def _sum_neighbours(vertices: Floats, triangles: Ints, place: Ints, sums: Floats) -> None:
+def middles(vertices: Floats, triangles: Ints, rows: Ints) -> Floats:
+    """Return the mean position of the neighbours of each of these `rows` of the vertices."""
+    place = np.zeros(len(vertices), np.int64)  # 1 more than each one's place in `rows`, or 0
+    sums, counts = np.zeros((len(rows), 3)), np.zeros(len(rows))
+    for own in range(len(rows)):
+        place[rows[own]] = own + 1
     for face in range(len(triangles)):
         for k in range(3):
-            own = place[triangles[face, k]]
+            own = place[triangles[face, k]] - 1
             if own >= 0:
                 store(sums, own, load(sums, own) + load(vertices, triangles[face, k - 1]))
-                sums[own, 3] += 1
+                counts[own] += 1
+    for own in range(len(rows)):
+        store(sums, own, load(sums, own) / counts[own])
+    return sums
 
 
 @serial
 def _list_neighbours(triangles: Ints, on_wall: Flags) -> tuple[Ints, Ints]:
-    """Where each vertex's neighbours start (v + 1,), and the neighbours."""
+    """Return where each vertex's neighbours start (v + 1,), and the neighbours."""
     moves, start = ~on_wall, np.zeros(len(on_wall) + 2, np.int64)
     for a, b, c in triangles:
         if not (on_wall[a] and on_wall[b] and on_wall[c]):
             moves[a] = moves[b] = moves[c] = True
     for face in range(len(triangles)):
         for k in range(3):
-            start[triangles[face, k] + 2] += (
-                moves[triangles[face, k]] & moves[triangles[face, k - 1]]
-            )
-    for vertex in range(len(on_wall)):
-        start[vertex + 2] += start[vertex + 1]
+            vertex, neighbour = triangles[face, k], triangles[face, k - 1]
+            start[vertex + 2] += moves[vertex] & moves[neighbour]
+    for each in range(len(on_wall)):
+        start[each + 2] += start[each + 1]
     other = np.empty(start[-1], np.int32)
     for face in range(len(triangles)):
         for k in range(3):

@@ -1,26 +1,26 @@
-"""The closed mesh on which φ = Σ_j V_j W(x − x_j) is about one half.
+"""The closed mesh on which the density φ = Σ_j V_j W(x − x_j) is about one half.
 
 φ is sampled in blocks, one for each cell of the grid that is near a point, so memory follows the
 liquid. Each node owns the vertices on its three rising edges, which fixes their order.
-A node whose φ is negated lies behind a wall, and counts as dry.
+A node is inside if φ is above LEVEL there. One whose φ is negated lies behind a wall.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ....solver.definitions.arrays import Flags, Floats, Ints
+from ....solver.definitions.arrays import Floats, Ints
 from ....solver.definitions.parameters import SUPPORT
 from ....solver.numerics.neighbours.kernel import cubic_spline
 from ....solver.numerics.simd.access import load, load_lanes, store, store_lanes
 from ....solver.numerics.simd.compiler import helper, parallel, prange, routine, shuffled
 from ....solver.numerics.simd.vectors import WIDTH, Vec, dot, double, maximum, minimum, single, vec
-from ..liquid import PointGrid, run_beside
+from ..grid import PointGrid, run_beside
 from .cases import case_table
 
-LEVEL = 0.44  # Under a half, because the outermost particles crowd in on the rest.
-# Of the pitch. Modellers put walls at round numbers, and a node on a wall is on neither side.
+LEVEL = 0.44  # Under a half, because the outermost particles crowd in on the others.
+# Walls lie at round numbers, and a node on one is on neither side. So nodes shift by this share.
 _PHASE = 0.381966
 _CROWDED = 17  # Particles' worth of points in a run of three cells, which hold 24 when full.
 _PARTING = 0.02  # Of φ, so that the faces of two liquids do not coincide.
@@ -30,12 +30,12 @@ _COUNTS, _EDGES = case_table()
 class Blocks(NamedTuple):
     key: Ints  # (b,)
     rising: Ints  # (b, 8) the block at each corner's offset; b if there is none
-    field: Floats  # (b + 1, side³ in whole vectors), and the last is empty
+    density: Floats  # (b + 1, side³ in whole vectors), and the last is empty
     side: int
 
 
-def sample_field(grid: PointGrid, volume: Floats, side: int, counts: Flags | bool = True) -> Blocks:
-    """With `side` nodes along a cell, and of the points that count."""
+def sample_density(grid: PointGrid, volume: Floats, side: int, counts: Any = True) -> Blocks:
+    """Sample φ of the points that count, with `side` nodes along each cell."""
     key, strides = grid.key[:-1], np.array([1, grid.row, grid.sheet])
     for stride in strides:
         key = np.unique(np.concatenate([key - stride, key, key + stride]))
@@ -50,24 +50,27 @@ def sample_field(grid: PointGrid, volume: Floats, side: int, counts: Flags | boo
     return blocks
 
 
-def split_field(
+def split_density(
     grid: PointGrid, volume: Floats, whole: Blocks, labels: Ints
 ) -> Iterator[tuple[int, Blocks]]:
-    """For each label of the points, the part of a field where its points outweigh any other's."""
+    """Yield each label of the points, and the part of φ where its points outweigh any other's."""
     present = np.unique(labels).tolist()
-    fields = [sample_field(grid, volume, whole.side, labels == each).field for each in present]
-    for label, own in zip(present, fields, strict=True):
-        others = np.maximum.reduce([0 * own, *(each for each in fields if each is not own)])
-        part = np.minimum(np.abs(whole.field), (LEVEL - _PARTING + own - others).clip(0))
-        yield label, whole._replace(field=np.copysign(part, whole.field))
+    sampled = [sample_density(grid, volume, whole.side, labels == each).density for each in present]
+    for label, own in zip(present, sampled, strict=True):
+        others = np.maximum.reduce([0 * own, *(each for each in sampled if each is not own)])
+        part = np.minimum(np.abs(whole.density), (LEVEL - _PARTING + own - others).clip(0))
+        yield label, whole._replace(density=np.copysign(part, whole.density))
 
 
 def march(grid: PointGrid, blocks: Blocks) -> tuple[Floats, Ints, Floats]:
-    """Vertices (v, 3), triangles (t, 3), and the wet node that each vertex's edge starts from.
+    """Return vertices (v, 3), triangles (t, 3), and the inner node that each vertex's edge leaves.
 
-    On an edge that runs wet into a wall, the vertex is at the far end, for the caller to clip.
+    On an edge that meets a wall within the liquid, the vertex is at the far end, to be clipped.
     """
-    cases, counts = np.empty(blocks.field.shape, np.uint8), np.zeros((2, len(blocks.field)), int)
+    cases, counts = (
+        np.empty(blocks.density.shape, np.uint8),
+        np.zeros((2, len(blocks.density)), int),
+    )
     _classify(blocks, cases, counts)
     firsts = counts.cumsum(axis=1)
     ends, triangles = np.empty((2 * firsts[0, -1], 3)), np.empty((firsts[1, -1], 3), np.int32)
@@ -89,13 +92,11 @@ def node_at(corner: Vec, side: int, node: int) -> Vec:
 
 @helper
 def _beside(blocks: Blocks, block: int, node: int, corner: int) -> tuple[int, int]:
-    """The block and the node at a corner of the cube that starts at a node."""
+    """Return the block and the node at a corner of the cube that starts at a node."""
     side = blocks.side
-    x, y, z = (
-        node % side + corner % 2,
-        node // side % side + corner // 2 % 2,
-        node // side**2 + corner // 4,
-    )
+    x = node % side + corner % 2
+    y = node // side % side + corner // 2 % 2
+    z = node // side**2 + corner // 4
     over_x, over_y, over_z = x == side, y == side, z == side
     other = blocks.rising[block, over_x + 2 * over_y + 4 * over_z]
     return other, x - side * over_x + side * (y - side * over_y + side * (z - side * over_z))
@@ -116,20 +117,17 @@ def _sample(grid: PointGrid, volume: Floats, before: Floats, nodes: Floats, bloc
 def _sample_block(
     grid: PointGrid, volume: Floats, before: Floats, nodes: Floats, blocks: Blocks, block: int
 ) -> None:
-    """`before` has the volume of all the points before each."""
-    key, side, field, crowded = blocks.key[block], blocks.side, blocks.field, 0
+    """Write φ at a block's nodes. `before` has the volume of all the points before each."""
+    key, side, phi, crowded = blocks.key[block], blocks.side, blocks.density, 0
     while crowded < 9 and _is_crowded(grid, before, key, crowded):
         crowded += 1
     # The middle run must go on past both ends too, so that no surface lies across the runs.
-    if (
-        crowded == 9
-        and _is_crowded(grid, before, key - 1, 4)
-        and _is_crowded(grid, before, key + 1, 4)
-    ):
+    is_deep = crowded == 9 and _is_crowded(grid, before, key - 1, 4)
+    if is_deep and _is_crowded(grid, before, key + 1, 4):
         for node in range(side**3):
-            field[block, node] = 1
+            phi[block, node] = 1
         return
-    corner, own, xs, ys, zs = origin_of(grid, key), field[block], nodes[0], nodes[1], nodes[2]
+    corner, own, xs, ys, zs = origin_of(grid, key), phi[block], nodes[0], nodes[1], nodes[2]
     low, high = (vec(xs[0], ys[0], zs[0]), vec(xs[side - 1], xs[side - 1], xs[side - 1]))
     for run in range(9):
         for j in run_beside(grid, key, run):
@@ -150,24 +148,24 @@ def _is_crowded(grid: PointGrid, before: Floats, key: int, run: int) -> bool:
 
 @parallel
 def _classify(blocks: Blocks, cases: Ints, counts: Ints) -> None:
-    """Each cube's wet corners, and each block's count of vertices and triangles, one place on."""
-    wetness = np.zeros(len(blocks.field), np.uint8)  # 1 for any dry node, and 2 for any wet one
-    for block in prange(len(blocks.field)):
+    """Write each cube's inner corners, and count a block's vertices and triangles one place on."""
+    sides = np.zeros(len(blocks.density), np.uint8)  # 1 for any node outside, plus 2 for any inside
+    for block in prange(len(blocks.density)):
         for node in range(blocks.side**3):
-            wetness[block] |= 1 + (blocks.field[block, node] > LEVEL)
+            sides[block] |= 1 + (blocks.density[block, node] > LEVEL)
     for turn in prange(len(blocks.key)):
-        _classify_block(blocks, wetness, cases, counts, shuffled(turn, len(blocks.key)))
+        _classify_block(blocks, sides, cases, counts, shuffled(turn, len(blocks.key)))
 
 
 @routine
-def _classify_block(blocks: Blocks, wetness: Ints, cases: Ints, counts: Ints, block: int) -> None:
+def _classify_block(blocks: Blocks, sides: Ints, cases: Ints, counts: Ints, block: int) -> None:
     kinds = 0
     for corner in range(8):
-        kinds |= wetness[blocks.rising[block, corner]]
+        kinds |= sides[blocks.rising[block, corner]]
     for node in range(blocks.side**3):
         case = 0
         for corner in range(8 if kinds == 3 else 0):
-            case |= (blocks.field[_beside(blocks, block, node, corner)] > LEVEL) << corner
+            case |= (blocks.density[_beside(blocks, block, node, corner)] > LEVEL) << corner
         cases[block, node] = case
         counts[0, block + 1] += _crosses(case, 0) + _crosses(case, 1) + _crosses(case, 2)
         counts[1, block + 1] += _COUNTS[case]
@@ -180,7 +178,8 @@ def _connect(
     owned = np.empty(cases.shape, np.int32)  # each node's first vertex
     for turn in prange(len(blocks.key)):
         block = shuffled(turn, len(blocks.key))
-        _place_vertices(grid, blocks, cases, block, firsts[0, block], owned, vertices)
+        corner = origin_of(grid, blocks.key[block])
+        _place_vertices(corner, blocks, cases, block, firsts[0, block], owned, vertices)
     for turn in prange(len(blocks.key)):
         block = shuffled(turn, len(blocks.key))
         _join_vertices(blocks, cases, block, firsts[1, block], owned, triangles)
@@ -188,27 +187,22 @@ def _connect(
 
 @routine
 def _place_vertices(
-    grid: PointGrid,
-    blocks: Blocks,
-    cases: Ints,
-    block: int,
-    vertex: int,
-    owned: Ints,
-    vertices: Floats,
+    corner: Vec, blocks: Blocks, cases: Ints, block: int, vertex: int, owned: Ints, ends: Floats
 ) -> None:
-    side, field, corner = blocks.side, blocks.field, origin_of(grid, blocks.key[block])
+    """Write a block's vertices to the first half of `ends`, and their inner nodes to the second."""
+    side, phi = blocks.side, blocks.density
     for node in range(side**3):
         owned[block, node] = vertex
         for axis in range(3):
             if _crosses(cases[block, node], axis):
-                here, there = field[block, node], field[_beside(blocks, block, node, 1 << axis)]
+                here, there = phi[block, node], phi[_beside(blocks, block, node, 1 << axis)]
                 along = vec(1.0 * (axis == 0), 1.0 * (axis == 1), 1.0 * (axis == 2))
                 start, along = node_at(corner, side, node), along * (SUPPORT / side)
                 if there > LEVEL:
                     here, there, start, along = there, here, start + along, along * -1.0
                 share = min(max((LEVEL - here) / (abs(there) - here), 0.02), 0.98)
-                store(vertices, vertex, start + along * (1.0 if abs(there) > LEVEL else share))
-                store(vertices, len(vertices) // 2 + vertex, start)
+                store(ends, vertex, start + along * (1.0 if abs(there) > LEVEL else share))
+                store(ends, len(ends) // 2 + vertex, start)
                 vertex += 1
 
 

@@ -1,4 +1,4 @@
-"""The points whose kernels make the field.
+"""The points whose kernels make the density field.
 
 They are the particles; copies along a stretched kernel's axis; points that fill the gaps in a
 stretched sheet or thread (after Ando, Thürey & Tsuruno 2012); and the mirror images of all those
@@ -12,26 +12,17 @@ import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints, rows_of
 from ....solver.numerics.simd.access import load
-from ....solver.numerics.simd.compiler import parallel, prange, routine, shuffled
-from ....solver.numerics.simd.vectors import Vec, dot, double, length
+from ....solver.numerics.simd.compiler import parallel, prange, shuffled
+from ....solver.numerics.simd.vectors import dot, double, length
 from ..colliders import Collider, clip_segments, mirror
-from ..liquid import (
-    FrameLiquid,
-    PointGrid,
-    grid_of,
-    key_at,
-    ramp,
-    ramps,
-    run_beside,
-    weight_at,
-    wide_run,
-)
+from ..grid import PointGrid, grid_of, key_at, sum_at, sums_at, wide_run
+from ..liquid import FrameLiquid, ramp, ramps
 from .anisotropy import REACH, Anisotropy
 
 # Densities. A particle alone has 0.32, and a sheet one particle thick 0.7. Below the first, or the
 # second in a sheet or a thread, a point counts for more. Below the third it gains no further.
 _SPARSE, _THIN, _FADING = 0.75, 0.9, 0.4
-_FILLED = 0.8  # The field in a gap that is filled.
+_FILLED = 0.8  # The density in a gap that is filled.
 _MIRRORED = 1.2  # Spacings from a wall.
 # A wall adds to the density also above the waterline, so the particles beside it lie a little low.
 _IMAGE = 1.75  # Each reflection multiplies a volume by this, to make up for that.
@@ -40,29 +31,27 @@ _GAPS = 8  # The most that one particle fills.
 
 
 class Samples(NamedTuple):
-    """In the grid's order."""
-
     grid: PointGrid
     volume: Floats  # (s,)
-    source: Ints  # (s,) the particle that it stands for
+    particle: Ints  # (s,) the particle that it stands for
     reflections: Ints  # (s,)
 
 
 def find_samples(
     liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider], breakup: float
 ) -> Samples:
-    position, volume, source = _with_volumes(liquid, shapes, solids, breakup)
+    position, volume, particle = _with_volumes(liquid, shapes, solids, breakup)
     position, original, reflections = _with_images(liquid, position, solids)
     order, grid = grid_of(position, liquid.units)
     original, reflections = original[order], reflections[order]
     volume = (volume[original] * _IMAGE**reflections).astype(np.float32)
-    return Samples(grid, volume, source[original], reflections)
+    return Samples(grid, volume, particle[original], reflections)
 
 
 def _with_volumes(
     liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider], breakup: float
 ) -> tuple[Floats, Floats, Ints]:
-    """Positions (s, 4), volumes and particles. What is sparse is evened out to one density."""
+    """Return positions (s, 4), volumes and particles. What is sparse is evened out in density."""
     count, index, half = len(liquid.position), shapes.particle, liquid.units.half_tank
     attached, wanted = np.ones(count), np.full(count, _SPARSE)
     attached[index], wanted[index] = shapes.attached, _SPARSE + (_THIN - _SPARSE) * shapes.thin
@@ -79,23 +68,23 @@ def _with_volumes(
     mass[index[long]] *= 1 - _SHARES.sum()
 
     filled, fills, strengths = _fills(liquid, shapes, position, attached, solids, breakup)
-    source = np.concatenate([np.arange(count), copied, filled])
+    particle = np.concatenate([np.arange(count), copied, filled])
     position = np.concatenate([position, rows_of(copies), rows_of(fills)])
     kept = np.flatnonzero(np.concatenate([mass, shares, strengths]))
     order, grid = grid_of(position[kept], liquid.units)
     mass = np.concatenate([mass, shares, 0 * strengths])[kept[order]]
     filling = np.concatenate([np.zeros(count + len(shares)), strengths])[kept[order]]
-    source, is_sparse = source[kept[order]], liquid.density < _SPARSE
+    particle, is_sparse = particle[kept[order]], liquid.density < _SPARSE
     is_sparse[index] = True
 
-    volume, rows = mass.copy(), np.flatnonzero(is_sparse[source] & (mass > 0))
+    volume, rows = mass.copy(), np.flatnonzero(is_sparse[particle] & (mass > 0))
     density = sums_at(grid, mass, grid.position[rows])
-    volume[rows] *= np.maximum(wanted[source[rows]], density) / density.clip(_FADING)
+    volume[rows] *= np.maximum(wanted[particle[rows]], density) / density.clip(_FADING)
     # The fills make up only what the others leave wanting.
     rows = np.flatnonzero(filling)
-    field, crowding = (sums_at(grid, each, grid.position[rows]) for each in (volume, filling))
-    volume[rows] = filling[rows] * (_FILLED - field).clip(0) / crowding.clip(_FADING)
-    return grid.position, volume, source
+    present, crowding = (sums_at(grid, each, grid.position[rows]) for each in (volume, filling))
+    volume[rows] = filling[rows] * (_FILLED - present).clip(0) / crowding.clip(_FADING)
+    return grid.position, volume, particle
 
 
 def _fills(
@@ -106,11 +95,10 @@ def _fills(
     solids: list[Collider],
     breakup: float,
 ) -> tuple[Ints, Floats, Floats]:
-    """A point in each gap: their particles, positions (f, 3) and weights."""
+    """Put a point in each gap, and return their particles, positions (f, 3) and weights."""
     rows = np.flatnonzero(shapes.thin * shapes.attached)
     index, normals = shapes.particle[rows], shapes.axes[rows, 0]
-    others, strengths = np.zeros((len(rows), _GAPS), np.int64), np.zeros((len(rows), _GAPS))
-    _find_gaps(liquid.grid, index, normals, attached, REACH - 0.6 * breakup, others, strengths)
+    others, strengths = _gaps(liquid.grid, index, normals, attached, REACH - 0.6 * breakup)
     row, slot = np.nonzero(strengths > 0.02)
     start, end = (centres[each, :3].astype(float) for each in (index[row], others[row, slot]))
     is_free = ~clip_segments(solids, liquid.units.half_tank, start, end).any(axis=1)
@@ -123,92 +111,53 @@ def _fills(
 def _with_images(
     liquid: FrameLiquid, real: Floats, solids: list[Collider]
 ) -> tuple[Floats, Ints, Ints]:
-    """Points (n, 4) and their images; the row that each comes from, and by how many reflections."""
-    half, image = liquid.units.half_tank, np.empty_like(real)
+    """Return points (n, 4) with their images, each one's original, and its count of reflections."""
+    half, image = liquid.units.half_tank, np.zeros_like(real)
     points, originals = [real], [np.arange(len(real))]
     for solid in solids:
-        mirror(solid, real, _MIRRORED, image)
-        near = np.flatnonzero(image[:, 3])
+        near = np.flatnonzero(mirror(solid, real, _MIRRORED, image))
         near = near[(np.abs(image[near, :3]) < half + 1).all(axis=1)]
         density = sums_at(liquid.grid, np.ones(len(liquid.position)), image[near])
         near = near[density < 0.6]  # Behind a thin wall there may be liquid already.
         points.append(image[near])
         originals.append(near)
     position, original = np.concatenate(points), np.concatenate(originals)
-    turns = (np.arange(len(original)) >= len(real)).astype(int)
+    reflections = (np.arange(len(original)) >= len(real)).astype(int)
     for axis in range(3):
         depth = half[axis] - np.abs(position[:, axis])
         near = np.flatnonzero((depth > 0) & (depth < _MIRRORED))
         images = position[near]
         images[:, axis] += np.copysign(2 * depth[near], images[:, axis])
         position, original = np.concatenate([position, images]), np.append(original, original[near])
-        turns = np.append(turns, turns[near] + 1)
-    return position, original, turns
-
-
-def sums_at(grid: PointGrid, weights: Floats, points: Floats) -> Floats:
-    sums = np.empty(len(points))
-    _find_sums(grid, weights, points, sums)
-    return sums
+        reflections = np.append(reflections, reflections[near] + 1)
+    return position, original, reflections
 
 
 @parallel
-def _find_sums(grid: PointGrid, weights: Floats, points: Floats, sums: Floats) -> None:
-    for i in prange(len(points)):
-        sums[i] = _sum_at(grid, weights, double(load(points, i)))
+def _gaps(
+    grid: PointGrid, index: Ints, normals: Floats, attached: Floats, longest: float
+) -> tuple[Ints, Floats]:
+    """Return the particles across each one's strongest gaps (m, _GAPS), and the gaps' strengths.
 
-
-@routine
-def _sum_at(grid: PointGrid, weights: Floats, at: Vec) -> float:
-    """Σ_j w_j W(x − x_j)."""
-    key, total = key_at(grid, at), 0.0
-    for run in range(9):
-        for j in run_beside(grid, key, run):
-            away = at - load(grid.position, j)
-            if dot(away, away) < 4:
-                total += weights[j] * weight_at(length(away))
-    return total
-
-
-@parallel
-def _find_gaps(
-    grid: PointGrid,
-    index: Ints,
-    normals: Floats,
-    attached: Floats,
-    longest: float,
-    others: Ints,
-    strengths: Floats,
-) -> None:
+    A gap leads to a particle in its own plane, and has little liquid halfway along.
+    """
+    others, strengths = np.zeros((len(index), _GAPS), np.int64), np.zeros((len(index), _GAPS))
     for turn in prange(len(index)):
         k = shuffled(turn, len(index))
-        _gaps_of(grid, index[k], load(normals, k), attached, longest, others[k], strengths[k])
-
-
-@routine
-def _gaps_of(
-    grid: PointGrid,
-    i: int,
-    normal: Vec,
-    attached: Floats,
-    longest: float,
-    others: Ints,
-    strengths: Floats,
-) -> None:
-    """Keep the strongest: to particles in its own plane, with little liquid halfway to them."""
-    x_i = double(load(grid.position, i))
-    key = key_at(grid, x_i)
-    for run in range(25):
-        for j in wide_run(grid, key, run):
-            away = load(grid.position, j) - x_i
-            distance = length(away)
-            if 1.2 < distance < longest:
-                strength = attached[j] * ramp(distance, longest, longest - 1.2)
-                strength *= ramp(abs(dot(away, normal)) / distance, 0.55, 0.3)
-                if strength > 0:
-                    strength *= ramp(_sum_at(grid, attached, x_i + away * 0.5), 0.5, 0.3)
-                weakest = 0
-                for slot in range(_GAPS):
-                    weakest = slot if strengths[slot] < strengths[weakest] else weakest
-                if strength > strengths[weakest]:
-                    others[weakest], strengths[weakest] = j, strength
+        x_i, normal = double(load(grid.position, index[k])), load(normals, k)
+        key = key_at(grid, x_i)
+        for run in range(25):
+            for j in wide_run(grid, key, run):
+                away = load(grid.position, j) - x_i
+                distance = length(away)
+                if 1.2 < distance < longest:
+                    strength = attached[j] * ramp(distance, longest, longest - 1.2)
+                    strength *= ramp(abs(dot(away, normal)) / distance, 0.55, 0.3)
+                    if strength > 0:
+                        strength *= ramp(sum_at(grid, attached, x_i + away * 0.5), 0.5, 0.3)
+                    weakest = 0
+                    for slot in range(_GAPS):
+                        weakest = slot if strengths[k, slot] < strengths[k, weakest] else weakest
+                    if strength > strengths[k, weakest]:
+                        others[k, weakest], strengths[k, weakest] = j, strength
+    return others, strengths

@@ -10,19 +10,24 @@ from ....solver.numerics.simd.access import load, store
 from ....solver.numerics.simd.compiler import parallel, prange, routine
 from ....solver.numerics.simd.vectors import Vec, dot, double, length
 from ..colliders import Collider, nearest_walls
-from ..liquid import FrameLiquid, PointGrid, key_at, ramps, run_beside
+from ..grid import PointGrid, key_at, run_beside
+from ..liquid import FrameLiquid, ramps
 from .anisotropy import Anisotropy
 from .fairing import middles
 from .samples import Samples
 
-_FILM = 0.78  # Spacings: how thick the field makes a film on a wall, however sparse it is.
-_MOST = 0.75  # Of that, taken off.
+_FILM = 0.78  # Spacings: how thick the density field makes a film on a wall, however sparse it is.
+_MOST = 0.75  # At most this share of that is taken off.
+_NORMAL, _AXIS, _MEAN = range(3)  # A particle outside the bulk has these rows of `vectors`.
 
 
-class Points(NamedTuple):
-    row: Ints  # (s,) its particle's, of those outside the bulk; or −1
+class _Shapes(NamedTuple):
+    row: Ints  # (s,) for each sample, its particle's row in `Anisotropy`, or −1
     reflections: Ints  # (s,)
-    table: Floats  # (4m, 3) normal; axis; mean; and flattening, tube and radius
+    vectors: Floats  # (3m, 3)
+    flattening: Floats  # (m,)
+    tube: Floats  # (m,)
+    radius: Floats  # (m,)
 
 
 def thin_down(
@@ -31,18 +36,19 @@ def thin_down(
     """Move these `rows` of the vertices, along any wall. There are `count` particles."""
     row = np.full(count, -1)
     row[shapes.particle] = np.arange(len(shapes.particle))
-    shares = np.stack([shapes.flattening, shapes.tube, shapes.radius], axis=1)
-    table = np.stack([shapes.axes[:, 0], shapes.axes[:, 2], shapes.mean, shares], axis=1)
-    table = np.ascontiguousarray(table).reshape(-1, 3)
+    vectors = np.stack([shapes.axes[:, 0], shapes.axes[:, 2], shapes.mean], axis=1).reshape(-1, 3)
+    shares = shapes.flattening, shapes.tube, shapes.radius
+    near = _Shapes(
+        row[samples.particle], samples.reflections, np.ascontiguousarray(vectors), *shares
+    )
     vertices, tubes = mesh.vertices, np.empty((len(rows), 1))
-    points = Points(row[samples.source], samples.reflections, table)
-    _thin_down(samples.grid, points, rows, walls, vertices, tubes)
+    _thin_down(samples.grid, near, rows, walls, vertices, tubes)
     # Flat faces lie inside a round stream, by a quarter of what the corners' neighbours do.
     vertices[rows] += 0.25 * tubes * (vertices[rows] - middles(vertices, mesh.triangles, rows))
 
 
 def film_excess(liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider]) -> Floats:
-    """For each particle in a film on a wall, the share of the mesh's thickness that is too much."""
+    """Return, for each particle in a film on a wall, the share by which the mesh is too thick."""
     excess, is_sparse = np.zeros(len(liquid.position)), shapes.areal < _FILM
     index, half = shapes.particle[is_sparse], liquid.units.half_tank
     gap = nearest_walls(solids, half, liquid.position[index, :3].astype(float), 1.0)[0]
@@ -53,7 +59,7 @@ def film_excess(liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider])
 def lower_films(
     solids: list[Collider], half_tank: Floats, excess: Floats, vertices: Floats
 ) -> None:
-    """Its particles keep clear of the wall however few they are, so the mesh is drawn to it."""
+    """A film's particles keep clear of the wall however few they are, so its mesh is drawn in."""
     rows = np.flatnonzero(excess > 0.01)
     gap, normal = nearest_walls(solids, half_tank, vertices[rows], 2.0)
     vertices[rows] -= normal * (gap * excess[rows] * ramps(gap, 2.0, 1.2))[:, None]
@@ -61,22 +67,21 @@ def lower_films(
 
 @parallel
 def _thin_down(
-    grid: PointGrid, points: Points, rows: Ints, walls: Floats, vertices: Floats, tubes: Floats
+    grid: PointGrid, shapes: _Shapes, rows: Ints, walls: Floats, vertices: Floats, tubes: Floats
 ) -> None:
     for k in prange(len(rows)):
         at, wall = load(vertices, rows[k]), load(walls, rows[k])
-        shift, tubes[k, 0] = _shift_at(grid, points, at)
+        shift, tubes[k, 0] = _shift_at(grid, shapes, at)
         store(vertices, rows[k], at + shift - wall * dot(shift, wall))
 
 
 @routine
-def _shift_at(grid: PointGrid, points: Points, at: Vec) -> tuple[Vec, float]:
-    """The shift, and the share of stream, as means over the points j near x.
+def _shift_at(grid: PointGrid, shapes: _Shapes, at: Vec) -> tuple[Vec, float]:
+    """Return a vertex's shift and its share of a stream, as means over the samples j near it.
 
     A sheet gives −f_j n_j n_j·(x − x_j), a smooth map of space, so that its sides do not cross.
     A stream gives what puts x at its radius from its axis. A mirror image is no part of one.
     """
-    row, reflections, table = points
     key, flat, radial = key_at(grid, at), at * 0.0, at * 0.0
     weights, tubes, radii = 1e-12, 1e-12, 0.0
     for run in range(9):
@@ -84,15 +89,16 @@ def _shift_at(grid: PointGrid, points: Points, at: Vec) -> tuple[Vec, float]:
             away = at - double(load(grid.position, j))
             left = 4 - dot(away, away)
             if left > 0:
-                weight, first = left * left, 4 * row[j]
+                weight, row = left * left, shapes.row[j]
                 weights += weight
-                if first >= 0:
-                    normal, axis = load(table, first), load(table, first + 1)
-                    arm, shares = at - load(table, first + 2), load(table, first + 3)
-                    tube = weight * shares.y * (reflections[j] == 0)
-                    flat -= normal * (dot(normal, away) * shares.x * weight)
+                if row >= 0:
+                    normal = load(shapes.vectors, 3 * row + _NORMAL)
+                    axis = load(shapes.vectors, 3 * row + _AXIS)
+                    arm = at - load(shapes.vectors, 3 * row + _MEAN)
+                    tube = weight * shapes.tube[row] * (shapes.reflections[j] == 0)
+                    flat -= normal * (dot(normal, away) * shapes.flattening[row] * weight)
                     radial += (arm - axis * dot(arm, axis)) * tube
-                    tubes, radii = tubes + tube, radii + shares.z * tube
+                    tubes, radii = tubes + tube, radii + shapes.radius[row] * tube
     distance = length(radial) / tubes
     rounding = radial * (min(radii / tubes / max(distance, 0.1), 3.0) - 1) / weights
     return rounding + flat * ((1 - tubes / weights) / weights), tubes / weights

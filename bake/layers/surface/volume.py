@@ -13,23 +13,17 @@ _DEEPEST = 0.4  # Spacings.
 
 def shrink_to(volume: float, mesh: Mesh, walls: Floats, shares: Floats) -> None:
     """Move each vertex inwards, along any wall, by its share of one depth."""
-    vertices = mesh.vertices
-    gradient, inward = np.zeros_like(vertices), np.empty_like(vertices)
-    held, area = _measure(vertices, mesh.triangles, walls, shares, gradient, inward)
+    held, area, inward = _measure(mesh.vertices, mesh.triangles, walls, shares)
     if held > volume and area > 0:
-        vertices += min((held - volume) / area, _DEEPEST) * inward
+        mesh.vertices[:] += min((held - volume) / area, _DEEPEST) * inward
 
 
 @serial
 def _measure(
-    vertices: Floats,
-    triangles: Ints,
-    walls: Floats,
-    shares: Floats,
-    gradient: Floats,
-    inward: Floats,
-) -> tuple[float, float]:
-    """The volume V, and −Σ_i ∂V/∂x_i·d_i, for the moves d that it writes to `inward`."""
+    vertices: Floats, triangles: Ints, walls: Floats, shares: Floats
+) -> tuple[float, float, Floats]:
+    """Return the volume V, the area −Σ_i ∂V/∂x_i·d_i, and the vertices' moves d (v, 3)."""
+    gradient, inward = np.zeros_like(vertices), np.zeros_like(vertices)
     volume, area = 0.0, 0.0
     for face in range(len(triangles)):
         a = load(vertices, triangles[face, 0])
@@ -42,4 +36,4 @@ def _measure(
         move = (wall * dot(outward, wall) - outward) * (shares[i] / (length(outward) + 1e-12))
         store(inward, i, move)
         area -= dot(move, outward)
-    return volume, area
+    return volume, area, inward

@@ -7,14 +7,22 @@ liquid, of the wall that a vertex lies on, or zero.
 
 import numpy as np
 
-from ....solver.definitions.arrays import Flags, Floats, Ints
+from ....solver.definitions.arrays import Floats, Ints
+from ....solver.geometry.mesh import Mesh
 from ....solver.numerics.simd.access import load, store
 from ....solver.numerics.simd.compiler import helper, parallel, prange, serial
 from ....solver.numerics.simd.vectors import cross, dot, length, vec
-from ..colliders import OVERLAP, Collider, clip_segments, keep_clear, nearest_walls, press_onto
+from ..colliders import (
+    CLEARANCE,
+    OVERLAP,
+    Collider,
+    clip_segments,
+    keep_clear,
+    nearest_walls,
+    press_onto,
+)
 from .fairing import middles
 
-CLEARANCE = 0.06  # Spacings that a free vertex keeps from a wall, so that a film has two sides.
 _CREASE = 0.9  # The cosine between two faces' normals, under which they meet at a corner.
 _LONGEST_SLIDE = 1.5  # Spacings.
 _TRIES, _MOST_TRIES = 10, 60
@@ -24,26 +32,21 @@ class Contact:
     """A mesh as marching cubes left it. `anchors` (v, 3) are points in the liquid beside it."""
 
     def __init__(
-        self,
-        vertices: Floats,
-        triangles: Ints,
-        anchors: Floats,
-        walls: Floats,
-        solids: list[Collider],
-        half_tank: Floats,
+        self, mesh: Mesh, anchors: Floats, walls: Floats, solids: list[Collider], half_tank: Floats
     ) -> None:
-        self._marched, self._triangles, self._anchors = vertices, triangles, anchors
+        self._marched, self._triangles, self._anchors = mesh.vertices, mesh.triangles, anchors
         self.walls, self._solids, self._half = walls, solids, half_tank
         on_wall = np.einsum("va,va->v", walls, walls) > 0
-        self._touching = triangles[_any_corner(on_wall, triangles)]
-        self._depths = _find_depths(vertices, self._touching, walls)
+        a, b, c = mesh.triangles.T
+        self._touching = mesh.triangles[on_wall[a] | on_wall[b] | on_wall[c]]
+        self._depths = _find_depths(mesh.vertices, self._touching, walls)
 
     def with_waterline(self) -> Floats:
-        """The vertices, with the edge of each wetted patch moved out to the free surface."""
+        """Return the vertices, with the edge of each wet patch moved out to the free surface."""
         return _extend_to_waterline(self._marched, self._touching, self.walls)
 
     def pressed(self, vertices: Floats) -> tuple[Floats, Floats]:
-        """The vertices on their walls and in the corners, and their `walls`.
+        """Return the vertices pressed onto their walls and into the corners, and their `walls`.
 
         Those of a face that this turns over are drawn to their neighbours, and at last let go.
         """
@@ -69,7 +72,7 @@ class Contact:
         return vertices, walls
 
     def _in_crevice(self, free: Floats) -> Floats:
-        """The normal of the wall that each lies on, if another has left it no room; or zero."""
+        """Return the normal of the wall that another has pushed each vertex onto, or zero."""
         gap, normal = nearest_walls(self._solids, self._half, free, CLEARANCE)
         return np.asarray(normal * (gap < 0.9 * CLEARANCE)[:, None])
 
@@ -77,13 +80,9 @@ class Contact:
         vertices, walls = wanted - 0.3 * self.walls[rows], np.zeros_like(wanted)
         anchors, depths = self._anchors[rows], self._depths[rows]
         for solid in self._solids:
-            press_onto(solid, anchors, depths, CLEARANCE, vertices, walls)
+            press_onto(solid, anchors, depths, vertices, walls)
         _press_onto_tank(self._half, vertices, walls)
         return vertices, walls
-
-
-def _any_corner(flags: Flags, triangles: Ints) -> Flags:
-    return np.asarray(flags[triangles[:, 0]] | flags[triangles[:, 1]] | flags[triangles[:, 2]])
 
 
 @helper
@@ -93,7 +92,7 @@ def _is_on(walls: Floats, vertex: int) -> bool:
 
 @serial
 def _extend_to_waterline(vertices: Floats, triangles: Ints, walls: Floats) -> Floats:
-    """Each goes under the mean of its free neighbours, unless that leads back over its patch."""
+    """Slide a wall's vertices to their free neighbours' mean, but never back over their patch."""
     sums, counts = np.zeros((2 * len(vertices), 3)), np.zeros(len(vertices))
     for face in range(len(triangles)):
         for k in range(3):
@@ -131,7 +130,7 @@ def _extend_to_corners(vertices: Floats, triangles: Ints, walls: Floats) -> Floa
 
 @serial
 def _evened(vertices: Floats, triangles: Ints, walls: Floats) -> Floats:
-    """Draw those within a patch to their neighbours: a slanted wall cuts the grid in slivers."""
+    """A slanted wall cuts the grid in slivers, so draw its vertices towards their neighbours."""
     pulls, counts = np.zeros_like(vertices), np.zeros(len(vertices))
     for face in range(len(triangles)):
         for k in range(3):
@@ -145,7 +144,7 @@ def _evened(vertices: Floats, triangles: Ints, walls: Floats) -> Floats:
 
 @serial
 def _find_depths(vertices: Floats, triangles: Ints, walls: Floats) -> Floats:
-    """How far each vertex must enter a hollow wall, for its faces to leave no gap.
+    """Return how far each vertex must enter a hollow wall, for its faces to leave no gap.
 
     Steps in it would show in glass, so the greatest spreads over two rings, and is then blurred.
     """
@@ -188,7 +187,7 @@ def _press_onto_tank(half: Floats, vertices: Floats, walls: Floats) -> None:
 
 @serial
 def _turned_over(vertices: Floats, triangles: Ints, walls: Floats) -> Ints:
-    """The vertices of the faces on a wall that look away from it."""
+    """Return the vertices of the faces on a wall that look away from it."""
     is_listed = np.zeros(len(vertices), np.bool_)
     for face in range(len(triangles)):
         a, b, c = triangles[face, 0], triangles[face, 1], triangles[face, 2]

@@ -1,17 +1,14 @@
-"""New points. Each starts where a source is, and `motion.py` then finds what it has become."""
+"""New points. Each starts where air is mixed in, and `motion.py` then finds what it has become."""
 
 import numpy as np
 
 from ....solver.definitions.arrays import Floats
-from ....solver.settings import DomainSettings
-from ..liquid import FrameLiquid
-from ..scales import Scales
-from . import BUBBLE, SPRAY
-from .free_surface import FreeSurface
-from .points import Points
+from ...formats.layers import BUBBLE, SPRAY, Whitewater
+from ...scales import Scales
+from .potentials import Surroundings, mist_potential
 
-# By kind: for each square spacing of a full source, while the liquid moves a spacing at the speed
-# of aeration.
+# So many of each kind are born on a square spacing of full potential, while the liquid moves a
+# spacing at the speed of aeration.
 _RATES = np.array([13.0, 4.5, 1.6])
 _BRISKEST = 12.0  # Spacings a second. Foam lasts as long at a fine spacing, and would pile up.
 _MIST = 20.0  # The same for a lone particle.
@@ -20,30 +17,22 @@ _SIZES = np.array([1.25, 1.0, 0.8])  # By the kind that it is born as.
 
 
 def median_radius(scales: Scales) -> float:
-    """In spacings. A glass has few points, and large ones."""
+    """Return it in spacings. A glass has few points, and large ones."""
     return _RADIUS * (4 - 3 * scales.breakup)
 
 
 def new_points(
-    surface: FreeSurface,
-    liquid: FrameLiquid,
-    sources: tuple[Floats, Floats],
-    settings: DomainSettings,
-    scales: Scales,
-    dt: float,
-    room: int,
-    random: np.random.Generator,
-) -> tuple[Floats, Points]:
-    """At most `room` of them, and where in the liquid each came from.
-
-    `sources` are those on the free vertices, and those on the particles.
-    """
+    around: Surroundings, potential: Floats, room: int, random: np.random.Generator
+) -> tuple[Floats, Whitewater]:
+    """Return where in the liquid each of at most `room` new points came from, and the points."""
+    liquid, surface, _, settings, scales, dt = around
+    mist = mist_potential(around)
     amounts = np.array(settings.whitewater_amounts) * min(scales.aeration_speed, _BRISKEST) * dt
     amounts *= 0.2 + 0.8 * scales.breakup
-    active, misty = (np.flatnonzero(each) for each in sources)
-    rates = np.outer(_RATES * amounts, (sources[0] * surface.area)[active])
+    active, misty = np.flatnonzero(potential), np.flatnonzero(mist)
+    rates = np.outer(_RATES * amounts, (potential * surface.area)[active])
     rates[SPRAY] *= scales.breakup
-    rates = np.append(rates, _MIST * amounts[SPRAY] * sources[1][misty])
+    rates = np.append(rates, _MIST * amounts[SPRAY] * mist[misty])
     counts = random.poisson(rates * min(room / (rates.sum() + 1), 1))
     parent = np.arange(len(rates)).repeat(counts)[:room]
     kind = np.append(np.arange(3).repeat(len(active)), np.full(len(misty), SPRAY))[parent]
@@ -60,14 +49,11 @@ def new_points(
     is_spray = (kind == SPRAY)[:, None]
     speed = np.linalg.norm(velocity, axis=1, keepdims=True)
     kick = is_spray * (0.1 * scatter * speed + 1.5 * out**2 * normal * scales.aeration_speed)
-    # Born at any time since the last frame, so that they come in no waves.
-    shift = (
-        0.35 * scatter
-        + kick * early * dt
-        + (early - 0.5) * velocity * np.minimum(dt, 2 / speed.clip(1e-9))
-    )
+    # They are born at any time since the last frame, so that they come in no waves.
+    along_flow = (early - 0.5) * velocity * np.minimum(dt, 2 / speed.clip(1e-9))
+    shift = 0.35 * scatter + kick * early * dt + along_flow
     shift += normal * (0.2 * is_spray - (kind == BUBBLE)[:, None] * (0.5 + 2.5 * out))
     life = settings.whitewater_lifetime * random.gamma(2, 0.5, len(parent))
     size = median_radius(scales) * np.exp(_SPREAD * random.standard_normal(len(parent)).clip(-2, 2))
     size *= liquid.units.spacing * _SIZES[kind]
-    return origin, Points(origin + shift, velocity + kick, kind.astype(np.uint32), life, size)
+    return origin, Whitewater(origin + shift, velocity + kick, kind.astype(np.uint32), life, size)

@@ -6,21 +6,21 @@ from ....solver.geometry.mesh import transform
 from ....solver.model.units import Units
 from ....solver.parts import DiffuseParticles
 from ....solver.settings import DomainSettings
-from . import FOAM, WAKE
-from .points import Points, chosen
+from ...formats.layers import BUBBLE, FOAM, Whitewater
+from .points import chosen
 
 _SCATTER = 0.3  # Of the start's spacing: how far the copies of a point lie from it.
 
 
 def carried_points(
     stored: DiffuseParticles, spacing: float, units: Units, settings: DomainSettings
-) -> Points:
-    """Those within the tank. `spacing` is the one that they were made at.
+) -> Whitewater:
+    """Return those within the tank. `spacing` is the one that they were made at.
 
     A square spacing of surface makes a fixed number of points, so their count goes by 1 / spacing².
     """
     random, ratio = np.random.default_rng(0), spacing / units.spacing
-    rows = np.flatnonzero(stored.kind != WAKE)
+    rows = np.flatnonzero(stored.kind <= BUBBLE)
     shares = ratio**2 * np.array(settings.whitewater_amounts) / np.maximum(stored.amounts, 1e-9)
     counts = shares[stored.kind[rows]]
     counts *= min(settings.whitewater_cap / max(counts.sum(), 1), 1)
@@ -32,6 +32,6 @@ def carried_points(
     position = transform(units.from_world, stored.position[rows]) + scatter * is_copy[:, None]
     velocity = stored.velocity[rows] @ units.from_world[:3, :3].T
     size = (stored.size[rows] / ratio).astype(np.float32)
-    points = Points(position, velocity, kind, stored.life[rows], size)
+    points = Whitewater(position, velocity, kind, stored.life[rows], size)
     low, high = units.inside
     return chosen(points, ((position >= low) & (position <= high)).all(axis=1))

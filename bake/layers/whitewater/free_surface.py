@@ -11,8 +11,8 @@ from ....solver.model.units import Units
 from ....solver.numerics.simd.access import load, store
 from ....solver.numerics.simd.compiler import helper, routine, serial
 from ....solver.numerics.simd.vectors import Vec, cross, dot, double
-from ...cache import DROP, FREE, Surface
-from ..liquid import PointGrid, grid_of
+from ...formats.layers import DROP, FREE, Surface
+from ..grid import PointGrid, grid_of
 
 
 class Fans(NamedTuple):
@@ -41,18 +41,16 @@ class FreeSurface:
         self.area = np.linalg.norm(normal, axis=1) + 1e-9
         self.fans = Fans(start, rims, vertices, normal / self.area[:, None])
 
-    def blurred(self, values: Floats, rounds: int) -> Floats:
-        """Values (f,), each time averaged with their free neighbours'."""
-        for _ in range(rounds):
-            values = _blur(self.fans, self._place, values)
-        return values
+    def blurred(self, values: Floats) -> Floats:
+        """Average each of the values (f,) with those of its free neighbours."""
+        return _blur(self.fans, self._place, values)
 
 
 @serial
 def _list_fans(
     vertices: Floats, triangles: Ints, place: Ints, count: int
 ) -> tuple[Ints, Ints, Floats]:
-    """Also a third of the area vector of each fan."""
+    """Return the `start` and the `rims` of `Fans`, and a third of each fan's area vector."""
     start, normal = np.zeros(count + 2, np.int64), np.zeros((count, 3))
     for face in range(len(triangles)):
         for k in range(3):
@@ -88,14 +86,12 @@ def _blur(fans: Fans, place: Ints, values: Floats) -> Floats:
 
 @routine
 def foot_on_fan(grid: PointGrid, fans: Fans, vertex: int, at: Vec) -> Vec:
-    """A place on the faces round a vertex that is close to a point."""
+    """Return a place on the faces round a vertex that is close to a point."""
     centre = double(load(grid.position, vertex))
     arm, least, foot = at - centre, math.inf, centre
     for corner in range(fans.start[vertex], fans.start[vertex + 1]):
-        first, second = (
-            load(fans.vertices, fans.rims[corner, 0]) - centre,
-            load(fans.vertices, fans.rims[corner, 1]) - centre,
-        )
+        first = load(fans.vertices, fans.rims[corner, 0]) - centre
+        second = load(fans.vertices, fans.rims[corner, 1]) - centre
         on_face = _on_face(first, second, arm)
         if dot(arm - on_face, arm - on_face) < least:
             least, foot = dot(arm - on_face, arm - on_face), centre + on_face
@@ -104,7 +100,7 @@ def foot_on_fan(grid: PointGrid, fans: Fans, vertex: int, at: Vec) -> Vec:
 
 @helper
 def _on_face(first: Vec, second: Vec, arm: Vec) -> Vec:
-    """Its projection on the face that two sides span, held within that face."""
+    """Project `arm` onto the face that two sides span, and hold it within that face."""
     normal = cross(first, second)
     size = dot(normal, normal) + 1e-12
     u = max(dot(cross(arm, second), normal) / size, 0.0)

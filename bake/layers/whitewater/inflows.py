@@ -1,4 +1,4 @@
-"""How much whitewater each particle makes, which its inflow says. No frame records the inflow."""
+"""Guessing each particle's inflow, and so its amount of whitewater, in caches that store none."""
 
 import numpy as np
 
@@ -19,7 +19,7 @@ class InflowAmounts:
         self._columns = {each: each.aperture.columns(scene.spacing) for each in scene.inflows}
 
     def of(self, ids: Ints, index: int) -> Floats:
-        """On a frame counted from 0, whose particles are in the cache."""
+        """Return the amounts on a frame counted from 0, whose particles are in the cache."""
         if all(each.whitewater_amount == 1 for each in self._scene.inflows):
             return np.ones(len(ids))
         self._index = self._index if self._index <= index else -1
@@ -36,13 +36,13 @@ class InflowAmounts:
             amounts[is_old] = self._amounts[np.searchsorted(self._ids, points.id[is_old])]
             gaps = [self._gaps(each, points.position[~is_old], index) for each in inflows]
             nearest = np.take([each.whitewater_amount for each in inflows], np.argmin(gaps, 0))
-            # An open sea brings new particles too. The inflows' own are those nearest to them.
+            # New particles may come from elsewhere too. The inflows' own are those nearest to them.
             poured = np.argsort(np.min(gaps, 0), kind="stable")[: self._emitted(index)]
             amounts[np.flatnonzero(~is_old)[poured]] = nearest[poured]
         self._index, self._ids, self._amounts = index, points.id, amounts
 
     def _emitted(self, index: int) -> int | None:
-        """How many particles the inflows poured since the frame before, if that is recorded."""
+        """Count the particles that were poured since the frame before, if that is recorded."""
         number = self._scene.settings.frame_start + index
         if not (self._cache.has_record(number - 1) and self._cache.has_record(number)):
             return None
@@ -50,7 +50,7 @@ class InflowAmounts:
         return int(now - before)
 
     def _gaps(self, inflow: Inflow, position: Floats, index: int) -> Floats:
-        """From the box that the inflow has filled since the frame before."""
+        """Return the distances from the box that the inflow has filled since the frame before."""
         speed = max(on_frame(inflow.speeds, index - 1), on_frame(inflow.speeds, index))
         poses = np.eye(4)[None] if inflow.poses is None else inflow.poses
         pose = on_frame(poses, index) @ np.linalg.inv(poses[0]) @ inflow.aperture.pose

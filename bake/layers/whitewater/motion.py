@@ -1,26 +1,28 @@
 """Spray flies through the air, foam rides on the mesh, and bubbles rise through the liquid."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
 from ....solver.numerics.simd.access import load, store
 from ....solver.numerics.simd.compiler import chunk, chunks, parallel, prange, routine
 from ....solver.numerics.simd.vectors import Vec, dot, double, length, single
-from ..liquid import PointGrid, key_at, nearest_point, run_beside
-from . import BUBBLE, FOAM, SPRAY
+from ...formats.layers import BUBBLE, FOAM, SPRAY
+from ..grid import PointGrid, key_at, nearest_point, run_beside
 from .free_surface import Fans, foot_on_fan
 
 _TERMINAL = 5.0  # m/s in air, of spray of the median size. A raindrop 1.3 mm wide has that.
 _UPWARD = 0.2  # The least cosine of a slope that foam stays on.
 _GRIP = 1.2  # Spacings from the mesh within which foam is still on it.
 _LONGEST_RISE = 1.8  # Spacings in a frame, so that no bubble jumps the surface.
-_WET = 0.5  # Density.
+_SUBMERGED = 0.5  # Far from the mesh, a point is in the liquid if the density is above this.
 _LIFT = 0.04  # Spacings: how high foam floats.
 
 
 class Interval(NamedTuple):
-    """From one frame to the next."""
+    """What holds from one frame to the next, in solver units."""
 
     up: Floats  # (1, 3)
     g: float
@@ -33,8 +35,9 @@ class Interval(NamedTuple):
 def predict(
     interval: Interval, sizes: Floats, kind: Ints, position: Floats, velocity: Floats
 ) -> None:
-    """Each goes on as it went. Spray has dv/dt = g − g |v| v / v_t², with v_t ∝ its size over the
-    median, taken implicitly.
+    """Move points (w, 3) on at their velocities. `sizes` (w,) are their radii over the median.
+
+    Spray has dv/dt = g − g |v| v / v_t², taken implicitly, with a terminal speed v_t ∝ its size.
     """
     up, g, dt, _, spacing = interval
     for i in prange(len(position)):
@@ -49,23 +52,15 @@ def predict(
 
 @parallel
 def settle(
-    interval: Interval,
-    liquid: PointGrid,
-    flow: Floats,
-    surface: PointGrid,
-    fans: Fans,
-    drift: Floats,
-    sizes: Floats,
-    kind: Ints,
-    position: Floats,
-    velocity: Floats,
-    vertex: Ints,
-) -> None:
+    interval: Interval, liquid: PointGrid, surface: PointGrid, fans: Fans, flows: Any, points: Any
+) -> Ints:
     """Find what each point now is, and finish its move by the trapezoid rule.
 
-    `flow` is the particles' velocity, and `drift` (f, 3) that of foam on the free vertices.
-    `vertex` becomes the one nearest to each foam point.
+    Returns the free vertex that is nearest to each foam point.
     """
+    flow, drift = flows  # the particles' velocity (n, 4), and foam's on the free vertices (f, 3)
+    sizes, kind, position, velocity = points  # as `predict` takes them
+    vertex = np.zeros(len(kind), np.int64)
     for turn in prange(chunks(len(position))):
         first, end = chunk(turn, len(position))
         for i in range(first, end):
@@ -84,19 +79,20 @@ def settle(
                 store(velocity, i, new)
             elif now == BUBBLE or near < 0:
                 density, new = _liquid_at(liquid, flow, at)
-                now = BUBBLE if density > (_WET if near < 0 else 0.1) else SPRAY
+                now = BUBBLE if density > (_SUBMERGED if near < 0 else 0.1) else SPRAY
                 if now == BUBBLE:
                     at += up * step if near < 0 or kind[i] == BUBBLE else up * 0.0
                     store(velocity, i, new)
             kind[i] = now
             store(position, i, at)
+    return vertex
 
 
 @routine
 def _kind_at(
     surface: PointGrid, fans: Fans, near: int, at: Vec, kind: int, up: Vec, rise: float
 ) -> int:
-    """By the mesh alone. Far from it, the answer is spray."""
+    """Tell what a point has become by the mesh alone. Far from the mesh, the answer is spray."""
     if near < 0:
         return SPRAY
     normal = load(fans.normal, near)
@@ -112,7 +108,7 @@ def _kind_at(
 
 @routine
 def _liquid_at(grid: PointGrid, velocity: Floats, at: Vec) -> tuple[float, Vec]:
-    """The density and the mean velocity, by the kernel (4 − r²)³, which needs no root."""
+    """Return the density and the mean velocity, by the kernel (4 − r²)³, which needs no root."""
     key, rounded, weights, mean = key_at(grid, at), single(at), 1e-12, at * 0.0
     for run in range(9):
         for j in run_beside(grid, key, run):

@@ -1,26 +1,16 @@
-"""Whitewater in solver units, but for `life` and `size`, which are as the cache has them."""
-
-from typing import Any, NamedTuple
+"""Picking and joining points of whitewater, with whichever columns they have."""
 
 import numpy as np
 
-from ....solver.definitions.arrays import Flags, Floats, Ints
+from ....solver.definitions.arrays import Flags
+from ...formats.layers import Whitewater
 
 
-class Points(NamedTuple):
-    position: Floats
-    velocity: Floats
-    kind: Ints
-    life: Floats
-    size: Floats
-
-
-def chosen(points: Points, is_chosen: Flags) -> Points:
+def chosen(points: Whitewater, is_chosen: Flags) -> Whitewater:
     rows = np.flatnonzero(is_chosen)
-    columns: list[Any] = [each.take(rows, axis=0) for each in points]
-    return Points(*columns)
+    return Whitewater(**{k: v.take(rows, axis=0) for k, v in vars(points).items() if v is not None})
 
 
-def joined(first: Points, second: Points) -> Points:
-    columns: list[Any] = [np.concatenate(each) for each in zip(first, second, strict=True)]
-    return Points(*columns)
+def joined(first: Whitewater, second: Whitewater) -> Whitewater:
+    pairs = {k: (v, getattr(second, k)) for k, v in vars(first).items() if v is not None}
+    return Whitewater(**{name: np.concatenate(pair) for name, pair in pairs.items()})

@@ -12,10 +12,12 @@ from ....solver.definitions.arrays import Floats
 from ....solver.geometry.mesh import transform
 from ....solver.model.units import Units
 from ....solver.scene import Scene
-from ...cache import DROP, Cache, Surface
-from ..liquid import FrameLiquid, interpolated
-from ..scales import Scales
-from .cover import level_axes
+from ...cache import Cache
+from ...formats.layers import DROP, Surface
+from ...scales import Scales
+from ..grid import interpolated
+from ..liquid import FrameLiquid
+from .overhang import level_axes
 
 _LIFE = 7.0  # Of a set, in times that the liquid takes for a spacing at √(g·spacing).
 _SHORTEST = 12  # Frames, or the texture would flicker.
@@ -23,11 +25,11 @@ _SHIFT = 37.0  # Spacings between the patterns of one set and the next.
 
 
 def _fall_speeds(scene: Scene, units: Units) -> Floats:
-    """√(g·spacing) from each frame to the next, or one for all if gravity is not keyed."""
+    """Return √(g·spacing) from each frame to the next, or one for all if gravity is not keyed."""
     units, speeds = copy(units), []
     for index in range(1 if scene.gravities is None else len(scene.intervals)):
         units.reach_frame(index + 1)
-        speeds.append(Scales(units).fall_speed)
+        speeds.append(Scales.of(units).fall_speed)
     return np.array(speeds)
 
 
@@ -40,21 +42,21 @@ class RestCoordinates:
         self._axes = level_axes(units.gravity.up)[:2]
 
     def of(self, mesh: Surface, liquid: FrameLiquid, index: int) -> Floats:
-        """At the vertices (v, 5): both sets in metres, and the share of the second."""
+        """Return both sets in metres and the second's share, at the vertices (v, 5)."""
         turn, part = divmod(self._turns[index], 1)
         sets = (turn - turn % 2, turn - 1 + turn % 2)  # The turns that they started on.
         travel = np.hstack([self._travel(liquid, index, each) for each in sets])
         body = np.count_nonzero(mesh.kind != DROP)
         vertices = transform(self._units.from_world, mesh.vertices[:body])
         place = np.tile(vertices @ self._axes.T, 2) + _SHIFT * (np.repeat(sets, 2) % 16)
-        rest = np.zeros((len(mesh.vertices), 5), np.float32)
-        rest[:body, :4] = place - interpolated(liquid.grid, list(travel.T), vertices).T
-        rest[:, :4] *= self._units.spacing
-        rest[:, 4] = part if turn % 2 else 1 - part
-        return rest
+        columns = np.zeros((len(mesh.vertices), 5), np.float32)
+        columns[:body, :4] = place - interpolated(liquid.grid, list(travel.T), vertices).T
+        columns[:, :4] *= self._units.spacing
+        columns[:, 4] = part if turn % 2 else 1 - part
+        return columns
 
     def _travel(self, liquid: FrameLiquid, index: int, turn: float) -> Floats:
-        """Each particle's (n, 2) since a turn began. A newer one is taken to have gone straight."""
+        """Return each particle's move (n, 2) since a turn began. A newer one has gone straight."""
         start = int(np.searchsorted(self._turns, turn))
         earlier = self._cache.particles(self._first + start)
         travel = liquid.velocity[:, :3] * (self._seconds[index] - self._seconds[start])

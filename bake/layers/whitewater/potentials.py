@@ -1,7 +1,7 @@
-"""Where air is mixed in: in churning, on ragged crests, and where liquid rushes past a solid."""
+"""The potentials for whitewater, which say where air is mixed in. Each is from 0 to 1."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,13 +10,15 @@ from ....solver.geometry.bvh import nearest
 from ....solver.numerics.simd.access import load
 from ....solver.numerics.simd.compiler import parallel, prange
 from ....solver.numerics.simd.vectors import dot, length
+from ....solver.settings import DomainSettings
 from ....solver.solids.placement import origin, pose_at, to_local, to_tank_axes
+from ...scales import Scales
 from ..colliders import Collider
-from ..liquid import FrameLiquid, interpolated, ramp, ramps
-from ..scales import Scales
+from ..grid import interpolated
+from ..liquid import FrameLiquid, ramp, ramps
 from .free_surface import FreeSurface
 
-# Speeds, in `Scales.aeration_speed`, at which each source starts, and is at its fullest.
+# Each cause starts at the first speed, in `Scales.aeration_speed`, and is full at the second.
 _CHURNING = (0.45, 1.5)  # The vorticity times a spacing.
 _RUSHING = (1.5, 4.5)  # Past a solid, or of a crest.
 _RAGGED = (0.7, 0.55)  # Densities.
@@ -30,15 +32,20 @@ class Solids(NamedTuple):
     amounts: list[float]
 
 
-def surface_sources(
-    surface: FreeSurface,
-    liquid: FrameLiquid,
-    amounts: Floats,
-    solids: Solids,
-    scales: Scales,
-    dt: float,
-) -> Floats:
-    """At each free vertex, from 0 to 1, times the `amounts` of the particles and solids near it."""
+class Surroundings(NamedTuple):
+    """What a frame's whitewater is born from."""
+
+    liquid: FrameLiquid
+    surface: FreeSurface
+    amounts: Floats  # (n,) how much each particle makes
+    settings: DomainSettings
+    scales: Scales
+    dt: float  # s since the frame before
+
+
+def surface_potential(around: Surroundings, solids: Solids) -> Floats:
+    """Free vertices take in air in churning, on ragged crests, and as they rush past a solid."""
+    liquid, surface, amounts, _, scales, dt = around
     units, unit = liquid.units, scales.aeration_speed
     density, amount = interpolated(liquid.grid, [liquid.density, amounts], surface.position)
     fast = ramps(np.linalg.norm(surface.velocity, axis=1) / unit, *_RUSHING)
@@ -47,44 +54,35 @@ def surface_sources(
     rushing, amount = fast * ramps(height, _SHALLOW, 1), amount.astype(float)
     motion = surface.position, surface.velocity, units.gravity.up[None], dt, unit
     for now, before, own in zip(*solids, strict=True):
-        _rush_past(now, before.frames, own, *motion, rushing, amount)
+        _rush_past(now, before.poses, own, motion, rushing, amount)
     churning = ramps(surface.vorticity / max(unit, scales.fall_speed), *_CHURNING)
-    source = (churning + rushing + fast * ramps(density, *_RAGGED)).clip(0, 1)
-    return np.asarray(source * amount * scales.runniness)
+    potential = (churning + rushing + fast * ramps(density, *_RAGGED)).clip(0, 1)
+    return np.asarray(potential * amount * scales.runniness)
 
 
-def mist_sources(liquid: FrameLiquid, amounts: Floats, scales: Scales) -> Floats:
-    """At each particle, from 0 to 1: those that fly alone shed spray."""
+def mist_potential(around: Surroundings) -> Floats:
+    """The particles that fly alone shed spray."""
+    liquid, _, amounts, _, scales, _ = around
     fast = ramps(np.linalg.norm(liquid.velocity, axis=1) / scales.aeration_speed, *_RUSHING)
     return np.asarray(fast * ramps(liquid.density, 0.55, 0.4) * amounts * scales.breakup)
 
 
 @parallel
 def _rush_past(
-    solid: Collider,
-    before: Floats,
-    own_amount: float,
-    position: Floats,
-    velocity: Floats,
-    up: Floats,
-    dt: float,
-    unit: float,
-    rushing: Floats,
-    amount: Floats,
+    solid: Collider, before: Floats, own_amount: float, motion: Any, rushing: Floats, amount: Floats
 ) -> None:
-    corners, boxes, frames, _ = solid
+    """Raise `rushing` (f,) by the vertices' speed past a solid, and scale `amount` by its own."""
+    corners, boxes, poses, _ = solid
+    position, velocity, up, dt, unit = motion
+    farthest = _SHALLOW if own_amount == 1 else 2 * _NEAR
     for i in prange(len(position)):
-        at = load(position, i)
-        local = to_local(pose_at(frames, 0), at)
-        distance, closest, _face = nearest(
-            corners, boxes, local, _SHALLOW if own_amount == 1 else 2 * _NEAR
-        )
+        at, pose = load(position, i), pose_at(poses, 0)
+        local = to_local(pose, at)
+        distance, closest, _face = nearest(corners, boxes, local, farthest)
         if distance < math.inf:
             earlier = to_tank_axes(pose_at(before, 0), local) + origin(before, 0)
             speed = length(load(velocity, i) - (at - earlier) / dt) / unit
-            above = dot(to_tank_axes(pose_at(frames, 0), local - closest), load(up, 0)) / (
-                distance + 1e-9
-            )
+            above = dot(to_tank_axes(pose, local - closest), load(up, 0)) / (distance + 1e-9)
             reach = _BESIDE + (_SHALLOW - _BESIDE) * max(above, 0.0)
             here = ramp(speed, _RUSHING[0], _RUSHING[1]) * ramp(distance, reach, 0.4 * reach)
             rushing[i] = max(rushing[i], here)

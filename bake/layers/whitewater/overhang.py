@@ -8,39 +8,34 @@ from ....solver.model.units import Units
 from ....solver.numerics.simd.access import load
 from ....solver.numerics.simd.compiler import serial
 from ....solver.numerics.simd.vectors import cross, maximum, minimum
-from ...cache import WALL, Surface
+from ...formats.layers import WALL, Surface
 
 _PIXEL, _MOST_PIXELS = 0.25, 8_000_000  # Spacings; and how many there may be before they grow.
 
 
 def level_axes(up: Floats) -> Floats:
-    """As rows: two that are level, and `up`."""
+    """Return three axes as rows, of which two are level and the last is `up`."""
     across = np.cross(up, np.eye(3)[np.abs(up).argmin()])
     across /= np.linalg.norm(across)
     return np.stack([across, np.cross(up, across), up])
 
 
-class Cover:
-    """A picture from above, of the height of the faces that look down into the air."""
-
-    def __init__(self, mesh: Surface, units: Units) -> None:
-        axes = level_axes(units.gravity.up)
-        seen = transform(units.from_world, mesh.vertices) @ axes.T
-        low, high = (
-            (np.floor(seen.min(axis=0)), seen.max(axis=0)) if len(seen) else np.zeros((2, 3))
-        )
-        low, size = low - 1, high - low + 2
-        pixel = max(_PIXEL, np.sqrt(size[0] * size[1] / _MOST_PIXELS))
-        self._view = np.eye(4)
-        self._view[:3] = np.column_stack([axes, -low]) / [[pixel], [pixel], [1]]
-        self._heights = np.zeros((size[:2] / pixel + 1).astype(int), np.float32)
-        vertices = transform(self._view @ units.from_world, mesh.vertices)
-        _draw_undersides(vertices, mesh.triangles, np.asarray(mesh.kind) == WALL, self._heights)
-
-    def hides(self, points: Floats) -> Flags:
-        """They lie on the mesh."""
-        x, y, height = transform(self._view, points).T
-        return np.asarray(self._heights[x.astype(int), y.astype(int)] > height)
+def is_overhung(points: Floats, mesh: Surface, units: Units) -> Flags:
+    """Look points on the mesh up in a picture, from above, of the faces that look down into air."""
+    if not len(mesh.vertices):
+        return np.zeros(len(points), bool)
+    axes = level_axes(units.gravity.up)
+    seen = transform(units.from_world, mesh.vertices) @ axes.T
+    low = np.floor(seen.min(axis=0))
+    size = seen.max(axis=0) - low + 2
+    pixel = max(_PIXEL, np.sqrt(size[0] * size[1] / _MOST_PIXELS))
+    view = np.eye(4)
+    view[:3] = np.column_stack([axes, -(low - 1)]) / [[pixel], [pixel], [1]]
+    heights = np.zeros((size[:2] / pixel + 1).astype(int), np.float32)
+    vertices = transform(view @ units.from_world, mesh.vertices)
+    _draw_undersides(vertices, mesh.triangles, np.asarray(mesh.kind) == WALL, heights)
+    x, y, height = transform(view, points).T
+    return np.asarray(heights[x.astype(int), y.astype(int)] > height)
 
 
 @serial

@@ -1,0 +1,95 @@
+"""The layers of a cache, and their columns. docs/cache.md specifies the files."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from ...solver.definitions.arrays import Floats, Ints
+from .columns import Column, Condition, Layer
+
+FREE, WALL, DROP = range(3)  # A vertex faces the air, lies on a wall or a liquid, or is a drop's.
+SPRAY, FOAM, BUBBLE, WAKE = range(4)  # The kinds of whitewater. The last is an open sea's.
+
+# Each of these tells from a scene whether its files have a column.
+# ruff: noqa: E731
+_STEPS: Condition = lambda scene: (
+    scene.settings.method == "WCSPH" and scene.settings.time_stepping == "INDIVIDUAL"
+)
+_COLORS: Condition = lambda scene: scene.has_own_fluids
+_AGES: Condition = lambda scene: scene.settings.use_attributes
+_TRACERS: Condition = lambda scene: _COLORS(scene) or _AGES(scene)
+_SOURCES: Condition = lambda scene: _TRACERS(scene) or len(scene.sources) > 1
+_APART: Condition = lambda scene: scene.settings.use_separate_surfaces and any(scene.liquid_numbers)
+_FOAM: Condition = lambda scene: scene.settings.use_whitewater
+_SEA: Condition = lambda scene: scene.settings.use_open_sea
+
+Position = Annotated[Floats, Column("x y z")]  # m
+Velocity = Annotated[Floats, Column("vx vy vz")]  # m/s
+Color = Annotated[Floats | None, Column("color_r color_g color_b", when=_COLORS)]  # linear RGB
+Age = Annotated[Floats | None, Column(when=_AGES)]  # s
+RestPosition = Annotated[Floats | None, Column("rest_x rest_y rest_z", when=_AGES)]  # m
+AtSea = Annotated[Floats | None, Column(when=_SEA)]
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """A frame's particles, in order of id. `Frame` says what the members mean."""
+
+    id: Annotated[Ints, Column("particle", "uint")]
+    position: Position
+    velocity: Velocity
+    step: Annotated[Floats | None, Column(when=_STEPS)] = None
+    source: Annotated[Ints | None, Column(type="uint", when=_SOURCES)] = None
+    color: Color = None
+    age: Age = None
+    rest_position: RestPosition = None
+    vorticity: Annotated[Floats | None, Column()] = None  # 1/s
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A frame's mesh. It is closed, unless it is the top of an open sea."""
+
+    vertices: Position
+    triangles: Ints  # (t, 3)
+    velocity: Velocity
+    vorticity: Annotated[Floats, Column()]  # 1/s
+    foam: Annotated[Floats | None, Column(when=_FOAM)] = None  # from 0 to 1
+    aeration: Annotated[Floats | None, Column(when=_FOAM)] = None  # the same, for the air under it
+    kind: Annotated[Ints | None, Column(type="uint")] = None  # FREE, WALL or DROP
+    # These are the coordinates of foam's texture.
+    rest: Annotated[
+        Floats | None, Column("rest_u rest_v rest2_u rest2_v rest_blend", when=_FOAM)
+    ] = None
+    source: Annotated[Ints | None, Column(type="uint", when=_TRACERS)] = None
+    color: Color = None
+    age: Age = None
+    rest_position: RestPosition = None
+    # This is the colour that the liquid under a vertex lets through.
+    depth_color: Annotated[
+        Floats | None, Column("depth_color_r depth_color_g depth_color_b", when=_COLORS)
+    ] = None
+    # These say whose mesh a vertex is in, and 1 more than the liquid that it lies on, or 0.
+    liquid: Annotated[Ints | None, Column(type="uint", when=_APART)] = None
+    neighbor: Annotated[Ints | None, Column(type="uint", when=_APART)] = None
+    sea_level: AtSea = None  # m, the Z there of the waves that the liquid was given
+    sea_share: AtSea = None  # the share of an ocean's other waves that it takes; 0 at a solid
+
+
+@dataclass(frozen=True, eq=False)
+class Whitewater:
+    """A frame's spray, foam and bubbles."""
+
+    position: Position
+    velocity: Velocity
+    kind: Annotated[Ints, Column(type="uint")]  # SPRAY, FOAM, BUBBLE or WAKE
+    life: Annotated[Floats, Column()]  # s that are left
+    size: Annotated[Floats, Column()]  # its radius, m
+    foam: AtSea = None  # how white a cell of the wake is
+    sea_level: AtSea = None
+    sea_share: AtSea = None
+
+
+PARTICLES = Layer("particles", Points)
+SURFACE = Layer("surface", Surface, lambda scene: scene.settings.use_surface)
+WHITEWATER = Layer("whitewater", Whitewater, _FOAM)
+DERIVED = (SURFACE, WHITEWATER)  # These are made from the particles, and can be made again.

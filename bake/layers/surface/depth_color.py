@@ -1,0 +1,69 @@
+"""The colour that the liquid under a vertex lets through.
+
+Cycles cannot give a volume a mesh's attributes, so the surface has to carry that colour.
+"""
+
+import math
+
+import numpy as np
+
+from ....solver.definitions.arrays import Flags, Floats, Ints, rows_of
+from ....solver.features.tracers.pigments import BANDS
+from ....solver.geometry.mesh import Mesh
+from ....solver.numerics.simd.access import load, load_lanes, store
+from ....solver.numerics.simd.compiler import parallel, prange, routine, serial
+from ....solver.numerics.simd.vectors import Vec, cross, dot, lane_of, length, single, zero_lanes
+from ..grid import PointGrid, grid_of, key_at, run_beside
+from ..liquid import FrameLiquid
+
+_DEPTHS = 6  # The liquid under a vertex is read at so many.
+_FULL = 25.0  # From this Σ count·(4 − r²)² a place is in the liquid. In the bulk it is about 61.
+_PIGMENTS, _COUNT = 3, 7  # A cell's sums have its position, and then these, from these lanes on.
+
+
+def absorbed(liquid: FrameLiquid, pigments: Floats, is_own: Flags, mesh: Mesh) -> Floats:
+    """Return the pigments (v, 4) along each vertex's inward normal, over the liquid's size."""
+    found, inward = np.zeros((len(mesh.vertices), 4), np.float32), np.zeros_like(mesh.vertices)
+    if len(found):
+        # Each cell's particles are read as one point, which is eight times as quick.
+        summed = np.column_stack([liquid.position[:, :3], pigments, np.ones_like(is_own)])
+        summed = np.add.reduceat(summed * is_own[:, None], liquid.grid.start[:-1].astype(int))
+        summed = summed[summed[:, _COUNT] > 0].astype(np.float32)
+        order, cells = grid_of(rows_of(summed[:, :3] / summed[:, _COUNT:]), liquid.units)
+        _sum_normals(mesh.vertices, mesh.triangles, inward)
+        _sum_along(cells, summed[order], mesh.vertices, inward, math.cbrt(len(is_own)), found)
+    return found
+
+
+@serial
+def _sum_normals(vertices: Floats, triangles: Ints, inward: Floats) -> None:
+    for face in range(len(triangles)):
+        a = load(vertices, triangles[face, 0])
+        area = cross(load(vertices, triangles[face, 2]) - a, load(vertices, triangles[face, 1]) - a)
+        for k in range(3):
+            store(inward, triangles[face, k], load(inward, triangles[face, k]) + area)
+
+
+@parallel
+def _sum_along(
+    cells: PointGrid, summed: Floats, starts: Floats, ways: Floats, size: float, found: Floats
+) -> None:
+    """Write ∫ c(start + s·size·way) ds from 0 to 1, for the pigments c, most finely at first."""
+    for i in prange(len(starts)):
+        path = load(ways, i) * (size / (length(load(ways, i)) + 1e-20))
+        for depth in range(_DEPTHS):
+            at = load(starts, i) + path * ((depth + 0.6) / _DEPTHS) ** 2
+            _add_at(cells, summed, at, (2 * depth + 1) / _DEPTHS**2, found[i])
+
+
+@routine
+def _add_at(cells: PointGrid, summed: Floats, at: Vec, share: float, found: Floats) -> None:
+    """A key from outside the grid may stand for another cell, whose points are out of reach."""
+    key, rounded, sums = key_at(cells, at), single(at), zero_lanes()
+    for run in range(9):
+        for j in run_beside(cells, key, run):
+            away = rounded - load(cells.position, j)
+            left = max(np.float32(4) - dot(away, away), np.float32(0))
+            sums += load_lanes(summed, j) * (left * left)
+    for band in range(BANDS):
+        found[band] += share * lane_of(sums, _PIGMENTS + band) / max(lane_of(sums, _COUNT), _FULL)
