@@ -21,6 +21,9 @@ class ForceFields(Feature):
     def is_used(self, scene: Description) -> bool:
         return bool(scene.fields)
 
+    def far_parts(self, scene: Description) -> list[Field]:
+        return [each for each in scene.fields if not field_may_act(each, scene.reach)]
+
     def check_parts(self, scene: Description) -> Iterator[Problem]:
         for field in scene.fields:
             if np.isnan(field.values).any() or not is_invertible(field.poses):

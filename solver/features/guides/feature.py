@@ -18,6 +18,9 @@ class Guides(Feature):
     def is_used(self, scene: Description) -> bool:
         return bool(scene.guides)
 
+    def far_parts(self, scene: Description) -> list[Guide]:
+        return [each for each in scene.guides if not guide_may_act(each, scene.reach)]
+
     def check_parts(self, scene: Description) -> Iterator[Problem]:
         for guide in scene.guides:
             if fault := _fault_of(guide):

@@ -51,6 +51,16 @@ class Sea(Feature):
     def open_boundary(self, scene: Description) -> OpenBoundary:
         return OpenBoundary(pool_of(scene) or 0, _voyage(scene), SEA_HALF_SPACE)
 
+    def moved(self, scene: Description, move: Floats) -> dict[str, Any]:
+        """An open sea is upright, so the move can only turn its current and its waves about Z."""
+        current = tuple((move[:3, :3] @ scene.settings.current).tolist())
+        if ocean := scene.ocean:
+            waves = ocean.waves.astype(float)
+            waves[:, :2] = waves[:, :2] @ move[:2, :2].T
+            waves[:, 4] -= waves[:, :2] @ move[:2, 3]
+            ocean = replace(ocean, level=ocean.level + float(move[2, 3]), waves=waves)
+        return {"settings": replace(scene.settings, current=current), "ocean": ocean}
+
     def pre_rolled(self, scene: Description, changed: dict[str, Any], seconds: Floats) -> None:
         """The ocean's Time runs at the rate that it has for each simulated second of frame one."""
         if scene.ocean and (times := scene.ocean.times) is not None and len(times) > 1:

@@ -27,7 +27,7 @@ def with_sea(scene: Description) -> tuple[Liquid, ...]:
     water = water.transformed(tank.pose)
     if pool is None:
         liquids.append(Liquid(f"{tank.name} Sea", water))
-    elif not _is_same(liquids[pool].mesh, water, _SAME * tank.size.max()):
+    elif not liquids[pool].mesh.is_at(water, _SAME * tank.size.max()):
         liquids[pool] = replace(liquids[pool], mesh=water)
     return tuple(liquids)
 
@@ -44,11 +44,6 @@ def ocean_of(scene: Description) -> Ocean:
     phase = math.pi / 2 - k @ scene.tank.pose[:2, 3]  # The middle starts at its mean level.
     wave = *k, frequency, scene.settings.wave_height / 2, phase
     return Ocean("", level, np.array([wave]), choppiness=np.zeros(1))
-
-
-def _is_same(first: Mesh, second: Mesh, tolerance: float) -> bool:
-    is_alike = first.vertices.shape == second.vertices.shape
-    return is_alike and np.allclose(first.vertices, second.vertices, 0, tolerance)
 
 
 def pool_of(scene: Description) -> int | None:
