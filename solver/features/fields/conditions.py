@@ -5,15 +5,27 @@ from typing import NamedTuple
 from ...definitions.arrays import Floats
 
 
-class FieldForm(NamedTuple):
+class FieldLaw(NamedTuple):
+    """It has a `Field`'s form, and then its FIELD_VALUES on one frame, in SI units."""
+
     kind: int  # in FIELD_KINDS
     shape: int  # in FIELD_SHAPES
     falloff: int  # in FIELD_FALLOFFS
     side: int
     metres: float
+    strength: float
+    flow: float
+    quadratic_drag: float
+    size: float
+    seed: float
+    power: float
+    start: float
+    end: float
+    radial_power: float
+    radial_start: float
+    radial_end: float
 
 
 class ForceField(NamedTuple):
-    form: FieldForm
-    frames: Floats  # (4, 3)
-    values: Floats  # FIELD_VALUES, in SI units
+    law: FieldLaw
+    pose: Floats  # (4, 3)

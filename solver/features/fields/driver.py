@@ -6,7 +6,7 @@ from ...model.description import Description
 from ...parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES, on_frame
 from ...solids.placement import Motion, pose_rows
 from ...stepping.driver import Driver, Run
-from .conditions import FieldForm, ForceField
+from .conditions import FieldLaw, ForceField
 
 
 class ForceFields(Driver):
@@ -20,17 +20,18 @@ class ForceFields(Driver):
     def conditions(self, dt: float, solids: Motion) -> Iterator[ForceField]:
         run = self.run
         for field in self._fields:
-            form = FieldForm(
+            law = FieldLaw(
                 FIELD_KINDS.index(field.kind),
                 FIELD_SHAPES.index(field.shape),
                 FIELD_FALLOFFS.index(field.falloff),
                 field.side,
                 field.metres,
+                *on_frame(field.values, run.frame).tolist(),
             )
             pose = run.units.poses(on_frame(field.poses, run.frame))
             if field.carrier:
                 pose = run.solids.bodies.move_of(field.carrier)[0] @ pose
-            yield ForceField(form, pose_rows(pose), on_frame(field.values, run.frame))
+            yield ForceField(law, pose_rows(pose))
 
 
 DRIVER = ForceFields

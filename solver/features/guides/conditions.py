@@ -3,26 +3,25 @@
 from typing import NamedTuple
 
 from ...definitions.arrays import Floats
+from ...numerics.trilinear import Grid
 
 
 class GuideNodes(NamedTuple):
-    """A grid in a guide's own frame. Its outer nodes have no weight."""
-
-    values: Floats  # (8·nodes,) w·flow, the weight w, w·pull and padding; z runs fastest
-    corner: Floats  # (1, 3)
-    pitch: float
-    nx: int
-    ny: int
-    nz: int
+    grid: Grid  # along the guide's own axes. Its outer nodes have no weight.
+    values: Floats  # (8·nodes,) a padded `GuideNode` for each
 
 
-class GuideField(NamedTuple):
-    """At the step's start."""
-
-    nodes: GuideNodes
-    frames: Floats  # (4, 3)
-    velocity: Floats  # (1, 6) its own
-    lift: Floats  # (1, 3) an acceleration, against gravity
+class GuideSpeeds(NamedTuple):
     flow: float  # the speeds that the nodes' directions stand for
     pull: float
-    rate: float  # 1/s
+    rate: float  # σ, at which the liquid takes them on, in 1/s
+
+
+class ActiveGuide(NamedTuple):
+    """It is as at the step's start."""
+
+    nodes: GuideNodes
+    speeds: GuideSpeeds
+    pose: Floats  # (4, 3)
+    velocity: Floats  # (1, 6) its own
+    lift: Floats  # (1, 3) an acceleration, against gravity

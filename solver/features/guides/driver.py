@@ -13,7 +13,7 @@ from ...parts import Guide, on_frame
 from ...solids.placement import Motion, pose_rows
 from ...stepping.driver import Driver, Run
 from . import shapes
-from .conditions import GuideField, GuideNodes
+from .conditions import ActiveGuide, GuideNodes, GuideSpeeds
 from .parameters import GUIDE_PULL, GUIDE_RATE
 
 _SKIN = 3.0  # Spacings round a filled shape in which it acts, however short its reach.
@@ -56,15 +56,12 @@ class Guidance:
         flow, pull, _ = self._speeds()
         return max(abs(flow), pull) + float(np.linalg.norm(self._motion()[1][:3]))
 
-    def conditions(self) -> Iterator[GuideField]:
+    def conditions(self) -> Iterator[ActiveGuide]:
         if strength := self._strength:
-            flow, pull, rate = self._speeds()
             pose, velocity = self._motion()
             lift = -self._run.units.gravity.vector[None] * min(strength, 1.0)
             for nodes in filter(None, (self._shape.nodes, self._drawn)):
-                yield GuideField(
-                    nodes, pose_rows(pose), velocity[None], lift, flow, pull, strength * rate
-                )
+                yield ActiveGuide(nodes, self._speeds(), pose_rows(pose), velocity[None], lift)
 
     @property
     def _strength(self) -> float:
@@ -85,12 +82,11 @@ class Guidance:
         gap = np.maximum(corners.min(axis=0) - high, low - corners.max(axis=0)).max()
         return bool(gap < self._margin + (linear + angular * arm) * self._run.interval)
 
-    def _speeds(self) -> tuple[float, float, float]:
-        """Return the speeds of the flow and the pull, and the rate at which liquid takes them."""
+    def _speeds(self) -> GuideSpeeds:
         units, size = self._run.units, self._shape.size
         flow = float(on_frame(self.guide.speeds, self._run.frame)) / units.spacing
         scale = abs(flow) + math.sqrt(max(units.gravity.g, STANDARD_GRAVITY / units.spacing) * size)
-        return flow, GUIDE_PULL * scale, GUIDE_RATE * scale / size
+        return GuideSpeeds(flow, GUIDE_PULL * scale, self._strength * (GUIDE_RATE * scale / size))
 
 
 class Guides(Driver):
@@ -109,7 +105,7 @@ class Guides(Driver):
     def top_speed(self) -> float:
         return max(each.top_speed() for each in self._guides)
 
-    def conditions(self, dt: float, solids: Motion) -> Iterator[GuideField]:
+    def conditions(self, dt: float, solids: Motion) -> Iterator[ActiveGuide]:
         for guide in self._guides:
             yield from guide.conditions()
 

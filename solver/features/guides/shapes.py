@@ -1,4 +1,4 @@
-"""What each kind of guide asks of the liquid round it. All is in its own frame, in spacings."""
+"""What each kind of guide asks of the liquid round it. It is along its own axes, in spacings."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from ...geometry.topology import wound_alike
 from ...model.checks import is_flat
 from .conditions import GuideNodes
 from .drawing import Drawing
-from .grid import Grid, fading, unit
+from .nodes import fading, grid_round, nodes_of, unit
 from .parameters import GUIDE_NODES
 
 _SMALLEST = 2.0  # The size of a guide's details, and the thickness that a flat one is filled to.
@@ -27,16 +27,18 @@ class Shape(NamedTuple):
 
 
 def curve(vertices: Floats, edges: Ints, reach: float) -> Shape:
-    """Along the nearest edge, and towards it. Liquid that has passed an end is let go."""
+    """The liquid flows along the nearest edge, and is pulled to it. Past an end, it is let go."""
     ends = vertices[edges]
     ends = ends[np.diff(ends, axis=1).any(axis=(1, 2))]
     ways = unit(ends[:, 1] - ends[:, 0])
     aside = np.cross(ways, np.eye(3)[np.abs(ways).argmin(axis=1)])
     slivers = Mesh.of_corners(np.stack([*ends.swapaxes(0, 1), ends[:, 1] + _SLIVER * aside], 1))
-    grid, bvh = Grid.round(slivers.bounds, reach, 1.0, GUIDE_NODES), build_bvh(slivers)
-    points = grid.points
+    grid = grid_round(slivers.bounds, reach, 1.0, GUIDE_NODES)
+    bvh = build_bvh(slivers)
+    points = grid.points()
     distance, foot, row = closest(bvh, points, reach)
-    flow, weight = unit(bvh.corners[row + 1] - bvh.corners[row]), fading(distance, reach)
+    flow = unit(bvh.corners[row + 1] - bvh.corners[row])
+    weight = fading(distance, reach)
     tips, uses = np.unique(ends.reshape(-1, 3), axis=0, return_counts=True)
     near = np.flatnonzero(weight)
     for tip in tips[uses == 1]:
@@ -46,22 +48,24 @@ def curve(vertices: Floats, edges: Ints, reach: float) -> Shape:
     turning = np.linalg.norm(np.diff(ways, axis=0), axis=1)[is_joined].sum() + 1e-9
     radius = np.linalg.norm(np.diff(ends, axis=1), axis=2).sum() / turning
     size = max(min(float(radius), reach), _SMALLEST)
-    return Shape(grid.nodes(weight, flow, unit(foot - points, size)), size)
+    return Shape(nodes_of(grid, weight, flow, unit(foot - points, size)), size)
 
 
 def surface(mesh: Mesh, reach: float) -> Shape:
-    """Towards its nearest point, from either side."""
-    grid = Grid.round(mesh.bounds, reach, 1.0, GUIDE_NODES)
-    distance, foot, _ = closest(build_bvh(mesh), grid.points, reach)
+    """The liquid is pulled to the surface's nearest point, from either side."""
+    grid = grid_round(mesh.bounds, reach, 1.0, GUIDE_NODES)
+    distance, foot, _ = closest(build_bvh(mesh), grid.points(), reach)
     size = max(min(float(np.ptp(mesh.bounds, axis=0).max()) / 2, reach), _SMALLEST)
-    nodes = grid.nodes(fading(distance, reach), 0.0, unit(foot - grid.points, _SMALLEST))
+    nodes = nodes_of(grid, fading(distance, reach), 0.0, unit(foot - grid.points(), _SMALLEST))
     return Shape(nodes, size)
 
 
 def volume(mesh: Mesh, reach: float) -> Shape:
-    """Still within it, and inwards at its faces. What is lacking is drawn in frame by frame."""
-    grid, bvh = Grid.round(mesh.bounds, _SMALLEST, 0.5, GUIDE_NODES), build_bvh(mesh)
-    points, skin = grid.points, max(grid.pitch, 1.0)
+    """The liquid is held still within it, and pulled in at its faces. `Drawing` fetches more."""
+    grid = grid_round(mesh.bounds, _SMALLEST, 0.5, GUIDE_NODES)
+    bvh = build_bvh(mesh)
+    points = grid.points()
+    skin = max(grid.pitch, 1.0)
     distance, foot, _ = closest(bvh, points, _SMALLEST + skin)
     if is_flat(mesh):
         depth, inwards = _SMALLEST / 2 - distance, unit(foot - points)
@@ -75,5 +79,5 @@ def volume(mesh: Mesh, reach: float) -> Shape:
     inside = (0.5 + depth / skin).clip(0, 1)
     size = max(2 * inside.sum() * grid.pitch**3 / mesh.area, _SMALLEST)
     pull = inwards * (0.75 - 2 * depth / skin).clip(0, 1)[:, None]
-    nodes = grid.nodes((1.25 + 2 * depth / skin).clip(0, 1), 0.0, pull)
+    nodes = nodes_of(grid, (1.25 + 2 * depth / skin).clip(0, 1), 0.0, pull)
     return Shape(nodes, float(size), Drawing(grid, inside, bvh, reach))

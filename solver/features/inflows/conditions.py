@@ -6,10 +6,10 @@ from ...definitions.arrays import Flags, Floats
 
 
 class Nozzle(NamedTuple):
-    """An open inflow, at the step's start. It pours along its Z, from its mask's low corner."""
+    """It is an open inflow at the step's start, which pours along its Z."""
 
-    frames: Floats  # (4, 3) as in `Placement`
+    pose: Floats  # (4, 3) with its origin at the mask's low corner
     velocity: Floats  # (1, 6) its own
-    mask: Flags  # (x, y)
+    mask: Flags  # (x, y) a square of pixels that covers `size`
     size: Floats  # (2,)
     speed: float

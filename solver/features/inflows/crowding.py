@@ -4,51 +4,55 @@ import math
 
 import numpy as np
 
-from ...definitions.arrays import Flags, Floats, Ints
+from ...definitions.arrays import Flags, Floats
 from ...definitions.parameters import SUPPORT
+from ...numerics.neighbours.cells import Cells, first_at_least, sort_by_cell
+from ...numerics.neighbours.kernel import cubic_spline
+from ...numerics.simd.access import load
+from ...numerics.simd.compiler import serial
+from ...numerics.simd.vectors import squared
 from ...stepping.driver import Run
 from .parameters import AIR_CLEARANCE, AIR_RADIUS, BLOCKED_DENSITY, BULK_DENSITY
 
-_AROUND = np.argwhere(np.ones((3, 3, 3))) - 1
 _STEPS = np.concatenate([np.eye(3), -np.eye(3)])
 _FEWEST = 32  # Places that a search goes on from at once.
 _NEAR = 12.0  # Spacings.
 
 
 class Crowd:
-    """The particles in a box (2, 3), sorted into cells."""
+    """It holds the particles in and round a box (2, 3), and is asked about points in that box."""
 
     def __init__(self, position: Floats, box: Floats) -> None:
-        self._low, high = box[0] - SUPPORT, box[1] + SUPPORT
+        low, high = box[0] - SUPPORT, box[1] + SUPPORT
         for axis in range(3):
             along = position[:, axis]
-            position = position[(along > self._low[axis]) & (along < high[axis])]
-        self._strides = np.cumprod([1, *((high - self._low)[:2] // SUPPORT + 3)])
-        order = np.argsort(keys := self._keys_of(position[:, :3]))
-        self._keys, self._position = keys[order], position[order, :3]
+            position = position[(along > low[axis]) & (along < high[axis])]
+        order, self._cells = sort_by_cell(position, low, high)
+        self._position = position[order]
+        self._corner = low - SUPPORT  # of the cells
 
     def is_taken(self, points: Floats, room: float) -> Flags:
-        """Whether a particle is within `room` of each point (p, 3)."""
-        row, distance = self._pairs(points)
-        return np.asarray(np.bincount(row, distance < room, len(points)) > 0)
+        """Tell whether a particle is within `room` of each point (p, 3)."""
+        return _probe(self._position, self._cells, self._corner, points.copy())[0] < room**2
 
     def density_at(self, points: Floats) -> Floats:
-        """Σ_j W(x − x_j)."""
-        row, distance = self._pairs(points)
-        outer, inner = (2 - distance).clip(0), (1 - distance).clip(0)
-        return np.bincount(row, (outer**3 - 4 * inner**3) / (4 * np.pi), len(points)).astype(float)
+        return _probe(self._position, self._cells, self._corner, points)[1]
 
-    def _keys_of(self, points: Floats) -> Floats:
-        return np.asarray((points - self._low) // SUPPORT @ self._strides)
 
-    def _pairs(self, points: Floats) -> tuple[Ints, Floats]:
-        """For each particle in the cells round a point, that point's row and their distance."""
-        wanted = (self._keys_of(points)[:, None] + _AROUND @ self._strides).ravel()
-        start, end = (np.searchsorted(self._keys, wanted + half) for half in (-0.5, 0.5))
-        counts = end - start
-        other = np.arange(counts.sum()) + (start - counts.cumsum() + counts).repeat(counts)
-        row = np.arange(len(wanted)).repeat(counts) // len(_AROUND)
-        return row, np.linalg.norm(points[row] - self._position[other], axis=1)
+@serial
+def _probe(position: Floats, cells: Cells, corner: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """Return each point's least squared distance to a particle near it, and Σ_j W(x − x_j)."""
+    nearest, density = np.full(len(points), np.inf), np.zeros(len(points))
+    for p in range(len(points)):
+        x, y, z = (points[p] - corner) // SUPPORT
+        for run in range(9):
+            key = int(x + cells.row * (y + run % 3 - 1) + cells.sheet * (z + run // 3 - 1))
+            first, end = first_at_least(cells.key, key - 1), first_at_least(cells.key, key + 2)
+            for j in range(cells.start[first], cells.start[end]):
+                squared_distance = squared(load(points, p) - load(position, j))
+                nearest[p] = min(nearest[p], squared_distance)
+                density[p] += cubic_spline(squared_distance)[0]
+    return nearest, density
 
 
 def is_full(run: Run, start: Floats, position: Floats) -> bool:

@@ -8,17 +8,18 @@ import numpy as np
 
 from ...definitions.arrays import Floats
 from ...devices.cpu.step import Step
+from ...model.materials import TENSION
 from ...numerics.neighbours.search import Pairs, row_of
 from ...numerics.simd.access import gather, load, load_lanes, store
-from ...numerics.simd.compiler import helper, parallel, prange
+from ...numerics.simd.compiler import formula, parallel, prange
 from ...numerics.simd.matrices import Matrix, outer, plus_identity, scaled
 from ...numerics.simd.vectors import (
     WIDTH,
     Vec,
-    dot,
     lane_of,
     length,
     minimum,
+    squared,
     total,
     zero_lanes,
     zero_vecs,
@@ -38,18 +39,20 @@ def find_interfaces(step: Step) -> None:
 
 @parallel
 def _sum_over_neighbours(position: Floats, pairs: Pairs, fluid: Floats, found: Floats) -> None:
-    """∇σ = Σ_j (σ_j − σ_i) ∇W_ij; the least m_j; and the mean of 1/m_j, weighted by |∇W_ij|²."""
+    """Find ∇σ = Σ_j (σ_j − σ_i) ∇W_ij, the least m_j, and the mean of 1/m_j by |∇W_ij|²."""
     row, other, slope = pairs
     for i in prange(len(position)):
-        x_i, tension_i, lightest = load(position, i), fluid[i, 3], zero_lanes() + np.inf
+        x_i, tension_i = load(position, i), fluid[i, TENSION]
+        lightest = zero_lanes() + np.inf
         gradient, norms, weighted = zero_vecs(), zero_lanes(), zero_lanes()
         for k in row_of(row, i):
             slope_ij = (x_i - gather(position, other, k)[0]) * load_lanes(slope, k)
             fluid_j, tension_j = gather(fluid, other, k)
+            inverse_mass_j, mass_j = fluid_j.x, fluid_j.y
             gradient += slope_ij * (tension_j - tension_i)
-            lightest = minimum(lightest, fluid_j.y)
-            norms += dot(slope_ij, slope_ij)
-            weighted += dot(slope_ij, slope_ij) * fluid_j.x
+            lightest = minimum(lightest, mass_j)
+            norms += squared(slope_ij)
+            weighted += squared(slope_ij) * inverse_mass_j
         least = lane_of(lightest, 0)
         for lane in range(1, WIDTH):
             least = min(least, lane_of(lightest, lane))
@@ -58,9 +61,9 @@ def _sum_over_neighbours(position: Floats, pairs: Pairs, fluid: Floats, found: F
         found[i, MEAN_INVERSE_MASS] = total(weighted) / (total(norms) + 1e-20)
 
 
-@helper
+@formula
 def tension_stress(gradient: Vec, impulse: float) -> Matrix:
-    """impulse·|∇σ| (n ⊗ n − I/3), for n along ∇σ, with a pressure's sign (Hu & Adams 2006).
+    """Return impulse·|∇σ| (n ⊗ n − I/3) for n along ∇σ, signed as a pressure (Hu & Adams 2006).
 
     So the tension between two liquids is the difference of their own, which is Antonov's rule.
     """

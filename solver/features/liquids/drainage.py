@@ -7,37 +7,40 @@ one below it, at the rate at which a drop of their size would rise.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ...definitions.arrays import Flags, Floats, Ints
 from ...definitions.parameters import BOUNDARY_SUPPORT
 from ...model.materials import MASS, VISCOSITY
-from ...model.particles import Particles
-from ...model.units import Units
-from ...numerics.neighbours.search import Pairs
 from ...numerics.simd.access import load
 from ...numerics.simd.compiler import serial, signed
 from ...numerics.simd.vectors import dot, length
-from ...stepping.surroundings import Among, Surroundings, is_parted
+from ...stepping.driver import Arrival, Run
+from ...stepping.surroundings import Surroundings, is_parted
 from .parameters import DRAINAGE_DROP, DRAINAGE_REACH, DRAINAGE_SLIP, DRAINAGE_STOKES
 
 
-def drain(
-    particles: Particles, found: Surroundings, units: Units, seconds: float, seed: int
-) -> bool:
-    """In place, and with the momentum kept. Says whether any moved."""
+class _Rows(NamedTuple):
+    """These are in the order of the `Surroundings`."""
+
+    fluid: Floats  # (n, 4) of `Materials.table`
+    velocity: Floats  # (n, 4)
+    is_on_wall: Flags
+    chances: Floats  # random, from 0 to 1
+
+
+def drain(arrival: Arrival, run: Run) -> bool:
+    """Make the arrival's particles trade places, keeping their momentum. Tell whether any did."""
+    particles, found, units = arrival.particles, arrival.surroundings, run.units
     fluid = units.materials.table[particles.source[found.order]]
-    chances, partner = np.random.default_rng(seed).random(len(fluid)), np.full(len(fluid), -1)
-    numbers = (
-        particles.velocity[found.order],
-        units.gravity.vector[None],
-        units.materials.viscosity,
-        seconds,
-    )
     is_at_side = np.abs(found.among.position[:, :3]) > units.half_tank - BOUNDARY_SUPPORT
     is_on_wall = found.among.is_on_solid | is_at_side.any(axis=1)
-    _find_partners(found.among, found.pairs, is_on_wall, fluid, *numbers, chances, partner)
+    chances = np.random.default_rng(run.steps).random(len(fluid))
+    liquid = _Rows(fluid, particles.velocity[found.order], is_on_wall, chances)
+    gravity = units.gravity.vector[None]
+    partner = _find_partners(found, liquid, gravity, units.materials.viscosity, arrival.seconds)
     rows = np.flatnonzero(partner >= 0)
     own, other = found.order[rows], found.order[partner[rows]]
     mass, theirs = fluid[rows, MASS, None], fluid[partner[rows], MASS, None]
@@ -49,19 +52,13 @@ def drain(
 
 @serial
 def _find_partners(
-    among: Among,
-    pairs: Pairs,
-    is_on_wall: Flags,
-    fluid: Floats,
-    velocity: Floats,
-    gravity: Floats,
-    viscosity: float,
-    seconds: float,
-    chances: Floats,
-    partner: Ints,
-) -> None:
-    """Each takes the neighbour that frees most energy E = Δm·g·Δx, after √(m/E) + c·μ/E."""
-    position, down = among.position, load(gravity, 0)
+    found: Surroundings, liquid: _Rows, gravity: Floats, viscosity: float, seconds: float
+) -> Ints:
+    """Each takes the neighbour that frees most energy E = Δm·g·Δx, after a time √(m/E) + c·μ/E."""
+    fluid, velocity, is_on_wall, chances = liquid
+    among, pairs, position = found.among, found.pairs, found.among.position
+    partner = np.full(len(position), -1)
+    down = load(gravity, 0)
     least = DRAINAGE_DROP * math.sqrt(dot(down, down))
     for i in range(len(position)):
         if not is_on_wall[i] or partner[i] >= 0:
@@ -82,3 +79,4 @@ def _find_partners(
             rate = calm / (inertial + DRAINAGE_STOKES * thickest / most)
             if chances[i] < 1 - math.exp(-seconds * rate):
                 partner[i], partner[best] = best, i
+    return partner

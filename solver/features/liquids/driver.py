@@ -6,11 +6,8 @@ from .drainage import drain
 
 class Draining(Driver):
     def arrive(self, arrival: Arrival) -> None:
-        run, particles = self.run, arrival.particles
-        if not (arrival.seconds and len(particles)):
-            return
-        if drain(particles, arrival.surroundings, run.units, arrival.seconds, run.steps):
-            run.backend.load(particles)
+        if arrival.seconds and len(arrival.particles) and drain(arrival, self.run):
+            self.run.backend.load(arrival.particles)
 
 
 DRIVER = Draining

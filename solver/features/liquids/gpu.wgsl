@@ -1,7 +1,6 @@
-// Where unlike liquids meet. Every particle has the same volume, and only its mass differs. So the
-// density that the pressure keeps is a number density (Solenthaler & Pajarola 2008).
+// Where unlike liquids meet.
 
-// A row of `Units.fluids`.
+// A row of `Materials.table`.
 struct Fluid { inverse_mass: f32, mass: f32, viscosity: f32, tension: f32 }
 
 var<storage> fluids: array<Fluid>;  // one for each source, if they differ
@@ -17,8 +16,8 @@ fn weigh(i: u32) {
     velocity[i].w = fluid_of(i, 1).inverse_mass - 1;
 }
 
-// For `find_stress`: the stress impulse·|∇σ| (n ⊗ n − I/3) (Hu & Adams 2006), the least mass among
-// the neighbours, their mean inverse mass by |∇W|², and the particle's share of the viscosity.
+// Leave `find_stress` the stress of the interface's tension, the least mass among the neighbours,
+// their mean inverse mass by |∇W|², and the particle's share of the viscosity.
 fn find_interface(i: u32, impulse: f32) {
     let row = row_of(i);
     let x_i = position[i].xyz;
@@ -35,8 +34,6 @@ fn find_interface(i: u32, impulse: f32) {
         least = min(least, other.mass);
         norms += vec2f(other.inverse_mass, 1) * squared(slope);
     }
-    let size = length(gradient);
-    let along = outer(gradient, gradient / (size + 1e-20)) - IDENTITY * (size / 3);
-    let s = along * impulse;
+    let s = tension_stress(gradient, impulse);
     stresses[i] = Stress(s[0], least, s[1], norms.x / norms.y, s[2], own.viscosity);
 }

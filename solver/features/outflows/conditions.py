@@ -8,7 +8,7 @@ from ...geometry.mesh import Mesh
 
 
 class Outlet(NamedTuple):
-    """An open outflow, at the step's end."""
+    """It is an open outflow at the step's end."""
 
     mesh: Mesh  # about its pose
     bvh: Bvh

@@ -7,7 +7,7 @@ import numpy as np
 from ...definitions.arrays import Flags, Floats
 from ...devices.cpu.sorting import reorder
 from ...devices.cpu.step import Step
-from ...geometry.bvh import first_hit, nearest
+from ...geometry.bvh import Bvh, first_hit, nearest
 from ...numerics.simd.access import load
 from ...numerics.simd.compiler import parallel, prange
 from ...numerics.simd.vectors import double
@@ -17,15 +17,13 @@ from .parameters import OUTFLOW_REACH
 
 
 def remove(step: Step) -> None:
-    """Remove what touches an outflow, or has left by an open side."""
-    particles, outlets = step.particles, step.given(Outlet)
-    if outlets or step.units.has_open_sides:
+    if step.given(Outlet) or step.units.has_open_sides:
+        particles = step.particles
         gone = np.zeros(len(particles), np.bool_)
         _mark_outside(particles.position, step.units.inside, gone)
-        for outlet in outlets:
-            (corners, boxes), frame = outlet.bvh, pose_rows(outlet.pose)
-            moved = particles.position, particles.velocity, step.dt
-            _mark_touching(corners, boxes, frame, *moved, gone)
+        for outlet in step.given(Outlet):
+            pose = pose_rows(outlet.pose)
+            _mark_touching(outlet.bvh, pose, step.dt, particles.position, particles.velocity, gone)
         if gone.any():
             reorder(particles, np.flatnonzero(~gone).astype(np.uint32))
 
@@ -39,17 +37,12 @@ def _mark_outside(position: Floats, inside: Floats, gone: Flags) -> None:
 
 @parallel
 def _mark_touching(
-    corners: Floats,
-    boxes: Floats,
-    frames: Floats,
-    position: Floats,
-    velocity: Floats,
-    dt: float,
-    gone: Flags,
+    bvh: Bvh, pose: Floats, dt: float, position: Floats, velocity: Floats, gone: Flags
 ) -> None:
-    """Those within reach of a surface, and those that have passed through it in the step."""
+    """Mark the particles within reach of a surface, and those that have just passed through it."""
+    corners, boxes = bvh
     for i in prange(len(position)):
-        local = to_local(pose_at(frames, 0), double(load(position, i)))
-        start = to_local(pose_at(frames, 0), double(load(position, i) - load(velocity, i) * dt))
+        local = to_local(pose_at(pose, 0), double(load(position, i)))
+        start = to_local(pose_at(pose, 0), double(load(position, i) - load(velocity, i) * dt))
         gone[i] |= nearest(corners, boxes, local, OUTFLOW_REACH)[0] < math.inf
         gone[i] |= first_hit(corners, boxes, start, local)[0] <= 1

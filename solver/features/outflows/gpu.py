@@ -10,18 +10,18 @@ from .conditions import Outlet
 
 
 def remove(step: Step) -> None:
-    """Remove what touches an outflow, or has left by an open side."""
     if step.units.has_open_sides:
         step.each("remove_outside", tuple(step.units.inside))
     for _, bvh, pose in step.given(Outlet):
-        frames, tree = pose_rows(pose), (0, len(bvh.boxes), 0, len(bvh.boxes) // 4)
-        frames[3] += frames[:3] @ _middle(bvh)
+        rows = pose_rows(pose)
+        rows[3] += rows[:3] @ _middle(bvh)
+        tree = 0, len(bvh.boxes), 0, len(bvh.boxes) // 4
         buffer = step.uploaded(f"outflow {id(bvh)}", bvh, _tree)
-        step.each("remove_touching", tree, tuple(frames), step.dt, bvh=buffer)
+        step.each("remove_touching", tree, tuple(rows), step.dt, bvh=buffer)
 
 
 def _middle(bvh: Bvh) -> Floats:
-    """The tree's origin on the device, as float32 cannot hold a far one."""
+    """The tree's middle is its origin on the device, as float32 cannot hold a far one."""
     return bvh.boxes[2:4].mean(axis=0)
 
 

@@ -6,10 +6,10 @@ fn remove_outside(i: u32, inside: Box) {
     }
 }
 
-// Those within reach of an outflow's surface, and those that have passed through it in the step.
-fn remove_touching(i: u32, tree: Tree, frame: Pose, dt: f32) {
-    let end = to_local(frame, position[i].xyz);
-    let start = to_local(frame, position[i].xyz - velocity[i].xyz * dt);
+// Remove a particle that is within reach of an outflow's surface, or has just passed through it.
+fn remove_touching(i: u32, tree: Tree, pose: Pose, dt: f32) {
+    let end = to_local(pose, position[i].xyz);
+    let start = to_local(pose, position[i].xyz - velocity[i].xyz * dt);
     if nearest(tree, end, OUTFLOW_REACH).face != NONE || first_hit(tree, start, end).share <= 1 {
         remove(i);
     }

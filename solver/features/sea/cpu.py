@@ -5,26 +5,50 @@ import numpy as np
 from ...definitions.arrays import Flags, Floats
 from ...devices.cpu.sorting import reorder
 from ...devices.cpu.step import Step
-from ...numerics.simd.access import load, load_lanes, store
-from ...numerics.simd.compiler import helper, parallel, prange
-from ...numerics.simd.vectors import WIDTH, Lanes, Vec, double, lane_of, minimum, vec, zero_lanes
-from .conditions import OpenSea, WaveNodes
-from .grid import cell_at, lower_half
+from ...numerics.simd.access import load, store
+from ...numerics.simd.compiler import formula, parallel, prange
+from ...numerics.simd.vectors import Vec, double, lane_of, minimum, vec, zero_lanes
+from ...numerics.trilinear import Grid, cell_corner, grid_cell, interpolated_lanes
+from .conditions import OpenSea
+from .grid import displacement_of
 from .parameters import SEA_INVERSIONS, SEA_LEVEL_LAYER
 
 
 def hold_ghosts(step: Step) -> None:
-    """Take back their fall."""
+    """Take back what gravity has just added to the ghosts' velocities."""
     if step.given(OpenSea):
         _hold(step.is_ghost, step.gravity.vector[None] * step.dt, step.particles.velocity)
 
 
 def relax(step: Step) -> None:
-    """Then remove the ghosts, and the liquid that has left the patch."""
+    """Draw the zone to the waves' motion. Remove the ghosts, and liquid that has left the patch."""
     for sea in step.given(OpenSea):
-        particles, gone = step.particles, step.is_ghost.copy()
-        _relax(*sea, step.dt, particles.position, particles.velocity, gone)
-        reorder(particles, np.flatnonzero(~gone).astype(np.uint32))
+        gone = step.is_ghost.copy()
+        _relax(sea, step.dt, step.particles.position, step.particles.velocity, gone)
+        reorder(step.particles, np.flatnonzero(~gone).astype(np.uint32))
+
+
+@formula
+def has_strayed(rest: Vec, low: Vec, high: Vec) -> bool:
+    """Tell whether a rest position lies beside a box, or under it."""
+    inset = minimum(rest - low, high - rest)
+    return min(inset.x, inset.y, rest.z - low.z) < 0
+
+
+@formula
+def zone_share(rest: Vec, low: Vec, high: Vec, widths: tuple[float, float]) -> float:
+    """Return s, which rises from 0 to 1 across the relaxation zone along a box's sides."""
+    inset = minimum(rest - low, high - rest)
+    return max(1 - inset.x / widths[0], 1 - inset.y / widths[1], 0.0)
+
+
+@formula
+def relaxed_velocity(v: Vec, flow: Vec, kick: Vec, damping: float, share: float) -> Vec:
+    """Integrate dv/dt = f − σ·s²·(v − u) implicitly (Jacobsen, Fuhrman & Fredsøe 2012).
+
+    The waves' `flow` u and `kick` f·dt are those at the rest position, and `damping` is σ·dt.
+    """
+    return flow + (v + kick - flow) / (1 + damping * share * share)
 
 
 @parallel
@@ -34,62 +58,26 @@ def _hold(is_ghost: Flags, fall: Floats, velocity: Floats) -> None:
             store(velocity, i, load(velocity, i) - load(fall, 0))
 
 
-@helper
-def _corner(nodes: WaveNodes, first: int, across: Vec, corner: int) -> tuple[int, float]:
-    """One of a cell's eight nodes, and its trilinear weight."""
-    i, j, k = corner >> 2, corner >> 1 & 1, corner & 1
-    weight = abs(1 - i - across.x) * abs(1 - j - across.y) * abs(1 - k - across.z)
-    return first + (i * nodes.ny + j) * nodes.nz + k, weight
-
-
-@helper
-def _motion_at(nodes: WaveNodes, rest: Vec) -> Lanes:
-    (first, across), sums = cell_at(nodes, rest), zero_lanes()
-    for corner in range(8):
-        node, weight = _corner(nodes, first, across, corner)
-        sums += load_lanes(nodes.motion, WIDTH * node) * weight
-    return sums
-
-
-@helper
-def _force_at(nodes: WaveNodes, rest: Vec) -> Vec:
-    (first, across), sums = cell_at(nodes, rest), rest * 0.0
-    for corner in range(8):
-        node, weight = _corner(nodes, first, across, corner)
-        sums += load(nodes.force, node) * weight
-    return sums
-
-
 @parallel
-def _relax(
-    nodes: WaveNodes,
-    patch: Floats,
-    kept: Floats,
-    zone: Floats,
-    damping: float,
-    dt: float,
-    position: Floats,
-    velocity: Floats,
-    gone: Flags,
-) -> None:
-    """dv/dt = f − σ·s²·(v − u), implicitly (Jacobsen, Fuhrman & Fredsøe 2012, for the zone).
-
-    The waves' velocity u and force f are taken at the rest position, and s rises from 0 to 1
-    across the zone. `damping` is σ·dt.
-    """
+def _relax(sea: OpenSea, dt: float, position: Floats, velocity: Floats, gone: Flags) -> None:
+    grid = Grid(*sea.nodes.grid)  # A parallel loop needs a nested tuple made anew.
+    (_, motions, forces), patch, kept, zone, damping = sea
     for i in prange(len(position)):
         if gone[i]:
             continue
         rest = x_i = double(load(position, i))
         motion = zero_lanes()
         for _ in range(SEA_INVERSIONS):
-            motion = _motion_at(nodes, rest)
-            rest = x_i - lower_half(motion)
-        low, high = rest - load(kept, 0), load(kept, 1) - rest
-        gone[i] = min(low.x, low.y, low.z, high.x, high.y) < 0
+            motion = interpolated_lanes(grid, motions, grid_cell(grid, rest, 1))
+            rest = x_i - displacement_of(motion)
+        gone[i] = has_strayed(rest, load(kept, 0), load(kept, 1))
         if rest.z < patch[1, 2] + SEA_LEVEL_LAYER:
-            inset = minimum(rest - load(patch, 0), load(patch, 1) - rest)
-            share = max(1 - inset.x / zone[0], 1 - inset.y / zone[1], 0.0)
+            cell = grid_cell(grid, rest, 1)
+            force = rest * 0.0
+            for corner in range(8):
+                node, weight = cell_corner(grid, cell, corner)
+                force += load(forces, node) * weight
             flow = vec(lane_of(motion, 4), lane_of(motion, 5), lane_of(motion, 6))
-            own = load(velocity, i) + _force_at(nodes, rest) * dt
-            store(velocity, i, flow + (own - flow) / (1 + damping * share * share))
+            share = zone_share(rest, load(patch, 0), load(patch, 1), zone)
+            v_i = load(velocity, i)
+            store(velocity, i, relaxed_velocity(v_i, flow, force * dt, damping, share))

@@ -80,7 +80,8 @@ class Sea(Driver):
         has_come_in = (patch.cells - self._earlier_cells) * _OUTWARDS < 0
         kept = box + SEA_STRAY * _OUTWARDS * ~has_come_in
         damping = SEA_DAMPING * math.sqrt(run.units.gravity.g / zone.min()) * dt
-        return [OpenSea(self._grid.at(run.seconds + dt, -dt / 2), box, kept, zone, damping)]
+        nodes = self._grid.at(run.seconds + dt, -dt / 2)
+        return [OpenSea(nodes, box, kept, (zone[0], zone[1]), damping)]
 
     def ghosts(self) -> Particles:
         if self._ghost_sites is None:

@@ -1,4 +1,4 @@
-"""The open sea's ghosts, which nothing moves, and its relaxation zone."""
+"""The open sea's ghosts, which nothing moves, and its relaxation zone, on the GPU."""
 
 from ...devices.gpu.step import Step
 from .conditions import OpenSea
@@ -15,11 +15,8 @@ def hold_ghosts(step: Step) -> None:
 
 
 def relax(step: Step) -> None:
-    """Then remove the ghosts, and the liquid that has left the patch."""
     for sea in step.given(OpenSea):
-        motion, force, corner, pitch, *counts = sea.nodes
-        step.queue.write("wave_motion", motion)
-        step.queue.write("wave_force", force)
-        boxes, rates = (tuple(sea.patch), tuple(sea.kept)), (sea.damping, step.dt)
-        grid = corner[0], pitch, counts
-        step.each("relax_in_sea", grid, *boxes, sea.zone, *rates, step.materials.ghost)
+        step.queue.write("wave_motion", sea.nodes.motion)
+        step.queue.write("wave_force", sea.nodes.force)
+        record = sea.nodes.grid, tuple(sea.patch), tuple(sea.kept), sea.zone, sea.damping
+        step.each("relax_in_sea", record, step.dt, step.materials.ghost)

@@ -1,9 +1,4 @@
-"""Surface tension: Laplace's pressure from the curvature (Brackbill et al. 1992), and cohesion.
-
-The curvature gives drops their shape and their period, but is blind to single particles. Those are
-held by the energy of missing neighbours, Σ_i (1 − m_i)₊²/2 for the colour field
-m_i ∝ Σ_j (1 − r²/4)², of which the bulk has none. Alone, that would set the surface into a crust.
-"""
+"""Surface tension on the CPU."""
 
 import numpy as np
 
@@ -14,36 +9,22 @@ from ...model.materials import INVERSE_MASS, TENSION
 from ...numerics.neighbours.search import Pairs, row_of
 from ...numerics.simd.access import gather, load, store
 from ...numerics.simd.compiler import helper, parallel, prange, serial, signed
-from ...numerics.simd.vectors import (
-    dot,
-    length,
-    maximum,
-    minimum,
-    root,
-    total,
-    zero_lanes,
-    zero_vecs,
-)
-from .parameters import (
-    COHESION,
-    COLOUR_BOUNDARY_SCALE,
-    COLOUR_SUM,
-    CURVATURE_GAIN,
-    CURVATURE_REGULARISER,
-    MAX_COLOUR_DEFICIT,
-    NORMAL_NOISE,
-)
+from ...numerics.simd.vectors import dot, minimum, total, zero_lanes, zero_vecs
+from .formulas import colour_deficit, curvature_terms, nearness_of, surface_normal, tension_kick
+from .parameters import COHESION, CURVATURE_GAIN
+
+_DEFICIT = 3  # The column after a normal.
 
 
 def find_kicks(step: Step) -> None:
-    """Ahead of `apply`, so that its scratch is gone before the pressure solve takes its own."""
+    """It runs ahead of `apply`, so that its arrays are gone before the pressure solve's come."""
     if strength := step.materials.tension * step.interval:
         position, pairs, contacts = step.particles.position, step.near.pairs, step.near.contacts
         normal, kick = np.empty_like(position), np.empty_like(position)
         surface = np.empty(len(position), np.int32)
         _find_normals(position, pairs, contacts.total, normal)
         gains = CURVATURE_GAIN * strength, COHESION * strength
-        _find_kicks(position, pairs, normal, *gains, kick, surface)
+        _find_kicks(position, pairs, normal, gains, kick, surface)
         if step.materials.is_mixed:
             kick[:, :3] *= step.fluid[:, TENSION, None]
         mean = _find_mean_kicks(pairs, contacts.touched, kick, surface)
@@ -58,24 +39,16 @@ def apply(step: Step) -> None:
 
 @parallel
 def _find_normals(position: Floats, pairs: Pairs, boundary: Floats, normal: Floats) -> None:
-    """n = −∇m less the noise, and the deficit (1 − m)₊ in the fourth column.
-
-    Solids count as liquid, so it meets them at a right angle.
-    """
     row, other, _ = pairs
     for i in prange(len(position)):
         x_i, counts, slopes = load(position, i), zero_lanes(), zero_vecs()
         for k in row_of(row, i):
             x_ij = x_i - gather(position, other, k)[0]
-            nearness = maximum(1.0 - dot(x_ij, x_ij) * 0.25, 0.0)
+            nearness = nearness_of(x_ij)
             counts += nearness * nearness * minimum(dot(x_ij, x_ij) * 1e12, 1.0)  # Not i itself.
             slopes += x_ij * nearness
-        count, n = 1 + total(counts), total(slopes) / COLOUR_SUM - load(boundary, i)
-        store(normal, i, n * (1 - NORMAL_NOISE / max(length(n), NORMAL_NOISE)))
-        normal[i, 3] = min(
-            max(1 - count / COLOUR_SUM - COLOUR_BOUNDARY_SCALE * boundary[i, 3], 0.0),
-            MAX_COLOUR_DEFICIT,
-        )
+        store(normal, i, surface_normal(total(slopes), load(boundary, i)))
+        normal[i, _DEFICIT] = colour_deficit(1 + total(counts), boundary[i, 3])
 
 
 @parallel
@@ -83,34 +56,23 @@ def _find_kicks(
     position: Floats,
     pairs: Pairs,
     normal: Floats,
-    laplace: float,
-    cohesion: float,
+    gains: tuple[float, float],
     kick: Floats,
     surface: Ints,
 ) -> None:
-    """Δv_i = −laplace·κ_i n_i − cohesion Σ_j (deficit_i + deficit_j)(1 − r²/4) x_ij.
-
-    κ = ∇·n̂ is fitted to the neighbours in the surface, by least squares. `surface` (n,) becomes i
-    for a particle that is kicked, and −1 for the bulk.
-    """
+    """`surface` (n,) becomes i for a particle that is kicked, and −1 for the bulk."""
     row, other, _ = pairs
     for i in prange(len(position)):
         x_i, n_i = load(position, i), load(normal, i)
-        out, pulls, covariance, variance = (
-            n_i / (length(n_i) + 1e-9),
-            zero_vecs(),
-            zero_lanes(),
-            zero_lanes(),
-        )
+        pulls, covariance, variance = zero_vecs(), zero_lanes(), zero_lanes()
         for k in row_of(row, i):
-            x_ij, (n_j, deficit_j) = x_i - gather(position, other, k)[0], gather(normal, other, k)
-            nearness = maximum(1.0 - dot(x_ij, x_ij) * 0.25, 0.0)
-            pulls += x_ij * ((normal[i, 3] + deficit_j) * nearness)
-            along = x_ij - out * dot(x_ij, out)
-            covariance -= dot(n_j, along) * nearness
-            variance += dot(along, along) * root(dot(n_j, n_j)) * nearness
-        curvature = 2 * total(covariance) / (total(variance) + CURVATURE_REGULARISER)
-        change = total(pulls) * -cohesion - n_i * (curvature * laplace)
+            x_ij = x_i - gather(position, other, k)[0]
+            n_j, deficit_j = gather(normal, other, k)
+            pulls += x_ij * ((normal[i, _DEFICIT] + deficit_j) * nearness_of(x_ij))
+            terms = curvature_terms(x_ij, n_i, n_j)
+            covariance -= terms[0]
+            variance += terms[1]
+        change = tension_kick(n_i, total(pulls), total(covariance), total(variance), gains)
         store(kick, i, change)
         surface[i] = signed(i) if change.x or change.y or change.z else -1
 
@@ -122,7 +84,8 @@ def _find_mean_kicks(pairs: Pairs, contacts: Ints, kick: Floats, surface: Ints) 
     count = 0
     for i in range(len(surface)):  # Union-find, with each surface's first particle as its root.
         if surface[i] >= 0:
-            own, count = i, count + 1
+            own = i
+            count += 1
             for k in range(row[i, 0], row[i, 1]):
                 j = signed(other[k])
                 if j >= i:
@@ -130,8 +93,10 @@ def _find_mean_kicks(pairs: Pairs, contacts: Ints, kick: Floats, surface: Ints) 
                 if (surface[j] >= 0) & (surface[j] != own):
                     met = _find_root(surface, j)
                     surface[max(own, met)] = surface[j] = min(own, met)
-                    own, count = min(own, met), count - (own != met)
-    mean, count = np.zeros((count, 4)), 0
+                    count -= own != met
+                    own = min(own, met)
+    mean = np.zeros((count, 4))
+    count = 0
     for i in range(len(surface)):
         if surface[i] >= 0:
             is_first = surface[i] == i

@@ -1,5 +1,4 @@
-// Surface tension: Laplace's pressure from the curvature (Brackbill et al. 1992), and cohesion from
-// the deficit of the colour field m_i ∝ Σ_j (1 − r²/4)².
+// Surface tension.
 
 // `parent` links the kicked particles of one connected surface. It is NONE in the bulk.
 struct Surface { normal: vec3f, deficit: f32, kick: vec3f, parent: atomic<u32> }
@@ -10,11 +9,6 @@ var<storage> surfaces: array<Surface>;
 // in that count's high word if it touches a solid, which takes up what its kicks leave.
 const HELD = 0x80000000u;
 
-fn nearness(x_ij: vec3f) -> f32 {
-    return max(1 - squared(x_ij) / 4, 0);
-}
-
-// n = −∇m less the noise, and the deficit (1 − m)₊. Solids count as liquid.
 fn find_normal(i: u32) {
     let row = row_of(i);
     let x_i = position[i].xyz;
@@ -22,36 +16,28 @@ fn find_normal(i: u32) {
     var slopes = vec3f();
     for (var k = 0u; k < row.count; k++) {
         let x_ij = x_i - position[neighbour(row, k)].xyz;
-        count += nearness(x_ij) * nearness(x_ij);
-        slopes += x_ij * nearness(x_ij);
+        count += nearness_of(x_ij) * nearness_of(x_ij);
+        slopes += x_ij * nearness_of(x_ij);
     }
-    let n = slopes / COLOUR_SUM - surroundings[i].gradient;
-    let colour = count / COLOUR_SUM + COLOUR_BOUNDARY_SCALE * surroundings[i].boundary_density;
-    surfaces[i].normal = n * (max(length(n) - NORMAL_NOISE, 0) / max(length(n), NORMAL_NOISE));
-    surfaces[i].deficit = clamp(1 - colour, 0, MAX_COLOUR_DEFICIT);
+    surfaces[i].normal = surface_normal(slopes, surroundings[i].gradient);
+    surfaces[i].deficit = colour_deficit(count, surroundings[i].boundary_density);
 }
 
-// Δv_i = −laplace·κ_i n_i − cohesion Σ_j (deficit_i + deficit_j)(1 − r²/4) x_ij, over the strength.
-// κ = ∇·n̂ is fitted to the neighbours in the surface, by least squares.
+// The kick is for a tension and a step of 1.
 fn find_kick(i: u32, is_mixed: u32) {
     let row = row_of(i);
     let x_i = position[i].xyz;
     let n_i = surfaces[i].normal;
     let deficit = surfaces[i].deficit;
-    let out = n_i / (length(n_i) + 1e-9);
     var pulls = vec3f();
-    var covariance = 0.0;
-    var variance = CURVATURE_REGULARISER;
+    var fit = vec2f();
     for (var k = 0u; k < row.count; k++) {
         let j = neighbour(row, k);
         let x_ij = x_i - position[j].xyz;
-        let n_j = surfaces[j].normal;
-        let along = x_ij - out * dot(x_ij, out);
-        pulls += x_ij * ((deficit + surfaces[j].deficit) * nearness(x_ij));
-        covariance -= dot(n_j, along) * nearness(x_ij);
-        variance += squared(along) * length(n_j) * nearness(x_ij);
+        pulls += x_ij * ((deficit + surfaces[j].deficit) * nearness_of(x_ij));
+        fit += curvature_terms(x_ij, n_i, surfaces[j].normal);
     }
-    let kick = pulls * -COHESION - n_i * (2 * covariance / variance * CURVATURE_GAIN);
+    let kick = tension_kick(n_i, pulls, -fit.x, fit.y, vec2f(CURVATURE_GAIN, COHESION));
     surfaces[i].kick = kick * fluid_of(i, is_mixed).tension;
     atomicStore(&surfaces[i].parent, select(NONE, i, any(kick != vec3f())));
 }

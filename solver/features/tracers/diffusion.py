@@ -13,7 +13,7 @@ from ...stepping.surroundings import Among, Surroundings, is_parted
 
 
 def diffused(values: Floats, found: Surroundings, amount: float) -> Floats:
-    """∂c/∂t = D∇²c, for values (n, 4) in the rows' order, and an `amount` D·t in square spacings.
+    """Solve ∂c/∂t = D∇²c for values (n, 4) in the rows' order. `amount` is D·t, in spacings².
 
     s stages of Runge-Kutta-Legendre go as far as (s² + s)/2 explicit steps (Meyer et al. 2014).
     """
@@ -36,7 +36,7 @@ def _part_at_solids(among: Among, pairs: Pairs, stiffness: Floats) -> None:
 
 @routine
 def _part_row(among: Among, pairs: Pairs, i: int) -> float:
-    """Clear the slopes of pairs with a solid between them. Returns 2 Σ_j |g_ij| of the rest."""
+    """Clear the slopes of pairs with a solid between them. Returns 2 Σ_j |g_ij| of the others."""
     summed = 0.0
     for k in range(pairs.row[i, 0], pairs.row[i, 1]):
         j = signed(pairs.other[k])
@@ -48,9 +48,9 @@ def _part_row(among: Among, pairs: Pairs, i: int) -> float:
 
 @parallel
 def _advance(pairs: Pairs, now: Floats, length: float, momentum: float, before: Floats) -> None:
-    """c + momentum·(c − c_before) + length·∇²c, into `before`.
+    """Overwrite `before` with c + momentum·(c − c_before) + length·∇²c, for the values c `now`.
 
-    ∇²c = 2 Σ_j g_ij (c_i − c_j) (Brookshaw 1985).
+    The Laplacian is ∇²c = 2 Σ_j g_ij (c_i − c_j) (Brookshaw 1985).
     """
     row, other, slope = pairs
     for i in prange(len(now)):

@@ -8,7 +8,8 @@ def apply(step: Step) -> None:
     """The pending pressure acts during the solve, or the walls' shear would carry a pool."""
     if not step.conditions.is_viscosity_implicit:
         return
-    queue, hints, partials = step.queue, step.resident.hints, groups_of(step.count)
+    queue, hints = step.queue, step.resident.hints
+    partials = groups_of(step.count)
     diffusion = step.materials.viscosity * step.dt
     if pending := step.method.pending_pressure * step.dt:
         step.each("add_pressure", pending)

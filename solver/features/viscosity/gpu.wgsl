@@ -1,15 +1,10 @@
-// Implicit viscosity (Weiler et al. 2018). Conjugate gradients solve
-//
-//     (m_i + c_i) v_i − dt·∇·(μ∇v_i) = m_i v*_i + c_i u_i,
-//
-// where c_i = 2μ·dt·|∇λ_i| is the shear across the half spacing to the walls, and u_i their
-// velocity. The solution is `velocity` itself.
+// Implicit viscosity, whose system is set out in cpu.py. The solution is `velocity` itself.
 
 struct Krylov { direction: vec3f, diagonal: f32, product: vec3f, share: f32, residual: vec3f }
 
 var<storage> krylov: array<Krylov>;
 
-// Δv_i = −Σ_j (q_i + q_j) ∇W_ij − q_i ∇λ_i, for q = factor·p.
+// Add Δv_i = −Σ_j (q_i + q_j) ∇W_ij − q_i ∇λ_i, for q = factor·p.
 fn add_pressure(i: u32, factor: f32) {
     let row = row_of(i);
     let x_i = position[i].xyz;
@@ -23,16 +18,11 @@ fn add_pressure(i: u32, factor: f32) {
     set_velocity(i, velocity[i].xyz - gradient * factor);
 }
 
-// A pair has the harmonic mean of its shares of μ, as two layers have that are sheared in series.
-fn pair_share(own: f32, other: f32) -> f32 {
-    return 2 * own * other / (own + other + 1e-20);
-}
-
 fn recall_viscosity(i: u32, is_mixed: u32) {
     krylov[i].share = fluid_of(i, is_mixed).viscosity;
 }
 
-// The first residual, from v = v*. Returns its square. Free bodies are left to wall friction.
+// Find the first residual, from v = v*, and return its square. Free bodies are left to wall friction.
 fn start_viscosity(i: u32, diffusion: f32) -> vec4f {
     let row = row_of(i);
     let x_i = position[i].xyz;
@@ -43,13 +33,13 @@ fn start_viscosity(i: u32, diffusion: f32) -> vec4f {
         let j = neighbour(row, k);
         let x_ij = x_i - position[j].xyz;
         let term = laplacian_term(x_ij, v_i - velocity[j].xyz, spline_slope(x_ij));
-        residual += term * pair_share(share, krylov[j].share);
+        residual += term * pair_viscosity(share, krylov[j].share);
     }
     residual *= SHEAR_GAIN * diffusion;
     var diagonal = mass_of(i);
     for (var c = surroundings[i].first; c != NONE; c = contacts[c].next) {
         if !is_free(contacts[c].solid) {
-            let shear = 2 * diffusion * share * length(contacts[c].gradient);
+            let shear = wall_shear(diffusion * share, contacts[c].gradient);
             diagonal += shear;
             residual += (boundary_velocity(c, x_i) - v_i) * shear;
         }
@@ -60,7 +50,7 @@ fn start_viscosity(i: u32, diffusion: f32) -> vec4f {
     return vec4f(squared(residual), 0, 0, 0);
 }
 
-// The matrix times the search direction. Returns their inner product.
+// Multiply the search direction by the matrix, and return its inner product with the result.
 fn multiply_direction(i: u32, diffusion: f32) -> vec4f {
     if status.viscosity.stage != RUNNING {
         return vec4f();
@@ -73,7 +63,7 @@ fn multiply_direction(i: u32, diffusion: f32) -> vec4f {
         let j = neighbour(row, k);
         let x_ij = x_i - position[j].xyz;
         let term = laplacian_term(x_ij, u_i - krylov[j].direction, spline_slope(x_ij));
-        laplacian += term * pair_share(krylov[i].share, krylov[j].share);
+        laplacian += term * pair_viscosity(krylov[i].share, krylov[j].share);
     }
     let product = u_i * krylov[i].diagonal - laplacian * (SHEAR_GAIN * diffusion);
     krylov[i].product = product;

@@ -2,13 +2,13 @@
 // ω = ∇ × v and N = ∇|ω|/|∇|ω||, on a coarse grid. Speeds are over that of long waves.
 
 // Node (x, y, z) is number x + row·y + sheet·z. A rim of nodes holds no liquid.
-struct Grid { corner: vec3f, cell: f32, row: u32, sheet: u32 }
+struct CoarseGrid { corner: vec3f, cell: f32, row: u32, sheet: u32 }
 
 struct Node { velocity: vec3f, mass: f32, curl: vec3f, kick: vec3f }
 
 var<storage> nodes: array<Node>;
 
-fn node_of(grid: Grid, cell: vec3u) -> u32 {
+fn node_of(grid: CoarseGrid, cell: vec3u) -> u32 {
     return cell.x + grid.row * cell.y + grid.sheet * cell.z;
 }
 
@@ -23,7 +23,7 @@ fn trilinear_weight(at: vec3f, which: u32) -> f32 {
 
 // Particles that follow each other mostly share a cell, so a run of them adds to its nodes at once.
 // Each node has NODE_SUMS `sums`: its momentum, and its mass.
-fn splat_run(run: u32, grid: Grid, length_of_run: u32, count: u32, wave_speed: f32) {
+fn splat_run(run: u32, grid: CoarseGrid, length_of_run: u32, count: u32, wave_speed: f32) {
     let end = min((run + 1) * length_of_run, count);
     var held: array<vec4f, 8>;
     for (var i = run * length_of_run; i < end; i++) {
@@ -67,13 +67,13 @@ fn difference(node: u32, stride: u32, has_curl: bool) -> vec4f {
     return change / (before + after + 1e-9);
 }
 
-fn differences_at(grid: Grid, node: u32, has_curl: bool) -> mat3x4f {
+fn differences_at(grid: CoarseGrid, node: u32, has_curl: bool) -> mat3x4f {
     let along_x = difference(node, 1, has_curl);
     let along_y = difference(node, grid.row, has_curl);
     return mat3x4f(along_x, along_y, difference(node, grid.sheet, has_curl));
 }
 
-fn find_curl(node: u32, grid: Grid) {
+fn find_curl(node: u32, grid: CoarseGrid) {
     if nodes[node].mass > 0 {
         let d = differences_at(grid, node, false);
         nodes[node].curl = vec3f(d[1].z - d[2].y, d[2].x - d[0].z, d[0].y - d[1].x) / grid.cell;
@@ -82,7 +82,7 @@ fn find_curl(node: u32, grid: Grid) {
 
 // ε is in two parts, each of a strength that fades out at a Froude number. `status.total` has the
 // liquid's momentum and mass. Returns the kick's, for `add_confinement`.
-fn find_confinement(node: u32, grid: Grid, strengths: vec2f, froudes: vec2f, scale: f32) -> vec4f {
+fn find_confinement(node: u32, grid: CoarseGrid, strengths: vec2f, froudes: vec2f, scale: f32) -> vec4f {
     let mass = nodes[node].mass;
     if mass == 0 {
         return vec4f();
@@ -97,7 +97,7 @@ fn find_confinement(node: u32, grid: Grid, strengths: vec2f, froudes: vec2f, sca
 }
 
 // Less the mean, so that it adds no momentum.
-fn add_confinement(i: u32, grid: Grid) {
+fn add_confinement(i: u32, grid: CoarseGrid) {
     let at = (position[i].xyz - grid.corner) / grid.cell;
     var kick = status.total.xyz / -status.total.w;
     for (var which = 0u; which < 8; which++) {

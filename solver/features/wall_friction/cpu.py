@@ -4,112 +4,122 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...definitions.arrays import Floats
+from ...definitions.arrays import Floats, Ints
 from ...devices.cpu.boundaries.contacts import Contacts
-from ...devices.cpu.boundaries.coupling import (
-    BodyContacts,
-    boundary_velocity,
-    exchange_impulse,
-    of_fluid,
-)
+from ...devices.cpu.boundaries.coupling import boundary_velocity, exchange_impulse, of_fluid
 from ...devices.cpu.step import Step
 from ...model.materials import INVERSE_MASS, VISCOSITY
 from ...numerics.simd.access import load, store
-from ...numerics.simd.compiler import chunk, chunks, helper, parallel, prange, serial
-from ...numerics.simd.vectors import dot, length
+from ...numerics.simd.compiler import chunk, chunks, formula, helper, parallel, prange, serial
+from ...numerics.simd.vectors import Vec, dot, length, saturate
 from ...solids.placement import Motion
+from ..viscosity.conditions import explicit_viscosity
 from .parameters import ADHESION, ADHESION_DEFICIT_GAIN, ADHESION_PROXIMITY_GAIN
 
 
-class Friction(NamedTuple):
-    materials: Floats  # as in `Boundaries`
+class _Friction(NamedTuple):
+    position: Floats
     density: Floats  # (n,)
-    seconds: Floats  # (n,) how long it acts on each particle, or (1,) if on all alike
-    viscosity: float
-    adhesion: float  # the acceleration at k = 1
     fluid: Floats  # as in `Step`
+    seconds: Floats  # (n,) how long it acts on each particle, or (1,) if on all alike
+    materials: Floats  # each solid's friction and clinging, as in `Boundaries`
+    viscosity: float
+    adhesion: float  # the acceleration at a clinging of 1
 
 
 def apply(step: Step) -> None:
     """Change the velocities of the particles that touch solids, and of the bodies."""
-    units, near, seconds = step.units, step.near, np.asarray(step.elapsed, np.float32).reshape(-1)
-    friction = Friction(
-        step.boundaries.materials,
-        near.density,
-        seconds,
-        units.materials.viscosity,
-        ADHESION / units.spacing,
+    friction = _Friction(
+        step.particles.position,
+        step.near.density,
         step.fluid,
+        np.asarray(step.elapsed, np.float32).reshape(-1),
+        step.boundaries.materials,
+        step.materials.viscosity,
+        ADHESION / step.units.spacing,
     )
-    given = step.particles.position, step.particles.velocity, near.contacts, step.solids
+    contacts, velocity = step.near.contacts, step.particles.velocity
     # The implicit solve has the viscous shear on solids that the liquid cannot move.
-    is_implicit = step.conditions.is_viscosity_implicit
-    _apply_to_walls(*given, friction._replace(viscosity=0.0) if is_implicit else friction)
+    on_walls = friction._replace(viscosity=explicit_viscosity(step))
+    _apply_to_walls(on_walls, contacts, step.solids, velocity)
     if len(step.bodies.particle):
-        _apply_to_bodies(*given, friction, step.bodies)
+        _apply_to_bodies(friction, contacts, step.solids, step.bodies.particle, velocity)
+
+
+class WallExchange(NamedTuple):
+    """It is what a solid that does not yield takes from a particle of unit mass."""
+
+    direction: Vec
+    impulse: float
+    gain: float  # the impulse's change with the relative speed
+
+
+@formula
+def friction_exchange(
+    gradient: Vec, relative: Vec, viscosity: float, friction: float, dt: float
+) -> WallExchange:
+    """Integrate dv/dt = −(2ν + c|v|)·v implicitly, for the `relative` velocity along a solid.
+
+    2ν·v is the shear across the half spacing to a wall that the liquid sticks to, and c|v|·v is the
+    turbulent skin friction. `gradient` is the contact's ∇λ, of length 1 at rest on a flat wall.
+    """
+    proximity = length(gradient) + 1e-9
+    inward = gradient / proximity
+    slip = relative - inward * dot(relative, inward)
+    speed = length(slip)
+    share = proximity * dt * (2 * viscosity + friction * speed)
+    return WallExchange(slip / max(speed, 1e-20), speed * share / (1 + share), share / (1 + share))
+
+
+@formula
+def adhesion_exchange(gradient: Vec, density: float, adhesion: float, dt: float) -> WallExchange:
+    """Pull towards a solid, where Tait's pressure would be negative (Wang et al. 2017)."""
+    proximity = length(gradient) + 1e-9
+    suction = saturate(ADHESION_DEFICIT_GAIN * (1 - density))
+    suction *= min(ADHESION_PROXIMITY_GAIN * proximity, 1.0)
+    impulse = adhesion * suction * dt
+    return WallExchange(-(gradient / proximity), impulse, 1.0 if impulse > 0 else 0.0)
 
 
 @helper
 def _apply_contact(
-    position: Floats,
-    velocity: Floats,
-    contacts: Contacts,
-    motion: Motion,
-    friction: Friction,
-    i: int,
-    slot: int,
+    friction: _Friction, contacts: Contacts, motion: Motion, velocity: Floats, i: int, slot: int
 ) -> None:
-    """dv/dt = −(2ν + c|v|)·v along the solid, implicitly, and adhesion towards it.
-
-    2ν·v is the shear across the half spacing to a wall it sticks to, and c|v|·v the turbulent skin
-    friction. Adhesion acts where Tait's pressure would be negative (Wang et al. 2017).
-    """
-    solid, x_i = contacts.solid[i, slot], load(position, i)
+    solid = contacts.solid[i, slot]
+    gradient = load(contacts.gradient, i * contacts.solid.shape[1] + slot)
+    x_i = load(friction.position, i)
     dt = friction.seconds[min(i, len(friction.seconds) - 1)]
-    inward = load(contacts.gradient, i * contacts.solid.shape[1] + slot)
-    proximity = length(inward) + 1e-9  # 1 for a particle at rest on a flat wall
-    inward /= proximity
-    slip = load(velocity, i) - boundary_velocity(
-        contacts, motion.poses, motion.velocity, i, slot, x_i
-    )
-    slip -= inward * dot(slip, inward)
-    speed, inverse_mass = length(slip), of_fluid(friction.fluid, i, INVERSE_MASS)
-    if speed > 0:
-        viscosity = friction.viscosity * of_fluid(friction.fluid, i, VISCOSITY) * inverse_mass
-        share = proximity * dt * (2 * viscosity + friction.materials[solid, 0] * speed)
-        lost = speed * share / (1 + share)
-        change = exchange_impulse(motion, solid, x_i, slip / speed, lost, inverse_mass)
+    inverse_mass = of_fluid(friction.fluid, i, INVERSE_MASS)
+    viscosity = friction.viscosity * of_fluid(friction.fluid, i, VISCOSITY) * inverse_mass
+    roughness, clinging = friction.materials[solid, 0], friction.materials[solid, 1]
+    wall = boundary_velocity(contacts, motion.poses, motion.velocity, i, slot, x_i)
+    drag = friction_exchange(gradient, load(velocity, i) - wall, viscosity, roughness, dt)
+    if drag.impulse > 0:
+        change = exchange_impulse(motion, solid, x_i, drag.direction, drag.impulse, inverse_mass)
         store(velocity, i, load(velocity, i) + change)
-    suction = min(ADHESION_DEFICIT_GAIN * (1 - friction.density[i]), 1.0)
-    suction *= min(ADHESION_PROXIMITY_GAIN * proximity, 1.0)
-    pull = friction.materials[solid, 1] * friction.adhesion * suction * dt
-    if pull > 0:
-        change = exchange_impulse(motion, solid, x_i, inward, -pull, inverse_mass)
+    pull = adhesion_exchange(gradient, friction.density[i], clinging * friction.adhesion, dt)
+    if pull.impulse > 0:
+        change = exchange_impulse(motion, solid, x_i, pull.direction, pull.impulse, inverse_mass)
         store(velocity, i, load(velocity, i) + change)
 
 
 @parallel
 def _apply_to_walls(
-    position: Floats, velocity: Floats, contacts: Contacts, motion: Motion, friction: Friction
+    friction: _Friction, contacts: Contacts, motion: Motion, velocity: Floats
 ) -> None:
-    for turn in prange(chunks(len(position))):
-        first, last = chunk(turn, len(position))
+    for turn in prange(chunks(len(velocity))):
+        first, last = chunk(turn, len(velocity))
         for i in range(first, last):
             for slot in range(contacts.touched[i]):
                 if not motion.inverse_mass[contacts.solid[i, slot]]:
-                    _apply_contact(position, velocity, contacts, motion, friction, i, slot)
+                    _apply_contact(friction, contacts, motion, velocity, i, slot)
 
 
 @serial
 def _apply_to_bodies(
-    position: Floats,
-    velocity: Floats,
-    contacts: Contacts,
-    motion: Motion,
-    friction: Friction,
-    bodies: BodyContacts,
+    friction: _Friction, contacts: Contacts, motion: Motion, coupled: Ints, velocity: Floats
 ) -> None:
-    for i in bodies.particle:
+    for i in coupled:
         for slot in range(contacts.touched[i]):
             if motion.inverse_mass[contacts.solid[i, slot]]:
-                _apply_contact(position, velocity, contacts, motion, friction, i, slot)
+                _apply_contact(friction, contacts, motion, velocity, i, slot)

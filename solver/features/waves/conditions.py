@@ -3,19 +3,12 @@
 from typing import NamedTuple
 
 from ...definitions.arrays import Floats
-from ...devices.step import BaseStep
-from .parameters import ABSORBER_DAMPING
 
 
 class Absorber(NamedTuple):
-    """The zones at the tank's far end in which waves die out, one for each lane along their way."""
+    """Waves die out in zones at the tank's far end, of which each lane along their way has one."""
 
     axis: int  # of the waves' way. The lanes divide the tank evenly along the other level axis.
-    frequency: float  # ω
+    half_width: float  # of the tank, across the lanes
+    rate: float  # σ at the far wall, in 1/s
     ramps: Floats  # (lanes, 2) each a·x + b, which rises from 0 to 1 across its zone
-
-
-def absorption(step: BaseStep, absorber: Absorber) -> tuple[float, float]:
-    """σ·dt at the far wall, and half of the width that the lanes divide."""
-    half_width = float(step.units.half_tank[1 - absorber.axis])
-    return ABSORBER_DAMPING * absorber.frequency * step.dt, half_width

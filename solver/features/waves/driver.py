@@ -13,7 +13,7 @@ from ...definitions.arrays import Flags, Floats
 from ...solids.placement import Motion
 from ...stepping.driver import Driver, Run
 from .conditions import Absorber
-from .parameters import ABSORBER_MAX_SHARE
+from .parameters import ABSORBER_DAMPING, ABSORBER_MAX_SHARE
 from .theory import Waves, waves_of
 
 _MOST_LANES = 128  # In a narrower tank, each is about a spacing wide.
@@ -64,7 +64,9 @@ class Absorbing(Driver):
         ramps = np.zeros((len(zones), 2))
         ramps[has_zone, 0] = waves.heading / zones[has_zone]
         ramps[has_zone, 1] = 1 - half / zones[has_zone]
-        self.absorbers = [Absorber(waves.axis, waves.frequency, ramps)]
+        half_width = float(units.half_tank[1 - waves.axis])
+        rate = ABSORBER_DAMPING * waves.frequency
+        self.absorbers = [Absorber(waves.axis, half_width, rate, ramps)]
 
     def conditions(self, dt: float, solids: Motion) -> list[Absorber]:
         return self.absorbers

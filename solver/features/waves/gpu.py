@@ -3,11 +3,10 @@
 import numpy as np
 
 from ...devices.gpu.step import Step
-from .conditions import Absorber, absorption
+from .conditions import Absorber
 
 
 def absorb(step: Step) -> None:
-    for absorber in step.given(Absorber):
-        step.queue.write("absorber_ramps", absorber.ramps.astype(np.float32))
-        lanes = len(absorber.ramps)
-        step.each("absorb_waves", absorber.axis, lanes, *absorption(step, absorber))
+    for axis, half_width, rate, ramps in step.given(Absorber):
+        step.queue.write("absorber_ramps", ramps.astype(np.float32))
+        step.each("absorb_waves", axis, half_width, len(ramps), rate * step.dt)
