@@ -28,27 +28,30 @@ Picture = dict[str, Any]
 class Link:
     def __init__(self, is_live: bool, kernel_dir: Path | None = None) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="flotsam-"))
-        self.scene, self.serial, self._edits = 0, 0, dict[str, Any]()
+        self.scene = self.serial = 0  # These count the scenes and the edits that were sent.
+        self._edits: dict[str, Any] = {}
         self._order()
         with (self._folder / "worker.log").open("wb") as log:
             arguments = str(self._folder), is_live
             self.worker = start_helper("live.process", arguments, log, log, kernel_dir)
 
     def begin(self, scene: Scene) -> None:
-        """Drop the last one."""
+        """Make the worker drop its scene and begin this one."""
         (folder := self._folder / str(self.scene + 1)).mkdir()
         save_job(scene, folder)
-        self.scene, self._edits = self.scene + 1, {}
+        self.scene += 1
+        self._edits = {}
         self._order()
 
     def edit(self, edits: dict[str, Any]) -> None:
-        """See `solver.live.Edits`. A frame has the `serial` of the last that it has heard."""
+        """Send `solver.live.Edits`. Each frame has the `serial` of the last that it has heard."""
         if edits != self._edits:
-            self.serial, self._edits = self.serial + 1, edits
+            self.serial += 1
+            self._edits = edits
             self._order()
 
     def take(self) -> Picture | None:
-        """The newest picture of the present scene, once."""
+        """Return the newest picture of the present scene, unless it has been taken already."""
         if self.worker.poll() is not None:
             log = self._folder / "worker.log"
             print(log.read_text(encoding="utf-8", errors="replace"))

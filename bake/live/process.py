@@ -21,7 +21,7 @@ _IDLE_SECONDS = 0.03
 
 
 class Worker(event.Listener):
-    """It hears Numba compile, so that the wait has a name."""
+    """Follows the orders. It also listens to Numba, to tell the artist when it is compiling."""
 
     def __init__(self, folder: Path, is_live: bool) -> None:
         self._folder, self._is_live, self._scene = folder, is_live, 0
@@ -29,7 +29,7 @@ class Worker(event.Listener):
         self._due, self._is_compiling = 0.0, False
 
     def work(self) -> None:
-        """One frame, which waits for its time first, so that it has the latest edits."""
+        """Simulate one frame. It first waits until that is due, so that it has the latest edits."""
         time.sleep(max(self._due - time.perf_counter(), 0) if self._simulation else _IDLE_SECONDS)
         orders, started = read_json(self._folder / ORDERS), time.perf_counter()
         try:
@@ -39,9 +39,7 @@ class Worker(event.Listener):
                 self._simulation.advance_with(orders["edits"])
             if simulation := self._simulation:
                 # A late frame is made up for, but only one.
-                self._due = (
-                    max(self._due, started - 1 / simulation.scene.fps) + 1 / simulation.scene.fps
-                )
+                self._due = max(self._due + 1 / simulation.scene.fps, started)
                 self._show(simulation, orders["serial"], started)
         except FlotsamError as error:
             self._simulation = None
@@ -68,14 +66,12 @@ class Worker(event.Listener):
         frame = simulation.frame()
         shown = {name: getattr(frame, name) for name in ("number", "id", "position", "moves")}
         shown |= {} if frame.color is None else {"color": frame.color}
-        speed, seconds = np.linalg.norm(frame.velocity, axis=1), time.perf_counter() - started
-        self._publish(**shown, speed=speed, serial=serial, seconds=seconds)
+        speed = np.linalg.norm(frame.velocity, axis=1)
+        self._publish(**shown, speed=speed, serial=serial, seconds=time.perf_counter() - started)
 
     def _publish(self, **picture: Any) -> None:
         self._is_compiling = False
-        arrays = {
-            name: np.asarray(each) for name, each in (picture | {"scene": self._scene}).items()
-        }
+        arrays = {name: np.asarray(e) for name, e in dict(picture, scene=self._scene).items()}
         # One record is read ten times as fast as an archive.
         layout = [(name, each.dtype, each.shape) for name, each in arrays.items()]
         with replacing(self._folder / PICTURE) as file:

@@ -12,12 +12,13 @@ from ...solver.scene import Scene
 from ...solver.stepping.stepper import Stepper
 from .link import Picture
 
-_ARCS, _ARC_STEP, _ARC_STEPS = 12, 1.5, 2000  # For each inflow; in spacings; at most.
-_MOST_OPENINGS = 50  # Of an inflow, that get an arc each.
+_ARCS = 12  # round the rim of an inflow
+_ARC_STEP, _ARC_STEPS = 1.5, 2000  # An arc has steps of so many spacings, and at most so many.
+_MOST_OPENINGS = 50  # So many of an inflow's openings get an arc each.
 
 
 def picture_of(scene: Scene) -> Picture:
-    """The particles before they settle, each solid's samples, and the arcs' segments (n, 2, 3)."""
+    """Return the unsettled particles, the solids' samples, and the arcs' segments (n, 2, 3)."""
     stepper = Stepper(scene, CpuBackend)
     units, solids = stepper.units, stepper.solids
     liquid = stepper.first_particles(settle=lambda mass, _: mass, relax=lambda each: each)
@@ -27,22 +28,16 @@ def picture_of(scene: Scene) -> Picture:
         for k, (first, end) in enumerate(zip(samples.first, samples.first[1:], strict=False))
     ]
     points = [each[: len(each) * bool(poses.is_present[k])] for k, each in enumerate(points)]
-    is_body = np.repeat(
-        np.arange(len(points)) >= solids.boundaries.bodies.start, [*map(len, points)]
-    )
+    is_body = np.arange(len(points)) >= solids.boundaries.bodies.start
     emitters = inflows.emitters if (inflows := stepper.driver(Inflows)) else []
-    arcs = [np.empty((0, 2, 3)), *(_arcs(each, stepper) for each in emitters)]
-    found = {
-        "position": liquid.position[:, :3],
-        "samples": np.vstack(points),
-        "arcs": np.vstack(arcs),
-    }
+    arcs = np.vstack([np.empty((0, 2, 3)), *(_arcs(each, stepper) for each in emitters)])
+    found = {"position": liquid.position[:, :3], "samples": np.vstack(points), "arcs": arcs}
     in_world = {name: transform(units.to_world, each).astype("f4") for name, each in found.items()}
-    return in_world | {"is_body": is_body}
+    return in_world | {"is_body": np.repeat(is_body, [*map(len, points)])}
 
 
 def _arcs(emitter: Emitter, stepper: Stepper) -> Floats:
-    """Where drops from its rim and its openings fall, until they meet a solid or the tank."""
+    """Trace drops from an inflow's rim and openings, until they meet a solid or the tank."""
     units, points, lines = stepper.units, emitter.points, [np.empty((0, 2, 3))]
     if emitter.is_coat or not emitter.speed(0):
         return lines[0]
@@ -55,10 +50,8 @@ def _arcs(emitter: Emitter, stepper: Stepper) -> Floats:
     velocity = emitter.directions[rim] @ pose[:3, :3].T * emitter.speed(0)
     while len(at) and len(lines) < _ARC_STEPS:
         dt = _ARC_STEP / np.sqrt((velocity**2).sum(axis=1).max() + units.gravity.g * _ARC_STEP)
-        way, velocity = (
-            (velocity + units.gravity.vector * dt / 2) * dt,
-            velocity + units.gravity.vector * dt,
-        )
+        way = (velocity + units.gravity.vector * dt / 2) * dt
+        velocity = velocity + units.gravity.vector * dt
         lines.append(np.stack([at, at + way], axis=1))
         goes_on = ~stepper.solids.interiors.meet_solids(at, way, 0)[0]
         at = at + way

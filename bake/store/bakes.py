@@ -34,9 +34,9 @@ class SavedFile(NamedTuple):
 
 
 def create_bake(cache_dir: Path, scene: Scene, inherit_from: Path | None = None) -> Path:
-    """A new folder that holds the job. An earlier bake plays on until this one is published.
+    """Write the job into a new folder. An earlier bake plays on until this one is published.
 
-    `inherit_from` is a bake whose frames before the scene's first are to be kept.
+    The new bake takes over the frames that `inherit_from` has before the scene's first.
     """
     folder = cache_dir / f"bake-{secrets.token_hex(6)}"
     has_frames = bool(Cache(cache_dir).frames)
@@ -47,9 +47,8 @@ def create_bake(cache_dir: Path, scene: Scene, inherit_from: Path | None = None)
         inherit_pre_roll(folder, scene, kept_in(cache_dir))
         if inherit_from:
             inherit_frames(folder, scene, inherit_from)
-        _change_index(
-            cache_dir, **{"next": folder} if has_frames else {"bake": folder, "next": None}
-        )
+        entries = {"next": folder} if has_frames else {"bake": folder, "next": None}
+        _change_index(cache_dir, **entries)
     except (OSError, FlotsamError) as error:
         delete_files(folder)
         raise unwritable(cache_dir, error) if isinstance(error, OSError) else error from None
@@ -66,8 +65,8 @@ def rewrite_job(folder: Path, scene: Scene) -> None:
 
 def update_bake(folder: Path, scene: Scene) -> Path:
     """Give a bake a job that goes on from it, and drop any other job that waits."""
-    rewrite_job(folder, scene)
     try:
+        save_job(scene, folder)
         if folder != waiting_in(folder.parent):
             _change_index(folder.parent, next=None)
             publish_bake(folder)
@@ -81,7 +80,7 @@ def submit(
 ) -> Path:
     """Leave a job for a worker. If it goes on from the cache's bake, so will the worker.
 
-    The same holds for some `others` in that cache, which are tried next.
+    If it does not, the `others`, which are bakes in the same cache, are tried in turn.
     """
     for folder in dict.fromkeys([Cache(cache_dir).folder, *others]):
         with suppress(DamagedError):  # A bake whose job is damaged can only be replaced.
@@ -91,12 +90,13 @@ def submit(
 
 
 def _submit_to(cache: Cache, scene: Scene) -> bool:
-    """Says whether the scene goes on from that bake, which then has its job."""
+    """Give a bake the scene as its job if the scene goes on from it, and tell whether it does."""
     if not cache.frames:
         return False
-    count, layers = frames_reached(cache, baked := load_job(cache.folder)), {}
+    count = frames_reached(cache, baked := load_job(cache.folder))
     if changes(baked, scene, max(count, 1)):
         return False
+    layers = {}
     with suppress(DamagedError):
         layers = cache.layers
     update_bake(cache.folder, scene := continued(baked, scene, count))
@@ -106,18 +106,18 @@ def _submit_to(cache: Cache, scene: Scene) -> bool:
 
 
 def frames_reached(cache: Cache, job: Scene) -> int:
-    """How many there are up to the last stored one, with any that are missing before it."""
+    """Count the job's frames up to the last stored one, with any that are missing before it."""
     first = job.settings.frame_start
     return max([first - 1, *cache.frames]) + 1 - first
 
 
 def bakes_in(cache_dir: Path) -> list[Path]:
-    """The one that plays, and then any job that waits."""
+    """List the bake that plays, and then any job that waits."""
     return [bake for key, bake in _indexed(cache_dir).items() if key != "spare"]
 
 
 def kept_in(cache_dir: Path) -> list[Path]:
-    """Those, and then the spare one."""
+    """List all the bakes that the index names, with the spare one last."""
     return list(_indexed(cache_dir).values())
 
 
@@ -126,7 +126,7 @@ def waiting_in(cache_dir: Path) -> Path | None:
 
 
 def latest_bake(cache_dir: Path) -> Path:
-    """The folder of the newest job."""
+    """Return the folder of the newest job."""
     if not (bakes := bakes_in(cache_dir)):
         raise FlotsamError(f'"{cache_dir}" holds no job; bake or export one into it first')
     return bakes[-1]
@@ -143,7 +143,7 @@ def publish_bake(folder: Path) -> None:
 
 
 def best_of(bakes: Sequence[Path]) -> Path | None:
-    """The one to keep: the first that is finished, or else the longest."""
+    """Pick the bake to keep, which is the first that is finished, or else the longest."""
     return next(filter(is_finished, bakes), None) or max(bakes, key=_length, default=None)
 
 
@@ -171,20 +171,20 @@ def discard_bake(folder: Path) -> None:
 
 
 def delete_bake(folder: Path) -> None:
-    """Whoever plays it, and as far as the system allows."""
+    """Delete a bake as far as the system allows, even if a .blend still plays it."""
     if BAKE_NAME.fullmatch(folder.name):
         discard_bake(folder)
         delete_files(folder)
 
 
 def discarded(cache_dir: Path) -> list[Path]:
-    """The bakes that a .blend still plays, or whose deleting was cut short."""
+    """List the bakes that have left the index, but are still played or were not wholly deleted."""
     kept = kept_in(cache_dir)
     return [bake for bake in marked(cache_dir) if bake not in kept]
 
 
 def delete_discarded(cache_dir: Path) -> None:
-    """Those that no .blend plays."""
+    """Delete the discarded bakes that no .blend plays."""
     for folder in discarded(cache_dir):
         with suppress(FlotsamError):  # If its notes are damaged, any file may play it.
             if not (blend_files.has_unseen_file(folder) or blend_files.files_playing(folder)):
@@ -192,7 +192,7 @@ def delete_discarded(cache_dir: Path) -> None:
 
 
 def delete_unused_layers(folder: Path, saved: SavedFile | None = None) -> None:
-    """Those that no .blend plays, once the layers that replace them have every frame."""
+    """Delete the layers that no .blend plays, once those that replace them have every frame."""
 
     def is_played(layer: str) -> bool:
         bakes = {bake for bake, name in saved.layers if name == layer} if saved else set()

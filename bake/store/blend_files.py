@@ -13,7 +13,7 @@ from ...solver.errors import FlotsamError
 from ..formats.files import read_json, write_json
 
 NOTES = "users.json"
-_ZSTANDARD = b"\x28\xb5\x2f\xfd"  # How a compressed .blend starts.
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"  # A compressed .blend starts with this.
 _BLOCK = 1 << 24
 
 
@@ -24,7 +24,7 @@ class Note(NamedTuple):
 
 
 def notes(bake: Path) -> dict[Path, Note]:
-    """By the .blend's real path."""
+    """Read a bake's notes, by the real path of each .blend."""
     try:
         stored = read_json(bake / NOTES)
         return {real(bake / file): _revived(note) for file, note in stored.items()}
@@ -50,7 +50,7 @@ def note_use(bake: Path, blend: Path, domain: str | None) -> None:
 
 
 def files_playing(bake: Path, but: Path | None = None, layer: str = "") -> list[Path]:
-    """The noted files that name the bake as they are saved, or are open in another Blender.
+    """List the noted files that name the bake as they are saved, or are open in another Blender.
 
     With a `layer`, a saved file counts only if it names that folder too.
     """
@@ -66,7 +66,7 @@ def files_playing(bake: Path, but: Path | None = None, layer: str = "") -> list[
 
 
 def has_unseen_file(bake: Path) -> bool:
-    """Whether another machine has noted a file in a folder that this one cannot see."""
+    """Tell whether another machine has noted a file in a folder that this one cannot see."""
     return any(
         note.host not in ("", platform.node()) and not os.path.isdir(file.parent)
         for file, note in notes(bake).items()
@@ -74,7 +74,7 @@ def has_unseen_file(bake: Path) -> bool:
 
 
 def bake_id(bake: Path) -> str:
-    """What a file can refer to a bake by without playing it, since this is not its whole name."""
+    """Shorten a bake's name. A file that holds the whole name would count as playing the bake."""
     return bake.name.removeprefix("bake-")
 
 
@@ -97,7 +97,7 @@ def _is_open(note: Note) -> bool:
 
 
 def _names(blend: Path, name: str) -> bool:
-    """Whatever plays a bake has its name as plain text. A file that cannot be read may have."""
+    """Tell whether a .blend holds a name as plain text. One that cannot be read is taken to."""
     import zstandard
 
     try:

@@ -10,7 +10,8 @@ from ...solver.errors import FlotsamError
 from ..formats.files import READ_PATIENCE, opened, replacing
 from .job import ARCHIVE_ERRORS
 
-CHECKPOINT, PRE_ROLL = "state.npz", "pre_roll.npz"  # The second is the state on the first frame.
+CHECKPOINT = "state.npz"
+PRE_ROLL = "pre_roll.npz"  # It holds the state on the first frame.
 # A new particle array, or one that a force remembers, needs no new version: it gets its starting
 # value. Any other change does, and a conversion in `load_checkpoint`.
 VERSION = 2
@@ -33,7 +34,7 @@ def save_checkpoint(state: dict[str, Any], folder: Path, name: str = CHECKPOINT)
 
 
 def load_checkpoint(folder: Path, name: str = CHECKPOINT) -> dict[str, Any] | None:
-    """None if it is missing, damaged or another bake's."""
+    """Return the state, or None if the file is missing, damaged or another bake's."""
     try:
         with opened(folder / name) as file, np.load(file) as arrays:
             state = dict(arrays)

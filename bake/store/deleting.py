@@ -19,11 +19,11 @@ _FRAME_FILE = r"-?[0-9]+\.(ply|json)"
 
 
 def delete_files(bake: Path) -> None:
-    """Any other file stays, and so does its folder."""
+    """Delete a bake. A file that Flotsam did not write stays, and so does its folder."""
     if not _is_within(bake, bake.parent):
         return
     mark(bake)
-    parts = _parts(bake)
+    parts = _frame_folders(bake)
     frames = [path for part in parts for path in _files(part, f"{_FRAME_FILE}({_DRAFT})?")]
     _unlink(_files(bake.parent, re.escape(INDEX) + _DRAFT))
     is_gone = _unlink(frames + _files(bake, f"{_BAKE_FILE}({_DRAFT})?"))
@@ -34,7 +34,7 @@ def delete_files(bake: Path) -> None:
 
 
 def mark(bake: Path) -> None:
-    """Before a bake enters or leaves the index, so that a kill then leaves nothing unaccounted."""
+    """Mark a bake before it enters or leaves the index, so that a kill cannot leave it behind."""
     if _is_within(bake, bake.parent):
         with suppress(OSError):
             (bake / DISCARDED).open("xb").close()
@@ -45,8 +45,8 @@ def unmark(bake: Path) -> None:
 
 
 def layers_in(bake: Path) -> list[str]:
-    """The names of all its surface and whitewater folders, in use or not."""
-    return [part.name for part in _parts(bake) if LAYER_NAME.fullmatch(part.name)]
+    """Name all of a bake's surface and whitewater folders, in use or not."""
+    return [part.name for part in _frame_folders(bake) if LAYER_NAME.fullmatch(part.name)]
 
 
 def delete_layers(bake: Path, but: list[str]) -> None:
@@ -56,14 +56,14 @@ def delete_layers(bake: Path, but: list[str]) -> None:
 
 
 def delete_drafts(bake: Path) -> None:
-    """What a killed writer left half written."""
-    folders = [bake, *_parts(bake)] if _is_within(bake, bake.parent) else []
+    """Delete the files that a killed writer left half written."""
+    folders = [bake, *_frame_folders(bake)] if _is_within(bake, bake.parent) else []
     pattern = f"({_BAKE_FILE}|{_FRAME_FILE}){_DRAFT}"
     _unlink([path for folder in folders for path in _files(folder, pattern)])
 
 
 def marked(cache_dir: Path) -> list[Path]:
-    """An empty folder counts, as it is what comes before the mark and after it."""
+    """List the marked bakes. An empty folder counts, as a kill next to the mark leaves one."""
     bakes = [each for each in _files(cache_dir, BAKE_NAME.pattern) if _is_within(each, cache_dir)]
     return [bake for bake in bakes if os.path.isfile(bake / DISCARDED) or _is_empty(bake)]
 
@@ -75,12 +75,12 @@ def _is_empty(folder: Path) -> bool:
 
 
 def _is_within(path: Path, folder: Path) -> bool:
-    """False for a symbolic link or a Windows junction, whose content may be anybody's."""
+    """Rule out a symbolic link or a Windows junction, whose content may be anybody's."""
     return Path(os.path.realpath(path)) == Path(os.path.realpath(folder), path.relative_to(folder))
 
 
-def _parts(bake: Path) -> list[Path]:
-    """The folders that hold frames. Those within a pre-roll's come before it."""
+def _frame_folders(bake: Path) -> list[Path]:
+    """List the folders that hold frames, each before the folder that it lies in."""
     pre_rolls = _files(bake, "pre-roll--?[0-9]+")
     parts = [part for each in pre_rolls for part in _files(each, "frames|particles")]
     parts += pre_rolls + _files(bake, f"frames|particles|{LAYER_NAME.pattern}")
@@ -95,7 +95,7 @@ def _files(folder: Path, pattern: str) -> list[Path]:
 
 
 def _unlink(paths: list[Path]) -> bool:
-    """Says whether all are gone. Those that are held open share one wait."""
+    """Delete files, and tell whether all are gone. Those that are held open share one wait."""
     left = set(paths)
 
     def attempt() -> None:

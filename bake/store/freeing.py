@@ -11,7 +11,7 @@ from .locking import writing_to
 
 
 def free_bake(bake: Path, asker: Path | None = None, waits_for_save: bool = False) -> str:
-    """Delete it, unless a .blend other than the asker plays it. Says why, if any of it stays.
+    """Delete a bake unless a .blend other than the asker plays it, and say why if any stays.
 
     With `waits_for_save`, a bake that the asker plays as it is saved is only discarded.
     """

@@ -1,7 +1,7 @@
-"""A bake's lead-in: the frames before its start, taken over from the bake that it starts from.
+"""The frames before a bake's start, which it inherits from the bake that it starts from.
 
 Their files lie among the bake's own. The job that simulated them lies beside its own job, so that
-they can be remeshed and mended. A start from a bake that has a lead-in gives several such parts.
+they can be remeshed and mended. Starting from a bake that has inherited gives several spans.
 """
 
 from contextlib import suppress
@@ -29,8 +29,9 @@ class Span(NamedTuple):
 
 
 def inherited_spans(folder: Path, scene: Scene) -> list[Span]:
-    """In order, and with the surface and the whitewater of the bake's own job, `scene`."""
-    names, amounts = _job_names(folder), part_amounts(scene)
+    """List them in order, with the surface and the whitewater of the bake's own job, `scene`."""
+    names = _job_names(folder)
+    amounts = part_amounts(scene)
     ends = [*names, scene.settings.frame_start][1:]
     return [
         Span(range(first, end), restyled(load_job(folder, name), scene.settings, amounts))
@@ -39,19 +40,18 @@ def inherited_spans(folder: Path, scene: Scene) -> list[Span]:
 
 
 def inherited_frames(folder: Path, start: int) -> range:
-    """Of a bake whose own job begins on the frame `start`. Most bakes have none."""
+    """Return the frames before `start`, where the bake's own job begins. Most bakes have none."""
     return range(min([start, *_job_names(folder)]), start)
 
 
 def job_of_frame(folder: Path, frame: int) -> Scene:
     scene = load_job(folder)
-    return next(
-        (part.job for part in inherited_spans(folder, scene) if frame in part.frames), scene
-    )
+    spans = inherited_spans(folder, scene)
+    return next((span.job for span in spans if frame in span.frames), scene)
 
 
 def has_same_start(job: Scene, scene: Scene) -> bool:
-    """Whether both begin with the same liquid, wherever their set-ups stand."""
+    """Tell whether both begin with the same liquid, wherever their set-ups stand."""
     old, new = job.start, scene.start
     if not (old and new and old.steps == new.steps and len(old.position) == len(new.position)):
         return False
@@ -59,23 +59,23 @@ def has_same_start(job: Scene, scene: Scene) -> bool:
     return bool(np.allclose(moved, new.position, rtol=1e-6, atol=1e-3 * new.spacing))
 
 
-def inherit_frames(folder: Path, scene: Scene, source: Path) -> None:
+def inherit_frames(folder: Path, scene: Scene, origin: Path) -> None:
     """Give a new bake the frames that another has before its start.
 
     They go where the start has gone. The worker then makes their layers again, as it does those
     that were made with other settings, or for other materials or another time scale.
     """
-    job, start = load_job(source), scene.settings.frame_start
-    jobs = _job_names(source) | {job.settings.frame_start: JOB}
+    job, start = load_job(origin), scene.settings.frame_start
+    jobs = _job_names(origin) | {job.settings.frame_start: JOB}
     earlier = {first: name for first, name in jobs.items() if first < start}
-    frames = [each for each in Cache(source.parent, source.name).frames if each < start]
+    frames = [each for each in Cache(origin.parent, origin.name).frames if each < start]
     move = _move_since(job, scene)
     if not np.allclose(move, np.eye(4), atol=1e-7):
-        _copy_moved(source, folder, earlier, frames, move)
+        _copy_moved(origin, folder, earlier, frames, move)
         return
     for first, name in earlier.items():
-        share(source / name, folder / f"job-{first}.npz")
-        share_pre_roll_frames(source, folder, job if name == JOB else load_job(source, name))
+        share(origin / name, folder / f"job-{first}.npz")
+        share_pre_roll_frames(origin, folder, job if name == JOB else load_job(origin, name))
     alike = restyled(job, scene.settings, part_amounts(scene))
     old, new = (layer_names(each.settings, each) for each in (alike, scene))
     folders = {"particles": "particles"}
@@ -86,18 +86,18 @@ def inherit_frames(folder: Path, scene: Scene, source: Path) -> None:
         files[f"frames/{frame}.json"] = f"frames/{frame}.json"
         for theirs, own in files.items():
             with suppress(FileNotFoundError):
-                share(source / theirs, folder / own)
+                share(origin / theirs, folder / own)
 
 
 def _playback_of(scene: Scene) -> tuple[object, ...]:
-    """What a bake's nodes and materials take for granted of the layers of all its frames."""
+    """Return what a bake's nodes and materials take to be the same on all its frames."""
     numbers = zip((each.name for each in scene.sources), scene.liquid_numbers, strict=True)
     slots = dict(numbers) if scene.settings.use_separate_surfaces else {}
     return scene.has_own_fluids and scene.color, slots, scene.settings.time_scale
 
 
 def _move_since(job: Scene, scene: Scene) -> Floats:
-    """Of the set-up, since a bake that has the scene's start or that it was taken from."""
+    """Return how the set-up has moved since a bake that has, or that gave, the scene's start."""
     if job.start and scene.start and has_same_start(job, scene):
         return _move_between(job.start, scene.start)
     return move_of(scene.start) if scene.start else np.eye(4)
@@ -108,13 +108,13 @@ def _move_between(old: Start, new: Start) -> Floats:
 
 
 def _copy_moved(
-    source: Path, folder: Path, jobs: dict[int, str], frames: list[int], move: Floats
+    origin: Path, folder: Path, jobs: dict[int, str], frames: list[int], move: Floats
 ) -> None:
-    copies = [(source, folder, frame) for frame in frames]
+    copies = [(origin, folder, frame) for frame in frames]
     for first, name in jobs.items():
-        job = load_job(source, name)
+        job = load_job(origin, name)
         write_job(moved_job(job, move), folder / f"job-{first}.npz")
-        old, new = (pre_roll_cache(each, job) for each in (source, folder))
+        old, new = (pre_roll_cache(each, job) for each in (origin, folder))
         copies += [(old.folder, new.folder, frame) for frame in old.frames]
     for each in copies:
         with suppress(FileNotFoundError, ValueError):  # The worker mends a frame that is lacking.
@@ -122,6 +122,6 @@ def _copy_moved(
 
 
 def _job_names(folder: Path) -> dict[int, str]:
-    """The lead-in's jobs, by their first frames, in order."""
+    """Return the files of the inherited frames' jobs, by their first frames and in order."""
     found = (EARLIER_JOB.fullmatch(path.name) for path in folder.glob("job-*"))
     return dict(sorted((int(each[1]), each[0]) for each in found if each))

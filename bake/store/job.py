@@ -19,18 +19,15 @@ from ..cache import LAYERS
 from ..formats.files import DamagedError, opened, replacing, write_json
 
 JOB = "job.npz"
-EARLIER_JOB = re.compile(r"job-(-?[0-9]+)\.npz")  # Of a lead-in, by its first frame.
-_REVISION = 3  # Of the layers. A new one makes Remesh and Resume make them all again.
-_LATER_SETTINGS = (
-    "drop_size",
-    "spray_amount",
-    "foam_amount",
-    "bubble_amount",
-    "use_separate_surfaces",
-    "wake_lifetime",
-)
+EARLIER_JOB = re.compile(r"job-(-?[0-9]+)\.npz")  # It made inherited frames, from this on.
+_REVISION = 3  # Raising this makes Remesh and Resume build all layers again.
+# The first release had only these settings of the layers.
+_FIRST_SETTINGS = {
+    "surface": ("use_surface", "surface_detail", "surface_smoothing"),
+    "whitewater": ("use_whitewater", "whitewater_amount", "whitewater_lifetime", "whitewater_cap"),
+}
 _KINDS = {kind.__name__: kind for kind in kinds_within(Scene)}
-# What NumPy, zipfile and a dataclass raise at the wrong bytes.
+# NumPy, zipfile and a dataclass raise these at the wrong bytes.
 ARCHIVE_ERRORS = (
     *(OSError, EOFError, BadZipFile, RuntimeError),
     *(ValueError, LookupError, TypeError, AttributeError),
@@ -38,7 +35,7 @@ ARCHIVE_ERRORS = (
 
 
 def part_amounts(scene: Scene) -> dict[str, float]:
-    """Each inflow's and solid's own amount of whitewater, by name."""
+    """Return each inflow's and solid's own amount of whitewater, by name."""
     solids: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
     amounts = {each.name: each.settings.whitewater_amount for each in solids}
     return {each.name: each.whitewater_amount for each in scene.inflows} | amounts
@@ -60,17 +57,18 @@ def layer_names(settings: DomainSettings, scene: Scene | None = None) -> dict[st
 
 
 def bare_surface_name(scene: Scene) -> str:
-    """Of the same surface without foam, which whitewater starts from if it is there."""
+    """Name the layer of the same surface without foam, which whitewater can start from."""
     bare = replace(scene.settings, use_surface=True, use_whitewater=False)
     return layer_names(bare, scene)["surface"]
 
 
 def first_layer_names(settings: DomainSettings) -> dict[str, str]:
-    """What the first revision's mesher called them, if no later setting has been touched."""
-    declared = DomainSettings.declarations()
-    later = [name for name in _LATER_SETTINGS if getattr(settings, name) == declared[name][0]]
-    stages = {kind: settings.of_stage(kind).items() for kind in ("surface", "whitewater")}
-    return _named(settings, {k: [v for name, v in stages[k] if name not in later] for k in stages})
+    """Name the layers as the first release did, if no later setting has been touched."""
+    declared, values = DomainSettings.declarations(), {}
+    for kind, first in _FIRST_SETTINGS.items():
+        own = settings.of_stage(kind).items()
+        values[kind] = [each for name, each in own if name in first or each != declared[name][0]]
+    return _named(settings, values)
 
 
 def _named(settings: DomainSettings, values: dict[str, list[float]]) -> dict[str, str]:
@@ -108,7 +106,7 @@ def name_layers(folder: Path, names: Iterable[str]) -> None:
 
 
 def end_frame(folder: Path) -> int | None:
-    """The job's, without reading its meshes. None if it is damaged."""
+    """Read a job's last frame without its meshes. Return None if the job is damaged."""
     with suppress(*ARCHIVE_ERRORS), opened(folder / JOB) as file, np.load(file) as arrays:
         return int(json.loads(arrays["scene"].tobytes())["settings"]["frame_end"])
     return None

@@ -40,12 +40,22 @@ class Needs(NamedTuple):
 
 
 def needs_of(scene: Scene, spacing: float, frames: int, survey: Survey | None = None) -> Needs:
-    """With the disk space for so many of its last frames."""
-    return _needs(survey or Survey(scene), spacing, frames)
+    """Forecast a bake at a spacing. The disk space is for so many of its last frames."""
+    survey = survey or Survey(scene)
+    counts, device = forecast(survey, spacing), scene.settings.device
+    particles = round(counts.particles.max())
+    writers = costs.writers_beside(device, particles, installed_memory())
+    return Needs(
+        particles,
+        round(counts.samples),
+        costs.memory_to_bake(survey, counts, writers),
+        costs.disk_to_bake(survey, counts, frames),
+        costs.card_demand(survey, counts, spacing) if device == "GPU" else Demand(),
+    )
 
 
 def memory_to_mesh(scene: Scene, particles: int) -> float:
-    """Bytes for one process to make the layers of stored frames, which have at most so many."""
+    """Return the bytes that one process needs to mesh frames of at most so many particles."""
     counts = forecast(survey := Survey(scene), scene.spacing)
     scale = particles / max(counts.particles.max(), 1)
     return costs.memory_to_mesh(survey, counts._replace(particles=counts.particles * scale))
@@ -62,10 +72,10 @@ def check_room(
     def fits(needs: Needs) -> bool:
         return needs.memory_with(is_card_shared) <= memory and needs.disk <= disk
 
-    if fits(needs := _needs(survey, scene.spacing, frames)):
+    if fits(needs := needs_of(scene, scene.spacing, frames, survey)):
         return
     coarser = (scene.spacing * _COARSER**turn for turn in range(1, _SPACINGS_TRIED))
-    fitting = next((each for each in coarser if fits(_needs(survey, each, frames))), None)
+    fitting = next((each for each in coarser if fits(needs_of(scene, each, frames, survey))), None)
     name, needed = scene.tank.name, needs.memory_with(is_card_shared)
     counts = f"{needs.particles:,} particles and {needs.samples:,} boundary samples"
     fault = f'Domain "{name}" has {counts}, which need'
@@ -84,7 +94,7 @@ def in_bytes(count: float) -> str:
 
 
 def installed_memory() -> int:
-    """Bytes. psutil knows nothing of a container's limit."""
+    """Return the machine's bytes, or a container's limit, which psutil knows nothing of."""
     installed = psutil.virtual_memory().total
     with suppress(OSError, ValueError):
         return min(installed, int(_CONTAINER_LIMIT.read_bytes()))
@@ -92,18 +102,5 @@ def installed_memory() -> int:
 
 
 def available_memory() -> int:
-    """Bytes that other programs have left."""
+    """Return the bytes that other programs have left."""
     return min(psutil.virtual_memory().available, installed_memory())
-
-
-def _needs(survey: Survey, spacing: float, frames: int) -> Needs:
-    counts, device = forecast(survey, spacing), survey.scene.settings.device
-    particles = round(counts.particles.max())
-    writers = costs.writers_beside(device, particles, installed_memory())
-    return Needs(
-        particles,
-        round(counts.samples),
-        costs.memory_to_bake(survey, counts, writers),
-        costs.disk_to_bake(survey, counts, frames),
-        costs.card_demand(survey, counts, spacing) if device == "GPU" else Demand(),
-    )

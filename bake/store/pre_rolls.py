@@ -15,18 +15,18 @@ from .job import load_job
 
 
 def kept_frames(scene: Scene) -> range:
-    """The numbers of the pre-roll's frames that a bake stores. They end before the first."""
+    """Return the pre-roll's frames that a bake stores. They end before the scene's first."""
     first = scene.settings.frame_start
     return range(first - scene.kept_pre_roll_frames, first)
 
 
 def pre_roll_cache(folder: Path, scene: Scene) -> Cache:
-    """What reads those frames of the bake in `folder`. They have particles and records alone."""
+    """Open the stored frames of a bake's pre-roll, which have only particles and records."""
     return Cache(folder, f"pre-roll-{scene.settings.frame_start}")
 
 
 def inherit_pre_roll(folder: Path, scene: Scene, earlier: list[Path]) -> None:
-    """From the first of the `earlier` bakes whose pre-roll went as this one's will."""
+    """Take the pre-roll from the first of the `earlier` bakes that would give the same one."""
     for bake in earlier if scene.pre_roll_frames else ():
         with suppress(FlotsamError):  # One that is damaged has nothing to give.
             if _rolls_alike(load_job(bake), scene) and (state := load_checkpoint(bake, PRE_ROLL)):
@@ -49,12 +49,11 @@ def _rolls_alike(baked: Scene, scene: Scene) -> bool:
     old, new = (replace(with_pre_roll(each), picked=()) for each in (baked, scene))
     count = scene.pre_roll_frames + 1
     # Parts that have swapped their names keep the order of names, but not their own places.
-    is_in_order = _order(old) == _order(new) and not {*baked_names(old, new, count)} & {
-        *_order(new)
-    }
-    return is_in_order and not changes(old, new, count)
+    is_in_order = _order(old) == _order(new)
+    has_swaps = is_in_order and baked_names(old, new, count).keys() & _order(new)
+    return is_in_order and not (has_swaps or changes(old, new, count))
 
 
 def _order(scene: Scene) -> list[str]:
-    """A state knows these by their places."""
+    """Name the parts that a state knows only by their places in this order."""
     return [each.name for each in (*scene.sources, *scene.obstacles, *scene.bodies, *scene.joints)]

@@ -13,18 +13,7 @@ from ...solver.geometry.rotations import move_between
 from ...solver.geometry.shapes import box
 from ...solver.model.containers import is_hollow
 from ...solver.parts import on_frame
-from ...solver.scene import (
-    Body,
-    DiffuseParticles,
-    Fluid,
-    Inflow,
-    Joint,
-    Liquid,
-    Obstacle,
-    Scene,
-    Start,
-    Tank,
-)
+from ...solver.scene import Body, DiffuseParticles, Fluid, Inflow, Joint, Liquid, Scene, Start, Tank
 from ..cache import Cache
 from ..formats.files import DamagedError
 from .moving import moved_start
@@ -52,7 +41,7 @@ class Moment:
         return {name: each for name, each in vars(self).items() if name != "start"}
 
     def renamed(self, names: dict[str, str]) -> "Moment":
-        """From the old names to the new. A sea is named after its tank."""
+        """Rename its parts, given the new names by the old. A sea is named after its tank."""
         names = {f"{old} Sea": f"{new} Sea" for old, new in names.items()} | names
         parts: dict[str, Any] = {
             group: {names.get(name, name): value for name, value in each.items()}
@@ -61,31 +50,27 @@ class Moment:
         return replace(self, **parts)
 
     def moved(self, move: Floats, joints: Iterable[Joint]) -> "Moment":
-        """By a rigid move (4, 4) of the whole set-up, which has these joints."""
-        bodies = {
-            name: [
-                (move @ pose).tolist(),
-                (np.reshape(velocity, (2, 3)) @ move[:3, :3].T).ravel().tolist(),
-            ]
-            for name, (pose, velocity) in self.bodies.items()
-        }
+        """Follow a rigid move (4, 4) of the whole set-up, which has these joints."""
+        bodies = {}
+        for name, (pose, velocity) in self.bodies.items():
+            turned = np.reshape(velocity, (2, 3)) @ move[:3, :3].T
+            bodies[name] = [(move @ pose).tolist(), turned.ravel().tolist()]
         tied = dict(self.joints)
         for joint in (each for each in joints if each.name in tied):
             places, reach = tied[joint.name]
             ends = zip((joint.first, joint.second), places, strict=True)
-            # A place on a solid is in that one's own frame, and so has moved with it.
+            # A place on a solid is along that one's own axes, and so has moved with it.
             tied[joint.name] = [[at if end else (move @ at).tolist() for end, at in ends], reach]
         return replace(self, start=moved_start(self.start, move), bodies=bodies, joints=tied)
 
 
 def moment_of(job: Scene, cache: Cache, frame: int) -> Moment:
-    """Of a frame that the cache has, with all before it."""
-    first, points, stats = job.settings.frame_start, cache.particles(frame), cache.stats(frame)
-    index, patch = frame - first, None
-    if "patch_x" in stats:
-        patch = tuple(
-            transform(job.tank.pose, np.array([stats["patch_x"], stats["patch_y"], 0])).tolist()
-        )
+    """Read a frame as a start. The cache must have all the frames before it too."""
+    first = job.settings.frame_start
+    index = frame - first
+    points, stats = cache.particles(frame), cache.stats(frame)
+    place = np.array([stats["patch_x"], stats["patch_y"], 0]) if "patch_x" in stats else None
+    steps = int(sum(cache.stats(k)["steps"] for k in range(first, frame + 1)))
     is_blended = job.settings.color_mixing or any(len(each.colors) > 1 for each in job.fluids)
     # A bake that was begun without the sources has lost them, even if later frames have some.
     knows_sources = "tracers" in job.features or cache.particles(first).source is not None
@@ -99,9 +84,9 @@ def moment_of(job: Scene, cache: Cache, frame: int) -> Moment:
         points.age,
         points.rest_position,
         float(job.clock[index]),
-        int(sum(cache.stats(k)["steps"] for k in range(first, frame + 1))) + _steps_before(job),
+        steps + (job.start.steps if job.start else 0),
         int(stats["removed"]),
-        patch,
+        None if place is None else tuple(transform(job.tank.pose, place).tolist()),
         whitewater_of(job, cache, frame),
     )
     rolled = job.pre_roll_frames * job.pre_roll_interval
@@ -112,9 +97,7 @@ def moment_of(job: Scene, cache: Cache, frame: int) -> Moment:
         for each in job.inflows
     }
     bodies = {each.name: _motion_of(each, job, cache, frame) for each in job.bodies}
-    sources = {
-        each.name: _values_of(each.fluid, index) if each.fluid else None for each in job.sources
-    }
+    sources = {e.name: _values_of(e.fluid, index) if e.fluid else None for e in job.sources}
     moved = {name: each for name, each in bodies.items() if each}
     hollow = {name: is_hollow(each, job) for name, each in _solids(job).items()}
     animated = {n for n, e in _solids(job).items() if _is_animated(e)}
@@ -127,7 +110,7 @@ def moment_of(job: Scene, cache: Cache, frame: int) -> Moment:
 
 
 def started(scene: Scene, moment: Moment) -> Scene:
-    """It goes on from the moment. Liquids that have been added since are filled as well."""
+    """Make a scene go on from the moment. Liquids that have been added since are filled too."""
     own = [each for each in scene.liquids if not each.is_in_start]
     there = {each.name for each in own} | {each.name for each in scene.inflows}
     liquids = [replace(each, is_in_start=each.name in moment.sources) for each in own]
@@ -147,7 +130,7 @@ def started(scene: Scene, moment: Moment) -> Scene:
 
 
 def placeholder_liquids(tank: Tank, moment: Moment) -> list[Liquid]:
-    """For its sources, whose liquid stays as it was if they are deleted."""
+    """Make a tiny Liquid for each source, so that its particles stay if the source is deleted."""
     speck = box(-tank.size / 100, tank.size / 100).transformed(tank.pose)
     return [
         Liquid(name, speck, fluid=Fluid(*values) if values else None, is_in_start=True)
@@ -156,7 +139,7 @@ def placeholder_liquids(tank: Tank, moment: Moment) -> list[Liquid]:
 
 
 def _among(moment: Moment, sources: list[Liquid | Inflow]) -> Start:
-    """The start with its `source` counted in these, and with any colour that they now give."""
+    """Return the start with its `source` counted in these, and any colour that they now give."""
     start, names = moment.start, [each.name for each in sources]
     places = np.array([names.index(name) for name in moment.sources])
     fluids = [sources[place].fluid for place in places]
@@ -181,7 +164,7 @@ def _recoloured(moment: Moment, rows: Ints, fluids: list[Fluid | None]) -> Float
 
 
 def whitewater_of(job: Scene, cache: Cache, frame: int) -> DiffuseParticles | None:
-    """A frame's points, for a start. None if whitewater is off, or the frame lacks it."""
+    """Read a frame's whitewater for a start. Return None if it is off, or the frame lacks it."""
     with suppress(DamagedError):
         if "whitewater" in cache.layers:
             points = cache.whitewater(frame)
@@ -192,30 +175,28 @@ def whitewater_of(job: Scene, cache: Cache, frame: int) -> DiffuseParticles | No
 
 
 def _values_of(fluid: Fluid, index: int) -> list[Any]:
-    viscosity, color = (
-        on_frame(each, index).tolist() for each in (fluid.viscosities, fluid.colors)
-    )
+    viscosity = on_frame(fluid.viscosities, index).tolist()
+    color = on_frame(fluid.colors, index).tolist()
     return [fluid.density, [viscosity], fluid.surface_tension, [color], fluid.look]
 
 
-def _solids(scene: Scene) -> dict[str, Obstacle | Body]:
-    solids: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
-    return {each.name: each for each in solids}
+def _solids(scene: Scene) -> dict[str, Any]:
+    return {each.name: each for group in (scene.obstacles, scene.bodies) for each in group}
 
 
-def _is_animated(solid: Obstacle | Body) -> bool:
+def _is_animated(solid: Any) -> bool:
     is_steered = isinstance(solid, Body) and solid.course is not None
     return is_steered or (solid.poses is not None and len(solid.poses) > 1)
 
 
 def _origins(scene: Scene, joint: Joint) -> Floats:
-    """The first poses (2, 4, 4) of its two solids."""
+    """Return the first poses (2, 4, 4) of a joint's two solids."""
     poses = (getattr(_solids(scene).get(e), "poses", None) for e in (joint.first, joint.second))
     return np.array([np.eye(4) if each is None else each[0] for each in poses])
 
 
 def _resumed(solid: Any, moment: Moment) -> Any:
-    """A vessel may have left the place where its liquid was modelled."""
+    """Give a solid its motion. A vessel is told that it is one, as Auto can no longer see that."""
     if moment.hollow.get(solid.name) and solid.settings.inside == "AUTO":
         solid = replace(solid, settings=replace(solid.settings, inside="CONTAINER"))
     if isinstance(solid, Body) and (motion := moment.bodies.get(solid.name)):
@@ -224,7 +205,7 @@ def _resumed(solid: Any, moment: Moment) -> Any:
 
 
 def _anchored(joint: Joint, scene: Scene, moment: Moment) -> Joint:
-    """On a later first frame, what is animated no longer stands where the joint was made."""
+    """Keep a joint's ends on its solids, which may have been animated away from where it is."""
     if joint.name not in moment.joints:
         return joint
     local, reach = moment.joints[joint.name]
@@ -233,12 +214,8 @@ def _anchored(joint: Joint, scene: Scene, moment: Moment) -> Joint:
     return replace(joint, pose=first, second_pose=second, length=length)
 
 
-def _steps_before(job: Scene) -> int:
-    return job.start.steps if job.start else 0
-
-
 def _motion_of(body: Body, job: Scene, cache: Cache, frame: int) -> list[Any]:
-    """Nothing for one that is still held, or has not moved. A cache has no body's velocity."""
+    """Return a body's pose and a velocity from the frames round it, unless it is held or still."""
     poses, first = np.eye(4)[None] if body.poses is None else body.poses, job.settings.frame_start
     move = cache.moves(frame)[body.name]
     is_held = len(poses) > 1 and frame - first < len(poses)
@@ -251,12 +228,11 @@ def _motion_of(body: Body, job: Scene, cache: Cache, frame: int) -> list[Any]:
 
 
 def _has_broken(joint: Joint, bodies: dict[str, Body], spacing: float) -> bool:
-    """Going by how far apart its ends lie."""
+    """Tell from how far apart its ends lie whether a joint has broken. No cache records that."""
     if joint.breaking_force == np.inf or not {joint.first, joint.second} & bodies.keys():
         return False
-    moves = (
-        bodies[e].start_move if e in bodies else np.eye(4) for e in (joint.first, joint.second)
-    )
+    ends = (joint.first, joint.second)
+    moves = (bodies[end].start_move if end in bodies else np.eye(4) for end in ends)
     first, second = (move @ place for move, place in zip(moves, joint.places, strict=True))
     gap = (np.linalg.inv(first) @ second)[:3, 3]
     if joint.kind == "SPRING":

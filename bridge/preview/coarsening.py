@@ -10,22 +10,22 @@ _TRIES, _FINER = 40, 0.9
 
 
 def coarsened(scene: Scene, spacing: float) -> Scene:
-    """At this spacing or the nearest finer one that it allows, and with only its particles."""
+    """Give a scene this spacing or the nearest finer one that it allows, and no layers."""
     bare = replace(scene.settings, use_surface=False, use_whitewater=False, use_attributes=False)
     for each in (spacing * _FINER**turn for turn in range(_TRIES)):
-        with suppress(FlotsamError):  # A tank or a sea must be some particles deep.
+        with suppress(FlotsamError):  # The liquid must be some particles deep.
             if each > scene.spacing:
                 return replace(scene, settings=replace(bare, spacing=each))
     return replace(scene, settings=replace(bare, spacing=scene.spacing))
 
 
 def quickened(scene: Scene) -> Scene:
-    """With PBF, whose steps are twice as long, unless the scene needs DFSPH."""
+    """Give a scene PBF, whose steps are twice as long, unless it needs another method."""
     with suppress(FlotsamError):
         return replace(scene, settings=replace(scene.settings, method="PBF"))
     return scene
 
 
 def spacing_for(scene: Scene, particles: int) -> float:
-    """At which it has at most about so many."""
+    """Return the spacing at which a scene has at most about so many particles."""
     return float((scene.most_volume / particles) ** (1 / 3))

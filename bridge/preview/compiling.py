@@ -14,13 +14,11 @@ from ...solver.numerics.simd.sources import DONE, kernel_folder
 from ..data.objects import Context
 from ..session import paths
 
-_ADD_ON = (__package__ or "").rsplit(".", 2)[0]  # Blender gives an extension a longer name.
-
 _helper: subprocess.Popen[bytes] | None = None
 
 
 class FlotsamPreferences(bpy.types.AddonPreferences):
-    bl_idname = _ADD_ON
+    bl_idname = paths.ADD_ON
 
     use_background_compiling: props.BoolProperty(  # type: ignore[valid-type]
         name="Compile in the Background",
@@ -54,8 +52,8 @@ def register() -> None:
     bpy.utils.register_class(FlotsamPreferences)
     # Blender keeps preferences only for the add-ons that it lists, and a script that calls
     # `flotsam.register()` under the bpy module has not had this one listed.
-    if not bpy.app.binary_path and _ADD_ON not in _add_ons():
-        _add_ons().new().module = _ADD_ON
+    if not bpy.app.binary_path and paths.ADD_ON not in _add_ons():
+        _add_ons().new().module = paths.ADD_ON
     if not bpy.app.background:
         bpy.app.timers.register(follow_preference, first_interval=1, persistent=True)
 
@@ -74,7 +72,7 @@ def _add_ons() -> Any:
 
 def _is_allowed() -> bool:
     """An add-on that was enabled for one run alone has no stored preferences."""
-    listed = _add_ons().get(_ADD_ON)
+    listed = _add_ons().get(paths.ADD_ON)
     return bool(not listed or listed.preferences.use_background_compiling)
 
 

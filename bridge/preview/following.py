@@ -17,7 +17,7 @@ class Follower:
             self._poses = None  # A change of frame would throw that pose away.
 
     def follow(self, context: Context, frames: range, is_last: bool = False) -> None:
-        """Going to another frame ends it, and going to the newest begins it again."""
+        """Go to the newest frame. This pauses once the artist leaves that, until they return."""
         scene, render = context.scene, context.scene.render
         if not frames or scene.session_uid != self._scene or is_busy(context):
             return
@@ -32,7 +32,7 @@ class Follower:
 
 
 def is_busy(context: Context) -> bool:
-    """Whether the animation plays, or the artist is in the middle of moving something."""
+    """Tell whether the animation plays, or the artist is in the middle of moving something."""
     windows = context.window_manager.windows
     running = (each.bl_idname for window in windows for each in window.modal_operators)
     is_playing = any(window.screen.is_animation_playing for window in windows)
@@ -40,6 +40,6 @@ def is_busy(context: Context) -> bool:
 
 
 def _keyed_poses(context: Context) -> list[object]:
-    """A change of frame would undo an edit to one of these that is not keyed yet."""
+    """List the animated objects' poses, as a change of frame would undo an edit to one of them."""
     keyed = (obj for obj in context.scene.objects if obj.animation_data)
     return [obj.matrix_basis.copy() for obj in keyed if not obj.flotsam.original.is_keyed]

@@ -19,11 +19,12 @@ _BODY, _OBSTACLE = (1.0, 0.55, 0.15, 1.0), (0.8, 0.8, 0.8, 0.25)
 _HIDDEN = 0.3  # The opacity of liquid behind an obstacle, which may be a glass.
 _LIGHT = np.array([0.3, -0.5, 0.8])
 _matrix: Any = gpu.matrix
+_shader: Any = gpu.shader.from_builtin
 _FAR_CORNERS = [(-1, -1, 1), (3, -1, 1), (-1, 3, 1)]
 
 
 class Overlay:
-    """It keeps what it has sent to the graphics card for as long as a sketch has that."""
+    """Draws sketches. What it sends to the graphics card stays there while a sketch has it."""
 
     def __init__(self) -> None:
         self._batches: dict[tuple[int, float], tuple[object, Any]] = {}
@@ -52,30 +53,17 @@ class Overlay:
         state.blend_set("NONE")
 
     def _draw_dots(self, context: Context, dots: Dots, opacity: float) -> None:
-        if len(dots.position):
-            shader, view, metres = (
-                _shader("POINT_FLAT_COLOR"),
-                context.region_data,
-                metres_per_unit(context),
-            )
-            middle = np.append(
-                dots.position[:: len(dots.position) // 64 + 1].mean(axis=0) / metres, 1
-            )
-            distance = max(
-                np.array(view.perspective_matrix)[3] @ middle,
-                dots.width / metres * view.is_perspective,
-            )
-            pixels = (
-                dots.width
-                / metres
-                * view.window_matrix[1][1]
-                * context.region.height
-                / 2
-                / distance
-            )
-            size = float(np.clip(pixels, 1.5, 32))
-            gpu.state.point_size_set(size)
-            self._batch(dots, opacity, shader, "POINTS").draw(shader)
+        if not len(dots.position):
+            return
+        view, metres = context.region_data, metres_per_unit(context)
+        width = dots.width / metres
+        middle = dots.position[:: len(dots.position) // 64 + 1].mean(axis=0) / metres
+        depth = np.array(view.perspective_matrix)[3] @ np.append(middle, 1)
+        distance = max(depth, width * view.is_perspective)
+        pixels = width * view.window_matrix[1][1] * context.region.height / 2 / distance
+        shader = _shader("POINT_FLAT_COLOR")
+        gpu.state.point_size_set(float(np.clip(pixels, 1.5, 32)))
+        self._batch(dots, opacity, shader, "POINTS").draw(shader)
 
     def _draw_solid(self, solid: Placed) -> None:
         shader = _shader("SMOOTH_COLOR")
@@ -83,23 +71,18 @@ class Overlay:
             _matrix.multiply_matrix(Matrix(solid.move.tolist()))
             self._batch(solid.mesh, solid.is_body, shader, "TRIS").draw(shader)
 
-    def _batch(self, source: Dots | Mesh, variant: float, shader: Any, kind: Any) -> Any:
-        """`variant` is the dots' opacity, or whether a mesh is a body's."""
-        if (key := (id(source), variant)) not in self._batches:
-            if key not in self._earlier:
-                content = (
-                    _faces(source, bool(variant))
-                    if isinstance(source, Mesh)
-                    else _points(source, variant)
-                )
-                arrays = {name: np.ascontiguousarray(each, "f4") for name, each in content.items()}
-                self._earlier[key] = source, batch_for_shader(shader, kind, arrays)  # type: ignore[arg-type]
-            self._batches[key] = self._earlier[key]
+    def _batch(self, drawn: Dots | Mesh, variant: float, shader: Any, kind: Any) -> Any:
+        """Send dots or a mesh to the card. `variant` is their opacity, or 1 for a body's mesh."""
+        if (key := (id(drawn), variant)) not in self._earlier:
+            found = _faces(drawn, variant) if isinstance(drawn, Mesh) else _points(drawn, variant)
+            arrays = {name: np.ascontiguousarray(each, "f4") for name, each in found.items()}
+            self._earlier[key] = drawn, batch_for_shader(shader, kind, arrays)  # type: ignore[arg-type]
+        self._batches[key] = self._earlier[key]
         return self._batches[key][1]
 
 
 def draw_caption(context: Context, text: str) -> None:
-    """In the middle, at the bottom."""
+    """Write a line of text at the middle of the viewport's lower edge."""
     scale = bpy.context.preferences.system.ui_scale  # type: ignore[union-attr]
     blf.size(0, 13 * scale)
     blf.color(0, 1, 1, 1, 1)
@@ -107,12 +90,8 @@ def draw_caption(context: Context, text: str) -> None:
     blf.draw(0, text)
 
 
-def _shader(name: Any) -> Any:
-    return gpu.shader.from_builtin(name)
-
-
 def _veil() -> None:
-    """It also clears the depths."""
+    """Dim the scene, and clear the depths so that nothing of it hides the sketch."""
     shader = _shader("UNIFORM_COLOR")
     with _matrix.push_pop(), _matrix.push_pop_projection():
         _matrix.load_identity()
@@ -132,13 +111,11 @@ def _draw_lines(context: Context, lines: Floats, color: tuple[float, ...]) -> No
 
 
 def _points(dots: Dots, opacity: float) -> dict[str, Floats]:
-    return {
-        "pos": dots.position,
-        "color": np.pad(dots.color, ((0, 0), (0, 1)), constant_values=opacity),
-    }
+    color = np.pad(dots.color, ((0, 0), (0, 1)), constant_values=opacity)
+    return {"pos": dots.position, "color": color}
 
 
-def _faces(mesh: Mesh, is_body: bool) -> dict[str, Floats]:
+def _faces(mesh: Mesh, is_body: float) -> dict[str, Floats]:
     areas = area_vectors(mesh.corners)
     lit = 0.45 + 0.55 * np.abs(areas @ _LIGHT) / np.linalg.norm(areas, axis=1).clip(1e-30)
     color = np.tile(_BODY if is_body else _OBSTACLE, (3 * len(lit), 1))

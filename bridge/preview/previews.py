@@ -38,8 +38,10 @@ class Preview(View):
         check_machine(self.scene, cache_dir := Path(preview_dirs[self.domain]))
         folder = create_bake(cache_dir, self.scene)
         self.run = Run(folder, scene.settings.frames, paths.kernel_dir())
-        self.is_running, self._cache = True, Cache(cache_dir, folder.name)
-        self._follower, self._shown = Follower(context), (None, Sketch())
+        self.is_running = True
+        self._cache = Cache(cache_dir, folder.name)
+        self._follower = Follower(context)
+        self._shown: tuple[int | None, Sketch] = None, Sketch()
 
     def poll(self, context: Context, domain: Object) -> bool:
         if not self.is_running:
@@ -67,7 +69,7 @@ class Preview(View):
             return Sketch()
         frame = min(max(round(context.scene.frame_current_final), frames[0]), frames[-1])
         if frame != self._shown[0]:
-            self._shown = frame, self._read(frame)  # type: ignore[assignment]
+            self._shown = frame, self._read(frame)
         return self._shown[1]
 
     def close(self) -> None:
@@ -77,9 +79,7 @@ class Preview(View):
         scene, index = self.scene, frame - self.scene.settings.frame_start
         points, moves = self._cache.particles(frame), self._cache.moves(frame)
         speed = np.linalg.norm(points.velocity, axis=1)
-        solids = [
-            _placed(each, index) for each in scene.obstacles if on_frame(each.is_present, index)
-        ]
+        solids = [_placed(e, index) for e in scene.obstacles if on_frame(e.is_present, index)]
         solids += [Placed(each.mesh, moves[each.name], True) for each in scene.bodies]
         dots = liquid_dots(scene, points.position, points.id, speed, points.color)
         return Sketch((dots,), tuple(solids))

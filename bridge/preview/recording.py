@@ -7,7 +7,7 @@ from ..reuse.plain_keys import set_keys
 
 
 class Recording:
-    """Objects are known by their `session_uid`, which outlasts an undo."""
+    """Gathers the poses of objects. It knows them by `session_uid`, which outlasts an undo."""
 
     def __init__(self, first_frame: int) -> None:
         self._first = self._frame = first_frame
@@ -16,11 +16,11 @@ class Recording:
         self._keys: dict[int, dict[int, Pose]] = {}
 
     def go_on(self) -> None:
-        """The liquid has begun again, and counts from 0."""
+        """Go on from the last keyed frame, when Live has begun again and counts from 0."""
         self._first = self._frame
 
     def add(self, context: Context, objects: list[Object], number: int) -> int:
-        """As they are on Live's frame of this number. Returns the frame that is keyed."""
+        """Record the objects on Live's frame of this number, and return the frame that is keyed."""
         self._frame, timeline = self._first + number, context.scene.frame_current
         for obj in objects:
             pose = {path: tuple(getattr(obj, path)) for path in ("location", rotation_path(obj))}
@@ -34,7 +34,7 @@ class Recording:
         return self._frame
 
     def finish(self) -> list[Problem] | None:
-        """None if nothing was dragged."""
+        """Set the keys and return any remarks, or None if nothing was dragged."""
         remarks, found = list[Problem](), {by_uid(uid): keys for uid, keys in self._keys.items()}
         for obj in filter(None, found):
             keys = {frame: pose for frame, pose in found[obj].items() if rotation_path(obj) in pose}

@@ -26,7 +26,7 @@ class Placed(NamedTuple):
 
 
 class Sketch(NamedTuple):
-    """In world space and metres. It holds no data-block, so an undo cannot spoil it."""
+    """What is drawn, in world space and metres. It holds no data-block, which undo would free."""
 
     dots: tuple[Dots, ...] = ()
     solids: tuple[Placed, ...] = ()
@@ -58,14 +58,14 @@ class View:
         raise NotImplementedError
 
     def finish(self) -> list[Problem] | None:
-        """After `close`, if the artist ended it. Returns remarks if that has changed the file."""
+        """Keep what a closed view has recorded. Return remarks if that has changed the file."""
         return None
 
 
 def liquid_dots(
     scene: Scene, position: Floats, ids: Ints, speed: Floats, color: Floats | None = None
 ) -> Dots:
-    """Whiter where it is fast, darker where it is low, and each of a shade of its own."""
+    """Colour particles whiter where they are fast and darker where they are low, with a grain."""
     white = (speed / np.sqrt(9.81 * scene.tank.size[2])).clip(0, 1)[:, None] ** 2
     base = _STILL + (_FAST - _STILL) * white if color is None else color ** (1 / 2.2)
     heights = np.sort(position[::31, 2])

@@ -15,12 +15,12 @@ POLL_SECONDS = 0.016
 _SPACE: Any = bpy.types.SpaceView3D
 
 current: View | None = None
-_scene = 0  # the `session_uid` of the one that it is of
+_scene = 0  # the `session_uid` of the view's scene
 _drawers: list[Any] = []
 
 
 def show(context: Context, view: View) -> None:
-    """In place of any other."""
+    """Open a view, in place of any that is open."""
     global current, _scene
     close()
     current, _scene = view, context.scene.session_uid
@@ -35,7 +35,7 @@ def of(domain: Object | None) -> View | None:
 
 
 def poll(context: Context) -> None:
-    """A timer calls this. Without a window, a script has to."""
+    """Update the open view. A timer calls this, but without a window a script has to."""
     if not (view := current):
         return
     domain = next((each for each in with_role(context, "DOMAIN") if of(each)), None)
@@ -50,7 +50,7 @@ def poll(context: Context) -> None:
 
 
 def end() -> list[Problem] | None:
-    """Close it, and keep what it has recorded. Returns remarks if that has changed the file."""
+    """Close the view and keep what it has recorded. Return remarks if that changed the file."""
     view = current
     close()
     return view.finish() if view else None

@@ -30,7 +30,7 @@ _MOVING = ("location", "rotation", "delta_location", "delta_rotation")
 
 
 def keep_keys(context: Context) -> list[Problem]:
-    """Of the selected bodies, or else of the active one, or of all the active domain's."""
+    """Keep the motion of the selected bodies, or else the active one, or the active domain's."""
     active, domains = context.view_layer.objects.active, with_role(context, "DOMAIN")
     bakes = {paths.bake_name(each): each for each in reversed(domains)}
     own = originals.changed_by(paths.bake_name(active)) if active in domains else []
@@ -44,9 +44,8 @@ def keep_keys(context: Context) -> list[Problem]:
         if not (domain := bakes.get(obj.flotsam.original.bake)):
             raise FlotsamError(f'No domain here plays the bake that moves "{obj.name}"; bake again')
         baking.refuse_if_running(domain)
-        ranges[obj] = range(
-            domain.flotsam.domain.baked_frames[0], domain.flotsam.domain.baked_frames[1] + 1
-        )
+        first, last = domain.flotsam.domain.baked_frames
+        ranges[obj] = range(first, last + 1)
     render, worlds = context.scene.render, {obj: list[Floats]() for obj in bodies}
     with (
         unkeyed_kept(),
@@ -68,19 +67,16 @@ def _let_go(obj: Object) -> list[Problem]:
     """Silence what else moves it, since the keys have all of that in them."""
     for name in SolidSettings.declarations():
         setattr(obj.flotsam.obstacle, name, getattr(obj.flotsam.body, name))
-    obj.flotsam.role, animation = "OBSTACLE", obj.animation_data
+    obj.flotsam.role = "OBSTACLE"
     if obj.rigid_body:
         obj.rigid_body.kinematic = True
     switches: list[tuple[Any, str, Any]] = [(each, "enabled", False) for each in obj.constraints]
-    if animation:
-        switches += [
-            (e, "mute", True) for e in animation.drivers if e.data_path.startswith(_MOVING)
-        ]
+    if animation := obj.animation_data:
+        drivers = (each for each in animation.drivers if each.data_path.startswith(_MOVING))
+        switches += [(each, "mute", True) for each in drivers]
         switches += [(each, "is_solo", False) for each in animation.nla_tracks]
-        switches += [
-            (animation, "action_blend_type", "REPLACE"),
-            (animation, "action_influence", 1),
-        ]
+        switches.append((animation, "action_blend_type", "REPLACE"))
+        switches.append((animation, "action_influence", 1))
     due = [(owner, name, value) for owner, name, value in switches if getattr(owner, name) != value]
     for owner, name, value in due:
         setattr(owner, name, value)
@@ -89,7 +85,8 @@ def _let_go(obj: Object) -> list[Problem]:
 
 
 def _key(context: Context, obj: Object, frames: range, worlds: list[Floats]) -> list[Problem]:
-    (rig,), poses, last = capture_rigs(context, [obj], frames), list[Pose](), None
+    (rig,) = capture_rigs(context, [obj], frames)
+    poses, last = list[Pose](), None
     units = np.array([rig.metres] * 3 + [1.0])
     for index, world in enumerate(worlds):
         move = world @ np.linalg.inv(rig.world) / units * units[:, None]

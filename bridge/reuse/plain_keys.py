@@ -11,7 +11,7 @@ from ..keys.rigs import Pose
 
 
 def set_keys(obj: Object, frames: Sequence[int], poses: Sequence[Pose]) -> list[Problem]:
-    """Straight from each to the next. Returns a remark if an earlier action had to be put aside."""
+    """Key poses, joined by straight lines. Return a remark if an earlier action was put aside."""
     animation, remarks = obj.animation_data_create(), []
     if not (channels := channels_of(animation)):
         animation.action = action = new_action(f"{obj.name}Action", obj, [])
@@ -19,7 +19,8 @@ def set_keys(obj: Object, frames: Sequence[int], poses: Sequence[Pose]) -> list[
     elif animation.action.users > 1 or any(c.data_path in poses[0] for c in channels.fcurves):
         earlier, slot = animation.action, animation.action_slot.identifier
         animation.action = earlier.copy()
-        animation.action_slot, earlier.use_fake_user = animation.action.slots[slot], True
+        animation.action_slot = animation.action.slots[slot]
+        earlier.use_fake_user = True
         remarks.append(warning(obj, f'has new keys; its earlier ones are in "{earlier.name}"'))
     channels = channels_of(animation)
     for curve in [each for each in channels.fcurves if each.data_path in poses[0]]:

@@ -17,6 +17,7 @@ from ..data.motion import may_move
 from ..data.objects import (
     Context,
     Object,
+    all_objects,
     frame_kept,
     metres_per_unit,
     remove_if_unused,
@@ -31,7 +32,7 @@ Values = dict[str, Any]  # A domain's settings, by name.
 
 
 def start_from_frame(context: Context, domain: Object, frame: int) -> None:
-    """The bake plays on until the next one."""
+    """Store a baked frame as the domain's start. The bake plays on until the next one."""
     require_editable(domain, "Domain")
     settings, folder = domain.flotsam.domain, paths.bake_folder(domain)
     if not folder:
@@ -46,11 +47,9 @@ def start_from_frame(context: Context, domain: Object, frame: int) -> None:
     if not all(name in bpy.data.objects for each in moment.parts.values() for name in each):
         moment = moment.renamed(_new_names(job, take_snapshot(context, domain).scene))
     named = {domain.name_full, *(name for each in moment.parts.values() for name in each)}
-    objects: list[Object] = [obj for obj in bpy.data.objects if obj.name_full in named]
-    moved = _moved_between(context, objects, (job.settings.frame_start, frame))
-    moment = replace(
-        moment, landmarks={k: v for k, v in moment.landmarks.items() if k not in moved}
-    )
+    objects = [obj for obj in all_objects() if obj.name_full in named]
+    for name in _moved_between(context, objects, (job.settings.frame_start, frame)):
+        moment.landmarks.pop(name, None)
     for obj in (each for each in objects if each.is_editable):
         obj.flotsam.start_name = obj.name_full
     wanted: Values = {"frame_start": frame, "pre_roll": 0}
@@ -75,14 +74,13 @@ def clear_start(domain: Object) -> None:
         setattr(settings, name, value)
     mesh, settings.start_mesh = settings.start_mesh, None
     remove_if_unused([mesh])
-    objects: list[Object] = list(bpy.data.objects)
-    if not any(obj.flotsam.domain.start_mesh for obj in objects):
-        for obj in (each for each in objects if each.is_editable):
+    if not any(obj.flotsam.domain.start_mesh for obj in all_objects()):
+        for obj in (each for each in all_objects() if each.is_editable):
             obj.flotsam.property_unset("start_name")
 
 
 def _to_put_back(domain: Object) -> Values:
-    """The values from before its start, of the settings that are still as the start left them."""
+    """Return the earlier values of the settings that are still as the start left them."""
     if not (record := record_of(domain)):
         return {}
     after = {"frame_start": record["frame"], "pre_roll": 0} | record.get("after", {})
@@ -94,7 +92,7 @@ def _to_put_back(domain: Object) -> Values:
 
 
 def _moved_between(context: Context, objects: list[Object], frames: tuple[int, int]) -> set[str]:
-    """The names of the domains and Liquids that are animated. A job has only their first place."""
+    """Name the domains and Liquids that move between two frames. A job has only one place."""
     unsure = [obj for obj in objects if obj.flotsam.role in ("DOMAIN", "LIQUID") and may_move(obj)]
     if not unsure:
         return set()
@@ -107,7 +105,7 @@ def _moved_between(context: Context, objects: list[Object], frames: tuple[int, i
 
 
 def _new_names(job: Scene, scene: Scene) -> dict[str, str]:
-    """By the old. If one Liquid has gone and one has come, that was renamed and edited."""
+    """Map baked names to present ones. If one Liquid has gone and one come, it was renamed."""
     names = {old: new for new, old in baked_names(job, scene).items()}
     old, new = {names.get(e.name, e.name) for e in job.liquids}, {e.name for e in scene.liquids}
     gone, come = old - {e.name for e in scene.liquids if not e.is_in_start}, new - old

@@ -1,3 +1,1 @@
-"""A domain's bakes in an open file: checking, running, attaching and freeing them; their paths;
-and the handlers.
-"""
+"""A domain's bakes in an open file: finding, checking, running, attaching and freeing them."""

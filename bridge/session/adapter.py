@@ -10,7 +10,7 @@ _found: Found | None = None
 
 
 def found() -> Found | None:
-    """None until the answer has come. The first call asks."""
+    """Return the card, or None until the answer has come. The first call asks for it."""
     global _inquiry, _found
     if _inquiry and _inquiry.is_answered:
         _found, _inquiry = _inquiry.finish(), None

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ...bake.cache import Cache, read_index
 from ...bake.store.bakes import SavedFile, discarded, kept_in, publish_bake, tidy
@@ -13,11 +14,10 @@ from ...bake.store.job import load_job
 from ...bake.store.locking import writing_to
 from ...bake.store.losses import Loss, loss_of
 from ...solver.errors import FlotsamError, Problem
-from ...solver.scene import Scene
 from ..data.objects import Context, Object, require_editable
 from ..display import playback
 from ..keys import originals
-from . import earlier_bake, other_bakes, paths
+from . import other_bakes, paths
 from .copies import OF_A_BAKE, disown_if_copied, owner
 from .shared_shapes import hand_over
 from .showing import Showing
@@ -36,18 +36,15 @@ def load(context: Context, domain: Object) -> list[Problem]:
     cache = Cache(paths.resolved(cache_dir))
     if not cache.frames:
         raise FlotsamError(f'"{cache.cache_dir}" holds no frames; bake the job there first')
-    baked, snapshot = load_job(cache.folder), take_snapshot(context, domain)
-    frames = _whole_frames(cache, baked)
-    outdated = changes(baked, snapshot.scene, len(frames))
-    placed = {baked.tank.name, snapshot.scene.tank.name} | {rig.name for rig in snapshot.rigs}
-    if wrong := [name for name in outdated if name in placed]:
+    showing, last = _prepared(context, domain, cache, cache_dir)
+    snapshot: Any = showing.snapshot
+    placed = {showing.scene.tank.name, snapshot.scene.tank.name, *(e.name for e in snapshot.rigs)}
+    if wrong := [name for name in showing.outdated if name in placed]:
         cure = "put that back, or bake again"
         raise FlotsamError(f'{listed(wrong)} is not as in the bake in "{cache.cache_dir}"; {cure}')
-    remarks = _play(
-        context, domain, Showing(cache_dir, cache.folder, baked, snapshot, outdated), frames
-    )
+    remarks = _play(context, domain, showing, last)
     tidy_quietly(cache.cache_dir)
-    return snapshot.warnings + remarks
+    return list(snapshot.warnings) + remarks
 
 
 def restore(context: Context, domain: Object) -> list[Problem]:
@@ -55,30 +52,28 @@ def restore(context: Context, domain: Object) -> list[Problem]:
     disown_if_copied(domain)
     if not (cache := other_bakes.restorable(domain)):
         raise FlotsamError(f'Domain "{domain.name}" has no other bake to go back to')
-    baked, snapshot = load_job(cache.folder), take_snapshot(context, domain)
-    frames = _whole_frames(cache, baked)
-    outdated = changes(baked, snapshot.scene, len(frames))
+    showing, last = _prepared(context, domain, cache, paths.name_for(cache.cache_dir, domain))
     with writing_to(cache.cache_dir):
         publish_bake(cache.folder)
-    cache_dir = paths.name_for(cache.cache_dir, domain)
-    showing = Showing(cache_dir, cache.folder, baked, snapshot, outdated)
-    with earlier_bake.swapped(domain, cache.folder):
-        return _play(context, domain, showing, frames)
+    with other_bakes.going_back(domain, cache.folder):
+        return _play(context, domain, showing, last)
 
 
-def _whole_frames(cache: Cache, baked: Scene) -> range:
-    """The job's own, which can be shown only after a whole lead-in."""
+def _prepared(context: Context, domain: Object, cache: Cache, name: str) -> tuple[Showing, int]:
+    """Compare the bake in the cache folder of this name with the scene, and find its last frame."""
+    baked, snapshot = load_job(cache.folder), take_snapshot(context, domain)
     inherited = inherited_frames(cache.folder, baked.settings.frame_start)
     whole = cache.whole_frames(range(inherited.start, baked.settings.frames.stop))
     if not (frames := whole[len(inherited) :]):
         raise FlotsamError(f'The first frame in "{cache.cache_dir}" is damaged; resume the bake')
-    return frames
+    outdated = changes(baked, snapshot.scene, len(frames))
+    return Showing(name, cache.folder, baked, snapshot, outdated), frames[-1]
 
 
-def _play(context: Context, domain: Object, showing: Showing, frames: range) -> list[Problem]:
+def _play(context: Context, domain: Object, showing: Showing, last: int) -> list[Problem]:
     for name, value in showing.scene.settings.of_stage("surface", "whitewater").items():
         setattr(domain.flotsam.domain, name, value)
-    showing.show(context, domain, frames[-1])
+    showing.show(context, domain, last)
     return showing.remarks
 
 
@@ -93,14 +88,14 @@ def undo_freeing(domain: Object) -> None:
 
 
 def tidy_quietly(cache_dir: Path, saved: SavedFile | None = None) -> None:
-    """A cache that is being written, or cannot be, is left for a later time."""
+    """Tidy a cache. One that is being written, or cannot be, is left for a later time."""
     if os.path.isdir(cache_dir):
         with suppress(FlotsamError, OSError), writing_to(cache_dir):
             tidy(cache_dir, saved)
 
 
 def damage(domain: Object, by_length: bool = False) -> str:
-    """A sentence on the first baked frame that would not play; empty if all will."""
+    """Describe the first baked frame that would not play. Return nothing if all will."""
     if not (folder := paths.bake_folder(domain)):
         return ""
     first, last = domain.flotsam.domain.baked_frames
@@ -120,8 +115,8 @@ def damage(domain: Object, by_length: bool = False) -> str:
 def free(context: Context, domain: Object, waits_for_save: bool = False) -> list[Problem]:
     """Put back all that a bake changed, and delete it unless another file plays it.
 
-    So it does with a bake in the cache folder that nothing plays. With `waits_for_save`, what this
-    file plays as it is saved stays on disk until it is saved again. Returns what had to be kept.
+    A bake in the cache folder that nothing plays goes too. With `waits_for_save`, what this file
+    plays as it is saved stays on disk until it is saved again. Return what had to be kept.
     """
     require_editable(domain, "Domain")
     remarks, settings = disown_if_copied(domain), domain.flotsam.domain
@@ -154,7 +149,7 @@ def _bakes_to_free(domain: Object) -> list[Path]:
     if played and played.parent != cache_dir:  # The folder may have been picked to be loaded next.
         found = [each for each in found if each.name in paths.claimed(domain)]
         found += other_bakes.own_bakes(domain)
-    kept = earlier_bake.folder_of(domain)
+    kept = other_bakes.earlier_bake(domain)
     # One in a folder that the artist has chosen, or has turned away from, is meant to stay.
     if kept and paths.is_automatic(kept.parent) and paths.is_automatic(cache_dir):
         found.append(kept)

@@ -22,7 +22,7 @@ running: dict[int, "Bake"] = {}  # by the domain's `session_uid`
 
 
 class Bake:
-    """The scene changes only once frames are there, so a refusal leaves it as it was."""
+    """A running bake. It changes the scene only once it has frames, so a refusal changes none."""
 
     def __init__(self, context: Context, domain: Object, plan: jobs.Planner = jobs.anew) -> None:
         refuse_if_running(domain)
@@ -39,7 +39,7 @@ class Bake:
 
     @property
     def warnings(self) -> list[Problem]:
-        """Those of the scene, and then any that came of keying the bodies."""
+        """The scene's warnings, and then any that came of keying the bodies."""
         return self._warnings + self._showing.remarks
 
     def poll(self) -> bool:
@@ -111,7 +111,7 @@ def stop_all(show: bool = True) -> None:
 
 
 def _tidy(job: jobs.Job, domain_uid: int) -> None:
-    """Layers go once others have their place, and so do bakes."""
+    """Undo a remesh that was cut short, and delete the layers and bakes that were replaced."""
     folder, cache = job.folder, Cache(job.folder.parent, job.folder.name)
     with suppress(OSError, FlotsamError):
         if job.fallback:
@@ -119,12 +119,8 @@ def _tidy(job: jobs.Job, domain_uid: int) -> None:
             if whole != job.frames:
                 save_job(job.fallback, folder)
         if (domain := by_uid(domain_uid)) and paths.bake_name(domain) == folder.name:
-            _keep_played_layers(cache, domain)
+            # If the new layers never got far enough to be shown, those that play are kept.
+            played = set(playback.played_layers(domain)) - {"particles"}
+            if played and played != set(cache.layers.values()):
+                name_layers(folder, sorted(played))
         tidy(folder.parent)
-
-
-def _keep_played_layers(cache: Cache, domain: Object) -> None:
-    """If the new ones never got far enough to be shown, the cache goes back to those that play."""
-    played = set(playback.played_layers(domain)) - {"particles"}
-    if played and played != set(cache.layers.values()):
-        name_layers(cache.folder, sorted(played))

@@ -23,26 +23,24 @@ from .copies import owner
 from .other_bakes import restorable
 from .staleness import changed_since_bake
 
-_looked: dict[object, tuple[float, object, str]] = {}  # Until when, for what state, and the answer.
+_looked: dict[object, tuple[float, object, str]] = {}  # answers, after a deadline and a state
 
 
 def check(context: Context, domain: Object) -> list[Problem]:
-    """The warnings. If the scene cannot be baked, it raises an error that lists them too."""
+    """Return the warnings. If the scene cannot be baked, raise an error that lists them too."""
 
     def fits(scene: Scene) -> None:
         check_machine(scene, paths.resolved(paths.named_cache_dir(domain)))
 
     taken = snapshot.take_snapshot(context, domain, fits)
-    sentences = filter(
-        None, (damage(domain), staleness(context, domain, taken.scene, taken.outside))
-    )
-    return taken.warnings + [Problem(domain.name_full, each, is_fatal=False) for each in sentences]
+    faults = (damage(domain), staleness(context, domain, taken.scene, taken.outside))
+    return taken.warnings + [Problem(domain.name_full, e, is_fatal=False) for e in faults if e]
 
 
 def staleness(
     context: Context, domain: Object, scene: Scene | None = None, outside: Collection[str] = ()
 ) -> str:
-    """A sentence on what has changed since the bake; empty if nothing has.
+    """Say in a sentence what has changed since the bake, or return nothing if nothing has.
 
     The scene that a bake would get now also shows what no setting does, such as a changed file,
     and which objects stay `outside` the tank.
@@ -56,7 +54,7 @@ def staleness(
 
 
 def repeated_by_bake(context: Context, domain: Object) -> Loss | None:
-    """The domain's bake, if a new one would simulate its frames again with nothing changed."""
+    """Return what is lost if a new bake would only simulate the same frames again."""
     folder = paths.bake_folder(domain)
     if not folder or domain.session_uid in running or owner(domain) != domain:
         return None
@@ -65,14 +63,14 @@ def repeated_by_bake(context: Context, domain: Object) -> Loss | None:
 
 
 def recent_damage(domain: Object) -> str:
-    """For a panel, which asks at every redraw. It has no time for checksums."""
+    """Look for damage by the files' lengths, as a panel asks at every redraw."""
     settings = domain.flotsam.domain
     state = (settings.bake_folder, *settings.baked_frames, *playback.played_layers(domain))
     return _recent((damage, domain.session_uid), state, 100, lambda: damage(domain, by_length=True))
 
 
 def recent_other_bake(domain: Object) -> str:
-    """A sentence on the bake that the domain could go back to; empty if it has none."""
+    """Describe the bake that the domain could go back to, if it has one."""
 
     def look() -> str:
         with suppress(FlotsamError):  # `damage` says what is wrong with the cache.
@@ -94,7 +92,7 @@ def recent_staleness(context: Context, domain: Object) -> str:
 
 
 def _recent(key: object, state: object, patience: int, look: Callable[[], str]) -> str:
-    """An answer is trusted for `patience` times as long as it took."""
+    """Reuse an answer for `patience` times as long as it took, unless the state has changed."""
     until, earlier, sentence = _looked.get(key, (0.0, None, ""))
     if earlier != state or time.monotonic() > until:
         started, sentence = time.monotonic(), look()

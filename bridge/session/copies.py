@@ -1,9 +1,7 @@
 """Telling a domain from its duplicates, which start out naming its bake and its objects."""
 
-import bpy
-
 from ...solver.errors import Problem
-from ..data.objects import Object
+from ..data.objects import Object, all_objects
 from ..display import playback
 from ..keys import originals
 from . import paths
@@ -12,7 +10,7 @@ OF_A_BAKE = ("bake_folder", "baked_frames", "stamps", "earlier_bake", "exported"
 
 
 def owner(domain: Object) -> Object:
-    """The oldest of its twins. Ages are lost when a file is closed, so saving marks the copies."""
+    """Find the oldest of a domain's twins. A file keeps no ages, so saving marks the copies."""
     return min(_twins(domain), key=lambda obj: (obj.flotsam.domain.is_copy, obj.session_uid))
 
 
@@ -22,18 +20,16 @@ def mark_copies(domains: list[Object]) -> None:
 
 
 def mark_copies_by_name(domains: list[Object]) -> None:
-    """For a file that was saved in format 1, or with the add-on off."""
+    """Mark them by the bake's notes, in a file that was saved in format 1 or with no add-on."""
     for domain in domains:
         twins, folder = _twins(domain), paths.bake_folder(domain)
         if folder and sum(not each.flotsam.domain.is_copy for each in twins) > 1:
             noted = paths.noted_domain(folder)
-            domain.flotsam.domain.is_copy = domain.name != noted and noted in (
-                t.name for t in twins
-            )
+            domain.flotsam.domain.is_copy = noted in {each.name for each in twins} - {domain.name}
 
 
 def disown_if_copied(domain: Object) -> list[Problem]:
-    """A duplicate lets go of all that is the first one's. Returns what had to be kept."""
+    """Make a duplicate let go of all that is the first one's. Return what had to be kept."""
     settings = domain.flotsam.domain
     if (first := owner(domain)) == domain:
         settings.property_unset("is_copy")
@@ -55,7 +51,7 @@ def disown_if_copied(domain: Object) -> list[Problem]:
 
 
 def _twins(domain: Object) -> list[Object]:
-    """It, and the objects that claim any of the same."""
+    """List the domain, and the objects that claim one of its bakes or its outputs."""
     own = {*paths.claimed(domain), *playback.outputs(domain)}
-    objects: list[Object] = [obj for obj in bpy.data.objects if obj != domain and obj.is_editable]
+    objects = [obj for obj in all_objects() if obj != domain and obj.is_editable]
     return [domain, *(o for o in objects if own & {*paths.claimed(o), *playback.outputs(o)})]

@@ -11,18 +11,18 @@ from bpy.app.handlers import persistent
 from ...bake.store import blend_files
 from ...bake.store.bakes import SavedFile, discarded, kept_in
 from ...solver.errors import FlotsamError
-from ..data.objects import Object
+from ..data.objects import Object, all_objects
 from ..display import playback
 from ..keys import format_1, rest_poses
 from ..settings.properties import prepare_override
-from . import adapter, attachment, baking, copies, earlier_bake, paths, staleness
+from . import adapter, attachment, baking, copies, paths, staleness
+from .other_bakes import earlier_bake
 
 _saved_caches: set[Path] = set()  # The cache folders that the file plays from, as it is saved.
 
 
 def _editable() -> list[Object]:
-    objects: list[Object] = list(bpy.data.objects)
-    return [obj for obj in objects if obj.is_editable]
+    return [obj for obj in all_objects() if obj.is_editable]
 
 
 def _domains() -> list[Object]:
@@ -34,13 +34,12 @@ def _caches() -> set[Path]:
 
 
 def _held_by(domain: Object) -> list[Path]:
-    return list(filter(None, [*paths.claimed_folders(domain), earlier_bake.folder_of(domain)]))
+    return list(filter(None, [*paths.claimed_folders(domain), earlier_bake(domain)]))
 
 
 def _played_layers() -> set[tuple[str, str]]:
-    """By linked domains too."""
-    objects: list[Object] = list(bpy.data.objects)
-    return {(paths.bake_name(obj), name) for obj in objects for name in playback.played_layers(obj)}
+    """Name each bake and layer that is played, by linked domains too."""
+    return {(paths.bake_name(e), name) for e in all_objects() for name in playback.played_layers(e)}
 
 
 def _note_uses(saved_as: str = "") -> None:
@@ -69,7 +68,7 @@ def _before_saving(*_: Any) -> None:
 
 
 def _waits_for_save(obj: Object) -> bool:
-    """Whether it is a domain that has been freed, and has left its bake to the saved file."""
+    """Tell whether it is a domain that has been freed, and has left its bake to the saved file."""
     if obj.flotsam.role == "DOMAIN" and obj.flotsam.domain.cache_dir and not paths.claimed(obj):
         cache_dir = paths.resolved(obj.flotsam.domain.cache_dir)
         with suppress(FlotsamError):

@@ -7,17 +7,7 @@ from typing import NamedTuple
 
 from ...bake.cache import Cache
 from ...bake.devices.inquiry import check_machine
-from ...bake.store.bakes import (
-    bakes_in,
-    create_bake,
-    delete_bake,
-    discarded,
-    frames_reached,
-    latest_bake,
-    rewrite_job,
-    submit,
-    update_bake,
-)
+from ...bake.store import bakes
 from ...bake.store.changes import baked_names, changes, continued, restyled
 from ...bake.store.job import load_job, part_amounts
 from ...bake.store.limits import NoDiskRoom
@@ -58,7 +48,7 @@ class NoRoomForBoth(FlotsamError):
 
 
 def anew(context: Context, domain: Object, held: ExitStack, frees_first: bool = False) -> Job:
-    """With `frees_first`, the earlier bakes are deleted once the scene has passed its checks."""
+    """Plan a new bake. `frees_first` deletes the earlier ones once the scene has been checked."""
     disown_if_copied(domain)
     place = paths.resolved(cache_dir := paths.choose_cache_dir(domain))
     shortage: NoDiskRoom | None = None
@@ -79,30 +69,31 @@ def anew(context: Context, domain: Object, held: ExitStack, frees_first: bool = 
     scene = snapshot.scene
     held.enter_context(writing_to(place))
     replaced = _replaced(domain, place) if frees_first else []
-    paths.note_use(folder := create_bake(place, scene, bake_to_inherit_from(domain, scene)), domain)
+    folder = bakes.create_bake(place, scene, bake_to_inherit_from(domain, scene))
+    paths.note_use(folder, domain)
     for bake in replaced:
-        delete_bake(bake)
+        bakes.delete_bake(bake)
     return Job(cache_dir, folder, scene, scene.settings.frames, snapshot, is_new=True)
 
 
 def _replaced(domain: Object, place: Path) -> list[Path]:
-    """The bakes that a new one in this cache folder would take the place of."""
+    """List the bakes that a new one in this cache folder would take the place of."""
     own = [each for each in own_bakes(domain) if each.parent == place]
-    return [e for e in dict.fromkeys(own + discarded(place)) if not paths.other_files(e)]
+    return [e for e in dict.fromkeys(own + bakes.discarded(place)) if not paths.other_files(e)]
 
 
 def _loss_by_replacing(domain: Object, place: Path) -> Loss:
-    """The frames before a start are not at stake, as the new bake takes them over."""
+    """The frames before a start are not lost, as the new bake inherits them."""
     settings = domain.flotsam.domain
     return loss_of(_replaced(domain, place), settings.frame_start if settings.start_mesh else None)
 
 
 def resumed(context: Context, domain: Object, held: ExitStack) -> Job:
-    """Of the domain's bakes, the newest that the scene still gives."""
+    """Plan to go on with the newest of the domain's bakes that the scene still gives."""
     disown_if_copied(domain)
     cache_dir, played = paths.named_cache_dir(domain), paths.bake_folder(domain)
     place = played.parent if played else paths.resolved(cache_dir)
-    folders = [*reversed(bakes_in(place)), *own_bakes(domain)] or [latest_bake(place)]
+    folders = [*reversed(bakes.bakes_in(place)), *own_bakes(domain)] or [bakes.latest_bake(place)]
     held.enter_context(writing_to(place))
     most = max(len(Cache(place, each.name).frames) for each in folders)
     snapshot = take_snapshot(context, domain, lambda scene: check_machine(scene, place, most))
@@ -115,14 +106,14 @@ def resumed(context: Context, domain: Object, held: ExitStack) -> Job:
             continue
         check_machine(snapshot.scene, place, count)
         frames = snapshot.scene.settings.frames
-        return Job(cache_dir, update_bake(folder, scene), scene, frames, snapshot)
+        return Job(cache_dir, bakes.update_bake(folder, scene), scene, frames, snapshot)
     raise refusals.get(played) or refusals[folders[0]]
 
 
 def _going_on(folder: Path, scene: Scene) -> tuple[Scene, int]:
-    """The job with which a bake goes on as the scene now is, and how many frames it has."""
+    """Return the job with which a bake goes on as the scene now is, and its count of frames."""
     baked = load_job(folder)
-    count = frames_reached(Cache(folder.parent, folder.name), baked)
+    count = bakes.frames_reached(Cache(folder.parent, folder.name), baked)
     if changed := changes(baked, scene, max(count, 1)):
         raise FlotsamError(f"{listed(changed)} changed since the bake; undo that, or bake again")
     return continued(baked, scene, count), count
@@ -135,13 +126,13 @@ def remeshed(context: Context, domain: Object, held: ExitStack) -> Job:
     settings = read_settings(DomainSettings, domain.flotsam.domain, metres_per_unit(context))
     held.enter_context(writing_to(folder.parent))
     baked, last = load_job(folder), domain.flotsam.domain.baked_frames[1]
-    rewrite_job(folder, scene := restyled(baked, settings, _amounts(context, domain, baked)))
+    bakes.rewrite_job(folder, scene := restyled(baked, settings, _amounts(context, domain, baked)))
     frames = range(baked.settings.frame_start, last + 1)
     return Job(paths.named_cache_dir(domain), folder, scene, frames, None, fallback=baked)
 
 
 def _amounts(context: Context, domain: Object, baked: Scene) -> dict[str, float]:
-    """By the names that the parts were baked under. Finding a renamed one takes a snapshot."""
+    """Read the whitewater amounts by the parts' baked names. A renamed part takes a snapshot."""
     now, earlier = whitewater_amounts(context), part_amounts(baked)
     if all((now | earlier)[name] == 1 for name in now.keys() ^ earlier.keys()):
         return now
@@ -166,7 +157,9 @@ def export(
     snapshot = take_snapshot(context, domain, check)
     with writing_to(place):
         own = [each for each in own_bakes(domain) if each.parent == place]
-        folder = submit(place, snapshot.scene, bake_to_inherit_from(domain, snapshot.scene), own)
+        folder = bakes.submit(
+            place, snapshot.scene, bake_to_inherit_from(domain, snapshot.scene), own
+        )
         paths.note_use(folder, domain)
     domain.flotsam.domain.cache_dir, domain.flotsam.domain.exported = cache_dir, folder.name
     return place, snapshot.warnings

@@ -10,28 +10,28 @@ import bpy
 from ...bake.store import blend_files
 from ...bake.store.bakes import bakes_in
 from ...solver.errors import FlotsamError
-from ..data.objects import Object
+from ..data.objects import Object, all_objects
 
 _AUTOMATIC = "flotsam_cache"
-_EXTENSION = (__package__ or "").rsplit(".", 2)[0]
+ADD_ON = (__package__ or "").rsplit(".", 2)[0]  # Blender gives an extension a longer name.
 
 
 def kernel_dir() -> Path | None:
     """An installed extension keeps its compiled code where uninstalling it deletes that too."""
-    if not _EXTENSION.startswith("bl_ext."):
+    if not ADD_ON.startswith("bl_ext."):
         return None
-    return Path(bpy.utils.extension_path_user(_EXTENSION, path="kernels", create=True))
+    return Path(bpy.utils.extension_path_user(ADD_ON, path="kernels", create=True))
 
 
 def resolved(cache_dir: str) -> Path:
-    """As Blender's nodes read it, to which a backslash after // is a separator on any system."""
+    """Resolve a folder as Blender's nodes do. To them, a backslash after // is a separator."""
     if cache_dir.startswith("//"):
         cache_dir = cache_dir.replace("\\", "/")
     return Path(os.path.abspath(os.path.expanduser(bpy.path.abspath(cache_dir))))
 
 
 def named_cache_dir(domain: Object) -> str:
-    """The set folder as it is stored, relative to the .blend or absolute; or an automatic one.
+    """Return the chosen cache folder as it is stored, or else an automatic one.
 
     That is the one this domain was last baked into, even if the file was not saved since.
     """
@@ -44,7 +44,7 @@ def named_cache_dir(domain: Object) -> str:
 
 
 def name_for(cache_dir: Path, domain: Object) -> str:
-    """What the domain is to store for a cache folder. One beside the .blend moves with that."""
+    """Spell a cache folder for the domain to store. One beside the .blend moves with that."""
     if resolved(named := named_cache_dir(domain)) == cache_dir:
         return named
     if bpy.data.filepath and cache_dir.is_relative_to(home := resolved("//")):
@@ -57,7 +57,7 @@ def is_automatic(cache_dir: Path) -> bool:
 
 
 def choose_cache_dir(domain: Object) -> str:
-    """A folder that a new bake may replace the content of."""
+    """Pick a folder whose content a new bake may replace, or refuse the chosen one."""
     chosen = named_cache_dir(domain)
     place, cure = resolved(chosen), "or pick another cache folder"
     is_own = any(os.path.lexists(place / name) for name in claimed(domain))
@@ -98,7 +98,7 @@ def remove_if_automatic(cache_dir: Path) -> None:
 
 
 def bake_folder(domain: Object) -> Path | None:
-    """The folder that the domain plays, as its nodes find it."""
+    """Find the folder that the domain plays, in the way that its nodes do."""
     settings = domain.flotsam.domain
     if not settings.bake_folder:
         return None
@@ -107,17 +107,17 @@ def bake_folder(domain: Object) -> Path | None:
 
 
 def bake_name(domain: Object) -> str:
-    """Empty if it is not baked. The path may be another system's, so only its last word counts."""
+    """Name the domain's bake, if any. Its path may be another system's, so it is not parsed."""
     return str(domain.flotsam.domain.bake_folder.rpartition("/")[2])
 
 
 def as_stored(folder: Path) -> str:
-    """With slashes, but for a Windows share's own: to Blender, //server would be relative."""
+    """Spell a path with slashes. A share keeps its backslashes, as //server would be relative."""
     return folder.drive + folder.as_posix()[len(folder.drive) :]
 
 
 def claimed(domain: Object) -> set[str]:
-    """The names of the bake that it plays, and of the job that it has exported."""
+    """Name the bake that it plays, and the job that it has exported."""
     return {bake_name(domain), domain.flotsam.domain.exported} - {""}
 
 
@@ -134,28 +134,24 @@ def note_use(bake: Path, domain: Object | None, saved_as: str = "") -> None:
 
 
 def other_files(bake: Path) -> list[str]:
-    """The names of the other .blend files that play a bake."""
+    """Name the other .blend files that play a bake."""
     return [file.name for file in blend_files.files_playing(bake, but=this_file())]
 
 
 def other_domains(bake: Path, domain: Object) -> list[str]:
-    """The names of this file's other domains whose bake it is.
+    """Name this file's other domains whose bake it is.
 
     One that was not saved since it baked claims nothing, and is known only by its noted name.
     """
     if bake.name in claimed(domain):
         return []
-    others: list[Object] = [obj for obj in bpy.data.objects if obj != domain]
-    noted = noted_domain(bake)
-    return [
-        obj.name
-        for obj in others
-        if bake.name in claimed(obj) or (obj.name == noted and obj.flotsam.role == "DOMAIN")
-    ]
+    others, noted = [obj for obj in all_objects() if obj != domain], noted_domain(bake)
+    unsaved = [obj for obj in others if obj.name == noted and obj.flotsam.role == "DOMAIN"]
+    return [obj.name for obj in others if bake.name in claimed(obj) or obj in unsaved]
 
 
 def noted_domain(bake: Path) -> str:
-    """Empty if there is no note on this file, or none that can be read."""
+    """Name the domain with which this file played a bake, if a note on that can be read."""
     with suppress(FlotsamError, KeyError):
         return blend_files.notes(bake)[this_file()].domain
     return ""

@@ -12,19 +12,16 @@ _HIDDEN_ROLES = ("LIQUID", "INFLOW", "OUTFLOW", "GUIDE")
 
 
 def hand_over(context: Context, objects: Iterable[Object], domain: Object) -> set[Object]:
-    """Give those that another domain's bake hides too over to that bake, and return them."""
+    """Hand each shape that another domain's bake hides too to that bake, and return those."""
     baked = [obj for obj in with_role(context, "DOMAIN") if obj != domain and paths.bake_name(obj)]
     others = [each for each in baked if owner(each) == each]
     handed = set()
     for obj in objects:
         original = obj.flotsam.original
         if obj.flotsam.role in _HIDDEN_ROLES and obj.is_editable and not original.is_keyed:
-            heirs = (each for each in others if _takes_part(context, obj, each))
+            reached = (each for each in others if may_act_on(context, obj, each))
+            heirs = (each for each in reached if not was_outside(obj, each))
             if heir := next(heirs, None):
                 original.bake = paths.bake_name(heir)
                 handed.add(obj)
     return handed
-
-
-def _takes_part(context: Context, obj: Object, domain: Object) -> bool:
-    return may_act_on(context, obj, domain) and not was_outside(obj, domain)

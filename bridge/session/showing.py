@@ -9,7 +9,7 @@ import numpy as np
 from ...bake.cache import Cache
 from ...bake.store.bakes import waiting_in
 from ...bake.store.body_moves import BodyMoves
-from ...bake.store.inheritance import Span, inherited_frames, inherited_spans
+from ...bake.store.inheritance import inherited_frames
 from ...solver.errors import Problem
 from ...solver.scene import Scene
 from ..data.objects import Context, Object, by_uid, metres_per_unit
@@ -18,16 +18,16 @@ from ..display.frames import PlayedBake
 from ..display.slots import Shown
 from ..keys import keyframes, originals
 from ..keys.body_actions import is_keyed_over
-from ..sea.seam import Sea
-from ..sea.tempo import mean_time_scales, time_keys
-from . import earlier_bake, paths
+from ..sea.hole import played_sea
+from . import paths
+from .other_bakes import remember_played
 from .shared_shapes import hand_over
 from .snapshot import Snapshot
 from .staleness import edited_since, store_fingerprints
 
 
 class Showing:
-    """Without a snapshot, it leaves the bodies' keys as they are.
+    """Shows one bake. Without a snapshot, it leaves the bodies' keys as they are.
 
     `outdated` names what is known to differ between the snapshot and the bake.
     """
@@ -41,23 +41,23 @@ class Showing:
         outdated: Sequence[str] = (),
     ) -> None:
         self._cache_dir, self._folder, self.scene = cache_dir, folder, scene
-        self._snapshot, self._cache = snapshot, Cache(folder.parent, folder.name)
-        self._outdated, self._is_attached = outdated, False
+        self.snapshot, self.outdated = snapshot, outdated
+        self._cache = Cache(folder.parent, folder.name)
+        self._is_attached = False
         self.remarks: list[Problem] = []  # on what had to be kept of an earlier bake
         self._first = inherited_frames(folder, scene.settings.frame_start).start
         self._keys: keyframes.BodyKeys | None = None
         if snapshot:
-            moves, now = BodyMoves(folder, scene, snapshot.scene), snapshot.scene.settings
-            self._keys = keyframes.BodyKeys(
-                folder.name, moves, snapshot.rigs, self._first, now.frame_start
-            )
+            moves = BodyMoves(folder, scene, snapshot.scene)
+            start = snapshot.scene.settings.frame_start
+            self._keys = keyframes.BodyKeys(folder.name, moves, snapshot.rigs, self._first, start)
 
     def show(self, context: Context, domain: Object, last: int) -> None:
-        """The frames up to `last`, from the first of the lead-in."""
+        """Show all the frames up to `last`, with the inherited ones."""
         settings, frames = domain.flotsam.domain, range(self._first, last + 1)
         if last < settings.baked_frames[1] and self._replaces_layers(domain):
             return  # The earlier layers play until the new ones are whole.
-        # Asked of the scene each time, because an undo can take back what was shown.
+        # The domain is asked each time, because an undo can take back what was shown.
         new = range(settings.baked_frames[1] + 1, frames.stop)
         if not self._is_attached or paths.bake_name(domain) != self._folder.name:
             self._attach(context, domain)
@@ -67,21 +67,21 @@ class Showing:
                 self._keys.add(new)
             playback.show_up_to(domain, last)
             settings.baked_frames = self._first, last
-        if self._snapshot and last == self.scene.settings.frame_end:
-            earlier_bake.forget(domain)
+        if self.snapshot and last == self.scene.settings.frame_end:
+            settings.property_unset("earlier_bake")
 
     def _replaces_layers(self, domain: Object) -> bool:
         others = set(playback.played_layers(domain)) - {"particles", *self._cache.layers.values()}
-        return not self._snapshot or (bool(others) and paths.bake_name(domain) == self._folder.name)
+        return not self.snapshot or (bool(others) and paths.bake_name(domain) == self._folder.name)
 
     def _attach(self, context: Context, domain: Object) -> None:
         settings, scene, name = domain.flotsam.domain, self.scene, self._folder.name
         layers, waiting = self._cache.layers, waiting_in(self._folder.parent)
-        earlier_bake.remember(domain, self._folder)
-        if snapshot := self._snapshot:
+        remember_played(domain, self._folder)
+        if snapshot := self.snapshot:
             edited = edited_since(context, domain, snapshot.fingerprints, snapshot.outside)
             self._take_over(context, domain, snapshot)
-            store_fingerprints(context, domain, snapshot.outside, [*self._outdated, *edited])
+            store_fingerprints(context, domain, snapshot.outside, [*self.outdated, *edited])
         settings.cache_dir, settings.bake_folder = self._cache_dir, paths.as_stored(self._folder)
         bake = PlayedBake(
             (os.path.join(self._cache_dir, name), settings.bake_folder),
@@ -95,7 +95,7 @@ class Showing:
             liquids=_liquids_of(scene),
             has_rest_positions=scene.settings.use_attributes,
         )
-        sea = _sea_of(scene, domain, self._folder, metres_per_unit(context))
+        sea = played_sea(scene, domain, self._folder, metres_per_unit(context))
         playback.show_bake(domain, bake, sea)
         if not (waiting and waiting.name == settings.exported):
             settings.property_unset("exported")
@@ -120,25 +120,8 @@ class Showing:
             keyframes.take_over(obj, rig, name, frames, obj in keyed_over)
 
 
-def _sea_of(scene: Scene, domain: Object, bake: Path, metres: float) -> Sea | None:
-    if not scene.settings.use_open_sea:
-        return None
-    (x, y, _), rate = scene.settings.current, scene.settings.time_scale
-    ocean = domain.flotsam.domain.ocean_object if scene.ocean else None
-    parts = [*inherited_spans(bake, scene), Span(scene.settings.frames, scene)]
-    rates = mean_time_scales(parts)
-    return Sea(
-        ocean,
-        float(np.arctan2(scene.tank.pose[1, 0], scene.tank.pose[0, 0])),
-        (x * rate / metres, y * rate / metres, rate),
-        1 + int(bake.name[-5:], 16),
-        time_keys(ocean, parts),
-        None if rates is None else np.outer(rates, (x / metres, y / metres, 1)),
-    )
-
-
 def _liquids_of(scene: Scene) -> tuple[Shown, ...]:
-    """One mesh stands for the domain's liquid, or for the first if no source gives that."""
+    """List a liquid for each surface. A single one shows the domain's, or else the first."""
     if not scene.has_own_fluids:
         return ()
     shown = [Shown(e.name, e.fluid.look) if e.fluid else Shown() for e in scene.sources]

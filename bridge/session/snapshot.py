@@ -45,7 +45,7 @@ class Snapshot:
 def take_snapshot(
     context: Context, domain: Object, check_room: Callable[[Scene], None] = lambda _: None
 ) -> Snapshot:
-    """This leaves the scene as it was, and a refusal lists all that is wrong with it.
+    """Read the scene and leave it as it was. A refusal lists all that is wrong with it.
 
     `check_room` may refuse the scene, and sees its first frame before the others are played.
     """
@@ -80,9 +80,8 @@ def take_snapshot(
         raise
     if render.frame_map_new > render.frame_map_old:
         cure = "for smooth slow motion, use its Time Scale"
-        warnings.append(
-            warning(domain, f"shows its frames more than once under Time Stretching; {cure}")
-        )
+        fault = f"shows its frames more than once under Time Stretching; {cure}"
+        warnings.append(warning(domain, fault))
     shapes = [obj for obj in members if obj.flotsam.role in ("LIQUID", "INFLOW", "OUTFLOW")]
     inside = {each.name for each in scene.guides} | {each.name for each in scene.joints}
     inside |= {obj.name_full for obj in members} | {each.name for each in scene.fields}

@@ -17,7 +17,7 @@ from ..extract.tanks import may_act_on
 def store_fingerprints(
     context: Context, domain: Object, outside: list[str], stale: list[str]
 ) -> None:
-    """`outside` names the parts that never reach the tank, and `stale` what differs already."""
+    """Store them, with the parts that stay `outside` the tank, and what is `stale` already."""
     stamps = fingerprints_of(context, domain, BAKE)
     stored = {"stamps": stamps, "outside": outside, "stale": stale, "revision": BAKE.revision}
     domain.flotsam.domain.stamps = json.dumps([stored])
