@@ -19,20 +19,20 @@ class _Match(NamedTuple):
 
 
 class BodyMoves:
-    """Of a bake whose own job is `job`, on its frames and on those of its lead-in."""
+    """Reads the moves from a bake whose own job is `job`, also on its inherited frames."""
 
     def __init__(self, folder: Path, job: Scene, scene: Scene) -> None:
-        self._cache, self._scene = Cache(folder.parent, folder.name), scene
+        self._cache = Cache(folder.parent, folder.name)
+        self._scene = scene
         self._own = _matches(job, scene)
-        self._earlier = {
-            each.frames: _matches(each.job, scene) for each in inherited_spans(folder, job)
-        }
+        spans = inherited_spans(folder, job)
+        self._earlier = {each.frames: _matches(each.job, scene) for each in spans}
 
     def __contains__(self, name: str) -> bool:
         return any(name in matches for matches in (self._own, *self._earlier.values()))
 
     def on(self, frame: int) -> dict[str, Floats]:
-        """By present name, from where each is modelled. One that was not there stays in place."""
+        """Return each body's move from where it is modelled. One that was not baked stays put."""
         matches = next((e for frames, e in self._earlier.items() if frame in frames), self._own)
         stored = self._cache.moves(frame)
         moves = {name: stored[each.name] @ each.offset for name, each in matches.items()}
@@ -45,7 +45,7 @@ def _matches(job: Scene, scene: Scene) -> dict[str, _Match]:
     tests = (
         lambda old, new: old.name == renamed.get(new.name),
         lambda old, new: old.name == new.name,
-        lambda old, new: _is_at(old.mesh, new.mesh.transformed(_offset(old, new))),
+        lambda old, new: _is_at(old, new.mesh.transformed(_offset(old, new))),
     )
     found: dict[str, _Match] = {}
     for is_same in tests:
@@ -56,11 +56,11 @@ def _matches(job: Scene, scene: Scene) -> dict[str, _Match]:
 
 
 def _offset(old: Body, new: Body) -> Floats:
-    if old.poses is None or new.poses is None or _is_at(old.mesh, new.mesh):
+    if old.poses is None or new.poses is None or _is_at(old, new.mesh):
         return np.eye(4)
     return old.poses[0] @ np.linalg.inv(new.poses[0])
 
 
-def _is_at(first: Mesh, second: Mesh) -> bool:
-    is_alike = first.vertices.shape == second.vertices.shape
-    return is_alike and np.allclose(first.vertices, second.vertices, rtol=1e-6, atol=1e-5)
+def _is_at(body: Body, mesh: Mesh) -> bool:
+    """Blender's float32 is less exact far from the origin, so the tolerance grows there."""
+    return body.mesh.is_at(mesh, 1e-5 + 1e-6 * np.abs(mesh.vertices).max(initial=0))

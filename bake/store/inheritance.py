@@ -17,7 +17,7 @@ from ..cache import Cache
 from ..formats.files import share
 from .changes import restyled
 from .job import EARLIER_JOB, JOB, layer_names, load_job, part_amounts, write_job
-from .moving import copy_moved_frame, move_of, moved_job
+from .moving import copy_moved_frame, move_of, moved_rigidly
 from .pre_rolls import pre_roll_cache, share_pre_roll_frames
 
 
@@ -113,7 +113,7 @@ def _copy_moved(
     copies = [(origin, folder, frame) for frame in frames]
     for first, name in jobs.items():
         job = load_job(origin, name)
-        write_job(moved_job(job, move), folder / f"job-{first}.npz")
+        write_job(moved_rigidly(job, move), folder / f"job-{first}.npz")
         old, new = (pre_roll_cache(each, job) for each in (origin, folder))
         copies += [(old.folder, new.folder, frame) for frame in old.frames]
     for each in copies:

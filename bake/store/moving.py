@@ -1,105 +1,71 @@
 """A job and its stored frames, as they would be had the whole set-up stood elsewhere."""
 
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ...solver.definitions.arguments import arguments_of
 from ...solver.definitions.arrays import Floats
-from ...solver.geometry.mesh import transform
-from ...solver.geometry.rotations import pose_of
-from ...solver.scene import Ocean, Scene, Start
+from ...solver.geometry.mesh import Mesh, transform
+from ...solver.scene import Scene, Start, Subframes
 from ..formats.layers import PARTICLES
 from ..formats.ply import read_ply, write_ply
 from ..formats.records import read_record, write_record
-from .changes import GROUPS
-
-# The arguments of a scene and of its parts that are in world space, by what they are.
-_POSES = ("pose", "second_pose", "poses", "course", "start_pose")
-_POINTS = ("position", "rest_position", "patch", "end", "route")
-_VECTORS = ("velocity", "start_velocity", "direction", "shapes", "current", "gravity", "gravities")
 
 
-def moved_job(job: Scene, move: Floats) -> Scene:
-    """By a rigid move (4, 4). Gravity turns along, so that the job still gives its frames."""
-    changed = _moved_arguments(job, move)
-    changed |= {name: tuple(_moved(each, move) for each in getattr(job, name)) for name in GROUPS}
-    return replace(
-        job,
-        tank=_moved(job.tank, move),
-        settings=_moved(job.settings, move) if job.settings.use_open_sea else job.settings,
-        ocean=job.ocean and _moved_ocean(job.ocean, move),
-        start=job.start and moved_start(job.start, move),
-        **changed,
-    )
-
-
-def moved_start(start: Start, move: Floats) -> Start:
-    return replace(
-        _moved(start, move),
-        whitewater=start.whitewater and _moved(start.whitewater, move),
-        move=move @ move_of(start),
-    )
+def moved_rigidly(owner: Any, move: Floats) -> Any:
+    """Move a scene or any piece of one by (4, 4). Gravity turns too, so a job keeps its frames."""
+    if isinstance(owner, Mesh):
+        return owner.transformed(move)
+    changed: dict[str, Any] = {}
+    for name, argument in arguments_of(owner).items():
+        value = getattr(owner, name)
+        if argument.in_world and value is not None:
+            changed[name] = _moved_value(value, argument.in_world, move)
+        elif argument.is_group:
+            changed[name] = tuple(moved_rigidly(part, move) for part in value)
+        elif isinstance(value, Subframes):  # They hold either shapes or poses.
+            kind = "vector" if owner.poses is None else "pose"
+            changed[name] = replace(value, values=_moved_value(value.values, kind, move))
+        elif is_dataclass(value):
+            changed[name] = moved_rigidly(value, move)
+    if isinstance(owner, Start):
+        changed["move"] = move @ move_of(owner)
+    for feature in owner.features.values() if isinstance(owner, Scene) else ():
+        changed |= feature.moved(owner, move)
+    return replace(owner, **changed)
 
 
 def move_of(start: Start) -> Floats:
     return np.eye(4) if start.move is None else start.move
 
 
-def copy_moved_frame(source: Path, target: Path, frame: int, move: Floats) -> None:
-    """Its particles and its record, from one folder to another.
+def copy_moved_frame(old: Path, new: Path, frame: int, move: Floats) -> None:
+    """Copy a frame's particles and its record from one folder to another, and move them.
 
     Raises `FileNotFoundError` or `ValueError` if they are missing or damaged.
     """
     particles, record = f"particles/{frame}.ply", f"frames/{frame}.json"
-    rows, _ = read_ply(source / particles)
+    rows, _ = read_ply(old / particles)
     columns = {name: rows[name] for name in rows.dtype.names or ()}
-    turn = _turn_of(move)
-    for member, matrix in (("position", move), ("rest_position", move), ("velocity", turn)):
-        names = PARTICLES.columns[member].properties
+    for name, kind in (("position", "point"), ("rest_position", "point"), ("velocity", "vector")):
+        names = PARTICLES.columns[name].properties
         if names[0] in columns:
-            values = transform(matrix, np.column_stack([columns[name] for name in names]))
+            values = _moved_value(np.column_stack([columns[each] for each in names]), kind, move)
             columns |= dict(zip(names, values.T, strict=True))
-    stored = read_record(source / record)
+    stored = read_record(old / record)
     moves = {name: move @ each @ np.linalg.inv(move) for name, each in stored.moves.items()}
     for name in (particles, record):
-        (target / name).parent.mkdir(parents=True, exist_ok=True)
-    write_ply(target / particles, columns)
-    write_record(target / record, stored._replace(moves=moves))
+        (new / name).parent.mkdir(parents=True, exist_ok=True)
+    write_ply(new / particles, columns)
+    write_record(new / record, stored._replace(moves=moves))
 
 
-def _moved(part: Any, move: Floats) -> Any:
-    changed = _moved_arguments(part, move)
-    if hasattr(part, "mesh"):
-        changed["mesh"] = part.mesh.transformed(move)
-    if subframes := getattr(part, "subframes", None):
-        kind = "shapes" if part.poses is None else "poses"
-        changed["subframes"] = replace(subframes, values=_moved_value(kind, subframes.values, move))
-    return replace(part, **changed)
-
-
-def _moved_arguments(owner: Any, move: Floats) -> dict[str, Any]:
-    found = {name: getattr(owner, name, None) for name in (*_POSES, *_POINTS, *_VECTORS)}
-    return {
-        name: _moved_value(name, each, move) for name, each in found.items() if each is not None
-    }
-
-
-def _moved_value(name: str, value: Any, move: Floats) -> Any:
-    if name in _POSES:
+def _moved_value(value: Any, kind: str, move: Floats) -> Any:
+    if kind == "pose":
         return move @ value
-    rows = transform(move if name in _POINTS else _turn_of(move), np.reshape(value, (-1, 3)))
+    rows = np.reshape(value, (-1, 3))
+    rows = transform(move, rows) if kind == "point" else rows @ move[:3, :3].T
     return tuple(rows[0].tolist()) if isinstance(value, tuple) else rows.reshape(value.shape)
-
-
-def _moved_ocean(ocean: Ocean, move: Floats) -> Ocean:
-    """An open sea is upright, so the move can only turn it about Z."""
-    waves = ocean.waves.astype(float)
-    waves[:, :2] = waves[:, :2] @ move[:2, :2].T
-    waves[:, 4] -= waves[:, :2] @ move[:2, 3]
-    return replace(ocean, level=ocean.level + float(move[2, 3]), waves=waves)
-
-
-def _turn_of(move: Floats) -> Floats:
-    return pose_of(np.zeros(3), move[:3, :3])

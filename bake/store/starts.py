@@ -16,7 +16,7 @@ from ...solver.parts import on_frame
 from ...solver.scene import Body, DiffuseParticles, Fluid, Inflow, Joint, Liquid, Scene, Start, Tank
 from ..cache import Cache
 from ..formats.files import DamagedError
-from .moving import moved_start
+from .moving import moved_rigidly
 
 _SLIDING = ("SLIDER", "MOTOR", "GENERIC")  # Joints whose ends may lie apart.
 
@@ -61,7 +61,7 @@ class Moment:
             ends = zip((joint.first, joint.second), places, strict=True)
             # A place on a solid is along that one's own axes, and so has moved with it.
             tied[joint.name] = [[at if end else (move @ at).tolist() for end, at in ends], reach]
-        return replace(self, start=moved_start(self.start, move), bodies=bodies, joints=tied)
+        return replace(self, start=moved_rigidly(self.start, move), bodies=bodies, joints=tied)
 
 
 def moment_of(job: Scene, cache: Cache, frame: int) -> Moment:

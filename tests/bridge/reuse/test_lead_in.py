@@ -5,7 +5,7 @@ from dataclasses import fields, is_dataclass
 import bpy
 import numpy as np
 import pytest
-from flotsam.bake.store.moving import moved_job
+from flotsam.bake.store.moving import moved_rigidly
 from flotsam.solver.geometry.mesh import transform
 from mathutils import Matrix
 from props import (
@@ -84,7 +84,7 @@ def test_a_moved_job_is_the_job_of_the_moved_set_up():
     holder, job = held_by_an_empty(), extracted()
     assert all((job.joints, job.fields, job.guides, job.obstacles[1].subframes))
     holder.matrix_world = MOVES[0]
-    assert list(differences(moved_job(job, np.array(MOVES[0])), extracted())) == []
+    assert list(differences(moved_rigidly(job, np.array(MOVES[0])), extracted())) == []
 
 
 def dye(name, x, color):
