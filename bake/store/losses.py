@@ -19,7 +19,9 @@ class Loss(NamedTuple):
     def __str__(self) -> str:
         frames = f"{self.frames:,} frame{'s' * (self.frames != 1)}"
         frames += f" in {self.bakes} bakes" if self.bakes > 1 else ""
-        return f"{frames}, {in_bytes(self.size)} and {_in_minutes(self.seconds)} of simulating"
+        minutes = round(self.seconds / 60)
+        time = f"{minutes:,} minute{'s' * (minutes != 1)}" if minutes else "under a minute"
+        return f"{frames}, {in_bytes(self.size)} and {time} of simulating"
 
 
 def loss_of(bakes: Iterable[Path], first: int | None = None) -> Loss:
@@ -40,9 +42,3 @@ def loss_of(bakes: Iterable[Path], first: int | None = None) -> Loss:
             with suppress(DamagedError):
                 seconds += cache.stats(frame)["solve_s"]
     return Loss(sum(map(bool, counts)), sum(counts), sum(sizes.values()), seconds)
-
-
-def _in_minutes(seconds: float) -> str:
-    if not (minutes := round(seconds / 60)):
-        return "under a minute"
-    return f"{minutes:,} minute{'s' * (minutes != 1)}"

@@ -42,20 +42,15 @@ def path_of(owner: Any, name: str) -> str:
 @cache
 def _defaults(kind: Any) -> dict[str, Any]:
     """Return the default of each property of a kind of struct, by name."""
-    return {
-        name: list(each.default_array)
-        if getattr(each, "is_array", False)
-        else getattr(each, "default", None)
-        for name, each in kind.bl_rna.properties.items()
-    }
+    declared = kind.bl_rna.properties.items()
+    arrays = {name: list(e.default_array) for name, e in declared if getattr(e, "is_array", False)}
+    return {name: getattr(each, "default", None) for name, each in declared} | arrays
 
 
 class BlockReader:
     """Reads one data-block. `describe` gives the values for each other one that it refers to."""
 
-    def __init__(
-        self, block: Any, concern: Concern, describe: Callable[[Any], Iterable[Any]]
-    ) -> None:
+    def __init__(self, block: Any, concern: Concern, describe: Callable[[Any], Any]) -> None:
         self._block, self.concern, self._describe = block, concern, describe
         curves = [] if concern.is_present else artists_curves(block)
         self.curves = [each for each in curves if not each.data_path.startswith(_UNSEEN_PATHS)]
@@ -91,11 +86,10 @@ class BlockReader:
         """Read a struct without its defaults, so that a new one in Blender changes nothing."""
         defaults = _defaults(type(owner))
         yield owner.bl_rna.identifier
+        # Blender prints a warning each time that a Boolean's debug options are looked at.
+        unread = ("texspace", "debug_options") if self.concern.is_present else "texspace"
         for name in setting_names(owner) if names is None else names:
-            # Blender prints a warning each time that a Boolean's debug options are looked at.
-            if not (
-                name.startswith("texspace") or (name == "debug_options" and self.concern.is_present)
-            ):
+            if not name.startswith(unread):
                 values = list(self.followed_unless_animated(owner, name))
                 yield from [(name, values)] if values != [defaults[name]] else ()
         for name in filter(defaults.__contains__, _NESTED if nested else ()):

@@ -49,12 +49,13 @@ def fingerprints_of(context: Context, domain: Object, concern: Concern) -> Finge
     if world and any(_depends_on_bullet(obj, holders) for obj in members):
         bullet = reader_of(context.scene, concern).values(world, _OF_BULLET)
         values.append(("Rigid Body World", list(bullet)))
+    watched = dict.fromkeys([domain, *members])
     if not concern.is_present:
-        objects = [(obj.name_full, described(obj, concern)) for obj in (domain, *members)]
+        objects = [(obj.name_full, described(obj, concern)) for obj in watched]
         labelled = [(label, (label, value)) for label, value in values]
         return [(name, checksum(value)) for name, value in labelled + objects]
     ends = (obj.flotsam.rope.end for obj in members if obj.flotsam.role == "ROPE")
-    watched = dict.fromkeys([domain, *members, *filter(None, ends)])
+    watched |= dict.fromkeys(filter(None, ends))
     return values + [(obj.name_full, present_object(obj, concern)) for obj in watched]
 
 
@@ -76,7 +77,7 @@ def _of_scene(
     yield "Frame Rate", (scene.render.fps, scene.render.fps_base)
     if any(map(is_own_liquid, sources)):
         color = color_beside(context, domain, sources)
-        yield from [("Material", color)] * (color != WATER_COLOR)
+        yield from [("Material", color)] if color != WATER_COLOR else ()
     if ocean := ocean_object(domain):
         yield "Ocean", of_ocean(ocean, concern)
     if own.use_open_sea and (followed := own.follow_object):

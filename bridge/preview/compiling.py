@@ -66,8 +66,7 @@ def unregister() -> None:
 
 
 def _add_ons() -> Any:
-    preferences: Any = bpy.context.preferences
-    return preferences.addons
+    return bpy.context.preferences.addons  # type: ignore[union-attr]
 
 
 def _is_allowed() -> bool:

@@ -18,19 +18,12 @@ from .stand_ins import stand_ins
 
 class Estimate(NamedTuple):
     spacing: float  # m
+    particles: int
+    disk: float  # bytes
     needs: Needs
     wavelength: float  # m; 0 without a wave maker
     work: Work
     device: str
-
-    @property
-    def particles(self) -> int:
-        return self.needs.particles
-
-    @property
-    def disk(self) -> float:
-        """The bytes of the cache."""
-        return self.needs.disk
 
     @property
     def memory(self) -> float:
@@ -58,7 +51,8 @@ def estimate(context: Context, domain: Object) -> Estimate | str:
             work, device = work_of(outline, survey=survey), outline.settings.device
         except FlotsamError as error:
             return str(error)
-        _latest[:] = seen, Estimate(outline.spacing, needs, wavelength, work, device)
+        sizes = outline.spacing, needs.particles, needs.disk, needs
+        _latest[:] = seen, Estimate(*sizes, wavelength, work, device)
     return _latest[1]  # type: ignore[no-any-return]
 
 

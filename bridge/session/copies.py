@@ -35,9 +35,8 @@ def disown_if_copied(domain: Object) -> list[Problem]:
         settings.property_unset("is_copy")
         return []
     changed = originals.changed_by(paths.bake_name(domain))  # A copied scene has its own bodies.
-    remarks = originals.restore(
-        [obj for obj in changed if obj == domain or not {*obj.users_scene} & {*first.users_scene}]
-    )
+    own = [obj for obj in changed if obj == domain or not {*obj.users_scene} & {*first.users_scene}]
+    remarks = originals.restore(own)
     for name in playback.OUTPUTS:
         if getattr(settings, name) in playback.outputs(first):
             settings.property_unset(name)

@@ -157,9 +157,8 @@ def export(
     snapshot = take_snapshot(context, domain, check)
     with writing_to(place):
         own = [each for each in own_bakes(domain) if each.parent == place]
-        folder = bakes.submit(
-            place, snapshot.scene, bake_to_inherit_from(domain, snapshot.scene), own
-        )
+        origin = bake_to_inherit_from(domain, snapshot.scene)
+        folder = bakes.submit(place, snapshot.scene, origin, own)
         paths.note_use(folder, domain)
     domain.flotsam.domain.cache_dir, domain.flotsam.domain.exported = cache_dir, folder.name
     return place, snapshot.warnings

@@ -72,9 +72,7 @@ def choose_cache_dir(domain: Object) -> str:
             name = (files + rivals)[0]
             raise FlotsamError(f'"{place}" holds the bake of "{name}"; free it there, {cure}')
         # That file may have been closed unsaved, and could still resume it.
-        makers = [
-            file for file in blend_files.notes(bake) if file != this_file() and file.is_file()
-        ]
+        makers = [e for e in blend_files.notes(bake) if e != this_file() and e.is_file()]
         if makers and not (is_own or noted_domain(bake)):
             name = makers[0].name
             raise FlotsamError(f'"{place}" holds a bake that "{name}" made; press Free, {cure}')

@@ -16,6 +16,8 @@ from ..data.objects import Context, Object, by_uid, metres_per_unit
 from ..display import playback
 from ..display.frames import PlayedBake
 from ..display.slots import Shown
+from ..edits.concerns import BAKE
+from ..edits.fingerprints import fingerprints_of
 from ..keys import keyframes, originals
 from ..keys.body_actions import is_keyed_over
 from ..sea.hole import played_sea
@@ -23,7 +25,7 @@ from . import paths
 from .other_bakes import remember_played
 from .shared_shapes import hand_over
 from .snapshot import Snapshot
-from .staleness import edited_since, store_fingerprints
+from .staleness import Record, changed_since_bake
 
 
 class Showing:
@@ -79,9 +81,10 @@ class Showing:
         layers, waiting = self._cache.layers, waiting_in(self._folder.parent)
         remember_played(domain, self._folder)
         if snapshot := self.snapshot:
-            edited = edited_since(context, domain, snapshot.fingerprints, snapshot.outside)
+            taken = Record(snapshot.fingerprints, snapshot.outside, self.outdated)
+            stale = changed_since_bake(context, domain, old=taken)
             self._take_over(context, domain, snapshot)
-            store_fingerprints(context, domain, snapshot.outside, [*self.outdated, *edited])
+            Record(fingerprints_of(context, domain, BAKE), snapshot.outside, stale).store(domain)
         settings.cache_dir, settings.bake_folder = self._cache_dir, paths.as_stored(self._folder)
         bake = PlayedBake(
             (os.path.join(self._cache_dir, name), settings.bake_folder),

@@ -8,7 +8,7 @@ from flotsam.bridge.edits.concerns import BAKE, ESTIMATE, GROUPS, LIVE, SET_UP
 from flotsam.bridge.edits.fingerprints import fingerprints_of
 from flotsam.bridge.preview.estimates import estimate
 from flotsam.bridge.preview.reading import LiveEdits
-from flotsam.bridge.session.staleness import changed_since_bake, store_fingerprints
+from flotsam.bridge.session.staleness import Record, changed_since_bake
 from flotsam.bridge.settings.properties import SETTINGS
 from props import cube, dam_break
 
@@ -126,6 +126,6 @@ def test_what_is_newly_seen_does_not_outdate_an_earlier_releases_bake(blender, t
     assert stamps != fingerprints_of(blender, tank, BAKE)
     tank.flotsam.domain.stamps = json.dumps([{"stamps": stamps, "outside": [], "stale": []}])
     assert changed_since_bake(blender, tank) == []
-    store_fingerprints(blender, tank, [], [])
+    Record(fingerprints_of(blender, tank, BAKE)).store(tank)
     edit("Crate", "rigid_body.linear_damping", 0.9)
     assert changed_since_bake(blender, tank) == ["Crate", "Pump"]  # The pump rides on it.
