@@ -37,7 +37,7 @@ def continued(baked: Scene, scene: Scene, count: int) -> Scene:
 def baked_names(baked: Scene, scene: Scene, count: int = 1) -> dict[str, str]:
     """Return the baked name of each part that has been renamed and is otherwise the same."""
     names: dict[str, str] = {}
-    for group in Scene.groups():
+    for group in scene.groups():
         old = _by_name(baked, group)
         new = {part.name: replace(part, **_ties(part, names)) for part in getattr(scene, group)}
         for name in [name for name in new if _is_same(old.get(name), new[name], count)]:
@@ -58,7 +58,7 @@ def out_of_reach(scene: Scene) -> set[str]:
     """
     far = {part for feature in scene.features.values() for part in feature.far_parts(scene)}
     far |= {each for each in scene.obstacles if not obstacle_may_act(each, scene.reach, 0.0)}
-    near = [part for group in Scene.groups() for part in getattr(scene, group) if part not in far]
+    near = [part for group in scene.groups() for part in getattr(scene, group) if part not in far]
     needed = {name for part in near for name in (part.name, *_ties(part, {}).values())}
     return {part.name for part in far} - needed
 
@@ -85,16 +85,16 @@ def restyled(
 def _differences(old: Scene, new: Scene, count: int) -> Iterator[str]:
     labels = {name: each.label for name, (_, each) in DomainSettings.declarations().items()}
     unused = new.unused_settings
-    ignored = {"frame_end", *unused, *Scene.keyed_settings()}
+    ignored = {"frame_end", *unused, *new.keyed_settings()}
     for name, value in old.settings.of_stage("solve").items():
         if name not in ignored and value != getattr(new.settings, name):
             yield labels[name]
-    for name, argument in arguments_of(Scene).items():
+    for name, argument in arguments_of(new).items():
         is_apart = argument.is_group or name == "settings"
         if not (is_apart or argument.setting in unused or _has_same(old, new, name, count)):
             label = argument.label or labels.get(argument.setting)
             yield label or getattr(getattr(new, name), "name", name)
-    for group in Scene.groups():
+    for group in new.groups():
         before, after = _by_name(old, group), _by_name(new, group)
         yield from (e for e in before | after if not _is_same(before.get(e), after.get(e), count))
 
@@ -109,8 +109,9 @@ def _as_baked(baked: Scene, scene: Scene, count: int) -> Scene:
     far_now = {names.get(name, name) for name in out_of_reach(scene)}
     if not (names or far_then or far_now) and scene.tank.name == baked.tank.name:
         return scene
-    changed = _ties(scene, names) | {"tank": replace(scene.tank, name=baked.tank.name)}
-    for group in Scene.groups():
+    changed: dict[str, Any] = _ties(scene, names)
+    changed["tank"] = replace(scene.tank, name=baked.tank.name)
+    for group in scene.groups():
         old = _by_name(baked, group)
         new = {names.get(part.name, part.name): part for part in getattr(scene, group)}
         parts = {name: _lasting(old[name], scene) for name in old.keys() & far_then}
@@ -147,7 +148,7 @@ def _as_first_read(baked: Scene, scene: Scene) -> Scene:
         return {k: getattr(old, k) for k, each in arguments_of(old).items() if each.is_reread}
 
     changed = reread(baked)
-    for group in Scene.groups():
+    for group in scene.groups():
         old = _by_name(baked, group)
         changed[group] = [replace(e, **reread(old.get(e.name, e))) for e in getattr(scene, group)]
     return replace(scene, **changed)

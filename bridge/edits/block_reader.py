@@ -84,7 +84,7 @@ class BlockReader:
 
     def struct(self, owner: Any, names: Any = None, nested: bool = True) -> Iterator[Any]:
         """Read a struct without its defaults, so that a new one in Blender changes nothing."""
-        defaults = _defaults(type(owner))
+        defaults = _defaults(owner.__class__)
         yield owner.bl_rna.identifier
         # Blender prints a warning each time that a Boolean's debug options are looked at.
         unread = ("texspace", "debug_options") if self.concern.is_present else "texspace"

@@ -53,7 +53,7 @@ def estimate(context: Context, domain: Object) -> Estimate | str:
             return str(error)
         sizes = outline.spacing, needs.particles, needs.disk, needs
         _latest[:] = seen, Estimate(*sizes, wavelength, work, device)
-    return _latest[1]  # type: ignore[no-any-return]
+    return _latest[1]
 
 
 def litres_a_second(context: Context, obj: Object) -> float:
