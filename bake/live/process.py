@@ -1,6 +1,5 @@
 """The process that simulates Live, or shows a set-up. It runs until it is killed."""
 
-import gc
 import shutil
 import time
 from pathlib import Path
@@ -12,7 +11,6 @@ from numba.core import event
 from ...solver.errors import FlotsamError
 from ...solver.live import FRAMES, LiveSimulation
 from ..formats.files import read_json, replacing
-from ..processes.helpers import end_with_parent
 from ..store.job import load_job
 from .link import ORDERS, PICTURE
 from .set_up import picture_of
@@ -79,8 +77,6 @@ class Worker(event.Listener):
 
 
 def main(folder: str, is_live: bool) -> None:
-    end_with_parent()
-    gc.freeze()
     event.register("numba:compile", worker := Worker(Path(folder), is_live))
     while True:
         worker.work()
