@@ -73,7 +73,7 @@ def lone_forces(settings):
         "vortex": in_field(settings, "VORTEX", falloff="CONE"),
         "turbulence": in_field(settings, "TURBULENCE"),
         "drag": in_field(settings, "DRAG"),
-        "explicit viscosity": blobs(viscosity=2, **settings),
+        "explicit viscosity": blobs(viscosity=0.3, **settings),
         "implicit viscosity": blobs(viscosity=200, **settings),
     }
     return scenes | ({"interface": with_oil(settings)} if settings["method"] == "DFSPH" else {})
