@@ -12,11 +12,27 @@ import numpy as np
 
 from ..definitions.arrays import Flags, Floats, Ints
 from ..numerics.simd.access import load
-from ..numerics.simd.compiler import helper, parallel, prange, routine
-from ..numerics.simd.vectors import Vec, cross, dot, length, maximum, minimum
+from ..numerics.simd.compiler import formula, helper, parallel, prange, routine
+from ..numerics.simd.matrices import Matrix
+from ..numerics.simd.vectors import (
+    Vec,
+    clamped,
+    cross,
+    dot,
+    length,
+    maximum,
+    minimum,
+    saturate,
+    squared,
+)
 from .mesh import Mesh, area_vectors
 
 LEAF = 4  # Triangles in a leaf.
+
+
+class Box(NamedTuple):
+    low: Vec
+    high: Vec
 
 
 class Bvh(NamedTuple):
@@ -30,7 +46,7 @@ def build_bvh(mesh: Mesh) -> Bvh:
 
 
 def bvh_order(mesh: Mesh) -> Ints:
-    """The vertex of each corner in a BVH. Triangles are halved along their widest axis."""
+    """Return the vertex of each corner in a BVH. Triangles are halved along their widest axis."""
     corners = mesh.triangles
     levels = max(math.ceil(math.log2(len(corners) / LEAF)), 0)
     spread = np.linspace(0, len(corners) - 1, (LEAF << levels) - len(corners)).astype(int)
@@ -45,7 +61,7 @@ def bvh_order(mesh: Mesh) -> Ints:
 
 
 def bounding_boxes(*corners: Floats) -> Floats:
-    """A BVH's boxes, round one or more sets of its corners."""
+    """Fit a BVH's boxes round one or more sets of its corners."""
     leaves = np.hstack([each.reshape(-1, 3 * LEAF, 3) for each in corners])
     low, high = _heap(leaves.min(axis=1), np.minimum), _heap(leaves.max(axis=1), np.maximum)
     return np.stack([low, high], axis=1).reshape(-1, 3)
@@ -60,27 +76,37 @@ def _heap(leaves: Floats, merge: np.ufunc) -> Floats:
 
 @helper
 def _skip(node: int) -> int:
-    """The node after this one's subtree; 0 at the end."""
+    """Return the node after this one's subtree, or 0 at the end."""
     while node & 1:
         node >>= 1
     return node + 1 if node else 0
 
 
 @helper
-def _boxes_meet(low: Vec, high: Vec, least: Vec, most: Vec) -> bool:
-    shared = minimum(high, most) - maximum(low, least)
-    return bool(min(shared.x, shared.y, shared.z) >= 0)
+def _box_at(boxes: Floats, k: int) -> Box:
+    return Box(load(boxes, 2 * k), load(boxes, 2 * k + 1))
+
+
+@formula
+def _boxes_meet(box: Box, low: Vec, high: Vec) -> bool:
+    shared = minimum(high, box.high) - maximum(low, box.low)
+    return min(shared.x, shared.y, shared.z) >= 0
+
+
+@formula
+def _squared_gap(box: Box, point: Vec) -> float:
+    return squared(point - clamped(point, box.low, box.high))
 
 
 @helper
 def overlaps(boxes: Floats, k: int, low: Vec, high: Vec) -> bool:
-    """Whether a box meets the one in rows 2k and 2k + 1."""
-    return _boxes_meet(low, high, load(boxes, 2 * k), load(boxes, 2 * k + 1))
+    """Tell whether a box meets the one in rows 2k and 2k + 1."""
+    return _boxes_meet(_box_at(boxes, k), low, high)
 
 
 @helper
 def _next_leaf(boxes: Floats, node: int, low: Vec, high: Vec) -> int:
-    """The first leaf from this node on whose bounds meet a box; 0 at the end."""
+    """Return the first leaf from this node on whose bounds meet a box, or 0 at the end."""
     while node:
         if not overlaps(boxes, node, low, high):
             node = _skip(node)
@@ -97,26 +123,37 @@ def _leaf_rows(node: int, leaves: int) -> range:
 
 
 @helper
-def _triangle(corners: Floats, row: int) -> tuple[Vec, Vec, Vec]:
+def _triangle(corners: Floats, row: int) -> Matrix:
     return load(corners, row), load(corners, row + 1), load(corners, row + 2)
 
 
-@helper
+@formula
 def _nearest_on_edge(point: Vec, tail: Vec, head: Vec) -> Vec:
     edge = head - tail
-    return tail + edge * min(max(dot(point - tail, edge) / dot(edge, edge), 0.0), 1.0)
+    return tail + edge * saturate(dot(point - tail, edge) / dot(edge, edge))
+
+
+@formula
+def _triangle_normal(triangle: Matrix) -> Vec:
+    a, b, c = triangle
+    return cross(b - a, c - a)
+
+
+@formula
+def _triangle_box(triangle: Matrix) -> Box:
+    a, b, c = triangle
+    return Box(minimum(minimum(a, b), c), maximum(maximum(a, b), c))
 
 
 @helper
 def face_normal(corners: Floats, row: int) -> Vec:
-    """Twice the area vector of the face that starts at a row."""
-    a, b, c = _triangle(corners, row)
-    return cross(b - a, c - a)
+    """Return twice the area vector of the face that starts at a row."""
+    return _triangle_normal(_triangle(corners, row))
 
 
 @helper
 def interpolate_on_face(corners: Floats, row: int, point: Vec, values: Floats) -> Vec:
-    """`values`, which has a row for each corner, interpolated at a point of a face."""
+    """Interpolate `values`, which has a row for each corner, at a point of a face."""
     (a, b, c), normal = _triangle(corners, row), face_normal(corners, row)
     to_b = dot(cross(point - a, c - a), normal) / dot(normal, normal)
     to_c = dot(cross(b - a, point - a), normal) / dot(normal, normal)
@@ -126,21 +163,20 @@ def interpolate_on_face(corners: Floats, row: int, point: Vec, values: Floats) -
 
 @routine
 def nearest(corners: Floats, boxes: Floats, point: Vec, reach: float) -> tuple[float, Vec, int]:
-    """The distance to the surface, the point there, and that face's first row.
+    """Return the distance to the surface, the point there, and that face's first row.
 
     If nothing is closer than `reach`, the distance is infinite.
     """
     leaves, node = len(boxes) // 4, 1
     best, closest, face = reach * reach, point, -1
     while node:
-        gap = point - minimum(maximum(point, load(boxes, 2 * node)), load(boxes, 2 * node + 1))
-        if dot(gap, gap) < best:
+        if _squared_gap(_box_at(boxes, node), point) < best:
             if node < leaves:
                 node *= 2
                 continue
             for row in _leaf_rows(node, leaves):
                 a, b, c = _triangle(corners, row)
-                normal = cross(b - a, c - a)
+                normal = _triangle_normal((a, b, c))
                 height, size = dot(point - a, normal), dot(normal, normal)
                 if height * height >= best * size:
                     continue
@@ -161,7 +197,7 @@ def nearest(corners: Floats, boxes: Floats, point: Vec, reach: float) -> tuple[f
 
 @routine
 def first_hit(corners: Floats, boxes: Floats, start: Vec, end: Vec) -> tuple[float, Vec]:
-    """Where a segment first meets the surface, as a share of it, and the normal facing its start.
+    """Return the share of a segment before it meets the surface, and the normal facing its start.
 
     The share is infinite if it meets nothing (Möller & Trumbore 1997).
     """
@@ -172,7 +208,7 @@ def first_hit(corners: Floats, boxes: Floats, start: Vec, end: Vec) -> tuple[flo
     while node:
         for row in _leaf_rows(node, leaves):
             a, b, c = _triangle(corners, row)
-            normal = cross(b - a, c - a)
+            normal = _triangle_normal((a, b, c))
             determinant = -dot(ray, normal)
             share = dot(start - a, normal) / determinant
             if 0 <= share <= min(best, 1.0):
@@ -180,10 +216,8 @@ def first_hit(corners: Floats, boxes: Floats, start: Vec, end: Vec) -> tuple[flo
                 u, v = dot(c - a, moment), -dot(b - a, moment)
                 # The margin closes the cracks that rounding opens between faces.
                 if min(u, v, 1 - u - v) >= -1e-7:
-                    best, facing = (
-                        share,
-                        normal * (math.copysign(1, determinant) / length(normal)),
-                    )
+                    best = share
+                    facing = normal * (math.copysign(1, determinant) / length(normal))
         node = _next_leaf(boxes, _skip(node), low, high)
     return best, facing
 
@@ -198,10 +232,8 @@ def list_faces(corners: Floats, boxes: Floats, low: Vec, high: Vec, rows: Ints) 
     node = _next_leaf(boxes, 1, low, high)
     while node:
         for row in _leaf_rows(node, leaves):
-            a, b, c = _triangle(corners, row)
-            least, most = minimum(minimum(a, b), c), maximum(maximum(a, b), c)
-            normal = face_normal(corners, row)
-            if _boxes_meet(low, high, least, most) and length(normal) > 0:
+            box = _triangle_box(_triangle(corners, row))
+            if _boxes_meet(box, low, high) and length(face_normal(corners, row)) > 0:
                 if count == len(rows):
                     return count + 1
                 rows[count] = row
@@ -211,7 +243,7 @@ def list_faces(corners: Floats, boxes: Floats, low: Vec, high: Vec, rows: Ints) 
 
 
 def winding_of(mesh: Mesh) -> Callable[[Floats], Floats]:
-    """What says how many times a mesh wraps each point (n, 3); fractional if it is open."""
+    """Make a function of points (n, 3): how often the mesh wraps each, a fraction if it is open."""
     bvh = build_bvh(mesh)
     triangles = bvh.corners.reshape(-1, 3, 3)
     areas = area_vectors(triangles).reshape(-1, LEAF, 3)
@@ -228,7 +260,7 @@ def winding_of(mesh: Mesh) -> Callable[[Floats], Floats]:
 
 
 class Interior:
-    """Right also for open, self-crossing and inverted meshes."""
+    """A test for being inside a mesh, which holds for open, self-crossing and inverted ones too."""
 
     def __init__(self, mesh: Mesh) -> None:
         self._mesh = mesh
@@ -238,7 +270,7 @@ class Interior:
         return winding_of(self._mesh)
 
     def contains(self, points: Floats) -> Flags:
-        """Which points (n, 3) are inside."""
+        """Tell which points (n, 3) are inside."""
         low, high = self._mesh.bounds
         inside = np.asarray(((points >= low) & (points <= high)).all(axis=1))
         if inside.any():
@@ -262,7 +294,7 @@ def _find_winding_numbers(
 def _solid_angle(
     corners: Floats, boxes: Floats, centres: Floats, areas: Floats, point: Vec
 ) -> float:
-    """Exact near the point (Van Oosterom & Strackee 1983); far nodes are dipoles (Barill 2018)."""
+    """Near faces are exact (Van Oosterom & Strackee 1983), and far nodes dipoles (Barill 2018)."""
     leaves, node, angle = len(boxes) // 4, 1, 0.0
     while node:
         span, away = load(boxes, 2 * node + 1) - load(boxes, 2 * node), load(centres, node) - point

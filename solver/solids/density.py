@@ -1,4 +1,4 @@
-"""What one solid's samples add to a particle's density: λ = Σ_b Ψ_b W(2 |x − x_b|).
+"""What a solid adds to a particle's density. Its samples give λ = Σ_b Ψ_b W(2 |x − x_b|).
 
 The sum ripples from sample to sample. Under pressure, particles lodge in the ripples, and the wall
 grips them. So over a flat face the sum gives way to its mean, the integral over a plane. A curved
@@ -19,59 +19,62 @@ from ..definitions.parameters import (
 )
 from ..numerics.neighbours.kernel import cubic_spline, plane_integral
 from ..numerics.simd.access import append, gather, lanes_below, load, load_lanes, store_lanes
-from ..numerics.simd.compiler import helper, routine
-from ..numerics.simd.matrices import Matrix, added, outer, scaled
+from ..numerics.simd.compiler import formula, helper, routine
+from ..numerics.simd.matrices import Matrix, added, outer, product, scaled, symmetric, transposed
 from ..numerics.simd.vectors import (
     WIDTH,
     Vec,
+    absolute,
     dot,
     length,
     maximum,
     minimum,
+    saturate,
     total,
+    vec,
     zero_lanes,
     zero_vecs,
 )
-from .samples import Samples
+from .placement import Pose, to_tank_axes
+from .samples import VOLUME, Samples
 
-Share = tuple[float, Vec, Matrix]  # λ, ∇λ and the moment T = distance·|∇λ|·n ⊗ n
+
+class Share(NamedTuple):
+    """The part of a particle's kernel that a solid fills."""
+
+    density: float  # λ
+    gradient: Vec  # ∇λ, which points into the solid
+    moment: Matrix  # T = distance·|∇λ|·n ⊗ n
 
 
-class _Wall(NamedTuple):
+class Wall(NamedTuple):
     """The samples that face a point from one side. Means are weighted by the kernel's slope."""
 
     density: float  # their λ
-    volume: float  # one's Ψ
+    volume: float  # the Ψ of one of them
     weight: float  # their −∇λ, over `offset`
-    offset: Vec  # the point's mean, from the samples
+    offset: Vec  # the point's mean offset from the samples
     up: Vec  # the faces' mean normal, towards the point
-    height: float  # the point's mean, over the faces
-    normal_variance: float  # about half that of the faces' angles
+    height: float  # the point's mean height over the faces
+    normal_variance: float  # about half the variance of the faces' angles
 
 
 @helper
 def boundary_density(samples: Samples, point: Vec, listed: Ints, count: int) -> Share:
-    """At a float32 point in the solid's frame, from the listed samples. The list is used up.
-
-    Each wall of a corner is summed alone, and λ = 1 − Π (1 − λ_wall), as for the tank.
-    """
+    """Sum the listed samples at a float32 point in the solid's coordinates. The list is used up."""
     a, count = _next_wall(samples, point, listed, count, WALL_COSINE)
     if not count:
-        return _share_of(a, a.offset)
+        return _wall_share(a, a.offset)
     b, count = _next_wall(samples, point, listed, count, WALL_COSINE)
-    c = _next_wall(samples, point, listed, count, -2.0)[0]
-    first = _share_of(a, _past_corner(a, c, _past_corner(a, b, a.offset)))
-    second = _share_of(b, _past_corner(b, c, _past_corner(b, a, b.offset)))
-    third = _share_of(c, _past_corner(c, b, _past_corner(c, a, c.offset)))
-    return _united(_united(first, second), third)
+    return _corner_share(a, b, _next_wall(samples, point, listed, count, -2.0)[0])
 
 
 @routine
 def _next_wall(
     samples: Samples, point: Vec, listed: Ints, count: int, least_cosine: float
-) -> tuple[_Wall, int]:
+) -> tuple[Wall, int]:
     """Sum the samples that face the way the first does. The others stay listed, and are counted."""
-    first, first_volume = load(samples.normals, listed[0]), samples.points[listed[0], 3]
+    first, first_volume = load(samples.normals, listed[0]), samples.points[listed[0], VOLUME]
     first *= math.copysign(1.0, dot(point - load(samples.points, listed[0]), first))
     densities, weights, heights, others = zero_lanes(), zero_lanes(), zero_lanes(), 0
     from_samples, from_faces = zero_vecs(), zero_vecs()
@@ -79,7 +82,7 @@ def _next_wall(
         x_b, volume = gather(samples.points, listed, k)
         x_ib, normal = point - x_b, gather(samples.normals, listed, k)[0]
         signed_height = dot(x_ib, normal)
-        height = maximum(signed_height, signed_height * -1.0)
+        height = maximum(signed_height, -signed_height)
         facing = dot(normal, first) * signed_height - least_cosine * height
         others = append(listed, others, lanes_below(facing, 0.0), load_lanes(listed, k))
         volume *= minimum(maximum(facing * 1e30 + 1.0, 0.0), 1.0)  # 0 for the others
@@ -91,15 +94,23 @@ def _next_wall(
         from_samples += x_ib * weight
         from_faces += normal * (weight * signed_height)
     store_lanes(listed, others, zero_lanes())
-    mean, up = 1 / (total(weights) + 1e-12), total(from_faces)
-    size, variance = length(up) + 1e-12, 1 - length(up) / (total(heights) + 1e-12)
-    means = total(from_samples) * mean, up / size, total(heights) * mean, variance
-    return _Wall(total(densities), first_volume, total(weights), *means), others
+    sums = total(weights), total(from_samples), total(from_faces), total(heights), 0.0
+    return _averaged(Wall(total(densities), first_volume, *sums)), others
 
 
-@routine
-def _past_corner(wall: _Wall, other: _Wall, offset: Vec) -> Vec:
-    """A wall's offset, as if the wall went on behind another that it meets in a hollow corner."""
+@formula
+def _averaged(sums: Wall) -> Wall:
+    """Turn a wall's weighted sums into its means."""
+    density, volume, weight, offset, up, height, _ = sums
+    mean = 1 / (weight + 1e-12)
+    variance = 1 - length(up) / (height + 1e-12)
+    up /= length(up) + 1e-12
+    return Wall(density, volume, weight, offset * mean, up, height * mean, variance)
+
+
+@formula
+def _past_corner(wall: Wall, other: Wall, offset: Vec) -> Vec:
+    """Correct a wall's offset, as if it went on behind another that it meets in a hollow corner."""
     apart = other.offset - wall.offset
     if min(dot(apart, other.up), -dot(apart, wall.up)) > CORNER_CLEARANCE:
         across = other.up - wall.up * dot(other.up, wall.up)
@@ -107,8 +118,8 @@ def _past_corner(wall: _Wall, other: _Wall, offset: Vec) -> Vec:
     return offset
 
 
-@routine
-def _share_of(wall: _Wall, offset: Vec) -> Share:
+@formula
+def _wall_share(wall: Wall, offset: Vec) -> Share:
     """An offset along the wall shows its rim. One longer than the height shows that it is convex.
 
     A flow that slides round a convex wall is not linear: towards the wall, its normal speed falls
@@ -116,7 +127,7 @@ def _share_of(wall: _Wall, offset: Vec) -> Share:
     """
     above = dot(offset, wall.up)
     at_rim = length(offset - wall.up * above) / (RIM_OFFSET * wall.volume + 1e-9)
-    flat = min(max(2 - max(at_rim, wall.normal_variance / FLAT_NORMAL_VARIANCE), 0.0), 1.0)
+    flat = saturate(2 - max(at_rim, wall.normal_variance / FLAT_NORMAL_VARIANCE))
     plane, slope = plane_integral(2 * above)
     gradient = wall.up * (flat * 2 * slope) - wall.offset * (wall.weight * (1 - flat))
     distance = flat * above + (1 - flat) * length(wall.offset)
@@ -124,11 +135,71 @@ def _share_of(wall: _Wall, offset: Vec) -> Share:
     # In a hollow, the offset is as much too short as the height is too long.
     distance += max(min(CONVEX_DISTANCE_GAIN * convex, MAX_CONVEX_DISTANCE), -convex / 2)
     moment = outer(gradient, gradient * (distance / (length(gradient) + 1e-12)))
-    return flat * plane + (1 - flat) * wall.density, gradient, moment
+    return Share(flat * plane + (1 - flat) * wall.density, gradient, moment)
 
 
-@routine
+@formula
 def _united(a: Share, b: Share) -> Share:
-    by_a, by_b = 1 - b[0], 1 - a[0]
-    moment = added(scaled(a[2], by_a), scaled(b[2], by_b))
-    return 1 - by_a * by_b, a[1] * by_a + b[1] * by_b, moment
+    by_a, by_b = 1 - b.density, 1 - a.density
+    moment = added(scaled(a.moment, by_a), scaled(b.moment, by_b))
+    return Share(1 - by_a * by_b, a.gradient * by_a + b.gradient * by_b, moment)
+
+
+@formula
+def _corner_share(a: Wall, b: Wall, c: Wall) -> Share:
+    """Each wall of a corner is summed alone, and λ = 1 − Π (1 − λ_wall), as for the tank."""
+    first = _wall_share(a, _past_corner(a, c, _past_corner(a, b, a.offset)))
+    second = _wall_share(b, _past_corner(b, c, _past_corner(b, a, b.offset)))
+    third = _wall_share(c, _past_corner(c, b, _past_corner(c, a, c.offset)))
+    return _united(_united(first, second), third)
+
+
+@formula
+def turned_share(pose: Pose, local: Share) -> Share:
+    """Express a share that was found in a solid's coordinates along the tank's axes."""
+    rows = pose.x, pose.y, pose.z
+    moment = product(transposed(rows), product(local.moment, rows))
+    return Share(local.density, to_tank_axes(pose, local.gradient), moment)
+
+
+@formula
+def plane_share(point: Vec, closest: Vec, distance: float) -> Share:
+    """A deforming solid would need new samples in each step, so its nearest face is a plane."""
+    density, slope = plane_integral(2 * distance)
+    gradient = (point - closest) * (2 * slope / distance)
+    return Share(density, gradient, outer(closest - point, gradient))
+
+
+@formula
+def _wall_pair(x: float, half: float) -> tuple[float, float]:
+    """Return the part of the kernel that two facing walls leave to liquid, and their dλ/dx."""
+    below, below_slope = plane_integral(2 * (half + x))
+    above, above_slope = plane_integral(2 * (half - x))
+    return 1 - below - above, 2 * (below_slope - above_slope)
+
+
+@formula
+def tank_share(point: Vec, half: Vec) -> Share:
+    """Integrate over the tank's walls. They have no samples, so that a tank's size costs nothing.
+
+    λ = 1 − Π (1 − λ_axis), which counts the space behind an edge or a corner once.
+    """
+    x, dx = _wall_pair(point.x, half.x)
+    y, dy = _wall_pair(point.y, half.y)
+    z, dz = _wall_pair(point.z, half.z)
+    gradient = vec(dx * y * z, x * dy * z, x * y * dz)
+    gaps = half - absolute(point)
+    return Share(1 - x * y * z, gradient, symmetric(gaps * absolute(gradient), gaps * 0.0))
+
+
+@formula
+def overlap_factors(to_near: Vec, near: float, to_far: Vec, far: float) -> tuple[float, float]:
+    """Return what is left of the nearer solid's ∇λ, and of the further one's ∇λ and λ.
+
+    Two solids may hide the same space, as a floor modelled on the tank's own does. If they face the
+    same way, the nearer hides the other. Across a corner, their shares multiply.
+    """
+    cosine = dot(to_near, to_far) / (length(to_near) * length(to_far) + 1e-12)
+    visible = 1 - min(2 * max(cosine, 0.0) ** 2, 1.0)
+    across = 1 - cosine * cosine
+    return 1 - across * visible * far, visible * (1 - across * near)

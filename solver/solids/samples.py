@@ -1,4 +1,4 @@
-"""Boundary particles (Akinci et al. 2012), sorted once, in each solid's own frame.
+"""Boundary particles (Akinci et al. 2012), sorted once, in each solid's own coordinates.
 
 A wall stands in for the liquid's mirror image, which is twice as far from a particle as the wall
 is. So the samples lie on the true surface and act through W(2r). Liquid then rests half a spacing
@@ -21,6 +21,7 @@ from ..numerics.simd.compiler import helper, parallel, prange
 from ..numerics.simd.vectors import WIDTH, Vec, dot, double, length, zero_lanes
 from .parameters import KERNEL_PLANE_INTEGRAL, SAMPLE_AREA_IN_RADII, SAMPLE_RADII
 
+VOLUME = 3  # The column of `Samples.points` that holds Ψ.
 _CELL = 2 * BOUNDARY_SUPPORT
 _HASH_FACTOR, _HASH_SHIFT = 2_654_435_761, 12
 
@@ -29,7 +30,7 @@ class Samples(NamedTuple):
     """A cell lists every sample that reaches into it, so a particle looks up one cell."""
 
     points: Floats  # (m + 1, 4) local position and boundary volume Ψ; the first is padding
-    normals: Floats  # (m + 1, 4) their faces', which point out of a closed mesh
+    normals: Floats  # (m + 1, 4) those of their faces, which point out of a closed mesh
     first: Ints  # (s + 1,) each solid's first point
     corner: Floats  # (s, 3) of each solid's grid
     grid: Ints  # (s, 4) cells along x, y and z, and the key of the first
@@ -40,21 +41,22 @@ class Samples(NamedTuple):
 
 
 def sample_mesh(mesh: Mesh) -> Floats:
-    """Points (m, 4), with the boundary volume Ψ that evens the sampling out (Akinci et al. 2012).
+    """Return points (m, 4), with the volume Ψ that evens the sampling out (Akinci et al. 2012).
 
     Ψ_b = 0.7 (2r)² / Σ_k W(x_bk / r) for disks of radius r, which is four times a sample's area.
     """
     radius = float(np.clip(math.sqrt(mesh.area / SAMPLE_AREA_IN_RADII), *SAMPLE_RADII))
     samples, density = sample_surface(Mesh(mesh.vertices / radius, mesh.triangles))
     samples *= radius
-    samples[:, 3] = KERNEL_PLANE_INTEGRAL * (2 * radius) ** 2 / density
+    samples[:, VOLUME] = KERNEL_PLANE_INTEGRAL * (2 * radius) ** 2 / density
     return samples
 
 
 def sample_solids(meshes: list[Mesh | None]) -> Samples:
-    points, keys = [np.zeros((1, 4), np.float32)], [np.empty((0, 8), np.int64)]
-    corners, grids, first_key = np.zeros((len(meshes), 3)), np.zeros((len(meshes), 4), np.int64), 0
-    counts, normals = np.zeros(len(meshes), np.int64), [np.zeros((1, 4), np.float32)]
+    points, normals = [np.zeros((1, 4), np.float32)], [np.zeros((1, 4), np.float32)]
+    corners, grids = np.zeros((len(meshes), 3)), np.zeros((len(meshes), 4), np.int64)
+    keys, first_key = [np.empty((0, 8), np.int64)], 0
+    counts = np.zeros(len(meshes), np.int64)
     for solid, mesh in enumerate(meshes):
         if mesh is None:
             continue
@@ -104,7 +106,7 @@ def _list_members(keys: Ints) -> tuple[Ints, Ints, Ints, Flags]:
 
 @helper
 def candidate_key(samples: Any, solid: int, point: Vec) -> int:
-    """The key of the cell round a point in a solid's frame, or −1: then no sample reaches it."""
+    """Return the key of the cell round a local point, or −1 if no sample can reach it."""
     at = (point - load(samples.corner, solid)) / _CELL
     nx, ny, nz = samples.grid[solid, 0], samples.grid[solid, 1], samples.grid[solid, 2]
     if 0 <= at.x < nx and 0 <= at.y < ny and 0 <= at.z < nz:
@@ -116,7 +118,7 @@ def candidate_key(samples: Any, solid: int, point: Vec) -> int:
 
 @helper
 def list_in_reach(samples: Samples, solid: int, point: Vec, listed: Ints) -> int:
-    """Write the samples that reach a float32 point in a solid's frame, padded, and count them."""
+    """Write the samples that reach a local float32 point, padded, and count them."""
     key, count = candidate_key(samples, solid, point), 0
     if key >= 0:
         cell = first_at_least(samples.key, key)

@@ -29,10 +29,24 @@ def positive_definite(rng, shape):
     return root @ root.swapaxes(1, 2) + np.eye(3)
 
 
+def walls(rng, shape):
+    """A `Wall` near a point: flat or curved, and whole or at its rim."""
+    values = rng.uniform(0.1, 0.9, shape)
+    up = rng.normal(size=(CASES, 3))
+    values[:, 4] = up = up / np.linalg.norm(up, axis=1, keepdims=True)
+    values[:, 3] = up * values[:, 5, :1] + rng.normal(0, 0.02, up.shape)
+    values[:, 6] *= 3e-5
+    return values
+
+
 # Any other input has either sign and a size from 0.01 to 10, or is 0. A key is a formula's name,
 # with a parameter's or a member's after it. Each function gives (cases, numbers or vectors, 3).
 DOMAINS = {
     "symmetric_inverse.m": positive_definite,
+    "wall_share.wall": walls,
+    **dict.fromkeys(("corner_share.a", "corner_share.b", "corner_share.c"), walls),
+    **dict.fromkeys(("wall_pair.x", "tank_share.point"), between(-0.6, 0.6)),
+    **dict.fromkeys(("wall_pair.half", "tank_share.half"), between(0.6, 1.6)),
 }
 
 

@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from ...definitions.arrays import Floats
-from ...definitions.parameters import BULK_CFL, DEPTH_COLUMN, DROP_CFL, DROP_DENSITIES
+from ...definitions.parameters import DEPTH_COLUMN
 from ...model.particles import Particles
 from ...model.scales import Scales
 from ...model.units import Units
 from ...numerics.simd.access import load
 from ...numerics.simd.compiler import CHUNK, chunk, parallel, prange, serial
 from ...numerics.simd.vectors import dot, double, length, maximum, minimum, vec
+from ..formulas import step_rate_of
 from ..interface import Extremes
 
 
@@ -33,21 +34,18 @@ def measure_extremes(particles: Particles) -> Extremes:
 
 @parallel
 def _find_extremes(position: Floats, velocity: Floats, density: Floats, rows: Floats) -> None:
-    """For each chunk, the top speed, the step rate, the low corner negated, and the high one.
+    """Write each chunk's top speed, its step rate, its low corner negated, and its high one.
 
-    The speed is infinite if any is not a number. A drop has no neighbours to outrun, so its CFL
-    number is greater.
+    The speed is infinite if any is not a number.
     """
-    lone, dense = DROP_DENSITIES
     for turn in prange(len(rows)):
         first, last = chunk(turn, len(position))
         low = high = load(position, first)
         speed = rate = 0.0
         for i in range(first, last):
             own = length(load(velocity, i))
-            bulk = min(max((density[i] - lone) / (dense - lone), 0.0), 1.0)
             speed = max(speed, math.inf if math.isnan(own) else own)
-            rate = max(rate, own * (bulk / BULK_CFL + (1 - bulk) / DROP_CFL))
+            rate = max(rate, step_rate_of(own, density[i]))
             low, high = minimum(low, load(position, i)), maximum(high, load(position, i))
         for column, value in enumerate((-low.x, -low.y, -low.z, high.x, high.y, high.z)):
             rows[turn, 2 + column] = value
@@ -56,13 +54,14 @@ def _find_extremes(position: Floats, velocity: Floats, density: Floats, rows: Fl
 
 @serial
 def _moments(position: Floats, velocity: Floats, axes: Floats) -> tuple[float, float, float]:
-    """The depth round the average particle, and the RMS spread of heights and of velocities.
+    """Return the depth round the average particle, and the RMS spread of heights and velocities.
 
     `axes` (3, 3) has the vertical first. The depth is Σ n_c² / Σ n_c over the area of a column c,
     so spray adds none. Columns are hashed into a table that is far larger than their number.
     """
     count = len(position)
-    columns, squared_counts, height, heights = np.zeros(4 * count + 1, np.int32), 0, 0.0, 0.0
+    columns, squared_counts = np.zeros(4 * count + 1, np.int32), 0
+    height = heights = 0.0
     momentum, speeds = vec(0.0, 0.0, 0.0), 0.0
     for i in range(count):
         x_i, v_i = double(load(position, i)), double(load(velocity, i))

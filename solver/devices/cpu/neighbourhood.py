@@ -9,7 +9,7 @@ from ...numerics.neighbours.search import NeighbourSearch, Pairs
 from ...numerics.simd.compiler import FIXED_POINT, parallel, prange
 from ...solids.boundaries import Boundaries
 from ...solids.placement import Motion
-from .boundaries.contacts import Contacts, ContactSearch
+from .boundaries.contacts import Contacts, ContactSearch, boundary_share
 from .boundaries.partitions import drop_parted_pairs, inactive_behind
 from .sorting import reorder
 
@@ -32,7 +32,7 @@ class NeighbourUpdater:
         self._sorted_ids: Ints | None = None
 
     def sort(self, particles: Particles, may_keep_cells: bool = False) -> None:
-        """By cell. The last step's cells can miss only a pair whose weight is still next to 0."""
+        """Sort by cell. The last step's cells can miss only pairs whose weight is next to 0."""
         # Adding or removing particles replaces `id`.
         if not (may_keep_cells and self._sorted_ids is particles.id):
             order, self._cells = sort_by_cell(particles.position, -self._half_tank, self._half_tank)
@@ -42,14 +42,13 @@ class NeighbourUpdater:
     def update(
         self, position: Floats, active: Flags, solids: Motion, touching: Flags | None = None
     ) -> Neighbourhood:
-        """For the positions (n, 4) that were last sorted. The pairs last until the next call.
+        """Search round the positions (n, 4) last sorted. The pairs last until the next call.
 
         Only those that are `touching` get contacts, if that is given.
         """
         pairs, density = self._search.find(position, self._cells, active)
-        contacts = self.contact_search.find(
-            position, solids, active if touching is None else touching
-        )
+        touching = active if touching is None else touching
+        contacts = self.contact_search.find(position, solids, touching)
         if len(solids.boxes) > 2:
             drop_parted_pairs(position, contacts, contacts, pairs, density)
             if not active.all():
@@ -67,9 +66,9 @@ class NeighbourUpdater:
 
 @parallel
 def _add_boundary_density(boundary: Floats, density: Floats) -> int:
-    """ρ_i += λ_i, from the fourth column (n, 4). Returns Σ_i max(ρ_i − 1, 0), in fixed point."""
+    """Add `Contacts.total`'s λ to the densities. Returns Σ_i max(ρ_i − 1, 0), in fixed point."""
     excess = 0
     for i in prange(len(density)):
-        density[i] += boundary[i, 3]
+        density[i] += boundary_share(boundary, i)
         excess += int(max(density[i] - 1, 0.0) * FIXED_POINT)
     return excess

@@ -57,11 +57,11 @@ class Step(BaseStep):
         return find_body_contacts(self.particles.position, self.near.contacts, self.solids)
 
     @cached_property
-    def wet(self) -> Flags:
-        """Which particles (n,) have such a contact."""
-        wet = np.zeros(len(self.particles), np.bool_)
-        wet[self.bodies.particle] = True
-        return wet
+    def is_coupled(self) -> Flags:
+        """Which particles (n,) have a contact with a free body."""
+        is_coupled = np.zeros(len(self.particles), np.bool_)
+        is_coupled[self.bodies.particle] = True
+        return is_coupled
 
 
 Stage = Callable[[Step], None]

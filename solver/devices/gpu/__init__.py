@@ -1,1 +1,1 @@
-"""The GPU back end: DFSPH and PBF in WGSL, on wgpu. The passes themselves are in `shaders/`."""
+"""The GPU back end: DFSPH and PBF in WGSL, on wgpu."""

@@ -1,7 +1,7 @@
 // Removing the liquid that touches an outflow, or has left by an open side of the tank.
 
 fn remove_outside(i: u32, inside: Box) {
-    if !overlaps(inside, position[i].xyz, position[i].xyz) {
+    if !boxes_meet(inside, position[i].xyz, position[i].xyz) {
         remove(i);
     }
 }

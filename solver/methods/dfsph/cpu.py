@@ -37,7 +37,7 @@ def predict(step: Step) -> None:
         near.density,
         near.contacts.total,
         near.contacts.touched,
-        step.wet,
+        step.is_coupled,
         step.scratch.pop("interfaces"),
     )
     numbers = Prediction(*np.array(prediction(step), "f4"))
@@ -54,7 +54,7 @@ def solve_pressure(step: Step) -> None:
     _compute_source_terms(*given, problem.fields, problem.rows)
     add_emission(step, 1.0, problem.rows[::3, 3])
     targets = Targets(*np.array([1 / dt, dt / tolerance(step)], "f4"))
-    spared = step.wet | step.is_ghost if step.materials.ghost else step.wet
+    spared = step.is_coupled | step.is_ghost if step.materials.ghost else step.is_coupled
     step.iterations = project(problem, near.pairs, tiles, bodies, spared, targets)
     step.displacement = problem.gradient_sums[: 4 * len(particles)].reshape(-1, 4)  # Free again.
     unknowns = particles.velocity, particles.pressure, particles.density_impulse

@@ -35,6 +35,7 @@ _ONLY_PRANGE = dict.fromkeys(
 prange: Callable[..., range] = numba.prange
 # A `prange` index is unsigned, and Numba turns its sum with a signed number into a float.
 signed = cast(Callable[[int], int], np.int64)
+widened = cast(Callable[[float], float], np.float64)  # Numba's `float` leaves a float32 as it is.
 
 # Sums over particles are taken in integers of this many parts, which add up alike in any order.
 FIXED_POINT = 2.0**28

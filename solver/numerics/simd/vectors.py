@@ -8,7 +8,7 @@ so float32 stays float32. The IR is generic: LLVM picks the instructions for AVX
 import math
 import operator
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -29,6 +29,9 @@ from .compiler import formula, helper
 # These exist only inside compiled code.
 Vec = Annotated[Any, "Vec"]
 Lanes = Annotated[Any, "Lanes"]
+
+# Beside a single float32, a plain number would make the result a float64.
+ZERO, ONE = (cast(float, np.float32(each)) for each in (0, 1))
 
 WIDTH = 8
 LANES_IR = ir.VectorType(ir.FloatType(), WIDTH)

@@ -4,32 +4,30 @@ Forces between a particle and a sample act along the line between them, so all o
 sum to one contact: a boundary density λ and its gradient. No pressure sweep visits a sample.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ....definitions.arrays import Flags, Floats, Ints
 from ....definitions.parameters import BOUNDARY_SUPPORT
 from ....geometry.bvh import overlaps
-from ....numerics.neighbours.kernel import plane_integral
 from ....numerics.simd.access import load, store
 from ....numerics.simd.compiler import chunk, chunks, helper, parallel, prange, routine, signed
-from ....numerics.simd.matrices import Matrix, outer, product, symmetric, transposed
-from ....numerics.simd.vectors import WIDTH, Vec, dot, double, length, maximum, single, vec
+from ....numerics.simd.vectors import WIDTH, Vec, double, single, vec
 from ....solids.boundaries import Boundaries
 from ....solids.bvhs import SolidBvhs, nearest_surface
-from ....solids.density import boundary_density
-from ....solids.placement import (
-    BLOCK,
-    TANK,
-    Motion,
-    Placement,
-    list_nearby,
-    pose_at,
-    to_local,
-    to_tank_axes,
+from ....solids.density import (
+    Share,
+    boundary_density,
+    overlap_factors,
+    plane_share,
+    tank_share,
+    turned_share,
 )
+from ....solids.placement import BLOCK, TANK, Motion, list_nearby, pose_at, to_local
 from ....solids.samples import Samples, list_in_reach
+
+_SHARE = 3  # The column that holds λ, after ∇λ.
 
 
 class Contacts(NamedTuple):
@@ -42,6 +40,36 @@ class Contacts(NamedTuple):
     moment: Floats
     deforming: Floats  # (n·slots, 3) the surface's velocity from deforming; empty if no solid does
 
+    @property
+    def share(self) -> Floats:
+        """Each particle's Σ_s λ_s (n,). Compiled code calls `boundary_share` instead."""
+        return self.total[:, _SHARE]
+
+
+@helper
+def boundary_share(total: Floats, i: int) -> float:
+    """Read Σ_s λ_s, which the solids add to a particle's density, from `Contacts.total`."""
+    return total[i, _SHARE]
+
+
+@helper
+def boundary_gradient(total: Floats, i: int) -> Vec:
+    """Read Σ_s ∇λ_s from `Contacts.total`."""
+    return load(total, i)
+
+
+@helper
+def contact_gradient(contacts: Contacts, i: int, slot: int) -> Vec:
+    return load(contacts.gradient, i * contacts.solid.shape[1] + slot)
+
+
+class _Query(NamedTuple):
+    position: Floats  # (n, 4)
+    active: Flags  # (n,)
+    half_tank: Floats  # (3,)
+    poses: Floats  # as in `Placement`
+    boxes: Floats
+
 
 class ContactSearch:
     """Remembers how many solids one particle has touched at once, and makes room for that many."""
@@ -50,12 +78,13 @@ class ContactSearch:
         self._samples, self._bvhs = boundaries.samples, boundaries.bvhs
         self._any_deforms = bool(boundaries.bvhs.deforms.any())
         self._longest = int(np.diff(self._samples.row).max(initial=0))  # of the cells' lists
-        self._half_tank, self._slots = half_tank, 1
+        self._half_tank = half_tank
+        self._slots = 1
 
     def find(self, position: Floats, solids: Motion, active: Flags) -> Contacts:
-        """A particle that is not `active` gets none."""
-        count, samples, bvhs = len(position), self._samples, self._bvhs
-        placement = Placement(solids.poses, solids.boxes)
+        """Find the contacts of points (n, 4). One that is not `active` gets none."""
+        count = len(position)
+        query = _Query(position, active, self._half_tank, solids.poses, solids.boxes)
         while True:
             contacts = Contacts(
                 np.empty(count, np.int32),
@@ -65,79 +94,47 @@ class ContactSearch:
                 np.empty((3 * count, 4), np.float32),
                 np.zeros((count * self._slots * self._any_deforms, 3), np.float32),
             )
-            most = _find(
-                position, active, self._half_tank, samples, bvhs, placement, contacts, self._longest
-            )
+            most = _find(query, self._samples, self._bvhs, contacts, self._longest)
             if most <= self._slots:
                 return contacts
             self._slots = most
 
 
 @helper
-def _wall_pair(x: float, half: float) -> tuple[float, float]:
-    """The share of the kernel that two facing walls leave to liquid, and the walls' dλ/dx."""
-    below, below_slope = plane_integral(2 * (half + x))
-    above, above_slope = plane_integral(2 * (half - x))
-    return 1 - below - above, 2 * (below_slope - above_slope)
-
-
-@helper
-def _tank_density(point: Vec, half: Vec) -> tuple[float, Vec]:
-    """The sum over endlessly fine samples on the tank's walls, so that a tank's size is free.
-
-    λ = 1 − Π (1 − λ_axis), which counts the space behind an edge or a corner once.
-    """
-    x, dx = _wall_pair(point.x, half.x)
-    y, dy = _wall_pair(point.y, half.y)
-    z, dz = _wall_pair(point.z, half.z)
-    return 1 - x * y * z, vec(dx * y * z, x * dy * z, x * y * dz)
-
-
-@helper
-def _add_contact(
-    contacts: Contacts, i: int, solid: int, density: float, gradient: Vec, moment: Matrix
-) -> None:
+def _add_contact(contacts: Contacts, i: int, solid: int, share: Share) -> None:
     slots, slot = contacts.solid.shape[1], contacts.touched[i]
     for axis in range(3):
-        store(contacts.moment, 3 * i + axis, moment[axis])
+        store(contacts.moment, 3 * i + axis, share.moment[axis])
     contacts.touched[i] += 1
-    store(contacts.total, i, load(contacts.total, i) + gradient)
-    contacts.total[i, 3] += density
+    store(contacts.total, i, load(contacts.total, i) + share.gradient)
+    contacts.total[i, _SHARE] += share.density
     if slot < slots:
         contacts.solid[i, slot] = solid
-        store(contacts.gradient, i * slots + slot, gradient)
-        contacts.gradient[i * slots + slot, 3] = density
+        store(contacts.gradient, i * slots + slot, share.gradient)
+        contacts.gradient[i * slots + slot, _SHARE] = share.density
 
 
 @routine
 def _add_deforming(bvhs: SolidBvhs, solid: int, point: Vec, contacts: Contacts, i: int) -> None:
-    """Samples would have to be laid anew at each step, so the nearest face acts as a plane."""
     distance, closest, deforming = nearest_surface(bvhs, solid, point, BOUNDARY_SUPPORT)
     if 0 < distance < BOUNDARY_SUPPORT:
-        slots, (density, slope) = contacts.solid.shape[1], plane_integral(2 * distance)
+        slots = contacts.solid.shape[1]
         if contacts.touched[i] < slots:
             store(contacts.deforming, i * slots + contacts.touched[i], deforming)
-        gradient = (point - closest) * (2 * slope / distance)
-        moment = outer(closest - point, gradient)
-        _add_contact(contacts, i, solid, density, gradient, moment)
+        _add_contact(contacts, i, solid, plane_share(point, closest, distance))
 
 
 @routine
 def _count_overlaps_once(contacts: Contacts, i: int) -> None:
-    """Solids may hide the same space: a floor modelled on the tank's own, or two at a corner.
-
-    Of two that face the same way, the nearer hides the other. Across a corner, shares multiply.
-    """
     rows, first = contacts.gradient, i * contacts.solid.shape[1]
     for a in range(first, first + contacts.touched[i]):
         for b in range(first, a):
-            near, far = (a, b) if rows[a, 3] > rows[b, 3] else (b, a)
+            near, far = (a, b) if rows[a, _SHARE] > rows[b, _SHARE] else (b, a)
             to_near, to_far = load(rows, near), load(rows, far)
-            cosine = dot(to_near, to_far) / (length(to_near) * length(to_far) + 1e-12)
-            visible, across = 1 - min(2 * max(cosine, 0.0) ** 2, 1.0), 1 - cosine * cosine
-            store(rows, near, to_near * (1 - across * visible * rows[far, 3]))
-            store(rows, far, to_far * (visible * (1 - across * rows[near, 3])))
-            rows[far, 3] *= visible * (1 - across * rows[near, 3])
+            left = overlap_factors(to_near, rows[near, _SHARE], to_far, rows[far, _SHARE])
+            store(rows, near, to_near * left[0])
+            store(rows, far, to_far * left[1])
+            rows[far, _SHARE] *= left[1]
     for lane in range(4):
         contacts.total[i, lane] = 0
         for a in range(first, first + contacts.touched[i]):
@@ -145,94 +142,51 @@ def _count_overlaps_once(contacts: Contacts, i: int) -> None:
 
 
 @parallel
-def _find(
-    position: Floats,
-    active: Flags,
-    half_tank: Floats,
-    samples: Samples,
-    bvhs: SolidBvhs,
-    placement: Placement,
-    contacts: Contacts,
-    longest: int,
-) -> int:
+def _find(query: _Query, samples: Samples, bvhs: SolidBvhs, found: Contacts, longest: int) -> int:
+    """Returns the most solids that one particle touches, if that is over one."""
     most = 0
-    for turn in prange(chunks(len(position))):
-        nearby = np.empty(len(placement.boxes) // 2, np.int64)
-        in_reach = np.empty(longest + WIDTH, np.uint32)
-        touched = _find_chunk(
-            signed(turn),
-            position,
-            active,
-            half_tank,
-            samples,
-            bvhs,
-            placement,
-            contacts,
-            nearby,
-            in_reach,
-        )
-        most = max(most, touched)
+    for turn in prange(chunks(len(query.position))):
+        lists = np.empty(len(query.boxes) // 2, np.int64), np.empty(longest + WIDTH, np.uint32)
+        most = max(most, _find_chunk(signed(turn), query, samples, bvhs, found, lists))
     return most
 
 
 @routine
 def _find_chunk(
-    turn: int,
-    position: Floats,
-    active: Flags,
-    half_tank: Floats,
-    samples: Samples,
-    bvhs: SolidBvhs,
-    placement: Placement,
-    contacts: Contacts,
-    nearby: Ints,
-    in_reach: Ints,
+    turn: int, query: _Query, samples: Samples, bvhs: SolidBvhs, found: Contacts, lists: Any
 ) -> int:
-    poses, boxes = placement
-    (first, last), half = chunk(turn, len(position)), vec(half_tank[0], half_tank[1], half_tank[2])
+    position, active, half_tank, poses, boxes = query
+    nearby, in_reach = lists
+    first, last = chunk(turn, len(position))
+    half = vec(half_tank[0], half_tank[1], half_tank[2])
     solids = most = listed = 0
     for i in range(first, last):
-        contacts.touched[i] = 0
+        found.touched[i] = 0
         for lane in range(4):
-            contacts.total[i, lane] = 0
+            found.total[i, lane] = 0
         if not active[i]:
             continue
         if i >= listed:
-            solids, listed = (
-                list_nearby(boxes, position[i : i + BLOCK], BOUNDARY_SUPPORT, nearby),
-                i + BLOCK,
-            )
+            listed = i + BLOCK
+            solids = list_nearby(boxes, position[i:listed], BOUNDARY_SUPPORT, nearby)
         x_i = load(position, i)
         if min(half.x - abs(x_i.x), half.y - abs(x_i.y), half.z - abs(x_i.z)) < BOUNDARY_SUPPORT:
-            density, gradient = _tank_density(x_i, half)
-            gaps = half - vec(abs(x_i.x), abs(x_i.y), abs(x_i.z))
-            moment = symmetric(gaps * maximum(gradient, gradient * -1.0), gaps * 0.0)
-            _add_contact(contacts, i, TANK, density, gradient, moment)
+            _add_contact(found, i, TANK, tank_share(x_i, half))
         for each in range(solids):
             solid = nearby[each]
             if not overlaps(boxes, solid, x_i - BOUNDARY_SUPPORT, x_i + BOUNDARY_SUPPORT):
                 continue
             if bvhs.deforms[solid]:
-                _add_deforming(bvhs, solid, double(x_i), contacts, i)
-            else:
-                local = single(to_local(pose_at(poses, solid), x_i))
-                reached = list_in_reach(samples, solid, local, in_reach)
-                if not reached:
-                    continue
-                density, local_gradient, local_moment = boundary_density(
-                    samples, local, in_reach, reached
-                )
-                if density > 0:
-                    rows = (
-                        load(poses, 4 * solid),
-                        load(poses, 4 * solid + 1),
-                        load(poses, 4 * solid + 2),
-                    )
-                    turned = product(transposed(rows), product(local_moment, rows))
-                    gradient = to_tank_axes(pose_at(poses, solid), local_gradient)
-                    _add_contact(contacts, i, solid, density, gradient, turned)
-        if contacts.touched[i] > 1:
-            most = max(most, contacts.touched[i])
-            if most <= contacts.solid.shape[1]:
-                _count_overlaps_once(contacts, i)
+                _add_deforming(bvhs, solid, double(x_i), found, i)
+                continue
+            local = single(to_local(pose_at(poses, solid), x_i))
+            reached = list_in_reach(samples, solid, local, in_reach)
+            if reached:
+                share = boundary_density(samples, local, in_reach, reached)
+                if share.density > 0:
+                    _add_contact(found, i, solid, turned_share(pose_at(poses, solid), share))
+        if found.touched[i] > 1:
+            most = max(most, found.touched[i])
+            if most <= found.solid.shape[1]:
+                _count_overlaps_once(found, i)
     return most

@@ -5,32 +5,37 @@ pushed it unaware of the others. So these passes go through the contacts in turn
 velocity responds to each one at once (as in Gissler et al. 2019).
 
 J is a contact's Jacobian, (∇λ, r × ∇λ), and M a body's mass and inertia. A particle that touches
-a free body is called wet.
+a free body is called coupled, and k counts among those particles.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from ....definitions.arrays import Floats, Ints
 from ....numerics.simd.access import load, store
-from ....numerics.simd.compiler import helper, serial
+from ....numerics.simd.compiler import helper, serial, widened
 from ....numerics.simd.vectors import Vec, cross, dot, vec
-from ....solids.placement import Motion, origin, spatial_at, velocity_at
-from .contacts import Contacts
-
-_double = cast(Callable[[Any], float], np.float64)
+from ....solids.placement import Motion, Spatial, origin, spatial_at, spatial_dot, velocity_at
+from ...formulas import impulse_at, rigid_response
+from .contacts import Contacts, contact_gradient
 
 
 class BodyContacts(NamedTuple):
-    """The contacts with free bodies, grouped by wet particle."""
+    """The contacts with free bodies, grouped by coupled particle."""
 
-    particle: Ints  # (w,)
-    start: Ints  # (w + 1,) each wet particle's first contact
+    particle: Ints  # (k,)
+    start: Ints  # (k + 1,) each coupled particle's first contact
     solid: Ints  # (c,)
     jacobian: Floats  # (c, 6) Jᵀ: the impulse on the body, for a unit of pressure impulse
     response: Floats  # (c, 6) M⁻¹Jᵀ: the body's change of velocity
+
+
+@helper
+def _response_to(motion: Motion, solid: int, impulse: Spatial) -> Spatial:
+    rows, row = motion.inverse_inertia, 3 * solid
+    inverse_inertia = load(rows, row), load(rows, row + 1), load(rows, row + 2)
+    return rigid_response(motion.inverse_mass[solid], inverse_inertia, impulse)
 
 
 @helper
@@ -51,8 +56,8 @@ def add_row(rows: Floats, row: int, linear: Vec, angular: Vec) -> None:
 
 @helper
 def of_fluid(fluid: Floats, i: int, column: int) -> float:
-    """From `Step.fluid`."""
-    return _double(fluid[min(i, len(fluid) - 1), column])
+    """Read a column of `Materials.table` for one particle, from `Step.fluid`."""
+    return widened(fluid[min(i, len(fluid) - 1), column])
 
 
 @helper
@@ -63,10 +68,8 @@ def exchange_impulse(
 
     The solid gets the impulse speed / (1/m + JM⁻¹Jᵀ). Returns the particle's change of velocity.
     """
-    lever, inverse_mass = (
-        cross(point - origin(motion.poses, solid), direction),
-        motion.inverse_mass[solid],
-    )
+    lever = cross(point - origin(motion.poses, solid), direction)
+    inverse_mass = motion.inverse_mass[solid]
     angular = _angular_response(motion, solid, lever)
     impulse = speed / (own_inverse_mass + inverse_mass + dot(lever, angular))
     if inverse_mass:
@@ -86,64 +89,57 @@ def find_body_contacts(position: Floats, contacts: Contacts, motion: Motion) -> 
 
 @serial
 def _find_jacobians(position: Floats, contacts: Contacts, motion: Motion) -> BodyContacts:
-    count, solids, gradients = contacts.touched, contacts.solid, contacts.gradient
-    slots, room = solids.shape[1], count.sum()
+    room = contacts.touched.sum()
     particle, start = np.empty(room, np.int64), np.zeros(room + 1, np.int64)
     solid, jacobian, response = np.empty(room, np.int64), np.empty((room, 6)), np.empty((room, 6))
-    wet = end = 0
-    for i in range(len(count)):
-        for slot in range(count[i]):
-            body = solids[i, slot]
+    k = end = 0
+    for i in range(len(position)):
+        for slot in range(contacts.touched[i]):
+            body = contacts.solid[i, slot]
             if motion.inverse_mass[body]:
-                force = load(gradients, i * slots + slot)
-                torque = cross(load(position, i) - origin(motion.poses, body), force)
+                arm = load(position, i) - origin(motion.poses, body)
+                impulse = impulse_at(arm, contact_gradient(contacts, i, slot))
+                change = _response_to(motion, body, impulse)
                 solid[end], jacobian[end], response[end] = body, 0, 0
-                add_row(jacobian, end, force, torque)
-                angular = _angular_response(motion, body, torque)
-                add_row(response, end, force * motion.inverse_mass[body], angular)
+                add_row(jacobian, end, impulse.linear, impulse.angular)
+                add_row(response, end, change.linear, change.angular)
                 end += 1
-        if end > start[wet]:
-            particle[wet], start[wet + 1] = i, end
-            wet += 1
-    return BodyContacts(
-        particle[:wet], start[: wet + 1], solid[:end], jacobian[:end], response[:end]
-    )
+        if end > start[k]:
+            particle[k], start[k + 1] = i, end
+            k += 1
+    return BodyContacts(particle[:k], start[: k + 1], solid[:end], jacobian[:end], response[:end])
 
 
 @helper
-def _dot_rows(left: Floats, left_row: int, right: Floats, right_row: int) -> float:
-    (a, b), (c, d) = spatial_at(left, left_row), spatial_at(right, right_row)
-    return float(dot(a, c) + dot(b, d))
-
-
-@helper
-def _add_rows(bodies: BodyContacts, wet: int, rows: Floats, scale: float, totals: Floats) -> None:
-    for contact in range(bodies.start[wet], bodies.start[wet + 1]):
+def _add_rows(bodies: BodyContacts, k: int, rows: Floats, scale: float, totals: Floats) -> None:
+    for contact in range(bodies.start[k], bodies.start[k + 1]):
         linear, angular = spatial_at(rows, contact)
         add_row(totals, bodies.solid[contact], linear * scale, angular * scale)
 
 
 @helper
-def add_response(bodies: BodyContacts, wet: int, impulse: float, body_change: Floats) -> None:
-    """Δv += M⁻¹Jᵀq, for one wet particle's impulse q and the bodies' changes of velocity (s, 6)."""
-    _add_rows(bodies, wet, bodies.response, impulse, body_change)
+def add_response(bodies: BodyContacts, k: int, impulse: float, body_change: Floats) -> None:
+    """Add M⁻¹Jᵀq, for one particle's impulse q, to the bodies' changes of velocity (s, 6)."""
+    _add_rows(bodies, k, bodies.response, impulse, body_change)
 
 
 @helper
-def separation_rate(bodies: BodyContacts, wet: int, body_change: Floats) -> float:
-    """J·Δv: how fast the bodies' response lowers a wet particle's density."""
+def separation_rate(bodies: BodyContacts, k: int, body_change: Floats) -> float:
+    """Return J·Δv, which is how fast the bodies' response lowers a coupled particle's density."""
     rate = 0.0
-    for contact in range(bodies.start[wet], bodies.start[wet + 1]):
-        rate += _dot_rows(bodies.jacobian, contact, body_change, bodies.solid[contact])
+    for contact in range(bodies.start[k], bodies.start[k + 1]):
+        change = spatial_at(body_change, bodies.solid[contact])
+        rate += spatial_dot(spatial_at(bodies.jacobian, contact), change)
     return rate
 
 
 @helper
-def inverse_effective_mass(bodies: BodyContacts, wet: int) -> float:
-    """JM⁻¹Jᵀ: the separation rate that a unit of the particle's own impulse causes."""
+def inverse_effective_mass(bodies: BodyContacts, k: int) -> float:
+    """Return JM⁻¹Jᵀ, the separation rate that a unit of the particle's own impulse causes."""
     rate = 0.0
-    for contact in range(bodies.start[wet], bodies.start[wet + 1]):
-        rate += _dot_rows(bodies.jacobian, contact, bodies.response, contact)
+    for contact in range(bodies.start[k], bodies.start[k + 1]):
+        response = spatial_at(bodies.response, contact)
+        rate += spatial_dot(spatial_at(bodies.jacobian, contact), response)
     return rate
 
 
@@ -151,43 +147,40 @@ def inverse_effective_mass(bodies: BodyContacts, wet: int) -> float:
 def couple_impulses(bodies: BodyContacts, guess: Floats, gain: Floats, impulse: Floats) -> None:
     """Correct the pressure impulses (n,) for the bodies' response to them.
 
-    Solves q_i = max(impulse_i − gain_i · J_i M⁻¹ Σ_k J_kᵀ q_k, 0) by one symmetric Gauss-Seidel
-    sweep, from a `guess` (w,).
+    Solves q_i = max(impulse_i − gain_i · J_i M⁻¹ Σ_j J_jᵀ q_j, 0) by one symmetric Gauss-Seidel
+    sweep, from a `guess` (k,).
     """
     count = len(bodies.particle)
-    body_change, q, diagonal = (
-        np.zeros((bodies.solid.max() + 1, 6)),
-        np.empty(count),
-        np.ones(count),
-    )
-    for wet in range(count):
-        q[wet] = guess[wet]
-        add_response(bodies, wet, q[wet], body_change)
-        diagonal[wet] += gain[bodies.particle[wet]] * inverse_effective_mass(bodies, wet)
+    body_change = np.zeros((bodies.solid.max() + 1, 6))
+    q, diagonal = np.empty(count), np.ones(count)
+    for k in range(count):
+        q[k] = guess[k]
+        add_response(bodies, k, q[k], body_change)
+        diagonal[k] += gain[bodies.particle[k]] * inverse_effective_mass(bodies, k)
     for backwards in range(2):
         for turn in range(count):
-            wet = count - 1 - turn if backwards else turn
-            i, separating = bodies.particle[wet], separation_rate(bodies, wet, body_change)
-            change = max((impulse[i] - gain[i] * separating - q[wet]) / diagonal[wet], -q[wet])
-            q[wet] += change
-            add_response(bodies, wet, change, body_change)
-    for wet in range(count):
-        impulse[bodies.particle[wet]] = q[wet]
+            k = count - 1 - turn if backwards else turn
+            i, separating = bodies.particle[k], separation_rate(bodies, k, body_change)
+            change = max((impulse[i] - gain[i] * separating - q[k]) / diagonal[k], -q[k])
+            q[k] += change
+            add_response(bodies, k, change, body_change)
+    for k in range(count):
+        impulse[bodies.particle[k]] = q[k]
 
 
 @serial
 def apply_to_bodies(bodies: BodyContacts, impulse: Floats, motion: Motion) -> None:
     """Give the bodies their side of the pressure impulses (n,)."""
-    for wet in range(len(bodies.particle)):
-        _add_rows(bodies, wet, bodies.jacobian, impulse[bodies.particle[wet]], motion.impulse)
-        _add_rows(bodies, wet, bodies.response, impulse[bodies.particle[wet]], motion.velocity)
+    for k in range(len(bodies.particle)):
+        _add_rows(bodies, k, bodies.jacobian, impulse[bodies.particle[k]], motion.impulse)
+        _add_rows(bodies, k, bodies.response, impulse[bodies.particle[k]], motion.velocity)
 
 
 @helper
 def boundary_velocity(
     contacts: Contacts, poses: Floats, velocities: Floats, i: int, slot: int, x_i: Vec
 ) -> Vec:
-    """u_s: that of one of the solids that a particle touches, at the particle."""
+    """Return u_s, the velocity of one of the solids that a particle touches, at the particle."""
     velocity = velocity_at(poses, velocities, contacts.solid[i, slot], x_i)
     if len(contacts.deforming):
         velocity += load(contacts.deforming, i * contacts.solid.shape[1] + slot)
@@ -198,9 +191,9 @@ def boundary_velocity(
 def boundary_density_rate(
     contacts: Contacts, poses: Floats, velocities: Floats, i: int, x_i: Vec
 ) -> float:
-    """−Σ_s u_s·∇λ_is: how fast solids with `velocities` (s, 6) raise a still particle's density."""
+    """Return −Σ_s u_s·∇λ_is: how fast solids that move (s, 6) raise a still particle's density."""
     rate = 0.0
     for slot in range(contacts.touched[i]):
         u_s = boundary_velocity(contacts, poses, velocities, i, slot, x_i)
-        rate -= dot(u_s, load(contacts.gradient, i * contacts.solid.shape[1] + slot))
+        rate -= dot(u_s, contact_gradient(contacts, i, slot))
     return rate

@@ -23,9 +23,9 @@ from ....numerics.simd.vectors import (
     zero_lanes,
 )
 from ....solids.bvhs import bvh_of
-from ....solids.placement import local_box, pose_at, to_local, to_tank_axes
+from ....solids.placement import Pose, local_box, pose_at, to_local, to_tank_axes
 
-# Under the skin, where pushed particles lie, and over its threshold by more than any rounding.
+# This is less than the skin, where pushed particles lie, and safely more than its threshold.
 _CLEARANCE = SKIN * (1 + SKIN_THRESHOLD) / 2
 _AFTER = 4 * WIDTH  # `planes` holds a vector each of nx, ny, nz and height; then those afterwards.
 PLANES_SIZE = 2 * _AFTER
@@ -33,9 +33,9 @@ PLANES_SIZE = 2 * _AFTER
 
 @routine
 def find_planes(swept: Any, nearby: Ints, low: Vec, high: Vec, faces: Ints, planes: Floats) -> bool:
-    """Those of the faces near a box, with `low` as the origin. False if a vector cannot hold them.
+    """Write the planes of the faces near a box, with `low` as the origin.
 
-    `faces` (WIDTH,) is scratch.
+    Returns False if one vector cannot hold them. `faces` (WIDTH,) is scratch.
     """
     for part in range(PLANES_SIZE // WIDTH):
         store_lanes(planes, WIDTH * part, zero_lanes() + (part % 4 == 3) * SKIN)
@@ -44,8 +44,8 @@ def find_planes(swept: Any, nearby: Ints, low: Vec, high: Vec, faces: Ints, plan
         if swept.deforms[solid]:
             return False
         corners, boxes = bvh_of(swept, solid)
-        before = local_box(pose_at(swept.before, solid), low, high)
-        after = local_box(pose_at(swept.after, solid), low, high)
+        earlier, later = pose_at(swept.before, solid), pose_at(swept.after, solid)
+        before, after = local_box(earlier, low, high), local_box(later, low, high)
         least, most = minimum(before[0], after[0]) - SKIN, maximum(before[1], after[1]) + SKIN
         count = list_faces(corners, boxes, least, most, faces)
         if lane + count > WIDTH:
@@ -53,32 +53,29 @@ def find_planes(swept: Any, nearby: Ints, low: Vec, high: Vec, faces: Ints, plan
         for row in faces[:count]:
             normal, corner = face_normal(corners, row), load(corners, row)
             normal /= length(normal)
-            _store_plane(swept.before, solid, normal, corner, low, planes, lane)
-            _store_plane(swept.after, solid, normal, corner, low, planes, _AFTER + lane)
+            _store_plane(earlier, normal, corner, low, planes, lane)
+            _store_plane(later, normal, corner, low, planes, _AFTER + lane)
             lane += 1
     return True
 
 
 @helper
 def is_separated(planes: Floats, start: Vec, end: Vec) -> bool:
-    """Whether a path, from the planes' origin, keeps clear of them all."""
+    """Tell whether a path, which is measured from the planes' origin, keeps clear of them all."""
     before, after = _heights(planes, 0, start), _heights(planes, _AFTER, end)
-    clearance = maximum(minimum(before, after), maximum(before, after) * -1.0)
+    clearance = maximum(minimum(before, after), -maximum(before, after))
     return not lanes_below(clearance, _CLEARANCE)
 
 
 @helper
-def _store_plane(
-    poses: Floats, solid: int, normal: Vec, corner: Vec, origin: Vec, planes: Floats, at: int
-) -> None:
-    turned = to_tank_axes(pose_at(poses, solid), normal)
+def _store_plane(pose: Pose, normal: Vec, corner: Vec, low: Vec, planes: Floats, at: int) -> None:
+    turned = to_tank_axes(pose, normal)
     planes[at], planes[at + WIDTH], planes[at + 2 * WIDTH] = turned.x, turned.y, turned.z
-    planes[at + 3 * WIDTH] = dot(normal, to_local(pose_at(poses, solid), origin) - corner)
+    planes[at + 3 * WIDTH] = dot(normal, to_local(pose, low) - corner)
 
 
 @helper
 def _heights(planes: Floats, at: int, point: Vec) -> Lanes:
-    normals = vec(
-        load_lanes(planes, at), load_lanes(planes, at + WIDTH), load_lanes(planes, at + 2 * WIDTH)
-    )
-    return dot(normals, point) + load_lanes(planes, at + 3 * WIDTH)
+    x, y = load_lanes(planes, at), load_lanes(planes, at + WIDTH)
+    z, height = load_lanes(planes, at + 2 * WIDTH), load_lanes(planes, at + 3 * WIDTH)
+    return dot(vec(x, y, z), point) + height

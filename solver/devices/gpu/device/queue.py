@@ -213,7 +213,7 @@ class Queue:
         return self._encoder
 
     def _end_pass(self) -> None:
-        """Its last dispatch signs the receipt, as shaders/common/receipt.wgsl explains."""
+        """Its last dispatch signs the receipt, as receipt.wgsl explains."""
         self._passes += 1
         kernel, header = self.device.kernel("sign_receipt"), (0, 1, 0, 0, 0)
         bind_group = self._bind_group("sign_receipt", kernel, 0, {})

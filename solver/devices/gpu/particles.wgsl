@@ -30,7 +30,7 @@ fn inverse_mass_of(i: u32) -> f32 {
     return 1 + velocity[i].w;
 }
 
-// That of a ghost, which has no inverse, is taken as 1.
+// A ghost's inverse mass is 0, and its mass is taken as 1.
 fn mass_of(i: u32) -> f32 {
     return 1 / select(inverse_mass_of(i), 1, inverse_mass_of(i) == 0);
 }
@@ -41,8 +41,7 @@ fn raise_extreme(k: u32, value: f32) {
     }
 }
 
-// The bounds, the top speed and the step rate, of every `stride`th particle from `first`.
-// A drop has no neighbours to outrun, so its CFL number is greater.
+// Finds the bounds, the top speed and the step rate of every `stride`th particle from `first`.
 fn find_extremes(first: u32, stride: u32, count: u32) {
     var low = vec3f(TOO_FAST);
     var high = -low;
@@ -54,10 +53,8 @@ fn find_extremes(first: u32, stride: u32, count: u32) {
             speed = TOO_FAST;
         } else if !is_removed(i) {
             let own = length(velocity[i].xyz);
-            let lone = DROP_DENSITIES.x;
-            let bulk = saturate((attributes[i].density - lone) / (DROP_DENSITIES.y - lone));
             speed = max(speed, own);
-            rate = max(rate, own * (bulk / BULK_CFL + (1 - bulk) / DROP_CFL));
+            rate = max(rate, step_rate_of(own, attributes[i].density));
             low = min(low, x_i);
             high = max(high, x_i);
         }

@@ -1,17 +1,16 @@
 // Advection, and continuous collision detection (CCD): no particle crosses a surface.
-// Each path is tested against the triangles, in each solid's own frame. A particle pinched between
-// two solids is moved out sideways.
+// The functions follow those of the same names in cpu/boundaries/collisions.py.
 
 const CLEAR = NONE;
 const PINCHED = NONE - 1;
-const GOLDEN_ANGLE = 2.39996322972865;
+const HIT_COUNT = 6;  // Among a solid's HIT_SUMS `sums`, its hits' number follows their impulse.
 
 // Where a path ends, the solid that last pushed it (or CLEAR or PINCHED), and the normal there.
 struct Path { end: vec3f, solid: u32, normal: vec3f }
 
 var<storage> paths: array<Path>;
 
-// x + v·dt + Δx, with the density solve's Δx cut to `longest`.
+// Aims at x + v·dt + Δx, with the density solve's Δx cut to `longest`.
 // `room` is half the tank, less the skin.
 fn advect(i: u32, room: vec3f, dt: f32, longest: f32) {
     var end = position[i].xyz + velocity[i].xyz * dt;
@@ -23,10 +22,9 @@ fn advect(i: u32, room: vec3f, dt: f32, longest: f32) {
 }
 
 fn is_near_path(solid: u32, start: vec3f, end: vec3f) -> bool {
-    return overlaps(solids[solid].box, min(start, end) - SKIN, max(start, end) + SKIN);
+    return boxes_meet(solids[solid].box, min(start, end) - SKIN, max(start, end) + SKIN);
 }
 
-// The velocity that a solid's deforming gives its surface near a point.
 fn deforming_velocity(solid: u32, point: vec3f) -> vec3f {
     if !deforms(solid) {
         return vec3f();
@@ -34,12 +32,10 @@ fn deforming_velocity(solid: u32, point: vec3f) -> vec3f {
     return surface_velocity(solids[solid].tree, nearest(solids[solid].tree, point, MAX_PATH));
 }
 
-// A path's start in a solid's own frame, carried along as the solid deforms over the step.
 fn local_start(solid: u32, point: vec3f, dt: f32) -> vec3f {
     return to_local(solids[solid].earlier, point) + deforming_velocity(solid, point) * dt;
 }
 
-// The move that takes a path's end out of one solid's skin, on its start's side.
 fn push_out(tree: Tree, start: vec3f, end: vec3f) -> vec3f {
     let span = length(end - start) + FACE_MARGIN.x;
     let found = nearest(tree, end, max(span, SKIN_THRESHOLD * SKIN));
@@ -49,13 +45,10 @@ fn push_out(tree: Tree, start: vec3f, end: vec3f) -> vec3f {
     if found.distance <= span {
         let hit = first_hit(tree, start, end);
         if hit.share <= 1 {
-            return hit.normal * (SKIN + (1 - hit.share) * dot(start - end, hit.normal));
+            return push_from_hit(start, end, hit.share, hit.normal);
         }
     }
-    if 0 < found.distance && found.distance < SKIN_THRESHOLD * SKIN {
-        return (end - found.point) * (SKIN / found.distance - 1);
-    }
-    return vec3f();
+    return push_from_skin(end, found.point, found.distance);
 }
 
 fn slide(start: vec3f, aim: vec3f, room: vec3f, dt: f32) -> Path {
@@ -83,7 +76,6 @@ fn slide(start: vec3f, aim: vec3f, room: vec3f, dt: f32) -> Path {
     return path;
 }
 
-// A short path cannot, if no sample reaches either of its ends.
 fn may_meet(solid: u32, start: vec3f, end: vec3f) -> bool {
     if !is_near_path(solid, start, end) {
         return false;
@@ -96,7 +88,6 @@ fn may_meet(solid: u32, start: vec3f, end: vec3f) -> bool {
     return deforms(solid) || is_long || at_a.x < at_a.y || at_b.x < at_b.y;
 }
 
-// Each solid has HIT_SUMS `sums`: the impulse of the particles that hit it, and their number.
 fn collide(group: u32, lane: u32, room: vec3f, count: u32, dt: f32) {
     let i = group * GROUP + lane;
     let start = position[min(i, count - 1)].xyz;
@@ -118,7 +109,7 @@ fn collide(group: u32, lane: u32, room: vec3f, count: u32, dt: f32) {
         if path.solid == PINCHED {
             atomicAdd(&status.pinched, 1u);
         } else if path.solid != CLEAR && is_free(path.solid) {
-            add_to_sum(HIT_SUMS * path.solid + 6, 1);
+            add_to_sum(HIT_SUMS * path.solid + HIT_COUNT, 1);
         }
     }
 }
@@ -136,7 +127,7 @@ fn exchange_hit(i: u32, speed: f32) {
     var impulse = max(dot(wall - velocity[i].xyz, normal), 0);
     if is_free(solid) {
         let jacobian = jacobian_of(solid, point, -normal);
-        let hits = sum_at(HIT_SUMS * solid + 6);
+        let hits = sum_at(HIT_SUMS * solid + HIT_COUNT);
         impulse /= inverse_mass_of(i) + hits * spatial_dot(jacobian, response_to(solid, jacobian));
         add_to_sums(HIT_SUMS * solid, jacobian.linear * (impulse / speed));
         add_to_sums(HIT_SUMS * solid + 3, jacobian.angular * (impulse / speed));
@@ -145,7 +136,6 @@ fn exchange_hit(i: u32, speed: f32) {
     set_velocity(i, velocity[i].xyz + normal * impulse);
 }
 
-// Whether it was, before the solids moved.
 fn is_path_clear(start: vec3f, end: vec3f, dt: f32) -> bool {
     for (var solid = 1u; solid < solid_count(); solid++) {
         if is_near_path(solid, start, end) {
@@ -158,7 +148,6 @@ fn is_path_clear(start: vec3f, end: vec3f, dt: f32) -> bool {
     return true;
 }
 
-// A particle with no way out rides with the nearest solid.
 fn carried(start: vec3f, dt: f32) -> vec3f {
     var end = start;
     var least = 1.0;
@@ -173,7 +162,6 @@ fn carried(start: vec3f, dt: f32) -> vec3f {
     return end;
 }
 
-// A pinched particle goes to the nearest free place that it has a clear path to, along the gap.
 // One dispatch makes only some of the tries, so that it is short.
 fn escape(i: u32, room: vec3f, dt: f32, first_try: i32, end_try: i32) {
     if paths[i].solid != PINCHED {
@@ -185,16 +173,8 @@ fn escape(i: u32, room: vec3f, dt: f32, first_try: i32, end_try: i32) {
         set_velocity(i, velocity[i].xyz - normal * dot(velocity[i].xyz, normal));
         paths[i].end = clamp(carried(start, dt), -room, room);
     }
-    let other_axis = select(vec3f(0, 1, 0), vec3f(1, 0, 0), abs(normal.x) < 0.7);
-    let east = normalize(cross(normal, other_axis));
-    let north = cross(normal, east);
     for (var attempt = first_try; attempt < end_try; attempt++) {
-        let k = f32(attempt);
-        let angle = 2 * PI * fract(k * (GOLDEN_ANGLE / (2 * PI))) - PI;
-        let radius = ESCAPE_SPIRAL.x * k * (1 + k * k / ESCAPE_SPIRAL.y);
-        // The rise lets a particle leave a groove or a pocket, which have no gap to follow.
-        let direction = normal * f32(attempt % 3 - 1) - east * cos(angle) - north * sin(angle);
-        let spot = clamp(start + direction * radius, -room, room);
+        let spot = clamp(escape_spot(start, normal, attempt), -room, room);
         if is_path_clear(start, spot, dt) {
             let path = slide(spot, spot, room, dt);
             if path.solid != PINCHED {
@@ -206,10 +186,7 @@ fn escape(i: u32, room: vec3f, dt: f32, first_try: i32, end_try: i32) {
     }
 }
 
-// The tank's walls stop what has reached them.
 fn arrive(i: u32, room: vec3f) {
-    let end = paths[i].end;
-    let v = velocity[i].xyz;
-    position[i] = vec4f(end, 0);
-    set_velocity(i, select(v, vec3f(), (abs(end) >= room) & (end * v > vec3f())));
+    position[i] = vec4f(paths[i].end, 0);
+    set_velocity(i, stopped_by_tank(paths[i].end, velocity[i].xyz, room));
 }

@@ -16,7 +16,7 @@ struct Coupling {
     least: f32,
     impulse: f32,  // q
     particle: u32,
-    is_first: u32,  // of its particle's
+    is_first: u32,  // 1 for the first of a particle's couplings
     inverse_gain: f32,  // what turns a change of q into an error
 }
 
@@ -31,11 +31,6 @@ struct Body {
 
 var<storage> couplings: array<Coupling>;
 var<storage> bodies: array<Body>;  // one for each solid
-
-// Liquid with gaps may close them before q turns positive, but it never expands freely.
-fn bounded(q: f32, closing: f32, least: f32) -> f32 {
-    return max(max(q + closing, min(q, 0)), least);
-}
 
 // The key is the body and a block of particles, so that few share one.
 fn count_couplings(i: u32, block: u32, blocks: u32) {
@@ -99,7 +94,7 @@ fn set_coupling(k: u32, unopposed: f32, gain: f32, closing: f32, least: f32) {
 // Σ Jᵀq, and the three blocks of its stiffness Σ gain·JᵀJ over the q that are off their bounds.
 struct Load { impulse: Spatial, linear: mat3x3f, mixed: mat3x3f, angular: mat3x3f }
 
-// Also writes each q.
+// Sums a body's load for a change of its velocity, and writes each q.
 fn load_on(solid: u32, lane: u32, change: Spatial) -> Load {
     var own: Load;
     for (var k = bodies[solid].first + lane; k < bodies[solid].end; k += GROUP) {
@@ -136,16 +131,16 @@ fn load_on(solid: u32, lane: u32, change: Spatial) -> Load {
     );
 }
 
-// (M + stiffness)⁻¹ times an impulse, by the Schur complement.
+// Returns (M + stiffness)⁻¹ times an impulse, by the Schur complement.
 fn newton_step(mass: f32, inertia: mat3x3f, load: Load, impulse: Spatial) -> Spatial {
-    let inverse = symmetric_inverse(load.linear + IDENTITY * mass);
+    let inverse = symmetric_inverse(plus_identity(load.linear, mass));
     let lever = transpose(load.mixed) * inverse;
     let complement = inertia + load.angular - lever * load.mixed;
     let angular = symmetric_inverse(complement) * (impulse.angular - lever * impulse.linear);
     return Spatial(inverse * (impulse.linear - load.mixed * angular), angular);
 }
 
-// From the last Δv, until that is right within `tolerance`. Where a step has gone far past the
+// Improves the last Δv until it is right within `tolerance`. Where a step has gone far past the
 // minimum along it, the secant leads back.
 fn solve_body(solid: u32, lane: u32, tolerance: f32) {
     let is_dry = bodies[solid].first == bodies[solid].end;

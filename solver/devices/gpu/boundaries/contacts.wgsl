@@ -17,7 +17,7 @@ struct Surroundings {
     gradient: vec3f,  // b = Σ_s ∇λ_s
     boundary_density: f32,  // Σ_s λ_s
     density: f32,  // ρ
-    first: u32,  // contact
+    first: u32,  // of its contacts
     count: u32,
     bodies: u32,  // how many of them are with free bodies
 }
@@ -40,46 +40,25 @@ fn add_contact(i: u32, solid: u32, share: Share, deforming: vec3f) {
     }
 }
 
-// The share of the kernel that two facing walls leave to liquid, and the walls' dλ/dx.
-fn wall_pair(x: f32, half: f32) -> vec2f {
-    let below = plane_integral(2 * (half + x));
-    let above = plane_integral(2 * (half - x));
-    return vec2f(1 - below.x - above.x, 2 * (below.y - above.y));
-}
-
-// λ = 1 − Π (1 − λ_axis), which counts the space behind an edge or a corner once.
 fn touch_tank(i: u32, half: vec3f) {
     surroundings[i] = Surroundings(vec3f(), 0, 0, NONE, 0, 0);
-    let x_i = position[i].xyz;
-    let gaps = half - abs(x_i);
-    if any(gaps < vec3f(BOUNDARY_SUPPORT)) {
-        let x = wall_pair(x_i.x, half.x);
-        let y = wall_pair(x_i.y, half.y);
-        let z = wall_pair(x_i.z, half.z);
-        let gradient = vec3f(x.y * y.x * z.x, x.x * y.y * z.x, x.x * y.x * z.y);
-        let moment = symmetric(gaps * abs(gradient), vec3f());
-        add_contact(i, TANK, Share(1 - x.x * y.x * z.x, gradient, moment), vec3f());
+    if any(half - abs(position[i].xyz) < vec3f(BOUNDARY_SUPPORT)) {
+        add_contact(i, TANK, tank_share(position[i].xyz, half), vec3f());
     }
 }
 
-// Samples would have to be laid anew at each step, so the nearest face acts as a plane.
 fn touch_deforming(i: u32, solid: u32, x_i: vec3f) {
     let found = nearest(solids[solid].tree, x_i, BOUNDARY_SUPPORT);
     if found.face != NONE && found.distance > 0 {
-        let plane = plane_integral(2 * found.distance);
-        let gradient = (x_i - found.point) * (2 * plane.y / found.distance);
-        let share = Share(plane.x, gradient, outer(found.point - x_i, gradient));
+        let share = plane_share(x_i, found.point, found.distance);
         add_contact(i, solid, share, surface_velocity(solids[solid].tree, found));
     }
 }
 
 fn touch_rigid(i: u32, solid: u32, x_i: vec3f) {
-    let pose = solids[solid].pose;
-    let local = sampled_share(solid, to_local(pose, x_i));
+    let local = sampled_share(solid, to_local(solids[solid].pose, x_i));
     if local.density > 0 {
-        let to_own = mat3x3f(pose.x, pose.y, pose.z);
-        let moment = transpose(to_own) * local.moment * to_own;
-        add_contact(i, solid, Share(local.density, local.gradient * to_own, moment), vec3f());
+        add_contact(i, solid, turned_share(solids[solid].pose, local), vec3f());
         if is_free(solid) {
             surroundings[i].bodies++;
             atomicAdd(&status.coupling_count, 1u);
@@ -87,23 +66,19 @@ fn touch_rigid(i: u32, solid: u32, x_i: vec3f) {
     }
 }
 
-// Solids may hide the same space. Of two that face the same way, the nearer hides the other.
-// Across a corner, shares multiply.
 fn count_overlaps_once(i: u32) {
     var total = vec4f();
     for (var a = surroundings[i].first; a != NONE; a = contacts[a].next) {
         for (var b = contacts[a].next; b != NONE; b = contacts[b].next) {
             let near = select(b, a, contacts[a].density > contacts[b].density);
             let far = a + b - near;
-            let to_near = contacts[near].gradient;
-            let to_far = contacts[far].gradient;
-            let cosine = dot(to_near, to_far) / (length(to_near) * length(to_far) + 1e-12);
-            let visible = 1 - min(2 * max(cosine, 0) * cosine, 1);
-            let across = 1 - cosine * cosine;
-            let left = visible * (1 - across * contacts[near].density);
-            contacts[near].gradient = to_near * (1 - across * visible * contacts[far].density);
-            contacts[far].gradient = to_far * left;
-            contacts[far].density *= left;
+            let left = overlap_factors(
+                contacts[near].gradient, contacts[near].density,
+                contacts[far].gradient, contacts[far].density,
+            );
+            contacts[near].gradient *= left.x;
+            contacts[far].gradient *= left.y;
+            contacts[far].density *= left.y;
         }
         total += vec4f(contacts[a].gradient, contacts[a].density);
     }
@@ -119,7 +94,7 @@ fn touch_meshes(group: u32, lane: u32, count: u32) {
         var nearby = nearby_solids(lane, first);
         while i < count && !is_ghost(i) && any(nearby != vec4u()) {
             let solid = first + next_bit(&nearby);
-            if overlaps(solids[solid].box, x_i - BOUNDARY_SUPPORT, x_i + BOUNDARY_SUPPORT) {
+            if boxes_meet(solids[solid].box, x_i - BOUNDARY_SUPPORT, x_i + BOUNDARY_SUPPORT) {
                 if deforms(solid) {
                     touch_deforming(i, solid, x_i);
                 } else {
@@ -133,12 +108,12 @@ fn touch_meshes(group: u32, lane: u32, count: u32) {
     }
 }
 
-// u_s: that of a contact's solid, at the particle.
+// Returns u_s, the velocity of a contact's solid at the particle.
 fn boundary_velocity(c: u32, x_i: vec3f) -> vec3f {
     return velocity_at(contacts[c].solid, x_i) + contacts[c].deforming;
 }
 
-// −Σ_s u_s·∇λ_is: how fast the solids raise a still particle's density.
+// Returns −Σ_s u_s·∇λ_is, which is how fast the solids raise a still particle's density.
 fn boundary_density_rate(i: u32, x_i: vec3f) -> f32 {
     var rate = 0.0;
     for (var c = surroundings[i].first; c != NONE; c = contacts[c].next) {

@@ -2,8 +2,6 @@
 
 const TANK = 0u;
 
-struct Box { low: vec3f, high: vec3f }
-
 struct Solid {
     pose: Pose,
     earlier: Pose,  // at the step's start
@@ -32,21 +30,14 @@ fn deforms(solid: u32) -> bool {
     return solids[solid].tree.velocities != 0;
 }
 
-fn overlaps(box: Box, low: vec3f, high: vec3f) -> bool {
-    return all(min(high, box.high) >= max(low, box.low));
-}
-
 fn velocity_at(solid: u32, point: vec3f) -> vec3f {
     return point_velocity(solids[solid].velocity, point - solids[solid].pose.origin);
 }
 
-// Jᵀ: the impulse on a solid of a push at a point.
 fn jacobian_of(solid: u32, point: vec3f, push: vec3f) -> Spatial {
-    return Spatial(push, cross(point - solids[solid].pose.origin, push));
+    return impulse_at(point - solids[solid].pose.origin, push);
 }
 
-// M⁻¹ times an impulse.
 fn response_to(solid: u32, impulse: Spatial) -> Spatial {
-    let angular = solids[solid].inverse_inertia * impulse.angular;
-    return Spatial(impulse.linear * solids[solid].inverse_mass, angular);
+    return rigid_response(solids[solid].inverse_mass, solids[solid].inverse_inertia, impulse);
 }
