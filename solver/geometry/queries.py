@@ -12,9 +12,7 @@ from .bvh import Bvh, first_hit, nearest
 
 def distances(bvh: Bvh, points: Floats, reach: float) -> Floats:
     """Measure from points (n, 3) to the surface. A distance past `reach` is infinite."""
-    distance = np.empty(len(points))
-    _find_distances(*bvh, np.array(points, float, order="C"), float(reach), distance)
-    return distance
+    return _find_distances(*bvh, np.array(points, float, order="C"), float(reach))
 
 
 def closest(bvh: Bvh, points: Floats, reach: float) -> tuple[Floats, Floats, Ints]:
@@ -22,46 +20,39 @@ def closest(bvh: Bvh, points: Floats, reach: float) -> tuple[Floats, Floats, Int
 
     Past `reach` a point is its own nearest.
     """
-    count = len(points)
-    distance, foot, row = np.empty(count), np.empty((count, 3)), np.empty(count, np.int64)
-    _find_closest(*bvh, np.array(points, float, order="C"), float(reach), distance, foot, row)
-    return distance, foot, row
+    return _find_closest(*bvh, np.array(points, float, order="C"), float(reach))
 
 
 def crosses(bvh: Bvh, starts: Floats, way: Floats) -> Flags:
     """Say whether the surface is met on the same `way` (3,) from each of the points (n, 3)."""
-    is_met, starts = np.empty(len(starts), np.bool_), np.array(starts, float, order="C")
-    _find_crossings(*bvh, starts, starts + way, is_met)
-    return is_met
+    starts = np.array(starts, float, order="C")
+    return _find_crossings(*bvh, starts, starts + way)
 
 
 @serial
-def _find_distances(
-    corners: Floats, boxes: Floats, points: Floats, reach: float, distance: Floats
-) -> None:
+def _find_distances(corners: Floats, boxes: Floats, points: Floats, reach: float) -> Floats:
+    distance = np.empty(len(points))
     for i in range(len(points)):
         distance[i] = nearest(corners, boxes, load(points, i), reach)[0]
+    return distance
 
 
 @serial
-def _find_crossings(
-    corners: Floats, boxes: Floats, starts: Floats, ends: Floats, is_met: Flags
-) -> None:
+def _find_crossings(corners: Floats, boxes: Floats, starts: Floats, ends: Floats) -> Flags:
+    is_met = np.empty(len(starts), np.bool_)
     for i in range(len(starts)):
         is_met[i] = first_hit(corners, boxes, load(starts, i), load(ends, i))[0] < math.inf
+    return is_met
 
 
 @parallel
 def _find_closest(
-    corners: Floats,
-    boxes: Floats,
-    points: Floats,
-    reach: float,
-    distance: Floats,
-    foot: Floats,
-    row: Ints,
-) -> None:
+    corners: Floats, boxes: Floats, points: Floats, reach: float
+) -> tuple[Floats, Floats, Ints]:
+    count = len(points)
+    distance, foot, row = np.empty(count), np.empty((count, 3)), np.empty(count, np.int64)
     for turn in prange(len(points)):
         i = shuffled(turn, len(points))
         distance[i], point, row[i] = nearest(corners, boxes, load(points, i), reach)
         store(foot, i, point)
+    return distance, foot, row

@@ -63,7 +63,7 @@ def relax(samples: Floats, bvh: Bvh, search: NeighbourSearch) -> Floats:
     """Move each sample down the density gradient, where the disk rule allows."""
     samples, pairs, density = _sorted_pairs(samples, search)
     proposals = np.empty_like(samples)
-    _propose(*bvh, samples, pairs, density, float(density.mean(dtype=float)), proposals)
+    _propose(bvh, samples, pairs, density, float(density.mean(dtype=float)), proposals)
     _accept(samples, pairs, proposals)
     return samples
 
@@ -159,13 +159,7 @@ def _scatter(corners: Floats, boxes: Floats, disks: _Disks) -> int:
 
 @parallel
 def _propose(
-    corners: Floats,
-    boxes: Floats,
-    samples: Floats,
-    pairs: Pairs,
-    density: Floats,
-    mean: float,
-    proposals: Floats,
+    bvh: Bvh, samples: Floats, pairs: Pairs, density: Floats, mean: float, proposals: Floats
 ) -> None:
     """Propose x_i − f·|ρ_i − ρ̄|/ρ̄ · ∇ρ_i/|∇ρ_i|, projected onto the surface."""
     row, other, slope = pairs
@@ -176,7 +170,7 @@ def _propose(
         gradient = double(total(lanes))
         move = min(SAMPLE_RELAXATION_RATE * abs(density[i] - mean) / mean, SAMPLE_MAX_MOVE)
         proposal = x_i - gradient * (move / (length(gradient) + 1e-9))
-        distance, proposal, _ = nearest(corners, boxes, proposal, 1.0)
+        distance, proposal, _ = nearest(bvh.corners, bvh.boxes, proposal, 1.0)
         store(proposals, i, proposal if distance < math.inf else double(x_i))
 
 

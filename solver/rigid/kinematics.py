@@ -21,10 +21,6 @@ class Kinematics:
         self.frame = 0  # counted from 0
         self.seconds = self._begun = 0.0  # since that frame: now, and at the last `begin`
 
-    @property
-    def deforming_speeds(self) -> list[float]:
-        return [each.deformer.top_speed if each.deformer else 0.0 for each in self._solids]
-
     def begin(self, frame: int, shares: Floats, interval: float) -> None:
         """Begin the part between two `shares` of a frame that lasts `interval` seconds."""
         self.frame = frame

@@ -38,14 +38,12 @@ class Poses:
         self.placement = Placement.of(self.centre, self.rotation, bounds)
         self.boxes = self.placement.boxes.reshape(-1, 2, 3)
         rotated = self.rotation @ self.inverse_inertia @ self.rotation.swapaxes(1, 2)
-        self._inverse_inertia_rows = rotated.reshape(-1, 3)
+        self._turned_inverses = rotated.reshape(-1, 3)
 
     def motion(self) -> Motion:
         """Return the solids for a back end, with a copy of their velocities and no impulses yet."""
         velocity, impulse = self.velocity.copy(), np.zeros_like(self.velocity)
-        return Motion(
-            *self.placement, velocity, impulse, self.inverse_mass, self._inverse_inertia_rows
-        )
+        return Motion(*self.placement, velocity, impulse, self.inverse_mass, self._turned_inverses)
 
     def speeds(self, half_tank: Floats) -> Floats:
         """Bound the speed that rigid motion gives each solid's surface within the tank."""

@@ -7,7 +7,7 @@ import numpy as np
 import rapier3d as rapier
 
 from ..definitions.arrays import Floats
-from ..definitions.parameters import SOLID_CFL
+from ..definitions.parameters import BREAKING_TIME, SOLID_CFL
 from ..geometry.copies import ForCopies
 from ..geometry.mass import MassProperties
 from ..geometry.mesh import Mesh
@@ -19,19 +19,22 @@ from ..scene import Scene
 from ..solids.enclosure import Enclosure
 from ..solids.listing import Solid
 from ..solids.placement import TANK
-from .parameters import (
-    BREAKING_SUBSTEP,
-    CONTACT_SPRING,
-    RIGID_ALLOWED_OVERLAP,
-    RIGID_LENGTH_UNIT,
-    RIGID_MAX_FALL,
-    RIGID_MIN_SUBSTEPS,
-    STATIC_CONTACT_SPRING,
-    WALL_OVERLAP,
-)
 from .rapier_joints import Handle, Joints, isometry
 from .rapier_shapes import FOOT_RADIUS, BodyShapes, arrays_of, body_shapes, feet_round
 
+# The size by which Rapier scales its tolerances, and the overlap that it allows.
+# Calibrated: `stack`.
+RIGID_LENGTH_UNIT, RIGID_ALLOWED_OVERLAP = 10.0, 0.01
+# The frequency in Hz and the damping ratio of contacts, between bodies and with still solids.
+# Calibrated: `stack`.
+CONTACT_SPRING, STATIC_CONTACT_SPRING = (120.0, 10.0), (240.0, 10.0)
+# The least substeps, and the most g·dt² in one.
+# Calibrated: `test_a_dry_stack_stands_through_pbfs_long_steps`.
+RIGID_MIN_SUBSTEPS, RIGID_MAX_FALL = 4, 7e-4
+# The longest substep, in seconds, while a joint can break: short beside BREAKING_TIME. Chosen.
+BREAKING_SUBSTEP = BREAKING_TIME / 4
+# How far a body may start through a side of the tank and still be pushed back in. Chosen.
+WALL_OVERLAP = 0.1
 _INWARDS = np.concatenate([np.eye(3), -np.eye(3)])  # By side of the tank.
 _SOLIDS = 1 << 6  # A collision group. Each side of the tank has a bit below it.
 _SIDES = _SOLIDS - 1

@@ -80,7 +80,8 @@ class SolidSystem:
 
         An obstacle that is far from the liquid and the bodies may cross that gap in one step.
         """
-        speeds = np.maximum(self.poses.speeds(self._half_tank), self._kinematics.deforming_speeds)
+        deforming = [each.deformer.top_speed if each.deformer else 0.0 for each in self._solids]
+        speeds = np.maximum(self.poses.speeds(self._half_tank), deforming)
         if not speeds.any():
             return 0.0
         met = np.concatenate([liquid[None], self.poses.boxes[self.boundaries.bodies.start :]])

@@ -1,4 +1,4 @@
-"""Each particle's neighbours between two frames, and the solids that lie between them."""
+"""Each particle's neighbours between two poses, and the solids that lie between them."""
 
 import math
 from typing import NamedTuple
@@ -25,7 +25,7 @@ class Among(NamedTuple):
     corners: Floats  # of `SolidBvhs`, spread out because parallel loops take no nested tuples
     boxes: Floats
     first_leaf: Ints
-    frames: Floats  # as in `Placement`
+    poses: Floats  # as in `Placement`
     bounds: Floats
 
 
@@ -57,10 +57,8 @@ def _touches(among: Among, i: int) -> bool:
     x_i = double(load(among.position, i))
     for solid in range(1, len(among.bounds) // 2):
         if overlaps(among.bounds, solid, x_i - BOUNDARY_SUPPORT, x_i + BOUNDARY_SUPPORT):
-            (corners, boxes), local = (
-                bvh_of(among, solid),
-                to_local(pose_at(among.frames, solid), x_i),
-            )
+            corners, boxes = bvh_of(among, solid)
+            local = to_local(pose_at(among.poses, solid), x_i)
             if nearest(corners, boxes, local, BOUNDARY_SUPPORT)[0] < math.inf:
                 return True
     return False
@@ -75,10 +73,7 @@ def is_parted(among: Among, i: int, j: int) -> bool:
     for solid in range(1, len(among.bounds) // 2):
         if overlaps(among.bounds, solid, minimum(a, b), maximum(a, b)):
             corners, boxes = bvh_of(among, solid)
-            path = (
-                to_local(pose_at(among.frames, solid), a),
-                to_local(pose_at(among.frames, solid), b),
-            )
-            if first_hit(corners, boxes, path[0], path[1])[0] <= 1:
+            pose = pose_at(among.poses, solid)
+            if first_hit(corners, boxes, to_local(pose, a), to_local(pose, b))[0] <= 1:
                 return True
     return False

@@ -9,7 +9,12 @@ import pytest
 ROOT = Path(__file__).parents[2]
 PATHS = sorted(ROOT.glob("solver/**/parameters.py"))
 # These keep their parameters themselves, since no back end reads them.
-HOSTS = ["geometry/sampling.py", "rigid/rapier_shapes.py", "stepping/filling/settling.py"]
+HOSTS = [
+    "geometry/sampling.py",
+    "rigid/rapier_shapes.py",
+    "rigid/rapier_world.py",
+    "stepping/filling/settling.py",
+]
 EACH_FILE = pytest.mark.parametrize(
     "path", PATHS + [ROOT / "solver" / each for each in HOSTS], ids=lambda path: path.parent.name
 )

@@ -35,6 +35,8 @@ class Sea(Driver):
     So its centre is all that a resume needs.
     """
 
+    _ghost_sites: Floats | None  # They are found when a step first needs them.
+
     def locate(self) -> None:
         run = self.run
         self._spectrum = Spectrum(run.scene, run.units)
@@ -97,7 +99,7 @@ class Sea(Driver):
         if (np.abs(cells - self._grid_cells) > _LEEWAY).any():
             self._lay_grid()
         self._nodes = self._grid.at(self.run.seconds)
-        self._ghost_sites: Floats | None = None
+        self._ghost_sites = None
         self._add(sites(cells, self._earlier_cells))
 
     def end_frame(self) -> None:

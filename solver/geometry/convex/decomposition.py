@@ -113,20 +113,16 @@ class Decomposition:
         below, above = halves(faces, plane.heights(faces.vertices, margin))
         rim = crossings(hull.vertices, hull.triangles, plane.heights(hull.vertices, margin))[1]
         rim, is_above = rim[self._contains(rim)], plane.heights(piece.inner, margin) > 0
-        return [
-            (below, np.concatenate([piece.inner[~is_above], rim])),
-            (above, np.concatenate([piece.inner[is_above], rim])),
-        ]
+        under, over = (np.vstack([piece.inner[side], rim]) for side in (~is_above, is_above))
+        return [(below, under), (above, over)]
 
     def _cost(self, piece: _Piece, plane: Plane) -> float:
         """Halving a ring or a bowl gains no volume at first, so an even cut is worth something."""
         if np.ptp(np.sign(plane.heights(piece.hull.vertices, self._limits.shortfall))) < 2:
             return np.inf
         sides = [np.vstack([faces.vertices, inner]) for faces, inner in self._sides(piece, plane)]
-        below, above = (
-            convex_hull(points, self._limits.shortfall).signed_volume if len(points) else 0.0
-            for points in sides
-        )
+        margin = self._limits.shortfall
+        below, above = (convex_hull(at, margin).signed_volume if len(at) else 0.0 for at in sides)
         return below + above + _EVENNESS * abs(below - above)
 
     def _thinned(self, piece: _Piece) -> _Piece:

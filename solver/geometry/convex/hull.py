@@ -35,9 +35,7 @@ def convex_hull(points: Floats, tolerance: float) -> Mesh:
     while True:
         faces, is_kept = np.empty((capacity, 3), np.int64), np.zeros(capacity, np.bool_)
         faces[:4], is_kept[:4] = first, True
-        outside, owners = np.arange(len(grid), dtype=np.int64), np.zeros(len(grid), np.int64)
-        gaps, seen = np.empty(len(grid)), np.empty(capacity, np.int64)
-        if _grow(grid, tolerance / cell, faces, is_kept, outside, owners, gaps, seen):
+        if _grow(grid, tolerance / cell, faces, is_kept):
             return Mesh(grid * cell, faces).compacted(is_kept)
         capacity *= 16
 
@@ -65,24 +63,18 @@ def _farthest(offsets: Floats) -> int:
 
 
 @serial
-def _grow(
-    points: Floats,
-    tolerance: float,
-    faces: Ints,
-    is_kept: Flags,
-    outside: Ints,
-    owners: Ints,
-    gaps: Floats,
-    seen: Ints,
-) -> bool:
+def _grow(points: Floats, tolerance: float, faces: Ints, is_kept: Flags) -> bool:
     """Quickhull (Barber et al. 1996), from the first four `faces` (f, 3). False if those run out.
 
-    `points` (n, 3) are whole numbers. `outside` (n,) lists those that are more than `tolerance`
-    from the hull. Each has the nearest face that it sees in `owners` (n,), and the distance to
-    that in `gaps` (n,). Faces are only appended, and `is_kept` (f,) says which are the hull's.
-    `seen` (f,) is room to list those that a new vertex sees.
+    `points` (n, 3) are whole numbers. Faces are only appended, and `is_kept` (f,) says which of
+    them are the hull's.
     """
-    first_new, face_count, count = 0, 4, len(outside)
+    count = len(points)
+    outside = np.arange(count)  # the points that are more than `tolerance` from the hull
+    owners = np.zeros(count, np.int64)  # the nearest face that each point sees
+    gaps = np.empty(count)  # and its distance from that
+    seen = np.empty(len(faces), np.int64)  # room to list the faces that a new vertex sees
+    first_new, face_count = 0, 4
     while True:
         left, worst = 0, -1
         for k in range(count):

@@ -1,4 +1,4 @@
-"""Moving the solids and the particles to the end of a step."""
+"""The stages that every SPH method has, on the CPU."""
 
 import numpy as np
 
@@ -7,15 +7,14 @@ from ...devices.cpu.boundaries.collisions import resolve_collisions, swept_betwe
 from ...devices.cpu.step import Step, borrows_lane
 from ...numerics.simd.access import load, store
 from ...numerics.simd.compiler import parallel, prange
-from ...numerics.simd.vectors import length
+from .formulas import shortened
 
 
 @borrows_lane(position="whatever the array that replaces it held")
 def move(step: Step) -> None:
-    particles, before, target = step.particles, step.solids, step.displacement
-    longest = step.method.max_displacement
-    target = np.zeros_like(particles.position) if target is None else target
-    _advect(particles.position, particles.velocity, step.dt, target, longest)
+    particles, before = step.particles, step.solids
+    target = np.zeros_like(particles.position) if step.displacement is None else step.displacement
+    _advect(particles.position, particles.velocity, step.dt, target, step.method.max_displacement)
     step.solids = after = step.move_solids(before)
     swept = swept_between(before, after, step.boundaries, step.units.half_tank, step.dt)
     resolve_collisions(swept, particles.position, target, particles.velocity, after, step.fluid)
@@ -24,11 +23,11 @@ def move(step: Step) -> None:
 
 @parallel
 def _advect(position: Floats, velocity: Floats, dt: float, target: Floats, longest: float) -> None:
-    """x + v·dt + Δx, into `target` (n, 4). That holds Δx at first, which is cut to `longest`."""
+    """Put x + v·dt + Δx in `target` (n, 4). That holds Δx at first, which is cut to `longest`."""
     for i in prange(len(position)):
         end = load(position, i) + load(velocity, i) * dt
         if longest:
-            end += load(target, i) * (longest / max(length(load(target, i)), longest))
+            end += shortened(load(target, i), longest)
         store(target, i, end)
 
 

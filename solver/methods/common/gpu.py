@@ -1,4 +1,4 @@
-"""Moving the solids and the particles to the end of a step."""
+"""The stages that every SPH method has, on the GPU."""
 
 from ...definitions.arrays import Floats
 from ...definitions.parameters import ESCAPE_TRIES, SKIN
@@ -10,7 +10,8 @@ _TRIES_AT_ONCE = 20
 
 
 def move(step: Step) -> None:
-    solids, before, room = step.resident.solids, step.solids, step.units.half_tank - SKIN
+    solids, before = step.resident.solids, step.solids
+    room = step.units.half_tank - SKIN
     step.each("advect", room, step.dt, step.method.max_displacement)
     step.solids = step.move_solids(before)
     solids.deform(step.dt)

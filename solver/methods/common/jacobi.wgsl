@@ -48,12 +48,8 @@ fn advance_impulse(i: u32, q: f32) -> vec2f {
     return vec2f(change, change * moved);
 }
 
-// The rate at which the particle's gaps may close. `inverse_dt` is 0 where they need no leave.
-fn closing_rate(i: u32, inverse_dt: f32) -> f32 {
-    return min(terms[i].density_error + VOID_DEFICIT, 0) * inverse_dt;
-}
-
-// Returns the same over the gain, so the first is the error. A wet particle waits for its bodies.
+// Returns the same over the gain, so the first is the error. A coupled particle waits for its
+// bodies. `inverse_dt` is 0 for a method that treats liquid with gaps like any other.
 fn relax_impulse(i: u32, excess: f32, inverse_dt: f32) -> vec2f {
     if surroundings[i].bodies > 0 {
         terms[i].excess = excess;
@@ -61,8 +57,8 @@ fn relax_impulse(i: u32, excess: f32, inverse_dt: f32) -> vec2f {
     }
     let gain = status.pressure.step_length / terms[i].inverse_alpha;
     let unbounded = terms[i].warm + impulses[i].ahead + excess * gain;
-    let q = bounded(unbounded, closing_rate(i, inverse_dt) * gain, terms[i].least);
-    return advance_impulse(i, q) / gain;
+    let closing = closing_rate(terms[i].density_error, inverse_dt) * gain;
+    return advance_impulse(i, bounded(unbounded, closing, terms[i].least)) / gain;
 }
 
 // A particle between bodies has one q for all. It goes by their last responses, and shares each
@@ -88,7 +84,7 @@ fn pose_coupling(k: u32, inverse_dt: f32) {
     }
     let gain = 1 / inverse_gain;
     let unopposed = terms[i].warm + impulses[i].ahead + excess * gain;
-    let closing = closing_rate(i, inverse_dt) * gain;
+    let closing = closing_rate(terms[i].density_error, inverse_dt) * gain;
     set_coupling(k, unopposed, select(gain, 0, is_wedged), closing, terms[i].least);
     couplings[k].inverse_gain = inverse_gain;
 }

@@ -29,22 +29,22 @@ class Prediction(NamedTuple):
 
 
 def prediction(step: BaseStep) -> Prediction:
-    """DFSPH's. Walls get no kernel correction in a pool at rest, where it would drive currents.
+    """Walls get no kernel correction in a pool at rest, where it would drive currents.
 
     That goes by the recent peak of the RMS velocity, as that of a standing wave passes through 0.
     """
-    scales, peak = step.scales, step.remembered("peak_rms_velocity")
-    speed, (still, moving) = scales.characteristic_speed + 1e-9, WALL_CORRECTION_SPEEDS
-    fading = math.exp(-step.dt * step.gravity.g / (WALL_CORRECTION_MEMORY * speed))
-    peak[...] = max(peak * fading, scales.rms_velocity)
-    at_walls = float(np.interp(peak / speed, (still, moving), (0, 1)))
-    viscosity, atmosphere = explicit_viscosity(step), step.materials.atmosphere
-    speed, tension = scales.characteristic_speed, step.materials.interface_tension * step.dt
-    return Prediction(step.dt, speed, viscosity, atmosphere, at_walls, tension)
+    peak = step.remembered("peak_rms_velocity")
+    speed = step.scales.characteristic_speed
+    fading = math.exp(-step.dt * step.gravity.g / (WALL_CORRECTION_MEMORY * (speed + 1e-9)))
+    peak[...] = max(peak * fading, step.scales.rms_velocity)
+    at_walls = float(np.interp(peak / (speed + 1e-9), WALL_CORRECTION_SPEEDS, (0, 1)))
+    atmosphere = step.materials.atmosphere
+    tension = step.materials.interface_tension * step.dt
+    return Prediction(step.dt, speed, explicit_viscosity(step), atmosphere, at_walls, tension)
 
 
 def density_feedback(step: BaseStep) -> float:
-    """β/dt. In slow motion, a share of the density error in each step would be a blast."""
+    """Return β/dt, but less in slow motion, where a share of the error in each step is a blast."""
     return DENSITY_FEEDBACK * min(1 / step.dt, step.scales.fastest / DFSPH_SHORT_STEP)
 
 

@@ -1,4 +1,4 @@
-"""Divergence-free SPH."""
+"""Divergence-free SPH on the GPU. `cpu.py` describes the method."""
 
 from ...devices.gpu.coupling import finish_sweep, request_impulses
 from ...devices.gpu.step import Step
@@ -9,17 +9,16 @@ from .parameters import DFSPH_MAX_SWEEPS, DFSPH_MIN_SWEEPS, JACOBI_MOMENTUM, JAC
 
 
 def predict(step: Step) -> None:
-    """Gravity, explicit viscosity and the last pressure. Later forces meet liquid in balance."""
     step.each("recall_impulses", step.dt)
-    *numbers, _ = prediction(step)
-    step.each("find_stress", *numbers, step.materials.is_mixed)
+    step.each("find_stress", prediction(step), step.materials.is_mixed)
     step.each("add_stress", step.gravity.vector * step.dt)
     step.each("take_velocity")
 
 
 def solve_pressure(step: Step) -> None:
     queue, hints, dt = step.queue, step.resident.hints, step.dt
-    weight, sweeps = dt / tolerance(step), range(DFSPH_MIN_SWEEPS, DFSPH_MAX_SWEEPS)
+    weight = dt / tolerance(step)
+    sweeps = range(DFSPH_MIN_SWEEPS, DFSPH_MAX_SWEEPS)
     step.each("find_source_term", density_feedback(step))
     add_emission(step, 1.0)
     if step.near.couplings:

@@ -75,13 +75,14 @@ from .projection import Problem
 class Before(NamedTuple):
     """The liquid at the step's start."""
 
-    velocity: Floats  # (n, 4) with 0 in the fourth lane
-    pressure: Floats  # (n,)
+    position: Floats
+    velocity: Floats  # with 0 in the fourth lane
+    pressure: Floats
+    density: Floats
+    wall_gradient: Floats
+    touched: Ints
     density_impulse: Floats  # (n,)
-    density: Floats  # (n,)
-    wall_gradient: Floats  # (n, 4) b
-    touched: Ints  # (n,) how many solids
-    wet: Flags  # (n,) whether one is a free body
+    is_coupled: Flags  # (n,) whether one is a free body
     interfaces: Floats  # from `find_interfaces`
 
 
@@ -188,7 +189,7 @@ def _predict(
         # T describes a crevice or a joint of two solids badly, and an error drives a current.
         trust = min(max(2 - math.sqrt(squared_norm(change)) / MAX_WALL_CORRECTION, 0.0), 1.0)
         trust *= before.touched[i] == 1
-        if not before.wet[i]:
+        if not before.is_coupled[i]:
             # The corrected constraint does not see crowding, so liquid would pile up in corners.
             crowding = (before.density[i] - 1) / WALL_CORRECTION_CROWDING
             trust *= at_walls * min(max(2 - crowding, 0.0), 1.0)
@@ -237,7 +238,7 @@ def _scatter(
     wall: Vec,
 ) -> None:
     """Δu_j = g_ij (stress·x_ij − damping·u_ij) and Δx_j = density_q·∇W_ij; i gets the opposite."""
-    (row, other, slope), position, fields = pairs, problem.position, problem.fields
+    (row, other, slope), position, fields = pairs, problem.position, problem.projected
     by_x = halves(stress[0], 0.0, vec(density_q, 0.0, 0.0), 0.0)
     by_y = halves(stress[1], 0.0, vec(0.0, density_q, 0.0), 0.0)
     by_z = halves(stress[2], 0.0, vec(0.0, 0.0, density_q), 0.0)

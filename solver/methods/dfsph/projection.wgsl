@@ -1,20 +1,13 @@
-// DFSPH's two projections (Bender & Koschier 2015, 2017): of velocities, and of positions.
-// Pressure impulses q change a field u by
-//
-//     m_i Δu_i = −Σ_j (q_i B_i + q_j B_j) ∇W_ij − q_i b_i,
-//
-// until Σ_j (u_i − u_j)·B_i ∇W_ij + u_i·b_i + source_i = 0, or q is at a bound. For displacements,
-// B is I and m is 1. One sweep serves both.
+// DFSPH's two projections, of velocities and of positions, whose equations are in projection.py.
+// One sweep serves both.
 
 struct Projected { velocity: vec3f, displacement: vec3f }
 
 var<storage> projected: array<Projected>;
 
-// feedback·(ρ − 1) − Σ_s u_s·b_s.
 fn find_source_term(i: u32, feedback: f32) {
-    let most = MAX_DENSITY_FEEDBACK_ERROR;
     let by_solids = boundary_density_rate(i, position[i].xyz);
-    terms[i].source_term = feedback * clamp(terms[i].density_error, -most, most) + by_solids;
+    terms[i].source_term = source_term_of(terms[i].density_error, feedback, by_solids);
     projected[i].velocity = velocity[i].xyz;
 }
 
@@ -54,7 +47,7 @@ fn relax_density_impulse(i: u32, excess: f32) -> f32 {
     return abs(q - before) / gain;
 }
 
-// Both fields, from the impulses. `velocity` has had the warm start.
+// Finds what the impulses give, in both solves. `velocity` has had the warm start.
 fn push_projected(i: u32) {
     let stage = status.pressure.stage;
     if stage == FINISHED {

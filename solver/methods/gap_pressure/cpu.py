@@ -1,8 +1,4 @@
-"""Gap pressure: the pressure in gaps too thin for a particle.
-
-Real water gets under a crate that stands on the floor, and lifts it. So where liquid lines the rim
-of a gap between a body and another solid, the gap is given the hydrostatic pressure by that rim.
-"""
+"""The pressure in gaps, on the CPU. `formulas.py` says what it is for."""
 
 import math
 from typing import NamedTuple
@@ -22,23 +18,16 @@ from ...model.particles import Particles
 from ...model.units import Units
 from ...numerics.neighbours.search import Pairs
 from ...numerics.simd.access import load
-from ...numerics.simd.compiler import helper, routine, serial
-from ...numerics.simd.vectors import Vec, cross, dot, length, maximum, minimum, vec
+from ...numerics.simd.compiler import routine, serial
+from ...numerics.simd.vectors import Vec, cross, dot, maximum, minimum, vec
 from ...solids.boundaries import Boundaries
 from ...solids.bvhs import bvh_of
 from ...solids.placement import TANK, Motion, origin, pose_at, to_local, to_tank_axes
 from ...solids.samples import Samples
+from ..common.arrays import Arrays, arrays_of
+from . import formulas
 from .loads import apply_gap_loads
-from .parameters import (
-    GAP_FACING,
-    GAP_MIN_RIM,
-    GAP_OVERLAP,
-    GAP_PERIOD,
-    GAP_PRESSURE_SCALE,
-    GAP_THIN,
-    GAP_WEDGED_WEIGHT,
-    GAP_WIDE,
-)
+from .parameters import GAP_MIN_RIM, GAP_OVERLAP, GAP_PERIOD, GAP_WEDGED_WEIGHT, GAP_WIDE
 
 
 def apply(step: Step) -> None:
@@ -52,16 +41,13 @@ def apply(step: Step) -> None:
 def find_loads(
     particles: Particles, near: Neighbourhood, boundaries: Boundaries, solids: Motion, units: Units
 ) -> Floats:
-    """The force and torque (s, 6) on each solid. All particles must have their contacts."""
-    loads, gravity = np.zeros_like(solids.velocity), units.gravity.vector[None]
+    """Return the force and torque (s, 6) on each solid. All particles must have their contacts."""
+    loads = np.zeros_like(solids.velocity)
+    gravity = units.gravity.vector[None]
     pair, rim, in_gap = _list_rims(near.contacts, boundaries.bodies.start, len(loads))
-    fluid = (
-        units.materials.table[particles.source]
-        if units.materials.is_mixed
-        else units.materials.table
-    )
-    liquid = near.contacts.touched, particles.position, particles.pressure, fluid
-    head, mass, weight = _heads_beside(rim, near.pairs, *liquid, gravity)
+    table = units.materials.table
+    fluid = table[particles.source] if units.materials.is_mixed else table
+    head, mass, weight = _heads_beside(rim, near.pairs, arrays_of(particles, near), fluid, gravity)
     pairs, which, counts = np.unique(pair, return_inverse=True, return_counts=True)
     heads, masses = (np.bincount(which, each) / np.bincount(which, weight) for each in (head, mass))
     inside = np.bincount(which, in_gap)
@@ -75,14 +61,14 @@ def find_loads(
 class Gap(NamedTuple):
     body: int
     other: int
-    head: float  # the piezometric pressure p − m·g·x, even throughout still liquid
+    head: float  # as in `head_at`
     rim: int  # particles that touch both
     inside: float  # those of them within the gap, whose own pressure already acts there
 
 
 @serial
 def _list_rims(contacts: Contacts, first_body: int, solids: int) -> tuple[Ints, Ints, Floats]:
-    """For each particle between a body and another solid: the pair, it, and if it is in the gap."""
+    """For each particle between a body and another solid, list the pair, it, and `in_gap`."""
     slots = contacts.solid.shape[1]
     room = (contacts.touched * (contacts.touched - 1)).sum() // 2
     pair, particle, in_gap = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)
@@ -90,30 +76,19 @@ def _list_rims(contacts: Contacts, first_body: int, solids: int) -> tuple[Ints, 
     for i in range(len(contacts.touched)):
         for a in range(contacts.touched[i]):
             for b in range(a if contacts.solid[i, a] >= first_body else 0):
-                to_a, to_b = (
-                    load(contacts.gradient, i * slots + a),
-                    load(contacts.gradient, i * slots + b),
-                )
-                pair[count], particle[count] = (
-                    contacts.solid[i, a] * solids + contacts.solid[i, b],
-                    i,
-                )
-                in_gap[count] = dot(to_a, to_b) < -GAP_FACING * length(to_a) * length(to_b)
+                to_a = load(contacts.gradient, i * slots + a)
+                in_gap[count] = formulas.is_within_gap(to_a, load(contacts.gradient, i * slots + b))
+                pair[count] = contacts.solid[i, a] * solids + contacts.solid[i, b]
+                particle[count] = i
                 count += 1
     return pair[:count], particle[:count], in_gap[:count]
 
 
 @serial
 def _heads_beside(
-    rim: Ints,
-    pairs: Pairs,
-    contacts: Ints,
-    position: Floats,
-    pressure: Floats,
-    fluid: Floats,
-    gravity: Floats,
+    rim: Ints, pairs: Pairs, arrays: Arrays, fluid: Floats, gravity: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """Σ_j w_j (p_j − m_j g·x_j), Σ_j w_j m_j and Σ_j w_j, over each rim particle's neighbours.
+    """Sum w_j (p_j − m_j g·x_j), w_j m_j and w_j over each rim particle's neighbours.
 
     One that is wedged between two solids bears some of the body's weight, and its pressure would
     lift the body further. It counts only where there is no other liquid.
@@ -122,13 +97,13 @@ def _heads_beside(
     for each, i in enumerate(rim):
         for k in range(pairs.row[i, 0], pairs.row[i, 1]):
             j = pairs.other[k]
-            weight = 1.0 if contacts[j] < 2 else GAP_WEDGED_WEIGHT
+            weight = 1.0 if arrays.touched[j] < 2 else GAP_WEDGED_WEIGHT
             mass = of_fluid(fluid, j, MASS)
-            head = GAP_PRESSURE_SCALE * pressure[j] - dot(
-                load(gravity, 0) * mass, load(position, j)
-            )
+            x_j = load(arrays.position, j)
             masses[each] += weight * mass
-            heads[each] += weight * head
+            heads[each] += weight * formulas.head_at(
+                x_j, arrays.pressure[j], load(gravity, 0) * mass
+            )
             weights[each] += weight
     return heads, masses, weights
 
@@ -138,45 +113,28 @@ def _add_gap_load(
     samples: Samples, swept: SweptSolids, gap: Gap, gravity: Floats, loads: Floats
 ) -> None:
     """Add −∫ p n dA over the samples that face the other solid, and the opposite to that solid."""
-    frames, centre = swept.after, origin(swept.after, gap.body)
+    pose = pose_at(swept.after, gap.body)
     force = torque = vec(0.0, 0.0, 0.0)
     covered = 1e-9
     for k in range(samples.first[gap.body], samples.first[gap.body + 1]):
-        arm = to_tank_axes(pose_at(frames, gap.body), load(samples.points, k))
-        point, normal = (
-            centre + arm,
-            to_tank_axes(pose_at(frames, gap.body), load(samples.normals, k)),
-        )
+        arm = to_tank_axes(pose, load(samples.points, k))
+        point = pose.origin + arm
+        normal = to_tank_axes(pose, load(samples.normals, k))
         if gap.other == TANK:
-            width = _to_tank(load(swept.room, 0) + SKIN, point, normal)
+            width = formulas.width_to_tank(load(swept.room, 0) + SKIN, point, normal)
         else:
             width = _to_solid(swept, gap.other, point, normal)
-        closed = min((GAP_WIDE - abs(width)) / (GAP_WIDE - GAP_THIN), 1.0)
-        area = samples.points[k, 3] / 4 * closed
+        area = formulas.pressed_area(samples.points[k, 3], width)
         if area > 0:
             pressure = max(gap.head + dot(load(gravity, 0), point), 0.0)
             pressing = normal * -math.copysign(area * pressure, width)
-            force, torque, covered = force + pressing, torque + cross(arm, pressing), covered + area
-    # A rim that is wet along less than one side fills only that share of the gap.
-    share = min(gap.rim / math.sqrt(covered), 1.0) * max(1 - gap.inside / covered, 0.0)
+            force += pressing
+            torque += cross(arm, pressing)
+            covered += area
+    share = formulas.filled_share(gap.rim, gap.inside, covered)
     add_row(loads, gap.body, force * share, torque * share)
-    about_other = torque + cross(centre - origin(frames, gap.other), force)
+    about_other = torque + cross(pose.origin - origin(swept.after, gap.other), force)
     add_row(loads, gap.other, force * -share, about_other * -share)
-
-
-@helper
-def _to_tank(half: Vec, point: Vec, normal: Vec) -> float:
-    """The distance to a wall that a face lies along; negative if behind it, as for a sheet."""
-    width = GAP_WIDE
-    for x, n, wall in (
-        (point.x, normal.x, half.x),
-        (point.y, normal.y, half.y),
-        (point.z, normal.z, half.z),
-    ):
-        distance = max(wall - abs(x), 1e-6) / (abs(n) + 1e-9)
-        if abs(n) > GAP_FACING and distance < abs(width):
-            width = math.copysign(distance, x * n)
-    return width
 
 
 @routine
@@ -185,6 +143,6 @@ def _to_solid(swept: SweptSolids, other: int, point: Vec, normal: Vec) -> float:
     if not overlaps(swept.bounds, other, minimum(start, end), maximum(start, end)):
         return GAP_WIDE
     corners, boxes = bvh_of(swept, other)
-    path = to_local(pose_at(swept.after, other), start), to_local(pose_at(swept.after, other), end)
-    share = min(first_hit(corners, boxes, path[0], path[1])[0], 1.0)
-    return max(share * (GAP_WIDE + GAP_OVERLAP) - GAP_OVERLAP, 1e-6)
+    pose = pose_at(swept.after, other)
+    share = first_hit(corners, boxes, to_local(pose, start), to_local(pose, end))[0]
+    return formulas.width_to_hit(share)

@@ -1,4 +1,4 @@
-"""The pressure in gaps too thin for a particle."""
+"""The pressure in gaps, on the GPU."""
 
 from ...definitions.arrays import Floats
 from ...devices.gpu.device.constants import GAP_SUMS
@@ -21,7 +21,7 @@ def apply(step: Step) -> None:
 
 
 def find_loads(resident: Resident, boundaries: Boundaries, units: Units, unit: float) -> Floats:
-    """The force and torque (s, 6) on each solid. `unit` is a typical pressure."""
+    """Return the force and torque (s, 6) on each solid. `unit` is a typical pressure."""
     queue, solids, first = resident.queue, resident.solids.count, boundaries.bodies.start
     samples = int(boundaries.samples.first[-1] - boundaries.samples.first[first])
     gravity = units.gravity.vector / unit

@@ -1,5 +1,4 @@
-// Gap pressure: where liquid lines the rim of a gap between a body and another solid, the gap is
-// given the hydrostatic pressure by that rim. Pressures are over `unit`, and so is `gravity`.
+// The pressure in gaps, which formulas.py describes. Pressures are over `unit`, as is `gravity`.
 //
 // `sums` starts with the force and torque on each solid. Then each solid has `slots` gaps.
 
@@ -19,7 +18,7 @@ fn gap_at(body: u32, slot: u32, slots: Slots) -> u32 {
     return slots.first + GAP_SUMS * (body * slots.count + slot);
 }
 
-// NONE if the body's slots are all taken. The host then adds more, and starts again.
+// Returns NONE if the body's slots are all taken. The host then adds more, and starts again.
 fn gap_between(body: u32, other: u32, slots: Slots) -> u32 {
     var slot = 0u;
     while slot < slots.count {
@@ -37,8 +36,7 @@ fn gap_between(body: u32, other: u32, slots: Slots) -> u32 {
 // A wedged particle bears some of the body's weight, and its pressure would lift the body further.
 // So it is summed apart, and counts only where there is no other liquid.
 fn head_of(j: u32, gravity: vec3f, unit: f32) -> vec4f {
-    let height = dot(gravity, position[j].xyz) * mass_of(j);
-    let head = GAP_PRESSURE_SCALE * attributes[j].pressure / unit - height;
+    let head = head_at(position[j].xyz, attributes[j].pressure / unit, gravity * mass_of(j));
     return select(vec4f(head, 1, 0, 0), vec4f(0, 0, head, 1), surroundings[j].count > 1);
 }
 
@@ -61,9 +59,7 @@ fn sum_rims(i: u32, gravity: vec3f, unit: f32, first_body: u32, slots: Slots) {
         for (var b = contacts[a].next; is_body && b != NONE; b = contacts[b].next) {
             let gap = gap_between(contacts[a].solid, contacts[b].solid, slots);
             if gap != NONE {
-                let to_a = contacts[a].gradient;
-                let to_b = contacts[b].gradient;
-                let is_inside = dot(to_a, to_b) < -GAP_FACING * length(to_a) * length(to_b);
+                let is_inside = is_within_gap(contacts[a].gradient, contacts[b].gradient);
                 add_to_sums(gap + RIM, vec3f(1, f32(is_inside), heads.x));
                 add_to_sums(gap + HEADS + 1, heads.yzw);
                 add_to_sum(gap + MASSES, masses.x);
@@ -73,36 +69,24 @@ fn sum_rims(i: u32, gravity: vec3f, unit: f32, first_body: u32, slots: Slots) {
     }
 }
 
-// The distance to a wall that a face lies along; negative if behind it, as for a sheet.
-fn width_to_tank(half: vec3f, point: vec3f, normal: vec3f) -> f32 {
-    var width = GAP_WIDE;
-    for (var axis = 0u; axis < 3; axis++) {
-        let distance = max(half[axis] - abs(point[axis]), 1e-6) / (abs(normal[axis]) + 1e-9);
-        if abs(normal[axis]) > GAP_FACING && distance < abs(width) {
-            width = select(distance, -distance, point[axis] * normal[axis] < 0);
-        }
-    }
-    return width;
-}
-
 fn width_to_solid(other: u32, point: vec3f, normal: vec3f) -> f32 {
     let start = point - normal * GAP_OVERLAP;
     let end = point + normal * GAP_WIDE;
     if !is_near_path(other, start, end) {
         return GAP_WIDE;
     }
-    let frame = solids[other].pose;
-    let share = first_hit(solids[other].tree, to_local(frame, start), to_local(frame, end)).share;
-    return select(GAP_WIDE, max(share * (GAP_WIDE + GAP_OVERLAP) - GAP_OVERLAP, 1e-6), share < 1);
+    let pose = solids[other].pose;
+    let share = first_hit(solids[other].tree, to_local(pose, start), to_local(pose, end)).share;
+    return width_to_hit(share);
 }
 
-// −p n dA of one of the bodies' samples, in each gap that it faces.
+// Adds −p n dA of one of the bodies' samples to each gap that it faces.
 fn press_sample(k: u32, half: vec3f, slots: Slots, gravity: vec3f, first_body: u32) {
     let own = samples[solids[first_body].first_sample + k];
-    let frame = solids[own.solid].pose;
-    let arm = to_tank_axes(frame, own.point);
-    let point = frame.origin + arm;
-    let normal = to_tank_axes(frame, own.normal);
+    let pose = solids[own.solid].pose;
+    let arm = to_tank_axes(pose, own.point);
+    let point = pose.origin + arm;
+    let normal = to_tank_axes(pose, own.normal);
     for (var slot = 0u; slot < slots.count; slot++) {
         let gap = gap_at(own.solid, slot, slots);
         let other = atomicLoad(&sums[gap + OTHER].low) - 1;
@@ -116,7 +100,7 @@ fn press_sample(k: u32, half: vec3f, slots: Slots, gravity: vec3f, first_body: u
         if other != TANK {
             width = width_to_solid(other, point, normal);
         }
-        let area = own.volume / 4 * min((GAP_WIDE - abs(width)) / (GAP_WIDE - GAP_THIN), 1);
+        let area = pressed_area(own.volume, width);
         if area > 0 {
             let wedged = vec2f(sum_at(gap + WEDGED_HEADS), sum_at(gap + WEDGED_HEADS + 1));
             let heads = sums_at(gap + HEADS).xy + GAP_WEDGED_WEIGHT * wedged;
@@ -130,16 +114,14 @@ fn press_sample(k: u32, half: vec3f, slots: Slots, gravity: vec3f, first_body: u
     }
 }
 
-// To the body, and the opposite to the other solid.
+// Gives a gap's load to the body, and the opposite to the other solid.
 fn add_gap_load(k: u32, slots: Slots) {
     let body = k / slots.count;
     let gap = gap_at(body, k % slots.count, slots);
     let covered = sum_at(gap + COVERED);
     if covered > 0 {
         let other = atomicLoad(&sums[gap + OTHER].low) - 1;
-        // A rim that is wet along less than one side fills only that share of the gap.
-        let wet = min(sum_at(gap + RIM) / sqrt(covered), 1);
-        let share = wet * max(1 - sum_at(gap + INSIDE) / covered, 0);
+        let share = filled_share(sum_at(gap + RIM), sum_at(gap + INSIDE), covered);
         let force = sums_at(gap + FORCE) * share;
         let torque = sums_at(gap + TORQUE) * share;
         let apart = solids[body].pose.origin - solids[other].pose.origin;

@@ -17,5 +17,5 @@ def apply_gap_loads(step: BaseStep, found: Floats | None) -> None:
 
 
 def first_gap_loads(found: Floats) -> State:
-    """What the first step is to remember."""
+    """Return what the first step is to remember of the loads that were found at the start."""
     return {_GAP_LOADS: GAP_RELAXATION * found}

@@ -1,4 +1,4 @@
-"""This folder's numerical parameters, in the form that `definitions/parameters.py` describes."""
+"""The numerical parameters of the pressure in gaps."""
 
 from ..wcsph.parameters import SYNC_PERIOD
 

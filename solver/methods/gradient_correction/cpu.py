@@ -9,8 +9,6 @@ A wall at distance y pushes only along its normal n, so it adds y|∇λ| n⊗n t
 itself. Any other share would act as a tension in the wetted surface, which sheds bodies.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ...definitions.arrays import Floats
@@ -22,22 +20,14 @@ from ...numerics.simd.access import gather, load, load_lanes, store
 from ...numerics.simd.compiler import helper, parallel, prange
 from ...numerics.simd.matrices import rolled
 from ...numerics.simd.vectors import dot, length, total, zero_vecs
-from .conditions import flowing_speed
+from .conditions import Strengths, strengths
 from .parameters import (
-    GRADIENT_CORRECTION_AT_REST,
-    GRADIENT_CORRECTION_BOUNDARY_RAMP,
-    GRADIENT_CORRECTION_DENSITY_RAMP,
-    GRADIENT_CORRECTION_IN_FLOW,
+    CORRECTION_BOUNDARY_RAMP,
+    CORRECTION_DENSITY_RAMP,
     IMMERSED_MARGIN,
     IMMERSED_SHARE,
     WALL_DISTANCE_FIT,
 )
-
-
-class Coefficients(NamedTuple):
-    at_rest: float  # the share of p·dev(M) to take off, times dt
-    in_flow: float
-    flowing_speed: float  # above which a particle starts to count as flowing
 
 
 def apply(step: Step) -> None:
@@ -46,11 +36,7 @@ def apply(step: Step) -> None:
     if not (dt and len(step.bodies.particle)):
         return
     particles, near, bodies = step.particles, step.near, step.bodies
-    coefficients = Coefficients(
-        GRADIENT_CORRECTION_AT_REST * dt,
-        GRADIENT_CORRECTION_IN_FLOW * dt,
-        flowing_speed(step),
-    )
+    coefficients = strengths(step, dt)
     given = particles.position, particles.velocity, near.pairs, near.contacts.total
     normal, shear = np.empty_like(particles.position), np.empty_like(particles.position)
     immersed = _round_immersed(bodies, step.solids.boxes)
@@ -87,7 +73,7 @@ def _find_stress(
     boundary: Floats,
     pressure: Floats,
     density: Floats,
-    coefficients: Coefficients,
+    coefficients: Strengths,
     immersed: Floats,
     normal: Floats,
     shear: Floats,
@@ -115,8 +101,8 @@ def _find_stress(
         off_diagonal = total(products) + n * rolled(n) * (size * distance)
         diagonal -= (diagonal.x + diagonal.y + diagonal.z) / 3
         # At the surface and in corners, M is anisotropic because neighbours are missing.
-        interior = _ramp(density[i], GRADIENT_CORRECTION_DENSITY_RAMP)
-        interior *= _ramp(lambda_i, GRADIENT_CORRECTION_BOUNDARY_RAMP)
+        interior = _ramp(density[i], CORRECTION_DENSITY_RAMP)
+        interior *= _ramp(lambda_i, CORRECTION_BOUNDARY_RAMP)
         blend = 1.0 if overlaps(immersed, 0, x_i, x_i) else flowing
         strength = (at_rest + (in_flow - at_rest) * blend) * interior * pressure[i]
         store(normal, i, diagonal * strength)

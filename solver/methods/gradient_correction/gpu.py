@@ -2,13 +2,13 @@
 
 from ...devices.gpu.coupling import exchange
 from ...devices.gpu.step import Step
-from .conditions import flowing_speed
+from .conditions import strengths
 
 
 def apply(step: Step) -> None:
     if step.near.couplings:
         step.queue.run("note_immersed", step.resident.solids.count)
-        step.each("find_shear_stress", step.dt, flowing_speed(step))
+        step.each("find_shear_stress", strengths(step, step.dt))
         step.each("add_shear_stress")
         step.queue.run("pose_shear_coupling", step.near.couplings)
         exchange(step)

@@ -1,8 +1,4 @@
-// An explicit kernel gradient correction for PBF, while a body is wet. It takes p·dev(M) off the
-// pressure force, which is the first-order term of Bonet & Lok's (1999) correction.
-
-// σ as (xx, yy, zz) and (xy, yz, zx), and its impulse on solids, q = −n·σ·n.
-struct ShearStress { diagonal: vec3f, on_solids: f32, off_diagonal: vec3f }
+// The explicit gradient correction. formulas.py says what it is for.
 
 var<storage> shear_stresses: array<ShearStress>;
 
@@ -29,32 +25,22 @@ fn is_round_immersed(x: vec3f) -> bool {
     return is_inside;
 }
 
-fn ramp(x: f32, line: vec2f) -> f32 {
-    return saturate(line.x * x + line.y);
-}
-
-// σ = strength·p·dev(M)·dt. A wall at distance y adds y|∇λ| n ⊗ n to M.
-fn find_shear_stress(i: u32, dt: f32, flowing_speed: f32) {
+fn find_shear_stress(i: u32, given: Strengths) {
     let row = row_of(i);
     let x_i = position[i].xyz;
-    let own = surroundings[i];
-    let size = length(own.gradient) + 1e-9;
-    let n = own.gradient / size;
-    let distance = WALL_DISTANCE_FIT.x - WALL_DISTANCE_FIT.y * own.boundary_density;
-    var moment = outer(n, n * (size * distance));
+    var squares = vec3f();
+    var products = vec3f();
     for (var k = 0u; k < row.count; k++) {
         let x_ij = x_i - position[neighbour(row, k)].xyz;
-        moment -= outer(x_ij, x_ij * spline_slope(x_ij));
+        let gradient = x_ij * spline_slope(x_ij);
+        squares -= gradient * x_ij;
+        products -= gradient * rolled(x_ij);
     }
-    // At the surface and in corners, M is anisotropic because neighbours are missing.
-    let interior = ramp(own.density, GRADIENT_CORRECTION_DENSITY_RAMP)
-        * ramp(own.boundary_density, GRADIENT_CORRECTION_BOUNDARY_RAMP);
-    let flowing = saturate(length(velocity[i].xyz) / flowing_speed - 1);
-    let blend = select(flowing, 1, is_round_immersed(x_i));
-    let strength = mix(GRADIENT_CORRECTION_AT_REST, GRADIENT_CORRECTION_IN_FLOW, blend) * interior;
-    let deviator = moment - IDENTITY * (trace(moment) / 3);
-    let s = deviator * (strength * attributes[i].pressure * dt);
-    shear_stresses[i] = ShearStress(diagonal_of(s), -dot(n, s * n), off_diagonal_of(s));
+    let own = surroundings[i];
+    let lambda_i = own.boundary_density;
+    let strength = attributes[i].pressure
+        * shear_strength(given, velocity[i].xyz, is_round_immersed(x_i), own.density, lambda_i);
+    shear_stresses[i] = shear_stress(squares, products, own.gradient, lambda_i, strength);
 }
 
 // Δv_i = Σ_j (σ_i + σ_j)·∇W_ij − q_i ∇λ_i.
@@ -67,8 +53,9 @@ fn add_shear_stress(i: u32) {
         let j = neighbour(row, k);
         let other = shear_stresses[j];
         let x_ij = x_i - position[j].xyz;
-        let both = symmetric(own.diagonal + other.diagonal, own.off_diagonal + other.off_diagonal);
-        change += both * x_ij * spline_slope(x_ij);
+        let diagonal = own.diagonal + other.diagonal;
+        let off_diagonal = own.off_diagonal + other.off_diagonal;
+        change += sheared(diagonal, off_diagonal, x_ij) * spline_slope(x_ij);
     }
     set_velocity(i, velocity[i].xyz + change);
 }

@@ -16,7 +16,7 @@ from .parameters import (
 
 
 class Xsph(NamedTuple):
-    """For each of the sweeps."""
+    """The coefficients of one sweep."""
 
     xsph: float  # c
     slip_damping: float  # dt²
@@ -24,7 +24,7 @@ class Xsph(NamedTuple):
 
 
 def xsph_sweeps(step: BaseStep) -> tuple[int, Xsph]:
-    """As many as keep c under 1."""
+    """Divide the step into as many sweeps as keep c under 1."""
     scales, dt = step.scales, step.dt
     rate = max(XSPH_RATE * scales.characteristic_speed, explicit_viscosity(step) / XSPH_VISCOSITY)
     sweeps = max(math.ceil(rate * dt), 1)
@@ -33,7 +33,7 @@ def xsph_sweeps(step: BaseStep) -> tuple[int, Xsph]:
 
 
 def pressure_kept(step: BaseStep) -> float:
-    """In PBF. A very short step's pressure is mostly impacts, which a longer one lacks."""
+    """A very short step's pressure is mostly impacts, so a longer one keeps only a share of it."""
     last_dt, dt = step.remembered("last_dt"), step.dt
     share = float(last_dt / dt) if 0 < last_dt < dt / PBF_STEP_GROWTH else 1.0
     last_dt[...] = dt
@@ -41,7 +41,7 @@ def pressure_kept(step: BaseStep) -> float:
 
 
 def decompression(step: BaseStep) -> tuple[float, float]:
-    """The share of old compression that PBF undoes, and the most.
+    """Return the share of old compression that the step undoes, and the most that it may undo.
 
     What a long step left unsolved would otherwise be flung apart in a short one.
     """

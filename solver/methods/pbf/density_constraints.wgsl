@@ -4,19 +4,18 @@ var<storage> predicted: array<vec4f>;  // the positions that the constraints mov
 var<storage> relaxed: array<vec4f>;  // a copy of them, with the y that they have had
 var<storage> probes: array<vec4f>;  // where the solids are evaluated
 
-// The source term becomes the density to aim at. What a long step left unsolved would be flung
-// apart in a short one, so a step undoes a `share` of it, and at `most` so much.
-fn find_rest_density(i: u32, dt: f32, share: f32, most: f32) {
+// The source term becomes the density to aim at. `share` and `most` are from `decompression`.
+fn find_target_density(i: u32, dt: f32, share: f32, most: f32) {
     let own = surroundings[i];
     let summed = terms[i].source_term + poly6(0) + PBF_BOUNDARY_SCALE * own.boundary_density;
     // Poly6 undercounts a clump.
     let excess = max(max(summed / PBF_REST_DENSITY, own.density) - 1, 0);
-    let rest = 1 + excess - min(share * excess, most);
+    let aim = 1 + excess - min(share * excess, most);
     let warm = PBF_WARM_START * attributes[i].pressure * dt * dt;
-    terms[i] = Terms(warm, 0, 1, 0, PBF_REST_DENSITY * rest, 0, 0, 0);
+    terms[i] = Terms(warm, 0, 1, 0, PBF_REST_DENSITY * aim, 0, 0, 0);
 }
 
-// x + v·dt without the solids' warm start, and a probe that cannot have crossed a solid.
+// Finds x + v·dt without the solids' warm start, and the probe.
 fn predict_position(i: u32, dt: f32) {
     let own = surroundings[i];
     let x_i = position[i].xyz;
@@ -25,10 +24,10 @@ fn predict_position(i: u32, dt: f32) {
     if own.count > 0 {
         v_i -= boundary_velocity(own.first, x_i);
     }
-    probes[i] = vec4f(x_i + v_i * min(dt / 2, PBF_MAX_PROBE / (length(v_i) + 1e-9)), 0);
+    probes[i] = vec4f(probe_of(x_i, v_i, dt), 0);
 }
 
-// The solids' warm start, and the density λ that they give at the probe once they have moved.
+// Applies the solids' warm start, and finds their density λ at the probe once they have moved.
 fn warm_start_solids(i: u32, dt: f32) {
     surroundings[i].boundary_density += boundary_density_rate(i, probes[i].xyz) * dt;
     predicted[i] -= vec4f(surroundings[i].gradient * terms[i].warm, 0);
@@ -40,18 +39,19 @@ fn relax_constraint(i: u32) -> vec4f {
     let row = row_of(i);
     let x_i = predicted[i].xyz;
     let inward = surroundings[i].gradient;
-    let boundary = max(surroundings[i].boundary_density + dot(inward, x_i - probes[i].xyz), 0);
-    var density = poly6(0) + PBF_BOUNDARY_SCALE * boundary;
+    var weights = 0.0;
     var gradients = inward;
     var norms = PBF_CONSTRAINT_FORCE_MIXING;
     for (var k = 0u; k < row.count; k++) {
         let x_ij = x_i - predicted[neighbour(row, k)].xyz;
         let gradient = x_ij * spiky(squared(x_ij));
-        density += poly6(squared(x_ij));
+        weights += poly6(squared(x_ij));
         gradients += gradient;
         norms += squared(gradient);
     }
     terms[i].inverse_alpha = squared(gradients) + norms;
+    let at_probe = surroundings[i].boundary_density;
+    let density = poly6_density(weights, at_probe, inward, x_i - probes[i].xyz);
     relaxed[i] = vec4f(x_i, impulses[i].ahead);
     return counted(relax_impulse(i, density - terms[i].source_term, 0), 0);
 }

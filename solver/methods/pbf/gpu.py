@@ -1,16 +1,10 @@
-"""Position based fluids."""
+"""Position based fluids on the GPU. `cpu.py` describes the method."""
 
 from ...devices.gpu.coupling import finish_sweep, request_impulses
 from ...devices.gpu.step import Step
 from ...features.inflows.gpu import add_emission
 from .conditions import decompression, pressure_kept, xsph_sweeps
-from .parameters import (
-    PBF_JACOBI_MOMENTUM,
-    PBF_JACOBI_RELAXATION,
-    PBF_JACOBI_SWEEPS,
-    PBF_REST_DENSITY,
-    PBF_WARM_START,
-)
+from .parameters import PBF_JACOBI_START, PBF_JACOBI_SWEEPS, PBF_REST_DENSITY, PBF_WARM_START
 
 
 def predict(step: Step) -> None:
@@ -19,20 +13,20 @@ def predict(step: Step) -> None:
         step.each("scale_pressure", kept)
     dt = step.dt / sweeps
     for _ in range(sweeps):
-        step.each("sweep_xsph", step.gravity.vector * dt, PBF_WARM_START * dt, *coefficients)
+        step.each("sweep_xsph", step.gravity.vector * dt, PBF_WARM_START * dt, coefficients)
         step.each("take_velocity")
 
 
 def solve_constraints(step: Step) -> None:
-    """Predict the positions, project the density constraints, and take v = Δx/dt."""
-    dt, sweeps = step.dt, step.settings.iterations * PBF_JACOBI_SWEEPS
-    step.each("find_rest_density", dt, *decompression(step))
+    dt = step.dt
+    sweeps = step.settings.iterations * PBF_JACOBI_SWEEPS
+    step.each("find_target_density", dt, *decompression(step))
     add_emission(step, -dt * PBF_REST_DENSITY)
     step.each("predict_position", dt)
     step.near.touch_at("probes")
     step.queue.reserve("relaxed", step.count)
     step.each("warm_start_solids", dt)
-    step.queue.run("start_jacobi", 1, PBF_JACOBI_RELAXATION, PBF_JACOBI_MOMENTUM)
+    step.queue.run("start_jacobi", 1, *PBF_JACOBI_START)
     for _ in range(sweeps):
         step.each("relax_constraint")
         finish_sweep(step, 0.0, 1.0, dt, range(sweeps, sweeps))

@@ -40,5 +40,5 @@ PBF_ARTIFICIAL_REFERENCE = 3.84
 XSPH_RATE = 0.05
 # ν at a rate of 1. Derived: Σ r² W / 6 on the lattice, for Poly6.
 XSPH_VISCOSITY = 0.19
-# PBF's ω and first β, and the sweeps for one iteration. Calibrated: `calm`, `archimedes`.
-PBF_JACOBI_RELAXATION, PBF_JACOBI_MOMENTUM, PBF_JACOBI_SWEEPS = 0.6, 0.6, 2
+# The GPU's first ω and β, and the sweeps for one iteration. Calibrated: `calm`, `archimedes`.
+PBF_JACOBI_START, PBF_JACOBI_SWEEPS = (0.6, 0.6), 2

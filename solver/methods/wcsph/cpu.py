@@ -11,15 +11,13 @@ import numpy as np
 
 from ...definitions.arrays import Flags, Floats, Ints
 from ...definitions.parameters import SHEAR_GAIN
+from ...devices.cpu.boundaries import coupling
 from ...devices.cpu.boundaries.contacts import Contacts
-from ...devices.cpu.boundaries.coupling import (
-    apply_to_bodies,
-    boundary_density_rate,
-    couple_impulses,
-)
+from ...devices.cpu.boundaries.coupling import boundary_density_rate
 from ...devices.cpu.step import Step
 from ...features.inflows.conditions import Nozzle
 from ...features.inflows.cpu import cap_density
+from ...features.viscosity.conditions import explicit_viscosity
 from ...numerics.neighbours.kernel import laplacian_term
 from ...numerics.neighbours.search import Pairs, row_of
 from ...numerics.neighbours.tiles import ROUNDS, span, tiles_of
@@ -27,9 +25,11 @@ from ...numerics.simd.access import gather, load, load_lanes, scatter, store
 from ...numerics.simd.compiler import chunk, chunks, helper, parallel, prange, signed
 from ...numerics.simd.vectors import dot, length, total, vec, zero_lanes, zero_vecs
 from ...solids.placement import Motion
+from ..common.arrays import Arrays, arrays_of
 from .parameters import (
     ARTIFICIAL_VISCOSITY_FACTOR,
     MAX_EXPLICIT_VISCOSITY,
+    TOE_LENGTHS,
     WCSPH_BULK_VISCOSITY,
     WCSPH_CFL,
     WCSPH_COUPLING_SWEEPS,
@@ -40,15 +40,7 @@ from .parameters import (
     WCSPH_NEIGHBOUR_RATE,
     WCSPH_PRESSURE_LIMIT,
 )
-from .tait import NO_TOE, SOFT_TOE, Toe, pressure_of, sound_at
-
-
-class Medium(NamedTuple):
-    dt: float
-    sound: float
-    courant: float
-    artificial: float  # Monaghan's α
-    viscosity: float
+from .tait import Medium, pressure_of, sound_at
 
 
 class Terms(NamedTuple):
@@ -59,6 +51,7 @@ class Terms(NamedTuple):
     shear: Floats  # ν·Δt/2, its half of each pair's viscosity
     pressure: Floats
     rate: Floats
+    idle_time: Floats
 
 
 def choose_active(step: Step) -> None:
@@ -69,39 +62,36 @@ def choose_active(step: Step) -> None:
 
 
 def find_pressure(step: Step) -> None:
-    """From the equation of state. The bodies take their side of it at once."""
+    """Find it from the equation of state. The bodies take their side of it at once."""
     conditions, settings, units = step.conditions, step.settings, step.units
     particles, near, solids = step.particles, step.near, step.solids
-    viscosity = 0.0 if conditions.is_viscosity_implicit else SHEAR_GAIN * units.materials.viscosity
-    damping = settings.artificial_viscosity, viscosity
-    medium = Medium(step.dt, units.sound_speed, settings.courant, *damping)
+    damping = settings.artificial_viscosity, SHEAR_GAIN * explicit_viscosity(step)
+    toe = TOE_LENGTHS if step.method.sync_period(step.dt) > 1 else (0.0, 0.0)
+    medium = Medium(step.dt, units.sound_speed, settings.courant, *damping, *toe)
     impulse, gain, shear = np.zeros((3, len(particles)), np.float32)
-    terms = step.scratch["terms"] = Terms(
-        impulse, gain, shear, particles.pressure, particles.step_rate
-    )
+    kept = particles.pressure, particles.step_rate, particles.idle_time
+    terms = step.scratch["terms"] = Terms(impulse, gain, shear, *kept)
     # Bodies are taken one step ahead, so that a light one needs no shorter step.
     lead = step.dt * units.sound_speed / WCSPH_BULK_VISCOSITY
     ahead = solids.velocity + lead * (solids.velocity - conditions.solid_velocity)
-    toe = SOFT_TOE if step.method.sync_period(step.dt) > 1 else NO_TOE
-    cap_density(
-        particles.position, step.given(Nozzle), WCSPH_INFLOW_DENSITY + sum(toe), near.density
-    )
-    given = particles.position, particles.velocity, near.pairs, near.contacts, near.density
-    _find_terms(*given, particles.idle_time, solids._replace(velocity=ahead), medium, toe, terms)
-    if len(wet := step.bodies.particle):
-        uncoupled = impulse[wet]
+    densest = WCSPH_INFLOW_DENSITY + sum(toe)
+    cap_density(particles.position, step.given(Nozzle), densest, near.density)
+    given = arrays_of(particles, near), near.pairs, near.contacts
+    _find_terms(*given, solids._replace(velocity=ahead), medium, terms)
+    if len(coupled := step.bodies.particle):
+        uncoupled = impulse[coupled]
         for _ in range(WCSPH_COUPLING_SWEEPS):
-            guess, impulse[wet] = impulse[wet], uncoupled
-            couple_impulses(step.bodies, guess, gain, impulse)
-        apply_to_bodies(step.bodies, impulse, solids)
+            guess, impulse[coupled] = impulse[coupled], uncoupled
+            coupling.couple_impulses(step.bodies, guess, gain, impulse)
+        coupling.apply_to_bodies(step.bodies, impulse, solids)
     step.iterations = 1
 
 
 def sum_pair_forces(step: Step) -> None:
-    """Those of pressure and of explicit viscosity, for `kick` to apply."""
+    """Sum the forces of pressure and of explicit viscosity, for `kick` to apply."""
     particles, near = step.particles, step.near
     change = step.scratch["change"] = np.empty_like(particles.velocity)
-    given = particles.position, particles.velocity, near.pairs, near.contacts.total
+    given = arrays_of(particles, near), near.pairs
     runs, starts = tiles_of(near.cells, near.pairs.row)
     _scatter_forces(runs, starts, *given, step.scratch.pop("terms"), change)
 
@@ -125,18 +115,10 @@ def _choose(rate: Floats, idle_time: Floats, period: float, dt: float, active: F
 
 @parallel
 def _find_terms(
-    position: Floats,
-    velocity: Floats,
-    pairs: Pairs,
-    contacts: Contacts,
-    density: Floats,
-    idle_time: Floats,
-    motion: Motion,
-    medium: Medium,
-    toe: Toe,
-    terms: Terms,
+    arrays: Arrays, pairs: Pairs, contacts: Contacts, motion: Motion, medium: Medium, terms: Terms
 ) -> None:
-    """The terms of the active, from dρ_i/dt = Σ_j v_ij·∇W_ij + Σ_s (v_i − u_s)·∇λ_is."""
+    """Find the active particles' terms, from dρ_i/dt = Σ_j v_ij·∇W_ij + Σ_s (v_i − u_s)·∇λ_is."""
+    position, velocity, _, density, _, _ = arrays
     row, other, slope = pairs
     for turn in prange(chunks(len(position))):
         first, last = chunk(turn, len(position))
@@ -148,23 +130,17 @@ def _find_terms(
                     lanes += dot(x_ij, v_i - gather(velocity, other, k)[0]) * load_lanes(slope, k)
                 rho_rate = total(lanes) + dot(v_i, load(contacts.total, i))
                 rho_rate += boundary_density_rate(contacts, motion.poses, motion.velocity, i, x_i)
-                _set_terms(terms, i, density[i], rho_rate, length(v_i), idle_time[i], medium, toe)
+                _set_terms(terms, i, density[i], rho_rate, length(v_i), medium)
 
 
 @helper
 def _set_terms(
-    terms: Terms,
-    i: int,
-    rho: float,
-    rho_rate: float,
-    speed: float,
-    idle_time: float,
-    medium: Medium,
-    toe: Toe,
+    terms: Terms, i: int, rho: float, rho_rate: float, speed: float, medium: Medium
 ) -> None:
-    """q = Δt·(p/ρ² + β·c·dρ/dt), ν = ν₀ + α·c/10 (Monaghan 2005), and the steps a second needed."""
-    dt, sound = medium.dt, medium.sound * sound_at(rho, toe)
-    pressure = pressure_of(rho, toe) / rho**2
+    """Set q = Δt·(p/ρ² + β·c·dρ/dt), ν = ν₀ + α·c/10 (Monaghan 2005), and the step rate."""
+    dt, idle_time = medium.dt, terms.idle_time[i]
+    sound = medium.sound * sound_at(rho, medium)
+    pressure = pressure_of(rho, medium) / rho**2
     # A pinched particle that was moved in among others must not explode. So past a limit, pressure
     # rises only as fast as the velocities compress.
     rise = max(2 * rho_rate, rho_rate / 2)
@@ -180,7 +156,7 @@ def _set_terms(
         terms.gain[i] = seconds * sound * (WCSPH_BULK_VISCOSITY + dt * medium.sound)
     artificial = ARTIFICIAL_VISCOSITY_FACTOR * medium.artificial * sound
     terms.shear[i] = 0.5 * seconds * (medium.viscosity + artificial)
-    soon = medium.sound * min(sound_at(rho + WCSPH_LOOK_AHEAD * dt * rho_rate, toe), 1.0)
+    soon = medium.sound * min(sound_at(rho + WCSPH_LOOK_AHEAD * dt * rho_rate, medium), 1.0)
     viscous = medium.viscosity / MAX_EXPLICIT_VISCOSITY
     kept = WCSPH_HYSTERESIS * terms.rate[i] if terms.rate[i] * dt > WCSPH_EVERY_STEP else 0.0
     terms.rate[i] = max(max(sound, soon) / medium.courant, speed / WCSPH_CFL, viscous, kept)
@@ -188,21 +164,15 @@ def _set_terms(
 
 @parallel
 def _scatter_forces(
-    runs: Ints,
-    starts: Ints,
-    position: Floats,
-    velocity: Floats,
-    pairs: Pairs,
-    boundary: Floats,
-    terms: Terms,
-    delta_v: Floats,
+    runs: Ints, starts: Ints, arrays: Arrays, pairs: Pairs, terms: Terms, delta_v: Floats
 ) -> None:
     """Add q_i ∇W_ij and the viscous pull to each neighbour's `delta_v`, and take them off i's.
 
     Its fourth column gets the step rate that the neighbours ask for.
     """
     row, other, slope = pairs
-    impulse, _, shear, _, rate = terms
+    position, velocity, _, _, boundary, _ = arrays
+    impulse, _, shear, _, rate, _ = terms
     for i in prange(len(delta_v)):
         for lane in range(4):
             delta_v[i, lane] = 0

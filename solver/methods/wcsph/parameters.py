@@ -12,7 +12,7 @@ SYNC_PERIOD = 4
 # Calibrated: `stepping`.
 TOE_QUARTER_SPEED, TOE_HALF_SPEED = 0.22, 0.44
 # The compression that each stretch takes. Calibrated: `stepping`.
-TOE_QUARTER_LENGTH, TOE_HALF_LENGTH = 0.008, 0.03
+TOE_LENGTHS = (0.008, 0.03)
 # Past this density Tait's equation goes on as a line, or sound would outrun the step.
 # Calibrated: `squeezing`.
 TAIT_MAX_DENSITY = 1.07

@@ -7,45 +7,35 @@ is a half or a quarter as fast, and it can afford that where its pressure is low
 from typing import NamedTuple
 
 from ...numerics.simd.compiler import helper
-from .parameters import (
-    TAIT_MAX_DENSITY,
-    TOE_HALF_LENGTH,
-    TOE_HALF_SPEED,
-    TOE_QUARTER_LENGTH,
-    TOE_QUARTER_SPEED,
-)
+from .parameters import TAIT_MAX_DENSITY, TOE_HALF_SPEED, TOE_QUARTER_SPEED
 
 
-class Toe(NamedTuple):
-    """How much of the compression ρ − 1 lies in each soft stretch."""
-
-    quarter: float
-    half: float
-
-
-NO_TOE = Toe(0.0, 0.0)
-SOFT_TOE = Toe(TOE_QUARTER_LENGTH, TOE_HALF_LENGTH)
+class Medium(NamedTuple):
+    dt: float
+    sound: float
+    courant: float
+    artificial: float  # Monaghan's α
+    viscosity: float
+    quarter: float  # how much of the compression ρ − 1 lies in the toe's softer stretch
+    half: float  # and in its other one
 
 
 @helper
-def pressure_of(density: float, toe: Toe) -> float:
-    """p/c²: the toe's part, and Tait's (ρ⁷ − 1)/7, which goes on as a line. There is no tension."""
-    softest = min(max(density - 1, 0.0), toe.quarter)
-    soft = min(max(density - 1 - toe.quarter, 0.0), toe.half)
-    rho = max(density - toe.quarter - toe.half, 1.0)
+def pressure_of(density: float, medium: Medium) -> float:
+    """Return p/c²: the toe's part, and Tait's (ρ⁷ − 1)/7, which goes on as a line. p ≥ 0."""
+    softest = min(max(density - 1, 0.0), medium.quarter)
+    soft = min(max(density - 1 - medium.quarter, 0.0), medium.half)
+    rho = max(density - medium.quarter - medium.half, 1.0)
     beyond, rho = max(rho - TAIT_MAX_DENSITY, 0.0), min(rho, TAIT_MAX_DENSITY)
     cube = rho * rho * rho
-    return (
-        TOE_QUARTER_SPEED**2 * softest
-        + TOE_HALF_SPEED**2 * soft
-        + (cube * cube * (rho + 7 * beyond) - 1) / 7
-    )
+    in_toe = TOE_QUARTER_SPEED**2 * softest + TOE_HALF_SPEED**2 * soft
+    return in_toe + (cube * cube * (rho + 7 * beyond) - 1) / 7
 
 
 @helper
-def sound_at(density: float, toe: Toe) -> float:
-    """√(dp/dρ) over c."""
-    rho = min(max(density, 1.0) - toe.quarter - toe.half, TAIT_MAX_DENSITY)
+def sound_at(density: float, medium: Medium) -> float:
+    """Return the speed of sound √(dp/dρ), over c."""
+    rho = min(max(density, 1.0) - medium.quarter - medium.half, TAIT_MAX_DENSITY)
     if rho >= 1:
         return rho * rho * rho
-    return TOE_HALF_SPEED if density >= 1 + toe.quarter else TOE_QUARTER_SPEED
+    return TOE_HALF_SPEED if density >= 1 + medium.quarter else TOE_QUARTER_SPEED

@@ -30,7 +30,7 @@ def is_held_in(position: Floats, is_inner: Flags, solids: Interiors, units: Unit
     outside a thin glass are no leak. A gap of a spacing to a wall is no room either.
     """
     grid = _Grid(position, units)
-    cells = grid.cells_of(position)
+    cells = np.rint((position - grid.origin) @ grid.axes.T).astype(np.int64)
     occupied = np.unique(_keys(cells))
     if not is_inner.any():  # A single layer touches the floor everywhere.
         sideways = np.vstack([grid.axes[:2], -grid.axes[:2]])
@@ -76,14 +76,11 @@ class _Grid:
         self.axes = np.vstack([np.linalg.svd(units.gravity.up[None])[2][1:], units.gravity.up])
         heights = position @ units.gravity.up
         top_layer = heights[heights > heights.max() - 0.9].mean()
-        self._origin = position[0] + (top_layer + _RAISED - heights[0]) * units.gravity.up
+        self.origin = position[0] + (top_layer + _RAISED - heights[0]) * units.gravity.up
         self._half_room = units.half_tank - HOLE_CLEARANCE
 
-    def cells_of(self, points: Floats) -> Ints:
-        return np.asarray(np.rint((points - self._origin) @ self.axes.T).astype(np.int64))
-
     def centres(self, cells: Floats | Ints) -> Floats:
-        return np.asarray(self._origin + cells @ self.axes)
+        return np.asarray(self.origin + cells @ self.axes)
 
     def contains(self, cells: Ints) -> Flags:
         """Say which cells are in the tank, and under the level."""

@@ -15,8 +15,7 @@ var<storage> paths: array<Path>;
 fn advect(i: u32, room: vec3f, dt: f32, longest: f32) {
     var end = position[i].xyz + velocity[i].xyz * dt;
     if longest > 0 {
-        let displacement = projected[i].displacement;
-        end += displacement * (longest / max(length(displacement), longest));
+        end += shortened(projected[i].displacement, longest);
     }
     paths[i] = Path(clamp(end, -room, room), CLEAR, vec3f());
 }
