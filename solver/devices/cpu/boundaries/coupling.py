@@ -15,7 +15,7 @@ import numpy as np
 from ....definitions.arrays import Floats, Ints
 from ....numerics.simd.access import load, store
 from ....numerics.simd.compiler import helper, serial, widened
-from ....numerics.simd.vectors import Vec, cross, dot, vec
+from ....numerics.simd.vectors import Vec, dot
 from ....solids.placement import Motion, Spatial, origin, spatial_at, spatial_dot, velocity_at
 from ...formulas import impulse_at, rigid_response
 from .contacts import Contacts, contact_gradient
@@ -36,14 +36,6 @@ def _response_to(motion: Motion, solid: int, impulse: Spatial) -> Spatial:
     rows, row = motion.inverse_inertia, 3 * solid
     inverse_inertia = load(rows, row), load(rows, row + 1), load(rows, row + 2)
     return rigid_response(motion.inverse_mass[solid], inverse_inertia, impulse)
-
-
-@helper
-def _angular_response(motion: Motion, solid: int, torque: Vec) -> Vec:
-    """I⁻¹τ."""
-    rows, row = motion.inverse_inertia, 3 * solid
-    x, y, z = load(rows, row), load(rows, row + 1), load(rows, row + 2)
-    return vec(dot(x, torque), dot(y, torque), dot(z, torque))
 
 
 @helper
@@ -68,9 +60,9 @@ def exchange_impulse(
 
     The solid gets the impulse speed / (1/m + JM⁻¹Jᵀ). Returns the particle's change of velocity.
     """
-    lever = cross(point - origin(motion.poses, solid), direction)
+    unit = impulse_at(point - origin(motion.poses, solid), direction)
+    lever, angular = unit.angular, _response_to(motion, solid, unit).angular
     inverse_mass = motion.inverse_mass[solid]
-    angular = _angular_response(motion, solid, lever)
     impulse = speed / (own_inverse_mass + inverse_mass + dot(lever, angular))
     if inverse_mass:
         add_row(motion.impulse, solid, direction * impulse, lever * impulse)
