@@ -5,7 +5,6 @@ benchmarks/same_bits.py has it, and fails the test until then. `-rP` prints the 
 """
 
 from dataclasses import replace
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -29,12 +28,6 @@ NOT_FORCES = {
     "features.liquids.find_interfaces",
     "features.outflows.remove",
 }
-# The CPU lets a body yield to each contact in turn, and the GPU to all at once. So this force is
-# compared twice: with bodies too heavy to yield, which must pass, and as it is, which does not.
-FRICTION = "features.wall_friction.apply"
-ON_LIGHT_BODIES = f"{FRICTION}, on bodies that yield"
-
-each_method = pytest.mark.parametrize("method", ["DFSPH", "PBF"])
 
 
 def blobs(**settings):
@@ -112,14 +105,10 @@ def snapshot(step, device):
     return Snapshot(places, velocity[:, :3].astype(float), impulse)
 
 
-def run_and_undo(function, step, device, heaviness=1.0):
+def run_and_undo(function, step, device):
     """Return the change that a stage makes, and put back the velocities for the next stage."""
     solids = step.solids
-    step.solids = solids._replace(
-        velocity=solids.velocity.copy(),
-        inverse_mass=solids.inverse_mass / heaviness,
-        inverse_inertia=solids.inverse_inertia / heaviness,
-    )
+    step.solids = solids._replace(velocity=solids.velocity.copy())
     if device == "GPU":
         step.resident.solids.place(step.solids)
         rows = step.queue.read("velocity", step.count).copy()
@@ -150,9 +139,6 @@ def changes_by_force(scene, state, device):
         def watch(step):
             step.conditions = replace(step.conditions, velocity_kept=0.9)  # As if a pool settled.
             changes[stage.path] = run_and_undo(function, step, device)
-            if stage.path == FRICTION and step.boundaries.bodies:
-                changes[ON_LIGHT_BODIES] = changes[FRICTION]
-                changes[FRICTION] = run_and_undo(function, step, device, heaviness=1e4)
 
         if function and is_force(stage):
             return watch
@@ -184,12 +170,10 @@ def differences(cpu, gpu):
             yield quantity, np.linalg.norm(own - theirs) / (np.linalg.norm(theirs) + 1e-30)
 
 
-@cache
 def differences_by_force(method):
     """For each force, the devices' difference in each quantity and scene that it acts on."""
     forces = (each for each in stages.STAGES if is_force(each) and method in each.methods)
     found = {each.path: {} for each in forces if stages.has_device(each.folder, "GPU")}
-    found[ON_LIGHT_BODIES] = {}
     for name, scene, state in situations(method):
         cpu, gpu = (changes_by_force(scene, state, device) for device in ("CPU", "GPU"))
         for force in gpu:
@@ -198,25 +182,12 @@ def differences_by_force(method):
     return found
 
 
-def misses(method, forces):
-    """Print each force's worst figure, and return all that are past the limit."""
+@pytest.mark.parametrize("method", ["DFSPH", "PBF"])
+def test_each_force_alone_does_on_the_gpu_what_it_does_on_the_cpu(method):
     missed = {}
-    for force in forces:
-        shares = differences_by_force(method)[force]
+    for force, shares in differences_by_force(method).items():
+        assert shares, f"no scene has {force}"
         worst = max(shares, key=shares.get)
         print(f"{force}: {100 * shares[worst]:.2g} % for {worst}, the worst of {len(shares)}")
         missed |= {f"{force}: {case}": each for case, each in shares.items() if not each < LIMIT}
-    return missed
-
-
-@each_method
-def test_each_force_alone_does_on_the_gpu_what_it_does_on_the_cpu(method):
-    found = differences_by_force(method)
-    assert [force for force in found if not found[force]] == [], "no scene has these forces"
-    assert misses(method, [force for force in found if force != ON_LIGHT_BODIES]) == {}
-
-
-@each_method
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="bodies yield in turn on the CPU")
-def test_so_does_friction_on_bodies_that_yield(method):
-    assert misses(method, [ON_LIGHT_BODIES]) == {}
+    assert missed == {}

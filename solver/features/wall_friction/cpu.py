@@ -1,27 +1,30 @@
-"""Wall friction and adhesion: what a solid does to the liquid besides pressing on it."""
+"""Wall friction and adhesion on the CPU."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ...definitions.arrays import Floats, Ints
-from ...devices.cpu.boundaries.contacts import Contacts
-from ...devices.cpu.boundaries.coupling import boundary_velocity, exchange_impulse, of_fluid
+from ...definitions.arrays import Floats
+from ...devices.cpu.boundaries import coupling
+from ...devices.cpu.boundaries.contacts import Contacts, contact_gradient
+from ...devices.cpu.boundaries.coupling import BodyContacts, add_row, of_fluid
 from ...devices.cpu.step import Step
-from ...model.materials import INVERSE_MASS, VISCOSITY
+from ...devices.formulas import impulse_at
+from ...model.materials import INVERSE_MASS, MASS, VISCOSITY
 from ...numerics.simd.access import load, store
-from ...numerics.simd.compiler import chunk, chunks, formula, helper, parallel, prange, serial
-from ...numerics.simd.vectors import Vec, dot, length, saturate
-from ...solids.placement import Motion
+from ...numerics.simd.compiler import chunk, chunks, helper, parallel, prange, serial
+from ...numerics.simd.vectors import Vec
+from ...solids.placement import Motion, origin, velocity_at
 from ..viscosity.conditions import explicit_viscosity
-from .parameters import ADHESION, ADHESION_DEFICIT_GAIN, ADHESION_PROXIMITY_GAIN
+from .formulas import WallExchange, adhesion_exchange, friction_exchange
+from .parameters import ADHESION
 
 
-class _Friction(NamedTuple):
+class _Liquid(NamedTuple):
     position: Floats
     density: Floats  # (n,)
     fluid: Floats  # as in `Step`
-    seconds: Floats  # (n,) how long it acts on each particle, or (1,) if on all alike
+    seconds: Floats  # (n,) how long the forces act on each particle, or (1,) if on all alike
     materials: Floats  # each solid's friction and clinging, as in `Boundaries`
     viscosity: float
     adhesion: float  # the acceleration at a clinging of 1
@@ -29,7 +32,7 @@ class _Friction(NamedTuple):
 
 def apply(step: Step) -> None:
     """Change the velocities of the particles that touch solids, and of the bodies."""
-    friction = _Friction(
+    liquid = _Liquid(
         step.particles.position,
         step.near.density,
         step.fluid,
@@ -38,88 +41,74 @@ def apply(step: Step) -> None:
         step.materials.viscosity,
         ADHESION / step.units.spacing,
     )
-    contacts, velocity = step.near.contacts, step.particles.velocity
+    velocity, bodies = step.particles.velocity, step.bodies
     # The implicit solve has the viscous shear on solids that the liquid cannot move.
-    on_walls = friction._replace(viscosity=explicit_viscosity(step))
-    _apply_to_walls(on_walls, contacts, step.solids, velocity)
-    if len(step.bodies.particle):
-        _apply_to_bodies(friction, contacts, step.solids, step.bodies.particle, velocity)
-
-
-class WallExchange(NamedTuple):
-    """It is what a solid that does not yield takes from a particle of unit mass."""
-
-    direction: Vec
-    impulse: float
-    gain: float  # the impulse's change with the relative speed
-
-
-@formula
-def friction_exchange(
-    gradient: Vec, relative: Vec, viscosity: float, friction: float, dt: float
-) -> WallExchange:
-    """Integrate dv/dt = −(2ν + c|v|)·v implicitly, for the `relative` velocity along a solid.
-
-    2ν·v is the shear across the half spacing to a wall that the liquid sticks to, and c|v|·v is the
-    turbulent skin friction. `gradient` is the contact's ∇λ, of length 1 at rest on a flat wall.
-    """
-    proximity = length(gradient) + 1e-9
-    inward = gradient / proximity
-    slip = relative - inward * dot(relative, inward)
-    speed = length(slip)
-    share = proximity * dt * (2 * viscosity + friction * speed)
-    return WallExchange(slip / max(speed, 1e-20), speed * share / (1 + share), share / (1 + share))
-
-
-@formula
-def adhesion_exchange(gradient: Vec, density: float, adhesion: float, dt: float) -> WallExchange:
-    """Pull towards a solid, where Tait's pressure would be negative (Wang et al. 2017)."""
-    proximity = length(gradient) + 1e-9
-    suction = saturate(ADHESION_DEFICIT_GAIN * (1 - density))
-    suction *= min(ADHESION_PROXIMITY_GAIN * proximity, 1.0)
-    impulse = adhesion * suction * dt
-    return WallExchange(-(gradient / proximity), impulse, 1.0 if impulse > 0 else 0.0)
+    on_walls = liquid._replace(viscosity=explicit_viscosity(step))
+    _apply_to_walls(on_walls, step.near.contacts, step.solids, velocity)
+    if len(bodies.particle):
+        clings = liquid.materials[step.boundaries.bodies.start :, 1].any()
+        for is_adhesion in (False, True) if clings else (False,):
+            listed = _list_exchanges(liquid, bodies, step.solids, velocity, is_adhesion)
+            coupling.exchange(bodies, *listed, step.fluid, step.solids, velocity)
 
 
 @helper
-def _apply_contact(
-    friction: _Friction, contacts: Contacts, motion: Motion, velocity: Floats, i: int, slot: int
-) -> None:
-    solid = contacts.solid[i, slot]
-    gradient = load(contacts.gradient, i * contacts.solid.shape[1] + slot)
-    x_i = load(friction.position, i)
-    dt = friction.seconds[min(i, len(friction.seconds) - 1)]
-    inverse_mass = of_fluid(friction.fluid, i, INVERSE_MASS)
-    viscosity = friction.viscosity * of_fluid(friction.fluid, i, VISCOSITY) * inverse_mass
-    roughness, clinging = friction.materials[solid, 0], friction.materials[solid, 1]
-    wall = boundary_velocity(contacts, motion.poses, motion.velocity, i, slot, x_i)
-    drag = friction_exchange(gradient, load(velocity, i) - wall, viscosity, roughness, dt)
-    if drag.impulse > 0:
-        change = exchange_impulse(motion, solid, x_i, drag.direction, drag.impulse, inverse_mass)
-        store(velocity, i, load(velocity, i) + change)
-    pull = adhesion_exchange(gradient, friction.density[i], clinging * friction.adhesion, dt)
-    if pull.impulse > 0:
-        change = exchange_impulse(motion, solid, x_i, pull.direction, pull.impulse, inverse_mass)
-        store(velocity, i, load(velocity, i) + change)
+def _friction(liquid: _Liquid, i: int, solid: int, gradient: Vec, slip: Vec) -> WallExchange:
+    dt = liquid.seconds[min(i, len(liquid.seconds) - 1)]
+    share = of_fluid(liquid.fluid, i, VISCOSITY) * of_fluid(liquid.fluid, i, INVERSE_MASS)
+    roughness = liquid.materials[solid, 0]
+    return friction_exchange(gradient, slip, liquid.viscosity * share, roughness, dt)
+
+
+@helper
+def _adhesion(liquid: _Liquid, i: int, solid: int, gradient: Vec) -> WallExchange:
+    dt = liquid.seconds[min(i, len(liquid.seconds) - 1)]
+    adhesion = liquid.materials[solid, 1] * liquid.adhesion
+    return adhesion_exchange(gradient, liquid.density[i], adhesion, dt)
 
 
 @parallel
-def _apply_to_walls(
-    friction: _Friction, contacts: Contacts, motion: Motion, velocity: Floats
-) -> None:
+def _apply_to_walls(liquid: _Liquid, contacts: Contacts, motion: Motion, velocity: Floats) -> None:
     for turn in prange(chunks(len(velocity))):
         first, last = chunk(turn, len(velocity))
         for i in range(first, last):
             for slot in range(contacts.touched[i]):
                 if not motion.inverse_mass[contacts.solid[i, slot]]:
-                    _apply_contact(friction, contacts, motion, velocity, i, slot)
+                    _apply_to_wall(liquid, contacts, motion, velocity, i, slot)
+
+
+@helper
+def _apply_to_wall(
+    liquid: _Liquid, contacts: Contacts, motion: Motion, velocity: Floats, i: int, slot: int
+) -> None:
+    solid, gradient = contacts.solid[i, slot], contact_gradient(contacts, i, slot)
+    x_i, v_i = load(liquid.position, i), load(velocity, i)
+    wall = coupling.boundary_velocity(contacts, motion.poses, motion.velocity, i, slot, x_i)
+    drag = _friction(liquid, i, solid, gradient, v_i - wall)
+    pull = _adhesion(liquid, i, solid, gradient)
+    store(velocity, i, v_i - drag.direction * drag.impulse - pull.direction * pull.impulse)
 
 
 @serial
-def _apply_to_bodies(
-    friction: _Friction, contacts: Contacts, motion: Motion, coupled: Ints, velocity: Floats
-) -> None:
-    for i in coupled:
-        for slot in range(contacts.touched[i]):
-            if motion.inverse_mass[contacts.solid[i, slot]]:
-                _apply_contact(friction, contacts, motion, velocity, i, slot)
+def _list_exchanges(
+    liquid: _Liquid, bodies: BodyContacts, motion: Motion, velocity: Floats, is_adhesion: bool
+) -> tuple[Floats, Floats, Floats]:
+    """Return the arrays that `coupling.exchange` takes, for friction or for adhesion."""
+    count = len(bodies.solid)
+    jacobian, unopposed, gain = np.zeros((count, 6)), np.empty(count), np.empty(count)
+    for k, i in enumerate(bodies.particle):
+        x_i, touched = load(liquid.position, i), range(bodies.start[k], bodies.start[k + 1])
+        for c in touched:
+            body, gradient = bodies.solid[c], load(bodies.jacobian, c)
+            mass = of_fluid(liquid.fluid, i, MASS)
+            if is_adhesion:
+                exchange = _adhesion(liquid, i, body, gradient)
+            else:
+                slip = load(velocity, i) - velocity_at(motion.poses, motion.velocity, body, x_i)
+                exchange = _friction(liquid, i, body, gradient, slip)
+                mass /= len(touched)  # Between bodies, each takes its share of the slip.
+            unit = impulse_at(x_i - origin(motion.poses, body), exchange.direction)
+            add_row(jacobian, c, unit.linear, unit.angular)
+            unopposed[c] = exchange.impulse * mass
+            gain[c] = exchange.gain * mass
+    return jacobian, unopposed, gain

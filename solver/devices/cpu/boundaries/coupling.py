@@ -1,8 +1,9 @@
 """Two-way coupling: exchanging momentum with bodies.
 
 A light body is outweighed by the liquid that touches it, and would overshoot if each particle
-pushed it unaware of the others. So these passes go through the contacts in turn, and the body's
-velocity responds to each one at once (as in Gissler et al. 2019).
+pushed it unaware of the others. So the pressure's passes go through the contacts in turn, and the
+body's velocity responds to each one at once (as in Gissler et al. 2019). Friction and adhesion have
+no bounds, so `exchange` solves for them directly.
 
 J is a contact's Jacobian, (∇λ, r × ∇λ), and M a body's mass and inertia. A particle that touches
 a free body is called coupled, and k counts among those particles.
@@ -13,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....definitions.arrays import Floats, Ints
+from ....model.materials import INVERSE_MASS
 from ....numerics.simd.access import load, store
 from ....numerics.simd.compiler import helper, serial, widened
 from ....numerics.simd.vectors import Vec, dot
@@ -158,6 +160,62 @@ def couple_impulses(bodies: BodyContacts, guess: Floats, gain: Floats, impulse: 
             add_response(bodies, k, change, body_change)
     for k in range(count):
         impulse[bodies.particle[k]] = q[k]
+
+
+def exchange(
+    bodies: BodyContacts,
+    jacobian: Floats,
+    unopposed: Floats,
+    gain: Floats,
+    fluid: Floats,
+    motion: Motion,
+    velocity: Floats,
+) -> None:
+    """Pass the impulses q = unopposed − gain·J·Δv, each (c,), from the particles to the bodies.
+
+    J (c, 6) is given here, along any unit direction. A body yields to all its contacts at once, so
+    its change of velocity solves (I + M⁻¹ Σ gain·JᵀJ) Δv = M⁻¹ Σ Jᵀ·unopposed.
+    """
+    system, loads = _pose_exchange(bodies.solid, jacobian, unopposed, gain, motion)
+    change = np.linalg.solve(system, loads)[:, :, 0]
+    impulse = unopposed - gain * np.einsum("ck,ck->c", jacobian, change[bodies.solid])
+    motion.velocity[: len(change)] += change
+    _give_impulses(bodies, jacobian, impulse, fluid, motion.impulse, velocity)
+
+
+@serial
+def _pose_exchange(
+    solid: Ints, jacobian: Floats, unopposed: Floats, gain: Floats, motion: Motion
+) -> tuple[Floats, Floats]:
+    count = solid.max() + 1
+    system, loads = np.zeros((count, 6, 6)), np.zeros((count, 6, 1))
+    for row in range(6):
+        system[:, row, row] = 1
+    for c, body in enumerate(solid):
+        linear, angular = _response_to(motion, body, spatial_at(jacobian, c))
+        response = linear.x, linear.y, linear.z, angular.x, angular.y, angular.z
+        for row, yielding in enumerate(response):
+            loads[body, row, 0] += yielding * unopposed[c]
+            for column in range(6):
+                system[body, row, column] += yielding * gain[c] * jacobian[c, column]
+    return system, loads
+
+
+@serial
+def _give_impulses(
+    bodies: BodyContacts,
+    jacobian: Floats,
+    q: Floats,
+    fluid: Floats,
+    taken: Floats,
+    velocity: Floats,
+) -> None:
+    for k, i in enumerate(bodies.particle):
+        for c in range(bodies.start[k], bodies.start[k + 1]):
+            linear, angular = spatial_at(jacobian, c)
+            add_row(taken, bodies.solid[c], linear * q[c], angular * q[c])
+            kick = linear * (q[c] * of_fluid(fluid, i, INVERSE_MASS))
+            store(velocity, i, load(velocity, i) - kick)
 
 
 @serial
