@@ -1,7 +1,9 @@
 """What follows from the declarations of the layers' columns."""
 
+import re
 import sys
 from dataclasses import replace
+from pathlib import Path
 from subprocess import PIPE, run
 
 import bpy
@@ -13,27 +15,19 @@ from flotsam.bake.formats.ply import FACE, read_ply
 from jobs import written
 from props import cache_of, dam_break
 
-# The recipe "A surface attribute": for each file, a line of it and the line that is put before it.
-RECIPE = {
-    "formats/layers.py": (
-        "\n\n@dataclass(frozen=True, eq=False)\nclass Whitewater",
-        "    density: Annotated[Floats | None, Column()] = None\n",
-    ),
-    "surface/attributes.py": (
-        "    return found\n",
-        '    found["density"] = part.mean(liquid.density)[0]\n',
-    ),
-}
+PAGE = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8")
+# The recipe "A surface attribute": for each file, a line of it and the line that is put after it.
+RECIPE = re.findall(r"```diff\n# (bake/\S+)\n (.*\n)\+(.*\n)```", PAGE)
 BAKE_BY_THE_RECIPE = f"""
 import os, pathlib, sys
 from importlib.machinery import SourceFileLoader
 
 def get_code(loader, name, unedited=SourceFileLoader.get_code):
-    for file, (anchor, line) in {RECIPE!r}.items():
+    for file, anchor, line in {RECIPE!r}:
         if (path := pathlib.Path(loader.path)).match(file):
             text = path.read_text(encoding="utf-8")
             assert text.count(anchor) == 1
-            return compile(text.replace(anchor, line + anchor), path, "exec")
+            return compile(text.replace(anchor, anchor + line), path, "exec")
     return unedited(loader, name)
 
 SourceFileLoader.get_code = get_code
