@@ -7,7 +7,7 @@ import bpy
 
 from ..bridge.data.objects import Context, Object, find_domain
 from ..bridge.reuse import starts
-from ..bridge.reuse.kept_keys import keep_keys
+from ..bridge.reuse.plain_keys import keep_keys
 from ..bridge.session import attachment, baking, checking, jobs
 from ..solver.errors import FlotsamError, Problem
 from .reporting import Outcome, ask, attempt, refusal_listed, report_warnings

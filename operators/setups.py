@@ -7,8 +7,7 @@ import bpy
 from ..bridge.data.objects import Context, find_domain
 from ..bridge.sea.quick import quick_sea
 from ..bridge.settings.properties import ROLES
-from ..bridge.setup import selection
-from ..bridge.setup.quick import make_active, quick_liquid
+from ..bridge.setup.quick import copy_settings, make_active, quick_liquid, set_role
 from ..bridge.setup.rigid_bodies import add_joint, adopt
 from ..examples import EXAMPLES, add_example
 from ..examples.daylight import add_daylight
@@ -83,7 +82,7 @@ class FLOTSAM_OT_set_role(_SetUp):
     role: bpy.props.EnumProperty(name="Role", items=ROLES)  # type: ignore[valid-type]
 
     def execute(self, context: Context) -> Outcome:
-        return attempt(self, lambda: selection.set_role(context, self.role))
+        return attempt(self, lambda: set_role(context, self.role))
 
 
 class FLOTSAM_OT_copy_settings(_SetUp):
@@ -97,7 +96,7 @@ class FLOTSAM_OT_copy_settings(_SetUp):
         return super().poll(context) and context.object is not None
 
     def execute(self, context: Context) -> Outcome:
-        return attempt(self, lambda: selection.copy_settings(context))
+        return attempt(self, lambda: copy_settings(context))
 
 
 class FLOTSAM_OT_adopt_rigid_bodies(_SetUp):

@@ -5,7 +5,7 @@ from typing import Any
 from ..bridge.data.objects import Context, domain_of, is_shown_by, role_settings
 from ..bridge.preview.estimates import litres_a_second
 from ..bridge.settings import problem_list
-from ..bridge.setup.selection import can_take_role
+from ..bridge.setup.quick import can_take_role
 from .baking import draw_buttons, draw_controls, draw_problem, draw_selector
 from .common import PhysicsPanel, RolePanel, active_if, draw_fact, draw_keyable, draw_properties
 

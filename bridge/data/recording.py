@@ -1,7 +1,9 @@
-"""Sampling what is animated, by playing the frames once."""
+"""Sampling what is animated, on each frame and as finely between them as each motion needs."""
 
+import math
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, groupby, pairwise
 from typing import Any
 
 import bpy
@@ -14,7 +16,11 @@ from ...solver.geometry.mesh import Mesh
 from .motion import Riding, may_deform, may_move
 from .objects import Context, Object, lineage, metres_per_unit
 from .paths import Path
-from .subframes import GOLDEN, join_steps, refine
+
+_GOLDEN = 0.381966  # No whole number of turns in a frame looks like none at this share of it.
+_INSTANT = 0.01  # What still strays within this share of a frame has jumped.
+_STEPS = 4  # What jumps on so many frames in a row is moving in steps.
+_MOST_READS_A_FRAME = 80
 
 
 def played(context: Context, frames: range) -> Iterator[int]:
@@ -82,17 +88,48 @@ class Recorder:
         context = self._context
         middle = self.frames[(len(self.frames) - 1) // 2]
         if paths:
-            context.scene.frame_set(middle, subframe=GOLDEN)
+            context.scene.frame_set(middle, subframe=_GOLDEN)
         for path in paths:
             path.probe(middle, context.evaluated_depsgraph_get(), self._metres)
         jumps: dict[Path, list[int]] = {path: [] for path in paths}
         longest = max((len(path.values) for path in paths), default=1)
         for index in _counted(context, range(longest - 1)):
             due = [path for path in paths if index + 1 < len(path.values)]
-            for path in refine(due, index, tolerance, self._read):
+            for path in self._refine_after(index, due, tolerance):
                 jumps[path].append(index)
         for path, frames in jumps.items():
-            join_steps(path, frames)
+            _join_steps(path, frames)
+
+    def _refine_after(self, frame: int, paths: list[Path], tolerance: float) -> set[Path]:
+        """Fill in the paths' `between` after a frame counted from 0, and return those that jump.
+
+        A jump is put off until the next frame.
+        """
+        known = {path: {0.0: path.values[frame], 1.0: path.values[frame + 1]} for path in paths}
+        spans = deque([(0.0, 1.0, paths)])
+        jumps: dict[Path, float] = {}
+        for _ in range(_MOST_READS_A_FRAME):
+            if not spans:
+                break
+            start, end, open_ones = spans.popleft()
+            share = start + _GOLDEN * (end - start)
+            strayed = []
+            for path, value in zip(open_ones, self._read(frame + share, open_ones), strict=True):
+                ends = known[path][start], known[path][end]
+                if value is not None and path.stray(*ends, _GOLDEN, value) > tolerance:
+                    known[path][share] = value
+                    strayed.append(path)
+            if strayed and end - start > _INSTANT:
+                spans += [(start, share, strayed), (share, end, strayed)]
+            else:
+                jumps |= {path: min(start, jumps.get(path, 1.0)) for path in strayed}
+        for path, values in known.items():
+            if path in jumps:
+                values = _up_to(jumps[path], values, path, tolerance)
+            else:
+                del values[1.0]
+            path.between |= {frame + share: value for share, value in values.items() if share}
+        return set(jumps)
 
     def _replays(self, path: Path, tolerance: float) -> bool:
         """Tell whether it can be sampled again. A simulation may not give the same twice."""
@@ -117,3 +154,24 @@ def by_frame(values: list[Any]) -> Floats:
     """Turn watched values into an array, which has one row if they never change."""
     rows = np.array(values, float)
     return rows if (rows != rows[0]).any() else rows[:1]
+
+
+def _join_steps(path: Path, jumps: list[int]) -> None:
+    """What jumps on many frames in a row is only known on whole ones, and moves between them."""
+    for _, run in groupby(enumerate(jumps), lambda pair: pair[1] - pair[0]):
+        if len(frames := {frame for _, frame in run}) >= min(_STEPS, max(len(path.values) - 1, 2)):
+            path.between = {t: v for t, v in path.between.items() if math.ceil(t) - 1 not in frames}
+
+
+def _up_to(
+    jump: float, values: dict[float, Floats], path: Path, tolerance: float
+) -> dict[float, Floats]:
+    """Keep the values before a jump, but not those that only served to find it."""
+    shares = [*sorted(share for share in values if share < jump), 1.0]
+    values = values | {1.0: values[jump]}
+    kept = [0.0]
+    for share, later in pairwise(shares[1:]):
+        part = (share - kept[-1]) / (later - kept[-1])
+        if path.stray(values[kept[-1]], values[later], part, values[share]) > tolerance:
+            kept.append(share)
+    return {share: values[share] for share in (*kept, 1.0)}

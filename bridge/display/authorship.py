@@ -2,19 +2,23 @@
 
 A material or a node tree stores the hash that it was made with, and is the artist's once it no
 longer matches. The releases up to 0.1.0 stored none, so the hashes of their work are listed here.
+
+Versions of Blender differ in the settings that a node has. So a setting counts only if it differs
+from that of a new node, and a file keeps its hashes when another version opens it.
 """
 
+import hashlib
 import json
 import re
 from collections.abc import Collection
+from functools import cache
 from typing import Any
 
 import bpy
 
 from ..data.objects import Object, discarded
-from ..data.structs import custom_properties, settings_of
+from ..data.structs import custom_properties, node_settings, settings_of
 from ..keys.animation import artists_curves
-from .digests import contents_of, digest_of
 from .shading import materials
 
 _STAMP = "flotsam_made"  # Up to 0.1.0, it was True on a material and missing on a tree.
@@ -48,11 +52,20 @@ _FORMAT_1_MATERIALS = {
     "particles": "299e7d7b019ff06e",
     "whitewater": "5d1df1afd2efd18d",
 }
+# The values that count as unchanged, for the settings on whose defaults 4.5 and 5.2 disagree.
+_UNCHANGED = {
+    "input_type": (),
+    "data_type": (),
+    "realize_to_point_domain": (False, True),
+    "use_backface_culling_lightprobe_volume": (False, True),
+    "subsurface_method": ("RANDOM_WALK", "RANDOM_WALK_LEGACY", ""),
+    "Subsurface Scale": (0.05, 0.005),
+}
 
 
 def stamp(block: Any, purpose: str, varying: Collection[str] = ()) -> None:
     """Store the hash of a new material or tree, less the inputs that Flotsam will change."""
-    block[_STAMP] = json.dumps([digest_of(purpose, contents_of(block), varying), [*varying]])
+    block[_STAMP] = json.dumps([_digest_of(purpose, _contents_of(block), varying), [*varying]])
 
 
 def are_made_alike(tree: Any, other: Any) -> bool:
@@ -64,10 +77,10 @@ def is_artists_tree(tree: Any, kind: str) -> bool:
         return True
     if _STAMP in tree:
         return not _matches_its_stamp(tree, kind)
-    contents = contents_of(tree)
+    contents = _contents_of(tree)
     # Blender names nodes in the artist's language, so the listed hashes leave names out.
     return not any(
-        digest_of(kind, contents, ["name", *varying.split(",")]) == digest
+        _digest_of(kind, contents, ["name", *varying.split(",")]) == digest
         for digest, varying in _RELEASED_TREES.items()
     )
 
@@ -86,15 +99,15 @@ def is_artists_material(material: Any, depth: float) -> bool:
         return not _matches_its_stamp(material, f"{look} {depth}")
     # Many of the values in 0.1.0's materials depend on the depth, so no hash can be listed.
     new_ones = (_new_contents(look, depth, is_colored) for is_colored in (False, True))
-    return contents_of(material) not in new_ones and not outdated_look(material, depth)
+    return _contents_of(material) not in new_ones and not outdated_look(material, depth)
 
 
 def outdated_look(material: Any, depth: float) -> str:
     """Return the look of an unedited material of format 1 that is now made otherwise, or ""."""
     if (look := _look_of(material)) not in _FORMAT_1_MATERIALS:
         return ""
-    contents = contents_of(material)
-    if digest_of(look, contents, ["name", "Density"]) != _FORMAT_1_MATERIALS[look]:
+    contents = _contents_of(material)
+    if _digest_of(look, contents, ["name", "Density"]) != _FORMAT_1_MATERIALS[look]:
         return ""
     return look if _densities(contents) == _densities(_new_contents(look, depth)) else ""
 
@@ -121,7 +134,7 @@ def is_edited_object(obj: Object, own_keys: Collection[str]) -> bool:
 
 def _matches_its_stamp(block: Any, purpose: str) -> bool:
     digest, varying = json.loads(block[_STAMP])
-    return bool(digest_of(purpose, contents_of(block), varying) == digest)
+    return bool(_digest_of(purpose, _contents_of(block), varying) == digest)
 
 
 def _look_of(material: Any) -> str:
@@ -135,8 +148,62 @@ def _look_of(material: Any) -> str:
 
 def _new_contents(look: str, depth: float, is_colored: bool = False) -> dict[str, Any]:
     with discarded(materials.material_for(look, depth, is_colored)) as new:
-        return contents_of(new)
+        return _contents_of(new)
 
 
 def _densities(contents: dict[str, Any]) -> list[float]:
     return [value for key, value in contents.items() if key.endswith(".Density")]
+
+
+def _contents_of(block: Any) -> dict[str, Any]:
+    """Return its links and its changed settings, by keys such as "3.Min" for node 3's input Min."""
+    is_material = isinstance(block, bpy.types.Material)
+    found = _changed(settings_of(block), _defaults("Material")) if is_material else {}
+    if not (tree := block.node_tree if is_material else block):
+        return found
+    numbers = {node: number for number, node in enumerate(tree.nodes)}
+    for node, number in numbers.items():
+        changed = _changed(node_settings(node), _defaults(tree.bl_idname, node.bl_idname))
+        changed |= {"bl_idname": node.bl_idname, "name": node.name}
+        found |= {f"{number}.{name}": value for name, value in changed.items()}
+    found["links"] = sorted(
+        (numbers[e.from_node], _output_of(e), numbers[e.to_node], e.to_socket.identifier)
+        for e in tree.links
+        if not e.is_muted
+    )
+    return found
+
+
+def _digest_of(purpose: str, contents: dict[str, Any], skipped: Collection[str] = ()) -> str:
+    """Hash the contents, less the `skipped` keys. A key with no number stands for every node's."""
+    kept = {k: v for k, v in contents.items() if not {k, k.partition(".")[2]} & set(skipped)}
+    text = json.dumps([purpose, kept], sort_keys=True, default=repr)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _output_of(link: Any) -> str:
+    """Blender 4.5 numbers a node's outputs by their type, such as "Value_001", and 5.2 does not."""
+    return link.from_socket.identifier.partition("_0")[0]
+
+
+def _changed(settings: Any, defaults: dict[str, Any]) -> dict[str, Any]:
+    values = ((name, _rounded(value)) for name, value in settings)
+    return {k: v for k, v in values if v not in _UNCHANGED.get(k, [defaults.get(k, 0)])}
+
+
+@cache
+def _defaults(block_type: str, node_type: str = "") -> dict[str, Any]:
+    if block_type == "Material":
+        with discarded(bpy.data.materials.new("New")) as material:
+            return _changed(settings_of(material), {})
+    with discarded(bpy.data.node_groups.new("New", block_type)) as tree:  # type: ignore[arg-type]
+        try:
+            return _changed(node_settings(tree.nodes.new(node_type)), {})
+        except RuntimeError:  # The node comes from an add-on that is off, or from a later Blender.
+            return {}
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_rounded(each) for each in value]
+    return float(f"{value:.6g}") if isinstance(value, float) else value

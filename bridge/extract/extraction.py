@@ -16,12 +16,10 @@ from ..keys.reach import can_travel
 from ..sea.reading import sea_cautions, tank_at_followed, watch_sea
 from ..settings.declared import as_typed
 from . import cautions, forces
-from .guides import watch_guide
 from .joints import constraint_holders, rope_of, watch_joint
 from .members import GROUPS, PART_ROLES, carrier_of, color_beside, members
-from .outline import gravity_of, outline_of, scene_of
-from .parts import Reading, carried, frames_followed, watch_part
-from .sizing import check_size
+from .outline import check_size, gravity_of, outline_of, scene_of
+from .parts import Reading, carried, frames_followed, watch_guide, watch_part
 from .tanks import Neighbours, own_problems, rides_elsewhere
 
 _STRAY = 0.25  # A solid may be this many spacings off its path between two samples.
@@ -128,6 +126,18 @@ def extract(
     refuse(problems)
     problems += sea_cautions(context, domain, scene)
     return Extraction(scene, list(meshes), problems)
+
+
+def rigging(context: Context) -> list[Object]:
+    """List the objects that are no parts of a scene, but whose places or values a bake reads.
+
+    Artists often hide these, and Blender does not evaluate what is hidden. So they must be
+    revealed while the scene is read.
+    """
+    ropes = with_role(context, "ROPE")
+    ends = [rope.flotsam.rope.end for rope in ropes if rope.flotsam.rope.end]
+    others = [*constraint_holders(context), *forces.force_fields(context)]
+    return list(dict.fromkeys([*ropes, *ends, *others, *with_role(context, "DOMAIN")]))
 
 
 def _carrier(obj: Object, members: Collection[Object]) -> Object | None:

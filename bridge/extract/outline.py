@@ -1,23 +1,28 @@
 """What is read of a scene without playing a frame."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ...bake.store.starts import placeholder_liquids, started
+from ...solver.definitions.arrays import Floats
+from ...solver.errors import FlotsamError
 from ...solver.geometry.mesh import Mesh
-from ...solver.scene import Body, Inflow, Liquid, Obstacle, Scene, Tank
+from ...solver.scene import Body, Inflow, Liquid, Obstacle, Outflow, Scene, Tank
 from ..data.landmarks import landmarks_of, set_up_move
 from ..data.meshes import world_mesh
 from ..data.objects import Context, Object, metres_per_unit, with_role
 from ..data.starts import read_start
+from ..keys.animation import foreseen
 from ..keys.reach import can_travel
 from ..sea.reading import sea_outline
 from ..settings.declared import as_typed
 from .members import GROUPS, direction_of, members, tank_of
 from .parts import present_fluid, settings_of
-from .sizing import foreseen_speeds
+
+_KINDS: dict[str, Any] = dict(zip(GROUPS, (Liquid, Inflow, Outflow, Obstacle, Body), strict=True))
 
 
 def outline_scene(context: Context, domain: Object, use_keys: bool = False) -> Scene:
@@ -44,6 +49,54 @@ def outline_scene(context: Context, domain: Object, use_keys: bool = False) -> S
             part = (Body if role == "BODY" else Obstacle)(name, mesh, own)
         parts.setdefault(GROUPS[role], []).append(part)
     return scene_of(domain, **parts, **outline, is_one_frame=True)
+
+
+def check_size(
+    domain: Object,
+    outline: dict[str, Any],
+    meshes: dict[Object, Mesh],
+    metres: float,
+    check_room: Callable[[Scene], None],
+) -> None:
+    """Parts that cannot be foreseen are left out, and so are faulty ones, for Check to name."""
+    settings = outline["settings"]
+    scales = foreseen(domain.flotsam.domain, "time_scale", settings.frames)
+    parts: dict[str, Any] = {}
+    for obj, mesh in meshes.items():
+        name, role = obj.name_full, obj.flotsam.role
+        if role != "INFLOW":
+            own = [settings_of(obj, metres)] if role in ("OBSTACLE", "BODY") else []
+            parts[name] = _KINDS[role](name, mesh, *own)
+        elif not (
+            (speeds := foreseen_speeds(obj, settings.frames, metres)) is None or scales is None
+        ):
+            parts[name] = Inflow(name, mesh, speeds, direction_of(obj))
+    is_filled = settings.use_open_sea or settings.fill_level
+    while is_filled or any(map(_gives_liquid, parts.values())):
+        if not settings.spacing and len(parts) < len(meshes):
+            return  # A spacing that is picked from the volume is known only with all the parts.
+        groups: dict[str, Any] = {
+            GROUPS[role]: tuple(each for each in parts.values() if isinstance(each, kind))
+            for role, kind in _KINDS.items()
+        }
+        try:
+            check_room(Scene(**outline, **groups, time_scales=scales))
+            return
+        except FlotsamError as error:
+            faulty = {each.subject for each in error.problems if each.is_fatal} & parts.keys()
+            if not faulty:
+                raise
+            parts = {name: part for name, part in parts.items() if name not in faulty}
+
+
+def foreseen_speeds(inflow: Object, frames: range, metres: float) -> Floats | None:
+    speeds, flows = (foreseen(inflow.flotsam.inflow, n, frames) for n in ("speed", "use_flow"))
+    return None if speeds is None or flows is None else speeds * metres * (flows >= 1)
+
+
+def _gives_liquid(part: Any) -> bool:
+    is_filled = isinstance(part, Obstacle | Body) and part.settings.fill_level
+    return bool(is_filled or isinstance(part, Liquid | Inflow))
 
 
 def scene_of(domain: Object, **arguments: Any) -> Scene:

@@ -11,17 +11,17 @@ from ...bake.devices.inquiry import check_machine
 from ...bake.live.link import Link, Picture
 from ...solver.errors import FlotsamError, Problem
 from ...solver.scene import Scene
-from ..data.objects import Context, Object, with_role
+from ..data.objects import Context, Object, by_uid, with_role
 from ..edits.concerns import DRAGGED_ROLES, LIVE, SET_UP
 from ..edits.fingerprints import fingerprints_of
 from ..extract import forces
 from ..extract.outline import outline_scene
+from ..keys.rigs import Pose, rotation_path
+from ..reuse.plain_keys import set_keys
 from ..session import paths
-from .coarsening import coarsened, quickened, spacing_for
 from .following import is_busy
 from .reading import LiveEdits, present_scene
-from .recording import Recording
-from .view import Dots, Placed, Sketch, View, liquid_dots
+from .view import Dots, Placed, Sketch, View, coarsened, liquid_dots, quickened, spacing_for
 
 _LOOK_SECONDS = 0.25  # A change counts once it has held from one look to the next.
 _PATIENCE = 5  # In a heavy scene, the wait is so many times as long as a look.
@@ -153,3 +153,39 @@ class Live(_Linked):
             dragged = filter(self._edits.is_dragged, with_role(context, *DRAGGED_ROLES))
             moved = [*dragged, *forces.force_fields(context)]
             self.caption += f". Recording frame {self._recording.add(context, moved, number)}"
+
+
+class Recording:
+    """Turns drags during Live into keys. It knows objects by `session_uid`, to outlast an undo."""
+
+    def __init__(self, first_frame: int) -> None:
+        self._first = self._frame = first_frame
+        self._timeline: int | None = None
+        self._last: dict[int, tuple[int, Pose]] = {}
+        self._keys: dict[int, dict[int, Pose]] = {}
+
+    def go_on(self) -> None:
+        """Go on from the last keyed frame, when Live has begun again and counts from 0."""
+        self._first = self._frame
+
+    def add(self, context: Context, objects: list[Object], number: int) -> int:
+        """Record the objects on Live's frame of this number, and return the frame that is keyed."""
+        self._frame, timeline = self._first + number, context.scene.frame_current
+        for obj in objects:
+            pose = {path: tuple(getattr(obj, path)) for path in ("location", rotation_path(obj))}
+            frame, last = self._last.get(obj.session_uid, (self._frame, pose))
+            # What the timeline moves is animated already.
+            if pose != last and timeline == self._timeline:
+                keys = self._keys.setdefault(obj.session_uid, {})
+                keys |= {frame: last, self._frame: pose}
+            self._last[obj.session_uid] = self._frame, pose
+        self._timeline = timeline
+        return self._frame
+
+    def finish(self) -> list[Problem] | None:
+        """Set the keys and return any remarks, or None if nothing was dragged."""
+        remarks, found = list[Problem](), {by_uid(uid): keys for uid, keys in self._keys.items()}
+        for obj in filter(None, found):
+            keys = {frame: pose for frame, pose in found[obj].items() if rotation_path(obj) in pose}
+            remarks += set_keys(obj, list(keys), list(keys.values())) if keys else []
+        return remarks if any(found) else None

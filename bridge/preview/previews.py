@@ -18,9 +18,8 @@ from ..data.objects import Context, Object
 from ..session import paths
 from ..session.snapshot import take_snapshot
 from ..settings.properties import preview_dirs
-from .coarsening import coarsened, spacing_for
 from .following import Follower
-from .view import Placed, Sketch, View, liquid_dots
+from .view import Placed, Sketch, View, coarsened, liquid_dots, spacing_for
 
 # At 2.5 times the spacing, a fortieth of the work remains. Starting a worker adds to that.
 _COARSER, _FEWEST, _MOST = 2.5, 3000, 20_000

@@ -12,10 +12,9 @@ from ..data.motion import pose_in_metres
 from ..data.objects import Context, Object, metres_per_unit, revealed, role_settings, with_role
 from ..edits.concerns import DRAGGED_ROLES, GROUPS, LIVE_ROLES
 from ..extract import forces
-from ..extract.extraction import extract
+from ..extract.extraction import extract, rigging
 from ..extract.members import PART_ROLES, carrier_of
 from ..extract.outline import gravity_of
-from ..extract.rigging import rigging
 from ..keys import originals
 from ..settings.declared import as_typed
 from ..settings.properties import SETTINGS

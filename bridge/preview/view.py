@@ -1,16 +1,19 @@
-"""What the viewport shows over the scene: one of a set-up, a preview and Live."""
+"""What the set-up's view, Preview and Live share: a coarser scene, and a sketch of it."""
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ...solver.definitions.arrays import Floats, Ints
-from ...solver.errors import Problem
+from ...solver.errors import FlotsamError, Problem
 from ...solver.geometry.mesh import Mesh, box_corners, transform
 from ...solver.scene import Scene
 from ..data.objects import Context, Object
 
 _STILL, _FAST = np.array([(0.1, 0.42, 0.95), (0.92, 0.97, 1.0)])
+_TRIES, _FINER = 40, 0.9
 
 
 class Dots(NamedTuple):
@@ -73,3 +76,25 @@ def liquid_dots(
     height = ((position[:, 2] - low) / (high - low + scene.spacing)).clip(0, 1)
     shade = (0.55 + 0.45 * height) * (1 - 0.3 * (ids * 159 & 255) / 255)
     return Dots(position, base * shade[:, None], 1.15 * scene.spacing)
+
+
+def coarsened(scene: Scene, spacing: float) -> Scene:
+    """Give a scene this spacing or the nearest finer one that it allows, and no layers."""
+    bare = replace(scene.settings, use_surface=False, use_whitewater=False, use_attributes=False)
+    for each in (spacing * _FINER**turn for turn in range(_TRIES)):
+        with suppress(FlotsamError):  # The liquid must be some particles deep.
+            if each > scene.spacing:
+                return replace(scene, settings=replace(bare, spacing=each))
+    return replace(scene, settings=replace(bare, spacing=scene.spacing))
+
+
+def quickened(scene: Scene) -> Scene:
+    """Give a scene PBF, whose steps are twice as long, unless it needs another method."""
+    with suppress(FlotsamError):
+        return replace(scene, settings=replace(scene.settings, method="PBF"))
+    return scene
+
+
+def spacing_for(scene: Scene, particles: int) -> float:
+    """Return the spacing at which a scene has at most about so many particles."""
+    return float((scene.most_volume / particles) ** (1 / 3))

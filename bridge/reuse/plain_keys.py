@@ -1,13 +1,33 @@
-"""Giving an object ordinary keys, without losing those that they replace."""
+"""Giving objects ordinary keys of the artist's own, such as a body's baked motion."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from ...solver.errors import Problem
-from ..data.objects import Object, channels_of, warning
+from ...solver.definitions.arrays import Floats
+from ...solver.errors import FlotsamError, Problem
+from ...solver.settings import SolidSettings
+from ..data.objects import (
+    Context,
+    Object,
+    channels_of,
+    frame_kept,
+    lineage,
+    require_editable,
+    revealed,
+    temporarily,
+    warning,
+    with_role,
+)
+from ..data.recording import played
+from ..keys import originals
 from ..keys.baked_keys import add_curves, new_action
-from ..keys.rigs import Pose
+from ..keys.rigs import Pose, capture_rigs
+from ..keys.unkeyed import unkeyed_kept
+from ..session import baking, paths
+
+_MOVING = ("location", "rotation", "delta_location", "delta_rotation")
 
 
 def set_keys(obj: Object, frames: Sequence[int], poses: Sequence[Pose]) -> list[Problem]:
@@ -35,4 +55,77 @@ def set_keys(obj: Object, frames: Sequence[int], poses: Sequence[Pose]) -> list[
                 point.interpolation = "LINEAR"
             curve.update()
     obj.update_tag(refresh={"TIME"})
+    return remarks
+
+
+def keep_keys(context: Context) -> list[Problem]:
+    """Key baked bodies as the artist's own, and make them obstacles, which no bake moves.
+
+    They are the selected bodies, or else the active one, or else all of the active domain's.
+    """
+    active, domains = context.view_layer.objects.active, with_role(context, "DOMAIN")
+    bakes = {paths.bake_name(each): each for each in reversed(domains)}
+    own = originals.changed_by(paths.bake_name(active)) if active in domains else []
+    groups = (context.selected_objects, [active] if active else [], own)
+    found = ([obj for obj in each if obj.flotsam.original.is_keyed] for each in groups)
+    if not (bodies := next(filter(None, found), [])):
+        raise FlotsamError("Nothing selected is moved by a bake; bake, and select a body")
+    ranges = {}
+    for obj in bodies:
+        require_editable(obj, "Body")
+        if not (domain := bakes.get(obj.flotsam.original.bake)):
+            raise FlotsamError(f'No domain here plays the bake that moves "{obj.name}"; bake again')
+        baking.refuse_if_running(domain)
+        first, last = domain.flotsam.domain.baked_frames
+        ranges[obj] = range(first, last + 1)
+    render, worlds = context.scene.render, {obj: list[Floats]() for obj in bodies}
+    with (
+        unkeyed_kept(),
+        frame_kept(context),
+        temporarily([render], "frame_map_new", render.frame_map_old),
+        revealed(context, bodies),
+    ):
+        for frames in set(ranges.values()):
+            for _ in played(context, frames):
+                for obj in (each for each in bodies if ranges[each] == frames):
+                    worlds[obj].append(np.array(obj.matrix_world))
+        remarks = originals.restore(bodies)
+        for obj in sorted(bodies, key=lambda each: len(list(lineage(each)))):  # Parents first.
+            remarks += _let_go(obj) + _key(context, obj, ranges[obj], worlds[obj])
+    return remarks
+
+
+def _let_go(obj: Object) -> list[Problem]:
+    """Silence what else moves it, since the keys have all of that in them."""
+    for name in SolidSettings.declarations():
+        setattr(obj.flotsam.obstacle, name, getattr(obj.flotsam.body, name))
+    obj.flotsam.role = "OBSTACLE"
+    if obj.rigid_body:
+        obj.rigid_body.kinematic = True
+    switches: list[tuple[Any, str, Any]] = [(each, "enabled", False) for each in obj.constraints]
+    if animation := obj.animation_data:
+        drivers = (each for each in animation.drivers if each.data_path.startswith(_MOVING))
+        switches += [(each, "mute", True) for each in drivers]
+        switches += [(each, "is_solo", False) for each in animation.nla_tracks]
+        switches.append((animation, "action_blend_type", "REPLACE"))
+        switches.append((animation, "action_influence", 1))
+    due = [(owner, name, value) for owner, name, value in switches if getattr(owner, name) != value]
+    for owner, name, value in due:
+        setattr(owner, name, value)
+    fault = "has its constraints, drivers or NLA blending turned off, as its keys include them"
+    return [warning(obj, fault)] if due else []
+
+
+def _key(context: Context, obj: Object, frames: range, worlds: list[Floats]) -> list[Problem]:
+    (rig,) = capture_rigs(context, [obj], frames)
+    poses, last = list[Pose](), None
+    units = np.array([rig.metres] * 3 + [1.0])
+    for index, world in enumerate(worlds):
+        move = world @ np.linalg.inv(rig.world) / units * units[:, None]
+        last = rig.poses(index, {rig.name: move}, last)
+        poses.append(last[0])
+    remarks = set_keys(obj, frames, poses)
+    for curve in channels_of(obj.animation_data).fcurves:
+        if curve.data_path == "flotsam.body.use_collision":
+            curve.data_path = "flotsam.obstacle.use_collision"
     return remarks

@@ -18,8 +18,7 @@ from ..data.objects import Context, Object, require_editable
 from ..display import playback
 from ..keys import originals
 from . import other_bakes, paths
-from .copies import OF_A_BAKE, disown_if_copied, owner
-from .shared_shapes import hand_over
+from .copies import OF_A_BAKE, disown_if_copied, hand_over, owner
 from .showing import Showing
 from .snapshot import take_snapshot
 

@@ -1,12 +1,17 @@
-"""Telling a domain from its duplicates, which start out naming its bake and its objects."""
+"""What several domains may claim: a duplicate's bake and objects, or a shape in two tanks."""
+
+from collections.abc import Iterable
 
 from ...solver.errors import Problem
-from ..data.objects import Object, all_objects
+from ..data.objects import Context, Object, all_objects, with_role
 from ..display import playback
+from ..extract.tanks import may_act_on
 from ..keys import originals
 from . import paths
+from .staleness import was_outside
 
 OF_A_BAKE = ("bake_folder", "baked_frames", "stamps", "earlier_bake", "exported", "is_copy")
+_HIDDEN_ROLES = ("LIQUID", "INFLOW", "OUTFLOW", "GUIDE")
 
 
 def owner(domain: Object) -> Object:
@@ -47,6 +52,22 @@ def disown_if_copied(domain: Object) -> list[Problem]:
     for name in (*OF_A_BAKE, *["cache_dir"] * is_in_same_folder):
         settings.property_unset(name)
     return remarks
+
+
+def hand_over(context: Context, objects: Iterable[Object], domain: Object) -> set[Object]:
+    """Leave each shape that another domain's bake also hides to that bake, and return those."""
+    baked = [obj for obj in with_role(context, "DOMAIN") if obj != domain and paths.bake_name(obj)]
+    others = [each for each in baked if owner(each) == each]
+    handed = set()
+    for obj in objects:
+        original = obj.flotsam.original
+        if obj.flotsam.role in _HIDDEN_ROLES and obj.is_editable and not original.is_keyed:
+            reached = (each for each in others if may_act_on(context, obj, each))
+            heirs = (each for each in reached if not was_outside(obj, each))
+            if heir := next(heirs, None):
+                original.bake = paths.bake_name(heir)
+                handed.add(obj)
+    return handed
 
 
 def _twins(domain: Object) -> list[Object]:

@@ -22,8 +22,8 @@ from ..keys import keyframes, originals
 from ..keys.body_actions import is_keyed_over
 from ..sea.hole import played_sea
 from . import paths
+from .copies import hand_over
 from .other_bakes import remember_played
-from .shared_shapes import hand_over
 from .snapshot import Snapshot
 from .staleness import Record, changed_since_bake
 

@@ -1,9 +1,13 @@
 """All that a bake takes from Blender, read at one moment, from the scene as the artist left it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...bake.store.changes import out_of_reach
+from ...solver.definitions.arrays import Floats
 from ...solver.errors import FlotsamError, Problem
 from ...solver.scene import Scene
 from ..data.objects import (
@@ -16,18 +20,18 @@ from ..data.objects import (
     warning,
     with_role,
 )
+from ..data.recording import played
 from ..display import playback
 from ..edits.concerns import BAKE
 from ..edits.fingerprints import Fingerprints, fingerprints_of
-from ..extract.extraction import extract
+from ..extract.extraction import extract, rigging
 from ..extract.forces import force_fields
 from ..extract.joints import constraint_holders
 from ..extract.members import PART_ROLES
-from ..extract.rigging import rigging
 from ..keys import originals
+from ..keys.animation import artists_curves
 from ..keys.rigs import Rig, capture_rigs
 from ..keys.unkeyed import unkeyed_kept
-from ..keys.visibility import kept_in_view
 from ..sea.reading import oceans_paused, sea_objects
 from . import paths
 
@@ -65,7 +69,7 @@ def take_snapshot(
             frame_kept(context),
             temporarily([render], "frame_map_new", render.frame_map_old),  # Playback stretches it.
             originals.unbaked(list(changed)),
-            kept_in_view(context, watched, frames) as shown,
+            _kept_in_view(context, watched, frames) as shown,
             revealed(context, watched + [e for e in sea_objects(domain) if e.name in layer]),
             oceans_paused(domain),
             temporarily(playback.outputs(domain), "hide_viewport", True),
@@ -92,3 +96,22 @@ def take_snapshot(
     is_alone = len(with_role(context, "DOMAIN")) == 1  # Another tank's shapes are for it to hide.
     hidden = [obj.session_uid for obj in shapes + guides if is_alone or obj.name_full in inside]
     return Snapshot(scene, rigs, hidden, fingerprints_of(context, domain, BAKE), outside, warnings)
+
+
+@contextmanager
+def _kept_in_view(
+    context: Context, objects: list[Object], frames: range
+) -> Iterator[dict[Object, Floats]]:
+    """Mute the keys that hide objects, because Blender does not evaluate a hidden one.
+
+    Yield, for each object that has such keys, 1 or 0 by frame for whether it shows.
+    """
+    curves = {
+        obj: [c for c in artists_curves(obj) if c.data_path == "hide_viewport" and not c.mute]
+        for obj in objects
+    }
+    keyed = [obj for obj in objects if curves[obj] and frames]
+    to_play = frames if keyed else range(0)
+    shown = [[not obj.hide_viewport for obj in keyed] for _ in played(context, to_play)]
+    with temporarily([curve for obj in keyed for curve in curves[obj]], "mute", True):
+        yield dict(zip(keyed, np.array(shown, float).T, strict=True))

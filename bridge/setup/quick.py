@@ -1,4 +1,4 @@
-"""A working set-up round the selected objects."""
+"""Giving the selected objects a role, settings, or a whole set-up that is ready to bake."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -11,7 +11,8 @@ from ...solver.errors import FlotsamError
 from ...solver.geometry.mesh import Mesh
 from ...solver.geometry.shapes import box_quads
 from ..data.meshes import GEOMETRY_TYPES, world_mesh
-from ..data.objects import Context, Object, frame_rate
+from ..data.objects import Context, Object, frame_rate, role_settings
+from ..settings.properties import SETTINGS
 
 # The liquid gets this room to fall, to spread and to climb the walls, in sizes of the selection.
 _DROP, _MARGIN, _HEADROOM = 0.75, 0.6, 0.75
@@ -66,3 +67,29 @@ def quick_liquid(context: Context) -> Object:
     settings.frame_end = min(settings.frame_end, last)
     make_active(context, domain)
     return domain
+
+
+def can_take_role(obj: Object) -> bool:
+    return bool(obj.type in GEOMETRY_TYPES or obj.is_instancer)
+
+
+def set_role(context: Context, role: str) -> None:
+    for obj in _selected(context):
+        obj.flotsam.role = role
+
+
+def copy_settings(context: Context) -> None:
+    """Copy the active object's role and its settings to the others that are selected."""
+    role = context.object.flotsam.role
+    for obj in _selected(context):
+        obj.flotsam.role = role
+        names = [*SETTINGS[role].declarations()] if role in SETTINGS else []
+        for name in names + ["look"] * (role in ("LIQUID", "INFLOW")):
+            setattr(role_settings(obj), name, getattr(role_settings(context.object), name))
+
+
+def _selected(context: Context) -> list[Object]:
+    chosen = [obj for obj in context.selected_objects if can_take_role(obj) and obj.is_editable]
+    if not chosen:
+        raise FlotsamError("Nothing selected can take a role; select some meshes, texts or curves")
+    return chosen
