@@ -143,7 +143,7 @@ def rows(names):
                 name,
                 *compared(expected_seconds, seconds),
                 *compared(expected.memory, max(peaks), 1e6),
-                *compared(expected.disk, disk, 1e6),
+                *compared(expected.needs.disk, disk, 1e6),
             )
 
 

@@ -11,7 +11,7 @@ from ..bake.worker.run import POLL_SECONDS
 from ..bridge.data.objects import Context, domain_of, find_domain
 from ..bridge.preview import views
 from ..bridge.preview.following import Follower
-from ..bridge.session import baking, checking, jobs
+from ..bridge.session import baking, checking, jobs, screen
 from ..solver.errors import FlotsamError
 from .reporting import Outcome, ask, attempt, refusal_listed, report_error, report_warnings
 from .views import end_view, is_escape_for
@@ -27,9 +27,9 @@ class _Working(bpy.types.Operator):
     def execute(self, context: Context) -> Outcome:
         if self.options.is_invoke:  # The artist has answered a question.
             return self._run_beside(context)
-        outcome = attempt(self, lambda: self._follow(context, self._start(context).wait))
+        outcome = attempt(self, lambda: self._wait_for(self._start(context).wait))
         if "FINISHED" in outcome:
-            self._report(context)
+            self._report()
         return outcome
 
     def invoke(self, context: Context, _event: Any) -> Outcome:
@@ -40,14 +40,11 @@ class _Working(bpy.types.Operator):
             self._bake.stop()
         elif event.type != "TIMER":
             return {"PASS_THROUGH"}
-        outcome = attempt(self, lambda: self._follow(context, self._bake.poll))
+        outcome = attempt(self, lambda: self._wait_for(self._bake.poll))
         is_running = self._bake in baking.running.values()
         if type(self).plan is not jobs.remeshed:
             self._follower.follow(context, self._bake.shown, is_last=not is_running)
-        for window in context.window_manager.windows:
-            for area in window.screen.areas:
-                if area.type == "PROPERTIES":
-                    area.tag_redraw()
+        screen.redraw("PROPERTIES")
         context.workspace.status_text_set_internal(None)  # The only way to redraw the status bar.
         if is_running:
             return {"PASS_THROUGH"}
@@ -55,7 +52,7 @@ class _Working(bpy.types.Operator):
         run = self._bake.run
         if "FINISHED" in outcome:
             self.report({"INFO"}, f"{run.done} of {len(run.wanted)} frames are ready")
-            self._report(context)
+            self._report()
         return {"FINISHED"} if run.done else {"CANCELLED"}
 
     def cancel(self, context: Context) -> None:
@@ -64,11 +61,15 @@ class _Working(bpy.types.Operator):
             self._bake.stop()
 
     def _run_beside(self, context: Context) -> Outcome:
-        if "CANCELLED" in attempt(self, lambda: self._start(context)):
+        try:
+            self._start(context)
+        except jobs.NoRoomForBoth as error:
+            question: Any = bpy.ops.flotsam.make_room  # type: ignore[attr-defined]
+            question("INVOKE_DEFAULT", loss=str(error.loss))
             return {"CANCELLED"}
-        return self._keep_running(context)
-
-    def _keep_running(self, context: Context) -> Outcome:
+        except (FlotsamError, OSError) as error:
+            report_error(self, error)
+            return {"CANCELLED"}
         manager = context.window_manager
         self._timer = manager.event_timer_add(2 * POLL_SECONDS, window=context.window)
         manager.modal_handler_add(self)
@@ -78,20 +79,20 @@ class _Working(bpy.types.Operator):
         domain = find_domain(context)
         self._uid = domain.session_uid
         self._reported = 0
-        end_view(self, context)
-        with refusal_listed(context, self._uid):
+        end_view(self)
+        with refusal_listed(self._uid):
             self._bake = baking.Bake(context, domain, type(self).plan)
         self._follower = Follower(context)
-        self._report(context)
+        self._report()
         return self._bake
 
-    def _follow(self, context: Context, action: Callable[[], object]) -> None:
-        with refusal_listed(context, self._uid):
+    def _wait_for(self, action: Callable[[], object]) -> None:
+        with refusal_listed(self._uid):
             action()
 
-    def _report(self, context: Context) -> None:
+    def _report(self) -> None:
         """Report the new warnings. This runs again at the end, as keying bodies may add some."""
-        report_warnings(self, context, self._uid, self._bake.warnings, self._reported)
+        report_warnings(self, self._uid, self._bake.warnings, self._reported)
         self._reported = len(self._bake.warnings)
 
 
@@ -108,18 +109,6 @@ class FLOTSAM_OT_bake(_Working):
                 title = f'Bake "{domain.name}" again, though nothing has changed?'
                 return ask(self, context, event, title, f"This replaces {loss}.", "Bake Again")
         return self._run_beside(context)
-
-    def _run_beside(self, context: Context) -> Outcome:
-        try:
-            self._start(context)
-        except jobs.NoRoomForBoth as error:
-            question: Any = bpy.ops.flotsam.make_room  # type: ignore[attr-defined]
-            question("INVOKE_DEFAULT", loss=str(error.loss))
-        except (FlotsamError, OSError) as error:
-            report_error(self, error)
-        else:
-            return self._keep_running(context)
-        return {"CANCELLED"}
 
 
 class FLOTSAM_OT_make_room(_Working):
@@ -163,10 +152,10 @@ class FLOTSAM_OT_stop(bpy.types.Operator):
         return attempt(self, lambda: self._stop(context))
 
     def _stop(self, context: Context) -> None:
-        """A view is ended from any object that is in no tank, too."""
+        """Stop the active object's bake or view. An object that is in no tank ends any view."""
         domain = domain_of(context, context.view_layer.objects.active)
         is_baking = domain and domain.session_uid in baking.running
         if views.current and not is_baking and (not domain or views.of(domain)):
-            end_view(self, context)
+            end_view(self)
         else:
             baking.stop(find_domain(context))

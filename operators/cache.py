@@ -20,8 +20,8 @@ class _OnDomain(bpy.types.Operator):
         return attempt(self, lambda: self._act_and_report(context, find_domain(context)))
 
     def _act_and_report(self, context: Context, domain: Object) -> None:
-        with refusal_listed(context, domain.session_uid):
-            report_warnings(self, context, domain.session_uid, self.act(context, domain))
+        with refusal_listed(domain.session_uid):
+            report_warnings(self, domain.session_uid, self.act(context, domain))
 
     def act(self, context: Context, domain: Object) -> list[Problem]:
         """Do the operator's work, and return the warnings."""

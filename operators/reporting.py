@@ -6,14 +6,14 @@ from typing import Any
 
 from ..bake.formats.files import unreadable
 from ..bridge.data.objects import Context
-from ..bridge.settings import problem_list
+from ..bridge.session import screen
 from ..solver.errors import FlotsamError, Problem
 
 Outcome = set[Any]
 
 
 def attempt(operator: Any, action: Callable[[], object]) -> Outcome:
-    """An artist sees the error as a report, and a script as a RuntimeError."""
+    """Run an action. An artist sees its error as a report, and a script as a RuntimeError."""
     try:
         action()
     except (FlotsamError, OSError) as error:
@@ -34,19 +34,19 @@ def ask(operator: Any, context: Context, event: Any, title: str, loss: str, answ
 
 
 @contextmanager
-def refusal_listed(context: Context, domain_uid: int) -> Iterator[None]:
-    """The panel goes on showing a refusal, after its report has gone."""
+def refusal_listed(domain_uid: int) -> Iterator[None]:
+    """List any refusal in the panel, where it stays after its report has gone."""
     try:
         yield
     except FlotsamError as error:
-        problem_list.show(context, domain_uid, error.problems)
+        screen.list_problems(domain_uid, error.problems)
         raise
 
 
 def report_warnings(
-    operator: Any, context: Context, domain_uid: int, warnings: list[Problem], reported: int = 0
+    operator: Any, domain_uid: int, warnings: list[Problem], reported: int = 0
 ) -> None:
     """List them all in the panel, and report those after the first `reported`."""
-    problem_list.show(context, domain_uid, warnings)
+    screen.list_problems(domain_uid, warnings)
     for problem in warnings[reported:]:
         operator.report({"WARNING"}, problem.message)

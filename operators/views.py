@@ -31,7 +31,7 @@ class _Viewing(bpy.types.Operator):
             return {"CANCELLED", "PASS_THROUGH"}
         if not is_escape_for(self._view.domain, context, event):
             return {"PASS_THROUGH"}
-        end_view(self, context)
+        end_view(self)
         return {"FINISHED"}
 
     def make(self, context: Context, domain: Object) -> View:
@@ -39,8 +39,8 @@ class _Viewing(bpy.types.Operator):
 
     def _show(self, context: Context) -> None:
         domain = find_domain(context)
-        end_view(self, context)
-        with refusal_listed(context, domain.session_uid):
+        end_view(self)
+        with refusal_listed(domain.session_uid):
             self._view = self.make(context, domain)
         views.show(context, self._view)
 
@@ -67,7 +67,7 @@ class FLOTSAM_OT_preview(_Viewing):
 
     def make(self, context: Context, domain: Object) -> View:
         self._preview = Preview(context, domain)
-        report_warnings(self, context, domain.session_uid, self._preview.warnings)
+        report_warnings(self, domain.session_uid, self._preview.warnings)
         return self._preview
 
 
@@ -90,7 +90,7 @@ class FLOTSAM_OT_live(_Viewing):
 
 
 def is_escape_for(domain_uid: int, context: Context, event: Any) -> bool:
-    """Esc is meant for the animation if that plays, and then for the active tank if it is busy."""
+    """Tell whether Esc is meant for a domain. Playback, and then a busy active tank, come first."""
     if (event.type, event.value) != ("ESC", "PRESS") or context.screen.is_animation_playing:
         return False
     active = domain_of(context, context.view_layer.objects.active)
@@ -99,10 +99,10 @@ def is_escape_for(domain_uid: int, context: Context, event: Any) -> bool:
     return True
 
 
-def end_view(operator: Any, context: Context) -> None:
+def end_view(operator: Any) -> None:
     view = views.current
     if view and (remarks := views.end()) is not None:
-        report_warnings(operator, context, view.domain, remarks)
+        report_warnings(operator, view.domain, remarks)
         operator.report({"INFO"}, "What you dragged is keyed")
         if not bpy.app.background:
             bpy.ops.ed.undo_push(message="Record Live")

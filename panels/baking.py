@@ -12,8 +12,7 @@ from ..bridge.display import playback
 from ..bridge.preview import compiling, views
 from ..bridge.preview.live import Live, SetUp
 from ..bridge.preview.previews import Preview
-from ..bridge.session import baking, checking, paths
-from ..bridge.settings import problem_list
+from ..bridge.session import baking, checking, paths, screen
 from ..examples.daylight import has_sun
 from ..solver.errors import FlotsamError, Problem
 from .common import DomainPanel, draw_fact, draw_properties, draw_sentence
@@ -38,7 +37,7 @@ def draw_controls(layout: Any, context: Context, domain: Object) -> None:
     if not draw_buttons(layout, domain):
         return
     said = _draw_state(layout, context, domain) if domain.flotsam.domain.bake_folder else []
-    for problem in problem_list.shown(context, domain.session_uid)[:_MOST_PROBLEMS]:
+    for problem in screen.problems.get(domain.session_uid, [])[:_MOST_PROBLEMS]:
         if problem.message not in said:
             draw_problem(layout, context, problem)
 

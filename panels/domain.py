@@ -33,9 +33,9 @@ class PHYSICS_PT_flotsam_settings(DomainPanel):
         else:
             if not settings.spacing:
                 draw_fact(column, "Automatic", _length(context, size.spacing))
-            draw_fact(column, "Particles", f"About {float(f'{size.particles:.2g}'):,.0f}")
+            draw_fact(column, "Particles", f"About {float(f'{size.needs.particles:.2g}'):,.0f}")
             draw_fact(column, "Memory", f"About {in_bytes(size.memory)}")
-            draw_fact(column, "Disk Space", f"About {in_bytes(size.disk)}")
+            draw_fact(column, "Disk Space", f"About {in_bytes(size.needs.disk)}")
             draw_fact(column, "Time", _duration(size.seconds))
         draw_keyable(column, settings, "time_scale")
         column.prop(settings, "live_particles")

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..bridge.data.objects import Context, domain_of, is_shown_by, role_settings
 from ..bridge.preview.estimates import litres_a_second
-from ..bridge.settings import problem_list
+from ..bridge.session import screen
 from ..bridge.setup.quick import can_take_role
 from .baking import draw_buttons, draw_controls, draw_problem, draw_selector
 from .common import PhysicsPanel, RolePanel, active_if, draw_fact, draw_keyable, draw_properties
@@ -60,7 +60,7 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
         if settings.original.is_keyed:
             layout.label(text="Keyed by a bake: free it to move this object", icon="INFO")
             layout.operator("flotsam.keep_keys")
-        found = set(problem_list.shown(context))
+        found = {problem for each in screen.problems.values() for problem in each}
         for problem in sorted(found) if settings.role != "DOMAIN" else ():
             if problem.subject == obj.name_full:
                 draw_problem(layout, context, problem._replace(subject=""))

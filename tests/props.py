@@ -8,9 +8,8 @@ import flotsam
 import numpy as np
 from flotsam.bridge.data.objects import channels_of, find_domain
 from flotsam.bridge.keys.baked_keys import curves_of
-from flotsam.bridge.session import baking, jobs
+from flotsam.bridge.session import baking, jobs, screen
 from flotsam.bridge.session import snapshot as snapshots
-from flotsam.bridge.settings import problem_list
 from jobs import bake_here
 
 
@@ -59,7 +58,7 @@ def problems():
     """What Check lists, a line for each, as "subject: message"."""
     with suppress(RuntimeError):
         bpy.ops.flotsam.check()
-    found = problem_list.shown(bpy.context, find_domain(bpy.context).session_uid)
+    found = screen.problems.get(find_domain(bpy.context).session_uid, [])
     return "\n".join(f"{each.subject}: {each.message}" for each in found)
 
 
@@ -91,7 +90,7 @@ def activate(obj):
 
 def remarks(domain):
     """What the last operator warned of."""
-    return "\n".join(each.message for each in problem_list.shown(bpy.context, domain.session_uid))
+    return "\n".join(each.message for each in screen.problems.get(domain.session_uid, []))
 
 
 def reopen(path=None):

@@ -61,7 +61,7 @@ def set_up_move(then: Landmarks, now: Landmarks, tank: Tank, start: Start) -> Fl
 
 
 def _is_still(part: Any) -> bool:
-    """A Fill Level's box does not count, because it is no object and has its solid's name."""
+    """Tell whether a part stands still. A Fill Level's box is no object, so it does not count."""
     motions = (getattr(part, name, None) for name in ("poses", "shapes", "course"))
     is_animated = any(each is not None and len(each) > 1 for each in motions)
     return len(part.mesh.vertices) > 0 and not (is_animated or getattr(part, "is_fill", False))

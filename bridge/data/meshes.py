@@ -15,16 +15,11 @@ from .structs import column
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
 
-def world_mesh(obj: Object, depsgraph: Any, metres: float) -> Mesh:
+def world_mesh(obj: Object, depsgraph: Any, metres: float, mends_faces: bool = True) -> Mesh:
     """Read an object's faces with its modifiers and instances, in world space and metres."""
+    read = _wound_alike if mends_faces else _triangulated
     parts = _parts(obj, depsgraph, metres)
-    return Mesh.joined([_placed(_wound_alike(data), matrix) for data, matrix in parts])
-
-
-def unmended_world_mesh(obj: Object, depsgraph: Any, metres: float) -> Mesh:
-    """Read the `world_mesh` more quickly, by leaving any flipped faces as they are."""
-    parts = _parts(obj, depsgraph, metres)
-    return Mesh.joined([_placed(_triangulated(data), matrix) for data, matrix in parts])
+    return Mesh.joined([_placed(read(data), matrix) for data, matrix in parts])
 
 
 def world_vertices(obj: Object, depsgraph: Any, metres: float) -> Floats:
@@ -56,7 +51,7 @@ def _placed(mesh: Mesh, matrix: Floats) -> Mesh:
 
 
 def _wound_alike(data: Any) -> Mesh:
-    """Normals are recalculated only if faces disagree, because doing so fills cavities."""
+    """Mend flipped faces. That also fills cavities, so it is done only if faces disagree."""
     mesh = _triangulated(data)
     if not mesh.has_flipped_faces:
         return mesh

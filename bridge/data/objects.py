@@ -18,6 +18,10 @@ def all_objects() -> list[Object]:
     return list(bpy.data.objects)
 
 
+def editable_objects() -> list[Object]:
+    return [obj for obj in bpy.data.objects if obj.is_editable]
+
+
 def with_role(context: Context, *roles: str) -> list[Object]:
     """Find the objects with these roles, sorted by name so that their age cannot change a bake."""
     found = (obj for obj in context.view_layer.objects if obj and obj.flotsam.role in roles)
@@ -58,7 +62,7 @@ def _lies_in(obj: Object, domain: Object) -> bool:
 
 
 def by_uid(uid: int) -> Object | None:
-    """A reference to an object dies at an undo. Its `session_uid` lasts, also through renaming."""
+    """Find an object by its `session_uid`, which outlasts an undo, unlike a reference to it."""
     return next((obj for obj in bpy.data.objects if obj.session_uid == uid), None)
 
 
@@ -184,5 +188,5 @@ _MOST_BYTES = 63 - len(".001")  # Blender 4.5 cuts a name off at 63, and may add
 
 
 def suffixed(name: str, suffix: str) -> str:
-    """The suffix says what Flotsam has made, so a name that is too long is cut before it."""
+    """Add a suffix to a name. If that makes it too long, the name is cut and the suffix kept."""
     return name.encode()[: _MOST_BYTES - len(suffix)].decode(errors="ignore") + suffix

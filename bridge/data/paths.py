@@ -41,7 +41,7 @@ class Path:
 
     @property
     def poses(self) -> Floats:
-        """Its poses are (frames, 4, 4), or (1, 4, 4) if it stays where it is."""
+        """The poses (frames, 4, 4), or (1, 4, 4) if it stays where it is."""
         poses = np.array(self._poses)
         return poses if self.between or (poses != poses[0]).any() else poses[:1]
 
@@ -89,7 +89,10 @@ class Path:
             self._shapes += map(self._shape, places)
 
     def probe(self, frame: int, depsgraph: Any, metres: float) -> None:
-        """Look between two frames, as a blade that a bone turns once a frame looks still on all."""
+        """Look for deformation between two frames.
+
+        A blade that a bone turns once in each frame looks still on every whole frame.
+        """
         if self._shapes or self._meshes or not (self._is_soft and self._is_obstacle):
             return
         vertices = world_vertices(self.obj, depsgraph, metres)
@@ -150,9 +153,10 @@ class Path:
 
 
 def _as_triangles(meshes: list[Floats], poses: list[Floats]) -> dict[str, Any]:
-    """Each frame's triangles (t, 3, 3) move onto the next surface, and then jump to its own.
+    """Return an `Obstacle`'s arguments for a surface that has new triangles (t, 3, 3) each frame.
 
-    All are padded to one count, with triangles of no area.
+    They move onto the next surface, and then jump to its own triangles. All frames are
+    padded to one count, with triangles of no area.
     """
     count = max(max(map(len, meshes)), 1)
     spare = next((each[0, 0] for each in meshes if len(each)), np.zeros(3))

@@ -68,7 +68,8 @@ class Recorder:
 
     def play(self) -> list[FlotsamError]:
         """Play on from the first frame, which is the current one, and return the paths' faults."""
-        context, faults = self._context, []
+        context = self._context
+        faults = []
         count = len(self.frames) if self._watched else max([1, *(p.count for p in self._paths)])
         frames = chain(self.frames[:1], played(context, self.frames[1:count]))
         for index, frame in enumerate(frames):
@@ -156,8 +157,13 @@ def by_frame(values: list[Any]) -> Floats:
     return rows if (rows != rows[0]).any() else rows[:1]
 
 
+def if_keyed(values: list[Any]) -> Floats | None:
+    """Turn watched values into an array, or into None if they never change."""
+    return rows if len(rows := by_frame(values)) > 1 else None
+
+
 def _join_steps(path: Path, jumps: list[int]) -> None:
-    """What jumps on many frames in a row is only known on whole ones, and moves between them."""
+    """Smooth a path that jumps on many frames in a row, as it is known only on whole frames."""
     for _, run in groupby(enumerate(jumps), lambda pair: pair[1] - pair[0]):
         if len(frames := {frame for _, frame in run}) >= min(_STEPS, max(len(path.values) - 1, 2)):
             path.between = {t: v for t, v in path.between.items() if math.ceil(t) - 1 not in frames}

@@ -93,7 +93,9 @@ def show_options(domain: Object) -> None:
         link = "DATA" if is_apart else "OBJECT"  # An object's material wins over its instances'.
         for slot in obj.material_slots[:1]:
             if slot.link != link:
-                slot.material, slot.link, slot.material = None, link, material
+                slot.material = None
+                slot.link = link
+                slot.material = material
 
 
 def show_up_to(domain: Object, frame: int) -> None:

@@ -111,7 +111,11 @@ def _surface(graph: Graph, layer: Layer) -> Socket:
 
 
 def _outer_ior(graph: Graph) -> Socket:
-    """Where two liquids meet, a ray crosses a face of each. One of them does all the bending."""
+    """Return the index of refraction that a face's own is divided by, which is 1 towards air.
+
+    Where two liquids meet, a ray crosses a face of each. Both take the greater index, so that only
+    one of them bends the ray.
+    """
     iors = [graph.labelled(f"IOR {number + 1}") for number in range(MOST_SEPARATE_LIQUIDS)]
     own = _picked(graph, graph.named("liquid"), iors)
     greater = graph.math("MAXIMUM", own, _picked(graph, graph.named("neighbor"), [1, *iors]))
@@ -180,7 +184,7 @@ def _whitewater(graph: Graph, layer: Layer) -> Socket:
 
 
 def _by_kind(graph: Graph, points: Socket, material: Any) -> Socket:
-    """A point cloud has one material, so a kind with its own becomes an instance."""
+    """Paint whitewater. A point cloud has one material, so a kind with its own is an instance."""
     join = graph.node("GeometryNodeJoinGeometry")
     for number, name in enumerate(map(str.title, WHITEWATER_KINDS)):
         is_kind = graph.math("COMPARE", graph.named("kind"), number, 0.5)
@@ -208,7 +212,7 @@ def _points(graph: Graph, mesh: Socket, radius: Socket, identity: Socket) -> Soc
 
 
 def _with_own_materials(graph: Graph, mesh: Socket) -> Socket:
-    """Only geometry carries material slots, so the object's one vertex is joined and dropped."""
+    """Give a mesh the object's material slots, by joining its one vertex and deleting that."""
     join = graph.node("GeometryNodeJoinGeometry", {0: mesh})
     graph.fill(join, {0: graph.stored(graph.add("NodeGroupInput"), "speed", "FLOAT", -1)})
     is_own = graph.math("LESS_THAN", graph.named("speed"), 0)

@@ -113,7 +113,8 @@ class BlockReader:
 
     def keys(self, curves: Iterable[Any]) -> Iterator[Any]:
         for curve in curves:
-            points, is_baked = curve.keyframe_points, is_baked_body(self._block)
+            points = curve.keyframe_points
+            is_baked = is_baked_body(self._block)
             own = ~are_baked(curve) | (not is_baked)
             # Automatic handles follow the baked keys as those arrive.
             is_shared = is_baked and curve.id_data == self._block.flotsam.original.baked_action

@@ -122,7 +122,8 @@ def _describe(block: Any, concern: Concern, seen: set[Any]) -> Iterator[Any]:
 
 
 def _of_object(obj: Object, reader: BlockReader) -> Iterator[Any]:
-    role, ours = obj.flotsam.role, baked_constraints(obj)
+    role = obj.flotsam.role
+    ours = baked_constraints(obj)
     yield role, *reader.values(obj, _PLACING, rest_pose(obj))
     if role == "ROPE":  # Its nodes only draw it.
         yield from reader.struct(obj.flotsam.rope, [*own_settings(obj, reader.concern), "end"])

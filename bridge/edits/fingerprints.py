@@ -69,7 +69,8 @@ def _of_scene(
         sources = [obj for obj in sources if may_reach(obj, domain)]
     if not concern.is_rough:  # Rough fingerprints have the settings of every domain.
         yield from _of_settings(context, domain, sources, concern)
-    reader, units = reader_of(scene, concern), scene.unit_settings
+    reader = reader_of(scene, concern)
+    units = scene.unit_settings
     is_followed = concern.is_live and not own.use_open_sea
     gravity = [] if is_followed else list(reader.values(scene, ["gravity", "use_gravity"]))
     gravity += reader.keys(each for each in reader.curves if each.data_path.endswith("gravity"))
@@ -93,7 +94,8 @@ def _of_scene(
 def _of_settings(
     context: Context, domain: Object, sources: list[Object], concern: Concern
 ) -> list[tuple[str, Any]]:
-    own, of_liquid = domain.flotsam.domain, set(DomainSettings.of_liquid())
+    own = domain.flotsam.domain
+    of_liquid = set(DomainSettings.of_liquid())
     left_out = set() if concern.is_present else {"frame_end"}  # Resume can move a bake's end.
     has_other_liquid = concern.revision > 1 and (own.use_open_sea or own.start_mesh)
     are_all_own = sources and all(map(is_own_liquid, sources))

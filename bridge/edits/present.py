@@ -37,7 +37,7 @@ def present_object(obj: Object, concern: Concern) -> list[Any]:
 
 
 def rough_object(obj: Object, concern: Concern, depsgraph: Any) -> list[Any]:
-    """Return what a glance shows of it. Playing a solid's animation leaves that the same."""
+    """Describe it without reading its mesh. Playing a solid's animation changes none of this."""
     role, evaluated = obj.flotsam.role, obj.evaluated_get(depsgraph)
     is_dry_solid = role in ("OBSTACLE", "BODY") and not role_settings(obj).fill_level
     deforms = is_dry_solid and role == "OBSTACLE" and is_likely_to_deform(obj)

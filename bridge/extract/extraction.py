@@ -11,7 +11,7 @@ from ...solver.geometry.mesh import Mesh
 from ...solver.model.checks import find_problems
 from ...solver.scene import Scene
 from ..data.objects import Context, Object, metres_per_unit, with_role
-from ..data.recording import Recorder, by_frame
+from ..data.recording import Recorder, if_keyed
 from ..keys.reach import can_travel
 from ..sea.reading import sea_cautions, tank_at_followed, watch_sea
 from ..settings.declared import as_typed
@@ -100,8 +100,8 @@ def extract(
     problems += [problem for fault in recorder.play() for problem in fault.problems]
     spacing = outline["settings"].spacing or outline["tank"].size.max() / _SPACINGS_ACROSS
     recorder.refine(_STRAY * spacing)
-    is_left = len(by_frame(places)) > 1 and not can_travel(domain)
-    problems += own_problems(context, domain, cautions.after_playing(domain, paths, is_left))
+    leaves_tank = if_keyed(places) is not None and not can_travel(domain)
+    problems += own_problems(context, domain, cautions.after_playing(domain, paths, leaves_tank))
     parts: dict[str, Any] = {name: tuple(make() for make in each) for name, each in groups.items()}
     first_interval = float(np.mean(scales[:2])) / outline["fps"]
     parts["liquids"] = tuple(carried(e, paths, parts, first_interval) for e in parts["liquids"])
@@ -113,9 +113,9 @@ def extract(
             **outline | sea(),
             **parts,
             joints=tuple(filter(None, (*(make() for make in joints if make), *ropes))),
-            gravities=by_frame(gravities) if len(set(gravities)) > 1 else None,
-            time_scales=by_frame(scales) if len(set(scales)) > 1 else None,
-            viscosities=by_frame(viscosities) if len(set(viscosities)) > 1 else None,
+            gravities=if_keyed(gravities),
+            time_scales=if_keyed(scales),
+            viscosities=if_keyed(viscosities),
             color=color_beside(context, domain, meshes),
         )
     except FlotsamError as error:
@@ -147,7 +147,7 @@ def _carrier(obj: Object, members: Collection[Object]) -> Object | None:
 
 
 def _with_riders_joined(meshes: dict[Object, Mesh]) -> dict[Object, Mesh]:
-    """An obstacle that is a body's child becomes a part of that body."""
+    """Join each obstacle that is a body's child to that body's mesh."""
     for obj in list(meshes):
         if obj.flotsam.role == "OBSTACLE" and (body := carrier_of(obj)):
             rider = meshes.pop(obj)

@@ -34,14 +34,14 @@ def is_supported(obj: Object) -> bool:
 
 def watch_field(obj: Object, reading: Reading) -> Callable[[], Field]:
     """Return a function that gives the field, once the recorder has played."""
-    recorder, metres, shown, carrier = reading
+    recorder, metres, shown, _ = reading
     field = obj.field
-    riding = Riding(carrier, metres)
+    riding = Riding(reading.carrier, metres)
     poses = recorder.watch(obj, lambda: riding.relative(placement(obj, metres)))
     values = recorder.watch(obj, lambda: values_of(obj, metres))
     noises = recorder.watch(obj, lambda: field.noise * field.apply_to_location)
     kind = "GRAVITATION" if field.type == "FORCE" and field.use_gravity_falloff else field.type
-    form = field.shape, field.falloff_type, _SIDES[field.z_direction], metres
+    shape, falloff, side = field.shape, field.falloff_type, _SIDES[field.z_direction]
 
     def make() -> Field:
         rows = by_frame(values)
@@ -56,13 +56,14 @@ def watch_field(obj: Object, reading: Reading) -> Callable[[], Field]:
         if shown is not None:
             rows = np.broadcast_to(rows, (len(shown), rows.shape[1])).copy()
             rows[:, :3] *= shown[:, None]
-        return Field(obj.name_full, kind, by_frame(poses), rows, *form, reading.carrier_name)
+        name, carrier = obj.name_full, reading.carrier_name
+        return Field(name, kind, by_frame(poses), rows, shape, falloff, side, metres, carrier)
 
     return make
 
 
 def placement(obj: Object, metres: float) -> Floats:
-    """A field that is mirrored along its axis blows the other way."""
+    """Return a field's pose. One that is mirrored along its axis blows the other way."""
     flip = np.diag([1, *[math.copysign(1, obj.scale.z)] * 2, 1])
     return np.asarray(pose_in_metres(obj, metres) @ flip)
 

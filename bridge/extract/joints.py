@@ -19,7 +19,7 @@ _X_ALONG_Z = np.eye(4)[:, [2, 0, 1, 3]]  # A hinge turns about Z, and a joint ab
 
 
 def constraint_holders(context: Context) -> list[Object]:
-    """As in Blender's own simulation, an excluded constraint still holds a body that is not."""
+    """Find the objects with constraints. As in Blender, an excluded one still holds a body."""
     in_layer, bodies = set(context.view_layer.objects), with_role(context, "BODY")
     active = (
         obj
@@ -103,9 +103,10 @@ def _axis(constraint: Any, way: str, axis: str, metres: float) -> list[float]:
 
 
 def _details(constraint: Any, metres: float) -> dict[str, Any]:
-    """Bullet measures a slider by its second end, and a hinge and a motor by its first.
+    """Return the arguments of a `Joint` that depend on the constraint's type.
 
-    To it, a lower limit above the upper is none.
+    Bullet measures a slider by its second end, and a hinge and a motor by its first. To it, a lower
+    limit above the upper is no limit.
     """
     limits = None
     if constraint.type in _BY_AXIS:

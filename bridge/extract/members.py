@@ -39,7 +39,8 @@ def members(context: Context, domain: Object, *roles: str) -> dict[Object, Mesh]
             return True
         homes = [each for each, tank in tanks.items() if tank.reaches(mesh)]
         if obj.flotsam.role != "LIQUID":  # It may lie against the wall between two tanks.
-            homes = [each for each in homes if _shrunk(tanks[each]).reaches(mesh)] or homes
+            shrunk = {each: replace(tanks[each], size=0.999 * tanks[each].size) for each in homes}
+            homes = [each for each in homes if shrunk[each].reaches(mesh)] or homes
         nearest = min(tanks, key=lambda each: _distance(tanks[each], mesh))
         return domain in (homes or [nearest])
 
@@ -55,10 +56,6 @@ def tanks_of(context: Context, domain: Object) -> dict[Object, Tank]:
             if (tank := tank_of(each, depsgraph, metres)).is_usable:
                 tanks[each] = tank
     return tanks | {domain: tank_of(domain, depsgraph, metres)}
-
-
-def _shrunk(tank: Tank) -> Tank:
-    return replace(tank, size=0.999 * tank.size)
 
 
 def whitewater_amounts(context: Context) -> dict[str, float]:

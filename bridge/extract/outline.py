@@ -22,7 +22,7 @@ from ..settings.declared import as_typed
 from .members import GROUPS, direction_of, members, tank_of
 from .parts import present_fluid, settings_of
 
-_KINDS: dict[str, Any] = dict(zip(GROUPS, (Liquid, Inflow, Outflow, Obstacle, Body), strict=True))
+_SOLIDS: dict[str, Any] = {"OBSTACLE": Obstacle, "BODY": Body}
 
 
 def outline_scene(context: Context, domain: Object, use_keys: bool = False) -> Scene:
@@ -31,24 +31,22 @@ def outline_scene(context: Context, domain: Object, use_keys: bool = False) -> S
     Inflows are open, unless `use_keys` lets their keys decide.
     """
     metres = metres_per_unit(context)
-    parts: dict[str, Any] = {}
+    parts: dict[Object, Any] = {}
     outline = outline_of(context, domain)
     filled = [obj for obj in with_role(context, "OBSTACLE") if obj.flotsam.obstacle.fill_level]
     meshes = members(context, domain, "LIQUID", "INFLOW", "BODY")
     meshes |= {obj: world_mesh(obj, context.evaluated_depsgraph_get(), metres) for obj in filled}
     for obj, mesh in meshes.items():
         name, role, own = obj.name_full, obj.flotsam.role, settings_of(obj, metres)
-        part: Any
         if role == "LIQUID":
-            part = Liquid(name, mesh, own.velocity, present_fluid(own))
+            parts[obj] = Liquid(name, mesh, own.velocity, present_fluid(own))
         elif role == "INFLOW":
             part = replace(open_inflow(obj, mesh, metres), fluid=present_fluid(own))
-            speeds = foreseen_speeds(obj, outline["settings"].frames, metres) if use_keys else None
-            part = part if speeds is None else replace(part, speeds=speeds)
+            speeds = _keyed_speeds(obj, outline["settings"].frames, metres) if use_keys else None
+            parts[obj] = part if speeds is None else replace(part, speeds=speeds)
         else:
-            part = (Body if role == "BODY" else Obstacle)(name, mesh, own)
-        parts.setdefault(GROUPS[role], []).append(part)
-    return scene_of(domain, **parts, **outline, is_one_frame=True)
+            parts[obj] = _SOLIDS[role](name, mesh, own)
+    return scene_of(domain, **_grouped(parts), **outline, is_one_frame=True)
 
 
 def check_size(
@@ -58,38 +56,46 @@ def check_size(
     metres: float,
     check_room: Callable[[Scene], None],
 ) -> None:
-    """Parts that cannot be foreseen are left out, and so are faulty ones, for Check to name."""
+    """Refuse a scene that its first frame shows to be too large, as playing it can take minutes.
+
+    Parts that cannot be foreseen are left out, and so are faulty ones, for Check to name.
+    """
     settings = outline["settings"]
-    scales = foreseen(domain.flotsam.domain, "time_scale", settings.frames)
-    parts: dict[str, Any] = {}
+    frames = settings.frames
+    scales = foreseen(domain.flotsam.domain, "time_scale", frames)
+    parts: dict[Object, Any] = {}
     for obj, mesh in meshes.items():
         name, role = obj.name_full, obj.flotsam.role
-        if role != "INFLOW":
-            own = [settings_of(obj, metres)] if role in ("OBSTACLE", "BODY") else []
-            parts[name] = _KINDS[role](name, mesh, *own)
-        elif not (
-            (speeds := foreseen_speeds(obj, settings.frames, metres)) is None or scales is None
-        ):
-            parts[name] = Inflow(name, mesh, speeds, direction_of(obj))
+        if role in _SOLIDS:
+            parts[obj] = _SOLIDS[role](name, mesh, settings_of(obj, metres))
+        elif role != "INFLOW":
+            parts[obj] = (Liquid if role == "LIQUID" else Outflow)(name, mesh)
+        elif scales is not None and (speeds := _keyed_speeds(obj, frames, metres)) is not None:
+            parts[obj] = Inflow(name, mesh, speeds, direction_of(obj))
     is_filled = settings.use_open_sea or settings.fill_level
     while is_filled or any(map(_gives_liquid, parts.values())):
         if not settings.spacing and len(parts) < len(meshes):
             return  # A spacing that is picked from the volume is known only with all the parts.
-        groups: dict[str, Any] = {
-            GROUPS[role]: tuple(each for each in parts.values() if isinstance(each, kind))
-            for role, kind in _KINDS.items()
-        }
         try:
-            check_room(Scene(**outline, **groups, time_scales=scales))
+            check_room(Scene(**outline, **_grouped(parts), time_scales=scales))
             return
         except FlotsamError as error:
-            faulty = {each.subject for each in error.problems if each.is_fatal} & parts.keys()
-            if not faulty:
+            faulty = {each.subject for each in error.problems if each.is_fatal}
+            sound = {obj: part for obj, part in parts.items() if part.name not in faulty}
+            if len(sound) == len(parts):
                 raise
-            parts = {name: part for name, part in parts.items() if name not in faulty}
+            parts = sound
 
 
-def foreseen_speeds(inflow: Object, frames: range, metres: float) -> Floats | None:
+def _grouped(parts: dict[Object, Any]) -> dict[str, Any]:
+    """Sort objects' parts into the arguments of a `Scene`."""
+    return {
+        group: tuple(part for obj, part in parts.items() if obj.flotsam.role == role)
+        for role, group in GROUPS.items()
+    }
+
+
+def _keyed_speeds(inflow: Object, frames: range, metres: float) -> Floats | None:
     speeds, flows = (foreseen(inflow.flotsam.inflow, n, frames) for n in ("speed", "use_flow"))
     return None if speeds is None or flows is None else speeds * metres * (flows >= 1)
 
@@ -106,9 +112,9 @@ def scene_of(domain: Object, **arguments: Any) -> Scene:
         # A body that is outside would land on the tank, so it is absent.
         arguments["bodies"] = [
             e if not e.mesh.area or tank.reaches(e.mesh) else replace(e, is_present=np.zeros(1))
-            for e in arguments.get("bodies", ())
+            for e in arguments["bodies"]
         ]
-    parts = [part for group in GROUPS.values() for part in arguments.get(group, ())]
+    parts = [part for group in GROUPS.values() for part in arguments[group]]
     joints = arguments.get("joints", ())
     if not domain.flotsam.domain.start_mesh:
         return Scene(**arguments)
@@ -117,12 +123,12 @@ def scene_of(domain: Object, **arguments: Any) -> Scene:
     then = {name: np.array(points) for name, points in moment.landmarks.items()}
     if (move := set_up_move(then, landmarks_of(tank, parts), tank, moment.start)) is not None:
         moment = moment.moved(move, joints)
-    arguments["liquids"] = (*arguments.get("liquids", ()), *placeholder_liquids(tank, moment))
+    arguments["liquids"] = (*arguments["liquids"], *placeholder_liquids(tank, moment))
     return started(Scene(**arguments, start=moment.start), moment)
 
 
 def _stands_apart(part: Any, tank: Tank) -> bool:
-    """Every domain is given all the obstacles, and so also those of a set-up it was copied from."""
+    """Tell whether it is a still obstacle outside the tank, such as one of a duplicate set-up."""
     if not (isinstance(part, Obstacle) and part.mesh.area and tank.is_usable):
         return False
     is_still = part.shapes is None and (part.poses is None or len(part.poses) == 1)

@@ -16,7 +16,7 @@ from ..data.meshes import world_mesh
 from ..data.motion import Riding, pose_in_metres
 from ..data.objects import Context, Object, role_settings
 from ..data.paths import Path
-from ..data.recording import Recorder, by_frame
+from ..data.recording import Recorder, by_frame, if_keyed
 from ..data.structs import column
 from ..settings.declared import as_typed, read_settings
 from ..settings.properties import SETTINGS
@@ -25,6 +25,8 @@ from .members import direction_of
 
 
 class Reading(NamedTuple):
+    """What is needed to watch one object while the frames are played."""
+
     recorder: Recorder
     metres: float
     shown: Floats | None  # (frames,) 0 where it is keyed out of the viewport
@@ -70,11 +72,11 @@ def watch_part(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callabl
         return lambda: Liquid(name, mesh, settings.velocity, fluid())
     if role in ("BODY", "OBSTACLE"):
         return _watch_solid(obj, mesh, path, reading)
-    carried_by = reading.carrier_name
+    carrier = reading.carrier_name
     if role == "OUTFLOW":
         is_open = recorder.watch(obj, lambda: obj.flotsam.outflow.use_flow)
         return lambda: Outflow(
-            name, mesh, reading.while_shown(is_open), path.poses, path.subframes, carried_by
+            name, mesh, reading.while_shown(is_open), path.poses, path.subframes, carrier
         )
     inflow = obj.flotsam.inflow
     direction = direction_of(obj)
@@ -88,13 +90,13 @@ def watch_part(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callabl
         poses=path.poses,
         whitewater_amount=settings.whitewater_amount,
         subframes=path.subframes,
-        carrier=carried_by,
+        carrier=carrier,
         fluid=fluid(),
     )
 
 
 def carried(liquid: Liquid, paths: list[Path], parts: dict[str, Any], seconds: float) -> Liquid:
-    """Give a liquid that asks for it its own motion's velocity, or the smallest solid's round it.
+    """Add a carried velocity to a liquid: its own motion's, or the smallest surrounding solid's.
 
     `seconds` are simulated between the first two frames.
     """
@@ -149,13 +151,12 @@ def _watch_solid(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Calla
         if obj.flotsam.role == "OBSTACLE":
             return Obstacle(obj.name_full, **path.as_obstacle(), **common)
         held = _frames_held(obj, recorder.frames)
-        keyed = by_frame(loads)
         return Body(
             obj.name_full,
             mesh,
             poses=path.poses.take(np.arange(held), axis=0, mode="clip"),
             subframes=path.subframes if held > 1 else None,
-            loads=keyed if len(keyed) > 1 else None,
+            loads=if_keyed(loads),
             course=path.poses if own.use_steering else None,
             **common,
         )
@@ -165,7 +166,7 @@ def _watch_solid(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Calla
 
 def watch_guide(context: Context, obj: Object, reading: Reading) -> Callable[[], Guide]:
     """Return a function that gives the guide in its first shape, once the recorder has played."""
-    recorder, metres, _, carrier = reading
+    recorder, metres, *_ = reading
     own = obj.flotsam.guide
     settings = settings_of(obj, metres)
     depsgraph = context.evaluated_depsgraph_get()
@@ -174,7 +175,7 @@ def watch_guide(context: Context, obj: Object, reading: Reading) -> Callable[[],
     if settings.kind == "AUTO" and (obj.type == "CURVE" or (obj.type == "MESH" and not mesh.area)):
         mesh, edges = _wire(obj.evaluated_get(depsgraph), metres)
         kind = "FLOW"
-    riding = Riding(carrier, metres)
+    riding = Riding(reading.carrier, metres)
     poses = recorder.watch(obj, lambda: riding.relative(pose_in_metres(obj, metres)))
     strengths = recorder.watch(obj, lambda: as_typed(own.strength))
     speeds = recorder.watch(obj, lambda: as_typed(own.speed * metres))
@@ -192,7 +193,7 @@ def watch_guide(context: Context, obj: Object, reading: Reading) -> Callable[[],
 
 
 def _wire(evaluated: Object, metres: float) -> tuple[Mesh, Ints]:
-    """A curve that has a bevel or a filling gives its bare line, without its modifiers."""
+    """Read a guide's points and edges. A curve with a bevel or a filling gives its bare line."""
     data = evaluated.to_mesh()
     made: list[Any] = []
     try:

@@ -68,11 +68,11 @@ class Neighbours:
         self._others: list[Tank] = list(tanks.values())
 
     def own_guides(self, guides: Iterable[Guide]) -> tuple[Guide, ...]:
-        """A guide that lies in other tanks alone does not reach through their walls."""
+        """Keep this tank's guides. One that lies in other tanks alone cannot reach through."""
         return tuple(each for each in guides if not self._others or self._has_guide(each))
 
     def own_fields(self, fields: Iterable[Field]) -> tuple[Field, ...]:
-        """A field acts in every tank that it reaches, as it does on all of Blender's physics."""
+        """Keep the fields that reach this tank, whichever tank they stand in."""
         has_all = self._can_travel or not self._others
         return tuple(each for each in fields if has_all or field_may_act(each, self._own))
 

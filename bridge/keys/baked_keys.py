@@ -44,7 +44,7 @@ def curves_of(action: Any) -> list[Any]:
 
 
 def first_slots_curves(action: Any) -> list[Any]:
-    """Leave out later slots, which other objects may have added when they got the action."""
+    """Return the first slot's curves. Other objects may have added slots since the bake."""
     return [curve for bag in channelbags(action)[:1] for curve in bag.fcurves]
 
 

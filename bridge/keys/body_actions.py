@@ -19,7 +19,7 @@ SUFFIX = " Flotsam"
 
 
 def add_action(obj: Object, paths: list[str], frames: range, was_keyed_over: bool) -> None:
-    """If the artist keyed the last bake's curves, the new keys go between theirs as the old did."""
+    """Give a body empty curves, or use the last bake's again if the artist has keyed those."""
     original = obj.flotsam.original
     original.had_animation = bool(obj.animation_data)
     animation = obj.animation_data_create()
@@ -83,7 +83,7 @@ def at_rest(bodies: list[Object]) -> Iterator[None]:
 
 
 def remove_actions(bodies: list[Object]) -> list[Problem]:
-    """An action that the artist has keyed into becomes theirs, less the baked keys."""
+    """Remove the baked actions. One that the artist has keyed stays, less the baked keys."""
     owners: dict[Any, list[Object]] = {}
     for obj in bodies:
         rest_poses.take(obj)

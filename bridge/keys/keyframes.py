@@ -21,7 +21,7 @@ def take_over(obj: Object, rig: Rig, bake: str, frames: range, was_keyed_over: b
 
 
 class BodyKeys:
-    """`first` is the first frame to be keyed, and `captured` the one that the rigs begin on."""
+    """Keys a bake's bodies from frame `first` on. The rigs were read from frame `captured` on."""
 
     def __init__(
         self, bake: str, moves: BodyMoves, rigs: list[Rig], first: int, captured: int

@@ -23,9 +23,10 @@ def may_reach(obj: Object, domain: Object, margin: float = 0.0) -> bool:
 
 def may_reach_box(obj: Object, domain: Object, margin: float = 0.0) -> bool:
     """Tell the same as `may_reach`, but for the domain's box where it now stands."""
-    tank, curves = np.array(domain.matrix_world), artists_curves(obj)
+    tank = np.array(domain.matrix_world)
+    curves = artists_curves(obj)
     corners = transform(np.array(obj.matrix_world), np.array(obj.bound_box))
-    if may_move(obj) or may_deform(obj):
+    if may_move(obj):
         is_keyed = all(
             not (curve.driver or curve.modifiers or curve.data_path.startswith(("delta", "scale")))
             and curve.extrapolation == "CONSTANT"
@@ -38,7 +39,8 @@ def may_reach_box(obj: Object, domain: Object, margin: float = 0.0) -> bool:
         radius = np.linalg.norm(corners - obj.matrix_world.translation, axis=1).max()
         span = np.tile(rest_pose(obj).get("location", obj.location), (2, 1))
         for curve in (each for each in curves if each.data_path == "location"):
-            names, points = ("co", "handle_left", "handle_right"), curve.keyframe_points
+            names = ("co", "handle_left", "handle_right")
+            points = curve.keyframe_points
             if len(values := np.hstack([column(points, name, 2)[:, 1] for name in names])):
                 span[:, curve.array_index] = values.min(), values.max()
         corners = span + obj.delta_location + [[-radius], [radius]]

@@ -11,7 +11,7 @@ from .baked_keys import baked_values, first_slots_curves
 
 
 def remember(obj: Object, paths: list[str]) -> None:
-    """A value that an override takes from its library is stored as null, to go on following it."""
+    """Store a rest pose. A value that an override takes from its library is stored as null."""
     linked = obj.override_library and obj.override_library.reference
     values = {
         path: [
@@ -49,7 +49,7 @@ def take(obj: Object) -> None:
 
 
 def _with_edits(obj: Object) -> dict[str, Any]:
-    """A value that the keys cannot have given was set since the last change of frame."""
+    """Return the stored pose, with each present value that the baked keys cannot have given."""
     original, scene = obj.flotsam.original, bpy.context.scene
     rest: dict[str, Any] = json.loads(original.rest or "{}")
     for curve in () if _is_blended(obj) else first_slots_curves(original.baked_action):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ..data.objects import Context, frame_kept
 from .animation import artists_curves, artists_strips, is_baked_body
 
 # A data path ends in a property's name, or in a custom property's.
@@ -39,11 +40,12 @@ class _Channel(NamedTuple):
 
 
 @contextmanager
-def unkeyed_kept() -> Iterator[None]:
-    """Put every animated value back afterwards. The frame must be back as it was by then."""
+def timeline_kept(context: Context) -> Iterator[None]:
+    """Go back to the current frame afterwards, and then put every animated value back."""
     values = [(channel, value) for channel, value, _ in _animated()]
     try:
-        yield
+        with frame_kept(context):
+            yield
     finally:
         for channel, value in values:
             with suppress(ValueError, ReferenceError):  # It may have been removed meanwhile.

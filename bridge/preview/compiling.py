@@ -12,7 +12,7 @@ from bpy import props
 from ...bake.processes.helpers import start_helper
 from ...solver.numerics.simd.sources import DONE, kernel_folder
 from ..data.objects import Context
-from ..session import paths
+from ..session import paths, screen
 
 _helper: subprocess.Popen[bytes] | None = None
 
@@ -59,8 +59,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    if bpy.app.timers.is_registered(follow_preference):
-        bpy.app.timers.unregister(follow_preference)
+    screen.stop_timer(follow_preference)
     _stop()
     bpy.utils.unregister_class(FlotsamPreferences)
 

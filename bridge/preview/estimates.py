@@ -18,8 +18,6 @@ from .stand_ins import stand_ins
 
 class Estimate(NamedTuple):
     spacing: float  # m
-    particles: int
-    disk: float  # bytes
     needs: Needs
     wavelength: float  # m; 0 without a wave maker
     work: Work
@@ -36,7 +34,7 @@ class Estimate(NamedTuple):
         return seconds_for(self.work, self.device, paths.kernel_dir())
 
 
-_latest: list[Any] = [None, None]  # the last estimate, after the fingerprints that gave it
+_latest: list[Any] = [None, None]  # the last fingerprints, and the estimate that they gave
 
 
 def estimate(context: Context, domain: Object) -> Estimate | str:
@@ -48,11 +46,11 @@ def estimate(context: Context, domain: Object) -> Estimate | str:
             survey = Survey(outline, stand_ins(context, outline))
             needs = needs_of(outline, outline.spacing, len(outline.settings.frames), survey)
             wavelength = waves.length if (waves := waves_of(outline)) else 0
-            work, device = work_of(outline, survey=survey), outline.settings.device
+            work = work_of(outline, survey=survey)
         except FlotsamError as error:
             return str(error)
-        sizes = outline.spacing, needs.particles, needs.disk, needs
-        _latest[:] = seen, Estimate(*sizes, wavelength, work, device)
+        device = outline.settings.device
+        _latest[:] = seen, Estimate(outline.spacing, needs, wavelength, work, device)
     return _latest[1]
 
 

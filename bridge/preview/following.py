@@ -10,7 +10,8 @@ _PATIENCE = 0.4  # Seconds between two moves, each of which loads a frame.
 
 class Follower:
     def __init__(self, context: Context) -> None:
-        self._frame, self._due = context.scene.frame_current, 0.0
+        self._frame = context.scene.frame_current
+        self._due = 0.0
         self._scene = context.scene.session_uid
         self._poses: list[object] | None = _keyed_poses(context)
         if has_unkeyed(context.scene.frame_current_final):

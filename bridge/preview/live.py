@@ -36,9 +36,11 @@ class _Linked(View):
 
     def __init__(self, context: Context, domain: Object) -> None:
         super().__init__(domain)
-        self.scene, self._sketch = self._read(context, domain), Sketch()
+        self.scene = self._read(context, domain)
+        self._sketch = Sketch()
         self._begun = self._seen = fingerprints_of(context, domain, self._concern)
-        self._next_look, self._is_refused = 0.0, False
+        self._next_look = 0.0
+        self._is_refused = False
         self.link = Link(self._concern.is_live, paths.kernel_dir())
         self.link.begin(self.scene)
 
@@ -59,18 +61,22 @@ class _Linked(View):
         self.link.close()
 
     def _look(self, context: Context, domain: Object) -> bool:
-        started, seen = time.monotonic(), self._seen
+        started = time.monotonic()
+        seen = self._seen
         self._seen = fingerprints_of(context, domain, self._concern)
         now = time.monotonic()
         self._next_look = now + max(_LOOK_SECONDS, _PATIENCE * (now - started))
         if self._seen == self._begun or self._seen != seen or is_busy(context):
             return False
         try:
-            self.scene, self._is_refused = self._read(context, domain), False
+            self.scene = self._read(context, domain)
+            self._is_refused = False
             self.link.begin(self.scene)
         except FlotsamError as error:
             fatal = next(each.message for each in error.problems if each.is_fatal)
-            self.caption, self._sketch, self._is_refused = fatal, Sketch(), True
+            self.caption = fatal
+            self._sketch = Sketch()
+            self._is_refused = True
         self._begun = self._seen = fingerprints_of(context, domain, self._concern)
         return True
 
@@ -106,7 +112,8 @@ class Live(_Linked):
 
     def __init__(self, context: Context, domain: Object, use_record: bool = False) -> None:
         self.picture: Picture = {}  # the newest frame
-        self._use_record, self._arrivals = use_record, deque[tuple[float, int]](maxlen=24)
+        self._use_record = use_record
+        self._arrivals = deque[tuple[float, int]](maxlen=24)
         self._recording: Recording | None = None
         self._sent: dict[str, Any] = {}
         super().__init__(context, domain)
@@ -134,8 +141,12 @@ class Live(_Linked):
         return scene
 
     def _show(self, context: Context, picture: Picture) -> None:
-        scene, self.picture, number = self.scene, picture, int(picture["number"])
-        liquid = (picture.get(name) for name in ("position", "id", "speed", "color"))
+        self.picture = picture
+        scene = self.scene
+        number = int(picture["number"])
+        liquid = liquid_dots(
+            scene, picture["position"], picture["id"], picture["speed"], picture.get("color")
+        )
         sent = self._sent.get("obstacles", {})
         solids = [
             Placed(each.mesh, np.array(sent[each.name]["move"]), False)
@@ -144,7 +155,7 @@ class Live(_Linked):
         ]
         bodies = zip(scene.bodies, picture["moves"], strict=False)
         solids += [Placed(body.mesh, move, True) for body, move in bodies]
-        self._sketch = Sketch((liquid_dots(scene, *liquid),), tuple(solids))  # type: ignore[arg-type]
+        self._sketch = Sketch((liquid,), tuple(solids))
         self._arrivals.append((time.monotonic(), number))
         seconds, frames = np.subtract(self._arrivals[-1], self._arrivals[0])
         rate = f", {frames / seconds:.0f} frames a second" if seconds else ""
@@ -170,7 +181,8 @@ class Recording:
 
     def add(self, context: Context, objects: list[Object], number: int) -> int:
         """Record the objects on Live's frame of this number, and return the frame that is keyed."""
-        self._frame, timeline = self._first + number, context.scene.frame_current
+        self._frame = self._first + number
+        timeline = context.scene.frame_current
         for obj in objects:
             pose = {path: tuple(getattr(obj, path)) for path in ("location", rotation_path(obj))}
             frame, last = self._last.get(obj.session_uid, (self._frame, pose))
@@ -184,7 +196,8 @@ class Recording:
 
     def finish(self) -> list[Problem] | None:
         """Set the keys and return any remarks, or None if nothing was dragged."""
-        remarks, found = list[Problem](), {by_uid(uid): keys for uid, keys in self._keys.items()}
+        remarks = list[Problem]()
+        found = {by_uid(uid): keys for uid, keys in self._keys.items()}
         for obj in filter(None, found):
             keys = {frame: pose for frame, pose in found[obj].items() if rotation_path(obj) in pose}
             remarks += set_keys(obj, list(keys), list(keys.values())) if keys else []

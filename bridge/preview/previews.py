@@ -29,7 +29,8 @@ class Preview(View):
     def __init__(self, context: Context, domain: Object) -> None:
         super().__init__(domain)
         snapshot = take_snapshot(context, domain)
-        scene, self.warnings = snapshot.scene, snapshot.warnings
+        scene = snapshot.scene
+        self.warnings = snapshot.warnings
         spacing = min(_COARSER * scene.spacing, spacing_for(scene, _FEWEST))
         self.scene = coarsened(scene, max(spacing, spacing_for(scene, _MOST)))
         if self.domain not in preview_dirs:  # It lasts, so that a pre-roll is used again.
@@ -45,11 +46,14 @@ class Preview(View):
     def poll(self, context: Context, domain: Object) -> bool:
         if not self.is_running:
             return False
-        before, run = (self.run.done, self.caption), self.run
+        before = (self.run.done, self.caption)
+        run = self.run
         try:
-            self.is_running, remark = run.poll(), run.stage
+            self.is_running = run.poll()
+            remark = run.stage
         except FlotsamError as error:  # What led up to it is worth seeing.
-            self.is_running, self.caption = False, f"Preview stopped: {error}"
+            self.is_running = False
+            self.caption = f"Preview stopped: {error}"
             return True
         if not self.is_running or remark == "Baking":
             spacing = f"at a spacing of {self.scene.spacing:.2g} m"
@@ -90,7 +94,8 @@ def delete_previews() -> None:
 
 
 def _placed(obstacle: Obstacle, index: int) -> Placed:
-    mesh, poses = obstacle.mesh, np.eye(4)[None] if obstacle.poses is None else obstacle.poses
+    mesh = obstacle.mesh
+    poses = np.eye(4)[None] if obstacle.poses is None else obstacle.poses
     if obstacle.shapes is not None:
         mesh = Mesh(mesh.vertices + on_frame(obstacle.shapes, index), mesh.triangles)
     return Placed(mesh, on_frame(poses, index) @ np.linalg.inv(poses[0]), False)

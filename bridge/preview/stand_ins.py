@@ -11,7 +11,7 @@ from ...bake.estimates.shapes import GuideShape, ObstacleShape, Shapes, coarsene
 from ...solver.definitions.arrays import Floats
 from ...solver.geometry.mesh import Mesh
 from ...solver.scene import Scene, Tank
-from ..data.meshes import unmended_world_mesh
+from ..data.meshes import world_mesh
 from ..data.objects import Context, Object, metres_per_unit, with_role
 from ..edits.present import is_animated, is_likely_to_deform, rough_shape
 
@@ -35,7 +35,8 @@ def stand_ins(context: Context, outline: Scene) -> Shapes:
 
 def _guide(context: Context, obj: Object) -> GuideShape:
     depsgraph, metres = context.evaluated_depsgraph_get(), metres_per_unit(context)
-    own, mesh = obj.flotsam.guide, unmended_world_mesh(obj, depsgraph, metres)
+    own = obj.flotsam.guide
+    mesh = world_mesh(obj, depsgraph, metres, mends_faces=False)
     size = np.ptp(mesh.vertices, axis=0) if len(mesh.vertices) else np.zeros(3)
     reach = own.reach * metres
     if own.kind == "AUTO" and obj.type == "CURVE":
@@ -51,7 +52,8 @@ def _obstacles(context: Context, outline: Scene) -> list[ObstacleShape]:
         del _copies[uid]
     shapes = []
     for obj in obstacles:
-        own, deforms = obj.flotsam.obstacle, is_likely_to_deform(obj)
+        own = obj.flotsam.obstacle
+        deforms = is_likely_to_deform(obj)
         if (copy := _copy_of(context, obj, outline.tank, deforms)).coarse:
             shape = ObstacleShape(
                 copy.coarse,
@@ -72,7 +74,7 @@ def _copy_of(context: Context, obj: Object, tank: Tank, deforms: bool) -> _Copy:
     matrix = np.diag([metres] * 3 + [1.0]) @ np.array(evaluated.matrix_world)
     copy, shape = _copies.get(obj.session_uid), rough_shape(obj, evaluated, deforms)
     if not (copy and copy.coarse) or copy.shape != shape:
-        copy = _Copy(shape, unmended_world_mesh(obj, depsgraph, metres), matrix)
+        copy = _Copy(shape, world_mesh(obj, depsgraph, metres, mends_faces=False), matrix)
     place = matrix.tobytes() + tank.pose.tobytes() + tank.size.tobytes()
     if copy.place != place:
         mesh, coarse = copy.mesh, None

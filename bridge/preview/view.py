@@ -40,7 +40,8 @@ class View:
     scene: Scene
 
     def __init__(self, domain: Object) -> None:
-        self.domain, self.caption = domain.session_uid, "Starting"
+        self.domain = domain.session_uid
+        self.caption = "Starting"
 
     @property
     def tank_edges(self) -> Floats:

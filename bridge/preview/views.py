@@ -3,11 +3,10 @@
 from typing import Any
 
 import bpy
-from bpy.app.handlers import persistent
 
 from ...solver.errors import FlotsamError, Problem
 from ..data.objects import Context, Object, with_role
-from ..settings import problem_list
+from ..session import screen
 from .previews import delete_previews
 from .view import View
 
@@ -31,6 +30,7 @@ def show(context: Context, view: View) -> None:
 
 
 def of(domain: Object | None) -> View | None:
+    """Return the open view, if it is of this domain."""
     return current if current and domain and current.domain == domain.session_uid else None
 
 
@@ -43,10 +43,10 @@ def poll(context: Context) -> None:
         if not domain or context.scene.session_uid != _scene:
             end()
         elif view.poll(context, domain):
-            _redraw("VIEW_3D")
+            screen.redraw("VIEW_3D")
     except FlotsamError as error:
         end()
-        problem_list.show(context, view.domain, error.problems)
+        screen.list_problems(view.domain, error.problems)
 
 
 def end() -> list[Problem] | None:
@@ -63,24 +63,13 @@ def close() -> None:
         _SPACE.draw_handler_remove(_drawers.pop(), "WINDOW")
     if view:
         view.close()
-        _redraw("VIEW_3D", "PROPERTIES")
+        screen.redraw("VIEW_3D", "PROPERTIES")
 
 
-def register() -> None:
-    bpy.app.handlers.load_pre.append(_forget)
-
-
-def unregister() -> None:
-    _forget()
-    while bpy.app.timers.is_registered(_tick):
-        bpy.app.timers.unregister(_tick)
-    if _forget in bpy.app.handlers.load_pre:
-        bpy.app.handlers.load_pre.remove(_forget)
-
-
-@persistent
-def _forget(*_: Any) -> None:
+def forget(*_: Any) -> None:
+    """Close the view and delete the previews, when the file is left or the add-on disabled."""
     close()
+    screen.stop_timer(_tick)
     delete_previews()
 
 
@@ -97,14 +86,9 @@ def _add_drawers(view: View) -> None:
         if bpy.context.space_data.overlay.show_overlays:  # type: ignore[union-attr]
             overlay.draw(bpy.context, view.sketch(bpy.context), view.tank_edges)
 
+    def draw_text() -> None:
+        draw_caption(bpy.context, f"{view.caption}. Esc ends it")
+
     _drawers.append(_SPACE.draw_handler_add(draw_sketch, (Overlay(),), "WINDOW", "POST_VIEW"))
-    caption = (lambda: draw_caption(bpy.context, f"{view.caption}. Esc ends it"), ())
-    _drawers.append(_SPACE.draw_handler_add(*caption, "WINDOW", "POST_PIXEL"))
-    _redraw("VIEW_3D", "PROPERTIES")
-
-
-def _redraw(*kinds: str) -> None:
-    for manager in bpy.data.window_managers:
-        for area in (area for window in manager.windows for area in window.screen.areas):
-            if area.type in kinds:
-                area.tag_redraw()
+    _drawers.append(_SPACE.draw_handler_add(draw_text, (), "WINDOW", "POST_PIXEL"))
+    screen.redraw("VIEW_3D", "PROPERTIES")

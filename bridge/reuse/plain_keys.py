@@ -12,7 +12,6 @@ from ..data.objects import (
     Context,
     Object,
     channels_of,
-    frame_kept,
     lineage,
     require_editable,
     revealed,
@@ -24,7 +23,7 @@ from ..data.recording import played
 from ..keys import originals
 from ..keys.baked_keys import add_curves, new_action
 from ..keys.rigs import Pose, capture_rigs
-from ..keys.unkeyed import unkeyed_kept
+from ..keys.unkeyed import timeline_kept
 from ..session import baking, paths
 
 _MOVING = ("location", "rotation", "delta_location", "delta_rotation")
@@ -32,7 +31,8 @@ _MOVING = ("location", "rotation", "delta_location", "delta_rotation")
 
 def set_keys(obj: Object, frames: Sequence[int], poses: Sequence[Pose]) -> list[Problem]:
     """Key poses, joined by straight lines. Return a remark if an earlier action was put aside."""
-    animation, remarks = obj.animation_data_create(), []
+    animation = obj.animation_data_create()
+    remarks = []
     if not (channels := channels_of(animation)):
         animation.action = action = new_action(f"{obj.name}Action", obj, [])
         animation.action_slot = action.slots[0]
@@ -78,10 +78,10 @@ def keep_keys(context: Context) -> list[Problem]:
         baking.refuse_if_running(domain)
         first, last = domain.flotsam.domain.baked_frames
         ranges[obj] = range(first, last + 1)
-    render, worlds = context.scene.render, {obj: list[Floats]() for obj in bodies}
+    render = context.scene.render
+    worlds = {obj: list[Floats]() for obj in bodies}
     with (
-        unkeyed_kept(),
-        frame_kept(context),
+        timeline_kept(context),
         temporarily([render], "frame_map_new", render.frame_map_old),
         revealed(context, bodies),
     ):

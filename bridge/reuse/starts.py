@@ -18,13 +18,13 @@ from ..data.objects import (
     Context,
     Object,
     all_objects,
-    frame_kept,
+    editable_objects,
     metres_per_unit,
     remove_if_unused,
     require_editable,
 )
 from ..data.starts import record_of, stored_start
-from ..keys.unkeyed import unkeyed_kept
+from ..keys.unkeyed import timeline_kept
 from ..session import paths
 from ..session.snapshot import take_snapshot
 
@@ -68,14 +68,14 @@ def start_from_frame(context: Context, domain: Object, frame: int) -> None:
 
 
 def clear_start(domain: Object) -> None:
-    """Each setting that the start changed goes back, unless the artist has set it since."""
+    """Remove the start, and put back each setting it changed unless the artist has set that."""
     settings = domain.flotsam.domain
     for name, value in _to_put_back(domain).items():
         setattr(settings, name, value)
     mesh, settings.start_mesh = settings.start_mesh, None
     remove_if_unused([mesh])
     if not any(obj.flotsam.domain.start_mesh for obj in all_objects()):
-        for obj in (each for each in all_objects() if each.is_editable):
+        for obj in editable_objects():
             obj.flotsam.property_unset("start_name")
 
 
@@ -97,7 +97,7 @@ def _moved_between(context: Context, objects: list[Object], frames: tuple[int, i
     if not unsure:
         return set()
     places = []
-    with unkeyed_kept(), frame_kept(context):
+    with timeline_kept(context):
         for frame in frames:
             context.scene.frame_set(frame)
             places.append([obj.matrix_world.copy() for obj in unsure])

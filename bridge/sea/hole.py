@@ -11,7 +11,7 @@ import numpy as np
 from ...bake.store.inheritance import Span, inherited_spans
 from ...solver.errors import Problem
 from ...solver.scene import Scene
-from ..data.objects import Object, all_objects, remove_if_unused, warning
+from ..data.objects import Object, editable_objects, remove_if_unused, warning
 from ..display import players
 from ..display.frames import PlayedBake
 from . import tempo
@@ -94,5 +94,5 @@ def _remove_hole(domain: Object) -> list[Problem]:
 
 
 def _users(tree: Any) -> list[tuple[Object, Any]]:
-    pairs = ((obj, each) for obj in all_objects() if obj.is_editable for each in obj.modifiers)
+    pairs = ((obj, each) for obj in editable_objects() for each in obj.modifiers)
     return [(obj, each) for obj, each in pairs if is_hole(each) and each.node_group == tree]

@@ -33,7 +33,8 @@ def ocean_modifiers(obj: Object) -> list[Any]:
 
 def calm_ocean(obj: Object, metres: float) -> Ocean:
     """Read an ocean without its waves, which needs nothing to be evaluated."""
-    matrix, name = np.array(obj.matrix_world), obj.name_full
+    matrix = np.array(obj.matrix_world)
+    name = obj.name_full
     modifier = ocean_modifiers(obj)[0]
     tilt = np.abs([*matrix[2, :2], *matrix[:2, 2]]).max()
     if not (tilt < 1e-4 * matrix[2, 2] and np.linalg.det(matrix[:2, :2])):

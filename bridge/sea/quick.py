@@ -1,7 +1,7 @@
 """An ocean and a patch round a hull, ready to bake."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 import numpy as np
@@ -16,9 +16,6 @@ from ..data.objects import Context, Object, frame_kept, metres_per_unit
 from ..display.authorship import stamped_material
 from ..setup.quick import add_mesh, make_active
 from .tempo import key_time
-
-if TYPE_CHECKING:
-    from .trim import Trim
 
 _HULL = 6.0  # The ocean's settings suit a hull this long, and its object is scaled for others.
 _OCEAN = {
@@ -61,12 +58,11 @@ def sea_round(context: Context, hull: Object, collection: Any, frames: range) ->
             raise FlotsamError(f'"{hull.name}" has no faces; select a hull that has some')
         axes = _level_axes(mesh)
         own = mesh.transformed(np.linalg.inv(axes))
-        trim = _trim(own, hull)
         length, beam, height = np.ptp(own.bounds, axis=0)
-        _make_body(hull, mesh, trim._replace(centre=axes[:3, :3] @ trim.centre), metres)
+        waterline, draft = _make_body(hull, mesh, axes, metres)
         middle = axes[:3, :3] @ own.bounds.mean(axis=0)
         ocean = _add_ocean(context, collection, middle, length, route, frames)
-        ocean.location.z = trim.waterline - _height_at(context, ocean, middle, length)
+        ocean.location.z = waterline - _height_at(context, ocean, middle, length)
     spacing = float(f"{min(length / _SPACINGS_LONG, max(beam, length / 6) / _SPACINGS_WIDE):.2g}")
     spacing = max(spacing, float(f"{max(length, beam) / 60:.2g}"))
     steps = np.diff(route, axis=0, prepend=route[:1]) @ axes[:2, :2]
@@ -74,7 +70,7 @@ def sea_round(context: Context, hull: Object, collection: Any, frames: range) ->
     speed = distance.max() * context.scene.render.fps * (len(route) - 1) / len(frames)
     # A wake feels the floor unless that is a quarter of its wavelength down.
     wake = 2 * math.pi * speed**2 * metres / 9.81
-    depth = max(_SPACINGS_DEEP * spacing, 2.5 * trim.draft, min(wake / 4, 0.45 * length))
+    depth = max(_SPACINGS_DEEP * spacing, 2.5 * draft, min(wake / 4, 0.45 * length))
     ahead = steps.sum(axis=0)[0] / (distance.sum() or 1)
     is_straight = abs(ahead) > 0.9
     half = length * np.array((1.6, 1.0) if is_straight else (1.3, 1.3))
@@ -116,37 +112,37 @@ def _level_axes(mesh: Mesh) -> Floats:
 
 
 def _with_riders(context: Context, hull: Object) -> Mesh:
-    """An obstacle that is a body's child is a part of that body."""
+    """Read a hull with the obstacles among its children, which will be parts of its body."""
     riders = [obj for obj in hull.children_recursive if obj.flotsam.role == "OBSTACLE"]
     parts = hull, *(obj for obj in riders if obj.flotsam.obstacle.use_collision)
     return Mesh.joined([world_mesh(obj, context.evaluated_depsgraph_get(), 1.0) for obj in parts])
 
 
-def _trim(mesh: Mesh, hull: Object) -> "Trim":
-    from .trim import trim_of  # Only now is Numba loaded.
+def _make_body(hull: Object, mesh: Mesh, axes: Floats, metres: float) -> tuple[float, float]:
+    """Make a hull a body, and return its waterline and its draft.
 
-    size = np.ptp(mesh.bounds, axis=0)
+    It gets the mass for that draft and ballast that keeps it upright, unless it has its own.
+    """
+    from ...solver.geometry.mass import mass_properties_of  # Only now is Numba loaded.
+    from .trim import trim_of
+
+    aligned = mesh.transformed(np.linalg.inv(axes))
+    size = np.ptp(aligned.bounds, axis=0)
     if size.min() <= 1e-4 * size.max():
         raise FlotsamError(f'"{hull.name}" is flat, so it cannot float; give it some depth')
-    if not (trim := trim_of(mesh)):
-        cure = "close it or add a Solidify modifier"
+    cure = "close it or add a Solidify modifier"
+    if not (trim := trim_of(aligned)):
         raise FlotsamError(f'"{hull.name}" keeps no water out; {cure}')
-    return trim
-
-
-def _make_body(hull: Object, mesh: Mesh, trim: "Trim", metres: float) -> None:
-    """Give it the mass for its draft and ballast that keeps it upright, unless it has its own."""
-    from ...solver.geometry.mass import mass_properties_of  # Only now is Numba loaded.
-
-    body = hull.flotsam.body
     if not (solid := mass_properties_of(mesh)):
-        cure = "close it or add a Solidify modifier"
         raise FlotsamError(f'"{hull.name}" has no volume to weigh; {cure}')
     hull.flotsam.role = "BODY"
+    body = hull.flotsam.body
     if not (body.is_property_set("density") or body.mass):
         body.mass = float(f"{1000 * trim.volume * metres**3:.3g}")
     if not body.is_property_set("centre_offset"):
-        body.centre_offset = (trim.centre - solid.centre) @ pose_in_metres(hull, 1.0)[:3, :3]
+        offset = axes[:3, :3] @ trim.centre - solid.centre
+        body.centre_offset = offset @ pose_in_metres(hull, 1.0)[:3, :3]
+    return trim.waterline, trim.draft
 
 
 def _add_ocean(

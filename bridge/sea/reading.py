@@ -16,7 +16,7 @@ from ...solver.scene import Scene, Tank
 from ..data.meshes import world_vertices
 from ..data.motion import pose_in_metres
 from ..data.objects import Context, Object, lineage, metres_per_unit, temporarily, warning
-from ..data.recording import Recorder, by_frame
+from ..data.recording import Recorder, by_frame, if_keyed
 from ..keys.animation import baked_drivers
 from ..settings.declared import as_typed
 from .hole import is_hole
@@ -85,7 +85,7 @@ def watch_sea(
     if body := next((each for each in lineage(followed) if each in bodies), None):
         return lambda: {"ocean": ocean(), "followed": body.name_full}
     places = recorder.watch(followed, lambda: np.array(followed.matrix_world)[:3, 3] * metres)
-    return lambda: {"ocean": ocean(), "route": e if len(e := by_frame(places)) > 1 else None}
+    return lambda: {"ocean": ocean(), "route": if_keyed(places)}
 
 
 def sea_cautions(context: Context, domain: Object, scene: Scene) -> Iterator[Problem]:
@@ -131,7 +131,7 @@ def _watch_ocean(context: Context, domain: Object, recorder: Recorder) -> Callab
     places = recorder.watch(obj, lambda: [*np.ravel(obj.matrix_world), modifier.size])
 
     def make() -> Any:
-        if len(by_frame(places)) > 1:
+        if if_keyed(places) is not None:
             message = f'The ocean "{calm.name}" moves or changes its Size; keep it still'
             raise FlotsamError(message, calm.name)
         keyed: Any = {"scales": by_frame(scales), "choppiness": by_frame(choppiness)}
@@ -143,7 +143,8 @@ def _watch_ocean(context: Context, domain: Object, recorder: Recorder) -> Callab
 def _watch_time(
     context: Context, domain: Object, obj: Object, recorder: Recorder
 ) -> Callable[[], Floats]:
-    modifier, count = ocean_modifiers(obj)[0], len(recorder.frames)
+    modifier = ocean_modifiers(obj)[0]
+    count = len(recorder.frames)
     if count < 2 or not (curve := paced_curve(obj, modifier)):
         times = recorder.watch(obj, lambda: modifier.time)
         return lambda: by_frame(times)

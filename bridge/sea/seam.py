@@ -156,7 +156,7 @@ def _through_corners(
 
 
 def _laid_on(graph: Graph, bake: PlayedBake, mesh: Socket, ocean_normal: Socket) -> Socket:
-    """The ocean's faces are flat, so its smooth normal is added to that of the liquid's part."""
+    """Move the patch onto the ocean's flat faces, and add the ocean's smooth normal to its own."""
     own = graph.named(_OWN)
     place = graph.named(_PLACE, "FLOAT_VECTOR")
     position = graph.position()
@@ -175,7 +175,7 @@ def _laid_on(graph: Graph, bake: PlayedBake, mesh: Socket, ocean_normal: Socket)
 
 
 def _with_material_of(graph: Graph, piece: Socket, mesh: Socket) -> Socket:
-    """Only geometry carries material slots, so the piece is joined and dropped."""
+    """Give a mesh the ocean's material, by joining the piece to it and deleting that again."""
     both = _joined(graph, graph.stored(piece, _OWN, "FLOAT", -1), mesh)
     is_piece = graph.math("LESS_THAN", graph.named(_OWN), -0.5)
     indices = {0: both, 1: is_piece, "Attribute": graph.add("GeometryNodeInputMaterialIndex")}

@@ -16,7 +16,7 @@ from ...bake.store.inheritance import Span
 from ...solver.definitions.arrays import Floats
 from ...solver.parts import on_frame
 from ...solver.scene import Scene
-from ..data.objects import Context, Object, all_objects, channels_of, frame_rate
+from ..data.objects import Context, Object, channels_of, editable_objects, frame_rate
 from ..data.starts import record_of
 from ..keys.animation import artists_curves, baked_drivers
 from ..keys.baked_keys import add_keys
@@ -122,7 +122,7 @@ def ignores_time_scale(scene: Scene) -> bool:
 
 def drive_ocean(domain: Object, sea: Sea | None) -> None:
     """Give the bake's Time to its ocean, and leave any that no bake plays with to its own keys."""
-    objects = [obj for obj in all_objects() if obj.is_editable]
+    objects = editable_objects()
     others = (obj.flotsam.domain for obj in objects if obj != domain)
     in_use = {each.ocean_object for each in others if each.use_open_sea and each.bake_folder}
     for obj in set(objects) - in_use:

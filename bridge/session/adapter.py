@@ -4,6 +4,7 @@ import bpy
 
 from ...bake.devices.inquiry import Found, Inquiry
 from ...bake.worker.run import POLL_SECONDS
+from . import screen
 
 _inquiry: Inquiry | None = None
 _found: Found | None = None
@@ -25,14 +26,11 @@ def stop_looking() -> None:
     if _inquiry:
         _inquiry.finish(0)
     _inquiry = _found = None
-    while bpy.app.timers.is_registered(_redraw_when_found):
-        bpy.app.timers.unregister(_redraw_when_found)
+    screen.stop_timer(_redraw_when_found)
 
 
 def _redraw_when_found() -> float | None:
     if not found():
         return POLL_SECONDS
-    for manager in bpy.data.window_managers:
-        for area in (area for window in manager.windows for area in window.screen.areas):
-            area.tag_redraw()
+    screen.redraw("PROPERTIES")
     return None

@@ -43,7 +43,7 @@ def load(context: Context, domain: Object) -> list[Problem]:
         raise FlotsamError(f'{listed(wrong)} is not as in the bake in "{cache.cache_dir}"; {cure}')
     remarks = _play(context, domain, showing, last)
     tidy_quietly(cache.cache_dir)
-    return list(snapshot.warnings) + remarks
+    return snapshot.warnings + remarks
 
 
 def restore(context: Context, domain: Object) -> list[Problem]:
@@ -60,7 +60,8 @@ def restore(context: Context, domain: Object) -> list[Problem]:
 
 def _prepared(context: Context, domain: Object, cache: Cache, name: str) -> tuple[Showing, int]:
     """Compare the bake in the cache folder of this name with the scene, and find its last frame."""
-    baked, snapshot = load_job(cache.folder), take_snapshot(context, domain)
+    baked = load_job(cache.folder)
+    snapshot = take_snapshot(context, domain)
     inherited = inherited_frames(cache.folder, baked.settings.frame_start)
     whole = cache.whole_frames(range(inherited.start, baked.settings.frames.stop))
     if not (frames := whole[len(inherited) :]):
@@ -118,7 +119,8 @@ def free(context: Context, domain: Object, waits_for_save: bool = False) -> list
     plays as it is saved stays on disk until it is saved again. Return what had to be kept.
     """
     require_editable(domain, "Domain")
-    remarks, settings = disown_if_copied(domain), domain.flotsam.domain
+    remarks = disown_if_copied(domain)
+    settings = domain.flotsam.domain
     bakes = _bakes_to_free(domain)
     kept = dict.fromkeys(free_bake(bake, paths.this_file(), waits_for_save) for bake in bakes)
     remarks += [Problem("", sentence, is_fatal=False) for sentence in kept if sentence]

@@ -16,6 +16,7 @@ from ..data.objects import Context, Object, by_uid
 from ..display import playback
 from ..keys.keyframes import finish_keys
 from . import jobs, paths
+from .copies import disown_if_copied
 from .showing import Showing
 
 running: dict[int, "Bake"] = {}  # by the domain's `session_uid`
@@ -26,6 +27,7 @@ class Bake:
 
     def __init__(self, context: Context, domain: Object, plan: jobs.Planner = jobs.anew) -> None:
         refuse_if_running(domain)
+        disown_if_copied(domain)
         self._domain = domain.session_uid
         with ExitStack() as held:
             self._job = job = plan(context, domain, held)
@@ -82,7 +84,7 @@ class Bake:
             self.shown = run.frames
 
     def _keep_or_delete(self) -> None:
-        """A new bake with nothing to show is kept only if there is reason to resume it."""
+        """Delete a new bake that has nothing to show, unless there is reason to resume it."""
         job, domain = self._job, by_uid(self._domain)
         with suppress(OSError, FlotsamError):
             has_frames = frames_reached(Cache(job.folder.parent, job.folder.name), job.scene)

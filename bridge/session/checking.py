@@ -23,7 +23,7 @@ from .copies import owner
 from .other_bakes import restorable
 from .staleness import changed_since_bake
 
-_looked: dict[object, tuple[float, object, str]] = {}  # answers, after a deadline and a state
+_looked: dict[object, tuple[float, object, str]] = {}  # a deadline, a state and an answer
 
 
 def check(context: Context, domain: Object) -> list[Problem]:
@@ -95,14 +95,16 @@ def _recent(key: object, state: object, patience: int, look: Callable[[], str]) 
     """Reuse an answer for `patience` times as long as it took, unless the state has changed."""
     until, earlier, sentence = _looked.get(key, (0.0, None, ""))
     if earlier != state or time.monotonic() > until:
-        started, sentence = time.monotonic(), look()
+        started = time.monotonic()
+        sentence = look()
         _looked[key] = started + patience * (time.monotonic() - started), state, sentence
     return sentence
 
 
 def _plays_layers_as_set(context: Context, domain: Object) -> bool:
     settings = read_settings(DomainSettings, domain.flotsam.domain, metres_per_unit(context))
-    amounts, folder = whitewater_amounts(context), paths.bake_folder(domain)
+    amounts = whitewater_amounts(context)
+    folder = paths.bake_folder(domain)
     wanted = [layer_names(settings), first_layer_names(settings)]
     has_amounts = settings.use_whitewater and set(amounts.values()) - {1}
     if folder and (has_amounts or settings.use_separate_surfaces):

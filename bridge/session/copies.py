@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ...solver.errors import Problem
-from ..data.objects import Context, Object, all_objects, with_role
+from ..data.objects import Context, Object, editable_objects, with_role
 from ..display import playback
 from ..extract.tanks import may_act_on
 from ..keys import originals
@@ -73,5 +73,5 @@ def hand_over(context: Context, objects: Iterable[Object], domain: Object) -> se
 def _twins(domain: Object) -> list[Object]:
     """List the domain, and the objects that claim one of its bakes or its outputs."""
     own = {*paths.claimed(domain), *playback.outputs(domain)}
-    objects = [obj for obj in all_objects() if obj != domain and obj.is_editable]
+    objects = [obj for obj in editable_objects() if obj != domain]
     return [domain, *(o for o in objects if own & {*paths.claimed(o), *playback.outputs(o)})]

@@ -6,27 +6,22 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.app.handlers import persistent
 
 from ...bake.store import blend_files
 from ...bake.store.bakes import SavedFile, discarded, kept_in
 from ...solver.errors import FlotsamError
-from ..data.objects import Object, all_objects
+from ..data.objects import Object, all_objects, editable_objects
 from ..display import playback
 from ..keys import format_1, rest_poses
 from ..settings.properties import prepare_override
-from . import adapter, attachment, baking, copies, paths, staleness
+from . import attachment, baking, copies, paths, screen, staleness
 from .other_bakes import earlier_bake
 
 _saved_caches: set[Path] = set()  # The cache folders that the file plays from, as it is saved.
 
 
-def _editable() -> list[Object]:
-    return [obj for obj in all_objects() if obj.is_editable]
-
-
 def _domains() -> list[Object]:
-    return [obj for obj in _editable() if paths.claimed(obj) or playback.outputs(obj)]
+    return [obj for obj in editable_objects() if paths.claimed(obj) or playback.outputs(obj)]
 
 
 def _caches() -> set[Path]:
@@ -49,10 +44,9 @@ def _note_uses(saved_as: str = "") -> None:
                 paths.note_use(folder, domain, saved_as)
 
 
-@persistent
-def _before_saving(*_: Any) -> None:
+def before_saving(*_: Any) -> None:
     copies.mark_copies(_domains())
-    for obj in _editable():
+    for obj in editable_objects():
         rest_poses.keep_edits(obj)
         if obj.override_library:
             prepare_override(obj)
@@ -62,7 +56,7 @@ def _before_saving(*_: Any) -> None:
         if folder and os.path.isdir(folder) and paths.as_stored(folder) != settings.bake_folder:
             settings.bake_folder = paths.as_stored(folder)
             playback.show_options(domain)
-    for obj in filter(_waits_for_save, _editable()):
+    for obj in filter(_waits_for_save, editable_objects()):
         _saved_caches.add(paths.resolved(obj.flotsam.domain.cache_dir))
         paths.forget_if_automatic(obj)  # Or each copy of this file would bake into that folder.
 
@@ -76,8 +70,7 @@ def _waits_for_save(obj: Object) -> bool:
     return False
 
 
-@persistent
-def _after_saving(saved_as: str, *_: Any) -> None:
+def after_saving(saved_as: str, *_: Any) -> None:
     _note_uses(saved_as)
     for domain in _domains():
         attachment.undo_freeing(domain)
@@ -97,9 +90,9 @@ def _drop_copied_settings(obj: Object) -> None:
         obj.pop("flotsam", None)
 
 
-@persistent
-def _after_opening(*_: Any) -> None:
-    for obj in _editable():
+def after_opening(*_: Any) -> None:
+    screen.problems.clear()
+    for obj in editable_objects():
         _drop_copied_settings(obj)
         format_1.mark(obj)
         if obj.override_library:
@@ -112,27 +105,5 @@ def _after_opening(*_: Any) -> None:
         staleness.upgrade_fingerprints(bpy.context, domain)
 
 
-@persistent
-def _stop_bakes(*_: Any) -> None:
+def before_leaving(*_: Any) -> None:
     baking.stop_all(show=False)
-
-
-_HANDLERS = {
-    "save_pre": _before_saving,
-    "save_post": _after_saving,
-    "load_pre": _stop_bakes,
-    "load_post": _after_opening,
-}
-
-
-def register() -> None:
-    for name, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, name).append(handler)
-
-
-def unregister() -> None:
-    baking.stop_all()
-    adapter.stop_looking()
-    for name, handler in _HANDLERS.items():
-        if handler in (handlers := getattr(bpy.app.handlers, name)):
-            handlers.remove(handler)

@@ -49,7 +49,6 @@ class NoRoomForBoth(FlotsamError):
 
 def anew(context: Context, domain: Object, held: ExitStack, frees_first: bool = False) -> Job:
     """Plan a new bake. `frees_first` deletes the earlier ones once the scene has been checked."""
-    disown_if_copied(domain)
     place = paths.resolved(cache_dir := paths.choose_cache_dir(domain))
     shortage: NoDiskRoom | None = None
 
@@ -83,14 +82,13 @@ def _replaced(domain: Object, place: Path) -> list[Path]:
 
 
 def _loss_by_replacing(domain: Object, place: Path) -> Loss:
-    """The frames before a start are not lost, as the new bake inherits them."""
+    """Measure what a new bake would replace, less the frames before a start, which it inherits."""
     settings = domain.flotsam.domain
     return loss_of(_replaced(domain, place), settings.frame_start if settings.start_mesh else None)
 
 
 def resumed(context: Context, domain: Object, held: ExitStack) -> Job:
     """Plan to go on with the newest of the domain's bakes that the scene still gives."""
-    disown_if_copied(domain)
     cache_dir, played = paths.named_cache_dir(domain), paths.bake_folder(domain)
     place = played.parent if played else paths.resolved(cache_dir)
     folders = [*reversed(bakes.bakes_in(place)), *own_bakes(domain)] or [bakes.latest_bake(place)]
@@ -120,7 +118,6 @@ def _going_on(folder: Path, scene: Scene) -> tuple[Scene, int]:
 
 
 def remeshed(context: Context, domain: Object, held: ExitStack) -> Job:
-    disown_if_copied(domain)
     if not (folder := paths.bake_folder(domain)):
         raise FlotsamError(f'Domain "{domain.name}" has no bake to remesh; bake it first')
     settings = read_settings(DomainSettings, domain.flotsam.domain, metres_per_unit(context))

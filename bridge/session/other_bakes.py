@@ -51,7 +51,7 @@ def going_back(domain: Object, restored: Path) -> Iterator[None]:
 
 
 def _record(domain: Object) -> str:
-    """A saved file holds the bake's name in this, and so the bake stays on disk."""
+    """Describe the played bake as JSON. While a saved file has this, the bake stays on disk."""
     if not (folder := paths.bake_folder(domain)):
         return ""
     return json.dumps({"folder": paths.as_stored(folder), "stamps": domain.flotsam.domain.stamps})

@@ -17,7 +17,7 @@ ADD_ON = (__package__ or "").rsplit(".", 2)[0]  # Blender gives an extension a l
 
 
 def kernel_dir() -> Path | None:
-    """An installed extension keeps its compiled code where uninstalling it deletes that too."""
+    """Find an installed extension's folder for compiled code, which uninstalling it deletes."""
     if not ADD_ON.startswith("bl_ext."):
         return None
     return Path(bpy.utils.extension_path_user(ADD_ON, path="kernels", create=True))
@@ -59,7 +59,8 @@ def is_automatic(cache_dir: Path) -> bool:
 def choose_cache_dir(domain: Object) -> str:
     """Pick a folder whose content a new bake may replace, or refuse the chosen one."""
     chosen = named_cache_dir(domain)
-    place, cure = resolved(chosen), "or pick another cache folder"
+    place = resolved(chosen)
+    cure = "or pick another cache folder"
     is_own = any(os.path.lexists(place / name) for name in claimed(domain))
     for bake in bakes_in(place):
         files = other_files(bake)
@@ -80,7 +81,7 @@ def choose_cache_dir(domain: Object) -> str:
 
 
 def forget_if_automatic(domain: Object) -> None:
-    """After Free, the next bake picks anew: the file may have been saved or renamed by then."""
+    """Forget a folder that Flotsam picked, as the file may have a new name by the next bake."""
     folder = resolved(domain.flotsam.domain.cache_dir)
     if is_automatic(folder):
         domain.flotsam.domain.property_unset("cache_dir")
@@ -88,7 +89,7 @@ def forget_if_automatic(domain: Object) -> None:
 
 
 def remove_if_automatic(cache_dir: Path) -> None:
-    """A cache folder that Flotsam picked goes once it is empty."""
+    """Remove a cache folder that Flotsam picked, if it is empty."""
     if is_automatic(cache_dir):
         with suppress(OSError):
             cache_dir.rmdir()
@@ -125,10 +126,10 @@ def claimed_folders(domain: Object) -> list[Path]:
     return list(filter(None, (played, exported)))
 
 
-def note_use(bake: Path, domain: Object | None, saved_as: str = "") -> None:
-    """Write in a bake's folder that this file plays it with a domain, or no longer does."""
+def note_use(bake: Path, domain: Object, saved_as: str = "") -> None:
+    """Write in a bake's folder that this file plays it with a domain."""
     if blend := saved_as or bpy.data.filepath:
-        blend_files.note_use(bake, Path(blend), domain.name if domain else None)
+        blend_files.note_use(bake, Path(blend), domain.name)
 
 
 def other_files(bake: Path) -> list[str]:

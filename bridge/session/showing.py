@@ -78,7 +78,8 @@ class Showing:
 
     def _attach(self, context: Context, domain: Object) -> None:
         settings, scene, name = domain.flotsam.domain, self.scene, self._folder.name
-        layers, waiting = self._cache.layers, waiting_in(self._folder.parent)
+        layers = self._cache.layers
+        waiting = waiting_in(self._folder.parent)
         remember_played(domain, self._folder)
         if snapshot := self.snapshot:
             taken = Record(snapshot.fingerprints, snapshot.outside, self.outdated)

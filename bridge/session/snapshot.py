@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from ...solver.scene import Scene
 from ..data.objects import (
     Context,
     Object,
-    frame_kept,
     require_editable,
     revealed,
     temporarily,
@@ -31,13 +30,12 @@ from ..extract.members import PART_ROLES
 from ..keys import originals
 from ..keys.animation import artists_curves
 from ..keys.rigs import Rig, capture_rigs
-from ..keys.unkeyed import unkeyed_kept
+from ..keys.unkeyed import timeline_kept
 from ..sea.reading import oceans_paused, sea_objects
 from . import paths
 
 
-@dataclass(frozen=True, eq=False)
-class Snapshot:
+class Snapshot(NamedTuple):
     scene: Scene
     rigs: list[Rig]
     hidden: list[int]  # the session_uid of each shape that stands for liquid
@@ -65,8 +63,7 @@ def take_snapshot(
     try:
         require_editable(domain, "Domain")
         with (
-            unkeyed_kept(),
-            frame_kept(context),
+            timeline_kept(context),
             temporarily([render], "frame_map_new", render.frame_map_old),  # Playback stretches it.
             originals.unbaked(list(changed)),
             _kept_in_view(context, watched, frames) as shown,

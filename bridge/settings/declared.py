@@ -20,7 +20,7 @@ def group(name: str, kind: type[Settings] = Settings, update: Any = None, **extr
 
 
 def overridable(declared: Any) -> Any:
-    """Without this, a library override forgets the property's value when it is saved."""
+    """Make a property overridable, or a library override would forget its value on saving."""
     if "get" in declared.keywords:  # It stores nothing.
         return declared
     return declared.function(**declared.keywords, override={"LIBRARY_OVERRIDABLE"})
@@ -41,7 +41,7 @@ def read_settings(kind: type[Declared], owner: Any, metres: float) -> Declared:
 
 
 def as_typed(value: float) -> float:
-    """Blender stores float32, so the 0.02 that was typed reads back as 0.0199999996."""
+    """Round Blender's float32 to what was typed, as 0.02 reads back as 0.0199999996."""
     return float(f"{value:.6g}")
 
 

@@ -72,10 +72,16 @@ def material_for(name: str, depth: float, is_colored: bool = False) -> Any:
     else:
         look = LOOKS[name]
         material.diffuse_color, material.roughness = (*look.color, 1), 0.15
-        (_build_colored if is_colored else _build_liquid)(material, graph, shader, look, depth)
+        if is_colored:
+            _build_colored(material, graph, shader, look)
+        else:
+            _build_liquid(material, graph, shader, look, depth)
         if look.absorption:
             _add_ripples(graph, shader, depth)
             _add_foam(graph, look, depth)
+        elif look.scattering:
+            graph.fill(shader, {"Subsurface Weight": 1.0, "Subsurface Radius": (1.0, 0.8, 0.6)})
+            graph.fill(shader, {"Subsurface Scale": look.scattering * depth})
     graph.arrange()
     return material
 
@@ -83,7 +89,7 @@ def material_for(name: str, depth: float, is_colored: bool = False) -> Any:
 def let_light_through(
     material: Any, graph: Graph, shader: Any, shadow: Any = (0.9, 0.9, 0.9, 1)
 ) -> None:
-    """Lamps cannot be sampled through a refracting surface, so all under it would lie in shadow."""
+    """Make a material refract but pass shadow rays, or all that is under it would lie dark."""
     material.use_raytrace_refraction = True
     graph.fill(shader, {"Transmission Weight": 1.0})
     clear = graph.add("ShaderNodeBsdfTransparent", {"Color": shadow})
@@ -100,23 +106,14 @@ def _build_liquid(material: Any, graph: Graph, shader: Any, look: Look, depth: f
         let_light_through(material, graph, shader)
         tint = {"Color": color, "Density": look.absorption / depth}
         graph.fill(graph.output, {"Volume": graph.add("ShaderNodeVolumeAbsorption", tint)})
-    elif look.scattering:
-        _add_subsurface(graph, shader, look.scattering * depth)
 
 
-def _build_colored(material: Any, graph: Graph, shader: Any, look: Look, depth: float) -> None:
+def _build_colored(material: Any, graph: Graph, shader: Any, look: Look) -> None:
     color = graph.attribute("depth_color" if look.absorption else "liquid_color", "Color")
     ior = graph.math("DIVIDE", look.ior, graph.math("MAXIMUM", graph.attribute("outer_ior"), 1))
     graph.fill(shader, {"Base Color": color, "Roughness": look.roughness, "IOR": ior})
     if look.absorption:  # A ray crosses two faces, so each passes the square root of the colour.
         let_light_through(material, graph, shader, graph.add("ShaderNodeGamma", {0: color, 1: 0.5}))
-    elif look.scattering:
-        _add_subsurface(graph, shader, look.scattering * depth)
-
-
-def _add_subsurface(graph: Graph, shader: Any, scale: float) -> None:
-    graph.fill(shader, {"Subsurface Weight": 1.0, "Subsurface Scale": scale})
-    graph.fill(shader, {"Subsurface Radius": (1.0, 0.8, 0.6)})
 
 
 def _add_ripples(graph: Graph, shader: Any, depth: float) -> None:
@@ -148,7 +145,7 @@ def _rest_coordinates(graph: Graph) -> list[tuple[Socket, Socket]]:
 
 
 def _add_foam(graph: Graph, look: Look, depth: float) -> None:
-    """Cloud it by `aeration` and whiten it by `foam`. One pattern thins as the other grows."""
+    """Cloud it by `aeration` and whiten it by `foam`, in two patterns that take turns."""
     water = graph.output.inputs["Surface"].links[0].from_socket
     foam = graph.attribute("foam")
     cell = depth * metres_per_unit(bpy.context) / _CELLS
@@ -168,7 +165,7 @@ def _add_foam(graph: Graph, look: Look, depth: float) -> None:
 
 
 def _build_whitewater(graph: Graph, shader: Any) -> None:
-    """Spray and foam pass light on, and a bubble is half a mirror."""
+    """Make spray and foam scatter light, and make bubbles half metallic so that they glint."""
     graph.fill(shader, {"Base Color": (1, 1, 1, 1), "Metallic": 0.5, "Roughness": 0.1})
     is_bubble = graph.math("GREATER_THAN", graph.attribute("kind"), 1.5)
     # It gives back more light than it gets, to make up for what a render's few bounces lose.

@@ -118,7 +118,7 @@ def test_the_estimate_follows_a_body_that_is_lifted(blender):
     tank, _, crate = dam_break(frames=48)
     before = estimate(blender, tank)
     crate.location.z += 0.3
-    assert estimate(blender, tank).disk > before.disk
+    assert estimate(blender, tank).needs.disk > before.needs.disk
 
 
 def test_what_is_newly_seen_does_not_outdate_an_earlier_releases_bake(blender, tank):

@@ -4,8 +4,7 @@ import re
 
 import bpy
 import pytest
-from flotsam.bridge.session import checking
-from flotsam.bridge.settings import problem_list
+from flotsam.bridge.session import checking, screen
 from props import cube, dam_break, empty, key, problems, reopen
 
 pytestmark = pytest.mark.usefixtures("blender")
@@ -311,8 +310,8 @@ def test_check_returns_its_problems_and_only_the_operator_lists_them(blender):
     cube("Twin", crate.location, crate.scale, "BODY")
     (found,) = checking.check(blender, tank)
     assert "lies right on" in found.message
-    assert problem_list.shown(blender) == []
+    assert screen.problems == {}
     bpy.ops.flotsam.check()
-    assert problem_list.shown(blender) == [found]
+    assert screen.problems == {tank.session_uid: [found]}
     reopen()
-    assert problem_list.shown(bpy.context) == []
+    assert screen.problems == {}

@@ -57,12 +57,12 @@ def test_a_glass_needs_no_modelled_liquid(blender):
     glass = blender.object
     glass.flotsam.role, glass.flotsam.obstacle.fill_level = "OBSTACLE", 0.5
     count = np.pi * 0.3**3 / 0.05**3
-    assert estimate(blender, tank).particles == pytest.approx(count, rel=0.25)
+    assert estimate(blender, tank).needs.particles == pytest.approx(count, rel=0.25)
     assert len(bake_quickly().particles(2).id) == pytest.approx(count, rel=0.03)
     glass.name, tank.flotsam.domain.frame_end = "Tumbler", 3
     bpy.ops.flotsam.resume()
     glass.flotsam.obstacle.fill_level = 0.7
-    assert estimate(blender, tank).particles > count
+    assert estimate(blender, tank).needs.particles > count
     assert '"Tumbler" changed' in checking.staleness(blender, tank)
 
 

@@ -32,13 +32,13 @@ def assert_as_for_the_bake(tank):
 def test_the_estimate_follows_the_ground_and_its_modifiers(shore):
     tank, slope = shore
     first = assert_as_for_the_bake(tank)
-    assert first.particles == pytest.approx(0.2 / 0.04**3, rel=0.03)
+    assert first.needs.particles == pytest.approx(0.2 / 0.04**3, rel=0.03)
     slope.location.z -= 0.05
-    assert estimate(bpy.context, tank).particles == pytest.approx(0.25 / 0.04**3, rel=0.03)
+    assert estimate(bpy.context, tank).needs.particles == pytest.approx(0.25 / 0.04**3, rel=0.03)
     slope.modifiers.new("Lift", "DISPLACE").strength = 0.1
-    assert assert_as_for_the_bake(tank).particles < 0.22 / 0.04**3
+    assert assert_as_for_the_bake(tank).needs.particles < 0.22 / 0.04**3
     slope.flotsam.obstacle.use_collision = False
-    assert estimate(bpy.context, tank).particles == pytest.approx(0.5 / 0.04**3, abs=1)
+    assert estimate(bpy.context, tank).needs.particles == pytest.approx(0.5 / 0.04**3, abs=1)
     assert estimate(bpy.context, tank).work.seconds > first.work.seconds
     slope.flotsam.role = "NONE"
     assert estimate(bpy.context, tank).memory < first.memory - 80e6
@@ -59,7 +59,7 @@ def test_the_shapes_of_an_obstacle_that_deforms_are_counted(shore, deform):
     tank, slope = shore
     rigid = estimate(bpy.context, tank)
     deform(slope)
-    assert assert_as_for_the_bake(tank).disk > rigid.disk + 0.9 * 12 * 201**2 * 8
+    assert assert_as_for_the_bake(tank).needs.disk > rigid.needs.disk + 0.9 * 12 * 201**2 * 8
 
 
 def test_an_obstacle_is_read_again_only_when_its_shape_is_edited(shore):
@@ -83,18 +83,18 @@ def test_an_obstacle_is_read_again_only_when_its_shape_is_edited(shore):
 def test_an_obstacle_with_no_faces_or_no_size_leaves_an_estimate(shore):
     tank, slope = shore
     slope.scale = (0, 0, 0)
-    assert estimate(bpy.context, tank).particles == pytest.approx(0.5 / 0.04**3, abs=1)
+    assert estimate(bpy.context, tank).needs.particles == pytest.approx(0.5 / 0.04**3, abs=1)
     slope.scale = (1, 1, 1)
-    assert estimate(bpy.context, tank).particles == pytest.approx(0.2 / 0.04**3, rel=0.03)
+    assert estimate(bpy.context, tank).needs.particles == pytest.approx(0.2 / 0.04**3, rel=0.03)
     slope.data.clear_geometry()
-    assert estimate(bpy.context, tank).particles == pytest.approx(0.5 / 0.04**3, abs=1)
+    assert estimate(bpy.context, tank).needs.particles == pytest.approx(0.5 / 0.04**3, abs=1)
 
 
 def test_a_setting_that_a_script_changes_is_seen(shore):
     tank, _ = shore
     before = estimate(bpy.context, tank)
     tank.flotsam.domain.frame_end = 800
-    assert estimate(bpy.context, tank).disk > 10 * before.disk
+    assert estimate(bpy.context, tank).needs.disk > 10 * before.needs.disk
 
 
 def test_guides_add_their_grids_and_their_surfaces(shore):
@@ -108,4 +108,4 @@ def test_guides_add_their_grids_and_their_surfaces(shore):
     bpy.context.object.flotsam.guide.reach = 0.1
     said = assert_as_for_the_bake(tank)
     assert said.memory > plain.memory + 100e6
-    assert said.disk > 1.05 * plain.disk
+    assert said.needs.disk > 1.05 * plain.needs.disk
