@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from ...solver.definitions.arrays import Floats, Ints
+import numpy as np
+
+from ...solver.definitions.arrays import Flags, Floats, Ints
 from .columns import Column, Condition, Layer
 
 FREE, WALL, DROP = range(3)  # A vertex faces the air, lies on a wall or a liquid, or is a drop's.
@@ -87,6 +89,14 @@ class Whitewater:
     foam: AtSea = None  # how white a cell of the wake is
     sea_level: AtSea = None
     sea_share: AtSea = None
+
+    def chosen(self, is_chosen: Flags) -> "Whitewater":
+        rows, columns = np.flatnonzero(is_chosen), vars(self).items()
+        return Whitewater(**{k: v.take(rows, axis=0) for k, v in columns if v is not None})
+
+    def joined(self, other: "Whitewater") -> "Whitewater":
+        pairs = {k: (v, getattr(other, k)) for k, v in vars(self).items() if v is not None}
+        return Whitewater(**{name: np.concatenate(pair) for name, pair in pairs.items()})
 
 
 PARTICLES = Layer("particles", Points)

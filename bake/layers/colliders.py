@@ -11,8 +11,8 @@ from ...solver.definitions.arrays import Flags, Floats
 from ...solver.geometry.bvh import Bvh, build_bvh, first_hit, nearest
 from ...solver.model.units import Units
 from ...solver.numerics.simd.access import load, store
-from ...solver.numerics.simd.compiler import parallel, prange, routine
-from ...solver.numerics.simd.vectors import Vec, dot, double, length
+from ...solver.numerics.simd.compiler import parallel, prange
+from ...solver.numerics.simd.vectors import double, length
 from ...solver.parts import jumps_on
 from ...solver.scene import Scene
 from ...solver.solids.listing import Solid, list_solids
@@ -21,7 +21,6 @@ from ...solver.solids.placement import pose_at, pose_rows, to_local, to_tank_axe
 # Spacings by which the surface enters a flat wall. A film of air there would render as a mirror.
 OVERLAP = 0.005
 CLEARANCE = 0.06  # Spacings that a free vertex keeps from a wall, so that a film has two sides.
-_DEEPEST = 0.45  # The share of a wall's thickness that it may enter.
 _AWAY = 1e7  # Spacings by which an absent solid is moved off.
 
 
@@ -34,7 +33,8 @@ class Collider(NamedTuple):
 
 class Colliders:
     def __init__(self, scene: Scene) -> None:
-        self._scene, self.units = scene, Units(scene)
+        self._scene = scene
+        self.units = Units(scene)
 
     @cached_property
     def _solids(self) -> list[Solid]:
@@ -61,7 +61,7 @@ class Colliders:
         return units
 
     def before(self, index: int, moves: Floats, now: list[Collider]) -> list[Collider]:
-        """Place them on the frame before. A solid that then jumps, comes or goes sweeps nothing."""
+        """Place the solids on the frame before. One that jumps, comes or goes sweeps nothing."""
         earlier = self.on_frame(index - 1, moves)
         for row, solid in enumerate(self._solids):
             comes_or_goes = solid.is_present(index - 1) != solid.is_present(index)
@@ -70,7 +70,7 @@ class Colliders:
         return earlier
 
     def on_frame(self, index: int, moves: Floats) -> list[Collider]:
-        """Place them on a frame counted from 0, on which the bodies have made these `moves`."""
+        """Place the solids on a frame counted from 0, where the bodies have made these `moves`."""
         bodies, placed = iter(self.units.from_world @ moves @ self.units.to_world), []
         for solid, (bvh, is_closed) in zip(self._solids, self._shapes, strict=True):
             pose = solid.track.pose(index, 0.0) if solid.track else solid.pose
@@ -166,46 +166,6 @@ def _find_nearer(solid: Collider, points: Floats, gap: Floats, normal: Floats) -
         if 0 < distance < math.inf:
             gap[i] = distance
             store(normal, i, to_tank_axes(pose, local - closest) / distance)
-
-
-@parallel
-def press_onto(
-    solid: Collider, anchors: Floats, depths: Floats, vertices: Floats, walls: Floats
-) -> None:
-    """Lay each vertex that the solid hides from its anchor on that face, and add the normal.
-
-    It goes `depths` further in, where the wall is thick enough. Any other keeps its CLEARANCE.
-    """
-    poses = solid.poses
-    for i in prange(len(vertices)):
-        pose = pose_at(poses, 0)
-        anchor, at = to_local(pose, load(anchors, i)), to_local(pose, load(vertices, i))
-        moved, facing = _pressed(solid, anchor, at, depths[i])
-        if dot(moved - at, moved - at) > 0:
-            store(vertices, i, to_tank_axes(pose, moved) + pose.origin)
-            store(walls, i, load(walls, i) + to_tank_axes(pose, facing))
-
-
-@routine
-def _pressed(solid: Collider, anchor: Vec, at: Vec, depth: float) -> tuple[Vec, Vec]:
-    corners, boxes, _, overlap = solid
-    facing = at * 0.0
-    for attempt in range(5):  # In a corner, one face hands it on to the next.
-        share, normal = first_hit(corners, boxes, anchor, at)
-        if share == math.inf:
-            break
-        hit, facing = anchor + (at - anchor) * share, facing + normal
-        at = hit if attempt == 4 else at + normal * (dot(hit - at, normal) + 1e-4)
-    is_hidden = dot(facing, facing) > 0
-    distance, closest, _face = nearest(corners, boxes, at, 0.5 if is_hidden else CLEARANCE)
-    if not is_hidden:
-        return at + (at - closest) * (CLEARANCE / distance - 1) if 0 < distance < 1 else at, facing
-    at, facing = closest if distance < math.inf else at, facing / length(facing)
-    if overlap > 0 and depth > 0:
-        reach = (overlap + depth) / _DEEPEST
-        share, _ = first_hit(corners, boxes, at - facing * 1e-3, at - facing * reach)
-        overlap = (overlap + depth) * min(share, 1.0)
-    return at - facing * overlap, facing
 
 
 @parallel

@@ -78,7 +78,7 @@ def wide_run(grid: PointGrid, key: int, run: int) -> range:
 
 @helper
 def weight_at(distance: float) -> float:
-    """The solver's cubic spline W, for one distance."""
+    """Return the solver's cubic spline W in float64. `cubic_spline` takes eight float32s."""
     outer, inner = max(2 - distance, 0.0), max(1 - distance, 0.0)
     return (outer * outer * outer - 4 * inner * inner * inner) * (0.25 / np.pi)
 

@@ -46,8 +46,8 @@ class FrameLiquid:
 
     def in_world(self, position: Floats, velocity: Floats) -> tuple[Floats, Floats]:
         to_world = self.units.to_world
-        world = transform(to_world, position[:, :3]), velocity[:, :3] @ to_world[:3, :3].T
-        return world[0].astype(np.float32), world[1].astype(np.float32)
+        position = transform(to_world, position[:, :3]).astype(np.float32)
+        return position, (velocity[:, :3] @ to_world[:3, :3].T).astype(np.float32)
 
 
 @parallel

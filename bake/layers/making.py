@@ -42,9 +42,7 @@ class LayerMaker:
         self._numbers = _numbers_in(later, scene) if later else scene.liquid_numbers
         self._color = later.color if later and later.has_own_fluids else None
         self.units = self._colliders.units
-        self.lifetime = (
-            scene.settings.whitewater_lifetime
-        )  # s, of the whitewater that lasts longest
+        self.lifetime = scene.settings.whitewater_lifetime  # s, of what lasts longest
 
     def liquid(self, frame: Frame) -> FrameLiquid:
         units = self._colliders.units_on(frame.number - self.scene.settings.frame_start)
@@ -63,8 +61,8 @@ class LayerMaker:
 
     def surface(self, frame: PlacedFrame) -> Surface:
         """Return the mesh as it is without whitewater."""
-        options = self.scene.settings, self._numbers, self.keeps_calm_level
-        return build_surface(frame.liquid, frame.solids, *options)
+        liquid, settings = frame.liquid, self.scene.settings
+        return build_surface(liquid, frame.solids, settings, self._numbers, self.keeps_calm_level)
 
     def first_whitewater(self, frame: PlacedFrame, mesh: Surface, start: Start | None) -> Made:
         """A frame that follows no other has the points of its start, or else none."""

@@ -1,18 +1,24 @@
 """Making an open sea's layers: those of a tank, cut down to the top and given a wake."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from ....solver.definitions.arrays import Floats
 from ....solver.features.sea.extent import Extent
 from ....solver.features.sea.spectrum import Spectrum
 from ....solver.frame import Frame
+from ....solver.geometry.mesh import transform
 from ....solver.parts import on_frame
 from ....solver.scene import Scene, Start
-from ...formats.layers import WAKE, Surface, Whitewater
+from ...formats.layers import DROP, SURFACE, WAKE, WALL, Surface, Whitewater
+from ..colliders import Collider
 from ..liquid import FrameLiquid
 from ..making import LayerMaker, Made, PlacedFrame
-from ..whitewater.points import chosen
-from .top import top_of
 from .view import SeaView
 from .wake import aged_wake, wake_of_start, with_wake
+
+_UNDERSIDE = 1.8  # Faces within so many spacings of the patch's floor are cut off.
 
 
 class SeaMaker(LayerMaker):
@@ -29,7 +35,7 @@ class SeaMaker(LayerMaker):
         return placed._replace(view=view)
 
     def surface(self, frame: PlacedFrame) -> Surface:
-        return top_of(super().surface(frame), frame.view, frame.solids)
+        return _top_of(super().surface(frame), frame.view, frame.solids)
 
     def first_whitewater(self, frame: PlacedFrame, mesh: Surface, start: Start | None) -> Made:
         made = super().first_whitewater(frame, mesh, start)
@@ -38,9 +44,9 @@ class SeaMaker(LayerMaker):
     def next_whitewater(
         self, frame: PlacedFrame, mesh: Surface, earlier: Whitewater, earlier_moves: Floats
     ) -> Made:
-        points = chosen(earlier, earlier.kind != WAKE)
+        points = earlier.chosen(earlier.kind != WAKE)
         made = super().next_whitewater(frame, mesh, points, earlier_moves)
-        return self._trailed(made, chosen(earlier, earlier.kind == WAKE), frame)
+        return self._trailed(made, earlier.chosen(earlier.kind == WAKE), frame)
 
     def _trailed(self, made: Made, earlier: Whitewater | None, frame: PlacedFrame) -> Made:
         """Add the wake, which goes on from its `earlier` cells, to what was made as for a tank."""
@@ -50,3 +56,26 @@ class SeaMaker(LayerMaker):
             dt = float(on_frame(self.scene.intervals, before))
             wake = aged_wake(earlier, self._spectrum.drift(before, 0), dt, lifetime, self.units)
         return with_wake(wake, *made, frame.view, frame.solids, lifetime)
+
+
+def _top_of(mesh: Surface, view: SeaView, solids: list[Collider]) -> Surface:
+    """Cut a closed mesh down to its top, which ends on the waves at the window's rim."""
+    units, kind, corners = view.units, np.asarray(mesh.kind), mesh.triangles.T
+    points = transform(units.from_world, mesh.vertices)
+    inset, is_drop = view.inset(points), kind == DROP
+    is_shown = np.where(is_drop, inset > 0.6, inset > 0) & (kind != WALL)
+    is_kept = is_shown[corners[0]] | is_shown[corners[1]] | is_shown[corners[2]]
+    for is_cut in (view.over_floor(points) < _UNDERSIDE, is_drop & ~is_shown):
+        is_kept &= ~(is_cut[corners[0]] | is_cut[corners[1]] | is_cut[corners[2]])
+    is_used = np.zeros(len(points), bool)
+    is_used[mesh.triangles[is_kept]] = True
+    points, triangles = points[is_used], (is_used.cumsum() - 1)[mesh.triangles[is_kept]]
+    points[:, :2] = points[:, :2].clip(*view.window)
+    is_drop = is_drop[is_used]
+    of_sea = view.columns(transform(units.to_world, points), solids)
+    waves = (of_sea["sea_level"] - units.to_world[2, 3]) / units.spacing
+    added = points[:, 2] - waves
+    points[~is_drop, 2] = (waves + view.fade(points) * added)[~is_drop]
+    kept = {name: each[is_used] for name, each in SURFACE.as_stored(vars(mesh)).items()}
+    kept |= of_sea | {"vertices": transform(units.to_world, points).astype(np.float32)}
+    return replace(mesh, triangles=triangles.astype(np.int32), **kept)

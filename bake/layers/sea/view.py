@@ -14,12 +14,12 @@ from ..colliders import Collider, nearest_walls
 from ..liquid import ramps
 
 _INSET = 2.2  # Spacings: the patch moves in whole cells, and its mesh has rounded edges.
-_FADING = 0.75  # Of the relaxation zone.
+_FADING = 0.75  # The liquid fades into the waves over this share of the relaxation zone.
 _NEAR = 5.0  # Spacings from a solid, within which its waterline is to stay as it was simulated.
 
 
 class SeaView:
-    """It is in solver units, and `index` counts the frames from 0."""
+    """The window of a patch on the frame `index`, counted from 0. It is in solver units."""
 
     def __init__(
         self, spectrum: Spectrum, extent: Extent, units: Units, index: int, stats: dict[str, float]
@@ -54,11 +54,10 @@ class SeaView:
         return np.asarray(rest_positions(self._nodes, points)[:, 2] - self.level + self._depth)
 
     def columns(self, world: Floats, solids: list[Collider]) -> dict[str, Any]:
-        """Return what the display adds an ocean's shorter waves by, at points in the world."""
+        """Return `sea_level` and `sea_share`, with which Blender adds an ocean's shorter waves."""
         units, points = self.units, transform(self.units.from_world, world)
-        level = units.to_world[2, 3] + units.spacing * surface_heights(
-            self._nodes, points, self.level
-        )
+        heights = surface_heights(self._nodes, points, self.level)
+        level = units.to_world[2, 3] + units.spacing * heights
         gap = nearest_walls(solids, units.half_tank, points, _NEAR)[0]
         share = smoothstep(ramps(gap, 0.5, _NEAR))
         return {"sea_level": level.astype(np.float32), "sea_share": share.astype(np.float32)}

@@ -12,7 +12,6 @@ from ....solver.model.units import Units
 from ....solver.parts import Start
 from ...formats.layers import FREE, WAKE, Surface, Whitewater
 from ..colliders import Collider
-from ..whitewater.points import chosen, joined
 from .view import SeaView
 
 _CELL = 2.0  # Spacings.
@@ -20,7 +19,7 @@ _ROW = 1 << 32  # A cell's key is x times this, plus y.
 _AROUND = np.array([-_ROW, -1, 1, _ROW])
 _LEFT = 0.7  # The share of foam's whiteness that it leaves.
 _FAINTEST = 0.01
-_SPREADING = 0.12  # Its diffusivity over √(g·spacing³).
+_SPREADING = 0.12  # The wake's diffusivity over √(g·spacing³).
 
 
 class Wake(NamedTuple):
@@ -36,7 +35,7 @@ _NO_WAKE = Wake(np.empty(0, np.int64), np.empty(0))
 
 
 def wake_of_start(start: Start, view: SeaView) -> Whitewater | None:
-    """Return its wake on this frame's cells, which may have another size than it had."""
+    """Return a start's wake on this frame's cells, which may have another size than its own."""
     if not (stored := start.whitewater):
         return None
     is_wake, ratio = stored.kind == WAKE, start.spacing / view.units.spacing
@@ -76,10 +75,10 @@ def with_wake(
     trace = _interpolated(cells, vertices - view.drift)
     foam, aeration = np.maximum(foam * fade, trace), np.asarray(mesh.aeration) * fade
     mesh = replace(mesh, foam=foam.astype(np.float32), aeration=aeration.astype(np.float32))
-    luck = points.size * (1e4 / units.spacing) % 1  # The same on every frame.
-    points = chosen(points, luck < view.fade(transform(units.from_world, points.position)))
+    luck = points.size * (1e4 / units.spacing) % 1  # A point's size gives the same on every frame.
+    points = points.chosen(luck < view.fade(transform(units.from_world, points.position)))
     points = replace(points, foam=0 * points.size, **view.columns(points.position, solids))
-    return joined(points, _points_of(cells, view, lifetime)), mesh
+    return points.joined(_points_of(cells, view, lifetime)), mesh
 
 
 def _keys(points: Floats) -> Ints:

@@ -22,18 +22,25 @@ _THINNEST = 0.2  # A sheet keeps at least this share of that.
 _FINEST = 0.25  # Spacings: a thread's least radius.
 
 
-class Anisotropy(NamedTuple):
-    """The shapes round the m particles that are not in the bulk. Shares are from 0 to 1."""
+class Form(NamedTuple):
+    """The sheet or the round stream that each of m particles lies in."""
 
-    particle: Ints  # (m,)
-    axes: Floats  # (m, 3, 3) rows, from that of the least variance to that of the most
-    centre: Floats  # (m, 3) the particle, drawn towards its sheet or thread
+    normal: Floats  # (m, 3) the axis of the least variance, which lies across a sheet
+    axis: Floats  # (m, 3) the axis of the most variance, which lies along a stream
     mean: Floats  # (m, 3) of its surroundings
     flattening: Floats  # (m,) the share of a sheet's thickness to take off
     tube: Floats  # (m,) how far it is in a round stream
     radius: Floats  # (m,) of that stream
+
+
+class Anisotropy(NamedTuple):
+    """The shapes round the m particles that are not in the bulk. Shares are from 0 to 1."""
+
+    particle: Ints  # (m,)
+    form: Form
+    centre: Floats  # (m, 3) the particle, drawn towards its sheet or thread
     thin: Floats  # (m,) how far it is in a sheet or a thread
-    stretch: Floats  # (m,) of its kernel, along the last axis
+    stretch: Floats  # (m,) of its kernel, along the form's axis
     attached: Floats  # (m,) 0 for one that has become drops
     smoothable: Floats  # (m,) 0 where smoothing would eat the shape away
     areal: Floats  # (m,) the particles in a square spacing, if it is in a sheet
@@ -54,7 +61,7 @@ def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
 
     is_long = ramps(most, 0.4, 0.8)
     is_flat, is_narrow = ramps(least / middle, 0.4, 0.2), ramps(middle / most, 0.3, 0.12)
-    is_round = 1 - ramps(middle, 0.3, 0.5) * is_flat  # A rim is not.
+    is_round = 1 - ramps(middle, 0.3, 0.5) * is_flat  # A sheet's rim is narrow, but not round.
     sheet: Floats = is_flat * ramps(areal, 2.2, 1.4) * ramps(neighbours, 2.5, 4.2)
     thread: Floats = is_narrow * ramps(linear, 4, 2) * ramps(neighbours, 1.5, 3)
     thread *= is_long * is_round
@@ -78,9 +85,9 @@ def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
     stretch = ramps(most / middle, 1.25, 1.8) * (1 - tip) * is_long * attached
     is_thick = ramps(weight, 8, 28) * ramps(density, 0.5, 0.7)
     smoothable = np.maximum.reduce([sheet * (1 - 0.4 * rim), is_thick, 0.3 * tube])
-    mean, flattening = liquid.position[index, :3] + moments[:, 0], sheet * (1 - thickness)
-    shape = index, axes, centre, mean, flattening, tube, radius
-    return Anisotropy(*shape, thin, stretch, attached, smoothable, areal)
+    mean = liquid.position[index, :3] + moments[:, 0]
+    form = Form(axes[:, 0].copy(), axes[:, 2].copy(), mean, sheet * (1 - thickness), tube, radius)
+    return Anisotropy(index, form, centre, thin, stretch, attached, smoothable, areal)
 
 
 @parallel
@@ -98,13 +105,10 @@ def _sparse_cells(grid: PointGrid) -> Flags:
 def _moments(grid: PointGrid, index: Ints) -> tuple[Floats, Floats, Floats]:
     """Return Σ_j w_j (m,) with w = (1 − r²/R²)², a soft count of neighbours (m,), and (4m, 3).
 
-    Its rows are the mean of x_j − x_i and the covariance about it (Yu & Turk 2013, eq. 9 to 11).
+    The last has the mean of x_j − x_i and the covariance about it (Yu & Turk 2013, eq. 9 to 11).
     """
-    sums, counts, moments = (
-        np.empty(len(index)),
-        np.empty(len(index)),
-        np.empty((4 * len(index), 3)),
-    )
+    sums, counts = np.empty(len(index)), np.empty(len(index))
+    moments = np.empty((4 * len(index), 3))
     for turn in prange(len(index)):
         k = shuffled(turn, len(index))
         x_i = double(load(grid.position, index[k]))

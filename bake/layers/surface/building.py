@@ -15,16 +15,15 @@ from ..liquid import FrameLiquid, ramps
 from .anisotropy import find_anisotropy
 from .attributes import Columns, Part, attributes_of
 from .drops import find_drops
-from .fairing import faired
+from .fairing import faired, shrink_to
 from .hiding import hide_nodes
 from .marching import Blocks, march, sample_density, split_density
 from .samples import find_samples
 from .thinning import film_excess, lower_films, thin_down
-from .volume import shrink_to
 from .walls import Contact
 
-_ROUNDS = 4.5  # At a smoothing of 1, for each vertex in a square spacing.
-_INNER = 5  # Times as many between liquids, where no pressure evens the particles out.
+_ROUNDS = 4.5  # Rounds of fairing at a smoothing of 1, for each vertex in a square spacing.
+_INNER = 5  # Times as many rounds between liquids, where no pressure evens the particles out.
 _CALM = 1.01  # A calm pool's mesh may be this much too large, and keeps its level.
 _SUBMERGED = 0.6  # The density past which a vertex lies on another liquid, and not in the air.
 
@@ -55,7 +54,7 @@ def build_surface(
 
 
 class _Builder:
-    """Where liquids are to be apart, `numbers` (n,) says which of them each particle is."""
+    """If liquids get separate surfaces, `numbers` (n,) says which liquid each particle is."""
 
     def __init__(
         self,
@@ -126,9 +125,9 @@ class _Builder:
         """
         liquid, shapes, samples = self._liquid, self._shapes, self.samples
         shares = np.ones((3, len(liquid.position)), np.float32) * [[1], [0], [1]]
-        slender = np.maximum.reduce([shapes.thin, shapes.tube, shapes.stretch])
-        thick = shapes.smoothable * (1 - slender)
-        shares[:, shapes.particle] = shapes.smoothable, shapes.flattening + shapes.tube, thick
+        slender = np.maximum.reduce([shapes.thin, shapes.form.tube, shapes.stretch])
+        thin, thick = shapes.form.flattening + shapes.form.tube, shapes.smoothable * (1 - slender)
+        shares[:, shapes.particle] = shapes.smoothable, thin, thick
         excess = film_excess(liquid, shapes, self._solids)
         own = *liquid.velocity.T[:3], liquid.vorticity, *shares, excess
         values = interpolated(samples.grid, [each[samples.particle] for each in own], vertices)

@@ -16,7 +16,7 @@ from ....solver.numerics.simd.vectors import Vec, cross, dot, lane_of, length, s
 from ..grid import PointGrid, grid_of, key_at, run_beside
 from ..liquid import FrameLiquid
 
-_DEPTHS = 6  # The liquid under a vertex is read at so many.
+_DEPTHS = 6  # The liquid under a vertex is read at so many depths.
 _FULL = 25.0  # From this Σ count·(4 − r²)² a place is in the liquid. In the bulk it is about 61.
 _PIGMENTS, _COUNT = 3, 7  # A cell's sums have its position, and then these, from these lanes on.
 

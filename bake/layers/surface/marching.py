@@ -67,10 +67,8 @@ def march(grid: PointGrid, blocks: Blocks) -> tuple[Floats, Ints, Floats]:
 
     On an edge that meets a wall within the liquid, the vertex is at the far end, to be clipped.
     """
-    cases, counts = (
-        np.empty(blocks.density.shape, np.uint8),
-        np.zeros((2, len(blocks.density)), int),
-    )
+    cases = np.empty(blocks.density.shape, np.uint8)
+    counts = np.zeros((2, len(blocks.density)), int)
     _classify(blocks, cases, counts)
     firsts = counts.cumsum(axis=1)
     ends, triangles = np.empty((2 * firsts[0, -1], 3)), np.empty((firsts[1, -1], 3), np.int32)
@@ -128,7 +126,7 @@ def _sample_block(
             phi[block, node] = 1
         return
     corner, own, xs, ys, zs = origin_of(grid, key), phi[block], nodes[0], nodes[1], nodes[2]
-    low, high = (vec(xs[0], ys[0], zs[0]), vec(xs[side - 1], xs[side - 1], xs[side - 1]))
+    low, high = vec(xs[0], ys[0], zs[0]), vec(xs[side - 1], xs[side - 1], xs[side - 1])
     for run in range(9):
         for j in run_beside(grid, key, run):
             at = single(double(load(grid.position, j)) - corner)

@@ -61,7 +61,7 @@ def _with_volumes(
     position[index, :3] = centre
 
     long = np.flatnonzero(shapes.stretch)
-    along = shapes.axes[long, None, 2] * (shapes.stretch[long, None] * _ALONG)[:, :, None]
+    along = shapes.form.axis[long, None] * (shapes.stretch[long, None] * _ALONG)[:, :, None]
     copied, copies = index[long].repeat(len(_ALONG)), (centre[long, None] + along).reshape(-1, 3)
     clip_segments(solids, half, position[copied, :3].astype(float), copies, 0.25)
     shares = np.outer(mass[index[long]], _SHARES).ravel()
@@ -97,7 +97,7 @@ def _fills(
 ) -> tuple[Ints, Floats, Floats]:
     """Put a point in each gap, and return their particles, positions (f, 3) and weights."""
     rows = np.flatnonzero(shapes.thin * shapes.attached)
-    index, normals = shapes.particle[rows], shapes.axes[rows, 0]
+    index, normals = shapes.particle[rows], shapes.form.normal[rows]
     others, strengths = _gaps(liquid.grid, index, normals, attached, REACH - 0.6 * breakup)
     row, slot = np.nonzero(strengths > 0.02)
     start, end = (centres[each, :3].astype(float) for each in (index[row], others[row, slot]))

@@ -1,7 +1,5 @@
 """Bringing the mesh of sheets and threads down to the liquid that they hold."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
@@ -12,22 +10,12 @@ from ....solver.numerics.simd.vectors import Vec, dot, double, length
 from ..colliders import Collider, nearest_walls
 from ..grid import PointGrid, key_at, run_beside
 from ..liquid import FrameLiquid, ramps
-from .anisotropy import Anisotropy
+from .anisotropy import Anisotropy, Form
 from .fairing import middles
 from .samples import Samples
 
 _FILM = 0.78  # Spacings: how thick the density field makes a film on a wall, however sparse it is.
 _MOST = 0.75  # At most this share of that is taken off.
-_NORMAL, _AXIS, _MEAN = range(3)  # A particle outside the bulk has these rows of `vectors`.
-
-
-class _Shapes(NamedTuple):
-    row: Ints  # (s,) for each sample, its particle's row in `Anisotropy`, or −1
-    reflections: Ints  # (s,)
-    vectors: Floats  # (3m, 3)
-    flattening: Floats  # (m,)
-    tube: Floats  # (m,)
-    radius: Floats  # (m,)
 
 
 def thin_down(
@@ -36,15 +24,12 @@ def thin_down(
     """Move these `rows` of the vertices, along any wall. There are `count` particles."""
     row = np.full(count, -1)
     row[shapes.particle] = np.arange(len(shapes.particle))
-    vectors = np.stack([shapes.axes[:, 0], shapes.axes[:, 2], shapes.mean], axis=1).reshape(-1, 3)
-    shares = shapes.flattening, shapes.tube, shapes.radius
-    near = _Shapes(
-        row[samples.particle], samples.reflections, np.ascontiguousarray(vectors), *shares
-    )
-    vertices, tubes = mesh.vertices, np.empty((len(rows), 1))
-    _thin_down(samples.grid, near, rows, walls, vertices, tubes)
+    vertices, moved = mesh.vertices, mesh.vertices[rows]
+    form_row = row[samples.particle]
+    tubes = _thin_down(samples.grid, shapes.form, form_row, samples.reflections, walls[rows], moved)
+    vertices[rows] = moved
     # Flat faces lie inside a round stream, by a quarter of what the corners' neighbours do.
-    vertices[rows] += 0.25 * tubes * (vertices[rows] - middles(vertices, mesh.triangles, rows))
+    vertices[rows] += 0.25 * tubes * (moved - middles(vertices, mesh.triangles, rows))
 
 
 def film_excess(liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider]) -> Floats:
@@ -67,16 +52,21 @@ def lower_films(
 
 @parallel
 def _thin_down(
-    grid: PointGrid, shapes: _Shapes, rows: Ints, walls: Floats, vertices: Floats, tubes: Floats
-) -> None:
-    for k in prange(len(rows)):
-        at, wall = load(vertices, rows[k]), load(walls, rows[k])
-        shift, tubes[k, 0] = _shift_at(grid, shapes, at)
-        store(vertices, rows[k], at + shift - wall * dot(shift, wall))
+    grid: PointGrid, form: Form, form_row: Ints, reflections: Ints, walls: Floats, vertices: Floats
+) -> Floats:
+    """Shift vertices, and return their shares of a stream. `form_row` (s,) is −1 in the bulk."""
+    tubes = np.empty((len(vertices), 1))
+    for i in prange(len(vertices)):
+        at, wall = load(vertices, i), load(walls, i)
+        shift, tubes[i, 0] = _shift_at(grid, form, form_row, reflections, at)
+        store(vertices, i, at + shift - wall * dot(shift, wall))
+    return tubes
 
 
 @routine
-def _shift_at(grid: PointGrid, shapes: _Shapes, at: Vec) -> tuple[Vec, float]:
+def _shift_at(
+    grid: PointGrid, form: Form, form_row: Ints, reflections: Ints, at: Vec
+) -> tuple[Vec, float]:
     """Return a vertex's shift and its share of a stream, as means over the samples j near it.
 
     A sheet gives −f_j n_j n_j·(x − x_j), a smooth map of space, so that its sides do not cross.
@@ -89,16 +79,16 @@ def _shift_at(grid: PointGrid, shapes: _Shapes, at: Vec) -> tuple[Vec, float]:
             away = at - double(load(grid.position, j))
             left = 4 - dot(away, away)
             if left > 0:
-                weight, row = left * left, shapes.row[j]
+                weight, row = left * left, form_row[j]
                 weights += weight
                 if row >= 0:
-                    normal = load(shapes.vectors, 3 * row + _NORMAL)
-                    axis = load(shapes.vectors, 3 * row + _AXIS)
-                    arm = at - load(shapes.vectors, 3 * row + _MEAN)
-                    tube = weight * shapes.tube[row] * (shapes.reflections[j] == 0)
-                    flat -= normal * (dot(normal, away) * shapes.flattening[row] * weight)
+                    normal, axis = load(form.normal, row), load(form.axis, row)
+                    arm = at - load(form.mean, row)
+                    tube = weight * form.tube[row] * (reflections[j] == 0)
+                    flat -= normal * (dot(normal, away) * form.flattening[row] * weight)
                     radial += (arm - axis * dot(arm, axis)) * tube
-                    tubes, radii = tubes + tube, radii + shapes.radius[row] * tube
+                    tubes += tube
+                    radii += form.radius[row] * tube
     distance = length(radial) / tubes
     rounding = radial * (min(radii / tubes / max(distance, 0.1), 3.0) - 1) / weights
     return rounding + flat * ((1 - tubes / weights) / weights), tubes / weights

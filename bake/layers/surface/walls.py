@@ -5,27 +5,24 @@ them. Vertices slide along the wall to take that out. `walls` (v, 3) is the norm
 liquid, of the wall that a vertex lies on, or zero.
 """
 
+import math
+
 import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
+from ....solver.geometry.bvh import first_hit, nearest
 from ....solver.geometry.mesh import Mesh
 from ....solver.numerics.simd.access import load, store
-from ....solver.numerics.simd.compiler import helper, parallel, prange, serial
-from ....solver.numerics.simd.vectors import cross, dot, length, vec
-from ..colliders import (
-    CLEARANCE,
-    OVERLAP,
-    Collider,
-    clip_segments,
-    keep_clear,
-    nearest_walls,
-    press_onto,
-)
+from ....solver.numerics.simd.compiler import helper, parallel, prange, routine, serial
+from ....solver.numerics.simd.vectors import Vec, cross, dot, length, vec
+from ....solver.solids.placement import pose_at, to_local, to_tank_axes
+from ..colliders import CLEARANCE, OVERLAP, Collider, clip_segments, keep_clear, nearest_walls
 from .fairing import middles
 
 _CREASE = 0.9  # The cosine between two faces' normals, under which they meet at a corner.
 _LONGEST_SLIDE = 1.5  # Spacings.
-_TRIES, _MOST_TRIES = 10, 60
+_DEEPEST = 0.45  # The surface may enter a wall by this share of the wall's thickness.
+_TRIES, _MOST_TRIES = 10, 60  # To right the faces on a wall, and then to lift them off it.
 
 
 class Contact:
@@ -80,7 +77,7 @@ class Contact:
         vertices, walls = wanted - 0.3 * self.walls[rows], np.zeros_like(wanted)
         anchors, depths = self._anchors[rows], self._depths[rows]
         for solid in self._solids:
-            press_onto(solid, anchors, depths, vertices, walls)
+            _press_onto_solid(solid, anchors, depths, vertices, walls)
         _press_onto_tank(self._half, vertices, walls)
         return vertices, walls
 
@@ -167,6 +164,46 @@ def _find_depths(vertices: Floats, triangles: Ints, walls: Floats) -> Floats:
                     spread[own] += (depths[other] - spread[own]) / counts[own]
         depths = spread
     return depths
+
+
+@parallel
+def _press_onto_solid(
+    solid: Collider, anchors: Floats, depths: Floats, vertices: Floats, walls: Floats
+) -> None:
+    """Lay each vertex that the solid hides from its anchor on that face, and add the normal.
+
+    It goes `depths` further in, where the wall is thick enough. Any other keeps its CLEARANCE.
+    """
+    poses = solid.poses
+    for i in prange(len(vertices)):
+        pose = pose_at(poses, 0)
+        anchor, at = to_local(pose, load(anchors, i)), to_local(pose, load(vertices, i))
+        moved, facing = _pressed(solid, anchor, at, depths[i])
+        if dot(moved - at, moved - at) > 0:
+            store(vertices, i, to_tank_axes(pose, moved) + pose.origin)
+            store(walls, i, load(walls, i) + to_tank_axes(pose, facing))
+
+
+@routine
+def _pressed(solid: Collider, anchor: Vec, at: Vec, depth: float) -> tuple[Vec, Vec]:
+    corners, boxes, _, overlap = solid
+    facing = at * 0.0
+    for attempt in range(5):  # In a corner, one face hands it on to the next.
+        share, normal = first_hit(corners, boxes, anchor, at)
+        if share == math.inf:
+            break
+        hit, facing = anchor + (at - anchor) * share, facing + normal
+        at = hit if attempt == 4 else at + normal * (dot(hit - at, normal) + 1e-4)
+    is_hidden = dot(facing, facing) > 0
+    distance, closest, _face = nearest(corners, boxes, at, 0.5 if is_hidden else CLEARANCE)
+    if not is_hidden:
+        return at + (at - closest) * (CLEARANCE / distance - 1) if 0 < distance < 1 else at, facing
+    at, facing = closest if distance < math.inf else at, facing / length(facing)
+    if overlap > 0 and depth > 0:
+        reach = (overlap + depth) / _DEEPEST
+        share, _ = first_hit(corners, boxes, at - facing * 1e-3, at - facing * reach)
+        overlap = (overlap + depth) * min(share, 1.0)
+    return at - facing * overlap, facing
 
 
 @parallel

@@ -13,16 +13,14 @@ from ...scales import Scales
 from ..colliders import clip_segments, stop_at
 from ..grid import grid_of
 from ..liquid import FrameLiquid
-from .births import median_radius, new_points
-from .carrying import carried_points
+from .births import carried_points, is_in_tank, median_radius, new_points
 from .foam import aeration, foam_cover, lace_drift
 from .free_surface import FreeSurface
 from .motion import Interval, predict, settle
 from .overhang import is_overhung
-from .points import chosen, joined
 from .potentials import Solids, Surroundings, surface_potential
 
-_AGEING = np.array([1.5, 1.0, 0.5])  # By kind.
+_AGEING = np.array([1.5, 1.0, 0.5])  # Spray, foam and bubbles use up their lives at these rates.
 # The share that lives on, of those that turn from a row's kind into a column's.
 _SURVIVAL = np.array([[1, 0.1, 0.03], [0.5, 1, 1], [0.1, 1, 1]])
 _SUBMERSION = 0.2  # Spacings by which foam is beaten under.
@@ -36,7 +34,7 @@ def no_whitewater(mesh: Surface) -> tuple[Whitewater, Surface]:
 
 
 class WhitewaterStep:
-    """The step to a frame counted from 0. `amounts` (n,) says how much each particle makes.
+    """Takes whitewater to the frame `index`. `amounts` (n,) says how much each particle makes.
 
     Its public methods return the frame's points, and its mesh with their foam and aeration.
     """
@@ -56,11 +54,10 @@ class WhitewaterStep:
         self._surface = surface = FreeSurface(mesh, units)
         self._random = np.random.default_rng(index)
         self._amounts = np.array(scene.settings.whitewater_amounts)  # by kind
-        dt, gravity = float(on_frame(scene.intervals, max(index - 1, 0))), units.gravity
+        dt = float(on_frame(scene.intervals, max(index - 1, 0)))
         self._around = Surroundings(liquid, surface, amounts, scene.settings, scales, dt)
-        self._interval = Interval(
-            gravity.up[None], gravity.g, dt, scales.bubble_speed, units.spacing
-        )
+        up, g = units.gravity.up[None], units.gravity.g
+        self._interval = Interval(up, g, dt, scales.bubble_speed, units.spacing)
         self._median = median_radius(scales) * units.spacing
         self._drift = surface.velocity + lace_drift(self._around)
         self._potential = surface_potential(self._around, solids)
@@ -72,9 +69,9 @@ class WhitewaterStep:
         origin, born = new_points(self._around, self._potential, room, self._random)
         self._clip(origin, born.position)
         new, new_vertices = self._settled(born, 0.0)
-        points = joined(old, new)
+        points = old.joined(new)
         mesh = self._whitened(points, np.append(old_vertices, new_vertices))
-        return self._in_world(chosen(points, self._amounts[points.kind] > 0)), mesh
+        return self._in_world(points.chosen(self._amounts[points.kind] > 0)), mesh
 
     def carried(self, stored: DiffuseParticles, spacing: float) -> tuple[Whitewater, Surface]:
         """Keep the points of a start, which were made at this `spacing`, where they were."""
@@ -96,22 +93,22 @@ class WhitewaterStep:
         for now, before in zip(self._solids.now, self._solids.before, strict=True):
             stop_at(now, before.poses, start, end, _GAP, is_stopped)
         flown = Whitewater(end, velocity, kind, life[order], size)
-        return chosen(flown, ~is_stopped | (kind != SPRAY))
+        return flown.chosen(~is_stopped | (kind != SPRAY))
 
     def _settled(self, points: Whitewater, dt: float) -> tuple[Whitewater, Ints]:
         """Return those that live on, as what they now are, and the vertices that the foam is at."""
         liquid, surface, position = self._liquid, self._surface, points.position
         start, kind = position.copy(), points.kind.copy()
-        around = liquid.grid, surface.grid, surface.fans, (liquid.velocity, self._drift)
         moved = points.size / self._median, kind, position, points.velocity
-        vertex = settle(self._interval._replace(dt=dt), *around, moved)
+        flows = liquid.velocity, self._drift
+        interval = self._interval._replace(dt=dt)
+        vertex = settle(interval, liquid.grid, surface.grid, surface.fans, flows, moved)
         start[kind == FOAM] = surface.position[vertex[kind == FOAM]]
         self._clip(start, position)
         chances = _SURVIVAL * (self._amounts / self._amounts[:, None].clip(1e-9)).clip(0, 1)
         is_kept = self._random.random(len(kind)) < chances[points.kind, kind]
-        low, high = self._units.inside
-        is_kept &= ((position >= low) & (position <= high)).all(axis=1)
-        return chosen(replace(points, kind=kind), is_kept), vertex[is_kept & (kind == FOAM)]
+        is_kept &= is_in_tank(position, self._units)
+        return replace(points, kind=kind).chosen(is_kept), vertex[is_kept & (kind == FOAM)]
 
     def _whitened(self, points: Whitewater, vertices: Ints) -> Surface:
         """Return the mesh with its foam and aeration. The foam points are at these `vertices`."""

@@ -1,9 +1,13 @@
-"""New points. Each starts where air is mixed in, and `motion.py` then finds what it has become."""
+"""New points, which are born where air is mixed in, or are carried over from a start."""
 
 import numpy as np
 
-from ....solver.definitions.arrays import Floats
-from ...formats.layers import BUBBLE, SPRAY, Whitewater
+from ....solver.definitions.arrays import Flags, Floats
+from ....solver.geometry.mesh import transform
+from ....solver.model.units import Units
+from ....solver.parts import DiffuseParticles
+from ....solver.settings import DomainSettings
+from ...formats.layers import BUBBLE, FOAM, SPRAY, Whitewater
 from ...scales import Scales
 from .potentials import Surroundings, mist_potential
 
@@ -11,13 +15,14 @@ from .potentials import Surroundings, mist_potential
 # spacing at the speed of aeration.
 _RATES = np.array([13.0, 4.5, 1.6])
 _BRISKEST = 12.0  # Spacings a second. Foam lasts as long at a fine spacing, and would pile up.
-_MIST = 20.0  # The same for a lone particle.
+_MIST = 20.0  # So many points of spray are born of a lone particle in that time.
 _RADIUS, _SPREAD = 0.032, 0.4  # The median in spacings, and the deviation of its logarithm.
 _SIZES = np.array([1.25, 1.0, 0.8])  # By the kind that it is born as.
+_SCATTER = 0.3  # The copies of a start's point lie so many of the start's spacings from it.
 
 
 def median_radius(scales: Scales) -> float:
-    """Return it in spacings. A glass has few points, and large ones."""
+    """Return the points' median radius in spacings. A glass has few points, and large ones."""
     return _RADIUS * (4 - 3 * scales.breakup)
 
 
@@ -57,3 +62,34 @@ def new_points(
     size = median_radius(scales) * np.exp(_SPREAD * random.standard_normal(len(parent)).clip(-2, 2))
     size *= liquid.units.spacing * _SIZES[kind]
     return origin, Whitewater(origin + shift, velocity + kick, kind.astype(np.uint32), life, size)
+
+
+def carried_points(
+    stored: DiffuseParticles, spacing: float, units: Units, settings: DomainSettings
+) -> Whitewater:
+    """Return a start's points, as many and as large as the present settings would have made.
+
+    `spacing` is the one that they were made at. A square spacing of surface makes a fixed number
+    of points, so their count goes by 1 / spacing².
+    """
+    random = np.random.default_rng(0)
+    ratio = spacing / units.spacing
+    rows = np.flatnonzero(stored.kind <= BUBBLE)
+    shares = ratio**2 * np.array(settings.whitewater_amounts) / np.maximum(stored.amounts, 1e-9)
+    counts = shares[stored.kind[rows]]
+    counts *= min(settings.whitewater_cap / max(counts.sum(), 1), 1)
+    rows = rows.repeat((counts + random.random(len(rows))).astype(int))[: settings.whitewater_cap]
+    kind = stored.kind[rows].astype(np.uint32)
+    scatter = random.normal(0, _SCATTER * ratio, (len(rows), 3))
+    scatter[kind == FOAM] -= np.outer(scatter[kind == FOAM] @ units.gravity.up, units.gravity.up)
+    is_copy = np.diff(rows, prepend=-1) == 0
+    position = transform(units.from_world, stored.position[rows]) + scatter * is_copy[:, None]
+    velocity = stored.velocity[rows] @ units.from_world[:3, :3].T
+    size = (stored.size[rows] / ratio).astype(np.float32)
+    points = Whitewater(position, velocity, kind, stored.life[rows], size)
+    return points.chosen(is_in_tank(position, units))
+
+
+def is_in_tank(position: Floats, units: Units) -> Flags:
+    low, high = units.inside
+    return np.asarray(((position >= low) & (position <= high)).all(axis=1))

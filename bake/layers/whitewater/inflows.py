@@ -10,7 +10,7 @@ from ...cache import Cache
 
 
 class InflowAmounts:
-    """It follows the particles from frame to frame, so it is quickest asked in order."""
+    """It follows the particles from frame to frame, so it is quickest in rising order."""
 
     def __init__(self, scene: Scene, cache: Cache) -> None:
         self._scene, self._cache = scene, cache

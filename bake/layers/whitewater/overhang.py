@@ -21,7 +21,7 @@ def level_axes(up: Floats) -> Floats:
 
 
 def is_overhung(points: Floats, mesh: Surface, units: Units) -> Flags:
-    """Look points on the mesh up in a picture, from above, of the faces that look down into air."""
+    """Draw the heights of the faces that look down into air, and see which points are lower."""
     if not len(mesh.vertices):
         return np.zeros(len(points), bool)
     axes = level_axes(units.gravity.up)

@@ -51,7 +51,8 @@ def surface_potential(around: Surroundings, solids: Solids) -> Floats:
     fast = ramps(np.linalg.norm(surface.velocity, axis=1) / unit, *_RUSHING)
     axis = np.abs(units.gravity.up).argmax()
     height = units.half_tank[axis] + surface.position[:, axis] * np.sign(units.gravity.up[axis])
-    rushing, amount = fast * ramps(height, _SHALLOW, 1), amount.astype(float)
+    rushing = fast * ramps(height, _SHALLOW, 1)
+    amount = amount.astype(float)
     motion = surface.position, surface.velocity, units.gravity.up[None], dt, unit
     for now, before, own in zip(*solids, strict=True):
         _rush_past(now, before.poses, own, motion, rushing, amount)

@@ -19,8 +19,8 @@ from ..grid import interpolated
 from ..liquid import FrameLiquid
 from .overhang import level_axes
 
-_LIFE = 7.0  # Of a set, in times that the liquid takes for a spacing at √(g·spacing).
-_SHORTEST = 12  # Frames, or the texture would flicker.
+_LIFE = 7.0  # A set lasts as long as liquid takes for so many spacings at √(g·spacing).
+_SHORTEST = 12  # A set lasts at least so many frames, or the texture would flicker.
 _SHIFT = 37.0  # Spacings between the patterns of one set and the next.
 
 
