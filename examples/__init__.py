@@ -13,7 +13,7 @@ from .stage import Stage
 class Example(NamedTuple):
     label: str
     tooltip: str
-    build: Callable[[Stage], Object]  # returns the domain
+    build: Callable[[Stage], None]
     stills: tuple[int, ...]  # the frames that the demo renders
     world: Callable[[], Any] = looks.sky
 
@@ -71,7 +71,7 @@ def add_example(context: Context, name: str) -> Object:
     """Build an example in a collection of its own, and make its domain the active object."""
     example = EXAMPLES[name]
     stage = Stage(context, example.label)
-    domain = example.build(stage)
+    example.build(stage)
     stage.finish()
-    make_active(context, domain)
-    return domain
+    make_active(context, stage.domain)
+    return stage.domain

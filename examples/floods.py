@@ -1,8 +1,7 @@
-"""The dam breaks. Each builds on a stage, and returns its domain."""
+"""The dam breaks. Each is built on a stage."""
 
 from typing import Any
 
-from ..bridge.data.objects import Object
 from ..solver.settings import Triple
 from . import looks, models, sets
 from .stage import Stage
@@ -11,9 +10,9 @@ _PYRAMID = [(row, i) for row in range(3) for i in range(3 - row)]
 _MORTAR = (0.2, 0.18, 0.15)
 
 
-def crates(stage: Stage) -> Object:
+def crates(stage: Stage) -> None:
     setts = looks.masonry("Setts", (0.2, 0.19, 0.17), (0.05,) * 3, (0.3, 0.16), is_floor=True)
-    domain = _dam_break(stage, (11, 4, 4), (3.8, 1.7), 0.06, 56, setts)
+    _dam_break(stage, (11, 4, 4), (3.8, 1.7), 0.06, 56, setts)
     woods = [looks.wood("Pine", (0.36, 0.22, 0.1), 5), looks.wood("Larch", (0.25, 0.13, 0.06), 5)]
     size = 0.55
     vertices, faces = models.crate(size)
@@ -27,12 +26,11 @@ def crates(stage: Stage) -> Object:
     sets.walls(stage, "xy", 2.0, 0.35, brick, coping)
     stage.sun((0.35, -0.45, 0.85))
     stage.view((11.4, 0.7, 1.5), (6.4, 2.2, 0.75), 32)
-    return domain
 
 
-def sculptures(stage: Stage) -> Object:
+def sculptures(stage: Stage) -> None:
     flags = looks.masonry("Flags", (0.3, 0.26, 0.2), (0.08,) * 3, (0.3, 0.2), is_floor=True)
-    domain = _dam_break(stage, (3.4, 1.4, 2.0), (1.0, 0.8), 0.02, 48, flags)
+    _dam_break(stage, (3.4, 1.4, 2.0), (1.0, 0.8), 0.02, 48, flags)
     marble = looks.stone("Marble", (0.55, 0.53, 0.48), 0.05, 0.5)
     gold = looks.paint("Gilt", (0.8, 0.5, 0.15), 0.35, 1)
     clay = looks.stone("Clay", (0.45, 0.12, 0.04), 0.1)
@@ -52,13 +50,12 @@ def sculptures(stage: Stage) -> Object:
     sets.walls(stage, "xyY", 1.0, 0.15, ashlar, marble)
     stage.sun((0.6, -0.25, 0.85))
     stage.view((3.9, 0.3, 0.72), (1.9, 0.78, 0.32), 38)
-    return domain
 
 
-def obstacles(stage: Stage) -> Object:
+def obstacles(stage: Stage) -> None:
     concrete = looks.stone("Concrete", (0.15, 0.145, 0.13), 0.4)
-    domain = _dam_break(stage, (3.4, 1.2, 2.0), (0.9, 0.75), 0.024, 40, concrete)
-    domain.flotsam.domain.method, domain.flotsam.domain.time_stepping = "WCSPH", "INDIVIDUAL"
+    _dam_break(stage, (3.4, 1.2, 2.0), (0.9, 0.75), 0.024, 40, concrete)
+    stage.set(method="WCSPH", time_stepping="INDIVIDUAL")
     pale = looks.stone("Stone", (0.3, 0.26, 0.2), 0.1)
     pillar = models.turned([(0, 0), (0.1, 0), (0.1, 0.7), (0, 0.7)])
     for place in ((1.6, 0.3, 0), (1.6, 0.9, 0), (2.1, 0.6, 0)):
@@ -67,12 +64,11 @@ def obstacles(stage: Stage) -> Object:
     sets.walls(stage, "xyY", 0.9, 0.15, concrete, pale)
     stage.sun((0.5, 0.25, 0.85))
     stage.view((3.7, 0.15, 1.3), (1.75, 0.65, 0.25), 34)
-    return domain
 
 
-def street(stage: Stage) -> Object:
+def street(stage: Stage) -> None:
     asphalt = looks.stone("Asphalt", (0.06, 0.06, 0.062), 1.5, 0.6)
-    domain = _dam_break(stage, (32, 9, 8), (10, 2.8), 0.11, 72, asphalt)
+    _dam_break(stage, (32, 9, 8), (10, 2.8), 0.11, 72, asphalt)
     body, cabin, wheels = models.car()
     glass = looks.paint("Glass", (0.01, 0.015, 0.02), 0.05)
     rubber = looks.paint("Tyre", (0.01,) * 3)
@@ -107,17 +103,14 @@ def street(stage: Stage) -> Object:
     sets.walls(stage, "x", 3.2, 1, fronts[0], paving)
     stage.sun((0.75, -0.2, 0.7))
     stage.view((32.5, 3.4, 2.0), (18, 4.8, 1.3), 35)
-    return domain
 
 
 def _dam_break(
     stage: Stage, size: Triple, water: tuple[float, float], spacing: float, frames: int, floor: Any
-) -> Object:
+) -> None:
     """Fill one end of a tank with water of a length and a depth, which leaves by the far end."""
-    domain = stage.tank(size, spacing, frames, floor)
+    stage.tank(size, spacing, frames, floor, use_wall_pos_x=False, use_whitewater=True)
     stage.box("Water", (0, 0, 0), (water[0], size[1], water[1]), "LIQUID")
-    domain.flotsam.domain.use_wall_pos_x, domain.flotsam.domain.use_whitewater = False, True
-    return domain
 
 
 def _brick(color: looks.Color) -> Any:

@@ -1,20 +1,18 @@
-"""The examples in basins, out of doors. Each builds on a stage, and returns its domain."""
+"""The examples in basins, out of doors. Each is built on a stage."""
 
 import math
 
 import numpy as np
 
-from ..bridge.data.objects import Object
 from ..solver.geometry.shapes import hull
 from ..solver.settings import Triple
 from . import looks, models, sets
 from .stage import Stage
 
 
-def cubes(stage: Stage) -> Object:
+def cubes(stage: Stage) -> None:
     tiles = looks.masonry("Tiles", (0.3, 0.55, 0.62), (0.6, 0.62, 0.6), (0.07, 0.07))
-    domain = stage.tank((2.0, 1.3, 1.8), 0.02, 72, tiles)
-    domain.flotsam.domain.use_whitewater = True
+    stage.tank((2.0, 1.3, 1.8), 0.02, 72, tiles, use_whitewater=True)
     stage.box("Water", (0, 0, 0), (2.0, 1.3, 0.36), "LIQUID")
     colors = ((0.7, 0.06, 0.03), (0.9, 0.5, 0.02), (0.05, 0.35, 0.1), (0.8, 0.78, 0.72))
     paints = [looks.paint("Paint", color, 0.35) for color in colors]
@@ -29,22 +27,21 @@ def cubes(stage: Stage) -> Object:
     sets.walls(stage, "xXyY", 0.5, 4, tiles, deck)
     stage.sun((-0.5, -0.4, 0.8))
     stage.view((1.75, -0.75, 1.2), (1.02, 0.6, 0.42), 36)
-    return domain
 
 
-def ship(stage: Stage) -> Object:
-    domain = stage.tank((36, 24, 14), 0.3, 200, looks.paint("Deep", (0.005, 0.04, 0.05), 1))
-    settings = domain.flotsam.domain
-    settings.method, settings.vorticity, settings.use_whitewater = "PBF", 1.0, True
-    settings.wave_height, settings.wave_period = 1.5 * stage.units, 3.4
+def ship(stage: Stage) -> None:
+    stage.tank((36, 24, 14), 0.3, 200, looks.paint("Deep", (0.005, 0.04, 0.05), 1))
+    stage.set(method="PBF", vorticity=1.0, use_whitewater=True)
+    stage.set(wave_height=1.5 * stage.units, wave_period=3.4)
     stage.box("Sea", (0, 0, 0), (36, 24, 3.6), "LIQUID")
     red = looks.stone("Hull", (0.2, 0.025, 0.015), 1.5, 0.55)
     white = looks.paint("Deckhouse", (0.8, 0.8, 0.76))
     black = looks.paint("Funnel", (0.02,) * 3, 0.2)
     funnel = models.turned([(0, 2.8), (0.3, 2.8), (0.3, 4.3), (0, 4.3)], (2.6, 0, 0))
     mast = models.turned([(0, 1.8), (0.08, 1.8), (0.04, 5.2), (0, 5.2)], (-2.2, 0, 0), 8)
+    vertices, faces = models.model_of(hull(10, 4.2, 1.9))
     parts = (
-        (models.model_of(hull(10, 4.2, 1.9)), red),
+        ((vertices, faces), red),
         (models.block((0.3, -1.0, 1.85), (3.2, 1.0, 2.9)), white),
         (models.block((0.4, -0.85, 2.85), (1.9, 0.85, 3.45)), black),
         (models.block((0.25, -1.0, 3.4), (2.05, 1.0, 3.55)), white),
@@ -53,7 +50,6 @@ def ship(stage: Stage) -> Object:
     )
     boat = stage.assembly("Ship", (12, 12, 2.85), "BODY", *parts)
     boat.flotsam.body.density = 330
-    vertices, faces = models.model_of(hull(10, 4.2, 1.9))
     planks = looks.wood("Deck", (0.25, 0.17, 0.1))
     deck = (vertices * (0.93, 0.88, 0.02) + (0.1, 0, 1.885), faces), planks
     strake = (vertices * (1.02, 1.04, 0.1) + (0, 0, 1.69), faces), black
@@ -63,14 +59,11 @@ def ship(stage: Stage) -> Object:
     sets.walls(stage, "XyY", 6.5, 3, granite, looks.stone("Coping", (0.4, 0.38, 0.34), 2))
     stage.sun((-0.5, -0.6, 0.6))
     stage.view((3, 0.6, 7.2), (14, 12.5, 4.2), 30)
-    return domain
 
 
-def wheel(stage: Stage) -> Object:
+def wheel(stage: Stage) -> None:
     bed = looks.masonry("Bed", (0.16, 0.15, 0.11), (0.04,) * 3, (0.16, 0.1), is_floor=True)
-    domain = stage.tank((2.8, 0.9, 1.7), 0.014, 96, bed)
-    settings = domain.flotsam.domain
-    settings.use_wall_pos_x, settings.use_whitewater = False, True
+    stage.tank((2.8, 0.9, 1.7), 0.014, 96, bed, use_wall_pos_x=False, use_whitewater=True)
     oak = looks.wood("Oak", (0.13, 0.085, 0.05), grain_along=0)
     pine = looks.wood("Pine", (0.36, 0.2, 0.08))
     drum, *paddles = models.wheel(0.5, 0.36, 12)
@@ -91,12 +84,11 @@ def wheel(stage: Stage) -> Object:
     sets.walls(stage, "y", 0.1, 2, rubble, coping)
     stage.sun((0.7, -0.5, 0.6))
     stage.view((2.75, -1.75, 1.0), (1.4, 0.45, 0.66), 34)
-    return domain
 
 
-def logo(stage: Stage) -> Object:
+def logo(stage: Stage) -> None:
     tiles = looks.masonry("Tiles", (0.62, 0.6, 0.55), (0.3, 0.3, 0.28), (0.1, 0.1))
-    domain = stage.tank((2.8, 0.8, 1.3), 0.0135, 96, tiles)
+    stage.tank((2.8, 0.8, 1.3), 0.0135, 96, tiles)
     water = stage.box("Water", (0, 0, 0), (2.8, 0.8, 0.06), "LIQUID").flotsam.liquid
     word = stage.text("SEA", (0.85, 0.4, 0.6), 0.75, tiles)
     word.data.extrude, word.data.bevel_depth, word.data.offset = 0.05, 0.015, 0.012
@@ -117,4 +109,3 @@ def logo(stage: Stage) -> Object:
     sets.walls(stage, "Y", 2.4, 1, tiles, deck)
     stage.sun((-0.5, -0.6, 0.7))
     stage.view((1.7, -2.5, 1.15), (1.42, 0.4, 0.58), 36)
-    return domain

@@ -1,14 +1,13 @@
-"""The examples on the open sea. Each builds on a stage, and returns its domain."""
+"""The examples on the open sea. Each is built on a stage."""
 
 import numpy as np
 
-from ..bridge.data.objects import Object
 from ..solver.geometry.shapes import hull
 from . import looks, models
 from .stage import Stage
 
 
-def motor_boat(stage: Stage) -> Object:
+def motor_boat(stage: Stage) -> None:
     vertices, faces = models.model_of(hull(6, 2.1, 1.15))
     vertices = vertices * (-1, -1, 1)
     sheer = 0.3 * (vertices[:, :1] / 3).clip(0) ** 2 * vertices[:, 2:] / 1.15 * (0, 0, 1)
@@ -36,14 +35,13 @@ def motor_boat(stage: Stage) -> Object:
     frames = range(1, 169)
     way = (3.6 * 7, 0, 0)  # The boat makes 3.6 m/s for seven seconds.
     stage.travel(boat, way, frames)
-    domain = stage.sea(boat, frames)
+    stage.sea(boat, frames)
     stage.sun((0.3, -0.7, 0.55))
     stage.view((10.5, -9.5, 2.9), (-1.6, 0, 0.5), 34)
     stage.travel(stage.camera, np.multiply(way, 0.97), frames)
-    return domain
 
 
-def buoy(stage: Stage) -> Object:
+def buoy(stage: Stage) -> None:
     red = looks.stone("Red", (0.55, 0.03, 0.015), 0.6, 0.35)
     steel = looks.paint("Steel", (0.03,) * 3, 0.4)
     profile = [(0, 0), (0.55, 0), (1, 0.35), (1, 0.95), (0.85, 1.1), (0, 1.15)]
@@ -54,12 +52,9 @@ def buoy(stage: Stage) -> Object:
     parts = [(models.turned(tower, segments=6), red)]
     parts += [(models.turned(lamp), steel), (models.turned(fender), steel)]
     stage.attach(stage.assembly("Tower", (0, 0, 0), "NONE", *parts), float_)
-    domain = stage.sea(float_, range(1, 145))
-    settings = domain.flotsam.domain
-    settings.current = (1.1 * stage.units, 0, 0)
-    settings.spacing = 0.08 * stage.units
-    settings.ocean_object.modifiers[0].wave_scale = 0.9
+    stage.sea(float_, range(1, 145))
+    stage.set(current=(1.1 * stage.units, 0, 0), spacing=0.08 * stage.units)
+    stage.domain.flotsam.domain.ocean_object.modifiers[0].wave_scale = 0.9
     stage.moor(float_, (-0.75, 0, 0.15), (-5, 0, -4))
     stage.sun((0.6, -0.5, 0.5))
     stage.view((2.6, -7.5, 2.2), (0.7, 0, 1.15), 35)
-    return domain

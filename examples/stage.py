@@ -62,28 +62,30 @@ class Stage:
     ) -> Object:
         return self.mesh(name, *box_quads(low, high), role, material)
 
-    def tank(self, size: Triple, spacing: float, frames: int, floor: Any) -> Object:
+    def tank(self, size: Triple, spacing: float, frames: int, floor: Any, **settings: Any) -> None:
         """Add a domain that reaches from the origin to `size`, with a wide floor and a camera."""
-        domain = self.box("Tank", (0, 0, 0), size, "DOMAIN")
-        settings = domain.flotsam.domain
-        settings.spacing = spacing * self.units
-        settings.frame_start, settings.frame_end = 1, frames
+        self.domain = self.box("Tank", (0, 0, 0), size, "DOMAIN")
+        self.set(spacing=spacing * self.units, frame_start=1, frame_end=frames, **settings)
         self.size = size
         self.floor((size[0] / 2, 0, 0), size[0], floor)
         self.add_camera(200)
-        return domain
+
+    def set(self, **settings: Any) -> None:
+        """Change the domain's settings, in the order given."""
+        for name, value in settings.items():
+            setattr(self.domain.flotsam.domain, name, value)
 
     def floor(self, middle: ArrayLike, length: float, material: Any) -> None:
         """Lay a floor just inside a tank of that length, so that no air lies under the liquid."""
         corners = length * np.array([(30 * a, 30 * b, 3e-4) for a, b in looks.SQUARE])
         self.mesh("Floor", corners + middle, [range(4)], "NONE", material)
 
-    def sea(self, hull: Object, frames: range) -> Object:
-        """Add an open sea round a hull, and a camera, and return the domain."""
+    def sea(self, hull: Object, frames: range) -> None:
+        """Add an open sea round a hull, and a camera."""
         self._context.view_layer.update()
         self.size = tuple(np.divide(hull.dimensions, self.units))
         self.add_camera(2000)
-        return sea_round(self._context, hull, self._collection, frames)
+        self.domain = sea_round(self._context, hull, self._collection, frames)
 
     def travel(self, obj: Object, way: ArrayLike, frames: range) -> None:
         """Key an object to move by `way` at a steady speed."""
@@ -166,10 +168,8 @@ class Stage:
 
     def finish(self) -> None:
         for obj in self._collection.objects:
-            if any(
-                c.data_path == "location" for c in artists_curves(obj)
-            ):  # Keys would undo a move.
-                obj.delta_location.y += self._offset
+            if any(curve.data_path == "location" for curve in artists_curves(obj)):
+                obj.delta_location.y += self._offset  # Its keys would undo a change of location.
             elif not obj.parent:
                 obj.location.y += self._offset
 

@@ -1,20 +1,18 @@
-"""The small examples, in a studio. Each builds on a stage, and returns its domain."""
+"""The small examples, in a studio. Each is built on a stage."""
 
 import math
 
 import numpy as np
 
-from ..bridge.data.objects import Object
 from ..solver.geometry.rotations import rotation_matrix
 from ..solver.geometry.shapes import ball
 from . import looks, models, sets
 from .stage import Stage
 
 
-def glass(stage: Stage) -> Object:
+def glass(stage: Stage) -> None:
     table = looks.paint("Table", (0.3, 0.33, 0.36), 0.2)
-    domain = stage.tank((0.16, 0.16, 0.24), 0.0025, 120, table)
-    domain.flotsam.domain.use_whitewater = True
+    stage.tank((0.16, 0.16, 0.24), 0.0025, 120, table, use_whitewater=True)
     outside = [(0, 0), (0.032, 0), (0.034, 0.002), (0.04, 0.109), (0.039, 0.11)]
     inside = [(0.038, 0.109), (0.032, 0.012), (0.029, 0.009), (0, 0.009)]
     tumbler = models.turned(outside + inside, segments=64), looks.clear("Glass", 1.5)
@@ -30,13 +28,11 @@ def glass(stage: Stage) -> Object:
         tap.keyframe_insert("use_flow", frame=frame)
     sets.studio(stage, (0.45, 0.62, 0.75), 14)
     stage.view((0.13, -0.42, 0.15), (0.08, 0.08, 0.068), 65, 11)
-    return domain
 
 
-def chocolate(stage: Stage) -> Object:
+def chocolate(stage: Stage) -> None:
     marble = looks.stone("Marble", (0.55, 0.52, 0.48), 0.05, 0.25)
-    domain = stage.tank((0.3, 0.16, 0.14), 0.0018, 96, marble)
-    domain.flotsam.domain.preset = "CHOCOLATE"
+    stage.tank((0.3, 0.16, 0.14), 0.0018, 96, marble, preset="CHOCOLATE")
     biscuit = looks.stone("Biscuit", (0.6, 0.32, 0.1), 0.008)
     stage.text("Yum", (0.15, 0.08, 0.012), 0.1, biscuit)
     tap = stage.tap((0.07, 0.064, 0.13), radius=0.006, speed=0.3)
@@ -45,15 +41,12 @@ def chocolate(stage: Stage) -> Object:
         tap.keyframe_insert("delta_location", frame=1 + 12 * index)
     sets.studio(stage, (0.5, 0.35, 0.25), 8)
     stage.view((0.2, -0.22, 0.17), (0.15, 0.08, 0.022), 55, 11)
-    return domain
 
 
-def crown(stage: Stage) -> Object:
+def crown(stage: Stage) -> None:
     table = looks.paint("Table", (0.01, 0.03, 0.08), 0.3)
-    domain = stage.tank((0.13, 0.13, 0.09), 0.0009, 36, table)
-    settings = domain.flotsam.domain
+    stage.tank((0.13, 0.13, 0.09), 0.0009, 36, table, preset="MILK", time_scale=0.03)
     middle = (0.065, 0.065, 0)
-    settings.preset, settings.time_scale = "MILK", 0.03
     wall = [(0.062, 0), (0.0655, 0.002), (0.0655, 0.0145), (0.064, 0.016), (0.0625, 0.0145)]
     dish = models.turned([*wall, wall[0]], segments=96)
     glaze = looks.paint("Glaze", (0.02, 0.1, 0.35), 0.1)
@@ -66,14 +59,11 @@ def crown(stage: Stage) -> Object:
     body.density, body.velocity = 2500, (0, 0, -2.5 * stage.units)
     sets.studio(stage, (0.02, 0.09, 0.3), 12)
     stage.view((0.065, -0.2, 0.085), (0.065, 0.06, 0.025), 85, 22)
-    return domain
 
 
-def wine(stage: Stage) -> Object:
+def wine(stage: Stage) -> None:
     table = looks.stone("Table", (0.05, 0.03, 0.02), 0.1, 0.25)
-    domain = stage.tank((0.2, 0.12, 0.27), 0.0014, 48, table)
-    settings = domain.flotsam.domain
-    settings.preset, settings.use_whitewater = "WINE", True
+    stage.tank((0.2, 0.12, 0.27), 0.0014, 48, table, preset="WINE", use_whitewater=True)
     goblet = models.goblet(), looks.clear("Glass", 1.5)
     stage.assembly("Glass", (0.1, 0.06, 0.0001), "OBSTACLE", goblet)
     mouth = np.array([0.078, 0.06, 0.222])
@@ -86,13 +76,11 @@ def wine(stage: Stage) -> Object:
     stream.direction, stream.speed = "POS_X", 0.36 * stage.units
     sets.studio(stage, (0.75, 0.68, 0.58), 16)
     stage.view((0.12, -0.52, 0.2), (0.09, 0.06, 0.155), 68, 8)
-    return domain
 
 
-def cocktail(stage: Stage) -> Object:
+def cocktail(stage: Stage) -> None:
     table = looks.stone("Table", (0.06, 0.06, 0.07), 0.1, 0.2)
-    domain = stage.tank((0.12, 0.12, 0.17), 0.002, 60, table)
-    domain.flotsam.domain.use_separate_surfaces = True
+    stage.tank((0.12, 0.12, 0.17), 0.002, 60, table, use_separate_surfaces=True)
     middle = (0.06, 0.06, 0.0001)
     outside = [(0, 0), (0.031, 0), (0.033, 0.002), (0.033, 0.114), (0.032, 0.115)]
     inside = [(0.031, 0.114), (0.031, 0.014), (0.028, 0.011), (0, 0.011)]
@@ -114,14 +102,11 @@ def cocktail(stage: Stage) -> Object:
     cube.flotsam.body.preset = "ICE"
     sets.studio(stage, (0.85, 0.82, 0.78), 14)
     stage.view((0.09, -0.4, 0.115), (0.06, 0.06, 0.062), 65, 11)
-    return domain
 
 
-def paints(stage: Stage) -> Object:
+def paints(stage: Stage) -> None:
     table = looks.paint("Table", (0.05, 0.05, 0.06), 0.35)
-    domain = stage.tank((0.26, 0.26, 0.17), 0.0018, 60, table)
-    settings = domain.flotsam.domain
-    settings.color_mixing, settings.clinging = 0.17, 0.5
+    stage.tank((0.26, 0.26, 0.17), 0.0018, 60, table, color_mixing=0.17, clinging=0.5)
     for side, color in ((-1, (0.005, 0.06, 0.7)), (1, (0.95, 0.72, 0.01))):
         tap = stage.tap((0.13, 0.13, 0.12), radius=0.0055, speed=0.4)
         tap.flotsam.inflow.preset, tap.flotsam.inflow.color = "PAINT", color
@@ -132,4 +117,3 @@ def paints(stage: Stage) -> Object:
             tap.keyframe_insert("delta_location", frame=frame)
     sets.studio(stage, (0.6, 0.6, 0.62), 8)
     stage.view((0.13, -0.16, 0.17), (0.13, 0.12, 0.004), 52, 16)
-    return domain

@@ -30,7 +30,8 @@ def render_strip():
     bpy.ops.wm.read_homefile(use_empty=True)
     stage, scene, pictures = Stage(bpy.context, "Sea"), bpy.context.scene, []
     floor = masonry("Tiles", (0.42, 0.38, 0.32), (0.12, 0.11, 0.1), (0.15, 0.15))
-    settings = stage.tank(SEA_TANK, 0.05, 168, floor).flotsam.domain
+    stage.tank(SEA_TANK, 0.05, 168, floor)
+    settings = stage.domain.flotsam.domain
     stage.sun((-0.7, -0.6, 1.1))
     stage.view((2.3, -2.3, 1.5), (1.25, 0.8, 0.15), 40)
     stage.box("Water", (0, 0, 0), SEA_WATER, "LIQUID")
