@@ -40,13 +40,14 @@ def read_index(cache_dir: Path) -> dict[str, Any]:
 
 
 class Cache:
-    """The frames baked into a folder, in world space and metres. Safe to read during a bake.
+    """The frames baked into a folder, in world space and metres. It may be read during a bake.
 
     It follows the folder from bake to bake, unless `bake` names one.
     """
 
     def __init__(self, cache_dir: str | PathLike[str], bake: str = "") -> None:
-        self.cache_dir, self._bake = Path(cache_dir), bake
+        self.cache_dir = Path(cache_dir)
+        self._bake = bake
 
     @property
     def folder(self) -> Path:
@@ -93,11 +94,11 @@ class Cache:
         return self._record(frame).stats
 
     def moves(self, frame: int) -> dict[str, Floats]:
-        """By body's name, the 4 × 4 matrix that takes it from its first place to this frame's."""
+        """Return each body's 4 × 4 matrix from its first place to this frame's, by its name."""
         return self._record(frame).moves
 
     def whole_frames(self, frames: range, *layers: str, by_length: bool = False) -> range:
-        """The frames before the first whose record, particles or named folders are damaged.
+        """Return the frames before the first whose record, particles or `layers` are damaged.
 
         `by_length` is much quicker, but finds only the files that are missing or cut off.
         """

@@ -14,7 +14,7 @@ _BUBBLE = 0.3  # m/s, at which bubbles of some millimetres rise. Those in a glas
 
 
 class Scales:
-    """It takes SI units, and gives speeds in spacings a second."""
+    """A liquid's speeds and sizes of breakup. It takes SI units, and gives solver units."""
 
     def __init__(self, fluid: Fluid, viscosity: float, g: float, spacing: float) -> None:
         tension = max(fluid.surface_tension, 1e-3)
@@ -32,6 +32,6 @@ class Scales:
 
     @classmethod
     def of(cls, units: Units) -> "Scales":
-        """Among several liquids, the first sets them."""
+        """Among several liquids, the first sets the scales."""
         materials, g = units.materials, units.gravity.g * units.spacing or 9.81
         return cls(materials.first_fluid, materials.first_viscosity, g, units.spacing)

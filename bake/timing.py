@@ -73,8 +73,8 @@ def note_bake(work: Work, device: str, seconds: float, kernel_dir: Path | None =
 
 
 def _history(kernel_dir: Path | None) -> list[tuple[str, float, list[float]]]:
-    """Each bake's device, its seconds over the model's, and its traits; the newest last."""
-    with suppress(OSError, ValueError, TypeError, FlotsamError):  # It is soon made again.
+    """Return each bake's device, its seconds over the model's, and its traits, oldest first."""
+    with suppress(OSError, ValueError, TypeError, FlotsamError):  # A damaged one starts anew.
         rows = read_json(user_folder(kernel_dir) / TIMINGS, list)
         valid = ((device, pace, traits) for device, pace, traits in rows if pace > 0)
         return [(d, float(pace), np.reshape(t, 6).astype(float).tolist()) for d, pace, t in valid]

@@ -99,13 +99,13 @@ def _setting(text: str) -> tuple[str, list[Any]]:
     readers: dict[type, Any] = {bool: lambda word: _TRUTHS[word.lower()], str: str.upper}
     kind = type(declared[name][0])
     try:
-        return name, list(dict.fromkeys(map(readers.get(kind, kind), values.split(","))))
+        return name, list(map(readers.get(kind, kind), values.split(",")))
     except (ValueError, KeyError):
         raise argparse.ArgumentTypeError(f'{name} takes {kind.__name__}, not "{values}"') from None
 
 
 def _merged(settings: list[tuple[str, list[Any]]]) -> dict[str, list[Any]]:
-    """A name that is set twice has all its values."""
+    """Give each name all the values that it was set to, without repeats."""
     ranges: dict[str, list[Any]] = {}
     for name, values in settings:
         ranges[name] = list(dict.fromkeys(ranges.get(name, []) + values))

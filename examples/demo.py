@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from tqdm import tqdm
 
-from ..bake.formats.files import unwritable
+from ..bake.formats.files import reporting_unwritable
 from ..bake.worker.headless import progress_bar
 from ..bridge.session.baking import Bake
 from ..solver.errors import FlotsamError
@@ -32,15 +32,14 @@ def bake_example(name: str, out: Path, device: str | None = None) -> Any:
         raise FlotsamError(f'There is no example "{name}"; pick one of {", ".join(EXAMPLES)}')
     blend = out / f"{name}.blend"
     context = bpy.context
-    try:
+    with reporting_unwritable(out, "folder"):
         out.mkdir(parents=True, exist_ok=True)
         blend.touch()
-    except OSError as error:
-        raise unwritable(out, error, "folder") from None
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     domain = add_example(context, name)
     settings = domain.flotsam.domain
-    settings.cache_dir, settings.device = f"//{name}_cache", device or settings.device
+    settings.cache_dir = f"//{name}_cache"
+    settings.device = device or settings.device
     frames = range(settings.frame_start, settings.frame_end + 1)
     scene: Any = context.scene
     set_up_render(scene, frames, EXAMPLES[name].world)

@@ -26,12 +26,12 @@ _SAMPLES_A_SQUARE_RADIUS = 1.25
 # The following are calibrated on the scenes that docs/performance.md names.
 _THINNEST = 1.8  # Spacings, to which a puddle spreads.
 _DROP_VERTICES = 5.5  # For each unit of strength, while a splash lasts.
-_POINTS = 2.8  # Of whitewater, that are born for each unit of strength.
+_POINTS = 2.8  # So many points of whitewater are born for each unit of strength.
 _RUNNING_OUT = 0.07  # The share of those drops that a flood makes, if nothing stops it.
 _OF_A_STREAM = 0.5  # The share of both that a steady stream makes, beside a sudden fall.
 _IN_A_GLASS = 0.05  # The share of both, where surface tension holds the liquid together.
-_WITH_WCSPH = 1.7  # Times as many drops.
-_FADING = 0.5  # Of the Lifetime. Spray and bubbles end sooner than foam does.
+_WITH_WCSPH = 1.7  # WCSPH makes so many times as many drops.
+_FADING = 0.5  # Points last this share of the Lifetime, as spray and bubbles end before foam.
 
 
 class Forecast(NamedTuple):
@@ -64,8 +64,8 @@ def forecast(survey: Survey, spacing: float) -> Forecast:
     samples = _SAMPLES_A_SQUARE_RADIUS * float((areas / radii**2).sum())
     nodes = [_nodes(each, spacing) for each in survey.guides]
     frames = slice(len(settings.frames))
-    counts = (volume[frames] / spacing**3, vertices[frames], points[frames])
-    return Forecast(*counts, ghosts_of(scene, spacing), samples, nodes)
+    particles, ghosts = volume[frames] / spacing**3, ghosts_of(scene, spacing)
+    return Forecast(particles, vertices[frames], points[frames], ghosts, samples, nodes)
 
 
 def ghosts_of(scene: Scene, spacing: float) -> int:

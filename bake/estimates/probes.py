@@ -14,7 +14,7 @@ _AT_ONCE = 200_000  # Pairs of a triangle and a column that are tested together.
 
 
 class Cover(NamedTuple):
-    """For each point (SIDE, SIDE, SIDE), a mesh's faces that look up less those that look down."""
+    """Counts faces at each point (SIDE, SIDE, SIDE): +1 if one looks up, and −1 if down."""
 
     over: Ints
     under: Ints
@@ -40,7 +40,7 @@ class Probes:
         return Cover(passed[:, :, -1:] - passed[:, :, :-1], passed[:, :, :-1])
 
     def crossings(self, mesh: Mesh) -> tuple[Ints, Floats, Floats]:
-        """Where the columns meet faces: the column's number, Z, and +1 if the face looks up."""
+        """Return each crossing of a face: its column, its Z, and +1 if the face looks up."""
         places = (mesh.vertices[:, :2] - self.bounds[0, :2]) / self.pitch[:2] - _PLACE
         a, b, c = np.ceil(places).clip(0, SIDE).astype(np.int8)[mesh.triangles.T]
         first = np.minimum(np.minimum(a, b), c)

@@ -52,7 +52,7 @@ class _Placed(NamedTuple):
 
 
 class Survey:
-    """Its axes are the tank's, with the one that points most nearly up as Z."""
+    """Measures a scene along the tank's axes, of which Z is the one most nearly upright."""
 
     def __init__(self, scene: Scene, shapes: Shapes | None = None) -> None:
         self.scene = scene
@@ -154,7 +154,7 @@ class Survey:
     def _settling(
         self, liquid: Liquid, probes: Probes, is_filled: Flags, volume: float, footprint: float
     ) -> Pool:
-        """It falls onto what lies under it, and spreads if it has a side that nothing holds."""
+        """A liquid falls onto what lies under it, and spreads if nothing holds one side."""
         basin, drop = self._basin(probes.bounds), self._drop(liquid, probes, is_filled)
         gaps = np.abs(basin - probes.bounds)[:, :2] / np.ptp(basin, axis=0)[:2]
         is_bare = [[is_filled[end].any(), is_filled[:, end].any()] for end in (0, -1)]
@@ -187,10 +187,8 @@ class Survey:
     def _drop(self, liquid: Liquid, probes: Probes, is_filled: Flags) -> float:
         """Return the gap under most of a liquid's columns, which is 0 if it lies on something."""
         is_filled, step = is_filled.reshape(-1, SIDE), probes.pitch[2]
-        bottom, ground = (
-            probes.heights[is_filled.argmax(axis=1)],
-            np.full(SIDE**2, self._tank[0, 2]),
-        )
+        bottom = probes.heights[is_filled.argmax(axis=1)]
+        ground = np.full(SIDE**2, self._tank[0, 2])
         others = (each for other, each in self._liquids.items() if other is not liquid)
         for each in (*self._solids, *others):
             if _overlap(each.bounds[:, :2], probes.bounds[:, :2]):

@@ -27,6 +27,14 @@ def unwritable(folder: Path, error: OSError, kind: str = "cache folder") -> Flot
     return FlotsamError(f'Cannot write to "{folder}" ({_reason(error)}); {cure}')
 
 
+@contextmanager
+def reporting_unwritable(folder: Path, kind: str = "cache folder") -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise unwritable(folder, error, kind) from None
+
+
 def unreadable(error: OSError) -> FlotsamError:
     cure = "check its path and permissions, or pick another cache folder"
     return FlotsamError(f'Cannot read "{error.filename}" ({_reason(error)}); {cure}')
@@ -45,7 +53,7 @@ def patiently(action: Callable[[], Result], seconds: float = READ_PATIENCE) -> R
 
 
 def opened(path: Path) -> BinaryIO:
-    """Raises `FileNotFoundError` if it is not there, and `FlotsamError` if it cannot be opened."""
+    """Raises `FileNotFoundError` if it is absent, and `FlotsamError` if it cannot be opened."""
     try:
         return patiently(lambda: path.open("rb"))
     except (FileNotFoundError, NotADirectoryError):

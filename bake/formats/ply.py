@@ -26,8 +26,8 @@ _HEADER = re.compile(
 
 
 def write_ply(path: Path, columns: dict[str, Any], triangles: Ints | None = None) -> None:
-    """Write a vertex property for each column. One of no listed type becomes a float or a uint."""
-    kinds = {name: _type_of(each.dtype) for name, each in columns.items()}
+    """Write a vertex property for each column, as a float or a uint."""
+    kinds = {name: "float" if each.dtype.kind == "f" else "uint" for name, each in columns.items()}
     vertices = np.empty(len(columns["x"]), [(name, TYPES[kind]) for name, kind in kinds.items()])
     for name, column in columns.items():
         vertices[name] = column
@@ -56,7 +56,7 @@ def read_ply(path: Path) -> tuple[NDArray[Any], Ints]:
 
 
 def is_whole(path: Path, *, by_length: bool = False) -> bool:
-    """Whether the file is there and undamaged. `by_length` reads no further than the header."""
+    """Tell whether the file is there and undamaged. `by_length` reads only the header."""
     try:
         if by_length:
             with opened(path) as file:
@@ -66,11 +66,6 @@ def is_whole(path: Path, *, by_length: bool = False) -> bool:
     except (FileNotFoundError, ValueError):
         return False
     return True
-
-
-def _type_of(dtype: Any) -> str:
-    fallback = "float" if dtype.kind == "f" else "uint"
-    return next((name for name, each in TYPES.items() if dtype == each), fallback)
 
 
 def _layout(opening: bytes, length: int) -> tuple[re.Match[bytes], Any]:
@@ -86,6 +81,6 @@ def _layout(opening: bytes, length: int) -> tuple[re.Match[bytes], Any]:
 
 
 def _checksum(path: Path, *parts: Any) -> bytes:
-    """It starts from the file's name, so that one frame cannot pass for another."""
+    """The sum starts from the file's name, so that one frame cannot pass for another."""
     start = zlib.crc32(path.name.encode())
     return b"%08x" % reduce(lambda running, part: zlib.crc32(part, running), parts, start)

@@ -20,8 +20,8 @@ from ..processes.helpers import start_helper
 from ..store.job import save_job
 
 ORDERS, PICTURE = "orders.json", "picture.npy"
-# Arrays by name, in world space and SI units. Each has the `scene` that it is of, and then one of:
-# a `remark`; a live frame; or the `position`, `samples` and `arcs` of a set-up.
+# A picture has arrays by name, in world space and SI units. Beside the number of its `scene`, it
+# has a `remark`, or a live frame, or the `position`, `samples` and `arcs` of a set-up.
 Picture = dict[str, Any]
 
 

@@ -22,9 +22,11 @@ class Worker(event.Listener):
     """Follows the orders. It also listens to Numba, to tell the artist when it is compiling."""
 
     def __init__(self, folder: Path, is_live: bool) -> None:
-        self._folder, self._is_live, self._scene = folder, is_live, 0
+        self._folder, self._is_live = folder, is_live
+        self._scene = 0
         self._simulation: LiveSimulation | None = None
-        self._due, self._is_compiling = 0.0, False
+        self._due = 0.0
+        self._is_compiling = False
 
     def work(self) -> None:
         """Simulate one frame. It first waits until that is due, so that it has the latest edits."""

@@ -4,7 +4,6 @@ wgpu aborts the whole process when it meets a lost device in a submission or a w
 cannot report that itself.
 """
 
-import faulthandler
 import re
 import sys
 from pathlib import Path
@@ -20,12 +19,6 @@ _WGPU_PANIC = re.compile(r"panicked at .*\n?.*wgpu(?s:.*)")
 _CRASH_IN_WGPU = re.compile(r'Current thread .*\n.*File ".*[/\\]wgpu[/\\]backends[/\\]')
 _LOST = re.compile(r"device (is |was )?lost", re.IGNORECASE)
 _OUT_OF_MEMORY = re.compile(r"not enough memory|out of memory", re.IGNORECASE)
-
-
-def log_crashes() -> None:
-    """Make a crash in a helper's native code show which Python call it was in."""
-    if sys.stderr:
-        faulthandler.enable()
 
 
 def refuse_wrong_packages(needs_gpu: bool) -> None:

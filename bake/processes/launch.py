@@ -5,6 +5,7 @@ of its own, and the compiled code on disk remembers the name. So the package is 
 `flotsam`, wherever it lies.
 """
 
+import faulthandler
 import gc
 import importlib
 import importlib.util
@@ -15,8 +16,7 @@ from pathlib import Path
 
 
 def _use_blenders_runtime() -> None:
-    """Numba needs the Visual C++ runtime. Windows may lack it, and Blender's Python cannot see
-    Blender's own copy, which lies some folders above it."""
+    """Windows may lack the Visual C++ runtime that Numba needs. Blender has one, further up."""
     if sys.platform == "win32":
         above = (folder for path in (sys.executable, *sys.path) for folder in Path(path).parents)
         if runtime := next(filter(os.path.isdir, (each / "blender.crt" for each in above)), None):
@@ -25,6 +25,8 @@ def _use_blenders_runtime() -> None:
 
 if __name__ == "__main__":
     _, module, arguments, *sys.path[:] = sys.argv
+    if sys.stderr:
+        faulthandler.enable()  # A crash in native code then shows which Python call it was in.
     _use_blenders_runtime()
     root = Path(__file__).parents[2] / "__init__.py"
     spec = importlib.util.spec_from_file_location("flotsam", root)
@@ -33,7 +35,6 @@ if __name__ == "__main__":
     sys.modules["flotsam"] = package = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(package)
     crashes = importlib.import_module("flotsam.bake.processes.crashes")
-    crashes.log_crashes()
     crashes.refuse_wrong_packages(needs_gpu=module.startswith("devices."))
     helper = importlib.import_module(f"flotsam.bake.{module}")
     importlib.import_module("flotsam.bake.processes.helpers").end_with_parent()

@@ -14,7 +14,14 @@ from typing import NamedTuple
 from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
 from ..cache import BAKE_NAME, FORMAT, INDEX, LAYERS, Cache, read_index
-from ..formats.files import WRITE_PATIENCE, DamagedError, patiently, unwritable, write_json
+from ..formats.files import (
+    WRITE_PATIENCE,
+    DamagedError,
+    patiently,
+    reporting_unwritable,
+    unwritable,
+    write_json,
+)
 from . import blend_files
 from .changes import changes, continued
 from .deleting import delete_files, delete_layers, layers_in, mark, marked, unmark
@@ -57,21 +64,17 @@ def create_bake(cache_dir: Path, scene: Scene, inherit_from: Path | None = None)
 
 
 def rewrite_job(folder: Path, scene: Scene) -> None:
-    try:
+    with reporting_unwritable(folder.parent):
         save_job(scene, folder)
-    except OSError as error:
-        raise unwritable(folder.parent, error) from None
 
 
 def update_bake(folder: Path, scene: Scene) -> Path:
     """Give a bake a job that goes on from it, and drop any other job that waits."""
-    try:
+    with reporting_unwritable(folder.parent):
         save_job(scene, folder)
         if folder != waiting_in(folder.parent):
             _change_index(folder.parent, next=None)
             publish_bake(folder)
-    except OSError as error:
-        raise unwritable(folder.parent, error) from None
     return folder
 
 

@@ -97,7 +97,7 @@ def _is_open(note: Note) -> bool:
 
 
 def _names(blend: Path, name: str) -> bool:
-    """Tell whether a .blend holds a name as plain text. One that cannot be read is taken to."""
+    """Tell whether a .blend holds a name as plain text. An unreadable one counts too."""
     import zstandard
 
     try:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ...solver.errors import FlotsamError
-from ..formats.files import unwritable
+from ..formats.files import reporting_unwritable
 from . import blend_files
 from .bakes import delete_bake, discard_bake, discarded, kept_in
 from .locking import writing_to
@@ -21,14 +21,11 @@ def free_bake(bake: Path, asker: Path | None = None, waits_for_save: bool = Fals
         if asker and not waits_for_save:
             blend_files.note_use(bake, asker, None)
         return f'The bake in "{bake.parent}" stays, because "{others[0].name}" plays it'
-    try:
-        with writing_to(bake.parent):
-            if waits_for_save and blend_files.files_playing(bake):
-                discard_bake(bake)
-                return "The saved file still plays the bake, so its files go when you save"
-            delete_bake(bake)
-    except OSError as error:
-        raise unwritable(bake.parent, error) from None
+    with reporting_unwritable(bake.parent), writing_to(bake.parent):
+        if waits_for_save and blend_files.files_playing(bake):
+            discard_bake(bake)
+            return "The saved file still plays the bake, so its files go when you save"
+        delete_bake(bake)
     if bake in discarded(bake.parent):
         return f'Some of "{bake}" is in use or protected; close what holds it, and free again'
     if os.path.lexists(bake):

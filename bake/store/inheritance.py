@@ -29,7 +29,7 @@ class Span(NamedTuple):
 
 
 def inherited_spans(folder: Path, scene: Scene) -> list[Span]:
-    """List them in order, with the surface and the whitewater of the bake's own job, `scene`."""
+    """List the spans in order, with the layers' settings of the bake's own job, `scene`."""
     names = _job_names(folder)
     amounts = part_amounts(scene)
     ends = [*names, scene.settings.frame_start][1:]

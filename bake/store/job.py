@@ -19,7 +19,7 @@ from ..cache import LAYERS
 from ..formats.files import DamagedError, opened, replacing, write_json
 
 JOB = "job.npz"
-EARLIER_JOB = re.compile(r"job-(-?[0-9]+)\.npz")  # It made inherited frames, from this on.
+EARLIER_JOB = re.compile(r"job-(-?[0-9]+)\.npz")  # Its inherited frames begin at this number.
 _REVISION = 3  # Raising this makes Remesh and Resume build all layers again.
 # The first release had only these settings of the layers.
 _FIRST_SETTINGS = {
@@ -28,10 +28,8 @@ _FIRST_SETTINGS = {
 }
 _KINDS = {kind.__name__: kind for kind in kinds_within(Scene)}
 # NumPy, zipfile and a dataclass raise these at the wrong bytes.
-ARCHIVE_ERRORS = (
-    *(OSError, EOFError, BadZipFile, RuntimeError),
-    *(ValueError, LookupError, TypeError, AttributeError),
-)
+_WRONG_CONTENT = ValueError, LookupError, TypeError, AttributeError
+ARCHIVE_ERRORS = OSError, EOFError, BadZipFile, RuntimeError, *_WRONG_CONTENT
 
 
 def part_amounts(scene: Scene) -> dict[str, float]:

@@ -26,14 +26,14 @@ class Moment:
     """A frame's liquid, and what it says of the parts, by their names. All but `start` is JSON."""
 
     start: Start
-    # In the order that `start.source` counts in: the values of each one's own `Fluid`, or None
+    # Each source has the values of its own `Fluid`, or None. `start.source` counts in this order.
     sources: dict[str, list[Any] | None]
     poured: dict[str, float]  # for each `Inflow`
     bodies: dict[str, list[Any]]  # the `start_pose` and `start_velocity` of those that have moved
     hollow: dict[str, bool]  # whether each solid has liquid within it
-    # Of joints on what is animated: their poses on both solids, as those see them, and their reach
+    # A joint on an animated solid has its poses along both solids' own axes, and its reach.
     joints: dict[str, list[Any]]
-    # Some points of the tank and of each still part, which tell how the set-up is moved later
+    # Some points of the tank and of each still part tell how the set-up has been moved since.
     landmarks: dict[str, list[Any]] = field(default_factory=dict)
 
     @property

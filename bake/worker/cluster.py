@@ -15,7 +15,7 @@ from tqdm import tqdm
 from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
 from ..cache import Cache
-from ..formats.files import unwritable
+from ..formats.files import reporting_unwritable
 from ..store.bakes import latest_bake, rewrite_job, submit
 from ..store.changes import restyled
 from ..store.deleting import delete_layers
@@ -34,7 +34,7 @@ _ONE_AT_A_TIME = threading.Lock()  # A task uses all the cores that its worker h
 
 
 def mesh(cache_dir: Path, values: Values, scheduler: str | None, workers: int | None) -> bool:
-    """Make the layers that a bake's frames lack. Says whether they are others than before."""
+    """Make the layers that a bake's frames lack. Say whether their folders are new."""
     if not (cache := Cache(cache_dir)).frames:
         raise FlotsamError(f'"{cache_dir}" holds no frames; bake the job there first')
     with writing_to(cache_dir):
@@ -62,14 +62,13 @@ def mesh(cache_dir: Path, values: Values, scheduler: str | None, workers: int | 
 def sweep(
     cache_dir: Path, ranges: dict[str, list[Any]], scheduler: str | None, workers: int | None
 ) -> list[tuple[Values, Path, str]]:
-    """Bake a job with every combination of values. Returns each one's cache, and any error."""
+    """Bake a job with every combination of values. Return each one's cache, and any error."""
     base = load_job(bake := latest_bake(cache_dir))
     if unused := [name for name in ranges if name in base.unused_settings]:
         fault = f"Every source is an Own Liquid, so {unused[0]} changes nothing"
         raise FlotsamError(f"{fault}; drop it")
-    unkeyed: Values = {
-        keys: None for name, keys in Scene.keyed_settings().items() if name in ranges
-    }
+    keyed = Scene.keyed_settings()
+    unkeyed: Values = {keyed[name]: None for name in ranges if name in keyed}
     base = replace(base, **unkeyed)
     variants = [dict(zip(ranges, each, strict=True)) for each in product(*ranges.values())]
     scenes = [replace(base, settings=replace(base.settings, **each)) for each in variants]
@@ -94,14 +93,11 @@ def _make(folder: Path, frames: range, start: int, is_bare: bool) -> None:
     """`start` is the first frame of the bake's own job."""
     from .writer import FrameWriter  # Only a worker is to load Numba.
 
-    with _ONE_AT_A_TIME:
-        try:
-            inherited = job_of_frame(folder, frames.start) if frames.start < start else None
-            writer = FrameWriter(folder, inherited)
-            for frame in frames:
-                (writer.prepare if is_bare else writer.complete)(frame)
-        except OSError as error:
-            raise unwritable(folder.parent, error) from None
+    with _ONE_AT_A_TIME, reporting_unwritable(folder.parent):
+        inherited = job_of_frame(folder, frames.start) if frames.start < start else None
+        writer = FrameWriter(folder, inherited)
+        for frame in frames:
+            (writer.prepare if is_bare else writer.complete)(frame)
 
 
 def _bake(cache_dir: Path) -> str:

@@ -16,8 +16,9 @@ def store_record(cache: Cache, scene: Scene, frame: Frame) -> None:
 
 def stored_frame(cache: Cache, number: int) -> Frame:
     points = cache.particles(number)
-    record = stored_moves(cache, number), cache.stats(number)
-    return Frame(number, points.id, points.position, points.velocity, *record, **traced_of(points))
+    moves, stats = stored_moves(cache, number), cache.stats(number)
+    traced = traced_of(points)
+    return Frame(number, points.id, points.position, points.velocity, moves, stats, **traced)
 
 
 def stored_moves(cache: Cache, number: int) -> Floats:

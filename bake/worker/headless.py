@@ -11,9 +11,9 @@ from tqdm import tqdm
 
 from ..cache import Cache
 from ..devices.inquiry import check_machine
-from ..formats.files import unwritable
-from ..store.bakes import frames_reached, latest_bake, rewrite_job
-from ..store.job import load_job, save_layer_names
+from ..formats.files import reporting_unwritable
+from ..store.bakes import frames_reached, latest_bake
+from ..store.job import load_job, save_job, save_layer_names
 from ..store.locking import writing_to
 from .run import Run
 
@@ -25,19 +25,15 @@ def bake_job(
     device: str | None = None,
 ) -> None:
     """Bake or resume the cache's newest job. A `device` takes the place of the job's own."""
-    latest_bake(cache_dir)
+    latest_bake(cache_dir)  # It refuses a folder without a job, before the lock makes one.
     with writing_to(cache_dir):
         scene = load_job(folder := latest_bake(cache_dir))
         frames = scene.settings.frames
         if is_moved := device not in (None, scene.settings.device):
             scene = replace(scene, settings=replace(scene.settings, device=str(device)))
         check_machine(scene, cache_dir, frames_reached(Cache(cache_dir, folder.name), scene))
-        if is_moved:
-            rewrite_job(folder, scene)
-        try:
-            save_layer_names(scene, folder)  # They may be damaged.
-        except OSError as error:
-            raise unwritable(cache_dir, error) from None
+        with reporting_unwritable(cache_dir):  # The layers' names may be damaged.
+            (save_job if is_moved else save_layer_names)(scene, folder)
         Run(folder, frames, kernel_dir).wait(on_progress)
 
 

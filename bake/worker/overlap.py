@@ -45,5 +45,5 @@ class Overlap:
 
 
 def writers_for(scene: Scene, particles: int) -> int:
-    """How many frames may be written beside the solve, on this machine."""
+    """Return how many frames may be written beside the solve, on this machine."""
     return writers_beside(scene.settings.device, particles, installed_memory())

@@ -25,10 +25,11 @@ from .writer import FrameWriter
 
 
 class Reporter(event.Listener):
-    """It also hears Numba compile, so that the wait has a name and stays out of the time left."""
+    """Writes the reports. It listens to Numba, to name the wait and keep it out of the timing."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._stage = path, ""
+        self._path = path
+        self._stage = ""
         self._compiling = 0  # how many compilations are under way
         self._started = self._paused = time.perf_counter()
         self._lock = threading.RLock()

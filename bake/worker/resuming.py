@@ -15,7 +15,7 @@ _MISFITS = KeyError, ValueError, IndexError  # A state that does not fit the job
 
 
 class FrameSimulator:
-    """It is asked for frames in rising order, each of which follows a whole one or is the first.
+    """Simulates frames in rising order, each of which follows a whole one or is the first.
 
     Checkpoints belong to a folder's own job, so inherited frames go without them.
     """
@@ -34,7 +34,7 @@ class FrameSimulator:
         self._saved = self._first - 1  # the checkpoint's frame
 
     def write(self, number: int, then: Callable[[], None]) -> None:
-        """The frame is on disk by the time of `then`, which may be after this has returned."""
+        """Simulate and write a frame, and `then` call back, perhaps after this has returned."""
         simulation = self._simulation
         if not simulation or simulation.number != number - 1:
             self._overlap.wait()

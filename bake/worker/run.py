@@ -28,7 +28,7 @@ class Run:
     def __init__(self, folder: Path, wanted: range, kernel_dir: Path | None = None) -> None:
         self.folder, self.wanted = folder, wanted
         self.stage = "Preparing"
-        self.frames = wanted[:0]  # Those that are ready. The worker goes through their checksums.
+        self.frames = wanted[:0]  # These are ready. Only the worker reads their checksums.
         self._find_frames()
         self._durations: deque[float] = deque(maxlen=_FRAMES_TIMED)
         self._error: str | None = None
@@ -97,8 +97,8 @@ class Run:
             self._error = news.get("error", self._error)
             if "frame" in news and news["frame"] not in self.frames:
                 self.frames = range(self.wanted.start, news["frame"] + 1)
-            if "seconds" in news and news["frame"] != self.wanted.start:  # That has the set-up.
-                self._durations.append(news["seconds"])
+            if "seconds" in news and news["frame"] != self.wanted.start:
+                self._durations.append(news["seconds"])  # The first frame's include the set-up.
 
     def _find_frames(self) -> None:
         cache = Cache(self.folder.parent, self.folder.name)

@@ -1,4 +1,4 @@
-"""JIT warm-up: compiling the mesher in a second process, as Numba compiles on one core.
+"""Numba compiles on one core, so a second process compiles the mesher for a bake.
 
 The worker is then still compiling the solver, and finds the mesher on disk when it gets to it.
 """
@@ -41,8 +41,8 @@ def main(folder: str) -> None:
         maker, block = LayerMaker(scene), np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
         position = transform(maker.units.to_world, block).astype(np.float32)
         unmoved = np.tile(np.eye(4), (len(scene.bodies), 1, 1))
-        particles = np.arange(len(block), dtype=np.uint32), position, 0 * position
-        frame = maker.placed(Frame(scene.settings.frame_start, *particles, unmoved, {}))
+        ids, first = np.arange(len(block), dtype=np.uint32), scene.settings.frame_start
+        frame = maker.placed(Frame(first, ids, position, 0 * position, unmoved, {}))
         mesh = maker.surface(frame)
         if scene.settings.use_whitewater:
             points, _ = maker.first_whitewater(frame, mesh, None)

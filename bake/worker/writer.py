@@ -103,7 +103,7 @@ class FrameWriter:
         yield SURFACE, vars(mesh)
 
     def _whitewater(self, frame: PlacedFrame, mesh: Surface) -> tuple[Whitewater, Surface]:
-        """It goes on from the frame before, or else from the pre-roll, or else from the start."""
+        """Whitewater goes on from the frame before, or else the pre-roll, or else the start."""
         if not self._knows_sources:
             frame = frame._replace(amounts=self._guessed_amounts.of(frame.liquid.id, frame.number))
         if frame.number:
