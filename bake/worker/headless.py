@@ -45,7 +45,7 @@ def progress_bar() -> Iterator[Callable[[Run], None]]:
     def show(run: Run) -> None:
         if not bars:
             bars.append(tqdm(total=len(run.wanted), initial=run.done, unit="frame"))
-        if run.stage != bars[0].desc:
+        if run.stage != getattr(bars[0], "desc", ""):  # A bar that is turned off has none.
             bars[0].set_description_str(run.stage)
         if run.done != bars[0].n or sys.stderr.isatty():  # A log needs no ticking clock.
             bars[0].update(run.done - bars[0].n)

@@ -8,6 +8,12 @@ COARSE, FINE = work_of(dam(0.02, 100)), work_of(dam(0.005, 100))
 OTHER = work_of(pool((50, 50, 10), 3, 0.3, method="PBF"))
 
 
+@pytest.fixture(autouse=True)
+def _own_record(monkeypatch):
+    """The variable would win over each test's own folder."""
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+
+
 def test_finer_longer_and_pre_rolled_bakes_take_longer():
     assert 50 < FINE.seconds / COARSE.seconds < 4**4
     for more in (dam(0.005, 200), dam(0.005, 100, pre_roll=100 / 24)):
