@@ -58,7 +58,7 @@ class LiveSimulation(Simulation):
                 changed[group].append(replace(part, **rows) if rows else part)
         # The edits are within their settings' ranges, so the copy needs none of a scene's checks.
         arguments = {name: getattr(scene, name) for name in arguments_of(Description)}
-        self.stepper.follow(Description(**arguments | changed))
+        self.stepper.units.scene = Description(**arguments | changed)  # It is the run's `edited`.
         self.advance()
 
     def _drag(self, part: Any, move: Floats) -> None:

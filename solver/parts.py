@@ -109,9 +109,9 @@ class Tank:
         The points are where they stand on the first of the `poses` (frames, 4, 4). The way from
         each frame to the next counts too.
         """
-        moves = (
-            np.eye(4)[None] if poses is None else poses @ np.linalg.pinv(np.nan_to_num(poses[0]))
-        )
+        moves = np.eye(4)[None]
+        if poses is not None:
+            moves = poses @ np.linalg.pinv(np.nan_to_num(poses[0]))
         into_tank = np.linalg.inv(self.pose) @ moves
         first = points @ self.pose[:3, :3]  # The box is taken along the tank's axes.
         corners = box_corners(first.min(axis=0), first.max(axis=0)) @ self.pose[:3, :3].T
@@ -141,9 +141,7 @@ class Fluid:
     surface_tension: float = 0.072
     # Linear RGB, of the liquid that begins on each frame
     colors: Annotated[Floats, by_frame(3)] = _constant(WATER_COLOR)
-    look: Annotated[str, DISPLAY_ONLY] = (
-        ""  # the name of its material, which only the display reads
-    )
+    look: Annotated[str, DISPLAY_ONLY] = ""  # the name of its material
 
     @property
     def physics(self) -> tuple[float, ...]:
@@ -248,7 +246,7 @@ class Body:
         if self.start_pose is None:
             return np.eye(4)
         first = np.eye(4) if self.poses is None else self.poses[0]
-        return np.asarray(self.start_pose @ np.linalg.inv(first))
+        return self.start_pose @ np.linalg.inv(first)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,20 +1,16 @@
 """What a back end is told for one step. All is in solver units, unless it says otherwise."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from ..definitions.arrays import Floats
-from ..model.method import Method, method_of
+from ..model.method import Method
 from ..model.scales import Scales
-from ..model.units import Units
-from ..settings import DomainSettings
 from ..solids.placement import Motion
 
 
 @dataclass(frozen=True, eq=False)
 class Conditions:
-    settings: DomainSettings
-    units: Units
+    method: Method  # with the settings and the units
     scales: Scales
     dt: float
     number: int  # the steps before this one
@@ -25,14 +21,6 @@ class Conditions:
     is_settling: bool = False  # a pool, before the first frame
     velocity_kept: float = 1.0  # the share of it that is left after the step, while settling
     tolerance_share: float | None = None  # of the solve's loosest tolerance, while settling
-
-    @cached_property
-    def method(self) -> Method:
-        return method_of(self.settings, self.units)
-
-    @property
-    def is_viscosity_implicit(self) -> bool:
-        return self.method.is_viscosity_implicit(self.dt)
 
     @property
     def phase(self) -> int:

@@ -20,11 +20,13 @@ class BaseStep:
     ) -> None:
         self.conditions = conditions
         self.dt = conditions.dt
-        self.settings = conditions.settings
+        self.settings = conditions.method.settings
         self.method = conditions.method
-        self.units = conditions.units
-        self.gravity = conditions.units.gravity
-        self.materials = conditions.units.materials
+        self.units = conditions.method.units
+        self.gravity = self.units.gravity
+        self.materials = self.units.materials
+        self.is_viscosity_implicit = self.method.is_viscosity_implicit(self.dt)
+        self.explicit_viscosity = 0.0 if self.is_viscosity_implicit else self.materials.viscosity
         self.scales = conditions.scales
         self.solids = conditions.solids
         self.boundaries = boundaries

@@ -37,7 +37,7 @@ class Opening(NamedTuple):
         shares = points / self.size
         pixels = (shares * len(self.mask)).astype(int).clip(0, len(self.mask) - 1)
         is_in_box = ((shares >= 0) & (shares < 1)).all(axis=-1)
-        return np.asarray(is_in_box & self.mask[pixels[..., 0], pixels[..., 1]])
+        return is_in_box & self.mask[pixels[..., 0], pixels[..., 1]]
 
     def lattice(self, spacing: float) -> tuple[Floats, Floats]:
         """Return points (n, 2) about a spacing apart, and the area (n,) that each stands for.
@@ -178,7 +178,7 @@ def _rasterise(corners: Floats, pixels: int) -> Flags:
         opened, closed = np.sort(ends).round().astype(int).T
         np.add.at(changes, (column, opened), 1)
         np.add.at(changes, (column, closed), -1)
-    return np.asarray(changes.cumsum(axis=1)[:, :pixels] > 0)
+    return changes.cumsum(axis=1)[:, :pixels] > 0
 
 
 def _wide_parts(is_full: Flags) -> Ints:
@@ -205,7 +205,7 @@ def _without_slivers(covered: Floats) -> Floats:
     takers = (_neighbours(is_major.astype(int)) > 0).sum(axis=0)
     given = np.where(~is_major & (takers > 0), covered, 0)
     taken = _neighbours(given / takers.clip(1)).clip(0).sum(axis=0)
-    return np.asarray(covered - given + is_major * taken)
+    return covered - given + is_major * taken
 
 
 def _neighbours(values: NDArray[Any]) -> NDArray[Any]:

@@ -15,7 +15,7 @@ from ..errors import FlotsamError
 
 def transform(matrix: Floats, points: Floats) -> Floats:
     """Move points (..., 3) by a 4 × 4 matrix."""
-    return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
+    return points @ matrix[:3, :3].T + matrix[:3, 3]
 
 
 def box_corners(low: Floats, high: Floats) -> Floats:
@@ -32,7 +32,7 @@ def box_bounds(low: ArrayLike, high: ArrayLike) -> Floats:
 
 def box_gaps(boxes: Floats, other: Floats | tuple[Floats, Floats]) -> Floats:
     """Return the widest gap, along any axis, from each of some boxes (n, 2, 3) to another box."""
-    return np.asarray(np.maximum(boxes[:, 0] - other[1], other[0] - boxes[:, 1]).max(axis=1))
+    return np.maximum(boxes[:, 0] - other[1], other[0] - boxes[:, 1]).max(axis=1)
 
 
 def area_vectors(corners: Floats) -> Floats:
@@ -71,7 +71,7 @@ class Mesh:
 
     @property
     def areas(self) -> Floats:
-        return np.asarray(np.linalg.norm(area_vectors(self.corners), axis=1))
+        return np.linalg.norm(area_vectors(self.corners), axis=1)
 
     @cached_property
     def area(self) -> float:
@@ -110,7 +110,7 @@ class Mesh:
 
     @cached_property
     def _opening(self) -> Floats:
-        return np.asarray(-np.sign(self.signed_volume) * area_vectors(self.corners).sum(axis=0))
+        return -np.sign(self.signed_volume) * area_vectors(self.corners).sum(axis=0)
 
     def compacted(self, rows: Ints | Flags | slice = slice(None)) -> "Mesh":
         """Return these rows of its triangles, with only the vertices that they use."""

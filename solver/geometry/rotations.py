@@ -10,7 +10,7 @@ def matrix_of(quaternion: Floats) -> Floats:
     unit = quaternion / np.linalg.norm(quaternion, axis=-1, keepdims=True)
     w, axis = unit[..., :1, None], unit[..., 1:]
     turn = np.cross(np.eye(3), axis[..., None, :])
-    return np.asarray(np.eye(3) + 2 * w * turn + 2 * turn @ turn)
+    return np.eye(3) + 2 * w * turn + 2 * turn @ turn
 
 
 def quaternion_of(matrix: Floats) -> Floats:
@@ -20,20 +20,20 @@ def quaternion_of(matrix: Floats) -> Floats:
     fit[0, 0], fit[0, 1:], fit[1:, 0] = np.trace(matrix), skew, skew
     fit[1:, 1:] = matrix + matrix.T - np.trace(matrix) * np.eye(3)
     quaternion = np.linalg.eigh(fit)[1][:, -1]
-    return np.asarray(quaternion if quaternion[0] >= 0 else -quaternion)
+    return quaternion if quaternion[0] >= 0 else -quaternion
 
 
 def axes_of(matrix: Floats) -> Floats:
     """The rotation in a 4 × 4 matrix that may also scale, shear and mirror."""
     left, _, right = np.linalg.svd(np.nan_to_num(matrix[:3, :3]))
-    return np.asarray(left @ right * np.sign(np.linalg.det(left @ right)))
+    return left @ right * np.sign(np.linalg.det(left @ right))
 
 
 def rotation_vector(matrix: Floats) -> Floats:
     """A rotation's axis times its angle."""
     quaternion = quaternion_of(matrix)
     half = np.arctan2(np.linalg.norm(quaternion[1:]), quaternion[0])
-    return np.asarray(2 * quaternion[1:] / np.sinc(half / np.pi))
+    return 2 * quaternion[1:] / np.sinc(half / np.pi)
 
 
 def rotation_matrix(turn: Floats) -> Floats:

@@ -48,7 +48,7 @@ class Topology:
         corners, size = self._mesh.corners, np.bincount(shell)[shell]
         middle = np.stack([np.bincount(shell, x)[shell] / size for x in corners.mean(axis=1).T], 1)
         volume = np.bincount(shell, np.linalg.det(corners - middle[:, None]) * (1 - 2 * turn))
-        return np.asarray(np.isin(shell, shell[turn]) & (turn != (volume[shell] < 0)))
+        return np.isin(shell, shell[turn]) & (turn != (volume[shell] < 0))
 
     def _edges(self) -> tuple[Ints, Ints, Ints]:
         """List the faces' edges (e, 2), each one's face, and a key that ignores its direction."""
@@ -61,7 +61,7 @@ class Topology:
         """List the edges that no face runs back along."""
         edges, _, keys = self._edges()
         edge, direction = np.unique(keys, return_inverse=True)[1], np.sign(np.diff(edges).ravel())
-        return np.asarray(edges[np.bincount(edge, direction)[edge] * direction > 0])
+        return edges[np.bincount(edge, direction)[edge] * direction > 0]
 
 
 def wound_alike(mesh: Mesh, gap: float) -> Mesh:

@@ -30,9 +30,8 @@ def _converted(owner: Any, subject: str, frames: int) -> dict[str, Any]:
         if given is None and argument.is_optional:
             continue
         if argument.choices and given not in argument.choices:
-            raise _refusal(
-                subject, name, f"is {given!r}; pick one of {', '.join(argument.choices)}"
-            )
+            cure = f"pick one of {', '.join(argument.choices)}"
+            raise _refusal(subject, name, f"is {given!r}; {cure}")
         if argument.shape is not None:
             value = _numbers(given, argument, name, subject, frames, lengths)
         elif argument.kind and not argument.is_group:
@@ -73,9 +72,8 @@ def _check_motion(part: Any, subject: str) -> None:
     """Check that a part's shapes fit its mesh, and that its subframes fit its poses or shapes."""
     shapes = getattr(part, "shapes", None)
     if shapes is not None and shapes.shape[1] != (count := len(part.mesh.vertices)):
-        raise _refusal(
-            subject, "shapes", f"has {shapes.shape[1]} vertices; give the mesh's {count}"
-        )
+        fault = f"has {shapes.shape[1]} vertices; give the mesh's {count}"
+        raise _refusal(subject, "shapes", fault)
     if subframes := getattr(part, "subframes", None):
         motion = part.poses if shapes is None else shapes
         wanted = (*np.shape(subframes.times), *np.shape(motion)[1:])

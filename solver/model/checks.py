@@ -65,10 +65,8 @@ def _check_tank(scene: Description) -> Iterator[Problem]:
     gravities = [scene.gravity, *(() if scene.gravities is None else scene.gravities)]
     if not (np.isfinite(gravities).all() and 0 < scene.fps < np.inf):
         yield Problem("", "Gravity or the frame rate is not a usable number; set it again")
-    if (
-        scene.time_scales is not None
-        and not 0 < scene.intervals.min() <= scene.intervals.max() < np.inf
-    ):
+    is_keyed = scene.time_scales is not None
+    if is_keyed and not 0 < scene.intervals.min() <= scene.intervals.max() < np.inf:
         yield Problem(name, f'Domain "{name}" has a time scale that is not above 0; raise it')
     elif 0 < scene.fps < np.inf and scene.pre_roll_frames > MOST_PRE_ROLL_FRAMES:
         fault = f"has a pre-roll of over {MOST_PRE_ROLL_FRAMES:,} frames"
@@ -186,9 +184,8 @@ def _check_detail(scene: Description) -> Iterator[Problem]:
     """Warn of what will bake, but too coarsely to be right."""
     places: dict[bytes, Body] = {}
     for body in scene.bodies:
-        twin = places.setdefault(
-            np.rint(body.mesh.bounds / scene.spacing * 10).astype(int).tobytes(), body
-        )
+        place = np.rint(body.mesh.bounds / scene.spacing * 10).astype(int).tobytes()
+        twin = places.setdefault(place, body)
         if twin is not body:
             message = f'Body "{body.name}" lies right on "{twin.name}"; move or delete one'
             yield Problem(body.name, message, is_fatal=False)

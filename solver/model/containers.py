@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..definitions.arrays import Flags, Floats
-from ..geometry.mesh import Mesh, area_vectors
+from ..geometry.mesh import Mesh
 from ..geometry.rotations import pose_of
 from ..geometry.shapes import box
 from ..parts import Body, Inflow, Liquid, Obstacle
@@ -52,14 +52,11 @@ def held_by(solid: Obstacle | Body, scene: Description) -> list[Liquid | Inflow]
     """Return the sources in a solid. A closed body holds none, unless it is called a container."""
     if solid.settings.inside not in ("AUTO", "CONTAINER") or not solid.mesh.area:
         return []
-    sources = [
-        e for e in scene.sources if not (isinstance(e, Liquid) and (e.is_fill or e.is_in_start))
-    ]
-    # An inflow that is as large as the solid coats it.
-    slacks = [scene.spacing if isinstance(each, Liquid) else 0.0 for each in sources]
-    found = [
-        s for s, slack in zip(sources, slacks, strict=True) if _lies_in(s.mesh, solid.mesh, slack)
-    ]
+    # An inflow gets no slack, because one that is as large as the solid coats it.
+    liquids = [each for each in scene.liquids if not (each.is_fill or each.is_in_start)]
+    found: list[Liquid | Inflow] = []
+    found += (each for each in liquids if _lies_in(each.mesh, solid.mesh, scene.spacing))
+    found += (each for each in scene.inflows if _lies_in(each.mesh, solid.mesh, 0.0))
     is_weighed = isinstance(solid, Body) and solid.settings.inside == "AUTO"
     return [] if found and is_weighed and solid.mesh.is_closed else found
 
@@ -74,7 +71,8 @@ def _lies_in(part: Mesh, solid: Mesh, slack: float) -> bool:
     (low, high), (least, most) = part.bounds, solid.bounds
     if (low < least - slack).any() or (high > most + slack).any():
         return False
-    random, areas = np.random.default_rng(0), np.linalg.norm(area_vectors(part.corners), axis=1)
+    random = np.random.default_rng(0)
+    areas = part.areas
     faces = part.corners[random.choice(len(areas), _PROBES, p=areas / areas.sum())]
     points = np.einsum("pc,pca->pa", random.dirichlet((1, 1, 1), _PROBES), faces)
     inward = (low + high) / 2 - points
@@ -92,4 +90,4 @@ def _contains(mesh: Mesh, points: Floats) -> Flags:
         dots = (np.roll(arms, 1, axis=1) * np.roll(arms, 2, axis=1)).sum(axis=2)
         spread = size.prod(axis=1) + (dots * size).sum(axis=1)
         angles.append(2 * np.arctan2(np.linalg.det(arms), spread).sum())
-    return np.asarray(np.abs(angles) > 2 * np.pi)
+    return np.abs(angles) > 2 * np.pi

@@ -151,9 +151,8 @@ class Description:
     @property
     def kept_pre_roll_frames(self) -> int:
         """How many of the pre-roll's last frames a bake stores the particles of."""
-        return min(
-            self.pre_roll_frames, math.ceil(_KEPT_SECONDS / self.pre_roll_interval), _KEPT_FRAMES
-        )
+        needed = math.ceil(_KEPT_SECONDS / self.pre_roll_interval)
+        return min(self.pre_roll_frames, needed, _KEPT_FRAMES)
 
     @property
     def pre_roll_interval(self) -> float:
@@ -198,9 +197,8 @@ class Description:
         """The set sound speed, or ten times the speeds to expect, for a compression near 1 %."""
         gravity, half = np.array(self.gravity) @ self.tank.pose[:3, :3], self.tank.size / 2
         parts: tuple[Liquid | Inflow | Body, ...] = (*self.liquids, *self.inflows, *self.bodies)
-        inside = Mesh.joined([each.mesh for each in parts]).transformed(
-            np.linalg.inv(self.tank.pose)
-        )
+        to_tank = np.linalg.inv(self.tank.pose)
+        inside = Mesh.joined([each.mesh for each in parts]).transformed(to_tank)
         fall = np.abs(gravity) @ half - (inside.corners.clip(-half, half) @ gravity).min()
         if self.gravities is not None:  # It may come to fall any way.
             turned = np.linalg.norm(self.gravities - self.gravity, axis=1).max()
@@ -209,10 +207,7 @@ class Description:
             *(math.hypot(*liquid.velocity) for liquid in self.liquids),
             *(math.hypot(*body.settings.velocity) for body in self.bodies),
             *(speed for each in self.features.values() for speed in each.speeds(self)),
-            *(
-                math.sqrt(each.surface_tension / each.density / self.spacing)
-                for each in self.fluids
-            ),
+            *(math.sqrt(e.surface_tension / e.density / self.spacing) for e in self.fluids),
         )
         moves = (each.displacements for each in self.obstacles if self.may_meet(each))
         speeds = (self.by_interval(each) / self.intervals for each in moves if len(each))

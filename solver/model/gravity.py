@@ -16,7 +16,7 @@ def nearest_gravity(scene: Description, index: int) -> Floats:
     gravities = np.array([scene.gravity], float) if scene.gravities is None else scene.gravities
     heavy = np.flatnonzero(gravities.any(axis=1))
     row = heavy[max(np.searchsorted(heavy, index, side="right") - 1, 0)] if len(heavy) else 0
-    return np.asarray(gravities[row])
+    return gravities[row]
 
 
 class Gravity(NamedTuple):

@@ -60,9 +60,8 @@ class Particles:
     @classmethod
     def viewing(cls, state: State) -> Self:
         """Wrap the arrays of a whole state, without copying them."""
-        state = {
-            "particle_source": np.broadcast_to(np.uint32(0), len(state["particle_id"]))
-        } | state
+        first = np.broadcast_to(np.uint32(0), len(state["particle_id"]))
+        state = {"particle_source": first} | state
         return cls(*(state[f"particle_{each.name}"] for each in fields(cls)))
 
     def state(self) -> State:

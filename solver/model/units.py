@@ -62,11 +62,11 @@ class Units:
 
     def vector(self, world: ArrayLike) -> Floats:
         """Convert a velocity or an acceleration."""
-        return np.asarray(self.from_world[:3, :3] @ np.asarray(world))
+        return self.from_world[:3, :3] @ np.asarray(world)
 
     def mesh(self, world: Mesh) -> Mesh:
         return world.transformed(self.from_world)
 
     def poses(self, world: Floats) -> Floats:
         """Convert rigid poses (..., 4, 4)."""
-        return np.asarray(self.from_world @ world @ np.diag([self.spacing] * 3 + [1.0]))
+        return self.from_world @ world @ np.diag([self.spacing] * 3 + [1.0])

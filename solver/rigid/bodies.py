@@ -135,4 +135,4 @@ class Bodies:
         So a body on the floor is not predicted to fall, and an impact is not expected again.
         """
         last, earlier = self._reactions
-        return np.asarray(np.clip(last, np.minimum(earlier, 0), np.maximum(earlier, 0)))
+        return np.clip(last, np.minimum(earlier, 0), np.maximum(earlier, 0))

@@ -253,8 +253,8 @@ class Interiors:
         return interior.contains(local) if interior else np.zeros(len(local), np.bool_)
 
     def _local(self, index: int, points: Floats) -> Floats:
-        return np.asarray((points - self._poses.centre[index]) @ self._poses.rotation[index])
+        return (points - self._poses.centre[index]) @ self._poses.rotation[index]
 
     def _first_local(self, index: int, points: Floats) -> Floats:
         pose = self._solids[index].pose
-        return np.asarray((points - pose[:3, 3]) @ pose[:3, :3])
+        return (points - pose[:3, 3]) @ pose[:3, :3]

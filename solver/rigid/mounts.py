@@ -29,4 +29,4 @@ class Mount:
         move, carried = self._bodies.move_of(self._carrier)
         swept = np.cross(carried[3:], self.pose(frame, seconds)[:3, 3])
         turned = (own.reshape(2, 3) @ move[:3, :3].T).ravel()
-        return np.asarray(turned + carried + np.pad(swept, (0, 3)))
+        return turned + carried + np.pad(swept, (0, 3))

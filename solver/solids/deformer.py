@@ -17,7 +17,9 @@ class Deformer:
         self, mesh: Mesh, shapes: Floats, subframes: Subframes | None, units: Units
     ) -> None:
         self.mesh, self._shapes, self.subframes, self._units = mesh, shapes, subframes, units
-        self._order, self._start, self._begun = bvh_order(mesh), mesh.vertices, 0.0
+        self._order = bvh_order(mesh)
+        self._start = mesh.vertices
+        self._begun = 0.0
         self._velocity = np.zeros_like(self._start)
         # The first shape then says nothing of which faces lie near each other later.
         self.is_reordered = not mesh.area or bool(subframes and (subframes.times % 1 == 0).any())
@@ -40,7 +42,8 @@ class Deformer:
         self._velocity = (end - start) / ((bends[piece + 1] - bends[piece]) * interval)
         # A back end counts the seconds from here.
         start = start + self._velocity * (shares[0] - bends[piece]) * interval
-        self._start, self._begun = start, shares[0] * interval
+        self._start = start
+        self._begun = shares[0] * interval
         self.top_speed = float(np.linalg.norm(self._velocity, axis=1).max())
         if self.is_reordered:
             self._order = bvh_order(Mesh((start + end) / 2, self.mesh.triangles))
@@ -51,9 +54,7 @@ class Deformer:
 
     def deform(self, seconds: float, bvhs: SolidBvhs, solid: int) -> Mesh:
         """Put the BVH's corners where they are some seconds into the frame."""
-        vertices, first = (
-            self._start + self._velocity * (seconds - self._begun),
-            3 * LEAF * bvhs.first_leaf[solid],
-        )
+        vertices = self._start + self._velocity * (seconds - self._begun)
+        first = 3 * LEAF * bvhs.first_leaf[solid]
         bvhs.corners[first : first + len(self._order)] = vertices[self._order]
         return Mesh(vertices, self.mesh.triangles)

@@ -34,7 +34,8 @@ class Enclosure:
     """`mesh` must be wound alike."""
 
     def __init__(self, mesh: Mesh) -> None:
-        self.mesh, self._interiors = mesh, dict[frozenset[int], Interior | None]()
+        self.mesh = mesh
+        self._interiors = dict[frozenset[int], Interior | None]()
 
     @cached_property
     def bvh(self) -> Bvh:
@@ -53,19 +54,13 @@ class Enclosure:
         is_open &= distances(self.bvh, probes, HOLE_CLEARANCE) == math.inf
         area, thickness = self._sizes(caps, shells)
         holes = []
-        for shell, cap, at, is_free in zip(
-            shells,
-            caps,
-            probes.reshape(len(caps), -1, 3),
-            is_open.reshape(len(caps), -1),
-            strict=True,
-        ):
+        probes, is_open = probes.reshape(len(caps), -1, 3), is_open.reshape(len(caps), -1)
+        for shell, cap, at, is_free in zip(shells, caps, probes, is_open, strict=True):
             if is_free.any():
                 radius = math.sqrt(cap.area / math.pi)
                 is_slight = cap.area < SMALL_HOLE_AREA * area[shell]
-                is_small = radius < 1 or (
-                    is_slight and radius < SMALL_HOLE_RADIUS * thickness[shell]
-                )
+                is_narrow = radius < SMALL_HOLE_RADIUS * thickness[shell]
+                is_small = radius < 1 or (is_slight and is_narrow)
                 holes.append(Hole(shell, cap, at[is_free], bool(is_small)))
         return holes
 

@@ -110,9 +110,7 @@ def _obstacle(obstacle: Obstacle, scene: Scene, units: Units) -> Solid:
     poses, track = pose[None], None
     if obstacle.poses is not None and len(obstacle.poses) > 1:
         track = placed_track(obstacle.poses, obstacle.subframes, pose, scene.intervals, units)
-        poses = np.concatenate(
-            [track.poses, *([track.subframes.values] if track.subframes else [])]
-        )
+        poses = np.vstack([track.poses, track.subframes.values]) if track.subframes else track.poses
     near = _within_tank(mesh, poses, units.reach)
     return Solid(name, near, pose, track=track, whole=Enclosure(mesh), **common)
 
@@ -132,9 +130,8 @@ def _mended(part: Obstacle | Body, units: Units) -> Mesh:
     whole, inside = Enclosure(wound_alike(units.mesh(part.mesh), SEAM_GAP)), part.settings.inside
     if inside == "SOLID" and (isinstance(part, Body) or not whole.is_landscape(units.gravity.up)):
         return whole.capped(only_small=False)
-    return (
-        whole.capped(only_small=True) if inside == "AUTO" and isinstance(part, Body) else whole.mesh
-    )
+    has_damage_closed = inside == "AUTO" and isinstance(part, Body)
+    return whole.capped(only_small=True) if has_damage_closed else whole.mesh
 
 
 def _body(
@@ -147,14 +144,12 @@ def _body(
         raise FlotsamError(f'"{body.name}" has no volume to weigh; {cure}', body.name)
     mass = mass if move is None else mass.moved(move)
     poses = units.poses(np.eye(4)[None] if body.poses is None else body.poses)
-    mass = mass._replace(
-        centre=mass.centre + poses[0, :3, :3] @ settings.centre_offset / units.spacing
-    )
+    offset = poses[0, :3, :3] @ settings.centre_offset / units.spacing
+    mass = mass._replace(centre=mass.centre + offset)
     pose = pose_of(mass.centre)
     density = settings.mass / units.mass / mass.volume or settings.density / units.density
-    added_velocity = np.append(
-        units.vector(settings.velocity), units.vector(settings.spin) * units.spacing
-    )
+    spin = units.vector(settings.spin) * units.spacing
+    added_velocity = np.append(units.vector(settings.velocity), spin)
     drive = _drive(body, poses[0, :3, :3], pose, scene, units)
     if drive and drive.course and len(poses) == 1:  # It starts under way.
         linear, angular = drive.course.velocity(0, 0.0).reshape(2, 3)
@@ -184,9 +179,8 @@ def _body(
         **_common(body, scene),
     )
     frames = range(solid.release, len(scene.settings.frames))
-    return replace(
-        solid, release=next(filter(solid.is_free, frames), max(frames.stop, frames.start))
-    )
+    never = max(frames.stop, frames.start)
+    return replace(solid, release=next(filter(solid.is_free, frames), never))
 
 
 def _start(body: Body, pose: Floats, units: Units) -> tuple[Floats, Floats] | None:
@@ -219,9 +213,8 @@ def _within_tank(mesh: Mesh, poses: Floats, reach: Floats) -> Mesh | None:
     low, high = seen.min(axis=0), seen.max(axis=0)
     corners, kept = mesh.corners, []
     while len(corners):
-        corners = corners[
-            ((corners.max(axis=1) >= low) & (corners.min(axis=1) <= high)).all(axis=1)
-        ]
+        is_near = ((corners.max(axis=1) >= low) & (corners.min(axis=1) <= high)).all(axis=1)
+        corners = corners[is_near]
         overhang = np.maximum(corners - high, low - corners).max(axis=(1, 2), initial=0)
         split = overhang > 0.1 * np.linalg.norm(high - low)
         kept.append(corners[~split])

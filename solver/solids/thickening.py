@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..definitions.arrays import Floats
-from ..geometry.mesh import Mesh, area_vectors
+from ..geometry.mesh import Mesh
 from .parameters import THICKENED_BODY
 
 
@@ -23,7 +23,7 @@ def thickened(mesh: Mesh, density: float, liquid: float, up: Floats) -> Thickene
 
     One that floats in the `liquid`'s density keeps the height of its middle over the water.
     """
-    areas, middles = np.linalg.norm(area_vectors(mesh.corners), axis=1), mesh.corners.mean(axis=1)
+    areas, middles = mesh.areas, mesh.corners.mean(axis=1)
     centre = np.average(middles, axis=0, weights=areas)
     points = np.concatenate([mesh.corners - centre, 3 * (middles - centre)[:, None]], axis=1)
     spread = np.einsum("t,tpa,tpb->ab", areas, points, points)

@@ -19,7 +19,8 @@ class Track:
         self, poses: Floats, intervals: Floats, subframes: Subframes | None = None
     ) -> None:
         self.poses, self._intervals, self.subframes = poses, intervals, subframes
-        self._frame, self._pieces = -1, (np.empty(0), np.empty(0), np.empty(0))
+        self._frame = -1
+        self._pieces = (np.empty(0), np.empty(0), np.empty(0))
 
     def velocity(self, frame: int, seconds: float) -> Floats:
         """(6,) linear and angular. Once its poses end, it stands still."""
@@ -36,7 +37,8 @@ class Track:
             shares, poses = pieces(self.poses, self.subframes, frame)
             times = shares * on_frame(self._intervals, frame)
             moves = np.array([move_between(*pair) for pair in pairwise(poses)])
-            self._frame, self._pieces = frame, (times[:-1], poses, moves / np.diff(times)[:, None])
+            self._frame = frame
+            self._pieces = (times[:-1], poses, moves / np.diff(times)[:, None])
         times, poses, velocities = self._pieces
         piece = np.searchsorted(times, seconds, "right") - 1
         return times[piece], poses[piece], velocities[piece]
@@ -62,14 +64,18 @@ class Dragged(Track):
 
     def __init__(self, first: Floats) -> None:
         super().__init__(first[None], np.ones(1))
-        self._start, self._end, self._velocity = first, first, np.zeros(6)
+        self._start = first
+        self._end = first
+        self._velocity = np.zeros(6)
 
     def head_for(self, move: Floats, seconds: float, radius: float) -> None:
         """In the next frame, to a `move` (4, 4) from its first pose, or a part of the way."""
         way = move_between(self._end, move @ self.poses[0])
         swept = math.hypot(*way[:3]) + radius * math.hypot(*way[3:])
         way *= min(MAX_DRAG / swept, 1.0) if swept > 1e-6 else 0.0
-        self._start, self._end, self._velocity = self._end, moved(self._end, way), way / seconds
+        self._start = self._end
+        self._end = moved(self._end, way)
+        self._velocity = way / seconds
 
     def _piece(self, frame: int, seconds: float) -> tuple[float, Floats, Floats]:
         return 0.0, self._start, self._velocity

@@ -93,8 +93,8 @@ class Arrival:
     def surroundings(self) -> Surroundings:
         """The particles' neighbours and contacts, found on the host when they are first needed."""
         solids = self._run.solids
-        around = solids.boundaries.bvhs, solids.poses.motion(), self._run.units.half_tank
-        return surroundings_of(self.particles.position, *around)
+        position, half_tank = self.particles.position, self._run.units.half_tank
+        return surroundings_of(position, solids.boundaries.bvhs, solids.poses.motion(), half_tank)
 
 
 class Driver:
@@ -121,9 +121,6 @@ class Driver:
 
     def take_in(self, new: Particles) -> None:
         """Learn of particles that begin now."""
-
-    def follow(self, edited: Description) -> None:
-        """In Live, take the arguments that are declared `is_live` from an edited scene."""
 
     def clear_frame(self) -> None:
         """Remove particles as a frame begins, before the liquid is measured."""

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..definitions.arrays import Floats
+from ..definitions.parameters import SOLID_CFL
 from ..devices.conditions import Conditions
 from ..devices.interface import BackendType
 from ..errors import refuse
-from ..model.description import Description
 from ..model.feature import modules_of
-from ..model.method import method_of
+from ..model.method import Method, method_of
 from ..model.particles import Particles, State
 from ..model.support import check_support
 from ..model.units import Units
@@ -21,7 +21,7 @@ from ..scene import Scene
 from .driver import Arrival, Relax, Run
 from .filling.fill import Volumes, fill
 from .filling.settling import Settler
-from .time_step import dry_rate, finite_extremes, time_step
+from .time_step import finite_extremes, time_step
 
 _MEMORY = "memory_"  # What starts the names of a back end's own arrays in a state.
 _WHOLE = np.array([0.0, 1.0])  # The shares of a frame that is taken in one piece.
@@ -74,12 +74,6 @@ class Stepper(Run):
             particles = driver.first_particles(particles, relax)
         return particles
 
-    def follow(self, edited: Description) -> None:
-        """Take what Live follows from an edited copy of the scene."""
-        self.units.scene = edited
-        for driver in self.drivers:
-            driver.follow(edited)
-
     def cross_frame(self, frame: int, refinement: float) -> list[StepStats]:
         """Go from a frame counted from 0 to the next, in `refinement` times the steps needed."""
         steps = []
@@ -114,21 +108,15 @@ class Stepper(Run):
 
     def step(self, left: float, refinement: float = 1.0) -> StepStats:
         """Take one step, which divides the seconds that are `left` of the frame evenly."""
-        dt = time_step(left, self._rate(), refinement)
+        method = method_of(self.edited.settings, self.units)
+        dt = time_step(left, self._rate(method), refinement)
         count = len(self.backend)
         motion = self.solids.begin_step(dt)
+        solid_velocity = self.solids.poses.velocity.copy()
+        records = tuple(record for each in self.drivers for record in each.conditions(dt, motion))
+        is_last = dt >= left
         conditions = Conditions(
-            self.edited.settings,
-            self.units,
-            self.scales,
-            dt,
-            self.steps,
-            is_last=dt >= left,
-            solids=motion,
-            solid_velocity=self.solids.poses.velocity.copy(),
-            records=tuple(
-                record for each in self.drivers for record in each.conditions(dt, motion)
-            ),
+            method, self.scales, dt, self.steps, is_last, motion, solid_velocity, records
         )
         for ghosts in filter(None, (each.ghosts() for each in self.drivers)):
             self.backend.add(ghosts)
@@ -164,9 +152,9 @@ class Stepper(Run):
         for driver in self.drivers:
             driver.arrive(arrival)
 
-    def _rate(self) -> float:
+    def _rate(self, method: Method) -> float:
         top = finite_extremes(self.backend)
         speeds = self.solids.top_speed(top.bounds), self._driven_speed
         if not len(self.backend):
-            return dry_rate(self.scales, max(speeds))
-        return method_of(self.edited.settings, self.units).cfl_rate(self.scales, top, *speeds)
+            return max(*speeds, self.scales.characteristic_speed) / SOLID_CFL
+        return method.cfl_rate(self.scales, top, *speeds)

@@ -2,9 +2,8 @@
 
 import math
 
-from ..definitions.parameters import MAX_STEPS_A_FRAME, SOLID_CFL
+from ..definitions.parameters import MAX_STEPS_A_FRAME
 from ..devices.interface import Backend, Extremes
-from ..model.scales import Scales
 
 
 class UnstableError(ArithmeticError):
@@ -16,11 +15,6 @@ def finite_extremes(backend: Backend) -> Extremes:
     if not math.isfinite(top.speed):
         raise UnstableError
     return top
-
-
-def dry_rate(scales: Scales, top_speed: float) -> float:
-    """Return the steps a second while there is no liquid."""
-    return max(top_speed, scales.characteristic_speed) / SOLID_CFL
 
 
 def time_step(seconds: float, rate: float, refinement: float = 1.0) -> float:

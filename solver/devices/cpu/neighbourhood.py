@@ -26,7 +26,8 @@ class Neighbourhood(NamedTuple):
 
 class NeighbourUpdater:
     def __init__(self, boundaries: Boundaries, half_tank: Floats) -> None:
-        self._half_tank, self._search = half_tank, NeighbourSearch()
+        self._half_tank = half_tank
+        self._search = NeighbourSearch()
         self.contact_search = ContactSearch(boundaries, half_tank)
         self._cells: Cells
         self._sorted_ids: Ints | None = None

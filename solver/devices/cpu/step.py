@@ -49,7 +49,7 @@ class Step(BaseStep):
     @cached_property
     def is_ghost(self) -> Flags:
         """(n,) once they are sorted, in an open sea. They meet no solid, and have no constraint."""
-        return np.asarray(self.particles.source == self.units.materials.ghost)
+        return self.particles.source == self.units.materials.ghost
 
     @cached_property
     def bodies(self) -> BodyContacts:

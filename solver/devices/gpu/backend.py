@@ -22,7 +22,9 @@ class GpuBackend:
     device = "GPU"
 
     def __init__(self, units: Units, boundaries: Boundaries) -> None:
-        self._units, self._boundaries, self._device = units, boundaries, open_device()
+        self._units = units
+        self._boundaries = boundaries
+        self._device = open_device()
         with self._device.faults_explained():
             queue = Queue(self._device)
             self._particles, solids = DeviceParticles(queue), DeviceSolids(queue, boundaries)
@@ -53,9 +55,8 @@ class GpuBackend:
             resident.near.update()
             if self._boundaries.bodies:
                 weigh(resident, units)
-                loads = gap_pressure.find_loads(
-                    resident, self._boundaries, units, units.gravity.g + 1
-                )
+                pressure = units.gravity.g + 1
+                loads = gap_pressure.find_loads(resident, self._boundaries, units, pressure)
                 self.memory |= first_gap_loads(loads)
             found = resident.queue.read("surroundings", len(self))
         return Densities(found["density"], found["count"], resident.near.compression)

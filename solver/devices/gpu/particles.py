@@ -23,7 +23,9 @@ class DeviceParticles:
     """Removed ones keep their places until the next sort, so more may be `stored`."""
 
     def __init__(self, queue: Queue) -> None:
-        self._queue, self.stored, self._count = queue, 0, 0
+        self._queue = queue
+        self.stored = 0
+        self._count = 0
         self._copy: Particles | None = None
         self._extremes: Extremes | None = None
 

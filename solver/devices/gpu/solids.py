@@ -22,9 +22,13 @@ class DeviceSolids:
     """An obstacle's frame is moved to the middle of its mesh: float32 cannot hold a far origin."""
 
     def __init__(self, queue: Queue, boundaries: Boundaries) -> None:
-        self._queue, self._bvhs, self.count = queue, boundaries.bvhs, len(boundaries.materials)
+        self._queue = queue
+        self._bvhs = boundaries.bvhs
+        self.count = len(boundaries.materials)
         self._rows = rows = np.zeros(self.count, element_of("solids"))
-        self._has_bodies, self._placed, self._seconds = bool(boundaries.bodies), b"", 0.0
+        self._has_bodies = bool(boundaries.bodies)
+        self._placed = b""
+        self._seconds = 0.0
         self._deforming = np.flatnonzero(self._bvhs.deforms).tolist()
         tree, leaves = rows["tree"], np.diff(self._bvhs.first_leaf)
         sizes = leaves * (4 + 3 * LEAF * np.where(self._bvhs.deforms, 3, 1))
@@ -45,9 +49,8 @@ class DeviceSolids:
         """Take the deforming solids' motion through it."""
         self._seconds = 0.0
         for solid in self._deforming:
-            self._queue.write(
-                "bvh", self._tree(solid), 16 * int(self._rows["tree"]["boxes"][solid])
-            )
+            offset = 16 * int(self._rows["tree"]["boxes"][solid])
+            self._queue.write("bvh", self._tree(solid), offset)
 
     def deform(self, dt: float) -> None:
         self._seconds += dt

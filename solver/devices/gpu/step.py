@@ -48,7 +48,9 @@ class Step(BaseStep):
         move_solids: MoveSolids,
     ) -> None:
         super().__init__(conditions, boundaries, memory, move_solids)
-        self.resident, self.queue, self.near = resident, resident.queue, resident.near
+        self.resident = resident
+        self.queue = resident.queue
+        self.near = resident.near
         self.count = len(resident.particles)
         # The unit of velocities in sums of fixed point, and in tolerances.
         self.speed = max(conditions.scales.characteristic_speed, 1e-3 / conditions.dt)

@@ -69,9 +69,8 @@ def clear_counts(queue: Queue, keys: int, items: int) -> None:
 
 def scan_counts(queue: Queue, keys: int) -> None:
     """Turn `counts` into `starts`. The one after the last key is the number of items."""
-    spans = [
-        (-(-(end - first) // SCAN_BLOCK), first, end) for first, end in pairwise(_levels(keys))
-    ]
+    levels = pairwise(_levels(keys))
+    spans = [(-(-(end - first) // SCAN_BLOCK), first, end) for first, end in levels]
     for span in spans[:-1]:
         queue.run("sum_block", *span)
     for span in reversed(spans):

@@ -2,24 +2,16 @@
 
 from collections.abc import Iterator
 
-from ...model.description import Description
 from ...parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES, on_frame
 from ...solids.placement import Motion, pose_rows
-from ...stepping.driver import Driver, Run
+from ...stepping.driver import Driver
 from .conditions import FieldLaw, ForceField
 
 
 class ForceFields(Driver):
-    def __init__(self, run: Run) -> None:
-        super().__init__(run)
-        self._fields = run.scene.fields
-
-    def follow(self, edited: Description) -> None:
-        self._fields = edited.fields
-
     def conditions(self, dt: float, solids: Motion) -> Iterator[ForceField]:
         run = self.run
-        for field in self._fields:
+        for field in run.edited.fields:
             law = FieldLaw(
                 FIELD_KINDS.index(field.kind),
                 FIELD_SHAPES.index(field.shape),

@@ -2,7 +2,7 @@
 
 import math
 
-from ...numerics.simd.compiler import formula, primitive
+from ...numerics.simd.compiler import formula
 from ...numerics.simd.vectors import Vec, cross, dot, double, length, vec
 from ...parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES
 from ...solids.placement import Pose, to_local, to_tank_axes
@@ -59,10 +59,8 @@ def _field_falloff(law: FieldLaw, distance: float, at: Vec) -> float:
     if law.falloff != _SPHERE:
         across = length(vec(at.x, at.y, 0.0))
         unit = law.metres
-        if law.falloff == _CONE:
-            across = math.atan2(across, at.z + 1e-20) * (
-                180 / math.pi
-            )  # A shader has no atan2(0, 0).
+        if law.falloff == _CONE:  # A shader has no atan2(0, 0).
+            across = math.atan2(across, at.z + 1e-20) * (180 / math.pi)
             unit = 1.0
         share *= _power_falloff(across, law.radial_power, law.radial_start, law.radial_end, unit)
     return 0.0 if law.side * at.z < 0 else share
@@ -82,17 +80,10 @@ def _turbulence(at: Vec, seed: float) -> Vec:
         z = (mode + 0.5) / TURBULENCE_MODES * 2 - 1
         radius = math.sqrt(1 - z * z)
         angle = TURBULENCE_ANGLE * mode + seed
-        cosine, sine = _on_circle(angle)
-        direction = vec(cosine * radius, sine * radius, z)
-        cosine, sine = _on_circle(TURBULENCE_POLARISATION * angle)
-        across = cross(direction, vec(sine, cosine, 0.5))
+        direction = vec(math.cos(angle) * radius, math.sin(angle) * radius, z)
+        polarisation = TURBULENCE_POLARISATION * angle
+        across = cross(direction, vec(math.sin(polarisation), math.cos(polarisation), 0.5))
         wave_number = TURBULENCE_WAVE_NUMBERS[0] + TURBULENCE_WAVE_NUMBERS[1] * mode
-        _, sine = _on_circle(wave_number * dot(direction, at) + TURBULENCE_PHASE * angle)
+        sine = math.sin(wave_number * dot(direction, at) + TURBULENCE_PHASE * angle)
         velocity += across * (sine * math.sqrt(2 / TURBULENCE_MODES) / length(across))
     return velocity
-
-
-@primitive
-def _on_circle(angle: float) -> tuple[float, float]:
-    """Return the cosine and the sine. A shader's are promised only within half a turn of 0."""
-    return math.cos(angle), math.sin(angle)

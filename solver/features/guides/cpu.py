@@ -63,7 +63,5 @@ def _apply(
         node = GuideNode(flow, lane_of(found, 3), pull)
         if node.weight > 0 and source[i] != ghost:
             aim = guide_aim(node, speeds, pose_at(pose, 0), velocity_at(pose, motion, 0, x_i))
-            v_i = load(velocity, i)
-            store(
-                velocity, i, guided_velocity(v_i, aim, node.weight, speeds.rate, load(lift, 0), dt)
-            )
+            v = guided_velocity(load(velocity, i), aim, node.weight, speeds.rate, load(lift, 0), dt)
+            store(velocity, i, v)

@@ -8,7 +8,6 @@ import numpy as np
 from ...definitions.arrays import Floats
 from ...definitions.parameters import STANDARD_GRAVITY
 from ...geometry.mesh import box_corners, transform
-from ...model.description import Description
 from ...parts import Guide, on_frame
 from ...solids.placement import Motion, pose_rows
 from ...stepping.driver import Driver, Run
@@ -23,7 +22,7 @@ class Guidance:
     """It follows one guide through a run."""
 
     def __init__(self, guide: Guide, run: Run) -> None:
-        self.guide = guide
+        self._index = run.scene.guides.index(guide)
         self._run = run
         units = run.units
         first = units.poses(np.eye(4) if guide.poses is None else guide.poses[0])
@@ -65,7 +64,7 @@ class Guidance:
 
     @property
     def _strength(self) -> float:
-        return float(on_frame(self.guide.strengths, self._run.frame))
+        return float(on_frame(self._run.edited.guides[self._index].strengths, self._run.frame))
 
     def _motion(self) -> tuple[Floats, Floats]:
         """Return its present pose (4, 4) and velocity (6,)."""
@@ -84,7 +83,8 @@ class Guidance:
 
     def _speeds(self) -> GuideSpeeds:
         units, size = self._run.units, self._shape.size
-        flow = float(on_frame(self.guide.speeds, self._run.frame)) / units.spacing
+        speeds = self._run.edited.guides[self._index].speeds
+        flow = float(on_frame(speeds, self._run.frame)) / units.spacing
         scale = abs(flow) + math.sqrt(max(units.gravity.g, STANDARD_GRAVITY / units.spacing) * size)
         return GuideSpeeds(flow, GUIDE_PULL * scale, self._strength * (GUIDE_RATE * scale / size))
 
@@ -93,10 +93,6 @@ class Guides(Driver):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
         self._guides = [Guidance(each, run) for each in run.scene.guides]
-
-    def follow(self, edited: Description) -> None:
-        for own, guide in zip(self._guides, edited.guides, strict=True):
-            own.guide = guide
 
     def begin_frame(self) -> None:
         for guide in self._guides:

@@ -8,7 +8,6 @@ from ...definitions.arrays import Floats
 from ...definitions.parameters import SKIN
 from ...geometry.mesh import transform
 from ...model.containers import is_hollow
-from ...model.description import Description
 from ...model.particles import Particles, State
 from ...parts import Body, Obstacle
 from ...scene import Scene
@@ -35,10 +34,6 @@ class Inflows(Driver):
         self._capacity = FULL_TANK * room
         self._travel = np.array([each.first_travel for each in self.emitters])  # in their pitches
         self._emitted_at_search = 0  # when air was last looked for
-
-    def follow(self, edited: Description) -> None:
-        for emitter, inflow in zip(self.emitters, edited.inflows, strict=True):
-            emitter.inflow = inflow
 
     def begin_frame(self) -> None:
         """Pause the openings whose liquid has no room left, as in a sealed flask."""
@@ -100,9 +95,8 @@ class Inflows(Driver):
             is_hidden = np.zeros(len(rows), np.bool_)
             if len(others := mouth[rows[1:]]):
                 is_hidden[1:] = self._interiors.meet_solids(others, start - others, frame)[0]
-            emitter.is_paused[emitter.openings[rows[~is_hidden]]] = is_full(
-                self.run, start, position
-            )
+            in_sight = emitter.openings[rows[~is_hidden]]
+            emitter.is_paused[in_sight] = is_full(self.run, start, position)
             rows = rows[is_hidden]
 
     def _speed(self, emitter: Emitter) -> float:

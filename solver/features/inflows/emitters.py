@@ -36,7 +36,8 @@ class Emitter:
     def __init__(self, inflow: Inflow, run: Run) -> None:
         aperture, units, solids = inflow.aperture, run.units, run.solids
         self.inflow = inflow
-        self._spacing = units.spacing
+        self._run = run
+        self._index = run.scene.inflows.index(inflow)
         first = units.poses(aperture.pose)
         self.mount = run.mount(inflow, first)
         coat = _coat(units.mesh(inflow.mesh), solids.interiors)
@@ -65,7 +66,8 @@ class Emitter:
         self._planes: dict[tuple[int, ...], Opening] = {}
 
     def speed(self, frame: int) -> float:
-        return float(on_frame(self.inflow.speeds, frame) / self._spacing)
+        speeds = self._run.edited.inflows[self._index].speeds
+        return float(on_frame(speeds, frame) / self._run.units.spacing)
 
     def mouth_at(self, pose: Floats) -> Floats:
         """Return a point (n, 3) just ahead of each column, for a pose of the inflow."""

@@ -6,7 +6,6 @@ import numpy as np
 
 from ...geometry.bvh import build_bvh, contains
 from ...geometry.mesh import transform
-from ...model.description import Description
 from ...parts import on_frame
 from ...solids.placement import Motion
 from ...stepping.driver import Driver, Run
@@ -16,15 +15,11 @@ from .conditions import Outlet
 class Outflows(Driver):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
-        self._outflows = run.scene.outflows
         self._shapes = []
-        for each in self._outflows:
+        for each in run.scene.outflows:
             first = run.units.poses(np.eye(4) if each.poses is None else each.poses[0])
             mesh = run.units.mesh(each.mesh).transformed(np.linalg.inv(first))
             self._shapes.append((mesh, build_bvh(mesh), run.mount(each, first)))
-
-    def follow(self, edited: Description) -> None:
-        self._outflows = edited.outflows
 
     def clear_frame(self) -> None:
         """Remove what lies within an outflow, unless that is a vessel for the liquid to fall in."""
@@ -39,8 +34,8 @@ class Outflows(Driver):
         return self._outlets(self.run.seconds + dt)
 
     def _outlets(self, seconds: float) -> Iterator[Outlet]:
-        for outflow, (mesh, bvh, mount) in zip(self._outflows, self._shapes, strict=True):
-            if on_frame(outflow.is_open, self.run.frame):
+        for each, (mesh, bvh, mount) in zip(self.run.edited.outflows, self._shapes, strict=True):
+            if on_frame(each.is_open, self.run.frame):
                 yield Outlet(mesh, bvh, mount.pose(self.run.frame, seconds))
 
 

@@ -67,7 +67,7 @@ def impulse_on(hull: Hull, body: Floating, water: Water, dt: float) -> Floats:
     velocity = body.predicted + body.mobility @ impulse if is_alone else body.velocity
     flow = np.einsum("ab,na->nb", body.rotation, carry(water.nodes, rest)[1])
     impulse += _damping_impulse(hull, body, velocity, flow, density, water.g, dt)
-    return np.asarray((impulse.reshape(2, 3) @ body.rotation.T).ravel())
+    return (impulse.reshape(2, 3) @ body.rotation.T).ravel()
 
 
 def _pressure_load(hull: Hull, pressure: Floats, depth: Floats) -> Floats:
@@ -78,7 +78,7 @@ def _pressure_load(hull: Hull, pressure: Floats, depth: Floats) -> Floats:
     flooding = np.clip(depth[hull.inside.any(axis=1)].min(initial=1), 0, 1)
     # Where parts cross, the wetted faces do not close exactly. An even pressure must not push them.
     excess = pressure - pressure.min()
-    return np.asarray(-np.einsum("n,na->a", excess, hull.outside + flooding * hull.inside))
+    return -np.einsum("n,na->a", excess, hull.outside + flooding * hull.inside)
 
 
 def _damping_impulse(
@@ -98,4 +98,4 @@ def _damping_impulse(
     drag = np.einsum("nab,nbk->nak", damping[:, None, None] * hull.facing, hull.levers)
     resistance = np.einsum("nak,nal->kl", drag, hull.levers)
     explicit = np.einsum("nak,na->k", drag, flow) - resistance @ velocity
-    return np.asarray(np.linalg.solve(np.eye(6) + resistance @ body.mobility, explicit))
+    return np.linalg.solve(np.eye(6) + resistance @ body.mobility, explicit)

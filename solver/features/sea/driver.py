@@ -146,7 +146,7 @@ class Sea(Driver):
         return WaveGrid(self._spectrum, box, self.run.frame, self._grid_end - self._grid_life / 2)
 
     def _is_under_water(self, points: Floats) -> Flags:
-        return np.asarray(rest_positions(self._nodes, points)[:, 2] < self._spectrum.level)
+        return rest_positions(self._nodes, points)[:, 2] < self._spectrum.level
 
     def _carried(self, lattice: Floats) -> tuple[Floats, Floats]:
         """Return the positions and the velocities that the waves give to sites (n, 3)."""

@@ -29,4 +29,4 @@ class Extent:
     def into_zone(self, box: Floats, rest: Floats) -> Floats:
         """Return shares (n,), from 0 at the zone's inner edge to 1 at the side of a box (2, 3)."""
         x, y = (np.minimum(rest[:, k] - box[0, k], box[1, k] - rest[:, k]) for k in range(2))
-        return np.asarray((1 - np.minimum(x / self.zone[0], y / self.zone[1])).clip(0, 1))
+        return (1 - np.minimum(x / self.zone[0], y / self.zone[1])).clip(0, 1)

@@ -72,7 +72,7 @@ def levels_of(heights: Floats, areas: Floats, count: int) -> Floats:
     """Return `count` heights that part faces' areas (n,) evenly. A large flat face gets one."""
     order = np.argsort(heights, kind="stable")
     below = areas[order].cumsum()
-    return np.asarray(heights[order][below.searchsorted(np.arange(0.5, count) / count * below[-1])])
+    return heights[order][below.searchsorted(np.arange(0.5, count) / count * below[-1])]
 
 
 def _exposure(solid: Solid, probes: Floats) -> tuple[Flags, Flags]:
@@ -120,7 +120,7 @@ def _planes(ends: Floats, pitch: float, corners: Floats, areas: Floats) -> Float
     even = np.linspace(low, high, math.ceil((high - low) / pitch) + 1)
     flat = levels_of(corners.mean(axis=1), areas, _FLAT_PLANES) if len(areas) else even
     found = np.sort(np.append(even, flat))
-    return np.asarray(found[np.diff(found, prepend=-np.inf) > _BESIDE / 2])
+    return found[np.diff(found, prepend=-np.inf) > _BESIDE / 2]
 
 
 def _lumped(

@@ -17,11 +17,11 @@ def sites(cells: Ints, hole: Ints | None = None) -> Floats:
     index = np.concatenate([_indices(each) for each in boxes])
     _, j, k = index.T
     stagger = np.column_stack([(j + k) % 2 / 2 - 1 / 4, k % 2 / 3 - 1 / 6, 0 * k])
-    return np.asarray((index + stagger + 0.5) * PITCH)
+    return (index + stagger + 0.5) * PITCH
 
 
 def _indices(cells: Ints) -> Ints:
-    return np.asarray(np.indices((cells[1] - cells[0]).clip(0)).reshape(3, -1).T + cells[0])
+    return np.indices((cells[1] - cells[0]).clip(0)).reshape(3, -1).T + cells[0]
 
 
 def _slabs_round(hole: Ints, cells: Ints) -> list[Ints]:

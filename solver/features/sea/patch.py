@@ -45,7 +45,7 @@ class Patch:
 
     def box(self, ahead: float = 0.0) -> Floats:
         """Return the corners (2, 3) of its rest positions."""
-        return np.asarray(self.origin(ahead) + self.cells * PITCH)
+        return self.origin(ahead) + self.cells * PITCH
 
     def follow(self, ahead: float) -> None:
         """Move after what it follows. A body has some play, to go to and fro with the waves."""
@@ -67,4 +67,4 @@ class Patch:
         if (route := run.scene.route) is None:
             return np.zeros(2)
         now, later = (run.units.vector(on_frame(route, run.frame + k))[:2] for k in (0, 1))
-        return np.asarray(now + (later - now) * (run.seconds + ahead) / run.interval)
+        return now + (later - now) * (run.seconds + ahead) / run.interval

@@ -48,7 +48,7 @@ class Spectrum:
     def frequencies(self, frame: int) -> Floats:
         """Return each wave's Ω as the water meets it. An ocean's own clock may run at any rate."""
         rate = self._along(self._times, frame, 0.0)[1]
-        return np.asarray(self._frequencies * rate - (self.vectors * self.current[:2]).sum(axis=1))
+        return self._frequencies * rate - (self.vectors * self.current[:2]).sum(axis=1)
 
     def is_forced(self, frame: int) -> bool:
         """Tell whether the waves' tempo is a twentieth or more off that of free ones."""
@@ -72,13 +72,13 @@ class Spectrum:
         rate = growth - 1j * omega * scale
         acceleration = -2j * omega * growth - omega**2 * scale
         force = acceleration + self._g * self.numbers * scale
-        return np.asarray(np.column_stack([scale, rate, acceleration, force]) * wave[:, None])
+        return np.column_stack([scale, rate, acceleration, force]) * wave[:, None]
 
     def _carried_scales(self, frame: int) -> Floats:
         """Return each wave's scale. If keys make the sea too steep, its shortest waves fade out."""
         scale = float(on_frame(self._ocean.scales, frame))
         excess = abs(scale) / self._greatest_scales - 1
-        return np.asarray(scale * (1 - excess / _FADING).clip(0, 1))
+        return scale * (1 - excess / _FADING).clip(0, 1)
 
     def _along(self, values: Floats, frame: int, seconds: float) -> tuple[float, float]:
         """Interpolate a value that is given by frame, and return it with its rate."""

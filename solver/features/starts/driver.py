@@ -42,9 +42,8 @@ def _inherited(run: Run, start: Start, filled: Particles, relax: Relax) -> Parti
     """
     units = run.units
     position = transform(units.from_world, start.position)
-    is_kept = (np.abs(position) <= units.half_tank).all(axis=1) & ~run.solids.inside_solids(
-        position
-    )
+    is_kept = (np.abs(position) <= units.half_tank).all(axis=1)
+    is_kept &= ~run.solids.inside_solids(position)
     if len(filled):
         is_kept &= ~np.isin(_cells(position, 1.0), _cells(filled.position[:, :3], 1.0))
     position, rows = position[is_kept], np.flatnonzero(is_kept)
@@ -82,4 +81,4 @@ def _resampled(run: Run, position: Floats, ratio: float) -> tuple[Floats, Ints]:
 
 def _cells(position: Floats, size: float) -> Ints:
     """Return the key of each point's cell. A tank is under 2¹⁶ spacings across."""
-    return np.asarray((np.floor(position / size).astype(np.int64) + 2**15) @ (2**32, 2**16, 1))
+    return (np.floor(position / size).astype(np.int64) + 2**15) @ (2**32, 2**16, 1)

@@ -39,4 +39,4 @@ def _blue_green(color: Floats) -> Floats:
         others = channels[k - 1], channels[k - 2]
         passed += primary * (channels[k] - np.maximum(*others)).clip(0)
         passed += secondary * (np.minimum(*others) - white)
-    return np.asarray(passed[..., None])
+    return passed[..., None]

@@ -36,7 +36,7 @@ class _System(NamedTuple):
 @borrows_lane(position="q, the pressure impulse that has yet to act; and then the share of μ")
 def apply(step: Step) -> None:
     """The pending pressure acts during the solve, or the walls' shear would carry a pool."""
-    if not step.conditions.is_viscosity_implicit:
+    if not step.is_viscosity_implicit:
         return
     particles, near, position = step.particles, step.near, step.particles.position
     pending = np.float32(step.method.pending_pressure)

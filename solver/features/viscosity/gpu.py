@@ -6,7 +6,7 @@ from ...devices.gpu.sums import groups_of, iterate
 
 def apply(step: Step) -> None:
     """The pending pressure acts during the solve, or the walls' shear would carry a pool."""
-    if not step.conditions.is_viscosity_implicit:
+    if not step.is_viscosity_implicit:
         return
     queue, hints = step.queue, step.resident.hints
     partials = groups_of(step.count)

@@ -14,6 +14,7 @@ from ...devices.cpu.step import Step
 from ...model.particles import Particles
 from ...numerics.simd.access import load, store
 from ...numerics.simd.compiler import helper, parallel, prange, serial
+from ...numerics.simd.matrices import Matrix
 from ...numerics.simd.vectors import Vec, cross, double, length, vec
 from ...solids.placement import bounds_of
 from .conditions import Confinement, confinement_due
@@ -62,34 +63,31 @@ def _bounds(position: Floats) -> tuple[Floats, Floats]:
 def _difference(values: Floats, mass: Floats, node: int, stride: int) -> Vec:
     """The change of values (m, 3) over a cell. A difference counts where it lies in liquid."""
     before, after = min(mass[node], mass[node - stride]), min(mass[node], mass[node + stride])
-    here = load(values, node)
-    change = (here - load(values, node - stride)) * before + (
-        load(values, node + stride) - here
-    ) * after
+    low, here, high = load(values, node - stride), load(values, node), load(values, node + stride)
+    change = (here - low) * before + (high - here) * after
     return change / (before + after + 1e-9)
+
+
+@helper
+def _differences(grid: Grid, values: Floats, mass: Floats, node: int) -> Matrix:
+    along_x = _difference(values, mass, node, 1)
+    along_y = _difference(values, mass, node, grid.row)
+    return along_x, along_y, _difference(values, mass, node, grid.sheet)
 
 
 @serial
 def _find_confinement(
     grid: Grid, wet: Ints, mass: Floats, node_velocity: Floats, result: Floats
 ) -> None:
-    """N × ω at the `wet` nodes."""
+    """Write N × ω at the `wet` nodes."""
     size = np.zeros_like(node_velocity)  # |ω|, in the first column
     for node in wet:
-        dx, dy, dz = (
-            _difference(node_velocity, mass, node, 1),
-            _difference(node_velocity, mass, node, grid.row),
-            _difference(node_velocity, mass, node, grid.sheet),
-        )
+        dx, dy, dz = _differences(grid, node_velocity, mass, node)
         curl = vec(dy.z - dz.y, dz.x - dx.z, dx.y - dy.x) / grid.cell
         store(result, node, curl)
         size[node, 0] = length(curl)
     for node in wet:
-        dx, dy, dz = (
-            _difference(size, mass, node, 1),
-            _difference(size, mass, node, grid.row),
-            _difference(size, mass, node, grid.sheet),
-        )
+        dx, dy, dz = _differences(grid, size, mass, node)
         gradient = vec(dx.x, dy.x, dz.x)
         store(result, node, cross(gradient, load(result, node)) / (length(gradient) + 1e-9))
 

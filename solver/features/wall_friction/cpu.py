@@ -15,7 +15,6 @@ from ...numerics.simd.access import load, store
 from ...numerics.simd.compiler import chunk, chunks, helper, parallel, prange, serial
 from ...numerics.simd.vectors import Vec
 from ...solids.placement import Motion, origin, velocity_at
-from ..viscosity.conditions import explicit_viscosity
 from .formulas import WallExchange, adhesion_exchange, friction_exchange
 from .parameters import ADHESION
 
@@ -43,7 +42,7 @@ def apply(step: Step) -> None:
     )
     velocity, bodies = step.particles.velocity, step.bodies
     # The implicit solve has the viscous shear on solids that the liquid cannot move.
-    on_walls = liquid._replace(viscosity=explicit_viscosity(step))
+    on_walls = liquid._replace(viscosity=step.explicit_viscosity)
     _apply_to_walls(on_walls, step.near.contacts, step.solids, velocity)
     if len(bodies.particle):
         clings = liquid.materials[step.boundaries.bodies.start :, 1].any()

@@ -2,7 +2,6 @@
 
 from ...devices.gpu.coupling import exchange
 from ...devices.gpu.step import Step
-from ..viscosity.conditions import explicit_viscosity
 from .parameters import ADHESION
 
 
@@ -10,7 +9,7 @@ def apply(step: Step) -> None:
     """The implicit solve has the viscous shear on solids that the liquid cannot move."""
     pull = ADHESION / step.units.spacing * step.dt
     is_mixed = step.materials.is_mixed
-    step.each("apply_wall_friction", step.dt, explicit_viscosity(step), pull, is_mixed)
+    step.each("apply_wall_friction", step.dt, step.explicit_viscosity, pull, is_mixed)
     if step.near.couplings:
         step.each("list_body_friction", step.dt, step.materials.viscosity, is_mixed)
         exchange(step)

@@ -1,13 +1,41 @@
 """The stages that every SPH method has, on the CPU."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ...definitions.arrays import Floats
+from ...definitions.arrays import Floats, Ints
 from ...devices.cpu.boundaries.collisions import resolve_collisions, swept_between
+from ...devices.cpu.neighbourhood import Neighbourhood
 from ...devices.cpu.step import Step, borrows_lane
+from ...model.particles import Particles
 from ...numerics.simd.access import load, store
-from ...numerics.simd.compiler import parallel, prange
+from ...numerics.simd.compiler import parallel, prange, serial, signed
 from .formulas import shortened
+
+
+class Arrays(NamedTuple):
+    """The arrays that most of the CPU's passes read, as one argument."""
+
+    position: Floats  # (n, 4)
+    velocity: Floats  # (n, 4)
+    pressure: Floats  # (n,)
+    density: Floats  # (n,)
+    boundary: Floats  # (n, 4) Σ_s ∇λ_s, which is called b, and Σ_s λ_s
+    touched: Ints  # (n,) how many solids
+
+
+def arrays_of(particles: Particles, near: Neighbourhood) -> Arrays:
+    own = particles.position, particles.velocity, particles.pressure
+    return Arrays(*own, near.density, near.contacts.total, near.contacts.touched)
+
+
+@serial
+def longest_row(row: Ints) -> int:
+    longest = 0
+    for i in range(len(row)):
+        longest = max(longest, signed(row[i, 1]) - signed(row[i, 0]))
+    return longest
 
 
 @borrows_lane(position="whatever the array that replaces it held")

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ...devices.step import BaseStep
-from ...features.viscosity.conditions import explicit_viscosity
 from ...model.scales import Scales
 from .parameters import (
     DENSITY_FEEDBACK,
@@ -40,7 +39,7 @@ def prediction(step: BaseStep) -> Prediction:
     at_walls = float(np.interp(peak / (speed + 1e-9), WALL_CORRECTION_SPEEDS, (0, 1)))
     atmosphere = step.materials.atmosphere
     tension = step.materials.interface_tension * step.dt
-    return Prediction(step.dt, speed, explicit_viscosity(step), atmosphere, at_walls, tension)
+    return Prediction(step.dt, speed, step.explicit_viscosity, atmosphere, at_walls, tension)
 
 
 def density_feedback(step: BaseStep) -> float:

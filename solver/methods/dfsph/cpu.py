@@ -15,7 +15,7 @@ from ...numerics.neighbours.tiles import tiles_of
 from ...numerics.simd.access import store_lanes
 from ...numerics.simd.compiler import parallel, prange, signed
 from ...numerics.simd.vectors import WIDTH, zero_lanes
-from ..common.arrays import arrays_of, longest_row
+from ..common.cpu import arrays_of, longest_row
 from . import projection
 from .conditions import Prediction, density_feedback, prediction, tolerance
 from .prediction import Before, predict_all

@@ -24,7 +24,7 @@ from ...solids.boundaries import Boundaries
 from ...solids.bvhs import bvh_of
 from ...solids.placement import TANK, Motion, origin, pose_at, to_local, to_tank_axes
 from ...solids.samples import Samples
-from ..common.arrays import Arrays, arrays_of
+from ..common.cpu import Arrays, arrays_of
 from . import formulas
 from .loads import apply_gap_loads
 from .parameters import GAP_MIN_RIM, GAP_OVERLAP, GAP_PERIOD, GAP_WEDGED_WEIGHT, GAP_WIDE
@@ -94,16 +94,15 @@ def _heads_beside(
     lift the body further. It counts only where there is no other liquid.
     """
     heads, masses, weights = np.zeros(len(rim)), np.zeros(len(rim)), np.zeros(len(rim))
+    down = load(gravity, 0)
     for each, i in enumerate(rim):
         for k in range(pairs.row[i, 0], pairs.row[i, 1]):
             j = pairs.other[k]
             weight = 1.0 if arrays.touched[j] < 2 else GAP_WEDGED_WEIGHT
             mass = of_fluid(fluid, j, MASS)
-            x_j = load(arrays.position, j)
+            head = formulas.head_at(load(arrays.position, j), arrays.pressure[j], down * mass)
             masses[each] += weight * mass
-            heads[each] += weight * formulas.head_at(
-                x_j, arrays.pressure[j], load(gravity, 0) * mass
-            )
+            heads[each] += weight * head
             weights[each] += weight
     return heads, masses, weights
 

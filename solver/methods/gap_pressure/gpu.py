@@ -14,9 +14,10 @@ _SLOTS_AT_FIRST = 4  # The gaps of one body.
 
 def apply(step: Step) -> None:
     if step.boundaries.bodies:
-        is_due = step.count and step.conditions.every(GAP_PERIOD)
-        given = step.resident, step.boundaries, step.units, step.speed**2
-        apply_gap_loads(step, find_loads(*given) if is_due else None)
+        found = None
+        if step.count and step.conditions.every(GAP_PERIOD):
+            found = find_loads(step.resident, step.boundaries, step.units, step.speed**2)
+        apply_gap_loads(step, found)
         step.resident.solids.place(step.solids)
 
 

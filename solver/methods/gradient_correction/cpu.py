@@ -11,7 +11,7 @@ from ...numerics.simd.access import gather, load, load_lanes, store
 from ...numerics.simd.compiler import parallel, prange
 from ...numerics.simd.matrices import rolled
 from ...numerics.simd.vectors import total, zero_vecs
-from ..common.arrays import Arrays, arrays_of
+from ..common.cpu import Arrays, arrays_of
 from .conditions import Strengths, strengths
 from .formulas import shear_strength, shear_stress, sheared
 from .parameters import IMMERSED_MARGIN, IMMERSED_SHARE

@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 from ...devices.step import BaseStep
-from ...features.viscosity.conditions import explicit_viscosity
 from .parameters import (
     PBF_ARTIFICIAL_PRESSURE,
     PBF_DECOMPRESSION,
@@ -26,7 +25,7 @@ class Xsph(NamedTuple):
 def xsph_sweeps(step: BaseStep) -> tuple[int, Xsph]:
     """Divide the step into as many sweeps as keep c under 1."""
     scales, dt = step.scales, step.dt
-    rate = max(XSPH_RATE * scales.characteristic_speed, explicit_viscosity(step) / XSPH_VISCOSITY)
+    rate = max(XSPH_RATE * scales.characteristic_speed, step.explicit_viscosity / XSPH_VISCOSITY)
     sweeps = max(math.ceil(rate * dt), 1)
     artificial = PBF_ARTIFICIAL_PRESSURE * scales.fastest**2 * dt / sweeps
     return sweeps, Xsph(rate * dt / sweeps, dt * dt, artificial)

@@ -18,7 +18,7 @@ from ...numerics.simd.access import gather, load, store
 from ...numerics.simd.compiler import parallel, prange, signed
 from ...numerics.simd.vectors import double, maximum, minimum, squared, total, zero_lanes, zero_vecs
 from ...solids.placement import Motion
-from ..common.arrays import Arrays, arrays_of
+from ..common.cpu import Arrays, arrays_of
 from .conditions import Xsph, decompression, pressure_kept, xsph_sweeps
 from .density_constraints import Constraints, project_constraints
 from .formulas import probe_of, xsph_term

@@ -18,7 +18,7 @@ from ...numerics.neighbours.tiles import ROUNDS, span, tiles_of
 from ...numerics.simd.access import gather, load, load_lanes, scatter_towards, store, store_lanes
 from ...numerics.simd.compiler import helper, parallel, prange, routine, serial, signed
 from ...numerics.simd.vectors import dot, minimum, total, zero_lanes, zero_vecs
-from ..common.arrays import longest_row
+from ..common.cpu import longest_row
 from .formulas import poly6_density
 from .parameters import PBF_CONSTRAINT_FORCE_MIXING, PBF_OVER_RELAXATION, PBF_REST_DENSITY
 

@@ -17,7 +17,6 @@ from ...devices.cpu.boundaries.coupling import boundary_density_rate
 from ...devices.cpu.step import Step
 from ...features.inflows.conditions import Nozzle
 from ...features.inflows.cpu import cap_density
-from ...features.viscosity.conditions import explicit_viscosity
 from ...numerics.neighbours.kernel import laplacian_term
 from ...numerics.neighbours.search import Pairs, row_of
 from ...numerics.neighbours.tiles import ROUNDS, span, tiles_of
@@ -25,7 +24,7 @@ from ...numerics.simd.access import gather, load, load_lanes, scatter, store
 from ...numerics.simd.compiler import chunk, chunks, helper, parallel, prange, signed
 from ...numerics.simd.vectors import dot, length, total, vec, zero_lanes, zero_vecs
 from ...solids.placement import Motion
-from ..common.arrays import Arrays, arrays_of
+from ..common.cpu import Arrays, arrays_of
 from .parameters import (
     ARTIFICIAL_VISCOSITY_FACTOR,
     MAX_EXPLICIT_VISCOSITY,
@@ -65,7 +64,7 @@ def find_pressure(step: Step) -> None:
     """Find it from the equation of state. The bodies take their side of it at once."""
     conditions, settings, units = step.conditions, step.settings, step.units
     particles, near, solids = step.particles, step.near, step.solids
-    damping = settings.artificial_viscosity, SHEAR_GAIN * explicit_viscosity(step)
+    damping = settings.artificial_viscosity, SHEAR_GAIN * step.explicit_viscosity
     toe = TOE_LENGTHS if step.method.sync_period(step.dt) > 1 else (0.0, 0.0)
     medium = Medium(step.dt, units.sound_speed, settings.courant, *damping, *toe)
     impulse, gain, shear = np.zeros((3, len(particles)), np.float32)
@@ -76,8 +75,8 @@ def find_pressure(step: Step) -> None:
     ahead = solids.velocity + lead * (solids.velocity - conditions.solid_velocity)
     densest = WCSPH_INFLOW_DENSITY + sum(toe)
     cap_density(particles.position, step.given(Nozzle), densest, near.density)
-    given = arrays_of(particles, near), near.pairs, near.contacts
-    _find_terms(*given, solids._replace(velocity=ahead), medium, terms)
+    arrays = arrays_of(particles, near)
+    _find_terms(arrays, near.pairs, near.contacts, solids._replace(velocity=ahead), medium, terms)
     if len(coupled := step.bodies.particle):
         uncoupled = impulse[coupled]
         for _ in range(WCSPH_COUPLING_SWEEPS):
@@ -91,15 +90,15 @@ def sum_pair_forces(step: Step) -> None:
     """Sum the forces of pressure and of explicit viscosity, for `kick` to apply."""
     particles, near = step.particles, step.near
     change = step.scratch["change"] = np.empty_like(particles.velocity)
-    given = arrays_of(particles, near), near.pairs
+    arrays = arrays_of(particles, near)
     runs, starts = tiles_of(near.cells, near.pairs.row)
-    _scatter_forces(runs, starts, *given, step.scratch.pop("terms"), change)
+    _scatter_forces(runs, starts, arrays, near.pairs, step.scratch.pop("terms"), change)
 
 
 def kick(step: Step) -> None:
-    particles, fall = step.particles, step.gravity.vector * step.dt
-    changed = particles.velocity, particles.step_rate, particles.idle_time
-    _kick(step.scratch.pop("change"), fall, step.active, *changed)
+    particles = step.particles
+    change, fall = step.scratch.pop("change"), step.gravity.vector * step.dt
+    _kick(change, fall, step.active, particles.velocity, particles.step_rate, particles.idle_time)
 
 
 @parallel

@@ -215,9 +215,8 @@ def scatter(_: Any, rows: Any, index: Any, k: Any, value: Any, floor: Any) -> An
             address = _row_address(builder, table, listed, lane)
             row = _read(builder, address, _ROW_IR)
             most = builder.select(builder.fcmp_ordered(">", row, change), row, change)
-            _write(
-                builder, address, shuffle(builder, builder.fadd(row, change), most, [0, 1, 2, 7])
-            )
+            summed = builder.fadd(row, change)
+            _write(builder, address, shuffle(builder, summed, most, [0, 1, 2, 7]))
 
     return types.void(rows, index, k, value, floor), lower
 

@@ -108,7 +108,7 @@ def inside_solid_error(role: str, name: str, solid: str) -> FlotsamError:
 def spread_points(bounds: Floats, count: int) -> Floats:
     """Spread points evenly through a box (2, 3)."""
     shares = (0.5 + np.arange(count)[:, None] * _R3_SEQUENCE) % 1
-    return np.asarray(bounds[0] + (bounds[1] - bounds[0]) * shares)
+    return bounds[0] + (bounds[1] - bounds[0]) * shares
 
 
 def _touching_groups(liquids: list[Liquid], units: Units) -> list[_Group]:

@@ -80,17 +80,17 @@ class _Grid:
         self._half_room = units.half_tank - HOLE_CLEARANCE
 
     def centres(self, cells: Floats | Ints) -> Floats:
-        return np.asarray(self.origin + cells @ self.axes)
+        return self.origin + cells @ self.axes
 
     def contains(self, cells: Ints) -> Flags:
         """Say which cells are in the tank, and under the level."""
         is_in_tank = (np.abs(self.centres(cells)) < self._half_room).all(axis=1)
-        return np.asarray(is_in_tank & (cells[:, 2] <= 0))
+        return is_in_tank & (cells[:, 2] <= 0)
 
 
 def _is_clear(points: Floats, solids: Interiors) -> Flags:
     """Say at which points a particle has room."""
-    return np.asarray(solids.distance_to(points, HOLE_CLEARANCE, 0) == math.inf)
+    return solids.distance_to(points, HOLE_CLEARANCE, 0) == math.inf
 
 
 def _count_empty(keys: Ints, occupied: Ints) -> int:
@@ -101,8 +101,8 @@ def _count_empty(keys: Ints, occupied: Ints) -> int:
 
 
 def _keys(cells: Ints) -> Ints:
-    return np.asarray((cells + _ZERO) @ _STRIDES)
+    return (cells + _ZERO) @ _STRIDES
 
 
 def _is_among(keys: Ints, ordered: Ints) -> Flags:
-    return np.asarray(ordered.take(np.searchsorted(ordered, keys), mode="clip") == keys)
+    return ordered.take(np.searchsorted(ordered, keys), mode="clip") == keys

@@ -157,8 +157,9 @@ class Settler:
         self, settings: DomainSettings, dt: float, is_last: bool, kept: float, tolerance: float = 1
     ) -> None:
         solids = self._solids
+        method = method_of(settings, self._unmixed)
         conditions = Conditions(
-            settings, self._unmixed, self._scales, dt, self._steps, is_last, solids, solids.velocity
+            method, self._scales, dt, self._steps, is_last, solids, solids.velocity
         )
         own = replace(conditions, is_settling=True, velocity_kept=kept, tolerance_share=tolerance)
         self._backend.step(own, lambda _: solids)

@@ -62,8 +62,9 @@ def list_adapters() -> list[Adapter]:
         info, limits = each.info, each.limits
         largest = min(limits["max-storage-buffer-binding-size"], limits["max-buffer-size"])
         kind = _KINDS.get(info["adapter_type"], "other")
-        facts = info["device"], kind, info["backend_type"], info["description"]
-        found.append(Adapter(*facts, min(largest, _LARGEST_BINDING) // 256 * 256, each))
+        largest = min(largest, _LARGEST_BINDING) // 256 * 256
+        name, api, driver = info["device"], info["backend_type"], info["description"]
+        found.append(Adapter(name, kind, api, driver, largest, each))
     return sorted(found, key=lambda each: _PREFERRED.index(each.kind))
 
 

@@ -22,7 +22,8 @@ class Device:
     """An open adapter, with the kernels that have been compiled for it."""
 
     def __init__(self, adapter: Adapter) -> None:
-        self.adapter, self.handle = adapter, adapter.open()
+        self.adapter = adapter
+        self.handle = adapter.open()
         self.budget = adapter.memory_budget()  # bytes
         self._kernels: dict[str, Kernel] = {}
 
@@ -48,9 +49,8 @@ class Device:
     def _compile(self, name: str) -> Kernel:
         shader, device = link(name), self.handle
         kinds = [{"type": "uniform", "has_dynamic_offset": True}]
-        kinds += [
-            {"type": "storage" if w else "read-only-storage"} for w in shader.buffers.values()
-        ]
+        for is_written in shader.buffers.values():
+            kinds.append({"type": "storage" if is_written else "read-only-storage"})
         entries = [
             {"binding": binding, "visibility": wgpu.ShaderStage.COMPUTE, "buffer": kind}
             for binding, kind in enumerate(kinds)

@@ -34,9 +34,8 @@ def struct_of(named_types: Iterable[tuple[str, str]], least: int = 4) -> tuple[D
         offsets.append(end + -end % alignment)
         end, most = offsets[-1] + dtype.itemsize, max(most, alignment)
     size = end + -end % most
-    return np.dtype(
-        {"names": names, "formats": formats, "offsets": offsets, "itemsize": size}
-    ), most
+    layout = np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": size})
+    return layout, most
 
 
 @cache

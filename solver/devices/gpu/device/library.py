@@ -13,7 +13,6 @@ import numpy as np
 
 from ....geometry.bvh import LEAF
 from ....model.particles import Particles
-from ....parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES
 from . import constants
 from .printer import Printer
 
@@ -75,12 +74,6 @@ def _constants() -> Iterator[str]:
     numbers = vars(constants) | {"LEAF": LEAF}
     for module in modules_named("parameters"):
         numbers |= vars(module)
-    for kind, names in {
-        "KIND": FIELD_KINDS,
-        "SHAPE": FIELD_SHAPES,
-        "FALLOFF": FIELD_FALLOFFS,
-    }.items():
-        numbers |= {f"{kind}_{name}": index for index, name in enumerate(names)}
     for name, value in numbers.items():
         if name.isupper():
             text = f"vec{len(value)}f{value}" if isinstance(value, tuple) else repr(value)
@@ -92,7 +85,6 @@ def _attributes() -> str:
     declared, lines = {each.name: each.metadata for each in fields(Particles)}, []
     for name in attribute_names():
         dtype = np.dtype((declared[name]["dtype"], declared[name]["shape"]))
-        lines.append(
-            f"{name}: {_SCALARS.get(dtype.name, f'array<u32, {-(-dtype.itemsize // 4)}>')}"
-        )
+        words = f"array<u32, {-(-dtype.itemsize // 4)}>"
+        lines.append(f"{name}: {_SCALARS.get(dtype.name, words)}")
     return f"struct Attributes {{ {', '.join(lines)} }}"

@@ -43,7 +43,8 @@ class Queue:
     """Commands are gathered, and go out when there are enough or when the host needs a result."""
 
     def __init__(self, device: Device) -> None:
-        self.device, self._handle = device, device.handle
+        self.device = device
+        self._handle = device.handle
         self.page = min(device.adapter.largest_binding // _PAGE_BYTES, MOST_ITEMS) // GROUP * GROUP
         self.traffic: Counter[str] = Counter()
         self._is_reversed = os.environ.get(REVERSED) == "1"
@@ -52,11 +53,13 @@ class Queue:
         self._uniforms = self._handle.create_buffer(
             size=_CALL_BYTES * _MOST_CALLS, usage=_USAGE.UNIFORM | _USAGE.COPY_DST
         )
-        self._calls, self._items = bytearray(), 0
+        self._calls = bytearray()
+        self._items = 0
         self._encoder: Any = None
         self._compute: Any = None
         self._staging: Any = None
-        self._staged, self._arrivals = 0, list[tuple[int, NDArray[np.uint8]]]()
+        self._staged = 0
+        self._arrivals = list[tuple[int, NDArray[np.uint8]]]()
         self._passes = 0  # compute passes that have been ended, which the receipt must match
         self._unanswered = 0  # submissions since the last read-back
 
@@ -139,8 +142,8 @@ class Queue:
             size = 2 * (self._staged + len(result)) + 4096
             self._receive()
             self._staging = self._handle.create_buffer(size=size, usage=_STAGING)
-        copy = self._buffer(name), 0, self._staging, self._staged, len(result)
-        self._commands().copy_buffer_to_buffer(*copy)
+        source = self._buffer(name)
+        self._commands().copy_buffer_to_buffer(source, 0, self._staging, self._staged, len(result))
         self._arrivals.append((self._staged, result))
         self._staged += len(result)
 
@@ -170,7 +173,8 @@ class Queue:
                 self._handle.queue.write_buffer(self._uniforms, 0, self._calls)
             self._handle.queue.submit([commands])
             self.traffic["submissions"] += 1
-            self._calls, self._items = bytearray(), 0
+            self._calls = bytearray()
+            self._items = 0
             self._unanswered += 1
 
     def _dispatch(self, kernel: Kernel, bind_group: Any, groups: int, call: Any) -> None:
@@ -185,12 +189,13 @@ class Queue:
             data = self._fetch(self._staging, self._staged)
             for offset, result in self._arrivals:
                 result[:] = data[offset : offset + len(result)]
-            self._staged, self._arrivals = 0, []
+            self._staged = 0
+            self._arrivals = []
 
     def _fetch(self, staging: Any, size: int) -> NDArray[np.uint8]:
         """Wait for the bytes that were copied into `staging`. Raises if any pass has not run."""
-        copy = self._buffer("receipt"), 0, staging, size, _RECEIPT_BYTES
-        self._commands().copy_buffer_to_buffer(*copy)
+        receipt = self._buffer("receipt")
+        self._commands().copy_buffer_to_buffer(receipt, 0, staging, size, _RECEIPT_BYTES)
         self.submit()
         seconds = patience_for(self._unanswered, self.device.adapter.kind)
         try:
