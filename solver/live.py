@@ -23,7 +23,7 @@ _TANKS_ACROSS = 3  # An obstacle that is larger is sampled only so far round the
 
 
 class LiveSimulation(Simulation):
-    """It simulates a scene in which nothing is animated, for `FRAMES` frames, from 0."""
+    """A simulation of a scene in which nothing is animated. It runs from frame 0 to `FRAMES`."""
 
     def __init__(self, scene: Scene) -> None:
         settings = replace(

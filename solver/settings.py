@@ -297,13 +297,13 @@ class DomainSettings(Settings):
 
     @property
     def whitewater_amounts(self) -> Triple:
-        """Of spray, of foam and of bubbles."""
+        """The amounts of spray, of foam and of bubbles, each times the overall amount."""
         whole = self.whitewater_amount
         return whole * self.spray_amount, whole * self.foam_amount, whole * self.bubble_amount
 
     @property
     def open_sides(self) -> Flags:
-        """(2, 3): the low and the high side along each axis."""
+        """Whether the low and the high side (2, 3) along each axis are open."""
         return ~np.reshape([getattr(self, name) for name in WALLS], (2, 3)) | self.use_open_sea
 
 
@@ -474,7 +474,7 @@ class BodySettings(SolidSettings):
     )
 
     def weight_of(self, kind: str) -> float:
-        """Of a kind of field. Gravitation is one of a Force's options."""
+        """Return how strongly a kind of field acts. In Blender, gravitation is a kind of Force."""
         name = "force" if kind == "GRAVITATION" else kind.lower()
         return float(self.field_weight * getattr(self, f"{name}_weight"))
 

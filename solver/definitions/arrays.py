@@ -11,7 +11,7 @@ Flags = NDArray[np.bool_]
 
 
 def rows_of(vectors: Floats) -> Floats:
-    """Vectors (n, 3) as the rows (n, 4) of float32 that kernels and shaders take."""
+    """Pad vectors (n, 3) to the rows (n, 4) of float32 that kernels and shaders take."""
     rows = np.zeros((len(vectors), 4), np.float32)
     rows[:, :3] = vectors
     return rows

@@ -46,16 +46,16 @@ class Settings:
     @classmethod
     @cache
     def declarations(cls) -> dict[str, tuple[Any, Declaration]]:
-        """Each setting's default and declaration, by name."""
+        """Return each setting's default and declaration, by name."""
         return {each.name: (each.default, each.metadata["declared"]) for each in fields(cls)}
 
     @classmethod
     def of_liquid(cls) -> tuple[str, ...]:
-        """The names of the settings that describe a liquid."""
+        """Return the names of the settings that describe a liquid."""
         return tuple(name for name, (_, each) in cls.declarations().items() if each.is_of_liquid)
 
     def of_stage(self, *stages: str) -> dict[str, Any]:
-        """The values that these stages depend on, by name."""
+        """Return the values that these stages depend on, by name."""
         declared = self.declarations().items()
         return {name: getattr(self, name) for name, (_, each) in declared if each.stage in stages}
 

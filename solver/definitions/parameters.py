@@ -16,10 +16,10 @@ What affects only speed, such as a block's size, stays with its pass.
 
 # ---- The kernel
 
-# h. The kernels' formulas are written for this value, so it cannot change alone.
+# The support h. The kernels' formulas are written for this value, so it cannot change alone.
 # Paper: Monaghan (1992), with a smoothing length of one spacing.
 SUPPORT = 2.0
-# Of a boundary sample, which acts through W(2r). Derived: h/2.
+# The support of a boundary sample, which acts through W(2r). Derived: h/2.
 BOUNDARY_SUPPORT = SUPPORT / 2
 # Faces count as one wall from this cosine up. Derived: between a 45° crease's and a 60° one's.
 WALL_COSINE = 0.6
@@ -43,7 +43,7 @@ SPIKY_SUM = 4.2726
 
 # ---- The scene
 
-# In pascals: the most suction. Paper: the standard atmosphere.
+# The most suction, in pascals. Paper: the standard atmosphere.
 ATMOSPHERE = 101_325.0
 # How far out an open side's wall stands. It is past h, so no particle reaches it. Chosen.
 OPEN_SIDE_MARGIN = 3.0
@@ -62,17 +62,17 @@ SOUND_SPEED_FACTOR = 10
 
 # ---- The time step: CFL numbers are spacings covered in a step
 
-# Of a particle among others. Calibrated: `kleefsman`, `thin_walls`.
+# The CFL number of a particle among others. Calibrated: `kleefsman`, `thin_walls`.
 BULK_CFL = 0.6
-# Of a lone drop. Derived: as PBF's, the greatest of any method, which collisions allow for.
+# That of a lone drop. Derived: it is PBF's, the greatest of any method, which collisions allow for.
 DROP_CFL = 2.0
-# The densities of a lone drop, and from which the first holds. Calibrated: `kleefsman`.
+# The density of a lone drop, and that from which BULK_CFL holds. Calibrated: `kleefsman`.
 DROP_DENSITIES = (0.4, 0.8)
-# Of the solids, in DFSPH and while there is no liquid. Calibrated: `stack`.
+# The CFL number of the solids, in DFSPH and while there is no liquid. Calibrated: `stack`.
 SOLID_CFL = 0.4
 # A frame that would need more steps has diverged. Chosen.
 MAX_STEPS_A_FRAME = 200_000
-# Times the steps, at each try of a frame that diverges. Chosen.
+# A frame that diverges is tried again with this many times the steps. Chosen.
 RETRY_REFINEMENTS = (1.0, 2.0, 4.0)
 
 # ---- The GPU's pressure solves, by Jacobi's iteration with momentum
@@ -91,9 +91,9 @@ SHEAR_GAIN = 1.25
 # The ν·dt above which viscosity is implicit. Derived: half of MAX_EXPLICIT_VISCOSITY.
 IMPLICIT_VISCOSITY_THRESHOLD = 0.05
 
-# ---- Several liquids
+# ---- Gravity
 
-# That g, in m/s², so that colours mix without gravity too. Chosen.
+# In m/s². Guides and the mixing of colours scale by it, so they work without gravity too. Chosen.
 STANDARD_GRAVITY = 9.81
 
 # ---- Continuous collision detection
@@ -111,7 +111,7 @@ COLLISION_ITERATIONS = 6
 # The longest path that cannot cross a surface between two points that no sample reaches. Derived:
 # a surface lies within a disk's radius of its samples, so each end is half a spacing from it.
 CLEAR_PATH = 0.8
-# Derived: twice the greatest CFL number.
+# The longest path of a particle in one step. Derived: twice the greatest CFL number.
 MAX_PATH = 2 * DROP_CFL
 # Places that a pinched particle tries, on a spiral. Its radius is a·k·(1 + k²/b) at try k. Chosen.
 ESCAPE_TRIES, ESCAPE_SPIRAL = 400, (0.05, 2e4)
@@ -121,7 +121,6 @@ ESCAPE_TRIES, ESCAPE_SPIRAL = 400, (0.05, 2e4)
 # The seconds for which a joint bears twice its breaking force, which decides what jerk it survives.
 # Derived: Bullet's threshold is an impulse in one substep, and it takes 240 a second by default.
 BREAKING_TIME = 1 / 240
-
 
 # ---- What is solid
 

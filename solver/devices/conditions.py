@@ -24,9 +24,9 @@ class Conditions:
 
     @property
     def phase(self) -> int:
-        """Steps since all particles were active; 0 if they are now."""
+        """The steps since all particles were active. It is 0 if they are now."""
         return 0 if self.is_last else self.number % self.method.sync_period(self.dt)
 
     def every(self, steps: int) -> float:
-        """The seconds for which a force acts now, if it acts once in so many steps."""
+        """Return the seconds for which a force acts now, if it acts once in so many steps."""
         return 0.0 if self.number % steps else self.dt * steps

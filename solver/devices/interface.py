@@ -16,7 +16,7 @@ MoveSolids = Callable[[Motion], Motion]
 
 
 class Densities(NamedTuple):
-    """In the order of `Backend.read`."""
+    """Its arrays are in the order of the particles that `Backend.read` returns."""
 
     density: Floats  # (n,)
     contacts: Ints  # (n,) how many solids each particle touches
@@ -42,28 +42,28 @@ class Backend(Protocol):
     memory: State  # all that it keeps between steps besides the particles, for checkpoints
 
     def __len__(self) -> int:
-        """The number of particles."""
+        """Count the particles."""
 
     def load(self, particles: Particles) -> None:
         """Replace the particles. The caller gives them up."""
 
     def add(self, particles: Particles) -> None:
-        """Append new ones."""
+        """Append new particles."""
 
     def read(self) -> Particles:
-        """In any order, and valid until the next call. Changes count once they are loaded."""
+        """Lend the particles, in any order, until the next call. `load` them to keep a change."""
 
     def start(self, solids: Motion) -> Densities:
-        """Before the first step: find the densities, and a first value of the pressure in gaps."""
+        """Find the densities and a first pressure in gaps, before the first step."""
 
     def begin_frame(self) -> Scales:
         """Measure the liquid as a frame begins."""
 
     def extremes(self) -> Extremes:
-        """The greatest among the particles, for the CFL condition."""
+        """Measure the particles' top speed and their bounds, for the CFL condition."""
 
     def step(self, conditions: Conditions, move_solids: MoveSolids) -> StepReport:
-        """Calls `move_solids` once, between the pressure solve and the advection."""
+        """Take a step. It calls `move_solids` once, between the solve and the advection."""
 
 
 BackendType = Callable[[Units, Boundaries], Backend]

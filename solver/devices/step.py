@@ -47,7 +47,7 @@ class BaseStep:
         return [each for each in self.conditions.records if isinstance(each, kind)]
 
     def remembered(self, name: str, *shape: int) -> Floats:
-        """An array that starts as zeros, and lasts from step to step and across a resume."""
+        """Return an array that starts as zeros, and lasts from step to step and across a resume."""
         if name not in self._memory:
             self._memory[name] = np.zeros(shape)
         return self._memory[name]

@@ -13,7 +13,7 @@ _R3_SEQUENCE = 1.2207440846057596 ** -np.arange(1.0, 4.0)  # Roberts' evenly spr
 
 
 class MassProperties(NamedTuple):
-    """They are given for a density of 1."""
+    """A solid's mass properties, at a density of 1."""
 
     volume: float
     centre: Floats  # (3,)

@@ -19,7 +19,7 @@ def transform(matrix: Floats, points: Floats) -> Floats:
 
 
 def box_corners(low: Floats, high: Floats) -> Floats:
-    """The eight corners (8, 3) of a box; z changes fastest."""
+    """Return the eight corners (8, 3) of a box, with z changing fastest."""
     return np.where(np.arange(8)[:, None] >> np.array([2, 1, 0]) & 1, high, low).astype(float)
 
 
@@ -36,7 +36,7 @@ def box_gaps(boxes: Floats, other: Floats | tuple[Floats, Floats]) -> Floats:
 
 
 def area_vectors(corners: Floats) -> Floats:
-    """Each triangle's normal times its area, for corners (t, 3, 3)."""
+    """Return each triangle's normal times its area, for corners (t, 3, 3)."""
     return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
 
 
@@ -79,7 +79,7 @@ class Mesh:
 
     @cached_property
     def signed_volume(self) -> float:
-        """It is exact for a closed mesh, and negative if that is inside out."""
+        """The volume is exact for a closed mesh, and negative if that is inside out."""
         return float(np.linalg.det(self.corners - self.bounds.mean(axis=0)).sum() / 6)
 
     @cached_property
@@ -104,7 +104,7 @@ class Mesh:
         return bool(((uses == 2) & (imbalance == 2)).any())
 
     def is_vessel(self, up: Floats) -> bool:
-        """Whether this is a sheet that opens upwards, like a bowl, and not a solid with holes."""
+        """Tell whether this is a sheet that opens upwards like a bowl, not a solid with holes."""
         size = float(np.linalg.norm(self._opening))
         return size > 1e-4 * self.area and float(self._opening @ up) > 0.3 * size
 

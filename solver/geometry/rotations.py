@@ -6,7 +6,7 @@ from ..definitions.arrays import Floats
 
 
 def matrix_of(quaternion: Floats) -> Floats:
-    """Matrices (..., 3, 3) of quaternions (..., 4)."""
+    """Turn quaternions (..., 4) into matrices (..., 3, 3)."""
     unit = quaternion / np.linalg.norm(quaternion, axis=-1, keepdims=True)
     w, axis = unit[..., :1, None], unit[..., 1:]
     turn = np.cross(np.eye(3), axis[..., None, :])
@@ -14,7 +14,7 @@ def matrix_of(quaternion: Floats) -> Floats:
 
 
 def quaternion_of(matrix: Floats) -> Floats:
-    """The quaternion, with w ≥ 0, of the rotation nearest to a 3 × 3 matrix (Bar-Itzhack 2000)."""
+    """Return the quaternion, with w ≥ 0, that is nearest to a 3 × 3 matrix (Bar-Itzhack 2000)."""
     skew = (matrix - matrix.T)[[2, 0, 1], [1, 2, 0]]
     fit = np.empty((4, 4))
     fit[0, 0], fit[0, 1:], fit[1:, 0] = np.trace(matrix), skew, skew
@@ -24,26 +24,26 @@ def quaternion_of(matrix: Floats) -> Floats:
 
 
 def axes_of(matrix: Floats) -> Floats:
-    """The rotation in a 4 × 4 matrix that may also scale, shear and mirror."""
+    """Extract the rotation from a 4 × 4 matrix that may also scale, shear and mirror."""
     left, _, right = np.linalg.svd(np.nan_to_num(matrix[:3, :3]))
     return left @ right * np.sign(np.linalg.det(left @ right))
 
 
 def rotation_vector(matrix: Floats) -> Floats:
-    """A rotation's axis times its angle."""
+    """Return a rotation's axis times its angle."""
     quaternion = quaternion_of(matrix)
     half = np.arctan2(np.linalg.norm(quaternion[1:]), quaternion[0])
     return 2 * quaternion[1:] / np.sinc(half / np.pi)
 
 
 def rotation_matrix(turn: Floats) -> Floats:
-    """The matrix that turns about a vector by its length."""
+    """Return the matrix that turns about a vector by its length."""
     half = np.linalg.norm(turn) / 2
     return matrix_of(np.append(np.cos(half), turn / 2 * np.sinc(half / np.pi)))
 
 
 def pose_of(centre: Floats, rotation: Floats | None = None) -> Floats:
-    """The 4 × 4 matrix that rotates, then moves the origin to `centre`."""
+    """Return the 4 × 4 matrix that rotates, then moves the origin to `centre`."""
     pose = np.eye(4)
     pose[:3, 3] = centre
     if rotation is not None:

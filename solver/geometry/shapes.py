@@ -16,7 +16,7 @@ _GOLDEN = (1 + math.sqrt(5)) / 2
 
 
 def box_quads(low: ArrayLike, high: ArrayLike) -> tuple[Floats, Ints]:
-    """A box's corners (8, 3) and faces (6, 4)."""
+    """Return a box's corners (8, 3) and faces (6, 4)."""
     return box_corners(*box_bounds(low, high)), _BOX_FACES
 
 
@@ -25,7 +25,7 @@ def box(low: ArrayLike, high: ArrayLike) -> Mesh:
 
 
 def lathe(profile: ArrayLike, centre: ArrayLike = (0, 0, 0), segments: int = 48) -> Mesh:
-    """A profile of (radius, z) points turned round an upright axis. Rising z faces outwards."""
+    """Turn a profile of (radius, z) points round an upright axis. Rising z faces outwards."""
     radius, z = np.asarray(profile, float).T[:, :, None]
     angle = np.arange(segments) * 2 * np.pi / segments
     rings = np.stack(np.broadcast_arrays(radius * np.cos(angle), radius * np.sin(angle), z), -1)
@@ -38,7 +38,7 @@ def ball(centre: ArrayLike, radius: float, segments: int = 48) -> Mesh:
 
 
 def icosphere(level: int = 1) -> Mesh:
-    """A ball of radius 1 with evenly spread vertices: 12, 42 or 162 at level 0, 1 or 2."""
+    """Make a ball of radius 1 with evenly spread vertices: 12, 42 or 162 at level 0, 1 or 2."""
     points = np.array(
         [np.roll((0, a, b), k) for k in range(3) for a in (-1, 1) for b in (-_GOLDEN, _GOLDEN)]
     ) / math.hypot(1, _GOLDEN)
@@ -57,7 +57,7 @@ def icosphere(level: int = 1) -> Mesh:
 
 
 def hull(length: float, beam: float, depth: float, segments: int = 24) -> Mesh:
-    """A decked boat with its keel on the origin, its bow towards −x and a flat stern."""
+    """Make a decked boat with its keel on the origin, its bow towards −x and a flat stern."""
     along, angle = np.linspace(0, 1, segments + 1)[:, None], np.linspace(0, np.pi, 13)
     fullness = (1 - (1 - np.minimum(along / 0.45, 1)) ** 2) * (1 - 0.2 * along**6)
     drop = np.sin(angle).round(12) ** 0.5
@@ -69,7 +69,7 @@ def hull(length: float, beam: float, depth: float, segments: int = 24) -> Mesh:
 
 
 def _skinned(rings: Floats) -> Mesh:
-    """Faces between closed rings of points (rings, segments, 3)."""
+    """Make the faces between closed rings of points (rings, segments, 3)."""
     here = np.arange(rings.size // 3).reshape(rings.shape[:2])
     ahead = np.roll(here, -1, axis=1)
     quads = np.stack([here[:-1], ahead[:-1], ahead[1:], here[1:]], -1).reshape(-1, 4)

@@ -1,3 +1,3 @@
-"""What follows from a scene before it runs: its checks, solver units and waves; and the particle
-arrays. Nothing here is compiled.
+"""What follows from a scene before it runs: its checks, its solver units and the particle arrays.
+Nothing here is compiled.
 """

@@ -82,12 +82,12 @@ class Description:
 
     @classmethod
     def groups(cls) -> list[str]:
-        """The arguments that are tuples of parts. Solids come before what names them."""
+        """Name the arguments that are tuples of parts. Solids come before what names them."""
         return [name for name, each in arguments_of(cls).items() if each.is_group]
 
     @classmethod
     def keyed_settings(cls) -> dict[str, str]:
-        """For each setting that can be keyed, the argument that holds its keys."""
+        """For each setting that can be keyed, name the argument that holds its keys."""
         return {each.setting: name for name, each in arguments_of(cls).items() if each.setting}
 
     @cached_property

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class OpenBoundary(NamedTuple):
-    """Stands in for the tank's walls. Ghost particles, which nothing moves, hold the liquid in."""
+    """In place of the tank's walls, ghost particles that nothing moves hold the liquid in."""
 
     source: int  # whose liquid the ghosts are made of
     reach: Tank  # all that the liquid may come to

@@ -16,7 +16,7 @@ from .simd.vectors import WIDTH, Lanes, Vec, vec, zero_lanes
 
 
 class Grid(NamedTuple):
-    """It holds only numbers, so that a parallel loop or a shader can take it whole."""
+    """A grid holds only numbers, so that a parallel loop or a shader can take it whole."""
 
     x: float  # of the first node
     y: float
@@ -93,7 +93,7 @@ def interpolated_lanes(grid: Grid, values: Floats, cell: GridCell) -> Lanes:
 
 
 class Stencil:
-    """It has the eight nodes round each of some places (n, 3), in cells from the first node."""
+    """The eight nodes round each of some places (n, 3), given in cells from the first node."""
 
     def __init__(self, places: Floats, shape: Sequence[int]) -> None:
         first = np.minimum(places.astype(int), np.subtract(shape, 2))

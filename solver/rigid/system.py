@@ -1,4 +1,4 @@
-"""The order in which the solids' parts are stepped."""
+"""All the solids of a simulation, and the order in which they are stepped."""
 
 import numpy as np
 

@@ -13,7 +13,7 @@ from ..numerics.simd.vectors import Vec
 
 
 class SolidBvhs(NamedTuple):
-    """End to end, each in its solid's own frame."""
+    """The trees lie end to end, each in its solid's own coordinates."""
 
     corners: Floats
     boxes: Floats
@@ -33,7 +33,7 @@ class SolidBvhs(NamedTuple):
 
 @helper
 def bvh_of(bvhs: Any, solid: int) -> tuple[Floats, Floats]:
-    """One solid's corners and boxes.
+    """Return one solid's corners and boxes.
 
     Call it only from a `routine`. These views hold no reference, but a pass would release one.
     """
@@ -43,7 +43,7 @@ def bvh_of(bvhs: Any, solid: int) -> tuple[Floats, Floats]:
 
 @routine
 def nearest_surface(bvhs: Any, solid: int, point: Vec, reach: float) -> tuple[float, Vec, Vec]:
-    """The distance to a deforming solid, the nearest point of it, and that point's velocity."""
+    """Return the distance to a deforming solid, its nearest point, and that point's velocity."""
     corners, boxes = bvh_of(bvhs, solid)
     distance, closest, face = nearest(corners, boxes, point, reach)
     if distance == math.inf:

@@ -36,12 +36,13 @@ class Deformer:
         self, frame: int, shares: Floats, interval: float, bvhs: SolidBvhs, solid: int
     ) -> Floats:
         """Fit the BVH round its motion between two shares of a frame. Returns its bounds."""
-        bends, shapes = pieces(self._shapes, self.subframes, frame)
-        piece = np.searchsorted(bends, shares.mean()) - 1
+        turning_points, shapes = pieces(self._shapes, self.subframes, frame)
+        piece = np.searchsorted(turning_points, shares.mean()) - 1
         start, end = (self._mesh_of(shapes[piece + k]).vertices for k in (0, 1))
-        self._velocity = (end - start) / ((bends[piece + 1] - bends[piece]) * interval)
+        begins, ends = turning_points[piece], turning_points[piece + 1]
+        self._velocity = (end - start) / ((ends - begins) * interval)
         # A back end counts the seconds from here.
-        start = start + self._velocity * (shares[0] - bends[piece]) * interval
+        start = start + self._velocity * (shares[0] - begins) * interval
         self._start = start
         self._begun = shares[0] * interval
         self.top_speed = float(np.linalg.norm(self._velocity, axis=1).max())

@@ -31,7 +31,7 @@ class Hole(NamedTuple):
 
 
 class Enclosure:
-    """`mesh` must be wound alike."""
+    """What a mesh encloses. Its faces must agree about which side is out."""
 
     def __init__(self, mesh: Mesh) -> None:
         self.mesh = mesh
@@ -43,7 +43,7 @@ class Enclosure:
 
     @cached_property
     def holes(self) -> list[Hole]:
-        """Those that lead from the outside in. One that another part covers does not."""
+        """The holes that lead from the outside in. One that another part covers is left out."""
         if self.mesh.is_closed or not (rims := self._topology.holes()):
             return []
         shells = [int(self._topology.shells[each[0, 0]]) for each in rims]
@@ -69,7 +69,7 @@ class Enclosure:
         return Mesh.joined([self.mesh, *caps]) if caps else self.mesh
 
     def interior(self, without: frozenset[int] = frozenset()) -> Interior | None:
-        """Of all its shells but these."""
+        """Return the inside of its shells, `without` some. It is None if no shell is left."""
         if without not in self._interiors:
             mesh = self.mesh
             if without:
@@ -78,7 +78,7 @@ class Enclosure:
         return self._interiors[without]
 
     def is_single_layer(self, up: Floats) -> bool:
-        """Whether it is a sheet with a top side and an underside, such as ground or a bowl."""
+        """Tell whether it is a sheet with a top side and an underside, such as ground or a bowl."""
         seen = area_vectors(self.mesh.corners) @ up
         return bool(abs(seen.sum()) > max(SINGLE_LAYER * np.abs(seen).sum(), 1))
 
@@ -96,7 +96,7 @@ class Enclosure:
         return self._topology.shells[self._topology.triangles[:, 0]]
 
     def _sizes(self, caps: list[Mesh], shells: list[int]) -> tuple[Floats, Floats]:
-        """By shell, with its holes capped: the area A, and 3V/A, which is a ball's radius."""
+        """Return each capped shell's area A, and its thickness 3V/A, which is a ball's radius."""
         corners = Mesh.joined([self.mesh, *caps]).corners - self.mesh.bounds.mean(axis=0)
         shell = np.append(self.shells, np.repeat(shells, [len(cap.triangles) for cap in caps]))
         area = np.bincount(shell, np.linalg.norm(area_vectors(corners), axis=1)).astype(float)
@@ -104,7 +104,7 @@ class Enclosure:
 
 
 def _cap(edges: Floats) -> Mesh:
-    """A fan over a hole's edges (e, 2, 3)."""
+    """Make a fan of triangles over a hole's edges (e, 2, 3)."""
     middle = np.broadcast_to(edges.mean(axis=(0, 1)), (len(edges), 1, 3))
     return Mesh.of_corners(np.concatenate([edges[:, ::-1], middle], axis=1))
 

@@ -68,7 +68,7 @@ class Solid:
         return bool(on_frame(self.presence, frame))
 
     def is_free(self, frame: int) -> bool:
-        """Of a body, on the way from a frame to the next."""
+        """Tell whether a body moves freely on the way from a frame to the next."""
         is_dynamic = not self.rigid_body or on_frame(self.rigid_body.is_dynamic, frame + 1)
         return bool(frame >= self.release and self.is_present(frame) and is_dynamic)
 
@@ -83,7 +83,7 @@ class Solid:
         return self.whole or self._deformed[frame]
 
     def mouths(self, frame: int) -> list[tuple[int, Floats]]:
-        """The shell and the probes of each hole that is meant to let liquid in."""
+        """List the shell and the probes of each hole that is meant to let liquid in."""
         holes = self.enclosure(frame).holes if self.settings.inside == "AUTO" else []
         return [(hole.shell, hole.probes) for hole in holes if not hole.is_small]
 
@@ -126,7 +126,7 @@ def _common(part: Obstacle | Body, scene: Scene) -> dict[str, Any]:
 
 
 def _mended(part: Obstacle | Body, units: Units) -> Mesh:
-    """Wound alike, and with the holes closed that would sink a body, or that Solid rules out."""
+    """Wind a mesh's faces alike, and cap the holes that would sink a body or are not Solid."""
     whole, inside = Enclosure(wound_alike(units.mesh(part.mesh), SEAM_GAP)), part.settings.inside
     if inside == "SOLID" and (isinstance(part, Body) or not whole.is_landscape(units.gravity.up)):
         return whole.capped(only_small=False)
@@ -207,7 +207,7 @@ def _drive(body: Body, axes: Floats, pose: Floats, scene: Scene, units: Units) -
 
 
 def _within_tank(mesh: Mesh, poses: Floats, reach: Floats) -> Mesh | None:
-    """The faces that can ever matter, so that a ground plane a mile wide costs nothing."""
+    """Keep the faces that can ever matter, so that a ground plane a mile wide costs nothing."""
     tank = box_corners(reach[0] - 2 * BOUNDARY_SUPPORT, reach[1] + 2 * BOUNDARY_SUPPORT)
     seen = np.concatenate([transform(inverse, tank) for inverse in np.linalg.inv(poses)])
     low, high = seen.min(axis=0), seen.max(axis=0)

@@ -7,7 +7,7 @@ KERNEL_PLANE_INTEGRAL = 0.7
 SAMPLE_RADII = (1 / 3, 1 / 2)
 # The area past which a solid's radius grows, so that a landscape stays cheap. Chosen.
 SAMPLE_AREA_IN_RADII = 2e5
-# Over the liquid's density. Derived: about that of air in water.
+# A body's least density, over the liquid's. Derived: about that of air in water.
 MIN_BODY_DENSITY = 1e-3
 # The winding number in a hole. Derived: it is a half there, 0 outside and 1 inside.
 HOLE_WINDING = (0.2, 0.75)

@@ -37,7 +37,7 @@ class Placement(NamedTuple):
 
     @classmethod
     def of(cls, centre: Floats, rotation: Floats, bounds: Floats) -> "Placement":
-        """From origins (s, 3), rotations (s, 3, 3) and local bounds (s, 2, 3)."""
+        """Place solids by their origins (s, 3), rotations (s, 3, 3) and local bounds (s, 2, 3)."""
         middle = centre + np.einsum("sab,sb->sa", rotation, bounds[:, 0] + bounds[:, 1]) / 2
         half = np.einsum("sab,sb->sa", np.abs(rotation), bounds[:, 1] - bounds[:, 0]) / 2
         poses = np.concatenate([rotation, centre[:, None]], axis=1)
@@ -100,7 +100,7 @@ def local_box(pose: Pose, low: Vec, high: Vec) -> tuple[Vec, Vec]:
 
 @helper
 def bounds_of(points: Floats) -> tuple[Vec, Vec]:
-    """Of one or more points (n, 4)."""
+    """Return the low and the high corner of the box round one or more points (n, 4)."""
     low = high = load(points, 0)
     for i in range(len(points)):
         low, high = minimum(low, load(points, i)), maximum(high, load(points, i))

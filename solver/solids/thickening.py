@@ -19,9 +19,9 @@ class Thickened(NamedTuple):
 
 
 def thickened(mesh: Mesh, density: float, liquid: float, up: Floats) -> Thickened | None:
-    """Stretched along its own axes. None if it is thick enough.
+    """Stretch a body along its own axes, or return None if it is thick enough.
 
-    One that floats in the `liquid`'s density keeps the height of its middle over the water.
+    A body that floats in the `liquid`'s density keeps the height of its middle over the water.
     """
     areas, middles = mesh.areas, mesh.corners.mean(axis=1)
     centre = np.average(middles, axis=0, weights=areas)

@@ -13,7 +13,7 @@ from .parameters import MAX_DRAG
 
 
 class Track:
-    """An animated part's. Between two poses, the origin moves straight and the axes turn."""
+    """An animated part's path. Between two poses, the origin moves straight and the axes turn."""
 
     def __init__(
         self, poses: Floats, intervals: Floats, subframes: Subframes | None = None
@@ -23,16 +23,16 @@ class Track:
         self._pieces = (np.empty(0), np.empty(0), np.empty(0))
 
     def velocity(self, frame: int, seconds: float) -> Floats:
-        """(6,) linear and angular. Once its poses end, it stands still."""
+        """Return the linear and angular velocity (6,). Once its poses end, it stands still."""
         return self._piece(frame, seconds)[2]
 
     def pose(self, frame: int, seconds: float) -> Floats:
-        """The pose some seconds after a frame, counted from 0."""
+        """Return the pose some seconds after a frame, counted from 0."""
         begun, start, velocity = self._piece(frame, seconds)
         return moved(start, velocity * (seconds - begun))
 
     def _piece(self, frame: int, seconds: float) -> tuple[float, Floats, Floats]:
-        """When it began, and its first pose and its velocity."""
+        """Return the starting time, first pose and velocity of the straight piece at a time."""
         if frame != self._frame:
             shares, poses = pieces(self.poses, self.subframes, frame)
             times = shares * on_frame(self._intervals, frame)
@@ -51,7 +51,7 @@ def placed_track(
     intervals: Floats,
     units: Units,
 ) -> Track:
-    """In spacings, of what starts at the pose `first` and moves as these in the world do."""
+    """Make a track in solver units that starts at `first`, and moves as the world's `poses` do."""
     world = np.eye(4)[None] if poses is None else poses
     own = np.linalg.inv(units.poses(world[0])) @ first
     if subframes:
@@ -60,7 +60,7 @@ def placed_track(
 
 
 class Dragged(Track):
-    """Goes where it is told, a frame at a time."""
+    """A track for Live, which goes where it is told, a frame at a time."""
 
     def __init__(self, first: Floats) -> None:
         super().__init__(first[None], np.ones(1))
@@ -69,7 +69,7 @@ class Dragged(Track):
         self._velocity = np.zeros(6)
 
     def head_for(self, move: Floats, seconds: float, radius: float) -> None:
-        """In the next frame, to a `move` (4, 4) from its first pose, or a part of the way."""
+        """In the next frame, go towards a `move` (4, 4) from its first pose, by up to MAX_DRAG."""
         way = move_between(self._end, move @ self.poses[0])
         swept = math.hypot(*way[:3]) + radius * math.hypot(*way[3:])
         way *= min(MAX_DRAG / swept, 1.0) if swept > 1e-6 else 0.0

@@ -105,7 +105,7 @@ class Driver:
     """
 
     def __init__(self, run: Run) -> None:
-        """The bodies stand where they were modelled."""
+        """Set up, while the bodies still stand where they were modelled."""
         self.run = run
 
     def locate(self) -> None:

@@ -35,7 +35,7 @@ class StepStats(NamedTuple):
 
 
 class Stepper(Run):
-    """It has no particles until `start` or `restore`."""
+    """A run that can be stepped. It has no particles until `start` or `restore`."""
 
     def __init__(self, scene: Scene, backend_type: BackendType, units: Units | None = None) -> None:
         super().__init__(scene, units or Units(scene), backend_type)

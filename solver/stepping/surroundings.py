@@ -1,4 +1,4 @@
-"""Each particle's neighbours between two poses, and the solids that lie between them."""
+"""Each particle's neighbours on a frame, and the solids that lie between them."""
 
 import math
 from typing import NamedTuple

@@ -16,7 +16,7 @@ _CARRIERS = {4: np.uint32, 16: np.complex128}
 
 
 def reorder(particles: Particles, order: Ints) -> None:
-    """In place. Those that `order` (m,) leaves out are removed."""
+    """Put the particles in an `order` (m,), in place. Those that it leaves out are removed."""
     pairs: dict[int, list[NDArray[Any]]] = {size: [] for size in _CARRIERS}
     for name, old in vars(particles).items():
         if (size := old[:1].nbytes) in _CARRIERS:

@@ -42,13 +42,13 @@ class Step(BaseStep):
 
     @cached_property
     def fluid(self) -> Floats:
-        """Each particle's row (n, 4) of `Materials.table`, once they are sorted; or one for all."""
+        """Each sorted particle's row (n, 4) of `Materials.table`, or one row if all are alike."""
         table = self.units.materials.table
         return table.take(self.particles.source, axis=0) if self.units.materials.is_mixed else table
 
     @cached_property
     def is_ghost(self) -> Flags:
-        """(n,) once they are sorted, in an open sea. They meet no solid, and have no constraint."""
+        """Which sorted particles (n,) are ghosts. Those meet no solid, and have no constraint."""
         return self.particles.source == self.units.materials.ghost
 
     @cached_property

@@ -32,7 +32,7 @@ def finish_sweep(step: Step, inverse_dt: float, weight: float, unit: float, swee
 
 
 def request_impulses(step: Step, unit: float) -> Callable[[], Floats]:
-    """All (s, 6) that the bodies have had in the step so far."""
+    """Ask for the impulses (s, 6) that the bodies have had in the step so far."""
     if not step.boundaries.bodies:
         return lambda: np.zeros_like(step.solids.impulse)
     received = step.queue.request("bodies", step.resident.solids.count)

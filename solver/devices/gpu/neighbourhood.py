@@ -85,7 +85,7 @@ class Neighbourhood:
         return False
 
     def _list_couplings(self, points: str) -> None:
-        """Sorted by body, and with the Jacobians of pressure."""
+        """List the contacts with free bodies, sorted by body, and find their Jacobians."""
         if not self.couplings:
             return
         queue, count, solids = self._queue, len(self._particles), self._solids.count
@@ -103,7 +103,7 @@ class Neighbourhood:
 
 
 def reserve_room(queue: Queue, count: int) -> None:
-    """What a step of so many particles needs in any case."""
+    """Reserve the buffers that every step of so many particles needs."""
     for name in _FOR_EACH_PARTICLE:
         queue.reserve(name, count)
     queue.reserve("contacts", math.ceil(count * _CONTACTS_AT_FIRST))
@@ -112,7 +112,7 @@ def reserve_room(queue: Queue, count: int) -> None:
 
 
 def _reserve_pairs(queue: Queue, count: int, spilled: Floats | None) -> bool:
-    """Says whether there was room already."""
+    """Make room for the rows and what has `spilled`. Returns whether there was room already."""
     before = queue.allocated
     for page, first in enumerate(range(0, count, queue.page)):
         rows = groups_of(min(count - first, queue.page)) * GROUP
@@ -122,7 +122,7 @@ def _reserve_pairs(queue: Queue, count: int, spilled: Floats | None) -> bool:
 
 
 def _cells_round(bounds: Floats, count: int) -> tuple[Cells, int]:
-    """The shaders' `Cells` for a box (2, 3), and how many keys they have."""
+    """Return the shaders' `Cells` for a box (2, 3), and how many keys they have."""
     corner = (np.floor(bounds[0] / SUPPORT) - 1) * SUPPORT
     nx, ny, nz = ((bounds[1] - corner) / SUPPORT + 2.01).astype(int).tolist()
     longest = _CELLS_A_PARTICLE * count + _LEAST_CELLS

@@ -20,7 +20,7 @@ _NO_EXTREMES = Extremes(0.0, 0.0, np.array([[np.inf] * 3, [-np.inf] * 3]))
 
 
 class DeviceParticles:
-    """Removed ones keep their places until the next sort, so more may be `stored`."""
+    """Removed particles keep their places until the next sort, so `stored` may pass the length."""
 
     def __init__(self, queue: Queue) -> None:
         self._queue = queue
@@ -85,12 +85,12 @@ class DeviceParticles:
 
 
 def _numbers(words: Ints) -> Floats:
-    """Undoes the shaders' `ordered`."""
+    """Turn words that the shaders' `ordered` has made back into numbers."""
     return np.where(words >> 31, words & 0x7FFFFFFF, ~words).astype(np.uint32).view(np.float32)
 
 
 def _members(attributes: NDArray[Any], like: Particles) -> dict[str, NDArray[Any]]:
-    """Views of them in the types of the particle arrays, which the shaders may take as words."""
+    """View the attributes in the particle arrays' own types. The shaders may see bare words."""
     layout: Any = attributes.dtype.fields
     arrays = {name: getattr(like, name) for name in attribute_names()}
     return {

@@ -56,7 +56,7 @@ fn list_neighbours(i: u32, cells: Cells, row: Row) -> vec2f {
     return vec2f(f32(count), density);
 }
 
-// Also ρ_i = Σ_j W_ij + Σ_s λ_is. Returns max(ρ − 1, 0).
+// Lists a particle's neighbours, and finds ρ_i = Σ_j W_ij + Σ_s λ_is. Returns max(ρ − 1, 0).
 // If the spill has no room, the host enlarges it and searches again.
 fn find_neighbours(i: u32, cells: Cells) -> vec4f {
     var row = Row(row_start(i), ROW_ROOM, 0);

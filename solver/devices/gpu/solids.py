@@ -19,7 +19,7 @@ _BUCKETS_A_CELL = 4
 
 
 class DeviceSolids:
-    """An obstacle's frame is moved to the middle of its mesh: float32 cannot hold a far origin."""
+    """Float32 cannot hold a far origin, so an obstacle's is moved to the middle of its mesh."""
 
     def __init__(self, queue: Queue, boundaries: Boundaries) -> None:
         self._queue = queue
@@ -46,7 +46,7 @@ class DeviceSolids:
         queue.write("solids", rows)  # Trees deform before there is liquid to place them for.
 
     def begin_frame(self) -> None:
-        """Take the deforming solids' motion through it."""
+        """Upload the deforming solids' trees, with their motion through the new frame."""
         self._seconds = 0.0
         for solid in self._deforming:
             offset = 16 * int(self._rows["tree"]["boxes"][solid])
@@ -74,7 +74,7 @@ class DeviceSolids:
             self._queue.write("solids", rows)
 
     def _place_poses(self, rows: NDArray[Any], motion: Motion) -> Floats:
-        """Returns how far each origin was moved."""
+        """Write the poses into `rows`, and return how far each origin was moved."""
         poses = motion.poses.reshape(-1, 4, 3)
         arms = np.einsum("sab,sb->sa", poses[:, :3], self._middles)
         rows["x"], rows["y"], rows["z"] = poses[:, :3].swapaxes(0, 1)
@@ -105,7 +105,7 @@ class DeviceSolids:
 
 
 def _hash_table(lowest: Floats, solid: Ints, cells: int) -> Ints:
-    """As `samples_round` reads it. A sample reaches into eight cells, from its `lowest` (m, 3)."""
+    """Build what `samples_round` reads. A sample reaches eight cells, from its `lowest` (m, 3)."""
     buckets, count = _BUCKETS_A_CELL << cells.bit_length(), max(len(solid), 1)
     members = []
     for offset in box_corners(np.zeros(3), np.ones(3)):

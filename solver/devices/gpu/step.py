@@ -56,7 +56,7 @@ class Step(BaseStep):
         self.speed = max(conditions.scales.characteristic_speed, 1e-3 / conditions.dt)
 
     def each(self, kernel: str, *arguments: object, **bound: str) -> None:
-        """Run it for every particle."""
+        """Run a kernel for every particle."""
         self.queue.run(kernel, self.count, *arguments, partial=0, **bound)
 
     def uploaded(self, name: str, source: Source, pack: Callable[[Source], NDArray[Any]]) -> str:

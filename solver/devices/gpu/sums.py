@@ -17,7 +17,7 @@ RUNNING = 0  # The first stage of an `Iteration`.
 
 
 def groups_of(count: int) -> int:
-    """How many partial sums so many items leave."""
+    """Count the workgroups that so many items take. Each leaves one partial sum."""
     return -(-count // GROUP)
 
 
@@ -61,7 +61,7 @@ def iterate(
 
 
 def clear_counts(queue: Queue, keys: int, items: int) -> None:
-    """Before items enter their keys."""
+    """Prepare the counting sort's buffers, before the items enter their keys."""
     queue.reserve("entries", items)
     queue.reserve("arrivals", items)
     queue.clear("counts", _levels(keys)[-1] + 1)
@@ -78,7 +78,7 @@ def scan_counts(queue: Queue, keys: int) -> None:
 
 
 def _levels(keys: int) -> list[int]:
-    """Where each level of the scan starts, and where the last ends."""
+    """List where each level of the scan starts, and where the last ends."""
     edges = [0, keys + 1]
     while (length := edges[-1] - edges[-2]) > SCAN_BLOCK:
         edges.append(edges[-1] + -(-length // SCAN_BLOCK))

@@ -39,7 +39,7 @@ var<storage> status: Status;
 var<workgroup> addends: array<vec4f, GROUP>;
 var<workgroup> subtotals: array<vec4f, 8>;
 
-// Over a workgroup, all of whose lanes must call it.
+// Sums a value over a workgroup, all of whose lanes must call it.
 fn group_sum(lane: u32, value: vec4f) -> vec4f {
     addends[lane] = value;
     workgroupBarrier();
@@ -57,7 +57,7 @@ fn group_sum(lane: u32, value: vec4f) -> vec4f {
 
 var<workgroup> verdict: u32;
 
-// The first lane's `condition`, for all lanes. WGSL allows a barrier only where it can prove that
+// Gives all lanes the first's `condition`. WGSL allows a barrier only where it can prove that
 // every lane arrives, and it does not take a value from a buffer or a sum as the same in all.
 fn agreed(lane: u32, condition: bool) -> bool {
     if lane == 0 {
@@ -81,7 +81,7 @@ fn find_total(group: u32, lane: u32, count: u32) {
     }
 }
 
-// A word that rises with the number, and is above 0.
+// Returns a word that rises with the number, and is above 0.
 fn ordered(value: f32) -> u32 {
     let bits = bitcast<u32>(value);
     return select(bits | 0x80000000u, ~bits, bits >= 0x80000000u);

@@ -6,7 +6,7 @@ from ...definitions.arrays import Floats
 
 
 class FieldLaw(NamedTuple):
-    """It has a `Field`'s form, and then its FIELD_VALUES on one frame, in SI units."""
+    """A field's law has the `Field`'s form, and then its FIELD_VALUES on one frame, in SI units."""
 
     kind: int  # in FIELD_KINDS
     shape: int  # in FIELD_SHAPES

@@ -18,7 +18,7 @@ class GuideSpeeds(NamedTuple):
 
 
 class ActiveGuide(NamedTuple):
-    """It is as at the step's start."""
+    """A guide that acts, as it stands at the step's start."""
 
     nodes: GuideNodes
     speeds: GuideSpeeds

@@ -19,7 +19,7 @@ _SKIN = 3.0  # Spacings round a filled shape in which it acts, however short its
 
 
 class Guidance:
-    """It follows one guide through a run."""
+    """One guide's grid of velocities, and where that stands at any time of a run."""
 
     def __init__(self, guide: Guide, run: Run) -> None:
         self._index = run.scene.guides.index(guide)

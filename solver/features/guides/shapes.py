@@ -1,4 +1,4 @@
-"""What each kind of guide asks of the liquid round it. It is along its own axes, in spacings."""
+"""What each kind of guide asks of the liquid round it, along its own axes and in spacings."""
 
 from typing import NamedTuple
 

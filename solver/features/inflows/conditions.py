@@ -6,7 +6,7 @@ from ...definitions.arrays import Flags, Floats
 
 
 class Nozzle(NamedTuple):
-    """It is an open inflow at the step's start, which pours along its Z."""
+    """An open inflow, as it stands at the step's start. It pours along its Z."""
 
     pose: Floats  # (4, 3) with its origin at the mask's low corner
     velocity: Floats  # (1, 6) its own

@@ -29,7 +29,7 @@ def add_emission(step: Step, scale: float, rates: Floats) -> None:
 
 
 def cap_density(position: Floats, nozzles: list[Nozzle], most: float, density: Floats) -> None:
-    """Cap it round each inflow, where a new layer would strike compressible liquid as a shock."""
+    """Cap the density round each inflow, or a new layer would send a shock into the liquid."""
     for nozzle in nozzles:
         _cap_density(nozzle, most, position, density)
 

@@ -20,7 +20,7 @@ _NEAR = 12.0  # Spacings.
 
 
 class Crowd:
-    """It holds the particles in and round a box (2, 3), and is asked about points in that box."""
+    """The particles in and round a box (2, 3), sorted to answer queries about points in it."""
 
     def __init__(self, position: Floats, box: Floats) -> None:
         low, high = box[0] - SUPPORT, box[1] + SUPPORT

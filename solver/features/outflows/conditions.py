@@ -8,7 +8,7 @@ from ...geometry.mesh import Mesh
 
 
 class Outlet(NamedTuple):
-    """It is an open outflow at the step's end."""
+    """An open outflow, as it stands at the step's end."""
 
     mesh: Mesh  # about its pose
     bvh: Bvh

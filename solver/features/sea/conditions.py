@@ -13,7 +13,7 @@ class WaveNodes(NamedTuple):
 
 
 class OpenSea(NamedTuple):
-    """It is as at the step's end. Its boxes (2, 3) are of rest positions."""
+    """The sea as it stands at the step's end. Its boxes (2, 3) are of rest positions."""
 
     nodes: WaveNodes
     patch: Floats

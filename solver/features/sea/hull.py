@@ -27,7 +27,7 @@ _SKYWARDS = np.array([(x, y, 1) for x in (-3, -1, 0, 1, 3) for y in (-3, -1, 0, 
 
 
 class Hull(NamedTuple):
-    """It lies along the body's axes, about its centre of mass. n points into the water."""
+    """A hull lies along the body's axes, about its centre of mass. n points into the water."""
 
     nodes: Floats  # (m, 3)
     outside: Floats  # (m, 6) ∫ φ·n dA and ∫ φ·r × n dA, over the faces that the sea can reach

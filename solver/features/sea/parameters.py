@@ -22,7 +22,7 @@ SEA_STRAY = 1.2
 SEA_ZONE_SHARE, SEA_DAMPING = 0.2, 3.0
 # The level is measured this far over and under the surface. Derived: four layers of the lattice.
 SEA_LEVEL_LAYER = 3.666
-# The error in it that is let be, and the share of any more that is mended while a long wave crosses
+# The level's tolerance, and the share of any further error that is mended while a long wave crosses
 # the patch. Calibrated: `sea_level`.
 SEA_LEVEL_TOLERANCE, SEA_LEVEL_RATE = 0.04, 1.0
 # Beyond the patch: a body's damping over √(g·size), and its most samples. Chosen.

@@ -13,7 +13,7 @@ from .spectrum import Spectrum
 
 
 class Patch:
-    """It is a box of the lattice's cells, and moves a cell at a time.
+    """The patch is a box of the lattice's cells, and moves a cell at a time.
 
     A time is given as the seconds `ahead` of the run's.
     """

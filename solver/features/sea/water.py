@@ -12,7 +12,7 @@ from ...model.description import Description
 from ...parts import Liquid, Ocean, Tank
 from ..waves.theory import waves_of
 
-_SAME = 1e-6  # Of the tank's size.
+_SAME = 1e-6  # Meshes count as the same within this share of the tank's size.
 
 
 def with_sea(scene: Description) -> tuple[Liquid, ...]:

@@ -24,7 +24,7 @@ from .parameters import VISCOSITY_MAX_ITERATIONS, VISCOSITY_TOLERANCE
 
 
 class _System(NamedTuple):
-    """With the pairs, it gives the matrix A of the left side."""
+    """Together with the pairs, these give the matrix A of the left side."""
 
     position: Floats  # (n, 4) and each particle's share of μ, if they differ
     fluid: Floats  # as in `Step`

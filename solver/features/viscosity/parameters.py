@@ -1,6 +1,6 @@
 """The numerical parameters of implicit viscosity."""
 
-# Of conjugate gradients' first residual, in which jitter outweighs the flow. Calibrated: `film`.
+# The share of the first residual that is left. Jitter outweighs the flow in it. Calibrated: `film`.
 VISCOSITY_TOLERANCE = 0.005
-# Chosen.
+# The most steps of conjugate gradients. Chosen.
 VISCOSITY_MAX_ITERATIONS = 200

@@ -32,14 +32,14 @@ class Confinement(NamedTuple):
     froudes: tuple[float, float]  # at which they end
 
     def grid(self, low: Floats, high: Floats, count: int) -> tuple[Floats, float, Ints]:
-        """Its corner, cell and nodes (3,), round so many particles. It has a rim with no liquid."""
+        """Return the corner, cell and nodes (3,) of a grid round the liquid, with an empty rim."""
         cell = max(self.least_cell, ((high - low).prod() / count) ** (1 / 3))
         corner = (np.floor(low / cell) - 1) * cell
         return corner, cell, ((high - corner) / cell + 3.001).astype(int)
 
 
 def confinement_due(step: BaseStep) -> Confinement | None:
-    """Its grid is coarse, so it acts only once in several steps, for all of their time."""
+    """Return the confinement if it is due. Its grid is coarse, so several steps share one."""
     pending, depth = step.remembered("confinement_time"), step.scales.depth
     pending += step.dt
     setting, wave_speed = step.settings.vorticity, math.sqrt(step.gravity.g * depth)

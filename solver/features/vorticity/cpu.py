@@ -35,7 +35,7 @@ def apply(step: Step) -> None:
 
 
 def _confine(particles: Particles, due: Confinement) -> None:
-    """It adds no momentum."""
+    """Kick the particles, less the mean kick, so that the liquid gains no momentum."""
     position, velocity = particles.position, particles.velocity
     corner, cell, (nx, ny, nz) = due.grid(*_bounds(position), len(position))
     grid, mass = Grid(corner[None], cell, nx, nx * ny), np.zeros(nx * ny * nz)
@@ -61,7 +61,7 @@ def _bounds(position: Floats) -> tuple[Floats, Floats]:
 
 @helper
 def _difference(values: Floats, mass: Floats, node: int, stride: int) -> Vec:
-    """The change of values (m, 3) over a cell. A difference counts where it lies in liquid."""
+    """Return the change of values (m, 3) over a cell. Each side counts by the liquid it has."""
     before, after = min(mass[node], mass[node - stride]), min(mass[node], mass[node + stride])
     low, here, high = load(values, node - stride), load(values, node), load(values, node + stride)
     change = (here - low) * before + (high - here) * after
@@ -94,7 +94,7 @@ def _find_confinement(
 
 @helper
 def _locate(grid: Grid, point: Vec) -> tuple[int, Vec]:
-    """The lowest node of a point's cell, and how far across the cell the point lies."""
+    """Return the lowest node of a point's cell, and how far across the cell the point lies."""
     at = (point - load(grid.corner, 0)) * (1 / grid.cell)
     x, y, z = int(at.x), int(at.y), int(at.z)
     return x + grid.row * y + grid.sheet * z, vec(at.x - x, at.y - y, at.z - z)
@@ -102,7 +102,7 @@ def _locate(grid: Grid, point: Vec) -> tuple[int, Vec]:
 
 @helper
 def _corner(grid: Grid, across: Vec, which: int) -> tuple[int, float]:
-    """How far on from a cell's lowest node one of its eight is, and its trilinear weight."""
+    """Return the offset of one of a cell's eight nodes from its lowest, and its weight."""
     x, y, z = which & 1, which >> 1 & 1, which >> 2
     weight = abs((1 - x - across.x) * (1 - y - across.y) * (1 - z - across.z))
     return x + grid.row * y + grid.sheet * z, weight

@@ -49,7 +49,7 @@ fn average_node(node: u32) -> vec4f {
     return sum;
 }
 
-// The velocity and |ω|.
+// Returns a node's velocity, or else |ω| in the fourth lane.
 fn node_values(node: u32, has_curl: bool) -> vec4f {
     if has_curl {
         return vec4f(0, 0, 0, length(nodes[node].curl));
@@ -57,7 +57,7 @@ fn node_values(node: u32, has_curl: bool) -> vec4f {
     return vec4f(nodes[node].velocity, 0);
 }
 
-// The change over a cell. A difference counts where it lies in liquid.
+// Returns the change over a cell. Each side counts by the liquid that it has.
 fn difference(node: u32, stride: u32, has_curl: bool) -> vec4f {
     let before = min(nodes[node].mass, nodes[node - stride].mass);
     let after = min(nodes[node].mass, nodes[node + stride].mass);
@@ -96,7 +96,7 @@ fn find_confinement(node: u32, grid: CoarseGrid, strengths: vec2f, froudes: vec2
     return vec4f(kick, 1) * mass;
 }
 
-// Less the mean, so that it adds no momentum.
+// Kicks a particle, less the mean kick, so that the liquid gains no momentum.
 fn add_confinement(i: u32, grid: CoarseGrid) {
     let at = (position[i].xyz - grid.corner) / grid.cell;
     var kick = status.total.xyz / -status.total.w;

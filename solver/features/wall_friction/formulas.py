@@ -8,7 +8,7 @@ from .parameters import ADHESION_DEFICIT_GAIN, ADHESION_PROXIMITY_GAIN
 
 
 class WallExchange(NamedTuple):
-    """It is what a solid that does not yield takes from a particle of unit mass."""
+    """What a solid that does not yield takes from a particle of unit mass."""
 
     direction: Vec
     impulse: float

@@ -17,7 +17,7 @@ _OFF_CENTRE = 0.5123  # Where a line lies in its cell. The very centre is often 
 
 
 class StillWater(NamedTuple):
-    """Both are shares of the tank's height."""
+    """The level and the depth are shares of the tank's height."""
 
     level: float  # over the tank's floor
     depth: float  # beside the wave maker

@@ -102,7 +102,7 @@ def _corners(points: Floats, faces: Ints, face: int) -> tuple[Vec, Vec, Vec]:
 
 @routine
 def _nearest_seen(points: Floats, faces: Ints, first: int, end: int, i: int) -> tuple[int, float]:
-    """Of these faces, the nearest that point i lies over, and its distance; or 0 if there is none.
+    """Return the nearest of these faces that point i lies over, and its distance, or −1 and 0.
 
     This is the distance to the triangle. That to its plane would let a thin body lose its rim.
     """

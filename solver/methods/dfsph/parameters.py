@@ -14,7 +14,7 @@ MAX_DENSITY_IMPULSE, MAX_DENSITY_DISPLACEMENT = 0.12, 0.3
 DFSPH_MIN_SWEEPS, DFSPH_MAX_SWEEPS = 2, 200
 # The density solve's mean residual. Calibrated: `test_the_density_solve_converges_on_a_crowd`.
 DENSITY_TOLERANCE = 1e-3
-# ω, of the divergence solve and of the density solve. Calibrated: `calm`, `kleefsman`.
+# The relaxation ω of the divergence solve and the density solve. Calibrated: `calm`, `kleefsman`.
 DIVERGENCE_RELAXATION, DENSITY_RELAXATION = 1.35, 0.6
 # The density solve's warm-start factor. Calibrated: `calm`.
 DENSITY_WARM_START = 0.6
@@ -45,7 +45,7 @@ MOMENT_REGULARISER = 1e-3
 DAMPING_IN_FLOW, DAMPING_OF_JITTER = 0.01, 0.45
 # The floor of 1/α, for a particle with no neighbours. Chosen.
 MIN_INVERSE_ALPHA = 0.1
-# DFSPH's ω, and its first β. Calibrated: `calm`, `deep_pools`.
+# The GPU's relaxation ω, and its first momentum β. Calibrated: `calm`, `deep_pools`.
 JACOBI_RELAXATION, JACOBI_MOMENTUM = 0.45, 0.6
 # The density solve's shares of those. Calibrated: `test_the_density_solve_converges_on_a_crowd`.
 JACOBI_DENSITY_SHARE, JACOBI_DENSITY_MOMENTUM = 1.0, 0.5

@@ -72,7 +72,7 @@ fn push_positions(i: u32) {
     predicted[i] = vec4f(x_i - change, 0);
 }
 
-// v = Δx/dt.
+// Takes the velocity v = Δx/dt, and the pressure, from the solution.
 fn read_positions(i: u32, dt: f32) {
     set_velocity(i, (predicted[i].xyz - position[i].xyz) / dt);
     attributes[i].pressure = (terms[i].warm + impulses[i].reached) / (dt * dt);

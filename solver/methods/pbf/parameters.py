@@ -12,7 +12,7 @@ PBF_VISCOUS_CFL = 0.4
 PBF_WARM_START = 0.4
 # ξ, which regularises the multiplier's divisor. Calibrated: `calm`, `preview`.
 PBF_CONSTRAINT_FORCE_MIXING = 0.15
-# ω. Calibrated: `preview`.
+# The over-relaxation ω of each constraint. Calibrated: `preview`.
 PBF_OVER_RELAXATION = 1.3
 # Poly6 counts disordered particles lower than a lattice of the same volume. Calibrated: `calm`.
 PBF_REST_DENSITY = 0.995
@@ -31,14 +31,14 @@ PBF_MAX_PROBE = 0.3
 # The slip in a step past which a pair is damped, as one that outruns its neighbours is pushed on by
 # them all. Calibrated: `test_pbf_flings_no_particle_out_of_a_dam_break`.
 PBF_FREE_SLIP = 0.5
-# k, over the square of that same speed.
+# The artificial pressure k, over the square of the greater of U and the wave speed.
 # Calibrated: `test_pbf_does_not_explode_under_a_fast_slab`.
 PBF_ARTIFICIAL_PRESSURE = 0.5
 # The artificial pressure's reference. Derived: h² − Δq², for Δq = 0.2h.
 PBF_ARTIFICIAL_REFERENCE = 3.84
 # XSPH's least rate, over U. Calibrated: `calm`.
 XSPH_RATE = 0.05
-# ν at a rate of 1. Derived: Σ r² W / 6 on the lattice, for Poly6.
+# The viscosity ν that XSPH gives at a rate of 1. Derived: Σ r² W / 6 on the lattice, for Poly6.
 XSPH_VISCOSITY = 0.19
 # The GPU's first ω and β, and the sweeps for one iteration. Calibrated: `calm`, `archimedes`.
 PBF_JACOBI_START, PBF_JACOBI_SWEEPS = (0.6, 0.6), 2

@@ -61,7 +61,7 @@ def choose_active(step: Step) -> None:
 
 
 def find_pressure(step: Step) -> None:
-    """Find it from the equation of state. The bodies take their side of it at once."""
+    """Find the pressure from the equation of state. The bodies take their side of it at once."""
     conditions, settings, units = step.conditions, step.settings, step.units
     particles, near, solids = step.particles, step.near, step.solids
     damping = settings.artificial_viscosity, SHEAR_GAIN * step.explicit_viscosity

@@ -32,9 +32,9 @@ WCSPH_NEIGHBOUR_RATE = 0.49
 WCSPH_INFLOW_DENSITY = 1.01
 # The p/ρc² past which pressure rises only by closing in. Calibrated: `squeezing`.
 WCSPH_PRESSURE_LIMIT = 0.02
-# Times c and a spacing. It damps sound and leaves shear alone. Calibrated: `calm`.
+# The bulk viscosity over c. It damps sound and leaves shear alone. Calibrated: `calm`.
 WCSPH_BULK_VISCOSITY = 0.15
-# ν over α·c. Paper: Monaghan (2005), 1/(2d + 4) in d dimensions.
+# The artificial viscosity ν, over α·c. Paper: Monaghan (2005), 1/(2d + 4) in d dimensions.
 ARTIFICIAL_VISCOSITY_FACTOR = 0.1
 # Symmetric sweeps over the contacts with bodies. Calibrated: `light_and_heavy`.
 WCSPH_COUPLING_SWEEPS = 2

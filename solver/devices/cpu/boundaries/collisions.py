@@ -207,7 +207,7 @@ def _inelastic_hit(
 
 @parallel
 def _resolve(swept: SweptSolids, paths: _Paths, motion: Motion) -> int:
-    """Returns how many particles were pinched or hit a body; `_resolve_in_turn` sees to those."""
+    """Resolve what can be done in parallel, and count the particles left to `_resolve_in_turn`."""
     unfinished = 0
     for turn in prange(chunks(len(paths.start))):
         nearby = np.empty(len(swept.bounds) // 2, np.int64)

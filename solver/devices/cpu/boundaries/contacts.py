@@ -143,7 +143,7 @@ def _count_overlaps_once(contacts: Contacts, i: int) -> None:
 
 @parallel
 def _find(query: _Query, samples: Samples, bvhs: SolidBvhs, found: Contacts, longest: int) -> int:
-    """Returns the most solids that one particle touches, if that is over one."""
+    """Fill `found`. Returns the most solids that one particle touches, if that is over one."""
     most = 0
     for turn in prange(chunks(len(query.position))):
         lists = np.empty(len(query.boxes) // 2, np.int64), np.empty(longest + WIDTH, np.uint32)

@@ -4,7 +4,7 @@
 var<workgroup> group_bounds: array<atomic<u32>, 6>;  // `ordered`, and the low corner negated
 var<workgroup> nearby_bits: array<atomic<u32>, 4>;
 
-// Round each lane's box.
+// Finds the bounds round the boxes of all the lanes.
 fn bound_group(lane: u32, low: vec3f, high: vec3f) {
     if lane < 6 {
         atomicStore(&group_bounds[lane], 0u);
@@ -16,7 +16,7 @@ fn bound_group(lane: u32, low: vec3f, high: vec3f) {
     }
 }
 
-// A bit for each of the GROUP solids from `first` on, set if its box meets those bounds.
+// Returns a bit for each of the GROUP solids from `first` on, set if its box meets those bounds.
 fn nearby_solids(lane: u32, first: u32) -> vec4u {
     workgroupBarrier();
     if lane < 4 {

@@ -22,7 +22,7 @@ _PORTABLE = {
 _KINDS = {"DiscreteGPU": "discrete", "IntegratedGPU": "integrated", "CPU": "software"}
 _PREFERRED = ("discrete", "integrated", "other", "software")
 _LARGEST_BINDING = 2**31 - 256
-_USABLE = 0.95  # Of a budget. The rest is for the driver, and for the allocator's gaps.
+_USABLE = 0.95  # The driver and the allocator's gaps take the rest of a budget.
 _UNIFIED_SHARE = 2 / 3  # Chosen: what Apple's GPU may take of the memory that it shares.
 
 # OpenGL would be offered where there is no driver, and Direct3D's compiler refuses barriers in
@@ -48,7 +48,7 @@ class Adapter(NamedTuple):
             raise DeviceError(f'The graphics card "{self.name}" would not open; {cure}') from error
 
     def memory_budget(self) -> int:
-        """The bytes that buffers may take. Past that, a driver would swap rather than refuse."""
+        """Return the bytes that buffers may take. Past that, a driver would swap, not refuse."""
         info, is_vulkan = self.handle.info, self.api == "Vulkan"
         heaps = heaps_of(info["vendor_id"], info["device_id"]) if is_vulkan else []
         budgets = [each.budget for each in heaps if each.is_on_card or self.kind != "discrete"]
@@ -56,7 +56,7 @@ class Adapter(NamedTuple):
 
 
 def list_adapters() -> list[Adapter]:
-    """The best first."""
+    """List the adapters, with the most preferred kind first."""
     found = []
     for each in wgpu.gpu.enumerate_adapters_sync():
         info, limits = each.info, each.limits

@@ -16,6 +16,6 @@ class Demand(NamedTuple):
 
     @property
     def memory(self) -> int:
-        """Bytes."""
+        """The bytes that all its buffers take."""
         liquid = BYTES_A_PARTICLE * self.particles + BYTES_A_CONTACT * self.contacts
         return liquid + _BYTES_A_SAMPLE * self.samples + _BYTES_A_TRIANGLE * self.triangles

@@ -67,5 +67,5 @@ class Device:
 
 @cache
 def open_device() -> Device:
-    """One for the process."""
+    """Open the chosen adapter, once for the whole process."""
     return Device(choose_adapter())

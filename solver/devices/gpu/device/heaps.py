@@ -81,7 +81,7 @@ class _Budget(Structure):
 
 
 def heaps_of(vendor: int, device: int) -> list[Heap]:
-    """The heaps of the first card with these PCI numbers. Empty if Vulkan 1.1 does not know it."""
+    """List the heaps of the first card with these PCI numbers, if Vulkan 1.1 knows one."""
     try:
         vulkan = ctypes.CDLL(_LOADER)
     except OSError:

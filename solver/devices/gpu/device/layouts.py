@@ -19,12 +19,12 @@ def buffer_type(name: str) -> str:
 
 @cache
 def element_of(buffer: str) -> Dtype:
-    """Of a buffer that is an array. One that is a struct ends before its array of no set length."""
+    """Return the type of a buffer's element. A struct ends before its array of no set length."""
     return _layout(re.sub(r"^array<(.*)>$", r"\1", buffer_type(buffer)))[0]
 
 
 def struct_of(named_types: Iterable[tuple[str, str]], least: int = 4) -> tuple[Dtype, int]:
-    """With its alignment. Each member has at `least` so much."""
+    """Return a struct's layout and alignment. Each member is aligned to at `least` so much."""
     names, formats, offsets, end, most = [], [], [], 0, 4
     for name, wgsl_type in named_types:
         dtype, alignment = _layout(wgsl_type)
@@ -40,7 +40,7 @@ def struct_of(named_types: Iterable[tuple[str, str]], least: int = 4) -> tuple[D
 
 @cache
 def _layout(wgsl_type: str) -> tuple[Dtype, int]:
-    """With its alignment. A matrix is its columns, each padded to four numbers."""
+    """Return a type's layout and alignment. A matrix's columns are padded to four numbers."""
     if scalar := re.fullmatch(r"(?:atomic<)?([fiu])32>?", wgsl_type):
         return np.dtype(f"{scalar[1]}4"), 4
     if vector := re.fullmatch(r"vec(\d)([fiu])", wgsl_type):

@@ -23,7 +23,7 @@ _SCALARS = {"float32": "f32", "uint32": "u32", "int32": "i32"}
 
 @cache
 def declarations() -> dict[str, str]:
-    """Each starts a line, and has lost its comments."""
+    """Gather the declarations, without their comments. Each must start a line."""
     written = (path.read_text(encoding="utf-8") for path in sorted(SOLVER.rglob("*.wgsl")))
     text = re.sub(r"//.*", "", "\n".join([*_constants(), _attributes(), *_printed(), *written]))
     found: dict[str, str] = {}
@@ -50,12 +50,12 @@ def formulas() -> Iterator[Any]:
 
 
 def attribute_names() -> list[str]:
-    """The particle arrays that are members of `Attributes`."""
+    """Name the particle arrays that are members of `Attributes`."""
     return [each.name for each in fields(Particles) if each.name not in ("position", "velocity")]
 
 
 def members(text: str) -> list[tuple[str, str]]:
-    """The names and types in a struct's body, or in a list of parameters."""
+    """List the names and types in a struct's body, or in a list of parameters."""
     return re.findall(r"(\w+): (\w+(?:<.*?>(?!, \w+>))?)", text)
 
 

@@ -28,7 +28,7 @@ _SHARED = {
 _USAGE = wgpu.BufferUsage
 _STORAGE = _USAGE.STORAGE | _USAGE.COPY_SRC | _USAGE.COPY_DST
 _STAGING = _USAGE.MAP_READ | _USAGE.COPY_DST
-_CALL_BYTES, _MOST_CALLS = 256, 64  # Of a dispatch's uniform, and in a submission.
+_CALL_BYTES, _MOST_CALLS = 256, 64  # in a dispatch's uniform, and in a submission
 _RECEIPT_BYTES = 4
 # Items in a submission. Windows resets a card that is busy with one for two seconds.
 MOST_ITEMS = 1 << 21
@@ -65,11 +65,11 @@ class Queue:
 
     @property
     def allocated(self) -> int:
-        """Bytes."""
+        """The bytes of all its buffers."""
         return sum(each.size for each in self._buffers.values())
 
     def size(self, name: str) -> int:
-        """Bytes; 0 if there is no such buffer yet."""
+        """Return a buffer's bytes, or 0 if there is no such buffer yet."""
         buffer = self._buffers.get(_SHARED.get(name, name))
         return buffer.size if buffer else 0
 
@@ -99,7 +99,7 @@ class Queue:
             self._commands().copy_buffer_to_buffer(old, 0, new, 0, before)
 
     def write(self, name: str, values: NDArray[Any], offset: int = 0) -> None:
-        """At a byte offset, after all that has been asked for so far. The buffer grows to fit."""
+        """Write at a byte offset, after all earlier commands. The buffer grows to fit."""
         self.reserve_bytes(name, max(offset + values.nbytes, 16), keep=offset > 0)
         self.submit()
         if values.nbytes:
@@ -113,9 +113,9 @@ class Queue:
         self._commands().clear_buffer(self._buffer(name), 0, count * element_of(name).itemsize)
 
     def run(self, name: str, count: int, *arguments: Any, partial: int = 0, **bound: str) -> None:
-        """A kernel, for so many items or workgroups. `bound` puts other buffers under its names.
+        """Run a kernel for so many items or workgroups.
 
-        Its partial sums start at `partial`.
+        Its partial sums start at `partial`, and `bound` puts other buffers under its names.
         """
         kernel = self.device.kernel(name)
         lanes = GROUP if kernel.shader.is_by_group else 1
@@ -135,7 +135,7 @@ class Queue:
             self.traffic.update({"dispatches": 1, "bytes written": _CALL_BYTES})
 
     def request(self, name: str, count: int = 1) -> Callable[[], NDArray[Any]]:
-        """A few elements, as they are at this point. One wait serves all that were requested."""
+        """Ask for a few elements as they are now. One wait serves all that were requested."""
         dtype = element_of(name)
         result = np.empty(count * dtype.itemsize, np.uint8)
         if not self._staging or self._staged + len(result) + _RECEIPT_BYTES > self._staging.size:
@@ -155,7 +155,7 @@ class Queue:
         return received
 
     def read(self, name: str, count: int) -> NDArray[Any]:
-        """A whole array."""
+        """Wait for a buffer's first `count` elements. This suits arrays too large to `request`."""
         dtype = element_of(name)
         if not count:
             return np.empty(0, dtype)
@@ -211,14 +211,14 @@ class Queue:
         return data[:size]
 
     def _commands(self) -> Any:
-        """The encoder, outside of any compute pass."""
+        """Return the encoder, after ending any compute pass."""
         if self._compute:
             self._end_pass()
         self._encoder = self._encoder or self._handle.create_command_encoder()
         return self._encoder
 
     def _end_pass(self) -> None:
-        """Its last dispatch signs the receipt, as receipt.wgsl explains."""
+        """End the compute pass with a dispatch that signs the receipt, as receipt.wgsl explains."""
         self._passes += 1
         kernel, header = self.device.kernel("sign_receipt"), (0, 1, 0, 0, 0)
         bind_group = self._bind_group("sign_receipt", kernel, 0, {})
@@ -228,7 +228,7 @@ class Queue:
         self.traffic["receipts"] += 1
 
     def _buffer(self, name: str) -> Any:
-        """One that a kernel names but has had no use for is made now."""
+        """Return a buffer. One that a kernel names, but that nothing has filled, is made now."""
         if not self.size(name):
             self.reserve(name, 1)
         return self._buffers[_SHARED.get(name, name)]

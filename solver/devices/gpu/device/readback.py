@@ -19,13 +19,13 @@ class NoAnswerError(wgpu.GPUError):
 
 
 def patience_for(submissions: int, kind: str) -> int:
-    """Seconds, on an adapter of this kind."""
+    """Return the seconds to wait for so many submissions, on an adapter of this kind."""
     seconds = PATIENCE + _PATIENCE_A_SUBMISSION * submissions
     return seconds * _SOFTWARE_SLOWNESS if kind == "software" else seconds
 
 
 def read_back(staging: Any, size: int, seconds: int) -> NDArray[np.uint8]:
-    """The first bytes of a mappable buffer, once the commands that write them have run."""
+    """Read the first bytes of a mappable buffer, once the commands that write them have run."""
     promise = staging.map_async("READ_NOSYNC", 0, size)  # READ would submit once more.
     # wgpu has no public wait with a limit. Counting single seconds leaves out any time for which
     # the computer sleeps.
