@@ -5,6 +5,7 @@ import numpy as np
 from ...devices.gpu.device.constants import NODE_SUMS
 from ...devices.gpu.step import Step
 from ...devices.gpu.sums import groups_of, reserve_partials
+from ...numerics.trilinear import Grid
 from .conditions import confinement_due
 
 _SPLATTED_TOGETHER = 32  # Particles for each lane.
@@ -17,8 +18,8 @@ def apply(step: Step) -> None:
     top = particles.extremes()
     if not np.isfinite(top.speed):
         return
-    corner, cell, (nx, ny, nz) = due.grid(top.bounds[0], top.bounds[1], step.count)
-    grid, nodes = (corner, cell, nx, nx * ny), int(nx * ny * nz)
+    grid = Grid.of(*due.grid(top.bounds[0], top.bounds[1], step.count))
+    nodes = grid.nx * grid.ny * grid.nz
     queue.clear("sums", NODE_SUMS * nodes)
     queue.reserve("nodes", nodes)
     reserve_partials(queue, groups_of(nodes))

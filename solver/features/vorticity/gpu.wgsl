@@ -1,39 +1,23 @@
 // Vorticity confinement (Zhu et al.; Fedkiw et al. 2001): the acceleration ε·(N × ω), with
 // ω = ∇ × v and N = ∇|ω|/|∇|ω||, on a coarse grid. Speeds are over that of long waves.
 
-// Node (x, y, z) is number x + row·y + sheet·z. A rim of nodes holds no liquid.
-struct CoarseGrid { corner: vec3f, cell: f32, row: u32, sheet: u32 }
-
 struct Node { velocity: vec3f, mass: f32, curl: vec3f, kick: vec3f }
 
-var<storage> nodes: array<Node>;
-
-fn node_of(grid: CoarseGrid, cell: vec3u) -> u32 {
-    return cell.x + grid.row * cell.y + grid.sheet * cell.z;
-}
-
-fn corner_offset(which: u32) -> vec3u {
-    return vec3u(which & 1, (which >> 1) & 1, which >> 2);
-}
-
-fn trilinear_weight(at: vec3f, which: u32) -> f32 {
-    let weights = abs(1 - vec3f(corner_offset(which)) - fract(at));
-    return weights.x * weights.y * weights.z;
-}
+var<storage> nodes: array<Node>;  // A rim of them holds no liquid.
 
 // Particles that follow each other mostly share a cell, so a run of them adds to its nodes at once.
 // Each node has NODE_SUMS `sums`: its momentum, and its mass.
-fn splat_run(run: u32, grid: CoarseGrid, length_of_run: u32, count: u32, wave_speed: f32) {
+fn splat_run(run: u32, grid: Grid, length_of_run: u32, count: u32, wave_speed: f32) {
     let end = min((run + 1) * length_of_run, count);
     var held: array<vec4f, 8>;
     for (var i = run * length_of_run; i < end; i++) {
-        let at = (position[i].xyz - grid.corner) / grid.cell;
-        let next = (position[min(i + 1, end - 1)].xyz - grid.corner) / grid.cell;
-        let is_last = i + 1 == end || any(vec3u(next) != vec3u(at));
-        for (var which = 0u; which < 8; which++) {
-            held[which] += vec4f(velocity[i].xyz / wave_speed, 1) * trilinear_weight(at, which);
-            if is_last {
-                let first = NODE_SUMS * node_of(grid, vec3u(at) + corner_offset(which));
+        let cell = grid_cell(grid, position[i].xyz, 0);
+        let next = grid_cell(grid, position[min(i + 1, end - 1)].xyz, 0);
+        for (var which = 0; which < 8; which++) {
+            let corner = cell_corner(grid, cell, which);
+            held[which] += vec4f(velocity[i].xyz / wave_speed, 1) * corner.weight;
+            if i + 1 == end || next.first != cell.first {
+                let first = NODE_SUMS * u32(corner.node);
                 add_to_sums(first, held[which].xyz);
                 add_to_sum(first + 3, held[which].w);
                 held[which] = vec4f();
@@ -67,22 +51,22 @@ fn difference(node: u32, stride: u32, has_curl: bool) -> vec4f {
     return change / (before + after + 1e-9);
 }
 
-fn differences_at(grid: CoarseGrid, node: u32, has_curl: bool) -> mat3x4f {
-    let along_x = difference(node, 1, has_curl);
-    let along_y = difference(node, grid.row, has_curl);
-    return mat3x4f(along_x, along_y, difference(node, grid.sheet, has_curl));
+fn differences_at(grid: Grid, node: u32, has_curl: bool) -> mat3x4f {
+    let along_x = difference(node, u32(grid.ny * grid.nz), has_curl);
+    let along_y = difference(node, u32(grid.nz), has_curl);
+    return mat3x4f(along_x, along_y, difference(node, 1, has_curl));
 }
 
-fn find_curl(node: u32, grid: CoarseGrid) {
+fn find_curl(node: u32, grid: Grid) {
     if nodes[node].mass > 0 {
         let d = differences_at(grid, node, false);
-        nodes[node].curl = vec3f(d[1].z - d[2].y, d[2].x - d[0].z, d[0].y - d[1].x) / grid.cell;
+        nodes[node].curl = vec3f(d[1].z - d[2].y, d[2].x - d[0].z, d[0].y - d[1].x) / grid.pitch;
     }
 }
 
 // ε is in two parts, each of a strength that fades out at a Froude number. `status.total` has the
 // liquid's momentum and mass. Returns the kick's, for `add_confinement`.
-fn find_confinement(node: u32, grid: CoarseGrid, strengths: vec2f, froudes: vec2f, scale: f32) -> vec4f {
+fn find_confinement(node: u32, grid: Grid, strengths: vec2f, froudes: vec2f, scale: f32) -> vec4f {
     let mass = nodes[node].mass;
     if mass == 0 {
         return vec4f();
@@ -97,12 +81,12 @@ fn find_confinement(node: u32, grid: CoarseGrid, strengths: vec2f, froudes: vec2
 }
 
 // Kicks a particle, less the mean kick, so that the liquid gains no momentum.
-fn add_confinement(i: u32, grid: CoarseGrid) {
-    let at = (position[i].xyz - grid.corner) / grid.cell;
+fn add_confinement(i: u32, grid: Grid) {
+    let cell = grid_cell(grid, position[i].xyz, 0);
     var kick = status.total.xyz / -status.total.w;
-    for (var which = 0u; which < 8; which++) {
-        let node = node_of(grid, vec3u(at) + corner_offset(which));
-        kick += nodes[node].kick * trilinear_weight(at, which);
+    for (var which = 0; which < 8; which++) {
+        let corner = cell_corner(grid, cell, which);
+        kick += nodes[corner.node].kick * corner.weight;
     }
     set_velocity(i, velocity[i].xyz + kick);
 }
