@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...definitions.arrays import Floats, Ints
+from ...devices.cpu.boundaries.contacts import boundary_share
 from ...devices.cpu.boundaries.coupling import of_fluid
 from ...devices.cpu.step import Step
 from ...model.materials import INVERSE_MASS, TENSION
@@ -48,7 +49,7 @@ def _find_normals(position: Floats, pairs: Pairs, boundary: Floats, normal: Floa
             counts += nearness * nearness * minimum(dot(x_ij, x_ij) * 1e12, 1.0)  # Not i itself.
             slopes += x_ij * nearness
         store(normal, i, surface_normal(total(slopes), load(boundary, i)))
-        normal[i, _DEFICIT] = colour_deficit(1 + total(counts), boundary[i, 3])
+        normal[i, _DEFICIT] = colour_deficit(1 + total(counts), boundary_share(boundary, i))
 
 
 @parallel

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...definitions.arrays import Floats
 from ...definitions.parameters import SHEAR_GAIN
-from ...devices.cpu.boundaries.contacts import Contacts
+from ...devices.cpu.boundaries.contacts import Contacts, contact_gradient
 from ...devices.cpu.boundaries.coupling import boundary_velocity, of_fluid
 from ...devices.cpu.step import Step, borrows_lane
 from ...model.materials import MASS, VISCOSITY
@@ -106,14 +106,13 @@ def _add_wall_shear(
     system: _System, contacts: Contacts, motion: Motion, diagonal: Floats, right_side: Floats
 ) -> None:
     """Write m_i + c_i, and add c_i u_i to `right_side`. Free bodies are left to wall friction."""
-    slots = contacts.solid.shape[1]
     for turn in prange(len(diagonal)):
         i = signed(turn)
         diagonal[i] = of_fluid(system.fluid, i, MASS)
         diffusion = system.diffusion * of_fluid(system.fluid, i, VISCOSITY)
         for slot in range(contacts.touched[i]):
             if not motion.inverse_mass[contacts.solid[i, slot]]:
-                shear = wall_shear(diffusion, load(contacts.gradient, i * slots + slot))
+                shear = wall_shear(diffusion, contact_gradient(contacts, i, slot))
                 x_i = load(system.position, i)
                 u = boundary_velocity(contacts, motion.poses, motion.velocity, i, slot, x_i)
                 diagonal[i] += shear

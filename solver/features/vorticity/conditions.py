@@ -31,8 +31,9 @@ class Confinement(NamedTuple):
     strengths: tuple[float, float]  # over the wave speed
     froudes: tuple[float, float]  # at which they end
 
-    def grid(self, low: Floats, high: Floats, count: int) -> tuple[Floats, float, Ints]:
+    def grid(self, bounds: Floats, count: int) -> tuple[Floats, float, Ints]:
         """Return the corner, cell and nodes (3,) of a grid round the liquid, with an empty rim."""
+        low, high = bounds
         cell = max(self.least_cell, ((high - low).prod() / count) ** (1 / 3))
         corner = (np.floor(low / cell) - 1) * cell
         return corner, cell, ((high - corner) / cell + 3.001).astype(int)

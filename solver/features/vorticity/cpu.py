@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...definitions.arrays import Floats, Ints
+from ...devices.cpu.measures import measure_extremes
 from ...devices.cpu.step import Step
 from ...model.particles import Particles
 from ...numerics.simd.access import load, store
 from ...numerics.simd.compiler import helper, parallel, prange, serial
 from ...numerics.simd.matrices import Matrix
 from ...numerics.simd.vectors import Vec, cross, double, length, vec
-from ...solids.placement import bounds_of
 from .conditions import Confinement, confinement_due
 
 
@@ -37,7 +37,7 @@ def apply(step: Step) -> None:
 def _confine(particles: Particles, due: Confinement) -> None:
     """Kick the particles, less the mean kick, so that the liquid gains no momentum."""
     position, velocity = particles.position, particles.velocity
-    corner, cell, (nx, ny, nz) = due.grid(*_bounds(position), len(position))
+    corner, cell, (nx, ny, nz) = due.grid(measure_extremes(particles).bounds, len(position))
     grid, mass = Grid(corner[None], cell, nx, nx * ny), np.zeros(nx * ny * nz)
     node_velocity, kick = np.zeros((2, len(mass), 3))
     _splat(position, velocity, grid, mass, node_velocity)
@@ -50,13 +50,6 @@ def _confine(particles: Particles, due: Confinement) -> None:
     kick[wet] *= strengths.sum(axis=1, keepdims=True) * due.wave_speed * due.seconds
     kick -= np.einsum("n,na->a", mass, kick) / len(position)
     _interpolate(position, grid, kick, velocity)
-
-
-@serial
-def _bounds(position: Floats) -> tuple[Floats, Floats]:
-    low, high = bounds_of(position)
-    low64, high64 = double(low), double(high)
-    return np.array((low64.x, low64.y, low64.z)), np.array((high64.x, high64.y, high64.z))
 
 
 @helper

@@ -18,7 +18,7 @@ def apply(step: Step) -> None:
     top = particles.extremes()
     if not np.isfinite(top.speed):
         return
-    grid = Grid.of(*due.grid(top.bounds[0], top.bounds[1], step.count))
+    grid = Grid.of(*due.grid(top.bounds, step.count))
     nodes = grid.nx * grid.ny * grid.nz
     queue.clear("sums", NODE_SUMS * nodes)
     queue.reserve("nodes", nodes)

@@ -8,7 +8,7 @@ import numpy as np
 from ...definitions.arrays import Floats, Ints
 from ...definitions.parameters import SKIN
 from ...devices.cpu.boundaries.collisions import SweptSolids, swept_between
-from ...devices.cpu.boundaries.contacts import Contacts
+from ...devices.cpu.boundaries.contacts import Contacts, contact_gradient
 from ...devices.cpu.boundaries.coupling import add_row, of_fluid
 from ...devices.cpu.neighbourhood import Neighbourhood
 from ...devices.cpu.step import Step
@@ -69,15 +69,14 @@ class Gap(NamedTuple):
 @serial
 def _list_rims(contacts: Contacts, first_body: int, solids: int) -> tuple[Ints, Ints, Floats]:
     """For each particle between a body and another solid, list the pair, it, and `in_gap`."""
-    slots = contacts.solid.shape[1]
     room = (contacts.touched * (contacts.touched - 1)).sum() // 2
     pair, particle, in_gap = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)
     count = 0
     for i in range(len(contacts.touched)):
         for a in range(contacts.touched[i]):
             for b in range(a if contacts.solid[i, a] >= first_body else 0):
-                to_a = load(contacts.gradient, i * slots + a)
-                in_gap[count] = formulas.is_within_gap(to_a, load(contacts.gradient, i * slots + b))
+                to_a, to_b = contact_gradient(contacts, i, a), contact_gradient(contacts, i, b)
+                in_gap[count] = formulas.is_within_gap(to_a, to_b)
                 pair[count] = contacts.solid[i, a] * solids + contacts.solid[i, b]
                 particle[count] = i
                 count += 1

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...definitions.arrays import Floats
+from ...devices.cpu.boundaries.contacts import boundary_share
 from ...devices.cpu.boundaries.coupling import BodyContacts, apply_to_bodies
 from ...devices.cpu.step import Step
 from ...geometry.bvh import overlaps
@@ -54,7 +55,7 @@ def _find_stress(
             x_ij, g = x_i - gather(position, other, k)[0], load_lanes(slope, k)
             squares -= x_ij * g * x_ij
             products -= x_ij * g * rolled(x_ij)
-        inward, lambda_i = load(boundary, i), boundary[i, 3]
+        inward, lambda_i = load(boundary, i), boundary_share(boundary, i)
         is_by_immersed = overlaps(immersed, 0, x_i, x_i)
         strength = shear_strength(given, load(velocity, i), is_by_immersed, density[i], lambda_i)
         strength *= pressure[i]

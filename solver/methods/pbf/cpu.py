@@ -9,7 +9,7 @@ import numpy as np
 from ...definitions.arrays import Floats
 from ...definitions.parameters import POLY6_SUM, SUPPORT
 from ...devices.cpu.boundaries import coupling
-from ...devices.cpu.boundaries.contacts import Contacts
+from ...devices.cpu.boundaries.contacts import Contacts, boundary_share
 from ...devices.cpu.step import Step, borrows_lane
 from ...features.inflows.cpu import add_emission
 from ...numerics.neighbours.kernel import poly6
@@ -75,7 +75,7 @@ def solve_constraints(step: Step) -> None:
     contacts = step.neighbours.contact_search.find(probe, solids, step.active)
     bodies = coupling.find_body_contacts(probe, contacts, solids)
     impulse = pressure * np.float32(PBF_WARM_START * dt * dt)
-    density = step.scratch.pop("poly6_sums") + PBF_BOUNDARY_SCALE * near.contacts.total[:, 3]
+    density = step.scratch.pop("poly6_sums") + PBF_BOUNDARY_SCALE * near.contacts.share
     density = (density + SUPPORT**6 / POLY6_SUM) / PBF_REST_DENSITY
     excess = np.maximum(np.maximum(density, near.density) - 1, 0)  # Poly6 undercounts a clump.
     share, most = decompression(step)
@@ -116,7 +116,7 @@ def _warm_start_solids(
     for turn in prange(len(probe)):
         i, x_i = signed(turn), load(probe, turn)
         rate = coupling.boundary_density_rate(contacts, motion.poses, motion.velocity, i, x_i)
-        density[i] = boundary[i, 3] + rate * dt
+        density[i] = boundary_share(boundary, i) + rate * dt
         store(position, i, load(position, i) - load(boundary, i) * impulse[i])
 
 

@@ -53,12 +53,6 @@ def boundary_share(total: Floats, i: int) -> float:
 
 
 @helper
-def boundary_gradient(total: Floats, i: int) -> Vec:
-    """Read Σ_s ∇λ_s from `Contacts.total`."""
-    return load(total, i)
-
-
-@helper
 def contact_gradient(contacts: Contacts, i: int, slot: int) -> Vec:
     return load(contacts.gradient, i * contacts.solid.shape[1] + slot)
 

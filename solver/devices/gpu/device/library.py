@@ -35,12 +35,6 @@ def declarations() -> dict[str, str]:
     return found
 
 
-def modules_named(name: str) -> Iterator[ModuleType]:
-    """Import the module of this name from each of the solver's folders that has one."""
-    for path in sorted(SOLVER.rglob(f"{name}.py")):
-        yield _module_at(path)
-
-
 def formulas() -> Iterator[Any]:
     """Find every `formula` and `primitive` in the solver."""
     for path in sorted(SOLVER.rglob("*.py")):
@@ -72,8 +66,8 @@ def _printed() -> list[str]:
 
 def _constants() -> Iterator[str]:
     numbers = vars(constants) | {"LEAF": LEAF}
-    for module in modules_named("parameters"):
-        numbers |= vars(module)
+    for path in sorted(SOLVER.rglob("parameters.py")):
+        numbers |= vars(_module_at(path))
     for name, value in numbers.items():
         if name.isupper():
             text = f"vec{len(value)}f{value}" if isinstance(value, tuple) else repr(value)
