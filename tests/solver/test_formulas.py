@@ -29,6 +29,11 @@ def positive_definite(rng, shape):
     return root @ root.swapaxes(1, 2) + np.eye(3)
 
 
+def moments(rng, shape):
+    """A kernel's moment, from that of a thread to one above the bulk's."""
+    return positive_definite(rng, shape) * rng.uniform(0.02, 0.5, (CASES, 1, 1))
+
+
 def walls(rng, shape):
     """A `Wall` near a point: flat or curved, and whole or at its rim."""
     values = rng.uniform(0.1, 0.9, shape)
@@ -47,6 +52,15 @@ DOMAINS = {
     **dict.fromkeys(("corner_share.a", "corner_share.b", "corner_share.c"), walls),
     **dict.fromkeys(("wall_pair.x", "tank_share.point"), between(-0.6, 0.6)),
     **dict.fromkeys(("wall_pair.half", "tank_share.half"), between(0.6, 1.6)),
+    **dict.fromkeys(("linear_fit.sums.moment", "correction_less_identity.moment"), moments),
+    "correction_less_identity.of_wall": moments,
+    **dict.fromkeys(("power_falloff.unit", "field_falloff.law.metres"), between(0.1, 10)),
+    **dict.fromkeys(
+        ("velocity_in_field.law.metres", "velocity_in_field.law.size"), between(0.1, 9)
+    ),
+    "velocity_in_field.spacing": between(0.01, 1),
+    "absorber_lane.half_width": between(0.1, 10),
+    "filled_share.area": between(0.1, 10),
 }
 
 

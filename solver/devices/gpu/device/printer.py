@@ -35,7 +35,7 @@ _BUILT_IN: dict[Any, tuple[str, list[Any], Any]] = {
     math.cos: (f"cos({_WRAPPED})", [float], float),
     math.atan2: ("atan2({0}, {1})", [float, float], float),
     math.hypot: ("length(vec2f({0}, {1}))", [float, float], float),
-    math.copysign: ("select(abs({0}), -abs({0}), {1} < 0)", [float, float], float),
+    math.copysign: ("select(abs({0}), -abs({0}), bitcast<i32>({1}) < 0)", [float, float], float),
     math.floor: ("i32(floor({0}))", [float], int),
     np.rint: ("round({0})", [float], float),
     vectors.root: ("sqrt({0})", [float], float),
