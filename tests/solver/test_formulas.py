@@ -24,6 +24,9 @@ def between(low, high):
     return lambda rng, shape: rng.uniform(low, high, shape)
 
 
+lengths = between(0.1, 10)
+
+
 def positive_definite(rng, shape):
     root = rng.normal(size=shape)
     return root @ root.swapaxes(1, 2) + np.eye(3)
@@ -54,13 +57,13 @@ DOMAINS = {
     **dict.fromkeys(("wall_pair.half", "tank_share.half"), between(0.6, 1.6)),
     **dict.fromkeys(("linear_fit.sums.moment", "correction_less_identity.moment"), moments),
     "correction_less_identity.of_wall": moments,
-    **dict.fromkeys(("power_falloff.unit", "field_falloff.law.metres"), between(0.1, 10)),
+    **dict.fromkeys(("power_falloff.unit", "field_falloff.law.metres"), lengths),
     **dict.fromkeys(
         ("velocity_in_field.law.metres", "velocity_in_field.law.size"), between(0.1, 9)
     ),
     "velocity_in_field.spacing": between(0.01, 1),
-    "absorber_lane.half_width": between(0.1, 10),
-    "filled_share.area": between(0.1, 10),
+    "absorber_lane.half_width": lengths,
+    "filled_share.area": lengths,
 }
 
 
