@@ -41,9 +41,13 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_source_paths_exist(page):
-    """A path counts if it begins at a top folder. A placeholder in it is written in capitals."""
+    """A path counts if it begins at a top folder. A placeholder in it is written in capitals.
+
+    The magnets' folder is the one that the recipe for a force makes.
+    """
     pattern = rf"(?<![\w/.])(?:{'|'.join(SOURCE_FOLDERS)})/[\w/.*-]*"
     paths = {each.rstrip("./") for each in re.findall(pattern, page.read_text(encoding="utf-8"))}
+    paths = {each for each in paths if not each.startswith("solver/features/magnets/")}
     assert sorted(each for each in paths if each.islower() and not any(ROOT.glob(each))) == []
 
 

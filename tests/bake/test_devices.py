@@ -237,8 +237,8 @@ def test_too_little_memory_is_found_beforehand():
     script = f"""
 import os, resource, psutil
 os.environ["{CHOSEN}"] = {weakest_adapter().name!r}
-from flotsam.solver.gpu.device.adapters import choose_adapter
-from flotsam.solver.gpu.device.capacity import Demand, check_capacity
+from flotsam.solver.devices.gpu.device.adapters import choose_adapter
+from flotsam.solver.devices.gpu.device.capacity import Demand, check_capacity
 adapter = choose_adapter()
 check_capacity(adapter, Demand(0.01, 1000))
 room = psutil.Process().memory_info().vms + (700 << 20)

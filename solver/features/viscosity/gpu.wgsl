@@ -22,7 +22,8 @@ fn recall_viscosity(i: u32, is_mixed: u32) {
     krylov[i].share = fluid_of(i, is_mixed).viscosity;
 }
 
-// Find the first residual, from v = v*, and return its square. Free bodies are left to wall friction.
+// Find the first residual, from v = v*, and return its square.
+// Free bodies are left to wall friction.
 fn start_viscosity(i: u32, diffusion: f32) -> vec4f {
     let row = row_of(i);
     let x_i = position[i].xyz;
