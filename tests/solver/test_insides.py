@@ -202,7 +202,7 @@ def test_an_inflow_low_in_a_shaft_lifts_the_liquid_above_it(device):
 def test_a_tap_in_a_sealed_flask_pauses(settings):
     flask = ball((0.5, 0.5, 0.5), 0.25, 16)
     tap = Inflow("Tap", turned([(0, 0), (0.12, 0)], lift=0.6), np.array([2.0]))
-    frames = poured(flask, tap, 22, **settings)
+    frames = poured(flask, tap, 46, **settings)
     assert len(frames[-1].id) * 0.05**3 == pytest.approx(flask.signed_volume, rel=0.1)
     assert contains(flask, frames[-1].position.astype(float)).all()
 
