@@ -29,7 +29,7 @@ class OpenBoundary(NamedTuple):
 
 
 class Feature:
-    """A folder's `feature.py` has a subclass as its `FEATURE`, and overrides what it needs.
+    """A folder's `feature.py` defines one subclass, which overrides what it needs.
 
     Only `is_used` is asked of a scene that does not use the feature.
     """
@@ -87,7 +87,15 @@ def features() -> dict[str, Feature]:
     """Return every folder's feature by the folder's name, in alphabetical order."""
     names = sorted(each.name for each in pkgutil.iter_modules(package.__path__))
     modules = {name: _module(name, "feature") for name in names}
-    return {name: each.FEATURE if each else Feature() for name, each in modules.items()}
+    return {name: subclass_in(e, Feature)() if e else Feature() for name, e in modules.items()}
+
+
+def subclass_in(module: ModuleType, base: type) -> Any:
+    """Return the one subclass of `base` that a module defines."""
+    found = [each for each in base.__subclasses__() if each.__module__ == module.__name__]
+    if len(found) != 1:
+        raise TypeError(f"{module.__name__} must define one subclass of {base.__name__}")
+    return found[0]
 
 
 def modules_of(scene: "Description", file: str) -> Iterator[ModuleType]:

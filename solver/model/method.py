@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ..definitions.arrays import Floats
 from ..definitions.parameters import IMPLICIT_VISCOSITY_THRESHOLD
 from ..settings import DomainSettings
+from .feature import subclass_in
 from .scales import Scales
 from .units import Units
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Method(ABC):
-    """A folder in `methods/` has a subclass as the `METHOD` of its `method.py`."""
+    """Each folder in `methods/` defines one subclass, in its `method.py`."""
 
     cure = "slow the obstacles and fields, or lower the time scale"  # when a frame diverges
     is_compressible = False  # If so, a pool that has settled must still sink under its weight.
@@ -50,4 +51,4 @@ class Method(ABC):
 
 def method_of(settings: DomainSettings, units: Units) -> Method:
     module = import_module(f"..methods.{settings.method.lower()}.method", __package__)
-    return module.METHOD(settings, units)
+    return subclass_in(module, Method)(settings, units)

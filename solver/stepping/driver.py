@@ -98,7 +98,7 @@ class Arrival:
 
 
 class Driver:
-    """A folder's `driver.py` has a subclass as its `DRIVER`, and overrides what it needs.
+    """A folder's `driver.py` defines one subclass, which overrides what it needs.
 
     A simulation has one for each feature that its scene uses. The methods are listed in the order
     in which they are called, and the time is in `run`. All is in solver units.

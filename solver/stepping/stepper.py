@@ -12,13 +12,13 @@ from ..definitions.parameters import SOLID_CFL
 from ..devices.conditions import Conditions
 from ..devices.interface import BackendType
 from ..errors import refuse
-from ..model.feature import modules_of
+from ..model.feature import modules_of, subclass_in
 from ..model.method import Method, method_of
 from ..model.particles import Particles, State
 from ..model.support import check_support
 from ..model.units import Units
 from ..scene import Scene
-from .driver import Arrival, Relax, Run
+from .driver import Arrival, Driver, Relax, Run
 from .filling.fill import Volumes, fill
 from .filling.settling import Settler
 from .time_step import finite_extremes, time_step
@@ -42,7 +42,7 @@ class Stepper(Run):
         refuse(check_support(scene, self.backend.device))
         self._backend_type = backend_type
         self._driven_speed = 0.0
-        self.drivers += [module.DRIVER(self) for module in modules_of(scene, "driver")]
+        self.drivers += [subclass_in(each, Driver)(self) for each in modules_of(scene, "driver")]
         self.solids.bodies.put_at_start()
         for driver in self.drivers:
             driver.locate()

@@ -6,8 +6,8 @@ from ...devices.step import BaseStep
 from ...numerics.simd.access import load, store
 from ...numerics.simd.compiler import parallel, prange
 from ...solids.placement import pose_at
-from .conditions import FieldLaw, ForceField
-from .formulas import velocity_in_field
+from .driver import ForceField
+from .formulas import FieldLaw, velocity_in_field
 
 
 def apply(step: Step) -> None:

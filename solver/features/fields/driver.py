@@ -1,11 +1,18 @@
 """A scene's force fields on one frame, as a back end takes them."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from ...definitions.arrays import Floats
 from ...parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES, on_frame
 from ...solids.placement import Motion, pose_rows
 from ...stepping.driver import Driver
-from .conditions import FieldLaw, ForceField
+from .formulas import FieldLaw
+
+
+class ForceField(NamedTuple):
+    law: FieldLaw
+    pose: Floats  # (4, 3)
 
 
 class ForceFields(Driver):
@@ -24,6 +31,3 @@ class ForceFields(Driver):
             if field.carrier:
                 pose = run.solids.bodies.move_of(field.carrier)[0] @ pose
             yield ForceField(law, pose_rows(pose))
-
-
-DRIVER = ForceFields

@@ -31,9 +31,6 @@ class ForceFields(Feature):
                 yield Problem(field.name, message)
 
 
-FEATURE = ForceFields()
-
-
 def field_may_act(field: Field, tank: Tank) -> bool:
     """As in Blender, a field has no bounds but for its Max Distance."""
     radius = field_radius(field.shape, field.falloff, field.values)

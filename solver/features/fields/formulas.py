@@ -1,12 +1,12 @@
 """Blender's force fields, along their own axes and in SI units. A strength is an acceleration."""
 
 import math
+from typing import NamedTuple
 
 from ...numerics.simd.compiler import formula
 from ...numerics.simd.vectors import Vec, cross, dot, double, length, vec
 from ...parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES
 from ...solids.placement import Pose, to_local, to_tank_axes
-from .conditions import FieldLaw
 from .parameters import (
     TURBULENCE_ANGLE,
     TURBULENCE_MODES,
@@ -18,6 +18,27 @@ from .parameters import (
 _FORCE, _WIND, _VORTEX, _TURBULENCE, _DRAG, _GRAVITATION = range(len(FIELD_KINDS))
 _POINT, _PLANE, _LINE = range(len(FIELD_SHAPES))
 _SPHERE, _TUBE, _CONE = range(len(FIELD_FALLOFFS))
+
+
+class FieldLaw(NamedTuple):
+    """A field's law has the `Field`'s form, and then its FIELD_VALUES on one frame, in SI units."""
+
+    kind: int  # in FIELD_KINDS
+    shape: int  # in FIELD_SHAPES
+    falloff: int  # in FIELD_FALLOFFS
+    side: int
+    metres: float
+    strength: float
+    flow: float
+    quadratic_drag: float
+    size: float
+    seed: float
+    power: float
+    start: float
+    end: float
+    radial_power: float
+    radial_start: float
+    radial_end: float
 
 
 @formula

@@ -2,8 +2,8 @@
 
 from ...devices.gpu.device.constants import TOO_FAST
 from ...devices.gpu.step import Step
-from .conditions import ForceField
 from .cpu import push_bodies
+from .driver import ForceField
 
 
 def apply(step: Step) -> None:

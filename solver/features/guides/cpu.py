@@ -11,7 +11,7 @@ from ...numerics.simd.compiler import formula, parallel, prange
 from ...numerics.simd.vectors import Vec, double, lane_of, vec
 from ...numerics.trilinear import Grid, grid_cell, interpolated_lanes, is_in_grid
 from ...solids.placement import Pose, pose_at, to_local, to_tank_axes, velocity_at
-from .conditions import ActiveGuide, GuideSpeeds
+from .driver import ActiveGuide, GuideSpeeds
 
 
 def apply(step: Step) -> None:

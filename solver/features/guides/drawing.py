@@ -6,8 +6,7 @@ from ...definitions.arrays import Flags, Floats, Ints
 from ...geometry.bvh import Bvh
 from ...geometry.queries import closest
 from ...numerics.trilinear import Grid
-from .conditions import GuideNodes
-from .nodes import fading, grid_round, nodes_of, unit
+from .nodes import GuideNodes, fading, grid_round, nodes_of, unit
 from .parameters import GUIDE_DRAWING_NODES, GUIDE_SLACK
 
 _AXES = (0, 1, 2)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,10 +13,26 @@ from ...parts import Guide, on_frame
 from ...solids.placement import Motion, pose_rows
 from ...stepping.driver import Driver, Run
 from . import shapes
-from .conditions import ActiveGuide, GuideNodes, GuideSpeeds
+from .nodes import GuideNodes
 from .parameters import GUIDE_PULL, GUIDE_RATE
 
 _SKIN = 3.0  # Spacings round a filled shape in which it acts, however short its reach.
+
+
+class GuideSpeeds(NamedTuple):
+    flow: float  # the speeds that the nodes' directions stand for
+    pull: float
+    rate: float  # σ, at which the liquid takes them on, in 1/s
+
+
+class ActiveGuide(NamedTuple):
+    """A guide that acts, as it stands at the step's start."""
+
+    nodes: GuideNodes
+    speeds: GuideSpeeds
+    pose: Floats  # (4, 3)
+    velocity: Floats  # (1, 6) its own
+    lift: Floats  # (1, 3) an acceleration, against gravity
 
 
 class Guidance:
@@ -104,6 +121,3 @@ class Guides(Driver):
     def conditions(self, dt: float, solids: Motion) -> Iterator[ActiveGuide]:
         for guide in self._guides:
             yield from guide.conditions()
-
-
-DRIVER = Guides

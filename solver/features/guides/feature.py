@@ -36,9 +36,6 @@ class Guides(Feature):
         return [float(np.abs(each.speeds).max()) for each in acting]
 
 
-FEATURE = Guides()
-
-
 def guide_may_act(guide: Guide, tank: Tank) -> bool:
     """A guide that rides on a body may be taken anywhere."""
     if guide.carrier or not len(guide.mesh.vertices):

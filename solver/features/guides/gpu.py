@@ -1,7 +1,7 @@
 """Guides on the GPU."""
 
 from ...devices.gpu.step import Step
-from .conditions import ActiveGuide
+from .driver import ActiveGuide
 
 
 def apply(step: Step) -> None:

@@ -1,11 +1,17 @@
 """Laying a grid round a guide, along its own axes, and filling its nodes."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ...definitions.arrays import Floats
 from ...numerics.trilinear import Grid
-from .conditions import GuideNodes
 from .parameters import GUIDE_FADING
+
+
+class GuideNodes(NamedTuple):
+    grid: Grid  # along the guide's own axes. Its outer nodes have no weight.
+    values: Floats  # (8·nodes,) a padded `GuideNode` for each
 
 
 def grid_round(bounds: Floats, margin: float, finest: float, most: int) -> Grid:

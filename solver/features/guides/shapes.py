@@ -11,9 +11,8 @@ from ...geometry.mesh import Mesh
 from ...geometry.queries import closest
 from ...geometry.topology import wound_alike
 from ...model.checks import is_flat
-from .conditions import GuideNodes
 from .drawing import Drawing
-from .nodes import fading, grid_round, nodes_of, unit
+from .nodes import GuideNodes, fading, grid_round, nodes_of, unit
 from .parameters import GUIDE_NODES
 
 _SMALLEST = 2.0  # The size of a guide's details, and the thickness that a flat one is filled to.

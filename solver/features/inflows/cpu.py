@@ -9,7 +9,7 @@ from ...numerics.simd.access import load, store
 from ...numerics.simd.compiler import formula, helper, parallel, prange, serial
 from ...numerics.simd.vectors import Vec, dot, double, squared, vec
 from ...solids.placement import Pose, pose_at, to_local, to_tank_axes, velocity_at
-from .conditions import Nozzle
+from .driver import Nozzle
 from .parameters import NOZZLE_BACK, NOZZLE_END, NOZZLE_FRONT
 
 

@@ -1,10 +1,11 @@
 """Where liquid comes from: the inflows' nozzles, and the particles that they emit."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from ...definitions.arrays import Floats
+from ...definitions.arrays import Flags, Floats
 from ...definitions.parameters import SKIN
 from ...geometry.mesh import transform
 from ...model.containers import is_hollow
@@ -14,10 +15,19 @@ from ...scene import Scene
 from ...solids.placement import Motion, pose_rows
 from ...stepping.driver import Driver, Run
 from ...stepping.filling.fill import inside_solid_error
-from .conditions import Nozzle
 from .crowding import Crowd, is_full
 from .emitters import Emitter
 from .parameters import BLOCKED_GROWTH, COAT_ROOM, EMISSION_JITTER, FULL_TANK, MAX_SOLID_SHARE
+
+
+class Nozzle(NamedTuple):
+    """An open inflow, as it stands at the step's start. It pours along its Z."""
+
+    pose: Floats  # (4, 3) with its origin at the mask's low corner
+    velocity: Floats  # (1, 6) its own
+    mask: Flags  # (x, y) a square of pixels that covers `size`
+    size: Floats  # (2,)
+    speed: float
 
 
 class Inflows(Driver):
@@ -128,6 +138,3 @@ def _solid_volume(scene: Scene) -> float:
     meshes = (each.mesh for each in solids if each.is_present.all() and not is_hollow(each, scene))
     closed = (scene.tank.volume_of(mesh) for mesh in meshes if mesh.is_closed)
     return min(sum(closed), MAX_SOLID_SHARE * float(scene.tank.size.prod()))
-
-
-DRIVER = Inflows

@@ -55,6 +55,3 @@ def _fault_of(inflow: Inflow) -> str:
     if inflow.aperture.area < 1e-6 * inflow.mesh.area:
         return "is edge-on to its flow; pick another direction"
     return ""
-
-
-FEATURE = Inflows()

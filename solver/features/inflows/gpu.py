@@ -4,7 +4,7 @@ import numpy as np
 
 from ...definitions.arrays import Flags, Ints
 from ...devices.gpu.step import Step
-from .conditions import Nozzle
+from .driver import Nozzle
 
 
 def steer_at_nozzles(step: Step) -> None:

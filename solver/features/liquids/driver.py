@@ -8,6 +8,3 @@ class Draining(Driver):
     def arrive(self, arrival: Arrival) -> None:
         if arrival.seconds and len(arrival.particles) and drain(arrival, self.run):
             self.run.backend.load(arrival.particles)
-
-
-DRIVER = Draining

@@ -22,6 +22,3 @@ class UnlikeLiquids(Feature):
         if max(densities) > MAX_DENSITY_CONTRAST * min(densities):
             fault = f'is over {MAX_DENSITY_CONTRAST:g} times as dense as "{light}"'
             yield Problem(heavy, f'"{heavy}" {fault}; bring their densities closer')
-
-
-FEATURE = UnlikeLiquids()

@@ -12,7 +12,7 @@ from ...numerics.simd.access import load
 from ...numerics.simd.compiler import parallel, prange
 from ...numerics.simd.vectors import double
 from ...solids.placement import pose_at, pose_rows, to_local
-from .conditions import Outlet
+from .driver import Outlet
 from .parameters import OUTFLOW_REACH
 
 

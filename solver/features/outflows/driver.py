@@ -1,15 +1,24 @@
 """Where the open outflows are, at any time."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from ...geometry.bvh import build_bvh, contains
-from ...geometry.mesh import transform
+from ...definitions.arrays import Floats
+from ...geometry.bvh import Bvh, build_bvh, contains
+from ...geometry.mesh import Mesh, transform
 from ...parts import on_frame
 from ...solids.placement import Motion
 from ...stepping.driver import Driver, Run
-from .conditions import Outlet
+
+
+class Outlet(NamedTuple):
+    """An open outflow, as it stands at the step's end."""
+
+    mesh: Mesh  # about its pose
+    bvh: Bvh
+    pose: Floats  # (4, 4)
 
 
 class Outflows(Driver):
@@ -37,6 +46,3 @@ class Outflows(Driver):
         for each, (mesh, bvh, mount) in zip(self.run.edited.outflows, self._shapes, strict=True):
             if on_frame(each.is_open, self.run.frame):
                 yield Outlet(mesh, bvh, mount.pose(self.run.frame, seconds))
-
-
-DRIVER = Outflows

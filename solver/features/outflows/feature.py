@@ -14,6 +14,3 @@ class Outflows(Feature):
     def far_parts(self, scene: Description) -> list[Outflow]:
         uncarried = (each for each in scene.outflows if not each.carrier)
         return [each for each in uncarried if not scene.reach.reaches(each.mesh, each.poses)]
-
-
-FEATURE = Outflows()

@@ -6,7 +6,7 @@ from ...definitions.arrays import Floats, rows_of
 from ...devices.gpu.step import Step
 from ...geometry.bvh import Bvh
 from ...solids.placement import pose_rows
-from .conditions import Outlet
+from .driver import Outlet
 
 
 def remove(step: Step) -> None:

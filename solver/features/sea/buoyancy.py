@@ -7,8 +7,7 @@ import numpy as np
 
 from ...definitions.arrays import Floats
 from ...solids.placement import Motion
-from .conditions import WaveNodes
-from .grid import carry, rest_positions
+from .grid import WaveNodes, carry, rest_positions
 from .hull import Hull
 from .parameters import SEA_BODY_DAMPING
 

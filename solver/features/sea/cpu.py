@@ -9,7 +9,7 @@ from ...numerics.simd.access import load, store
 from ...numerics.simd.compiler import formula, parallel, prange
 from ...numerics.simd.vectors import Vec, double, lane_of, minimum, vec, zero_lanes
 from ...numerics.trilinear import Grid, cell_corner, grid_cell, interpolated_lanes
-from .conditions import OpenSea
+from .driver import OpenSea
 from .grid import displacement_of
 from .parameters import SEA_INVERSIONS, SEA_LEVEL_LAYER
 

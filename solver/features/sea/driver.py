@@ -1,6 +1,7 @@
 """Keeping the open sea's patch filled and surrounded, and floating the bodies beyond it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +13,8 @@ from ...model.particles import Particles, State
 from ...solids.placement import Motion
 from ...stepping.driver import Driver
 from .buoyancy import Floating, Water, impulse_on
-from .conditions import OpenSea, WaveNodes
 from .extent import CENTRE
-from .grid import WaveGrid, carry, rest_positions
+from .grid import WaveGrid, WaveNodes, carry, rest_positions
 from .hull import Hull, hull_of
 from .lattice import PITCH, sites
 from .level import level_changes
@@ -26,6 +26,16 @@ from .water import pool_of
 _GHOSTS = SEA_GHOST_LAYERS * np.array([[-1, -1, -1], [1, 1, 0]])
 _OUTWARDS = np.array([[-1], [1]])
 _LEEWAY = 4  # Cells that the patch may go before the waves' grid is laid anew.
+
+
+class OpenSea(NamedTuple):
+    """The sea as it stands at the step's end. Its boxes (2, 3) are of rest positions."""
+
+    nodes: WaveNodes
+    patch: Floats
+    kept: Floats  # liquid beside it or under it is removed
+    zone: tuple[float, float]  # the relaxation zone's widths
+    damping: float  # σ·dt
 
 
 class Sea(Driver):
@@ -191,6 +201,3 @@ class Sea(Driver):
             box[0, 2] = max(box[0, 2], self._spectrum.level - self._patch.extent.size.max())
             self._body_grids[index] = self._grid_round(box)
         return self._body_grids[index].at(self.run.seconds)
-
-
-DRIVER = Sea

@@ -81,9 +81,6 @@ class Sea(Feature):
         return {"ocean": replace(ocean, times=times)}
 
 
-FEATURE = Sea()
-
-
 def _check_followed(scene: Description) -> Iterator[Problem]:
     name = scene.tank.name
     if scene.followed not in ("", *(body.name for body in scene.bodies)):

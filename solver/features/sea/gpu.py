@@ -1,7 +1,7 @@
 """The open sea's ghosts, which nothing moves, and its relaxation zone, on the GPU."""
 
 from ...devices.gpu.step import Step
-from .conditions import OpenSea
+from .driver import OpenSea
 
 
 def mark_ghosts(step: Step) -> None:

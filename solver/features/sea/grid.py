@@ -1,6 +1,7 @@
 """The waves on a grid of rest positions, so that a point costs the same for any number of them."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,12 +10,17 @@ from ...numerics.simd.access import load, load_lanes, store, store_lanes
 from ...numerics.simd.compiler import helper, parallel, prange, routine, signed
 from ...numerics.simd.vectors import WIDTH, Lanes, Vec, dot, lane_of, vec, zero_lanes
 from ...numerics.trilinear import Grid, grid_cell
-from .conditions import WaveNodes
 from .parameters import SEA_INVERSIONS, SEA_NODES_A_WAVE
 from .spectrum import Spectrum
 
 _FAINT = 1e-5  # Spacings. A wave is left out from the depth at which it is lower.
 _CLOSE = 0.02  # The last change of a rest position that is sought.
+
+
+class WaveNodes(NamedTuple):
+    grid: Grid  # of rest positions. Its last layer but one is at the level.
+    motion: Floats  # (8·nodes,) the waves' displacement and velocity, each padded
+    force: Floats  # (nodes, 4) for each unit of mass
 
 
 class WaveGrid:

@@ -32,9 +32,6 @@ class Starting(Driver):
         return particles
 
 
-DRIVER = Starting
-
-
 def _inherited(run: Run, start: Start, filled: Particles, relax: Relax) -> Particles:
     """Return the start's particles that the tank, the solids and `filled` liquid leave room for.
 

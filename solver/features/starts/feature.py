@@ -32,6 +32,3 @@ class Starts(Feature):
 def _is_finite(owner: object) -> bool:
     arrays = (each for each in vars(owner).values() if isinstance(each, np.ndarray))
     return all(np.isfinite(each).all() for each in arrays)
-
-
-FEATURE = Starts()

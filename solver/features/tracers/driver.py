@@ -114,6 +114,3 @@ class Tracers(Driver):
         fall = math.sqrt(STANDARD_GRAVITY / self.run.units.spacing * size)
         speed = MIXING_IN_FLOW * self.run.scales.rms_velocity + MIXING_AT_REST * fall
         return self.run.scene.settings.color_mixing**3 * size * speed
-
-
-DRIVER = Tracers

@@ -7,6 +7,3 @@ from ...model.feature import Feature
 class Tracing(Feature):
     def is_used(self, scene: Description) -> bool:
         return scene.has_own_fluids or scene.settings.use_attributes
-
-
-FEATURE = Tracing()

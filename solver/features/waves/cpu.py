@@ -5,7 +5,7 @@ from ...devices.cpu.step import Step
 from ...numerics.simd.access import load, store
 from ...numerics.simd.compiler import formula, parallel, prange
 from ...numerics.simd.vectors import Vec
-from .conditions import Absorber
+from .driver import Absorber
 
 
 def absorb(step: Step) -> None:

@@ -6,13 +6,13 @@ wall takes the waves of its lanes itself, so nothing is damped on it or in front
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ...definitions.arrays import Flags, Floats
 from ...solids.placement import Motion
 from ...stepping.driver import Driver, Run
-from .conditions import Absorber
 from .parameters import ABSORBER_DAMPING, ABSORBER_MAX_SHARE
 from .theory import Waves, waves_of
 
@@ -21,6 +21,15 @@ _STATIONS = 32  # Places along a zone at which obstacles are looked for.
 _SOUNDINGS = 16  # Steps in which the depth at the far wall is measured.
 _END_WALL = 1.5  # Spacings. An obstacle that is this near an end of the tank counts as that end.
 _UNDER_LEVEL = 0.5  # Spacings under the still level at which obstacles are looked for.
+
+
+class Absorber(NamedTuple):
+    """Waves die out in zones at the tank's far end, of which each lane along their way has one."""
+
+    axis: int  # of the waves' way. The lanes divide the tank evenly along the other level axis.
+    half_width: float  # of the tank, across the lanes
+    rate: float  # σ at the far wall, in 1/s
+    ramps: Floats  # (lanes, 2) each a·x + b, which rises from 0 to 1 across its zone
 
 
 class Absorbing(Driver):
@@ -108,6 +117,3 @@ class Absorbing(Driver):
 
     def _meets(self, starts: Floats, way: Floats) -> Flags:
         return self.run.solids.interiors.meet_obstacles(starts, way, self.run.frame)
-
-
-DRIVER = Absorbing

@@ -29,6 +29,3 @@ class WaveMaker(Feature):
             height = 0.95 * scene.settings.wave_height * room / waves.stroke
             cure = f"shorten their period, or lower their height to {height:.2g} m"
             yield Problem(name, f'Domain "{name}" is too small for these waves; {cure}')
-
-
-FEATURE = WaveMaker()

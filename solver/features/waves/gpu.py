@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...devices.gpu.step import Step
-from .conditions import Absorber
+from .driver import Absorber
 
 
 def absorb(step: Step) -> None:

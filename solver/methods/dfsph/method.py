@@ -15,6 +15,3 @@ class Dfsph(Method):
     ) -> float:
         driven = max(solid_speed / SOLID_CFL, driven_speed / BULK_CFL)
         return max(top.step_rate, driven, scales.characteristic_speed / DFSPH_WAVE_CFL)
-
-
-METHOD = Dfsph

@@ -19,6 +19,3 @@ class Pbf(Method):
         is_viscous = viscous_speed > IMPLICIT_VISCOSITY_THRESHOLD * scales.wave_speed
         wave_cfl = PBF_VISCOUS_CFL if is_viscous else PBF_WAVE_CFL
         return max(speed / PBF_CFL, solid_speed / PBF_SOLID_CFL, scales.wave_speed / wave_cfl)
-
-
-METHOD = Pbf

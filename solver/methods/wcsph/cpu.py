@@ -15,8 +15,8 @@ from ...devices.cpu.boundaries import coupling
 from ...devices.cpu.boundaries.contacts import Contacts
 from ...devices.cpu.boundaries.coupling import boundary_density_rate
 from ...devices.cpu.step import Step
-from ...features.inflows.conditions import Nozzle
 from ...features.inflows.cpu import cap_density
+from ...features.inflows.driver import Nozzle
 from ...numerics.neighbours.kernel import laplacian_term
 from ...numerics.neighbours.search import Pairs, row_of
 from ...numerics.neighbours.tiles import ROUNDS, span, tiles_of

@@ -41,6 +41,3 @@ class Wcsph(Method):
             return None
         multiple = 2 ** np.floor(-np.log2(np.where(step_rate, step_rate * dt, 1)))
         return dt * multiple.clip(1, SYNC_PERIOD)
-
-
-METHOD = Wcsph
