@@ -12,6 +12,7 @@ import numpy as np
 
 from ...solver.definitions.arrays import Flags, Floats
 from ...solver.definitions.parameters import FILLED_SHARE, GROUND_COVER, GROUND_MIN_WET
+from ...solver.geometry.crossings import crossings
 from ...solver.geometry.mesh import Mesh, area_vectors, transform
 from ...solver.rigid.parameters import HELD_SHARE
 from ...solver.scene import Liquid, Scene
@@ -192,7 +193,7 @@ class Survey:
         others = (each for other, each in self._liquids.items() if other is not liquid)
         for each in (*self._solids, *others):
             if _overlap(each.bounds[:, :2], probes.bounds[:, :2]):
-                column, height, _ = probes.crossings(each.mesh)
+                column, height, _ = crossings(each.mesh, probes.bounds, (SIDE, SIDE))
                 is_under = height < bottom[column] + step
                 np.maximum.at(ground, column[is_under], height[is_under])
         gap = float(np.median((bottom - ground)[is_filled.any(axis=1)]))

@@ -4,6 +4,8 @@ import numpy as np
 
 from ..definitions.arrays import Floats
 from ..definitions.parameters import GROUND_COVER
+from ..geometry.crossings import crossings
+from ..geometry.mesh import Mesh
 from ..parts import Liquid, Obstacle
 from .description import Description
 
@@ -22,26 +24,18 @@ def overhangs(obstacle: Obstacle, liquid: Liquid, scene: Description) -> bool:
     overlap = (np.minimum(high, own.max(axis=0)) - np.maximum(low, own.min(axis=0))) / (high - low)
     if overlap[2] < 0 or overlap[:2].clip(0).prod() < _MOST:
         return False
-    places = np.argwhere(np.ones((_COLUMNS, _COLUMNS))) + (0.47, 0.53)
-    columns = low[:2] + (high - low)[:2] * places / _COLUMNS
-    bottom, top, crossings = _heights(own[obstacle.mesh.triangles], columns)
-    floor, level, is_wet = _heights(fill[liquid.mesh.triangles], columns)
-    is_ground = (crossings[is_wet > 0] == 1).mean() > GROUND_COVER if is_wet.any() else True
-    is_over = (crossings > 0) & (bottom > floor + scene.spacing)
+    bottom, top, layers = _heights(Mesh(own, obstacle.mesh.triangles), np.stack([low, high]))
+    floor, level, is_wet = _heights(Mesh(fill, liquid.mesh.triangles), np.stack([low, high]))
+    is_ground = (layers[is_wet > 0] == 1).mean() > GROUND_COVER if is_wet.any() else True
+    is_over = (layers > 0) & (bottom > floor + scene.spacing)
     is_submerged = (is_over & (top < level)).any()
     return bool(not is_ground and is_submerged and is_over.sum() > _MOST * (is_wet > 0).sum())
 
 
-def _heights(corners: Floats, columns: Floats) -> Floats:
-    """Return each column's lowest and highest crossing of triangles, and their count (3, c)."""
-    low, high, found = corners.min(axis=1), corners.max(axis=1), []
-    for x in np.unique(columns[:, 0]):
-        strip = corners[(low[:, 0] <= x) & (x <= high[:, 0])]
-        for column in columns[columns[:, 0] == x]:
-            arms = strip[:, :, :2] - column
-            after, before = np.roll(arms, -1, axis=1), np.roll(arms, 1, axis=1)
-            areas = after[..., 0] * before[..., 1] - after[..., 1] * before[..., 0]
-            is_hit = (areas > 0).all(axis=1) | (areas < 0).all(axis=1)
-            hits = (areas * strip[:, :, 2])[is_hit].sum(axis=1) / areas[is_hit].sum(axis=1)
-            found.append((hits.min(initial=np.inf), hits.max(initial=-np.inf), len(hits)))
-    return np.array(found).T
+def _heights(mesh: Mesh, bounds: Floats) -> Floats:
+    """Return (3, columns) each one's lowest and highest crossing of a mesh, and their count."""
+    column, height, _ = crossings(mesh, bounds, (_COLUMNS, _COLUMNS))
+    lowest, highest = np.outer((np.inf, -np.inf), np.ones(_COLUMNS**2))
+    np.minimum.at(lowest, column, height)
+    np.maximum.at(highest, column, height)
+    return np.stack([lowest, highest, np.bincount(column, minlength=_COLUMNS**2)])

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...definitions.arrays import Floats, Ints
+from ...geometry.crossings import LINE_PLACE, crossings
 from ...geometry.mesh import Mesh
 
 _STATIONS, _LANES = 64, 8  # Upright lines, along the waves' way and across it.
 _UNDER_LEVEL = 0.02  # The share of the level under it at which the shore is looked for.
 _HELD = 0.9  # Liquid that covers this share of the floor before the shore stays at its level.
-_OFF_CENTRE = 0.5123  # Where a line lies in its cell. The very centre is often on a mesh's edge.
+_UNIT_CUBE = np.array([(0.0, 0, 0), (1, 1, 1)])
 
 
 class StillWater(NamedTuple):
@@ -29,7 +29,7 @@ def still_water(liquids: Mesh, obstacles: Mesh, volume: float) -> StillWater:
     Liquid that reaches the shore or the far wall keeps the level that most of it has. Any other
     first spreads over the floor.
     """
-    column, height = _crossings(liquids.corners, (_STATIONS, _LANES))
+    column, height, _ = crossings(liquids, _UNIT_CUBE, (_STATIONS, _LANES))
     tops, bottoms = np.zeros(_STATIONS * _LANES), np.ones(_STATIONS * _LANES)
     np.maximum.at(tops, column, height.clip(0, 1))
     np.minimum.at(bottoms, column, height.clip(0, 1))
@@ -40,7 +40,7 @@ def still_water(liquids: Mesh, obstacles: Mesh, volume: float) -> StillWater:
     if len(wet) / len(tops) < _HELD * shore:
         return StillWater(volume / shore, volume / shore)
 
-    column, height = _crossings(obstacles.corners, (_STATIONS, _LANES))
+    column, height, _ = crossings(obstacles, _UNIT_CUBE, (_STATIONS, _LANES))
     is_bed = height < (1 - _UNDER_LEVEL) * level
     np.maximum.at(bottoms, column[is_bed], height[is_bed])
     bed = float(np.median(bottoms[wet[:_LANES]]))
@@ -52,29 +52,9 @@ def _shore(obstacles: Mesh, height: float) -> float:
 
     One that is close to the wave maker, as the wall of a modelled basin is, does not count.
     """
-    corners = obstacles.corners[..., [1, 2, 0]] + (0, _OFF_CENTRE - height, 0)
-    lane, distance = _crossings(corners, (_LANES, 1))
+    vertices = obstacles.vertices[:, [1, 2, 0]] + (0, LINE_PLACE[1] - height, 0)
+    lane, distance, _ = crossings(Mesh(vertices, obstacles.triangles), _UNIT_CUBE, (_LANES, 1))
     is_ahead = distance > 0.1
     reach = np.ones(_LANES)
     np.minimum.at(reach, lane[is_ahead], distance[is_ahead])
     return float(reach.mean())
-
-
-def _crossings(corners: Floats, counts: tuple[int, int]) -> tuple[Ints, Floats]:
-    """Find where triangles (t, 3, 3) meet a grid of lines along Z, which covers the unit square.
-
-    Returns each crossing's line, counted row by row, and its Z.
-    """
-    plan = corners[..., :2] * counts - _OFF_CENTRE  # The lines are now at whole numbers.
-    first = np.ceil(plan.min(axis=1)).clip(0, counts).astype(int)
-    spans = (np.floor(plan.max(axis=1)) + 1).clip(0, counts).astype(int) - first
-    sizes = spans.prod(axis=1)
-    triangle = np.arange(len(corners)).repeat(sizes)
-    within = np.arange(len(triangle)) - (sizes.cumsum() - sizes)[triangle]
-    lines = first[triangle] + np.column_stack(np.divmod(within, spans[triangle, 1]))
-
-    x, y = np.moveaxis(plan[triangle] - lines[:, None], -1, 0)
-    weights = np.cross(x, y)  # Barycentric, times twice the triangle's area.
-    is_hit = (weights * weights.sum(axis=1, keepdims=True) > 0).all(axis=1)
-    heights = (weights * corners[triangle, :, 2])[is_hit].sum(axis=1) / weights[is_hit].sum(axis=1)
-    return np.asarray(lines[is_hit] @ (counts[1], 1)), heights
