@@ -8,7 +8,7 @@ from .model.arguments import checked_arguments
 from .model.checks import find_problems
 from .model.containers import with_fills
 from .model.description import Description
-from .parts import (
+from .parts import (  # noqa: F401 (Scripts import the parts from here.)
     Body,
     DiffuseParticles,
     Field,
@@ -25,25 +25,6 @@ from .parts import (
     Subframes,
     Tank,
 )
-
-__all__ = [
-    "Body",
-    "DiffuseParticles",
-    "Field",
-    "Fluid",
-    "Guide",
-    "Inflow",
-    "Joint",
-    "Liquid",
-    "Obstacle",
-    "Ocean",
-    "Outflow",
-    "RigidBody",
-    "Scene",
-    "Start",
-    "Subframes",
-    "Tank",
-]
 
 
 @dataclass(frozen=True, eq=False)

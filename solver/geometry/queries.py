@@ -12,7 +12,7 @@ from .bvh import Bvh, first_hit, nearest
 
 def distances(bvh: Bvh, points: Floats, reach: float) -> Floats:
     """Measure from points (n, 3) to the surface. A distance past `reach` is infinite."""
-    return _find_distances(*bvh, np.array(points, float, order="C"), float(reach))
+    return closest(bvh, points, reach)[0]
 
 
 def closest(bvh: Bvh, points: Floats, reach: float) -> tuple[Floats, Floats, Ints]:
@@ -27,14 +27,6 @@ def crosses(bvh: Bvh, starts: Floats, way: Floats) -> Flags:
     """Say whether the surface is met on the same `way` (3,) from each of the points (n, 3)."""
     starts = np.array(starts, float, order="C")
     return _find_crossings(*bvh, starts, starts + way)
-
-
-@serial
-def _find_distances(corners: Floats, boxes: Floats, points: Floats, reach: float) -> Floats:
-    distance = np.empty(len(points))
-    for i in range(len(points)):
-        distance[i] = nearest(corners, boxes, load(points, i), reach)[0]
-    return distance
 
 
 @serial
