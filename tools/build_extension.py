@@ -15,7 +15,7 @@ from environments import ROOT, environment, pins
 
 # NumPy and zstandard are Blender's own. wgpu needs rendercanvas only to draw.
 BUNDLED = ("llvmlite", "numba", "rapier3d", "wgpu", "cffi", "pycparser")
-HELPERS = ("tqdm", "colorama", "filelock", "platformdirs", "psutil")
+HELPERS = ("tqdm", "colorama", "filelock", "packaging", "platformdirs", "psutil")
 PYTHONS = ("3.11", "3.13")
 WHEEL_TAGS = {
     # Blender itself needs glibc 2.28.

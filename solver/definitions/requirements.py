@@ -5,26 +5,19 @@ So another extension can replace ours. The wanted versions are those of pyprojec
 with the package. Nothing here imports what it checks.
 """
 
-import operator
 import re
 import tomllib
 from collections.abc import Iterable
 from importlib.metadata import Distribution, distributions
 from importlib.util import find_spec
-from itertools import zip_longest
 from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 from ..errors import DeviceError, FlotsamError
 
 _ROOT = Path(__file__).parents[2]
-_COMPARISONS = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<=": operator.le,
-    ">=": operator.ge,
-    "<": operator.lt,
-    ">": operator.gt,
-}
 
 
 def check_solver_packages() -> None:
@@ -56,7 +49,8 @@ def _fault_of(name: str, requirements: Iterable[str]) -> str:
     if not find_spec(name):
         return f"Flotsam needs {wanted}, which is missing; install Flotsam again"
     found = _installed(name)
-    if not found or any(_satisfies(each.version, wanted) for each in found):
+    releases = (Version(each.version).base_version for each in found)
+    if not found or any(each in Requirement(wanted).specifier for each in releases):
         return ""
     version, folder = found[0].version, Path(str(found[0].locate_file("")))
     if extension := _extension_with(f"{name}-{version}-*.whl", folder):
@@ -72,20 +66,6 @@ def _installed(name: str) -> list[Distribution]:
     spec = find_spec(name)
     folders = spec.submodule_search_locations if spec else None
     return list(distributions(name=name, path=[str(Path(each).parent) for each in folders or ()]))
-
-
-def _satisfies(version: str, requirement: str) -> bool:
-    """Only the release's numbers count. Blender cannot be relied on to have `packaging`."""
-    for sign, bound in re.findall(r"([=!<>]=|[<>])\s*([\d.]+)", requirement):
-        own, other = zip(*zip_longest(_numbers(version), _numbers(bound), fillvalue=0), strict=True)
-        if not _COMPARISONS[sign](own, other):
-            return False
-    return True
-
-
-def _numbers(version: str) -> list[int]:
-    release = re.split(r"[^\d.]", version)[0]
-    return [int(each) for each in release.split(".") if each]
 
 
 def _extension_with(wheel: str, site_packages: Path) -> str:

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from flotsam.solver.numerics.simd.sources import PACKAGE
@@ -85,24 +84,3 @@ def test_only_code_that_numba_compiles_names_the_folder(tmp_path):
         with (place / "flotsam/solver" / name).open("a") as file:
             file.write("\n")
     assert run(place, tmp_path / "kernels") == first
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="XDG_CACHE_HOME moves the folder only there")
-def test_the_folder_of_earlier_releases_is_left_once_none_uses_it(tmp_path, monkeypatch):
-    earlier, present = tmp_path / ".cache" / "flotsam", tmp_path / "caches" / "flotsam"
-    monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
-    upgraded, other = (install(tmp_path / name) for name in "ab")
-    own, others = (Path(run(place, "")[0]) for place in (upgraded, other))
-    assert set(earlier.iterdir()) == {own, others}
-    (earlier / "timings.json").write_text("[1]")
-
-    monkeypatch.setenv("XDG_CACHE_HOME", str(present.parent))
-    assert Path(run(upgraded, "")[0]).parent == present
-    assert set(earlier.iterdir()) == {others, earlier / "timings.json"}
-    assert (present / "timings.json").read_text() == "[1]"
-
-    (present / "timings.json").write_text("[1, 2]")
-    run(other, "")
-    assert not earlier.exists()
-    assert (present / "timings.json").read_text() == "[1, 2]"

@@ -13,7 +13,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from .sources import DEFAULT_FOLDER, PACKAGE
+from .sources import PACKAGE
 
 _NOTE = "flotsam-installation.json"
 _FOLDER_NAME = re.compile(r"[0-9a-f]{16}")
@@ -25,30 +25,9 @@ def replace_old_code(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         note = json.dumps({"machine": platform.node(), "package": str(PACKAGE)})
         (folder / _NOTE).write_text(note, encoding="utf-8")
-        _delete_outdated(folder.parent, but=folder)
-        if folder.parent == DEFAULT_FOLDER:
-            _leave(Path.home() / ".cache" / "flotsam")
-
-
-def _leave(earlier: Path) -> None:
-    """Releases up to 0.2 used one folder on every system, in place of each system's own.
-
-    Its records, such as the bakes' times, are copied. It goes once no installation has code there.
-    """
-    if not earlier.samefile(DEFAULT_FOLDER):
-        records = set(earlier.glob("*.json"))
-        for record in records:
-            if not (DEFAULT_FOLDER / record.name).exists():
-                shutil.copy(record, DEFAULT_FOLDER)
-        _delete_outdated(earlier)
-        if set(earlier.iterdir()) == records:
-            shutil.rmtree(earlier)
-
-
-def _delete_outdated(parent: Path, but: Path | None = None) -> None:
-    for other in list(parent.iterdir()):
-        if other != but and _FOLDER_NAME.fullmatch(other.name) and _is_outdated(other):
-            shutil.rmtree(other, ignore_errors=True)
+        for other in list(folder.parent.iterdir()):
+            if other != folder and _FOLDER_NAME.fullmatch(other.name) and _is_outdated(other):
+                shutil.rmtree(other, ignore_errors=True)
 
 
 def _is_outdated(folder: Path) -> bool:

@@ -10,13 +10,13 @@ from platformdirs import user_cache_path
 PACKAGE = Path(os.path.abspath(__file__)).parents[3]
 # A file of this name says that every kernel has been compiled for this Python.
 DONE = f"all-compiled-{sys.implementation.cache_tag}"
-DEFAULT_FOLDER = user_cache_path("flotsam", appauthor=False)
+_DEFAULT_FOLDER = user_cache_path("flotsam", appauthor=False)
 _COMPILED = ("solver", "bake/layers")  # The folders that hold kernels.
 
 
 def user_folder(kernel_dir: Path | str | None = None) -> Path:
     """Return the folder for all versions. The user's NUMBA_CACHE_DIR wins over the one given."""
-    return Path(os.path.abspath(os.environ.get("NUMBA_CACHE_DIR") or kernel_dir or DEFAULT_FOLDER))
+    return Path(os.path.abspath(os.environ.get("NUMBA_CACHE_DIR") or kernel_dir or _DEFAULT_FOLDER))
 
 
 def kernel_folder(kernel_dir: Path | str | None = None) -> Path:
