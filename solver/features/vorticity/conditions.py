@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...definitions.arrays import Floats, Ints
+from ...definitions.arrays import Floats
 from ...devices.step import BaseStep
+from ...numerics.trilinear import Grid
 from .parameters import (
     CONFINEMENT_CELLS_DEEP,
     CONFINEMENT_CFL,
@@ -31,12 +32,12 @@ class Confinement(NamedTuple):
     strengths: tuple[float, float]  # over the wave speed
     froudes: tuple[float, float]  # at which they end
 
-    def grid(self, bounds: Floats, count: int) -> tuple[Floats, float, Ints]:
-        """Return the corner, cell and nodes (3,) of a grid round the liquid, with an empty rim."""
+    def grid(self, bounds: Floats, count: int) -> Grid:
+        """Lay a grid round the box (2, 3) of so many particles, with a rim of empty nodes."""
         low, high = bounds
         cell = max(self.least_cell, ((high - low).prod() / count) ** (1 / 3))
         corner = (np.floor(low / cell) - 1) * cell
-        return corner, cell, ((high - corner) / cell + 3.001).astype(int)
+        return Grid.of(corner, cell, ((high - corner) / cell + 3.001).astype(int))
 
 
 def confinement_due(step: BaseStep) -> Confinement | None:

@@ -5,7 +5,6 @@ import numpy as np
 from ...devices.gpu.device.constants import NODE_SUMS
 from ...devices.gpu.step import Step
 from ...devices.gpu.sums import groups_of, reserve_partials
-from ...numerics.trilinear import Grid
 from .conditions import confinement_due
 
 _SPLATTED_TOGETHER = 32  # Particles for each lane.
@@ -18,7 +17,7 @@ def apply(step: Step) -> None:
     top = particles.extremes()
     if not np.isfinite(top.speed):
         return
-    grid = Grid.of(*due.grid(top.bounds, step.count))
+    grid = due.grid(top.bounds, step.count)
     nodes = grid.nx * grid.ny * grid.nz
     queue.clear("sums", NODE_SUMS * nodes)
     queue.reserve("nodes", nodes)
