@@ -8,9 +8,10 @@ from ...solver.definitions.arrays import Floats, Ints
 from ...solver.definitions.parameters import SUPPORT
 from ...solver.model.units import Units
 from ...solver.numerics.neighbours.cells import sort_by_cell
+from ...solver.numerics.neighbours.kernel import cubic_spline
 from ...solver.numerics.simd.access import load, load_lanes, store_lanes
 from ...solver.numerics.simd.compiler import helper, parallel, prange, routine, serial
-from ...solver.numerics.simd.vectors import WIDTH, Vec, dot, double, length, single, zero_lanes
+from ...solver.numerics.simd.vectors import WIDTH, Vec, dot, double, single, zero_lanes
 
 MARGIN = 3 * SUPPORT  # Round the tank: room for mirror images, and the cells next to theirs.
 
@@ -76,13 +77,6 @@ def wide_run(grid: PointGrid, key: int, run: int) -> range:
     return range(runs[low if runs[low, 2] else high, 1], max(runs[low, 2], runs[high, 2]))
 
 
-@helper
-def weight_at(distance: float) -> float:
-    """Return the solver's cubic spline W in float64. `cubic_spline` takes eight float32s."""
-    outer, inner = max(2 - distance, 0.0), max(1 - distance, 0.0)
-    return (outer * outer * outer - 4 * inner * inner * inner) * (0.25 / np.pi)
-
-
 @parallel
 def sums_at(grid: PointGrid, weights: Floats, points: Floats) -> Floats:
     sums = np.empty(len(points))
@@ -99,7 +93,7 @@ def sum_at(grid: PointGrid, weights: Floats, at: Vec) -> float:
         for j in run_beside(grid, key, run):
             away = at - load(grid.position, j)
             if dot(away, away) < 4:
-                total += weights[j] * weight_at(length(away))
+                total += weights[j] * cubic_spline(dot(away, away))[0]
     return total
 
 

@@ -7,14 +7,15 @@ import math
 
 import numpy as np
 
-from ....solver.definitions.arrays import Flags, Floats, Ints, rows_of
+from ....solver.definitions.arrays import Flags, Floats, rows_of
 from ....solver.features.tracers.pigments import BANDS
 from ....solver.geometry.mesh import Mesh
-from ....solver.numerics.simd.access import load, load_lanes, store
-from ....solver.numerics.simd.compiler import parallel, prange, routine, serial
-from ....solver.numerics.simd.vectors import Vec, cross, dot, lane_of, length, single, zero_lanes
+from ....solver.numerics.simd.access import load, load_lanes
+from ....solver.numerics.simd.compiler import parallel, prange, routine
+from ....solver.numerics.simd.vectors import Vec, dot, lane_of, length, single, zero_lanes
 from ..grid import PointGrid, grid_of, key_at, run_beside
 from ..liquid import FrameLiquid
+from .fairing import volume_and_gradient
 
 _DEPTHS = 6  # The liquid under a vertex is read at so many depths.
 _FULL = 25.0  # From this Σ count·(4 − r²)² a place is in the liquid. In the bulk it is about 61.
@@ -23,25 +24,16 @@ _PIGMENTS, _COUNT = 3, 7  # A cell's sums have its position, and then these, fro
 
 def absorbed(liquid: FrameLiquid, pigments: Floats, is_own: Flags, mesh: Mesh) -> Floats:
     """Return the pigments (v, 4) along each vertex's inward normal, over the liquid's size."""
-    found, inward = np.zeros((len(mesh.vertices), 4), np.float32), np.zeros_like(mesh.vertices)
+    found = np.zeros((len(mesh.vertices), 4), np.float32)
     if len(found):
         # Each cell's particles are read as one point, which is eight times as quick.
         summed = np.column_stack([liquid.position[:, :3], pigments, np.ones_like(is_own)])
         summed = np.add.reduceat(summed * is_own[:, None], liquid.grid.start[:-1].astype(int))
         summed = summed[summed[:, _COUNT] > 0].astype(np.float32)
         order, cells = grid_of(rows_of(summed[:, :3] / summed[:, _COUNT:]), liquid.units)
-        _sum_normals(mesh.vertices, mesh.triangles, inward)
+        inward = -volume_and_gradient(mesh.vertices, mesh.triangles)[1]
         _sum_along(cells, summed[order], mesh.vertices, inward, math.cbrt(len(is_own)), found)
     return found
-
-
-@serial
-def _sum_normals(vertices: Floats, triangles: Ints, inward: Floats) -> None:
-    for face in range(len(triangles)):
-        a = load(vertices, triangles[face, 0])
-        area = cross(load(vertices, triangles[face, 2]) - a, load(vertices, triangles[face, 1]) - a)
-        for k in range(3):
-            store(inward, triangles[face, k], load(inward, triangles[face, k]) + area)
 
 
 @parallel

@@ -91,27 +91,34 @@ def shrink_to(volume: float, mesh: Mesh, walls: Floats, shares: Floats) -> None:
 
     Each vertex therefore moves inwards, along any wall, by its share of one depth.
     """
-    held, area, inward = _measure(mesh.vertices, mesh.triangles, walls, shares)
+    held, gradient = volume_and_gradient(mesh.vertices, mesh.triangles)
+    area, inward = _moves_inwards(gradient, walls, shares)
     if held > volume and area > 0:
         mesh.vertices[:] += min((held - volume) / area, _DEEPEST) * inward
 
 
 @serial
-def _measure(
-    vertices: Floats, triangles: Ints, walls: Floats, shares: Floats
-) -> tuple[float, float, Floats]:
-    """Return the volume V, the area −Σ_i ∂V/∂x_i·d_i, and the vertices' moves d (v, 3)."""
-    gradient, inward = np.zeros_like(vertices), np.zeros_like(vertices)
-    volume, area = 0.0, 0.0
+def volume_and_gradient(vertices: Floats, triangles: Ints) -> tuple[float, Floats]:
+    """Return a closed mesh's volume V, and ∂V/∂x_i (v, 3), which is along each vertex's normal."""
+    volume = 0.0
+    gradient = np.zeros_like(vertices)
     for face in range(len(triangles)):
         a = load(vertices, triangles[face, 0])
         part = cross(load(vertices, triangles[face, 1]) - a, load(vertices, triangles[face, 2]) - a)
         volume += dot(a, part) / 6
         for k in range(3):
             store(gradient, triangles[face, k], load(gradient, triangles[face, k]) + part / 6.0)
-    for i in range(len(vertices)):
+    return volume, gradient
+
+
+@serial
+def _moves_inwards(gradient: Floats, walls: Floats, shares: Floats) -> tuple[float, Floats]:
+    """Return the area −Σ_i ∂V/∂x_i·d_i, and the vertices' moves d (v, 3)."""
+    area = 0.0
+    inward = np.zeros_like(gradient)
+    for i in range(len(gradient)):
         outward, wall = load(gradient, i), load(walls, i)
         move = (wall * dot(outward, wall) - outward) * (shares[i] / (length(outward) + 1e-12))
         store(inward, i, move)
         area -= dot(move, outward)
-    return volume, area, inward
+    return area, inward

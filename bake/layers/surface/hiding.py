@@ -7,12 +7,13 @@ import numpy as np
 from ....solver.definitions.arrays import Floats
 from ....solver.definitions.parameters import SUPPORT
 from ....solver.geometry.bvh import first_hit, nearest
+from ....solver.numerics.neighbours.kernel import cubic_spline
 from ....solver.numerics.simd.access import load
 from ....solver.numerics.simd.compiler import parallel, prange, routine, shuffled
-from ....solver.numerics.simd.vectors import Vec, dot, length
+from ....solver.numerics.simd.vectors import Vec, dot
 from ....solver.solids.placement import pose_at, to_local
 from ..colliders import Collider
-from ..grid import PointGrid, run_beside, weight_at
+from ..grid import PointGrid, run_beside
 from .marching import LEVEL, Blocks, node_at, origin_of
 from .samples import Samples
 
@@ -71,7 +72,7 @@ def _is_hidden(grid: PointGrid, volume: Floats, solid: Collider, key: int, at: V
         for j in run_beside(grid, key, run):
             away = load(grid.position, j) - at
             if dot(away, away) < SUPPORT**2 and volume[j] > 0:
-                density += volume[j] * weight_at(length(away))
+                density += volume[j] * cubic_spline(dot(away, away))[0]
                 if dot(away, away) < least:
                     least, closest = dot(away, away), at + away
     if least == math.inf:
