@@ -84,7 +84,7 @@ def test_imports_have_no_cycle():
 
 
 def test_what_drives_a_back_end_does_not_reach_into_one():
-    hosts = [each for each in MODULES if each.endswith((".driver", ".conditions", ".stepper"))]
+    hosts = [each for each in MODULES if each.endswith((".driver", ".stepper"))]
     for module in [*hosts, "solver.simulation"]:
         own, others = imports_of(module)
         inner = {each for each in own if re.search(r"\.(cpu|gpu|simd)\b", each)}

@@ -27,7 +27,7 @@ _AWAY = 1e7  # Spacings by which an absent solid is moved off.
 class Collider(NamedTuple):
     corners: Floats
     boxes: Floats
-    poses: Floats  # (4, 3) its axes and its origin, as the only solid of a `Placement`
+    poses: Floats  # (4, 3) its axes and its origin, as the only solid of a `Motion`
     overlap: float  # negative for a sheet, which has no inside
 
 

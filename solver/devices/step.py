@@ -8,8 +8,7 @@ from .. import stages
 from ..definitions.arrays import Floats
 from ..model.particles import State
 from ..solids.boundaries import Boundaries
-from .conditions import Conditions
-from .interface import MoveSolids
+from .interface import Conditions, MoveSolids
 
 Record = TypeVar("Record")
 

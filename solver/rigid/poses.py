@@ -6,7 +6,7 @@ from ..definitions.arrays import Floats
 from ..geometry.rotations import pose_of
 from ..model.particles import State
 from ..solids.listing import Solid
-from ..solids.placement import Motion, Placement
+from ..solids.placement import Motion
 
 _NOWHERE = np.full((2, 3), 1e9)  # The bounds of a solid that no particle is to meet.
 
@@ -34,16 +34,19 @@ class Poses:
         return pose_of(self.centre[solid], self.rotation[solid])
 
     def refresh(self) -> None:
-        bounds = np.where(self.is_present[:, None, None], self.bounds, _NOWHERE)
-        self.placement = Placement.of(self.centre, self.rotation, bounds)
-        self.boxes = self.placement.boxes.reshape(-1, 2, 3)
+        low, high = np.where(self.is_present[:, None, None], self.bounds, _NOWHERE).swapaxes(0, 1)
+        middle = self.centre + np.einsum("sab,sb->sa", self.rotation, low + high) / 2
+        half = np.einsum("sab,sb->sa", np.abs(self.rotation), high - low) / 2
+        self.boxes = np.stack([middle - half, middle + half], axis=1)
+        self._rows = np.concatenate([self.rotation, self.centre[:, None]], axis=1).reshape(-1, 3)
         rotated = self.rotation @ self.inverse_inertia @ self.rotation.swapaxes(1, 2)
         self._turned_inverses = rotated.reshape(-1, 3)
 
     def motion(self) -> Motion:
         """Return the solids for a back end, with a copy of their velocities and no impulses yet."""
         velocity, impulse = self.velocity.copy(), np.zeros_like(self.velocity)
-        return Motion(*self.placement, velocity, impulse, self.inverse_mass, self._turned_inverses)
+        placed = self._rows, self.boxes.reshape(-1, 3)
+        return Motion(*placed, velocity, impulse, self.inverse_mass, self._turned_inverses)
 
     def speeds(self, half_tank: Floats) -> Floats:
         """Bound the speed that rigid motion gives each solid's surface within the tank."""

@@ -31,24 +31,11 @@ class Spatial(NamedTuple):
     angular: Vec
 
 
-class Placement(NamedTuple):
-    poses: Floats  # (4s, 3) each solid's three rows of rotation, then its origin
-    boxes: Floats  # (2s, 3) the low and high corner of each solid's bounds
-
-    @classmethod
-    def of(cls, centre: Floats, rotation: Floats, bounds: Floats) -> "Placement":
-        """Place solids by their origins (s, 3), rotations (s, 3, 3) and local bounds (s, 2, 3)."""
-        middle = centre + np.einsum("sab,sb->sa", rotation, bounds[:, 0] + bounds[:, 1]) / 2
-        half = np.einsum("sab,sb->sa", np.abs(rotation), bounds[:, 1] - bounds[:, 0]) / 2
-        poses = np.concatenate([rotation, centre[:, None]], axis=1)
-        return cls(poses.reshape(-1, 3), np.hstack([middle - half, middle + half]).reshape(-1, 3))
-
-
 class Motion(NamedTuple):
     """The solids at one moment. Passes add to `velocity` and `impulse` together."""
 
-    poses: Floats  # as in `Placement`
-    boxes: Floats
+    poses: Floats  # (4s, 3) each solid's three rows of rotation, then its origin
+    boxes: Floats  # (2s, 3) the low and high corner of each solid's bounds
     velocity: Floats  # (s, 6) linear and angular
     impulse: Floats  # (s, 6) taken from the liquid so far
     inverse_mass: Floats  # (s,) 0 for the tank, obstacles and bodies that are held

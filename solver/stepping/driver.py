@@ -100,9 +100,14 @@ class Arrival:
 class Driver:
     """A folder's `driver.py` defines one subclass, which overrides what it needs.
 
-    A simulation has one for each feature that its scene uses. The methods are listed in the order
-    in which they are called, and the time is in `run`. All is in solver units.
+    The methods are listed in the order in which they are called, and the time is in `run`. All is
+    in solver units.
     """
+
+    @classmethod
+    def all_for(cls, run: Run) -> list["Driver"]:
+        """Make the feature's drivers. That is one, unless each of its parts has its own."""
+        return [cls(run)]
 
     def __init__(self, run: Run) -> None:
         """Set up, while the bodies still stand where they were modelled."""

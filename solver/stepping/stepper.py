@@ -9,8 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..definitions.arrays import Floats
 from ..definitions.parameters import SOLID_CFL
-from ..devices.conditions import Conditions
-from ..devices.interface import BackendType
+from ..devices.interface import BackendType, Conditions
 from ..errors import refuse
 from ..model.feature import modules_of, subclass_in
 from ..model.method import Method, method_of
@@ -42,7 +41,8 @@ class Stepper(Run):
         refuse(check_support(scene, self.backend.device))
         self._backend_type = backend_type
         self._driven_speed = 0.0
-        self.drivers += [subclass_in(each, Driver)(self) for each in modules_of(scene, "driver")]
+        for module in modules_of(scene, "driver"):
+            self.drivers += subclass_in(module, Driver).all_for(self)
         self.solids.bodies.put_at_start()
         for driver in self.drivers:
             driver.locate()

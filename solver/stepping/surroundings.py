@@ -25,7 +25,7 @@ class Among(NamedTuple):
     corners: Floats  # of `SolidBvhs`, spread out because parallel loops take no nested tuples
     boxes: Floats
     first_leaf: Ints
-    poses: Floats  # as in `Placement`
+    poses: Floats  # as in `Motion`
     bounds: Floats
 
 

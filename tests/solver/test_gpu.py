@@ -243,7 +243,7 @@ def test_a_scene_past_one_binding_agrees_with_the_cpu_in_a_step(monkeypatch):
 
     The two solves differ by what each leaves unsolved, which is 5 % at the usual tolerance.
     """
-    monkeypatch.setattr("flotsam.solver.methods.dfsph.conditions.flow_tolerance", lambda _: 2e-4)
+    monkeypatch.setattr("flotsam.solver.methods.dfsph.method.flow_tolerance", lambda _: 2e-4)
     scene = replace(reference_dam(spacing_for(840_000)), fps=2000, gravity=(0, 0, 0))
     state, random = Simulation(scene).state(), np.random.default_rng(0)
     for name, spread in (("particle_position", 0.05), ("particle_velocity", 60)):

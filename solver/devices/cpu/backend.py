@@ -9,8 +9,7 @@ from ...model.scales import Scales
 from ...model.units import Units
 from ...solids.boundaries import Boundaries
 from ...solids.placement import Motion
-from ..conditions import Conditions
-from ..interface import Densities, Extremes, MoveSolids, StepReport
+from ..interface import Conditions, Densities, Extremes, MoveSolids, StepReport
 from .measures import measure_extremes, measure_scales
 from .neighbourhood import NeighbourUpdater
 from .step import Step

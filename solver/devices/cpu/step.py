@@ -9,8 +9,7 @@ import numpy as np
 from ...definitions.arrays import Flags, Floats
 from ...model.particles import Particles, State
 from ...solids.boundaries import Boundaries
-from ..conditions import Conditions
-from ..interface import MoveSolids
+from ..interface import Conditions, MoveSolids
 from ..step import BaseStep
 from .boundaries.coupling import BodyContacts, find_body_contacts
 from .neighbourhood import Neighbourhood, NeighbourUpdater

@@ -7,9 +7,8 @@ from ...model.scales import Scales
 from ...model.units import Units
 from ...solids.boundaries import Boundaries
 from ...solids.placement import Motion
-from ..conditions import Conditions
 from ..cpu.measures import measure_scales
-from ..interface import Densities, Extremes, MoveSolids, StepReport
+from ..interface import Conditions, Densities, Extremes, MoveSolids, StepReport
 from .device.device import open_device
 from .device.queue import Queue
 from .neighbourhood import Neighbourhood

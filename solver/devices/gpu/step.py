@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from ...model.particles import State
 from ...model.units import Units
 from ...solids.boundaries import Boundaries
-from ..conditions import Conditions
-from ..interface import MoveSolids
+from ..interface import Conditions, MoveSolids
 from ..step import BaseStep
 from .device.queue import Queue
 from .neighbourhood import Neighbourhood

@@ -35,12 +35,16 @@ class ActiveGuide(NamedTuple):
     lift: Floats  # (1, 3) an acceleration, against gravity
 
 
-class Guidance:
+class Guidance(Driver):
     """One guide's grid of velocities, and where that stands at any time of a run."""
 
-    def __init__(self, guide: Guide, run: Run) -> None:
+    @classmethod
+    def all_for(cls, run: Run) -> list[Driver]:
+        return [cls(run, guide) for guide in run.scene.guides]
+
+    def __init__(self, run: Run, guide: Guide) -> None:
+        super().__init__(run)
         self._index = run.scene.guides.index(guide)
-        self._run = run
         units = run.units
         first = units.poses(np.eye(4) if guide.poses is None else guide.poses[0])
         self._mount = run.mount(guide, first)
@@ -62,7 +66,7 @@ class Guidance:
         self._drawn = None
         if self._shape.drawing and self._strength:
             inverse = np.linalg.inv(self._motion()[0])
-            position = transform(inverse, self._run.backend.read().position[:, :3])
+            position = transform(inverse, self.run.backend.read().position[:, :3])
             self._drawn = self._shape.drawing.nodes(position)
 
     def top_speed(self) -> float:
@@ -72,20 +76,20 @@ class Guidance:
         flow, pull, _ = self._speeds()
         return max(abs(flow), pull) + float(np.linalg.norm(self._motion()[1][:3]))
 
-    def conditions(self) -> Iterator[ActiveGuide]:
+    def conditions(self, dt: float, solids: Motion) -> Iterator[ActiveGuide]:
         if strength := self._strength:
             pose, velocity = self._motion()
-            lift = -self._run.units.gravity.vector[None] * min(strength, 1.0)
+            lift = -self.run.units.gravity.vector[None] * min(strength, 1.0)
             for nodes in filter(None, (self._shape.nodes, self._drawn)):
                 yield ActiveGuide(nodes, self._speeds(), pose_rows(pose), velocity[None], lift)
 
     @property
     def _strength(self) -> float:
-        return float(on_frame(self._run.edited.guides[self._index].strengths, self._run.frame))
+        return float(on_frame(self.run.edited.guides[self._index].strengths, self.run.frame))
 
     def _motion(self) -> tuple[Floats, Floats]:
         """Return its present pose (4, 4) and velocity (6,)."""
-        now = self._run.frame, self._run.seconds
+        now = self.run.frame, self.run.seconds
         return self._mount.pose(*now), self._mount.velocity(*now)
 
     def _may_act(self) -> bool:
@@ -94,30 +98,13 @@ class Guidance:
         corners = transform(pose, self._corners)
         linear, angular = np.linalg.norm(velocity.reshape(2, 3), axis=1)
         arm = np.linalg.norm(corners - pose[:3, 3], axis=1).max()
-        low, high = self._run.units.reach
+        low, high = self.run.units.reach
         gap = np.maximum(corners.min(axis=0) - high, low - corners.max(axis=0)).max()
-        return bool(gap < self._margin + (linear + angular * arm) * self._run.interval)
+        return bool(gap < self._margin + (linear + angular * arm) * self.run.interval)
 
     def _speeds(self) -> GuideSpeeds:
-        units, size = self._run.units, self._shape.size
-        speeds = self._run.edited.guides[self._index].speeds
-        flow = float(on_frame(speeds, self._run.frame)) / units.spacing
+        units, size = self.run.units, self._shape.size
+        speeds = self.run.edited.guides[self._index].speeds
+        flow = float(on_frame(speeds, self.run.frame)) / units.spacing
         scale = abs(flow) + math.sqrt(max(units.gravity.g, STANDARD_GRAVITY / units.spacing) * size)
         return GuideSpeeds(flow, GUIDE_PULL * scale, self._strength * (GUIDE_RATE * scale / size))
-
-
-class Guides(Driver):
-    def __init__(self, run: Run) -> None:
-        super().__init__(run)
-        self._guides = [Guidance(each, run) for each in run.scene.guides]
-
-    def begin_frame(self) -> None:
-        for guide in self._guides:
-            guide.begin_frame()
-
-    def top_speed(self) -> float:
-        return max(each.top_speed() for each in self._guides)
-
-    def conditions(self, dt: float, solids: Motion) -> Iterator[ActiveGuide]:
-        for guide in self._guides:
-            yield from guide.conditions()

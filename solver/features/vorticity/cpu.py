@@ -16,7 +16,7 @@ from ...numerics.simd.compiler import helper, parallel, prange, serial
 from ...numerics.simd.matrices import Matrix
 from ...numerics.simd.vectors import Vec, cross, double, length, vec
 from ...numerics.trilinear import Grid, cell_corner, grid_cell
-from .conditions import Confinement, confinement_due
+from .schedule import Confinement, confinement_due
 
 
 def apply(step: Step) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from ...devices.gpu.device.constants import NODE_SUMS
 from ...devices.gpu.step import Step
 from ...devices.gpu.sums import groups_of, reserve_partials
-from .conditions import confinement_due
+from .schedule import confinement_due
 
 _SPLATTED_TOGETHER = 32  # Particles for each lane.
 

@@ -17,7 +17,7 @@ from ...numerics.simd.compiler import parallel, prange, signed
 from ...numerics.simd.vectors import WIDTH, zero_lanes
 from ..common.cpu import arrays_of, longest_row
 from . import projection
-from .conditions import Prediction, density_feedback, prediction, tolerance
+from .method import Prediction, density_feedback, prediction, tolerance
 from .prediction import Before, predict_all
 from .projection import DENSITY_IMPULSE, DISPLACEMENT, IMPULSE, SOURCE_TERM, Targets
 

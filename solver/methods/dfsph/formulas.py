@@ -26,7 +26,7 @@ from ...numerics.simd.matrices import (
     transposed,
 )
 from ...numerics.simd.vectors import Vec, saturate, squared
-from .conditions import Prediction
+from .method import Prediction
 from .parameters import (
     CORRECTION_FULL_MOMENT,
     DAMPING_IN_FLOW,

@@ -4,7 +4,7 @@ from ...devices.gpu.coupling import finish_sweep, request_impulses
 from ...devices.gpu.step import Step
 from ...devices.gpu.sums import iterate
 from ...features.inflows.gpu import add_emission
-from .conditions import density_feedback, prediction, tolerance
+from .method import density_feedback, prediction, tolerance
 from .parameters import DFSPH_MAX_SWEEPS, DFSPH_MIN_SWEEPS, JACOBI_MOMENTUM, JACOBI_RELAXATION
 
 

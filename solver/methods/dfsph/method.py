@@ -1,10 +1,26 @@
-"""What the rest of the solver needs to know of DFSPH."""
+"""DFSPH's time step, and the numbers that its passes are given on either device."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
 
 from ...definitions.parameters import BULK_CFL, SOLID_CFL
 from ...devices.interface import Extremes
+from ...devices.step import BaseStep
 from ...model.method import Method
 from ...model.scales import Scales
-from .parameters import DFSPH_WAVE_CFL, MAX_DENSITY_DISPLACEMENT
+from .parameters import (
+    DENSITY_FEEDBACK,
+    DFSPH_FLOWING,
+    DFSPH_MIN_TOLERANCE_SHARE,
+    DFSPH_SHORT_STEP,
+    DFSPH_TOLERANCE,
+    DFSPH_WAVE_CFL,
+    MAX_DENSITY_DISPLACEMENT,
+    WALL_CORRECTION_MEMORY,
+    WALL_CORRECTION_SPEEDS,
+)
 
 
 class Dfsph(Method):
@@ -15,3 +31,48 @@ class Dfsph(Method):
     ) -> float:
         driven = max(solid_speed / SOLID_CFL, driven_speed / BULK_CFL)
         return max(top.step_rate, driven, scales.characteristic_speed / DFSPH_WAVE_CFL)
+
+
+class Prediction(NamedTuple):
+    dt: float
+    speed: float  # U
+    viscosity: float  # ν, if it is explicit
+    atmosphere: float  # its pressure
+    at_walls: float  # the share of the correction that acts at solids other than free bodies
+    interface_tension: float  # times dt
+
+
+def prediction(step: BaseStep) -> Prediction:
+    """Walls get no kernel correction in a pool at rest, where it would drive currents.
+
+    That goes by the recent peak of the RMS velocity, as that of a standing wave passes through 0.
+    """
+    peak = step.remembered("peak_rms_velocity")
+    speed = step.scales.characteristic_speed
+    fading = math.exp(-step.dt * step.gravity.g / (WALL_CORRECTION_MEMORY * (speed + 1e-9)))
+    peak[...] = max(peak * fading, step.scales.rms_velocity)
+    at_walls = float(np.interp(peak / (speed + 1e-9), WALL_CORRECTION_SPEEDS, (0, 1)))
+    atmosphere = step.materials.atmosphere
+    tension = step.materials.interface_tension * step.dt
+    return Prediction(step.dt, speed, step.explicit_viscosity, atmosphere, at_walls, tension)
+
+
+def density_feedback(step: BaseStep) -> float:
+    """Return β/dt, but less in slow motion, where a share of the error in each step is a blast."""
+    return DENSITY_FEEDBACK * min(1 / step.dt, step.scales.fastest / DFSPH_SHORT_STEP)
+
+
+def tolerance(step: BaseStep) -> float:
+    """Return the mean change of density in a step at which the divergence solve may stop."""
+    share = step.conditions.tolerance_share
+    return flow_tolerance(step.scales) if share is None else _share_of_tolerance(share)
+
+
+def flow_tolerance(scales: Scales) -> float:
+    """The residual would show in liquid that is nearly still, so that is solved more closely."""
+    flowing = DFSPH_FLOWING * scales.characteristic_speed + 1e-9
+    return _share_of_tolerance(scales.rms_velocity / flowing)
+
+
+def _share_of_tolerance(share: float) -> float:
+    return min(max(share, DFSPH_MIN_TOLERANCE_SHARE), 1.0) * DFSPH_TOLERANCE

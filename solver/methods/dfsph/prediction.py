@@ -36,8 +36,8 @@ from ...numerics.simd.vectors import (
     zero_vecs,
 )
 from . import formulas
-from .conditions import Prediction
 from .formulas import Balance, Mixture, Moments
+from .method import Prediction
 from .parameters import DENSITY_WARM_START
 from .projection import DENSITY_ERROR, LEAST_IMPULSE, Problem, set_term
 

@@ -13,8 +13,7 @@ from ...numerics.simd.compiler import parallel, prange
 from ...numerics.simd.matrices import rolled
 from ...numerics.simd.vectors import total, zero_vecs
 from ..common.cpu import Arrays, arrays_of
-from .conditions import Strengths, strengths
-from .formulas import shear_strength, shear_stress, sheared
+from .formulas import Strengths, shear_strength, shear_stress, sheared, strengths
 from .parameters import IMMERSED_MARGIN, IMMERSED_SHARE
 
 

@@ -8,11 +8,29 @@ of Bonet & Lok's (1999) kernel gradient correction.
 
 from typing import NamedTuple
 
+from ...devices.step import BaseStep
 from ...numerics.simd.compiler import formula
 from ...numerics.simd.matrices import rolled
 from ...numerics.simd.vectors import Vec, dot, length, saturate
-from .conditions import Strengths
-from .parameters import CORRECTION_BOUNDARY_RAMP, CORRECTION_DENSITY_RAMP, WALL_DISTANCE_FIT
+from .parameters import (
+    CORRECTION_AT_REST,
+    CORRECTION_BOUNDARY_RAMP,
+    CORRECTION_DENSITY_RAMP,
+    CORRECTION_IN_FLOW,
+    FLOWING_SPEED,
+    WALL_DISTANCE_FIT,
+)
+
+
+class Strengths(NamedTuple):
+    at_rest: float  # the share of p·dev(M) to take off, times dt
+    in_flow: float
+    flowing_speed: float  # above which a particle starts to count as flowing
+
+
+def strengths(step: BaseStep, dt: float) -> Strengths:
+    flowing_speed = FLOWING_SPEED * step.scales.characteristic_speed + 1e-9
+    return Strengths(CORRECTION_AT_REST * dt, CORRECTION_IN_FLOW * dt, flowing_speed)
 
 
 class ShearStress(NamedTuple):

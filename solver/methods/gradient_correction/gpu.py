@@ -2,7 +2,7 @@
 
 from ...devices.gpu.coupling import exchange
 from ...devices.gpu.step import Step
-from .conditions import strengths
+from .formulas import strengths
 
 
 def apply(step: Step) -> None:

@@ -19,9 +19,9 @@ from ...numerics.simd.compiler import parallel, prange, signed
 from ...numerics.simd.vectors import double, maximum, minimum, squared, total, zero_lanes, zero_vecs
 from ...solids.placement import Motion
 from ..common.cpu import Arrays, arrays_of
-from .conditions import Xsph, decompression, pressure_kept, xsph_sweeps
 from .density_constraints import Constraints, project_constraints
 from .formulas import probe_of, xsph_term
+from .method import Xsph, decompression, pressure_kept, xsph_sweeps
 from .parameters import PBF_BOUNDARY_SCALE, PBF_REST_DENSITY, PBF_WARM_START
 
 

@@ -4,7 +4,7 @@ from ...definitions.parameters import POLY6_SUM, SUPPORT
 from ...numerics.neighbours.kernel import poly6, spiky
 from ...numerics.simd.compiler import formula
 from ...numerics.simd.vectors import Lanes, Vec, dot, length, maximum, minimum
-from .conditions import Xsph
+from .method import Xsph
 from .parameters import PBF_ARTIFICIAL_REFERENCE, PBF_BOUNDARY_SCALE, PBF_FREE_SLIP, PBF_MAX_PROBE
 
 _AT_ONE_SPACING = ((SUPPORT**2 - 1) / PBF_ARTIFICIAL_REFERENCE) ** 12  # (W(1)/W(Δq))⁴

@@ -3,7 +3,7 @@
 from ...devices.gpu.coupling import finish_sweep, request_impulses
 from ...devices.gpu.step import Step
 from ...features.inflows.gpu import add_emission
-from .conditions import decompression, pressure_kept, xsph_sweeps
+from .method import decompression, pressure_kept, xsph_sweeps
 from .parameters import PBF_JACOBI_START, PBF_JACOBI_SWEEPS, PBF_REST_DENSITY, PBF_WARM_START
 
 

@@ -10,8 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...definitions.arrays import Floats, Ints
-from ...devices.conditions import Conditions
-from ...devices.interface import Backend, Densities
+from ...devices.interface import Backend, Conditions, Densities
 from ...model.materials import MASS
 from ...model.method import method_of
 from ...model.particles import Particles

@@ -75,7 +75,7 @@ class SweptSolids(NamedTuple):
     grid: Ints
     hashed: Flags
     dt: float
-    before: Floats  # the poses, as in `Placement`
+    before: Floats  # the poses, as in `Motion`
     after: Floats
     bounds: Floats  # (2s, 3) boxes round both placements
     room: Floats  # (1, 3) half the tank, less the skin

@@ -61,7 +61,7 @@ class _Query(NamedTuple):
     position: Floats  # (n, 4)
     active: Flags  # (n,)
     half_tank: Floats  # (3,)
-    poses: Floats  # as in `Placement`
+    poses: Floats  # as in `Motion`
     boxes: Floats
 
 
