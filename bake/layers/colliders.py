@@ -105,7 +105,7 @@ def clip_segments(
     walls = np.zeros_like(end)
     _clip_at_tank(half_tank, start, margin, end, walls)
     for solid in solids:
-        _clip_at_solid(solid, start, margin, end, walls)
+        stop_at(solid, solid.poses, start, end, margin, walls)
     return walls
 
 
@@ -142,21 +142,6 @@ def _clip_at_tank(half: Floats, start: Floats, margin: float, end: Floats, walls
 
 
 @parallel
-def _clip_at_solid(
-    solid: Collider, start: Floats, margin: float, end: Floats, walls: Floats
-) -> None:
-    corners, boxes, poses, _ = solid
-    for i in prange(len(start)):
-        pose = pose_at(poses, 0)
-        first, last = to_local(pose, load(start, i)), to_local(pose, load(end, i))
-        share, normal = first_hit(corners, boxes, first, last)
-        if share < math.inf:
-            ray = load(end, i) - load(start, i)
-            store(end, i, load(start, i) + ray * max(share - margin / length(ray), 0.0))
-            store(walls, i, to_tank_axes(pose, normal))
-
-
-@parallel
 def _find_nearer(solid: Collider, points: Floats, gap: Floats, normal: Floats) -> None:
     corners, boxes, poses, _ = solid
     for i in prange(len(points)):
@@ -170,15 +155,15 @@ def _find_nearer(solid: Collider, points: Floats, gap: Floats, normal: Floats) -
 
 @parallel
 def stop_at(
-    solid: Collider, before: Floats, start: Floats, end: Floats, gap: float, is_stopped: Flags
+    solid: Collider, before: Floats, start: Floats, end: Floats, gap: float, walls: Floats
 ) -> None:
-    """End each flight `gap` short of the solid, which has come from the pose `before`."""
+    """End paths `gap` short of a solid that comes from the pose `before`, and note its normals."""
     corners, boxes, poses, _ = solid
     for i in prange(len(start)):
         earlier, pose = pose_at(before, 0), pose_at(poses, 0)
         first, last = to_local(earlier, load(start, i)), to_local(pose, load(end, i))
-        share, _normal = first_hit(corners, boxes, first, last)
+        share, normal = first_hit(corners, boxes, first, last)
         if share < math.inf:
             at = first + (last - first) * max(share - gap / length(last - first), 0.0)
             store(end, i, to_tank_axes(pose, at) + pose.origin)
-            is_stopped[i] = True
+            store(walls, i, to_tank_axes(pose, normal))

@@ -11,11 +11,11 @@ from ...solver.frame import Traced
 from ...solver.geometry.mesh import transform
 from ...solver.model.units import Units
 from ...solver.numerics.neighbours.cells import Cells
+from ...solver.numerics.neighbours.points import PointGrid
 from ...solver.numerics.neighbours.search import NeighbourSearch, Pairs, row_of
 from ...solver.numerics.simd.access import gather, load, load_lanes
 from ...solver.numerics.simd.compiler import helper, parallel, prange
 from ...solver.numerics.simd.vectors import cross, length, total, zero_vecs
-from .grid import grid_of
 
 
 class FrameLiquid:
@@ -26,7 +26,7 @@ class FrameLiquid:
     ) -> None:
         self.units, half = units, units.half_tank
         inside = rows_of(transform(units.from_world, position).clip(-half, half))
-        self.order, self.grid = grid_of(inside, units)
+        self.order, self.grid = PointGrid.of(inside, units.half_tank)
         self.id, self.position = ids[self.order], self.grid.position
         self.velocity = rows_of(velocity @ units.from_world[:3, :3].T).take(self.order, axis=0)
         self.traced = {name: each[self.order] for name, each in traced.items()}

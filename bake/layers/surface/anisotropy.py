@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ....solver.definitions.arrays import Flags, Floats, Ints
+from ....solver.numerics.neighbours.points import PointGrid, key_at, wide_run
 from ....solver.numerics.simd.access import load, store
 from ....solver.numerics.simd.compiler import parallel, prange, shuffled
 from ....solver.numerics.simd.vectors import dot, double
-from ..grid import PointGrid, key_at, wide_run
 from ..liquid import FrameLiquid, ramp, ramps
 
 REACH = 4.0  # Spacings.

@@ -9,7 +9,6 @@ from ....solver.definitions.arrays import Flags, Floats, Ints
 from ....solver.features.tracers.pigments import color_of
 from ....solver.geometry.mesh import Mesh, transform
 from ....solver.numerics.simd.vectors import WIDTH
-from ..grid import interpolated
 from ..liquid import FrameLiquid
 from .depth_color import absorbed
 from .samples import Samples
@@ -48,7 +47,7 @@ class Part(NamedTuple):
 
     def _sums(self, columns: list[Floats]) -> Floats:
         of_samples = [each[self.samples.particle] for each in columns]
-        return interpolated(self.samples.grid, of_samples, self.mesh.vertices, is_sharp=True)
+        return self.samples.grid.interpolated(of_samples, self.mesh.vertices, is_sharp=True)
 
 
 def attributes_of(part: Part) -> Columns:

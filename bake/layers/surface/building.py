@@ -6,11 +6,11 @@ import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
 from ....solver.geometry.mesh import Mesh
+from ....solver.numerics.neighbours.points import sums_at
 from ....solver.settings import DomainSettings
 from ...formats.layers import DROP, FREE, WALL, Surface
 from ...scales import Scales
 from ..colliders import Collider, clip_segments
-from ..grid import interpolated, sums_at
 from ..liquid import FrameLiquid, ramps
 from .anisotropy import find_anisotropy
 from .attributes import Columns, Part, attributes_of
@@ -130,5 +130,5 @@ class _Builder:
         shares[:, shapes.particle] = shapes.smoothable, thin, thick
         excess = film_excess(liquid, shapes, self._solids)
         own = *liquid.velocity.T[:3], liquid.vorticity, *shares, excess
-        values = interpolated(samples.grid, [each[samples.particle] for each in own], vertices)
+        values = samples.grid.interpolated([each[samples.particle] for each in own], vertices)
         return values[:4].T, values[4:]

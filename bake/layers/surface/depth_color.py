@@ -10,10 +10,10 @@ import numpy as np
 from ....solver.definitions.arrays import Flags, Floats, rows_of
 from ....solver.features.tracers.pigments import BANDS
 from ....solver.geometry.mesh import Mesh
+from ....solver.numerics.neighbours.points import PointGrid, key_at, run_beside
 from ....solver.numerics.simd.access import load, load_lanes
 from ....solver.numerics.simd.compiler import parallel, prange, routine
 from ....solver.numerics.simd.vectors import Vec, dot, lane_of, length, single, zero_lanes
-from ..grid import PointGrid, grid_of, key_at, run_beside
 from ..liquid import FrameLiquid
 from .fairing import volume_and_gradient
 
@@ -30,7 +30,8 @@ def absorbed(liquid: FrameLiquid, pigments: Floats, is_own: Flags, mesh: Mesh) -
         summed = np.column_stack([liquid.position[:, :3], pigments, np.ones_like(is_own)])
         summed = np.add.reduceat(summed * is_own[:, None], liquid.grid.start[:-1].astype(int))
         summed = summed[summed[:, _COUNT] > 0].astype(np.float32)
-        order, cells = grid_of(rows_of(summed[:, :3] / summed[:, _COUNT:]), liquid.units)
+        centres = rows_of(summed[:, :3] / summed[:, _COUNT:])
+        order, cells = PointGrid.of(centres, liquid.units.half_tank)
         inward = -volume_and_gradient(mesh.vertices, mesh.triangles)[1]
         _sum_along(cells, summed[order], mesh.vertices, inward, math.cbrt(len(is_own)), found)
     return found

@@ -8,12 +8,12 @@ from ....solver.definitions.arrays import Floats
 from ....solver.definitions.parameters import SUPPORT
 from ....solver.geometry.bvh import first_hit, nearest
 from ....solver.numerics.neighbours.kernel import cubic_spline
+from ....solver.numerics.neighbours.points import PointGrid, run_beside
 from ....solver.numerics.simd.access import load
 from ....solver.numerics.simd.compiler import parallel, prange, routine, shuffled
 from ....solver.numerics.simd.vectors import Vec, dot
 from ....solver.solids.placement import pose_at, to_local
 from ..colliders import Collider
-from ..grid import PointGrid, run_beside
 from .marching import LEVEL, Blocks, node_at, origin_of
 from .samples import Samples
 

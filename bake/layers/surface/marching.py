@@ -13,10 +13,10 @@ import numpy as np
 from ....solver.definitions.arrays import Floats, Ints
 from ....solver.definitions.parameters import SUPPORT
 from ....solver.numerics.neighbours.kernel import cubic_spline
+from ....solver.numerics.neighbours.points import PointGrid, run_beside
 from ....solver.numerics.simd.access import load, load_lanes, store, store_lanes
 from ....solver.numerics.simd.compiler import helper, parallel, prange, routine, shuffled
 from ....solver.numerics.simd.vectors import WIDTH, Vec, dot, double, maximum, minimum, single, vec
-from ..grid import PointGrid, run_beside
 from .cases import case_table
 
 LEVEL = 0.44  # Under a half, because the outermost particles crowd in on the others.

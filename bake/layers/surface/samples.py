@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints, rows_of
+from ....solver.numerics.neighbours.points import PointGrid, key_at, sum_at, sums_at, wide_run
 from ....solver.numerics.simd.access import load
 from ....solver.numerics.simd.compiler import parallel, prange, shuffled
 from ....solver.numerics.simd.vectors import dot, double, length
 from ..colliders import Collider, clip_segments, mirror
-from ..grid import PointGrid, grid_of, key_at, sum_at, sums_at, wide_run
 from ..liquid import FrameLiquid, ramp, ramps
 from .anisotropy import REACH, Anisotropy
 
@@ -42,7 +42,7 @@ def find_samples(
 ) -> Samples:
     position, volume, particle = _with_volumes(liquid, shapes, solids, breakup)
     position, original, reflections = _with_images(liquid, position, solids)
-    order, grid = grid_of(position, liquid.units)
+    order, grid = PointGrid.of(position, liquid.units.half_tank)
     original, reflections = original[order], reflections[order]
     volume = (volume[original] * _IMAGE**reflections).astype(np.float32)
     return Samples(grid, volume, particle[original], reflections)
@@ -71,7 +71,7 @@ def _with_volumes(
     particle = np.concatenate([np.arange(count), copied, filled])
     position = np.concatenate([position, rows_of(copies), rows_of(fills)])
     kept = np.flatnonzero(np.concatenate([mass, shares, strengths]))
-    order, grid = grid_of(position[kept], liquid.units)
+    order, grid = PointGrid.of(position[kept], liquid.units.half_tank)
     mass = np.concatenate([mass, shares, 0 * strengths])[kept[order]]
     filling = np.concatenate([np.zeros(count + len(shares)), strengths])[kept[order]]
     particle, is_sparse = particle[kept[order]], liquid.density < _SPARSE

@@ -4,11 +4,11 @@ import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
 from ....solver.geometry.mesh import Mesh
+from ....solver.numerics.neighbours.points import PointGrid, key_at, run_beside
 from ....solver.numerics.simd.access import load, store
 from ....solver.numerics.simd.compiler import parallel, prange, routine
 from ....solver.numerics.simd.vectors import Vec, dot, double, length
 from ..colliders import Collider, nearest_walls
-from ..grid import PointGrid, key_at, run_beside
 from ..liquid import FrameLiquid, ramps
 from .anisotropy import Anisotropy, Form
 from .fairing import middles

@@ -6,12 +6,12 @@ import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints, rows_of
 from ....solver.geometry.mesh import transform
+from ....solver.numerics.neighbours.points import PointGrid
 from ....solver.parts import DiffuseParticles, on_frame
 from ....solver.scene import Scene
 from ...formats.layers import BUBBLE, FOAM, SPRAY, Surface, Whitewater
 from ...scales import Scales
 from ..colliders import clip_segments, stop_at
-from ..grid import grid_of
 from ..liquid import FrameLiquid
 from .births import carried_points, is_in_tank, median_radius, new_points
 from .foam import aeration, foam_cover, lace_drift
@@ -83,15 +83,17 @@ class WhitewaterStep:
         units, half = self._units, self._units.half_tank - _GAP
         life = earlier.life - self._interval.dt * _AGEING[earlier.kind]
         start = transform(units.from_world, earlier.position).clip(-half, half)
-        order = grid_of(rows_of(start), units)[0]  # Neighbours in memory then read the same cells.
+        order = PointGrid.of(rows_of(start), half)[0]  # Points in a row then read the same cells.
         order = order[life[order] > 0]
         start, velocity = start[order], earlier.velocity[order] @ units.from_world[:3, :3].T
         end, kind, size = start.copy(), earlier.kind[order], earlier.size[order]
         predict(self._interval, size / self._median, kind, end, velocity)
         is_stopped = (np.abs(end) > half).any(axis=1)
         end = end.clip(-half, half)
+        walls = np.zeros_like(end)
         for now, before in zip(self._solids.now, self._solids.before, strict=True):
-            stop_at(now, before.poses, start, end, _GAP, is_stopped)
+            stop_at(now, before.poses, start, end, _GAP, walls)
+        is_stopped |= walls.any(axis=1)
         flown = Whitewater(end, velocity, kind, life[order], size)
         return flown.chosen(~is_stopped | (kind != SPRAY))
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
+from ....solver.numerics.neighbours.points import PointGrid, key_at, nearest_points, wide_run
 from ....solver.numerics.simd.access import load, store
 from ....solver.numerics.simd.compiler import parallel, prange
 from ....solver.numerics.simd.vectors import dot, length
-from ..grid import PointGrid, grid_of, interpolated, key_at, nearest_point, wide_run
 from ..liquid import FrameLiquid, draws, ramps
 from .free_surface import FreeSurface
 from .potentials import Surroundings
@@ -28,7 +28,8 @@ def lace_drift(around: Surroundings) -> Floats:
     holes = liquid.position[luck > _RARE]
     holes[:, _RADIUS] = np.interp(luck[luck > _RARE], (_RARE, _RARE + 1), _HOLES)
     drift = np.empty_like(surface.position)
-    _leave_holes(grid_of(holes, liquid.units)[1], surface.position, surface.fans.normal, drift)
+    grid = PointGrid.of(holes, liquid.units.half_tank)[1]
+    _leave_holes(grid, surface.position, surface.fans.normal, drift)
     return drift / max(_OPENING * around.settings.whitewater_lifetime, 2 * around.dt)
 
 
@@ -44,9 +45,9 @@ def foam_cover(
 
 def aeration(liquid: FrameLiquid, bubbles: Floats, vertices: Floats) -> Floats:
     """Return how milky each vertex is, from 0 to 1, by the bubbles within some spacings of it."""
-    nearest = _nearest_points(liquid.grid, bubbles)
+    nearest = nearest_points(liquid.grid, bubbles)
     counts = np.bincount(nearest + 1, minlength=len(liquid.position) + 1)[1:].astype(float)
-    return np.asarray(1 - np.exp(-_CLOUD * interpolated(liquid.grid, [counts], vertices)[0]))
+    return np.asarray(1 - np.exp(-_CLOUD * liquid.grid.interpolated([counts], vertices)[0]))
 
 
 @parallel
@@ -62,11 +63,3 @@ def _leave_holes(holes: PointGrid, position: Floats, normal: Floats, drift: Floa
                 depth = max(holes.position[j, _RADIUS] - length(away), 0)
                 push += along * (depth / (length(along) + 0.1))
         store(drift, i, push)
-
-
-@parallel
-def _nearest_points(grid: PointGrid, points: Floats) -> Ints:
-    nearest = np.empty(len(points), np.int64)
-    for i in prange(len(points)):
-        nearest[i] = nearest_point(grid, load(points, i))
-    return nearest

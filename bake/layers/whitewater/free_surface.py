@@ -8,11 +8,11 @@ import numpy as np
 from ....solver.definitions.arrays import Floats, Ints, rows_of
 from ....solver.geometry.mesh import transform
 from ....solver.model.units import Units
+from ....solver.numerics.neighbours.points import PointGrid
 from ....solver.numerics.simd.access import load, store
 from ....solver.numerics.simd.compiler import helper, routine, serial
 from ....solver.numerics.simd.vectors import Vec, cross, dot, double
 from ...formats.layers import DROP, FREE, Surface
-from ..grid import PointGrid, grid_of
 
 
 class Fans(NamedTuple):
@@ -31,7 +31,7 @@ class FreeSurface:
         kind = np.asarray(mesh.kind)
         count = np.count_nonzero(kind != DROP)  # The drops come last.
         vertices, free = transform(units.from_world, mesh.vertices[:count]), kind == FREE
-        order, self.grid = grid_of(rows_of(vertices[free[:count]]), units)
+        order, self.grid = PointGrid.of(rows_of(vertices[free[:count]]), units.half_tank)
         self.rows = np.flatnonzero(free)[order]
         self.position, self.vorticity = vertices[self.rows], mesh.vorticity[self.rows]
         self.velocity = mesh.velocity[self.rows] @ units.from_world[:3, :3].T

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
+from ....solver.numerics.neighbours.points import PointGrid, key_at, nearest_point, run_beside
 from ....solver.numerics.simd.access import load, store
 from ....solver.numerics.simd.compiler import chunk, chunks, parallel, prange, routine
 from ....solver.numerics.simd.vectors import Vec, dot, double, length, single
 from ...formats.layers import BUBBLE, FOAM, SPRAY
-from ..grid import PointGrid, key_at, nearest_point, run_beside
 from .free_surface import Fans, foot_on_fan
 
 _TERMINAL = 5.0  # m/s in air, of spray of the median size. A raindrop 1.3 mm wide has that.

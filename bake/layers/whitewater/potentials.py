@@ -14,7 +14,6 @@ from ....solver.settings import DomainSettings
 from ....solver.solids.placement import origin, pose_at, to_local, to_tank_axes
 from ...scales import Scales
 from ..colliders import Collider
-from ..grid import interpolated
 from ..liquid import FrameLiquid, ramp, ramps
 from .free_surface import FreeSurface
 
@@ -47,7 +46,7 @@ def surface_potential(around: Surroundings, solids: Solids) -> Floats:
     """Free vertices take in air in churning, on ragged crests, and as they rush past a solid."""
     liquid, surface, amounts, _, scales, dt = around
     units, unit = liquid.units, scales.aeration_speed
-    density, amount = interpolated(liquid.grid, [liquid.density, amounts], surface.position)
+    density, amount = liquid.grid.interpolated([liquid.density, amounts], surface.position)
     fast = ramps(np.linalg.norm(surface.velocity, axis=1) / unit, *_RUSHING)
     axis = np.abs(units.gravity.up).argmax()
     height = units.half_tank[axis] + surface.position[:, axis] * np.sign(units.gravity.up[axis])

@@ -15,7 +15,6 @@ from ....solver.scene import Scene
 from ...cache import Cache
 from ...formats.layers import DROP, Surface
 from ...scales import Scales
-from ..grid import interpolated
 from ..liquid import FrameLiquid
 from .overhang import level_axes
 
@@ -50,7 +49,7 @@ class RestCoordinates:
         vertices = transform(self._units.from_world, mesh.vertices[:body])
         place = np.tile(vertices @ self._axes.T, 2) + _SHIFT * (np.repeat(sets, 2) % 16)
         columns = np.zeros((len(mesh.vertices), 5), np.float32)
-        columns[:body, :4] = place - interpolated(liquid.grid, list(travel.T), vertices).T
+        columns[:body, :4] = place - liquid.grid.interpolated(list(travel.T), vertices).T
         columns[:, :4] *= self._units.spacing
         columns[:, 4] = part if turn % 2 else 1 - part
         return columns

@@ -6,11 +6,7 @@ import numpy as np
 
 from ...definitions.arrays import Flags, Floats
 from ...definitions.parameters import SUPPORT
-from ...numerics.neighbours.cells import Cells, first_at_least, sort_by_cell
-from ...numerics.neighbours.kernel import cubic_spline
-from ...numerics.simd.access import load
-from ...numerics.simd.compiler import serial
-from ...numerics.simd.vectors import squared
+from ...numerics.neighbours.points import PointGrid, nearest_points, sums_at
 from ...stepping.driver import Run
 from .parameters import AIR_CLEARANCE, AIR_RADIUS, BLOCKED_DENSITY, BULK_DENSITY
 
@@ -22,37 +18,22 @@ _NEAR = 12.0  # Spacings.
 class Crowd:
     """The particles in and round a box (2, 3), sorted to answer queries about points in it."""
 
-    def __init__(self, position: Floats, box: Floats) -> None:
-        low, high = box[0] - SUPPORT, box[1] + SUPPORT
+    def __init__(self, position: Floats, box: Floats, half_tank: Floats) -> None:
         for axis in range(3):
             along = position[:, axis]
-            position = position[(along > low[axis]) & (along < high[axis])]
-        order, self._cells = sort_by_cell(position, low, high)
-        self._position = position[order]
-        self._corner = low - SUPPORT  # of the cells
+            position = position[(along > box[0, axis] - SUPPORT) & (along < box[1, axis] + SUPPORT)]
+        self._grid = PointGrid.of(position, half_tank)[1]
 
     def is_taken(self, points: Floats, room: float) -> Flags:
         """Tell whether a particle is within `room` of each point (p, 3)."""
-        return _probe(self._position, self._cells, self._corner, points.copy())[0] < room**2
+        nearest = nearest_points(self._grid, points)
+        is_near = nearest >= 0
+        away = points[is_near] - self._grid.position[nearest[is_near], :3]
+        is_near[is_near] = np.linalg.norm(away, axis=1) < room
+        return is_near
 
     def density_at(self, points: Floats) -> Floats:
-        return _probe(self._position, self._cells, self._corner, points)[1]
-
-
-@serial
-def _probe(position: Floats, cells: Cells, corner: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """Return each point's least squared distance to a particle near it, and Σ_j W(x − x_j)."""
-    nearest, density = np.full(len(points), np.inf), np.zeros(len(points))
-    for p in range(len(points)):
-        x, y, z = (points[p] - corner) // SUPPORT
-        for run in range(9):
-            key = int(x + cells.row * (y + run % 3 - 1) + cells.sheet * (z + run // 3 - 1))
-            first, end = first_at_least(cells.key, key - 1), first_at_least(cells.key, key + 2)
-            for j in range(cells.start[first], cells.start[end]):
-                squared_distance = squared(load(points, p) - load(position, j))
-                nearest[p] = min(nearest[p], squared_distance)
-                density[p] += cubic_spline(squared_distance)[0]
-    return nearest, density
+        return sums_at(self._grid, np.ones(len(self._grid.position)), points)
 
 
 def is_full(run: Run, start: Floats, position: Floats) -> bool:
@@ -63,7 +44,7 @@ def is_full(run: Run, start: Floats, position: Floats) -> bool:
     """
     solids, half = run.solids.interiors, run.units.half_tank
     box = start + np.array([[-_NEAR], [_NEAR]])
-    crowd = Crowd(position, box)
+    crowd = Crowd(position, box, half)
     strides = np.cumprod([1, *(4 * half[:2] // 1 + 4)])
     waiting = start[None]
     seen = np.zeros(1)  # The keys of the places that have been reached.
@@ -73,7 +54,7 @@ def is_full(run: Run, start: Floats, position: Floats) -> bool:
         waiting = waiting[np.argsort(-waiting @ run.units.gravity.up, kind="stable")]
         places, waiting = np.split(waiting, [max(_FEWEST, len(seen) // 4)])
         if ((places < box[0]) | (places > box[1])).any():  # Most searches end before this.
-            crowd = Crowd(position, box := np.stack([-half, half]))
+            crowd = Crowd(position, box := np.stack([-half, half]), half)
         empty = places[~crowd.is_taken(places, AIR_RADIUS)]
         empty = empty[(np.abs(empty) < half - AIR_CLEARANCE).all(axis=1)]
         if (solids.distance_to(empty, AIR_CLEARANCE, run.frame) == math.inf).any():

@@ -123,7 +123,8 @@ class Inflows(Driver):
         is_kept = ((points > low - SKIN) & (points < high + SKIN)).all(axis=1)
         if emitter.is_coat:  # It only makes up what has run off.
             box = np.stack([points.min(axis=0), points.max(axis=0)])
-            is_kept &= ~Crowd(run.backend.read().position, box).is_taken(points, COAT_ROOM)
+            crowd = Crowd(run.backend.read().position, box, run.units.half_tank)
+            is_kept &= ~crowd.is_taken(points, COAT_ROOM)
         points, flow = points[is_kept], flow[is_kept] @ pose[:3, :3].T
         random = np.random.default_rng(run.next_id)
         points += random.uniform(-EMISSION_JITTER, EMISSION_JITTER, points.shape)

@@ -1,17 +1,16 @@
-"""Finding the points near any place, in the cells that the solver's neighbour search sorts by."""
+"""Finding the points near any place, in the cells that the neighbour search sorts by."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ...solver.definitions.arrays import Floats, Ints
-from ...solver.definitions.parameters import SUPPORT
-from ...solver.model.units import Units
-from ...solver.numerics.neighbours.cells import sort_by_cell
-from ...solver.numerics.neighbours.kernel import cubic_spline
-from ...solver.numerics.simd.access import load, load_lanes, store_lanes
-from ...solver.numerics.simd.compiler import helper, parallel, prange, routine, serial
-from ...solver.numerics.simd.vectors import WIDTH, Vec, dot, double, single, zero_lanes
+from ...definitions.arrays import Floats, Ints
+from ...definitions.parameters import SUPPORT
+from ..simd.access import load, load_lanes, store_lanes
+from ..simd.compiler import helper, parallel, prange, routine, serial
+from ..simd.vectors import WIDTH, Vec, dot, double, single, zero_lanes
+from .cells import sort_by_cell
+from .kernel import cubic_spline
 
 MARGIN = 3 * SUPPORT  # Round the tank: room for mirror images, and the cells next to theirs.
 
@@ -27,14 +26,23 @@ class PointGrid(NamedTuple):
     corner: Floats  # (1, 3) of the cells
     runs: Ints  # (2^k, 3) a hash table: a cell's key, and the points in it and the two beside it
 
+    @classmethod
+    def of(cls, position: Floats, half_tank: Floats) -> tuple[Ints, "PointGrid"]:
+        """Return the order that sorts points (n, 4), and their grid."""
+        reach = half_tank + MARGIN
+        order, cells = sort_by_cell(position, -reach, reach)
+        runs = np.zeros((1 << (3 * len(cells.key)).bit_length() + 1, 3), np.int64)
+        _hash_runs(cells.key, cells.start, runs)
+        return order, cls(position.take(order, axis=0), *cells, -reach[None] - SUPPORT, runs)
 
-def grid_of(position: Floats, units: Units) -> tuple[Ints, PointGrid]:
-    """Return the order that sorts points (n, 4), and their grid."""
-    reach = units.half_tank + MARGIN
-    order, cells = sort_by_cell(position, -reach, reach)
-    runs = np.zeros((1 << (3 * len(cells.key)).bit_length() + 1, 3), np.int64)
-    _hash_runs(cells.key, cells.start, runs)
-    return order, PointGrid(position.take(order, axis=0), *cells, -reach[None] - SUPPORT, runs)
+    def interpolated(self, columns: list[Floats], points: Floats, is_sharp: bool = False) -> Floats:
+        """Interpolate up to eight columns of the grid's points, and return (columns, points)."""
+        carried = np.zeros((len(self.position), WIDTH), np.float32)
+        for lane, column in enumerate(columns):
+            carried[:, lane] = column
+        values = np.empty((len(points), WIDTH), np.float32)
+        _interpolate(self, carried, points, is_sharp, values)
+        return values.T[: len(columns)]
 
 
 @helper
@@ -97,16 +105,12 @@ def sum_at(grid: PointGrid, weights: Floats, at: Vec) -> float:
     return total
 
 
-def interpolated(
-    grid: PointGrid, columns: list[Floats], points: Floats, is_sharp: bool = False
-) -> Floats:
-    """Interpolate up to eight columns of the grid's points, and return (columns, points)."""
-    carried = np.zeros((len(grid.position), WIDTH), np.float32)
-    for lane, column in enumerate(columns):
-        carried[:, lane] = column
-    values = np.empty((len(points), WIDTH), np.float32)
-    _interpolate(grid, carried, points, is_sharp, values)
-    return values.T[: len(columns)]
+@parallel
+def nearest_points(grid: PointGrid, points: Floats) -> Ints:
+    nearest = np.empty(len(points), np.int64)
+    for i in prange(len(points)):
+        nearest[i] = nearest_point(grid, load(points, i))
+    return nearest
 
 
 @routine
