@@ -2,7 +2,6 @@
 
 import os
 import platform
-import sys
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,28 +25,23 @@ _SIDE, _CRATE_DENSITY = 0.5, 500  # The water is a cube, and the crate a smaller
 
 
 def main() -> int:
-    _say(f"{platform.platform()}, Python {platform.python_version()}, wgpu {wgpu.__version__}")
+    print(f"{platform.platform()}, Python {platform.python_version()}, wgpu {wgpu.__version__}")
     for each in list_adapters():
         binding = f"binds {each.largest_binding >> 20} MiB"
-        _say(f"Adapter: {each.name}; {each.kind}, {each.api}, {each.driver}, {binding}")
+        print(f"Adapter: {each.name}; {each.kind}, {each.api}, {each.driver}, {binding}")
     try:
-        _say(f"In use: {open_device().adapter.name}")
+        print(f"In use: {open_device().adapter.name}")
         failures = 0
         for method in ("DFSPH", "PBF"):
             for name, value, limit in _checks(method):
                 verdict = "passed" if value <= limit else "FAILED"
-                _say(f"{method}, {name}: {value:.2g}, of {limit:g} allowed: {verdict}")
+                print(f"{method}, {name}: {value:.2g}, of {limit:g} allowed: {verdict}")
                 failures += verdict != "passed"
         _benchmark()
     except FlotsamError as error:
-        _say(str(error))
+        print(str(error))
         return 1
     return min(failures, 1)
-
-
-def _say(line: str) -> None:
-    sys.stdout.buffer.write(f"{line}\n".encode())
-    sys.stdout.flush()
 
 
 def _dam_break(particles: int, method: str = "DFSPH") -> Scene:
@@ -95,6 +89,6 @@ def _benchmark() -> None:
         seconds, stats = time.perf_counter() - started, simulation.frame().stats
         step = seconds / stats["steps"]
         sweeps = f"{stats['iterations']:.1f} sweeps"
-        _say(f"DFSPH, {stats['particles']:,} particles: {1000 * step:.1f} ms a step, {sweeps}")
+        print(f"DFSPH, {stats['particles']:,} particles: {1000 * step:.1f} ms a step, {sweeps}")
         if step > _PATIENCE:
             return

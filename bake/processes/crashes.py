@@ -28,8 +28,7 @@ def refuse_wrong_packages(needs_gpu: bool) -> None:
         if needs_gpu:
             check_gpu_packages()
     except FlotsamError as error:
-        sys.stderr.buffer.write(f"{_REFUSAL}{error}\n".encode())
-        sys.exit(1)
+        sys.exit(f"{_REFUSAL}{error}")
 
 
 def refusal_in(log: Path) -> str:

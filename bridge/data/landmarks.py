@@ -12,7 +12,7 @@ import numpy as np
 
 from ...solver.definitions.arrays import Floats
 from ...solver.geometry.mesh import box_corners, transform
-from ...solver.geometry.rotations import matrix_of, pose_of, quaternion_of
+from ...solver.geometry.rotations import fitted_move
 from ...solver.parts import Start, Tank
 
 Landmarks = dict[str, Floats]  # Each part's name has some of its points (n, 3) in the world.
@@ -47,11 +47,11 @@ def set_up_move(then: Landmarks, now: Landmarks, tank: Tank, start: Start) -> Fl
 
     if tank_pair and fits(stay, tank_pair):
         return None
-    is_same_tank = bool(tank_pair and fits(_fitted(*tank_pair), tank_pair))
+    is_same_tank = bool(tank_pair and fits(fitted_move(*tank_pair), tank_pair))
     # Of a tank that has another size, the floor counts. Its corners are every second one.
-    moves = [stay, *([_fitted(tank_pair[0][::2], tank_pair[1][::2])] if tank_pair else [])]
+    moves = [stay, *([fitted_move(tank_pair[0][::2], tank_pair[1][::2])] if tank_pair else [])]
     if not is_same_tank:
-        fitted = ((_fitted(*pair), pair) for pair in pairs.values())
+        fitted = ((fitted_move(*pair), pair) for pair in pairs.values())
         moves += [move for move, pair in fitted if fits(move, pair) and not fits(stay, pair)]
     votes = [sum(fits(move, pair) for pair in pairs.values()) for move in moves]
     votes[0] += not is_same_tank
@@ -65,13 +65,6 @@ def _is_still(part: Any) -> bool:
     motions = (getattr(part, name, None) for name in ("poses", "shapes", "course"))
     is_animated = any(each is not None and len(each) > 1 for each in motions)
     return len(part.mesh.vertices) > 0 and not (is_animated or getattr(part, "is_fill", False))
-
-
-def _fitted(old: Floats, new: Floats) -> Floats:
-    """Find the rigid move that takes points (n, 3) nearest to others, by least squares."""
-    old_centre, new_centre = old.mean(axis=0), new.mean(axis=0)
-    rotation = matrix_of(quaternion_of((new - new_centre).T @ (old - old_centre)))
-    return pose_of(new_centre - rotation @ old_centre, rotation)
 
 
 def _count_held(tank: Tank, start: Start, move: Floats) -> int:

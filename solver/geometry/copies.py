@@ -7,7 +7,7 @@ import numpy as np
 
 from ..definitions.arrays import Floats
 from .mesh import Mesh, transform
-from .rotations import pose_of
+from .rotations import fitted_move
 
 Result = TypeVar("Result")
 
@@ -22,17 +22,9 @@ class ForCopies(Generic[Result]):
         """Do the `work`, or return an earlier copy's result and the move (4, 4) from that copy."""
         alike = self._known.setdefault((len(mesh.vertices), mesh.triangles.tobytes()), [])
         for earlier, result in alike[-8:]:  # A heap of unlike shapes must not cost their square.
-            move = _best_move(earlier.vertices, mesh.vertices)
+            move = fitted_move(earlier.vertices, mesh.vertices)
             size = np.ptp(mesh.bounds, axis=0).max()
             if np.abs(transform(move, earlier.vertices) - mesh.vertices).max() < _ALIKE * size:
                 return result, move
         alike.append((mesh, work()))
         return alike[-1][1], None
-
-
-def _best_move(start: Floats, end: Floats) -> Floats:
-    """Fit a rigid move between two sets of points (n, 3), by least squares (Kabsch 1976)."""
-    first, second = start.mean(axis=0), end.mean(axis=0)
-    left, _, right = np.linalg.svd((end - second).T @ (start - first))
-    rotation = left * (1, 1, np.sign(np.linalg.det(left @ right))) @ right
-    return pose_of(second - rotation @ first, rotation)

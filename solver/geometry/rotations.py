@@ -51,6 +51,14 @@ def pose_of(centre: Floats, rotation: Floats | None = None) -> Floats:
     return pose
 
 
+def fitted_move(start: Floats, end: Floats) -> Floats:
+    """Fit a rigid move between two sets of points (n, 3), by least squares (Kabsch 1976)."""
+    first, second = start.mean(axis=0), end.mean(axis=0)
+    left, _, right = np.linalg.svd((end - second).T @ (start - first))
+    rotation = left * (1, 1, np.sign(np.linalg.det(left @ right))) @ right
+    return pose_of(second - rotation @ first, rotation)
+
+
 def move_between(first: Floats, second: Floats) -> Floats:
     """Return the move (6,) from one pose to another: a shift, and a rotation vector."""
     if (first == second).all():

@@ -10,7 +10,6 @@ from ..geometry.rotations import pose_of
 from ..geometry.shapes import box
 from ..parts import Body, Inflow, Liquid, Obstacle
 from .description import Description
-from .gravity import nearest_gravity
 
 _PROBES, _AT_ONCE = 320, 16
 
@@ -40,7 +39,7 @@ def with_fills(scene: Description) -> tuple[Liquid, ...]:
 
 def _level_pose(scene: Description) -> Floats:
     """Return a pose whose Z is against gravity, and whose X is nearest to an axis of the tank."""
-    down = scene.gravity if any(scene.gravity) else nearest_gravity(scene, 0)
+    down = scene.gravity if any(scene.gravity) else scene.nearest_gravity(0)
     axes, up = scene.tank.pose[:3, :3].T, -np.nan_to_num(down)
     up = up / np.linalg.norm(up) if np.linalg.norm(up) else axes[2]
     across = np.cross(up, axes[np.abs(axes @ up).argmin()])

@@ -216,6 +216,16 @@ class Description:
         expected = max(math.sqrt(2 * fall + thrown**2), pushed, crawl)
         return self.settings.sound_speed or SOUND_SPEED_FACTOR * float(expected)
 
+    def nearest_gravity(self, index: int) -> Floats:
+        """Return which way is down (3,) on a frame counted from 0, even if that is weightless.
+
+        It is the last gravity that was not zero, or else the first to come. It is zero if all are.
+        """
+        gravities = np.array([self.gravity], float) if self.gravities is None else self.gravities
+        heavy = np.flatnonzero(gravities.any(axis=1))
+        row = heavy[max(np.searchsorted(heavy, index, side="right") - 1, 0)] if len(heavy) else 0
+        return gravities[row]
+
     def may_meet(self, obstacle: Obstacle) -> bool:
         """Return False if an obstacle stays so far from the tank that no particle can feel it."""
         margin = (OPEN_SIDE_MARGIN + 2 * BOUNDARY_SUPPORT) * self.spacing

@@ -6,7 +6,7 @@ The origin is the tank's centre. So float32 suffices wherever the scene lies, th
 
 from collections.abc import Sequence
 from copy import copy
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,8 +17,20 @@ from ..geometry.mesh import Mesh
 from ..geometry.rotations import pose_of
 from ..parts import on_frame
 from .description import Description
-from .gravity import Gravity, nearest_gravity
 from .materials import Materials
+
+
+class Gravity(NamedTuple):
+    vector: Floats  # (3,) in spacings a second squared
+    g: float  # its length
+    up: Floats  # (3,) a unit vector, even while the scene is weightless
+
+    @classmethod
+    def of(cls, vector: Floats, down: Floats) -> "Gravity":
+        """`down` gives the direction if the vector is zero."""
+        g = float(np.linalg.norm(vector))
+        down = vector if g else down
+        return cls(vector, g, -down / np.linalg.norm(down) if down.any() else np.array([0, 0, 1.0]))
 
 
 class Units:
@@ -56,7 +68,7 @@ class Units:
         return alike
 
     def _take_frame(self, frame: int, gravity: ArrayLike) -> None:
-        down = self.vector(nearest_gravity(self.scene, frame))
+        down = self.vector(self.scene.nearest_gravity(frame))
         self.gravity = Gravity.of(self.vector(gravity), down)
         self.materials: Materials = Materials.of(self.scene, frame, self.spacing, self.gravity.g)
 
