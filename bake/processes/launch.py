@@ -26,7 +26,7 @@ def _use_blenders_runtime() -> None:
 if __name__ == "__main__":
     _, module, arguments, *sys.path[:] = sys.argv
     for stream in filter(None, (sys.stdout, sys.stderr)):
-        stream.reconfigure(encoding="utf-8", line_buffering=True)  # type: ignore[attr-defined]
+        stream.reconfigure(encoding="utf-8", line_buffering=True)  # type: ignore[union-attr]
     if sys.stderr:
         faulthandler.enable()  # A crash in native code then shows which Python call it was in.
     _use_blenders_runtime()

@@ -90,7 +90,7 @@ def features() -> dict[str, Feature]:
     return {name: subclass_in(e, Feature)() if e else Feature() for name, e in modules.items()}
 
 
-def subclass_in(module: ModuleType, base: type) -> Any:
+def subclass_in(module: ModuleType, base: type[object]) -> Any:
     """Return the one subclass of `base` that a module defines."""
     found = [each for each in base.__subclasses__() if each.__module__ == module.__name__]
     if len(found) != 1:
