@@ -64,6 +64,9 @@ DOMAINS = {
     "velocity_in_field.spacing": between(0.01, 1),
     "absorber_lane.half_width": lengths,
     "filled_share.area": lengths,
+    "change_over_cell.masses": lengths,
+    "curl_of.pitch": lengths,
+    "confinement.limits": lengths,
 }
 
 

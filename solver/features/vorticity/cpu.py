@@ -1,9 +1,4 @@
-"""Vorticity confinement (Zhu et al.; Fedkiw et al. 2001), made the same at any size and spacing.
-
-The acceleration is ε·(N × ω), with ω = ∇ × v and N = ∇|ω|/|∇|ω||. ε is a share of the speed of
-long waves, √(g·depth). The curl is taken on a grid whose cells are a share of the depth: taken
-among the particles, it would stir eddies that shrink with the spacing.
-"""
+"""Vorticity confinement on the CPU."""
 
 import numpy as np
 
@@ -14,8 +9,9 @@ from ...model.particles import Particles
 from ...numerics.simd.access import load, store
 from ...numerics.simd.compiler import helper, parallel, prange, serial
 from ...numerics.simd.matrices import Matrix
-from ...numerics.simd.vectors import Vec, cross, double, length, vec
+from ...numerics.simd.vectors import Vec, double, length, vec
 from ...numerics.trilinear import Grid, cell_corner, grid_cell
+from .formulas import change_over_cell, confinement, curl_of
 from .schedule import Confinement, confinement_due
 
 
@@ -34,21 +30,15 @@ def _confine(particles: Particles, due: Confinement) -> None:
     filled = np.flatnonzero(mass)
     mean = node_velocity.sum(axis=0) / len(position)
     node_velocity[filled] /= mass[filled, None]
-    _find_confinement(grid, filled, mass, node_velocity, kick)
-    froude = np.linalg.norm(node_velocity[filled] - mean, axis=1, keepdims=True) / due.wave_speed
-    strengths = (1 - (froude / due.froudes) ** 2).clip(0) * due.strengths
-    kick[filled] *= strengths.sum(axis=1, keepdims=True) * due.wave_speed * due.seconds
+    _find_kicks(grid, filled, mass, node_velocity - mean, due, kick)
     kick -= np.einsum("n,na->a", mass, kick) / len(position)
     _interpolate(position, grid, kick, velocity)
 
 
 @helper
 def _difference(values: Floats, mass: Floats, node: int, stride: int) -> Vec:
-    """Return the change of values (m, 3) over a cell. Each side counts by the liquid it has."""
-    before, after = min(mass[node], mass[node - stride]), min(mass[node], mass[node + stride])
-    low, here, high = load(values, node - stride), load(values, node), load(values, node + stride)
-    change = (here - low) * before + (high - here) * after
-    return change / (before + after + 1e-9)
+    row = load(values, node - stride), load(values, node), load(values, node + stride)
+    return change_over_cell(row, vec(mass[node - stride], mass[node], mass[node + stride]))
 
 
 @helper
@@ -59,20 +49,21 @@ def _differences(grid: Grid, values: Floats, mass: Floats, node: int) -> Matrix:
 
 
 @serial
-def _find_confinement(
-    grid: Grid, filled: Ints, mass: Floats, node_velocity: Floats, result: Floats
+def _find_kicks(
+    grid: Grid, filled: Ints, mass: Floats, velocity: Floats, due: Confinement, kick: Floats
 ) -> None:
-    """Write N × ω at the `filled` nodes."""
-    size = np.zeros_like(node_velocity)  # |ω|, in the first column
+    """Write the `kick` (m, 3) of each `filled` node, from its velocity about the mean."""
+    size = np.zeros_like(velocity)  # |ω|, in the first column
     for node in filled:
-        dx, dy, dz = _differences(grid, node_velocity, mass, node)
-        curl = vec(dy.z - dz.y, dz.x - dx.z, dx.y - dy.x) / grid.pitch
-        store(result, node, curl)
-        size[node, 0] = length(curl)
+        dx, dy, dz = _differences(grid, velocity, mass, node)
+        store(kick, node, curl_of(dx, dy, dz, grid.pitch))
+        size[node, 0] = length(load(kick, node))
     for node in filled:
         dx, dy, dz = _differences(grid, size, mass, node)
         gradient = vec(dx.x, dy.x, dz.x)
-        store(result, node, cross(gradient, load(result, node)) / (length(gradient) + 1e-9))
+        froude = length(load(velocity, node)) / due.wave_speed
+        found = confinement(load(kick, node), gradient, froude, due.strengths, due.froudes)
+        store(kick, node, found * (due.wave_speed * due.seconds))
 
 
 @serial

@@ -1,5 +1,4 @@
-// Vorticity confinement (Zhu et al.; Fedkiw et al. 2001): the acceleration ε·(N × ω), with
-// ω = ∇ × v and N = ∇|ω|/|∇|ω||, on a coarse grid. Speeds are over that of long waves.
+// Vorticity confinement, which formulas.py describes. Speeds are over that of long waves.
 
 struct Node { velocity: vec3f, mass: f32, curl: vec3f, kick: vec3f }
 
@@ -33,49 +32,40 @@ fn average_node(node: u32) -> vec4f {
     return sum;
 }
 
-// Returns a node's velocity, or else |ω| in the fourth lane.
-fn node_values(node: u32, has_curl: bool) -> vec4f {
-    if has_curl {
-        return vec4f(0, 0, 0, length(nodes[node].curl));
-    }
-    return vec4f(nodes[node].velocity, 0);
+// Returns a node's velocity, or else |ω| on each axis.
+fn node_values(node: u32, has_curl: bool) -> vec3f {
+    return select(nodes[node].velocity, vec3f(length(nodes[node].curl)), has_curl);
 }
 
-// Returns the change over a cell. Each side counts by the liquid that it has.
-fn difference(node: u32, stride: u32, has_curl: bool) -> vec4f {
-    let before = min(nodes[node].mass, nodes[node - stride].mass);
-    let after = min(nodes[node].mass, nodes[node + stride].mass);
-    let here = node_values(node, has_curl);
-    let change = (here - node_values(node - stride, has_curl)) * before
-        + (node_values(node + stride, has_curl) - here) * after;
-    return change / (before + after + 1e-9);
+fn difference(node: u32, stride: u32, has_curl: bool) -> vec3f {
+    let low = node_values(node - stride, has_curl);
+    let row = mat3x3f(low, node_values(node, has_curl), node_values(node + stride, has_curl));
+    let masses = vec3f(nodes[node - stride].mass, nodes[node].mass, nodes[node + stride].mass);
+    return change_over_cell(row, masses);
 }
 
-fn differences_at(grid: Grid, node: u32, has_curl: bool) -> mat3x4f {
+fn differences_at(grid: Grid, node: u32, has_curl: bool) -> mat3x3f {
     let along_x = difference(node, u32(grid.ny * grid.nz), has_curl);
     let along_y = difference(node, u32(grid.nz), has_curl);
-    return mat3x4f(along_x, along_y, difference(node, 1, has_curl));
+    return mat3x3f(along_x, along_y, difference(node, 1, has_curl));
 }
 
 fn find_curl(node: u32, grid: Grid) {
     if nodes[node].mass > 0 {
         let d = differences_at(grid, node, false);
-        nodes[node].curl = vec3f(d[1].z - d[2].y, d[2].x - d[0].z, d[0].y - d[1].x) / grid.pitch;
+        nodes[node].curl = curl_of(d[0], d[1], d[2], grid.pitch);
     }
 }
 
-// ε is in two parts, each of a strength that fades out at a Froude number. `status.total` has the
-// liquid's momentum and mass. Returns the kick's, for `add_confinement`.
+// `status.total` has the liquid's momentum and mass. Returns the kick's, for `add_confinement`.
 fn find_confinement(node: u32, grid: Grid, strengths: vec2f, froudes: vec2f, scale: f32) -> vec4f {
     let mass = nodes[node].mass;
     if mass == 0 {
         return vec4f();
     }
-    let d = differences_at(grid, node, true);
-    let gradient = vec3f(d[0].w, d[1].w, d[2].w);
-    let froude = length(nodes[node].velocity - status.total.xyz / status.total.w) / froudes;
-    let strength = dot(strengths, max(1 - froude * froude, vec2f()));
-    let kick = cross(gradient, nodes[node].curl) * (strength * scale / (length(gradient) + 1e-12));
+    let gradient = transpose(differences_at(grid, node, true))[0];
+    let froude = length(nodes[node].velocity - status.total.xyz / status.total.w);
+    let kick = confinement(nodes[node].curl, gradient, froude, strengths, froudes) * scale;
     nodes[node].kick = kick;
     return vec4f(kick, 1) * mass;
 }

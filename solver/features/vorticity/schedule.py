@@ -50,6 +50,6 @@ def confinement_due(step: BaseStep) -> Confinement | None:
         return None
     pending.fill(0)
     sea = CONFINEMENT_SATURATION * math.tanh(setting / CONFINEMENT_SATURATION)
-    strengths = CONFINEMENT_RESTORING * min(setting, 1), CONFINEMENT_SEA * sea * min(sea, 1)
+    strengths = CONFINEMENT_RESTORING * min(setting, 1.0), CONFINEMENT_SEA * sea * min(sea, 1)
     froudes = CONFINEMENT_MAX_FROUDE, CONFINEMENT_SEA_FROUDE * sea
     return Confinement(seconds, wave_speed, cell, strengths, froudes)
