@@ -12,6 +12,7 @@ import importlib.util
 import json
 import os
 import sys
+from io import TextIOWrapper
 from pathlib import Path
 
 
@@ -25,8 +26,8 @@ def _use_blenders_runtime() -> None:
 
 if __name__ == "__main__":
     _, module, arguments, *sys.path[:] = sys.argv
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        stream.reconfigure(encoding="utf-8", line_buffering=True)  # type: ignore[union-attr]
+    for stream in (each for each in (sys.stdout, sys.stderr) if isinstance(each, TextIOWrapper)):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
     if sys.stderr:
         faulthandler.enable()  # A crash in native code then shows which Python call it was in.
     _use_blenders_runtime()

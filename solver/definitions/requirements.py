@@ -13,7 +13,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from packaging.requirements import Requirement
-from packaging.version import Version
 
 from ..errors import DeviceError, FlotsamError
 
@@ -49,7 +48,7 @@ def _fault_of(name: str, requirements: Iterable[str]) -> str:
     if not find_spec(name):
         return f"Flotsam needs {wanted}, which is missing; install Flotsam again"
     found = _installed(name)
-    releases = (Version(each.version).base_version for each in found)
+    releases = (re.split(r"\.?[^\d.]", each.version)[0] for each in found)  # Suffixes do not count.
     if not found or any(each in Requirement(wanted).specifier for each in releases):
         return ""
     version, folder = found[0].version, Path(str(found[0].locate_file("")))

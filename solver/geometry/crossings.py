@@ -11,13 +11,13 @@ _AT_ONCE = 200_000  # Pairs of a triangle and a line that are tested together.
 
 
 def crossings(mesh: Mesh, bounds: Floats, counts: tuple[int, int]) -> tuple[Ints, Floats, Floats]:
-    """Divide the plan of a box (2, 3) into up to 127² cells, and stand a line along Z in each.
+    """Divide the plan of a box (2, 3) into so many cells, and stand a line along Z in each.
 
     Returns each crossing's line, counted row by row, its Z, and +1 if its face looks up or else −1.
     """
     pitch = (bounds[1] - bounds[0])[:2] / counts
     places = (mesh.vertices[:, :2] - bounds[0, :2]) / pitch - LINE_PLACE
-    a, b, c = np.ceil(places).clip(0, counts).astype(np.int8)[mesh.triangles.T]
+    a, b, c = np.ceil(places).clip(0, counts).astype(np.int16)[mesh.triangles.T]
     first = np.minimum(np.minimum(a, b), c)
     spans = (np.maximum(np.maximum(a, b), c) - first).astype(int)
     sizes = spans[:, 0] * spans[:, 1]

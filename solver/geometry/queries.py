@@ -26,11 +26,11 @@ def closest(bvh: Bvh, points: Floats, reach: float) -> tuple[Floats, Floats, Int
 def crosses(bvh: Bvh, starts: Floats, way: Floats) -> Flags:
     """Say whether the surface is met on the same `way` (3,) from each of the points (n, 3)."""
     starts = np.array(starts, float, order="C")
-    return _find_crossings(*bvh, starts, starts + way)
+    return _find_hits(*bvh, starts, starts + way)
 
 
 @serial
-def _find_crossings(corners: Floats, boxes: Floats, starts: Floats, ends: Floats) -> Flags:
+def _find_hits(corners: Floats, boxes: Floats, starts: Floats, ends: Floats) -> Flags:
     is_met = np.empty(len(starts), np.bool_)
     for i in range(len(starts)):
         is_met[i] = first_hit(corners, boxes, load(starts, i), load(ends, i))[0] < math.inf

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
+from inspect import getmembers, isclass
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -92,7 +93,8 @@ def features() -> dict[str, Feature]:
 
 def subclass_in(module: ModuleType, base: type[object]) -> Any:
     """Return the one subclass of `base` that a module defines."""
-    found = [each for each in base.__subclasses__() if each.__module__ == module.__name__]
+    classes = (each for _, each in getmembers(module, isclass) if issubclass(each, base))
+    found = [each for each in classes if each.__module__ == module.__name__]
     if len(found) != 1:
         raise TypeError(f"{module.__name__} must define one subclass of {base.__name__}")
     return found[0]

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Method(ABC):
-    """Each folder in `methods/` defines one subclass, in its `method.py`."""
+    """Each of the Method setting's choices has a folder, whose `method.py` defines one subclass."""
 
     cure = "slow the obstacles and fields, or lower the time scale"  # when a frame diverges
     is_compressible = False  # If so, a pool that has settled must still sink under its weight.

@@ -24,16 +24,16 @@ def overhangs(obstacle: Obstacle, liquid: Liquid, scene: Description) -> bool:
     overlap = (np.minimum(high, own.max(axis=0)) - np.maximum(low, own.min(axis=0))) / (high - low)
     if overlap[2] < 0 or overlap[:2].clip(0).prod() < _MOST:
         return False
-    bottom, top, layers = _heights(Mesh(own, obstacle.mesh.triangles), np.stack([low, high]))
-    floor, level, is_wet = _heights(Mesh(fill, liquid.mesh.triangles), np.stack([low, high]))
-    is_ground = (layers[is_wet > 0] == 1).mean() > GROUND_COVER if is_wet.any() else True
-    is_over = (layers > 0) & (bottom > floor + scene.spacing)
+    bottom, top, in_solid = _heights(Mesh(own, obstacle.mesh.triangles), np.stack([low, high]))
+    floor, level, in_liquid = _heights(Mesh(fill, liquid.mesh.triangles), np.stack([low, high]))
+    is_ground = (in_solid[in_liquid > 0] == 1).mean() > GROUND_COVER if in_liquid.any() else True
+    is_over = (in_solid > 0) & (bottom > floor + scene.spacing)
     is_submerged = (is_over & (top < level)).any()
-    return bool(not is_ground and is_submerged and is_over.sum() > _MOST * (is_wet > 0).sum())
+    return bool(not is_ground and is_submerged and is_over.sum() > _MOST * (in_liquid > 0).sum())
 
 
 def _heights(mesh: Mesh, bounds: Floats) -> Floats:
-    """Return (3, columns) each one's lowest and highest crossing of a mesh, and their count."""
+    """Return each column's lowest crossing of a mesh, its highest, and their count, as (3, c)."""
     column, height, _ = crossings(mesh, bounds, (_COLUMNS, _COLUMNS))
     lowest, highest = np.outer((np.inf, -np.inf), np.ones(_COLUMNS**2))
     np.minimum.at(lowest, column, height)

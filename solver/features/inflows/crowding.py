@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...definitions.arrays import Flags, Floats
+from ...definitions.arrays import Flags, Floats, rows_of
 from ...definitions.parameters import SUPPORT
 from ...numerics.neighbours.points import PointGrid, nearest_points, sums_at
 from ...stepping.driver import Run
@@ -33,7 +33,7 @@ class Crowd:
         return is_near
 
     def density_at(self, points: Floats) -> Floats:
-        return sums_at(self._grid, np.ones(len(self._grid.position)), points)
+        return sums_at(self._grid, np.ones(len(self._grid.position)), rows_of(points))
 
 
 def is_full(run: Run, start: Floats, position: Floats) -> bool:
