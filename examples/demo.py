@@ -53,7 +53,8 @@ def bake_example(name: str, out: Path, device: str | None = None) -> Any:
 
 
 def set_up_render(scene: Any, frames: range, world: Callable[[], Any] = looks.sky) -> None:
-    scene.frame_start, scene.frame_end, scene.world = frames[0], frames[-1], world()
+    scene.frame_start, scene.frame_end = frames[0], frames[-1]
+    scene.world = world()
     use_cycles(scene)
     scene.render.resolution_x, scene.render.resolution_y = _SIZE
     scene.render.motion_blur_shutter, scene.view_settings.look = 0.15, "AgX - Medium High Contrast"

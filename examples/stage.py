@@ -113,7 +113,8 @@ class Stage:
         """Aim the camera. With an `f_stop`, only the target is sharp."""
         self._aim(self.camera, place, target)
         camera = self.camera.data
-        camera.lens, camera.dof.use_dof, camera.dof.aperture_fstop = lens, f_stop > 0, f_stop or 8
+        camera.lens = lens
+        camera.dof.use_dof, camera.dof.aperture_fstop = f_stop > 0, f_stop or 8
         camera.dof.focus_distance = float(np.linalg.norm(np.subtract(target, place))) * self.units
 
     def sun(self, towards: ArrayLike) -> None:

@@ -13,7 +13,8 @@ Triple = tuple[float, float, float]
 WATER_COLOR = (0.7, 0.88, 0.95)
 LAST_FRAME = 1_048_574  # Blender's own limit.
 WALLS = tuple(f"use_wall_{sign}_{axis}" for sign in ("neg", "pos") for axis in "xyz")
-_NONE, _WALL = (0.0, 0.0, 0.0), "Close this side. Liquid that leaves by an open one is removed"
+_NONE = (0.0, 0.0, 0.0)
+_WALL = "Close this side. Liquid that leaves by an open one is removed"
 
 METHODS = (
     Choice("DFSPH", "DFSPH", "Incompressible and the most accurate. Pick it for final bakes", 0),

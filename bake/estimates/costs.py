@@ -67,7 +67,7 @@ def memory_to_mesh(survey: Survey, counts: Forecast) -> float:
 
 
 def card_demand(survey: Survey, counts: Forecast, spacing: float) -> Demand:
-    """At most, the liquid wets the whole tank and every solid."""
+    """Estimate what a bake needs of the card, as if liquid touched every wall and solid."""
     size, particles = survey.scene.tank.size, round(counts.particles.max())
     area = size.prod() * 2 * (1 / size).sum() + survey.solid_areas.sum()
     return Demand(

@@ -115,7 +115,8 @@ def nearest_walls(
     """Return how far each point is from a wall, up to `reach`, and the direction away from it."""
     depths, rows = half_tank - np.abs(points), np.arange(len(points))
     axis, normal = depths.argmin(axis=1), np.zeros_like(points)
-    gap, normal[rows, axis] = depths[rows, axis].clip(0, reach), -np.sign(points[rows, axis])
+    gap = depths[rows, axis].clip(0, reach)
+    normal[rows, axis] = -np.sign(points[rows, axis])
     for solid in solids:
         _find_nearer(solid, points, gap, normal)
     return gap, normal

@@ -231,7 +231,7 @@ def _indexed(cache_dir: Path) -> dict[str, Path]:
 
 
 def _change_index(cache_dir: Path, **changed: Path | None) -> None:
-    """A bake is marked before it leaves, so that a kill leaves none that nothing accounts for."""
+    """Change the index. A bake that leaves it is marked first, so that a kill leaves no orphan."""
     old = _indexed(cache_dir)
     new = {key: bake for key, bake in (old | changed).items() if bake}
     if new == old:

@@ -28,7 +28,7 @@ _FROM_VERSION_1 = {
 
 
 def save_checkpoint(state: dict[str, Any], folder: Path, name: str = CHECKPOINT) -> None:
-    """If another program will not let go of the last one, that serves until the next frame."""
+    """Save the state. If another program holds the old file open, that stays for now."""
     with suppress(PermissionError), replacing(folder / name, READ_PATIENCE) as file:
         np.savez(file, **state, version=VERSION, bake=folder.name)
 

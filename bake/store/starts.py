@@ -216,7 +216,8 @@ def _anchored(joint: Joint, scene: Scene, moment: Moment) -> Joint:
 
 def _motion_of(body: Body, job: Scene, cache: Cache, frame: int) -> list[Any]:
     """Return a body's pose and a velocity from the frames round it, unless it is held or still."""
-    poses, first = np.eye(4)[None] if body.poses is None else body.poses, job.settings.frame_start
+    poses = np.eye(4)[None] if body.poses is None else body.poses
+    first = job.settings.frame_start
     move = cache.moves(frame)[body.name]
     is_held = len(poses) > 1 and frame - first < len(poses)
     if is_held or np.abs(move - np.eye(4)).max() < 1e-9:

@@ -102,7 +102,8 @@ class Run:
 
     def _find_frames(self) -> None:
         cache = Cache(self.folder.parent, self.folder.name)
-        inherited, layers = inherited_frames(self.folder, self.wanted.start), cache.layers.values()
+        inherited = inherited_frames(self.folder, self.wanted.start)
+        layers = cache.layers.values()
         if cache.whole_frames(inherited, *layers, by_length=True) != inherited:
             return  # The worker completes those first.
         found = cache.whole_frames(self.wanted[self.done :], *layers, by_length=True)

@@ -114,7 +114,7 @@ class FrameWriter:
         return rolled or self._maker.first_whitewater(frame, mesh, self._start())
 
     def _start(self) -> Start | None:
-        """A start that was taken without whitewater gets that of the frame before, moved on."""
+        """Return the start. If it has no whitewater, add that of the frame before, moved on."""
         scene, start = self.scene, self.scene.start
         if not start or start.whitewater:
             return start
@@ -125,7 +125,7 @@ class FrameWriter:
 
     @cached_property
     def _knows_sources(self) -> bool:
-        """It is false for a bake of several sources that was begun before those were stored."""
+        """Tell whether the stored particles have their sources, which older bakes lack."""
         return len(self.scene.sources) == 1 or self.cache.particles(self._first).source is not None
 
     def _write(self, layer: Layer[Any], folder: Path, number: int, members: Members) -> None:

@@ -202,7 +202,8 @@ def first_hit(corners: Floats, boxes: Floats, start: Vec, end: Vec) -> tuple[flo
     The share is infinite if it meets nothing (Möller & Trumbore 1997).
     """
     leaves = len(boxes) // 4
-    ray, low, high = end - start, minimum(start, end), maximum(start, end)
+    ray = end - start
+    low, high = minimum(start, end), maximum(start, end)
     best, facing = math.inf, start
     node = _next_leaf(boxes, 1, low, high)
     while node:
@@ -295,7 +296,8 @@ def _solid_angle(
     corners: Floats, boxes: Floats, centres: Floats, areas: Floats, point: Vec
 ) -> float:
     """Near faces are exact (Van Oosterom & Strackee 1983), and far nodes dipoles (Barill 2018)."""
-    leaves, node, angle = len(boxes) // 4, 1, 0.0
+    leaves, node = len(boxes) // 4, 1
+    angle = 0.0
     while node:
         span, away = load(boxes, 2 * node + 1) - load(boxes, 2 * node), load(centres, node) - point
         if dot(away, away) > 2 * dot(span, span):

@@ -54,7 +54,9 @@ def pose_of(centre: Floats, rotation: Floats | None = None) -> Floats:
 def fitted_move(start: Floats, end: Floats) -> Floats:
     """Fit a rigid move between two sets of points (n, 3), by least squares (Kabsch 1976)."""
     first, second = start.mean(axis=0), end.mean(axis=0)
-    left, _, right = np.linalg.svd((end - second).T @ (start - first))
+    covariance = (end - second).T @ (start - first)
+    # The bias keeps points on a line from being turned about it.
+    left, _, right = np.linalg.svd(covariance + 1e-9 * np.abs(covariance).max() * np.eye(3))
     rotation = left * (1, 1, np.sign(np.linalg.det(left @ right))) @ right
     return pose_of(second - rotation @ first, rotation)
 

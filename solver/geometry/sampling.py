@@ -77,7 +77,7 @@ def _sorted_pairs(samples: Floats, search: NeighbourSearch) -> tuple[Floats, Pai
 
 @helper
 def _bucket(buckets: Ints, x: float, y: float, z: float) -> int:
-    """Cells are two wide, so a disk touches eight."""
+    """Hash a point's cell to a bucket. Cells are two radii wide, so a disk touches eight."""
     mixed = math.floor(x / 2) * 73856093 + math.floor(y / 2) * 19349663
     return (mixed + math.floor(z / 2) * 83492791) & (len(buckets) - 1)
 

@@ -111,7 +111,7 @@ def _numbers(
 
 
 def _least_rows(argument: Argument, frames: int) -> int:
-    """No step follows the last frame, so only the time scale needs a row for that one."""
+    """Return the fewest rows for an array by frame. Only the time scale needs the last frame's."""
     return 1 if argument.may_end_early else max(frames - (argument.setting != "time_scale"), 1)
 
 

@@ -173,7 +173,8 @@ def _check_size(scene: Description) -> Iterator[Problem]:
     by_count = (scene.most_volume / MOST_PARTICLES) ** (1 / 3)
     finest = max(by_count, tank.size.max() / MOST_SPACINGS_ACROSS)
     if scene.spacing < finest:
-        count, cure = scene.particle_estimate, f"raise its spacing to {1.05 * finest:.2g} m or more"
+        count = scene.particle_estimate
+        cure = f"raise its spacing to {1.05 * finest:.2g} m or more"
         yield Problem(name, f'Domain "{name}" is too fine at {count:,} particles; {cure}')
     if scene.spacing > tank.size.min():
         cure = f"lower its spacing to {tank.size.min() / 4:.2g} m or less"

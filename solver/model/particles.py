@@ -38,7 +38,8 @@ class Particles:
         """Make particles from arrays (n, 3), numbered from 0."""
         count, declared = len(position), (each.metadata for each in fields(cls))
         new = cls(*(np.full((count, *d["shape"]), d["start"], d["dtype"]) for d in declared))
-        new.id[:], new.position[:, :3], new.velocity[:, :3] = np.arange(count), position, velocity
+        new.id[:] = np.arange(count)
+        new.position[:, :3], new.velocity[:, :3] = position, velocity
         return new
 
     @classmethod

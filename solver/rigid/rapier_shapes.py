@@ -66,7 +66,7 @@ def limits_of(points: Floats) -> Limits:
 
 
 def convex_pieces(body: Enclosure, limits: Limits) -> list[Mesh]:
-    """A shell with a mouth, such as a cup of one sheet, has room inside for other bodies."""
+    """Cut a body into convex pieces. A shell with a mouth, such as a cup, keeps its room inside."""
     interior = body.interior(frozenset(hole.shell for hole in body.holes if not hole.is_small))
     contains = interior.contains if interior else lambda points: np.zeros(len(points), np.bool_)
     return Decomposition(body.bvh, contains, limits).hulls(body.mesh, lambda: body.shells)

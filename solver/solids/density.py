@@ -76,7 +76,8 @@ def _next_wall(
     """Sum the samples that face the way the first does. The others stay listed, and are counted."""
     first, first_volume = load(samples.normals, listed[0]), samples.points[listed[0], VOLUME]
     first *= math.copysign(1.0, dot(point - load(samples.points, listed[0]), first))
-    densities, weights, heights, others = zero_lanes(), zero_lanes(), zero_lanes(), 0
+    densities, weights, heights = zero_lanes(), zero_lanes(), zero_lanes()
+    others = 0
     from_samples, from_faces = zero_vecs(), zero_vecs()
     for k in range(0, count, WIDTH):
         x_b, volume = gather(samples.points, listed, k)

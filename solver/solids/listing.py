@@ -127,7 +127,8 @@ def _common(part: Obstacle | Body, scene: Scene) -> dict[str, Any]:
 
 def _mended(part: Obstacle | Body, units: Units) -> Mesh:
     """Wind a mesh's faces alike, and cap the holes that would sink a body or are not Solid."""
-    whole, inside = Enclosure(wound_alike(units.mesh(part.mesh), SEAM_GAP)), part.settings.inside
+    whole = Enclosure(wound_alike(units.mesh(part.mesh), SEAM_GAP))
+    inside = part.settings.inside
     if inside == "SOLID" and (isinstance(part, Body) or not whole.is_landscape(units.gravity.up)):
         return whole.capped(only_small=False)
     has_damage_closed = inside == "AUTO" and isinstance(part, Body)
@@ -160,7 +161,9 @@ def _body(
     own_mass, share = max(density, MIN_BODY_DENSITY) * mass.volume, 1.0
     thick = thickened(mesh, density, liquid, units.gravity.up) if settings.use_thickening else None
     if thick and (weighed := mass_properties_of(thick.mesh)):
-        mass, modelled, (mesh, density) = weighed._replace(centre=mass.centre), mesh, thick
+        modelled = mesh
+        mass = weighed._replace(centre=mass.centre)
+        mesh, density = thick
         share = own_mass / (max(density, MIN_BODY_DENSITY) * mass.volume)
     solid = Solid(
         body.name,
@@ -200,7 +203,8 @@ def _drive(body: Body, axes: Floats, pose: Floats, scene: Scene, units: Units) -
         return None
     force = given[:, :3] @ axes.T / (units.mass * units.spacing)
     torque = (given[:, 3:] + np.cross(settings.thrust_offset, given[:, :3])) @ axes.T
-    loads, course = np.hstack([force, torque / (units.mass * units.spacing**2)]), None
+    loads = np.hstack([force, torque / (units.mass * units.spacing**2)])
+    course = None
     if body.course is not None:
         course = placed_track(body.course, None, pose, scene.intervals, units)
     return Drive(loads, course, settings.steering_lag)

@@ -5,7 +5,13 @@ import pytest
 from flotsam.solver.geometry.bvh import contains
 from flotsam.solver.geometry.mass import mass_properties_of
 from flotsam.solver.geometry.mesh import Mesh
-from flotsam.solver.geometry.rotations import matrix_of, pose_of, quaternion_of, rotation_matrix
+from flotsam.solver.geometry.rotations import (
+    fitted_move,
+    matrix_of,
+    pose_of,
+    quaternion_of,
+    rotation_matrix,
+)
 from flotsam.solver.geometry.sampling import sample_surface
 from flotsam.solver.geometry.shapes import ball, box
 from flotsam.solver.scene import Body, Liquid, Scene, Tank
@@ -44,6 +50,13 @@ def test_samples_keep_apart_and_leave_no_hole(mesh):
     weights = np.random.default_rng(3).dirichlet((1, 1, 1), 2000 // len(mesh.corners) + 1)
     probes = (weights @ mesh.corners).reshape(-1, 3)
     assert np.linalg.norm(probes[:, None] - samples, axis=2).min(axis=1).max() < 1.3
+
+
+@pytest.mark.parametrize("direction", [(1, 0, 0), (0, 0, 1), (1, 2, 3), (-2, 1, 0.1)])
+def test_a_shifted_line_of_points_is_not_turned_about_itself(direction):
+    points = np.outer(np.linspace(0, 3, 8), direction).astype("f4").astype(float)
+    shift = np.array([1.5, -2.0, 0.25])
+    assert fitted_move(points, points + shift) == pytest.approx(pose_of(shift), abs=1e-5)
 
 
 def test_rotations_survive_the_trip_through_quaternions():

@@ -112,7 +112,8 @@ def _moments(grid: PointGrid, index: Ints) -> tuple[Floats, Floats, Floats]:
     for turn in prange(len(index)):
         k = shuffled(turn, len(index))
         x_i = double(load(grid.position, index[k]))
-        key, weights, neighbours = key_at(grid, x_i), 0.0, -1.0
+        key = key_at(grid, x_i)
+        weights, neighbours = 0.0, -1.0
         mean = by_x = by_y = by_z = x_i * 0.0
         for run in range(25):
             for j in wide_run(grid, key, run):

@@ -42,7 +42,7 @@ def _triangles(case: int) -> list[list[int]]:
 
 
 def _diagonals_in_faces(fan: list[int]) -> int:
-    """The next cube could draw such a diagonal too, and four faces would share it."""
+    """Count a fan's diagonals that lie in a cube's face, where the next cube could draw them."""
     return sum({fan[0], edge} <= set(_edges(face)) for edge in fan[2:-1] for face in _faces())
 
 

@@ -51,7 +51,7 @@ def _sum_along(
 
 @routine
 def _add_at(cells: PointGrid, summed: Floats, at: Vec, share: float, found: Floats) -> None:
-    """A key from outside the grid may stand for another cell, whose points are out of reach."""
+    """Add a `share` of the mean pigments round a point, which may lie outside the grid."""
     key, rounded, sums = key_at(cells, at), single(at), zero_lanes()
     for run in range(9):
         for j in run_beside(cells, key, run):

@@ -56,7 +56,8 @@ def find_drops(
     is_near = nearest_walls(solids, half, centre, 2.0)[0] < 1.5 * cube.ravel() + CLEARANCE
 
     # Where they are few, they are seen from close by.
-    meshes, owners, levels = [], [], np.digitize(width.ravel(), _ROUND).clip(count < 5)
+    levels = np.digitize(width.ravel(), _ROUND).clip(count < 5)
+    meshes, owners = [], []
     for level, ball in enumerate(_BALLS):
         chosen = np.flatnonzero(levels == level)
         own, corners = particle[chosen], len(ball.vertices)

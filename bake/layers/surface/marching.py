@@ -125,7 +125,9 @@ def _sample_block(
         for node in range(side**3):
             phi[block, node] = 1
         return
-    corner, own, xs, ys, zs = origin_of(grid, key), phi[block], nodes[0], nodes[1], nodes[2]
+    corner = origin_of(grid, key)
+    own = phi[block]
+    xs, ys, zs = nodes[0], nodes[1], nodes[2]
     low, high = vec(xs[0], ys[0], zs[0]), vec(xs[side - 1], xs[side - 1], xs[side - 1])
     for run in range(9):
         for j in run_beside(grid, key, run):

@@ -72,7 +72,8 @@ def _shift_at(
     A sheet gives −f_j n_j n_j·(x − x_j), a smooth map of space, so that its sides do not cross.
     A stream gives what puts x at its radius from its axis. A mirror image is no part of one.
     """
-    key, flat, radial = key_at(grid, at), at * 0.0, at * 0.0
+    key = key_at(grid, at)
+    flat, radial = at * 0.0, at * 0.0
     weights, tubes, radii = 1e-12, 1e-12, 0.0
     for run in range(9):
         for j in run_beside(grid, key, run):

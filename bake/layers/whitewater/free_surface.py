@@ -88,7 +88,8 @@ def _blur(fans: Fans, place: Ints, values: Floats) -> Floats:
 def foot_on_fan(grid: PointGrid, fans: Fans, vertex: int, at: Vec) -> Vec:
     """Return a place on the faces round a vertex that is close to a point."""
     centre = double(load(grid.position, vertex))
-    arm, least, foot = at - centre, math.inf, centre
+    arm = at - centre
+    least, foot = math.inf, centre
     for corner in range(fans.start[vertex], fans.start[vertex + 1]):
         first = load(fans.vertices, fans.rims[corner, 0]) - centre
         second = load(fans.vertices, fans.rims[corner, 1]) - centre

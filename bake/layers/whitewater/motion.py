@@ -109,7 +109,8 @@ def _kind_at(
 @routine
 def _liquid_at(grid: PointGrid, velocity: Floats, at: Vec) -> tuple[float, Vec]:
     """Return the density and the mean velocity, by the kernel (4 − r²)³, which needs no root."""
-    key, rounded, weights, mean = key_at(grid, at), single(at), 1e-12, at * 0.0
+    key, rounded = key_at(grid, at), single(at)
+    weights, mean = 1e-12, at * 0.0
     for run in range(9):
         for j in run_beside(grid, key, run):
             away = rounded - load(grid.position, j)

@@ -39,8 +39,8 @@ def _reorder(order: Ints, narrow: Arrays, wide: Arrays) -> None:
 
 @helper
 def _take(order: Ints, first: int, last: int, arrays: Arrays) -> None:
-    """Each source in `arrays` is followed by its target."""
+    """Each old array in `arrays` is followed by its new one."""
     for each in range(0, len(arrays), 2):
-        source, target = arrays[each], arrays[each + 1]
+        old, new = arrays[each], arrays[each + 1]
         for i in range(first, last):
-            target[i] = source[order[i]]
+            new[i] = old[order[i]]

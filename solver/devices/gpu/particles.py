@@ -17,6 +17,7 @@ from .sums import clear_status, read_status
 
 _MEASURED_TOGETHER = 16  # Particles for each lane, so that few contend for the extremes.
 _NO_EXTREMES = Extremes(0.0, 0.0, np.array([[np.inf] * 3, [-np.inf] * 3]))
+_MARK = 3  # The lane of `position` that tells of a removed particle, as particles.wgsl explains.
 
 
 class DeviceParticles:
@@ -56,8 +57,8 @@ class DeviceParticles:
             copy.position, copy.velocity = (queue.read(k, count) for k in ("position", "velocity"))
             for name, place in _members(queue.read("attributes", count), copy).items():
                 setattr(copy, name, place.copy())
-            is_whole = count == self._count
-            self._copy = copy if is_whole else copy.take(np.flatnonzero(copy.position[:, 3] == 0))
+            is_kept = copy.position[:, _MARK] == 0
+            self._copy = copy if count == self._count else copy.take(np.flatnonzero(is_kept))
         return self._copy
 
     def changed(self) -> None:

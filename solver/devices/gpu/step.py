@@ -15,7 +15,7 @@ from .neighbourhood import Neighbourhood
 from .particles import DeviceParticles
 from .solids import DeviceSolids
 
-Source = TypeVar("Source")
+Data = TypeVar("Data")
 
 
 class Resident(NamedTuple):
@@ -58,9 +58,9 @@ class Step(BaseStep):
         """Run a kernel for every particle."""
         self.queue.run(kernel, self.count, *arguments, partial=0, **bound)
 
-    def uploaded(self, name: str, source: Source, pack: Callable[[Source], NDArray[Any]]) -> str:
+    def uploaded(self, name: str, data: Data, pack: Callable[[Data], NDArray[Any]]) -> str:
         """Write a record's data to a buffer, unless that holds it already. Returns the name."""
-        if self.resident.uploads.get(name) is not source:
-            self.resident.uploads[name] = source
-            self.queue.write(name, pack(source))
+        if self.resident.uploads.get(name) is not data:
+            self.resident.uploads[name] = data
+            self.queue.write(name, pack(data))
         return name

@@ -32,7 +32,7 @@ class ForceFields(Feature):
 
 
 def field_may_act(field: Field, tank: Tank) -> bool:
-    """As in Blender, a field has no bounds but for its Max Distance."""
+    """Tell whether a field can reach the tank. As in Blender, only its Max Distance bounds it."""
     radius = field_radius(field.shape, field.falloff, field.values)
     if field.carrier or radius == math.inf:
         return True

@@ -34,7 +34,7 @@ class Drawing:
         self._kernel = np.fft.rfftn((x**2 + y**2 + z**2 + 0.5) ** -0.5)
 
     def nodes(self, position: Floats) -> GuideNodes | None:
-        """Pull at particles (n, 3) along the guide's axes, unless it is full or none is near."""
+        """Return nodes that pull particles (n, 3) in, or None if it is full or none is near."""
         grid = self._grid
         node, is_in_fine = _nearest_nodes(self._fine, position)
         held = is_in_fine * self._inside[node]

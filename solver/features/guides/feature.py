@@ -37,7 +37,7 @@ class Guides(Feature):
 
 
 def guide_may_act(guide: Guide, tank: Tank) -> bool:
-    """A guide that rides on a body may be taken anywhere."""
+    """Tell whether a guide can reach the tank. One that rides on a body always can."""
     if guide.carrier or not len(guide.mesh.vertices):
         return True
     return tank.comes_near(guide.mesh.vertices, guide.poses, guide.reach)

@@ -14,7 +14,7 @@ from .parameters import NOZZLE_BACK, NOZZLE_END, NOZZLE_FRONT
 
 
 def steer_at_nozzles(step: Step) -> None:
-    """Keep room for the next layers, which under water would close at once."""
+    """Steer the liquid at each nozzle, to keep room for the next layer of particles."""
     for nozzle in step.given(Nozzle):
         _steer(nozzle, step.particles.position, step.particles.velocity)
 

@@ -54,7 +54,7 @@ def drain(arrival: Arrival, run: Run) -> bool:
 def _find_partners(
     found: Surroundings, liquid: _Rows, gravity: Floats, viscosity: float, seconds: float
 ) -> Ints:
-    """Each takes the neighbour that frees most energy E = Δm·g·Δx, after a time √(m/E) + c·μ/E."""
+    """Pair each with the one whose swap frees most energy E = Δm·g·Δx, taking √(m/E) + c·μ/E."""
     fluid, velocity, is_on_wall, chances = liquid
     among, pairs, position = found.among, found.pairs, found.among.position
     partner = np.full(len(position), -1)

@@ -17,7 +17,9 @@ _SAME = 1e-6  # Meshes count as the same within this share of the tank's size.
 
 def with_sea(scene: Description) -> tuple[Liquid, ...]:
     """Return a scene's liquids, with one that fills the whole tank up to the sea's level."""
-    tank, liquids, pool = scene.tank, list(scene.liquids), pool_of(scene)
+    tank = scene.tank
+    liquids = list(scene.liquids)
+    pool = pool_of(scene)
     half, level = tank.size / 2, 0.0
     if scene.ocean:
         level = np.nan_to_num(scene.ocean.level) - tank.pose[2, 3]

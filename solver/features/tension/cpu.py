@@ -14,11 +14,11 @@ from ...numerics.simd.vectors import dot, minimum, total, zero_lanes, zero_vecs
 from .formulas import colour_deficit, curvature_terms, nearness_of, surface_normal, tension_kick
 from .parameters import COHESION, CURVATURE_GAIN
 
-_DEFICIT = 3  # The column after a normal.
+_DEFICIT = _COUNT = 3  # The lanes after a normal, and after a sum of kicks.
 
 
 def find_kicks(step: Step) -> None:
-    """It runs ahead of `apply`, so that its arrays are gone before the pressure solve's come."""
+    """Work out the kicks. Doing so before `apply` frees their arrays for the pressure solve."""
     if strength := step.materials.tension * step.interval:
         position, pairs, contacts = step.particles.position, step.near.pairs, step.near.contacts
         normal, kick = np.empty_like(position), np.empty_like(position)
@@ -104,9 +104,9 @@ def _find_mean_kicks(pairs: Pairs, contacts: Ints, kick: Floats, surface: Ints) 
             surface[i] = count if is_first else surface[surface[i]]
             count += is_first
             store(mean, surface[i], load(mean, surface[i]) + load(kick, i))
-            mean[surface[i], 3] += np.inf if contacts[i] else 1.0  # A solid takes up what is left.
+            mean[surface[i], _COUNT] += np.inf if contacts[i] else 1.0  # A solid takes the rest.
     for each in range(count):
-        store(mean, each, load(mean, each) / mean[each, 3])
+        store(mean, each, load(mean, each) / mean[each, _COUNT])
     return mean
 
 

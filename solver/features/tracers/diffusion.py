@@ -54,7 +54,8 @@ def _advance(pairs: Pairs, now: Floats, length: float, momentum: float, before: 
     """
     row, other, slope = pairs
     for i in prange(len(now)):
-        own, last, sums, last_sums = load(now, i), now[i, 3], zero_vecs(), zero_lanes()
+        own, last = load(now, i), now[i, 3]
+        sums, last_sums = zero_vecs(), zero_lanes()
         for k in row_of(row, i):
             (theirs, their_last), g = gather(now, other, k), load_lanes(slope, k)
             sums += (own - theirs) * g

@@ -22,6 +22,8 @@ from ...numerics.simd.vectors import Lanes, Vec, dot, length, total, zero_vecs
 from ...solids.placement import Motion
 from .parameters import VISCOSITY_MAX_ITERATIONS, VISCOSITY_TOLERANCE
 
+_PENDING = _SHARE = 3  # The lane of `position` that `apply` borrows for both in turn.
+
 
 class _System(NamedTuple):
     """Together with the pairs, these give the matrix A of the left side."""
@@ -35,18 +37,18 @@ class _System(NamedTuple):
 
 @borrows_lane(position="q, the pressure impulse that has yet to act; and then the share of μ")
 def apply(step: Step) -> None:
-    """The pending pressure acts during the solve, or the walls' shear would carry a pool."""
+    """Solve for the viscosity. It includes the pending pressure, or walls would hold a pool up."""
     if not step.is_viscosity_implicit:
         return
     particles, near, position = step.particles, step.near, step.particles.position
     pending = np.float32(step.method.pending_pressure)
-    position[:, 3] = particles.pressure * pending * np.float32(step.dt)
+    position[:, _PENDING] = particles.pressure * pending * np.float32(step.dt)
     right_side = np.zeros_like(position)
     _add_pressure(position, near.pairs, near.contacts.total, particles.velocity, right_side)
     particles.velocity[:, :3] -= right_side[:, :3]
     solution = right_side.copy()
     if is_mixed := step.materials.is_mixed:
-        position[:, 3] = step.fluid[:, VISCOSITY]
+        position[:, _SHARE] = step.fluid[:, VISCOSITY]
         right_side *= step.fluid[:, MASS, None]
     diagonal = np.empty(len(position), np.float32)
     system = _System(position, step.fluid, diagonal, step.materials.viscosity * step.dt, is_mixed)
@@ -94,7 +96,8 @@ def _add_pressure(
     """Write v_i − Σ_j (q_i + q_j) ∇W_ij − q_i ∇λ_i, for impulses q in `position`'s fourth lane."""
     row, other, slope = pairs
     for i in prange(len(position)):
-        x_i, q_i, gradient = load(position, i), position[i, 3], zero_vecs()
+        x_i, q_i = load(position, i), position[i, _PENDING]
+        gradient = zero_vecs()
         for k in row_of(row, i):
             x_j, q_j = gather(position, other, k)
             gradient += (x_i - x_j) * ((q_i + q_j) * load_lanes(slope, k))
@@ -133,7 +136,7 @@ def _multiply(system: _System, pairs: Pairs, u: Floats, product: Floats, sums: F
                 x_j, share_j = gather(position, other, k)
                 g = load_lanes(slope, k)
                 if is_mixed:
-                    g *= pair_viscosity(position[i, 3], share_j)
+                    g *= pair_viscosity(position[i, _SHARE], share_j)
                 laplacian += laplacian_term(x_i - x_j, u_i - gather(u, other, k)[0], g)
             result = u_i * diagonal[i] - total(laplacian) * (SHEAR_GAIN * diffusion)
             store(product, i, result)

@@ -5,7 +5,7 @@ from ...devices.gpu.sums import groups_of, iterate
 
 
 def apply(step: Step) -> None:
-    """The pending pressure acts during the solve, or the walls' shear would carry a pool."""
+    """Solve for the viscosity. It includes the pending pressure, or walls would hold a pool up."""
     if not step.is_viscosity_implicit:
         return
     queue, hints = step.queue, step.resident.hints

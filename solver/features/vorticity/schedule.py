@@ -45,7 +45,8 @@ def confinement_due(step: BaseStep) -> Confinement | None:
     pending, depth = step.remembered("confinement_time"), step.scales.depth
     pending += step.dt
     setting, wave_speed = step.settings.vorticity, math.sqrt(step.gravity.g * depth)
-    cell, seconds = max(depth / CONFINEMENT_CELLS_DEEP, CONFINEMENT_MIN_CELL), float(pending)
+    cell = max(depth / CONFINEMENT_CELLS_DEEP, CONFINEMENT_MIN_CELL)
+    seconds = float(pending)
     if not (setting and wave_speed and seconds >= CONFINEMENT_CFL * cell / wave_speed):
         return None
     pending.fill(0)

@@ -6,7 +6,7 @@ from .parameters import ADHESION
 
 
 def apply(step: Step) -> None:
-    """The implicit solve has the viscous shear on solids that the liquid cannot move."""
+    """Apply friction and adhesion. An implicit viscosity has the shear on fixed solids itself."""
     pull = ADHESION / step.units.spacing * step.dt
     is_mixed = step.materials.is_mixed
     step.each("apply_wall_friction", step.dt, step.explicit_viscosity, pull, is_mixed)

@@ -13,7 +13,7 @@ class WaveMaker(Feature):
     label = "a wave maker"
 
     def is_used(self, scene: Description) -> bool:
-        """An open sea makes the waves of the settings itself."""
+        """Use the wave maker if waves are set, unless an open sea makes them."""
         return bool(scene.settings.wave_height) and not scene.settings.use_open_sea
 
     def check(self, scene: Description) -> Iterator[Problem]:

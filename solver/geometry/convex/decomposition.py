@@ -109,7 +109,8 @@ class Decomposition:
 
     def _sides(self, piece: _Piece, plane: Plane) -> list[tuple[Mesh, Floats]]:
         """Return the faces and the inner corners on each side of a plane."""
-        faces, hull, margin = piece.faces, piece.hull, self._limits.shortfall / 4
+        faces, hull = piece.faces, piece.hull
+        margin = self._limits.shortfall / 4
         below, above = halves(faces, plane.heights(faces.vertices, margin))
         rim = crossings(hull.vertices, hull.triangles, plane.heights(hull.vertices, margin))[1]
         rim, is_above = rim[self._contains(rim)], plane.heights(piece.inner, margin) > 0
@@ -117,7 +118,7 @@ class Decomposition:
         return [(below, under), (above, over)]
 
     def _cost(self, piece: _Piece, plane: Plane) -> float:
-        """Halving a ring or a bowl gains no volume at first, so an even cut is worth something."""
+        """Score a cut by its hulls' volumes and their evenness, as halving a ring gains none."""
         if np.ptp(np.sign(plane.heights(piece.hull.vertices, self._limits.shortfall))) < 2:
             return np.inf
         sides = [np.vstack([faces.vertices, inner]) for faces, inner in self._sides(piece, plane)]

@@ -106,7 +106,8 @@ def _nearest_seen(points: Floats, faces: Ints, first: int, end: int, i: int) -> 
 
     This is the distance to the triangle. That to its plane would let a thin body lose its rim.
     """
-    point, owner, least = load(points, i), -1, 0.0
+    point = load(points, i)
+    owner, least = -1, 0.0
     for face in range(first, end):
         a, b, c = _corners(points, faces, face)
         normal = cross(b - a, c - a)
@@ -127,7 +128,8 @@ def _nearest_seen(points: Floats, faces: Ints, first: int, end: int, i: int) -> 
 @routine
 def _farthest_over(points: Floats, faces: Ints, face: int, outside: Ints, count: int) -> int:
     a, b, c = _corners(points, faces, face)
-    normal, apex, best = cross(b - a, c - a), -1, 0.0
+    normal = cross(b - a, c - a)
+    apex, best = -1, 0.0
     sideways = _TIE_BREAK * length(normal)
     for k in range(count):
         offset = load(points, outside[k]) - a

@@ -27,31 +27,31 @@ def predict(step: Step) -> None:
     """Apply gravity, explicit viscosity and the last pressure, so later forces meet a balance."""
     particles, near = step.particles, step.near
     spared = step.is_coupled | step.is_ghost if step.materials.ghost else step.is_coupled
-    problem = projection.empty_problem(particles.position, near.contacts.moment, step.fluid, spared)
+    system = projection.empty_system(particles.position, near.contacts.moment, step.fluid, spared)
     tiles = tiles_of(near.cells, near.pairs.row)
-    _clear(problem.projected, particles.velocity)
+    _clear(system.projected, particles.velocity)
     own = particles.density_impulse, step.is_coupled, step.scratch.pop("interfaces")
     before = Before(*arrays_of(particles, near), *own)
     numbers = Prediction(*np.array(prediction(step), "f4"))
-    predict_all(problem, near.pairs, before, numbers, *tiles)
-    _add_changes(problem.projected, step.fluid, step.gravity.vector * step.dt, particles.velocity)
-    step.scratch["projection"] = problem, tiles
+    predict_all(system, near.pairs, before, numbers, *tiles)
+    _add_changes(system.projected, step.fluid, step.gravity.vector * step.dt, particles.velocity)
+    step.scratch["projection"] = system, tiles
 
 
 def solve_pressure(step: Step) -> None:
     particles, near, bodies, dt = step.particles, step.near, step.bodies, step.dt
-    problem, tiles = step.scratch.pop("projection")
-    projection.pose(problem, particles.velocity, near.contacts, step.solids, density_feedback(step))
-    add_emission(step, 1.0, problem.rows[SOURCE_TERM::3, 3])
+    system, tiles = step.scratch.pop("projection")
+    projection.pose(system, particles.velocity, near.contacts, step.solids, density_feedback(step))
+    add_emission(step, 1.0, system.rows[SOURCE_TERM::3, 3])
     inverse_dt, weight = np.array([1 / dt, dt / tolerance(step)], "f4")
     targets = Targets(inverse_dt, weight, longest_row(near.pairs.row))
-    step.iterations = projection.project(problem, near.pairs, tiles, bodies, targets)
-    step.displacement = problem.gradient_sums[: 4 * len(particles)].reshape(-1, 4)  # Now unused.
+    step.iterations = projection.project(system, near.pairs, tiles, bodies, targets)
+    step.displacement = system.gradient_sums[: 4 * len(particles)].reshape(-1, 4)  # Now unused.
     unknowns = particles.velocity, particles.pressure, particles.density_impulse
-    _read_solution(problem.projected, dt, *unknowns, step.displacement)
+    _read_solution(system.projected, dt, *unknowns, step.displacement)
     particles.density[:] = near.density
     if len(bodies.particle):
-        apply_to_bodies(bodies, problem.projected[IMPULSE::WIDTH], step.solids)
+        apply_to_bodies(bodies, system.projected[IMPULSE::WIDTH], step.solids)
 
 
 @parallel

@@ -43,7 +43,7 @@ class Prediction(NamedTuple):
 
 
 def prediction(step: BaseStep) -> Prediction:
-    """Walls get no kernel correction in a pool at rest, where it would drive currents.
+    """Return the prediction's numbers. Walls get no kernel correction in a pool at rest.
 
     That goes by the recent peak of the RMS velocity, as that of a standing wave passes through 0.
     """
@@ -69,7 +69,7 @@ def tolerance(step: BaseStep) -> float:
 
 
 def flow_tolerance(scales: Scales) -> float:
-    """The residual would show in liquid that is nearly still, so that is solved more closely."""
+    """Return the tolerance. It is tighter in nearly still liquid, where a residual would show."""
     flowing = DFSPH_FLOWING * scales.characteristic_speed + 1e-9
     return _share_of_tolerance(scales.rms_velocity / flowing)
 

@@ -39,7 +39,7 @@ from . import formulas
 from .formulas import Balance, Mixture, Moments
 from .method import Prediction
 from .parameters import DENSITY_WARM_START
-from .projection import DENSITY_ERROR, LEAST_IMPULSE, Problem, set_term
+from .projection import DENSITY_ERROR, LEAST_IMPULSE, System, set_term
 
 
 class Before(NamedTuple):
@@ -58,25 +58,25 @@ class Before(NamedTuple):
 
 @parallel
 def predict_all(
-    problem: Problem, pairs: Pairs, before: Before, given: Prediction, runs: Ints, starts: Ints
+    system: System, pairs: Pairs, before: Before, given: Prediction, runs: Ints, starts: Ints
 ) -> None:
-    """Fill the problem in, and add the warm start and the viscous impulses to `projected`.
+    """Fill the system in, and add the warm start and the viscous impulses to `projected`.
 
     Its rows hold T at first, and B takes T's place.
     """
     for stage in range(ROUNDS):
         for thread in prange(starts.shape[1] - 1):
             mine = runs[starts[stage, thread] : starts[stage, signed(thread) + 1]]
-            _predict_runs(problem, pairs, before, given, mine)
+            _predict_runs(system, pairs, before, given, mine)
 
 
 @routine
 def _predict_runs(
-    problem: Problem, pairs: Pairs, before: Before, given: Prediction, runs: Ints
+    system: System, pairs: Pairs, before: Before, given: Prediction, runs: Ints
 ) -> None:
     for run in range(len(runs)):
         for i in span(runs, run):
-            _scatter(problem, pairs, before, i, _predict(problem, pairs, before, given, i))
+            _scatter(system, pairs, before, i, _predict(system, pairs, before, given, i))
 
 
 @helper
@@ -103,9 +103,9 @@ def _sum_moments(position: Floats, velocity: Floats, pairs: Pairs, i: int) -> Mo
 
 
 @helper
-def _predict(problem: Problem, pairs: Pairs, before: Before, given: Prediction, i: int) -> Balance:
-    """Write a particle's part of the problem, and return what it is to scatter."""
-    rows, fluid, interfaces = problem.rows, problem.fluid, before.interfaces
+def _predict(system: System, pairs: Pairs, before: Before, given: Prediction, i: int) -> Balance:
+    """Write a particle's part of the system, and return what it is to scatter."""
+    rows, fluid, interfaces = system.rows, system.fluid, before.interfaces
     sums = _sum_moments(before.position, before.velocity, pairs, i)
     fit = formulas.linear_fit(sums)
     mixture = Mixture(ONE, ONE, ONE, ONE)
@@ -125,7 +125,7 @@ def _predict(problem: Problem, pairs: Pairs, before: Before, given: Prediction, 
         stress = added(stress, tension_stress(load(interfaces, i), given.interface_tension))
     first, second = formulas.inverse_alphas(sums, correction, wall, mixture)
     lanes = halves(applied(correction, sums.gradients) + wall, first, sums.gradients + wall, second)
-    store_lanes(problem.gradient_sums, WIDTH * i, lanes)
+    store_lanes(system.gradient_sums, WIDTH * i, lanes)
     for axis in range(3):
         store(rows, 3 * i + axis, correction[axis])
     set_term(rows, i, DENSITY_ERROR, formulas.density_error_of(density, sums.gradients, wall))
@@ -134,10 +134,10 @@ def _predict(problem: Problem, pairs: Pairs, before: Before, given: Prediction, 
 
 
 @helper
-def _scatter(problem: Problem, pairs: Pairs, before: Before, i: int, balance: Balance) -> None:
+def _scatter(system: System, pairs: Pairs, before: Before, i: int, balance: Balance) -> None:
     """Add g_ij (S x_ij − κ·dt·u_ij) to u_j, and density_q·∇W_ij to Δx_j. i gets the opposite."""
     row, other, slope = pairs
-    position, projected, velocity = before.position, problem.projected, before.velocity
+    position, projected, velocity = before.position, system.projected, before.velocity
     stress, damping, q, _ = balance
     density_q = before.density_impulse[i] * DENSITY_WARM_START
     wall = load(before.wall_gradient, i)

@@ -63,7 +63,7 @@ SOURCE_TERM, DENSITY_ERROR, LEAST_IMPULSE = range(3)
 Two = tuple[float, float]
 
 
-class Problem(NamedTuple):
+class System(NamedTuple):
     position: Floats  # (n, 4)
     projected: Floats  # (8n,) for each particle, velocity and q, displacement and q
     gradient_sums: Floats  # (8n,) in the same lanes, Σ_j B∇W_ij + b and 1/α, for each solve
@@ -89,21 +89,21 @@ def set_term(rows: Floats, i: int, which: int, value: float) -> None:
 
 
 @serial
-def empty_problem(position: Floats, rows: Floats, fluid: Floats, is_spared: Flags) -> Problem:
+def empty_system(position: Floats, rows: Floats, fluid: Floats, is_spared: Flags) -> System:
     """Numba, unlike NumPy, starts an array on 32 bytes. So no row lies across two cache lines."""
     projected = np.empty(WIDTH * len(position), np.float32)
-    return Problem(position, projected, np.empty_like(projected), rows, fluid, is_spared)
+    return System(position, projected, np.empty_like(projected), rows, fluid, is_spared)
 
 
 @parallel
 def pose(
-    problem: Problem, velocity: Floats, contacts: Contacts, motion: Motion, feedback: float
+    system: System, velocity: Floats, contacts: Contacts, motion: Motion, feedback: float
 ) -> None:
-    """Give the problem its source terms, and the velocities that the forces have left."""
-    rows, projected = problem.rows, problem.projected.reshape(-1, WIDTH)
+    """Give the system its source terms, and the velocities that the forces have left."""
+    rows, projected = system.rows, system.projected.reshape(-1, WIDTH)
     for turn in prange(len(velocity)):
         i = signed(turn)
-        x_i = load(problem.position, i)
+        x_i = load(system.position, i)
         by_solids = coupling.boundary_density_rate(contacts, motion.poses, motion.velocity, i, x_i)
         source_term = source_term_of(term(rows, i, DENSITY_ERROR), feedback, by_solids)
         set_term(rows, i, SOURCE_TERM, source_term)
@@ -111,7 +111,7 @@ def pose(
 
 
 def project(
-    problem: Problem, pairs: Pairs, tiles: tuple[Ints, Ints], bodies: BodyContacts, targets: Targets
+    system: System, pairs: Pairs, tiles: tuple[Ints, Ints], bodies: BodyContacts, targets: Targets
 ) -> int:
     """Solve in place, until both mean errors are within tolerance. Returns the number of sweeps.
 
@@ -119,11 +119,11 @@ def project(
     solve moves no body, so its error counts only where none is touched.
     """
     if not len(bodies.particle):
-        return _sweep(problem, pairs, targets, *tiles, DFSPH_MAX_SWEEPS)[0]
+        return _sweep(system, pairs, targets, *tiles, DFSPH_MAX_SWEEPS)[0]
     for sweep in range(1, DFSPH_MAX_SWEEPS + 1):
-        _, error, density_error = _sweep(problem, pairs, targets, *tiles, 1)
-        error += _sweep_coupled(problem, pairs, targets, bodies)
-        if max(error, density_error) <= len(problem.position) and sweep >= DFSPH_MIN_SWEEPS:
+        _, error, density_error = _sweep(system, pairs, targets, *tiles, 1)
+        error += _sweep_coupled(system, pairs, targets, bodies)
+        if max(error, density_error) <= len(system.position) and sweep >= DFSPH_MIN_SWEEPS:
             break
     return sweep
 
@@ -142,24 +142,24 @@ def _column(rows: Floats, i: int, axis: int) -> Lanes:
 
 @helper
 def _push(
-    problem: Problem, pairs: Pairs, i: int, gradients: Floats, both: Two, is_mixed: bool
+    system: System, pairs: Pairs, i: int, gradients: Floats, both: Two, is_mixed: bool
 ) -> None:
     """Add Δq·B∇W_ij / m_j to u_j in both solves. `is_mixed` is a constant, so each loop is lean."""
     row, other, _ = pairs
-    projected, first = problem.projected, signed(row[i, 0])
+    projected, first = system.projected, signed(row[i, 0])
     changes = broadcast_halves(both[0], both[1])
     for k in row_of(row, i):
         for lane in range(WIDTH):
             j = other[np.uint64(k + lane)]
             if is_mixed:
-                changes = broadcast_halves(both[0] * problem.fluid[j, INVERSE_MASS], both[1])
+                changes = broadcast_halves(both[0] * system.fluid[j, INVERSE_MASS], both[1])
             push = load_lanes(gradients, WIDTH * (k - first + lane)) * changes
             store_lanes(projected, WIDTH * j, load_lanes(projected, WIDTH * j) + push)
 
 
 @helper
 def _relax(
-    problem: Problem, pairs: Pairs, targets: Targets, i: int, by_bodies: Two, gradients: Floats
+    system: System, pairs: Pairs, targets: Targets, i: int, by_bodies: Two, gradients: Floats
 ) -> tuple[float, float, float]:
     """Add ω·α_i·(compression + source term) to q_i, within its bounds, and push the neighbours.
 
@@ -167,7 +167,7 @@ def _relax(
     `gradients` is room for a row's B∇W. Returns the change of the velocity's q, and both errors in
     tolerances.
     """
-    position, projected, gradient_sums, rows, fluid, _ = problem
+    position, projected, gradient_sums, rows, fluid, _ = system
     row, other, slope = pairs
     separating, yielding = by_bodies
     x_i, u_i = load_row(position, i), load_lanes(projected, WIDTH * i)
@@ -199,9 +199,9 @@ def _relax(
     if change or density_change:
         changes = broadcast_halves(change, density_change)
         if len(fluid) > 1:
-            _push(problem, pairs, i, gradients, (change, density_change), True)
+            _push(system, pairs, i, gradients, (change, density_change), True)
         else:
-            _push(problem, pairs, i, gradients, (change, density_change), False)
+            _push(system, pairs, i, gradients, (change, density_change), False)
         own = sum_i * broadcast_halves(fluid[min(i, len(fluid) - 1), INVERSE_MASS], ONE)
         store_lanes(projected, WIDTH * i, u_i + (1.0 - load_lanes(_AXES, 0) - own) * changes)
     residual = abs(density_change) / density_gain * (1 / DENSITY_TOLERANCE)
@@ -210,9 +210,9 @@ def _relax(
 
 @parallel
 def _sweep(
-    problem: Problem, pairs: Pairs, targets: Targets, runs: Ints, starts: Ints, most: int
+    system: System, pairs: Pairs, targets: Targets, runs: Ints, starts: Ints, most: int
 ) -> tuple[int, float, float]:
-    """Relax all that touch no body, up to `most` times over, until both mean errors are 1.
+    """Relax those that touch no body, until both errors are within tolerance or `most` times.
 
     Returns the sweeps made, and the last one's summed errors.
     """
@@ -222,24 +222,24 @@ def _sweep(
             for thread in prange(len(errors)):
                 mine = runs[starts[stage, thread] : starts[stage, signed(thread) + 1]]
                 gradients = np.empty(WIDTH * targets.longest, np.float32)
-                _sweep_runs(problem, pairs, targets, mine, gradients, errors[thread])
+                _sweep_runs(system, pairs, targets, mine, gradients, errors[thread])
         error, density_error = errors[:, 0].sum(), errors[:, 1].sum()
         errors.fill(0)
         worst = max(error, density_error) / FIXED_POINT
-        if worst <= len(problem.position) and sweep >= DFSPH_MIN_SWEEPS:
+        if worst <= len(system.position) and sweep >= DFSPH_MIN_SWEEPS:
             break
     return sweep, error / FIXED_POINT, density_error / FIXED_POINT
 
 
 @routine
 def _sweep_runs(
-    problem: Problem, pairs: Pairs, targets: Targets, runs: Ints, gradients: Floats, errors: Ints
+    system: System, pairs: Pairs, targets: Targets, runs: Ints, gradients: Floats, errors: Ints
 ) -> None:
     summed = density_summed = 0
     for run in range(len(runs)):
         for i in span(runs, run):
-            if not problem.is_spared[i]:
-                _, error, density_error = _relax(problem, pairs, targets, i, _NO_BODIES, gradients)
+            if not system.is_spared[i]:
+                _, error, density_error = _relax(system, pairs, targets, i, _NO_BODIES, gradients)
                 summed += int(min(error, MAX_COUNTED_ERROR) * FIXED_POINT)
                 density_summed += int(min(density_error, MAX_COUNTED_ERROR) * FIXED_POINT)
     errors[0] += summed
@@ -247,9 +247,9 @@ def _sweep_runs(
 
 
 @serial
-def _sweep_coupled(problem: Problem, pairs: Pairs, targets: Targets, bodies: BodyContacts) -> float:
+def _sweep_coupled(system: System, pairs: Pairs, targets: Targets, bodies: BodyContacts) -> float:
     """Relax those that touch bodies, forwards and back. The bodies respond to each at once."""
-    count, impulse = len(bodies.particle), problem.projected[IMPULSE::WIDTH]
+    count, impulse = len(bodies.particle), system.projected[IMPULSE::WIDTH]
     summed = 0.0
     body_change = np.zeros((bodies.solid.max() + 1, 6))
     gradients = np.empty(WIDTH * targets.longest, np.float32)
@@ -260,7 +260,7 @@ def _sweep_coupled(problem: Problem, pairs: Pairs, targets: Targets, bodies: Bod
         separating = coupling.separation_rate(bodies, k, body_change)
         yielding = coupling.inverse_effective_mass(bodies, k)
         i = bodies.particle[k]
-        change, error, _ = _relax(problem, pairs, targets, i, (separating, yielding), gradients)
+        change, error, _ = _relax(system, pairs, targets, i, (separating, yielding), gradients)
         coupling.add_response(bodies, k, change, body_change)
         summed += error * (turn < count)
     return summed

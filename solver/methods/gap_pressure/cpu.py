@@ -23,7 +23,7 @@ from ...numerics.simd.vectors import Vec, cross, dot, maximum, minimum, vec
 from ...solids.boundaries import Boundaries
 from ...solids.bvhs import bvh_of
 from ...solids.placement import TANK, Motion, origin, pose_at, to_local, to_tank_axes
-from ...solids.samples import Samples
+from ...solids.samples import VOLUME, Samples
 from ..common.cpu import Arrays, arrays_of
 from . import formulas
 from .loads import apply_gap_loads
@@ -68,7 +68,7 @@ class Gap(NamedTuple):
 
 @serial
 def _list_rims(contacts: Contacts, first_body: int, solids: int) -> tuple[Ints, Ints, Floats]:
-    """For each particle between a body and another solid, list the pair, it, and `in_gap`."""
+    """List each particle between a body and a solid: their pair, its row, and if it is inside."""
     room = (contacts.touched * (contacts.touched - 1)).sum() // 2
     pair, particle, in_gap = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)
     count = 0
@@ -122,7 +122,7 @@ def _add_gap_load(
             width = formulas.width_to_tank(load(swept.room, 0) + SKIN, point, normal)
         else:
             width = _to_solid(swept, gap.other, point, normal)
-        area = formulas.pressed_area(samples.points[k, 3], width)
+        area = formulas.pressed_area(samples.points[k, VOLUME], width)
         if area > 0:
             pressure = max(gap.head + dot(load(gravity, 0), point), 0.0)
             pressing = normal * -math.copysign(area * pressure, width)

@@ -52,5 +52,5 @@ def pressed_area(volume: float, width: float) -> float:
 
 @formula
 def filled_share(rim: float, inside: float, area: float) -> float:
-    """A rim that is wet along less than one side fills only a share, less the particles inside."""
+    """Return the share of a gap that is pressed. A short rim and particles inside lower it."""
     return min(rim / math.sqrt(area), 1.0) * max(1 - inside / area, 0.0)

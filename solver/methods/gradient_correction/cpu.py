@@ -16,9 +16,11 @@ from ..common.cpu import Arrays, arrays_of
 from .formulas import Strengths, shear_strength, shear_stress, sheared, strengths
 from .parameters import IMMERSED_MARGIN, IMMERSED_SHARE
 
+_ON_SOLIDS = 3  # The lane that holds q, after the stress's diagonal.
+
 
 def apply(step: Step) -> None:
-    """Both momenta are kept. WCSPH's short steps share one correction."""
+    """Correct the pressure's gradient, keeping both momenta. WCSPH's short steps share one."""
     dt = step.conditions.every(step.method.correction_period)
     if not (dt and len(step.bodies.particle)):
         return
@@ -27,7 +29,7 @@ def apply(step: Step) -> None:
     immersed = _round_immersed(step.bodies, step.solids.boxes)
     _find_stress(arrays, pairs, strengths(step, dt), immersed, normal, shear)
     _add_divergence(arrays, pairs, normal, shear)
-    apply_to_bodies(step.bodies, normal[:, 3], step.solids)
+    apply_to_bodies(step.bodies, normal[:, _ON_SOLIDS], step.solids)
 
 
 def _round_immersed(bodies: BodyContacts, boxes: Floats) -> Floats:
@@ -61,7 +63,7 @@ def _find_stress(
         stress = shear_stress(total(squares), total(products), inward, lambda_i, strength)
         store(normal, i, stress.diagonal)
         store(shear, i, stress.off_diagonal)
-        normal[i, 3] = stress.on_solids
+        normal[i, _ON_SOLIDS] = stress.on_solids
 
 
 @parallel
@@ -76,5 +78,5 @@ def _add_divergence(arrays: Arrays, pairs: Pairs, normal: Floats, shear: Floats)
             x_ij, g = x_i - gather(position, other, k)[0], load_lanes(slope, k)
             n, s = normal_i + gather(normal, other, k)[0], shear_i + gather(shear, other, k)[0]
             change += sheared(n, s, x_ij) * g
-        by_solids = load(boundary, i) * normal[i, 3]
+        by_solids = load(boundary, i) * normal[i, _ON_SOLIDS]
         store(velocity, i, load(velocity, i) + total(change) - by_solids)

@@ -24,6 +24,8 @@ from .formulas import probe_of, xsph_term
 from .method import Xsph, decompression, pressure_kept, xsph_sweeps
 from .parameters import PBF_BOUNDARY_SCALE, PBF_REST_DENSITY, PBF_WARM_START
 
+_WARM = _DENSITY = 3  # The lanes of `position` and of `velocity` that `predict` borrows.
+
 
 @borrows_lane(position="q, the warm start's pressure impulse", velocity="the density")
 def predict(step: Step) -> None:
@@ -34,9 +36,9 @@ def predict(step: Step) -> None:
     if (kept := pressure_kept(step)) < 1:
         particles.pressure *= np.float32(kept)
     weights = step.scratch["poly6_sums"] = np.empty_like(near.density)
-    position[:, 3] = particles.pressure * np.float32(PBF_WARM_START * step.dt / sweeps)
+    position[:, _WARM] = particles.pressure * np.float32(PBF_WARM_START * step.dt / sweeps)
     for _ in range(sweeps):
-        particles.velocity[:, 3] = near.density
+        particles.velocity[:, _DENSITY] = near.density
         result = np.empty_like(position)
         _sweep(arrays_of(particles, near), near.pairs, coefficients, fall, result, weights)
         particles.velocity = result
@@ -53,8 +55,8 @@ def _sweep(
     position, velocity, _, _, boundary, _ = arrays
     row, other, _ = pairs
     for i in prange(len(position)):
-        x_i, q_i = load(position, i), position[i, 3]
-        v_i, rho_i = load(velocity, i), max(velocity[i, 3], 1.0)
+        x_i, q_i = load(position, i), position[i, _WARM]
+        v_i, rho_i = load(velocity, i), max(velocity[i, _DENSITY], 1.0)
         change, summed = zero_vecs(), zero_lanes()
         for k in row_of(row, i):
             x_j, q_j = gather(position, other, k)
@@ -100,7 +102,7 @@ def _predict(
         x_i, v_i = load(start, i), double(load(velocity, i))
         unpushed = v_i + load(contacts.total, i) * (PBF_WARM_START * pressure[i] * dt)
         store(position, i, x_i + unpushed * dt)
-        position[i, 3] = 0
+        position[i, _WARM] = 0
         if contacts.touched[i]:
             slot = contacts.touched[i] - 1
             v_i -= coupling.boundary_velocity(contacts, motion.poses, motion.velocity, i, slot, x_i)

@@ -1,7 +1,9 @@
 // Position based fluids (Macklin & Müller 2013), warm started. The impulse q is −Λ.
 
+struct Relaxed { position: vec3f, ahead: f32 }  // A prediction, and the y that it has had.
+
 var<storage> predicted: array<vec4f>;  // the positions that the constraints move
-var<storage> relaxed: array<vec4f>;  // a copy of them, with the y that they have had
+var<storage> relaxed: array<Relaxed>;
 var<storage> probes: array<vec4f>;  // where the solids are evaluated
 
 // The source term becomes the density to aim at. `share` and `most` are from `decompression`.
@@ -52,7 +54,7 @@ fn relax_constraint(i: u32) -> vec4f {
     terms[i].inverse_alpha = squared(gradients) + norms;
     let at_probe = surroundings[i].boundary_density;
     let density = poly6_density(weights, at_probe, inward, x_i - probes[i].xyz);
-    relaxed[i] = vec4f(x_i, impulses[i].ahead);
+    relaxed[i] = Relaxed(x_i, impulses[i].ahead);
     return counted(relax_impulse(i, density - terms[i].source_term, 0), 0);
 }
 
@@ -60,13 +62,13 @@ fn relax_constraint(i: u32) -> vec4f {
 fn push_positions(i: u32) {
     let stage = status.pressure.stage;
     let row = row_of(i);
-    let x_i = relaxed[i].xyz;
-    let own = pushed_impulse(impulses[i], stage) - relaxed[i].w;
+    let x_i = relaxed[i].position;
+    let own = pushed_impulse(impulses[i], stage) - relaxed[i].ahead;
     var change = surroundings[i].gradient * own;
     for (var k = 0u; k < row.count; k++) {
         let j = neighbour(row, k);
-        let x_ij = x_i - relaxed[j].xyz;
-        let other = pushed_impulse(impulses[j], stage) - relaxed[j].w;
+        let x_ij = x_i - relaxed[j].position;
+        let other = pushed_impulse(impulses[j], stage) - relaxed[j].ahead;
         change += x_ij * ((own + other) * spiky(squared(x_ij)));
     }
     predicted[i] = vec4f(x_i - change, 0);

@@ -55,7 +55,7 @@ def xsph_sweeps(step: BaseStep) -> tuple[int, Xsph]:
 
 
 def pressure_kept(step: BaseStep) -> float:
-    """A very short step's pressure is mostly impacts, so a longer one keeps only a share of it."""
+    """Return the share of the last pressure to keep. A far shorter step's is mostly impacts."""
     last_dt, dt = step.remembered("last_dt"), step.dt
     share = float(last_dt / dt) if 0 < last_dt < dt / PBF_STEP_GROWTH else 1.0
     last_dt[...] = dt

@@ -41,6 +41,8 @@ from .parameters import (
 )
 from .tait import Medium, pressure_of, sound_at
 
+_ASKED_RATE = 3  # The lane after a change of velocity.
+
 
 class Terms(NamedTuple):
     """What each active particle scatters. All are (n,)."""
@@ -103,7 +105,7 @@ def kick(step: Step) -> None:
 
 @parallel
 def _choose(rate: Floats, idle_time: Floats, period: float, dt: float, active: Flags) -> None:
-    """Those that cannot wait for twice the `period` are active; all are, if it is 0.
+    """Activate the particles that cannot wait for twice the `period`. A period of 0 takes all.
 
     So steps are the system's times a power of two, and neighbours are updated together.
     """
@@ -197,5 +199,5 @@ def _kick(
 ) -> None:
     for i in prange(len(delta_v)):
         store(velocity, i, load(velocity, i) + load(delta_v, i) + vec(fall[0], fall[1], fall[2]))
-        rate[i] = max(rate[i], delta_v[i, 3])
+        rate[i] = max(rate[i], delta_v[i, _ASKED_RATE])
         idle_time[i] *= not active[i]

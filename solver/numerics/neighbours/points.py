@@ -116,7 +116,8 @@ def nearest_points(grid: PointGrid, points: Floats) -> Ints:
 @routine
 def nearest_point(grid: PointGrid, at: Vec) -> int:
     """Return the nearest point within two spacings, or −1 if there is none."""
-    key, rounded, least, nearest = key_at(grid, at), single(at), np.float32(4), -1
+    key, rounded = key_at(grid, at), single(at)
+    least, nearest = np.float32(4), -1
     for run in range(9):
         for j in run_beside(grid, key, run):
             away = rounded - load(grid.position, j)
@@ -131,7 +132,8 @@ def _interpolate(
 ) -> None:
     """Write the mean of the rows (n, 8) near each point, with weights (4 − r²)³ or their cubes."""
     for i in prange(len(points)):
-        at, weights, sums = load(points, i), 1e-12, zero_lanes()
+        at = load(points, i)
+        weights, sums = 1e-12, zero_lanes()
         key, rounded = key_at(grid, at), single(at)
         for run in range(9):
             for j in run_beside(grid, key, run):

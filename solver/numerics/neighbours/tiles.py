@@ -109,7 +109,8 @@ def _assign_threads(tiles: Ints, count: int, threads: int) -> None:
 @helper
 def _beside(cells: Cells, tiles: Ints, count: int, tile: int) -> tuple[int, int]:
     """Return the tiles that touch this one on each side, or itself where none does."""
-    left, right, corner = max(tile - 1, 0), min(tile + 1, count - 1), tiles[tile, _CORNER]
+    left, right = max(tile - 1, 0), min(tile + 1, count - 1)
+    corner = tiles[tile, _CORNER]
     return (
         left if tiles[left, _CORNER] == corner - 2 * cells.row else tile,
         right if tiles[right, _CORNER] == corner + 2 * cells.row else tile,

@@ -75,7 +75,7 @@ def _constants() -> Iterator[str]:
 
 
 def _attributes() -> str:
-    """An array that is not one number of 32 bits is carried along as bare words."""
+    """Declare the particles' arrays as a struct. What is not one 32-bit number is bare words."""
     declared, lines = {each.name: each.metadata for each in fields(Particles)}, []
     for name in attribute_names():
         dtype = np.dtype((declared[name]["dtype"], declared[name]["shape"]))

@@ -66,7 +66,8 @@ def link(name: str) -> Shader:
 
 def used_by(text: str) -> dict[str, str]:
     """Find the declarations that some code needs. Its own variables hide those of their names."""
-    known, used, pending = declarations(), {}, [text]
+    known = declarations()
+    used, pending = {}, [text]
     while pending:
         text = pending.pop()
         local = {*re.findall(r"(?:let|var) (\w+)", text), *re.findall(r"(\w+):", text)}
@@ -78,7 +79,7 @@ def used_by(text: str) -> dict[str, str]:
 
 
 def _is_written(buffer: str, code: str) -> bool:
-    """WGSL also wants atomics to be writable."""
+    """Tell whether a buffer must be bound as writable: it is assigned to, or holds atomics."""
     types = [buffer_type(buffer), *used_by(buffer_type(buffer)).values()]
     assigned = re.search(rf"(?<![.\w]){buffer}{_PATH}(?: [-+*/]?= |\+\+)", code)
     return bool(assigned) or any("atomic<" in each for each in types)

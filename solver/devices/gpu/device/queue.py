@@ -142,8 +142,8 @@ class Queue:
             size = 2 * (self._staged + len(result)) + 4096
             self._receive()
             self._staging = self._handle.create_buffer(size=size, usage=_STAGING)
-        source = self._buffer(name)
-        self._commands().copy_buffer_to_buffer(source, 0, self._staging, self._staged, len(result))
+        buffer = self._buffer(name)
+        self._commands().copy_buffer_to_buffer(buffer, 0, self._staging, self._staged, len(result))
         self._arrivals.append((self._staged, result))
         self._staged += len(result)
 
