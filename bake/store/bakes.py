@@ -14,14 +14,7 @@ from typing import NamedTuple
 from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
 from ..cache import BAKE_NAME, FORMAT, INDEX, LAYERS, Cache, read_index
-from ..formats.files import (
-    WRITE_PATIENCE,
-    DamagedError,
-    patiently,
-    reporting_unwritable,
-    unwritable,
-    write_json,
-)
+from ..formats import files
 from . import blend_files
 from .changes import changes, continued
 from .deleting import delete_files, delete_layers, layers_in, mark, marked, unmark
@@ -58,19 +51,19 @@ def create_bake(cache_dir: Path, scene: Scene, inherit_from: Path | None = None)
         _change_index(cache_dir, **entries)
     except (OSError, FlotsamError) as error:
         delete_files(folder)
-        raise unwritable(cache_dir, error) if isinstance(error, OSError) else error from None
+        raise files.unwritable(cache_dir, error) if isinstance(error, OSError) else error from None
     delete_discarded(cache_dir)
     return folder
 
 
 def rewrite_job(folder: Path, scene: Scene) -> None:
-    with reporting_unwritable(folder.parent):
+    with files.reporting_unwritable(folder.parent):
         save_job(scene, folder)
 
 
 def update_bake(folder: Path, scene: Scene) -> Path:
     """Give a bake a job that goes on from it, and drop any other job that waits."""
-    with reporting_unwritable(folder.parent):
+    with files.reporting_unwritable(folder.parent):
         save_job(scene, folder)
         if folder != waiting_in(folder.parent):
             _change_index(folder.parent, next=None)
@@ -86,7 +79,7 @@ def submit(
     If it does not, the `others`, which are bakes in the same cache, are tried in turn.
     """
     for folder in dict.fromkeys([Cache(cache_dir).folder, *others]):
-        with suppress(DamagedError):  # A bake whose job is damaged can only be replaced.
+        with suppress(files.DamagedError):  # A bake whose job is damaged can only be replaced.
             if _submit_to(Cache(cache_dir, folder.name), scene):
                 return folder
     return create_bake(cache_dir, scene, inherit_from)
@@ -100,7 +93,7 @@ def _submit_to(cache: Cache, scene: Scene) -> bool:
     if changes(baked, scene, max(count, 1)):
         return False
     layers = {}
-    with suppress(DamagedError):
+    with suppress(files.DamagedError):
         layers = cache.layers
     update_bake(cache.folder, scene := continued(baked, scene, count))
     if layers and layers == first_layer_names(scene.settings):
@@ -240,8 +233,8 @@ def _change_index(cache_dir: Path, **changed: Path | None) -> None:
         mark(bake)
     if new:
         names = {key: bake.name for key, bake in new.items()}
-        write_json(cache_dir / INDEX, {"format": FORMAT, **names})
+        files.write_json(cache_dir / INDEX, {"format": FORMAT, **names})
     else:
-        patiently((cache_dir / INDEX).unlink, WRITE_PATIENCE)
+        files.patiently((cache_dir / INDEX).unlink, files.WRITE_PATIENCE)
     for bake in new.values():
         unmark(bake)

@@ -8,17 +8,7 @@ import numpy as np
 from ...solver.definitions.arrays import Floats
 from ...solver.errors import FlotsamError, Problem
 from ...solver.settings import SolidSettings
-from ..data.objects import (
-    Context,
-    Object,
-    channels_of,
-    lineage,
-    require_editable,
-    revealed,
-    temporarily,
-    warning,
-    with_role,
-)
+from ..data import objects
 from ..data.recording import played
 from ..keys import originals
 from ..keys.baked_keys import add_curves, new_action
@@ -29,11 +19,11 @@ from ..session import baking, paths
 _MOVING = ("location", "rotation", "delta_location", "delta_rotation")
 
 
-def set_keys(obj: Object, frames: Sequence[int], poses: Sequence[Pose]) -> list[Problem]:
+def set_keys(obj: objects.Object, frames: Sequence[int], poses: Sequence[Pose]) -> list[Problem]:
     """Key poses, joined by straight lines. Return a remark if an earlier action was put aside."""
     animation = obj.animation_data_create()
     remarks = []
-    if not (channels := channels_of(animation)):
+    if not (channels := objects.channels_of(animation)):
         animation.action = action = new_action(f"{obj.name}Action", obj, [])
         animation.action_slot = action.slots[0]
     elif animation.action.users > 1 or any(c.data_path in poses[0] for c in channels.fcurves):
@@ -41,8 +31,10 @@ def set_keys(obj: Object, frames: Sequence[int], poses: Sequence[Pose]) -> list[
         animation.action = earlier.copy()
         animation.action_slot = animation.action.slots[slot]
         earlier.use_fake_user = True
-        remarks.append(warning(obj, f'has new keys; its earlier ones are in "{earlier.name}"'))
-    channels = channels_of(animation)
+        remarks.append(
+            objects.warning(obj, f'has new keys; its earlier ones are in "{earlier.name}"')
+        )
+    channels = objects.channels_of(animation)
     for curve in [each for each in channels.fcurves if each.data_path in poses[0]]:
         channels.fcurves.remove(curve)
     add_curves(channels, obj, list(poses[0]))
@@ -58,12 +50,12 @@ def set_keys(obj: Object, frames: Sequence[int], poses: Sequence[Pose]) -> list[
     return remarks
 
 
-def keep_keys(context: Context) -> list[Problem]:
+def keep_keys(context: objects.Context) -> list[Problem]:
     """Key baked bodies as the artist's own, and make them obstacles, which no bake moves.
 
     They are the selected bodies, or else the active one, or else all of the active domain's.
     """
-    active, domains = context.view_layer.objects.active, with_role(context, "DOMAIN")
+    active, domains = context.view_layer.objects.active, objects.with_role(context, "DOMAIN")
     bakes = {paths.bake_name(each): each for each in reversed(domains)}
     own = originals.changed_by(paths.bake_name(active)) if active in domains else []
     groups = (context.selected_objects, [active] if active else [], own)
@@ -72,7 +64,7 @@ def keep_keys(context: Context) -> list[Problem]:
         raise FlotsamError("Nothing selected is moved by a bake; bake, and select a body")
     ranges = {}
     for obj in bodies:
-        require_editable(obj, "Body")
+        objects.require_editable(obj, "Body")
         if not (domain := bakes.get(obj.flotsam.original.bake)):
             raise FlotsamError(f'No domain here plays the bake that moves "{obj.name}"; bake again')
         baking.refuse_if_running(domain)
@@ -82,20 +74,22 @@ def keep_keys(context: Context) -> list[Problem]:
     worlds = {obj: list[Floats]() for obj in bodies}
     with (
         timeline_kept(context),
-        temporarily([render], "frame_map_new", render.frame_map_old),
-        revealed(context, bodies),
+        objects.temporarily([render], "frame_map_new", render.frame_map_old),
+        objects.revealed(context, bodies),
     ):
         for frames in set(ranges.values()):
             for _ in played(context, frames):
                 for obj in (each for each in bodies if ranges[each] == frames):
                     worlds[obj].append(np.array(obj.matrix_world))
         remarks = originals.restore(bodies)
-        for obj in sorted(bodies, key=lambda each: len(list(lineage(each)))):  # Parents first.
+        for obj in sorted(
+            bodies, key=lambda each: len(list(objects.lineage(each)))
+        ):  # Parents first.
             remarks += _let_go(obj) + _key(context, obj, ranges[obj], worlds[obj])
     return remarks
 
 
-def _let_go(obj: Object) -> list[Problem]:
+def _let_go(obj: objects.Object) -> list[Problem]:
     """Silence what else moves it, since the keys have all of that in them."""
     for name in SolidSettings.declarations():
         setattr(obj.flotsam.obstacle, name, getattr(obj.flotsam.body, name))
@@ -113,10 +107,12 @@ def _let_go(obj: Object) -> list[Problem]:
     for owner, name, value in due:
         setattr(owner, name, value)
     fault = "has its constraints, drivers or NLA blending turned off, as its keys include them"
-    return [warning(obj, fault)] if due else []
+    return [objects.warning(obj, fault)] if due else []
 
 
-def _key(context: Context, obj: Object, frames: range, worlds: list[Floats]) -> list[Problem]:
+def _key(
+    context: objects.Context, obj: objects.Object, frames: range, worlds: list[Floats]
+) -> list[Problem]:
     (rig,) = capture_rigs(context, [obj], frames)
     poses, last = list[Pose](), None
     units = np.array([rig.metres] * 3 + [1.0])
@@ -125,7 +121,7 @@ def _key(context: Context, obj: Object, frames: range, worlds: list[Floats]) -> 
         last = rig.poses(index, {rig.name: move}, last)
         poses.append(last[0])
     remarks = set_keys(obj, frames, poses)
-    for curve in channels_of(obj.animation_data).fcurves:
+    for curve in objects.channels_of(obj.animation_data).fcurves:
         if curve.data_path == "flotsam.body.use_collision":
             curve.data_path = "flotsam.obstacle.use_collision"
     return remarks

@@ -7,31 +7,11 @@ from typing import Annotated
 
 import numpy as np
 
+from .. import parts
+from ..definitions import parameters
 from ..definitions.arguments import DISPLAY_ONLY, Argument, arguments_of, by_frame
 from ..definitions.arrays import Floats
-from ..definitions.parameters import (
-    BOUNDARY_SUPPORT,
-    FILLED_SHARE,
-    OPEN_SIDE_MARGIN,
-    PREVIEW_PARTICLES,
-    PREVIEW_SPACINGS_ACROSS,
-    SOUND_SPEED_FACTOR,
-)
 from ..geometry.mesh import Mesh, box_corners
-from ..parts import (
-    Body,
-    Field,
-    Fluid,
-    Guide,
-    Inflow,
-    Joint,
-    Liquid,
-    Obstacle,
-    Ocean,
-    Outflow,
-    Start,
-    Tank,
-)
 from ..settings import WATER_COLOR, DomainSettings, Triple
 from .feature import Feature, OpenBoundary, features
 
@@ -43,17 +23,17 @@ _KEPT_SECONDS, _KEPT_FRAMES = 10.0, 480
 class Description:
     """A `Scene` before its checks. What only one feature needs is worked out in its folder."""
 
-    tank: Tank
-    liquids: tuple[Liquid, ...] = ()
-    obstacles: tuple[Obstacle, ...] = ()
-    bodies: tuple[Body, ...] = ()
+    tank: parts.Tank
+    liquids: tuple[parts.Liquid, ...] = ()
+    obstacles: tuple[parts.Obstacle, ...] = ()
+    bodies: tuple[parts.Body, ...] = ()
     settings: DomainSettings = field(default_factory=DomainSettings)
     gravity: Annotated[Triple, Argument(label="Gravity", in_world="vector")] = (0.0, 0.0, -9.81)
     fps: Annotated[float, Argument(label="Frame Rate")] = 24.0
-    inflows: tuple[Inflow, ...] = ()
-    outflows: tuple[Outflow, ...] = ()
-    joints: tuple[Joint, ...] = ()
-    fields: tuple[Field, ...] = ()
+    inflows: tuple[parts.Inflow, ...] = ()
+    outflows: tuple[parts.Outflow, ...] = ()
+    joints: tuple[parts.Joint, ...] = ()
+    fields: tuple[parts.Field, ...] = ()
     time_scales: Annotated[Floats | None, by_frame(setting="time_scale")] = None
     # These settings were left at 0, and now hold what was picked.
     picked: Annotated[tuple[str, ...], DISPLAY_ONLY] = ()
@@ -69,14 +49,14 @@ class Description:
     viscosities: Annotated[Floats | None, by_frame(setting="viscosity", is_live=True)] = None
     color: Annotated[Triple, Argument(label="Material")] = WATER_COLOR  # of the domain's liquid
     # An open sea takes these waves in place of the settings', and travels with a body or a route.
-    ocean: Annotated[Ocean | None, Argument(label="Ocean")] = None
+    ocean: Annotated[parts.Ocean | None, Argument(label="Ocean")] = None
     followed: Annotated[str, Argument(label="Follow", names_a_solid=True)] = ""
     route: Annotated[
         Floats | None, by_frame(3, label="Follow", fallback=(0, 0, 0), in_world="point")
     ] = None
-    guides: tuple[Guide, ...] = ()
+    guides: tuple[parts.Guide, ...] = ()
     # The start's `source` counts in this scene's `sources`.
-    start: Annotated[Start | None, Argument(label="Start")] = None
+    start: Annotated[parts.Start | None, Argument(label="Start")] = None
     # It was read without its animation, so what is outside may yet come in.
     is_one_frame: Annotated[bool, DISPLAY_ONLY] = False
 
@@ -96,16 +76,17 @@ class Description:
         return {name: each for name, each in features().items() if each.is_used(self)}
 
     @property
-    def sources(self) -> tuple[Liquid | Inflow, ...]:
+    def sources(self) -> tuple[parts.Liquid | parts.Inflow, ...]:
         """The liquids and then the inflows. A particle's `source` is its place among these."""
         return (*self.liquids, *self.inflows)
 
     @cached_property
-    def fluids(self) -> tuple[Fluid, ...]:
+    def fluids(self) -> tuple[parts.Fluid, ...]:
         """What each source's liquid is made of."""
         settings, keyed = self.settings, self.viscosities
         viscosities = np.array([settings.viscosity]) if keyed is None else keyed
-        own = Fluid(settings.density, viscosities, settings.surface_tension, np.array([self.color]))
+        colors = np.array([self.color])
+        own = parts.Fluid(settings.density, viscosities, settings.surface_tension, colors)
         return tuple(each.fluid or own for each in self.sources)
 
     @cached_property
@@ -177,7 +158,7 @@ class Description:
         volume = sum(each.first_volume(self) for each in self.features.values())
         for liquid in (each for each in self.liquids if not each.is_in_start):
             is_held = liquid.is_fill and liquid.name != self.tank.name
-            volume += self.tank.volume_of(liquid.mesh) * (FILLED_SHARE if is_held else 1)
+            volume += self.tank.volume_of(liquid.mesh) * (parameters.FILLED_SHARE if is_held else 1)
         return volume
 
     @cached_property
@@ -188,17 +169,17 @@ class Description:
     @cached_property
     def spacing(self) -> float:
         """The set spacing, or a round one that gives a quick preview."""
-        by_liquid = (self.most_volume / PREVIEW_PARTICLES) ** (1 / 3)
-        by_tank = self.tank.size.max() / PREVIEW_SPACINGS_ACROSS
+        by_liquid = (self.most_volume / parameters.PREVIEW_PARTICLES) ** (1 / 3)
+        by_tank = self.tank.size.max() / parameters.PREVIEW_SPACINGS_ACROSS
         return self.settings.spacing or float(f"{max(by_liquid, by_tank):.2g}")
 
     @cached_property
     def sound_speed(self) -> float:
         """The set sound speed, or ten times the speeds to expect, for a compression near 1 %."""
         gravity, half = np.array(self.gravity) @ self.tank.pose[:3, :3], self.tank.size / 2
-        parts: tuple[Liquid | Inflow | Body, ...] = (*self.liquids, *self.inflows, *self.bodies)
+        meshes = [e.mesh for group in (self.liquids, self.inflows, self.bodies) for e in group]
         to_tank = np.linalg.inv(self.tank.pose)
-        inside = Mesh.joined([each.mesh for each in parts]).transformed(to_tank)
+        inside = Mesh.joined(meshes).transformed(to_tank)
         fall = np.abs(gravity) @ half - (inside.corners.clip(-half, half) @ gravity).min()
         if self.gravities is not None:  # It may come to fall any way.
             turned = np.linalg.norm(self.gravities - self.gravity, axis=1).max()
@@ -214,7 +195,7 @@ class Description:
         pushed = max((each.max() for each in speeds), default=0)
         crawl = self.spacing / self.intervals.max() / 10
         expected = max(math.sqrt(2 * fall + thrown**2), pushed, crawl)
-        return self.settings.sound_speed or SOUND_SPEED_FACTOR * float(expected)
+        return self.settings.sound_speed or parameters.SOUND_SPEED_FACTOR * float(expected)
 
     def nearest_gravity(self, index: int) -> Floats:
         """Return which way is down (3,) on a frame counted from 0, even if that is weightless.
@@ -226,9 +207,9 @@ class Description:
         row = heavy[max(np.searchsorted(heavy, index, side="right") - 1, 0)] if len(heavy) else 0
         return gravities[row]
 
-    def may_meet(self, obstacle: Obstacle) -> bool:
+    def may_meet(self, obstacle: parts.Obstacle) -> bool:
         """Return False if an obstacle stays so far from the tank that no particle can feel it."""
-        margin = (OPEN_SIDE_MARGIN + 2 * BOUNDARY_SUPPORT) * self.spacing
+        margin = (parameters.OPEN_SIDE_MARGIN + 2 * parameters.BOUNDARY_SUPPORT) * self.spacing
         return obstacle_may_act(obstacle, self.reach, margin)
 
     @cached_property
@@ -237,7 +218,7 @@ class Description:
         return next(filter(None, (e.open_boundary(self) for e in self.features.values())), None)
 
     @property
-    def reach(self) -> Tank:
+    def reach(self) -> parts.Tank:
         """The box round all that the liquid may come to."""
         return self.open_boundary.reach if self.open_boundary else self.tank
 
@@ -250,7 +231,7 @@ class Description:
         return values.take(np.arange(len(self.intervals)), mode="clip")
 
 
-def obstacle_may_act(obstacle: Obstacle, tank: Tank, margin: float) -> bool:
+def obstacle_may_act(obstacle: parts.Obstacle, tank: parts.Tank, margin: float) -> bool:
     """Return False if an obstacle is sure never to come within a margin of the tank."""
     points = obstacle.mesh.vertices
     if (shapes := obstacle.shapes) is not None:

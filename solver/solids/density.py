@@ -8,15 +8,8 @@ face keeps the sum, since its normals are the gradient of no field, and would sp
 import math
 from typing import NamedTuple
 
+from ..definitions import parameters
 from ..definitions.arrays import Ints
-from ..definitions.parameters import (
-    CONVEX_DISTANCE_GAIN,
-    CORNER_CLEARANCE,
-    FLAT_NORMAL_VARIANCE,
-    MAX_CONVEX_DISTANCE,
-    RIM_OFFSET,
-    WALL_COSINE,
-)
 from ..numerics.neighbours.kernel import cubic_spline, plane_integral
 from ..numerics.simd.access import append, gather, lanes_below, load, load_lanes, store_lanes
 from ..numerics.simd.compiler import formula, helper, routine
@@ -62,10 +55,10 @@ class Wall(NamedTuple):
 @helper
 def boundary_density(samples: Samples, point: Vec, listed: Ints, count: int) -> Share:
     """Sum the listed samples at a float32 point in the solid's coordinates. The list is used up."""
-    a, count = _next_wall(samples, point, listed, count, WALL_COSINE)
+    a, count = _next_wall(samples, point, listed, count, parameters.WALL_COSINE)
     if not count:
         return _wall_share(a, a.offset)
-    b, count = _next_wall(samples, point, listed, count, WALL_COSINE)
+    b, count = _next_wall(samples, point, listed, count, parameters.WALL_COSINE)
     return _corner_share(a, b, _next_wall(samples, point, listed, count, -2.0)[0])
 
 
@@ -113,7 +106,7 @@ def _averaged(sums: Wall) -> Wall:
 def _past_corner(wall: Wall, other: Wall, offset: Vec) -> Vec:
     """Correct a wall's offset, as if it went on behind another that it meets in a hollow corner."""
     apart = other.offset - wall.offset
-    if min(dot(apart, other.up), -dot(apart, wall.up)) > CORNER_CLEARANCE:
+    if min(dot(apart, other.up), -dot(apart, wall.up)) > parameters.CORNER_CLEARANCE:
         across = other.up - wall.up * dot(other.up, wall.up)
         return offset - across * (dot(offset, across) / (dot(across, across) + 1e-3))
     return offset
@@ -127,14 +120,16 @@ def _wall_share(wall: Wall, offset: Vec) -> Share:
     ever faster. The linear fit then meets zero inside the solid, and T takes the distance to there.
     """
     above = dot(offset, wall.up)
-    at_rim = length(offset - wall.up * above) / (RIM_OFFSET * wall.volume + 1e-9)
-    flat = saturate(2 - max(at_rim, wall.normal_variance / FLAT_NORMAL_VARIANCE))
+    at_rim = length(offset - wall.up * above) / (parameters.RIM_OFFSET * wall.volume + 1e-9)
+    flat = saturate(2 - max(at_rim, wall.normal_variance / parameters.FLAT_NORMAL_VARIANCE))
     plane, slope = plane_integral(2 * above)
     gradient = wall.up * (flat * 2 * slope) - wall.offset * (wall.weight * (1 - flat))
     distance = flat * above + (1 - flat) * length(wall.offset)
     convex = distance - wall.height
     # In a hollow, the offset is as much too short as the height is too long.
-    distance += max(min(CONVEX_DISTANCE_GAIN * convex, MAX_CONVEX_DISTANCE), -convex / 2)
+    distance += max(
+        min(parameters.CONVEX_DISTANCE_GAIN * convex, parameters.MAX_CONVEX_DISTANCE), -convex / 2
+    )
     moment = outer(gradient, gradient * (distance / (length(gradient) + 1e-12)))
     return Share(flat * plane + (1 - flat) * wall.density, gradient, moment)
 

@@ -12,13 +12,7 @@ from ..geometry.bvh import Bvh, Interior, build_bvh, winding_of
 from ..geometry.mesh import Mesh, area_vectors
 from ..geometry.queries import distances
 from ..geometry.topology import Topology
-from .parameters import (
-    GROUND_FLATNESS,
-    HOLE_WINDING,
-    SINGLE_LAYER,
-    SMALL_HOLE_AREA,
-    SMALL_HOLE_RADIUS,
-)
+from . import parameters
 
 _PROBES = 8  # Round a hole's middle, in case something stands in that.
 
@@ -50,7 +44,7 @@ class Enclosure:
         ends = [self.mesh.vertices[each] for each in rims]
         caps, probes = [*map(_cap, ends)], np.concatenate([*map(_probes, ends)])
         winding = np.abs(winding_of(self.mesh)(probes))
-        is_open = (winding > HOLE_WINDING[0]) & (winding < HOLE_WINDING[1])
+        is_open = (winding > parameters.HOLE_WINDING[0]) & (winding < parameters.HOLE_WINDING[1])
         is_open &= distances(self.bvh, probes, HOLE_CLEARANCE) == math.inf
         area, thickness = self._sizes(caps, shells)
         holes = []
@@ -58,8 +52,8 @@ class Enclosure:
         for shell, cap, at, is_free in zip(shells, caps, probes, is_open, strict=True):
             if is_free.any():
                 radius = math.sqrt(cap.area / math.pi)
-                is_slight = cap.area < SMALL_HOLE_AREA * area[shell]
-                is_narrow = radius < SMALL_HOLE_RADIUS * thickness[shell]
+                is_slight = cap.area < parameters.SMALL_HOLE_AREA * area[shell]
+                is_narrow = radius < parameters.SMALL_HOLE_RADIUS * thickness[shell]
                 is_small = radius < 1 or (is_slight and is_narrow)
                 holes.append(Hole(shell, cap, at[is_free], bool(is_small)))
         return holes
@@ -80,11 +74,11 @@ class Enclosure:
     def is_single_layer(self, up: Floats) -> bool:
         """Tell whether it is a sheet with a top side and an underside, such as ground or a bowl."""
         seen = area_vectors(self.mesh.corners) @ up
-        return bool(abs(seen.sum()) > max(SINGLE_LAYER * np.abs(seen).sum(), 1))
+        return bool(abs(seen.sum()) > max(parameters.SINGLE_LAYER * np.abs(seen).sum(), 1))
 
     def is_landscape(self, up: Floats) -> bool:
         seen = (area_vectors(self.mesh.corners) @ up).sum()
-        return bool(abs(seen) > GROUND_FLATNESS * self.mesh.area)
+        return bool(abs(seen) > parameters.GROUND_FLATNESS * self.mesh.area)
 
     @cached_property
     def _topology(self) -> Topology:

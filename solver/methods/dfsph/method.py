@@ -10,27 +10,17 @@ from ...devices.interface import Extremes
 from ...devices.step import BaseStep
 from ...model.method import Method
 from ...model.scales import Scales
-from .parameters import (
-    DENSITY_FEEDBACK,
-    DFSPH_FLOWING,
-    DFSPH_MIN_TOLERANCE_SHARE,
-    DFSPH_SHORT_STEP,
-    DFSPH_TOLERANCE,
-    DFSPH_WAVE_CFL,
-    MAX_DENSITY_DISPLACEMENT,
-    WALL_CORRECTION_MEMORY,
-    WALL_CORRECTION_SPEEDS,
-)
+from . import parameters
 
 
 class Dfsph(Method):
-    max_displacement = MAX_DENSITY_DISPLACEMENT
+    max_displacement = parameters.MAX_DENSITY_DISPLACEMENT
 
     def cfl_rate(
         self, scales: Scales, top: Extremes, solid_speed: float = 0, driven_speed: float = 0
     ) -> float:
         driven = max(solid_speed / SOLID_CFL, driven_speed / BULK_CFL)
-        return max(top.step_rate, driven, scales.characteristic_speed / DFSPH_WAVE_CFL)
+        return max(top.step_rate, driven, scales.characteristic_speed / parameters.DFSPH_WAVE_CFL)
 
 
 class Prediction(NamedTuple):
@@ -49,9 +39,11 @@ def prediction(step: BaseStep) -> Prediction:
     """
     peak = step.remembered("peak_rms_velocity")
     speed = step.scales.characteristic_speed
-    fading = math.exp(-step.dt * step.gravity.g / (WALL_CORRECTION_MEMORY * (speed + 1e-9)))
+    fading = math.exp(
+        -step.dt * step.gravity.g / (parameters.WALL_CORRECTION_MEMORY * (speed + 1e-9))
+    )
     peak[...] = max(peak * fading, step.scales.rms_velocity)
-    at_walls = float(np.interp(peak / (speed + 1e-9), WALL_CORRECTION_SPEEDS, (0, 1)))
+    at_walls = float(np.interp(peak / (speed + 1e-9), parameters.WALL_CORRECTION_SPEEDS, (0, 1)))
     atmosphere = step.materials.atmosphere
     tension = step.materials.interface_tension * step.dt
     return Prediction(step.dt, speed, step.explicit_viscosity, atmosphere, at_walls, tension)
@@ -59,7 +51,9 @@ def prediction(step: BaseStep) -> Prediction:
 
 def density_feedback(step: BaseStep) -> float:
     """Return β/dt, but less in slow motion, where a share of the error in each step is a blast."""
-    return DENSITY_FEEDBACK * min(1 / step.dt, step.scales.fastest / DFSPH_SHORT_STEP)
+    return parameters.DENSITY_FEEDBACK * min(
+        1 / step.dt, step.scales.fastest / parameters.DFSPH_SHORT_STEP
+    )
 
 
 def tolerance(step: BaseStep) -> float:
@@ -70,9 +64,9 @@ def tolerance(step: BaseStep) -> float:
 
 def flow_tolerance(scales: Scales) -> float:
     """Return the tolerance. It is tighter in nearly still liquid, where a residual would show."""
-    flowing = DFSPH_FLOWING * scales.characteristic_speed + 1e-9
+    flowing = parameters.DFSPH_FLOWING * scales.characteristic_speed + 1e-9
     return _share_of_tolerance(scales.rms_velocity / flowing)
 
 
 def _share_of_tolerance(share: float) -> float:
-    return min(max(share, DFSPH_MIN_TOLERANCE_SHARE), 1.0) * DFSPH_TOLERANCE
+    return min(max(share, parameters.DFSPH_MIN_TOLERANCE_SHARE), 1.0) * parameters.DFSPH_TOLERANCE

@@ -12,17 +12,8 @@ from typing import Annotated, Any, cast
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import (
-    intrinsic,
-    lower_builtin,
-    make_attribute_wrapper,
-    models,
-    overload,
-    register_model,
-    type_callable,
-)
 
 from .compiler import formula, helper
 
@@ -51,20 +42,20 @@ class VecType(types.Type):
 LANES = LanesType()
 
 
-@register_model(LanesType)
-class _LanesModel(models.PrimitiveModel):
+@extending.register_model(LanesType)
+class _LanesModel(extending.models.PrimitiveModel):
     def __init__(self, manager: Any, kind: LanesType) -> None:
         super().__init__(manager, kind, LANES_IR)
 
 
-@register_model(VecType)
-class _VecModel(models.StructModel):
+@extending.register_model(VecType)
+class _VecModel(extending.models.StructModel):
     def __init__(self, manager: Any, kind: VecType) -> None:
         super().__init__(manager, kind, [(axis, kind.part) for axis in "xyz"])
 
 
 for _axis in "xyz":
-    make_attribute_wrapper(VecType, _axis, _axis)
+    extending.make_attribute_wrapper(VecType, _axis, _axis)
 
 
 def shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
@@ -125,11 +116,11 @@ def _define(function: Any, emit: Callable[..., Any], takes_numbers: bool = False
         parts = [emit(builder, *pair) for pair in zip(left, right, strict=True)]
         return cgutils.make_anonymous_struct(builder, parts)
 
-    type_callable(function)(lambda _: result_type)
+    extending.type_callable(function)(lambda _: result_type)
     for left in (VecType, LanesType, types.Number):
         for right in (VecType, LanesType, types.Number):
             if takes_numbers or (left, right) != (types.Number, types.Number):
-                lower_builtin(function, left, right)(lower)
+                extending.lower_builtin(function, left, right)(lower)
 
 
 def maximum(left: Lanes, right: Lanes) -> Lanes:
@@ -149,12 +140,12 @@ _define(maximum, lambda ir, a, b: ir.select(ir.fcmp_ordered(">", a, b), a, b), t
 _define(minimum, lambda ir, a, b: ir.select(ir.fcmp_ordered("<", a, b), a, b), takes_numbers=True)
 
 
-@overload(operator.neg, inline="always", strict=False)
+@extending.overload(operator.neg, inline="always", strict=False)
 def _negated(a: Any) -> Any:
     return (lambda a: a * -1.0) if isinstance(a, VecType | LanesType) else None
 
 
-@intrinsic
+@extending.intrinsic
 def vec(_: Any, x: Any, y: Any, z: Any) -> Any:
     """Make a `Vec` of the widest of its components' types."""
     part = _widest(x, y, z)
@@ -167,13 +158,13 @@ def vec(_: Any, x: Any, y: Any, z: Any) -> Any:
     return VecType(part)(x, y, z), lower
 
 
-@intrinsic
+@extending.intrinsic
 def zero_lanes(_: Any) -> Any:
     """Return zero in every lane, to start a sum."""
     return LANES(), lambda *_: LANES_IR([0.0] * WIDTH)
 
 
-@intrinsic
+@extending.intrinsic
 def root(_: Any, lanes: Any) -> Any:
     """Take the square root of each lane, or of one number."""
     if lanes != LANES:
@@ -183,12 +174,12 @@ def root(_: Any, lanes: Any) -> Any:
     return LANES(lanes), lambda _, builder, __, values: lane_wise(builder, "sqrt", values[0])
 
 
-@intrinsic
+@extending.intrinsic
 def lane_of(_: Any, lanes: Any, lane: Any) -> Any:
     return types.float32(lanes, lane), lambda _, builder, __, pair: builder.extract_element(*pair)
 
 
-@intrinsic
+@extending.intrinsic
 def broadcast_halves(_: Any, first: Any, second: Any) -> Any:
     """Put one number in the lower four lanes, and another in the upper four."""
 
@@ -199,7 +190,7 @@ def broadcast_halves(_: Any, first: Any, second: Any) -> Any:
     return LANES(types.float32, types.float32), lower
 
 
-@intrinsic
+@extending.intrinsic
 def halves(_: Any, lower: Any, fourth: Any, upper: Any, eighth: Any) -> Any:
     """Make `Lanes` of two `Vec`s, each followed by a number."""
 
@@ -216,7 +207,7 @@ def halves(_: Any, lower: Any, fourth: Any, upper: Any, eighth: Any) -> Any:
     return LANES(lower, fourth, upper, eighth), emit
 
 
-@intrinsic
+@extending.intrinsic
 def total(_: Any, value: Any) -> Any:
     """Sum over the lanes, to a float for `Lanes`, and to a plain `Vec` for a `Vec` of them."""
 
