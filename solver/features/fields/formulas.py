@@ -18,6 +18,10 @@ from .parameters import (
 _FORCE, _WIND, _VORTEX, _TURBULENCE, _DRAG, _GRAVITATION = range(len(FIELD_KINDS))
 _POINT, _PLANE, _LINE = range(len(FIELD_SHAPES))
 _SPHERE, _TUBE, _CONE = range(len(FIELD_FALLOFFS))
+# Each mode turns on from the last by these. Summed as plain angles, they would lose float32 digits.
+_TURN = math.cos(TURBULENCE_ANGLE), math.sin(TURBULENCE_ANGLE)
+_POLARISATION_STEP = math.remainder(TURBULENCE_POLARISATION * TURBULENCE_ANGLE, math.tau)
+_PHASE_STEP = math.remainder(TURBULENCE_PHASE * TURBULENCE_ANGLE, math.tau)
 
 
 class FieldLaw(NamedTuple):
@@ -97,14 +101,15 @@ def _power_falloff(distance: float, power: float, start: float, end: float, unit
 def _turbulence(at: Vec, seed: float) -> Vec:
     """Sum shear waves about one unit long. The sum has no divergence, and its RMS is 1."""
     velocity = vec(0.0, 0.0, 0.0)
+    heading = vec(math.cos(seed), math.sin(seed), 0.0)
     for mode in range(TURBULENCE_MODES):
         z = (mode + 0.5) / TURBULENCE_MODES * 2 - 1
-        radius = math.sqrt(1 - z * z)
-        angle = TURBULENCE_ANGLE * mode + seed
-        direction = vec(math.cos(angle) * radius, math.sin(angle) * radius, z)
-        polarisation = TURBULENCE_POLARISATION * angle
+        direction = heading * math.sqrt(1 - z * z) + vec(0.0, 0.0, z)
+        polarisation = TURBULENCE_POLARISATION * seed + _POLARISATION_STEP * mode
         across = cross(direction, vec(math.sin(polarisation), math.cos(polarisation), 0.5))
         wave_number = TURBULENCE_WAVE_NUMBERS[0] + TURBULENCE_WAVE_NUMBERS[1] * mode
-        sine = math.sin(wave_number * dot(direction, at) + TURBULENCE_PHASE * angle)
+        phase = TURBULENCE_PHASE * seed + _PHASE_STEP * mode
+        sine = math.sin(wave_number * dot(direction, at) + phase)
         velocity += across * (sine * math.sqrt(2 / TURBULENCE_MODES) / length(across))
+        heading = heading * _TURN[0] + vec(-heading.y, heading.x, 0.0) * _TURN[1]
     return velocity
