@@ -66,7 +66,9 @@ def test_the_script_in_blender_bakes_and_reads_its_cache(blender):
 
 def test_the_boat_script_sends_a_floating_hull_on_its_way(blender, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    bpy.ops.mesh.primitive_cube_add()  # The script starts from a new file's cube.
+    bpy.ops.object.light_add()  # The script starts from a new file's lamp and cube.
+    blender.object.name = "Light"
+    bpy.ops.mesh.primitive_cube_add()
     set_up, bake, _render = scripts_in("scripting.md")[2:]
     exec(set_up, names := {})
     names["settings"].frame_end = 4

@@ -117,7 +117,7 @@ def _least_rows(argument: Argument, frames: int) -> int:
 
 def _require(value: Any, kind: type, name: str, subject: str) -> None:
     if not isinstance(value, kind):
-        raise _refusal(subject, name, f"is a {type(value).__name__}; give a {kind.__name__}")
+        raise _refusal(subject, name, f"is of type {type(value).__name__}; give a {kind.__name__}")
 
 
 def _refusal(subject: str, argument: str, fault: str) -> FlotsamError:

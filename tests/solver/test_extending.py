@@ -34,6 +34,9 @@ def speed(frame):
 
 assert speed(last) == pytest.approx(0.5, rel=0.01)
 assert speed([*Simulation(altered(device="GPU")).frames()][-1]) == pytest.approx(0.5, rel=0.01)
+*_, hurled = Simulation(altered(200.0, frame_end=2)).frames()
+assert speed(hurled) == pytest.approx(200 / 24, rel=0.02)
+assert hurled.position[:, 0].mean() - 0.5 == pytest.approx(200 / 24**2 / 2, rel=0.3)
 keyed = altered([2, 2, 2, 0, 0, 0, 0], pre_roll=0.125)
 assert speed([*Simulation(keyed).frames()][-1]) == pytest.approx(0.5, rel=0.01)
 
