@@ -31,9 +31,7 @@ from .parts import (  # noqa: F401 (Scripts import the parts from here.)
 class Scene(Description):
     """Making one checks it, and raises `FlotsamError` if it cannot be simulated.
 
-    Its arguments are `tank`, `liquids`, `obstacles`, `bodies`, `settings`, `gravity`, `fps`,
-    `inflows`, `outflows`, `joints`, `fields`, `time_scales`, `gravities`,
-    `viscosities`, `color`, `ocean`, `followed`, `route`, `guides` and `start`.
+    `Description` declares its arguments.
     """
 
     def __post_init__(self) -> None:

@@ -5,13 +5,7 @@ A kernel gradient is given by its slope g, for which ∇W(x) = g·x.
 
 import math
 
-from ...definitions.parameters import (
-    LAPLACIAN_FACTOR,
-    LAPLACIAN_REGULARISER,
-    POLY6_SUM,
-    SPIKY_SUM,
-    SUPPORT,
-)
+from ...definitions import parameters
 from ..simd.compiler import formula, primitive
 from ..simd.vectors import Lanes, Vec, dot, maximum, root
 
@@ -49,19 +43,19 @@ def plane_integral(distance: float) -> tuple[float, float]:
 @formula
 def poly6(squared_distance: Lanes) -> Lanes:
     """Return W ∝ (h² − r²)³, PBF's kernel for the density (Macklin & Müller 2013)."""
-    reach = maximum(SUPPORT**2 - squared_distance, 0.0)
-    return reach * reach * reach * (1 / POLY6_SUM)
+    reach = maximum(parameters.SUPPORT**2 - squared_distance, 0.0)
+    return reach * reach * reach * (1 / parameters.POLY6_SUM)
 
 
 @formula
 def spiky(squared_distance: Lanes) -> Lanes:
     """Return the slope g ∝ −(h − r)²/r of PBF's kernel for gradients."""
-    reach = maximum(SUPPORT - distance_from(squared_distance), 0.0)
-    return over_distance(reach * reach * (-1 / SPIKY_SUM), squared_distance)
+    reach = maximum(parameters.SUPPORT - distance_from(squared_distance), 0.0)
+    return over_distance(reach * reach * (-1 / parameters.SPIKY_SUM), squared_distance)
 
 
 @formula
 def laplacian_term(x_ij: Vec, u_ij: Vec, slope: Lanes) -> Vec:
     """Return a pair's part of ∇²u = 10 Σ_j (u_ij·x_ij)/|x_ij|² ∇W_ij (Monaghan 2005)."""
-    squared = dot(x_ij, x_ij) + LAPLACIAN_REGULARISER
-    return x_ij * (LAPLACIAN_FACTOR * dot(u_ij, x_ij) * slope / squared)
+    squared = dot(x_ij, x_ij) + parameters.LAPLACIAN_REGULARISER
+    return x_ij * (parameters.LAPLACIAN_FACTOR * dot(u_ij, x_ij) * slope / squared)
