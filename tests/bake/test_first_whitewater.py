@@ -111,8 +111,16 @@ def test_a_start_goes_on_with_its_frames_whitewater(tmp_path, whole):
     own, same = cache.whitewater(19), whole.whitewater(19)
     assert np.allclose(own.position, same.position, atol=1e-5)
     assert np.array_equal(own.kind, same.kind)
-    assert cache.surface(19).foam.mean() == pytest.approx(whole.surface(19).foam.mean(), rel=0.2)
     assert len(cache.whitewater(20).kind) == pytest.approx(len(whole.whitewater(20).kind), rel=0.15)
+
+
+def test_a_starts_surface_is_as_white_as_its_frames(tmp_path, whole):
+    """The splash is chaotic, so this takes the mean of all the frames in which it rises."""
+    shares = []
+    for frame in range(14, 20):
+        cache = baked(tmp_path / str(frame), from_frame(breaking(20), whole, frame))
+        shares.append(cache.surface(frame).foam.mean() / whole.surface(frame).foam.mean())
+    assert np.mean(shares) == pytest.approx(1, rel=0.05)
 
 
 @pytest.mark.parametrize(
