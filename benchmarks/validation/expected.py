@@ -3,7 +3,7 @@
 # By method, case and figure: the value that was measured on the CPU, and why it misses.
 KNOWN_MISSES = {
     ("DFSPH", "restarts", "The same, the greatest"): (
-        3.6,
+        6.1,  # This is the mean of ten runs whose crates lie a tenth of a millimetre apart.
         "a frame stores no pressures and no body's velocity, and a splash carries particles apart",
     ),
     (
