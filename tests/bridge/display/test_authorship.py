@@ -60,7 +60,8 @@ def remove_a_link(tree):
 
 
 def mute_a_node(tree):
-    tree.nodes[0].mute = True
+    """Blender 5.2 does not let a Group Input be muted."""
+    next(each for each in tree.nodes if each.type != "GROUP_INPUT").mute = True
 
 
 def add_a_node(tree):
