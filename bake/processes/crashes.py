@@ -16,7 +16,7 @@ _RESUME = "the finished frames are kept, so resume on it or on the CPU"
 # Rust's panic names the source file on its first line, and the failed call on the next.
 _WGPU_PANIC = re.compile(r"panicked at .*\n?.*wgpu(?s:.*)")
 # The faulthandler lists the calls of the thread that has crashed, the innermost first.
-_CRASH_IN_WGPU = re.compile(r'Current thread .*\n.*File ".*[/\\]wgpu[/\\]backends[/\\]')
+_CRASH_IN_WGPU = re.compile(r'Stack \(most recent .*\n.*File ".*[/\\]wgpu[/\\]backends[/\\]')
 _LOST = re.compile(r"device (is |was )?lost", re.IGNORECASE)
 _OUT_OF_MEMORY = re.compile(r"not enough memory|out of memory", re.IGNORECASE)
 

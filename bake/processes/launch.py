@@ -29,7 +29,7 @@ if __name__ == "__main__":
     for stream in (each for each in (sys.stdout, sys.stderr) if isinstance(each, TextIOWrapper)):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
     if sys.stderr:
-        faulthandler.enable()  # A crash in native code then shows which Python call it was in.
+        faulthandler.enable(all_threads=False)  # Listing threads that still run can crash too.
     _use_blenders_runtime()
     root = Path(__file__).parents[2] / "__init__.py"
     spec = importlib.util.spec_from_file_location("flotsam", root)
