@@ -31,7 +31,7 @@ BAD = [
     ("obstacles", Obstacle(BOX, "A"), "name"),
     ("bodies", Body("A", BOX, SolidSettings()), "give a BodySettings"),
     ("bodies", Body("A", BOX, poses=STILL[:0]), "poses has 0"),
-    ("liquids", Liquid("A", BOX.vertices), "mesh is a ndarray"),
+    ("liquids", Liquid("A", BOX.vertices), "mesh is of type ndarray"),
     ("liquids", Liquid("A", BOX, (1, 2)), "velocity has the shape"),
     ("liquids", Liquid("A", Mesh(BOX.vertices[:, :2], BOX.triangles)), "vertices has the shape"),
     ("liquids", Liquid("A", Mesh(BOX.vertices[:7], BOX.triangles)), "triangles names no vertex"),
