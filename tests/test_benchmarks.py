@@ -22,6 +22,7 @@ for top in map(Path, sys.argv[1:]):
             del sys.path[:2]
 os._exit(0)  # The bpy module may hang as Python ends.
 """
+KNOWN_GAP, _ = KNOWN_MISSES["DFSPH", "restarts", "The same, the greatest"]
 # The validation's command, with one case that gives the figure in its arguments.
 VALIDATE = """
 import runpy, sys
@@ -46,7 +47,8 @@ def test_every_benchmark_and_tool_can_be_imported():
     [
         ("DFSPH", 3.6, False, "known miss"),
         ("DFSPH", 0.4, False, "passes now"),
-        ("DFSPH", -6, True, "WORSE"),
+        ("DFSPH", 1.49 * KNOWN_GAP, False, "known miss"),
+        ("DFSPH", -1.51 * KNOWN_GAP, True, "WORSE"),
         ("DFSPH", float("nan"), True, "WORSE"),
         ("PBF", 3.6, True, "NEW MISS"),
         ("PBF", 0.4, False, ""),
