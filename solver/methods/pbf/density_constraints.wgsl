@@ -1,10 +1,13 @@
 // Position based fluids (Macklin & Müller 2013), warm started. The impulse q is −Λ.
 
-struct Relaxed { position: vec3f, ahead: f32 }  // A prediction, and the y that it has had.
-
 var<storage> predicted: array<vec4f>;  // the positions that the constraints move
-var<storage> relaxed: array<Relaxed>;
+var<storage> relaxed: array<vec4f>;  // a copy of them. As a struct, it is slower to load.
 var<storage> probes: array<vec4f>;  // where the solids are evaluated
+
+// The y that a relaxed position has had.
+fn already_pushed(i: u32) -> f32 {
+    return relaxed[i].w;
+}
 
 // The source term becomes the density to aim at. `share` and `most` are from `decompression`.
 fn find_target_density(i: u32, dt: f32, share: f32, most: f32) {
@@ -54,7 +57,7 @@ fn relax_constraint(i: u32) -> vec4f {
     terms[i].inverse_alpha = squared(gradients) + norms;
     let at_probe = surroundings[i].boundary_density;
     let density = poly6_density(weights, at_probe, inward, x_i - probes[i].xyz);
-    relaxed[i] = Relaxed(x_i, impulses[i].ahead);
+    relaxed[i] = vec4f(x_i, impulses[i].ahead);
     return counted(relax_impulse(i, density - terms[i].source_term, 0), 0);
 }
 
@@ -62,13 +65,13 @@ fn relax_constraint(i: u32) -> vec4f {
 fn push_positions(i: u32) {
     let stage = status.pressure.stage;
     let row = row_of(i);
-    let x_i = relaxed[i].position;
-    let own = pushed_impulse(impulses[i], stage) - relaxed[i].ahead;
+    let x_i = relaxed[i].xyz;
+    let own = pushed_impulse(impulses[i], stage) - already_pushed(i);
     var change = surroundings[i].gradient * own;
     for (var k = 0u; k < row.count; k++) {
         let j = neighbour(row, k);
-        let x_ij = x_i - relaxed[j].position;
-        let other = pushed_impulse(impulses[j], stage) - relaxed[j].ahead;
+        let x_ij = x_i - relaxed[j].xyz;
+        let other = pushed_impulse(impulses[j], stage) - already_pushed(j);
         change += x_ij * ((own + other) * spiky(squared(x_ij)));
     }
     predicted[i] = vec4f(x_i - change, 0);
