@@ -4,12 +4,14 @@ import numpy as np
 
 from ..definitions.arrays import Floats
 
+_LEVI_CIVITA = np.cross(np.eye(3)[:, None], np.eye(3))
+
 
 def matrix_of(quaternion: Floats) -> Floats:
     """Turn quaternions (..., 4) into matrices (..., 3, 3)."""
     unit = quaternion / np.linalg.norm(quaternion, axis=-1, keepdims=True)
     w, axis = unit[..., :1, None], unit[..., 1:]
-    turn = np.cross(np.eye(3), axis[..., None, :])
+    turn = np.einsum("ikj,...k->...ij", _LEVI_CIVITA, axis)  # It is far quicker than `np.cross`.
     return np.eye(3) + 2 * w * turn + 2 * turn @ turn
 
 

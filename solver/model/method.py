@@ -1,6 +1,7 @@
 """What a method tells the rest of the solver about itself, and how its folder is found."""
 
 from abc import ABC, abstractmethod
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -50,5 +51,9 @@ class Method(ABC):
 
 
 def method_of(settings: DomainSettings, units: Units) -> Method:
-    module = import_module(f"..methods.{settings.method.lower()}.method", __package__)
-    return subclass_in(module, Method)(settings, units)
+    return _method_type(settings.method)(settings, units)
+
+
+@cache
+def _method_type(name: str) -> type[Method]:
+    return subclass_in(import_module(f"..methods.{name.lower()}.method", __package__), Method)

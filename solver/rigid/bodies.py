@@ -89,7 +89,7 @@ class Bodies:
         moved = self._rigid.step(dt, motion.impulse[rows] * poses.mass_share[rows, None])
         poses.centre[rows], poses.rotation[rows], poses.velocity[rows] = moved
         reaction = (poses.velocity[rows] - unhindered) / dt * (poses.inverse_mass[rows, None] > 0)
-        self._reactions = np.stack([reaction, self._reactions[0]])
+        self._reactions = np.array([reaction, self._reactions[0]])
         self._wake()
 
     def receive(self, motion: Motion) -> None:

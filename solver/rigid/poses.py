@@ -37,7 +37,7 @@ class Poses:
         low, high = np.where(self.is_present[:, None, None], self.bounds, _NOWHERE).swapaxes(0, 1)
         middle = self.centre + np.einsum("sab,sb->sa", self.rotation, low + high) / 2
         half = np.einsum("sab,sb->sa", np.abs(self.rotation), high - low) / 2
-        self.boxes = np.stack([middle - half, middle + half], axis=1)
+        self.boxes = np.concatenate([middle - half, middle + half], axis=1).reshape(-1, 2, 3)
         self._rows = np.concatenate([self.rotation, self.centre[:, None]], axis=1).reshape(-1, 3)
         rotated = self.rotation @ self.inverse_inertia @ self.rotation.swapaxes(1, 2)
         self._turned_inverses = rotated.reshape(-1, 3)

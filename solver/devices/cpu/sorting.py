@@ -21,7 +21,7 @@ def reorder(particles: Particles, order: Ints) -> None:
     for name, old in vars(particles).items():
         if (size := old[:1].nbytes) in _CARRIERS:
             new = np.empty((len(order), *old.shape[1:]), old.dtype)
-            pairs[size] += (each.ravel().view(_CARRIERS[size]) for each in (old, new))
+            pairs[size] += old.ravel().view(_CARRIERS[size]), new.ravel().view(_CARRIERS[size])
         else:
             new = old[order]
         setattr(particles, name, new)
