@@ -2,7 +2,7 @@
 
 Marching cubes ends at a wall with faces that lie on it and look into it, but with a chamfer round
 them. Vertices slide along the wall to take that out. `walls` (v, 3) is the normal, towards the
-liquid, of the wall that a vertex lies on, or zero.
+liquid, of the wall that a vertex lies on, or zero. `edges` (e, 2) go round the faces at the walls.
 """
 
 import math
@@ -35,22 +35,23 @@ class Contact:
         self.walls, self._solids, self._half = walls, solids, half_tank
         on_wall = np.einsum("va,va->v", walls, walls) > 0
         a, b, c = mesh.triangles.T
-        self._touching = mesh.triangles[on_wall[a] | on_wall[b] | on_wall[c]]
-        self._depths = _find_depths(mesh.vertices, self._touching, walls)
+        touching = mesh.triangles[on_wall[a] | on_wall[b] | on_wall[c]]
+        self._edges = np.stack([touching, np.roll(touching, 1, axis=1)], axis=2).reshape(-1, 2)
+        self._depths = _find_depths(mesh.vertices, self._edges, walls)
 
     def with_waterline(self) -> Floats:
         """Return the vertices, with the edge of each wet patch moved out to the free surface."""
-        return _extend_to_waterline(self._marched, self._touching, self.walls)
+        return _extend_to_waterline(self._marched, self._edges, self.walls)
 
     def pressed(self, vertices: Floats) -> tuple[Floats, Floats]:
         """Return the vertices pressed onto their walls and into the corners, and their `walls`.
 
         Those of a face that this turns over are drawn to their neighbours, and at last let go.
         """
-        wanted = _extend_to_corners(vertices, self._touching, self.walls)
-        wanted = _evened(wanted, self._touching, self.walls)
+        wanted = _extend_to_corners(vertices, self._edges, self.walls)
+        wanted = _evened(wanted, self._edges, self.walls)
         vertices, walls = self._press(slice(None), wanted)
-        rim = np.unique(self._touching)
+        rim = np.unique(self._edges)
         rim, facing = rim[~walls[rim].any(axis=1)], walls.copy()
         facing[rim] = self._in_crevice(vertices[rim])
         for tries in range(1, _MOST_TRIES):
@@ -88,15 +89,13 @@ def _is_on(walls: Floats, vertex: int) -> bool:
 
 
 @serial
-def _extend_to_waterline(vertices: Floats, triangles: Ints, walls: Floats) -> Floats:
+def _extend_to_waterline(vertices: Floats, edges: Ints, walls: Floats) -> Floats:
     """Slide a wall's vertices to their free neighbours' mean, but never back over their patch."""
     sums, counts = np.zeros((2 * len(vertices), 3)), np.zeros(len(vertices))
-    for face in range(len(triangles)):
-        for k in range(3):
-            own, other = triangles[face, k], triangles[face, k - 1]
-            is_free, away = not _is_on(walls, other), load(vertices, other) - load(vertices, own)
-            store(sums, 2 * own + is_free, load(sums, 2 * own + is_free) + away)
-            counts[own] += is_free
+    for own, other in edges:
+        is_free, away = not _is_on(walls, other), load(vertices, other) - load(vertices, own)
+        store(sums, 2 * own + is_free, load(sums, 2 * own + is_free) + away)
+        counts[own] += is_free
     moved = vertices.copy()
     for own in range(len(vertices)):
         if counts[own] and _is_on(walls, own):
@@ -108,60 +107,52 @@ def _extend_to_waterline(vertices: Floats, triangles: Ints, walls: Floats) -> Fl
 
 
 @serial
-def _extend_to_corners(vertices: Floats, triangles: Ints, walls: Floats) -> Floats:
+def _extend_to_corners(vertices: Floats, edges: Ints, walls: Floats) -> Floats:
     """Of two walls that meet in a hollow corner, one's vertices slide to just behind the other."""
     moved, rank = vertices.copy(), vec(0.21, 0.47, 0.86)  # Any direction tells two normals apart.
-    for face in range(len(triangles)):
-        for k in range(3):
-            own, other = triangles[face, k], triangles[face, k - 1]
-            wall, beyond = load(walls, own), load(walls, other)
-            if _is_on(walls, own) and _is_on(walls, other) and abs(dot(wall, beyond)) < _CREASE:
-                away = load(moved, own) - load(vertices, other)
-                if dot(wall - beyond, rank) < 0 and dot(away, wall) < 0 < dot(away, beyond):
-                    along = beyond - wall * dot(beyond, wall)
-                    slide = along * ((dot(away, beyond) + 0.05) / dot(along, along))
-                    if length(slide) < _LONGEST_SLIDE:
-                        store(moved, own, load(moved, own) - slide)
+    for own, other in edges:
+        wall, beyond = load(walls, own), load(walls, other)
+        if _is_on(walls, own) and _is_on(walls, other) and abs(dot(wall, beyond)) < _CREASE:
+            away = load(moved, own) - load(vertices, other)
+            if dot(wall - beyond, rank) < 0 and dot(away, wall) < 0 < dot(away, beyond):
+                along = beyond - wall * dot(beyond, wall)
+                slide = along * ((dot(away, beyond) + 0.05) / dot(along, along))
+                if length(slide) < _LONGEST_SLIDE:
+                    store(moved, own, load(moved, own) - slide)
     return moved
 
 
 @serial
-def _evened(vertices: Floats, triangles: Ints, walls: Floats) -> Floats:
+def _evened(vertices: Floats, edges: Ints, walls: Floats) -> Floats:
     """A slanted wall cuts the grid in slivers, so draw its vertices towards their neighbours."""
     pulls, counts = np.zeros_like(vertices), np.zeros(len(vertices))
-    for face in range(len(triangles)):
-        for k in range(3):
-            own, other = triangles[face, k], triangles[face, k - 1]
-            store(pulls, own, load(pulls, own) + load(vertices, other) - load(vertices, own))
-            counts[own] += 1 if dot(load(walls, own), load(walls, other)) >= _CREASE else np.inf
+    for own, other in edges:
+        store(pulls, own, load(pulls, own) + load(vertices, other) - load(vertices, own))
+        counts[own] += 1 if dot(load(walls, own), load(walls, other)) >= _CREASE else np.inf
     for own in range(len(vertices)):
         store(pulls, own, load(vertices, own) + load(pulls, own) * (0.7 / max(counts[own], 1)))
     return pulls
 
 
 @serial
-def _find_depths(vertices: Floats, triangles: Ints, walls: Floats) -> Floats:
+def _find_depths(vertices: Floats, edges: Ints, walls: Floats) -> Floats:
     """Return how far each vertex must enter a hollow wall, for its faces to leave no gap.
 
     Steps in it would show in glass, so the greatest spreads over two rings, and is then blurred.
     """
     depths = np.zeros(len(vertices))
-    for face in range(len(triangles)):
-        for k in range(3):
-            own, other = triangles[face, k], triangles[face, k - 1]
-            if dot(load(walls, own), load(walls, other)) >= _CREASE:
-                rise = dot(load(vertices, other) - load(vertices, own), load(walls, own))
-                depths[own] = max(depths[own], 0.6 * rise)
+    for own, other in edges:
+        if dot(load(walls, own), load(walls, other)) >= _CREASE:
+            rise = dot(load(vertices, other) - load(vertices, own), load(walls, own))
+            depths[own] = max(depths[own], 0.6 * rise)
     for turn in range(5 if depths.sum() > 1e-3 else 0):
         spread, counts = depths.copy(), np.ones(len(vertices))
-        for face in range(len(triangles)):
-            for k in range(3):
-                own, other = triangles[face, k], triangles[face, k - 1]
-                if _is_on(walls, other) and turn < 2:
-                    spread[own] = max(spread[own], depths[other])
-                elif _is_on(walls, other):
-                    counts[own] += 1
-                    spread[own] += (depths[other] - spread[own]) / counts[own]
+        for own, other in edges:
+            if _is_on(walls, other) and turn < 2:
+                spread[own] = max(spread[own], depths[other])
+            elif _is_on(walls, other):
+                counts[own] += 1
+                spread[own] += (depths[other] - spread[own]) / counts[own]
         depths = spread
     return depths
 

@@ -95,8 +95,7 @@ def load_row(_: Any, rows: Any, i: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         table = context.make_array(rows)(context, builder, values[0]).data
-        first = _row_start(context, builder, values[1], i)
-        row = builder.gep(table, [first])
+        row = builder.gep(table, [_row_start(context, builder, values[1], i)])
         parts = [builder.load(builder.gep(row, [_INT32(axis)])) for axis in range(3)]
         return cgutils.make_anonymous_struct(builder, parts)
 
