@@ -71,7 +71,7 @@ def _check_tank(scene: Description) -> Iterator[Problem]:
     elif 0 < scene.fps < np.inf and scene.pre_roll_frames > MOST_PRE_ROLL_FRAMES:
         fault = f"has a pre-roll of over {MOST_PRE_ROLL_FRAMES:,} frames"
         yield Problem(name, f'Domain "{name}" {fault}; shorten it')
-    if not (scene.liquids or scene.inflows):
+    if not scene.sources:
         cure = "give a mesh inside it the Liquid or the Inflow role, or set a Fill Level"
         yield Problem(name, f'Domain "{name}" holds no liquid; {cure}')
 
@@ -128,7 +128,7 @@ def _fault_of(part: Part, scene: Description) -> str:
     if isinstance(part, Body) and part.loads is not None and not np.isfinite(part.loads).all():
         return "has a thrust or a torque that is not a number; set it again"
     is_liquid = isinstance(part, Liquid)
-    may_come_in = scene.settings.use_open_sea or scene.is_one_frame
+    may_come_in = scene.is_one_frame or any(each.moves_tank for each in scene.features.values())
     may_lie_outside = isinstance(part, Obstacle | Outflow) or (may_come_in and not is_liquid)
     if not (may_lie_outside or scene.tank.reaches(part.mesh, poses)):
         return f'lies outside "{scene.tank.name}"; move it in, or clear its role'
@@ -166,7 +166,7 @@ def _check_fluids(scene: Description) -> Iterator[Problem]:
 
 def _check_size(scene: Description) -> Iterator[Problem]:
     tank, name = scene.tank, scene.tank.name
-    if not (scene.inflows or scene.start) and scene.liquid_volume < 1e-12 * tank.size.prod():
+    if scene.needs_filled_liquid and scene.liquid_volume < 1e-12 * tank.size.prod():
         liquid, cure = scene.liquids[0].name, "move it in, and make it a closed shape"
         yield Problem(liquid, f'Liquid "{liquid}" has no volume inside "{name}"; {cure}')
         return

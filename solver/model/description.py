@@ -148,9 +148,15 @@ class Description:
 
     @cached_property
     def clock(self) -> Floats:
-        """The simulated seconds on each frame, with those of a start and a pre-roll."""
-        before = self.pre_roll_frames * self.pre_roll_interval
-        return np.cumsum([before + (self.start.seconds if self.start else 0), *self.intervals])
+        """The simulated seconds on each frame, with those of an earlier bake and a pre-roll."""
+        pre_roll = self.pre_roll_frames * self.pre_roll_interval
+        earlier = sum(each.seconds_before(self) for each in self.features.values())
+        return np.cumsum([pre_roll + earlier, *self.intervals])
+
+    @property
+    def needs_filled_liquid(self) -> bool:
+        """Whether all of its liquid must come from filling its Liquids."""
+        return not any(each.brings_liquid for each in self.features.values())
 
     @cached_property
     def liquid_volume(self) -> float:
@@ -177,7 +183,7 @@ class Description:
     def sound_speed(self) -> float:
         """The set sound speed, or ten times the speeds to expect, for a compression near 1 %."""
         gravity, half = np.array(self.gravity) @ self.tank.pose[:3, :3], self.tank.size / 2
-        meshes = [e.mesh for group in (self.liquids, self.inflows, self.bodies) for e in group]
+        meshes = [each.mesh for each in self.sources] + [each.mesh for each in self.bodies]
         to_tank = np.linalg.inv(self.tank.pose)
         inside = Mesh.joined(meshes).transformed(to_tank)
         fall = np.abs(gravity) @ half - (inside.corners.clip(-half, half) @ gravity).min()

@@ -36,6 +36,8 @@ class Feature:
     """
 
     label = "a feature"  # It completes the sentence 'Domain "Tank" has ...'.
+    brings_liquid = False  # If so, the scene needs no Liquid that holds particles.
+    moves_tank = False  # If so, a part that lies outside the tank may yet come in.
 
     def is_used(self, scene: "Description") -> bool:
         return True
@@ -51,6 +53,10 @@ class Feature:
     def check(self, scene: "Description") -> Iterable[Problem]:
         """Check how it fits into a scene whose parts and size are sound."""
         return ()
+
+    def seconds_before(self, scene: "Description") -> float:
+        """Return how long the liquid that it brings has been simulated for already."""
+        return 0.0
 
     def first_volume(self, scene: "Description") -> float:
         """Estimate the cubic metres of liquid that it adds to the first frame."""

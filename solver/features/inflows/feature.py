@@ -16,6 +16,7 @@ _NARROWEST = 1.5  # Spacings.
 
 class Inflows(Feature):
     label = "inflows"
+    brings_liquid = True
 
     def is_used(self, scene: Description) -> bool:
         return bool(scene.inflows)

@@ -20,6 +20,7 @@ from .water import pool_of, sea_level, with_sea
 
 class Sea(Feature):
     label = "an open sea"
+    moves_tank = True
 
     def is_used(self, scene: Description) -> bool:
         return scene.settings.use_open_sea

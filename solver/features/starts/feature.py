@@ -11,6 +11,7 @@ from ...model.feature import Feature
 
 class Starts(Feature):
     label = "a start from another bake"
+    brings_liquid = True
 
     def is_used(self, scene: Description) -> bool:
         return scene.start is not None
@@ -24,6 +25,9 @@ class Starts(Feature):
             has_kinds = points.kind.dtype.kind in "iu" and np.isin(points.kind, range(4)).all()
             if not (has_kinds and _is_finite(points)):
                 yield Problem("Start", f'In "Start", whitewater has an unusable value; {cure}')
+
+    def seconds_before(self, scene: Description) -> float:
+        return scene.start.seconds if scene.start else 0.0
 
     def first_volume(self, scene: Description) -> float:
         return scene.start.volume if scene.start else 0.0

@@ -89,7 +89,7 @@ def fill(
             if np.ptp(mass.source):
                 rows = np.vstack([liquid_points(spread_points(bounds, _PROBES)), rows[:1]])
             masses.append((mass, Volumes(volume, _by_source(rows) / len(rows))))
-    if not (masses or scene.inflows or scene.start or skipped):
+    if scene.needs_filled_liquid and not (masses or skipped):
         name = scene.liquids[0].name
         if culprit:
             raise inside_solid_error("Liquid", name, culprit)
