@@ -39,7 +39,8 @@ class LiveSimulation(Simulation):
 
     def advance_with(self, edits: Edits) -> None:
         """Go on to the next frame. `edits` has at least all that differs from the start."""
-        scene, own = self.scene, edits.get("scene", {})
+        scene = self.scene
+        own = edits.get("scene", {})
         declared = scene.settings.declarations()
         followed = {name: own[name] for name in own.keys() & declared if declared[name][1].is_live}
         changed = _live_rows(scene, own)
@@ -62,7 +63,8 @@ class LiveSimulation(Simulation):
         self.advance()
 
     def _drag(self, part: Any, move: Floats) -> None:
-        stepper, units = self.stepper, self.stepper.units
+        stepper = self.stepper
+        units = self.stepper.units
         if part not in self._dragged:
             if np.abs(move - np.eye(4)).max() < 1e-6:
                 return
@@ -76,7 +78,8 @@ class LiveSimulation(Simulation):
 
     def _units(self) -> Units:
         """Widen the reach, since any obstacle may yet be dragged into the tank."""
-        units, size = super()._units(), self.scene.tank.size
+        units = super()._units()
+        size = self.scene.tank.size
         boxes = [np.outer((-0.5, 0.5), size) * _TANKS_ACROSS / units.spacing]
         for mesh in (each.mesh for each in self.scene.obstacles):
             if np.ptp(mesh.bounds, axis=0).max() < _TANKS_ACROSS * size.max():

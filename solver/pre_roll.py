@@ -35,7 +35,8 @@ def with_pre_roll(scene: Scene) -> Scene:
 
 def _time_scales(scene: Scene) -> Floats:
     """Return time scales for the pre-roll's frames and the next, which add up to its seconds."""
-    count, first = scene.pre_roll_frames, scene.first_time_scale
+    count = scene.pre_roll_frames
+    first = scene.first_time_scale
     gain = scene.pre_roll_interval - first / scene.fps
     # The last interval is the mean of both scales, so it makes only half of the gain.
     return np.append(np.full(count, first + gain * scene.fps * count / (count - 0.5)), first)

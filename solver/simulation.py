@@ -112,8 +112,10 @@ class Simulation:
         return state, self._frame_of(Particles.viewing(state))
 
     def _frame_of(self, particles: Particles) -> Callable[[], Frame]:
-        stepper, units, dt = self.stepper, self.stepper.units, None
+        stepper = self.stepper
+        units = stepper.units
         method = method_of(self.scene.settings, units)
+        dt = None
         if self._stats["steps"]:
             dt = float(on_frame(self._timeline.intervals, self._index - 1)) / self._stats["steps"]
         stats = self._stats | {
@@ -124,13 +126,14 @@ class Simulation:
         }
         for driver in stepper.drivers:
             stats |= driver.stats()
-        number, moves = self.number, stepper.solids.bodies.moves()
+        number = self.number
+        moves = stepper.solids.bodies.moves()
         makers = [driver.columns(self._index) for driver in stepper.drivers]
 
         def frame() -> Frame:
-            order, to_world = np.argsort(particles.id), units.to_world
-            position = transform(to_world, particles.position[order, :3]).astype(np.float32)
-            velocity = (particles.velocity[order, :3] @ to_world[:3, :3].T).astype(np.float32)
+            order = np.argsort(particles.id)
+            position = transform(units.to_world, particles.position[order, :3]).astype(np.float32)
+            velocity = (particles.velocity[order, :3] @ units.to_world[:3, :3].T).astype(np.float32)
             step = None if dt is None else method.particle_steps(particles.step_rate[order], dt)
             traced = {name: column for make in makers for name, column in make().items()}
             if traced or len(self.scene.sources) > 1:
@@ -154,7 +157,8 @@ class Simulation:
 
         The bodies' velocities are found from their moves (b, 4, 4) on the frame before.
         """
-        stepper, from_world = self.stepper, self.stepper.units.from_world
+        stepper = self.stepper
+        from_world = self.stepper.units.from_world
         velocity = frame.velocity @ from_world[:3, :3].T
         particles = Particles.at(transform(from_world, frame.position), velocity)
         particles.id[:] = frame.id

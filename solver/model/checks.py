@@ -116,7 +116,8 @@ def _fault_of(part: Part, scene: Description) -> str:
     shapes = getattr(part, "shapes", None)
     if not (part.mesh.area or (shapes is not None and shapes.any() and len(part.mesh.triangles))):
         return "has no faces; give it some, or clear its role"
-    poses, frames = getattr(part, "poses", None), len(scene.settings.frames)
+    poses = getattr(part, "poses", None)
+    frames = len(scene.settings.frames)
     motions: list[Floats | None] = [poses, shapes]
     for motion in (each for each in motions if each is not None):
         if not np.isfinite(motion).all():
@@ -145,7 +146,7 @@ def _fault_of(part: Part, scene: Description) -> str:
 
 
 def _check_fluids(scene: Description) -> Iterator[Problem]:
-    name, settings = scene.tank.name, scene.settings
+    name = scene.tank.name
     for source, fluid in zip(scene.sources, scene.fluids, strict=True):
         try:
             for extreme in (np.min, np.max):
@@ -159,7 +160,7 @@ def _check_fluids(scene: Description) -> Iterator[Problem]:
             owner = source.name if source.fluid else name
             yield Problem(owner, f'On "{owner}", {error}')
             return
-    if settings.use_separate_surfaces and max(scene.liquid_numbers) >= MOST_SEPARATE_LIQUIDS:
+    if scene.settings.use_separate_surfaces and max(scene.liquid_numbers) >= MOST_SEPARATE_LIQUIDS:
         cure = "turn Separate Liquids off, or make some alike"
         yield Problem(name, f'Domain "{name}" has over {MOST_SEPARATE_LIQUIDS} liquids; {cure}')
 
@@ -167,7 +168,8 @@ def _check_fluids(scene: Description) -> Iterator[Problem]:
 def _check_size(scene: Description) -> Iterator[Problem]:
     tank, name = scene.tank, scene.tank.name
     if scene.needs_filled_liquid and scene.liquid_volume < 1e-12 * tank.size.prod():
-        liquid, cure = scene.liquids[0].name, "move it in, and make it a closed shape"
+        liquid = scene.liquids[0].name
+        cure = "move it in, and make it a closed shape"
         yield Problem(liquid, f'Liquid "{liquid}" has no volume inside "{name}"; {cure}')
         return
     by_count = (scene.most_volume / MOST_PARTICLES) ** (1 / 3)

@@ -11,12 +11,14 @@ from ..geometry.shapes import box
 from ..parts import Body, Inflow, Liquid, Obstacle
 from .description import Description
 
-_PROBES, _AT_ONCE = 320, 16
+_PROBES = 320  # Points of a part, which must all lie in a solid.
+_AT_ONCE = 16  # So many are tested together, and the first that is outside ends the test.
 
 
 def with_fills(scene: Description) -> tuple[Liquid, ...]:
     """Return the liquids, and a level box for the tank and each solid that has a Fill Level."""
-    tank, fills = scene.tank, {}
+    tank = scene.tank
+    fills = {}
     solids: tuple[Obstacle | Body, ...] = (*scene.obstacles, *scene.bodies)
     vessels = [(tank.name, box(-tank.size / 2, tank.size / 2).transformed(tank.pose))]
     vessels += [(each.name, each.mesh) for each in solids]
@@ -40,7 +42,8 @@ def with_fills(scene: Description) -> tuple[Liquid, ...]:
 def _level_pose(scene: Description) -> Floats:
     """Return a pose whose Z is against gravity, and whose X is nearest to an axis of the tank."""
     down = scene.gravity if any(scene.gravity) else scene.nearest_gravity(0)
-    axes, up = scene.tank.pose[:3, :3].T, -np.nan_to_num(down)
+    axes = scene.tank.pose[:3, :3].T
+    up = -np.nan_to_num(down)
     up = up / np.linalg.norm(up) if np.linalg.norm(up) else axes[2]
     across = np.cross(up, axes[np.abs(axes @ up).argmin()])
     across /= np.linalg.norm(across)

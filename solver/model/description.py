@@ -83,8 +83,9 @@ class Description:
     @cached_property
     def fluids(self) -> tuple[parts.Fluid, ...]:
         """What each source's liquid is made of."""
-        settings, keyed = self.settings, self.viscosities
-        viscosities = np.array([settings.viscosity]) if keyed is None else keyed
+        settings = self.settings
+        unkeyed = np.array([settings.viscosity])
+        viscosities = unkeyed if self.viscosities is None else self.viscosities
         colors = np.array([self.color])
         own = parts.Fluid(settings.density, viscosities, settings.surface_tension, colors)
         return tuple(each.fluid or own for each in self.sources)
@@ -182,7 +183,8 @@ class Description:
     @cached_property
     def sound_speed(self) -> float:
         """The set sound speed, or ten times the speeds to expect, for a compression near 1 %."""
-        gravity, half = np.array(self.gravity) @ self.tank.pose[:3, :3], self.tank.size / 2
+        gravity = np.array(self.gravity) @ self.tank.pose[:3, :3]
+        half = self.tank.size / 2
         meshes = [each.mesh for each in self.sources] + [each.mesh for each in self.bodies]
         to_tank = np.linalg.inv(self.tank.pose)
         inside = Mesh.joined(meshes).transformed(to_tank)

@@ -36,7 +36,8 @@ class Particles:
     @classmethod
     def at(cls, position: Floats, velocity: Floats) -> Self:
         """Make particles from arrays (n, 3), numbered from 0."""
-        count, declared = len(position), (each.metadata for each in fields(cls))
+        count = len(position)
+        declared = (each.metadata for each in fields(cls))
         new = cls(*(np.full((count, *d["shape"]), d["start"], d["dtype"]) for d in declared))
         new.id[:] = np.arange(count)
         new.position[:, :3], new.velocity[:, :3] = position, velocity

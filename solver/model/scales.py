@@ -23,8 +23,9 @@ class Scales(NamedTuple):
     def of(cls, units: Units, depth: float, rms_height: float, rms_velocity: float) -> "Scales":
         tension = max(units.materials.tension, units.materials.interface_tension)
         capillary = math.sqrt(2 * math.pi * tension)  # At a wavelength of one spacing.
+        depth = max(depth, MIN_DEPTH)
         # The height is that of a pool whose particles are as spread as these.
-        depth, height = max(depth, MIN_DEPTH), max(math.sqrt(12) * rms_height, MIN_DEPTH)
+        height = max(math.sqrt(12) * rms_height, MIN_DEPTH)
         return cls(
             depth,
             rms_velocity,

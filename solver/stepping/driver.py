@@ -93,7 +93,8 @@ class Arrival:
     def surroundings(self) -> Surroundings:
         """The particles' neighbours and contacts, found on the host when they are first needed."""
         solids = self._run.solids
-        position, half_tank = self.particles.position, self._run.units.half_tank
+        position = self.particles.position
+        half_tank = self._run.units.half_tank
         return surroundings_of(position, solids.boundaries.bvhs, solids.poses.motion(), half_tank)
 
 

@@ -23,7 +23,8 @@ def push_bodies(step: BaseStep) -> None:
         return
     solids = step.solids
     dt = step.dt * step.settings.field_weight
-    centre, before = solids.poses[3::4].astype("f4"), solids.velocity[:, :3].astype("f4")
+    centre = solids.poses[3::4].astype("f4")
+    before = solids.velocity[:, :3].astype("f4")
     after = before.copy()
     for field in step.given(ForceField):
         weights = step.boundaries.field_weights[:, field.law.kind]
@@ -41,7 +42,8 @@ def push_bodies(step: BaseStep) -> None:
 def _apply(
     field: ForceField, spacing: float, dt: float, position: Floats, velocity: Floats
 ) -> None:
-    law, pose = FieldLaw(*field.law), field.pose  # A parallel loop needs a nested tuple made anew.
+    law = FieldLaw(*field.law)  # A parallel loop needs a nested tuple made anew.
+    pose = field.pose
     for i in prange(len(position)):
         x_i, v_i = load(position, i), load(velocity, i)
         store(velocity, i, velocity_in_field(law, pose_at(pose, 0), x_i, v_i, spacing, dt))

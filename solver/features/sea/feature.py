@@ -29,7 +29,8 @@ class Sea(Feature):
         return {"liquids": with_sea(scene)}
 
     def check(self, scene: Description) -> Iterator[Problem]:
-        tank, name, ocean = scene.tank, scene.tank.name, scene.ocean
+        tank, name = scene.tank, scene.tank.name
+        ocean = scene.ocean
         down = np.array(scene.gravity) / (math.hypot(*scene.gravity) or 1)
         if min(tank.pose[2, 2], -down[2]) < 1 - 1e-6 or scene.gravities is not None:
             cure = "stand it upright, and keep gravity along -Z and unkeyed"

@@ -39,7 +39,8 @@ class Xsph(NamedTuple):
 
 def xsph_sweeps(step: BaseStep) -> tuple[int, Xsph]:
     """Divide the step into as many sweeps as keep c under 1."""
-    scales, dt = step.scales, step.dt
+    scales = step.scales
+    dt = step.dt
     rate = max(
         parameters.XSPH_RATE * scales.characteristic_speed,
         step.explicit_viscosity / parameters.XSPH_VISCOSITY,
@@ -51,7 +52,8 @@ def xsph_sweeps(step: BaseStep) -> tuple[int, Xsph]:
 
 def pressure_kept(step: BaseStep) -> float:
     """Return the share of the last pressure to keep. A far shorter step's is mostly impacts."""
-    last_dt, dt = step.remembered("last_dt"), step.dt
+    last_dt = step.remembered("last_dt")
+    dt = step.dt
     share = float(last_dt / dt) if 0 < last_dt < dt / parameters.PBF_STEP_GROWTH else 1.0
     last_dt[...] = dt
     return share

@@ -25,7 +25,8 @@ _Group = tuple[Floats, list[tuple[Liquid, Mesh]]]  # A box, and the liquids in i
 
 _SLAB_POINTS = 2_000_000  # Lattice points tested at once.
 _FEW = 100_000  # On a smaller lattice, the count in a curved shape can be off by several per cent.
-_LATTICES_TRIED, _PROBES, _FEW_PROBES = 20, 50_000, 4000
+_LATTICES_TRIED = 20
+_PROBES, _FEW_PROBES = 50_000, 4000
 _R3_SEQUENCE = 1.22074408 ** -np.arange(1, 4)  # Its multiples spread evenly through a unit cube.
 
 
@@ -116,7 +117,8 @@ def _touching_groups(liquids: list[Liquid], units: Units) -> list[_Group]:
     groups: list[_Group] = []
     for liquid in liquids:
         mesh = wound_alike(units.mesh(liquid.mesh), SEAM_GAP)
-        box, members = mesh.bounds.clip(*units.inside), [(liquid, mesh)]
+        box = mesh.bounds.clip(*units.inside)
+        members = [(liquid, mesh)]
         if (box[1] <= box[0]).any():
             continue
         while touching := [
@@ -168,8 +170,8 @@ def _by_source(rows: Floats, sources: int = 0) -> Floats:
 
 def _lattice(bounds: Floats, counts: Counts) -> Iterator[Floats]:
     """Yield the points of a lattice that is fitted to a box, a slab at a time."""
-    size, (nx, ny, nz) = bounds[1] - bounds[0], counts
-    step = size / (nx, ny, nz)
+    nx, ny, nz = counts
+    step = (bounds[1] - bounds[0]) / counts
     for slab in np.array_split(np.arange(nz), min(-(-nx * ny * nz // _SLAB_POINTS), nz)):
         index = np.stack(np.meshgrid(np.arange(nx), np.arange(ny), slab), -1).reshape(-1, 3)
         # A point exactly on a face would be inside or out by rounding alone.

@@ -19,7 +19,8 @@ _MOST_ROOM = 0.02  # The share of its volume that a pool may run into, as along 
 # the level, and yet clear of the floor under the thinnest puddle.
 _RAISED = 0.25
 # A cell is known by one number. A tank is under 2¹⁶ spacings across.
-_STRIDES, _ZERO = np.array([2**40, 2**20, 1]), 2**19
+_STRIDES = np.array([2**40, 2**20, 1])
+_ZERO = 2**19
 _STEPS = np.concatenate([np.eye(3, dtype=int), -np.eye(3, dtype=int)])
 
 
