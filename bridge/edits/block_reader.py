@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 
 from ..data.structs import column, plain, setting_names
-from ..keys.animation import artists_curves, artists_strips, is_baked_body
+from ..keys.animation import artists_curves, artists_strips, curves_on, is_baked_body
 from ..keys.baked_keys import are_baked
 from .concerns import Concern
 
@@ -143,5 +143,4 @@ class BlockReader:
                         with suppress(ValueError):
                             yield from self.followed(block.path_resolve(path))
                     else:
-                        keyed = (each for each in artists_curves(block) if each.data_path == path)
-                        yield from other.keys(each for each in keyed if not each.driver)
+                        yield from other.keys(e for e in curves_on(block, path) if not e.driver)

@@ -6,7 +6,7 @@ from typing import Any
 from ..data.objects import Object, lineage, role_settings
 from ..data.structs import column
 from ..extract.members import carrier_of
-from ..keys.animation import artists_curves
+from ..keys.animation import artists_curves, curves_under
 from .block_reader import BlockReader, checksum
 from .blocks import of_physics, own_settings, present_shape
 from .concerns import DRAGGED_ROLES, Concern
@@ -64,10 +64,9 @@ def is_animated(obj: Object) -> bool:
 
 def is_likely_to_deform(obj: Object) -> bool:
     """Guess from its animation and its modifiers, since only playing the frames would tell."""
-    paths = (curve.data_path for curve in artists_curves(obj))
     blocks = (obj.data, getattr(obj.data, "shape_keys", None))
     return bool(
-        any(path.startswith(("modifiers", "scale", "delta_scale")) for path in paths)
+        curves_under(obj, ("modifiers", "scale", "delta_scale"))
         or any(map(artists_curves, blocks))
         or any(each.show_viewport and _follows_time(each) for each in obj.modifiers)
     )

@@ -11,7 +11,7 @@ from ...solver.parts import RigidBody
 from ..data.meshes import world_mesh
 from ..data.objects import Context, Object, warning, with_role
 from ..data.recording import Recorder, by_frame
-from ..keys.animation import artists_curves
+from ..keys.animation import curves_on, is_keyed
 from ..settings.declared import as_typed
 
 _KEPT = 1e-6  # At a damping of 1, a body keeps this share of its speed after a second.
@@ -33,10 +33,6 @@ def watch_rigid_body(obj: Object, recorder: Recorder) -> Callable[[], RigidBody 
     is_switched = is_keyed(obj, "rigid_body.enabled")
     is_dynamic = recorder.watch(obj, lambda: rigid.enabled) if is_switched else [1]
     return lambda: RigidBody(locks, (linear, angular), is_asleep, by_frame(is_dynamic))
-
-
-def is_keyed(obj: Object, path: str) -> bool:
-    return any(curve.data_path == path and not curve.mute for curve in artists_curves(obj))
 
 
 def unhonoured(context: Context) -> Iterator[Problem]:
@@ -68,7 +64,7 @@ def unhonoured(context: Context) -> Iterator[Problem]:
 
 
 def _is_taken_back(obj: Object) -> bool:
-    curves = (each for each in artists_curves(obj) if each.data_path == "rigid_body.kinematic")
+    curves = curves_on(obj, "rigid_body.kinematic")
     return any((np.diff([key.co.y for key in each.keyframe_points]) > 0).any() for each in curves)
 
 

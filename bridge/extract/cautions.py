@@ -10,7 +10,7 @@ from ...solver.errors import Problem
 from ..data.motion import may_move
 from ..data.objects import Context, Object, lineage, metres_per_unit, warning, with_role
 from ..data.paths import Path
-from ..keys.animation import artists_curves
+from ..keys.animation import curves_under
 from . import bullet, forces
 from .joints import constraint_holders
 from .members import carrier_of
@@ -18,6 +18,7 @@ from .members import carrier_of
 _EARTH = 9.81
 _RESHAPING = ("scale", "delta_scale", "splines", "key_blocks", "modifiers", "vertices", "size")
 _DEFORMING = ("ARMATURE", "HOOK", "WAVE", "CLOTH", "SOFT_BODY", "MESH_SEQUENCE_CACHE")
+_MOVING = ("location", "rotation", "scale", "delta", "hide_viewport", "flotsam.obstacle")
 _LIMITS = ("limit_", "use_limit_", "spring_", "use_spring_")
 
 
@@ -91,8 +92,7 @@ def _of_ropes(context: Context) -> Iterator[Problem]:
 def _of_guides(context: Context) -> Iterator[Problem]:
     for obj in with_role(context, "GUIDE"):
         blocks = (*lineage(obj), obj.data, getattr(obj.data, "shape_keys", None))
-        curves = [each for block in filter(None, blocks) for each in artists_curves(block)]
-        keyed = (each for each in curves if each.data_path.startswith(_RESHAPING))
+        keyed = (curve for block in blocks for curve in curves_under(block, _RESHAPING))
         is_shaped = any(c.driver or len({p.co.y for p in c.keyframe_points}) > 1 for c in keyed)
         if is_shaped or any(each.type in _DEFORMING for each in obj.modifiers):
             cure = "only move and turn it"
@@ -107,7 +107,7 @@ def _of_constraints(context: Context) -> Iterator[Problem]:
             if (constraint.type, constraint.spring_type) == ("GENERIC_SPRING", "SPRING1"):
                 yield warning(holder, "damps as a spring of the type Blender 2.8; pick that")
             limits = tuple(f"rigid_body_constraint.{each}" for each in _LIMITS)
-            if any(each.data_path.startswith(limits) for each in artists_curves(holder)):
+            if curves_under(holder, limits):
                 reason = "keeps the limits of its first frame, although they are keyed"
                 yield warning(holder, reason)
             for end in ends:
@@ -124,7 +124,7 @@ def _of_riders(context: Context) -> Iterator[Problem]:
                 cure = "model a Liquid in it, or give that body the Fill Level"
                 yield warning(obj, f'is a part of "{body.name}", and so is not filled; {cure}')
             links = takewhile(lambda each: each.flotsam.role != "BODY", lineage(obj))
-            if any(each.constraints or _is_animated(each) for each in links):
+            if any(each.constraints or curves_under(each, _MOVING) for each in links):
                 fault = f'is a rigid part of "{body.name}", as on the first frame'
                 yield warning(obj, f"{fault}; to move it, make it a body on a joint")
     parts = with_role(context, "INFLOW", "OUTFLOW", "OBSTACLE", "GUIDE")
@@ -133,11 +133,6 @@ def _of_riders(context: Context) -> Iterator[Problem]:
             if target and target.flotsam.role == "BODY":
                 cure = "a constraint sees the body as it was before the bake"
                 yield warning(obj, f'will not follow the body "{target.name}"; {cure}')
-
-
-def _is_animated(obj: Object) -> bool:
-    moving = ("location", "rotation", "scale", "delta", "hide_viewport", "flotsam.obstacle")
-    return any(each.data_path.startswith(moving) for each in artists_curves(obj))
 
 
 def _of_instances(context: Context) -> Iterator[Problem]:

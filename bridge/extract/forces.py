@@ -10,7 +10,7 @@ from ...solver.parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES, Field
 from ..data.motion import Riding, pose_in_metres
 from ..data.objects import Context, Object
 from ..data.recording import by_frame
-from .bullet import is_keyed
+from ..keys.animation import is_keyed
 from .parts import Reading
 
 _SIDES = {"BOTH": 0, "POSITIVE": 1, "NEGATIVE": -1}

@@ -11,7 +11,7 @@ from ...solver.parts import Joint
 from ..data.motion import pose_in_metres
 from ..data.objects import Context, Object, lineage, metres_per_unit, with_role
 from ..data.recording import Recorder, by_frame
-from .bullet import is_keyed
+from ..keys.animation import is_keyed
 from .parts import settings_of
 
 _BY_AXIS = ("GENERIC", "GENERIC_SPRING", "PISTON")

@@ -15,8 +15,8 @@ from ...solver.features.guides.feature import guide_may_act
 from ...solver.geometry.mesh import transform
 from ...solver.scene import Field, Guide, Tank
 from ..data.objects import Context, Object, lineage, metres_per_unit, with_role
+from ..keys.animation import is_keyed
 from ..keys.reach import can_travel, may_reach, may_reach_box
-from .bullet import is_keyed
 from .forces import values_of
 from .members import PART_ROLES, carrier_of, tanks_of
 

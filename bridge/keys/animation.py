@@ -41,6 +41,20 @@ def artists_curves(block: Any) -> list[Any]:
     return curves
 
 
+def curves_on(block: Any, path: str) -> list[Any]:
+    """Return the artist's curves of one property, with those that are muted."""
+    return [curve for curve in artists_curves(block) if curve.data_path == path]
+
+
+def curves_under(block: Any, prefixes: tuple[str, ...]) -> list[Any]:
+    """Return the artist's curves whose data paths begin with one of the prefixes."""
+    return [curve for curve in artists_curves(block) if curve.data_path.startswith(prefixes)]
+
+
+def is_keyed(block: Any, path: str) -> bool:
+    return any(not curve.mute for curve in curves_on(block, path))
+
+
 def baked_drivers(block: Any) -> list[Any]:
     """Return the drivers that a bake added, which are those that have only baked keys."""
     drivers = block.animation_data.drivers if block.animation_data else ()
@@ -49,8 +63,8 @@ def baked_drivers(block: Any) -> list[Any]:
 
 def foreseen(owner: Any, name: str, frames: range) -> Floats | None:
     """Read a number on each frame without playing, or return None if a driver or the NLA acts."""
-    block, path = owner.id_data, owner.path_from_id(name)
-    curves = [curve for curve in artists_curves(block) if curve.data_path == path]
+    block = owner.id_data
+    curves = curves_on(block, owner.path_from_id(name))
     if not curves:
         return np.array([getattr(owner, name)], float)
     if curves[0].driver or curves[0].mute or artists_strips(block):

@@ -12,7 +12,7 @@ from ...solver.parts import on_frame
 from ..data.motion import may_move
 from ..data.objects import Context, Object, lineage, metres_per_unit, require_editable
 from ..data.recording import played
-from .animation import artists_curves
+from .animation import curves_on
 
 Pose = dict[str, Any]  # The values of an object's properties, by name.
 
@@ -83,9 +83,8 @@ def rotation_path(obj: Object) -> str:
 
 
 def _may_be_carried(obj: Object) -> bool:
-    has_delta = any(curve.data_path == "delta_scale" for curve in artists_curves(obj))
     is_constrained = any(each.enabled for each in obj.constraints)
-    return may_move(obj) and bool(obj.parent or is_constrained or has_delta)
+    return may_move(obj) and bool(obj.parent or is_constrained or curves_on(obj, "delta_scale"))
 
 
 def _sample(obj: Object) -> tuple[Floats, Floats, Floats]:

@@ -18,7 +18,7 @@ from ...solver.parts import on_frame
 from ...solver.scene import Scene
 from ..data.objects import Context, Object, channels_of, editable_objects, frame_rate
 from ..data.starts import record_of
-from ..keys.animation import artists_curves, baked_drivers
+from ..keys.animation import baked_drivers, curves_on
 from ..keys.baked_keys import add_keys
 from .oceans import ocean_modifiers
 from .seam import DRIFT, Sea
@@ -46,8 +46,7 @@ def make_linear(obj: Object) -> None:
 
 def paced_curve(ocean: Object, modifier: Any) -> Any:
     """Return the curve of the modifier's Time, if nothing but those two keys gives it."""
-    path = modifier.path_from_id("time")
-    curves = [each for each in artists_curves(ocean) if each.data_path == path]
+    curves = curves_on(ocean, modifier.path_from_id("time"))
     if _PACE not in ocean or len(curves) != 1 or ocean.animation_data.nla_tracks:
         return None
     (curve,) = curves

@@ -28,7 +28,7 @@ from ..extract.forces import force_fields
 from ..extract.joints import constraint_holders
 from ..extract.members import PART_ROLES
 from ..keys import originals
-from ..keys.animation import artists_curves
+from ..keys.animation import curves_on
 from ..keys.rigs import Rig, capture_rigs
 from ..keys.unkeyed import timeline_kept
 from ..sea.reading import oceans_paused, sea_objects
@@ -103,10 +103,7 @@ def _kept_in_view(
 
     Yield, for each object that has such keys, 1 or 0 by frame for whether it shows.
     """
-    curves = {
-        obj: [c for c in artists_curves(obj) if c.data_path == "hide_viewport" and not c.mute]
-        for obj in objects
-    }
+    curves = {obj: [c for c in curves_on(obj, "hide_viewport") if not c.mute] for obj in objects}
     keyed = [obj for obj in objects if curves[obj] and frames]
     to_play = frames if keyed else range(0)
     shown = [[not obj.hide_viewport for obj in keyed] for _ in played(context, to_play)]

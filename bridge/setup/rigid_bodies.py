@@ -5,7 +5,7 @@ import bpy
 from ...solver.errors import FlotsamError
 from ..data.motion import pose_in_metres
 from ..data.objects import Context, Object, channels_of, link_beside
-from ..keys.animation import artists_curves
+from ..keys.animation import curves_on
 from .quick import make_active
 
 
@@ -17,7 +17,7 @@ def adopt(context: Context) -> list[Object]:
     for obj in adopted:
         rigid = obj.rigid_body
         release = _release_frame(obj)
-        is_keyed = any(each.data_path == "rigid_body.enabled" for each in artists_curves(obj))
+        is_keyed = bool(curves_on(obj, "rigid_body.enabled"))
         is_free = rigid.type == "ACTIVE" and (rigid.enabled or is_keyed) and not rigid.kinematic
         is_body = is_free or (rigid.type == "ACTIVE" and release is not None)
         obj.flotsam.role = "BODY" if is_body else "OBSTACLE"
