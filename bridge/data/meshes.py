@@ -28,6 +28,11 @@ def world_vertices(obj: Object, depsgraph: Any, metres: float) -> Floats:
     return np.concatenate([np.empty((0, 3)), *parts])
 
 
+def world_box(obj: Object) -> Floats:
+    """Return the corners (8, 3) of an object's bounding box, in world space and Blender units."""
+    return transform(np.array(obj.matrix_world), np.array(obj.bound_box))
+
+
 def _parts(obj: Object, depsgraph: Any, metres: float) -> Iterator[tuple[Any, Floats]]:
     evaluated = obj.evaluated_get(depsgraph)
     scale = np.diag([metres] * 3 + [1.0])

@@ -71,6 +71,14 @@ def role_settings(obj: Object) -> Any:
     return getattr(obj.flotsam, obj.flotsam.role.lower())
 
 
+def is_source(obj: Object) -> bool:
+    return obj.flotsam.role in ("LIQUID", "INFLOW")
+
+
+def has_field(obj: Object) -> bool:
+    return bool(obj.field and obj.field.type != "NONE")
+
+
 def lineage(obj: Object) -> Iterator[Object]:
     """Yield an object and then its ancestors."""
     while obj:

@@ -7,7 +7,7 @@ import json
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from ..data.objects import Object, all_objects, remove_if_unused, role_settings
+from ..data.objects import Object, all_objects, is_source, remove_if_unused, role_settings
 from . import authorship
 from .shading import materials
 
@@ -87,8 +87,7 @@ def _renew(surface: Object, domain: Object) -> None:
 
 def _sources() -> dict[str, Any]:
     """Return each Liquid's and Inflow's settings, by name."""
-    found = (obj for obj in all_objects() if obj.flotsam.role in ("LIQUID", "INFLOW"))
-    return {obj.name_full: role_settings(obj) for obj in found}
+    return {obj.name_full: role_settings(obj) for obj in all_objects() if is_source(obj)}
 
 
 def _with_tokens(liquids: list[Shown], earlier: list[Shown]) -> list[Shown]:

@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 
 from ...solver.settings import FluidSettings
-from ..data.objects import Object, lineage, role_settings
+from ..data.objects import Object, has_field, is_source, lineage, role_settings
 from ..data.structs import column, node_setting_names
 from ..extract.members import is_own_liquid
 from ..keys.rest_poses import rest_pose
@@ -57,7 +57,7 @@ def reader_of(block: Any, concern: Concern) -> BlockReader:
 def own_settings(obj: Object, concern: Concern) -> Sequence[str]:
     """Return the names of the settings that count. A liquid's are unused unless it is its own."""
     names = settings_for(obj.flotsam.role, concern)
-    if obj.flotsam.role in ("LIQUID", "INFLOW") and not is_own_liquid(obj):
+    if is_source(obj) and not is_own_liquid(obj):
         return [name for name in names if name not in FluidSettings.declarations()]
     return names
 
@@ -92,7 +92,7 @@ def of_ocean(obj: Object, concern: Concern) -> list[Any]:
 
 def of_physics(obj: Object, reader: BlockReader) -> Iterator[Any]:
     """Describe its force field, its rigid body constraint and its rigid body."""
-    if obj.field and obj.field.type != "NONE":
+    if has_field(obj):
         yield from reader.struct(obj.field, _FORM_OF_A_FIELD if reader.concern.is_present else None)
     if obj.rigid_body_constraint:
         yield from reader.struct(obj.rigid_body_constraint)

@@ -11,7 +11,7 @@ from typing import Any
 from ...solver.definitions.arguments import arguments_of
 from ...solver.scene import Scene
 from ...solver.settings import WATER_COLOR, DomainSettings
-from ..data.objects import Context, Object, with_role
+from ..data.objects import Context, Object, is_source, with_role
 from ..data.starts import record_of
 from ..extract.forces import force_fields
 from ..extract.joints import constraint_holders
@@ -64,7 +64,7 @@ def _of_scene(
 ) -> Iterator[tuple[str, Any]]:
     """Give the domain's settings, what they point to, and the scene's own, each with its label."""
     scene, own = context.scene, domain.flotsam.domain
-    sources = [obj for obj in members if obj.flotsam.role in ("LIQUID", "INFLOW")]
+    sources = [obj for obj in members if is_source(obj)]
     if any(map(is_own_liquid, sources)) and not concern.is_present:
         sources = [obj for obj in sources if may_reach(obj, domain)]
     if not concern.is_rough:  # Rough fingerprints have the settings of every domain.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ..data.objects import Object, lineage, role_settings
+from ..data.objects import Object, has_field, lineage, role_settings
 from ..data.structs import column
 from ..extract.members import carrier_of
 from ..keys.animation import artists_curves, curves_under
@@ -84,7 +84,7 @@ def _is_dragged(obj: Object) -> bool:
     """Tell whether Live follows its moves. The end of a rope or a joint goes with its parent."""
     is_bare = obj.flotsam.role in ("NONE", "ROPE")
     movers = lineage(obj) if is_bare else [obj]
-    is_field = is_bare and obj.field and obj.field.type != "NONE"
+    is_field = is_bare and has_field(obj)
     is_moved = is_field or any(each.flotsam.role in DRAGGED_ROLES for each in movers)
     return bool(is_moved and not carrier_of(obj))
 

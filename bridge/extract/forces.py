@@ -8,7 +8,7 @@ import numpy as np
 from ...solver.definitions.arrays import Floats
 from ...solver.parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES, Field
 from ..data.motion import Riding, pose_in_metres
-from ..data.objects import Context, Object
+from ..data.objects import Context, Object, has_field
 from ..data.recording import by_frame
 from ..keys.animation import is_keyed
 from .parts import Reading
@@ -20,10 +20,9 @@ _NOISE = (0.168, 0.37)  # What a Noise of 1 adds to a strength has this mean and
 
 def force_fields(context: Context) -> list[Object]:
     """Find the fields. One that is disabled in viewports is off, as in Blender's own physics."""
-    found = (obj for obj in context.view_layer.objects if obj and obj.field)
+    found = (obj for obj in context.view_layer.objects if obj and has_field(obj))
     shown = (obj for obj in found if not obj.hide_viewport or is_keyed(obj, "hide_viewport"))
-    active = (obj for obj in shown if obj.field.type != "NONE")
-    return sorted(active, key=lambda obj: obj.name_full)
+    return sorted(shown, key=lambda obj: obj.name_full)
 
 
 def is_supported(obj: Object) -> bool:

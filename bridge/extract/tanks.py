@@ -12,9 +12,9 @@ import numpy as np
 from ...solver.errors import Problem
 from ...solver.features.fields.feature import field_may_act, field_radius
 from ...solver.features.guides.feature import guide_may_act
-from ...solver.geometry.mesh import transform
 from ...solver.scene import Field, Guide, Tank
-from ..data.objects import Context, Object, lineage, metres_per_unit, with_role
+from ..data.meshes import world_box
+from ..data.objects import Context, Object, has_field, lineage, metres_per_unit, with_role
 from ..keys.animation import is_keyed
 from ..keys.reach import can_travel, may_reach, may_reach_box
 from .forces import values_of
@@ -27,12 +27,11 @@ def may_act_on(context: Context, obj: Object, domain: Object) -> bool:
     if not others or obj == domain:
         return True
     role = obj.flotsam.role
-    has_field = bool(obj.field and obj.field.type != "NONE")
     if role not in ("BODY", "LIQUID") and (body := carrier_of(obj)):
         return may_reach(body, domain) or _holds_a_body_of(obj, domain)
     if _holds_a_body_of(obj, domain):
         return True
-    if has_field and may_reach(obj, domain, _radius_of(context, obj)):
+    if has_field(obj) and may_reach(obj, domain, _radius_of(context, obj)):
         return True
     if role == "GUIDE" and not any(may_reach_box(obj, each) for each in others):
         is_fixed = not is_keyed(obj, "flotsam.guide.reach")
@@ -40,7 +39,7 @@ def may_act_on(context: Context, obj: Object, domain: Object) -> bool:
     if role == "ROPE" or (role == "NONE" and obj.rigid_body_constraint):
         is_tied = any(each.flotsam.role == "BODY" for each in _tied_by(obj))
         return not is_tied and min([domain, *others], key=lambda e: _gap(obj, e)) == domain
-    if role == "DOMAIN" or (role == "NONE" and has_field):
+    if role == "DOMAIN" or (role == "NONE" and has_field(obj)):
         return False
     return role not in (*PART_ROLES, "GUIDE") or may_reach(obj, domain)
 
@@ -96,7 +95,7 @@ def _tied_by(obj: Object) -> list[Object]:
 
 def _gap(obj: Object, domain: Object) -> float:
     """Measure the distance from an object's origin to the box round the domain."""
-    box = transform(np.array(domain.matrix_world), np.array(domain.bound_box))
+    box = world_box(domain)
     origin = np.array(obj.matrix_world)[:3, 3]
     return math.dist(origin, origin.clip(box.min(axis=0), box.max(axis=0)))
 

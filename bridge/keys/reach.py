@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...solver.geometry.mesh import transform
+from ..data.meshes import world_box
 from ..data.motion import may_deform, may_move
 from ..data.objects import Object
 from ..data.structs import column
@@ -23,9 +23,8 @@ def may_reach(obj: Object, domain: Object, margin: float = 0.0) -> bool:
 
 def may_reach_box(obj: Object, domain: Object, margin: float = 0.0) -> bool:
     """Tell the same as `may_reach`, but for the domain's box where it now stands."""
-    tank = np.array(domain.matrix_world)
     curves = artists_curves(obj)
-    corners = transform(np.array(obj.matrix_world), np.array(obj.bound_box))
+    corners = world_box(obj)
     if may_move(obj):
         is_keyed = all(
             not (curve.driver or curve.modifiers or curve.data_path.startswith(("delta", "scale")))
@@ -44,6 +43,6 @@ def may_reach_box(obj: Object, domain: Object, margin: float = 0.0) -> bool:
             if len(values := np.hstack([column(points, name, 2)[:, 1] for name in names])):
                 span[:, curve.array_index] = values.min(), values.max()
         corners = span + obj.delta_location + [[-radius], [radius]]
-    box = transform(tank, np.array(domain.bound_box))
+    box = world_box(domain)
     gaps = np.maximum(corners.min(axis=0) - box.max(axis=0), box.min(axis=0) - corners.max(axis=0))
     return bool(gaps.max() <= margin + 1e-4)
