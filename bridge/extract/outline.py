@@ -114,10 +114,10 @@ def scene_of(domain: Object, **arguments: Any) -> Scene:
             e if not e.mesh.area or tank.reaches(e.mesh) else replace(e, is_present=np.zeros(1))
             for e in arguments["bodies"]
         ]
-    parts = [part for group in GROUPS.values() for part in arguments[group]]
-    joints = arguments.get("joints", ())
     if not domain.flotsam.domain.start_mesh:
         return Scene(**arguments)
+    parts = [part for group in GROUPS.values() for part in arguments[group]]
+    joints = arguments.get("joints", ())
     own = [each for each in parts if not _stands_apart(each, tank)]
     moment = read_start(domain, {each.name for each in (tank, *own, *joints)})
     then = {name: np.array(points) for name, points in moment.landmarks.items()}

@@ -66,12 +66,12 @@ def watch_part(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callabl
     """Return a function that gives the object's part, once the recorder has played."""
     recorder, metres, *_ = reading
     name, role = obj.name_full, obj.flotsam.role
+    if role in ("BODY", "OBSTACLE"):
+        return _watch_solid(obj, mesh, path, reading)
     settings = settings_of(obj, metres)
     if role == "LIQUID":
         fluid = _watch_fluid(obj, settings, recorder)
         return lambda: Liquid(name, mesh, settings.velocity, fluid())
-    if role in ("BODY", "OBSTACLE"):
-        return _watch_solid(obj, mesh, path, reading)
     carrier = reading.carrier_name
     if role == "OUTFLOW":
         is_open = recorder.watch(obj, lambda: obj.flotsam.outflow.use_flow)

@@ -1,5 +1,6 @@
 """Keying the bodies of a bake as its frames arrive."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,28 +21,27 @@ def take_over(obj: Object, rig: Rig, bake: str, frames: range, was_keyed_over: b
     targets.add_target(obj, rig.target_paths)
 
 
+@dataclass(eq=False)
 class BodyKeys:
-    """Keys a bake's bodies from frame `first` on. The rigs were read from frame `captured` on."""
-
-    def __init__(
-        self, bake: str, moves: BodyMoves, rigs: list[Rig], first: int, captured: int
-    ) -> None:
-        self._bake, self._moves, self._first, self._captured = bake, moves, first, captured
-        self.rigs = [rig for rig in rigs if rig.name in moves]
-        self._poses: list[list[tuple[Pose, Pose]]] = []  # by frame, then by body
+    bake: str
+    moves: BodyMoves
+    rigs: list[Rig]  # one for each body that the bake moves
+    first: int  # the first frame to key
+    captured: int  # the frame from which the rigs were read
+    _poses: list[list[tuple[Pose, Pose]]] = field(default_factory=list)  # by frame, then by body
 
     def add(self, frames: range) -> None:
         """Key some frames, which must follow those that are keyed already."""
         if not (self.rigs and frames):
             return
-        for frame in range(self._first + len(self._poses), frames.stop):
-            moves = self._moves.on(frame)
-            index = max(frame - self._captured, 0)
+        for frame in range(self.first + len(self._poses), frames.stop):
+            moves = self.moves.on(frame)
+            index = max(frame - self.captured, 0)
             before = self._poses[-1] if self._poses else [None] * len(self.rigs)
             pairs = zip(self.rigs, before, strict=True)
             self._poses.append([rig.poses(index, moves, last) for rig, last in pairs])
-        bodies = {obj.session_uid: obj for obj in originals.changed_by(self._bake)}
-        new = self._poses[frames.start - self._first : frames.stop - self._first]
+        bodies = {obj.session_uid: obj for obj in originals.changed_by(self.bake)}
+        new = self._poses[frames.start - self.first : frames.stop - self.first]
         for rig, poses in zip(self.rigs, zip(*new, strict=True), strict=True):
             if obj := bodies.get(rig.uid):
                 _key(obj, frames, *zip(*poses, strict=True))

@@ -73,8 +73,7 @@ class _Linked(View):
             self._is_refused = False
             self.link.begin(self.scene)
         except FlotsamError as error:
-            fatal = next(each.message for each in error.problems if each.is_fatal)
-            self.caption = fatal
+            self.caption = next(each.message for each in error.problems if each.is_fatal)
             self._sketch = Sketch()
             self._is_refused = True
         self._begun = self._seen = fingerprints_of(context, domain, self._concern)

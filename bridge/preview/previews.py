@@ -46,8 +46,8 @@ class Preview(View):
     def poll(self, context: Context, domain: Object) -> bool:
         if not self.is_running:
             return False
-        before = (self.run.done, self.caption)
         run = self.run
+        before = (run.done, self.caption)
         try:
             self.is_running = run.poll()
             remark = run.stage

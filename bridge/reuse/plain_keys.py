@@ -31,9 +31,8 @@ def set_keys(obj: objects.Object, frames: Sequence[int], poses: Sequence[Pose]) 
         animation.action = earlier.copy()
         animation.action_slot = animation.action.slots[slot]
         earlier.use_fake_user = True
-        remarks.append(
-            objects.warning(obj, f'has new keys; its earlier ones are in "{earlier.name}"')
-        )
+        remark = f'has new keys; its earlier ones are in "{earlier.name}"'
+        remarks.append(objects.warning(obj, remark))
     channels = objects.channels_of(animation)
     for curve in [each for each in channels.fcurves if each.data_path in poses[0]]:
         channels.fcurves.remove(curve)
@@ -82,9 +81,8 @@ def keep_keys(context: objects.Context) -> list[Problem]:
                 for obj in (each for each in bodies if ranges[each] == frames):
                     worlds[obj].append(np.array(obj.matrix_world))
         remarks = originals.restore(bodies)
-        for obj in sorted(
-            bodies, key=lambda each: len(list(objects.lineage(each)))
-        ):  # Parents first.
+        parents_first = sorted(bodies, key=lambda each: len(list(objects.lineage(each))))
+        for obj in parents_first:
             remarks += _let_go(obj) + _key(context, obj, ranges[obj], worlds[obj])
     return remarks
 

@@ -125,7 +125,7 @@ def _watch_ocean(context: Context, domain: Object, recorder: Recorder) -> Callab
     calm = calm_ocean(obj, metres_per_unit(context))
     first = as_typed(modifier.wave_scale) or 1.0
     waves = waves_of(context, obj, first)
-    times = _watch_time(context, domain, obj, recorder)
+    times = _watch_time(context, domain, obj, modifier, recorder)
     choppiness = recorder.watch(obj, lambda: choppiness_of(obj, modifier))
     scales = recorder.watch(obj, lambda: as_typed(modifier.wave_scale) / first)
     places = recorder.watch(obj, lambda: [*np.ravel(obj.matrix_world), modifier.size])
@@ -141,9 +141,8 @@ def _watch_ocean(context: Context, domain: Object, recorder: Recorder) -> Callab
 
 
 def _watch_time(
-    context: Context, domain: Object, obj: Object, recorder: Recorder
+    context: Context, domain: Object, obj: Object, modifier: Any, recorder: Recorder
 ) -> Callable[[], Floats]:
-    modifier = ocean_modifiers(obj)[0]
     count = len(recorder.frames)
     if count < 2 or not (curve := paced_curve(obj, modifier)):
         times = recorder.watch(obj, lambda: modifier.time)

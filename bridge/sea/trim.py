@@ -36,12 +36,12 @@ class _Sections:
 
     def __init__(self, mesh: Mesh) -> None:
         self._interior, self._bvh = Interior(mesh), build_bvh(mesh)
-        self._size = np.ptp(mesh.bounds, axis=0)
+        size = np.ptp(mesh.bounds, axis=0)
         # The columns are mirrored, so that a symmetric hull gets its ballast in the middle.
-        quarter = np.outer(np.arange(0.5, _COLUMNS), _R2_SEQUENCE) % 1 * self._size[:2] / 2
+        quarter = np.outer(np.arange(0.5, _COLUMNS), _R2_SEQUENCE) % 1 * size[:2] / 2
         mirrored = [quarter * signs for signs in ((1, 1), (1, -1), (-1, 1), (-1, -1))]
         self.columns = mesh.bounds.mean(axis=0)[:2] + np.concatenate(mirrored)
-        self.column_area = self._size[:2].prod() / len(self.columns)
+        self.column_area = size[:2].prod() / len(self.columns)
 
     def between(self, levels: Floats) -> tuple[Floats, Flags]:
         """Return the columns' middles (l, c, 3) between heights, and which displace water."""

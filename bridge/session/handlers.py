@@ -29,7 +29,10 @@ def _caches() -> set[Path]:
 
 
 def _held_by(domain: Object) -> list[Path]:
-    return list(filter(None, [*paths.claimed_folders(domain), earlier_bake(domain)]))
+    """List the folders of the bakes that it plays, has exported and remembers."""
+    settings = domain.flotsam.domain
+    exported = paths.resolved(settings.cache_dir) / settings.exported if settings.exported else None
+    return list(filter(None, [paths.bake_folder(domain), exported, earlier_bake(domain)]))
 
 
 def _played_layers() -> set[tuple[str, str]]:
@@ -48,8 +51,7 @@ def before_saving(*_: Any) -> None:
     copies.mark_copies(_domains())
     for obj in editable_objects():
         rest_poses.keep_edits(obj)
-        if obj.override_library:
-            prepare_override(obj)
+        prepare_override(obj)
     # Saved elsewhere, the file finds its bake by its full path, so that must be today's.
     for domain in _domains():
         folder, settings = paths.bake_folder(domain), domain.flotsam.domain
@@ -95,8 +97,7 @@ def after_opening(*_: Any) -> None:
     for obj in editable_objects():
         _drop_copied_settings(obj)
         format_1.mark(obj)
-        if obj.override_library:
-            prepare_override(obj)
+        prepare_override(obj)
     copies.mark_copies_by_name(_domains())
     _note_uses()  # A .blend that was copied outside Blender can only be told of now.
     _saved_caches.clear()

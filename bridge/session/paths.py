@@ -120,12 +120,6 @@ def claimed(domain: Object) -> set[str]:
     return {bake_name(domain), domain.flotsam.domain.exported} - {""}
 
 
-def claimed_folders(domain: Object) -> list[Path]:
-    settings, played = domain.flotsam.domain, bake_folder(domain)
-    exported = resolved(settings.cache_dir) / settings.exported if settings.exported else None
-    return list(filter(None, (played, exported)))
-
-
 def note_use(bake: Path, domain: Object, saved_as: str = "") -> None:
     """Write in a bake's folder that this file plays it with a domain."""
     if blend := saved_as or bpy.data.filepath:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -28,31 +29,27 @@ from .snapshot import Snapshot
 from .staleness import Record, changed_since_bake
 
 
+@dataclass(eq=False)
 class Showing:
-    """Shows one bake. Without a snapshot, it leaves the bodies' keys as they are.
+    """This shows one bake. Without a snapshot, it leaves the bodies' keys as they are."""
 
-    `outdated` names what is known to differ between the snapshot and the bake.
-    """
+    cache_dir: str  # as the domain is to store it
+    folder: Path
+    scene: Scene
+    snapshot: Snapshot | None
+    outdated: Sequence[str] = ()  # what is known to differ between the snapshot and the bake
 
-    def __init__(
-        self,
-        cache_dir: str,
-        folder: Path,
-        scene: Scene,
-        snapshot: Snapshot | None,
-        outdated: Sequence[str] = (),
-    ) -> None:
-        self._cache_dir, self._folder, self.scene = cache_dir, folder, scene
-        self.snapshot, self.outdated = snapshot, outdated
-        self._cache = Cache(folder.parent, folder.name)
+    def __post_init__(self) -> None:
+        self._cache = Cache(self.folder.parent, self.folder.name)
         self._is_attached = False
         self.remarks: list[Problem] = []  # on what had to be kept of an earlier bake
-        self._first = inherited_frames(folder, scene.settings.frame_start).start
+        self._first = inherited_frames(self.folder, self.scene.settings.frame_start).start
         self._keys: keyframes.BodyKeys | None = None
-        if snapshot:
-            moves = BodyMoves(folder, scene, snapshot.scene)
+        if snapshot := self.snapshot:
+            moves = BodyMoves(self.folder, self.scene, snapshot.scene)
+            rigs = [rig for rig in snapshot.rigs if rig.name in moves]
             start = snapshot.scene.settings.frame_start
-            self._keys = keyframes.BodyKeys(folder.name, moves, snapshot.rigs, self._first, start)
+            self._keys = keyframes.BodyKeys(self.folder.name, moves, rigs, self._first, start)
 
     def show(self, context: Context, domain: Object, last: int) -> None:
         """Show all the frames up to `last`, with the inherited ones."""
@@ -61,7 +58,7 @@ class Showing:
             return  # The earlier layers play until the new ones are whole.
         # The domain is asked each time, because an undo can take back what was shown.
         new = range(settings.baked_frames[1] + 1, frames.stop)
-        if not self._is_attached or paths.bake_name(domain) != self._folder.name:
+        if not self._is_attached or paths.bake_name(domain) != self.folder.name:
             self._attach(context, domain)
             new = frames
         if new:
@@ -74,21 +71,21 @@ class Showing:
 
     def _replaces_layers(self, domain: Object) -> bool:
         others = set(playback.played_layers(domain)) - {"particles", *self._cache.layers.values()}
-        return not self.snapshot or (bool(others) and paths.bake_name(domain) == self._folder.name)
+        return not self.snapshot or (bool(others) and paths.bake_name(domain) == self.folder.name)
 
     def _attach(self, context: Context, domain: Object) -> None:
-        settings, scene, name = domain.flotsam.domain, self.scene, self._folder.name
+        settings, scene, name = domain.flotsam.domain, self.scene, self.folder.name
         layers = self._cache.layers
-        waiting = waiting_in(self._folder.parent)
-        remember_played(domain, self._folder)
+        waiting = waiting_in(self.folder.parent)
+        remember_played(domain, self.folder)
         if snapshot := self.snapshot:
             taken = Record(snapshot.fingerprints, snapshot.outside, self.outdated)
             stale = changed_since_bake(context, domain, old=taken)
             self._take_over(context, domain, snapshot)
             Record(fingerprints_of(context, domain, BAKE), snapshot.outside, stale).store(domain)
-        settings.cache_dir, settings.bake_folder = self._cache_dir, paths.as_stored(self._folder)
+        settings.cache_dir, settings.bake_folder = self.cache_dir, paths.as_stored(self.folder)
         bake = PlayedBake(
-            (os.path.join(self._cache_dir, name), settings.bake_folder),
+            (os.path.join(self.cache_dir, name), settings.bake_folder),
             layers,
             self._first,
             1 / metres_per_unit(context),
@@ -99,15 +96,15 @@ class Showing:
             liquids=_liquids_of(scene),
             has_rest_positions=scene.settings.use_attributes,
         )
-        sea = played_sea(scene, domain, self._folder, metres_per_unit(context))
+        sea = played_sea(scene, domain, self.folder, metres_per_unit(context))
         playback.show_bake(domain, bake, sea)
         if not (waiting and waiting.name == settings.exported):
             settings.property_unset("exported")
-        paths.note_use(self._folder, domain)
+        paths.note_use(self.folder, domain)
         self._is_attached = True
 
     def _take_over(self, context: Context, domain: Object, snapshot: Snapshot) -> None:
-        name = self._folder.name
+        name = self.folder.name
         hidden = [obj for uid in snapshot.hidden if (obj := by_uid(uid)) and obj.is_editable]
         rigs = self._keys.rigs if self._keys else []
         bodies = {obj: rig for rig in rigs if (obj := by_uid(rig.uid))}

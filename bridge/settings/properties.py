@@ -164,13 +164,13 @@ _EXTRAS: dict[str, dict[str, Any]] = {
             "Follow", "The body or the animated object that the open sea travels with"
         ),
         "start_mesh": _hidden(props.PointerProperty, "Its first particles", type=bpy.types.Mesh),
-        "live_particles": props.IntProperty(
-            name="Live Particles",
-            description="About how many Live runs with, at most. More are finer, and slower",
+        "live_particles": _unkeyed(
+            props.IntProperty,
+            "Live Particles",
+            "About how many Live runs with, at most. More are finer, and slower",
             default=8000,
             min=100,
             max=2_000_000,
-            options=set(),
         ),
         "preview_dir": _hidden(_TEXT, "The temporary cache of its last Preview", get=_preview_dir),
         "hole_nodes": _hidden(props.PointerProperty, "Its ocean's nodes", type=bpy.types.NodeTree),
@@ -243,10 +243,12 @@ def prepare_override(obj: Any) -> None:
 
     If either lacks one, Blender stores the override's group as a whole, and then cannot load it.
     """
-    override = obj.override_library
-    for name in (*_GROUPS, "original"):
+    if not (override := obj.override_library):
+        return
+    names = (*_GROUPS, "original")
+    for name in names:
         getattr(obj.flotsam, name), getattr(override.reference.flotsam, name)
-    whole = {"flotsam", *(f"flotsam.{name}" for name in (*_GROUPS, "original"))}
+    whole = {"flotsam", *(f"flotsam.{name}" for name in names)}
     for each in [each for each in override.properties if each.rna_path in whole]:
         override.properties.remove(each)
 
