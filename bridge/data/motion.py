@@ -43,7 +43,8 @@ class Riding:
     """This takes the animation of the body that carries an object out of the object's poses."""
 
     def __init__(self, carrier: Object | None, metres: float) -> None:
-        self._carrier, self._metres = carrier, metres
+        self._carrier = carrier
+        self._metres = metres
         self._first = pose_in_metres(carrier, metres) if carrier else np.eye(4)
 
     def relative(self, pose: Floats) -> Floats:

@@ -92,10 +92,10 @@ def warning(obj: Object, text: str) -> Problem:
 
 def require_editable(obj: Object, role: str) -> None:
     """Refuse an object on which a bake would not be saved, or could not be freed."""
-    override, name = obj.override_library, obj.name_full
+    name = obj.name_full
     if not obj.is_editable:
         raise FlotsamError(f'{role} "{name}" is linked; make it local, or override it', name)
-    if override and override.reference.flotsam.original.bake:
+    if obj.override_library and obj.override_library.reference.flotsam.original.bake:
         cure = "free it there, or make it local"
         raise FlotsamError(f'{role} "{name}" is baked in its library; {cure}', name)
 

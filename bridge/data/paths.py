@@ -31,7 +31,8 @@ class Path:
         self.count = count  # of the frames to follow it for
         self.deforms_on: int | None = None  # the first such frame
         self.between: dict[float, Floats] = {}  # its poses or shapes at times between the frames
-        self._mesh, self._riding = mesh, riding
+        self._mesh = mesh
+        self._riding = riding
         self._is_soft = may_deform(obj)
         self._is_obstacle = obj.flotsam.role == "OBSTACLE"  # No other is followed as it deforms.
         self._matrices: list[Floats] = []
@@ -73,8 +74,8 @@ class Path:
         own = pose_in_metres(evaluated, metres)
         self._poses.append(self._riding.relative(own))
         self._matrices.append(own[:3, :3].T @ np.array(evaluated.matrix_world)[:3, :3])
-        first, now = self._matrices[0], self._matrices[-1]
-        is_rescaled = np.abs(now - first).max() > _RIGID * np.abs(first).max()
+        first = self._matrices[0]
+        is_rescaled = np.abs(self._matrices[-1] - first).max() > _RIGID * np.abs(first).max()
         if len(self._poses) == 1 or not (self._is_soft or is_rescaled or self._shapes):
             return
         vertices = world_vertices(self.obj, depsgraph, metres)

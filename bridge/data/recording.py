@@ -49,7 +49,8 @@ class Recorder:
     """Say what to follow and what to watch, and then `play`."""
 
     def __init__(self, context: Context, frames: range) -> None:
-        self._context, self.frames = context, frames
+        self._context = context
+        self.frames = frames
         self._metres = metres_per_unit(context)
         self._paths: list[Path] = []
         self._watched: list[tuple[Callable[[], Any], list[Any]]] = []

@@ -14,7 +14,8 @@ from ...solver.errors import FlotsamError
 from ...solver.parts import DiffuseParticles, Start
 from .objects import Object, all_objects
 
-_RECORD, _WHITEWATER = "flotsam_start", "flotsam_whitewater"
+_RECORD = "flotsam_start"
+_WHITEWATER = "flotsam_whitewater"
 _VECTOR = "FLOAT_VECTOR", "vector", np.float32, (3,)
 _COLUMNS: dict[str, tuple[Any, ...]] = {
     **dict.fromkeys(("position", "velocity", "color", "rest_position"), _VECTOR),

@@ -5,7 +5,9 @@ from typing import NamedTuple
 from .nodes import Graph, Socket, Varying
 from .slots import Shown
 
-LAST_FRAME, PATH, FULL_PATH = "Last Frame", "Path", "Full Path"  # Nodes' names and labels.
+# These are the names and the labels of nodes.
+LAST_FRAME = "Last Frame"
+PATH, FULL_PATH = "Path", "Full Path"
 
 
 class PlayedBake(NamedTuple):

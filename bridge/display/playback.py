@@ -19,7 +19,8 @@ from .slots import DEPTH, LIQUIDS
 
 OUTPUTS = {f"{kind}_object": kind for kind in ("surface", "particles", "whitewater")}
 _MODIFIER = "Flotsam"
-_COLLECTION, _LAYER = "flotsam_collection", "flotsam_layer"
+_COLLECTION = "flotsam_collection"
+_LAYER = "flotsam_layer"
 
 
 def outputs(domain: Object) -> list[Object]:
@@ -123,7 +124,8 @@ def _add_output(domain: Object, kind: str, bake: PlayedBake) -> Object:
     obj.data.materials.append(kept or authorship.stamped_material(look, depth))
     if kind != "surface":  # Points take a material from their object, never from its mesh.
         slot = obj.material_slots[0]
-        slot.link, slot.material = "OBJECT", obj.data.materials[0]
+        slot.link = "OBJECT"
+        slot.material = obj.data.materials[0]
     setattr(settings, f"{kind}_object", obj)
     settings.property_unset(f"{kind}_material")
     settings.property_unset(f"{kind}_name")
@@ -135,7 +137,8 @@ def _update_material(obj: Object) -> Any:
     old = obj.active_material
     if not (old and DEPTH in obj and (look := authorship.outdated_look(old, obj[DEPTH]))):
         return None
-    name, old.name = old.name, f"{old.name} (earlier)"
+    name = old.name
+    old.name = f"{name} (earlier)"
     new = authorship.stamped_material(look, obj[DEPTH])
     new.name = name
     old.user_remap(new)

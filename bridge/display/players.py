@@ -13,7 +13,8 @@ from .frames import FULL_PATH, PATH, PlayedBake, read_frame
 from .nodes import Graph, Socket, Varying, modifier_graph
 from .shading.materials import SPEED_COLORS
 
-_BY_STEP, _BY_LIQUID, _SHARE = "Color by Step", "Color by Liquid", "Viewport Share"
+_BY_STEP, _BY_LIQUID = "Color by Step", "Color by Liquid"
+_SHARE = "Viewport Share"
 _OBJECTS_MATERIAL = "Object's Material"
 WHITEWATER_KINDS = ("spray", "foam", "bubble")  # They are in the order of their numbers.
 _SHARP = math.radians(65)  # An edge is sharp beyond this angle, as where the surface meets a wall.

@@ -11,7 +11,8 @@ from ..data.objects import Object, all_objects, is_source, remove_if_unused, rol
 from . import authorship
 from .shading import materials
 
-DEPTH, LIQUIDS = "flotsam_depth", "flotsam_liquids"  # The first marks an object as Flotsam's.
+DEPTH = "flotsam_depth"  # This property also marks an object as Flotsam's.
+LIQUIDS = "flotsam_liquids"
 
 
 class Shown(NamedTuple):

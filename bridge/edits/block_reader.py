@@ -51,7 +51,9 @@ class BlockReader:
     """Reads one data-block. `describe` gives the values for each other one that it refers to."""
 
     def __init__(self, block: Any, concern: Concern, describe: Callable[[Any], Any]) -> None:
-        self._block, self.concern, self._describe = block, concern, describe
+        self._block = block
+        self.concern = concern
+        self._describe = describe
         curves = [] if concern.is_present else artists_curves(block)
         self.curves = [each for each in curves if not each.data_path.startswith(_UNSEEN_PATHS)]
         self._animated: dict[str, set[int]] = {}

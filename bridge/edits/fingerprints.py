@@ -63,7 +63,8 @@ def _of_scene(
     context: Context, domain: Object, members: Sequence[Object], concern: Concern
 ) -> Iterator[tuple[str, Any]]:
     """Give the domain's settings, what they point to, and the scene's own, each with its label."""
-    scene, own = context.scene, domain.flotsam.domain
+    scene = context.scene
+    own = domain.flotsam.domain
     sources = [obj for obj in members if is_source(obj)]
     if any(map(is_own_liquid, sources)) and not concern.is_present:
         sources = [obj for obj in sources if may_reach(obj, domain)]

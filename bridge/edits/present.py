@@ -38,7 +38,8 @@ def present_object(obj: Object, concern: Concern) -> list[Any]:
 
 def rough_object(obj: Object, concern: Concern, depsgraph: Any) -> list[Any]:
     """Describe it without reading its mesh. Playing a solid's animation changes none of this."""
-    role, evaluated = obj.flotsam.role, obj.evaluated_get(depsgraph)
+    role = obj.flotsam.role
+    evaluated = obj.evaluated_get(depsgraph)
     is_dry_solid = role in ("OBSTACLE", "BODY") and not role_settings(obj).fill_level
     deforms = is_dry_solid and role == "OBSTACLE" and is_likely_to_deform(obj)
     if is_dry_solid and (is_animated(obj) or (role == "BODY" and obj.rigid_body)):

@@ -74,7 +74,8 @@ def _of_fields(context: Context) -> Iterator[Problem]:
 
 
 def _of_ropes(context: Context) -> Iterator[Problem]:
-    ropes, bodies = with_role(context, "ROPE"), with_role(context, "BODY")
+    ropes = with_role(context, "ROPE")
+    bodies = with_role(context, "BODY")
     for rope in context.scene.objects:
         if rope.flotsam.role == "ROPE" and rope not in ropes:
             tied = (*lineage(rope), *lineage(rope.flotsam.rope.end))

@@ -63,7 +63,9 @@ def extract(
     except FlotsamError as error:
         refuse(problems + error.problems)
     groups: dict[str, list[Any]] = {name: [] for name in (*GROUPS.values(), "fields", "guides")}
-    paths, joints, ropes = [], [], []
+    paths = []
+    joints = []
+    ropes = []
 
     def reading(obj: Object) -> Reading:
         return Reading(recorder, metres, shown.get(obj), _carrier(obj, meshes))

@@ -39,6 +39,8 @@ def watch_field(obj: Object, reading: Reading) -> Callable[[], Field]:
     poses = recorder.watch(obj, lambda: riding.relative(placement(obj, metres)))
     values = recorder.watch(obj, lambda: values_of(obj, metres))
     noises = recorder.watch(obj, lambda: field.noise * field.apply_to_location)
+    name = obj.name_full
+    carrier = reading.carrier_name
     kind = "GRAVITATION" if field.type == "FORCE" and field.use_gravity_falloff else field.type
     shape, falloff, side = field.shape, field.falloff_type, _SIDES[field.z_direction]
 
@@ -55,7 +57,6 @@ def watch_field(obj: Object, reading: Reading) -> Callable[[], Field]:
         if shown is not None:
             rows = np.broadcast_to(rows, (len(shown), rows.shape[1])).copy()
             rows[:, :3] *= shown[:, None]
-        name, carrier = obj.name_full, reading.carrier_name
         return Field(name, kind, by_frame(poses), rows, shape, falloff, side, metres, carrier)
 
     return make
@@ -69,7 +70,8 @@ def placement(obj: Object, metres: float) -> Floats:
 
 def values_of(obj: Object, metres: float) -> tuple[float, ...]:
     """Return a field's values in SI units, in the order of FIELD_VALUES."""
-    field, is_on = obj.field, obj.field.apply_to_location
+    field = obj.field
+    is_on = field.apply_to_location
     linear, quadratic = min(field.linear_drag, _MOST_DRAG), min(field.quadratic_drag, _MOST_DRAG)
     is_drag = field.type == "DRAG"
     radial = 1.0 if field.falloff_type == "CONE" else metres

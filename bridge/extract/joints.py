@@ -20,7 +20,8 @@ _X_ALONG_Z = np.eye(4)[:, [2, 0, 1, 3]]  # A hinge turns about Z, and a joint ab
 
 def constraint_holders(context: Context) -> list[Object]:
     """Find the objects with constraints. As in Blender, an excluded one still holds a body."""
-    in_layer, bodies = set(context.view_layer.objects), with_role(context, "BODY")
+    in_layer = set(context.view_layer.objects)
+    bodies = with_role(context, "BODY")
     active = (
         obj
         for obj in context.scene.objects
@@ -62,7 +63,8 @@ def watch_joint(
 
 def rope_of(rope: Object, solids: Collection[Object], metres: float) -> Joint | None:
     """Read a rope if it holds a body. Each end is tied to its nearest parent among the `solids`."""
-    name, settings = rope.name_full, settings_of(rope, metres)
+    name = rope.name_full
+    settings = settings_of(rope, metres)
     if not (end := rope.flotsam.rope.end):
         raise FlotsamError(f'Rope "{name}" has no Other End; pick one, or use Add Joint', name)
     tied = [next((e for e in lineage(each) if e in solids), None) for each in (rope, end)]
@@ -85,7 +87,8 @@ def rope_of(rope: Object, solids: Collection[Object], metres: float) -> Joint | 
 
 def _axis(constraint: Any, way: str, axis: str, metres: float) -> list[float]:
     """Return a row of `Joint.axes`. Bullet measures all angles but a piston's the other way."""
-    is_linear, is_piston = way == "lin", constraint.type == "PISTON"
+    is_linear = way == "lin"
+    is_piston = constraint.type == "PISTON"
     if is_piston and axis != "x":
         return [0.0] * 4
     low, high = (getattr(constraint, f"limit_{way}_{axis}_{end}") for end in ("lower", "upper"))

@@ -34,7 +34,8 @@ GROUPS = {role: f"{role.lower()}s" for role in PART_ROLES} | {"BODY": "bodies"}
 
 def members(context: Context, domain: Object, *roles: str) -> dict[Object, Mesh]:
     """Read the objects with these roles, less those that lie in other domains alone."""
-    depsgraph, metres = context.evaluated_depsgraph_get(), metres_per_unit(context)
+    depsgraph = context.evaluated_depsgraph_get()
+    metres = metres_per_unit(context)
     meshes = {obj: world_mesh(obj, depsgraph, metres) for obj in with_role(context, *roles)}
     tanks = tanks_of(context, domain)
 
@@ -57,7 +58,8 @@ def members(context: Context, domain: Object, *roles: str) -> dict[Object, Mesh]
 
 def tanks_of(context: Context, domain: Object) -> dict[Object, Tank]:
     """Read every domain's tank. Another's faulty one is left out, and does not refuse this one."""
-    depsgraph, metres = context.evaluated_depsgraph_get(), metres_per_unit(context)
+    depsgraph = context.evaluated_depsgraph_get()
+    metres = metres_per_unit(context)
     tanks = {}
     for each in with_role(context, "DOMAIN"):
         with suppress(FlotsamError):

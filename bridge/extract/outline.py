@@ -37,7 +37,9 @@ def outline_scene(context: Context, domain: Object, use_keys: bool = False) -> S
     meshes = members(context, domain, "LIQUID", "INFLOW", "BODY")
     meshes |= {obj: world_mesh(obj, context.evaluated_depsgraph_get(), metres) for obj in filled}
     for obj, mesh in meshes.items():
-        name, role, own = obj.name_full, obj.flotsam.role, settings_of(obj, metres)
+        name = obj.name_full
+        role = obj.flotsam.role
+        own = settings_of(obj, metres)
         if role == "LIQUID":
             parts[obj] = Liquid(name, mesh, own.velocity, present_fluid(own))
         elif role == "INFLOW":
@@ -65,7 +67,8 @@ def check_size(
     scales = foreseen(domain.flotsam.domain, "time_scale", frames)
     parts: dict[Object, Any] = {}
     for obj, mesh in meshes.items():
-        name, role = obj.name_full, obj.flotsam.role
+        name = obj.name_full
+        role = obj.flotsam.role
         if role in _SOLIDS:
             parts[obj] = _SOLIDS[role](name, mesh, settings_of(obj, metres))
         elif role != "INFLOW":
@@ -142,16 +145,17 @@ def open_inflow(obj: Object, mesh: Mesh, metres: float) -> Inflow:
 
 
 def outline_of(context: Context, domain: Object) -> dict[str, Any]:
-    scene, metres = context.scene, metres_per_unit(context)
+    metres = metres_per_unit(context)
     return {
         "tank": tank_of(domain, context.evaluated_depsgraph_get(), metres),
         "settings": settings_of(domain, metres),
         "gravity": gravity_of(context),
-        "fps": scene.render.fps / as_typed(scene.render.fps_base),
+        "fps": context.scene.render.fps / as_typed(context.scene.render.fps_base),
         **sea_outline(domain, metres),
     }
 
 
 def gravity_of(context: Context) -> tuple[float, ...]:
-    scene, metres = context.scene, metres_per_unit(context)
+    scene = context.scene
+    metres = metres_per_unit(context)
     return tuple(as_typed(part * metres * scene.use_gravity) for part in scene.gravity)

@@ -41,11 +41,10 @@ class Reading(NamedTuple):
 
 
 def settings_of(obj: Object, metres: float) -> Any:
-    role, name = obj.flotsam.role, obj.name_full
     try:
-        return read_settings(SETTINGS[role], role_settings(obj), metres)
+        return read_settings(SETTINGS[obj.flotsam.role], role_settings(obj), metres)
     except FlotsamError as error:
-        raise FlotsamError(f'On "{name}", {error}', name) from None
+        raise FlotsamError(f'On "{obj.name_full}", {error}', obj.name_full) from None
 
 
 def frames_followed(obj: Object, frames: range) -> int:
@@ -54,7 +53,8 @@ def frames_followed(obj: Object, frames: range) -> int:
 
 
 def _frames_held(obj: Object, frames: range) -> int:
-    role, body = obj.flotsam.role, obj.flotsam.body
+    role = obj.flotsam.role
+    body = obj.flotsam.body
     if role == "BODY" and body.use_release:
         return int(np.clip(body.release_frame - frames.start + 1, 1, len(frames)))
     if role == "LIQUID":
@@ -65,7 +65,8 @@ def _frames_held(obj: Object, frames: range) -> int:
 def watch_part(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callable[[], Any]:
     """Return a function that gives the object's part, once the recorder has played."""
     recorder, metres, *_ = reading
-    name, role = obj.name_full, obj.flotsam.role
+    name = obj.name_full
+    role = obj.flotsam.role
     if role in ("BODY", "OBSTACLE"):
         return _watch_solid(obj, mesh, path, reading)
     settings = settings_of(obj, metres)
@@ -133,12 +134,14 @@ def _watch_fluid(obj: Object, settings: Any, recorder: Recorder) -> Callable[[],
     own = role_settings(obj)
     viscosities = recorder.watch(obj, lambda: as_typed(own.viscosity))
     colors = recorder.watch(obj, lambda: [as_typed(part) for part in own.color])
-    density, tension = settings.density, settings.surface_tension
+    density = settings.density
+    tension = settings.surface_tension
     return lambda: Fluid(density, by_frame(viscosities), tension, by_frame(colors), own.look)
 
 
 def _watch_solid(obj: Object, mesh: Mesh, path: Path, reading: Reading) -> Callable[[], Any]:
-    recorder, own = reading.recorder, role_settings(obj)
+    recorder = reading.recorder
+    own = role_settings(obj)
     settings = replace(settings_of(obj, reading.metres), use_collision=True)
     is_on = recorder.watch(obj, lambda: own.use_collision)
     rigid_body = watch_rigid_body(obj, recorder)
@@ -170,7 +173,8 @@ def watch_guide(context: Context, obj: Object, reading: Reading) -> Callable[[],
     own = obj.flotsam.guide
     settings = settings_of(obj, metres)
     depsgraph = context.evaluated_depsgraph_get()
-    mesh, edges = world_mesh(obj, depsgraph, metres), None
+    mesh = world_mesh(obj, depsgraph, metres)
+    edges = None
     kind = settings.kind.replace("AUTO", "FILL")
     if settings.kind == "AUTO" and (obj.type == "CURVE" or (obj.type == "MESH" and not mesh.area)):
         mesh, edges = _wire(obj.evaluated_get(depsgraph), metres)
@@ -199,7 +203,9 @@ def _wire(evaluated: Object, metres: float) -> tuple[Mesh, Ints]:
     try:
         if data and data.polygons:
             made.append(bare := evaluated.original.data.copy())
-            bare.dimensions, bare.bevel_mode, bare.bevel_depth, bare.extrude = "3D", "ROUND", 0, 0
+            bare.dimensions = "3D"
+            bare.bevel_mode = "ROUND"
+            bare.bevel_depth = bare.extrude = 0
             made.append(bpy.data.objects.new(bare.name, bare))
             data = made[-1].to_mesh()
         vertices = column(data.vertices, "co", 3) if data else np.empty((0, 3))

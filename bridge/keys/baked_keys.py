@@ -13,7 +13,8 @@ import numpy as np
 from ...solver.definitions.arrays import Flags, Floats
 from ..data.structs import column
 
-_GENERATED, _FRAME, _VALUE = "GENERATED", "period", "back"
+_GENERATED = "GENERATED"
+_FRAME, _VALUE = "period", "back"  # A baked key repeats its frame and value in these properties.
 _GROUP = "Object Transforms"
 _EASING_DEFAULTS: dict[str, Any] = {_FRAME: 4.1, _VALUE: 1.70158, "amplitude": 0.8}
 
@@ -82,7 +83,8 @@ def add_keys(curve: Any, keys: Floats, interpolation: str = "BEZIER") -> None:
 
     The cost does not grow with the keys that are there.
     """
-    points, keys = curve.keyframe_points, keys.astype(np.float32)
+    points = curve.keyframe_points
+    keys = keys.astype(np.float32)
     if not points:
         points.add(len(keys))
         points.foreach_set("co", keys.flatten())

@@ -41,7 +41,8 @@ def add_action(obj: Object, paths: list[str], frames: range, was_keyed_over: boo
     active = animation.nla_tracks.active
     track = animation.nla_tracks.new()
     strip = track.strips.new(action.name, frames.start, action)
-    track.name, track.select, strip.select = SUFFIX.strip(), False, False
+    track.name = SUFFIX.strip()
+    track.select = strip.select = False
     strip.action_slot = action.slots[0]
     strip.action_frame_end = max(frames[-1], 1)  # Blender keeps the start before the end.
     strip.action_frame_start, strip.action_frame_end = frames.start, max(frames[-1], frames[0] + 1)
@@ -51,7 +52,8 @@ def add_action(obj: Object, paths: list[str], frames: range, was_keyed_over: boo
 
 def is_keyed_over(obj: Object) -> bool:
     """Tell whether its active action has the artist's keys and baked ones on one curve."""
-    action, animation = obj.flotsam.original.baked_action, obj.animation_data
+    action = obj.flotsam.original.baked_action
+    animation = obj.animation_data
     is_active = obj.flotsam.original.rest and action and animation and animation.action == action
     return bool(is_active and not animation.use_tweak_mode and _keyed_over(action))
 
@@ -123,7 +125,8 @@ def replace_action(obj: Object, action: Any, other: Any) -> None:
 
 def clear_unused_animation(obj: Object) -> None:
     """Clear animation data that the bake added. In an override it would hide the library's."""
-    animation, override = obj.animation_data, obj.override_library
+    animation = obj.animation_data
+    override = obj.override_library
     if obj.flotsam.original.had_animation or not animation or animation.action:
         return
     if override and (theirs := override.reference.animation_data) and theirs.action:

@@ -55,7 +55,8 @@ def mark(obj: Object) -> None:
 
 def restore(obj: Object) -> list[Problem]:
     mark(obj)
-    original, animation = obj.flotsam.original, obj.animation_data_create()
+    original = obj.flotsam.original
+    animation = obj.animation_data_create()
     animation.use_tweak_mode = False
     values, remarks = _remembered(obj)
     _exchange(obj, values)
@@ -86,7 +87,8 @@ def unbaked(bodies: list[Object]) -> Iterator[None]:
     with ExitStack() as undo:
         for obj in bodies:
             mark(obj)
-            original, animation = obj.flotsam.original, obj.animation_data_create()
+            original = obj.flotsam.original
+            animation = obj.animation_data_create()
             slot = animation.action_slot
             animation.use_tweak_mode = False
             strips = [s for s in action_holders(obj)[1:] if s.action == original.baked_action]
@@ -135,7 +137,8 @@ def _carry_over(obj: Object, baked: Any) -> bool:
     animation = obj.animation_data
     is_edited = any(map(baked_keys.is_artists, keyed))
     for curve in [each for each in baked.fcurves if each not in keyed]:
-        path, index, channels = curve.data_path, curve.array_index, channels_of(animation)
+        path, index = curve.data_path, curve.array_index
+        channels = channels_of(animation)
         if own := channels and channels.fcurves.find(path, index=index):
             is_edited |= (_keys(own), len(own.modifiers)) != (_keys(curve), len(curve.modifiers))
             continue

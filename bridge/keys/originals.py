@@ -27,7 +27,8 @@ def replace(obj: Object, bake: str, paths: list[str]) -> None:
         if owner and path not in earlier:
             earlier[path] = getattr(owner, name)
             setattr(owner, name, _WHILE_BAKED[path])
-    original.bake, original.replaced = bake, json.dumps(earlier)
+    original.bake = bake
+    original.replaced = json.dumps(earlier)
 
 
 def restore(objects: list[Object]) -> list[Problem]:

@@ -50,7 +50,8 @@ def take(obj: Object) -> None:
 
 def _with_edits(obj: Object) -> dict[str, Any]:
     """Return the stored pose, with each present value that the baked keys cannot have given."""
-    original, scene = obj.flotsam.original, bpy.context.scene
+    original = obj.flotsam.original
+    scene = bpy.context.scene
     rest: dict[str, Any] = json.loads(original.rest or "{}")
     for curve in () if _is_blended(obj) else first_slots_curves(original.baked_action):
         if curve.data_path in rest and not curve.mute and len(values := baked_values(curve)):

@@ -19,16 +19,18 @@ class Follower:
 
     def follow(self, context: Context, frames: range, is_last: bool = False) -> None:
         """Go to the newest frame. This pauses once the artist leaves that, until they return."""
-        scene, render = context.scene, context.scene.render
+        scene = context.scene
         if not frames or scene.session_uid != self._scene or is_busy(context):
             return
-        newest = round(frames[-1] * render.frame_map_new / render.frame_map_old)
+        newest = round(frames[-1] * scene.render.frame_map_new / scene.render.frame_map_old)
         if scene.frame_current != self._frame and scene.frame_current >= newest:
-            self._frame, self._poses = scene.frame_current, _keyed_poses(context)
+            self._frame = scene.frame_current
+            self._poses = _keyed_poses(context)
         is_left_alone = scene.frame_current == self._frame and self._poses == _keyed_poses(context)
         if is_left_alone and newest != self._frame and (is_last or time.monotonic() > self._due):
             scene.frame_set(newest)
-            self._frame, self._poses = scene.frame_current, _keyed_poses(context)
+            self._frame = scene.frame_current
+            self._poses = _keyed_poses(context)
             self._due = time.monotonic() + _PATIENCE
 
 

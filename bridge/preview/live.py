@@ -88,16 +88,17 @@ class _Linked(View):
 
 class SetUp(_Linked):
     def _read(self, context: Context, domain: Object) -> Scene:
-        scene, outline = present_scene(context, domain), outline_scene(context, domain)
+        scene = present_scene(context, domain)
         # A tap that is shut for now still shows its arc.
-        speeds = {each.name: each.speeds for each in outline.inflows}
+        speeds = {each.name: each.speeds for each in outline_scene(context, domain).inflows}
         scene = replace(scene, inflows=[replace(e, speeds=speeds[e.name]) for e in scene.inflows])  # type: ignore[arg-type]
         spacing = float((scene.liquid_volume / _MOST_SHOWN) ** (1 / 3))
         self._is_coarser = spacing > scene.spacing
         return coarsened(scene, spacing)
 
     def _show(self, context: Context, picture: Picture) -> None:
-        position, spacing = picture["position"], self.scene.spacing
+        position = picture["position"]
+        spacing = self.scene.spacing
         ids = np.arange(len(position))
         liquid = liquid_dots(self.scene, position, ids, np.zeros(len(ids)))
         solids = Dots(picture["samples"], _SOLID_COLORS[1 * picture["is_body"]], 0.3 * spacing)

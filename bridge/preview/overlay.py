@@ -14,7 +14,9 @@ from ...solver.geometry.mesh import Mesh, area_vectors
 from ..data.objects import Context, metres_per_unit
 from .view import Dots, Placed, Sketch
 
-_VEIL, _ARCS, _TANK = (0.05, 0.055, 0.065, 0.55), (1.0, 0.85, 0.2, 1.0), (0.7, 0.7, 0.7, 0.5)
+_VEIL = (0.05, 0.055, 0.065, 0.55)
+_ARCS = (1.0, 0.85, 0.2, 1.0)
+_TANK = (0.7, 0.7, 0.7, 0.5)
 _BODY, _OBSTACLE = (1.0, 0.55, 0.15, 1.0), (0.8, 0.8, 0.8, 0.25)
 _HIDDEN = 0.3  # The opacity of liquid behind an obstacle, which may be a glass.
 _LIGHT = np.array([0.3, -0.5, 0.8])
@@ -55,7 +57,8 @@ class Overlay:
     def _draw_dots(self, context: Context, dots: Dots, opacity: float) -> None:
         if not len(dots.position):
             return
-        view, metres = context.region_data, metres_per_unit(context)
+        view = context.region_data
+        metres = metres_per_unit(context)
         width = dots.width / metres
         middle = dots.position[:: len(dots.position) // 64 + 1].mean(axis=0) / metres
         depth = np.array(view.perspective_matrix)[3] @ np.append(middle, 1)

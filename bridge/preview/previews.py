@@ -22,7 +22,8 @@ from .following import Follower
 from .view import Placed, Sketch, View, coarsened, liquid_dots, spacing_for
 
 # At 2.5 times the spacing, a fortieth of the work remains. Starting a worker adds to that.
-_COARSER, _FEWEST, _MOST = 2.5, 3000, 20_000
+_COARSER = 2.5
+_FEWEST, _MOST = 3000, 20_000  # A preview's particles number between these.
 
 
 class Preview(View):
@@ -79,8 +80,10 @@ class Preview(View):
         self.run.stop()
 
     def _read(self, frame: int) -> Sketch:
-        scene, index = self.scene, frame - self.scene.settings.frame_start
-        points, moves = self._cache.particles(frame), self._cache.moves(frame)
+        scene = self.scene
+        index = frame - scene.settings.frame_start
+        points = self._cache.particles(frame)
+        moves = self._cache.moves(frame)
         speed = np.linalg.norm(points.velocity, axis=1)
         solids = [_placed(e, index) for e in scene.obstacles if on_frame(e.is_present, index)]
         solids += [Placed(each.mesh, moves[each.name], True) for each in scene.bodies]

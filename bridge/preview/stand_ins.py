@@ -34,9 +34,9 @@ def stand_ins(context: Context, outline: Scene) -> Shapes:
 
 
 def _guide(context: Context, obj: Object) -> GuideShape:
-    depsgraph, metres = context.evaluated_depsgraph_get(), metres_per_unit(context)
+    metres = metres_per_unit(context)
     own = obj.flotsam.guide
-    mesh = world_mesh(obj, depsgraph, metres, mends_faces=False)
+    mesh = world_mesh(obj, context.evaluated_depsgraph_get(), metres, mends_faces=False)
     size = np.ptp(mesh.vertices, axis=0) if len(mesh.vertices) else np.zeros(3)
     reach = own.reach * metres
     if own.kind == "AUTO" and obj.type == "CURVE":
@@ -69,15 +69,18 @@ def _obstacles(context: Context, outline: Scene) -> list[ObstacleShape]:
 
 
 def _copy_of(context: Context, obj: Object, tank: Tank, deforms: bool) -> _Copy:
-    depsgraph, metres = context.evaluated_depsgraph_get(), metres_per_unit(context)
+    depsgraph = context.evaluated_depsgraph_get()
+    metres = metres_per_unit(context)
     evaluated = obj.evaluated_get(depsgraph)
     matrix = np.diag([metres] * 3 + [1.0]) @ np.array(evaluated.matrix_world)
-    copy, shape = _copies.get(obj.session_uid), rough_shape(obj, evaluated, deforms)
+    copy = _copies.get(obj.session_uid)
+    shape = rough_shape(obj, evaluated, deforms)
     if not (copy and copy.coarse) or copy.shape != shape:
         copy = _Copy(shape, world_mesh(obj, depsgraph, metres, mends_faces=False), matrix)
     place = matrix.tobytes() + tank.pose.tobytes() + tank.size.tobytes()
     if copy.place != place:
-        mesh, coarse = copy.mesh, None
+        mesh = copy.mesh
+        coarse = None
         # Check names a mesh that is empty or has a vertex that is no number.
         if len(mesh.triangles) and np.isfinite(mesh.vertices.sum() + matrix.sum()):
             coarse = coarsened_for(tank, mesh.transformed(matrix @ np.linalg.pinv(copy.matrix)))

@@ -13,7 +13,7 @@ from ...solver.scene import Scene
 from ..data.objects import Context, Object
 
 _STILL, _FAST = np.array([(0.1, 0.42, 0.95), (0.92, 0.97, 1.0)])
-_TRIES, _FINER = 40, 0.9
+_TRIES, _FINER = 40, 0.9  # A refused spacing is made finer by this factor, up to so many times.
 
 
 class Dots(NamedTuple):

@@ -22,7 +22,8 @@ def show(context: Context, view: View) -> None:
     """Open a view, in place of any that is open."""
     global current, _scene
     close()
-    current, _scene = view, context.scene.session_uid
+    current = view
+    _scene = context.scene.session_uid
     if not bpy.app.background:
         _add_drawers(view)
         if not bpy.app.timers.is_registered(_tick):

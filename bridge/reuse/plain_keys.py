@@ -27,7 +27,8 @@ def set_keys(obj: objects.Object, frames: Sequence[int], poses: Sequence[Pose]) 
         animation.action = action = new_action(f"{obj.name}Action", obj, [])
         animation.action_slot = action.slots[0]
     elif animation.action.users > 1 or any(c.data_path in poses[0] for c in channels.fcurves):
-        earlier, slot = animation.action, animation.action_slot.identifier
+        earlier = animation.action
+        slot = animation.action_slot.identifier
         animation.action = earlier.copy()
         animation.action_slot = animation.action.slots[slot]
         earlier.use_fake_user = True
@@ -54,7 +55,8 @@ def keep_keys(context: objects.Context) -> list[Problem]:
 
     They are the selected bodies, or else the active one, or else all of the active domain's.
     """
-    active, domains = context.view_layer.objects.active, objects.with_role(context, "DOMAIN")
+    active = context.view_layer.objects.active
+    domains = objects.with_role(context, "DOMAIN")
     bakes = {paths.bake_name(each): each for each in reversed(domains)}
     own = originals.changed_by(paths.bake_name(active)) if active in domains else []
     groups = (context.selected_objects, [active] if active else [], own)
@@ -112,7 +114,8 @@ def _key(
     context: objects.Context, obj: objects.Object, frames: range, worlds: list[Floats]
 ) -> list[Problem]:
     (rig,) = capture_rigs(context, [obj], frames)
-    poses, last = list[Pose](), None
+    poses: list[Pose] = []
+    last = None
     units = np.array([rig.metres] * 3 + [1.0])
     for index, world in enumerate(worlds):
         move = world @ np.linalg.inv(rig.world) / units * units[:, None]

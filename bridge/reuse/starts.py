@@ -34,7 +34,8 @@ Values = dict[str, Any]  # A domain's settings, by name.
 def start_from_frame(context: Context, domain: Object, frame: int) -> None:
     """Store a baked frame as the domain's start. The bake plays on until the next one."""
     require_editable(domain, "Domain")
-    settings, folder = domain.flotsam.domain, paths.bake_folder(domain)
+    settings = domain.flotsam.domain
+    folder = paths.bake_folder(domain)
     if not folder:
         raise FlotsamError(f'Domain "{domain.name}" has no bake to start from; bake it first')
     first, last = settings.baked_frames
@@ -107,7 +108,9 @@ def _moved_between(context: Context, objects: list[Object], frames: tuple[int, i
 def _new_names(job: Scene, scene: Scene) -> dict[str, str]:
     """Map baked names to present ones. If one Liquid has gone and one come, it was renamed."""
     names = {old: new for new, old in baked_names(job, scene).items()}
-    old, new = {names.get(e.name, e.name) for e in job.liquids}, {e.name for e in scene.liquids}
-    gone, come = old - {e.name for e in scene.liquids if not e.is_in_start}, new - old
-    names |= dict(zip(gone, come, strict=True)) if len(gone) == len(come) == 1 else {}
+    old = {names.get(each.name, each.name) for each in job.liquids}
+    gone = old - {each.name for each in scene.liquids if not each.is_in_start}
+    come = {each.name for each in scene.liquids} - old
+    if len(gone) == len(come) == 1:
+        names[gone.pop()] = come.pop()
     return names | {job.tank.name: scene.tank.name}

@@ -61,7 +61,8 @@ def waves_of(context: Context, obj: Object, scale: float) -> Floats:
     """
     modifier = ocean_modifiers(obj)[0]
     metres = metres_per_unit(context)
-    count, side = modifier.resolution**2, modifier.size * modifier.spatial_size
+    count = modifier.resolution**2
+    side = modifier.size * modifier.spatial_size
     if count < 4 or not side:
         return np.empty((0, 5))
     highest = (count - 1) // 2
@@ -78,9 +79,11 @@ def waves_of(context: Context, obj: Object, scale: float) -> Floats:
     on_axis = np.flatnonzero(j == 0)
     for own, other in zip(on_axis[highest + 1 :], on_axis[highest - 1 :: -1], strict=True):
         fit = np.linalg.lstsq(np.hstack(turns[[own, other]]), terms[:, own], 1e-6)[0]
-        waves[own], waves[other], i[other] = fit[:2], fit[2:], i[own]
+        waves[own], waves[other] = fit[:2], fit[2:]
+        i[other] = i[own]
     kept = np.sort(np.argsort(-np.abs(waves.ravel()), kind="stable")[:_MOST_WAVES])
-    harmonics, waves = np.column_stack([i, j])[kept // 2], waves.flat[kept]
+    harmonics = np.column_stack([i, j])[kept // 2]
+    waves = waves.flat[kept]
     matrix = np.array(obj.matrix_world)
     vectors = 2 * np.pi * harmonics / side @ np.linalg.inv(matrix[:2, :2])
     phase = np.angle(waves) + np.pi * harmonics.sum(axis=1) - vectors @ matrix[:2, 3]
@@ -102,8 +105,10 @@ def _heights(
         copy = probe.modifiers.new("Ocean", "OCEAN")
         for name in SHAPING:
             setattr(copy, name, getattr(modifier, name))
-        copy.geometry_mode, copy.viewport_resolution = "DISPLACE", modifier.resolution
-        copy.wave_scale, copy.choppiness = scale, 0
+        copy.geometry_mode = "DISPLACE"
+        copy.viewport_resolution = modifier.resolution
+        copy.wave_scale = scale
+        copy.choppiness = 0
         found = []
         context.scene.collection.objects.link(probe)
         for copy.time in times:

@@ -32,7 +32,8 @@ _OCEAN = {
     "geometry_mode": "DISPLACE",
 }
 # The ocean's mesh has fine cells along the route, and then rings that grow out to the horizon.
-_CELL, _MOST_CELLS, _RINGS, _HORIZON = 0.25, 150_000, 70, 4000.0
+_CELL, _MOST_CELLS = 0.25, 150_000
+_RINGS, _HORIZON = 70, 4000.0
 # A hull is about so many spacings long and wide, and the patch is at least so many deep.
 _SPACINGS_LONG, _SPACINGS_WIDE, _SPACINGS_DEEP = 36, 9, 10
 
@@ -82,9 +83,13 @@ def sea_round(context: Context, hull: Object, collection: Any, frames: range) ->
     domain.rotation_euler.z = math.atan2(axes[1, 0], axes[0, 0])
     domain.flotsam.role = "DOMAIN"
     settings = domain.flotsam.domain
-    settings.frame_start, settings.frame_end, settings.spacing = frames[0], frames[-1], spacing
-    settings.use_open_sea, settings.ocean_object, settings.follow_object = True, ocean, hull
-    settings.use_whitewater, settings.look = True, "SEA"
+    settings.frame_start, settings.frame_end = frames[0], frames[-1]
+    settings.spacing = spacing
+    settings.use_open_sea = True
+    settings.ocean_object = ocean
+    settings.follow_object = hull
+    settings.use_whitewater = True
+    settings.look = "SEA"
     ocean.data.materials.append(stamped_material("SEA", float(np.cbrt(4 * half.prod() * depth))))
     hull.flotsam.body.use_steering |= bool(distance.any())
     return domain
@@ -157,7 +162,8 @@ def _add_ocean(
     mesh.from_pydata(*_graded_grid((low + high) / 2, np.ceil((high - low) / 2 / cell), cell))
     mesh.shade_smooth()
     ocean: Object = bpy.data.objects.new(mesh.name, mesh)
-    ocean.location, ocean.scale = (*middle[:2], 0), (scale,) * 3
+    ocean.location = (*middle[:2], 0)
+    ocean.scale = (scale,) * 3
     collection.objects.link(ocean)
     modifier = ocean.modifiers.new("Ocean", "OCEAN")
     for name, value in _OCEAN.items():

@@ -58,7 +58,8 @@ def oceans_paused(domain: Object) -> Iterator[None]:
 
     Meanwhile it has its own Time, and not the one that a bake gave it.
     """
-    paused, drivers = [], []
+    paused = []
+    drivers = []
     if ocean := ocean_object(domain):
         users: Any = bpy.data.user_map(subset=[ocean])[ocean]
         objects: list[Object] = [each for each in users if isinstance(each, bpy.types.Object)]

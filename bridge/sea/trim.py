@@ -10,7 +10,8 @@ from ...solver.geometry.bvh import Interior, build_bvh
 from ...solver.geometry.mesh import Mesh, area_vectors
 from ...solver.geometry.topology import wound_alike
 
-_COLUMNS, _LAYERS = 500, 32  # There are so many in a quarter of the plan, and of each kind.
+_COLUMNS = 500  # So many stand in each quarter of the hull's plan.
+_LAYERS = 32  # So many are evenly high, and up to as many more are cut by its flat faces.
 _R2_SEQUENCE = 1.324717957244746 ** -np.arange(1.0, 3.0)  # Roberts' evenly spread sequence.
 _SEAM = 1e-5  # Vertices that are closer than this share of its size count as one.
 _APPENDAGE = 0.12  # A low part with less than this of the largest section is a fin or a rudder.
@@ -35,7 +36,8 @@ class _Sections:
     """Level slices of what a mesh encloses, and of what it holds dry as an open boat does."""
 
     def __init__(self, mesh: Mesh) -> None:
-        self._interior, self._bvh = Interior(mesh), build_bvh(mesh)
+        self._interior = Interior(mesh)
+        self._bvh = build_bvh(mesh)
         size = np.ptp(mesh.bounds, axis=0)
         # The columns are mirrored, so that a symmetric hull gets its ballast in the middle.
         quarter = np.outer(np.arange(0.5, _COLUMNS), _R2_SEQUENCE) % 1 * size[:2] / 2
@@ -46,7 +48,8 @@ class _Sections:
     def between(self, levels: Floats) -> tuple[Floats, Flags]:
         """Return the columns' middles (l, c, 3) between heights, and which displace water."""
         points = np.empty((len(levels) - 1, len(self.columns), 3))
-        points[..., :2], points[..., 2] = self.columns, (levels[1:] + levels[:-1])[:, None] / 2
+        points[..., :2] = self.columns
+        points[..., 2] = (levels[1:] + levels[:-1])[:, None] / 2
         flat = points.reshape(-1, 3)
         is_dry = self._interior.contains(flat)
         is_dry[~is_dry] = are_held(self._bvh, flat[~is_dry])
@@ -85,7 +88,8 @@ def trim_of(mesh: Mesh) -> Trim | None:
 
 def _levels(mesh: Mesh, top: float) -> Floats:
     """Return even heights up to `top`, and those of flat faces so that no thin raft is missed."""
-    heights, areas = mesh.corners[..., 2].mean(axis=1), np.abs(area_vectors(mesh.corners)[:, 2])
+    heights = mesh.corners[..., 2].mean(axis=1)
+    areas = np.abs(area_vectors(mesh.corners)[:, 2])
     flat = levels_of(heights, areas, _LAYERS)
     found = np.sort(np.append(np.linspace(mesh.bounds[0, 2], top, _LAYERS + 1), flat[flat < top]))
     return np.asarray(found[np.diff(found, append=np.inf) > _SEAM])

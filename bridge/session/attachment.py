@@ -100,7 +100,8 @@ def damage(domain: Object, by_length: bool = False) -> str:
         return ""
     first, last = domain.flotsam.domain.baked_frames
     try:
-        cache, layers = Cache(folder.parent, folder.name), playback.played_layers(domain)
+        cache = Cache(folder.parent, folder.name)
+        layers = playback.played_layers(domain)
         if not os.path.isdir(folder):
             cure = "load it" if read_index(folder.parent) else "find its folder, or bake again"
             return f'The bake is gone from "{folder.parent}", or was replaced; {cure}'
@@ -145,7 +146,8 @@ def lost_by_free(domain: Object) -> Loss:
 
 
 def _bakes_to_free(domain: Object) -> list[Path]:
-    cache_dir, played = paths.resolved(paths.named_cache_dir(domain)), paths.bake_folder(domain)
+    cache_dir = paths.resolved(paths.named_cache_dir(domain))
+    played = paths.bake_folder(domain)
     found = [each for each in kept_in(cache_dir) if not paths.other_domains(each, domain)]
     if played and played.parent != cache_dir:  # The folder may have been picked to be loaded next.
         found = [each for each in found if each.name in paths.claimed(domain)]

@@ -78,23 +78,24 @@ class Bake:
                 self._keep_or_delete()
 
     def _show(self) -> None:
-        domain, run = by_uid(self._domain), self.run
-        if domain and run.frames and waiting_in(run.folder.parent) != run.folder:
-            self._showing.show(bpy.context, domain, run.frames[-1])
-            self.shown = run.frames
+        domain = by_uid(self._domain)
+        if domain and self.run.frames and waiting_in(self.run.folder.parent) != self.run.folder:
+            self._showing.show(bpy.context, domain, self.run.frames[-1])
+            self.shown = self.run.frames
 
     def _keep_or_delete(self) -> None:
         """Delete a new bake that has nothing to show, unless there is reason to resume it."""
-        job, domain = self._job, by_uid(self._domain)
+        job = self._job
         with suppress(OSError, FlotsamError):
             has_frames = frames_reached(Cache(job.folder.parent, job.folder.name), job.scene)
             if not job.is_new or (has_frames and waiting_in(job.folder.parent) != job.folder):
                 return
             if not (self.run.has_crashed or (job.folder / PRE_ROLL).exists()):
                 delete_bake(job.folder)
-            elif domain:
+            elif domain := by_uid(self._domain):
                 settings = domain.flotsam.domain
-                settings.cache_dir, settings.exported = job.cache_dir, job.folder.name
+                settings.cache_dir = job.cache_dir
+                settings.exported = job.folder.name
 
 
 def refuse_if_running(domain: Object) -> None:
@@ -114,7 +115,8 @@ def stop_all(show: bool = True) -> None:
 
 def _tidy(job: jobs.Job, domain_uid: int) -> None:
     """Undo a remesh that was cut short, and delete the layers and bakes that were replaced."""
-    folder, cache = job.folder, Cache(job.folder.parent, job.folder.name)
+    folder = job.folder
+    cache = Cache(folder.parent, folder.name)
     with suppress(OSError, FlotsamError):
         if job.fallback:
             whole = cache.whole_frames(job.frames, *cache.layers.values(), by_length=True)

@@ -85,10 +85,10 @@ def recent_other_bake(domain: Object) -> str:
 
 
 def recent_staleness(context: Context, domain: Object) -> str:
-    key, state = (staleness, domain.session_uid), domain.flotsam.domain.stamps
+    key = staleness, domain.session_uid
     if key in _looked and context.screen and context.screen.is_animation_playing:
         return _looked[key][2]
-    return _recent(key, state, 5, lambda: staleness(context, domain))
+    return _recent(key, domain.flotsam.domain.stamps, 5, lambda: staleness(context, domain))
 
 
 def _recent(key: object, state: object, patience: int, look: Callable[[], str]) -> str:
@@ -116,6 +116,7 @@ def _plays_layers_as_set(context: Context, domain: Object) -> bool:
 def _unlike_job(domain: Object, scene: Scene) -> list[str]:
     with suppress(FlotsamError):  # `damage` says if the bake is gone.
         if folder := paths.bake_folder(domain):
-            baked, last = load_job(folder), domain.flotsam.domain.baked_frames[1]
+            baked = load_job(folder)
+            last = domain.flotsam.domain.baked_frames[1]
             return changes(baked, scene, last + 1 - baked.settings.frame_start)
     return []

@@ -27,7 +27,8 @@ def mark_copies(domains: list[Object]) -> None:
 def mark_copies_by_name(domains: list[Object]) -> None:
     """Mark them by the bake's notes, in a file that was saved in format 1 or with no add-on."""
     for domain in domains:
-        twins, folder = _twins(domain), paths.bake_folder(domain)
+        twins = _twins(domain)
+        folder = paths.bake_folder(domain)
         if folder and sum(not each.flotsam.domain.is_copy for each in twins) > 1:
             noted = paths.noted_domain(folder)
             domain.flotsam.domain.is_copy = noted in {each.name for each in twins} - {domain.name}

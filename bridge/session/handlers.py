@@ -54,7 +54,8 @@ def before_saving(*_: Any) -> None:
         prepare_override(obj)
     # Saved elsewhere, the file finds its bake by its full path, so that must be today's.
     for domain in _domains():
-        folder, settings = paths.bake_folder(domain), domain.flotsam.domain
+        folder = paths.bake_folder(domain)
+        settings = domain.flotsam.domain
         if folder and os.path.isdir(folder) and paths.as_stored(folder) != settings.bake_folder:
             settings.bake_folder = paths.as_stored(folder)
             playback.show_options(domain)

@@ -89,7 +89,8 @@ def _loss_by_replacing(domain: Object, place: Path) -> Loss:
 
 def resumed(context: Context, domain: Object, held: ExitStack) -> Job:
     """Plan to go on with the newest of the domain's bakes that the scene still gives."""
-    cache_dir, played = paths.named_cache_dir(domain), paths.bake_folder(domain)
+    cache_dir = paths.named_cache_dir(domain)
+    played = paths.bake_folder(domain)
     place = played.parent if played else paths.resolved(cache_dir)
     folders = [*reversed(bakes.bakes_in(place)), *own_bakes(domain)] or [bakes.latest_bake(place)]
     held.enter_context(writing_to(place))
@@ -122,9 +123,9 @@ def remeshed(context: Context, domain: Object, held: ExitStack) -> Job:
         raise FlotsamError(f'Domain "{domain.name}" has no bake to remesh; bake it first')
     settings = read_settings(DomainSettings, domain.flotsam.domain, metres_per_unit(context))
     held.enter_context(writing_to(folder.parent))
-    baked, last = load_job(folder), domain.flotsam.domain.baked_frames[1]
+    baked = load_job(folder)
     bakes.rewrite_job(folder, scene := restyled(baked, settings, _amounts(context, domain, baked)))
-    frames = range(baked.settings.frame_start, last + 1)
+    frames = range(baked.settings.frame_start, domain.flotsam.domain.baked_frames[1] + 1)
     return Job(paths.named_cache_dir(domain), folder, scene, frames, None, fallback=baked)
 
 
@@ -157,5 +158,6 @@ def export(
         origin = bake_to_inherit_from(domain, snapshot.scene)
         folder = bakes.submit(place, snapshot.scene, origin, own)
         paths.note_use(folder, domain)
-    domain.flotsam.domain.cache_dir, domain.flotsam.domain.exported = cache_dir, folder.name
+    domain.flotsam.domain.cache_dir = cache_dir
+    domain.flotsam.domain.exported = folder.name
     return place, snapshot.warnings

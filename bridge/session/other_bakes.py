@@ -26,7 +26,8 @@ def earlier_bake(domain: Object) -> Path | None:
     """Find the bake that it remembers, unless that is gone or is another domain's by now."""
     if not (stored := domain.flotsam.domain.earlier_bake):
         return None
-    folder, played = Path(json.loads(stored)["folder"]), paths.bake_folder(domain)
+    folder = Path(json.loads(stored)["folder"])
+    played = paths.bake_folder(domain)
     moved = [played.parent / folder.name] if played else []  # The project may have been moved.
     found = next(filter(os.path.isdir, [*moved, folder]), None)
     return found if found and not paths.other_domains(found, domain) else None
@@ -43,7 +44,8 @@ def remember_played(domain: Object, successor: Path) -> None:
 @contextmanager
 def going_back(domain: Object, restored: Path) -> Iterator[None]:
     """Remember the present bake, and give the restored one its fingerprints if they are known."""
-    settings, present = domain.flotsam.domain, _record(domain)
+    settings = domain.flotsam.domain
+    present = _record(domain)
     stamps = json.loads(settings.earlier_bake)["stamps"] if earlier_bake(domain) == restored else ""
     yield
     settings.earlier_bake = present
@@ -80,7 +82,8 @@ def bake_to_inherit_from(domain: Object, scene: Scene) -> Path | None:
 
     That is the bake which the start was taken from, or one that has taken those frames over.
     """
-    record, first = record_of(domain), scene.settings.frame_start
+    record = record_of(domain)
+    first = scene.settings.frame_start
     if not scene.start or record["frame"] != first:
         return None
     for bake in own_bakes(domain):

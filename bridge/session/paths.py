@@ -138,7 +138,8 @@ def other_domains(bake: Path, domain: Object) -> list[str]:
     """
     if bake.name in claimed(domain):
         return []
-    others, noted = [obj for obj in all_objects() if obj != domain], noted_domain(bake)
+    others = [obj for obj in all_objects() if obj != domain]
+    noted = noted_domain(bake)
     unsaved = [obj for obj in others if obj.name == noted and obj.flotsam.role == "DOMAIN"]
     return [obj.name for obj in others if bake.name in claimed(obj) or obj in unsaved]
 

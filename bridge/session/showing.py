@@ -53,14 +53,14 @@ class Showing:
 
     def show(self, context: Context, domain: Object, last: int) -> None:
         """Show all the frames up to `last`, with the inherited ones."""
-        settings, frames = domain.flotsam.domain, range(self._first, last + 1)
+        settings = domain.flotsam.domain
         if last < settings.baked_frames[1] and self._replaces_layers(domain):
             return  # The earlier layers play until the new ones are whole.
         # The domain is asked each time, because an undo can take back what was shown.
-        new = range(settings.baked_frames[1] + 1, frames.stop)
+        new = range(settings.baked_frames[1] + 1, last + 1)
         if not self._is_attached or paths.bake_name(domain) != self.folder.name:
             self._attach(context, domain)
-            new = frames
+            new = range(self._first, last + 1)
         if new:
             if self._keys:
                 self._keys.add(new)
@@ -74,7 +74,8 @@ class Showing:
         return not self.snapshot or (bool(others) and paths.bake_name(domain) == self.folder.name)
 
     def _attach(self, context: Context, domain: Object) -> None:
-        settings, scene, name = domain.flotsam.domain, self.scene, self.folder.name
+        settings = domain.flotsam.domain
+        scene = self.scene
         layers = self._cache.layers
         waiting = waiting_in(self.folder.parent)
         remember_played(domain, self.folder)
@@ -83,9 +84,10 @@ class Showing:
             stale = changed_since_bake(context, domain, old=taken)
             self._take_over(context, domain, snapshot)
             Record(fingerprints_of(context, domain, BAKE), snapshot.outside, stale).store(domain)
-        settings.cache_dir, settings.bake_folder = self.cache_dir, paths.as_stored(self.folder)
+        settings.cache_dir = self.cache_dir
+        settings.bake_folder = paths.as_stored(self.folder)
         bake = PlayedBake(
-            (os.path.join(self.cache_dir, name), settings.bake_folder),
+            (os.path.join(self.cache_dir, self.folder.name), settings.bake_folder),
             layers,
             self._first,
             1 / metres_per_unit(context),

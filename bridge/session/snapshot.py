@@ -55,8 +55,8 @@ def take_snapshot(
     bullets = [obj.rigid_body for obj in with_role(context, "BODY") if obj.rigid_body]
     changed = {*objects, *originals.changed_by(paths.bake_name(domain))}  # Some may have no role.
     warnings: list[Problem] = []
-    render, settings = context.scene.render, domain.flotsam.domain
-    frames = range(settings.frame_start, settings.frame_end + 1)
+    render = context.scene.render
+    frames = range(domain.flotsam.domain.frame_start, domain.flotsam.domain.frame_end + 1)
     guides = with_role(context, "GUIDE")
     watched = list(dict.fromkeys(objects + rigging(context) + guides))
     layer = context.view_layer.objects

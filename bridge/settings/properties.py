@@ -104,7 +104,9 @@ def _look(tooltip: str, update: Any) -> Any:
 
 
 def _own_liquid_picked(owner: Any, name: str) -> None:
-    owner.use_own_liquid, owner.look, owner.color = True, name, LOOKS[name].beside_others
+    owner.use_own_liquid = True
+    owner.look = name
+    owner.color = LOOKS[name].beside_others
 
 
 def _preview_dir(owner: Any) -> str:

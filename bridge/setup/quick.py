@@ -59,7 +59,8 @@ def quick_liquid(context: Context) -> Object:
         low = np.minimum(low, meshes[body].bounds[0])
         high = np.maximum(high, meshes[body].bounds[1])
     for obj in liquids:
-        obj.flotsam.role, obj.display_type = "LIQUID", "WIRE"
+        obj.flotsam.role = "LIQUID"
+        obj.display_type = "WIRE"
     domain = add_mesh(context.collection, "Liquid Domain", *box_quads(low, high))
     domain.flotsam.role = "DOMAIN"
     settings = domain.flotsam.domain

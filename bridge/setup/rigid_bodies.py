@@ -45,7 +45,8 @@ def add_joint(context: Context, body: Object, other: Object | None, kind: str) -
     with context.temp_override(object=holder, active_object=holder):
         bpy.ops.rigidbody.constraint_add()
     constraint = holder.rigid_body_constraint
-    constraint.type, constraint.object1, constraint.object2 = kind, body, other
+    constraint.type = kind
+    constraint.object1, constraint.object2 = body, other
     return holder
 
 
@@ -63,7 +64,9 @@ def _add_rope(context: Context, body: Object, other: Object | None, kind: str) -
     end.empty_display_size = max(body.dimensions) / 4
     settings = rope.flotsam.rope
     settings.length = (rope.location - end.location).length or max(body.dimensions)
-    rope.flotsam.role, settings.kind, settings.end = "ROPE", kind, end
+    rope.flotsam.role = "ROPE"
+    settings.kind = kind
+    settings.end = end
     make_active(context, rope)
     return rope
 

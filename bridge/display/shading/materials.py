@@ -67,11 +67,13 @@ def material_for(name: str, depth: float, is_colored: bool = False) -> Any:
     elif name == "whitewater":
         _build_whitewater(graph, shader)
     elif name == "SEA" and not is_colored:
-        material.diffuse_color, material.roughness = (0.02, 0.1, 0.16, 1), 0.15
+        material.diffuse_color = (0.02, 0.1, 0.16, 1)
+        material.roughness = 0.15
         build_sea(graph, shader, (*LOOKS[name].color, 1), LOOKS[name].ior, depth)
     else:
         look = LOOKS[name]
-        material.diffuse_color, material.roughness = (*look.color, 1), 0.15
+        material.diffuse_color = (*look.color, 1)
+        material.roughness = 0.15
         if is_colored:
             _build_colored(material, graph, shader, look)
         else:
