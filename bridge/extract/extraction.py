@@ -10,7 +10,7 @@ from ...solver.errors import FlotsamError, Problem, refuse
 from ...solver.geometry.mesh import Mesh
 from ...solver.model.checks import find_problems
 from ...solver.scene import Scene
-from ..data.objects import Context, Object, metres_per_unit, with_role
+from ..data.objects import Context, Object, is_source, metres_per_unit, with_role
 from ..data.recording import Recorder, if_keyed
 from ..keys.reach import can_travel
 from ..sea.reading import sea_cautions, tank_at_followed, watch_sea
@@ -118,7 +118,7 @@ def extract(
             gravities=if_keyed(gravities),
             time_scales=if_keyed(scales),
             viscosities=if_keyed(viscosities),
-            color=color_beside(context, domain, meshes),
+            color=color_beside(context, domain, filter(is_source, meshes)),
         )
     except FlotsamError as error:
         named = {problem.subject for problem in problems if problem.is_fatal}

@@ -14,15 +14,7 @@ from ...solver.scene import Tank
 from ...solver.settings import WATER_COLOR, Triple
 from ..data.meshes import world_mesh
 from ..data.motion import pose_in_metres
-from ..data.objects import (
-    Context,
-    Object,
-    is_source,
-    lineage,
-    metres_per_unit,
-    role_settings,
-    with_role,
-)
+from ..data.objects import Context, Object, lineage, metres_per_unit, role_settings, with_role
 from ..display.shading.materials import LOOKS
 from ..keys.reach import may_reach, may_reach_box
 from ..settings.declared import as_typed
@@ -115,8 +107,8 @@ def has_fill_level(context: Context, domain: Object) -> bool:
     return bool(filled or domain.flotsam.domain.fill_level)
 
 
-def color_beside(context: Context, domain: Object, others: Iterable[Object]) -> Triple:
+def color_beside(context: Context, domain: Object, sources: Iterable[Object]) -> Triple:
     """Return the colour of the domain's liquid. Its Material counts only beside an Own Liquid."""
-    kinds = {is_own_liquid(obj) for obj in others if is_source(obj)}
+    kinds = {is_own_liquid(obj) for obj in sources}
     kinds |= {False} if has_fill_level(context, domain) else set()
     return LOOKS[domain.flotsam.domain.look].beside_others if len(kinds) > 1 else WATER_COLOR
