@@ -68,7 +68,7 @@ def _is_still(part: Any) -> bool:
 
 
 def _count_held(tank: Tank, start: Start, move: Floats) -> int:
-    """Count a sample of the particles in the tank. None count if they have travelled off."""
+    """Count a sample of the particles in the tank, or none if they are of a travelling patch."""
     if start.patch or not tank.is_usable:
         return 0
     probes = start.position[:: len(start.position) // _PROBES + 1]

@@ -40,7 +40,7 @@ def pose_in_metres(obj: Object, metres: float) -> Floats:
 
 
 class Riding:
-    """This takes the animation of the body that carries an object out of the object's poses."""
+    """This gives an object's poses as if the body that carries it had stayed where it began."""
 
     def __init__(self, carrier: Object | None, metres: float) -> None:
         self._carrier = carrier

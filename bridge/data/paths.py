@@ -28,8 +28,8 @@ class Path:
 
     def __init__(self, obj: Object, mesh: Mesh, count: int, riding: Riding) -> None:
         self.obj = obj
-        self.count = count  # of the frames to follow it for
-        self.deforms_on: int | None = None  # the first such frame
+        self.count = count  # how many frames it is followed for
+        self.deforms_on: int | None = None  # the first frame on which its shape has changed
         self.between: dict[float, Floats] = {}  # its poses or shapes at times between the frames
         self._mesh = mesh
         self._riding = riding
@@ -38,7 +38,7 @@ class Path:
         self._matrices: list[Floats] = []
         self._poses: list[Floats] = []
         self._shapes: list[Floats] = []
-        self._meshes: list[Floats] = []  # their corners
+        self._meshes: list[Floats] = []  # its triangles' corners, once the vertex count has changed
 
     @property
     def poses(self) -> Floats:

@@ -46,7 +46,7 @@ def _counted(context: Context, frames: range) -> Iterator[int]:
 
 
 class Recorder:
-    """Say what to follow and what to watch, and then `play`."""
+    """This plays the frames once, for all that it was asked to `follow` or to `watch`."""
 
     def __init__(self, context: Context, frames: range) -> None:
         self._context = context
@@ -85,7 +85,7 @@ class Recorder:
         return faults
 
     def refine(self, tolerance: float) -> None:
-        """After `play`: sample between the frames, wherever a path strays by this many metres."""
+        """Sample between the played frames, wherever a path strays by this many metres."""
         paths = [e for e in self._paths if len(e.values) > 1 and self._replays(e, tolerance)]
         context = self._context
         middle = self.frames[(len(self.frames) - 1) // 2]

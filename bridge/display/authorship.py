@@ -92,7 +92,7 @@ def stamped_material(look: str, depth: float, is_colored: bool = False) -> Any:
 
 
 def is_artists_material(material: Any, depth: float) -> bool:
-    """A material is also the artist's if they renamed it, or took it from a bake of other depth."""
+    """Tell whether the artist has edited or renamed it, or taken it from a bake of other depth."""
     if not (look := _look_of(material)):
         return True
     if isinstance(material[_STAMP], str):
@@ -182,7 +182,7 @@ def _digest_of(purpose: str, contents: dict[str, Any], skipped: Collection[str] 
 
 
 def _output_of(link: Any) -> str:
-    """Blender 4.5 numbers a node's outputs by their type, such as "Value_001", and 5.2 does not."""
+    """Name a link's output without the number, as in "Value_001", that only Blender 4.5 adds."""
     return link.from_socket.identifier.partition("_0")[0]
 
 

@@ -48,7 +48,7 @@ def _defaults(kind: Any) -> dict[str, Any]:
 
 
 class BlockReader:
-    """Reads one data-block. `describe` gives the values for each other one that it refers to."""
+    """This reads one data-block. `describe` gives the values of those that it refers to."""
 
     def __init__(self, block: Any, concern: Concern, describe: Callable[[Any], Any]) -> None:
         self._block = block

@@ -20,7 +20,7 @@ _POINTERS = ("object", "target", "origin", "texture_coords_object")  # A modifie
 
 
 def present_object(obj: Object, concern: Concern) -> list[Any]:
-    """Return all that a view reads of it. Of what a drag or a bake moves, only the scale counts."""
+    """Return all that a view reads of an object, but not a place that a drag or a bake gives it."""
     role = obj.flotsam.role
     # The world matrix stands still while the object is disabled, and the other one does not.
     place: Any = [obj.matrix_world.copy(), obj.matrix_basis.copy()]
@@ -64,7 +64,7 @@ def is_animated(obj: Object) -> bool:
 
 
 def is_likely_to_deform(obj: Object) -> bool:
-    """Guess from its animation and its modifiers, since only playing the frames would tell."""
+    """Guess from its keys and modifiers whether it deforms, as only playing would tell."""
     blocks = (obj.data, getattr(obj.data, "shape_keys", None))
     return bool(
         curves_under(obj, ("modifiers", "scale", "delta_scale"))

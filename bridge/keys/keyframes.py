@@ -23,6 +23,8 @@ def take_over(obj: Object, rig: Rig, bake: str, frames: range, was_keyed_over: b
 
 @dataclass(eq=False)
 class BodyKeys:
+    """This keys a bake's bodies, and keeps their poses in case an undo takes the keys back."""
+
     bake: str
     moves: BodyMoves
     rigs: list[Rig]  # one for each body that the bake moves

@@ -44,7 +44,7 @@ class Rig:
     def poses(
         self, index: int, moves: dict[str, Floats], before: tuple[Pose, Pose] | None
     ) -> tuple[Pose, Pose]:
-        """Return the body's and the target's pose, turning least from `before`, at an index."""
+        """Return the body's and its target's poses on a frame, with rotations nearest `before`."""
         units = np.array([self.metres] * 3 + [1.0])
         world = moves[self.name] * units / units[:, None] @ self.world
         space = on_frame(self.parents, index)

@@ -69,7 +69,7 @@ def _add_ons() -> Any:
 
 
 def _is_allowed() -> bool:
-    """An add-on that was enabled for one run alone has no stored preferences."""
+    """Read the preference. An add-on that is enabled for one run has none, and may compile."""
     listed = _add_ons().get(paths.ADD_ON)
     return bool(not listed or listed.preferences.use_background_compiling)
 

@@ -167,7 +167,7 @@ class Live(_Linked):
 
 
 class Recording:
-    """Turns drags during Live into keys. It knows objects by `session_uid`, to outlast an undo."""
+    """This turns drags during Live into keys. It holds each `session_uid`, to outlast an undo."""
 
     def __init__(self, first_frame: int) -> None:
         self._first = self._frame = first_frame

@@ -26,7 +26,7 @@ _FAR_CORNERS = [(-1, -1, 1), (3, -1, 1), (-1, 3, 1)]
 
 
 class Overlay:
-    """Draws sketches. What it sends to the graphics card stays there while a sketch has it."""
+    """This draws sketches. Dots and meshes stay on the card for as long as they are drawn."""
 
     def __init__(self) -> None:
         self._batches: dict[tuple[int, float], tuple[object, Any]] = {}

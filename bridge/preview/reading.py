@@ -31,7 +31,7 @@ def present_scene(context: Context, domain: Object) -> Scene:
 
 
 class LiveEdits:
-    """Reads all that Live follows, as `solver.live` takes it. Drags count from its making."""
+    """This reads what Live follows, for `solver.live`. A move is measured from Live's start."""
 
     def __init__(self, context: Context) -> None:
         self._metres = metres_per_unit(context)

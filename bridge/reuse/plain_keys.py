@@ -90,7 +90,7 @@ def keep_keys(context: objects.Context) -> list[Problem]:
 
 
 def _let_go(obj: objects.Object) -> list[Problem]:
-    """Silence what else moves it, since the keys have all of that in them."""
+    """Make a body an obstacle, and turn off all else that moves it, as its keys include that."""
     for name in SolidSettings.declarations():
         setattr(obj.flotsam.obstacle, name, getattr(obj.flotsam.body, name))
     obj.flotsam.role = "OBSTACLE"

@@ -93,7 +93,7 @@ def _to_put_back(domain: Object) -> Values:
 
 
 def _moved_between(context: Context, objects: list[Object], frames: tuple[int, int]) -> set[str]:
-    """Name the domains and Liquids that move between two frames. A job has only one place."""
+    """Name the domains and Liquids that move between two frames, which a job does not record."""
     unsure = [obj for obj in objects if obj.flotsam.role in ("DOMAIN", "LIQUID") and may_move(obj)]
     if not unsure:
         return set()

@@ -73,7 +73,7 @@ def ocean_with_hole(bake: PlayedBake, sea: Sea, material: Any, graph: Graph) -> 
 
 
 def _patch_on_ocean(graph: Graph, bake: PlayedBake, sea: Sea, mesh: Socket) -> Socket:
-    """Put what the liquid adds to the waves that it was given on top of the ocean itself."""
+    """Lay the patch on the ocean, raised by its own height above the waves that it was given."""
     spacing = bake.spacing * bake.units_per_metre
     mesh = alone = _with_drift(graph, sea, mesh)
     piece, sample = _piece(graph, sea)

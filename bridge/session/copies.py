@@ -25,7 +25,7 @@ def mark_copies(domains: list[Object]) -> None:
 
 
 def mark_copies_by_name(domains: list[Object]) -> None:
-    """Mark them by the bake's notes, in a file that was saved in format 1 or with no add-on."""
+    """Mark the copies by the bake's notes, in a file saved in format 1 or with no add-on."""
     for domain in domains:
         twins = _twins(domain)
         folder = paths.bake_folder(domain)

@@ -130,7 +130,7 @@ def remeshed(context: Context, domain: Object, held: ExitStack) -> Job:
 
 
 def _amounts(context: Context, domain: Object, baked: Scene) -> dict[str, float]:
-    """Read the whitewater amounts by the parts' baked names. A renamed part takes a snapshot."""
+    """Read the whitewater amounts by the parts' baked names, playing the scene if names differ."""
     now, earlier = whitewater_amounts(context), part_amounts(baked)
     if all((now | earlier)[name] == 1 for name in now.keys() ^ earlier.keys()):
         return now

@@ -46,7 +46,7 @@ _TEXT = props.StringProperty
 
 
 def _role_changed(owner: Any, context: bpy.types.Context) -> None:
-    """A tank is drawn as wires, to show what it holds, and starts with the scene's frames."""
+    """Suit an object to its role. A tank gets the scene's frames, and wires to show its inside."""
     obj = owner.id_data
     if owner.role == "DOMAIN":
         obj.display_type = "WIRE"
