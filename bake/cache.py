@@ -15,7 +15,8 @@ from .formats.ply import is_whole
 from .formats.records import Record, read_record
 
 FORMAT = 3
-INDEX, LAYERS = "flotsam.json", "layers.json"
+INDEX = "flotsam.json"
+LAYERS = "layers.json"
 BAKE_NAME = re.compile(r"bake-[0-9a-f]{12}")
 LAYER_NAME = re.compile(f"({'|'.join(each.name for each in DERIVED)})-[0-9a-f]{{8}}")
 _RECORD_NAME = re.compile(r"(-?[0-9]+)\.json")

@@ -33,5 +33,6 @@ class Scales:
     @classmethod
     def of(cls, units: Units) -> "Scales":
         """Among several liquids, the first sets the scales."""
-        materials, g = units.materials, units.gravity.g * units.spacing or 9.81
+        materials = units.materials
+        g = units.gravity.g * units.spacing or 9.81
         return cls(materials.first_fluid, materials.first_viscosity, g, units.spacing)

@@ -25,8 +25,12 @@ _KEPT = 40  # So many bakes are remembered.
 _SHORTEST = 5.0  # A bake of fewer seconds says little about the machine.
 # Seconds on two cores of a 2.1 GHz Xeon, fitted to the gallery.
 _A_PARTICLE_STEP = {"DFSPH": 0.55e-6, "PBF": 0.55e-6, "WCSPH": 0.16e-6}
-_A_STEP, _A_BODY_STEP, _A_START = 2.6e-3, 1.2e-3, 3.0
-_A_PARTICLE_FRAME, _A_SQUARE_SPACING, _WITH_TENSION = 0.5e-6, 29e-6, 1.7
+_A_STEP = 2.6e-3
+_A_BODY_STEP = 1.2e-3
+_A_START = 3.0
+_A_PARTICLE_FRAME = 0.5e-6
+_A_SQUARE_SPACING = 29e-6
+_WITH_TENSION = 1.7
 _CALMING = 12.0  # A splash has half its speed after a wave has crossed the tank so many times.
 
 
@@ -37,7 +41,8 @@ class Work(NamedTuple):
 
 def work_of(scene: Scene, with_pre_roll: bool = True, survey: Survey | None = None) -> Work:
     """Estimate a bake's work from its liquids and bodies, as they are on the first frame."""
-    settings, units = scene.settings, Units(scene)
+    settings = scene.settings
+    units = Units(scene)
     rolled = scene.pre_roll_frames * with_pre_roll
     shown = scene.intervals[: len(settings.frames) - 1]
     intervals = np.append(np.full(rolled, scene.pre_roll_interval), shown)
@@ -93,11 +98,14 @@ def _particles(scene: Scene, volume: float, times: Floats) -> Floats:
 
 def _rates(scene: Scene, units: Units, times: Floats, count: Floats) -> Floats:
     """Return the steps a second, by the CFL conditions at the speeds that falling gives."""
-    settings, spacing, size = scene.settings, scene.spacing, scene.tank.size
+    settings = scene.settings
+    spacing = scene.spacing
+    size = scene.tank.size
     if settings.method == "WCSPH":
         return np.full(len(times), units.sound_speed / settings.courant)
     depth = (count * spacing**3 / size[:2].prod()).clip(2 * spacing)
-    g, floor = units.gravity.g * spacing, scene.tank.pose[2, 3] - size[2] / 2
+    g = units.gravity.g * spacing
+    floor = scene.tank.pose[2, 3] - size[2] / 2
 
     def landing(mesh: Mesh, side: int, speed: float) -> Floats:
         height = min(mesh.bounds[side, 2] - floor, size[2])

@@ -131,7 +131,8 @@ def _bake(options: argparse.Namespace) -> None:
 
 
 def _info(options: argparse.Namespace) -> None:
-    newest, cache = latest_bake(options.path), Cache(options.path)
+    newest = latest_bake(options.path)
+    cache = Cache(options.path)
     scene = load_job(cache.folder)
     wanted = scene.settings.frames
     wanted = range(inherited_frames(cache.folder, wanted.start).start, wanted.stop)

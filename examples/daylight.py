@@ -14,7 +14,8 @@ from .stage import Stage
 
 _BOUNCES = 16  # With fewer, overlapping sheets turn black.
 _MOST_HITS = 20
-_TOWARDS_CAMERA, _LENS = np.array([0.55, -0.72, 0.42]), 40.0
+_TOWARDS_CAMERA = np.array([0.55, -0.72, 0.42])
+_LENS = 40.0
 
 
 def has_sun(context: Context) -> bool:
@@ -23,7 +24,8 @@ def has_sun(context: Context) -> bool:
 
 
 def use_cycles(scene: Any) -> None:
-    scene.render.engine, scene.render.use_motion_blur = "CYCLES", True
+    scene.render.engine = "CYCLES"
+    scene.render.use_motion_blur = True
     for name in ("max_bounces", "transmission_bounces", "transparent_max_bounces"):
         setattr(scene.cycles, name, max(getattr(scene.cycles, name), _BOUNCES))
 
@@ -32,7 +34,8 @@ def add_daylight(context: Context, domain: Object, use_camera: bool = True) -> N
     """Add a sky, and a sun and a floor if they are lacking. The earlier world and camera stay."""
     if not hasattr(context.scene, "cycles"):
         raise FlotsamError("Cycles is turned off; enable it under Preferences > Add-ons")
-    scene, own = context.scene, domain.flotsam.domain
+    scene = context.scene
+    own = domain.flotsam.domain
     stage = Stage(context, "Daylight")
     corners = np.array([domain.matrix_world @ Vector(each) for each in domain.bound_box])
     low, high = corners.min(axis=0) / stage.units, corners.max(axis=0) / stage.units
@@ -81,5 +84,7 @@ def _is_over_ground(context: Context, place: Vector, step: Vector) -> bool:
 def _go_along(camera: Object, leader: Object) -> None:
     """Make the camera follow an object on the level, without turning."""
     follow = camera.constraints.new("COPY_LOCATION")
-    follow.target, follow.use_offset, follow.use_z = leader, True, False
+    follow.target = leader
+    follow.use_offset = True
+    follow.use_z = False
     camera.location.xy -= leader.matrix_world.translation.xy

@@ -57,10 +57,14 @@ def set_up_render(scene: Any, frames: range, world: Callable[[], Any] = looks.sk
     scene.world = world()
     use_cycles(scene)
     scene.render.resolution_x, scene.render.resolution_y = _SIZE
-    scene.render.motion_blur_shutter, scene.view_settings.look = 0.15, "AgX - Medium High Contrast"
+    scene.render.motion_blur_shutter = 0.15
+    scene.view_settings.look = "AgX - Medium High Contrast"
     cycles = scene.cycles
-    cycles.samples, cycles.use_denoising, cycles.denoising_prefilter = 16, True, "FAST"
-    cycles.caustics_reflective, cycles.diffuse_bounces = False, 2
+    cycles.samples = 16
+    cycles.use_denoising = True
+    cycles.denoising_prefilter = "FAST"
+    cycles.caustics_reflective = False
+    cycles.diffuse_bounces = 2
 
 
 def render_still(scene: Any, frame: int, path: Path) -> None:
@@ -76,7 +80,8 @@ def _render_movie(scene: Any, path: Path) -> None:
     render.image_settings.file_format = "FFMPEG"
     render.ffmpeg.format, render.ffmpeg.codec = "MPEG4", "H264"
     # Blender reads braces and # in this path as templates, but not in the folder behind //.
-    render.filepath, render.use_persistent_data = f"//{path.name}", True
+    render.filepath = f"//{path.name}"
+    render.use_persistent_data = True
     print("Rendering the animation")
     bpy.ops.render.render(animation=True)
 

@@ -42,7 +42,8 @@ def ring(radius: float, thickness: float, height: float) -> Model:
 
 def wheel(radius: float, width: float, paddles: int) -> list[Model]:
     """Make a drum with a back plate and slanted paddles, about Y. Its front is open to view."""
-    half, inner = width / 2, 0.6 * radius
+    half = width / 2
+    inner = 0.6 * radius
     drum = [(0, -half), (radius, -half), (radius, -0.9 * half), (inner, -0.9 * half)]
     vertices, faces = turned([*drum, (inner, half), (0, half)])
     parts = [(vertices @ rotation_matrix(np.array([np.pi / 2, 0, 0])).T, faces)]

@@ -77,7 +77,8 @@ def wheel(stage: Stage) -> None:
     stage.assembly("Flume", (0, 0.45, 0), "OBSTACLE", *((models.block(*b), oak) for b in boards))
     corners = [(0.06, y, z) for y, z in ((0.33, 1.17), (0.57, 1.17), (0.57, 1.26), (0.33, 1.26))]
     stream = stage.mesh("Stream", corners, [range(4)], "INFLOW").flotsam.inflow
-    stream.direction, stream.speed = "POS_X", 1.2 * stage.units
+    stream.direction = "POS_X"
+    stream.speed = 1.2 * stage.units
     rubble = looks.masonry("Mill", (0.33, 0.28, 0.2), (0.14, 0.13, 0.1), (0.3, 0.13))
     coping = looks.stone("Coping", (0.25, 0.26, 0.19), 0.2)
     sets.walls(stage, "xY", 2.6, 2, rubble, coping)
@@ -91,19 +92,24 @@ def logo(stage: Stage) -> None:
     stage.tank((2.8, 0.8, 1.3), 0.0135, 96, tiles)
     water = stage.box("Water", (0, 0, 0), (2.8, 0.8, 0.06), "LIQUID").flotsam.liquid
     word = stage.text("SEA", (0.85, 0.4, 0.6), 0.75, tiles)
-    word.data.extrude, word.data.bevel_depth, word.data.offset = 0.05, 0.015, 0.012
+    word.data.extrude = 0.05
+    word.data.bevel_depth = 0.015
+    word.data.offset = 0.012
     word.rotation_euler.x = math.pi / 2
     word.flotsam.role = "GUIDE"
     word.flotsam.guide.reach = 0.6 * stage.units
     angle = np.linspace(0, 5 * np.pi, 81)
     x, y = 2.45 + 0.2 * np.sin(angle), 0.4 - 0.2 * np.cos(angle)
     helix = stage.curve("Helix", np.column_stack([x, y, 0.2 + 0.055 * angle])).flotsam.guide
-    helix.reach, helix.speed = 0.09 * stage.units, 1.3 * stage.units
+    helix.reach = 0.09 * stage.units
+    helix.speed = 1.3 * stage.units
     vertices, faces = models.turned([(0, 0), (0.04, 0)])
     tap = stage.mesh("Tap", vertices[:, ::-1] + (2.43, 0.2, 0.2), faces, "INFLOW").flotsam.inflow
-    tap.direction, tap.speed = "POS_X", helix.speed
+    tap.direction = "POS_X"
+    tap.speed = helix.speed
     for source in (water, tap):
-        source.use_own_liquid, source.color = True, (0.002, 0.08, 0.6)
+        source.use_own_liquid = True
+        source.color = (0.002, 0.08, 0.6)
     deck = looks.masonry("Deck", (0.27, 0.2, 0.14), (0.08,) * 3, (0.3, 0.15))
     sets.walls(stage, "xXy", 0.15, 4, tiles, deck)
     sets.walls(stage, "Y", 2.4, 1, tiles, deck)

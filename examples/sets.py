@@ -17,7 +17,8 @@ def walls(stage: Stage, sides: str, height: float, depth: float, face: Any, copi
     inset = _INSET * stage.size[0]
     parts = []
     for side in sides:
-        axis, far = "xy".index(side.lower()), side.isupper()
+        axis = "xy".index(side.lower())
+        far = side.isupper()
         low, high = np.full(3, -depth, float), np.array(stage.size, float) + depth
         if axis == 0:  # It ends at the others, because faces that lie in one another render black.
             low[1], high[1] = inset, stage.size[1] - inset
@@ -44,7 +45,8 @@ def houses(stage: Stage, side: str, fronts: list[tuple[float, int, Any]], start:
         parts.append((block(ends.min(axis=0), ends.max(axis=0)), material))
 
     for width, storeys, material in fronts:
-        top, bays = 2.9 * storeys + 0.5, round(width / 2.2)
+        top = 2.9 * storeys + 0.5
+        bays = round(width / 2.2)
         add((start, -7, 0), (start + width, 0, top), material)
         add((start, -7, top), (start + width, 0.25, top + 0.2), slate)
         add((start, 0, top - 0.25), (start + width, 0.1, top), trim)
@@ -52,7 +54,8 @@ def houses(stage: Stage, side: str, fronts: list[tuple[float, int, Any]], start:
         for bay in range(bays):
             x = start + width * (bay + 0.5) / bays
             for storey in range(storeys):
-                is_door, head = (bay, storey) == (bays // 2, 0), 2.9 * storey + 2.4
+                is_door = (bay, storey) == (bays // 2, 0)
+                head = 2.9 * storey + 2.4
                 sill = 0 if is_door else head - 1.4
                 add((x - 0.58, 0, sill), (x + 0.58, 0.015, head + 0.1), trim)
                 add((x - 0.68, 0, head + 0.1), (x + 0.68, 0.07, head + 0.22), trim)

@@ -114,12 +114,15 @@ class Stage:
         self._aim(self.camera, place, target)
         camera = self.camera.data
         camera.lens = lens
-        camera.dof.use_dof, camera.dof.aperture_fstop = f_stop > 0, f_stop or 8
+        camera.dof.use_dof = f_stop > 0
+        camera.dof.aperture_fstop = f_stop or 8
         camera.dof.focus_distance = float(np.linalg.norm(np.subtract(target, place))) * self.units
 
     def sun(self, towards: ArrayLike) -> None:
         sun: Any = bpy.data.lights.new("Sun", "SUN")
-        sun.energy, sun.angle, sun.color = 4.5, math.radians(2), (1.0, 0.94, 0.84)
+        sun.energy = 4.5
+        sun.angle = math.radians(2)
+        sun.color = (1.0, 0.94, 0.84)
         self._aim(self._add(sun), np.multiply(towards, self.size[0]), (0, 0, 0))
 
     def softbox(
@@ -127,7 +130,8 @@ class Stage:
     ) -> None:
         """Add an area light whose face is `glow` times as bright as white."""
         light: Any = bpy.data.lights.new("Softbox", "AREA")
-        light.shape, (light.size, light.size_y) = "RECTANGLE", np.multiply(size, self.units)
+        light.shape = "RECTANGLE"
+        light.size, light.size_y = np.multiply(size, self.units)
         light.energy = glow * math.pi * light.size * light.size_y
         self._aim(self._add(light), place, target)
 
@@ -140,11 +144,15 @@ class Stage:
     def text(self, words: str, place: ArrayLike, size: float, material: Any) -> Object:
         """Add an obstacle of raised letters, lying on the floor."""
         curve: Any = bpy.data.curves.new(words, "FONT")
-        curve.body, curve.align_x, curve.align_y = words, "CENTER", "CENTER"
-        curve.extrude, curve.bevel_depth, curve.space_character = 0.12, 0.025, 1.1
+        curve.body = words
+        curve.align_x = curve.align_y = "CENTER"
+        curve.extrude = 0.12
+        curve.bevel_depth = 0.025
+        curve.space_character = 1.1
         curve.materials.append(material)
         obj = self._add(curve)
-        obj.location, obj.scale = np.multiply(place, self.units), (size * self.units,) * 3
+        obj.location = np.multiply(place, self.units)
+        obj.scale = (size * self.units,) * 3
         obj.flotsam.role = "OBSTACLE"
         return obj
 
@@ -165,7 +173,8 @@ class Stage:
         add_joint(self._context, body, None, "HINGE").rotation_euler = (math.pi / 2, 0, 0)
 
     def attach(self, child: Object, parent: Object) -> None:
-        child.parent, child.location = parent, child.location - parent.location
+        child.parent = parent
+        child.location = child.location - parent.location
 
     def finish(self) -> None:
         for obj in self._collection.objects:
@@ -181,4 +190,5 @@ class Stage:
 
     def _aim(self, obj: Object, place: ArrayLike, target: ArrayLike) -> None:
         facing = Vector(np.subtract(target, place).tolist()).to_track_quat("-Z", "Y")
-        obj.location, obj.rotation_euler = np.multiply(place, self.units), facing.to_euler()
+        obj.location = np.multiply(place, self.units)
+        obj.rotation_euler = facing.to_euler()

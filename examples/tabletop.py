@@ -56,7 +56,8 @@ def crown(stage: Stage) -> None:
     red = looks.paint("Ball", (0.6, 0.01, 0.02), 0.15)
     shape = models.model_of(ball((0, 0, 0.026), 0.01, 32))
     body = stage.assembly("Ball", middle, "BODY", (shape, red)).flotsam.body
-    body.density, body.velocity = 2500, (0, 0, -2.5 * stage.units)
+    body.density = 2500
+    body.velocity = (0, 0, -2.5 * stage.units)
     sets.studio(stage, (0.02, 0.09, 0.3), 12)
     stage.view((0.065, -0.2, 0.085), (0.065, 0.06, 0.025), 85, 22)
 
@@ -73,7 +74,8 @@ def wine(stage: Stage) -> None:
     stage.assembly("Bottle", mouth, "NONE", ((vertices @ tilt.T, faces), green))
     disc, faces = models.turned([(0, 0), (0.0062, 0)], (-0.002, 0, 0.004))
     stream = stage.mesh("Stream", disc @ tilt.T + mouth, faces, "INFLOW").flotsam.inflow
-    stream.direction, stream.speed = "POS_X", 0.36 * stage.units
+    stream.direction = "POS_X"
+    stream.speed = 0.36 * stage.units
     sets.studio(stage, (0.75, 0.68, 0.58), 16)
     stage.view((0.12, -0.52, 0.2), (0.09, 0.06, 0.155), 68, 8)
 
@@ -94,8 +96,11 @@ def cocktail(stage: Stage) -> None:
     for name, (low, high, preset, density, color) in layers.items():
         shape = models.turned([(0, low), (0.0315, low), (0.0315, high), (0, high)], middle, 64)
         own = stage.mesh(name, *shape, "LIQUID").flotsam.liquid
-        own.preset, own.density, own.color = preset, density, color
-        own.viscosity, own.surface_tension = max(own.viscosity, 0.02), 0.05
+        own.preset = preset
+        own.density = density
+        own.color = color
+        own.viscosity = max(own.viscosity, 0.02)
+        own.surface_tension = 0.05
     ice = models.ice_cube(0.024), looks.clear("Ice", 1.31, 0.1)
     cube = stage.assembly("Ice", (0.063, 0.058, 0.097), "BODY", ice)
     cube.rotation_euler = (0.35, 0.25, 0.5)
@@ -109,7 +114,8 @@ def paints(stage: Stage) -> None:
     stage.tank((0.26, 0.26, 0.17), 0.0018, 60, table, color_mixing=0.17, clinging=0.5)
     for side, color in ((-1, (0.005, 0.06, 0.7)), (1, (0.95, 0.72, 0.01))):
         tap = stage.tap((0.13, 0.13, 0.12), radius=0.0055, speed=0.4)
-        tap.flotsam.inflow.preset, tap.flotsam.inflow.color = "PAINT", color
+        tap.flotsam.inflow.preset = "PAINT"
+        tap.flotsam.inflow.color = color
         tap.flotsam.inflow.viscosity = 0.8
         for frame in range(1, 62, 2):  # They circle each other, and leave a spiral.
             towards = np.array([math.cos(0.2 * frame), math.sin(0.2 * frame), 0])

@@ -99,7 +99,8 @@ class PHYSICS_PT_flotsam_display(_Baked):
     bl_label = "Display"
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.split_layout(), context.object.flotsam.domain
+        layout = self.split_layout()
+        settings = context.object.flotsam.domain
         for name, kind in playback.OUTPUTS.items():
             if obj := getattr(settings, name):
                 column = layout.column(heading=kind.title(), align=True)

@@ -18,7 +18,8 @@ class PhysicsPanel(bpy.types.Panel):
     layout: Any
 
     def split_layout(self) -> Any:
-        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.layout.use_property_split = True
+        self.layout.use_property_decorate = False
         return self.layout
 
 

@@ -18,8 +18,10 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
         return bool(context.object and can_take_role(context.object))
 
     def draw(self, context: Context) -> None:
-        layout, obj = self.split_layout(), context.object
-        settings, domain = obj.flotsam, domain_of(context, obj)
+        layout = self.split_layout()
+        obj = context.object
+        settings = obj.flotsam
+        domain = domain_of(context, obj)
         if domain and settings.role == "NONE" and is_shown_by(domain, obj):
             draw_selector(layout, domain.name_full, f"Baked by {domain.name}", "MOD_FLUIDSIM")
             draw_buttons(layout, domain)
@@ -75,7 +77,8 @@ class PHYSICS_PT_flotsam_motion(_BodyPanel):
     bl_label = "Balance and Start"
 
     def draw(self, context: Context) -> None:
-        layout, body = self.split_layout(), context.object.flotsam.body
+        layout = self.split_layout()
+        body = context.object.flotsam.body
         draw_properties(layout, body, "centre_offset", "use_release")
         active_if(layout, body.use_release).prop(body, "release_frame")
         draw_properties(layout, body, "velocity", "spin")
@@ -85,7 +88,8 @@ class PHYSICS_PT_flotsam_steering(_BodyPanel):
     bl_label = "Engine and Steering"
 
     def draw(self, context: Context) -> None:
-        layout, body = self.split_layout(), context.object.flotsam.body
+        layout = self.split_layout()
+        body = context.object.flotsam.body
         draw_keyable(layout, body, "thrust", "torque")
         draw_properties(layout, body, "thrust_offset", "use_steering")
         active_if(layout, body.use_steering).prop(body, "steering_lag")

@@ -21,7 +21,8 @@ from ...solver.simulation import Simulation
 
 _SIZES = (10_000, 100_000, 1_000_000)
 _PATIENCE = 0.04  # Seconds for a step, past which the next size is left out.
-_SIDE, _CRATE_DENSITY = 0.5, 500  # The water is a cube, and the crate a smaller one.
+_SIDE = 0.5  # The water is a cube, and the crate a smaller one.
+_CRATE_DENSITY = 500
 
 
 def main() -> int:
@@ -55,8 +56,9 @@ def _dam_break(particles: int, method: str = "DFSPH") -> Scene:
 
 def _checks(method: str) -> Iterator[tuple[str, float, float]]:
     """Yield each check's name, the error that it measures, and its limit."""
-    dam, mesh = _dam_break(1000, method), box((0.6, 0.1, 0.1), (0.9, 0.4, 0.4))
-    dam = replace(dam, bodies=(Body("Crate", mesh, BodySettings(density=_CRATE_DENSITY)),))
+    mesh = box((0.6, 0.1, 0.1), (0.9, 0.4, 0.4))
+    crate = Body("Crate", mesh, BodySettings(density=_CRATE_DENSITY))
+    dam = replace(_dam_break(1000, method), bodies=(crate,))
     frames = list(Simulation(dam).frames())
     inside = ((frames[-1].position > 0) & (frames[-1].position < dam.tank.size)).all(axis=1)
     yield "particles lost", len(frames[0].id) - inside.sum(), 0
@@ -86,7 +88,8 @@ def _benchmark() -> None:
         simulation.advance()
         started = time.perf_counter()
         simulation.advance()
-        seconds, stats = time.perf_counter() - started, simulation.frame().stats
+        seconds = time.perf_counter() - started
+        stats = simulation.frame().stats
         step = seconds / stats["steps"]
         sweeps = f"{stats['iterations']:.1f} sweeps"
         print(f"DFSPH, {stats['particles']:,} particles: {1000 * step:.1f} ms a step, {sweeps}")

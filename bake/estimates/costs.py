@@ -25,11 +25,13 @@ _A_WRITER_PARTICLE = 700  # What is set aside for the solve, and for each frame 
 # Past this, memory is what limits the CPU, and meshing is a small share of its time.
 _MOST_OVERLAPPED = 1_500_000
 # A third of a frame's writing runs on one core, so several frames keep many cores busier.
-MOST_WRITERS, _CORES_A_WRITER = 3, 4
+MOST_WRITERS = 3
+_CORES_A_WRITER = 4
 
 # These are bytes on disk. Those of the layers follow from their declarations.
 _CHECKPOINT_A_PARTICLE = 56
-_JOB_A_TRIANGLE, _JOB_A_VERTEX, _OFFSET = 12, 24, 12  # The last is a vertex's, in one shape.
+_JOB_A_TRIANGLE, _JOB_A_VERTEX = 12, 24
+_OFFSET = 12  # A vertex takes this in each shape.
 
 
 class _MeshSize(NamedTuple):
@@ -51,7 +53,8 @@ def writers_beside(device: str, particles: int, memory: int) -> int:
 
 def memory_to_bake(survey: Survey, counts: Forecast, writers: int) -> float:
     """Return the worker's peak, without what a graphics card holds."""
-    settings, particles = survey.scene.settings, float(counts.particles.max())
+    settings = survey.scene.settings
+    particles = float(counts.particles.max())
     solving = _SOLVING_A_PARTICLE[settings.device] * (particles + counts.ghosts)
     meshing = _meshing(survey, counts)
     working = solving + writers * meshing if writers else max(solving, meshing)
@@ -68,7 +71,8 @@ def memory_to_mesh(survey: Survey, counts: Forecast) -> float:
 
 def card_demand(survey: Survey, counts: Forecast, spacing: float) -> Demand:
     """Estimate what a bake needs of the card, as if liquid touched every wall and solid."""
-    size, particles = survey.scene.tank.size, round(counts.particles.max())
+    size = survey.scene.tank.size
+    particles = round(counts.particles.max())
     area = size.prod() * 2 * (1 / size).sum() + survey.solid_areas.sum()
     return Demand(
         spacing,

@@ -44,7 +44,8 @@ class Forecast(NamedTuple):
 
 
 def forecast(survey: Survey, spacing: float) -> Forecast:
-    scene, settings = survey.scene, survey.scene.settings
+    scene = survey.scene
+    settings = scene.settings
     seconds = scene.clock - (scene.start.seconds if scene.start else 0)
     indices = np.arange(len(seconds))
     flows = [(e.speeds * e.aperture.area).take(indices, mode="clip") for e in scene.inflows]
@@ -64,7 +65,8 @@ def forecast(survey: Survey, spacing: float) -> Forecast:
     samples = _SAMPLES_A_SQUARE_RADIUS * float((areas / radii**2).sum())
     nodes = [_nodes(each, spacing) for each in survey.guides]
     frames = slice(len(settings.frames))
-    particles, ghosts = volume[frames] / spacing**3, ghosts_of(scene, spacing)
+    particles = volume[frames] / spacing**3
+    ghosts = ghosts_of(scene, spacing)
     return Forecast(particles, vertices[frames], points[frames], ghosts, samples, nodes)
 
 

@@ -24,17 +24,17 @@ class ObstacleShape(NamedTuple):
 
     @classmethod
     def of(cls, obstacle: Obstacle) -> "ObstacleShape":
-        mesh, settings, shapes = obstacle.mesh, obstacle.settings, 0
+        shapes = 0
         if obstacle.shapes is not None:
             between = obstacle.subframes
             shapes = len(obstacle.shapes) + (len(between.times) if between else 0)
         return cls(
-            mesh,
-            settings.inside,
-            is_present=bool(obstacle.is_present[0] and settings.use_collision),
+            obstacle.mesh,
+            obstacle.settings.inside,
+            is_present=bool(obstacle.is_present[0] and obstacle.settings.use_collision),
             moves=bool(shapes or (obstacle.poses is not None and len(obstacle.poses) > 1)),
-            triangles=len(mesh.triangles),
-            vertices=len(mesh.vertices),
+            triangles=len(obstacle.mesh.triangles),
+            vertices=len(obstacle.mesh.vertices),
             shapes=shapes,
         )
 
@@ -48,7 +48,8 @@ class GuideShape(NamedTuple):
 
     @classmethod
     def of(cls, guide: Guide) -> "GuideShape":
-        vertices, length = guide.mesh.vertices, 0.0
+        vertices = guide.mesh.vertices
+        length = 0.0
         if guide.edges is not None:
             length = np.linalg.norm(np.diff(vertices[guide.edges], axis=1), axis=2).sum()
         size = np.ptp(vertices, axis=0)

@@ -61,7 +61,8 @@ class Survey:
         self.g = math.hypot(*scene.gravity) or 9.81
         up = -np.array(scene.gravity) @ scene.tank.pose[:3, :3] + (0, 0, 1e-9)
         axis = int(np.abs(up).argmax())
-        order, turn = np.roll(np.arange(3), 2 - axis), np.eye(4)
+        order = np.roll(np.arange(3), 2 - axis)
+        turn = np.eye(4)
         turn[:3, :3] = np.eye(3)[order] * np.sign(up[axis])
         self._from_world = turn @ np.linalg.inv(scene.tank.pose)
         self._tank = np.outer((-0.5, 0.5), scene.tank.size[order])
@@ -106,16 +107,17 @@ class Survey:
         return [Pool(start.volume, footprint, footprint, self.fall(start.volume, 0, (speed, 0, 0)))]
 
     def _pool(self, liquid: Liquid) -> Pool | None:
-        placed, tank = self._liquids[liquid], self.scene.tank
+        placed = self._liquids[liquid]
         bounds = placed.bounds.clip(*self._tank)
         if (bounds[1] <= bounds[0]).any():
             return None
-        probes, volume = Probes(bounds), tank.volume_of(liquid.mesh)
+        probes = Probes(bounds)
+        volume = self.scene.tank.volume_of(liquid.mesh)
         is_within = probes.cover(placed.mesh).is_enclosed
         if not is_within.any():  # It is open, or too thin for the lattice.
             is_within[:] = True
         is_filled = is_within.copy()
-        if liquid.is_fill and liquid.name != tank.name:
+        if liquid.is_fill and liquid.name != self.scene.tank.name:
             volume *= FILLED_SHARE
         else:
             is_filled &= ~self._barred(probes, is_within)
@@ -156,7 +158,8 @@ class Survey:
         self, liquid: Liquid, probes: Probes, is_filled: Flags, volume: float, footprint: float
     ) -> Pool:
         """A liquid falls onto what lies under it, and spreads if nothing holds one side."""
-        basin, drop = self._basin(probes.bounds), self._drop(liquid, probes, is_filled)
+        basin = self._basin(probes.bounds)
+        drop = self._drop(liquid, probes, is_filled)
         gaps = np.abs(basin - probes.bounds)[:, :2] / np.ptp(basin, axis=0)[:2]
         is_bare = [[is_filled[end].any(), is_filled[:, end].any()] for end in (0, -1)]
         fall = self.fall(volume, drop, liquid.velocity)
@@ -187,7 +190,8 @@ class Survey:
 
     def _drop(self, liquid: Liquid, probes: Probes, is_filled: Flags) -> float:
         """Return the gap under most of a liquid's columns, which is 0 if it lies on something."""
-        is_filled, step = is_filled.reshape(-1, SIDE), probes.pitch[2]
+        is_filled = is_filled.reshape(-1, SIDE)
+        step = probes.pitch[2]
         bottom = probes.heights[is_filled.argmax(axis=1)]
         ground = np.full(SIDE**2, self._tank[0, 2])
         others = (each for other, each in self._liquids.items() if other is not liquid)
@@ -210,7 +214,8 @@ def _overlap(first: Floats, second: Floats) -> bool:
 
 def _solid_areas(scene: Scene, obstacles: Sequence[ObstacleShape]) -> Floats:
     """Return the area of each body, and of each obstacle as far as the liquid can come to it."""
-    areas, half = [body.mesh.area for body in scene.bodies], scene.reach.size / 2
+    areas = [body.mesh.area for body in scene.bodies]
+    half = scene.reach.size / 2
     for obstacle in obstacles:
         vertices = transform(np.linalg.inv(scene.reach.pose), obstacle.mesh.vertices)
         vertices = vertices if obstacle.moves else vertices.clip(-half, half)

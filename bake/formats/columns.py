@@ -36,7 +36,9 @@ class Layer(Generic[Content]):
     """A folder with a file for each frame. The dataclass `content` declares what a file holds."""
 
     def __init__(self, name: str, content: type[Content], when: Condition = lambda _: True) -> None:
-        self.name, self.content, self.when = name, content, when
+        self.name = name
+        self.content = content
+        self.when = when
         hints = {each.name: get_args(each.type) for each in fields(cast(Any, content))}
         self._has_faces = hints.pop("triangles", None) is not None
         columns = {name: c._replace(names=c.names or name) for name, (_, c) in hints.items()}

@@ -91,8 +91,9 @@ class Whitewater:
     sea_share: AtSea = None
 
     def chosen(self, is_chosen: Flags) -> "Whitewater":
-        rows, columns = np.flatnonzero(is_chosen), vars(self).items()
-        return Whitewater(**{k: v.take(rows, axis=0) for k, v in columns if v is not None})
+        rows = np.flatnonzero(is_chosen)
+        columns = {k: v.take(rows, axis=0) for k, v in vars(self).items() if v is not None}
+        return Whitewater(**columns)
 
     def joined(self, other: "Whitewater") -> "Whitewater":
         pairs = {k: (v, getattr(other, k)) for k, v in vars(self).items() if v is not None}

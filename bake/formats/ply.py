@@ -15,7 +15,8 @@ from .files import opened, replacing
 
 TYPES = {"float": "<f4", "uint": "<u4"}
 FACE: Any = np.dtype([("count", "u1"), ("corners", "<i4", 3)])
-_OPENING, _LONGEST_HEADER = b"ply\nformat binary_little_endian 1.0\n", 1024
+_OPENING = b"ply\nformat binary_little_endian 1.0\n"
+_LONGEST_HEADER = 1024
 _HEADER = re.compile(
     re.escape(_OPENING) + rb"(?:comment crc32 (?P<checksum>[0-9a-f]{8})\n)?"  # None in format 1.
     rb"(?P<checked>element vertex (?P<vertices>\d+)\n"
@@ -35,7 +36,8 @@ def write_ply(path: Path, columns: dict[str, Any], triangles: Ints | None = None
     header = [f"element vertex {len(vertices)}"]
     header += [f"property {kind} {name}" for name, kind in kinds.items()]
     if triangles is not None:
-        faces["count"], faces["corners"] = 3, triangles
+        faces["count"] = 3
+        faces["corners"] = triangles
         header += [f"element face {len(faces)}", "property list uchar int vertex_indices"]
     parts: list[Any] = ["\n".join([*header, "end_header\n"]).encode(), vertices.data, faces.data]
     with replacing(path) as file:
@@ -47,8 +49,8 @@ def read_ply(path: Path) -> tuple[NDArray[Any], Ints]:
     with opened(path) as file:
         data = file.read()
     header, vertex = _layout(data[:_LONGEST_HEADER], len(data))
-    stored, checked = header["checksum"], memoryview(data)[header.start("checked") :]
-    if stored and stored != _checksum(path, checked):
+    stored = header["checksum"]
+    if stored and stored != _checksum(path, memoryview(data)[header.start("checked") :]):
         raise ValueError(path)
     vertices = np.frombuffer(data, vertex, int(header["vertices"]), header.end())
     triangles = np.frombuffer(data, FACE, offset=header.end() + vertices.nbytes)["corners"]

@@ -71,7 +71,8 @@ class Colliders:
 
     def on_frame(self, index: int, moves: Floats) -> list[Collider]:
         """Place the solids on a frame counted from 0, where the bodies have made these `moves`."""
-        bodies, placed = iter(self.units.from_world @ moves @ self.units.to_world), []
+        bodies = iter(self.units.from_world @ moves @ self.units.to_world)
+        placed = []
         for solid, (bvh, is_closed) in zip(self._solids, self._shapes, strict=True):
             pose = solid.track.pose(index, 0.0) if solid.track else solid.pose
             if solid.mass:
@@ -113,9 +114,11 @@ def nearest_walls(
     solids: list[Collider], half_tank: Floats, points: Floats, reach: float
 ) -> tuple[Floats, Floats]:
     """Return how far each point is from a wall, up to `reach`, and the direction away from it."""
-    depths, rows = half_tank - np.abs(points), np.arange(len(points))
-    axis, normal = depths.argmin(axis=1), np.zeros_like(points)
+    depths = half_tank - np.abs(points)
+    rows = np.arange(len(points))
+    axis = depths.argmin(axis=1)
     gap = depths[rows, axis].clip(0, reach)
+    normal = np.zeros_like(points)
     normal[rows, axis] = -np.sign(points[rows, axis])
     for solid in solids:
         _find_nearer(solid, points, gap, normal)
@@ -135,7 +138,8 @@ def _clip_at_tank(half: Floats, start: Floats, margin: float, end: Floats, walls
     for i in prange(len(start)):
         for axis in range(3):
             if abs(end[i, axis]) > half[axis]:
-                side, ray = np.sign(end[i, axis]), load(end, i) - load(start, i)
+                side = np.sign(end[i, axis])
+                ray = load(end, i) - load(start, i)
                 share = (side * half[axis] - start[i, axis]) / (end[i, axis] - start[i, axis])
                 store(end, i, load(start, i) + ray * max(share - margin / length(ray), 0.0))
                 store(walls, i, ray * 0.0)

@@ -24,10 +24,12 @@ class FrameLiquid:
     def __init__(
         self, ids: Ints, position: Floats, velocity: Floats, units: Units, traced: Traced
     ) -> None:
-        self.units, half = units, units.half_tank
+        self.units = units
+        half = units.half_tank
         inside = rows_of(transform(units.from_world, position).clip(-half, half))
-        self.order, self.grid = PointGrid.of(inside, units.half_tank)
-        self.id, self.position = ids[self.order], self.grid.position
+        self.order, self.grid = PointGrid.of(inside, half)
+        self.id = ids[self.order]
+        self.position = self.grid.position
         self.velocity = rows_of(velocity @ units.from_world[:3, :3].T).take(self.order, axis=0)
         self.traced = {name: each[self.order] for name, each in traced.items()}
         # The pairs are not kept, since the surface needs their room.
@@ -55,7 +57,8 @@ def _find_vorticity(position: Floats, velocity: Floats, pairs: Pairs, vorticity:
     """Write |ω_i| = |Σ_j v_ij × ∇W_ij|, in 1/s, to `vorticity` (n,)."""
     row, other, slope = pairs
     for i in prange(len(position)):
-        x_i, v_i, curl = load(position, i), load(velocity, i), zero_vecs()
+        x_i, v_i = load(position, i), load(velocity, i)
+        curl = zero_vecs()
         for k in row_of(row, i):
             x_ij, v_ij = x_i - gather(position, other, k)[0], v_i - gather(velocity, other, k)[0]
             curl += cross(v_ij, x_ij) * load_lanes(slope, k)

@@ -53,7 +53,8 @@ class LayerMaker:
         return FrameLiquid(frame.id, frame.position, frame.velocity, units, traced)
 
     def placed(self, frame: Frame, liquid: FrameLiquid | None = None) -> PlacedFrame:
-        scene, liquid = self.scene, liquid or self.liquid(frame)
+        scene = self.scene
+        liquid = liquid or self.liquid(frame)
         index = frame.number - scene.settings.frame_start
         by_source = [1.0] * len(scene.liquids) + [e.whitewater_amount for e in scene.inflows]
         amounts = np.take(by_source, _sources_of(frame)[liquid.order])
@@ -61,8 +62,9 @@ class LayerMaker:
 
     def surface(self, frame: PlacedFrame) -> Surface:
         """Return the mesh as it is without whitewater."""
-        liquid, settings = frame.liquid, self.scene.settings
-        return build_surface(liquid, frame.solids, settings, self._numbers, self.keeps_calm_level)
+        return build_surface(
+            frame.liquid, frame.solids, self.scene.settings, self._numbers, self.keeps_calm_level
+        )
 
     def first_whitewater(self, frame: PlacedFrame, mesh: Surface, start: Start | None) -> Made:
         """A frame that follows no other has the points of its start, or else none."""

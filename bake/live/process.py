@@ -22,7 +22,8 @@ class Worker(event.Listener):
     """Follows the orders. It also listens to Numba, to tell the artist when it is compiling."""
 
     def __init__(self, folder: Path, is_live: bool) -> None:
-        self._folder, self._is_live = folder, is_live
+        self._folder = folder
+        self._is_live = is_live
         self._scene = 0
         self._simulation: LiveSimulation | None = None
         self._due = 0.0
@@ -31,7 +32,8 @@ class Worker(event.Listener):
     def work(self) -> None:
         """Simulate one frame. It first waits until that is due, so that it has the latest edits."""
         time.sleep(max(self._due - time.perf_counter(), 0) if self._simulation else _IDLE_SECONDS)
-        orders, started = read_json(self._folder / ORDERS), time.perf_counter()
+        orders = read_json(self._folder / ORDERS)
+        started = time.perf_counter()
         try:
             if orders["scene"] != self._scene:
                 self._begin(orders["scene"])
@@ -54,7 +56,8 @@ class Worker(event.Listener):
         pass
 
     def _begin(self, number: int) -> None:
-        self._scene, self._simulation = number, None
+        self._scene = number
+        self._simulation = None
         scene = load_job(self._folder / str(number))
         shutil.rmtree(self._folder / str(number), ignore_errors=True)
         if self._is_live:

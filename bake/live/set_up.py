@@ -13,16 +13,19 @@ from ...solver.stepping.stepper import Stepper
 from .link import Picture
 
 _ARCS = 12  # round the rim of an inflow
-_ARC_STEP, _ARC_STEPS = 1.5, 2000  # An arc has steps of so many spacings, and at most so many.
+_ARC_STEP = 1.5  # Spacings.
+_ARC_STEPS = 2000  # An arc has at most so many.
 _MOST_OPENINGS = 50  # So many of an inflow's openings get an arc each.
 
 
 def picture_of(scene: Scene) -> Picture:
     """Return the unsettled particles, the solids' samples, and the arcs' segments (n, 2, 3)."""
     stepper = Stepper(scene, CpuBackend)
-    units, solids = stepper.units, stepper.solids
+    units = stepper.units
+    solids = stepper.solids
     liquid = stepper.first_particles(settle=lambda mass, _: mass, relax=lambda each: each)
-    samples, poses = solids.boundaries.samples, solids.poses
+    samples = solids.boundaries.samples
+    poses = solids.poses
     points = [
         transform(pose_of(poses.centre[k], poses.rotation[k]), samples.points[first:end, :3])
         for k, (first, end) in enumerate(zip(samples.first, samples.first[1:], strict=False))
@@ -38,11 +41,13 @@ def picture_of(scene: Scene) -> Picture:
 
 def _arcs(emitter: Emitter, stepper: Stepper) -> Floats:
     """Trace drops from an inflow's rim and openings, until they meet a solid or the tank."""
-    units, points, lines = stepper.units, emitter.points, [np.empty((0, 2, 3))]
+    units = stepper.units
+    lines = [np.empty((0, 2, 3))]
     if emitter.is_coat or not emitter.speed(0):
         return lines[0]
-    angles, pose = np.arange(_ARCS) * 2 * np.pi / _ARCS, emitter.mount.pose(0, 0.0)
-    rim = np.unique((points[:, :2] @ (np.cos(angles), np.sin(angles))).argmax(axis=0))
+    angles = np.arange(_ARCS) * 2 * np.pi / _ARCS
+    pose = emitter.mount.pose(0, 0.0)
+    rim = np.unique((emitter.points[:, :2] @ (np.cos(angles), np.sin(angles))).argmax(axis=0))
     firsts = np.unique(emitter.openings, return_index=True)[1]
     if len(firsts) > 1:
         rim = np.union1d(rim, firsts[:: 1 + len(firsts) // _MOST_OPENINGS])

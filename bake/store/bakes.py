@@ -197,7 +197,8 @@ def delete_unused_layers(folder: Path, saved: SavedFile | None = None) -> None:
 
     if not (folder / LAYERS).exists() or blend_files.has_unseen_file(folder):
         return
-    cache, layers = Cache(folder.parent, folder.name), layers_in(folder)
+    cache = Cache(folder.parent, folder.name)
+    layers = layers_in(folder)
     names = list(cache.layers.values())
     kept = [each for each in layers if each in names or is_played(each)]
     if kept != layers and (stored := cache.frames):

@@ -41,7 +41,8 @@ class BodyMoves:
 
 def _matches(job: Scene, scene: Scene) -> dict[str, _Match]:
     """A body is known by being unchanged, or else by its name, or else by its shape."""
-    renamed, unmatched = baked_names(job, scene), {body.name: body for body in job.bodies}
+    renamed = baked_names(job, scene)
+    unmatched = {body.name: body for body in job.bodies}
     tests = (
         lambda old, new: old.name == renamed.get(new.name),
         lambda old, new: old.name == new.name,

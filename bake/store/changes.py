@@ -172,7 +172,8 @@ def _first(rows: Any, count: int) -> Any:
 
 def _early_values(owner: Any, name: str, count: int) -> Any:
     """Return what an argument of a scene or a part is during the first `count` frames."""
-    argument, value = arguments_of(owner)[name], getattr(owner, name)
+    argument = arguments_of(owner)[name]
+    value = getattr(owner, name)
     if argument.kind is Subframes:
         is_early = value and value.times <= count - 1
         return np.append(value.times[is_early], value.values[is_early]) if value else np.empty(0)

@@ -39,7 +39,8 @@ def load_checkpoint(folder: Path, name: str = CHECKPOINT) -> dict[str, Any] | No
         with opened(folder / name) as file, np.load(file) as arrays:
             state = dict(arrays)
         # Version 1 names neither itself nor its bake.
-        version, bake = int(state.pop("version", 1)), str(state.pop("bake", folder.name))
+        version = int(state.pop("version", 1))
+        bake = str(state.pop("bake", folder.name))
         state["frame"] = np.array(int(state["frame"]))
     except ARCHIVE_ERRORS:
         return None

@@ -65,7 +65,8 @@ def inherit_frames(folder: Path, scene: Scene, origin: Path) -> None:
     They go where the start has gone. The worker then makes their layers again, as it does those
     that were made with other settings, or for other materials or another time scale.
     """
-    job, start = load_job(origin), scene.settings.frame_start
+    job = load_job(origin)
+    start = scene.settings.frame_start
     jobs = _job_names(origin) | {job.settings.frame_start: JOB}
     earlier = {first: name for first, name in jobs.items() if first < start}
     frames = [each for each in Cache(origin.parent, origin.name).frames if each < start]

@@ -62,7 +62,8 @@ def bare_surface_name(scene: Scene) -> str:
 
 def first_layer_names(settings: DomainSettings) -> dict[str, str]:
     """Name the layers as the first release did, if no later setting has been touched."""
-    declared, values = DomainSettings.declarations(), {}
+    declared = DomainSettings.declarations()
+    values = {}
     for kind, first in _FIRST_SETTINGS.items():
         own = settings.of_stage(kind).items()
         values[kind] = [each for name, each in own if name in first or each != declared[name][0]]

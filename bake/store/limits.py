@@ -16,7 +16,8 @@ from ..estimates.forecast import forecast
 from ..estimates.survey import Survey
 
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
-_COARSER, _SPACINGS_TRIED = 1.1, 100
+_COARSER = 1.1
+_SPACINGS_TRIED = 100
 
 
 class NoDiskRoom(FlotsamError):
@@ -42,7 +43,8 @@ class Needs(NamedTuple):
 def needs_of(scene: Scene, spacing: float, frames: int, survey: Survey | None = None) -> Needs:
     """Forecast a bake at a spacing. The disk space is for so many of its last frames."""
     survey = survey or Survey(scene)
-    counts, device = forecast(survey, spacing), scene.settings.device
+    counts = forecast(survey, spacing)
+    device = scene.settings.device
     particles = round(counts.particles.max())
     writers = costs.writers_beside(device, particles, installed_memory())
     return Needs(
@@ -65,9 +67,11 @@ def check_room(
     scene: Scene, cache_dir: Path, stored: int = 0, is_card_shared: bool = False
 ) -> None:
     """Refuse a scene that this machine cannot hold, with `stored` frames on its disk already."""
-    survey, frames = Survey(scene), max(len(scene.settings.frames) - stored, 0)
+    survey = Survey(scene)
+    frames = max(len(scene.settings.frames) - stored, 0)
     existing = next(each for each in (cache_dir, *cache_dir.parents) if os.path.exists(each))
-    memory, disk = installed_memory(), shutil.disk_usage(existing).free
+    memory = installed_memory()
+    disk = shutil.disk_usage(existing).free
 
     def fits(needs: Needs) -> bool:
         return needs.memory_with(is_card_shared) <= memory and needs.disk <= disk
@@ -76,7 +80,8 @@ def check_room(
         return
     coarser = (scene.spacing * _COARSER**turn for turn in range(1, _SPACINGS_TRIED))
     fitting = next((each for each in coarser if fits(needs_of(scene, each, frames, survey))), None)
-    name, needed = scene.tank.name, needs.memory_with(is_card_shared)
+    name = scene.tank.name
+    needed = needs.memory_with(is_card_shared)
     counts = f"{needs.particles:,} particles and {needs.samples:,} boundary samples"
     fault = f'Domain "{name}" has {counts}, which need'
     cure = f"raise its spacing to {1.05 * fitting:.2g} m" if fitting else None

@@ -26,7 +26,8 @@ class Loss(NamedTuple):
 
 def loss_of(bakes: Iterable[Path], first: int | None = None) -> Loss:
     """Add up all the frames of some bakes, or only those from `first` on."""
-    counts, seconds = [], 0.0
+    counts = []
+    seconds = 0.0
     sizes: dict[object, int] = {}  # by file, as two bakes share the frames before a start
     for bake in bakes:
         cache = Cache(bake.parent, bake.name)

@@ -68,7 +68,8 @@ def moment_of(job: Scene, cache: Cache, frame: int) -> Moment:
     """Read a frame as a start. The cache must have all the frames before it too."""
     first = job.settings.frame_start
     index = frame - first
-    points, stats = cache.particles(frame), cache.stats(frame)
+    points = cache.particles(frame)
+    stats = cache.stats(frame)
     place = np.array([stats["patch_x"], stats["patch_y"], 0]) if "patch_x" in stats else None
     steps = int(sum(cache.stats(k)["steps"] for k in range(first, frame + 1)))
     is_blended = job.settings.color_mixing or any(len(each.colors) > 1 for each in job.fluids)
@@ -140,7 +141,8 @@ def placeholder_liquids(tank: Tank, moment: Moment) -> list[Liquid]:
 
 def _among(moment: Moment, sources: list[Liquid | Inflow]) -> Start:
     """Return the start with its `source` counted in these, and any colour that they now give."""
-    start, names = moment.start, [each.name for each in sources]
+    start = moment.start
+    names = [each.name for each in sources]
     places = np.array([names.index(name) for name in moment.sources])
     fluids = [sources[place].fluid for place in places]
     rows = start.source

@@ -38,7 +38,8 @@ def mesh(cache_dir: Path, values: Values, scheduler: str | None, workers: int | 
     if not (cache := Cache(cache_dir)).frames:
         raise FlotsamError(f'"{cache_dir}" holds no frames; bake the job there first')
     with writing_to(cache_dir):
-        baked, earlier = load_job(cache.folder), cache.layers
+        baked = load_job(cache.folder)
+        earlier = cache.layers
         scene = restyled(baked, replace(replace(baked.settings, use_surface=True), **values))
         inherited = (each.frames for each in inherited_spans(cache.folder, scene))
         spans = [cache.whole_frames(each) for each in (*inherited, scene.settings.frames)]

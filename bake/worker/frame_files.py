@@ -16,7 +16,8 @@ def store_record(cache: Cache, scene: Scene, frame: Frame) -> None:
 
 def stored_frame(cache: Cache, number: int) -> Frame:
     points = cache.particles(number)
-    moves, stats = stored_moves(cache, number), cache.stats(number)
+    moves = stored_moves(cache, number)
+    stats = cache.stats(number)
     traced = traced_of(points)
     return Frame(number, points.id, points.position, points.velocity, moves, stats, **traced)
 

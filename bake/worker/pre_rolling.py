@@ -23,7 +23,8 @@ class PreRollFrames:
     """The frame sink for a pre-roll of the bake in `folder`."""
 
     def __init__(self, folder: Path, scene: Scene, maker: type[LayerMaker]) -> None:
-        self._scene, self._maker = scene, maker
+        self._scene = scene
+        self._maker = maker
         self._cache = pre_roll_cache(folder, scene)
         self.numbers = kept_frames(scene)
 
@@ -40,14 +41,14 @@ class PreRollFrames:
 
     def whitewater(self, first: PlacedFrame, mesh: Surface) -> tuple[Whitewater, Surface] | None:
         """Return the first frame's points and its mesh with their foam, if frames lead up to it."""
-        scene, cache = self._scene, self._cache
+        scene = self._scene
         if not self.numbers:
             return None
         maker = self._maker(timeline := with_pre_roll(scene))
         needed = self.numbers[-math.ceil(_LIFETIMES * maker.lifetime / scene.pre_roll_interval) :]
         earlier: tuple[Whitewater, Floats] | None = None
-        for number in cache.whole_frames(needed[::-1])[::-1]:
-            stored = stored_frame(cache, number)
+        for number in self._cache.whole_frames(needed[::-1])[::-1]:
+            stored = stored_frame(self._cache, number)
             frame = maker.placed(stored)
             if earlier:
                 points, _ = maker.next_whitewater(frame, maker.surface(frame), *earlier)

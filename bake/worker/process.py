@@ -110,7 +110,8 @@ def _complete_inherited(writer: FrameWriter, frames: range, overlap: Overlap) ->
 
 
 def main(bake_folder: str, count: int, reports: str) -> int:
-    folder, reporter = Path(bake_folder), Reporter(Path(reports))
+    folder = Path(bake_folder)
+    reporter = Reporter(Path(reports))
     event.register("numba:compile", reporter)
     event.register("numba:compile", WarmUpStarter(folder))
     try:

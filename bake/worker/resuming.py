@@ -28,7 +28,9 @@ class FrameSimulator:
         use_checkpoints: bool = True,
     ) -> None:
         self._use_checkpoints = use_checkpoints
-        self._writer, self._overlap, self._on_pre_roll = writer, overlap, on_pre_roll
+        self._writer = writer
+        self._overlap = overlap
+        self._on_pre_roll = on_pre_roll
         self._first = writer.scene.settings.frame_start
         self._simulation: Simulation | None = None
         self._saved = self._first - 1  # the checkpoint's frame
@@ -67,7 +69,8 @@ class FrameSimulator:
     def _begun(self) -> Simulation:
         """Return a simulation on the first frame. A new bake needs the pre-roll's frames too."""
         writer = self._writer
-        scene, folder = writer.scene, writer.cache.folder
+        scene = writer.scene
+        folder = writer.cache.folder
         may_reuse = self._use_checkpoints and (writer.earlier or writer.pre_roll.is_whole)
         if may_reuse and (state := load_checkpoint(folder, PRE_ROLL)):
             with suppress(*_MISFITS):

@@ -26,7 +26,8 @@ class Run:
     """A worker that completes some frames of a bake. The caller holds the cache's lock."""
 
     def __init__(self, folder: Path, wanted: range, kernel_dir: Path | None = None) -> None:
-        self.folder, self.wanted = folder, wanted
+        self.folder = folder
+        self.wanted = wanted
         self.stage = "Preparing"
         self.frames = wanted[:0]  # These are ready. Only the worker reads their checksums.
         self._find_frames()
@@ -34,7 +35,8 @@ class Run:
         self._error: str | None = None
         self.has_crashed = False
         self._scratch = Path(tempfile.mkdtemp(prefix="flotsam-"))
-        self._log, self._reports = self._scratch / "worker.log", self._scratch / "reports.jsonl"
+        self._log = self._scratch / "worker.log"
+        self._reports = self._scratch / "reports.jsonl"
         self._reports.touch()
         self._read = 0
         arguments = os.path.abspath(folder), len(wanted), str(self._reports)

@@ -38,11 +38,13 @@ def main(folder: str) -> None:
     """Make the layers of a small block of liquid among the job's solids, and write nothing."""
     scene = load_job(Path(folder))
     if any(layer.when(scene) for layer in DERIVED):
-        maker, block = LayerMaker(scene), np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
+        maker = LayerMaker(scene)
+        block = np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
         position = transform(maker.units.to_world, block).astype(np.float32)
         unmoved = np.tile(np.eye(4), (len(scene.bodies), 1, 1))
-        ids, first = np.arange(len(block), dtype=np.uint32), scene.settings.frame_start
-        frame = maker.placed(Frame(first, ids, position, 0 * position, unmoved, {}))
+        ids = np.arange(len(block), dtype=np.uint32)
+        first = Frame(scene.settings.frame_start, ids, position, 0 * position, unmoved, {})
+        frame = maker.placed(first)
         mesh = maker.surface(frame)
         if scene.settings.use_whitewater:
             points, _ = maker.first_whitewater(frame, mesh, None)

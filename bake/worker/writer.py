@@ -80,7 +80,8 @@ class FrameWriter:
             self._write(SURFACE, self._bare_surface, number, vars(mesh))
 
     def _write_layers(self, folders: dict[Any, Path], frame: Frame, wait_for_earlier: Wait) -> None:
-        made, left = self._made(frame, wait_for_earlier), dict(folders)
+        made = self._made(frame, wait_for_earlier)
+        left = dict(folders)
         while left:
             layer, members = next(made)
             if layer in left:
@@ -115,11 +116,11 @@ class FrameWriter:
 
     def _start(self) -> Start | None:
         """Return the start. If it has no whitewater, add that of the frame before, moved on."""
-        scene, start = self.scene, self.scene.start
+        start = self.scene.start
         if not start or start.whitewater:
             return start
-        if points := whitewater_of(scene, self.cache, self._first - 1):
-            position = points.position + points.velocity * scene.intervals[0]
+        if points := whitewater_of(self.scene, self.cache, self._first - 1):
+            position = points.position + points.velocity * self.scene.intervals[0]
             points = replace(points, position=position)
         return replace(start, whitewater=points)
 
@@ -129,9 +130,9 @@ class FrameWriter:
         return len(self.scene.sources) == 1 or self.cache.particles(self._first).source is not None
 
     def _write(self, layer: Layer[Any], folder: Path, number: int, members: Members) -> None:
-        keyed, constants = self.scene.time_scales, {}
-        if keyed is not None:
-            constants["time_scale"] = float(on_frame(keyed, number - self._first))
+        constants = {}
+        if self.scene.time_scales is not None:
+            constants["time_scale"] = float(on_frame(self.scene.time_scales, number - self._first))
         elif self.scene.settings.time_scale != self._played_time_scale:
             constants["time_scale"] = self.scene.settings.time_scale
         layer.write(folder / f"{number}.ply", members, **constants)

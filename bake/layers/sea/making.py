@@ -26,7 +26,8 @@ class SeaMaker(LayerMaker):
 
     def __init__(self, scene: Scene, later: Scene | None = None) -> None:
         super().__init__(scene, later)
-        self._spectrum, self._extent = Spectrum(scene, self.units), Extent(scene, self.units)
+        self._spectrum = Spectrum(scene, self.units)
+        self._extent = Extent(scene, self.units)
         self.lifetime = max(self.lifetime, scene.settings.wake_lifetime)
 
     def placed(self, frame: Frame, liquid: FrameLiquid | None = None) -> PlacedFrame:
@@ -50,7 +51,8 @@ class SeaMaker(LayerMaker):
 
     def _trailed(self, made: Made, earlier: Whitewater | None, frame: PlacedFrame) -> Made:
         """Add the wake, which goes on from its `earlier` cells, to what was made as for a tank."""
-        lifetime, before = self.scene.settings.wake_lifetime, max(frame.number - 1, 0)
+        lifetime = self.scene.settings.wake_lifetime
+        before = max(frame.number - 1, 0)
         wake = None
         if earlier and lifetime:
             dt = float(on_frame(self.scene.intervals, before))
@@ -60,16 +62,20 @@ class SeaMaker(LayerMaker):
 
 def _top_of(mesh: Surface, view: SeaView, solids: list[Collider]) -> Surface:
     """Cut a closed mesh down to its top, which ends on the waves at the window's rim."""
-    units, kind, corners = view.units, np.asarray(mesh.kind), mesh.triangles.T
+    units = view.units
+    kind = np.asarray(mesh.kind)
+    corners = mesh.triangles.T
     points = transform(units.from_world, mesh.vertices)
-    inset, is_drop = view.inset(points), kind == DROP
+    inset = view.inset(points)
+    is_drop = kind == DROP
     is_shown = np.where(is_drop, inset > 0.6, inset > 0) & (kind != WALL)
     is_kept = is_shown[corners[0]] | is_shown[corners[1]] | is_shown[corners[2]]
     for is_cut in (view.over_floor(points) < _UNDERSIDE, is_drop & ~is_shown):
         is_kept &= ~(is_cut[corners[0]] | is_cut[corners[1]] | is_cut[corners[2]])
     is_used = np.zeros(len(points), bool)
     is_used[mesh.triangles[is_kept]] = True
-    points, triangles = points[is_used], (is_used.cumsum() - 1)[mesh.triangles[is_kept]]
+    points = points[is_used]
+    triangles = (is_used.cumsum() - 1)[mesh.triangles[is_kept]]
     points[:, :2] = points[:, :2].clip(*view.window)
     is_drop = is_drop[is_used]
     of_sea = view.columns(transform(units.to_world, points), solids)

@@ -25,12 +25,14 @@ class SeaView:
         self, spectrum: Spectrum, extent: Extent, units: Units, index: int, stats: dict[str, float]
     ) -> None:
         self.units = units
-        self.level, self.drift = spectrum.level, spectrum.drift(index, 0.0)
+        self.level = spectrum.level
+        self.drift = spectrum.drift(index, 0.0)
         centre = np.array([stats[name] for name in CENTRE]) / units.spacing
         low, high = centre - extent.size[:2] / 2, centre + extent.size[:2] / 2
         box = np.array([[*low - 2, self.level - extent.size[2] - 2], [*high + 2, self.level]])
         self._nodes = WaveGrid(spectrum, box, index, 0.0).at(0.0)
-        self._depth, self._width = extent.size[2], _FADING * extent.zone
+        self._depth = extent.size[2]
+        self._width = _FADING * extent.zone
         # The waves bend its sides, so this is the rectangle (2, 2) within them.
         self.window = np.stack([low + _INSET, high - _INSET])
         edges = np.linspace(low + _INSET, high - _INSET, 200)
@@ -55,10 +57,10 @@ class SeaView:
 
     def columns(self, world: Floats, solids: list[Collider]) -> dict[str, Any]:
         """Return `sea_level` and `sea_share`, with which Blender adds an ocean's shorter waves."""
-        units, points = self.units, transform(self.units.from_world, world)
+        points = transform(self.units.from_world, world)
         heights = surface_heights(self._nodes, points, self.level)
-        level = units.to_world[2, 3] + units.spacing * heights
-        gap = nearest_walls(solids, units.half_tank, points, _NEAR)[0]
+        level = self.units.to_world[2, 3] + self.units.spacing * heights
+        gap = nearest_walls(solids, self.units.half_tank, points, _NEAR)[0]
         share = smoothstep(ramps(gap, 0.5, _NEAR))
         return {"sea_level": level.astype(np.float32), "sea_share": share.astype(np.float32)}
 

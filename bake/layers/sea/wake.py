@@ -38,7 +38,8 @@ def wake_of_start(start: Start, view: SeaView) -> Whitewater | None:
     """Return a start's wake on this frame's cells, which may have another size than its own."""
     if not (stored := start.whitewater):
         return None
-    is_wake, ratio = stored.kind == WAKE, start.spacing / view.units.spacing
+    is_wake = stored.kind == WAKE
+    ratio = start.spacing / view.units.spacing
     across = math.ceil(ratio - 1e-3)  # Probes along each side of an old cell.
     offsets = (np.indices((across, across)).reshape(2, -1).T + 0.5) / across - 0.5
     centres = transform(view.units.from_world, stored.position[is_wake]) - view.drift
@@ -66,14 +67,17 @@ def with_wake(
     lifetime: float,
 ) -> tuple[Whitewater, Surface]:
     """Thin the points and the mesh's foam out towards the rim, and add the wake to both."""
-    units, cells = view.units, _NO_WAKE
-    vertices, foam = transform(units.from_world, mesh.vertices), np.asarray(mesh.foam)
+    units = view.units
+    vertices = transform(units.from_world, mesh.vertices)
+    foam = np.asarray(mesh.foam)
+    cells = _NO_WAKE
     if wake:
         free = np.flatnonzero(mesh.kind == FREE)
         cells = _whitened(wake, _keys(vertices[free] - view.drift), _LEFT * foam[free])
     fade = view.fade(vertices)
     trace = _interpolated(cells, vertices - view.drift)
-    foam, aeration = np.maximum(foam * fade, trace), np.asarray(mesh.aeration) * fade
+    foam = np.maximum(foam * fade, trace)
+    aeration = np.asarray(mesh.aeration) * fade
     mesh = replace(mesh, foam=foam.astype(np.float32), aeration=aeration.astype(np.float32))
     luck = points.size * (1e4 / units.spacing) % 1  # A point's size gives the same on every frame.
     points = points.chosen(luck < view.fade(transform(units.from_world, points.position)))
@@ -103,11 +107,11 @@ def _interpolated(cells: Wake, points: Floats) -> Floats:
 
 
 def _points_of(cells: Wake, view: SeaView, lifetime: float) -> Whitewater:
-    units, count = view.units, len(cells.keys)
+    count = len(cells.keys)
     x, y = np.divmod(cells.keys + _ROW // 2, _ROW)
     place = np.column_stack([x, y - _ROW // 2, 0 * x]) * _CELL + view.drift + (0, 0, view.level)
-    position = transform(units.to_world, place)
+    position = transform(view.units.to_world, place)
     life = lifetime * np.log(cells.foam / _FAINTEST)
-    size = np.full(count, _CELL * units.spacing / 2)
+    size = np.full(count, _CELL * view.units.spacing / 2)
     sea = {"foam": cells.foam, "sea_level": position[:, 2], "sea_share": np.ones(count)}
     return Whitewater(position, 0 * position, np.full(count, WAKE), life, size, **sea)

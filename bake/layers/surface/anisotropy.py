@@ -60,7 +60,8 @@ def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
     areal, linear = weight / (np.pi * REACH**2 / 3), weight / (16 * REACH / 15)
 
     is_long = ramps(most, 0.4, 0.8)
-    is_flat, is_narrow = ramps(least / middle, 0.4, 0.2), ramps(middle / most, 0.3, 0.12)
+    is_flat = ramps(least / middle, 0.4, 0.2)
+    is_narrow = ramps(middle / most, 0.3, 0.12)
     is_round = 1 - ramps(middle, 0.3, 0.5) * is_flat  # A sheet's rim is narrow, but not round.
     sheet: Floats = is_flat * ramps(areal, 2.2, 1.4) * ramps(neighbours, 2.5, 4.2)
     thread: Floats = is_narrow * ramps(linear, 4, 2) * ramps(neighbours, 1.5, 3)
@@ -71,7 +72,8 @@ def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
     centre = liquid.position[index, :3] + np.einsum("mka,mk->ma", axes, squeeze * offset)
 
     # At an edge the mean lies inwards. A rim gathers there, and a thread ends in a bulb.
-    rim, tip = ramps(np.hypot(*offset[:, 1:].T), 0.35, 1.0), ramps(np.abs(offset[:, 2]), 0.5, 1.0)
+    rim = ramps(np.hypot(*offset[:, 1:].T), 0.35, 1.0)
+    tip = ramps(np.abs(offset[:, 2]), 0.5, 1.0)
     thickness = ((areal + rim * (2 * areal + 0.9)) / _MESHED).clip(_THINNEST, 1)
     tube = ramps(middle / most, 0.4, 0.2) * ramps(neighbours, 1.5, 3) * is_long * (1 - tip)
     tube *= is_round
@@ -113,7 +115,8 @@ def _moments(grid: PointGrid, index: Ints) -> tuple[Floats, Floats, Floats]:
         k = shuffled(turn, len(index))
         x_i = double(load(grid.position, index[k]))
         key = key_at(grid, x_i)
-        weights, neighbours = 0.0, -1.0
+        weights = 0.0
+        neighbours = -1.0
         mean = by_x = by_y = by_z = x_i * 0.0
         for run in range(25):
             for j in wide_run(grid, key, run):
@@ -123,8 +126,10 @@ def _moments(grid: PointGrid, index: Ints) -> tuple[Floats, Floats, Floats]:
                     weighted = away * (left * left)
                     weights += left * left
                     neighbours += ramp(left, 0.0, 0.6)
-                    mean, by_x = mean + weighted, by_x + weighted * away.x
-                    by_y, by_z = by_y + weighted * away.y, by_z + weighted * away.z
+                    mean += weighted
+                    by_x += weighted * away.x
+                    by_y += weighted * away.y
+                    by_z += weighted * away.z
         mean /= weights
         sums[k], counts[k] = weights, neighbours
         store(moments, 4 * k, mean)

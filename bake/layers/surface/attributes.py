@@ -37,7 +37,8 @@ class Part(NamedTuple):
         if self.drops is not None:
             return labels[self.drops]
         present = np.flatnonzero(np.bincount(labels[self.is_own]))
-        best, most = np.zeros(len(self.mesh.vertices), np.uint32), -1.0
+        best = np.zeros(len(self.mesh.vertices), np.uint32)
+        most = -1.0
         for first in range(0, len(present), WIDTH):
             some = present[first : first + WIDTH]
             shares = self._sums([self.is_own & (labels == each) for each in some])
@@ -51,7 +52,8 @@ class Part(NamedTuple):
 
 
 def attributes_of(part: Part) -> Columns:
-    liquid, traced = part.liquid, part.liquid.traced
+    liquid = part.liquid
+    traced = liquid.traced
     found: Columns = {}
     if "source" in traced:
         found["source"] = part.commonest(traced["source"])

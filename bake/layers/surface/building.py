@@ -63,16 +63,23 @@ class _Builder:
         settings: DomainSettings,
         numbers: Ints | None,
     ) -> None:
-        self._liquid, self._solids = liquid, solids
-        self._settings, self._numbers = settings, numbers
+        self._liquid = liquid
+        self._solids = solids
+        self._settings = settings
+        self._numbers = numbers
         self._scales = Scales.of(liquid.units)
         self._shapes = find_anisotropy(liquid, self._scales.breakup)
         self.samples = find_samples(liquid, self._shapes, solids, self._scales.breakup)
 
     def body(self, number: int, blocks: Blocks, keeps_calm_level: bool) -> tuple[Mesh, Columns]:
         """Mesh all of one liquid but its drops."""
-        liquid, solids, shapes, samples = self._liquid, self._solids, self._shapes, self.samples
-        half, count, scales = liquid.units.half_tank, len(liquid.position), self._scales
+        liquid = self._liquid
+        solids = self._solids
+        shapes = self._shapes
+        samples = self.samples
+        half = liquid.units.half_tank
+        count = len(liquid.position)
+        scales = self._scales
         vertices, triangles, anchors = march(samples.grid, blocks)
         walls = clip_segments(solids, half, anchors, vertices)
         contact = Contact(Mesh(vertices, triangles), anchors, walls, solids, half)
@@ -96,7 +103,8 @@ class _Builder:
         in_drops = ((1 - shapes.attached) * is_own[shapes.particle]).sum() * scales.drop_width**3
         volume = np.count_nonzero(is_own) - in_drops
         if keeps_calm_level:
-            volume, thick = _CALM * volume, thick * moving
+            volume *= _CALM
+            thick = thick * moving
         shrink_to(volume, mesh, walls, thick)
         vertices, walls = contact.pressed(mesh.vertices)
 
@@ -109,8 +117,11 @@ class _Builder:
         return part.mesh, columns | attributes_of(part)
 
     def drops(self) -> tuple[Mesh, Columns]:
-        liquid, numbers, size = self._liquid, self._numbers, self._settings.drop_size
-        mesh, owner = find_drops(liquid, self._shapes, self._solids, self._scales, size)
+        liquid = self._liquid
+        numbers = self._numbers
+        mesh, owner = find_drops(
+            liquid, self._shapes, self._solids, self._scales, self._settings.drop_size
+        )
         columns = {"velocity": liquid.velocity[owner, :3], "vorticity": liquid.vorticity[owner]}
         columns["kind"] = np.full(len(owner), DROP, np.uint32)
         if numbers is not None:
@@ -123,10 +134,13 @@ class _Builder:
 
         The shares say how smoothable, thin and thick the liquid is, and give a film's excess.
         """
-        liquid, shapes, samples = self._liquid, self._shapes, self.samples
+        liquid = self._liquid
+        shapes = self._shapes
+        samples = self.samples
         shares = np.ones((3, len(liquid.position)), np.float32) * [[1], [0], [1]]
         slender = np.maximum.reduce([shapes.thin, shapes.form.tube, shapes.stretch])
-        thin, thick = shapes.form.flattening + shapes.form.tube, shapes.smoothable * (1 - slender)
+        thin = shapes.form.flattening + shapes.form.tube
+        thick = shapes.smoothable * (1 - slender)
         shares[:, shapes.particle] = shapes.smoothable, thin, thick
         excess = film_excess(liquid, shapes, self._solids)
         own = *liquid.velocity.T[:3], liquid.vorticity, *shares, excess

@@ -26,7 +26,8 @@ def _triangles(case: int) -> list[list[int]]:
     """A face's inner corners are cut off by one rule, so two cubes agree on the face they share."""
     following = {}
     for face in _faces():
-        inside, edges = [case >> corner & 1 for corner in face], _edges(face)
+        inside = [case >> corner & 1 for corner in face]
+        edges = _edges(face)
         for k in range(4):
             if not inside[k] and inside[(k + 1) % 4]:
                 leaving = next(j for j in range(k + 1, k + 4) if not inside[(j + 1) % 4])

@@ -52,7 +52,9 @@ def _sum_along(
 @routine
 def _add_at(cells: PointGrid, summed: Floats, at: Vec, share: float, found: Floats) -> None:
     """Add a `share` of the mean pigments round a point, which may lie outside the grid."""
-    key, rounded, sums = key_at(cells, at), single(at), zero_lanes()
+    key = key_at(cells, at)
+    rounded = single(at)
+    sums = zero_lanes()
     for run in range(9):
         for j in run_beside(cells, key, run):
             away = rounded - load(cells.position, j)

@@ -28,15 +28,18 @@ def find_drops(
 ) -> tuple[Mesh, Ints]:
     """Return the drops' mesh, and the particle that each of its vertices belongs to."""
     rows = np.flatnonzero(shapes.attached < 0.99) if size else np.empty(0, int)
-    index, loose = shapes.particle[rows], 1 - shapes.attached[rows, None]
-    count, half = scales.drops_a_particle, liquid.units.half_tank
+    index = shapes.particle[rows]
+    loose = 1 - shapes.attached[rows, None]
+    count = scales.drops_a_particle
+    half = liquid.units.half_tank
     random = draws(liquid.id[index], 5 * count).reshape(-1, count, 5).clip(-2.5, 2.5)
     width = np.exp(_SPREAD * random[:, :, 0])
     width /= np.cbrt((width**3).sum(axis=1, keepdims=True))  # As cubes that hold their volume.
     lightness = np.sqrt(1 - (width**3).clip(0, 1))[:, :, None]
     width *= size * scales.drop_width
 
-    position, velocity = liquid.position[index, :3].astype(float), liquid.velocity[index, :3]
+    position = liquid.position[index, :3].astype(float)
+    velocity = liquid.velocity[index, :3]
     heading = velocity / (np.linalg.norm(velocity, axis=1, keepdims=True) + scales.fall_speed)
     scatter = random[:, :, 1:4]
     aside = scatter * (_SCATTER + 0.7 / np.linalg.norm(scatter, axis=2, keepdims=True))
@@ -45,8 +48,10 @@ def find_drops(
 
     # Near a wall they sink onto it, and spread.
     gap, normal = nearest_walls(solids, half, position, _CLEAR)
-    gap, normal, freedom = gap[:, None], normal[:, None], ramps(gap, _ON_WALL, _CLEAR)[:, None]
-    height, rise = _SESSILE + (1 - _SESSILE) * freedom, (offset * normal).sum(axis=2)
+    freedom = ramps(gap, _ON_WALL, _CLEAR)[:, None]
+    gap, normal = gap[:, None], normal[:, None]
+    height = _SESSILE + (1 - _SESSILE) * freedom
+    rise = (offset * normal).sum(axis=2)
     above = np.maximum((gap + rise) * freedom, 0.65 * cube * height + CLEARANCE)
     offset += normal * np.where(freedom < 1, above - gap - rise, 0)[:, :, None]
     particle = np.arange(len(index)).repeat(count)
@@ -60,8 +65,10 @@ def find_drops(
     meshes, owners = [], []
     for level, ball in enumerate(_BALLS):
         chosen = np.flatnonzero(levels == level)
-        own, corners = particle[chosen], len(ball.vertices)
-        flat, across = height[own, :, None], normal[own].transpose(0, 2, 1) * normal[own]
+        own = particle[chosen]
+        corners = len(ball.vertices)
+        flat = height[own, :, None]
+        across = normal[own].transpose(0, 2, 1) * normal[own]
         shape = (np.eye(3) - across) / np.sqrt(flat) + across * flat
         arms = ball.vertices / ball.signed_volume ** (1 / 3) @ shape
         vertices = (centre[chosen, None] + arms * cube.ravel()[chosen, None, None]).reshape(-1, 3)

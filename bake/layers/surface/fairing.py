@@ -53,7 +53,8 @@ def middles(vertices: Floats, triangles: Ints, rows: Ints) -> Floats:
 @serial
 def _list_neighbours(triangles: Ints, on_wall: Flags) -> tuple[Ints, Ints]:
     """Return where each vertex's neighbours start (v + 1,), and the neighbours."""
-    moves, start = ~on_wall, np.zeros(len(on_wall) + 2, np.int64)
+    moves = ~on_wall
+    start = np.zeros(len(on_wall) + 2, np.int64)
     for a, b, c in triangles:
         if not (on_wall[a] and on_wall[b] and on_wall[c]):
             moves[a] = moves[b] = moves[c] = True
@@ -78,7 +79,8 @@ def _relax(
     values: Floats, start: Ints, other: Ints, walls: Floats, mobility: Floats, result: Floats
 ) -> None:
     for i in prange(len(values)):
-        own, wall = load(values, i), load(walls, i)
+        own = load(values, i)
+        wall = load(walls, i)
         pull = own * 0.0
         for k in range(start[i], start[i + 1]):
             pull += load(values, other[k]) - own
@@ -117,7 +119,8 @@ def _moves_inwards(gradient: Floats, walls: Floats, shares: Floats) -> tuple[flo
     area = 0.0
     inward = np.zeros_like(gradient)
     for i in range(len(gradient)):
-        outward, wall = load(gradient, i), load(walls, i)
+        outward = load(gradient, i)
+        wall = load(walls, i)
         move = (wall * dot(outward, wall) - outward) * (shares[i] / (length(outward) + 1e-12))
         store(inward, i, move)
         area -= dot(move, outward)

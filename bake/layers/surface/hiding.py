@@ -51,14 +51,14 @@ def _hide_behind(grid: PointGrid, volume: Floats, blocks: Blocks, solid: Collide
 def _hide_block_behind(
     grid: PointGrid, volume: Floats, blocks: Blocks, solid: Collider, block: int
 ) -> None:
-    key, density = blocks.key[block], blocks.density
+    key = blocks.key[block]
     corner = origin_of(grid, key)
     middle = to_local(pose_at(solid.poses, 0), corner + SUPPORT / 2)
     if nearest(solid.corners, solid.boxes, middle, _BEHIND + 0.87 * SUPPORT)[0] < math.inf:
         for node in range(blocks.side**3):
             at = node_at(corner, blocks.side, node)
-            if density[block, node] > LEVEL and _is_hidden(grid, volume, solid, key, at):
-                density[block, node] *= -1
+            if blocks.density[block, node] > LEVEL and _is_hidden(grid, volume, solid, key, at):
+                blocks.density[block, node] *= -1
 
 
 @routine
@@ -67,7 +67,8 @@ def _is_hidden(grid: PointGrid, volume: Floats, solid: Collider, key: int, at: V
     corners, boxes, poses, _ = solid
     pose = pose_at(poses, 0)
     local = to_local(pose, at)
-    density, least, closest = 0.0, math.inf, at
+    density = 0.0
+    least, closest = math.inf, at
     for run in range(9):
         for j in run_beside(grid, key, run):
             away = load(grid.position, j) - at

@@ -36,7 +36,8 @@ class Blocks(NamedTuple):
 
 def sample_density(grid: PointGrid, volume: Floats, side: int, counts: Any = True) -> Blocks:
     """Sample φ of the points that count, with `side` nodes along each cell."""
-    key, strides = grid.key[:-1], np.array([1, grid.row, grid.sheet])
+    key = grid.key[:-1]
+    strides = np.array([1, grid.row, grid.sheet])
     for stride in strides:
         key = np.unique(np.concatenate([key - stride, key, key + stride]))
     wanted = key[:, None] + (np.arange(8)[:, None] >> np.arange(3) & 1) @ strides
@@ -71,7 +72,8 @@ def march(grid: PointGrid, blocks: Blocks) -> tuple[Floats, Ints, Floats]:
     counts = np.zeros((2, len(blocks.density)), int)
     _classify(blocks, cases, counts)
     firsts = counts.cumsum(axis=1)
-    ends, triangles = np.empty((2 * firsts[0, -1], 3)), np.empty((firsts[1, -1], 3), np.int32)
+    ends = np.empty((2 * firsts[0, -1], 3))
+    triangles = np.empty((firsts[1, -1], 3), np.int32)
     _connect(grid, blocks, cases, firsts, ends, triangles)
     return ends[: firsts[0, -1]], triangles, ends[firsts[0, -1] :]
 
@@ -116,7 +118,10 @@ def _sample_block(
     grid: PointGrid, volume: Floats, before: Floats, nodes: Floats, blocks: Blocks, block: int
 ) -> None:
     """Write φ at a block's nodes. `before` has the volume of all the points before each."""
-    key, side, phi, crowded = blocks.key[block], blocks.side, blocks.density, 0
+    key = blocks.key[block]
+    side = blocks.side
+    phi = blocks.density
+    crowded = 0
     while crowded < 9 and _is_crowded(grid, before, key, crowded):
         crowded += 1
     # The middle run must go on past both ends too, so that no surface lies across the runs.
@@ -190,16 +195,19 @@ def _place_vertices(
     corner: Vec, blocks: Blocks, cases: Ints, block: int, vertex: int, owned: Ints, ends: Floats
 ) -> None:
     """Write a block's vertices to the first half of `ends`, and their inner nodes to the second."""
-    side, phi = blocks.side, blocks.density
+    side = blocks.side
+    phi = blocks.density
     for node in range(side**3):
         owned[block, node] = vertex
         for axis in range(3):
             if _crosses(cases[block, node], axis):
                 here, there = phi[block, node], phi[_beside(blocks, block, node, 1 << axis)]
+                start = node_at(corner, side, node)
                 along = vec(1.0 * (axis == 0), 1.0 * (axis == 1), 1.0 * (axis == 2))
-                start, along = node_at(corner, side, node), along * (SUPPORT / side)
+                along *= SUPPORT / side
                 if there > LEVEL:
-                    here, there, start, along = there, here, start + along, along * -1.0
+                    here, there = there, here
+                    start, along = start + along, along * -1.0
                 share = min(max((LEVEL - here) / (abs(there) - here), 0.02), 0.98)
                 store(ends, vertex, start + along * (1.0 if abs(there) > LEVEL else share))
                 store(ends, len(ends) // 2 + vertex, start)

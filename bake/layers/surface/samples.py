@@ -52,17 +52,23 @@ def _with_volumes(
     liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider], breakup: float
 ) -> tuple[Floats, Floats, Ints]:
     """Return positions (s, 4), volumes and particles. What is sparse is evened out in density."""
-    count, index, half = len(liquid.position), shapes.particle, liquid.units.half_tank
-    attached, wanted = np.ones(count), np.full(count, _SPARSE)
-    attached[index], wanted[index] = shapes.attached, _SPARSE + (_THIN - _SPARSE) * shapes.thin
-    position, mass = liquid.position.copy(), np.where(attached > 0, 0.6 + 0.4 * attached, 0)
+    count = len(liquid.position)
+    index = shapes.particle
+    half = liquid.units.half_tank
+    attached = np.ones(count)
+    attached[index] = shapes.attached
+    wanted = np.full(count, _SPARSE)
+    wanted[index] = _SPARSE + (_THIN - _SPARSE) * shapes.thin
+    position = liquid.position.copy()
+    mass = np.where(attached > 0, 0.6 + 0.4 * attached, 0)
     centre = shapes.centre.copy()
     clip_segments(solids, half, position[index, :3].astype(float), centre, 0.25)
     position[index, :3] = centre
 
     long = np.flatnonzero(shapes.stretch)
     along = shapes.form.axis[long, None] * (shapes.stretch[long, None] * _ALONG)[:, :, None]
-    copied, copies = index[long].repeat(len(_ALONG)), (centre[long, None] + along).reshape(-1, 3)
+    copied = index[long].repeat(len(_ALONG))
+    copies = (centre[long, None] + along).reshape(-1, 3)
     clip_segments(solids, half, position[copied, :3].astype(float), copies, 0.25)
     shares = np.outer(mass[index[long]], _SHARES).ravel()
     mass[index[long]] *= 1 - _SHARES.sum()
@@ -71,13 +77,15 @@ def _with_volumes(
     particle = np.concatenate([np.arange(count), copied, filled])
     position = np.concatenate([position, rows_of(copies), rows_of(fills)])
     kept = np.flatnonzero(np.concatenate([mass, shares, strengths]))
-    order, grid = PointGrid.of(position[kept], liquid.units.half_tank)
+    order, grid = PointGrid.of(position[kept], half)
     mass = np.concatenate([mass, shares, 0 * strengths])[kept[order]]
     filling = np.concatenate([np.zeros(count + len(shares)), strengths])[kept[order]]
-    particle, is_sparse = particle[kept[order]], liquid.density < _SPARSE
+    particle = particle[kept[order]]
+    is_sparse = liquid.density < _SPARSE
     is_sparse[index] = True
 
-    volume, rows = mass.copy(), np.flatnonzero(is_sparse[particle] & (mass > 0))
+    volume = mass.copy()
+    rows = np.flatnonzero(is_sparse[particle] & (mass > 0))
     density = sums_at(grid, mass, grid.position[rows])
     volume[rows] *= np.maximum(wanted[particle[rows]], density) / density.clip(_FADING)
     # The fills make up only what the others leave wanting.
@@ -97,7 +105,8 @@ def _fills(
 ) -> tuple[Ints, Floats, Floats]:
     """Put a point in each gap, and return their particles, positions (f, 3) and weights."""
     rows = np.flatnonzero(shapes.thin * shapes.attached)
-    index, normals = shapes.particle[rows], shapes.form.normal[rows]
+    index = shapes.particle[rows]
+    normals = shapes.form.normal[rows]
     others, strengths = _gaps(liquid.grid, index, normals, attached, REACH - 0.6 * breakup)
     row, slot = np.nonzero(strengths > 0.02)
     start, end = (centres[each, :3].astype(float) for each in (index[row], others[row, slot]))
@@ -112,7 +121,8 @@ def _with_images(
     liquid: FrameLiquid, real: Floats, solids: list[Collider]
 ) -> tuple[Floats, Ints, Ints]:
     """Return points (n, 4) with their images, each one's original, and its count of reflections."""
-    half, image = liquid.units.half_tank, np.zeros_like(real)
+    half = liquid.units.half_tank
+    image = np.zeros_like(real)
     points, originals = [real], [np.arange(len(real))]
     for solid in solids:
         near = np.flatnonzero(mirror(solid, real, _MIRRORED, image))
@@ -128,7 +138,8 @@ def _with_images(
         near = np.flatnonzero((depth > 0) & (depth < _MIRRORED))
         images = position[near]
         images[:, axis] += np.copysign(2 * depth[near], images[:, axis])
-        position, original = np.concatenate([position, images]), np.append(original, original[near])
+        position = np.concatenate([position, images])
+        original = np.append(original, original[near])
         reflections = np.append(reflections, reflections[near] + 1)
     return position, original, reflections
 
@@ -144,7 +155,8 @@ def _gaps(
     others, strengths = np.zeros((len(index), _GAPS), np.int64), np.zeros((len(index), _GAPS))
     for turn in prange(len(index)):
         k = shuffled(turn, len(index))
-        x_i, normal = double(load(grid.position, index[k])), load(normals, k)
+        x_i = double(load(grid.position, index[k]))
+        normal = load(normals, k)
         key = key_at(grid, x_i)
         for run in range(25):
             for j in wide_run(grid, key, run):

@@ -24,19 +24,21 @@ def thin_down(
     """Move these `rows` of the vertices, along any wall. There are `count` particles."""
     row = np.full(count, -1)
     row[shapes.particle] = np.arange(len(shapes.particle))
-    vertices, moved = mesh.vertices, mesh.vertices[rows]
+    moved = mesh.vertices[rows]
     form_row = row[samples.particle]
     tubes = _thin_down(samples.grid, shapes.form, form_row, samples.reflections, walls[rows], moved)
-    vertices[rows] = moved
+    mesh.vertices[rows] = moved
     # Flat faces lie inside a round stream, by a quarter of what the corners' neighbours do.
-    vertices[rows] += 0.25 * tubes * (moved - middles(vertices, mesh.triangles, rows))
+    mesh.vertices[rows] += 0.25 * tubes * (moved - middles(mesh.vertices, mesh.triangles, rows))
 
 
 def film_excess(liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider]) -> Floats:
     """Return, for each particle in a film on a wall, the share by which the mesh is too thick."""
-    excess, is_sparse = np.zeros(len(liquid.position)), shapes.areal < _FILM
-    index, half = shapes.particle[is_sparse], liquid.units.half_tank
-    gap = nearest_walls(solids, half, liquid.position[index, :3].astype(float), 1.0)[0]
+    excess = np.zeros(len(liquid.position))
+    is_sparse = shapes.areal < _FILM
+    index = shapes.particle[is_sparse]
+    position = liquid.position[index, :3].astype(float)
+    gap = nearest_walls(solids, liquid.units.half_tank, position, 1.0)[0]
     excess[index] = ramps(gap, 1.0, 0.7) * (1 - shapes.areal[is_sparse] / _FILM).clip(max=_MOST)
     return excess
 
@@ -57,7 +59,8 @@ def _thin_down(
     """Shift vertices, and return their shares of a stream. `form_row` (s,) is −1 in the bulk."""
     tubes = np.empty((len(vertices), 1))
     for i in prange(len(vertices)):
-        at, wall = load(vertices, i), load(walls, i)
+        at = load(vertices, i)
+        wall = load(walls, i)
         shift, tubes[i, 0] = _shift_at(grid, form, form_row, reflections, at)
         store(vertices, i, at + shift - wall * dot(shift, wall))
     return tubes
@@ -74,13 +77,15 @@ def _shift_at(
     """
     key = key_at(grid, at)
     flat, radial = at * 0.0, at * 0.0
-    weights, tubes, radii = 1e-12, 1e-12, 0.0
+    weights = tubes = 1e-12
+    radii = 0.0
     for run in range(9):
         for j in run_beside(grid, key, run):
             away = at - double(load(grid.position, j))
             left = 4 - dot(away, away)
             if left > 0:
-                weight, row = left * left, form_row[j]
+                weight = left * left
+                row = form_row[j]
                 weights += weight
                 if row >= 0:
                     normal, axis = load(form.normal, row), load(form.axis, row)

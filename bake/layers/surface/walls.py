@@ -31,8 +31,12 @@ class Contact:
     def __init__(
         self, mesh: Mesh, anchors: Floats, walls: Floats, solids: list[Collider], half_tank: Floats
     ) -> None:
-        self._marched, self._triangles, self._anchors = mesh.vertices, mesh.triangles, anchors
-        self.walls, self._solids, self._half = walls, solids, half_tank
+        self._marched = mesh.vertices
+        self._triangles = mesh.triangles
+        self._anchors = anchors
+        self.walls = walls
+        self._solids = solids
+        self._half = half_tank
         on_wall = np.einsum("va,va->v", walls, walls) > 0
         a, b, c = mesh.triangles.T
         touching = mesh.triangles[on_wall[a] | on_wall[b] | on_wall[c]]
@@ -52,7 +56,8 @@ class Contact:
         wanted = _evened(wanted, self._edges, self.walls)
         vertices, walls = self._press(slice(None), wanted)
         rim = np.unique(self._edges)
-        rim, facing = rim[~walls[rim].any(axis=1)], walls.copy()
+        rim = rim[~walls[rim].any(axis=1)]
+        facing = walls.copy()
         facing[rim] = self._in_crevice(vertices[rim])
         for tries in range(1, _MOST_TRIES):
             if not len(rows := _turned_over(vertices, self._triangles, facing)):
@@ -64,7 +69,8 @@ class Contact:
                 lifted = middle + facing[rows] * (self._depths[rows, None] + CLEARANCE)
                 clip_segments(self._solids, self._half, self._anchors[rows], lifted, CLEARANCE)
                 keep_clear(self._solids, self._half, lifted, CLEARANCE)
-                vertices[rows], walls[rows] = lifted, 0
+                vertices[rows] = lifted
+                walls[rows] = 0
             is_free = ~walls[rows].any(axis=1, keepdims=True)
             facing[rows] = np.where(is_free, self._in_crevice(vertices[rows]), walls[rows])
         return vertices, walls
@@ -75,8 +81,10 @@ class Contact:
         return np.asarray(normal * (gap < 0.9 * CLEARANCE)[:, None])
 
     def _press(self, rows: Ints | slice, wanted: Floats) -> tuple[Floats, Floats]:
-        vertices, walls = wanted - 0.3 * self.walls[rows], np.zeros_like(wanted)
-        anchors, depths = self._anchors[rows], self._depths[rows]
+        vertices = wanted - 0.3 * self.walls[rows]
+        walls = np.zeros_like(wanted)
+        anchors = self._anchors[rows]
+        depths = self._depths[rows]
         for solid in self._solids:
             _press_onto_solid(solid, anchors, depths, vertices, walls)
         _press_onto_tank(self._half, vertices, walls)
@@ -93,13 +101,15 @@ def _extend_to_waterline(vertices: Floats, edges: Ints, walls: Floats) -> Floats
     """Slide a wall's vertices to their free neighbours' mean, but never back over their patch."""
     sums, counts = np.zeros((2 * len(vertices), 3)), np.zeros(len(vertices))
     for own, other in edges:
-        is_free, away = not _is_on(walls, other), load(vertices, other) - load(vertices, own)
+        is_free = not _is_on(walls, other)
+        away = load(vertices, other) - load(vertices, own)
         store(sums, 2 * own + is_free, load(sums, 2 * own + is_free) + away)
         counts[own] += is_free
     moved = vertices.copy()
     for own in range(len(vertices)):
         if counts[own] and _is_on(walls, own):
-            wall, slide = load(walls, own), load(sums, 2 * own + 1) / counts[own]
+            wall = load(walls, own)
+            slide = load(sums, 2 * own + 1) / counts[own]
             slide -= wall * dot(slide, wall)
             if dot(slide, load(sums, 2 * own)) <= 0:
                 store(moved, own, load(vertices, own) + slide)
@@ -109,7 +119,8 @@ def _extend_to_waterline(vertices: Floats, edges: Ints, walls: Floats) -> Floats
 @serial
 def _extend_to_corners(vertices: Floats, edges: Ints, walls: Floats) -> Floats:
     """Of two walls that meet in a hollow corner, one's vertices slide to just behind the other."""
-    moved, rank = vertices.copy(), vec(0.21, 0.47, 0.86)  # Any direction tells two normals apart.
+    moved = vertices.copy()
+    rank = vec(0.21, 0.47, 0.86)  # Any direction tells two normals apart.
     for own, other in edges:
         wall, beyond = load(walls, own), load(walls, other)
         if _is_on(walls, own) and _is_on(walls, other) and abs(dot(wall, beyond)) < _CREASE:
@@ -183,13 +194,15 @@ def _pressed(solid: Collider, anchor: Vec, at: Vec, depth: float) -> tuple[Vec, 
         share, normal = first_hit(corners, boxes, anchor, at)
         if share == math.inf:
             break
-        hit, facing = anchor + (at - anchor) * share, facing + normal
+        hit = anchor + (at - anchor) * share
+        facing += normal
         at = hit if attempt == 4 else at + normal * (dot(hit - at, normal) + 1e-4)
     is_hidden = dot(facing, facing) > 0
     distance, closest, _face = nearest(corners, boxes, at, 0.5 if is_hidden else CLEARANCE)
     if not is_hidden:
         return at + (at - closest) * (CLEARANCE / distance - 1) if 0 < distance < 1 else at, facing
-    at, facing = closest if distance < math.inf else at, facing / length(facing)
+    at = closest if distance < math.inf else at
+    facing /= length(facing)
     if overlap > 0 and depth > 0:
         reach = (overlap + depth) / _DEEPEST
         share, _ = first_hit(corners, boxes, at - facing * 1e-3, at - facing * reach)
@@ -220,7 +233,8 @@ def _turned_over(vertices: Floats, triangles: Ints, walls: Floats) -> Ints:
     for face in range(len(triangles)):
         a, b, c = triangles[face, 0], triangles[face, 1], triangles[face, 2]
         if _is_on(walls, a) and _is_on(walls, b) and _is_on(walls, c):
-            corner, facing = load(vertices, a), load(walls, a) + load(walls, b) + load(walls, c)
+            corner = load(vertices, a)
+            facing = load(walls, a) + load(walls, b) + load(walls, c)
             normal = cross(load(vertices, b) - corner, load(vertices, c) - corner)
             # A face of next to no area could turn over in being rounded.
             if length(facing) > 2 and dot(normal, facing) > -1e-3 - 0.3 * length(normal):

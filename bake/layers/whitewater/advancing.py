@@ -28,7 +28,8 @@ _GAP = 0.02  # Spacings that a point keeps from a wall.
 
 
 def no_whitewater(mesh: Surface) -> tuple[Whitewater, Surface]:
-    none, zeros = np.empty((0, 3), np.float32), np.zeros(len(mesh.vertices), np.float32)
+    none = np.empty((0, 3), np.float32)
+    zeros = np.zeros(len(mesh.vertices), np.float32)
     points = Whitewater(none, none, np.empty(0, np.uint32), none[:, 0], none[:, 0])
     return points, replace(mesh, foam=zeros, aeration=zeros)
 
@@ -48,7 +49,9 @@ class WhitewaterStep:
         scene: Scene,
         index: int,
     ) -> None:
-        self._liquid, self._mesh, self._solids = liquid, mesh, solids
+        self._liquid = liquid
+        self._mesh = mesh
+        self._solids = solids
         self._units = units = liquid.units
         self._scales = scales = Scales.of(units)
         self._surface = surface = FreeSurface(mesh, units)
@@ -56,8 +59,8 @@ class WhitewaterStep:
         self._amounts = np.array(scene.settings.whitewater_amounts)  # by kind
         dt = float(on_frame(scene.intervals, max(index - 1, 0)))
         self._around = Surroundings(liquid, surface, amounts, scene.settings, scales, dt)
-        up, g = units.gravity.up[None], units.gravity.g
-        self._interval = Interval(up, g, dt, scales.bubble_speed, units.spacing)
+        up = units.gravity.up[None]
+        self._interval = Interval(up, units.gravity.g, dt, scales.bubble_speed, units.spacing)
         self._median = median_radius(scales) * units.spacing
         self._drift = surface.velocity + lace_drift(self._around)
         self._potential = surface_potential(self._around, solids)
@@ -80,13 +83,17 @@ class WhitewaterStep:
 
     def _flown(self, earlier: Whitewater) -> Whitewater:
         """Move them as far as their own velocities take them. Spray ends where it meets a wall."""
-        units, half = self._units, self._units.half_tank - _GAP
+        units = self._units
+        half = units.half_tank - _GAP
         life = earlier.life - self._interval.dt * _AGEING[earlier.kind]
         start = transform(units.from_world, earlier.position).clip(-half, half)
         order = PointGrid.of(rows_of(start), half)[0]  # Points in a row then read the same cells.
         order = order[life[order] > 0]
-        start, velocity = start[order], earlier.velocity[order] @ units.from_world[:3, :3].T
-        end, kind, size = start.copy(), earlier.kind[order], earlier.size[order]
+        start = start[order]
+        velocity = earlier.velocity[order] @ units.from_world[:3, :3].T
+        end = start.copy()
+        kind = earlier.kind[order]
+        size = earlier.size[order]
         predict(self._interval, size / self._median, kind, end, velocity)
         is_stopped = (np.abs(end) > half).any(axis=1)
         end = end.clip(-half, half)
@@ -99,12 +106,14 @@ class WhitewaterStep:
 
     def _settled(self, points: Whitewater, dt: float) -> tuple[Whitewater, Ints]:
         """Return those that live on, as what they now are, and the vertices that the foam is at."""
-        liquid, surface, position = self._liquid, self._surface, points.position
-        start, kind = position.copy(), points.kind.copy()
+        surface = self._surface
+        position = points.position
+        start = position.copy()
+        kind = points.kind.copy()
         moved = points.size / self._median, kind, position, points.velocity
-        flows = liquid.velocity, self._drift
+        flows = self._liquid.velocity, self._drift
         interval = self._interval._replace(dt=dt)
-        vertex = settle(interval, liquid.grid, surface.grid, surface.fans, flows, moved)
+        vertex = settle(interval, self._liquid.grid, surface.grid, surface.fans, flows, moved)
         start[kind == FOAM] = surface.position[vertex[kind == FOAM]]
         self._clip(start, position)
         chances = _SURVIVAL * (self._amounts / self._amounts[:, None].clip(1e-9)).clip(0, 1)
@@ -114,9 +123,11 @@ class WhitewaterStep:
 
     def _whitened(self, points: Whitewater, vertices: Ints) -> Surface:
         """Return the mesh with its foam and aeration. The foam points are at these `vertices`."""
-        surface, count = self._surface, len(self._mesh.vertices)
+        surface = self._surface
+        count = len(self._mesh.vertices)
         fresh = self._potential * self._scales.breakup
-        life, up = points.life[points.kind == FOAM], self._units.gravity.up
+        life = points.life[points.kind == FOAM]
+        up = self._units.gravity.up
         white = foam_cover(surface, vertices, life, fresh * self._amounts[FOAM], up)
         foam = np.zeros(count, np.float32)
         foam[surface.fans.rims[:, 0]] = white.repeat(np.diff(surface.fans.start))  # The waterline.
@@ -137,7 +148,8 @@ class WhitewaterStep:
         beaten = afloat[is_overhung(points.position[afloat], self._mesh, self._units)]
         under = points.position[beaten] - _SUBMERSION * self._units.gravity.up
         self._clip(points.position[beaten], under)
-        points.position[beaten], points.kind[beaten] = under, BUBBLE
+        points.position[beaten] = under
+        points.kind[beaten] = BUBBLE
 
     def _in_world(self, points: Whitewater) -> Whitewater:
         position, velocity = self._liquid.in_world(points.position, points.velocity)

@@ -23,13 +23,13 @@ _FADING = 0.4  # s before its end in which a point thins out.
 
 def lace_drift(around: Surroundings) -> Floats:
     """Return foam's velocity (f, 3) over the liquid's. It leaves holes that go with the flow."""
-    liquid, surface = around.liquid, around.surface
+    liquid = around.liquid
     luck = draws(liquid.id, 1)[:, 0]
     holes = liquid.position[luck > _RARE]
     holes[:, _RADIUS] = np.interp(luck[luck > _RARE], (_RARE, _RARE + 1), _HOLES)
-    drift = np.empty_like(surface.position)
+    drift = np.empty_like(around.surface.position)
     grid = PointGrid.of(holes, liquid.units.half_tank)[1]
-    _leave_holes(grid, surface.position, surface.fans.normal, drift)
+    _leave_holes(grid, around.surface.position, around.surface.fans.normal, drift)
     return drift / max(_OPENING * around.settings.whitewater_lifetime, 2 * around.dt)
 
 
@@ -54,8 +54,10 @@ def aeration(liquid: FrameLiquid, bubbles: Floats, vertices: Floats) -> Floats:
 def _leave_holes(holes: PointGrid, position: Floats, normal: Floats, drift: Floats) -> None:
     """Write Σ_j (R_j − |x − x_j|)₊, along the surface and away from x_j, to `drift` (f, 3)."""
     for i in prange(len(position)):
-        at, facing = load(position, i), load(normal, i)
-        key, push = key_at(holes, at), at * 0.0
+        at = load(position, i)
+        facing = load(normal, i)
+        key = key_at(holes, at)
+        push = at * 0.0
         for run in range(25):
             for j in wide_run(holes, key, run):
                 away = at - load(holes.position, j)

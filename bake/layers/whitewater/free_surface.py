@@ -30,10 +30,12 @@ class FreeSurface:
     def __init__(self, mesh: Surface, units: Units) -> None:
         kind = np.asarray(mesh.kind)
         count = np.count_nonzero(kind != DROP)  # The drops come last.
-        vertices, free = transform(units.from_world, mesh.vertices[:count]), kind == FREE
+        vertices = transform(units.from_world, mesh.vertices[:count])
+        free = kind == FREE
         order, self.grid = PointGrid.of(rows_of(vertices[free[:count]]), units.half_tank)
         self.rows = np.flatnonzero(free)[order]
-        self.position, self.vorticity = vertices[self.rows], mesh.vorticity[self.rows]
+        self.position = vertices[self.rows]
+        self.vorticity = mesh.vorticity[self.rows]
         self.velocity = mesh.velocity[self.rows] @ units.from_world[:3, :3].T
         self._place = np.full(len(kind), -1)
         self._place[self.rows] = np.arange(len(self.rows))
@@ -51,7 +53,8 @@ def _list_fans(
     vertices: Floats, triangles: Ints, place: Ints, count: int
 ) -> tuple[Ints, Ints, Floats]:
     """Return the `start` and the `rims` of `Fans`, and a third of each fan's area vector."""
-    start, normal = np.zeros(count + 2, np.int64), np.zeros((count, 3))
+    start = np.zeros(count + 2, np.int64)
+    normal = np.zeros((count, 3))
     for face in range(len(triangles)):
         for k in range(3):
             start[place[triangles[face, k]] + 2] += place[triangles[face, k]] >= 0
@@ -79,7 +82,8 @@ def _blur(fans: Fans, place: Ints, values: Floats) -> Floats:
         for corner in range(fans.start[own], fans.start[own + 1]):
             other = place[fans.rims[corner, 0]]
             if other >= 0:
-                total, count = total + values[other], count + 1
+                total += values[other]
+                count += 1
         result[own] = total / count
     return result
 

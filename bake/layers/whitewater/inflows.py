@@ -13,9 +13,11 @@ class InflowAmounts:
     """It follows the particles from frame to frame, so it is quickest in rising order."""
 
     def __init__(self, scene: Scene, cache: Cache) -> None:
-        self._scene, self._cache = scene, cache
+        self._scene = scene
+        self._cache = cache
+        self._index = -1
         self._ids: Ints = np.empty(0, np.uint32)
-        self._index, self._amounts = -1, np.empty(0)
+        self._amounts = np.empty(0)
         self._columns = {each: each.aperture.columns(scene.spacing) for each in scene.inflows}
 
     def of(self, ids: Ints, index: int) -> Floats:
@@ -28,7 +30,8 @@ class InflowAmounts:
         return self._amounts[np.searchsorted(self._ids, ids)]
 
     def _advance(self) -> None:
-        index, inflows = self._index + 1, self._scene.inflows
+        index = self._index + 1
+        inflows = self._scene.inflows
         points = self._cache.particles(self._scene.settings.frame_start + index)
         amounts = np.ones(len(points.id))
         if index:
@@ -39,7 +42,8 @@ class InflowAmounts:
             # New particles may come from elsewhere too. The inflows' own are those nearest to them.
             poured = np.argsort(np.min(gaps, 0), kind="stable")[: self._emitted(index)]
             amounts[np.flatnonzero(~is_old)[poured]] = nearest[poured]
-        self._index, self._ids, self._amounts = index, points.id, amounts
+        self._index = index
+        self._ids, self._amounts = points.id, amounts
 
     def _emitted(self, index: int) -> int | None:
         """Count the particles that were poured since the frame before, if that is recorded."""

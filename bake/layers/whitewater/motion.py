@@ -64,7 +64,9 @@ def settle(
     for turn in prange(chunks(len(position))):
         first, end = chunk(turn, len(position))
         for i in range(first, end):
-            at, old, up = load(position, i), load(velocity, i), load(interval.up, 0)
+            at = load(position, i)
+            old = load(velocity, i)
+            up = load(interval.up, 0)
             rise = interval.rise * math.sqrt(sizes[i])
             step = min(rise * interval.dt, _LONGEST_RISE)
             near = nearest_point(surface, at)
@@ -96,7 +98,8 @@ def _kind_at(
     if near < 0:
         return SPRAY
     normal = load(fans.normal, near)
-    arm, slope = at - load(surface.position, near), dot(normal, up)
+    arm = at - load(surface.position, near)
+    slope = dot(normal, up)
     height = dot(arm, normal)
     if slope > _UPWARD:
         if kind == FOAM and abs(height) < _GRIP and length(arm) < 1.5 * _GRIP:
@@ -109,8 +112,10 @@ def _kind_at(
 @routine
 def _liquid_at(grid: PointGrid, velocity: Floats, at: Vec) -> tuple[float, Vec]:
     """Return the density and the mean velocity, by the kernel (4 − r²)³, which needs no root."""
-    key, rounded = key_at(grid, at), single(at)
-    weights, mean = 1e-12, at * 0.0
+    key = key_at(grid, at)
+    rounded = single(at)
+    weights = 1e-12
+    mean = at * 0.0
     for run in range(9):
         for j in run_beside(grid, key, run):
             away = rounded - load(grid.position, j)

@@ -10,7 +10,8 @@ from ....solver.numerics.simd.compiler import serial
 from ....solver.numerics.simd.vectors import cross, maximum, minimum
 from ...formats.layers import WALL, Surface
 
-_PIXEL, _MOST_PIXELS = 0.25, 8_000_000  # Spacings; and how many there may be before they grow.
+_PIXEL = 0.25  # Spacings.
+_MOST_PIXELS = 8_000_000  # Past this many, the pixels grow.
 
 
 def level_axes(up: Floats) -> Floats:

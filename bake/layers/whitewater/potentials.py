@@ -45,7 +45,8 @@ class Surroundings(NamedTuple):
 def surface_potential(around: Surroundings, solids: Solids) -> Floats:
     """Free vertices take in air in churning, on ragged crests, and as they rush past a solid."""
     liquid, surface, amounts, _, scales, dt = around
-    units, unit = liquid.units, scales.aeration_speed
+    units = liquid.units
+    unit = scales.aeration_speed
     density, amount = liquid.grid.interpolated([liquid.density, amounts], surface.position)
     fast = ramps(np.linalg.norm(surface.velocity, axis=1) / unit, *_RUSHING)
     axis = np.abs(units.gravity.up).argmax()
@@ -76,7 +77,8 @@ def _rush_past(
     position, velocity, up, dt, unit = motion
     farthest = _SHALLOW if own_amount == 1 else 2 * _NEAR
     for i in prange(len(position)):
-        at, pose = load(position, i), pose_at(poses, 0)
+        at = load(position, i)
+        pose = pose_at(poses, 0)
         local = to_local(pose, at)
         distance, closest, _face = nearest(corners, boxes, local, farthest)
         if distance < math.inf:

@@ -25,7 +25,8 @@ _SHIFT = 37.0  # Spacings between the patterns of one set and the next.
 
 def _fall_speeds(scene: Scene, units: Units) -> Floats:
     """Return √(g·spacing) from each frame to the next, or one for all if gravity is not keyed."""
-    units, speeds = copy(units), []
+    units = copy(units)
+    speeds = []
     for index in range(1 if scene.gravities is None else len(scene.intervals)):
         units.reach_frame(index + 1)
         speeds.append(Scales.of(units).fall_speed)
@@ -34,7 +35,9 @@ def _fall_speeds(scene: Scene, units: Units) -> Floats:
 
 class RestCoordinates:
     def __init__(self, scene: Scene, cache: Cache, units: Units) -> None:
-        self._first, self._cache, self._units = scene.settings.frame_start, cache, units
+        self._first = scene.settings.frame_start
+        self._cache = cache
+        self._units = units
         lived = scene.intervals * _fall_speeds(scene, units) / _LIFE
         self._turns = np.append(0, 2 * lived.clip(max=1 / _SHORTEST).cumsum())  # by frame
         self._seconds = np.append(0, scene.intervals.cumsum())
