@@ -1,6 +1,7 @@
 """A frame's surface, step by step."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,13 +13,13 @@ from ...formats.layers import DROP, FREE, WALL, Surface
 from ...scales import Scales
 from ..colliders import Collider, clip_segments
 from ..liquid import FrameLiquid, ramps
-from .anisotropy import find_anisotropy
+from .anisotropy import Anisotropy, find_anisotropy
 from .attributes import Columns, Part, attributes_of
 from .drops import find_drops
 from .fairing import faired, shrink_to
 from .hiding import hide_nodes
 from .marching import Blocks, march, sample_density, split_density
-from .samples import find_samples
+from .samples import Samples, find_samples
 from .thinning import film_excess, lower_films, thin_down
 from .walls import Contact
 
@@ -39,13 +40,15 @@ def build_surface(
     numbers = None
     if settings.use_separate_surfaces and any(liquid_numbers) and liquid.traced:
         numbers = np.array(liquid_numbers, np.uint32)[liquid.traced["source"]]
-    builder = _Builder(liquid, solids, settings, numbers)
-    samples = builder.samples
+    scales = Scales.of(liquid.units)
+    shapes = find_anisotropy(liquid, scales.breakup)
+    samples = find_samples(liquid, shapes, solids, scales.breakup)
     blocks = sample_density(samples.grid, samples.volume, round(2 * settings.surface_detail))
     hide_nodes(blocks, samples, solids, liquid.units.half_tank)
     bodies: Iterable[tuple[int, Blocks]] = [(0, blocks)]
     if numbers is not None:
         bodies = split_density(samples.grid, samples.volume, blocks, numbers[samples.particle])
+    builder = _Builder(liquid, solids, settings, numbers, scales, shapes, samples)
     parts = [*(builder.body(*each, keeps_calm_level) for each in bodies), builder.drops()]
     mesh = Mesh.joined([each for each, _ in parts])
     columns = {name: np.concatenate([each[name] for _, each in parts]) for name in parts[0][1]}
@@ -53,80 +56,68 @@ def build_surface(
     return Surface(position, mesh.triangles.astype(np.int32, copy=False), **columns)
 
 
-class _Builder:
-    """If liquids get separate surfaces, `numbers` (n,) says which liquid each particle is."""
+class _Builder(NamedTuple):
+    """What the parts of a frame's surface are made from."""
 
-    def __init__(
-        self,
-        liquid: FrameLiquid,
-        solids: list[Collider],
-        settings: DomainSettings,
-        numbers: Ints | None,
-    ) -> None:
-        self._liquid = liquid
-        self._solids = solids
-        self._settings = settings
-        self._numbers = numbers
-        self._scales = Scales.of(liquid.units)
-        self._shapes = find_anisotropy(liquid, self._scales.breakup)
-        self.samples = find_samples(liquid, self._shapes, solids, self._scales.breakup)
+    liquid: FrameLiquid
+    solids: list[Collider]
+    settings: DomainSettings
+    numbers: Ints | None  # (n,) which liquid each particle is, if they get separate surfaces
+    scales: Scales
+    shapes: Anisotropy
+    samples: Samples
 
     def body(self, number: int, blocks: Blocks, keeps_calm_level: bool) -> tuple[Mesh, Columns]:
         """Mesh all of one liquid but its drops."""
-        liquid = self._liquid
-        solids = self._solids
-        shapes = self._shapes
-        samples = self.samples
-        half = liquid.units.half_tank
-        count = len(liquid.position)
-        scales = self._scales
-        vertices, triangles, anchors = march(samples.grid, blocks)
-        walls = clip_segments(solids, half, anchors, vertices)
-        contact = Contact(Mesh(vertices, triangles), anchors, walls, solids, half)
-        is_own = np.ones(count, bool) if self._numbers is None else self._numbers == number
+        half = self.liquid.units.half_tank
+        count = len(self.liquid.position)
+        vertices, triangles, anchors = march(self.samples.grid, blocks)
+        walls = clip_segments(self.solids, half, anchors, vertices)
+        contact = Contact(Mesh(vertices, triangles), anchors, walls, self.solids, half)
+        is_own = np.ones(count, bool) if self.numbers is None else self.numbers == number
         is_submerged = np.zeros(len(vertices), bool)
         if not is_own.all():
-            is_submerged = sums_at(samples.grid, samples.volume, vertices) > _SUBMERGED
+            is_submerged = sums_at(self.samples.grid, self.samples.volume, vertices) > _SUBMERGED
         is_inner = is_submerged & ~walls.any(axis=1)
 
         vertices = contact.with_waterline()
         values, (smoothable, *shares) = self._read(vertices)
         thin, thick, excess = np.multiply(shares, ~is_inner)
-        rounds = round(_ROUNDS * self._settings.surface_smoothing * (blocks.side / 2) ** 2)
+        rounds = round(_ROUNDS * self.settings.surface_smoothing * (blocks.side / 2) ** 2)
         if is_inner.any():
             mobility = is_submerged.astype(float)
             vertices = faired(vertices, triangles, walls, mobility, _INNER * rounds)
         mesh = Mesh(faired(vertices, triangles, walls, smoothable.clip(0.05, 1), rounds), triangles)
-        thin_down(shapes, samples, count, np.flatnonzero(thin), walls, mesh)
-        lower_films(solids, half, excess * ~walls.any(axis=1), mesh.vertices)
-        moving = ramps(np.linalg.norm(values[:, :3], axis=1) / scales.fall_speed, 0.05, 0.6)
-        in_drops = ((1 - shapes.attached) * is_own[shapes.particle]).sum() * scales.drop_width**3
-        volume = np.count_nonzero(is_own) - in_drops
+        thin_down(self.shapes, self.samples, count, np.flatnonzero(thin), walls, mesh)
+        lower_films(self.solids, half, excess * ~walls.any(axis=1), mesh.vertices)
+        moving = ramps(np.linalg.norm(values[:, :3], axis=1) / self.scales.fall_speed, 0.05, 0.6)
+        loose = ((1 - self.shapes.attached) * is_own[self.shapes.particle]).sum()
+        volume = np.count_nonzero(is_own) - loose * self.scales.drop_width**3
         if keeps_calm_level:
             volume *= _CALM
             thick = thick * moving
         shrink_to(volume, mesh, walls, thick)
         vertices, walls = contact.pressed(mesh.vertices)
 
-        part = Part(liquid, samples, Mesh(vertices, triangles), is_own)
+        part = Part(self.liquid, self.samples, Mesh(vertices, triangles), is_own)
         kind = np.where(walls.any(axis=1) | is_inner, WALL, FREE).astype(np.uint32)
         columns = {"velocity": values[:, :3], "vorticity": values[:, 3], "kind": kind}
-        if self._numbers is not None:
-            beyond = part._replace(is_own=~is_own).commonest(self._numbers) + 1
+        if self.numbers is not None:
+            beyond = part._replace(is_own=~is_own).commonest(self.numbers) + 1
             columns |= {"liquid": np.full_like(beyond, number), "neighbor": beyond * is_inner}
         return part.mesh, columns | attributes_of(part)
 
     def drops(self) -> tuple[Mesh, Columns]:
-        liquid = self._liquid
-        numbers = self._numbers
-        mesh, owner = find_drops(
-            liquid, self._shapes, self._solids, self._scales, self._settings.drop_size
-        )
-        columns = {"velocity": liquid.velocity[owner, :3], "vorticity": liquid.vorticity[owner]}
-        columns["kind"] = np.full(len(owner), DROP, np.uint32)
-        if numbers is not None:
-            columns |= {"liquid": numbers[owner], "neighbor": 0 * numbers[owner]}
-        part = Part(liquid, self.samples, mesh, np.ones(len(liquid.id), bool), owner)
+        size = self.settings.drop_size
+        mesh, owner = find_drops(self.liquid, self.shapes, self.solids, self.scales, size)
+        columns = {
+            "velocity": self.liquid.velocity[owner, :3],
+            "vorticity": self.liquid.vorticity[owner],
+            "kind": np.full(len(owner), DROP, np.uint32),
+        }
+        if self.numbers is not None:
+            columns |= {"liquid": self.numbers[owner], "neighbor": 0 * self.numbers[owner]}
+        part = Part(self.liquid, self.samples, mesh, np.ones(len(self.liquid.id), bool), owner)
         return mesh, columns | attributes_of(part)
 
     def _read(self, vertices: Floats) -> tuple[Floats, Floats]:
@@ -134,15 +125,13 @@ class _Builder:
 
         The shares say how smoothable, thin and thick the liquid is, and give a film's excess.
         """
-        liquid = self._liquid
-        shapes = self._shapes
-        samples = self.samples
-        shares = np.ones((3, len(liquid.position)), np.float32) * [[1], [0], [1]]
-        slender = np.maximum.reduce([shapes.thin, shapes.form.tube, shapes.stretch])
-        thin = shapes.form.flattening + shapes.form.tube
-        thick = shapes.smoothable * (1 - slender)
-        shares[:, shapes.particle] = shapes.smoothable, thin, thick
-        excess = film_excess(liquid, shapes, self._solids)
-        own = *liquid.velocity.T[:3], liquid.vorticity, *shares, excess
-        values = samples.grid.interpolated([each[samples.particle] for each in own], vertices)
+        shares = np.ones((3, len(self.liquid.position)), np.float32) * [[1], [0], [1]]
+        slender = np.maximum.reduce([self.shapes.thin, self.shapes.form.tube, self.shapes.stretch])
+        thin = self.shapes.form.flattening + self.shapes.form.tube
+        thick = self.shapes.smoothable * (1 - slender)
+        shares[:, self.shapes.particle] = self.shapes.smoothable, thin, thick
+        excess = film_excess(self.liquid, self.shapes, self.solids)
+        own = *self.liquid.velocity.T[:3], self.liquid.vorticity, *shares, excess
+        of_samples = [each[self.samples.particle] for each in own]
+        values = self.samples.grid.interpolated(of_samples, vertices)
         return values[:4].T, values[4:]
