@@ -104,7 +104,7 @@ def _area(survey: Survey, volume: Floats, seconds: Floats, spacing: float) -> Fl
     if not scene.settings.use_separate_surfaces:
         volumes, floors = volumes.sum(axis=0, keepdims=True), floors.sum(axis=0, keepdims=True)
     floors = floors.clip(spacing**2, survey.floor)
-    return np.asarray((2 * floors + 4 * volumes / np.sqrt(floors)).sum(axis=0))
+    return (2 * floors + 4 * volumes / np.sqrt(floors)).sum(axis=0)
 
 
 def _guided_area(survey: Survey, volume: Floats, spacing: float) -> Floats:

@@ -19,7 +19,7 @@ class Cover(NamedTuple):
 
     @property
     def is_enclosed(self) -> Flags:
-        return np.asarray((self.over != 0) & (self.under != 0))
+        return (self.over != 0) & (self.under != 0)
 
 
 class Probes:

@@ -152,7 +152,7 @@ class Survey:
                 has_roof |= roof
         if (has_floor | has_roof)[is_liquid].mean() > GROUND_COVER:
             barred |= has_roof & ~has_floor
-        return np.asarray(barred)
+        return barred
 
     def _settling(
         self, liquid: Liquid, probes: Probes, is_filled: Flags, volume: float, footprint: float

@@ -81,4 +81,4 @@ def draws(ids: Ints, count: int) -> Floats:
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
         bits = (bits ^ bits >> np.uint64(shift)) * np.uint64(factor)
     first, second = ((bits >> np.uint64(k) & np.uint64(2**32 - 1)) / 2**32 for k in (0, 32))
-    return np.asarray(np.sqrt(-2 * np.log1p(-first)) * np.cos(2 * np.pi * second))
+    return np.sqrt(-2 * np.log1p(-first)) * np.cos(2 * np.pi * second)

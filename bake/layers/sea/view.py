@@ -46,14 +46,14 @@ class SeaView:
         """Return how far points are within the window, in widths of the fade, or less than 0."""
         low, high = self.window
         x, y = (np.minimum(points[:, k] - low[k], high[k] - points[:, k]) for k in range(2))
-        return np.asarray(np.minimum(x / self._width[0], y / self._width[1]))
+        return np.minimum(x / self._width[0], y / self._width[1])
 
     def fade(self, points: Floats) -> Floats:
         """Return 0 for points at the window's rim, and 1 where all is as it was simulated."""
         return smoothstep(self.inset(points).clip(0, 1))
 
     def over_floor(self, points: Floats) -> Floats:
-        return np.asarray(rest_positions(self._nodes, points)[:, 2] - self.level + self._depth)
+        return rest_positions(self._nodes, points)[:, 2] - self.level + self._depth
 
     def columns(self, world: Floats, solids: list[Collider]) -> dict[str, Any]:
         """Return `sea_level` and `sea_share`, with which Blender adds an ocean's shorter waves."""

@@ -87,7 +87,7 @@ def with_wake(
 
 def _keys(points: Floats) -> Ints:
     x, y = np.rint(points[:, :2] / _CELL).astype(np.int64).T
-    return np.asarray(x * _ROW + y)
+    return x * _ROW + y
 
 
 def _whitened(cells: Wake, keys: Ints, foam: Floats) -> Wake:

@@ -148,7 +148,7 @@ def _sample_block(
 @helper
 def _is_crowded(grid: PointGrid, before: Floats, key: int, run: int) -> bool:
     points = run_beside(grid, key, run)
-    return bool(before[points.stop] - before[points.start] >= _CROWDED)
+    return before[points.stop] - before[points.start] >= _CROWDED
 
 
 @parallel

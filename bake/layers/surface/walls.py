@@ -78,7 +78,7 @@ class Contact:
     def _in_crevice(self, free: Floats) -> Floats:
         """Return the normal of the wall that another has pushed each vertex onto, or zero."""
         gap, normal = nearest_walls(self._solids, self._half, free, CLEARANCE)
-        return np.asarray(normal * (gap < 0.9 * CLEARANCE)[:, None])
+        return normal * (gap < 0.9 * CLEARANCE)[:, None]
 
     def _press(self, rows: Ints | slice, wanted: Floats) -> tuple[Floats, Floats]:
         vertices = wanted - 0.3 * self.walls[rows]
@@ -93,7 +93,7 @@ class Contact:
 
 @helper
 def _is_on(walls: Floats, vertex: int) -> bool:
-    return bool(dot(load(walls, vertex), load(walls, vertex)) > 0)
+    return dot(load(walls, vertex), load(walls, vertex)) > 0
 
 
 @serial

@@ -92,4 +92,4 @@ def carried_points(
 
 def is_in_tank(position: Floats, units: Units) -> Flags:
     low, high = units.inside
-    return np.asarray(((position >= low) & (position <= high)).all(axis=1))
+    return ((position >= low) & (position <= high)).all(axis=1)

@@ -40,14 +40,14 @@ def foam_cover(
     points = np.bincount(vertex, (life / _FADING).clip(0, 1), len(surface.area)).astype(float)
     depth = _COVER * surface.blurred(points) / surface.blurred(surface.area)
     level = 0.3 + 0.7 * ramps(surface.fans.normal @ up, 0.2, 0.8)  # It runs off a splash.
-    return np.asarray(1 - np.exp(-level * (depth + _FRESH * fresh)))
+    return 1 - np.exp(-level * (depth + _FRESH * fresh))
 
 
 def aeration(liquid: FrameLiquid, bubbles: Floats, vertices: Floats) -> Floats:
     """Return how milky each vertex is, from 0 to 1, by the bubbles within some spacings of it."""
     nearest = nearest_points(liquid.grid, bubbles)
     counts = np.bincount(nearest + 1, minlength=len(liquid.position) + 1)[1:].astype(float)
-    return np.asarray(1 - np.exp(-_CLOUD * liquid.grid.interpolated([counts], vertices)[0]))
+    return 1 - np.exp(-_CLOUD * liquid.grid.interpolated([counts], vertices)[0])
 
 
 @parallel

@@ -36,7 +36,7 @@ def is_overhung(points: Floats, mesh: Surface, units: Units) -> Flags:
     vertices = transform(view @ units.from_world, mesh.vertices)
     _draw_undersides(vertices, mesh.triangles, np.asarray(mesh.kind) == WALL, heights)
     x, y, height = transform(view, points).T
-    return np.asarray(heights[x.astype(int), y.astype(int)] > height)
+    return heights[x.astype(int), y.astype(int)] > height
 
 
 @serial

@@ -58,14 +58,14 @@ def surface_potential(around: Surroundings, solids: Solids) -> Floats:
         _rush_past(now, before.poses, own, motion, rushing, amount)
     churning = ramps(surface.vorticity / max(unit, scales.fall_speed), *_CHURNING)
     potential = (churning + rushing + fast * ramps(density, *_RAGGED)).clip(0, 1)
-    return np.asarray(potential * amount * scales.runniness)
+    return potential * amount * scales.runniness
 
 
 def mist_potential(around: Surroundings) -> Floats:
     """The particles that fly alone shed spray."""
     liquid, _, amounts, _, scales, _ = around
     fast = ramps(np.linalg.norm(liquid.velocity, axis=1) / scales.aeration_speed, *_RUSHING)
-    return np.asarray(fast * ramps(liquid.density, 0.55, 0.4) * amounts * scales.breakup)
+    return fast * ramps(liquid.density, 0.55, 0.4) * amounts * scales.breakup
 
 
 @parallel
