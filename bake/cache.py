@@ -148,5 +148,10 @@ class Cache:
             raise _damaged(path) from None
 
 
+def open_bake(bake: Path) -> Cache:
+    """Open the bake in this folder, whether or not it is the one that its cache plays."""
+    return Cache(bake.parent, bake.name)
+
+
 def _damaged(path: Path) -> DamagedError:
     return DamagedError(f'"{path}" is cut off or damaged; resume the bake to mend it')

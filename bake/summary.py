@@ -5,14 +5,18 @@ import statistics
 from .cache import Cache
 
 
+def significant(value: float, digits: int) -> float:
+    """Round a value to so many significant digits."""
+    return float(f"{value:.{digits}g}")
+
+
 def describe_frame(stats: dict[str, float]) -> dict[str, str]:
-    litres = float(f"{stats['litres']:.4g}")
     return {
         "Time a Frame": f"{stats['solve_s']:.2f} s",
         "Steps": f"{stats['steps']:.0f}",
         "Compression": f"{100 * stats['compression']:.3f} %",
         "Particles": f"{stats['particles']:,.0f}",
-        "Litres": f"{litres:,.10g}",
+        "Litres": f"{significant(stats['litres'], 4):,.10g}",
         "Emitted": f"{stats['emitted']:,.0f}",
         "Removed": f"{stats['removed']:,.0f}",
     }

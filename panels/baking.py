@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from ..bake.cache import Cache
+from ..bake.cache import open_bake
 from ..bake.summary import describe_frame
 from ..bake.worker.run import Run
 from ..bridge.data.objects import Context, Object
@@ -121,7 +121,7 @@ class PHYSICS_PT_flotsam_statistics(_Baked):
         if not folder or checking.recent_damage(context.object):  # The root panel says what.
             return
         with suppress(FlotsamError):
-            stats = Cache(folder.parent, folder.name).stats(frame)
+            stats = open_bake(folder).stats(frame)
             for label, value in describe_frame(stats).items():
                 draw_fact(column, label, value)
 

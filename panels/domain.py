@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ..bake.store.limits import in_bytes
+from ..bake.summary import significant
 from ..bridge.data.objects import Context, metres_per_unit
 from ..bridge.display.players import WHITEWATER_KINDS
 from ..bridge.preview.estimates import estimate
@@ -33,7 +34,7 @@ class PHYSICS_PT_flotsam_settings(DomainPanel):
         else:
             if not settings.spacing:
                 draw_fact(column, "Automatic", _length(context, size.spacing))
-            draw_fact(column, "Particles", f"About {float(f'{size.needs.particles:.2g}'):,.0f}")
+            draw_fact(column, "Particles", f"About {significant(size.needs.particles, 2):,.0f}")
             draw_fact(column, "Memory", f"About {in_bytes(size.memory)}")
             draw_fact(column, "Disk Space", f"About {in_bytes(size.needs.disk)}")
             draw_fact(column, "Time", _duration(size.seconds))
@@ -153,7 +154,7 @@ def _duration(seconds: float | None) -> str:
     if seconds is None:
         return "Known after a bake"
     size, unit = (3600, "h") if seconds > 5400 else (60, "min") if seconds > 90 else (1, "s")
-    return f"About {float(f'{seconds / size:.2g}'):,g} {unit}"
+    return f"About {significant(seconds / size, 2):,g} {unit}"
 
 
 def _length(context: Context, metres: float) -> str:

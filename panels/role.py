@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..bake.summary import significant
 from ..bridge.data.objects import Context, domain_of, is_shown_by, role_settings
 from ..bridge.preview.estimates import litres_a_second
 from ..bridge.session import screen
@@ -39,7 +40,7 @@ class PHYSICS_PT_flotsam(PhysicsPanel):
         elif settings.role == "INFLOW":
             draw_keyable(layout, settings.inflow, "use_flow", "speed")
             draw_properties(layout, settings.inflow, "direction", "whitewater_amount")
-            draw_fact(layout, "Flow", f"{float(f'{litres_a_second(context, obj):.3g}'):,g} L/s")
+            draw_fact(layout, "Flow", f"{significant(litres_a_second(context, obj), 3):,g} L/s")
         elif settings.role == "OUTFLOW":
             draw_keyable(layout, settings.outflow, "use_flow")
         elif settings.role == "OBSTACLE":

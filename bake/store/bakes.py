@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ...solver.errors import FlotsamError
 from ...solver.scene import Scene
-from ..cache import BAKE_NAME, FORMAT, INDEX, LAYERS, Cache, read_index
+from ..cache import BAKE_NAME, FORMAT, INDEX, LAYERS, Cache, open_bake, read_index
 from ..formats import files
 from . import blend_files
 from .changes import changes, continued
@@ -153,7 +153,7 @@ def finish_bake(folder: Path) -> None:
 
 def is_finished(folder: Path) -> bool:
     last = end_frame(folder)
-    return last is not None and Cache(folder.parent, folder.name).has_record(last)
+    return last is not None and open_bake(folder).has_record(last)
 
 
 def discard_bake(folder: Path) -> None:
@@ -197,7 +197,7 @@ def delete_unused_layers(folder: Path, saved: SavedFile | None = None) -> None:
 
     if not (folder / LAYERS).exists() or blend_files.has_unseen_file(folder):
         return
-    cache = Cache(folder.parent, folder.name)
+    cache = open_bake(folder)
     layers = layers_in(folder)
     names = list(cache.layers.values())
     kept = [each for each in layers if each in names or is_played(each)]
@@ -216,7 +216,7 @@ def tidy(cache_dir: Path, saved: SavedFile | None = None) -> None:
 
 
 def _length(folder: Path) -> int:
-    return len(Cache(folder.parent, folder.name).frames)
+    return len(open_bake(folder).frames)
 
 
 def _indexed(cache_dir: Path) -> dict[str, Path]:

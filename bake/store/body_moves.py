@@ -8,7 +8,7 @@ import numpy as np
 from ...solver.definitions.arrays import Floats
 from ...solver.geometry.mesh import Mesh
 from ...solver.scene import Body, Scene
-from ..cache import Cache
+from ..cache import open_bake
 from .changes import baked_names
 from .inheritance import inherited_spans
 
@@ -22,7 +22,7 @@ class BodyMoves:
     """Reads the moves from a bake whose own job is `job`, also on its inherited frames."""
 
     def __init__(self, folder: Path, job: Scene, scene: Scene) -> None:
-        self._cache = Cache(folder.parent, folder.name)
+        self._cache = open_bake(folder)
         self._scene = scene
         self._own = _matches(job, scene)
         spans = inherited_spans(folder, job)

@@ -13,7 +13,7 @@ import numpy as np
 from ...solver.definitions.arrays import Floats
 from ...solver.geometry.mesh import transform
 from ...solver.scene import Scene, Start
-from ..cache import Cache
+from ..cache import open_bake
 from ..formats.files import share
 from .changes import restyled
 from .job import EARLIER_JOB, JOB, layer_names, load_job, part_amounts, write_job
@@ -69,7 +69,7 @@ def inherit_frames(folder: Path, scene: Scene, origin: Path) -> None:
     start = scene.settings.frame_start
     jobs = _job_names(origin) | {job.settings.frame_start: JOB}
     earlier = {first: name for first, name in jobs.items() if first < start}
-    frames = [each for each in Cache(origin.parent, origin.name).frames if each < start]
+    frames = [each for each in open_bake(origin).frames if each < start]
     move = _move_since(job, scene)
     if not np.allclose(move, np.eye(4), atol=1e-7):
         _copy_moved(origin, folder, earlier, frames, move)

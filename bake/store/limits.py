@@ -14,6 +14,7 @@ from ...solver.scene import Scene
 from ..estimates import costs
 from ..estimates.forecast import forecast
 from ..estimates.survey import Survey
+from ..summary import significant
 
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 _COARSER = 1.1
@@ -95,7 +96,7 @@ def check_room(
 def in_bytes(count: float) -> str:
     if count >= 1e9:
         return f"{count / 1e9:,.1f} GB"
-    return f"{max(float(f'{count / 1e6:.2g}'), 1):g} MB"
+    return f"{max(significant(count / 1e6, 2), 1):g} MB"
 
 
 def installed_memory() -> int:

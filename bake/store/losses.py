@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..cache import Cache
+from ..cache import open_bake
 from ..formats.files import DamagedError
 from .limits import in_bytes
 
@@ -30,7 +30,7 @@ def loss_of(bakes: Iterable[Path], first: int | None = None) -> Loss:
     seconds = 0.0
     sizes: dict[object, int] = {}  # by file, as two bakes share the frames before a start
     for bake in bakes:
-        cache = Cache(bake.parent, bake.name)
+        cache = open_bake(bake)
         frames = [each for each in cache.frames if first is None or each >= first]
         spared = {str(each) for each in set(cache.frames) - set(frames)}
         counts.append(len(frames))

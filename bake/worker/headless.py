@@ -9,7 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ..cache import Cache
+from ..cache import open_bake
 from ..devices.inquiry import check_machine
 from ..formats.files import reporting_unwritable
 from ..store.bakes import frames_reached, latest_bake
@@ -31,7 +31,7 @@ def bake_job(
         frames = scene.settings.frames
         if is_moved := device not in (None, scene.settings.device):
             scene = replace(scene, settings=replace(scene.settings, device=str(device)))
-        check_machine(scene, cache_dir, frames_reached(Cache(cache_dir, folder.name), scene))
+        check_machine(scene, cache_dir, frames_reached(open_bake(folder), scene))
         with reporting_unwritable(cache_dir):  # The layers' names may be damaged.
             (save_job if is_moved else save_layer_names)(scene, folder)
         Run(folder, frames, kernel_dir).wait(on_progress)

@@ -10,7 +10,7 @@ from typing import Any
 from numba.core import event
 
 from ...solver.errors import FlotsamError
-from ..cache import Cache
+from ..cache import open_bake
 from ..formats.files import patiently, unwritable
 from ..store.bakes import finish_bake, is_finished, publish_bake
 from ..store.checkpoint import PRE_ROLL
@@ -115,7 +115,7 @@ def main(bake_folder: str, count: int, reports: str) -> int:
     event.register("numba:compile", reporter)
     event.register("numba:compile", WarmUpStarter(folder))
     try:
-        stored = Cache(folder.parent, folder.name).frames
+        stored = open_bake(folder).frames
         has_pre_roll = (folder / PRE_ROLL).exists()
         bake(folder, count, reporter)
         scene = load_job(folder)

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...solver.errors import FlotsamError
-from ..cache import Cache
+from ..cache import open_bake
 from ..formats.files import opened
 from ..processes.crashes import explain_crash
 from ..processes.helpers import start_helper
@@ -103,7 +103,7 @@ class Run:
                 self._durations.append(news["seconds"])  # The first frame's include the set-up.
 
     def _find_frames(self) -> None:
-        cache = Cache(self.folder.parent, self.folder.name)
+        cache = open_bake(self.folder)
         inherited = inherited_frames(self.folder, self.wanted.start)
         layers = cache.layers.values()
         if cache.whole_frames(inherited, *layers, by_length=True) != inherited:

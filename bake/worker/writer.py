@@ -10,7 +10,7 @@ from ...solver.frame import Frame
 from ...solver.numerics.simd.threads import start_threads
 from ...solver.parts import on_frame
 from ...solver.scene import Scene, Start
-from ..cache import Cache
+from ..cache import open_bake
 from ..formats.columns import Layer
 from ..formats.layers import DERIVED, PARTICLES, SURFACE, WHITEWATER, Surface, Whitewater
 from ..formats.ply import is_whole
@@ -37,7 +37,7 @@ class FrameWriter:
     def __init__(self, folder: Path, inherited: Scene | None = None) -> None:
         start_threads()
         job = load_job(folder)
-        self.cache = Cache(folder.parent, folder.name)
+        self.cache = open_bake(folder)
         self.scene = scene = inherited or job
         maker = SeaMaker if scene.settings.use_open_sea else LayerMaker
         self._maker = maker(scene, job if inherited else None)
