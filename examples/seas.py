@@ -10,7 +10,8 @@ from .stage import Stage
 def motor_boat(stage: Stage) -> None:
     vertices, faces = models.model_of(hull(6, 2.1, 1.15))
     vertices = vertices * (-1, -1, 1)
-    sheer = 0.3 * (vertices[:, :1] / 3).clip(0) ** 2 * vertices[:, 2:] / 1.15 * (0, 0, 1)
+    rise = 0.3 * (vertices[:, :1] / 3).clip(0) ** 2  # The deck curves up towards the bow.
+    sheer = rise * vertices[:, 2:] / 1.15 * (0, 0, 1)
     white = looks.paint("White", (0.8, 0.8, 0.77), 0.2)
     navy = looks.paint("Navy", (0.01, 0.025, 0.08), 0.15)
     glass = looks.paint("Window", (0.01, 0.015, 0.02), 0.03)
@@ -19,7 +20,7 @@ def motor_boat(stage: Stage) -> None:
 
     def band(scale: tuple[float, float], low: float, high: float) -> models.Model:
         shaped = vertices * (*scale, (high - low) / 1.15) + (0, 0, low)
-        return shaped + 0.3 * (vertices[:, :1] / 3).clip(0) ** 2 * (0, 0, 1), faces
+        return shaped + rise * (0, 0, 1), faces
 
     mast = models.turned([(0, 2.1), (0.03, 2.1), (0.015, 3.0), (0, 3.0)], (-0.3, 0, 0), 8)
     fittings = (

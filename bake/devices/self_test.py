@@ -40,7 +40,7 @@ def main() -> int:
                 failures += verdict != "passed"
         _benchmark()
     except FlotsamError as error:
-        print(str(error))
+        print(error)
         return 1
     return min(failures, 1)
 

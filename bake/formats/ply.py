@@ -3,7 +3,6 @@
 import os
 import re
 import zlib
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -84,5 +83,7 @@ def _layout(opening: bytes, length: int) -> tuple[re.Match[bytes], Any]:
 
 def _checksum(path: Path, *parts: Any) -> bytes:
     """The sum starts from the file's name, so that one frame cannot pass for another."""
-    start = zlib.crc32(path.name.encode())
-    return b"%08x" % reduce(lambda running, part: zlib.crc32(part, running), parts, start)
+    checksum = zlib.crc32(path.name.encode())
+    for part in parts:
+        checksum = zlib.crc32(part, checksum)
+    return b"%08x" % checksum

@@ -1,5 +1,7 @@
 """A scene as the solver first sees it."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ...solver.definitions.arrays import Floats
@@ -28,7 +30,7 @@ def picture_of(scene: Scene) -> Picture:
     poses = solids.poses
     points = [
         transform(pose_of(poses.centre[k], poses.rotation[k]), samples.points[first:end, :3])
-        for k, (first, end) in enumerate(zip(samples.first, samples.first[1:], strict=False))
+        for k, (first, end) in enumerate(pairwise(samples.first))
     ]
     points = [each[: len(each) * bool(poses.is_present[k])] for k, each in enumerate(points)]
     is_body = np.arange(len(points)) >= solids.boundaries.bodies.start

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..cache import BAKE_NAME, INDEX, LAYER_NAME, LAYERS
 from ..formats.files import patiently
-from .blend_files import NOTES
+from .blend_files import NOTES, real
 from .checkpoint import CHECKPOINT, PRE_ROLL
 from .job import EARLIER_JOB, JOB
 
@@ -76,7 +76,7 @@ def _is_empty(folder: Path) -> bool:
 
 def _is_within(path: Path, folder: Path) -> bool:
     """Rule out a symbolic link or a Windows junction, whose content may be anybody's."""
-    return Path(os.path.realpath(path)) == Path(os.path.realpath(folder), path.relative_to(folder))
+    return real(path) == real(folder) / path.relative_to(folder)
 
 
 def _frame_folders(bake: Path) -> list[Path]:

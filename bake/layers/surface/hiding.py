@@ -72,10 +72,11 @@ def _is_hidden(grid: PointGrid, volume: Floats, solid: Collider, key: int, at: V
     for run in range(9):
         for j in run_beside(grid, key, run):
             away = load(grid.position, j) - at
-            if dot(away, away) < SUPPORT**2 and volume[j] > 0:
-                density += volume[j] * cubic_spline(dot(away, away))[0]
-                if dot(away, away) < least:
-                    least, closest = dot(away, away), at + away
+            squared = dot(away, away)
+            if squared < SUPPORT**2 and volume[j] > 0:
+                density += volume[j] * cubic_spline(squared)[0]
+                if squared < least:
+                    least, closest = squared, at + away
     if least == math.inf:
         return True
     if first_hit(corners, boxes, to_local(pose, closest), local)[0] == math.inf:

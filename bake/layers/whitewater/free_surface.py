@@ -98,8 +98,9 @@ def foot_on_fan(grid: PointGrid, fans: Fans, vertex: int, at: Vec) -> Vec:
         first = load(fans.vertices, fans.rims[corner, 0]) - centre
         second = load(fans.vertices, fans.rims[corner, 1]) - centre
         on_face = _on_face(first, second, arm)
-        if dot(arm - on_face, arm - on_face) < least:
-            least, foot = dot(arm - on_face, arm - on_face), centre + on_face
+        squared = dot(arm - on_face, arm - on_face)
+        if squared < least:
+            least, foot = squared, centre + on_face
     return foot
 
 

@@ -24,7 +24,8 @@ class InflowAmounts:
         """Return the amounts on a frame counted from 0, whose particles are in the cache."""
         if all(each.whitewater_amount == 1 for each in self._scene.inflows):
             return np.ones(len(ids))
-        self._index = self._index if self._index <= index else -1
+        if self._index > index:
+            self._index = -1
         while self._index < index:
             self._advance()
         return self._amounts[np.searchsorted(self._ids, ids)]
