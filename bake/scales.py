@@ -32,7 +32,7 @@ class Scales:
 
     @classmethod
     def of(cls, units: Units) -> "Scales":
-        """Among several liquids, the first sets the scales."""
+        """Return the scales of the first of a scene's liquids."""
         materials = units.materials
         g = units.gravity.g * units.spacing or 9.81
         return cls(materials.first_fluid, materials.first_viscosity, g, units.spacing)

@@ -87,7 +87,7 @@ def _history(kernel_dir: Path | None) -> list[tuple[str, float, list[float]]]:
 
 
 def _particles(scene: Scene, volume: float, times: Floats) -> Floats:
-    """Count them from a first `volume`, with the inflows as open as they are on average."""
+    """Count the particles from a first `volume` on, with the inflows at their mean speeds."""
     flow = sum(each.aperture.area * float(each.speeds.mean()) for each in scene.inflows)
     most = volume + scene.most_volume - scene.liquid_volume
     if scene.outflows or scene.settings.open_sides[:, :2].any() or scene.settings.open_sides[0, 2]:

@@ -18,7 +18,7 @@ from .views import end_view, is_escape_for
 
 
 class _Working(bpy.types.Operator):
-    """From a button it runs beside the interface, and from a script it blocks."""
+    """Runs a worker. From a button it runs beside the interface, and from a script it blocks."""
 
     bl_options = {"UNDO"}
     plan: ClassVar[Any]

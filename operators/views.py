@@ -14,7 +14,7 @@ from .reporting import Outcome, attempt, refusal_listed, report_warnings
 
 
 class _Viewing(bpy.types.Operator):
-    """Started by a button, it stays to hear Esc. Only a recording leaves a step to undo."""
+    """Shows a view. From a button it stays to hear Esc. Only a recording leaves a step to undo."""
 
     def execute(self, context: Context) -> Outcome:
         return attempt(self, lambda: self._show(context))

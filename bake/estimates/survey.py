@@ -157,7 +157,7 @@ class Survey:
     def _settling(
         self, liquid: Liquid, probes: Probes, is_filled: Flags, volume: float, footprint: float
     ) -> Pool:
-        """A liquid falls onto what lies under it, and spreads if nothing holds one side."""
+        """Let a liquid fall onto what lies under it, and spread if nothing holds one side."""
         basin = self._basin(probes.bounds)
         drop = self._drop(liquid, probes, is_filled)
         gaps = np.abs(basin - probes.bounds)[:, :2] / np.ptp(basin, axis=0)[:2]

@@ -41,7 +41,7 @@ def unreadable(error: OSError) -> FlotsamError:
 
 
 def patiently(action: Callable[[], Result], seconds: float = READ_PATIENCE) -> Result:
-    """Windows denies access to a file for as long as a virus scanner or a viewer has it open."""
+    """Retry an action, since Windows denies access while a scanner or a viewer has a file open."""
     deadline = time.monotonic() + seconds
     while True:
         try:
@@ -53,7 +53,7 @@ def patiently(action: Callable[[], Result], seconds: float = READ_PATIENCE) -> R
 
 
 def opened(path: Path) -> BinaryIO:
-    """Raises `FileNotFoundError` if it is absent, and `FlotsamError` if it cannot be opened."""
+    """Open a file. Raises `FileNotFoundError` if it is absent, or else `FlotsamError`."""
     try:
         return patiently(lambda: path.open("rb"))
     except (FileNotFoundError, NotADirectoryError):
@@ -63,7 +63,7 @@ def opened(path: Path) -> BinaryIO:
 
 
 def read_json(path: Path, kind: type = dict) -> Any:
-    """Raises `ValueError` unless the file holds JSON of this kind."""
+    """Read a file of JSON. Raises `ValueError` unless its value is of this kind."""
     with opened(path) as file:
         try:
             value = json.load(file)
@@ -93,7 +93,7 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def share(original: Path, target: Path) -> None:
-    """No file of a bake is changed in place, so two bakes can share one, if the disk has links."""
+    """Link a file, or else copy it. No bake changes a file in place, so two can share one."""
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         os.link(original, target)

@@ -82,7 +82,7 @@ def _layout(opening: bytes, length: int) -> tuple[re.Match[bytes], Any]:
 
 
 def _checksum(path: Path, *parts: Any) -> bytes:
-    """The sum starts from the file's name, so that one frame cannot pass for another."""
+    """Return the CRC of the name and the parts, so that one frame cannot pass for another."""
     checksum = zlib.crc32(path.name.encode())
     for part in parts:
         checksum = zlib.crc32(part, checksum)

@@ -25,7 +25,7 @@ def write_record(path: Path, record: Record) -> None:
 
 
 def read_record(path: Path) -> Record:
-    """Raises `ValueError` if it is damaged. Format 1 has no checksum, so the shape counts too."""
+    """Read a record, or raise `ValueError`. Format 1 has no checksum, so the shape counts too."""
     content = read_json(path)
     stored = content.pop("crc32", None)
     if stored not in (None, _checksum(path, content)):

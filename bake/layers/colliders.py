@@ -38,7 +38,7 @@ class Colliders:
 
     @cached_property
     def _solids(self) -> list[Solid]:
-        """They are listed late, as a bake without layers never needs them."""
+        """List the solids on first use, since a bake without layers never needs them."""
         return [each for each in list_solids(self._scene, self.units) if each.mesh]
 
     @cached_property
@@ -86,7 +86,7 @@ class Colliders:
 
 @parallel
 def mirror(solid: Collider, position: Floats, reach: float, image: Floats) -> Flags:
-    """Write each point's image behind the solid's nearest face, and return which are in reach."""
+    """Write each point's image 2c − x in the solid's nearest place c. Return which are in reach."""
     corners, boxes, poses, _ = solid
     is_near = np.empty(len(position), np.bool_)
     for i in prange(len(position)):
@@ -126,6 +126,7 @@ def nearest_walls(
 
 
 def keep_clear(solids: list[Collider], half_tank: Floats, points: Floats, clearance: float) -> None:
+    """Push points (n, 3) off the walls, until they are `clearance` spacings from them."""
     rows = np.arange(len(points))
     for _ in range(3):  # As many walls as meet in a corner.
         gap, normal = nearest_walls(solids, half_tank, points[rows], clearance)

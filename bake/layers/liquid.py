@@ -19,7 +19,7 @@ from ...solver.numerics.simd.vectors import cross, length, total, zero_vecs
 
 
 class FrameLiquid:
-    """All its arrays are in the grid's order, into which `order` sorts those of the frame."""
+    """A frame's particles in the grid's order, into which `order` sorts the frame's own arrays."""
 
     def __init__(
         self, ids: Ints, position: Floats, velocity: Floats, units: Units, traced: Traced
@@ -67,6 +67,7 @@ def _find_vorticity(position: Floats, velocity: Floats, pairs: Pairs, vorticity:
 
 @helper
 def ramp(value: float, zero: float, one: float) -> float:
+    """Return (value − zero) / (one − zero), held from 0 to 1. `ramps` does this for arrays."""
     return min(max((value - zero) / (one - zero), 0.0), 1.0)
 
 

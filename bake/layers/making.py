@@ -67,7 +67,7 @@ class LayerMaker:
         )
 
     def first_whitewater(self, frame: PlacedFrame, mesh: Surface, start: Start | None) -> Made:
-        """A frame that follows no other has the points of its start, or else none."""
+        """Give a frame that follows no other the points of its start, or else none."""
         if not (start and start.whitewater):
             return no_whitewater(mesh)
         return self._step(frame, mesh, frame.solids).carried(start.whitewater, start.spacing)

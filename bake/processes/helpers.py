@@ -55,7 +55,7 @@ def end_with_parent() -> None:
 
 
 def _watch_parent() -> None:
-    """It polls: on Windows, a thread that waits on a pipe blocks the loading of some DLLs."""
+    """Poll the parent, since on Windows a thread that waits on a pipe blocks loading some DLLs."""
     with suppress(psutil.NoSuchProcess):
         parent = psutil.Process(int(os.environ[_PARENT]))
         while parent.is_running() and (psutil.WINDOWS or parent.status() != psutil.STATUS_ZOMBIE):

@@ -109,7 +109,7 @@ def _names(blend: Path, name: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _holds(blend: Path, word: bytes, _version: tuple[int, ...]) -> bool:
-    """A .blend may have gigabytes, so it is searched only once for each time that it is saved."""
+    """Search a .blend for a word. It may have gigabytes, so that is done once for each save."""
     import zstandard
 
     with blend.open("rb") as file:
@@ -125,7 +125,7 @@ def _holds(blend: Path, word: bytes, _version: tuple[int, ...]) -> bool:
 
 
 def _relative(file: Path, bake: Path) -> str:
-    """A relative path follows a project that is moved."""
+    """Return a file's path from the bake, which stays true if the whole project is moved."""
     if file.drive != real(bake).drive:
         return str(file)
     return Path(os.path.relpath(file, real(bake))).as_posix()

@@ -40,7 +40,7 @@ class BodyMoves:
 
 
 def _matches(job: Scene, scene: Scene) -> dict[str, _Match]:
-    """A body is known by being unchanged, or else by its name, or else by its shape."""
+    """Match each body to a baked one that is unchanged, or else has its name, or else its shape."""
     renamed = baked_names(job, scene)
     unmatched = {body.name: body for body in job.bodies}
     tests = (
@@ -63,5 +63,5 @@ def _offset(old: Body, new: Body) -> Floats:
 
 
 def _is_at(body: Body, mesh: Mesh) -> bool:
-    """Blender's float32 is less exact far from the origin, so the tolerance grows there."""
+    """Tell whether a body lies at a mesh. Far out, float32 is less exact and the margin grows."""
     return body.mesh.is_at(mesh, 1e-5 + 1e-6 * np.abs(mesh.vertices).max(initial=0))

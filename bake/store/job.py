@@ -40,7 +40,7 @@ def part_amounts(scene: Scene) -> dict[str, float]:
 
 
 def layer_names(settings: DomainSettings, scene: Scene | None = None) -> dict[str, str]:
-    """A layer's folder is named after all that shapes it, so no path ever changes its content.
+    """Name each layer's folder after all that shapes it, so that no path changes its content.
 
     Foam rides on the surface and whitens it, so with whitewater each depends on the other.
     """

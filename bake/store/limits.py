@@ -37,7 +37,7 @@ class Needs(NamedTuple):
     card: Demand  # if the device is the GPU
 
     def memory_with(self, is_card_shared: bool) -> float:
-        """Integrated cards and software adapters keep their buffers in the machine's memory."""
+        """Add the card's buffers if they share the machine's memory, as an integrated card's do."""
         return self.memory + is_card_shared * self.card.memory
 
 

@@ -153,7 +153,7 @@ def _among(moment: Moment, sources: list[Liquid | Inflow]) -> Start:
 
 
 def _recoloured(moment: Moment, rows: Ints, fluids: list[Fluid | None]) -> Floats | None:
-    """Liquid keeps the blend that it had, unless its source has been given another colour."""
+    """Return the particles' colours. Each keeps its blend, unless its source has a new colour."""
     if moment.start.color is None:
         return None
     color = moment.start.color.copy()

@@ -91,7 +91,7 @@ def process_count(tasks: int, memory: float) -> int:
 
 
 def _make(folder: Path, frames: range, start: int, is_bare: bool) -> None:
-    """`start` is the first frame of the bake's own job."""
+    """Make the layers of some frames. `start` is the first frame of the bake's own job."""
     from .writer import FrameWriter  # Only a worker is to load Numba.
 
     with _ONE_AT_A_TIME, reporting_unwritable(folder.parent):
@@ -136,7 +136,10 @@ def _client(scheduler: str | None, count: int) -> Iterator[Any]:
 def _gather(
     client: Any, task: Callable[..., Any], calls: Sequence[tuple[Any, ...]], unit: str
 ) -> list[Any]:
-    """Dask hands a dead worker's task to another, which goes on from what is on the disk."""
+    """Run a task for each of the calls, and return the results.
+
+    Dask hands a dead worker's task to another, which goes on from what is on the disk.
+    """
     from distributed import KilledWorker, as_completed
 
     futures = [client.submit(task, *arguments, pure=False) for arguments in calls]

@@ -40,7 +40,7 @@ class Reporter(event.Listener):
             print(json.dumps(news), file=file)
 
     def finished(self, frame: int) -> None:
-        """The writer's thread calls this, perhaps while the solver's thread compiles."""
+        """Report a frame. The writer's thread calls this, perhaps while the solver's compiles."""
         with self._lock:
             now = time.perf_counter()
             self.say(frame=frame, seconds=now - self._started, stage="Baking")

@@ -55,8 +55,9 @@ class FrameWriter:
             each.mkdir(exist_ok=True)
 
     def write(self, frame: Frame, wait_for_earlier: Wait = lambda: None) -> None:
-        """The record comes last, so that a frame is whole or absent. Mending spares whole files.
+        """Write a frame. The record comes last, so that the frame is whole or absent.
 
+        Mending spares the files that are whole.
         Whitewater and the record need the frame before, which may be on its way on another thread.
         """
         is_mending = frame.number in self.earlier
@@ -104,7 +105,7 @@ class FrameWriter:
         yield SURFACE, vars(mesh)
 
     def _whitewater(self, frame: PlacedFrame, mesh: Surface) -> tuple[Whitewater, Surface]:
-        """Whitewater goes on from the frame before, or else the pre-roll, or else the start."""
+        """Go on from the whitewater of the frame before, or else the pre-roll's or the start's."""
         if not self._knows_sources:
             frame = frame._replace(amounts=self._guessed_amounts.of(frame.liquid.id, frame.number))
         if frame.number:

@@ -47,7 +47,7 @@ class Anisotropy(NamedTuple):
 
 
 def find_anisotropy(liquid: FrameLiquid, breakup: float) -> Anisotropy:
-    """`breakup`, from 0 to 1, is how readily small clusters part into drops."""
+    """Find the sheets and threads. `breakup`, from 0 to 1, is how readily clusters become drops."""
     grid = liquid.grid
     index = np.flatnonzero(_sparse_cells(grid).repeat(np.diff(grid.start)))
     weight, neighbours, moments = _moments(grid, index)

@@ -36,7 +36,7 @@ def build_surface(
     liquid_numbers: Sequence[int] = (0,),
     keeps_calm_level: bool = True,
 ) -> Surface:
-    """`liquid_numbers` says which liquid each source gives."""
+    """Mesh a frame's liquid and drops. `liquid_numbers` says which liquid each source gives."""
     numbers = None
     if settings.use_separate_surfaces and any(liquid_numbers) and liquid.traced:
         numbers = np.array(liquid_numbers, np.uint32)[liquid.traced["source"]]

@@ -23,7 +23,10 @@ def _edges(face: list[int]) -> list[int]:
 
 
 def _triangles(case: int) -> list[list[int]]:
-    """A face's inner corners are cut off by one rule, so two cubes agree on the face they share."""
+    """Return the edges that each triangle joins, for the inner corners in the bits of `case`.
+
+    Two cubes must agree on the face that they share, so one rule cuts off every face's corners.
+    """
     following = {}
     for face in _faces():
         inside = [case >> corner & 1 for corner in face]

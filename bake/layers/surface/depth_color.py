@@ -51,7 +51,11 @@ def _sum_along(
 
 @routine
 def _add_at(cells: PointGrid, summed: Floats, at: Vec, share: float, found: Floats) -> None:
-    """Add a `share` of the mean pigments round a point, which may lie outside the grid."""
+    """Add a `share` of the mean pigments round a point, which may lie outside the grid.
+
+    That is Σ_j w_j P_j / max(Σ_j w_j n_j, _FULL), over the cells j that hold n_j particles with
+    pigments P_j in all. The weight is w = (4 − r²)², with r in spacings.
+    """
     key = key_at(cells, at)
     rounded = single(at)
     sums = zero_lanes()

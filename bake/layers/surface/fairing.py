@@ -78,6 +78,7 @@ def _list_neighbours(triangles: Ints, on_wall: Flags) -> tuple[Ints, Ints]:
 def _relax(
     values: Floats, start: Ints, other: Ints, walls: Floats, mobility: Floats, result: Floats
 ) -> None:
+    """Write x_i + 0.8 m_i (x̄_i − x_i), for the neighbours' mean x̄. The move keeps to any wall."""
     for i in prange(len(values)):
         own = load(values, i)
         wall = load(walls, i)
@@ -89,9 +90,10 @@ def _relax(
 
 
 def shrink_to(volume: float, mesh: Mesh, walls: Floats, shares: Floats) -> None:
-    """Churning opens gaps among the particles, so that the mesh holds more than their `volume`.
+    """Shrink a mesh to the particles' `volume`, in cubic spacings.
 
-    Each vertex therefore moves inwards, along any wall, by its share of one depth.
+    Churning opens gaps among them, so the mesh holds more. Each vertex therefore moves inwards,
+    along any wall, by its share of one depth.
     """
     held, gradient = volume_and_gradient(mesh.vertices, mesh.triangles)
     area, inward = _moves_inwards(gradient, walls, shares)

@@ -104,6 +104,7 @@ def _beside(blocks: Blocks, block: int, node: int, corner: int) -> tuple[int, in
 
 @helper
 def _crosses(case: int, axis: int) -> int:
+    """Return 1 if the surface crosses the edge along an axis from a cube's first corner, or 0."""
     return (case ^ case >> (1 << axis)) & 1
 
 
@@ -153,7 +154,7 @@ def _is_crowded(grid: PointGrid, before: Floats, key: int, run: int) -> bool:
 
 @parallel
 def _classify(blocks: Blocks, cases: Ints, counts: Ints) -> None:
-    """Write each cube's inner corners, and count a block's vertices and triangles one place on."""
+    """Write each cube's inner corners, and block b's vertices and triangles to counts[:, b + 1]."""
     sides = np.zeros(len(blocks.density), np.uint8)  # 1 for any node outside, plus 2 for any inside
     for block in prange(len(blocks.density)):
         for node in range(blocks.side**3):
@@ -194,7 +195,10 @@ def _connect(
 def _place_vertices(
     corner: Vec, blocks: Blocks, cases: Ints, block: int, vertex: int, owned: Ints, ends: Floats
 ) -> None:
-    """Write a block's vertices to the first half of `ends`, and their inner nodes to the second."""
+    """Write a block's vertices to the first half of `ends`, and their inner nodes to the second.
+
+    A vertex lies (LEVEL − φ_in) / (|φ_out| − φ_in) of the way along its edge, from the inner node.
+    """
     side = blocks.side
     phi = blocks.density
     for node in range(side**3):

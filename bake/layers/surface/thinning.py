@@ -21,7 +21,10 @@ _MOST = 0.75  # At most this share of that is taken off.
 def thin_down(
     shapes: Anisotropy, samples: Samples, count: int, rows: Ints, walls: Floats, mesh: Mesh
 ) -> None:
-    """Move these `rows` of the vertices, along any wall. There are `count` particles."""
+    """Draw these `rows` of the vertices in to their sheets and streams, along any wall.
+
+    `count` is the number of the liquid's particles.
+    """
     row = np.full(count, -1)
     row[shapes.particle] = np.arange(len(shapes.particle))
     moved = mesh.vertices[rows]
@@ -46,7 +49,7 @@ def film_excess(liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider])
 def lower_films(
     solids: list[Collider], half_tank: Floats, excess: Floats, vertices: Floats
 ) -> None:
-    """A film's particles keep clear of the wall however few they are, so its mesh is drawn in."""
+    """Draw a film's mesh in to its wall, which its particles keep clear of however few they are."""
     rows = np.flatnonzero(excess > 0.01)
     gap, normal = nearest_walls(solids, half_tank, vertices[rows], 2.0)
     vertices[rows] -= normal * (gap * excess[rows] * ramps(gap, 2.0, 1.2))[:, None]
@@ -74,6 +77,7 @@ def _shift_at(
 
     A sheet gives −f_j n_j n_j·(x − x_j), a smooth map of space, so that its sides do not cross.
     A stream gives what puts x at its radius from its axis. A mirror image is no part of one.
+    The weights are (4 − r²)², with r in spacings.
     """
     key = key_at(grid, at)
     flat, radial = at * 0.0, at * 0.0

@@ -135,7 +135,10 @@ def _extend_to_corners(vertices: Floats, edges: Ints, walls: Floats) -> Floats:
 
 @serial
 def _evened(vertices: Floats, edges: Ints, walls: Floats) -> Floats:
-    """A slanted wall cuts the grid in slivers, so draw its vertices towards their neighbours."""
+    """A slanted wall cuts the grid in slivers, so draw its vertices towards their neighbours.
+
+    One whose neighbours all lie on its own wall goes to x + 0.7 (x̄ − x), for their mean x̄.
+    """
     pulls, counts = np.zeros_like(vertices), np.zeros(len(vertices))
     for own, other in edges:
         store(pulls, own, load(pulls, own) + load(vertices, other) - load(vertices, own))
@@ -188,6 +191,7 @@ def _press_onto_solid(
 
 @routine
 def _pressed(solid: Collider, anchor: Vec, at: Vec, depth: float) -> tuple[Vec, Vec]:
+    """Return where `_press_onto_solid` puts one vertex, and the wall's normal there or zero."""
     corners, boxes, _, overlap = solid
     facing = at * 0.0
     for attempt in range(5):  # In a corner, one face hands it on to the next.
@@ -212,6 +216,7 @@ def _pressed(solid: Collider, anchor: Vec, at: Vec, depth: float) -> tuple[Vec, 
 
 @parallel
 def _press_onto_tank(half: Floats, vertices: Floats, walls: Floats) -> None:
+    """Lay vertices beyond the tank on its walls, keep free ones clear, and normalise `walls`."""
     for i in prange(len(vertices)):
         for axis in range(3):
             at = vertices[i, axis]

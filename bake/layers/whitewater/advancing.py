@@ -82,7 +82,7 @@ class WhitewaterStep:
         return self._in_world(points), self._whitened(*self._settled(points, 0.0))
 
     def _flown(self, earlier: Whitewater) -> Whitewater:
-        """Move them as far as their own velocities take them. Spray ends where it meets a wall."""
+        """Age the points, and move them at their own velocities. Spray ends at a wall."""
         units = self._units
         half = units.half_tank - _GAP
         life = earlier.life - self._interval.dt * _AGEING[earlier.kind]
@@ -105,7 +105,7 @@ class WhitewaterStep:
         return flown.chosen(~is_stopped | (kind != SPRAY))
 
     def _settled(self, points: Whitewater, dt: float) -> tuple[Whitewater, Ints]:
-        """Return those that live on, as what they now are, and the vertices that the foam is at."""
+        """Return the points that live on, with their new kinds, and the foam points' vertices."""
         surface = self._surface
         position = points.position
         start = position.copy()

@@ -25,7 +25,7 @@ class Fans(NamedTuple):
 
 
 class FreeSurface:
-    """Its f vertices are in the grid's order, and `rows` are their numbers in the mesh."""
+    """The f free vertices of a mesh, in the grid's order. `rows` are their numbers in the mesh."""
 
     def __init__(self, mesh: Surface, units: Units) -> None:
         kind = np.asarray(mesh.kind)

@@ -10,7 +10,7 @@ from ...cache import Cache
 
 
 class InflowAmounts:
-    """It follows the particles from frame to frame, so it is quickest in rising order."""
+    """Follows the particles from frame to frame, and so is quickest with frames in rising order."""
 
     def __init__(self, scene: Scene, cache: Cache) -> None:
         self._scene = scene

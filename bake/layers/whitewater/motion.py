@@ -111,7 +111,7 @@ def _kind_at(
 
 @routine
 def _liquid_at(grid: PointGrid, velocity: Floats, at: Vec) -> tuple[float, Vec]:
-    """Return the density and the mean velocity, by the kernel (4 − r²)³, which needs no root."""
+    """Return the density Σ_j W_j and the mean velocity, by W ∝ (4 − r²)³, which needs no root."""
     key = key_at(grid, at)
     rounded = single(at)
     weights = 1e-12

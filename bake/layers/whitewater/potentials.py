@@ -43,7 +43,7 @@ class Surroundings(NamedTuple):
 
 
 def surface_potential(around: Surroundings, solids: Solids) -> Floats:
-    """Free vertices take in air in churning, on ragged crests, and as they rush past a solid."""
+    """Return the air (f,) that is taken in by churning, on ragged crests, and past solids."""
     liquid, surface, amounts, _, scales, dt = around
     units = liquid.units
     unit = scales.aeration_speed
@@ -62,7 +62,7 @@ def surface_potential(around: Surroundings, solids: Solids) -> Floats:
 
 
 def mist_potential(around: Surroundings) -> Floats:
-    """The particles that fly alone shed spray."""
+    """Return the spray (n,) that the particles shed, which they do while they fly alone."""
     liquid, _, amounts, _, scales, _ = around
     fast = ramps(np.linalg.norm(liquid.velocity, axis=1) / scales.aeration_speed, *_RUSHING)
     return fast * ramps(liquid.density, 0.55, 0.4) * amounts * scales.breakup
@@ -72,7 +72,10 @@ def mist_potential(around: Surroundings) -> Floats:
 def _rush_past(
     solid: Collider, before: Floats, own_amount: float, motion: Any, rushing: Floats, amount: Floats
 ) -> None:
-    """Raise `rushing` (f,) by the vertices' speed past a solid, and scale `amount` by its own."""
+    """Raise `rushing` (f,) by the vertices' speed past a solid, and scale `amount` by its own.
+
+    The speed is |v − (x − x′) / dt| / `unit`, where the solid has carried x′ to the vertex x.
+    """
     corners, boxes, poses, _ = solid
     position, velocity, up, dt, unit = motion
     farthest = _SHALLOW if own_amount == 1 else 2 * _NEAR
