@@ -12,6 +12,9 @@ from ..definitions.arguments import array
 from ..definitions.arrays import Flags, Floats, Ints
 from ..errors import FlotsamError
 
+# A triangle's four quarters. Its corners are 0 to 2, and the middles of its edges are 3 to 5.
+QUARTERS = ((0, 3, 5), (1, 4, 3), (2, 5, 4), (3, 4, 5))
+
 
 def transform(matrix: Floats, points: Floats) -> Floats:
     """Move points (..., 3) by a 4 × 4 matrix."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..definitions.arrays import Floats, Ints
-from .mesh import Mesh, box_bounds, box_corners
+from .mesh import QUARTERS, Mesh, box_bounds, box_corners
 
 _BOX_FACES = np.array(
     [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
@@ -50,7 +50,7 @@ def icosphere(level: int = 1) -> Mesh:
         ends = np.sort(np.stack([faces, np.roll(faces, -1, axis=1)], axis=2).reshape(-1, 2))
         edges, edge = np.unique(ends, axis=0, return_inverse=True)
         corners = np.hstack([faces, len(points) + edge.reshape(-1, 3)])
-        faces = corners[:, [[0, 3, 5], [1, 4, 3], [2, 5, 4], [3, 4, 5]]].reshape(-1, 3)
+        faces = corners[:, QUARTERS].reshape(-1, 3)
         points = np.vstack([points, points[edges].sum(axis=1)])
         points /= np.linalg.norm(points, axis=1, keepdims=True)
     return Mesh(points, faces)

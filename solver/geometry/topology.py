@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..definitions.arrays import Flags, Ints
+from ..definitions.arrays import Flags, Floats, Ints
 from .mesh import Mesh
 
 
@@ -14,13 +14,11 @@ class Topology:
     def __init__(self, mesh: Mesh, gap: float) -> None:
         self._mesh = mesh
         self._count = len(mesh.vertices)
-        _, first, same = np.unique(mesh.vertices, axis=0, return_index=True, return_inverse=True)
-        self.triangles: Ints = first[same.ravel()][mesh.triangles]
+        self.triangles = _first_alike(mesh.vertices)[mesh.triangles]
         for shift in np.arange(4) / 4:  # A close pair shares a cell in one of these grids.
             loose, joined = np.unique(self._rims()), np.arange(self._count)
             cells = np.floor(mesh.vertices[loose] / (4 * gap) + shift)
-            _, first, same = np.unique(cells, axis=0, return_index=True, return_inverse=True)
-            joined[loose] = loose[first[same.ravel()]]
+            joined[loose] = loose[_first_alike(cells)]
             self.triangles = joined[self.triangles]
 
     @cached_property
@@ -62,6 +60,12 @@ class Topology:
         edges, _, keys = self._edges()
         edge, direction = np.unique(keys, return_inverse=True)[1], np.sign(np.diff(edges).ravel())
         return edges[np.bincount(edge, direction)[edge] * direction > 0]
+
+
+def _first_alike(points: Floats) -> Ints:
+    """For each of some points (n, 3), return the first row that is equal to it."""
+    _, first, same = np.unique(points, axis=0, return_index=True, return_inverse=True)
+    return first[same.ravel()]
 
 
 def wound_alike(mesh: Mesh, gap: float) -> Mesh:

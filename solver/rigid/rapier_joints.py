@@ -73,18 +73,18 @@ class Joints:
         world.impulse_joints.insert(first, second, data)
 
     def reach_frame(self, world: World, frame: int) -> None:
-        for handle, data, joint in self._found(world):
+        for handle, data, joint, _ in self._found(world):
             if joint.keyed is not None and len(joint.keyed) > 1:
                 self._drive(data, joint, frame)
                 world.impulse_joints[handle].data = data
 
     def slacken(self, world: World) -> None:
         """Before a step, turn off each spring that is not taut, since a spring only pulls."""
-        for handle, data, joint in self._found(world) if self._has_springs else ():
+        for handle, data, joint, ends in self._found(world) if self._has_springs else ():
             if joint.kind == "SPRING":
                 first, second = (
                     world.rigid_bodies[body].position.transform_point(tuple(pose[:3, 3])).to_tuple()
-                    for body, pose in self._listed[data.user_data - 1][1]
+                    for body, pose in ends
                 )
                 is_taut = math.dist(first, second) * self._units.spacing >= joint.reach
                 data.set_motor_max_force(_AXIS.LIN_X, 1e30 * is_taut)
@@ -95,10 +95,10 @@ class Joints:
         if all(joint.breaking_force == math.inf for joint, _ in self._listed):
             return []
         found = []
-        for handle, data, joint in self._found(world):
-            ends = [world.rigid_bodies[body] for body, _ in self._listed[data.user_data - 1][1]]
-            is_solved = data.is_enabled() and all(each.is_enabled for each in ends)
-            is_loaded = any(each.is_dynamic for each in ends)
+        for handle, data, joint, ends in self._found(world):
+            bodies = [world.rigid_bodies[body] for body, _ in ends]
+            is_solved = data.is_enabled() and all(each.is_enabled for each in bodies)
+            is_loaded = any(each.is_dynamic for each in bodies)
             if is_solved and is_loaded and joint.breaking_force < math.inf:
                 found.append(handle)
         return found
@@ -136,10 +136,10 @@ class Joints:
             for each in listed:
                 self.add(world, *each)
 
-    def _found(self, world: World) -> list[tuple[Handle, rapier.GenericJoint, Joint]]:
-        """List the world's joints, each with a copy of its data and with the scene's joint."""
+    def _found(self, world: World) -> list[tuple[Handle, rapier.GenericJoint, Joint, Ends]]:
+        """List the world's joints, each with a copy of its data, the scene's joint and its ends."""
         pairs = [(handle, each.data) for handle, each in world.impulse_joints]
-        return [(handle, data, self._listed[data.user_data - 1][0]) for handle, data in pairs]
+        return [(handle, data, *self._listed[data.user_data - 1]) for handle, data in pairs]
 
     def _add_spring(
         self, data: rapier.GenericJoint, axis: int, length: float, stiffness: float, damping: float

@@ -10,7 +10,7 @@ from ..definitions.parameters import BOUNDARY_SUPPORT, SEAM_GAP
 from ..errors import FlotsamError
 from ..geometry.copies import ForCopies
 from ..geometry.mass import MassProperties, mass_properties_of
-from ..geometry.mesh import Mesh, box_corners, transform
+from ..geometry.mesh import QUARTERS, Mesh, box_corners, transform
 from ..geometry.rotations import pose_of
 from ..geometry.topology import wound_alike
 from ..model.containers import held_by, is_hollow
@@ -223,6 +223,6 @@ def _within_tank(mesh: Mesh, poses: Floats, reach: Floats) -> Mesh | None:
         split = overhang > 0.1 * np.linalg.norm(high - low)
         kept.append(corners[~split])
         points = np.concatenate([corners, (corners + np.roll(corners, -1, 1)) / 2], axis=1)[split]
-        corners = points[:, [[0, 3, 5], [1, 4, 3], [2, 5, 4], [3, 4, 5]]].reshape(-1, 3, 3)
+        corners = points[:, QUARTERS].reshape(-1, 3, 3)
     near = Mesh.of_corners(np.concatenate(kept))
     return near if near.area else None

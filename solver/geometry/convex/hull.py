@@ -11,7 +11,7 @@ import numpy as np
 from ...definitions.arrays import Flags, Floats, Ints
 from ...numerics.simd.access import load
 from ...numerics.simd.compiler import routine, serial
-from ...numerics.simd.vectors import Vec, cross, dot, length
+from ...numerics.simd.vectors import Vec, cross, dot, length, saturate
 from ..mesh import Mesh
 
 _GRID_BITS = 16  # A determinant of such coordinates takes under 53 bits.
@@ -116,7 +116,7 @@ def _nearest_seen(points: Floats, faces: Ints, first: int, end: int, i: int) -> 
             for tail, head in ((a, b), (b, c), (c, a)):
                 edge, offset = head - tail, point - tail
                 if dot(cross(edge, offset), normal) < 0:
-                    along = min(max(dot(offset, edge) / dot(edge, edge), 0.0), 1.0)
+                    along = saturate(dot(offset, edge) / dot(edge, edge))
                     gap = min(gap, length(offset - edge * along))
             if gap == math.inf:
                 gap = dot(point - a, normal) / length(normal)

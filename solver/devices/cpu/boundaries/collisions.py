@@ -283,8 +283,8 @@ def _is_path_clear(swept: SweptSolids, solids: Ints, start: Vec, end: Vec) -> bo
     for solid in solids:
         if _is_near_path(swept, solid, start, end):
             corners, boxes = bvh_of(swept, solid)
-            path = _local_start(swept, solid, start), _local_start(swept, solid, end)
-            if first_hit(corners, boxes, path[0], path[1])[0] <= 1:
+            a, b = _local_start(swept, solid, start), _local_start(swept, solid, end)
+            if first_hit(corners, boxes, a, b)[0] <= 1:
                 return False
     return True
 

@@ -234,7 +234,7 @@ class Printer:
                 for key, part in list(parts_of(kind).items())[at:][:1]:
                     return Value(text + key, part)
             case ast.UnaryOp(ast.Not(), operand):
-                return Value(f"(!{self._as(bool, self._value(operand))})", bool)
+                return Value(f"(!{self.condition(operand)})", bool)
             case ast.UnaryOp(ast.USub(), operand):
                 (text,), kind = self._alike([self._value(operand)])
                 return Value(f"(-{text})", kind)
