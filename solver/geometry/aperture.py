@@ -74,7 +74,8 @@ class Opening(NamedTuple):
 
     def _coverage(self, counts: Ints) -> tuple[Floats, Floats]:
         """Return the share (x, y) of each cell that it covers, and that part's centroid."""
-        pixels, mask = np.linspace(0, 1, len(self.mask) + 1), self.mask.astype(float)
+        pixels = np.linspace(0, 1, len(self.mask) + 1)
+        mask = self.mask.astype(float)
         lengths, moments = [], []
         for count in counts:
             cells = np.linspace(0, 1, count + 1)[:, None]
@@ -108,7 +109,8 @@ class Aperture(NamedTuple):
         return sum(each.area for each in self.openings)
 
     def columns(self, spacing: float) -> Columns:
-        found, inverse = [], np.linalg.inv(self.pose)
+        found = []
+        inverse = np.linalg.inv(self.pose)
         for index, opening in enumerate(self.openings):
             points, areas = opening.lattice(spacing)
             pose = inverse @ opening.pose if index else np.eye(4)
@@ -134,7 +136,8 @@ def _opening_of(mesh: Mesh, direction: Floats, most_pixels: int) -> Opening:
     low, high = seen.bounds
     size = np.maximum((high - low)[:2], 1e-12)
     corner = transform(axes, np.append(low[:2], (low[2] + high[2]) / 2))
-    corners, pixels = (seen.corners[..., :2] - low[:2]) / size, min(_PIXELS, most_pixels)
+    corners = (seen.corners[..., :2] - low[:2]) / size
+    pixels = min(_PIXELS, most_pixels)
     mask = _rasterise(corners * pixels, pixels)
     rim = sum(np.diff(mask, axis=axis, prepend=False, append=False).sum() for axis in (0, 1))
     wanted = min(round(pixels * (rim + 1) / (mask.sum() + 1) / _RIM_SHARE), most_pixels)
@@ -171,7 +174,8 @@ def _rasterise(corners: Floats, pixels: int) -> Flags:
         counts = spans[rows]
         column = np.arange(counts.sum()) + (first[rows] - counts.cumsum() + counts).repeat(counts)
         tails = corners[rows.repeat(counts)]
-        heads, x = np.roll(tails, 1, axis=1), column[:, None] + 0.5
+        heads = np.roll(tails, 1, axis=1)
+        x = column[:, None] + 0.5
         crossing = (tails[..., 0] <= x) != (heads[..., 0] <= x)  # Two edges in each column.
         (x0, y0), (x1, y1) = tails[crossing].T, heads[crossing].T
         ends = (y0 + (y1 - y0) * (x.repeat(2) - x0) / (x1 - x0)).reshape(-1, 2)
@@ -210,5 +214,6 @@ def _without_slivers(covered: Floats) -> Floats:
 
 def _neighbours(values: NDArray[Any]) -> NDArray[Any]:
     """Stack the values (9, x, y) of each cell and those round it. Past the edge they are −1."""
-    padded, (nx, ny) = np.pad(values, 1, constant_values=-1), values.shape
+    padded = np.pad(values, 1, constant_values=-1)
+    nx, ny = values.shape
     return np.stack([padded[x : x + nx, y : y + ny] for x, y in product(range(3), repeat=2)])

@@ -51,7 +51,8 @@ def bvh_order(mesh: Mesh) -> Ints:
     levels = max(math.ceil(math.log2(len(corners) / LEAF)), 0)
     spread = np.linspace(0, len(corners) - 1, (LEAF << levels) - len(corners)).astype(int)
     corners = np.concatenate([corners, corners[spread][:, [0, 0, 0]]])
-    centres, order = mesh.vertices[corners].mean(axis=1).T, np.arange(len(corners))
+    centres = mesh.vertices[corners].mean(axis=1).T
+    order = np.arange(len(corners))
     for level in range(levels):
         order = order.reshape(1 << level, -1)
         groups = centres[:, order]
@@ -154,7 +155,8 @@ def face_normal(corners: Floats, row: int) -> Vec:
 @helper
 def interpolate_on_face(corners: Floats, row: int, point: Vec, values: Floats) -> Vec:
     """Interpolate `values`, which has a row for each corner, at a point of a face."""
-    (a, b, c), normal = _triangle(corners, row), face_normal(corners, row)
+    a, b, c = _triangle(corners, row)
+    normal = face_normal(corners, row)
     to_b = dot(cross(point - a, c - a), normal) / dot(normal, normal)
     to_c = dot(cross(b - a, point - a), normal) / dot(normal, normal)
     at_a, at_b, at_c = _triangle(values, row)
@@ -167,8 +169,11 @@ def nearest(corners: Floats, boxes: Floats, point: Vec, reach: float) -> tuple[f
 
     If nothing is closer than `reach`, the distance is infinite.
     """
-    leaves, node = len(boxes) // 4, 1
-    best, closest, face = reach * reach, point, -1
+    leaves = len(boxes) // 4
+    node = 1
+    best = reach * reach
+    closest = point
+    face = -1
     while node:
         if _squared_gap(_box_at(boxes, node), point) < best:
             if node < leaves:
@@ -229,7 +234,8 @@ def list_faces(corners: Floats, boxes: Floats, low: Vec, high: Vec, rows: Ints) 
 
     It gives up at one more than `rows` holds.
     """
-    leaves, count = len(boxes) // 4, 0
+    leaves = len(boxes) // 4
+    count = 0
     node = _next_leaf(boxes, 1, low, high)
     while node:
         for row in _leaf_rows(node, leaves):
@@ -296,10 +302,12 @@ def _solid_angle(
     corners: Floats, boxes: Floats, centres: Floats, areas: Floats, point: Vec
 ) -> float:
     """Near faces are exact (Van Oosterom & Strackee 1983), and far nodes dipoles (Barill 2018)."""
-    leaves, node = len(boxes) // 4, 1
+    leaves = len(boxes) // 4
+    node = 1
     angle = 0.0
     while node:
-        span, away = load(boxes, 2 * node + 1) - load(boxes, 2 * node), load(centres, node) - point
+        span = load(boxes, 2 * node + 1) - load(boxes, 2 * node)
+        away = load(centres, node) - point
         if dot(away, away) > 2 * dot(span, span):
             angle += dot(away, load(areas, node)) / (length(away) * dot(away, away))
         elif node < leaves:

@@ -33,7 +33,8 @@ def crossings(mesh: Mesh, bounds: Floats, counts: tuple[int, int]) -> tuple[Ints
         # Barycentric weights, which all have one sign where the line passes through the face.
         weights = after[..., 0] * before[..., 1] - after[..., 1] * before[..., 0]
         is_met = np.abs(np.sign(weights).sum(axis=1)) == 3
-        weights, total = weights[is_met], weights[is_met].sum(axis=1)
+        weights = weights[is_met]
+        total = weights.sum(axis=1)
         height = (weights * mesh.vertices[corners[is_met], 2]).sum(axis=1) / total
         found.append((line[is_met] @ (counts[1], 1), height, np.sign(total)))
     lines, heights, signs = map(np.concatenate, zip(*found, strict=True))

@@ -19,7 +19,8 @@ def quaternion_of(matrix: Floats) -> Floats:
     """Return the quaternion, with w ≥ 0, that is nearest to a 3 × 3 matrix (Bar-Itzhack 2000)."""
     skew = (matrix - matrix.T)[[2, 0, 1], [1, 2, 0]]
     fit = np.empty((4, 4))
-    fit[0, 0], fit[0, 1:], fit[1:, 0] = np.trace(matrix), skew, skew
+    fit[0, 0] = np.trace(matrix)
+    fit[0, 1:] = fit[1:, 0] = skew
     fit[1:, 1:] = matrix + matrix.T - np.trace(matrix) * np.eye(3)
     quaternion = np.linalg.eigh(fit)[1][:, -1]
     return quaternion if quaternion[0] >= 0 else -quaternion

@@ -164,7 +164,8 @@ def _propose(
     """Propose x_i − f·|ρ_i − ρ̄|/ρ̄ · ∇ρ_i/|∇ρ_i|, projected onto the surface."""
     row, other, slope = pairs
     for i in prange(len(samples)):
-        x_i, lanes = load(samples, i), zero_vecs()
+        x_i = load(samples, i)
+        lanes = zero_vecs()
         for k in row_of(row, i):
             lanes += (x_i - gather(samples, other, k)[0]) * load_lanes(slope, k)
         gradient = double(total(lanes))

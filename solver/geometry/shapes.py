@@ -58,7 +58,8 @@ def icosphere(level: int = 1) -> Mesh:
 
 def hull(length: float, beam: float, depth: float, segments: int = 24) -> Mesh:
     """Make a decked boat with its keel on the origin, its bow towards −x and a flat stern."""
-    along, angle = np.linspace(0, 1, segments + 1)[:, None], np.linspace(0, np.pi, 13)
+    along = np.linspace(0, 1, segments + 1)[:, None]
+    angle = np.linspace(0, np.pi, 13)
     fullness = (1 - (1 - np.minimum(along / 0.45, 1)) ** 2) * (1 - 0.2 * along**6)
     drop = np.sin(angle).round(12) ** 0.5
     x = length * (along - 0.5 + 0.08 * drop * (1 - along) ** 4)

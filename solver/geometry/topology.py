@@ -16,7 +16,8 @@ class Topology:
         self._count = len(mesh.vertices)
         self.triangles = _first_alike(mesh.vertices)[mesh.triangles]
         for shift in np.arange(4) / 4:  # A close pair shares a cell in one of these grids.
-            loose, joined = np.unique(self._rims()), np.arange(self._count)
+            loose = np.unique(self._rims())
+            joined = np.arange(self._count)
             cells = np.floor(mesh.vertices[loose] / (4 * gap) + shift)
             joined[loose] = loose[_first_alike(cells)]
             self.triangles = joined[self.triangles]
@@ -35,15 +36,18 @@ class Topology:
     def flipped(self) -> Flags:
         """Say which faces to turn, so that a shell whose faces disagree looks outwards."""
         edges, faces, keys = self._edges()
-        order, count = np.argsort(keys, kind="stable"), len(self.triangles)
+        order = np.argsort(keys, kind="stable")
+        count = len(self.triangles)
         _, start, uses = np.unique(keys[order], return_index=True, return_counts=True)
         first, second = order[start[uses == 2]], order[start[uses == 2] + 1]
         clash = edges[first, 0] == edges[second, 0]
         # Node 2f is a face as it is, and 2f + 1 the same turned over.
         a, b = 2 * faces[first], 2 * faces[second] + clash
         sides = components(2 * count, np.append(a, a ^ 1), np.append(b, b ^ 1)).reshape(-1, 2)
-        shell, turn = sides.min(axis=1), sides[:, 0] > sides[:, 1]
-        corners, size = self._mesh.corners, np.bincount(shell)[shell]
+        shell = sides.min(axis=1)
+        turn = sides[:, 0] > sides[:, 1]
+        corners = self._mesh.corners
+        size = np.bincount(shell)[shell]
         middle = np.stack([np.bincount(shell, x)[shell] / size for x in corners.mean(axis=1).T], 1)
         volume = np.bincount(shell, np.linalg.det(corners - middle[:, None]) * (1 - 2 * turn))
         return np.isin(shell, shell[turn]) & (turn != (volume[shell] < 0))
@@ -58,7 +62,8 @@ class Topology:
     def _rims(self) -> Ints:
         """List the edges that no face runs back along."""
         edges, _, keys = self._edges()
-        edge, direction = np.unique(keys, return_inverse=True)[1], np.sign(np.diff(edges).ravel())
+        edge = np.unique(keys, return_inverse=True)[1]
+        direction = np.sign(np.diff(edges).ravel())
         return edges[np.bincount(edge, direction)[edge] * direction > 0]
 
 

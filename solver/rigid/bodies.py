@@ -20,7 +20,9 @@ class Bodies:
     def __init__(self, solids: list[Solid], poses: Poses, rigid: RigidWorld, units: Units) -> None:
         self._bodies = {index: each for index, each in enumerate(solids) if each.mass}
         self._rows = slice(len(solids) - len(self._bodies), len(solids))
-        self._poses, self._rigid, self._units = poses, rigid, units
+        self._poses = poses
+        self._rigid = rigid
+        self._units = units
         own = {index: each.rigid_body for index, each in self._bodies.items()}
         self._sleepers = [index for index, each in own.items() if each and each.starts_asleep]
         # Impulses that arrive after Rapier's step wait here for its next one.
@@ -84,7 +86,8 @@ class Bodies:
 
     def step(self, dt: float, motion: Motion) -> None:
         """Move the bodies under the impulses that the liquid added to the predicted `motion`."""
-        poses, rows = self._poses, self._rows
+        poses = self._poses
+        rows = self._rows
         unhindered = motion.velocity[rows] - dt * self._steady_reaction()
         moved = self._rigid.step(dt, motion.impulse[rows] * poses.mass_share[rows, None])
         poses.centre[rows], poses.rotation[rows], poses.velocity[rows] = moved
@@ -94,7 +97,8 @@ class Bodies:
 
     def receive(self, motion: Motion) -> None:
         """Take the impulses that came after `step`, from collisions and force fields."""
-        self._poses.velocity[:], self._late_impulse[:] = motion.velocity, motion.impulse
+        self._poses.velocity[:] = motion.velocity
+        self._late_impulse[:] = motion.impulse
 
     def moves(self) -> Floats:
         """Return each body's move (b, 4, 4) from its first place, in the world's coordinates."""
@@ -122,7 +126,8 @@ class Bodies:
     def _wake(self) -> None:
         """Wake each sleeping body that moves, or whose box touches a moving one's, as in Bullet."""
         if asleep := self._asleep():
-            poses, units = self._poses, self._units
+            poses = self._poses
+            units = self._units
             is_moving = poses.speeds(units.half_tank) > WAKING_SPEED * math.sqrt(units.gravity.g)
             moving = poses.boxes[is_moving & (poses.inverse_mass > 0)]
             for index in asleep:

@@ -34,8 +34,10 @@ class Interiors:
     """An `Access` is decided among the solids as they stand on the first frame."""
 
     def __init__(self, solids: list[Solid], poses: Poses, units: Units) -> None:
-        self._solids, self._poses = solids, poses
-        self._inside, self._up = units.inside, units.gravity.up
+        self._solids = solids
+        self._poses = poses
+        self._inside = units.inside
+        self._up = units.gravity.up
         self._named = {k: each for k, each in enumerate(solids) if each.name}
         self._mouths: dict[int, list[tuple[int, Floats]]] = {}
 
@@ -76,7 +78,8 @@ class Interiors:
 
     def out_of_reach(self, access: Access, points: Floats, frame: int) -> tuple[Flags, str]:
         """Say which points (n, 3) are barred on a frame from 0, and name a solid to blame."""
-        barred, culprit = self._is_under(access, points), ""
+        barred = self._is_under(access, points)
+        culprit = ""
         if access.holders:
             held = [self._within(k, self._local(k, points), frame) for k in access.holders]
             barred |= ~np.any(held, axis=0)
@@ -84,7 +87,8 @@ class Interiors:
             if self._may_fill(index, points):
                 flooded = None if access.flooded is None else access.flooded.get(index, frozenset())
                 if (inside := self.fills(index, points, frame, flooded)).any():
-                    barred, culprit = barred | inside, self._solids[index].name
+                    barred |= inside
+                    culprit = self._solids[index].name
         return barred, culprit
 
     def fills(
@@ -116,7 +120,8 @@ class Interiors:
         A solid that stands on the tank's floor needs no bottom, where it is open at the top.
         """
         index, solid = next(each for each in self._named.items() if each[1].name == name)
-        bvh, local = solid.enclosure(0).bvh, self._local(index, points)
+        bvh = solid.enclosure(0).bvh
+        local = self._local(index, points)
         far = 2 * np.linalg.norm(np.ptp(solid.enclosure(0).mesh.bounds, axis=0))
         up, *level = np.linalg.svd(self._up[None])[2] @ self._poses.rotation[index] * far
         up *= np.sign(up @ (self._up @ self._poses.rotation[index]))
@@ -139,7 +144,8 @@ class Interiors:
 
     def meet_solids(self, starts: Floats, way: Floats, frame: int) -> tuple[Flags, bool]:
         """Say which points hit a solid on a `way` (3,) or (n, 3), and if any hits a free body."""
-        is_stopped, by_body = np.zeros(len(starts), np.bool_), False
+        is_stopped = np.zeros(len(starts), np.bool_)
+        by_body = False
         for index in self._beside(starts, float(np.abs(way).max())):
             is_stopped |= (is_met := self._crosses(index, starts, way, frame))
             by_body |= bool(is_met.any() and self._poses.inverse_mass[index])

@@ -13,7 +13,9 @@ class Kinematics:
     def __init__(
         self, solids: list[Solid], poses: Poses, rigid: RigidWorld, bvhs: SolidBvhs
     ) -> None:
-        self._solids, self._poses, self._rigid = solids, poses, rigid
+        self._solids = solids
+        self._poses = poses
+        self._rigid = rigid
         self._bvhs = bvhs
         self._deformers = {k: each.deformer for k, each in enumerate(solids) if each.deformer}
         self._has_bodies = any(each.mass for each in solids)

@@ -9,7 +9,9 @@ from .bodies import Bodies
 
 class Mount:
     def __init__(self, track: Track, carrier: str, bodies: Bodies) -> None:
-        self._track, self._carrier, self._bodies = track, carrier, bodies
+        self._track = track
+        self._carrier = carrier
+        self._bodies = bodies
 
     def drag(self) -> Dragged:
         """Take it off its own track, and return the track that Live moves it by."""

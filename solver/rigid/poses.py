@@ -44,7 +44,8 @@ class Poses:
 
     def motion(self) -> Motion:
         """Return the solids for a back end, with a copy of their velocities and no impulses yet."""
-        velocity, impulse = self.velocity.copy(), np.zeros_like(self.velocity)
+        velocity = self.velocity.copy()
+        impulse = np.zeros_like(self.velocity)
         placed = self._rows, self.boxes.reshape(-1, 3)
         return Motion(*placed, velocity, impulse, self.inverse_mass, self._turned_inverses)
 

@@ -111,15 +111,18 @@ class Joints:
         over time, a lesser load takes from that sum, and the joint breaks at BREAKING_TIME.
         As in Bullet, each axis counts alone, and a torque as a force at 1 m.
         """
-        broken, worst = None, BREAKING_TIME
+        broken = None
+        worst = BREAKING_TIME
         for handle in handles:
             solved = world.impulse_joints[handle]
-            data, impulses = solved.data, np.abs(solved.impulses)
+            data = solved.data
+            impulses = np.abs(solved.impulses)
             for axis, name in enumerate(_AXES):
                 parts = data.limits(name), data.motor(name)
                 impulses[axis] += sum(abs(each.impulse) for each in parts if each)
             index = data.user_data - 1
-            limit, impulse = self._listed[index][0].breaking_force, (impulses * self._forces).max()
+            limit = self._listed[index][0].breaking_force
+            impulse = (impulses * self._forces).max()
             if not limit:  # Blender allows a threshold of 0.
                 return handle
             self.overloads[index] = max(self.overloads[index] + impulse / limit - substep, 0.0)
@@ -130,7 +133,8 @@ class Joints:
     def restore(self, world: World) -> None:
         """Rebuild the first release's joints, which lack numbers and have too strong motors."""
         if any(not each.data.user_data for _, each in world.impulse_joints):
-            listed, self._listed = self._listed, []
+            listed = self._listed
+            self._listed = []
             for handle, _ in list(world.impulse_joints):
                 world.impulse_joints.remove(handle)
             for each in listed:

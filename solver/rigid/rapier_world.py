@@ -126,7 +126,8 @@ class RigidWorld:
 
         That part meets those sides in the body's place. A mast through the lid stays free to rise.
         """
-        half, place = self._units.half_tank, solid.pose[:3, 3]
+        half = self._units.half_tank
+        place = solid.pose[:3, 3]
         points = mesh.compacted().vertices.astype(np.float32) + place
         is_crossed = (points @ -_INWARDS.T).max(axis=0) > np.tile(half, 2) + WALL_OVERLAP
         is_crossed &= self._is_closed & (solid.release == 0)
@@ -213,7 +214,8 @@ class RigidWorld:
 
     def _advance(self, dt: float, substeps: int) -> None:
         parameters = self._world.integration_parameters
-        parameters.dt, parameters.num_solver_iterations = dt, substeps
+        parameters.dt = dt
+        parameters.num_solver_iterations = substeps
         self._world.step()
 
     def _step_breaking(self, dt: float, substeps: int, breakable: list[Handle]) -> None:
@@ -285,11 +287,12 @@ def _with_material(
     collider: rapier.ColliderBuilder, solid: Solid, group: int = _SOLIDS, meets: int = _SOLIDS
 ) -> rapier.ColliderBuilder:
     """Where two rules meet, Rapier prefers the greater value, then the product, then the mean."""
-    rules, bits = rapier.CoefficientCombineRule, rapier.Group.from_bits
+    rules = rapier.CoefficientCombineRule
     rubbing, bouncing = (rules.MULTIPLY,) * 2 if solid.rigid_body else (rules.AVERAGE, rules.MAX)
     collider = collider.restitution(solid.settings.bounce).restitution_combine_rule(bouncing)
     collider = collider.friction(solid.settings.friction).friction_combine_rule(rubbing)
-    return collider.collision_groups(rapier.InteractionGroups(bits(group), bits(meets)))
+    groups = rapier.InteractionGroups(rapier.Group.from_bits(group), rapier.Group.from_bits(meets))
+    return collider.collision_groups(groups)
 
 
 def _trimesh(mesh: Mesh) -> rapier.SharedShape:

@@ -14,7 +14,8 @@ from .poses import Poses
 
 class Steering:
     def __init__(self, solids: list[Solid], poses: Poses, units: Units) -> None:
-        self._poses, self._units = poses, units
+        self._poses = poses
+        self._units = units
         self._driven = {k: each.drive for k, each in enumerate(solids) if each.drive}
         self._errors = np.zeros((len(solids), 6))  # summed over time
 
@@ -22,7 +23,8 @@ class Steering:
         """Add the impulses of a step that starts so long after a frame, counted from 0."""
         if not self._driven:
             return
-        poses, impulse = self._poses, np.zeros_like(motion.impulse)
+        poses = self._poses
+        impulse = np.zeros_like(motion.impulse)
         for index, drive in self._driven.items():
             if poses.inverse_mass[index]:
                 force, torque = on_frame(drive.loads, frame).reshape(2, 3) @ poses.rotation[index].T
@@ -45,7 +47,8 @@ class Steering:
 
         The integral term holds the course against drag. A lag of under a few steps would overshoot.
         """
-        poses, up = self._poses, self._units.gravity.up
+        poses = self._poses
+        up = self._units.gravity.up
         rate = 1 / max(lag, 5 * dt)
         error = move_between(poses.pose(index), pose)
         self._errors[index] += error * dt

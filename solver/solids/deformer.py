@@ -16,7 +16,10 @@ class Deformer:
     def __init__(
         self, mesh: Mesh, shapes: Floats, subframes: Subframes | None, units: Units
     ) -> None:
-        self.mesh, self._shapes, self.subframes, self._units = mesh, shapes, subframes, units
+        self.mesh = mesh
+        self._shapes = shapes
+        self.subframes = subframes
+        self._units = units
         self._order = bvh_order(mesh)
         self._start = mesh.vertices
         self._begun = 0.0

@@ -67,14 +67,16 @@ def _next_wall(
     samples: Samples, point: Vec, listed: Ints, count: int, least_cosine: float
 ) -> tuple[Wall, int]:
     """Sum the samples that face the way the first does. The others stay listed, and are counted."""
-    first, first_volume = load(samples.normals, listed[0]), samples.points[listed[0], VOLUME]
+    first = load(samples.normals, listed[0])
+    first_volume = samples.points[listed[0], VOLUME]
     first *= math.copysign(1.0, dot(point - load(samples.points, listed[0]), first))
     densities, weights, heights = zero_lanes(), zero_lanes(), zero_lanes()
     others = 0
     from_samples, from_faces = zero_vecs(), zero_vecs()
     for k in range(0, count, WIDTH):
         x_b, volume = gather(samples.points, listed, k)
-        x_ib, normal = point - x_b, gather(samples.normals, listed, k)[0]
+        x_ib = point - x_b
+        normal = gather(samples.normals, listed, k)[0]
         signed_height = dot(x_ib, normal)
         height = maximum(signed_height, -signed_height)
         facing = dot(normal, first) * signed_height - least_cosine * height

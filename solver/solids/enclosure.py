@@ -42,13 +42,15 @@ class Enclosure:
             return []
         shells = [int(self._topology.shells[each[0, 0]]) for each in rims]
         ends = [self.mesh.vertices[each] for each in rims]
-        caps, probes = [*map(_cap, ends)], np.concatenate([*map(_probes, ends)])
+        caps = [*map(_cap, ends)]
+        probes = np.concatenate([*map(_probes, ends)])
         winding = np.abs(winding_of(self.mesh)(probes))
         is_open = (winding > parameters.HOLE_WINDING[0]) & (winding < parameters.HOLE_WINDING[1])
         is_open &= distances(self.bvh, probes, HOLE_CLEARANCE) == math.inf
         area, thickness = self._sizes(caps, shells)
         holes = []
-        probes, is_open = probes.reshape(len(caps), -1, 3), is_open.reshape(len(caps), -1)
+        probes = probes.reshape(len(caps), -1, 3)
+        is_open = is_open.reshape(len(caps), -1)
         for shell, cap, at, is_free in zip(shells, caps, probes, is_open, strict=True):
             if is_free.any():
                 radius = math.sqrt(cap.area / math.pi)
@@ -104,5 +106,6 @@ def _cap(edges: Floats) -> Mesh:
 
 
 def _probes(edges: Floats) -> Floats:
-    middle, rim = edges.mean(axis=(0, 1)), edges[np.arange(_PROBES) * len(edges) // _PROBES, 0]
+    middle = edges.mean(axis=(0, 1))
+    rim = edges[np.arange(_PROBES) * len(edges) // _PROBES, 0]
     return np.vstack([middle, middle + 0.6 * (rim - middle)])

@@ -97,22 +97,23 @@ def list_solids(scene: Scene, units: Units) -> list[Solid]:
 
 
 def _obstacle(obstacle: Obstacle, scene: Scene, units: Units) -> Solid:
-    name, common = obstacle.name, _common(obstacle, scene)
+    common = _common(obstacle, scene)
     if obstacle.shapes is not None:
         mesh = units.mesh(obstacle.mesh)
         if scene.may_meet(obstacle):
             deformer = Deformer(mesh, obstacle.shapes, obstacle.subframes, units)
         else:  # It is held still, or its speed and its subframes would set the time step.
             deformer = Deformer(mesh, obstacle.shapes[:1], None, units)
-        return Solid(name, mesh, deformer=deformer, **common)
+        return Solid(obstacle.name, mesh, deformer=deformer, **common)
     pose = np.eye(4) if obstacle.poses is None else units.poses(obstacle.poses[0])
     mesh = _mended(obstacle, units).transformed(np.linalg.inv(pose))
-    poses, track = pose[None], None
+    poses = pose[None]
+    track = None
     if obstacle.poses is not None and len(obstacle.poses) > 1:
         track = placed_track(obstacle.poses, obstacle.subframes, pose, scene.intervals, units)
         poses = np.vstack([track.poses, track.subframes.values]) if track.subframes else track.poses
     near = _within_tank(mesh, poses, units.reach)
-    return Solid(name, near, pose, track=track, whole=Enclosure(mesh), **common)
+    return Solid(obstacle.name, near, pose, track=track, whole=Enclosure(mesh), **common)
 
 
 def _common(part: Obstacle | Body, scene: Scene) -> dict[str, Any]:
@@ -138,7 +139,8 @@ def _mended(part: Obstacle | Body, units: Units) -> Mesh:
 def _body(
     body: Body, scene: Scene, units: Units, masses: ForCopies[MassProperties | None]
 ) -> Solid:
-    placed, settings = _mended(body, units), body.settings
+    placed = _mended(body, units)
+    settings = body.settings
     mass, move = masses.find(placed, lambda: mass_properties_of(placed))
     if mass is None:
         cure = "close it or add a Solidify modifier"
@@ -157,8 +159,10 @@ def _body(
         up = units.gravity.up
         added_velocity += np.append(linear - up * (linear @ up), up * (angular @ up))
     mesh = Mesh(placed.vertices - mass.centre, placed.triangles)
-    liquid, modelled = units.materials.first_fluid.density / units.density, None
-    own_mass, share = max(density, MIN_BODY_DENSITY) * mass.volume, 1.0
+    liquid = units.materials.first_fluid.density / units.density
+    own_mass = max(density, MIN_BODY_DENSITY) * mass.volume
+    modelled = None
+    share = 1.0
     thick = thickened(mesh, density, liquid, units.gravity.up) if settings.use_thickening else None
     if thick and (weighed := mass_properties_of(thick.mesh)):
         modelled = mesh
@@ -215,7 +219,8 @@ def _within_tank(mesh: Mesh, poses: Floats, reach: Floats) -> Mesh | None:
     tank = box_corners(reach[0] - 2 * BOUNDARY_SUPPORT, reach[1] + 2 * BOUNDARY_SUPPORT)
     seen = np.concatenate([transform(inverse, tank) for inverse in np.linalg.inv(poses)])
     low, high = seen.min(axis=0), seen.max(axis=0)
-    corners, kept = mesh.corners, []
+    corners = mesh.corners
+    kept = []
     while len(corners):
         is_near = ((corners.max(axis=1) >= low) & (corners.min(axis=1) <= high)).all(axis=1)
         corners = corners[is_near]

@@ -54,8 +54,10 @@ def sample_mesh(mesh: Mesh) -> Floats:
 
 def sample_solids(meshes: list[Mesh | None]) -> Samples:
     points, normals = [np.zeros((1, 4), np.float32)], [np.zeros((1, 4), np.float32)]
-    corners, grids = np.zeros((len(meshes), 3)), np.zeros((len(meshes), 4), np.int64)
-    keys, first_key = [np.empty((0, 8), np.int64)], 0
+    corners = np.zeros((len(meshes), 3))
+    grids = np.zeros((len(meshes), 4), np.int64)
+    keys = [np.empty((0, 8), np.int64)]
+    first_key = 0
     counts = np.zeros(len(meshes), np.int64)
     for solid, mesh in enumerate(meshes):
         if mesh is None:
@@ -72,7 +74,8 @@ def sample_solids(meshes: list[Mesh | None]) -> Samples:
         keys.append(first_key + (lowest @ strides)[:, None] + around)
         grids[solid] = nx, ny, nz, first_key
         first_key += nx * ny * nz
-    first, members = np.cumsum([1, *counts]), _list_members(np.concatenate(keys))
+    first = np.cumsum([1, *counts])
+    members = _list_members(np.concatenate(keys))
     return Samples(np.concatenate(points), np.concatenate(normals), first, corners, grids, *members)
 
 
@@ -119,7 +122,8 @@ def candidate_key(samples: Any, solid: int, point: Vec) -> int:
 @helper
 def list_in_reach(samples: Samples, solid: int, point: Vec, listed: Ints) -> int:
     """Write the samples that reach a local float32 point, padded, and count them."""
-    key, count = candidate_key(samples, solid, point), 0
+    key = candidate_key(samples, solid, point)
+    count = 0
     if key >= 0:
         cell = first_at_least(samples.key, key)
         if samples.key[cell] == key:

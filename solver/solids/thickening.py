@@ -23,7 +23,8 @@ def thickened(mesh: Mesh, density: float, liquid: float, up: Floats) -> Thickene
 
     A body that floats in the `liquid`'s density keeps the height of its middle over the water.
     """
-    areas, middles = mesh.areas, mesh.corners.mean(axis=1)
+    areas = mesh.areas
+    middles = mesh.corners.mean(axis=1)
     centre = np.average(middles, axis=0, weights=areas)
     points = np.concatenate([mesh.corners - centre, 3 * (middles - centre)[:, None]], axis=1)
     spread = np.einsum("t,tpa,tpb->ab", areas, points, points)

@@ -18,7 +18,9 @@ class Track:
     def __init__(
         self, poses: Floats, intervals: Floats, subframes: Subframes | None = None
     ) -> None:
-        self.poses, self._intervals, self.subframes = poses, intervals, subframes
+        self.poses = poses
+        self._intervals = intervals
+        self.subframes = subframes
         self._frame = -1
         self._pieces = (np.empty(0), np.empty(0), np.empty(0))
 

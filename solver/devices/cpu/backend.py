@@ -19,7 +19,8 @@ class CpuBackend:
     device = "CPU"
 
     def __init__(self, units: Units, boundaries: Boundaries) -> None:
-        self._units, self._boundaries = units, boundaries
+        self._units = units
+        self._boundaries = boundaries
         self._particles = Particles.joined([])
         self._neighbours = NeighbourUpdater(boundaries, units.half_tank)
         self.memory: State = {}
@@ -53,7 +54,8 @@ class CpuBackend:
         return measure_extremes(self._particles)
 
     def step(self, conditions: Conditions, move_solids: MoveSolids) -> StepReport:
-        count, neighbours = len(self), self._neighbours
+        count = len(self)
+        neighbours = self._neighbours
         step = Step(
             conditions, self._particles, self._boundaries, neighbours, self.memory, move_solids
         )

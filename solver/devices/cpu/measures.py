@@ -60,9 +60,11 @@ def _moments(position: Floats, velocity: Floats, axes: Floats) -> tuple[float, f
     so spray adds none. Columns are hashed into a table that is far larger than their number.
     """
     count = len(position)
-    columns, squared_counts = np.zeros(4 * count + 1, np.int32), 0
+    columns = np.zeros(4 * count + 1, np.int32)
+    squared_counts = 0
     height = heights = 0.0
-    momentum, speeds = vec(0.0, 0.0, 0.0), 0.0
+    momentum = vec(0.0, 0.0, 0.0)
+    speeds = 0.0
     for i in range(count):
         x_i, v_i = double(load(position, i)), double(load(velocity, i))
         a, b = dot(x_i, load(axes, 1)) / DEPTH_COLUMN, dot(x_i, load(axes, 2)) / DEPTH_COLUMN
@@ -70,8 +72,10 @@ def _moments(position: Floats, velocity: Floats, axes: Floats) -> tuple[float, f
         squared_counts += 2 * columns[column] + 1
         columns[column] += 1
         z = dot(x_i, load(axes, 0))
-        height, heights = height + z, heights + z * z
-        momentum, speeds = momentum + v_i, speeds + dot(v_i, v_i)
+        height += z
+        heights += z * z
+        momentum += v_i
+        speeds += dot(v_i, v_i)
     rms_height = math.sqrt(max(heights / count - (height / count) ** 2, 0.0))
     rms_velocity = math.sqrt(max(speeds / count - dot(momentum, momentum) / count**2, 0.0))
     return squared_counts / count / DEPTH_COLUMN**2, rms_height, rms_velocity

@@ -28,7 +28,8 @@ class Step(BaseStep):
         move_solids: MoveSolids,
     ) -> None:
         super().__init__(conditions, boundaries, memory, move_solids)
-        self.particles, self.neighbours = particles, neighbours
+        self.particles = particles
+        self.neighbours = neighbours
         self.active = np.ones(len(particles), np.bool_)
         self.elapsed: Floats | float = self.dt  # seconds since the active ones last were; or (n,)
         self.displacement: Floats | None = None  # (n, 4) for the advection to add to v·dt

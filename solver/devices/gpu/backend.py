@@ -26,7 +26,8 @@ class GpuBackend:
         self._device = open_device()
         with self._device.faults_explained():
             queue = Queue(self._device)
-            self._particles, solids = DeviceParticles(queue), DeviceSolids(queue, boundaries)
+            self._particles = DeviceParticles(queue)
+            solids = DeviceSolids(queue, boundaries)
         near = Neighbourhood(queue, self._particles, solids, units.half_tank)
         self.resident = Resident(queue, self._particles, solids, near, {}, {})
         self.memory: State = {}
@@ -47,15 +48,15 @@ class GpuBackend:
             return self._particles.read()
 
     def start(self, solids: Motion) -> Densities:
-        resident, units = self.resident, self._units
+        resident = self.resident
         with self._device.faults_explained():
             resident.solids.place(solids)
             resident.near.sort()
             resident.near.update()
             if self._boundaries.bodies:
-                weigh(resident, units)
-                pressure = units.gravity.g + 1
-                loads = gap_pressure.find_loads(resident, self._boundaries, units, pressure)
+                weigh(resident, self._units)
+                pressure = self._units.gravity.g + 1
+                loads = gap_pressure.find_loads(resident, self._boundaries, self._units, pressure)
                 self.memory |= first_gap_loads(loads)
             found = resident.queue.read("surroundings", len(self))
         return Densities(found["density"], found["count"], resident.near.compression)

@@ -22,7 +22,8 @@ def finish_sweep(step: Step, inverse_dt: float, weight: float, unit: float, swee
 
     The solve takes at least the first of `sweeps`, and at most their end.
     """
-    queue, couplings = step.queue, step.near.couplings
+    queue = step.queue
+    couplings = step.near.couplings
     partials = groups_of(step.count)
     if couplings:
         queue.run("pose_coupling", couplings, inverse_dt)

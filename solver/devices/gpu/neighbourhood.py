@@ -28,15 +28,18 @@ class Neighbourhood:
     def __init__(
         self, queue: Queue, particles: DeviceParticles, solids: DeviceSolids, half_tank: Floats
     ) -> None:
-        self._queue, self._particles = queue, particles
-        self._solids, self._half_tank = solids, half_tank
+        self._queue = queue
+        self._particles = particles
+        self._solids = solids
+        self._half_tank = half_tank
         self.compression = 0.0  # the mean of max(ρ − 1, 0)
         self.couplings = 0  # contacts with free bodies
         self._contacts = 0
 
     def update(self) -> None:
         """Find the contacts, the neighbours and the densities of the sorted particles."""
-        queue, count = self._queue, len(self._particles)
+        queue = self._queue
+        count = len(self._particles)
         while True:
             self._find_contacts("position")
             queue.run("find_neighbours", count, self._cells)
@@ -57,7 +60,8 @@ class Neighbourhood:
         self._list_couplings(points)
 
     def sort(self) -> None:
-        queue, particles = self._queue, self._particles
+        queue = self._queue
+        particles = self._particles
         reserve_room(queue, len(particles))
         cells, keys = _cells_round(particles.extremes().bounds, len(particles))
         clear_counts(queue, keys, particles.stored)
@@ -71,14 +75,16 @@ class Neighbourhood:
         self._cells = cells
 
     def _find_contacts(self, points: str) -> None:
-        queue, count = self._queue, len(self._particles)
+        queue = self._queue
+        count = len(self._particles)
         clear_status(queue)
         queue.run("touch_tank", count, self._half_tank, position=points)
         if self._solids.count > 1:
             queue.run("touch_meshes", groups_of(count), count, position=points)
 
     def _contacts_fit(self, status: np.void) -> bool:
-        self._contacts, self.couplings = int(status["contact_count"]), int(status["coupling_count"])
+        self._contacts = int(status["contact_count"])
+        self.couplings = int(status["coupling_count"])
         if self._contacts * element_of("contacts").itemsize <= self._queue.size("contacts"):
             return True
         self._queue.reserve("contacts", math.ceil(self._contacts * _CONTACTS_GROWTH))
@@ -88,7 +94,9 @@ class Neighbourhood:
         """List the contacts with free bodies, sorted by body, and find their Jacobians."""
         if not self.couplings:
             return
-        queue, count, solids = self._queue, len(self._particles), self._solids.count
+        queue = self._queue
+        count = len(self._particles)
+        solids = self._solids.count
         block = max(solids, GROUP)
         blocks = -(-count // block)
         queue.reserve("couplings", self.couplings)

@@ -47,12 +47,14 @@ class DeviceParticles:
         for name, values in zip(("position", "velocity", "attributes"), arrays, strict=True):
             self._queue.reserve(name, self.stored + len(particles), keep=self.stored > 0)
             self._queue.write(name, values, self.stored * element_of(name).itemsize)
-        self.stored, self._count = self.stored + len(particles), self._count + len(particles)
+        self.stored += len(particles)
+        self._count += len(particles)
         self.changed()
 
     def read(self) -> Particles:
         if self._copy is None:
-            queue, count = self._queue, self.stored
+            queue = self._queue
+            count = self.stored
             copy = Particles.at(*np.empty((2, 0, 3)))
             copy.position, copy.velocity = (queue.read(k, count) for k in ("position", "velocity"))
             for name, place in _members(queue.read("attributes", count), copy).items():

@@ -30,9 +30,11 @@ class DeviceSolids:
         self._placed = b""
         self._seconds = 0.0
         self._deforming = np.flatnonzero(self._bvhs.deforms).tolist()
-        tree, leaves = rows["tree"], np.diff(self._bvhs.first_leaf)
+        tree = rows["tree"]
+        leaves = np.diff(self._bvhs.first_leaf)
         sizes = leaves * (4 + 3 * LEAF * np.where(self._bvhs.deforms, 3, 1))
-        tree["leaves"], tree["boxes"] = leaves, np.cumsum(sizes) - sizes
+        tree["leaves"] = leaves
+        tree["boxes"] = np.cumsum(sizes) - sizes
         tree["corners"] = tree["boxes"] + 4 * leaves
         tree["velocities"] = (tree["corners"] + 3 * LEAF * leaves) * self._bvhs.deforms
         self._middles = np.zeros((self.count, 3))
@@ -59,14 +61,16 @@ class DeviceSolids:
             self._queue.run("deform_corner", corners, solid, self._seconds)
 
     def place(self, now: Motion, earlier: Motion | None = None) -> None:
-        rows, earlier = self._rows, earlier or now
+        rows = self._rows
+        earlier = earlier or now
         self._place_poses(rows["earlier"], earlier)
         arms = self._place_poses(rows["pose"], now)
         rows["box"]["low"] = np.minimum(now.boxes[::2], earlier.boxes[::2])
         rows["box"]["high"] = np.maximum(now.boxes[1::2], earlier.boxes[1::2])
         linear, angular = now.velocity[:, :3], now.velocity[:, 3:]
         rows["velocity"]["linear"] = linear + np.cross(angular, arms)
-        rows["velocity"]["angular"], rows["inverse_mass"] = angular, now.inverse_mass
+        rows["velocity"]["angular"] = angular
+        rows["inverse_mass"] = now.inverse_mass
         rows["inverse_inertia"][:, :, :3] = now.inverse_inertia.reshape(-1, 3, 3)
         # Kernels change the velocities of bodies.
         if (placed := rows.tobytes()) != self._placed or self._has_bodies:
@@ -82,7 +86,8 @@ class DeviceSolids:
         return arms
 
     def _tree(self, solid: int) -> Floats:
-        bvhs, middle = self._bvhs, self._middles[solid]
+        bvhs = self._bvhs
+        middle = self._middles[solid]
         first, last = bvhs.first_leaf[solid : solid + 2]
         own = slice(3 * LEAF * first, 3 * LEAF * last)
         parts = [bvhs.boxes[4 * first : 4 * last] - middle, bvhs.corners[own] - middle]
@@ -91,12 +96,15 @@ class DeviceSolids:
         return rows_of(np.concatenate(parts))
 
     def _load_samples(self, boundaries: Boundaries) -> None:
-        given, rows = boundaries.samples, self._rows
+        given = boundaries.samples
+        rows = self._rows
         solid = np.repeat(np.arange(self.count), np.diff(given.first))
         samples = np.zeros(len(solid), element_of("samples"))
         samples["point"] = given.points[1:, :3] - self._middles[solid]
-        samples["volume"], samples["normal"] = given.points[1:, 3], given.normals[1:, :3]
-        samples["solid"], rows["first_sample"] = solid, given.first[:-1] - 1
+        samples["volume"] = given.points[1:, 3]
+        samples["normal"] = given.normals[1:, :3]
+        samples["solid"] = solid
+        rows["first_sample"] = given.first[:-1] - 1
         rows["sample_corner"] = given.corner - self._middles
         reach = samples["point"] - BOUNDARY_SUPPORT - rows["sample_corner"][solid]
         self._queue.reserve("samples", len(samples))
@@ -106,7 +114,8 @@ class DeviceSolids:
 
 def _hash_table(lowest: Floats, solid: Ints, cells: int) -> Ints:
     """Build what `samples_round` reads. A sample reaches eight cells, from its `lowest` (m, 3)."""
-    buckets, count = _BUCKETS_A_CELL << cells.bit_length(), max(len(solid), 1)
+    buckets = _BUCKETS_A_CELL << cells.bit_length()
+    count = max(len(solid), 1)
     members = []
     for offset in box_corners(np.zeros(3), np.ones(3)):
         mixed = np.column_stack([lowest + offset, solid]).astype(np.int64).astype(np.uint32)

@@ -54,7 +54,8 @@ def iterate(
     while True:
         for _ in range(batch):
             sweep()
-        requested, found = request(), read_status(queue)[solve]
+        requested = request()
+        found = read_status(queue)[solve]
         if found["stage"] != RUNNING:
             return int(found["count"]), requested
         batch = 2 + int(found["count"]) // 4

@@ -40,7 +40,9 @@ class Decomposition:
     """`contains` says which points (n, 3) lie in the solid. Of a mere sheet, none does."""
 
     def __init__(self, bvh: Bvh, contains: Callable[[Floats], Flags], limits: Limits) -> None:
-        self._bvh, self._contains, self._limits = bvh, contains, limits
+        self._bvh = bvh
+        self._contains = contains
+        self._limits = limits
         self._random = np.random.default_rng(0)
         self._size = math.dist(*bvh.boxes[2:4])
 
@@ -91,7 +93,8 @@ class Decomposition:
         weights = self._random.dirichlet((1, 1, 1), count)
         on_faces = np.einsum("nc,nca->na", weights, corners[chosen])
         on_edges = (corners + np.roll(corners, 1, axis=1)).reshape(-1, 3) / 2
-        middle, depths = on_faces.mean(axis=0), self._random.random((count // 4, 1))
+        middle = on_faces.mean(axis=0)
+        depths = self._random.random((count // 4, 1))
         within = middle + (on_faces[: count // 4] - middle) * np.sqrt(depths)
         return np.concatenate([on_faces, on_edges, within])
 
@@ -99,7 +102,8 @@ class Decomposition:
         """Cut by the best plane: the tangent, which parts a wall from a floor, or a cross cut."""
         vertices = piece.hull.vertices
         axes = np.linalg.eigh(np.cov(vertices.T))[1].T
-        along, bulge = vertices @ axes[-1], tangent.point + piece.bulge * tangent.normal
+        along = vertices @ axes[-1]
+        bulge = tangent.point + piece.bulge * tangent.normal
         middle = Plane(axes[-1] * (along.min() + along.max()) / 2, axes[-1])
         planes = [middle, tangent, *(Plane(bulge, axis) for axis in axes)]
         sample = self._thinned(piece)
@@ -113,7 +117,8 @@ class Decomposition:
         margin = self._limits.shortfall / 4
         below, above = halves(faces, plane.heights(faces.vertices, margin))
         rim = crossings(hull.vertices, hull.triangles, plane.heights(hull.vertices, margin))[1]
-        rim, is_above = rim[self._contains(rim)], plane.heights(piece.inner, margin) > 0
+        rim = rim[self._contains(rim)]
+        is_above = plane.heights(piece.inner, margin) > 0
         under, over = (np.vstack([piece.inner[side], rim]) for side in (~is_above, is_above))
         return [(below, under), (above, over)]
 

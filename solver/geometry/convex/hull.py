@@ -33,8 +33,10 @@ def convex_hull(points: Floats, tolerance: float) -> Mesh:
         first = first[:, ::-1]
     capacity = 1024
     while True:
-        faces, is_kept = np.empty((capacity, 3), np.int64), np.zeros(capacity, np.bool_)
-        faces[:4], is_kept[:4] = first, True
+        faces = np.empty((capacity, 3), np.int64)
+        is_kept = np.zeros(capacity, np.bool_)
+        faces[:4] = first
+        is_kept[:4] = True
         if _grow(grid, tolerance / cell, faces, is_kept):
             return Mesh(grid * cell, faces).compacted(is_kept)
         capacity *= 16
@@ -44,7 +46,8 @@ def _spanning_space(points: Floats, thickness: float) -> tuple[Floats, Ints]:
     """Double the points wherever they are flat, and pick four of them that span a volume."""
     thickness = max(thickness, _LEAST_THICKNESS * np.ptp(points, axis=0).max() / 2**_GRID_BITS)
     corners = [_farthest(points - points[0])]
-    offsets, unspanned = points - points[corners[0]], np.eye(3)
+    offsets = points - points[corners[0]]
+    unspanned = np.eye(3)
     for _ in range(3):
         corners.append(_farthest(offsets))
         reach = np.linalg.norm(offsets[corners[-1]])
@@ -76,7 +79,8 @@ def _grow(points: Floats, tolerance: float, faces: Ints, is_kept: Flags) -> bool
     seen = np.empty(len(faces), np.int64)  # room to list the faces that a new vertex sees
     first_new, face_count = 0, 4
     while True:
-        left, worst = 0, -1
+        left = 0
+        worst = -1
         for k in range(count):
             i = outside[k]
             if first_new == 0 or not is_kept[owners[i]]:
@@ -88,7 +92,8 @@ def _grow(points: Floats, tolerance: float, faces: Ints, is_kept: Flags) -> bool
                     worst = i
         if worst < 0:
             return True
-        count, first_new = left, face_count
+        count = left
+        first_new = face_count
         apex = _farthest_over(points, faces, owners[worst], outside, count)
         face_count = _add_vertex(points, faces, is_kept, face_count, apex, seen)
         if face_count < 0:
@@ -149,7 +154,8 @@ def _add_vertex(
         if is_kept[face]:
             a, b, c = _corners(points, faces, face)
             if dot(load(points, apex) - a, cross(b - a, c - a)) > 0:
-                is_kept[face], seen[count] = False, face
+                is_kept[face] = False
+                seen[count] = face
                 count += 1
     for k in range(3 * count):
         tail, head = faces[seen[k // 3], k % 3], faces[seen[k // 3], (k + 1) % 3]

@@ -74,7 +74,8 @@ def _find_runs(position: Floats, corner: Floats, row: int, sheet: int) -> tuple[
 @parallel
 def _sort_by_digit(keys: Ints, runs: Ints, shift: int, width: int) -> tuple[Ints, Ints]:
     """Do one round of a stable radix sort."""
-    count, digits = len(keys), 1 << width
+    count = len(keys)
+    digits = 1 << width
     blocks = (count + _SORT_BLOCK - 1) // _SORT_BLOCK
     place = np.zeros((blocks, digits), np.uint32)
     for block in prange(blocks):
@@ -100,13 +101,16 @@ def _list_cells(keys: Ints, runs: Ints) -> tuple[Ints, Ints, Ints]:
     count = len(keys) + 1
     key, start = np.empty(count, np.int64), np.empty(count, np.int64)
     places = np.empty(count, np.int32)
-    cells, previous, place = 0, -1, 0
+    cells = place = 0
+    previous = -1
     for run in range(len(keys)):
-        key[cells], start[cells], places[run] = keys[run], place, place
+        key[cells] = keys[run]
+        start[cells] = places[run] = place
         cells += keys[run] != previous
         previous = keys[run]
         place += runs[run] & _RUN - 1
-    key[cells], start[cells], places[-1] = 1 << 62, place, place
+    key[cells] = 1 << 62
+    start[cells] = places[-1] = place
     return key[: cells + 1], start[: cells + 1], places
 
 

@@ -80,7 +80,8 @@ def run_beside(grid: PointGrid, key: int, run: int) -> range:
 @helper
 def wide_run(grid: PointGrid, key: int, run: int) -> range:
     """Return the points in one of the 25 runs of five cells round a cell."""
-    middle, runs = key + (run % 5 - 2) * grid.row + (run // 5 - 2) * grid.sheet, grid.runs
+    middle = key + (run % 5 - 2) * grid.row + (run // 5 - 2) * grid.sheet
+    runs = grid.runs
     low, high = _slot_of(runs, middle - 1), _slot_of(runs, middle + 1)
     return range(runs[low if runs[low, 2] else high, 1], max(runs[low, 2], runs[high, 2]))
 
@@ -96,7 +97,8 @@ def sums_at(grid: PointGrid, weights: Floats, points: Floats) -> Floats:
 @routine
 def sum_at(grid: PointGrid, weights: Floats, at: Vec) -> float:
     """Return Σ_j w_j W(x − x_j) over the grid's points, for their `weights` (n,)."""
-    key, total = key_at(grid, at), 0.0
+    key = key_at(grid, at)
+    total = 0.0
     for run in range(9):
         for j in run_beside(grid, key, run):
             away = at - load(grid.position, j)
@@ -116,7 +118,8 @@ def nearest_points(grid: PointGrid, points: Floats) -> Ints:
 @routine
 def nearest_point(grid: PointGrid, at: Vec) -> int:
     """Return the nearest point within two spacings, or −1 if there is none."""
-    key, rounded = key_at(grid, at), single(at)
+    key = key_at(grid, at)
+    rounded = single(at)
     least, nearest = np.float32(4), -1
     for run in range(9):
         for j in run_beside(grid, key, run):
@@ -133,8 +136,10 @@ def _interpolate(
     """Write the mean of the rows (n, 8) near each point, with weights (4 − r²)³ or their cubes."""
     for i in prange(len(points)):
         at = load(points, i)
-        weights, sums = 1e-12, zero_lanes()
-        key, rounded = key_at(grid, at), single(at)
+        weights = 1e-12
+        sums = zero_lanes()
+        key = key_at(grid, at)
+        rounded = single(at)
         for run in range(9):
             for j in run_beside(grid, key, run):
                 away = rounded - load(grid.position, j)

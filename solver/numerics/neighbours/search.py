@@ -44,7 +44,8 @@ class NeighbourSearch:
         columns = np.empty((3, count + WIDTH), np.float32)
         _transpose(position, columns)
         active = np.ones(count, np.bool_) if active is None else active
-        row, density = np.empty((count, 2), np.uint32), np.empty(count, np.float32)
+        row = np.empty((count, 2), np.uint32)
+        density = np.empty(count, np.float32)
         growth = self._room // (32 * WIDTH) * WIDTH
         while True:
             size = -(-count // CHUNK) * self._room
@@ -96,7 +97,8 @@ def _search(
     """Fill `pairs` and `density`, and return how many chunks ran out of room."""
     overflows = 0
     for turn in prange(chunks(len(position))):
-        scratch, runs = np.empty((5, room), np.float32), np.empty((9, 3), np.int64)
+        scratch = np.empty((5, room), np.float32)
+        runs = np.empty((9, 3), np.int64)
         overflows += _search_chunk(
             signed(turn), position, columns, cells, active, pairs, density, scratch, runs
         )
@@ -125,7 +127,8 @@ def _search_chunk(
         runs[run, 0] = (run % 3 - 1) * cells.row + (run // 3 - 1) * cells.sheet
         runs[run, 1] = runs[run, 2] = first_at_least(cells.key, cells.key[cell] + runs[run, 0] - 1)
     base = end = first // CHUNK * room
-    listed, candidates = -1, 0
+    listed = -1
+    candidates = 0
     for i in range(first, last):
         row[i, 0] = end
         cell += i == cells.start[cell + 1]
@@ -138,7 +141,8 @@ def _search_chunk(
             x_i = load(position, i)
             for k in range(0, candidates, WIDTH):
                 x_ij = x_i - vec(load_lanes(xs, k), load_lanes(ys, k), load_lanes(zs, k))
-                r2, j = dot(x_ij, x_ij), load_lanes(js, k)
+                r2 = dot(x_ij, x_ij)
+                j = load_lanes(js, k)
                 near = lanes_below(r2, SUPPORT**2)
                 append(squares, end - base, near, r2)
                 end = append(other, end, near, j)
@@ -168,10 +172,12 @@ def _list_candidates(
     least = most = load(position, cells.start[cell])
     for i in range(cells.start[cell], cells.start[cell + 1]):
         least, most = minimum(least, load(position, i)), maximum(most, load(position, i))
-    count, xs, ys, zs = 0, columns[0], columns[1], columns[2]
+    count = 0
+    xs, ys, zs = columns[0], columns[1], columns[2]
     to_x, to_y, to_z, to_j = listed[0], listed[1], listed[2], listed[3]
     for run in range(9):
-        middle, low, high = cells.key[cell] + runs[run, 0], runs[run, 1], runs[run, 2]
+        middle = cells.key[cell] + runs[run, 0]
+        low, high = runs[run, 1], runs[run, 2]
         while cells.key[low] < middle - 1:
             low += 1
         while cells.key[high] <= middle + 1:

@@ -38,8 +38,10 @@ def span(runs: Ints, run: int) -> range:
 @serial
 def _schedule(cells: Cells, row: Ints, threads: int) -> tuple[Ints, Ints]:
     most = len(cells.key)
-    tiles, seams = np.empty((most, 7), np.int64), np.empty(threads, np.int64)
-    runs, starts = np.empty((2 * most, 2), np.int64), np.empty((ROUNDS, threads + 1), np.int64)
+    tiles = np.empty((most, 7), np.int64)
+    seams = np.empty(threads, np.int64)
+    runs = np.empty((2 * most, 2), np.int64)
+    starts = np.empty((ROUNDS, threads + 1), np.int64)
     end = 0
     for parity in range(2):
         count = _list_tiles(cells, row, parity, tiles)
@@ -57,7 +59,8 @@ def _schedule(cells: Cells, row: Ints, threads: int) -> tuple[Ints, Ints]:
                 else:
                     if right != tile:
                         end = _add(tiles, right, runs, end)
-                    end, tile = _add(tiles, tile, runs, end), right
+                    end = _add(tiles, tile, runs, end)
+                    tile = right
                 tile += 1
         for thread in range(threads + 1):
             starts[2 * parity + 1, thread] = end
@@ -69,15 +72,18 @@ def _schedule(cells: Cells, row: Ints, threads: int) -> tuple[Ints, Ints]:
 @routine
 def _list_tiles(cells: Cells, row: Ints, parity: int, tiles: Ints) -> int:
     """List the occupied tiles of the even or the odd layers, in order, and count them."""
-    key, sheet, count, upper = cells.key, cells.sheet, 0, 0
+    key, sheet = cells.key, cells.sheet
+    count = upper = 0
     while upper < len(key) - 1:  # `lower` and `upper` are the next cells in a layer's two sheets.
-        lower, layer = upper, key[upper] - key[upper] % (2 * sheet)
+        lower = upper
+        layer = key[upper] - key[upper] % (2 * sheet)
         is_wanted = layer // (2 * sheet) % 2 == parity
         upper = first_at_least(key, layer + (sheet if is_wanted else 2 * sheet))
         while is_wanted and min(key[lower], key[upper] - sheet) < layer + sheet:
             across = min(key[lower], key[upper] - sheet) - layer
             corner = layer + across - across % (2 * cells.row)
-            tiles[count, _CORNER], tiles[count, _WORK] = corner, 1
+            tiles[count, _CORNER] = corner
+            tiles[count, _WORK] = 1
             lower = _list_run(cells, row, lower, corner, tiles, count, 0)
             upper = _list_run(cells, row, upper, corner + sheet, tiles, count, 2)
             count += 1

@@ -9,7 +9,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 HAS_PAUSE = platform.machine().lower() in ("x86_64", "amd64")
-_WORD, _ORDER = ir.IntType(64), "seq_cst"
+_WORD = ir.IntType(64)
+_ORDER = "seq_cst"
 
 
 def _pointer(builder: Any, address: Any) -> Any:
@@ -61,8 +62,9 @@ def pause(_typing: Any) -> Any:
 
     def emit(_context: Any, builder: Any, _signature: Any, _values: Any) -> None:
         if HAS_PAUSE:
-            kind, name = ir.FunctionType(ir.VoidType(), []), "llvm.x86.sse2.pause"
-            builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [])
+            kind = ir.FunctionType(ir.VoidType(), [])
+            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.sse2.pause")
+            builder.call(function, [])
 
     return types.void(), emit
 
@@ -82,8 +84,8 @@ def symbol(_typing: Any, name: Any) -> Any:
     """Return a symbol's address. It is found as the code is loaded, so the code can be cached."""
 
     def emit(_context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
-        module, text = builder.module, name.literal_value
-        found = module.globals.get(text) or ir.GlobalVariable(module, _WORD, text)
+        text = name.literal_value
+        found = builder.module.globals.get(text) or ir.GlobalVariable(builder.module, _WORD, text)
         return builder.ptrtoint(found, _WORD)
 
     return types.int64(name), emit

@@ -55,7 +55,8 @@ class _SharedCache(FunctionCache):
 @contextmanager
 def _own_cache() -> Iterator[None]:
     """Set Numba's cache folder only while decorating, so that other add-ons keep theirs."""
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(KERNEL_FOLDER)
+    theirs = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(KERNEL_FOLDER)
     try:
         yield
     finally:

@@ -75,7 +75,8 @@ def _changes(status: int, value: int) -> bool:
 def _run_share(share: int) -> None:
     """Call the loop's body on one of the equal stretches of its outer size."""
     loop = _row(0)
-    shares, sizes, strides = read(loop + _SHARES), read(loop + _SIZES), read(loop + _STRIDES)
+    shares = read(loop + _SHARES)
+    sizes, strides = read(loop + _SIZES), read(loop + _STRIDES)
     first, end = read(sizes) * share // shares, read(sizes) * (share + 1) // shares
     array_count, size_count = read(loop + _ARRAY_COUNT), read(loop + _INNER_SIZES) + 1
     own_arrays, own_sizes = on_stack(array_count), on_stack(size_count)

@@ -162,12 +162,14 @@ def _slide(swept: SweptSolids, nearby: Ints, start: Vec, end: Vec) -> tuple[Vec,
         for solid in nearby:
             if _is_near_path(swept, solid, start, end):
                 corners, boxes = bvh_of(swept, solid)
-                pose, local_start = pose_at(swept.after, solid), _local_start(swept, solid, start)
+                pose = pose_at(swept.after, solid)
+                local_start = _local_start(swept, solid, start)
                 local_push = _push_out(corners, boxes, local_start, to_local(pose, end))
                 push = to_tank_axes(pose, local_push)
                 if dot(push, push) > 0:
                     end += push
-                    hit, normal, is_pushed = solid, push / length(push), True
+                    hit, normal = solid, push / length(push)
+                    is_pushed = True
         if not is_pushed:
             return end, hit, normal
     return end, _PINCHED, normal
@@ -255,12 +257,14 @@ def _resolve_in_turn(swept: SweptSolids, paths: _Paths, motion: Motion, fluid: F
     for i in range(len(position)):
         if hit[i] == _CLEAR or not of_fluid(fluid, i, INVERSE_MASS):
             continue
-        start, normal = double(load(position, i)), double(load(normals, i))
+        start = double(load(position, i))
+        normal = double(load(normals, i))
         if hit[i] == _PINCHED:
             store(target, i, _escape(swept, everything, start, normal))
             store(velocity, i, load(velocity, i) - normal * dot(load(velocity, i), normal))
         else:
-            v_i, inverse_mass = double(load(velocity, i)), of_fluid(fluid, i, INVERSE_MASS)
+            v_i = double(load(velocity, i))
+            inverse_mass = of_fluid(fluid, i, INVERSE_MASS)
             store(velocity, i, _inelastic_hit(motion, hit[i], start, normal, v_i, inverse_mass))
 
 

@@ -69,7 +69,8 @@ class ContactSearch:
     """Remembers how many solids one particle has touched at once, and makes room for that many."""
 
     def __init__(self, boundaries: Boundaries, half_tank: Floats) -> None:
-        self._samples, self._bvhs = boundaries.samples, boundaries.bvhs
+        self._samples = boundaries.samples
+        self._bvhs = boundaries.bvhs
         self._any_deforms = bool(boundaries.bvhs.deforms.any())
         self._longest = int(np.diff(self._samples.row).max(initial=0))  # of the cells' lists
         self._half_tank = half_tank
@@ -120,7 +121,8 @@ def _add_deforming(bvhs: SolidBvhs, solid: int, point: Vec, contacts: Contacts, 
 
 @routine
 def _count_overlaps_once(contacts: Contacts, i: int) -> None:
-    rows, first = contacts.gradient, i * contacts.solid.shape[1]
+    rows = contacts.gradient
+    first = i * contacts.solid.shape[1]
     for a in range(first, first + contacts.touched[i]):
         for b in range(first, a):
             near, far = (a, b) if rows[a, _SHARE] > rows[b, _SHARE] else (b, a)

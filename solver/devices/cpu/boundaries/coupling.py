@@ -35,7 +35,8 @@ class BodyContacts(NamedTuple):
 
 @helper
 def _response_to(motion: Motion, solid: int, impulse: Spatial) -> Spatial:
-    rows, row = motion.inverse_inertia, 3 * solid
+    rows = motion.inverse_inertia
+    row = 3 * solid
     inverse_inertia = load(rows, row), load(rows, row + 1), load(rows, row + 2)
     return rigid_response(motion.inverse_mass[solid], inverse_inertia, impulse)
 
@@ -84,8 +85,10 @@ def find_body_contacts(position: Floats, contacts: Contacts, motion: Motion) -> 
 @serial
 def _find_jacobians(position: Floats, contacts: Contacts, motion: Motion) -> BodyContacts:
     room = contacts.touched.sum()
-    particle, start = np.empty(room, np.int64), np.zeros(room + 1, np.int64)
-    solid, jacobian, response = np.empty(room, np.int64), np.empty((room, 6)), np.empty((room, 6))
+    particle = np.empty(room, np.int64)
+    start = np.zeros(room + 1, np.int64)
+    solid = np.empty(room, np.int64)
+    jacobian, response = np.empty((room, 6)), np.empty((room, 6))
     k = end = 0
     for i in range(len(position)):
         for slot in range(contacts.touched[i]):
@@ -94,12 +97,14 @@ def _find_jacobians(position: Floats, contacts: Contacts, motion: Motion) -> Bod
                 arm = load(position, i) - origin(motion.poses, body)
                 impulse = impulse_at(arm, contact_gradient(contacts, i, slot))
                 change = _response_to(motion, body, impulse)
-                solid[end], jacobian[end], response[end] = body, 0, 0
+                solid[end] = body
+                jacobian[end] = response[end] = 0
                 add_row(jacobian, end, impulse.linear, impulse.angular)
                 add_row(response, end, change.linear, change.angular)
                 end += 1
         if end > start[k]:
-            particle[k], start[k + 1] = i, end
+            particle[k] = i
+            start[k + 1] = end
             k += 1
     return BodyContacts(particle[:k], start[: k + 1], solid[:end], jacobian[:end], response[:end])
 
@@ -146,7 +151,8 @@ def couple_impulses(bodies: BodyContacts, guess: Floats, gain: Floats, impulse: 
     """
     count = len(bodies.particle)
     body_change = np.zeros((bodies.solid.max() + 1, 6))
-    q, diagonal = np.empty(count), np.ones(count)
+    q = np.empty(count)
+    diagonal = np.ones(count)
     for k in range(count):
         q[k] = guess[k]
         add_response(bodies, k, q[k], body_change)
@@ -154,7 +160,8 @@ def couple_impulses(bodies: BodyContacts, guess: Floats, gain: Floats, impulse: 
     for backwards in range(2):
         for turn in range(count):
             k = count - 1 - turn if backwards else turn
-            i, separating = bodies.particle[k], separation_rate(bodies, k, body_change)
+            i = bodies.particle[k]
+            separating = separation_rate(bodies, k, body_change)
             change = max((impulse[i] - gain[i] * separating - q[k]) / diagonal[k], -q[k])
             q[k] += change
             add_response(bodies, k, change, body_change)

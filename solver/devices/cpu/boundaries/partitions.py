@@ -74,7 +74,8 @@ def _drop_behind(
 ) -> None:
     row, other, slope = pairs
     solid, inward = wall
-    x_i, depth = load(position, i), PARTITION_DEPTH * length(inward)
+    x_i = load(position, i)
+    depth = PARTITION_DEPTH * length(inward)
     behind = 0
     for k in row_of(row, i):
         behind |= lanes_below(dot(x_i - gather(position, other, k)[0], inward), -depth)

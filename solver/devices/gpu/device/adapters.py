@@ -49,8 +49,8 @@ class Adapter(NamedTuple):
 
     def memory_budget(self) -> int:
         """Return the bytes that buffers may take. Past that, a driver would swap, not refuse."""
-        info, is_vulkan = self.handle.info, self.api == "Vulkan"
-        heaps = heaps_of(info["vendor_id"], info["device_id"]) if is_vulkan else []
+        info = self.handle.info
+        heaps = heaps_of(info["vendor_id"], info["device_id"]) if self.api == "Vulkan" else []
         budgets = [each.budget for each in heaps if each.is_on_card or self.kind != "discrete"]
         return int(_USABLE * max(budgets, default=_UNIFIED_SHARE * psutil.virtual_memory().total))
 
@@ -59,7 +59,8 @@ def list_adapters() -> list[Adapter]:
     """List the adapters, with the most preferred kind first."""
     found = []
     for each in wgpu.gpu.enumerate_adapters_sync():
-        info, limits = each.info, each.limits
+        info = each.info
+        limits = each.limits
         largest = min(limits["max-storage-buffer-binding-size"], limits["max-buffer-size"])
         kind = _KINDS.get(info["adapter_type"], "other")
         largest = min(largest, _LARGEST_BINDING) // 256 * 256

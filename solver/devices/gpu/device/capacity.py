@@ -14,11 +14,13 @@ _TRIAL_BYTES = 32 << 20
 
 def check_capacity(adapter: Adapter, demand: Demand) -> None:
     """A driver may give less than its budget, so this takes what is needed, and lets it go."""
-    spacing, particles, needed = demand.spacing, demand.particles, demand.memory
+    particles = demand.particles
+    needed = demand.memory
     widest = max(WIDEST_ELEMENT * particles, BYTES_A_CONTACT * demand.contacts, 1)
     # The share of the particles that fit.
     share = min(adapter.largest_binding / widest, adapter.memory_budget() / max(needed, 1), 1)
-    device, held = adapter.open(), list[object]()
+    device = adapter.open()
+    held = list[object]()
     try:
         while len(held) * _TRIAL_BYTES < share * needed:
             held.append(device.create_buffer(size=_TRIAL_BYTES, usage=wgpu.BufferUsage.STORAGE))
@@ -29,7 +31,7 @@ def check_capacity(adapter: Adapter, demand: Demand) -> None:
     if share < 1:
         cure = "close other programs"
         if share:
-            cure = f"raise the spacing to {1.05 * spacing / math.cbrt(share):.2g} m"
+            cure = f"raise the spacing to {1.05 * demand.spacing / math.cbrt(share):.2g} m"
         raise DeviceError(
             f'The graphics card "{adapter.name}" has room for {int(share * particles):,} '
             f"particles, and the scene has {particles:,}; {cure}, or set the Device to CPU"

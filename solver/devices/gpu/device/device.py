@@ -47,7 +47,8 @@ class Device:
             raise DeviceError(f"{card} stopped working ({cause}); {cure}") from error
 
     def _compile(self, name: str) -> Kernel:
-        shader, device = link(name), self.handle
+        shader = link(name)
+        device = self.handle
         kinds = [{"type": "uniform", "has_dynamic_offset": True}]
         for is_written in shader.buffers.values():
             kinds.append({"type": "storage" if is_written else "read-only-storage"})

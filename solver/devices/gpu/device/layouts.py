@@ -25,14 +25,17 @@ def element_of(buffer: str) -> Dtype:
 
 def struct_of(named_types: Iterable[tuple[str, str]], least: int = 4) -> tuple[Dtype, int]:
     """Return a struct's layout and alignment. Each member is aligned to at `least` so much."""
-    names, formats, offsets, end, most = [], [], [], 0, 4
+    names, formats, offsets = [], [], []
+    end = 0
+    most = 4
     for name, wgsl_type in named_types:
         dtype, alignment = _layout(wgsl_type)
         alignment = max(alignment, least)
         names.append(name)
         formats.append(dtype)
         offsets.append(end + -end % alignment)
-        end, most = offsets[-1] + dtype.itemsize, max(most, alignment)
+        end = offsets[-1] + dtype.itemsize
+        most = max(most, alignment)
     size = end + -end % most
     layout = np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": size})
     return layout, most
@@ -48,6 +51,7 @@ def _layout(wgsl_type: str) -> tuple[Dtype, int]:
     if wgsl_type == "mat3x3f":
         return np.dtype(("f4", (3, 4))), 16
     if array := re.fullmatch(r"array<(.*?)(?:, (\w+))?>", wgsl_type):
-        (element, alignment), length = _layout(array[1]), array[2] or "0"
+        element, alignment = _layout(array[1])
+        length = array[2] or "0"
         return np.dtype((element, (int(vars(constants).get(length) or length),))), alignment
     return struct_of(members(declarations()[wgsl_type].partition("{")[2]))

@@ -76,7 +76,8 @@ def _constants() -> Iterator[str]:
 
 def _attributes() -> str:
     """Declare the particles' arrays as a struct. What is not one 32-bit number is bare words."""
-    declared, lines = {each.name: each.metadata for each in fields(Particles)}, []
+    declared = {each.name: each.metadata for each in fields(Particles)}
+    lines = []
     for name in attribute_names():
         dtype = np.dtype((declared[name]["dtype"], declared[name]["shape"]))
         words = f"array<u32, {-(-dtype.itemsize // 4)}>"

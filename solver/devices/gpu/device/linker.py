@@ -67,7 +67,8 @@ def link(name: str) -> Shader:
 def used_by(text: str) -> dict[str, str]:
     """Find the declarations that some code needs. Its own variables hide those of their names."""
     known = declarations()
-    used, pending = {}, [text]
+    used = {}
+    pending = [text]
     while pending:
         text = pending.pop()
         local = {*re.findall(r"(?:let|var) (\w+)", text), *re.findall(r"(\w+):", text)}

@@ -78,7 +78,8 @@ class Queue:
         self.reserve_bytes(name, max(count, 1) * element_of(name).itemsize, keep)
 
     def reserve_bytes(self, name: str, size: int, keep: bool = False) -> None:
-        name, adapter = _SHARED.get(name, name), self.device.adapter
+        name = _SHARED.get(name, name)
+        adapter = self.device.adapter
         if size <= (before := self.size(name)):
             return
         if size > adapter.largest_binding:
@@ -122,7 +123,8 @@ class Queue:
         cost = max(_COSTS.get(name, 1) // (8 if self.device.adapter.kind == "discrete" else 1), 1)
         most = max(min(self.page, MOST_ITEMS // cost) // GROUP, 1) * GROUP // lanes
         for first in range(0, count, most):
-            part, page = min(count - first, most), first * lanes // self.page
+            part = min(count - first, most)
+            page = first * lanes // self.page
             items = part * lanes * cost
             # The receipt takes one more call.
             is_full = len(self._calls) + 2 * _CALL_BYTES > self._uniforms.size
@@ -168,7 +170,8 @@ class Queue:
 
     def submit(self) -> None:
         if self._encoder:
-            commands, self._encoder = self._commands().finish(), None
+            commands = self._commands().finish()
+            self._encoder = None
             if self._calls:
                 self._handle.queue.write_buffer(self._uniforms, 0, self._calls)
             self._handle.queue.submit([commands])
@@ -220,7 +223,8 @@ class Queue:
     def _end_pass(self) -> None:
         """End the compute pass with a dispatch that signs the receipt, as receipt.wgsl explains."""
         self._passes += 1
-        kernel, header = self.device.kernel("sign_receipt"), (0, 1, 0, 0, 0)
+        kernel = self.device.kernel("sign_receipt")
+        header = 0, 1, 0, 0, 0
         bind_group = self._bind_group("sign_receipt", kernel, 0, {})
         self._dispatch(kernel, bind_group, 1, (header, self._passes))
         self._compute.end()
