@@ -21,7 +21,11 @@ from ..solids.placement import Spatial
 
 @formula
 def step_rate_of(speed: float, density: float) -> float:
-    """Return the steps a second that a particle needs. A lone drop has no neighbours to outrun."""
+    """Return the steps a second that a particle needs, |v|·(b/BULK_CFL + (1 − b)/DROP_CFL).
+
+    The speed is in spacings a second. A lone drop has no neighbours to outrun, so b rises with the
+    density, from 0 for a drop to 1 in the bulk.
+    """
     lone, dense = DROP_DENSITIES
     bulk = saturate((density - lone) / (dense - lone))
     return speed * (bulk / BULK_CFL + (1 - bulk) / DROP_CFL)

@@ -121,7 +121,7 @@ class Aperture(NamedTuple):
 
 
 def aperture_of(mesh: Mesh, direction: Floats) -> Aperture:
-    """Each piece pours as it would if it were an inflow of its own."""
+    """Find an opening for each piece of a mesh, as if that piece were an inflow of its own."""
     seen = mesh.transformed(_axes_of(mesh, direction).T)
     pieces = separate_pieces(seen, _TOUCHING)
     most_pixels = max(math.isqrt(_ALL_PIXELS // len(pieces)), _FEWEST_PIXELS)

@@ -301,7 +301,12 @@ def _find_winding_numbers(
 def _solid_angle(
     corners: Floats, boxes: Floats, centres: Floats, areas: Floats, point: Vec
 ) -> float:
-    """Near faces are exact (Van Oosterom & Strackee 1983), and far nodes dipoles (Barill 2018)."""
+    """Return the solid angle Ω of the surface from a point. The winding number is Ω/4π.
+
+    A near face with corners at a, b and c from the point adds exactly (Van Oosterom & Strackee
+    1983) 2 atan2(a·(b × c), |a||b||c| + (a·b)|c| + (b·c)|a| + (c·a)|b|). A far node is a dipole
+    (Barill 2018), which adds A·r/|r|³ for its area vector A, at the offset r of its centre.
+    """
     leaves = len(boxes) // 4
     node = 1
     angle = 0.0

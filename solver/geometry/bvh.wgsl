@@ -45,6 +45,7 @@ fn nearest_on_face(t: mat3x3f, normal: vec3f, point: vec3f) -> vec3f {
     return select(nearer, c, squared(c - point) < squared(nearer - point));
 }
 
+// Finds the nearest point of the surface within `reach`. Its search compares squared distances.
 fn nearest(tree: Tree, point: vec3f, reach: f32) -> Nearest {
     var best = Nearest(reach * reach, point, NONE);
     var node = u32(tree.leaves != 0);
@@ -73,7 +74,7 @@ fn nearest(tree: Tree, point: vec3f, reach: f32) -> Nearest {
     return best;
 }
 
-// The margin closes the cracks that rounding opens between faces.
+// Tells whether a point lies on a face. A margin closes the cracks that rounding opens.
 fn is_on_face(t: mat3x3f, normal: vec3f, point: vec3f) -> bool {
     let box = triangle_box(t);
     let margin = FACE_MARGIN.x + FACE_MARGIN.y * largest(max(-box.low, box.high));

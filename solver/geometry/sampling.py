@@ -84,6 +84,7 @@ def _bucket(buckets: Ints, x: float, y: float, z: float) -> int:
 
 @routine
 def _is_free(point: Vec, disks: _Disks) -> bool:
+    """Tell whether no sample is closer than 1 to a point."""
     samples, buckets, chain = disks
     for x in (point.x - 1, point.x + 1):
         for y in (point.y - 1, point.y + 1):

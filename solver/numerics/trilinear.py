@@ -52,6 +52,7 @@ class GridCell(NamedTuple):
 
 @formula
 def _along_axis(cells: float, nodes: int, rim: int) -> tuple[int, float]:
+    """Split a place, in cells from the first node, into a node and the share of a cell past it."""
     cells = min(max(float(rim), cells), nodes - 1.0 - rim)
     node = min(int(cells), nodes - 2 - rim)
     return node, cells - node

@@ -31,7 +31,7 @@ class Access:
 
 
 class Interiors:
-    """An `Access` is decided among the solids as they stand on the first frame."""
+    """Tests points against the solids. An `Access` is decided as they stand on the first frame."""
 
     def __init__(self, solids: list[Solid], poses: Poses, units: Units) -> None:
         self._solids = solids

@@ -140,7 +140,7 @@ class RigidWorld:
         return int(bits[is_crossed].sum()), [_with_material(stub, solid, meets=meets)]
 
     def add_joint(self, joint: Joint, ends: dict[int, Floats]) -> None:
-        """`ends` has the joint's pose relative to each of its two solids."""
+        """Join two solids. `ends` has the joint's pose relative to each, by their numbers."""
         self._joints.add(self._world, joint, [(self._handles[k], pose) for k, pose in ends.items()])
 
     def reach_frame(self, frame: int) -> None:
@@ -286,7 +286,10 @@ def build_rigid_world(solids: list[Solid], scene: Scene, units: Units) -> RigidW
 def _with_material(
     collider: rapier.ColliderBuilder, solid: Solid, group: int = _SOLIDS, meets: int = _SOLIDS
 ) -> rapier.ColliderBuilder:
-    """Where two rules meet, Rapier prefers the greater value, then the product, then the mean."""
+    """Give a collider a solid's friction and bounce, its own `group` and the groups that it meets.
+
+    Where two rules meet, Rapier prefers the greater value, then the product, then the mean.
+    """
     rules = rapier.CoefficientCombineRule
     rubbing, bouncing = (rules.MULTIPLY,) * 2 if solid.rigid_body else (rules.AVERAGE, rules.MAX)
     collider = collider.restitution(solid.settings.bounce).restitution_combine_rule(bouncing)

@@ -116,7 +116,10 @@ def _past_corner(wall: Wall, other: Wall, offset: Vec) -> Vec:
 
 @formula
 def _wall_share(wall: Wall, offset: Vec) -> Share:
-    """An offset along the wall shows its rim. One longer than the height shows that it is convex.
+    """Return λ = f·λ_plane + (1 − f)·λ_samples for a wall of flatness f, and its ∇λ and T.
+
+    f falls from 1 to 0 as the normals vary, and at the rim, where the offset has a part along the
+    wall. An offset that is longer than the height shows that the wall is convex.
 
     A flow that slides round a convex wall is not linear: towards the wall, its normal speed falls
     ever faster. The linear fit then meets zero inside the solid, and T takes the distance to there.
@@ -138,6 +141,7 @@ def _wall_share(wall: Wall, offset: Vec) -> Share:
 
 @formula
 def _united(a: Share, b: Share) -> Share:
+    """Combine two shares as λ = 1 − (1 − λ_a)(1 − λ_b). ∇λ and T follow by the product rule."""
     by_a, by_b = 1 - b.density, 1 - a.density
     moment = added(scaled(a.moment, by_a), scaled(b.moment, by_b))
     return Share(1 - by_a * by_b, a.gradient * by_a + b.gradient * by_b, moment)
@@ -162,7 +166,10 @@ def turned_share(pose: Pose, local: Share) -> Share:
 
 @formula
 def plane_share(point: Vec, closest: Vec, distance: float) -> Share:
-    """A deforming solid would need new samples in each step, so its nearest face is a plane."""
+    """Return λ = `plane_integral`(2d), for a plane at a distance of d spacings, and its ∇λ and T.
+
+    A deforming solid would need new samples in each step, so its nearest face is taken as a plane.
+    """
     density, slope = plane_integral(2 * distance)
     gradient = (point - closest) * (2 * slope / distance)
     return Share(density, gradient, outer(closest - point, gradient))

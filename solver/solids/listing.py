@@ -127,7 +127,11 @@ def _common(part: Obstacle | Body, scene: Scene) -> dict[str, Any]:
 
 
 def _mended(part: Obstacle | Body, units: Units) -> Mesh:
-    """Wind a mesh's faces alike, and cap the holes that would sink a body or are not Solid."""
+    """Wind a mesh's faces alike, and cap the holes that should not let liquid in.
+
+    Those are all the holes of a part that is set to Solid, unless it is a landscape, and the small
+    ones of a body that is set to Auto.
+    """
     whole = Enclosure(wound_alike(units.mesh(part.mesh), SEAM_GAP))
     inside = part.settings.inside
     if inside == "SOLID" and (isinstance(part, Body) or not whole.is_landscape(units.gravity.up)):

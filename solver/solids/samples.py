@@ -80,6 +80,7 @@ def sample_solids(meshes: list[Mesh | None]) -> Samples:
 
 
 def outward_normals(mesh: Mesh, samples: Floats) -> Floats:
+    """Return rows (m, 4) that start with the unit normal of the face nearest to each sample."""
     normals = np.empty_like(samples)
     _find_normals(*build_bvh(mesh), math.copysign(1, mesh.signed_volume), samples, normals)
     return normals

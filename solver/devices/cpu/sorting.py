@@ -39,7 +39,7 @@ def _reorder(order: Ints, narrow: Arrays, wide: Arrays) -> None:
 
 @helper
 def _take(order: Ints, first: int, last: int, arrays: Arrays) -> None:
-    """Each old array in `arrays` is followed by its new one."""
+    """Write new[i] = old[order[i]]. In `arrays`, each old array is followed by its new one."""
     for each in range(0, len(arrays), 2):
         old, new = arrays[each], arrays[each + 1]
         for i in range(first, last):

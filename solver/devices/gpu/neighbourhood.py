@@ -23,7 +23,7 @@ _FOR_EACH_PARTICLE = ("stresses", "projected", "surroundings", "impulses", "term
 
 
 class Neighbourhood:
-    """Where a pool or a row runs out of room, it is enlarged and the search is repeated."""
+    """Runs the search. If the contacts or the pairs run out of room, it makes more and repeats."""
 
     def __init__(
         self, queue: Queue, particles: DeviceParticles, solids: DeviceSolids, half_tank: Floats

@@ -21,7 +21,10 @@ _MARK = 3  # The lane of `position` that tells of a removed particle, as particl
 
 
 class DeviceParticles:
-    """Removed particles keep their places until the next sort, so `stored` may pass the length."""
+    """The particles' buffers, with a copy on the host that is read back only when it is asked for.
+
+    Removed particles keep their places until the next sort, so `stored` may exceed the length.
+    """
 
     def __init__(self, queue: Queue) -> None:
         self._queue = queue

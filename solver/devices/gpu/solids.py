@@ -19,7 +19,10 @@ _BUCKETS_A_CELL = 4
 
 
 class DeviceSolids:
-    """Float32 cannot hold a far origin, so an obstacle's is moved to the middle of its mesh."""
+    """The solids' buffers.
+
+    An obstacle's origin may be too far away for float32, so it is moved to the middle of its mesh.
+    """
 
     def __init__(self, queue: Queue, boundaries: Boundaries) -> None:
         self._queue = queue

@@ -37,7 +37,7 @@ class _Piece(NamedTuple):
 
 
 class Decomposition:
-    """`contains` says which points (n, 3) lie in the solid. Of a mere sheet, none does."""
+    """Cuts up one solid. `contains` says which points (n, 3) lie in it: none, if it is a sheet."""
 
     def __init__(self, bvh: Bvh, contains: Callable[[Floats], Flags], limits: Limits) -> None:
         self._bvh = bvh
@@ -47,7 +47,7 @@ class Decomposition:
         self._size = math.dist(*bvh.boxes[2:4])
 
     def hulls(self, mesh: Mesh, shells: Callable[[], Ints]) -> list[Mesh]:
-        """`shells` gives for each face (t,) a number that the faces connected to it share."""
+        """Return the pieces' hulls. `shells` numbers the faces (t,), alike where they connect."""
         pieces = [self._piece(mesh.compacted())]
         if pieces[0].bulge:
             pieces = self._by_shell(mesh, shells()) or pieces

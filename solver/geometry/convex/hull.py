@@ -132,6 +132,7 @@ def _nearest_seen(points: Floats, faces: Ints, first: int, end: int, i: int) -> 
 
 @routine
 def _farthest_over(points: Floats, faces: Ints, face: int, outside: Ints, count: int) -> int:
+    """Return the point that is highest over a face, among the first `count` of `outside`."""
     a, b, c = _corners(points, faces, face)
     normal = cross(b - a, c - a)
     apex, best = -1, 0.0

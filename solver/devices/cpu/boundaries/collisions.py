@@ -177,7 +177,10 @@ def _slide(swept: SweptSolids, nearby: Ints, start: Vec, end: Vec) -> tuple[Vec,
 
 @helper
 def _may_meet(swept: SweptSolids, nearby: Ints, solids: int, start: Vec, end: Vec) -> bool:
-    """A short path cannot meet a rigid solid if no sample reaches either of its ends."""
+    """Tell whether a path may meet one of the first `solids` that are `nearby`.
+
+    A short path cannot meet a rigid solid if no sample reaches either of its ends.
+    """
     for each in range(solids):
         solid = nearby[each]
         if _is_near_path(swept, solid, start, end):
@@ -252,6 +255,7 @@ def _resolve_chunk(turn: int, swept: SweptSolids, paths: _Paths, motion: Motion,
 
 @serial
 def _resolve_in_turn(swept: SweptSolids, paths: _Paths, motion: Motion, fluid: Floats) -> None:
+    """Free the pinched particles, and let those that hit a body push it, one after another."""
     position, target, velocity, hit, normals = paths
     everything = np.arange(1, len(swept.bounds) // 2)
     for i in range(len(position)):
@@ -295,7 +299,7 @@ def _is_path_clear(swept: SweptSolids, solids: Ints, start: Vec, end: Vec) -> bo
 
 @routine
 def _carried(swept: SweptSolids, solids: Ints, start: Vec) -> Vec:
-    """A particle with no way out rides with the nearest solid."""
+    """Return where the nearest solid takes a particle that has no way out."""
     end, least = start, 1.0
     for solid in solids:
         corners, boxes = bvh_of(swept, solid)

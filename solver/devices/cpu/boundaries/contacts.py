@@ -66,7 +66,7 @@ class _Query(NamedTuple):
 
 
 class ContactSearch:
-    """Remembers how many solids one particle has touched at once, and makes room for that many."""
+    """Finds contacts. It keeps room for the most solids that a particle has touched at once."""
 
     def __init__(self, boundaries: Boundaries, half_tank: Floats) -> None:
         self._samples = boundaries.samples
@@ -121,6 +121,7 @@ def _add_deforming(bvhs: SolidBvhs, solid: int, point: Vec, contacts: Contacts, 
 
 @routine
 def _count_overlaps_once(contacts: Contacts, i: int) -> None:
+    """Scale each pair of a particle's contacts by `overlap_factors`, and sum λ and ∇λ again."""
     rows = contacts.gradient
     first = i * contacts.solid.shape[1]
     for a in range(first, first + contacts.touched[i]):

@@ -194,6 +194,7 @@ def exchange(
 def _pose_exchange(
     solid: Ints, jacobian: Floats, unopposed: Floats, gain: Floats, motion: Motion
 ) -> tuple[Floats, Floats]:
+    """Return the matrices (s, 6, 6) and right-hand sides (s, 6, 1) that `exchange` solves."""
     count = solid.max() + 1
     system, loads = np.zeros((count, 6, 6)), np.zeros((count, 6, 1))
     for row in range(6):
@@ -217,6 +218,7 @@ def _give_impulses(
     taken: Floats,
     velocity: Floats,
 ) -> None:
+    """Add Jᵀq to the bodies' impulses `taken` (s, 6), and take q·J_linear/m off each velocity."""
     for k, i in enumerate(bodies.particle):
         for c in range(bodies.start[k], bodies.start[k + 1]):
             linear, angular = spatial_at(jacobian, c)

@@ -76,6 +76,7 @@ def _store_plane(pose: Pose, normal: Vec, corner: Vec, low: Vec, planes: Floats,
 
 @helper
 def _heights(planes: Floats, at: int, point: Vec) -> Lanes:
+    """Return n·x + h, a point's signed distance in spacings from each of eight planes."""
     x, y = load_lanes(planes, at), load_lanes(planes, at + WIDTH)
     z, height = load_lanes(planes, at + 2 * WIDTH), load_lanes(planes, at + 3 * WIDTH)
     return dot(vec(x, y, z), point) + height

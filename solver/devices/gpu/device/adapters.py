@@ -86,5 +86,5 @@ def choose_adapter() -> Adapter:
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    """wgpu reports a buffer that it cannot allocate as invalid."""
+    """Tell whether memory ran out. wgpu may report that only as an invalid buffer."""
     return isinstance(error, wgpu.GPUOutOfMemoryError) or "Not enough memory" in str(error)

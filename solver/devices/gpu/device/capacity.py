@@ -13,7 +13,10 @@ _TRIAL_BYTES = 32 << 20
 
 
 def check_capacity(adapter: Adapter, demand: Demand) -> None:
-    """A driver may give less than its budget, so this takes what is needed, and lets it go."""
+    """Raise a `DeviceError` if a scene does not fit on a card.
+
+    A driver may give less than its budget, so this allocates what is needed, and then lets it go.
+    """
     particles = demand.particles
     needed = demand.memory
     widest = max(WIDEST_ELEMENT * particles, BYTES_A_CONTACT * demand.contacts, 1)

@@ -105,7 +105,7 @@ def heaps_of(vendor: int, device: int) -> list[Heap]:
 
 
 def _read_heaps(vulkan: ctypes.CDLL, card: c_void_p) -> list[Heap]:
-    """A driver without VK_EXT_memory_budget leaves the budgets at 0, so the sizes stand in."""
+    """List the heaps. Without VK_EXT_memory_budget the budgets stay 0, so the sizes stand in."""
     budget = _Budget(type=_BUDGET)
     memory = _Memory(type=_MEMORY, next=ctypes.addressof(budget))
     vulkan.vkGetPhysicalDeviceMemoryProperties2(card, byref(memory))

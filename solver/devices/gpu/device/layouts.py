@@ -24,7 +24,7 @@ def element_of(buffer: str) -> Dtype:
 
 
 def struct_of(named_types: Iterable[tuple[str, str]], least: int = 4) -> tuple[Dtype, int]:
-    """Return a struct's layout and alignment. Each member is aligned to at `least` so much."""
+    """Return a struct's layout and alignment. No member is aligned to under `least` bytes."""
     names, formats, offsets = [], [], []
     end = 0
     most = 4

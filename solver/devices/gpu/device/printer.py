@@ -89,7 +89,7 @@ class Printer:
         self._variables = dict(self.given)
 
     def function(self) -> str:
-        """Each variable gets a suffix, so that none is a reserved word or hides a buffer."""
+        """Return the WGSL. Variables get a suffix, lest one be a keyword or hide a buffer."""
         given = ", ".join(f"{name}_in: {self.type(kind)}" for name, kind in self.given.items())
         head = f"fn {name_of(self._function)}({given}) -> {self.type(self.result)}"
         statements = self._definition.body[bool(ast.get_docstring(self._definition)) :]
