@@ -28,10 +28,10 @@ def add_emission(step: Step, scale: float, rates: Floats) -> None:
         _add_emission(nozzle, nozzle.speed * scale, step.particles.position, step.near.pairs, rates)
 
 
-def cap_density(position: Floats, nozzles: list[Nozzle], most: float, density: Floats) -> None:
+def cap_density(step: Step, most: float) -> None:
     """Cap the density round each inflow, or a new layer would send a shock into the liquid."""
-    for nozzle in nozzles:
-        _cap_density(nozzle, most, position, density)
+    for nozzle in step.given(Nozzle):
+        _cap_density(nozzle, most, step.particles.position, step.near.density)
 
 
 @formula

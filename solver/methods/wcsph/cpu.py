@@ -11,12 +11,14 @@ import numpy as np
 
 from ...definitions.arrays import Flags, Floats, Ints
 from ...definitions.parameters import SHEAR_GAIN
-from ...devices.cpu.boundaries import coupling
 from ...devices.cpu.boundaries.contacts import Contacts
-from ...devices.cpu.boundaries.coupling import boundary_density_rate
+from ...devices.cpu.boundaries.coupling import (
+    apply_to_bodies,
+    boundary_density_rate,
+    couple_impulses,
+)
 from ...devices.cpu.step import Step
 from ...features.inflows.cpu import cap_density
-from ...features.inflows.driver import Nozzle
 from ...numerics.neighbours.kernel import laplacian_term
 from ...numerics.neighbours.search import Pairs, row_of
 from ...numerics.neighbours.tiles import ROUNDS, span, tiles_of
@@ -75,16 +77,15 @@ def find_pressure(step: Step) -> None:
     # Bodies are taken one step ahead, so that a light one needs no shorter step.
     lead = step.dt * units.sound_speed / WCSPH_BULK_VISCOSITY
     ahead = solids.velocity + lead * (solids.velocity - conditions.solid_velocity)
-    densest = WCSPH_INFLOW_DENSITY + sum(toe)
-    cap_density(particles.position, step.given(Nozzle), densest, near.density)
+    cap_density(step, WCSPH_INFLOW_DENSITY + sum(toe))
     arrays = arrays_of(particles, near)
     _find_terms(arrays, near.pairs, near.contacts, solids._replace(velocity=ahead), medium, terms)
     if len(coupled := step.bodies.particle):
         uncoupled = impulse[coupled]
         for _ in range(WCSPH_COUPLING_SWEEPS):
             guess, impulse[coupled] = impulse[coupled], uncoupled
-            coupling.couple_impulses(step.bodies, guess, gain, impulse)
-        coupling.apply_to_bodies(step.bodies, impulse, solids)
+            couple_impulses(step.bodies, guess, gain, impulse)
+        apply_to_bodies(step.bodies, impulse, solids)
     step.iterations = 1
 
 
