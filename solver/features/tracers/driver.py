@@ -60,20 +60,20 @@ class Tracers(Driver):
 
     def arrive(self, arrival: Arrival) -> None:
         """Append the new rows, drop those whose particles have gone, and mix the colours."""
-        parts = [*filter(None, [self._arrays]), *self._new]
+        parts = [self._arrays, *self._new] if self._arrays else self._new
         arrays = {name: np.concatenate([each[name] for each in parts]) for name in parts[0]}
-        kept = np.searchsorted(arrays["id"], np.sort(arrival.particles.id))
-        self._arrays = {name: each[kept] for name, each in arrays.items()}
-        self._new = []
+        ids = arrival.particles.id
+        kept = np.searchsorted(arrays["id"], np.sort(ids))
+        arrays = {name: each[kept] for name, each in arrays.items()}
         scene = self.run.scene
         can_mix = arrival.seconds and scene.has_own_fluids and scene.settings.color_mixing
-        if can_mix and np.diff(self._arrays["pigments"], axis=0).any():
-            ids = arrival.particles.id
-            rows = np.searchsorted(self._arrays["id"], ids[arrival.surroundings.order])
-            mixed = self._arrays["pigments"].copy()
+        if can_mix and np.diff(arrays["pigments"], axis=0).any():
+            rows = np.searchsorted(arrays["id"], ids[arrival.surroundings.order])
+            pigments = arrays["pigments"]
             spread = arrival.seconds * self._diffusivity(len(ids))
-            mixed[rows] = diffused(mixed[rows], arrival.surroundings, spread)
-            self._arrays = self._arrays | {"pigments": mixed}
+            pigments[rows] = diffused(pigments[rows], arrival.surroundings, spread)
+        self._arrays = arrays
+        self._new = []
 
     def columns(self, index: int) -> Callable[[], Traced]:
         return partial(self._columns, self._arrays, np.float32(self._times[index]))
