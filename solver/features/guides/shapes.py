@@ -53,10 +53,10 @@ def curve(vertices: Floats, edges: Ints, reach: float) -> Shape:
 def surface(mesh: Mesh, reach: float) -> Shape:
     """The liquid is pulled to the surface's nearest point, from either side."""
     grid = grid_round(mesh.bounds, reach, 1.0, GUIDE_NODES)
-    distance, foot, _ = closest(build_bvh(mesh), grid.points(), reach)
+    points = grid.points()
+    distance, foot, _ = closest(build_bvh(mesh), points, reach)
     size = max(min(float(np.ptp(mesh.bounds, axis=0).max()) / 2, reach), _SMALLEST)
-    nodes = nodes_of(grid, fading(distance, reach), 0.0, unit(foot - grid.points(), _SMALLEST))
-    return Shape(nodes, size)
+    return Shape(nodes_of(grid, fading(distance, reach), 0.0, unit(foot - points, _SMALLEST)), size)
 
 
 def volume(mesh: Mesh, reach: float) -> Shape:
