@@ -50,7 +50,8 @@ def _apply(
     guide: ActiveGuide, dt: float, ghost: int, source: Ints, position: Floats, velocity: Floats
 ) -> None:
     # A parallel loop needs a nested tuple made anew.
-    grid, speeds = Grid(*guide.nodes.grid), GuideSpeeds(*guide.speeds)
+    grid = Grid(*guide.nodes.grid)
+    speeds = GuideSpeeds(*guide.speeds)
     (_, values), _, pose, motion, lift = guide
     for i in prange(len(position)):
         x_i = double(load(position, i))

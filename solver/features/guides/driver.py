@@ -103,7 +103,8 @@ class Guidance(Driver):
         return bool(gap < self._margin + (linear + angular * arm) * self.run.interval)
 
     def _speeds(self) -> GuideSpeeds:
-        units, size = self.run.units, self._shape.size
+        units = self.run.units
+        size = self._shape.size
         speeds = self.run.edited.guides[self._index].speeds
         flow = float(on_frame(speeds, self.run.frame)) / units.spacing
         scale = abs(flow) + math.sqrt(max(units.gravity.g, STANDARD_GRAVITY / units.spacing) * size)

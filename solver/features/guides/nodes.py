@@ -28,7 +28,9 @@ def grid_round(bounds: Floats, margin: float, finest: float, most: int) -> Grid:
 def nodes_of(grid: Grid, weight: Floats, flow: Floats | float, pull: Floats | float) -> GuideNodes:
     """Pack the nodes' weights (nodes,), and the directions (nodes, 3) of their flow and pull."""
     rows = np.zeros((len(weight), 8), np.float32)
-    rows[:, :3], rows[:, 3], rows[:, 4:7] = flow, 1, pull
+    rows[:, :3] = flow
+    rows[:, 3] = 1
+    rows[:, 4:7] = pull
     rows *= weight[:, None]
     return GuideNodes(grid, rows.ravel())
 

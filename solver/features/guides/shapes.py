@@ -67,11 +67,13 @@ def volume(mesh: Mesh, reach: float) -> Shape:
     skin = max(grid.pitch, 1.0)
     distance, foot, _ = closest(bvh, points, _SMALLEST + skin)
     if is_flat(mesh):
-        depth, inwards = _SMALLEST / 2 - distance, unit(foot - points)
+        depth = _SMALLEST / 2 - distance
+        inwards = unit(foot - points)
     else:
         interior = Interior(wound_alike(mesh, SEAM_GAP))
         side = np.where(interior.contains(points), 1, -1)
-        depth, inwards = side * distance, unit(points - foot) * side[:, None]
+        depth = side * distance
+        inwards = unit(points - foot) * side[:, None]
         near = np.flatnonzero((depth > 0) & (depth < skin))
         # Where parts touch or overlap, a face has the inside on both of its sides.
         depth[near[interior.contains(foot[near] - inwards[near] * skin / 2)]] = skin

@@ -42,7 +42,8 @@ def is_full(run: Run, start: Floats, position: Floats) -> bool:
     It is searched on a lattice, highest places first. A free body may yet yield, as a piston does,
     so with one of those the liquid must also be compressed.
     """
-    solids, half = run.solids.interiors, run.units.half_tank
+    solids = run.solids.interiors
+    half = run.units.half_tank
     box = start + np.array([[-_NEAR], [_NEAR]])
     crowd = Crowd(position, box, half)
     strides = np.cumprod([1, *(4 * half[:2] // 1 + 4)])
@@ -54,7 +55,8 @@ def is_full(run: Run, start: Floats, position: Floats) -> bool:
         waiting = waiting[np.argsort(-waiting @ run.units.gravity.up, kind="stable")]
         places, waiting = np.split(waiting, [max(_FEWEST, len(seen) // 4)])
         if ((places < box[0]) | (places > box[1])).any():  # Most searches end before this.
-            crowd = Crowd(position, box := np.stack([-half, half]), half)
+            box = np.stack([-half, half])
+            crowd = Crowd(position, box, half)
         empty = places[~crowd.is_taken(places, AIR_RADIUS)]
         empty = empty[(np.abs(empty) < half - AIR_CLEARANCE).all(axis=1)]
         if (solids.distance_to(empty, AIR_CLEARANCE, run.frame) == math.inf).any():

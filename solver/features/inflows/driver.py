@@ -33,14 +33,14 @@ class Nozzle(NamedTuple):
 class Inflows(Driver):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
-        scene, units = run.scene, run.units
+        units = run.units
         self._interiors = run.solids.interiors
-        self.emitters = [Emitter(each, run) for each in scene.inflows]
+        self.emitters = [Emitter(each, run) for each in run.scene.inflows]
         for each in self.emitters:
             barred, culprit = self._interiors.out_of_reach(each.access, each.mouth, 0)
             if barred.all():
                 raise inside_solid_error("Inflow", each.inflow.name, culprit)
-        room = np.ptp(units.inside, axis=0).prod() - _solid_volume(scene) / units.spacing**3
+        room = np.ptp(units.inside, axis=0).prod() - _solid_volume(run.scene) / units.spacing**3
         self._capacity = FULL_TANK * room
         self._travel = np.array([each.first_travel for each in self.emitters])  # in their pitches
         self._emitted_at_search = 0  # when air was last looked for
@@ -93,9 +93,9 @@ class Inflows(Driver):
 
     def _search_for_air(self, emitter: Emitter) -> None:
         """Openings that see each other pour into one space, so one search serves them all."""
-        units, frame = self.run.units, self.run.frame
+        frame = self.run.frame
         mouth = emitter.mouth_at(emitter.mount.pose(frame, self.run.seconds))
-        rows = np.flatnonzero((np.abs(mouth) < units.half_tank).all(axis=1))
+        rows = np.flatnonzero((np.abs(mouth) < self.run.units.half_tank).all(axis=1))
         rows = rows[~self._interiors.out_of_reach(emitter.access, mouth[rows], frame)[0]]
         _, first, counts = np.unique(emitter.openings[rows], return_index=True, return_counts=True)
         rows = rows[first + counts // 2]  # The middle column of each opening.
@@ -125,7 +125,8 @@ class Inflows(Driver):
             box = np.stack([points.min(axis=0), points.max(axis=0)])
             crowd = Crowd(run.backend.read().position, box, run.units.half_tank)
             is_kept &= ~crowd.is_taken(points, COAT_ROOM)
-        points, flow = points[is_kept], flow[is_kept] @ pose[:3, :3].T
+        points = points[is_kept]
+        flow = flow[is_kept] @ pose[:3, :3].T
         random = np.random.default_rng(run.next_id)
         points += random.uniform(-EMISSION_JITTER, EMISSION_JITTER, points.shape)
         points = points.clip(low + SKIN, high - SKIN)

@@ -34,13 +34,14 @@ class Emitter:
     """
 
     def __init__(self, inflow: Inflow, run: Run) -> None:
-        aperture, units, solids = inflow.aperture, run.units, run.solids
+        aperture = inflow.aperture
+        units = run.units
         self.inflow = inflow
         self._run = run
         self._index = run.scene.inflows.index(inflow)
         first = units.poses(aperture.pose)
         self.mount = run.mount(inflow, first)
-        coat = _coat(units.mesh(inflow.mesh), solids.interiors)
+        coat = _coat(units.mesh(inflow.mesh), run.solids.interiors)
         self.is_coat = coat is not None
         self._openings: list[Opening] = []
         if coat is None:
@@ -59,7 +60,7 @@ class Emitter:
             self._pitches = np.ones(1)
         self.pitch = float(self._pitches[0])
         self.mouth = self.mouth_at(first)
-        self.access = solids.interiors.access(inflow.name, self.mouth)
+        self.access = run.solids.interiors.access(inflow.name, self.mouth)
         self.first_travel = inflow.poured / units.spacing / self.pitch
         self.is_paused: Flags = np.zeros(len(aperture.openings), np.bool_)  # by opening
         self._groups = _coplanar(self._openings)

@@ -44,7 +44,8 @@ def _sum_over_neighbours(position: Floats, pairs: Pairs, fluid: Floats, found: F
     for i in prange(len(position)):
         x_i, tension_i = load(position, i), fluid[i, TENSION]
         lightest = zero_lanes() + np.inf
-        gradient, norms, weighted = zero_vecs(), zero_lanes(), zero_lanes()
+        gradient = zero_vecs()
+        norms, weighted = zero_lanes(), zero_lanes()
         for k in row_of(row, i):
             slope_ij = (x_i - gather(position, other, k)[0]) * load_lanes(slope, k)
             fluid_j, tension_j = gather(fluid, other, k)

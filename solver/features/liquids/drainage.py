@@ -33,7 +33,9 @@ class _Rows(NamedTuple):
 
 def drain(arrival: Arrival, run: Run) -> bool:
     """Make the arrival's particles trade places, keeping their momentum. Tell whether any did."""
-    particles, found, units = arrival.particles, arrival.surroundings, run.units
+    particles = arrival.particles
+    found = arrival.surroundings
+    units = run.units
     fluid = units.materials.table[particles.source[found.order]]
     is_at_side = np.abs(found.among.position[:, :3]) > units.half_tank - BOUNDARY_SUPPORT
     is_on_wall = found.among.is_on_solid | is_at_side.any(axis=1)
@@ -56,7 +58,8 @@ def _find_partners(
 ) -> Ints:
     """Pair each with the one whose swap frees most energy E = Δm·g·Δx, taking √(m/E) + c·μ/E."""
     fluid, velocity, is_on_wall, chances = liquid
-    among, pairs, position = found.among, found.pairs, found.among.position
+    pairs = found.pairs
+    position = found.among.position
     partner = np.full(len(position), -1)
     down = load(gravity, 0)
     least = DRAINAGE_DROP * math.sqrt(dot(down, down))
@@ -70,7 +73,7 @@ def _find_partners(
                 away = load(position, j) - load(position, i)
                 energy = (fluid[i, MASS] - fluid[j, MASS]) * dot(down, away)
                 is_step = abs(dot(down, away)) > least and dot(away, away) < DRAINAGE_REACH**2
-                if is_step and energy > most and not is_parted(among, i, j):
+                if is_step and energy > most and not is_parted(found.among, i, j):
                     best, most = j, energy
         if best >= 0:
             inertial = math.sqrt((fluid[i, MASS] + fluid[best, MASS]) / most)

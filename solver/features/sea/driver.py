@@ -62,7 +62,8 @@ class Sea(Driver):
 
     def fill(self) -> dict[int, Particles]:
         """Fill the patch, but for the room that the solids and the other liquids take."""
-        run, liquids = self.run, list(self.run.scene.liquids)
+        run = self.run
+        liquids = list(run.scene.liquids)
         if liquids.pop(self._source).is_in_start:
             return {self._source: Particles.joined([])}
         sea = self._particles(self._with_room(sites(self._patch.cells)), self._source)
@@ -81,14 +82,16 @@ class Sea(Driver):
 
     def conditions(self, dt: float, solids: Motion) -> list[OpenSea]:
         """Push the bodies that reach beyond the patch, and move the patch to the step's end."""
-        run, patch = self.run, self._patch
+        run = self.run
+        patch = self._patch
         if run.seconds + dt / 2 > self._grid_end:
             self._lay_grid()
         self._nodes = self._grid.at(run.seconds, dt / 2)
         self._push_bodies(dt, solids)
         self._earlier_cells = patch.cells
         patch.follow(dt)
-        box, zone = patch.box(dt), patch.extent.zone
+        box = patch.box(dt)
+        zone = patch.extent.zone
         has_come_in = (patch.cells - self._earlier_cells) * _OUTWARDS < 0
         kept = box + SEA_STRAY * _OUTWARDS * ~has_come_in
         damping = SEA_DAMPING * math.sqrt(run.units.gravity.g / zone.min()) * dt
@@ -114,13 +117,14 @@ class Sea(Driver):
 
     def end_frame(self) -> None:
         """Hold the level, by removing or adding particles in the relaxation zone."""
-        patch, position = self._patch, self.run.backend.read().position
-        box, into_zone = patch.box(), patch.extent.into_zone
+        patch = self._patch
+        position = self.run.backend.read().position
+        box = patch.box()
         self._nodes = self._grid.at(self.run.seconds)
-        near = np.flatnonzero(into_zone(box - _OUTWARDS * self._swing, position))
+        near = np.flatnonzero(patch.extent.into_zone(box - _OUTWARDS * self._swing, position))
         deepest = -math.ceil(SEA_LEVEL_LAYER / PITCH[2])
         top = sites(patch.cells.clip((-np.inf, -np.inf, deepest)).astype(int))
-        wanted = self._with_room(top[into_zone(box, patch.origin() + top) > 0])
+        wanted = self._with_room(top[patch.extent.into_zone(box, patch.origin() + top) > 0])
         gone, new = level_changes(patch, rest_positions(self._nodes, position[near]), wanted)
         self.run.remove(near[gone])
         self._add(new)
@@ -164,7 +168,8 @@ class Sea(Driver):
 
     def _with_room(self, lattice: Floats) -> Floats:
         """Return those of the sites (n, 3) at which the solids now leave room."""
-        solids, points = self.run.solids, self._carried(lattice)[0]
+        solids = self.run.solids
+        points = self._carried(lattice)[0]
         is_barred = solids.interiors.out_of_reach(self._access, points, self.run.frame)[0]
         is_barred |= solids.interiors.inside_hulls(points, solids.boundaries.bodies)
         return lattice[~is_barred]
@@ -180,7 +185,8 @@ class Sea(Driver):
             self.run.add(new)
 
     def _push_bodies(self, dt: float, motion: Motion) -> None:
-        solids, patch = self.run.solids, self._patch.box()
+        solids = self.run.solids
+        patch = self._patch.box()
         impulse = np.zeros_like(motion.impulse)
         for index in (each for each in solids.boundaries.bodies if motion.inverse_mass[each]):
             box = motion.boxes[2 * index : 2 * index + 2] + _OUTWARDS * self._swing

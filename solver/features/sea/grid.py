@@ -32,12 +32,12 @@ class WaveGrid:
     def __init__(self, spectrum: Spectrum, box: Floats, frame: int, seconds: float) -> None:
         self._spectrum = spectrum
         self._frame, self._seconds = frame, seconds
-        k, top = spectrum.numbers, spectrum.level
+        k = spectrum.numbers
         self._pitch = pitch = 2 * math.pi / k[-1] / SEA_NODES_A_WAVE if len(k) else 1e4
-        origin = np.array([*spectrum.drift(frame, seconds)[:2], top])
+        origin = np.array([*spectrum.drift(frame, seconds)[:2], spectrum.level])
         low, high = np.floor((box - origin) / pitch).astype(int) + [[-1], [2]]
         low[2], high[2] = min(low[2], -2), 1
-        self._low = low * pitch + (0, 0, top)
+        self._low = low * pitch + (0, 0, spectrum.level)
         self._counts = high - low + 1
         x, y, z = (np.arange(a, b + 1) * pitch for a, b in zip(low, high, strict=True))
         terms = spectrum.terms(frame, seconds)
@@ -109,7 +109,8 @@ def _sum_waves(
     """Add Re(w·exp(ik·x))·exp(k·z) to `sums` (x, z, 12, y), for the top `levels` of each wave."""
     for i in prange(len(sums)):
         own = np.empty(sums.shape[2:], np.float32)
-        flat, plane = own.ravel(), sums[i].reshape(sums.shape[1], -1)
+        flat = own.ravel()
+        plane = sums[i].reshape(sums.shape[1], -1)
         for m in range(len(weights)):
             for row in range(len(own)):
                 w = weights[m, row] * along_x[i, m]

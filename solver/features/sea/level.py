@@ -18,7 +18,9 @@ def level_changes(patch: Patch, rest: Floats, wanted: Floats) -> tuple[Ints, Flo
     `rest` (n, 3) has the rest positions of the particles near the patch's sides, and `wanted` the
     sites of the zone's top layers that ought to be filled.
     """
-    run, extent, box = patch.run, patch.extent, patch.box()
+    run = patch.run
+    extent = patch.extent
+    box = patch.box()
     shares = extent.into_zone(box, rest)
     heights = rest[:, 2] - box[1, 2]
     error = _error(heights, shares, wanted[:, 2], extent.into_zone(box, patch.origin() + wanted))

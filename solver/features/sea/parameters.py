@@ -4,13 +4,16 @@
 SEA_LEAST_DEPTH, SEA_LEAST_WIDTH = 4, 16
 # The height over the length at which a wave breaks. Paper: Michell (1893).
 SEA_BREAKING = 0.142
-# The shortest wave that the particles are given, the most waves, and the share of their energy
-# that is enough. The display adds the rest. Chosen.
-SEA_SHORTEST_WAVE, SEA_MOST_WAVES, SEA_ENERGY_KEPT = 14.0, 2000, 0.997
+# The shortest wave that the particles are given. The display adds the rest. Chosen.
+SEA_SHORTEST_WAVE = 14.0
+# The most waves that they are given, and the share of the energy that is enough. Chosen.
+SEA_MOST_WAVES, SEA_ENERGY_KEPT = 2000, 0.997
 # The greatest RMS slope of them all. Derived: that of a wave that breaks.
 SEA_MOST_SLOPE = 0.32
-# Nodes along the shortest wave, and the radians of the fastest for which they hold. Chosen.
-SEA_NODES_A_WAVE, SEA_PHASE_SPAN = 6, 0.6
+# Nodes along the shortest wave. Chosen.
+SEA_NODES_A_WAVE = 6
+# The radians of the fastest wave for which those nodes hold. Chosen.
+SEA_PHASE_SPAN = 0.6
 # Iterations for a rest position. Each cuts the error by the waves' slope. Chosen.
 SEA_INVERSIONS = 3
 # Layers of ghosts. Derived: they reach as far as the kernel, but for a thousandth of its weight.
@@ -25,8 +28,10 @@ SEA_LEVEL_LAYER = 3.666
 # The level's tolerance, and the share of any further error that is mended while a long wave crosses
 # the patch. Calibrated: `sea_level`.
 SEA_LEVEL_TOLERANCE, SEA_LEVEL_RATE = 0.04, 1.0
-# Beyond the patch: a body's damping over √(g·size), and its most samples. Chosen.
-SEA_BODY_DAMPING, SEA_BODY_SAMPLES = 0.1, 2000
+# A body's damping beyond the patch, over √(g·size). Chosen.
+SEA_BODY_DAMPING = 0.1
+# The most samples of its hull. Chosen.
+SEA_BODY_SAMPLES = 2000
 
 # Half the space that its patch can travel in. Derived: float32 is then a thousandth of a spacing.
 SEA_HALF_SPACE = 10_000.0

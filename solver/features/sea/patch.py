@@ -49,13 +49,14 @@ class Patch:
 
     def follow(self, ahead: float) -> None:
         """Move after what it follows. A body has some play, to go to and fro with the waves."""
-        units, name = self.run.units, self.run.scene.tank.name
+        units = self.run.units
         place = self._place_of_followed(ahead) - self._first_place
         play = min(1 + 2 * self._spectrum.rms_height, self.extent.zone.min()) if self._body else 0
         aim = place - self.origin(ahead)[:2]
         if np.isfinite(aim).all():
             self.centre = self.centre.clip(aim - play, aim + play)
         if np.abs(self.box(ahead)).max() > 0.98 * units.half_tank[0]:
+            name = self.run.scene.tank.name
             far = np.abs(place).max() * units.spacing
             fault = f"has gone {far:,.0f} m, which is as far as its spacing allows"
             raise FlotsamError(f'Domain "{name}" {fault}; raise that, or shorten the shot', name)

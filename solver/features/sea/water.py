@@ -20,7 +20,8 @@ def with_sea(scene: Description) -> tuple[Liquid, ...]:
     tank = scene.tank
     liquids = list(scene.liquids)
     pool = pool_of(scene)
-    half, level = tank.size / 2, 0.0
+    half = tank.size / 2
+    level = 0.0
     if scene.ocean:
         level = np.nan_to_num(scene.ocean.level) - tank.pose[2, 3]
     elif pool is not None:

@@ -17,7 +17,8 @@ _CELL = 2.0  # Spacings. Particles are thinned out evenly among such cells.
 class Starting(Driver):
     def first_particles(self, filled: Particles, relax: Relax) -> Particles:
         """Put the start's particles first. If they are all that there are, they keep their ids."""
-        run, start = self.run, self.run.scene.start
+        run = self.run
+        start = run.scene.start
         assert start
         earlier = _inherited(run, start, filled, relax)
         rows = earlier.id
@@ -43,7 +44,8 @@ def _inherited(run: Run, start: Start, filled: Particles, relax: Relax) -> Parti
     is_kept &= ~run.solids.inside_solids(position)
     if len(filled):
         is_kept &= ~np.isin(_cells(position, 1.0), _cells(filled.position[:, :3], 1.0))
-    position, rows = position[is_kept], np.flatnonzero(is_kept)
+    rows = np.flatnonzero(is_kept)
+    position = position[rows]
     ratio = start.spacing / units.spacing
     if len(rows) and abs(ratio - 1) > 1e-4:
         position, parents = _resampled(run, position, ratio)

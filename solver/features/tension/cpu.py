@@ -20,15 +20,16 @@ _DEFICIT = _COUNT = 3  # The lanes after a normal, and after a sum of kicks.
 def find_kicks(step: Step) -> None:
     """Work out the kicks. Doing so before `apply` frees their arrays for the pressure solve."""
     if strength := step.materials.tension * step.interval:
-        position, pairs, contacts = step.particles.position, step.near.pairs, step.near.contacts
+        position = step.particles.position
+        pairs = step.near.pairs
         normal, kick = np.empty_like(position), np.empty_like(position)
         surface = np.empty(len(position), np.int32)
-        _find_normals(position, pairs, contacts.total, normal)
+        _find_normals(position, pairs, step.near.contacts.total, normal)
         gains = CURVATURE_GAIN * strength, COHESION * strength
         _find_kicks(position, pairs, normal, gains, kick, surface)
         if step.materials.is_mixed:
             kick[:, :3] *= step.fluid[:, TENSION, None]
-        mean = _find_mean_kicks(pairs, contacts.touched, kick, surface)
+        mean = _find_mean_kicks(pairs, step.near.contacts.touched, kick, surface)
         kicked = np.flatnonzero(surface >= 0)
         step.scratch["tension"] = kicked, kick.take(kicked, axis=0), surface[kicked], mean
 
@@ -42,7 +43,9 @@ def apply(step: Step) -> None:
 def _find_normals(position: Floats, pairs: Pairs, boundary: Floats, normal: Floats) -> None:
     row, other, _ = pairs
     for i in prange(len(position)):
-        x_i, counts, slopes = load(position, i), zero_lanes(), zero_vecs()
+        x_i = load(position, i)
+        counts = zero_lanes()
+        slopes = zero_vecs()
         for k in row_of(row, i):
             x_ij = x_i - gather(position, other, k)[0]
             nearness = nearness_of(x_ij)
@@ -65,7 +68,8 @@ def _find_kicks(
     row, other, _ = pairs
     for i in prange(len(position)):
         x_i, n_i = load(position, i), load(normal, i)
-        pulls, covariance, variance = zero_vecs(), zero_lanes(), zero_lanes()
+        pulls = zero_vecs()
+        covariance, variance = zero_lanes(), zero_lanes()
         for k in row_of(row, i):
             x_ij = x_i - gather(position, other, k)[0]
             n_j, deficit_j = gather(normal, other, k)

@@ -57,7 +57,8 @@ def _advance(pairs: Pairs, now: Floats, length: float, momentum: float, before: 
         own, last = load(now, i), now[i, 3]
         sums, last_sums = zero_vecs(), zero_lanes()
         for k in row_of(row, i):
-            (theirs, their_last), g = gather(now, other, k), load_lanes(slope, k)
+            theirs, their_last = gather(now, other, k)
+            g = load_lanes(slope, k)
             sums += (own - theirs) * g
             last_sums += (last - their_last) * g
         store(before, i, own + ((own - load(before, i)) * momentum + total(sums) * (2 * length)))

@@ -40,7 +40,9 @@ def apply(step: Step) -> None:
     """Solve for the viscosity. It includes the pending pressure, or walls would hold a pool up."""
     if not step.is_viscosity_implicit:
         return
-    particles, near, position = step.particles, step.near, step.particles.position
+    particles = step.particles
+    position = particles.position
+    near = step.near
     pending = np.float32(step.method.pending_pressure)
     position[:, _PENDING] = particles.pressure * pending * np.float32(step.dt)
     right_side = np.zeros_like(position)
@@ -84,7 +86,8 @@ def _conjugate_gradients(
         if not error > VISCOSITY_TOLERANCE**2 * first:
             break
         _multiply(system, pairs, direction, product, sums)
-        last, error = error, _descend(error / sums.sum(), *vectors).sum()
+        last = error
+        error = _descend(last / sums.sum(), *vectors).sum()
         direction *= np.float32(error / last)
         direction += residual
 
@@ -131,7 +134,8 @@ def _multiply(system: _System, pairs: Pairs, u: Floats, product: Floats, sums: F
         first, last = chunk(turn, len(position))
         inner = 0.0
         for i in range(first, last):
-            x_i, u_i, laplacian = load(position, i), load(u, i), zero_vecs()
+            x_i, u_i = load(position, i), load(u, i)
+            laplacian = zero_vecs()
             for k in row_of(row, i):
                 x_j, share_j = gather(position, other, k)
                 g = load_lanes(slope, k)

@@ -8,7 +8,7 @@ def apply(step: Step) -> None:
     """Solve for the viscosity. It includes the pending pressure, or walls would hold a pool up."""
     if not step.is_viscosity_implicit:
         return
-    queue, hints = step.queue, step.resident.hints
+    queue = step.queue
     partials = groups_of(step.count)
     diffusion = step.materials.viscosity * step.dt
     if pending := step.method.pending_pressure * step.dt:
@@ -24,6 +24,7 @@ def apply(step: Step) -> None:
         queue.run("judge_residual", 1, partials)
         step.each("turn_direction")
 
+    hints = step.resident.hints
     hints["descents"], _ = iterate(queue, "viscosity", hints.get("descents", 1), descend, list)
     if pending:
         step.each("add_pressure", -pending)

@@ -13,8 +13,8 @@ _SPLATTED_TOGETHER = 32  # Particles for each lane.
 def apply(step: Step) -> None:
     if not ((due := confinement_due(step)) and step.count):
         return
-    queue, particles = step.queue, step.resident.particles
-    top = particles.extremes()
+    queue = step.queue
+    top = step.resident.particles.extremes()
     if not np.isfinite(top.speed):
         return
     grid = due.grid(top.bounds, step.count)

@@ -42,10 +42,11 @@ class Confinement(NamedTuple):
 
 def confinement_due(step: BaseStep) -> Confinement | None:
     """Return the confinement if it is due. Its grid is coarse, so several steps share one."""
-    pending, depth = step.remembered("confinement_time"), step.scales.depth
+    pending = step.remembered("confinement_time")
     pending += step.dt
-    setting, wave_speed = step.settings.vorticity, math.sqrt(step.gravity.g * depth)
-    cell = max(depth / CONFINEMENT_CELLS_DEEP, CONFINEMENT_MIN_CELL)
+    setting = step.settings.vorticity
+    wave_speed = math.sqrt(step.gravity.g * step.scales.depth)
+    cell = max(step.scales.depth / CONFINEMENT_CELLS_DEEP, CONFINEMENT_MIN_CELL)
     seconds = float(pending)
     if not (setting and wave_speed and seconds >= CONFINEMENT_CFL * cell / wave_speed):
         return None

@@ -40,7 +40,8 @@ def apply(step: Step) -> None:
         step.materials.viscosity,
         ADHESION / step.units.spacing,
     )
-    velocity, bodies = step.particles.velocity, step.bodies
+    velocity = step.particles.velocity
+    bodies = step.bodies
     # The implicit solve has the viscous shear on solids that the liquid cannot move.
     on_walls = liquid._replace(viscosity=step.explicit_viscosity)
     _apply_to_walls(on_walls, step.near.contacts, step.solids, velocity)
@@ -80,7 +81,8 @@ def _apply_to_walls(liquid: _Liquid, contacts: Contacts, motion: Motion, velocit
 def _apply_to_wall(
     liquid: _Liquid, contacts: Contacts, motion: Motion, velocity: Floats, i: int, slot: int
 ) -> None:
-    solid, gradient = contacts.solid[i, slot], contact_gradient(contacts, i, slot)
+    solid = contacts.solid[i, slot]
+    gradient = contact_gradient(contacts, i, slot)
     x_i, v_i = load(liquid.position, i), load(velocity, i)
     wall = coupling.boundary_velocity(contacts, motion.poses, motion.velocity, i, slot, x_i)
     drag = _friction(liquid, i, solid, gradient, v_i - wall)
@@ -94,11 +96,14 @@ def _list_exchanges(
 ) -> tuple[Floats, Floats, Floats]:
     """Return the arrays that `coupling.exchange` takes, for friction or for adhesion."""
     count = len(bodies.solid)
-    jacobian, unopposed, gain = np.zeros((count, 6)), np.empty(count), np.empty(count)
+    jacobian = np.zeros((count, 6))
+    unopposed, gain = np.empty(count), np.empty(count)
     for k, i in enumerate(bodies.particle):
-        x_i, touched = load(liquid.position, i), range(bodies.start[k], bodies.start[k + 1])
+        x_i = load(liquid.position, i)
+        touched = range(bodies.start[k], bodies.start[k + 1])
         for c in touched:
-            body, gradient = bodies.solid[c], load(bodies.jacobian, c)
+            body = bodies.solid[c]
+            gradient = load(bodies.jacobian, c)
             mass = of_fluid(liquid.fluid, i, MASS)
             if is_adhesion:
                 exchange = _adhesion(liquid, i, body, gradient)

@@ -37,7 +37,8 @@ class Absorbing(Driver):
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)
-        scene, units = run.scene, run.units
+        scene = run.scene
+        units = run.units
         self.absorbers: list[Absorber] = []
         self._waves = waves = waves_of(scene) if scene.settings.use_absorber else None
         if not waves:
@@ -61,9 +62,9 @@ class Absorbing(Driver):
 
         A zone is as long as a wave at the far wall's depth, if that fits.
         """
-        units, waves = self.run.units, self._waves
-        if not waves:
+        if not (waves := self._waves):
             return
+        units = self.run.units
         if units.gravity.vector[2] < 0:
             waves = replace(waves, gravity=-float(units.gravity.vector[2]) * units.spacing)
         half = units.half_tank[waves.axis]

@@ -40,9 +40,10 @@ def longest_row(row: Ints) -> int:
 
 @borrows_lane(position="whatever the array that replaces it held")
 def move(step: Step) -> None:
-    particles, before = step.particles, step.solids
+    particles = step.particles
     target = np.zeros_like(particles.position) if step.displacement is None else step.displacement
     _advect(particles.position, particles.velocity, step.dt, target, step.method.max_displacement)
+    before = step.solids
     step.solids = after = step.move_solids(before)
     swept = swept_between(before, after, step.boundaries, step.units.half_tank, step.dt)
     resolve_collisions(swept, particles.position, target, particles.velocity, after, step.fluid)

@@ -10,9 +10,10 @@ _TRIES_AT_ONCE = 20
 
 
 def move(step: Step) -> None:
-    solids, before = step.resident.solids, step.solids
+    solids = step.resident.solids
     room = step.units.half_tank - SKIN
     step.each("advect", room, step.dt, step.method.max_displacement)
+    before = step.solids
     step.solids = step.move_solids(before)
     solids.deform(step.dt)
     if step.count and solids.count > 1:
@@ -22,7 +23,8 @@ def move(step: Step) -> None:
 
 
 def _resolve_collisions(step: Step, room: Floats) -> None:
-    queue, solids = step.queue, step.resident.solids.count
+    queue = step.queue
+    solids = step.resident.solids.count
     queue.clear("sums", HIT_SUMS * solids)
     queue.run("collide", groups_of(step.count), room, step.count, step.dt)
     step.each("exchange_hit", step.speed)

@@ -25,7 +25,8 @@ from .projection import DENSITY_IMPULSE, DISPLACEMENT, IMPULSE, SOURCE_TERM, Tar
 @borrows_lane(velocity="0, so that whole rows can be summed")
 def predict(step: Step) -> None:
     """Apply gravity, explicit viscosity and the last pressure, so later forces meet a balance."""
-    particles, near = step.particles, step.near
+    particles = step.particles
+    near = step.near
     spared = step.is_coupled | step.is_ghost if step.materials.ghost else step.is_coupled
     system = projection.empty_system(particles.position, near.contacts.moment, step.fluid, spared)
     tiles = tiles_of(near.cells, near.pairs.row)
@@ -39,19 +40,20 @@ def predict(step: Step) -> None:
 
 
 def solve_pressure(step: Step) -> None:
-    particles, near, bodies, dt = step.particles, step.near, step.bodies, step.dt
+    particles = step.particles
+    near = step.near
     system, tiles = step.scratch.pop("projection")
     projection.pose(system, particles.velocity, near.contacts, step.solids, density_feedback(step))
     add_emission(step, 1.0, system.rows[SOURCE_TERM::3, 3])
-    inverse_dt, weight = np.array([1 / dt, dt / tolerance(step)], "f4")
+    inverse_dt, weight = np.array([1 / step.dt, step.dt / tolerance(step)], "f4")
     targets = Targets(inverse_dt, weight, longest_row(near.pairs.row))
-    step.iterations = projection.project(system, near.pairs, tiles, bodies, targets)
+    step.iterations = projection.project(system, near.pairs, tiles, step.bodies, targets)
     step.displacement = system.gradient_sums[: 4 * len(particles)].reshape(-1, 4)  # Now unused.
     unknowns = particles.velocity, particles.pressure, particles.density_impulse
-    _read_solution(system.projected, dt, *unknowns, step.displacement)
+    _read_solution(system.projected, step.dt, *unknowns, step.displacement)
     particles.density[:] = near.density
-    if len(bodies.particle):
-        apply_to_bodies(bodies, system.projected[IMPULSE::WIDTH], step.solids)
+    if len(step.bodies.particle):
+        apply_to_bodies(step.bodies, system.projected[IMPULSE::WIDTH], step.solids)
 
 
 @parallel

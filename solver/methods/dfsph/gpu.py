@@ -16,23 +16,24 @@ def predict(step: Step) -> None:
 
 
 def solve_pressure(step: Step) -> None:
-    queue, hints, dt = step.queue, step.resident.hints, step.dt
+    dt = step.dt
     weight = dt / tolerance(step)
     sweeps = range(DFSPH_MIN_SWEEPS, DFSPH_MAX_SWEEPS)
     step.each("find_source_term", density_feedback(step))
     add_emission(step, 1.0)
     if step.near.couplings:
         step.each("find_pressure_jacobians")
-    queue.run("start_jacobi", 1, JACOBI_RELAXATION, JACOBI_MOMENTUM)
+    step.queue.run("start_jacobi", 1, JACOBI_RELAXATION, JACOBI_MOMENTUM)
 
     def sweep() -> None:
         step.each("relax_projected", 1 / dt, weight)
         finish_sweep(step, 1 / dt, weight, 1.0, sweeps)
         step.each("push_projected")
 
+    hints = step.resident.hints
     expected = hints.get("sweeps", DFSPH_MIN_SWEEPS)
     step.iterations, impulses = iterate(
-        queue, "pressure", expected, sweep, lambda: request_impulses(step, 1.0)
+        step.queue, "pressure", expected, sweep, lambda: request_impulses(step, 1.0)
     )
     hints["sweeps"] = step.iterations
     step.solids.take(impulses())

@@ -35,9 +35,12 @@ MAX_WALL_CORRECTION = 1.0
 # The compression from which it fades at walls and obstacles, to none at twice that.
 # Calibrated: `test_a_dam_break_stays_in_its_tank_and_gains_no_energy`.
 WALL_CORRECTION_CROWDING = 0.005
-# The RMS velocities, over U, between which the correction sets in at walls; and how long their
-# peak counts, in U/g. Calibrated: `standing_wave`, `coming_to_rest`, `light_and_heavy`.
-WALL_CORRECTION_SPEEDS, WALL_CORRECTION_MEMORY = (0.012, 0.023), 10.0
+# The RMS velocities, over U, between which the correction sets in at walls.
+# Calibrated: `standing_wave`, `coming_to_rest`, `light_and_heavy`.
+WALL_CORRECTION_SPEEDS = (0.012, 0.023)
+# How long their peak counts, in U/g.
+# Calibrated: `standing_wave`, `coming_to_rest`, `light_and_heavy`.
+WALL_CORRECTION_MEMORY = 10.0
 # What keeps M from being singular. Chosen.
 MOMENT_REGULARISER = 1e-3
 # The damping κ over U: in a smooth flow, and what pure jitter adds.

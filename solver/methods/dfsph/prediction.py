@@ -86,7 +86,8 @@ def _sum_moments(position: Floats, velocity: Floats, pairs: Pairs, i: int) -> Mo
     squares = products = gradients = along_x = along_y = along_z = zero_vecs()
     norms = variation = zero_lanes()
     for k in row_of(row, i):
-        x_ij, g = x_i - gather(position, other, k)[0], load_lanes(slope, k)
+        x_ij = x_i - gather(position, other, k)[0]
+        g = load_lanes(slope, k)
         gradient = x_ij * g
         squares -= gradient * x_ij
         products -= gradient * rolled(x_ij)
@@ -105,14 +106,21 @@ def _sum_moments(position: Floats, velocity: Floats, pairs: Pairs, i: int) -> Mo
 @helper
 def _predict(system: System, pairs: Pairs, before: Before, given: Prediction, i: int) -> Balance:
     """Write a particle's part of the system, and return what it is to scatter."""
-    rows, fluid, interfaces = system.rows, system.fluid, before.interfaces
+    rows = system.rows
+    interfaces = before.interfaces
     sums = _sum_moments(before.position, before.velocity, pairs, i)
     fit = formulas.linear_fit(sums)
     mixture = Mixture(ONE, ONE, ONE, ONE)
     if len(interfaces):
-        around = interfaces[i, LEAST_MASS], interfaces[i, MEAN_INVERSE_MASS]
-        mixture = Mixture(fluid[i, INVERSE_MASS], fluid[i, VISCOSITY], around[0], around[1])
-    touched, density, wall = before.touched[i], before.density[i], load(before.wall_gradient, i)
+        mixture = Mixture(
+            system.fluid[i, INVERSE_MASS],
+            system.fluid[i, VISCOSITY],
+            interfaces[i, LEAST_MASS],
+            interfaces[i, MEAN_INVERSE_MASS],
+        )
+    touched = before.touched[i]
+    density = before.density[i]
+    wall = load(before.wall_gradient, i)
     a, b, c = load(rows, 3 * i), load(rows, 3 * i + 1), load(rows, 3 * i + 2)
     of_wall = symmetric(vec(a.x, b.y, c.z), vec(b.x, c.y, a.z))
     change = formulas.correction_less_identity(sums.moment, of_wall, fit, touched)
@@ -137,7 +145,8 @@ def _predict(system: System, pairs: Pairs, before: Before, given: Prediction, i:
 def _scatter(system: System, pairs: Pairs, before: Before, i: int, balance: Balance) -> None:
     """Add g_ij (S x_ij − κ·dt·u_ij) to u_j, and density_q·∇W_ij to Δx_j. i gets the opposite."""
     row, other, slope = pairs
-    position, projected, velocity = before.position, system.projected, before.velocity
+    position, velocity = before.position, before.velocity
+    projected = system.projected
     stress, damping, q, _ = balance
     density_q = before.density_impulse[i] * DENSITY_WARM_START
     wall = load(before.wall_gradient, i)
@@ -145,8 +154,9 @@ def _scatter(system: System, pairs: Pairs, before: Before, i: int, balance: Bala
     by_y = halves(stress[1], 0.0, vec(0.0, density_q, 0.0), 0.0)
     by_z = halves(stress[2], 0.0, vec(0.0, 0.0, density_q), 0.0)
     by_u = halves(vec(damping, damping, damping), 0.0, wall * 0.0, 0.0)
-    x_i, pushes = load(position, i), zero_lanes()
+    x_i = load(position, i)
     own = by_x * x_i.x + by_y * x_i.y + by_z * x_i.z - by_u * load_twice(velocity, i)
+    pushes = zero_lanes()
     for k in row_of(row, i):
         g = load_lanes(slope, k)
         for lane in range(WIDTH):

@@ -100,7 +100,8 @@ def pose(
     system: System, velocity: Floats, contacts: Contacts, motion: Motion, feedback: float
 ) -> None:
     """Give the system its source terms, and the velocities that the forces have left."""
-    rows, projected = system.rows, system.projected.reshape(-1, WIDTH)
+    rows = system.rows
+    projected = system.projected.reshape(-1, WIDTH)
     for turn in prange(len(velocity)):
         i = signed(turn)
         x_i = load(system.position, i)
@@ -146,7 +147,8 @@ def _push(
 ) -> None:
     """Add Δq·B∇W_ij / m_j to u_j in both solves. `is_mixed` is a constant, so each loop is lean."""
     row, other, _ = pairs
-    projected, first = system.projected, signed(row[i, 0])
+    projected = system.projected
+    first = signed(row[i, 0])
     changes = broadcast_halves(both[0], both[1])
     for k in row_of(row, i):
         for lane in range(WIDTH):
@@ -249,7 +251,8 @@ def _sweep_runs(
 @serial
 def _sweep_coupled(system: System, pairs: Pairs, targets: Targets, bodies: BodyContacts) -> float:
     """Relax those that touch bodies, forwards and back. The bodies respond to each at once."""
-    count, impulse = len(bodies.particle), system.projected[IMPULSE::WIDTH]
+    count = len(bodies.particle)
+    impulse = system.projected[IMPULSE::WIDTH]
     summed = 0.0
     body_change = np.zeros((bodies.solid.max() + 1, 6))
     gradients = np.empty(WIDTH * targets.longest, np.float32)

@@ -70,7 +70,9 @@ class Gap(NamedTuple):
 def _list_rims(contacts: Contacts, first_body: int, solids: int) -> tuple[Ints, Ints, Floats]:
     """List each particle between a body and a solid: their pair, its row, and if it is inside."""
     room = (contacts.touched * (contacts.touched - 1)).sum() // 2
-    pair, particle, in_gap = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)
+    pair = np.empty(room, np.int64)
+    particle = np.empty(room, np.int64)
+    in_gap = np.empty(room)
     count = 0
     for i in range(len(contacts.touched)):
         for a in range(contacts.touched[i]):

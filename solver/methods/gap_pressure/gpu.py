@@ -23,7 +23,9 @@ def apply(step: Step) -> None:
 
 def find_loads(resident: Resident, boundaries: Boundaries, units: Units, unit: float) -> Floats:
     """Return the force and torque (s, 6) on each solid. `unit` is a typical pressure."""
-    queue, solids, first = resident.queue, resident.solids.count, boundaries.bodies.start
+    queue = resident.queue
+    solids = resident.solids.count
+    first = boundaries.bodies.start
     samples = int(boundaries.samples.first[-1] - boundaries.samples.first[first])
     gravity = units.gravity.vector / unit
     while True:

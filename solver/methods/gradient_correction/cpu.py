@@ -24,11 +24,11 @@ def apply(step: Step) -> None:
     dt = step.conditions.every(step.method.correction_period)
     if not (dt and len(step.bodies.particle)):
         return
-    arrays, pairs = arrays_of(step.particles, step.near), step.near.pairs
+    arrays = arrays_of(step.particles, step.near)
     normal, shear = np.empty_like(arrays.position), np.empty_like(arrays.position)
     immersed = _round_immersed(step.bodies, step.solids.boxes)
-    _find_stress(arrays, pairs, strengths(step, dt), immersed, normal, shear)
-    _add_divergence(arrays, pairs, normal, shear)
+    _find_stress(arrays, step.near.pairs, strengths(step, dt), immersed, normal, shear)
+    _add_divergence(arrays, step.near.pairs, normal, shear)
     apply_to_bodies(step.bodies, normal[:, _ON_SOLIDS], step.solids)
 
 
@@ -53,7 +53,8 @@ def _find_stress(
         x_i = load(position, i)
         squares = products = zero_vecs()
         for k in row_of(row, i):
-            x_ij, g = x_i - gather(position, other, k)[0], load_lanes(slope, k)
+            x_ij = x_i - gather(position, other, k)[0]
+            g = load_lanes(slope, k)
             squares -= x_ij * g * x_ij
             products -= x_ij * g * rolled(x_ij)
         inward, lambda_i = load(boundary, i), boundary_share(boundary, i)
@@ -72,10 +73,12 @@ def _add_divergence(arrays: Arrays, pairs: Pairs, normal: Floats, shear: Floats)
     position, velocity, _, _, boundary, _ = arrays
     row, other, slope = pairs
     for i in prange(len(position)):
-        x_i, change = load(position, i), zero_vecs()
+        x_i = load(position, i)
         normal_i, shear_i = load(normal, i), load(shear, i)
+        change = zero_vecs()
         for k in row_of(row, i):
-            x_ij, g = x_i - gather(position, other, k)[0], load_lanes(slope, k)
+            x_ij = x_i - gather(position, other, k)[0]
+            g = load_lanes(slope, k)
             n, s = normal_i + gather(normal, other, k)[0], shear_i + gather(shear, other, k)[0]
             change += sheared(n, s, x_ij) * g
         by_solids = load(boundary, i) * normal[i, _ON_SOLIDS]

@@ -30,7 +30,9 @@ _WARM = _DENSITY = 3  # The lanes of `position` and of `velocity` that `predict`
 @borrows_lane(position="q, the warm start's pressure impulse", velocity="the density")
 def predict(step: Step) -> None:
     """Apply gravity, XSPH, artificial pressure and the warm start, which are fused in one pass."""
-    particles, near, position = step.particles, step.near, step.particles.position
+    particles = step.particles
+    position = particles.position
+    near = step.near
     sweeps, coefficients = xsph_sweeps(step)
     fall = step.gravity.vector[None] * step.dt / sweeps
     if (kept := pressure_kept(step)) < 1:
@@ -57,7 +59,8 @@ def _sweep(
     for i in prange(len(position)):
         x_i, q_i = load(position, i), position[i, _WARM]
         v_i, rho_i = load(velocity, i), max(velocity[i, _DENSITY], 1.0)
-        change, summed = zero_vecs(), zero_lanes()
+        change = zero_vecs()
+        summed = zero_lanes()
         for k in row_of(row, i):
             x_j, q_j = gather(position, other, k)
             v_j, rho_j = gather(velocity, other, k)
@@ -70,13 +73,16 @@ def _sweep(
 
 def solve_constraints(step: Step) -> None:
     """Predict the positions, project the density constraints, and take v = Δx/dt."""
-    particles, near, solids, dt = step.particles, step.near, step.solids, step.dt
-    start, velocity, pressure = particles.position, particles.velocity, particles.pressure
+    particles = step.particles
+    near = step.near
+    solids = step.solids
+    dt = step.dt
+    start = particles.position
     position, probe = np.empty_like(start), np.empty_like(start)
     _predict(arrays_of(particles, near), near.contacts, solids, dt, position, probe)
     contacts = step.neighbours.contact_search.find(probe, solids, step.active)
     bodies = coupling.find_body_contacts(probe, contacts, solids)
-    impulse = pressure * np.float32(PBF_WARM_START * dt * dt)
+    impulse = particles.pressure * np.float32(PBF_WARM_START * dt * dt)
     density = step.scratch.pop("poly6_sums") + PBF_BOUNDARY_SCALE * near.contacts.share
     density = (density + SUPPORT**6 / POLY6_SUM) / PBF_REST_DENSITY
     excess = np.maximum(np.maximum(density, near.density) - 1, 0)  # Poly6 undercounts a clump.
@@ -89,7 +95,7 @@ def solve_constraints(step: Step) -> None:
     project_constraints(constraints, near, bodies, step.iterations)
     if len(bodies.particle):
         coupling.apply_to_bodies(bodies, impulse / np.float32(dt), solids)
-    _read_solution(start, position, impulse, dt, velocity, pressure)
+    _read_solution(start, position, impulse, dt, particles.velocity, particles.pressure)
 
 
 @parallel
@@ -116,7 +122,8 @@ def _warm_start_solids(
     """Apply the solids' warm start, and find their `density` λ at the probe after their move."""
     position, impulse, _, probe, _, boundary = constraints
     for turn in prange(len(probe)):
-        i, x_i = signed(turn), load(probe, turn)
+        i = signed(turn)
+        x_i = load(probe, turn)
         rate = coupling.boundary_density_rate(contacts, motion.poses, motion.velocity, i, x_i)
         density[i] = boundary_share(boundary, i) + rate * dt
         store(position, i, load(position, i) - load(boundary, i) * impulse[i])

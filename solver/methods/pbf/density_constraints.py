@@ -56,8 +56,10 @@ def _project(
     """
     position, impulse, aim, probe, boundary_density, boundary_gradient = system
     row, other, _ = pairs
-    x_i, first = load(position, i), signed(row[i, 0])
-    weights, gradients, squares = zero_lanes(), zero_vecs(), zero_lanes()
+    x_i = load(position, i)
+    first = signed(row[i, 0])
+    weights = squares = zero_lanes()
+    gradients = zero_vecs()
     for k in row_of(row, i):
         x_ij = x_i - gather(position, other, k)[0]
         r2 = dot(x_ij, x_ij)

@@ -40,5 +40,7 @@ PBF_ARTIFICIAL_REFERENCE = 3.84
 XSPH_RATE = 0.05
 # The viscosity ν that XSPH gives at a rate of 1. Derived: Σ r² W / 6 on the lattice, for Poly6.
 XSPH_VISCOSITY = 0.19
-# The GPU's first ω and β, and the sweeps for one iteration. Calibrated: `calm`, `archimedes`.
-PBF_JACOBI_START, PBF_JACOBI_SWEEPS = (0.6, 0.6), 2
+# The GPU's first ω and β. Calibrated: `calm`, `archimedes`.
+PBF_JACOBI_START = (0.6, 0.6)
+# Its sweeps for one iteration. Calibrated: `calm`, `archimedes`.
+PBF_JACOBI_SWEEPS = 2

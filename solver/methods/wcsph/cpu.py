@@ -58,32 +58,34 @@ class Terms(NamedTuple):
 
 
 def choose_active(step: Step) -> None:
-    particles, phase = step.particles, step.conditions.phase
+    phase = step.conditions.phase
     period = step.dt * (phase & -phase)
-    _choose(particles.step_rate, particles.idle_time, period, step.dt, step.active)
-    step.elapsed = particles.idle_time
+    _choose(step.particles.step_rate, step.particles.idle_time, period, step.dt, step.active)
+    step.elapsed = step.particles.idle_time
 
 
 def find_pressure(step: Step) -> None:
     """Find the pressure from the equation of state. The bodies take their side of it at once."""
-    conditions, settings, units = step.conditions, step.settings, step.units
-    particles, near, solids = step.particles, step.near, step.solids
-    damping = settings.artificial_viscosity, SHEAR_GAIN * step.explicit_viscosity
+    particles = step.particles
+    near = step.near
+    solids = step.solids
+    damping = step.settings.artificial_viscosity, SHEAR_GAIN * step.explicit_viscosity
     toe = TOE_LENGTHS if step.method.sync_period(step.dt) > 1 else (0.0, 0.0)
-    medium = Medium(step.dt, units.sound_speed, settings.courant, *damping, *toe)
+    medium = Medium(step.dt, step.units.sound_speed, step.settings.courant, *damping, *toe)
     impulse, gain, shear = np.zeros((3, len(particles)), np.float32)
     kept = particles.pressure, particles.step_rate, particles.idle_time
     terms = step.scratch["terms"] = Terms(impulse, gain, shear, *kept)
     # Bodies are taken one step ahead, so that a light one needs no shorter step.
-    lead = step.dt * units.sound_speed / WCSPH_BULK_VISCOSITY
-    ahead = solids.velocity + lead * (solids.velocity - conditions.solid_velocity)
+    lead = step.dt * step.units.sound_speed / WCSPH_BULK_VISCOSITY
+    ahead = solids.velocity + lead * (solids.velocity - step.conditions.solid_velocity)
     cap_density(step, WCSPH_INFLOW_DENSITY + sum(toe))
     arrays = arrays_of(particles, near)
     _find_terms(arrays, near.pairs, near.contacts, solids._replace(velocity=ahead), medium, terms)
     if len(coupled := step.bodies.particle):
         uncoupled = impulse[coupled]
         for _ in range(WCSPH_COUPLING_SWEEPS):
-            guess, impulse[coupled] = impulse[coupled], uncoupled
+            guess = impulse[coupled]
+            impulse[coupled] = uncoupled
             couple_impulses(step.bodies, guess, gain, impulse)
         apply_to_bodies(step.bodies, impulse, solids)
     step.iterations = 1
@@ -91,16 +93,17 @@ def find_pressure(step: Step) -> None:
 
 def sum_pair_forces(step: Step) -> None:
     """Sum the forces of pressure and of explicit viscosity, for `kick` to apply."""
-    particles, near = step.particles, step.near
-    change = step.scratch["change"] = np.empty_like(particles.velocity)
-    arrays = arrays_of(particles, near)
+    near = step.near
+    change = step.scratch["change"] = np.empty_like(step.particles.velocity)
+    arrays = arrays_of(step.particles, near)
     runs, starts = tiles_of(near.cells, near.pairs.row)
     _scatter_forces(runs, starts, arrays, near.pairs, step.scratch.pop("terms"), change)
 
 
 def kick(step: Step) -> None:
     particles = step.particles
-    change, fall = step.scratch.pop("change"), step.gravity.vector * step.dt
+    change = step.scratch.pop("change")
+    fall = step.gravity.vector * step.dt
     _kick(change, fall, step.active, particles.velocity, particles.step_rate, particles.idle_time)
 
 
@@ -126,7 +129,8 @@ def _find_terms(
         first, last = chunk(turn, len(position))
         for i in range(first, last):
             if density[i]:
-                x_i, v_i, lanes = load(position, i), load(velocity, i), zero_lanes()
+                x_i, v_i = load(position, i), load(velocity, i)
+                lanes = zero_lanes()
                 for k in row_of(row, i):
                     x_ij = x_i - gather(position, other, k)[0]
                     lanes += dot(x_ij, v_i - gather(velocity, other, k)[0]) * load_lanes(slope, k)
@@ -140,7 +144,8 @@ def _set_terms(
     terms: Terms, i: int, rho: float, rho_rate: float, speed: float, medium: Medium
 ) -> None:
     """Set q = Δt·(p/ρ² + β·c·dρ/dt), ν = ν₀ + α·c/10 (Monaghan 2005), and the step rate."""
-    dt, idle_time = medium.dt, terms.idle_time[i]
+    dt = medium.dt
+    idle_time = terms.idle_time[i]
     sound = medium.sound * sound_at(rho, medium)
     pressure = pressure_of(rho, medium) / rho**2
     # A pinched particle that was moved in among others must not explode. So past a limit, pressure
@@ -148,7 +153,8 @@ def _set_terms(
     rise = max(2 * rho_rate, rho_rate / 2)
     reachable = terms.pressure[i] / medium.sound**2 + idle_time * rise
     if pressure > max(reachable, WCSPH_PRESSURE_LIMIT):
-        pressure, sound = max(reachable, WCSPH_PRESSURE_LIMIT), medium.sound
+        pressure = max(reachable, WCSPH_PRESSURE_LIMIT)
+        sound = medium.sound
     terms.pressure[i] = pressure * medium.sound**2
     # A pressure that has only just risen has not acted for all of the wait.
     seconds = min(idle_time, max(medium.courant / sound, dt))
@@ -183,10 +189,13 @@ def _scatter_forces(
             for run in range(starts[stage, thread], starts[stage, signed(thread) + 1]):
                 for i in span(runs, run):
                     if row[i, 0] < row[i, 1]:
-                        x_i, v_i, given = load(position, i), load(velocity, i), zero_vecs()
-                        q, nu, least_rate = impulse[i], shear[i], WCSPH_NEIGHBOUR_RATE * rate[i]
+                        x_i, v_i = load(position, i), load(velocity, i)
+                        q, nu = impulse[i], shear[i]
+                        least_rate = WCSPH_NEIGHBOUR_RATE * rate[i]
+                        given = zero_vecs()
                         for k in row_of(row, i):
-                            x_ij, g = x_i - gather(position, other, k)[0], load_lanes(slope, k)
+                            x_ij = x_i - gather(position, other, k)[0]
+                            g = load_lanes(slope, k)
                             v_ij = v_i - gather(velocity, other, k)[0]
                             change = x_ij * (q * g) - laplacian_term(x_ij, v_ij, g) * nu
                             scatter(delta_v, other, k, change, least_rate)

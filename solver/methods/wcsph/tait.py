@@ -26,7 +26,8 @@ def pressure_of(density: float, medium: Medium) -> float:
     softest = min(max(density - 1, 0.0), medium.quarter)
     soft = min(max(density - 1 - medium.quarter, 0.0), medium.half)
     rho = max(density - medium.quarter - medium.half, 1.0)
-    beyond, rho = max(rho - TAIT_MAX_DENSITY, 0.0), min(rho, TAIT_MAX_DENSITY)
+    beyond = max(rho - TAIT_MAX_DENSITY, 0.0)
+    rho = min(rho, TAIT_MAX_DENSITY)
     cube = rho * rho * rho
     in_toe = TOE_QUARTER_SPEED**2 * softest + TOE_HALF_SPEED**2 * soft
     return in_toe + (cube * cube * (rho + 7 * beyond) - 1) / 7
