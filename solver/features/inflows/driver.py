@@ -92,7 +92,10 @@ class Inflows(Driver):
         self._travel[:] = state["travel"]
 
     def _search_for_air(self, emitter: Emitter) -> None:
-        """Openings that see each other pour into one space, so one search serves them all."""
+        """Pause the openings that find no air.
+
+        Openings that see each other pour into one space, so one search serves them all.
+        """
         frame = self.run.frame
         mouth = emitter.mouth_at(emitter.mount.pose(frame, self.run.seconds))
         rows = np.flatnonzero((np.abs(mouth) < self.run.units.half_tank).all(axis=1))

@@ -27,7 +27,7 @@ _MOST_SMALL_PLANES = 16
 
 
 class Emitter:
-    """Lets out columns of particles, each at the pitch that gives its part the exact flow rate.
+    """An emitter lets out columns of particles, each at the pitch that makes its flow rate exact.
 
     Each column has its own phase. In step, they would part into plates as the stream falls.
     How far they have all travelled is counted in the first column's pitch, which is `pitch`.

@@ -23,7 +23,7 @@ from .parameters import DRAINAGE_DROP, DRAINAGE_REACH, DRAINAGE_SLIP, DRAINAGE_S
 
 
 class _Rows(NamedTuple):
-    """These are in the order of the `Surroundings`."""
+    """What drainage reads of each particle, in the order of the `Surroundings`."""
 
     fluid: Floats  # (n, 4) of `Materials.table`
     velocity: Floats  # (n, 4)
@@ -56,7 +56,11 @@ def drain(arrival: Arrival, run: Run) -> bool:
 def _find_partners(
     found: Surroundings, liquid: _Rows, gravity: Floats, viscosity: float, seconds: float
 ) -> Ints:
-    """Pair each with the one whose swap frees most energy E = Δm·g·Δx, taking √(m/E) + c·μ/E."""
+    """Return the row (n,) with which each particle trades places within these `seconds`, or −1.
+
+    One on a wall picks the neighbour whose swap frees the most energy, E = Δm·g·Δx. A swap takes
+    √((m_i + m_j)/E) + c·μ/E seconds on average, for Stokes's drag c, and longer if the two slip.
+    """
     fluid, velocity, is_on_wall, chances = liquid
     pairs = found.pairs
     position = found.among.position

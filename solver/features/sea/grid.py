@@ -24,7 +24,7 @@ class WaveNodes(NamedTuple):
 
 
 class WaveGrid:
-    """It interpolates by cubic B-splines in space, and by Taylor's series about one moment in time.
+    """The waves, as cubic B-splines in space, and as Taylor's series about one moment in time.
 
     `box` (2, 3) is what it covers then. Past that, and above the level, nothing varies.
     """
@@ -134,6 +134,7 @@ def _basis(t: float, node: int) -> float:
 
 @routine
 def _spline(grid: Grid, motion: Floats, rest: Vec, found: Floats, at: int) -> None:
+    """Write Σ B(x)·B(y)·B(z)·motion, over the 4³ nodes round a point, to `found[at : at + 8]`."""
     first, across = grid_cell(grid, rest, 1)
     sums = zero_lanes()
     z = across.z

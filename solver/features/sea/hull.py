@@ -126,7 +126,7 @@ def _planes(ends: Floats, pitch: float, corners: Floats, areas: Floats) -> Float
 def _lumped(
     planes: list[Floats], corners: Floats, normals: Floats, outer: Floats, inner: Floats
 ) -> Hull:
-    """`outer` and `inner` (t,) are the areas that each triangle gives to the outside and inside."""
+    """Integrate over triangles (t, 3, 3), with the areas (t,) that they have outside and inside."""
     points = np.einsum("qc,tca->tqa", _QUADRATURE, corners).reshape(-1, 3)
     normals, outer, inner = (each.repeat(3, axis=0) for each in (normals, outer / 3, inner / 3))
     loads = np.vstack([normals.T, np.cross(points, normals).T])

@@ -16,7 +16,7 @@ _FADING = 0.5  # A wave is gone once the slope is this much over its limit, as a
 
 
 class Spectrum:
-    """A time is a frame counted from 0, and seconds after it. Its m waves are longest first."""
+    """The waves, longest first. A time is given as a frame counted from 0, and seconds after it."""
 
     def __init__(self, scene: Scene, units: Units) -> None:
         self._ocean = ocean = ocean_of(scene)

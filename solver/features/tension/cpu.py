@@ -41,6 +41,7 @@ def apply(step: Step) -> None:
 
 @parallel
 def _find_normals(position: Floats, pairs: Pairs, boundary: Floats, normal: Floats) -> None:
+    """Write n = −∇m and the deficit (1 − m)₊ to `normal` (n, 4), for the colour field m."""
     row, other, _ = pairs
     for i in prange(len(position)):
         x_i = load(position, i)
@@ -64,7 +65,7 @@ def _find_kicks(
     kick: Floats,
     surface: Ints,
 ) -> None:
-    """`surface` (n,) becomes i for a particle that is kicked, and −1 for the bulk."""
+    """Write each `tension_kick`. `surface` (n,) becomes i where there is one, and else −1."""
     row, other, _ = pairs
     for i in prange(len(position)):
         x_i, n_i = load(position, i), load(normal, i)
@@ -118,7 +119,10 @@ def _find_mean_kicks(pairs: Pairs, contacts: Ints, kick: Floats, surface: Ints) 
 def _kick(
     velocity: Floats, fluid: Floats, kicked: Ints, kick: Floats, surface: Ints, mean: Floats
 ) -> None:
-    """The kicks on a closed surface must add up to nothing, or a drop would swim."""
+    """Add (kick − its surface's mean kick)/m to v.
+
+    The kicks on a closed surface must add up to nothing, or a drop would swim.
+    """
     for k in prange(len(kicked)):
         i = kicked[k]
         impulse = load(kick, k) - load(mean, surface[k])

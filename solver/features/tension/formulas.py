@@ -18,6 +18,7 @@ from .parameters import (
 
 @formula
 def nearness_of(x_ij: Vec) -> Lanes:
+    """Return (1 − r²/4)₊, for a pair that is r spacings apart."""
     return maximum(1.0 - dot(x_ij, x_ij) * 0.25, 0.0)
 
 

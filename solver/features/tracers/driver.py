@@ -106,7 +106,7 @@ class Tracers(Driver):
         self._new = []
 
     def _diffusivity(self, count: int) -> float:
-        """The diffusivity stands for the eddies that the particles are too coarse for.
+        """Return D, in spacings²/s. It stands for the eddies that the particles are too coarse for.
 
         So it follows the liquid's size and how fast it is stirred, and not the spacing.
         """

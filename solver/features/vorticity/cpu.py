@@ -68,6 +68,7 @@ def _find_kicks(
 
 @serial
 def _splat(position: Floats, velocity: Floats, grid: Grid, mass: Floats, momentum: Floats) -> None:
+    """Sum each node's `mass` Σ_i w_i (m,) and `momentum` Σ_i w_i v_i (m, 3), for trilinear w."""
     for i in range(len(position)):
         cell = grid_cell(grid, double(load(position, i)), 0)
         v_i = double(load(velocity, i))
@@ -79,6 +80,7 @@ def _splat(position: Floats, velocity: Floats, grid: Grid, mass: Floats, momentu
 
 @parallel
 def _interpolate(position: Floats, grid: Grid, kick: Floats, velocity: Floats) -> None:
+    """Add Σ w·kick to each velocity, over the eight nodes round it, with the same weights."""
     for i in prange(len(position)):
         cell = grid_cell(grid, double(load(position, i)), 0)
         v_i = double(load(velocity, i))

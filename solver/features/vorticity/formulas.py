@@ -14,7 +14,7 @@ Two = tuple[float, float]
 
 @formula
 def change_over_cell(values: Matrix, masses: Vec) -> Vec:
-    """Take three nodes in a row. The change on each side counts by the liquid that it has."""
+    """Return the mean of the two differences along three nodes, each weighted by its liquid."""
     low, here, high = values
     before, after = min(masses.y, masses.x), min(masses.y, masses.z)
     return ((here - low) * before + (high - here) * after) / (before + after + 1e-9)

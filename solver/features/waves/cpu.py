@@ -15,6 +15,7 @@ def absorb(step: Step) -> None:
 
 @formula
 def absorber_lane(across: float, half_width: float, lanes: int) -> int:
+    """Return which of the tank's even lanes holds a place that lies `across` from its middle."""
     return min(max(int((across / half_width + 1) / 2 * lanes), 0), lanes - 1)
 
 

@@ -33,7 +33,7 @@ class Absorber(NamedTuple):
 
 
 class Absorbing(Driver):
-    """Lengths are in spacings, but those of the waves, which are in metres."""
+    """The absorber's zones are laid out in spacings. The lengths of `Waves` are in metres."""
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)

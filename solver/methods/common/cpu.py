@@ -22,7 +22,7 @@ class Arrays(NamedTuple):
     pressure: Floats  # (n,)
     density: Floats  # (n,)
     boundary: Floats  # (n, 4) Σ_s ∇λ_s, which is called b, and Σ_s λ_s
-    touched: Ints  # (n,) how many solids
+    touched: Ints  # (n,) how many solids each particle touches
 
 
 def arrays_of(particles: Particles, near: Neighbourhood) -> Arrays:

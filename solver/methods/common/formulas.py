@@ -19,4 +19,5 @@ def closing_rate(density_error: float, inverse_dt: float) -> float:
 
 @formula
 def shortened(displacement: Vec, longest: float) -> Vec:
+    """Return a displacement, scaled down to the length `longest` if it is longer."""
     return displacement * (longest / max(length(displacement), longest))

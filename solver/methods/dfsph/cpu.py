@@ -65,6 +65,7 @@ def _clear(projected: Floats, velocity: Floats) -> None:
 
 @parallel
 def _add_changes(projected: Floats, fluid: Floats, fall: Floats, velocity: Floats) -> None:
+    """Add impulse_i / m_i + g·dt to u_i, for the impulses in `projected` and a `fall` g·dt (3,)."""
     for i in prange(len(velocity)):
         inverse_mass = of_fluid(fluid, signed(i), INVERSE_MASS)
         for axis in range(3):
@@ -80,6 +81,7 @@ def _read_solution(
     density_impulse: Floats,
     displacement: Floats,
 ) -> None:
+    """Copy both solves' results out of `projected` (8n,). The pressure is p = q/dt."""
     for i in prange(len(velocity)):
         first = WIDTH * signed(i)
         for axis in range(3):

@@ -77,7 +77,10 @@ class Balance(NamedTuple):
 
 @formula
 def linear_fit(sums: Moments) -> Fit:
-    """In a sheet, a thread or a drop, M is singular. So M⁻¹ fades there, and B with it, to I."""
+    """Fit the velocity gradient A = (Σ_j u_ji ⊗ ∇W_ij) M⁻¹, in 1/s, by least squares.
+
+    In a sheet, a thread or a drop, M is singular. So M⁻¹ fades to 0 there, which takes B to I.
+    """
     inverse = symmetric_inverse(plus_identity(sums.moment, MOMENT_REGULARISER))
     fullness = min(1 / (CORRECTION_FULL_MOMENT * trace(inverse)), 1.0)
     faded = scaled(inverse, fullness * fullness)

@@ -52,7 +52,7 @@ class Before(NamedTuple):
     wall_gradient: Floats
     touched: Ints
     density_impulse: Floats  # (n,)
-    is_coupled: Flags  # (n,) whether one is a free body
+    is_coupled: Flags  # (n,) whether it touches a free body
     interfaces: Floats  # from `find_interfaces`
 
 

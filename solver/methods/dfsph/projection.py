@@ -90,7 +90,7 @@ def set_term(rows: Floats, i: int, which: int, value: float) -> None:
 
 @serial
 def empty_system(position: Floats, rows: Floats, fluid: Floats, is_spared: Flags) -> System:
-    """Numba, unlike NumPy, starts an array on 32 bytes. So no row lies across two cache lines."""
+    """Allocate in Numba, which unlike NumPy aligns to 32 bytes, so no row spans two cache lines."""
     projected = np.empty(WIDTH * len(position), np.float32)
     return System(position, projected, np.empty_like(projected), rows, fluid, is_spared)
 
@@ -214,7 +214,7 @@ def _relax(
 def _sweep(
     system: System, pairs: Pairs, targets: Targets, runs: Ints, starts: Ints, most: int
 ) -> tuple[int, float, float]:
-    """Relax those that touch no body, until both errors are within tolerance or `most` times.
+    """Relax the particles that touch no body, until both errors are in tolerance or `most` times.
 
     Returns the sweeps made, and the last one's summed errors.
     """
@@ -250,7 +250,7 @@ def _sweep_runs(
 
 @serial
 def _sweep_coupled(system: System, pairs: Pairs, targets: Targets, bodies: BodyContacts) -> float:
-    """Relax those that touch bodies, forwards and back. The bodies respond to each at once."""
+    """Relax the particles that touch bodies, forwards and back. Bodies respond to each at once."""
     count = len(bodies.particle)
     impulse = system.projected[IMPULSE::WIDTH]
     summed = 0.0

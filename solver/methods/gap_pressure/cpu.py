@@ -139,6 +139,7 @@ def _add_gap_load(
 
 @routine
 def _to_solid(swept: SweptSolids, other: int, point: Vec, normal: Vec) -> float:
+    """Measure a gap's width in spacings, by a ray along a sample's normal to the other solid."""
     start, end = point - normal * GAP_OVERLAP, point + normal * GAP_WIDE
     if not overlaps(swept.bounds, other, minimum(start, end), maximum(start, end)):
         return GAP_WIDE

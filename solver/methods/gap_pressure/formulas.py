@@ -40,7 +40,10 @@ def width_to_tank(half: Vec, point: Vec, normal: Vec) -> float:
 
 @formula
 def width_to_hit(share: float) -> float:
-    """The ray runs from GAP_OVERLAP behind a face to GAP_WIDE before it, and hits at a `share`."""
+    """Return the width that a ray finds if it hits after a `share` of its length.
+
+    It runs from GAP_OVERLAP behind a face to GAP_WIDE before it.
+    """
     return max(min(share, 1.0) * (GAP_WIDE + GAP_OVERLAP) - GAP_OVERLAP, 1e-6)
 
 

@@ -43,7 +43,10 @@ class ShearStress(NamedTuple):
 def shear_strength(
     given: Strengths, velocity: Vec, is_by_immersed: bool, density: float, lambda_i: float
 ) -> float:
-    """At the surface and in corners, M is anisotropic for lack of neighbours, so this fades."""
+    """Return the share of p·dev(M) to take off, times dt. It rises from `at_rest` to `in_flow`.
+
+    At the surface and in corners, M is anisotropic for lack of neighbours, so the share fades.
+    """
     interior = saturate(CORRECTION_DENSITY_RAMP[0] * density + CORRECTION_DENSITY_RAMP[1])
     interior *= saturate(CORRECTION_BOUNDARY_RAMP[0] * lambda_i + CORRECTION_BOUNDARY_RAMP[1])
     flowing = 1.0 if is_by_immersed else saturate(length(velocity) / given.flowing_speed - 1)

@@ -133,6 +133,7 @@ def _warm_start_solids(
 def _read_solution(
     start: Floats, end: Floats, impulse: Floats, dt: float, velocity: Floats, pressure: Floats
 ) -> None:
+    """Take v = (end − start)/dt, and p = −Λ/dt² from the summed `impulse` (n,)."""
     for i in prange(len(start)):
         store(velocity, i, (load(end, i) - load(start, i)) / dt)
         pressure[i] = impulse[i] / (dt * dt)

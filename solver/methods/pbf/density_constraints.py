@@ -87,7 +87,7 @@ def _project(
 def _iterate(
     constraints: Constraints, pairs: Pairs, runs: Ints, starts: Ints, coupled: Flags, longest: int
 ) -> None:
-    """Project all that touch no body."""
+    """Project the constraints of the particles that touch no body."""
     for stage in range(ROUNDS):
         for thread in prange(starts.shape[1] - 1):
             mine = runs[starts[stage, thread] : starts[stage, signed(thread) + 1]]
@@ -108,7 +108,7 @@ def _iterate_runs(
 def _iterate_coupled(
     constraints: Constraints, pairs: Pairs, bodies: BodyContacts, longest: int
 ) -> None:
-    """Project those that touch bodies, forwards and back. The bodies respond to each at once."""
+    """Project the constraints at bodies, forwards and back. Bodies respond to each at once."""
     count = len(bodies.particle)
     body_change = np.zeros((bodies.solid.max() + 1, 6))
     slopes = np.empty(longest, np.float32)

@@ -207,6 +207,7 @@ def _scatter_forces(
 def _kick(
     delta_v: Floats, fall: Floats, active: Flags, velocity: Floats, rate: Floats, idle_time: Floats
 ) -> None:
+    """Add Δv (n, 4) and the `fall` g·dt (3,) to v, and raise the step rates to those asked for."""
     for i in prange(len(delta_v)):
         store(velocity, i, load(velocity, i) + load(delta_v, i) + vec(fall[0], fall[1], fall[2]))
         rate[i] = max(rate[i], delta_v[i, _ASKED_RATE])
