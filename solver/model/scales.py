@@ -3,6 +3,9 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
+from ..definitions.arrays import Floats
 from ..definitions.parameters import MIN_DEPTH
 from .units import Units
 
@@ -32,3 +35,28 @@ class Scales(NamedTuple):
             math.sqrt(units.gravity.g * depth + capillary**2),
             math.sqrt(units.gravity.g * height + capillary**2 + rms_velocity**2),
         )
+
+    def under_forces(self, points: Floats, volume: float, g: Floats, forces: Floats) -> "Scales":
+        """Raise the speeds by the pressure that forces add to that of the gravity `g` (3,).
+
+        `forces` (n, 3) are accelerations at `points` (n, 3), each of which stands for a `volume`.
+        """
+        weight = np.broadcast_to(g, points.shape)
+        lengths = np.cbrt(volume * np.arange(1, len(points) + 1)).clip(max=self.depth)
+        added = _pressure(points, weight + forces, lengths) - _pressure(points, weight, lengths)
+        speed = math.sqrt(max(added, 0.0))
+        return self._replace(
+            wave_speed=math.hypot(self.wave_speed, speed),
+            characteristic_speed=math.hypot(self.characteristic_speed, speed),
+        )
+
+
+def _pressure(points: Floats, accelerations: Floats, lengths: Floats) -> float:
+    """Estimate the pressure a·L that holds liquid against accelerations (n, 3).
+
+    Their mean acts over all the liquid, as gravity does. A local force acts only over the liquid
+    that feels it, so the k-th strongest counts over the k-th of the rising `lengths`.
+    """
+    overall = math.sqrt(12) * np.einsum("ia,a->i", points, accelerations.mean(axis=0)).std()
+    falling = np.sort(np.linalg.norm(accelerations, axis=1))[::-1]
+    return float(max(overall, (falling * lengths).max()))

@@ -138,6 +138,13 @@ class Driver:
         """Return the speed that the time step must follow until the next `begin_frame`."""
         return 0.0
 
+    def acceleration(self, points: Floats) -> Floats | float:
+        """Return its force (n, 3) on liquid that rests at points (n, 3), or 0 if it has none.
+
+        Liquid that a force presses against a wall needs short steps although it does not move.
+        """
+        return 0.0
+
     def conditions(self, dt: float, solids: Motion) -> Iterable[object]:
         """Give the records that its stages read with `step.given`. It may push the solids."""
         return ()

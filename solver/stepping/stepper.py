@@ -1,5 +1,6 @@
 """Stepping a back end, the solids and the features' drivers together."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from .time_step import finite_extremes, time_step
 
 _MEMORY = "memory_"  # What starts the names of a back end's own arrays in a state.
 _WHOLE = np.array([0.0, 1.0])  # The shares of a frame that is taken in one piece.
+_FORCE_SAMPLES = 4000  # The most particles at which the forces are measured in a frame.
 
 
 class StepStats(NamedTuple):
@@ -105,6 +107,7 @@ class Stepper(Run):
         for driver in self.drivers:
             driver.begin_frame()
         self._driven_speed = max((each.top_speed() for each in self.drivers), default=0.0)
+        self._weigh_forces()
 
     def step(self, left: float, refinement: float = 1.0) -> StepStats:
         """Take one step, which divides the seconds that are `left` of the frame evenly."""
@@ -146,6 +149,17 @@ class Stepper(Run):
         self.next_id, self.emitted, self.removed = state["counts"].tolist()
         for driver in self.drivers:
             driver.restore(state)
+
+    def _weigh_forces(self) -> None:
+        """Let the liquid's scales follow the drivers' forces, as they follow gravity."""
+        if not (self.drivers and len(self.backend)):
+            return
+        stride = math.ceil(len(self.backend) / _FORCE_SAMPLES)
+        points = self.backend.read().position[::stride, :3]
+        forces = np.asarray(sum(each.acceleration(points) for each in self.drivers))
+        if forces.any():
+            gravity = self.units.gravity.vector
+            self.scales = self.scales.under_forces(points, stride, gravity, forces)
 
     def _arrive(self, seconds: float) -> None:
         arrival = Arrival(self, seconds)

@@ -1,19 +1,14 @@
 """Force fields, which accelerate liquid and bodies alike."""
 
-from ...definitions.arrays import Floats
 from ...devices.cpu.step import Step
 from ...devices.step import BaseStep
-from ...numerics.simd.access import load, store
-from ...numerics.simd.compiler import parallel, prange
-from ...solids.placement import pose_at
-from .driver import ForceField
-from .formulas import FieldLaw, velocity_in_field
+from .pushing import ForceField, push
 
 
 def apply(step: Step) -> None:
     dt = step.dt * step.settings.field_weight
     for field in step.given(ForceField):
-        _apply(field, step.units.spacing, dt, step.particles.position, step.particles.velocity)
+        push(field, step.units.spacing, dt, step.particles.position, step.particles.velocity)
     push_bodies(step)
 
 
@@ -30,20 +25,9 @@ def push_bodies(step: BaseStep) -> None:
         weights = step.boundaries.field_weights[:, field.law.kind]
         for weight in set(weights.tolist()) - {0}:
             pushed = after.copy()
-            _apply(field, step.units.spacing, dt * weight, centre, pushed)
+            push(field, step.units.spacing, dt * weight, centre, pushed)
             after[weights == weight] = pushed[weights == weight]
     is_free = solids.inverse_mass > 0
     change = (after - before)[is_free]
     solids.velocity[is_free, :3] += change
     solids.impulse[is_free, :3] += change / solids.inverse_mass[is_free, None]
-
-
-@parallel
-def _apply(
-    field: ForceField, spacing: float, dt: float, position: Floats, velocity: Floats
-) -> None:
-    law = FieldLaw(*field.law)  # A parallel loop needs a nested tuple made anew.
-    pose = field.pose
-    for i in prange(len(position)):
-        x_i, v_i = load(position, i), load(velocity, i)
-        store(velocity, i, velocity_in_field(law, pose_at(pose, 0), x_i, v_i, spacing, dt))

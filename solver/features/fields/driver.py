@@ -1,22 +1,31 @@
 """A scene's force fields on one frame, as a back end takes them."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+import numpy as np
 
 from ...definitions.arrays import Floats
 from ...parts import FIELD_FALLOFFS, FIELD_KINDS, FIELD_SHAPES, on_frame
 from ...solids.placement import Motion, pose_rows
 from ...stepping.driver import Driver
 from .formulas import FieldLaw
+from .pushing import ForceField, push
 
-
-class ForceField(NamedTuple):
-    law: FieldLaw
-    pose: Floats  # (4, 3)
+_INSTANT = 1e-6  # Seconds. Drag takes nothing of the velocity that liquid gains in so short a time.
 
 
 class ForceFields(Driver):
+    def acceleration(self, points: Floats) -> Floats:
+        position = np.array(points, np.float32, order="C")
+        gained = np.zeros_like(position)
+        for field in self._fields():
+            push(field, self.run.units.spacing, _INSTANT, position, gained)
+        return gained * (self.run.edited.settings.field_weight / _INSTANT)
+
     def conditions(self, dt: float, solids: Motion) -> Iterator[ForceField]:
+        return self._fields()
+
+    def _fields(self) -> Iterator[ForceField]:
         run = self.run
         for field in run.edited.fields:
             law = FieldLaw(

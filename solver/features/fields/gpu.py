@@ -3,7 +3,7 @@
 from ...devices.gpu.device.constants import TOO_FAST
 from ...devices.gpu.step import Step
 from .cpu import push_bodies
-from .driver import ForceField
+from .pushing import ForceField
 
 
 def apply(step: Step) -> None:
