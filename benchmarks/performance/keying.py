@@ -38,7 +38,7 @@ def main():
         showing, seconds = Showing(settings.cache_dir, folder, load_job(folder), snapshot), []
         for frame in range(1, MARKS[-1] + 1):
             started = time.perf_counter()
-            showing.show(context, domain, range(1, frame + 1))
+            showing.show(context, domain, frame)
             keyed = time.perf_counter()
             context.view_layer.update()
             seconds.append((keyed - started, time.perf_counter() - keyed))
