@@ -158,9 +158,8 @@ class Simulation:
         The bodies' velocities are found from their moves (b, 4, 4) on the frame before.
         """
         stepper = self.stepper
-        from_world = self.stepper.units.from_world
-        velocity = frame.velocity @ from_world[:3, :3].T
-        particles = Particles.at(transform(from_world, frame.position), velocity)
+        position = transform(stepper.units.from_world, frame.position)
+        particles = Particles.at(position, stepper.units.vectors(frame.velocity))
         particles.id[:] = frame.id
         particles.source[:] = 0 if frame.source is None else frame.source
         for driver in stepper.drivers:

@@ -30,7 +30,7 @@ class FrameLiquid:
         self.order, self.grid = PointGrid.of(inside, half)
         self.id = ids[self.order]
         self.position = self.grid.position
-        self.velocity = rows_of(velocity @ units.from_world[:3, :3].T).take(self.order, axis=0)
+        self.velocity = rows_of(units.vectors(velocity)).take(self.order, axis=0)
         self.traced = {name: each[self.order] for name, each in traced.items()}
         # The pairs are not kept, since the surface needs their room.
         pairs, self.density = NeighbourSearch().find(self.position, Cells(*self.grid[1:5]))

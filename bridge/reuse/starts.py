@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ...bake.cache import Cache
+from ...bake.cache import open_bake
 from ...bake.store.blend_files import bake_id
 from ...bake.store.changes import baked_names
 from ...bake.store.inheritance import job_of_frame
@@ -42,7 +42,7 @@ def start_from_frame(context: Context, domain: Object, frame: int) -> None:
     if not first <= frame <= last:
         raise FlotsamError(f"Frame {frame} is not baked; go to one from {first} to {last}")
     job = job_of_frame(folder, frame)
-    moment = moment_of(job, Cache(folder.parent, folder.name), frame)
+    moment = moment_of(job, open_bake(folder), frame)
     landmarks = landmarks_of(job.tank, (*job.sources, *job.outflows, *job.obstacles, *job.bodies))
     moment = replace(moment, landmarks={name: each.tolist() for name, each in landmarks.items()})
     if not all(name in bpy.data.objects for each in moment.parts.values() for name in each):

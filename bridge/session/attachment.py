@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...bake.cache import Cache, read_index
+from ...bake.cache import Cache, open_bake, read_index
 from ...bake.store.bakes import SavedFile, discarded, kept_in, publish_bake, tidy
 from ...bake.store.changes import changes
 from ...bake.store.freeing import free_bake
@@ -83,7 +83,7 @@ def undo_freeing(domain: Object) -> None:
         folder = paths.bake_folder(domain)
         if folder and not kept_in(folder.parent) and folder in discarded(folder.parent):
             with writing_to(folder.parent):
-                if Cache(folder.parent, folder.name).frames:
+                if open_bake(folder).frames:
                     publish_bake(folder)
 
 
@@ -100,7 +100,7 @@ def damage(domain: Object, by_length: bool = False) -> str:
         return ""
     first, last = domain.flotsam.domain.baked_frames
     try:
-        cache = Cache(folder.parent, folder.name)
+        cache = open_bake(folder)
         layers = playback.played_layers(domain)
         if not os.path.isdir(folder):
             cure = "load it" if read_index(folder.parent) else "find its folder, or bake again"

@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 
 import bpy
 
-from ...bake.cache import Cache
+from ...bake.cache import open_bake
 from ...bake.store.bakes import delete_bake, frames_reached, tidy, waiting_in
 from ...bake.store.checkpoint import PRE_ROLL
 from ...bake.store.job import name_layers, save_job
@@ -87,7 +87,7 @@ class Bake:
         """Delete a new bake that has nothing to show, unless there is reason to resume it."""
         job = self._job
         with suppress(OSError, FlotsamError):
-            has_frames = frames_reached(Cache(job.folder.parent, job.folder.name), job.scene)
+            has_frames = frames_reached(open_bake(job.folder), job.scene)
             if not job.is_new or (has_frames and waiting_in(job.folder.parent) != job.folder):
                 return
             if not (self.run.has_crashed or (job.folder / PRE_ROLL).exists()):
@@ -116,7 +116,7 @@ def stop_all(show: bool = True) -> None:
 def _tidy(job: jobs.Job, domain_uid: int) -> None:
     """Undo a remesh that was cut short, and delete the layers and bakes that were replaced."""
     folder = job.folder
-    cache = Cache(folder.parent, folder.name)
+    cache = open_bake(folder)
     with suppress(OSError, FlotsamError):
         if job.fallback:
             whole = cache.whole_frames(job.frames, *cache.layers.values(), by_length=True)

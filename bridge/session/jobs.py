@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from ...bake.cache import Cache
+from ...bake.cache import Cache, open_bake
 from ...bake.devices.inquiry import check_machine
 from ...bake.store import bakes
 from ...bake.store.changes import baked_names, changes, continued, restyled
@@ -112,7 +112,7 @@ def resumed(context: Context, domain: Object, held: ExitStack) -> Job:
 def _going_on(folder: Path, scene: Scene) -> tuple[Scene, int]:
     """Return the job with which a bake goes on as the scene now is, and its count of frames."""
     baked = load_job(folder)
-    count = bakes.frames_reached(Cache(folder.parent, folder.name), baked)
+    count = bakes.frames_reached(open_bake(folder), baked)
     if changed := changes(baked, scene, max(count, 1)):
         raise FlotsamError(f"{listed(changed)} changed since the bake; undo that, or bake again")
     return continued(baked, scene, count), count

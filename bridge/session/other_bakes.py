@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ...bake.cache import Cache
+from ...bake.cache import Cache, open_bake
 from ...bake.store.bakes import best_of, kept_in, waiting_in
 from ...bake.store.blend_files import bake_id
 from ...bake.store.inheritance import has_same_start
@@ -73,7 +73,7 @@ def restorable(domain: Object) -> Cache | None:
     """Find a bake that it could play in place of its present one."""
     bakes = filter(None, [earlier_bake(domain), *own_bakes(domain)])
     others = (each for each in bakes if each.name != paths.bake_name(domain))
-    caches = (Cache(each.parent, each.name) for each in others if each != waiting_in(each.parent))
+    caches = (open_bake(each) for each in others if each != waiting_in(each.parent))
     return next((cache for cache in caches if cache.frames), None)
 
 
@@ -93,6 +93,6 @@ def bake_to_inherit_from(domain: Object, scene: Scene) -> Path | None:
             is_heir = is_same and job.settings.frame_start == first
             # A start of format 2 does not name its bake.
             is_origin = record["bake"] == bake_id(bake) if "bake" in record else not is_same
-            if (is_origin or is_heir) and first - 1 in Cache(bake.parent, bake.name).frames:
+            if (is_origin or is_heir) and first - 1 in open_bake(bake).frames:
                 return bake
     return None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...bake.cache import Cache
+from ...bake.cache import open_bake
 from ...bake.store.bakes import waiting_in
 from ...bake.store.body_moves import BodyMoves
 from ...bake.store.inheritance import inherited_frames
@@ -40,7 +40,7 @@ class Showing:
     outdated: Sequence[str] = ()  # what is known to differ between the snapshot and the bake
 
     def __post_init__(self) -> None:
-        self._cache = Cache(self.folder.parent, self.folder.name)
+        self._cache = open_bake(self.folder)
         self._is_attached = False
         self.remarks: list[Problem] = []  # on what had to be kept of an earlier bake
         self._first = inherited_frames(self.folder, self.scene.settings.frame_start).start

@@ -76,6 +76,10 @@ class Units:
         """Convert a velocity or an acceleration."""
         return self.from_world[:3, :3] @ np.asarray(world)
 
+    def vectors(self, world: Floats) -> Floats:
+        """Convert velocities or offsets (n, 3)."""
+        return world @ self.from_world[:3, :3].T
+
     def mesh(self, world: Mesh) -> Mesh:
         return world.transformed(self.from_world)
 

@@ -32,7 +32,7 @@ class Deformer:
         return self._mesh_of(on_frame(self._shapes, frame))
 
     def _mesh_of(self, shape: Floats) -> Mesh:
-        offsets = shape @ self._units.from_world[:3, :3].T
+        offsets = self._units.vectors(shape)
         return Mesh(self.mesh.vertices + offsets, self.mesh.triangles)
 
     def begin(

@@ -90,7 +90,7 @@ class WhitewaterStep:
         order = PointGrid.of(rows_of(start), half)[0]  # Points in a row then read the same cells.
         order = order[life[order] > 0]
         start = start[order]
-        velocity = earlier.velocity[order] @ units.from_world[:3, :3].T
+        velocity = units.vectors(earlier.velocity[order])
         end = start.copy()
         kind = earlier.kind[order]
         size = earlier.size[order]

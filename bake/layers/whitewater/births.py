@@ -84,7 +84,7 @@ def carried_points(
     scatter[kind == FOAM] -= np.outer(scatter[kind == FOAM] @ units.gravity.up, units.gravity.up)
     is_copy = np.diff(rows, prepend=-1) == 0
     position = transform(units.from_world, stored.position[rows]) + scatter * is_copy[:, None]
-    velocity = stored.velocity[rows] @ units.from_world[:3, :3].T
+    velocity = units.vectors(stored.velocity[rows])
     size = (stored.size[rows] / ratio).astype(np.float32)
     points = Whitewater(position, velocity, kind, stored.life[rows], size)
     return points.chosen(is_in_tank(position, units))

@@ -36,7 +36,7 @@ class FreeSurface:
         self.rows = np.flatnonzero(free)[order]
         self.position = vertices[self.rows]
         self.vorticity = mesh.vorticity[self.rows]
-        self.velocity = mesh.velocity[self.rows] @ units.from_world[:3, :3].T
+        self.velocity = units.vectors(mesh.velocity[self.rows])
         self._place = np.full(len(kind), -1)
         self._place[self.rows] = np.arange(len(self.rows))
         start, rims, normal = _list_fans(vertices, mesh.triangles, self._place, len(self.rows))

@@ -52,7 +52,7 @@ def _inherited(run: Run, start: Start, filled: Particles, relax: Relax) -> Parti
         rows = rows[parents]
         relaxed = relax(Particles.at(position, np.zeros_like(position)))
         position = relaxed.position[np.argsort(relaxed.id), :3]
-    particles = Particles.at(position, start.velocity[rows] @ units.from_world[:3, :3].T)
+    particles = Particles.at(position, units.vectors(start.velocity[rows]))
     particles.id[:] = rows
     if start.source is not None:
         particles.source[:] = start.source[rows].clip(0, len(run.scene.sources) - 1)
