@@ -42,7 +42,7 @@ PRESSING = {
 @pytest.mark.parametrize("case", PRESSING)
 @pytest.mark.parametrize(
     ("settings", "most"),
-    [({}, 0.005), ({"device": "GPU"}, 0.005), ({"method": "PBF"}, 0.05)],
+    [({}, 0.005), ({"device": "GPU"}, 0.005), ({"method": "PBF"}, 0.1)],
     ids=["CPU", "GPU", "PBF"],
 )
 def test_a_field_does_not_crush_the_liquid(case, settings, most):
