@@ -54,12 +54,12 @@ class Scales(NamedTuple):
 def _pressure(points: Floats, accelerations: Floats, lengths: Floats) -> float:
     """Estimate the pressure a·L that holds liquid against accelerations (n, 3).
 
-    Their mean acts over the liquid's whole length, as gravity does. A pull from all sides adds
-    about twice the virial, −⟨a·x⟩. A local force acts only over the liquid that feels it, so the
-    k-th strongest counts over the k-th of the rising `lengths`.
+    Their mean acts over the liquid's whole length, as gravity does. A pull inwards or a push
+    outwards adds about twice the virial, |⟨a·x⟩|. A local force acts only over the liquid that
+    feels it, so the k-th strongest counts over the k-th of the rising `lengths`.
     """
     offsets = points - points.mean(axis=0, dtype=float)
     uniform = math.sqrt(12) * np.einsum("ia,a->i", offsets, accelerations.mean(axis=0)).std()
-    inward = -2 * np.einsum("ia,ia->i", offsets, accelerations).mean()
+    radial = 2 * abs(np.einsum("ia,ia->i", offsets, accelerations).mean())
     falling = np.sort(np.linalg.norm(accelerations, axis=1))[::-1]
-    return float(max(uniform + max(inward, 0.0), (falling * lengths).max()))
+    return float(max(uniform + radial, (falling * lengths).max()))

@@ -139,7 +139,7 @@ class Driver:
         return 0.0
 
     def acceleration(self, points: Floats) -> Floats | float:
-        """Return its force (n, 3) on liquid that rests at points (n, 3), or 0 if it has none.
+        """Return how it accelerates liquid that rests at points (n, 3), in spacings/s², or 0.
 
         Liquid that a force presses against a wall needs short steps although it does not move.
         """

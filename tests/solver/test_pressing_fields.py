@@ -49,6 +49,22 @@ def test_a_field_does_not_crush_the_liquid(case, settings, most):
     assert compression(frames_of(*PRESSING[case], **settings)) < most
 
 
+@pytest.mark.parametrize("strength", [20, -20])
+def test_a_field_does_not_crush_liquid_at_the_ends_or_the_middle_of_a_pipe(strength):
+    pipe = Tank.between((0, 0, 0), (8, 0.25, 0.3))
+    water = Liquid("Water", box((0, 0, 0), (8, 0.25, 0.25)))
+    parting = field("FORCE", strength, pose_of(np.array([4.0, 0, 0]), Z_ALONG_X))
+    settings = DomainSettings(spacing=0.05, frame_end=24)
+    scene = Scene(pipe, (water,), settings=settings, fields=(replace(parting, shape="PLANE"),))
+    assert compression(run(scene)) < 0.02
+
+
+def test_an_infinite_drag_needs_no_more_steps():
+    drag = field("DRAG", 0, np.eye(4))
+    drag.values[0, 2] = np.inf
+    assert frames_of(-9.81, drag)[-1].stats["steps"] == frames_of(-9.81)[-1].stats["steps"]
+
+
 def test_a_wind_takes_the_steps_of_the_gravity_that_it_adds_up_to():
     heavy = frames_of(-100)
     blown = frames_of(-10, field("WIND", -45, np.eye(4)), field_weight=2)

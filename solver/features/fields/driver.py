@@ -11,16 +11,17 @@ from ...stepping.driver import Driver
 from .formulas import FieldLaw
 from .pushing import ForceField, push
 
-_INSTANT = 1e-6  # Seconds. Drag takes nothing of the velocity that liquid gains in so short a time.
+_INSTANT = 1e-6  # Seconds. A vortex damps nothing of what liquid gains in so short a time.
 
 
 class ForceFields(Driver):
     def acceleration(self, points: Floats) -> Floats:
         position = np.array(points, np.float32, order="C")
         gained = np.zeros_like(position)
-        for field in self._fields():
-            push(field, self.run.units.spacing, _INSTANT, position, gained)
-        return gained * (self.run.edited.settings.field_weight / _INSTANT)
+        for law, pose in self._fields():
+            without_drag = ForceField(law._replace(flow=0.0, quadratic_drag=0.0), pose)
+            push(without_drag, self.run.units.spacing, _INSTANT, position, gained)
+        return gained.astype(float) * (self.run.edited.settings.field_weight / _INSTANT)
 
     def conditions(self, dt: float, solids: Motion) -> Iterator[ForceField]:
         return self._fields()
