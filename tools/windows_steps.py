@@ -8,12 +8,14 @@ import importlib.util
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 SCRATCH, CACHE = Path(sys.argv[1]), Path(r"\\studio\jobs\cache")
 FRAMES, EXTENSION = 40, "bl_ext.user_default.flotsam"
@@ -112,15 +114,29 @@ def kill_and_resume(unbroken: dict[str, bytes]) -> None:
 
 
 def ask_for_a_missing_card() -> None:
-    """Wine has no Vulkan without a display. Only a wgpu that loads can give this answer."""
+    """Wine has no Vulkan without a display. Only a wgpu that loads can give this answer.
+
+    The log of the helper that asks is held open meanwhile, so its folder cannot be deleted.
+    """
     os.environ["FLOTSAM_GPU"] = "none"
     bpy.data.objects["Liquid Domain"].flotsam.domain.device = "GPU"
+    (temporary := SCRATCH / "temporary").mkdir()
+    tempfile.tempdir = str(temporary)
+
+    def hold_log() -> BinaryIO:
+        wait_for(lambda: list(temporary.glob("*/probe.log")))
+        return next(temporary.glob("*/probe.log")).open("rb")
+
     said = ""
-    try:
-        bpy.ops.flotsam.bake()
-    except RuntimeError as error:
-        said = str(error)
-    assert "No graphics card" in said, said
+    with ThreadPoolExecutor() as pool:
+        held = pool.submit(hold_log)
+        try:
+            bpy.ops.flotsam.bake()
+        except RuntimeError as error:
+            said = str(error)
+    with held.result() as log:
+        assert "No graphics card" in said, said
+        assert Path(log.name).exists(), "Wine let it be deleted"
 
 
 def save_elsewhere_and_free() -> None:

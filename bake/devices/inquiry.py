@@ -30,7 +30,8 @@ class Inquiry:
     """Asks whether there is a card, and whether it has room for a `Demand` with these values."""
 
     def __init__(self, **demand: float) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="flotsam-")
+        # Windows cannot delete the log while a scanner, or a process of the driver's, holds it.
+        self._folder = tempfile.TemporaryDirectory(prefix="flotsam-", ignore_cleanup_errors=True)
         self._answer = Path(self._folder.name, "answer.json")
         self._log = Path(self._folder.name, "probe.log")
         with self._log.open("wb") as log:

@@ -55,7 +55,7 @@ def scenes() -> Iterator[Scene]:
 
 
 def compile_all() -> None:
-    with tempfile.TemporaryDirectory(prefix="flotsam-") as folder:
+    with tempfile.TemporaryDirectory(prefix="flotsam-", ignore_cleanup_errors=True) as folder:
         for scene in scenes():
             reporter = Reporter(Path(os.devnull))
             bake(create_bake(Path(folder), scene), len(scene.settings.frames), reporter)
