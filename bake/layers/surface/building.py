@@ -9,13 +9,13 @@ from ....solver.definitions.arrays import Floats, Ints
 from ....solver.geometry.mesh import Mesh
 from ....solver.numerics.neighbours.points import sums_at
 from ....solver.settings import DomainSettings
-from ...formats.layers import DROP, FREE, WALL, Surface
+from ...formats.layers import FREE, WALL, Surface
 from ...scales import Scales
 from ..colliders import Collider, clip_segments
 from ..liquid import FrameLiquid, ramps
 from .anisotropy import Anisotropy, find_anisotropy
 from .attributes import Columns, Part, attributes_of
-from .drops import find_drops
+from .drops import with_drops
 from .fairing import faired, shrink_to
 from .hiding import hide_nodes
 from .marching import Blocks, march, sample_density, split_density
@@ -49,11 +49,12 @@ def build_surface(
     if numbers is not None:
         bodies = split_density(samples.grid, samples.volume, blocks, numbers[samples.particle])
     builder = _Builder(liquid, solids, settings, numbers, scales, shapes, samples)
-    parts = [*(builder.body(*each, keeps_calm_level) for each in bodies), builder.drops()]
+    parts = [builder.body(*each, keeps_calm_level) for each in bodies]
     mesh = Mesh.joined([each for each, _ in parts])
     columns = {name: np.concatenate([each[name] for _, each in parts]) for name in parts[0][1]}
     position, columns["velocity"] = liquid.in_world(mesh.vertices, columns["velocity"])
-    return Surface(position, mesh.triangles.astype(np.int32, copy=False), **columns)
+    surface = Surface(position, mesh.triangles.astype(np.int32, copy=False), **columns)
+    return with_drops(surface, liquid, shapes, samples, solids, numbers, settings.drop_size)
 
 
 class _Builder(NamedTuple):
@@ -106,19 +107,6 @@ class _Builder(NamedTuple):
             beyond = part._replace(is_own=~is_own).commonest(self.numbers) + 1
             columns |= {"liquid": np.full_like(beyond, number), "neighbor": beyond * is_inner}
         return part.mesh, columns | attributes_of(part)
-
-    def drops(self) -> tuple[Mesh, Columns]:
-        size = self.settings.drop_size
-        mesh, owner = find_drops(self.liquid, self.shapes, self.solids, self.scales, size)
-        columns = {
-            "velocity": self.liquid.velocity[owner, :3],
-            "vorticity": self.liquid.vorticity[owner],
-            "kind": np.full(len(owner), DROP, np.uint32),
-        }
-        if self.numbers is not None:
-            columns |= {"liquid": self.numbers[owner], "neighbor": 0 * self.numbers[owner]}
-        part = Part(self.liquid, self.samples, mesh, np.ones(len(self.liquid.id), bool), owner)
-        return mesh, columns | attributes_of(part)
 
     def _read(self, vertices: Floats) -> tuple[Floats, Floats]:
         """Return the velocity and the vorticity (v, 4), and four shares (4, v), at the vertices.

@@ -10,10 +10,13 @@ import numpy as np
 from ....solver.definitions.arrays import Ints
 from ....solver.geometry.mesh import Mesh
 from ....solver.geometry.shapes import icosphere
+from ...formats.layers import DROP, Surface
 from ...scales import Scales
 from ..colliders import CLEARANCE, Collider, clip_segments, keep_clear, nearest_walls
 from ..liquid import FrameLiquid, draws, ramps
 from .anisotropy import Anisotropy
+from .attributes import Part, attributes_of
+from .samples import Samples
 
 _SPREAD = 0.45  # The deviation of the logarithm of their widths.
 _TRAIL, _SCATTER = 1.2, 0.6  # Deviations in spacings: along the path, and all round.
@@ -23,7 +26,31 @@ _ROUND = (0.62, 0.93)  # Edges of a cube of its volume, from which a drop takes 
 _BALLS = [icosphere(level) for level in range(3)]
 
 
-def find_drops(
+def with_drops(
+    surface: Surface,
+    liquid: FrameLiquid,
+    shapes: Anisotropy,
+    samples: Samples,
+    solids: list[Collider],
+    numbers: Ints | None,
+    size: float,
+) -> Surface:
+    """Add the drops after the vertices of a surface. `numbers` (n,) is each particle's liquid."""
+    mesh, owner = _find_drops(liquid, shapes, solids, Scales.of(liquid.units), size)
+    columns = attributes_of(Part(liquid, samples, mesh, np.ones(len(liquid.id), bool), owner))
+    columns["vertices"], columns["velocity"] = liquid.in_world(
+        mesh.vertices, liquid.velocity[owner]
+    )
+    columns["vorticity"] = liquid.vorticity[owner]
+    columns["kind"] = np.full(len(owner), DROP, np.uint32)
+    if numbers is not None:
+        columns |= {"liquid": numbers[owner], "neighbor": 0 * numbers[owner]}
+    columns["triangles"] = (mesh.triangles + len(surface.vertices)).astype(np.int32)
+    joined = {name: np.concatenate([getattr(surface, name), own]) for name, own in columns.items()}
+    return Surface(**joined)
+
+
+def _find_drops(
     liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider], scales: Scales, size: float
 ) -> tuple[Mesh, Ints]:
     """Return the drops' mesh, and the particle that each of its vertices belongs to."""
