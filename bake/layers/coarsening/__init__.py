@@ -1,0 +1,1 @@
+"""Giving a surface fewer vertices: `coarsening.py` says how the other files do it."""
