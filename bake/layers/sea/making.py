@@ -19,6 +19,7 @@ from .view import SeaView
 from .wake import aged_wake, wake_of_start, with_wake
 
 _UNDERSIDE = 1.8  # Faces within so many spacings of the patch's floor are cut off.
+_DROPS_INSET = 0.6  # Drops within so many widths of the fade from the window's rim are left out.
 
 
 class SeaMaker(LayerMaker):
@@ -68,11 +69,11 @@ def _top_of(mesh: Surface, view: SeaView, solids: list[Collider]) -> Surface:
     points = transform(units.from_world, mesh.vertices)
     inset = view.inset(points)
     is_drop = kind == DROP
-    is_shown = np.where(is_drop, inset > 0.6, inset > 0) & (kind != WALL)
+    is_shown = (inset > 0) & (kind != WALL)
+    is_cut = view.over_floor(points) < _UNDERSIDE
     is_kept = is_shown[corners[0]] | is_shown[corners[1]] | is_shown[corners[2]]
-    for is_cut in (view.over_floor(points) < _UNDERSIDE, is_drop & ~is_shown):
-        is_kept &= ~(is_cut[corners[0]] | is_cut[corners[1]] | is_cut[corners[2]])
-    is_used = np.zeros(len(points), bool)
+    is_kept &= ~(is_cut[corners[0]] | is_cut[corners[1]] | is_cut[corners[2]])
+    is_used = is_drop & (inset > _DROPS_INSET) & ~is_cut
     is_used[mesh.triangles[is_kept]] = True
     points = points[is_used]
     triangles = (is_used.cumsum() - 1)[mesh.triangles[is_kept]]

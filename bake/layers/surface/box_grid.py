@@ -1,0 +1,130 @@
+"""Finding which of many small boxes meet another box.
+
+A box is listed in every cell that it meets. The cells repeat along each axis, so that a few boxes
+far from the others cost no memory.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ....solver.definitions.arrays import Floats, Ints
+from ....solver.numerics.simd.access import load
+from ....solver.numerics.simd.compiler import helper, serial
+from ....solver.numerics.simd.vectors import Vec, maximum, minimum
+
+Cell = tuple[int, int, int]
+
+_SLOTS = 8  # The most that there are for each box, unless a large box needs more.
+
+
+class Lattice(NamedTuple):
+    """The cells. Lengths are in spacings."""
+
+    bounds: Floats  # (2, 3) of all the boxes
+    scale: Floats  # (1, 3) the cells in a spacing along each axis
+    period: Cell  # the powers of two after which they repeat
+
+
+class BoxGrid(NamedTuple):
+    low: Floats  # (b, 3)
+    high: Floats  # (b, 3)
+    lattice: Lattice
+    start: Ints  # (slots + 1,) where each slot's boxes begin
+    listed: Ints
+
+
+@serial
+def grid_of(low: Floats, high: Floats, scale: Floats) -> BoxGrid:
+    """List one or more boxes (b, 3) by cell. `scale` (1, 3) is the cells in a spacing."""
+    lattice = _lattice_round(low, high, scale)
+    start = np.zeros(lattice.period[0] * lattice.period[1] * lattice.period[2] + 1, np.int32)
+    for box in range(len(low)):
+        first, last = _cell_at(lattice, load(low, box)), _cell_at(lattice, load(high, box))
+        for z in range(first[2], last[2] + 1):
+            for y in range(first[1], last[1] + 1):
+                for x in range(first[0], last[0] + 1):
+                    start[_slot_of(lattice, (x, y, z))] += 1
+    for slot in range(1, len(start)):
+        start[slot] += start[slot - 1]
+    listed = np.empty(start[-1], np.int32)
+    for box in range(len(low)):
+        first, last = _cell_at(lattice, load(low, box)), _cell_at(lattice, load(high, box))
+        for z in range(first[2], last[2] + 1):
+            for y in range(first[1], last[1] + 1):
+                for x in range(first[0], last[0] + 1):
+                    slot = _slot_of(lattice, (x, y, z))
+                    start[slot] -= 1
+                    listed[start[slot]] = box
+    return BoxGrid(low, high, lattice, start, listed)
+
+
+@serial
+def _lattice_round(low: Floats, high: Floats, scale: Floats) -> Lattice:
+    """Choose periods that are longer than any box, so that none is listed twice in a slot."""
+    bounds = np.empty((2, 3))
+    period, shortest = np.ones(3, np.int64), np.empty(3)
+    for axis in range(3):
+        least, most, longest = np.inf, -np.inf, 0.0
+        for box in range(len(low)):
+            least = min(least, low[box, axis])
+            most = max(most, high[box, axis])
+            longest = max(longest, high[box, axis] - low[box, axis])
+        bounds[0, axis], bounds[1, axis] = least, most
+        shortest[axis] = longest * scale[0, axis] + 2
+        while period[axis] <= (most - least) * scale[0, axis]:
+            period[axis] *= 2
+    while period[0] * period[1] * period[2] > _SLOTS * len(low):
+        chosen = 0
+        for axis in range(1, 3):
+            if period[axis] / shortest[axis] > period[chosen] / shortest[chosen]:
+                chosen = axis
+        if period[chosen] < 2 * shortest[chosen]:
+            break
+        period[chosen] //= 2
+    return Lattice(bounds, scale, (period[0], period[1], period[2]))
+
+
+@helper
+def _cell_at(lattice: Lattice, point: Vec) -> Cell:
+    at = (point - load(lattice.bounds, 0)) * load(lattice.scale, 0)
+    return int(at.x), int(at.y), int(at.z)
+
+
+@helper
+def _slot_of(lattice: Lattice, cell: Cell) -> int:
+    nx, ny, nz = lattice.period
+    return (cell[0] & nx - 1) + nx * ((cell[1] & ny - 1) + ny * (cell[2] & nz - 1))
+
+
+@helper
+def is_box(low: Vec, high: Vec) -> bool:
+    size = high - low
+    return min(size.x, size.y, size.z) >= 0
+
+
+@helper
+def boxes_meeting(grid: BoxGrid, low: Vec, high: Vec, found: Ints) -> int:
+    """Write the boxes that meet a box to `found` (b,), and count them.
+
+    Two boxes may share several cells, and meet in that of the lowest corner of what they share.
+    """
+    lattice = grid.lattice
+    low = maximum(low, load(lattice.bounds, 0))
+    high = minimum(high, load(lattice.bounds, 1))
+    if not is_box(low, high):
+        return 0
+    first, last = _cell_at(lattice, low), _cell_at(lattice, high)
+    count = 0
+    for z in range(first[2], last[2] + 1):
+        for y in range(first[1], last[1] + 1):
+            for x in range(first[0], last[0] + 1):
+                slot = _slot_of(lattice, (x, y, z))
+                for entry in range(grid.start[slot], grid.start[slot + 1]):
+                    box = grid.listed[entry]
+                    corner = maximum(low, load(grid.low, box))
+                    is_met = is_box(corner, minimum(high, load(grid.high, box)))
+                    if is_met and _cell_at(lattice, corner) == (x, y, z):
+                        found[count] = box
+                        count += 1
+    return count
