@@ -2,13 +2,15 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from ..solver.definitions.arrays import Floats
 from ..solver.errors import FlotsamError
-from .formats.columns import Content, Layer
+from .formats import particles, shown
 from .formats.files import DamagedError, read_json, unreadable
 from .formats.layers import DERIVED, PARTICLES, SURFACE, WHITEWATER, Points, Surface, Whitewater
 from .formats.ply import is_whole
@@ -17,8 +19,10 @@ from .formats.records import Record, read_record
 FORMAT = 3
 INDEX = "flotsam.json"
 LAYERS = "layers.json"
+WITHOUT_PARTICLES = "without-particles"  # This empty file says that they are not kept.
 BAKE_NAME = re.compile(r"bake-[0-9a-f]{12}")
 LAYER_NAME = re.compile(f"({'|'.join(each.name for each in DERIVED)})-[0-9a-f]{{8}}")
+_KEEP_PARTICLES = "they were not kept, so turn Keep Particles on and resume"
 _RECORD_NAME = re.compile(r"(-?[0-9]+)\.json")
 
 
@@ -80,15 +84,24 @@ class Cache:
             raise _damaged(self.folder / LAYERS) from None
         return layers
 
+    @property
+    def keeps_particles(self) -> bool:
+        return not (self.folder / WITHOUT_PARTICLES).exists()
+
     def particles(self, frame: int) -> Points:
-        return self._read(PARTICLES, frame)
+        cure = "resume the bake" if self.keeps_particles else _KEEP_PARTICLES
+        with self._reading(PARTICLES.name, frame, cure):
+            return particles.read_particles(self.folder, frame)
 
     def surface(self, frame: int, layer: str = "surface") -> Surface:
         """`layer` may name a surface's folder other than the one in use."""
-        return self._read(SURFACE, frame, layer)
+        with self._reading(layer, frame, f"turn the {SURFACE.name} on and remesh") as folder:
+            return shown.read_surface(folder, frame)
 
     def whitewater(self, frame: int) -> Whitewater:
-        return self._read(WHITEWATER, frame)
+        name = WHITEWATER.name
+        with self._reading(name, frame, f"turn the {name} on and remesh") as folder:
+            return WHITEWATER.read(folder / f"{frame}.ply")
 
     def stats(self, frame: int) -> dict[str, float]:
         """Return a frame's figures, such as its `steps` and `litres`. docs/cache.md lists them."""
@@ -104,13 +117,27 @@ class Cache:
         `by_length` is much quicker, but finds only the files that are missing or cut off.
         """
         bake = Cache(self.cache_dir, self.folder.name)
+        keeps_particles = bake.keeps_particles
         for index, frame in enumerate(frames):
-            paths = (bake.folder / name / f"{frame}.ply" for name in ("particles", *layers))
             if not (
-                bake.has_record(frame) and all(is_whole(p, by_length=by_length) for p in paths)
+                bake.has_record(frame)
+                and (not keeps_particles or bake.has_particles(frame, by_length))
+                and all(bake._has_layer(name, frame, by_length) for name in layers)
             ):
                 return frames[:index]
         return frames
+
+    def has_particles(self, frame: int, by_length: bool = False) -> bool:
+        return particles.has_particles(self.folder, frame, by_length=by_length)
+
+    def require_particles(self, action: str) -> None:
+        """Refuse an action that needs the particles of every frame, if they were not kept."""
+        if not self.keeps_particles and not all(self.has_particles(e, True) for e in self.frames):
+            raise FlotsamError(f"{action} needs the particles; {_KEEP_PARTICLES}")
+
+    def lacks_sources(self, first: int) -> bool:
+        """Tell whether the particles on the first frame lack their sources, as in format 1."""
+        return self.has_particles(first, by_length=True) and self.particles(first).source is None
 
     def fault(self, frame: int, *layers: str) -> str:
         """Say what is wrong with a frame that is not whole."""
@@ -134,18 +161,28 @@ class Cache:
         except ValueError:
             raise _damaged(path) from None
 
-    def _read(self, layer: Layer[Content], frame: int, folder: str = "") -> Content:
-        name = folder or layer.name
-        path = self.folder / self.layers.get(name, name) / f"{frame}.ply"
+    def _has_layer(self, name: str, frame: int, by_length: bool) -> bool:
+        if name != PARTICLES.name:
+            return shown.has_frame(self.folder / name, frame, by_length=by_length)
+        # Beside a surface, the file that shows the particles is made only once it is needed.
+        path = particles.shown_path(self.folder, frame)
+        is_needed = path.exists() or SURFACE.name not in self.layers
+        return not is_needed or is_whole(path, by_length=by_length)
+
+    @contextmanager
+    def _reading(self, name: str, frame: int, cure: str) -> Iterator[Path]:
+        """Give a layer's folder, and explain why a frame cannot be read from it."""
+        folder = self.folder / self.layers.get(name, name)
         try:
-            return layer.read(path)
+            yield folder
         except FileNotFoundError:
             self._record(frame)
-            cure = f"turn the {name} on and remesh" if layer in DERIVED else "resume the bake"
             message = f'The cache "{self.cache_dir}" has no {name} for frame {frame}; {cure}'
             raise DamagedError(message) from None
         except (ValueError, TypeError):
-            raise _damaged(path) from None
+            archive = particles.archive_path(self.folder, frame)
+            is_archived = name == PARTICLES.name and archive.exists()
+            raise _damaged(archive if is_archived else folder / f"{frame}.ply") from None
 
 
 def open_bake(bake: Path) -> Cache:

@@ -322,6 +322,22 @@ class Ocean:
     choppiness: Keys = _constant(1)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Camera:
+    """The camera that a shot is rendered with. It looks down its pose's −Z.
+
+    What it cannot see is stored coarsely, or left out. It changes nothing that is simulated.
+    """
+
+    name: Name
+    poses: Annotated[Floats, by_frame(4, 4, in_world="pose")]
+    # Each takes a point along the camera's own axes, in metres, to clip space, as in OpenGL.
+    projections: Annotated[Floats, by_frame(4, 4)]
+    pixels: int = 1920  # across the picture
+    # Cameras with one token are alike on the frames that both have. With none, their arrays tell.
+    token: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Guide:
     """Liquid flows along its `edges`, or fills its mesh, or is drawn to that."""

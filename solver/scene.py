@@ -10,6 +10,7 @@ from .model.containers import with_fills
 from .model.description import Description
 from .parts import (  # noqa: F401 (Scripts import the parts from here.)
     Body,
+    Camera,
     DiffuseParticles,
     Field,
     Fluid,

@@ -291,6 +291,12 @@ class DomainSettings(Settings):
         slider=(0, 30),
     )
     fill_level: float = _fill_level()
+    keep_particles: bool = setting(
+        True,
+        "Keep Particles",
+        "Store the particles, which Remesh, Start from This Frame and their own display need",
+        stage="cache",
+    )
 
     @property
     def frames(self) -> range:

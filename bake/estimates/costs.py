@@ -5,8 +5,13 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
+from ...solver.definitions.arrays import Floats
 from ...solver.devices.gpu.device.demand import Demand
+from ...solver.scene import Scene
 from ..formats.layers import PARTICLES, SURFACE, WHITEWATER
+from ..formats.ply import face_type
 from .forecast import Forecast
 from .survey import Survey
 
@@ -29,6 +34,10 @@ MOST_WRITERS = 3
 _CORES_A_WRITER = 4
 
 # These are bytes on disk. Those of the layers follow from their declarations.
+_ARCHIVED = {"position": 3.3, "velocity": 1.4, "rest_position": 1.0, "color": 2.0, "step": 1.0}
+_LARGE_ID = 3  # An id is a label that is not small.
+_KEPT_VERTICES = 0.3  # This share of the marched vertices is left once flat faces are merged.
+_VERTICES_A_DROP = 12
 _CHECKPOINT_A_PARTICLE = 56
 _JOB_A_TRIANGLE, _JOB_A_VERTEX = 12, 24
 _OFFSET = 12  # A vertex takes this in each shape.
@@ -86,8 +95,10 @@ def card_demand(survey: Survey, counts: Forecast, spacing: float) -> Demand:
 def disk_to_bake(survey: Survey, counts: Forecast, frames: int) -> float:
     """Return the bytes of so many last frames. A whole bake also has a job and a checkpoint."""
     scene = survey.scene
-    by_frame = PARTICLES.row_bytes(scene) * counts.particles
-    by_frame += SURFACE.row_bytes(scene) * counts.vertices
+    archived = _archived_bytes(scene) if scene.settings.keep_particles else 0
+    shown = 0 if SURFACE.when(scene) else PARTICLES.row_bytes(scene) + _LARGE_ID
+    by_frame = (archived + shown) * counts.particles
+    by_frame += _surface_bytes(scene, counts)
     by_frame += WHITEWATER.row_bytes(scene) * counts.points
     if frames < len(by_frame):
         return float(by_frame[len(by_frame) - frames :].sum())
@@ -95,9 +106,25 @@ def disk_to_bake(survey: Survey, counts: Forecast, frames: int) -> float:
         _JOB_A_TRIANGLE * each.triangles + (_JOB_A_VERTEX + _OFFSET * each.shapes) * each.vertices
         for each in _meshes(survey)
     )
-    pre_roll = PARTICLES.row_bytes(scene) * counts.particles[0] * scene.kept_pre_roll_frames
+    pre_roll = archived * counts.particles[0] * scene.kept_pre_roll_frames
     checkpoint = _CHECKPOINT_A_PARTICLE * counts.particles[-1]
     return float(frames * by_frame.mean() + job + pre_roll + checkpoint)
+
+
+def _archived_bytes(scene: Scene) -> float:
+    """Return what a particle takes in a frame's archive."""
+    columns = PARTICLES.columns.items()
+    return sum(_ARCHIVED.get(name, 0.0) for name, each in columns if each.when(scene))
+
+
+def _surface_bytes(scene: Scene, counts: Forecast) -> Floats:
+    """Return each frame's bytes. A vertex comes with two triangles, and a drop is one vertex."""
+    if not SURFACE.when(scene):
+        return 0 * counts.vertices
+    kept = _KEPT_VERTICES * (counts.vertices - counts.of_drops)
+    faces = np.array([2 * face_type(round(each)).itemsize for each in kept])
+    row = SURFACE.row_bytes(scene)
+    return (row + faces) * kept + row * counts.of_drops / _VERTICES_A_DROP
 
 
 def _idle_memory(survey: Survey) -> float:

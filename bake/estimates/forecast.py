@@ -36,7 +36,8 @@ _FADING = 0.5  # Points last this share of the Lifetime, as spray and bubbles en
 
 class Forecast(NamedTuple):
     particles: Floats  # (frames,)
-    vertices: Floats  # (frames,)
+    vertices: Floats  # (frames,) as they are marched, and with a small mesh for each drop
+    of_drops: Floats  # (frames,) how many of those are the drops'
     points: Floats  # (frames,)
     ghosts: int
     samples: float  # on the solids
@@ -67,7 +68,9 @@ def forecast(survey: Survey, spacing: float) -> Forecast:
     frames = slice(len(settings.frames))
     particles = volume[frames] / spacing**3
     ghosts = ghosts_of(scene, spacing)
-    return Forecast(particles, vertices[frames], points[frames], ghosts, samples, nodes)
+    return Forecast(
+        particles, vertices[frames], drops[frames], points[frames], ghosts, samples, nodes
+    )
 
 
 def ghosts_of(scene: Scene, spacing: float) -> int:

@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -90,6 +91,14 @@ def replacing(path: Path, patience: float = WRITE_PATIENCE) -> Iterator[BinaryIO
 def write_json(path: Path, value: Any) -> None:
     with replacing(path) as file:
         file.write(json.dumps(value).encode())
+
+
+def checksum_of(path: Path, *parts: Any) -> int:
+    """Return the CRC of the name and the parts, so that one frame cannot pass for another."""
+    checksum = zlib.crc32(path.name.encode())
+    for part in parts:
+        checksum = zlib.crc32(part, checksum)
+    return checksum
 
 
 def share(original: Path, target: Path) -> None:

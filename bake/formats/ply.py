@@ -2,7 +2,6 @@
 
 import os
 import re
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -10,50 +9,59 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...solver.definitions.arrays import Ints
-from .files import opened, replacing
+from .codes import SUFFIX
+from .files import checksum_of, opened, replacing
 
-TYPES = {"float": "<f4", "uint": "<u4"}
-FACE: Any = np.dtype([("count", "u1"), ("corners", "<i4", 3)])
+_TYPES = {
+    "float": "<f4", "char": "i1", "uchar": "u1", "short": "<i2",
+    "ushort": "<u2", "int": "<i4", "uint": "<u4",
+}
+_NAMES = {np.dtype(dtype): name for name, dtype in _TYPES.items()}
 _OPENING = b"ply\nformat binary_little_endian 1.0\n"
-_LONGEST_HEADER = 1024
+_LONGEST_HEADER = 2048
 _HEADER = re.compile(
     re.escape(_OPENING) + rb"(?:comment crc32 (?P<checksum>[0-9a-f]{8})\n)?"  # None in format 1.
     rb"(?P<checked>element vertex (?P<vertices>\d+)\n"
     rb"(?P<properties>(?:property (?:%s) \w+\n)+)"
-    rb"(?:element face (?P<faces>\d+)\nproperty list uchar int vertex_indices\n)?end_header\n)"
-    % "|".join(TYPES).encode()
+    rb"(?:element face (?P<faces>\d+)\nproperty list uchar (?P<index>int|ushort) vertex_indices\n)?"
+    rb"end_header\n)" % "|".join(_TYPES).encode()
 )
 
 
+def face_type(vertices: int) -> Any:
+    """Return the dtype of a triangle, in a mesh of so many vertices."""
+    return _face_of("ushort" if vertices <= 2**16 else "int")
+
+
 def write_ply(path: Path, columns: dict[str, Any], triangles: Ints | None = None) -> None:
-    """Write a vertex property for each column, as a float or a uint."""
-    kinds = {name: "float" if each.dtype.kind == "f" else "uint" for name, each in columns.items()}
-    vertices = np.empty(len(columns["x"]), [(name, TYPES[kind]) for name, kind in kinds.items()])
+    """Write a vertex property for each column, in the column's own type."""
+    vertices = np.empty(len(columns["x"]), [(name, each.dtype) for name, each in columns.items()])
     for name, column in columns.items():
         vertices[name] = column
-    faces = np.empty(0 if triangles is None else len(triangles), FACE)
+    faces = np.empty(0 if triangles is None else len(triangles), face_type(len(vertices)))
     header = [f"element vertex {len(vertices)}"]
-    header += [f"property {kind} {name}" for name, kind in kinds.items()]
+    header += [f"property {_NAMES[each.dtype]} {name}" for name, each in columns.items()]
     if triangles is not None:
         faces["count"] = 3
         faces["corners"] = triangles
-        header += [f"element face {len(faces)}", "property list uchar int vertex_indices"]
+        index = _NAMES[faces["corners"].dtype]
+        header += [f"element face {len(faces)}", f"property list uchar {index} vertex_indices"]
     parts: list[Any] = ["\n".join([*header, "end_header\n"]).encode(), vertices.data, faces.data]
     with replacing(path) as file:
-        file.writelines([_OPENING, b"comment crc32 %s\n" % _checksum(path, *parts), *parts])
+        file.writelines([_OPENING, b"comment crc32 %08x\n" % checksum_of(path, *parts), *parts])
 
 
 def read_ply(path: Path) -> tuple[NDArray[Any], Ints]:
     """Return the vertex records and the triangles, or raise `ValueError` if they are damaged."""
     with opened(path) as file:
         data = file.read()
-    header, vertex = _layout(data[:_LONGEST_HEADER], len(data))
+    header, vertex, face = _layout(data[:_LONGEST_HEADER], len(data))
     stored = header["checksum"]
-    if stored and stored != _checksum(path, memoryview(data)[header.start("checked") :]):
+    if stored and int(stored, 16) != checksum_of(path, memoryview(data)[header.start("checked") :]):
         raise ValueError(path)
     vertices = np.frombuffer(data, vertex, int(header["vertices"]), header.end())
-    triangles = np.frombuffer(data, FACE, offset=header.end() + vertices.nbytes)["corners"]
-    return vertices, triangles.copy()
+    triangles = np.frombuffer(data, face, offset=header.end() + vertices.nbytes)["corners"]
+    return vertices, triangles.astype(np.int32)
 
 
 def is_whole(path: Path, *, by_length: bool = False) -> bool:
@@ -69,21 +77,25 @@ def is_whole(path: Path, *, by_length: bool = False) -> bool:
     return True
 
 
-def _layout(opening: bytes, length: int) -> tuple[re.Match[bytes], Any]:
-    """Return the header and a vertex's dtype, if they fit the file's length."""
+def is_coded(path: Path) -> bool:
+    """Tell whether a whole file has coded properties, as none of formats 1 and 2 has."""
+    with opened(path) as file:
+        header = _HEADER.match(file.read(_LONGEST_HEADER))
+    return bool(header and f"{SUFFIX}\n".encode() in header["properties"])
+
+
+def _layout(opening: bytes, length: int) -> tuple[re.Match[bytes], Any, Any]:
+    """Return the header and the dtypes of a vertex and a face, if they fit the file's length."""
     if not (header := _HEADER.match(opening)):
         raise ValueError("no header")
     words = header["properties"].decode().split()
-    vertex = np.dtype(list(zip(words[2::3], map(TYPES.get, words[1::3]), strict=True)))
+    vertex = np.dtype(list(zip(words[2::3], map(_TYPES.get, words[1::3]), strict=True)))
+    face = _face_of((header["index"] or b"int").decode())
     vertices, faces = int(header["vertices"]), int(header["faces"] or 0)
-    if length != header.end() + vertices * vertex.itemsize + faces * FACE.itemsize:
+    if length != header.end() + vertices * vertex.itemsize + faces * face.itemsize:
         raise ValueError("not the length that the header gives")
-    return header, vertex
+    return header, vertex, face
 
 
-def _checksum(path: Path, *parts: Any) -> bytes:
-    """Return the CRC of the name and the parts, so that one frame cannot pass for another."""
-    checksum = zlib.crc32(path.name.encode())
-    for part in parts:
-        checksum = zlib.crc32(part, checksum)
-    return b"%08x" % checksum
+def _face_of(index: str) -> Any:
+    return np.dtype([("count", "u1"), ("corners", _TYPES[index], 3)])

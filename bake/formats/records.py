@@ -1,14 +1,13 @@
 """A frame's record: its statistics and its bodies' moves, as JSON with a checksum."""
 
 import json
-import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...solver.definitions.arrays import Floats
-from .files import read_json, write_json
+from .files import checksum_of, read_json, write_json
 
 _STATS = {"steps", "solve_s", "compression", "particles", "litres", "emitted", "removed"}
 
@@ -40,4 +39,4 @@ def read_record(path: Path) -> Record:
 
 
 def _checksum(path: Path, content: dict[str, Any]) -> int:
-    return zlib.crc32((path.name + json.dumps(content)).encode())
+    return checksum_of(path, json.dumps(content).encode())

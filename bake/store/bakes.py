@@ -19,7 +19,7 @@ from . import blend_files
 from .changes import changes, continued
 from .deleting import delete_files, delete_layers, layers_in, mark, marked, unmark
 from .inheritance import inherit_frames
-from .job import end_frame, first_layer_names, load_job, name_layers, save_job
+from .job import end_frame, load_job, name_layers, released_layer_names, save_job
 from .pre_rolls import inherit_pre_roll
 
 
@@ -96,7 +96,7 @@ def _submit_to(cache: Cache, scene: Scene) -> bool:
     with suppress(files.DamagedError):
         layers = cache.layers
     update_bake(cache.folder, scene := continued(baked, scene, count))
-    if layers and layers == first_layer_names(scene.settings):
+    if layers and layers in released_layer_names(scene.settings, scene):
         name_layers(cache.folder, layers.values())  # They play until a worker starts.
     return True
 

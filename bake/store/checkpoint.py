@@ -1,5 +1,6 @@
 """The solver's state after a frame, as a NumPy archive that names its bake and its version."""
 
+import math
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,18 @@ _FROM_VERSION_1 = {
     "ticks": "steps",
     "unstirred": "memory_confinement_time",
 }
+_BYTES_A_SECOND = 100e6  # A slow disk or a share writes so many.
+_UNBROKEN_SECONDS = 600.0  # A bake is taken to be stopped or killed about this often.
+
+
+def checkpoint_interval(state: dict[str, Any]) -> float:
+    """Return the seconds between checkpoints that lose the least time, by Young 1974: √(2·C·M).
+
+    C is the time to write one, and M that between interruptions, after which the frames since the
+    last checkpoint are simulated again.
+    """
+    size = sum(np.asarray(each).nbytes for each in state.values())
+    return math.sqrt(2 * size / _BYTES_A_SECOND * _UNBROKEN_SECONDS)
 
 
 def save_checkpoint(state: dict[str, Any], folder: Path, name: str = CHECKPOINT) -> None:

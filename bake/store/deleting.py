@@ -2,10 +2,11 @@
 
 import os
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from ..cache import BAKE_NAME, INDEX, LAYER_NAME, LAYERS
+from ..cache import BAKE_NAME, INDEX, LAYER_NAME, LAYERS, WITHOUT_PARTICLES
 from ..formats.files import patiently
 from .blend_files import NOTES, real
 from .checkpoint import CHECKPOINT, PRE_ROLL
@@ -13,9 +14,9 @@ from .job import EARLIER_JOB, JOB
 
 DISCARDED = "discarded"  # Marks a bake whose files are to go, unless the index names it.
 _DRAFT = r"\.[0-9a-f]{8}\.part"
-_NAMES = map(re.escape, (JOB, CHECKPOINT, PRE_ROLL, LAYERS, NOTES))
+_NAMES = map(re.escape, (JOB, CHECKPOINT, PRE_ROLL, LAYERS, NOTES, WITHOUT_PARTICLES))
 _BAKE_FILE = f"({'|'.join([*_NAMES, EARLIER_JOB.pattern])})"
-_FRAME_FILE = r"-?[0-9]+\.(ply|json)"
+_FRAME_FILE = r"-?[0-9]+\.(((drops|light|all)\.)?ply|json|archive)"
 
 
 def delete_files(bake: Path) -> None:
@@ -53,6 +54,15 @@ def delete_layers(bake: Path, but: list[str]) -> None:
     for name in set(layers_in(bake)) - set(but):
         _unlink(_files(bake / name, f"{_FRAME_FILE}({_DRAFT})?"))
         _remove_if_empty([bake / name])
+
+
+def delete_particles(bake: Path, last: int, but: Collection[int]) -> None:
+    """Delete the archives of the frames up to `last`, with those of a pre-roll."""
+    folders = (each for each in _frame_folders(bake) if each.name == "particles")
+    for path in (path for each in folders for path in _files(each, r"-?[0-9]+\.archive")):
+        if int(path.stem) <= last and (int(path.stem) not in but or path.parent.parent != bake):
+            with suppress(OSError):  # One that is held open goes with the next frame's.
+                path.unlink()
 
 
 def delete_drafts(bake: Path) -> None:

@@ -15,8 +15,11 @@ from ...solver.geometry.mesh import transform
 from ...solver.scene import Scene, Start
 from ..cache import open_bake
 from ..formats.files import share
+from ..formats.particles import archive_path, shown_path
+from ..formats.ply import is_coded
+from ..formats.shown import endings_in
 from .changes import restyled
-from .job import EARLIER_JOB, JOB, layer_names, load_job, part_amounts, write_job
+from .job import EARLIER_JOB, JOB, camera_token, layer_names, load_job, part_amounts, write_job
 from .moving import copy_moved_frame, move_of, moved_rigidly
 from .pre_rolls import pre_roll_cache, share_pre_roll_frames
 
@@ -79,15 +82,19 @@ def inherit_frames(folder: Path, scene: Scene, origin: Path) -> None:
         share_pre_roll_frames(origin, folder, job if name == JOB else load_job(origin, name))
     alike = restyled(job, scene.settings, part_amounts(scene))
     old, new = (layer_names(each.settings, each) for each in (alike, scene))
-    folders = {"particles": "particles"}
-    if _playback_of(alike) == _playback_of(scene):
-        folders |= {old[kind]: new[kind] for kind in new}
-    for frame in frames:
-        files = {f"{a}/{frame}.ply": f"{b}/{frame}.ply" for a, b in folders.items()}
-        files[f"frames/{frame}.json"] = f"frames/{frame}.json"
-        for theirs, own in files.items():
-            with suppress(FileNotFoundError):
-                share(origin / theirs, folder / own)
+    plays_alike = _playback_of(alike) == _playback_of(scene)
+    # Those of formats 1 and 2 are the particles themselves. Later ones carry a time scale.
+    shown = (shown_path(origin, frame) for frame in frames)
+    paths = [each for each in shown if each.exists() and (plays_alike or not is_coded(each))]
+    paths += [archive_path(origin, frame) for frame in frames]
+    paths += [origin / "frames" / f"{frame}.json" for frame in frames]
+    files = {path: folder / path.relative_to(origin) for path in paths}
+    for kind in new if plays_alike and camera_token(job) in ("", camera_token(scene)) else ():
+        names = (f"{frame}{end}" for frame in frames for end in endings_in(origin / old[kind]))
+        files |= {origin / old[kind] / name: folder / new[kind] / name for name in names}
+    for theirs, own in files.items():
+        with suppress(FileNotFoundError):
+            share(theirs, own)
 
 
 def _playback_of(scene: Scene) -> tuple[object, ...]:
@@ -112,14 +119,14 @@ def _copy_moved(
     origin: Path, folder: Path, jobs: dict[int, str], frames: list[int], move: Floats
 ) -> None:
     copies = [(origin, folder, frame) for frame in frames]
-    for first, name in jobs.items():
-        job = load_job(origin, name)
+    loaded = {first: load_job(origin, name) for first, name in jobs.items()}
+    for first, job in loaded.items():
         write_job(moved_rigidly(job, move), folder / f"job-{first}.npz")
         old, new = (pre_roll_cache(each, job) for each in (origin, folder))
         copies += [(old.folder, new.folder, frame) for frame in old.frames]
     for each in copies:
         with suppress(FileNotFoundError, ValueError):  # The worker mends a frame that is lacking.
-            copy_moved_frame(*each, move)
+            copy_moved_frame(*each, move, min(job.spacing for job in loaded.values()))
 
 
 def _job_names(folder: Path) -> dict[int, str]:

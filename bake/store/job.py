@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import fields, replace
@@ -15,12 +16,13 @@ import numpy as np
 from ...solver.definitions.arguments import kinds_within
 from ...solver.scene import Body, Obstacle, Scene
 from ...solver.settings import DomainSettings
-from ..cache import LAYERS
+from ..cache import LAYERS, WITHOUT_PARTICLES
 from ..formats.files import DamagedError, opened, replacing, write_json
 
 JOB = "job.npz"
 EARLIER_JOB = re.compile(r"job-(-?[0-9]+)\.npz")  # Its inherited frames begin at this number.
-_REVISION = 3  # Raising this makes Remesh and Resume build all layers again.
+_REVISION = 4  # Raising this makes Remesh and Resume build all layers again.
+_SECOND_REVISION = 3  # of the second release
 # The first release had only these settings of the layers.
 _FIRST_SETTINGS = {
     "surface": ("use_surface", "surface_detail", "surface_smoothing"),
@@ -39,28 +41,48 @@ def part_amounts(scene: Scene) -> dict[str, float]:
     return {each.name: each.whitewater_amount for each in scene.inflows} | amounts
 
 
-def layer_names(settings: DomainSettings, scene: Scene | None = None) -> dict[str, str]:
+def layer_names(
+    settings: DomainSettings,
+    scene: Scene | None = None,
+    camera: str | None = None,
+    revision: int = _REVISION,
+) -> dict[str, str]:
     """Name each layer's folder after all that shapes it, so that no path changes its content.
 
     Foam rides on the surface and whitens it, so with whitewater each depends on the other.
+    `camera` is a camera's token, in place of that of the scene's.
     """
-    values = [_REVISION, *settings.of_stage("surface").values()]
+    values = [revision, *settings.of_stage("surface").values()]
     if settings.use_separate_surfaces and scene:
         values += scene.liquid_numbers
     if settings.use_whitewater:
         values += settings.of_stage("whitewater").values()
         amounts = enumerate(part_amounts(scene).values() if scene else ())
         values += [value for place, amount in amounts if amount != 1 for value in (place, amount)]
+    if token := camera_token(scene) if camera is None else camera:
+        values += [-1, zlib.crc32(token.encode())]
     return _named(settings, {"surface": values, "whitewater": values})
 
 
+def camera_token(scene: Scene | None) -> str:
+    if not (scene and (camera := scene.camera)):
+        return ""
+    arrays = camera.poses, camera.projections, np.array(camera.pixels)
+    return camera.token or hashlib.sha256(b"".join(map(np.ndarray.tobytes, arrays))).hexdigest()
+
+
 def bare_surface_name(scene: Scene) -> str:
-    """Name the layer of the same surface without foam, which whitewater can start from."""
+    """Name a folder for the whole, exact mesh without foam, which whitewater can start from."""
     bare = replace(scene.settings, use_surface=True, use_whitewater=False)
-    return layer_names(bare, scene)["surface"]
+    return layer_names(bare, scene, camera="bare")["surface"]
 
 
-def first_layer_names(settings: DomainSettings) -> dict[str, str]:
+def released_layer_names(settings: DomainSettings, scene: Scene | None) -> list[dict[str, str]]:
+    """Name the layers as each release did. Those still show these settings, without a camera."""
+    return [_first_layer_names(settings), layer_names(settings, scene, "", _SECOND_REVISION)]
+
+
+def _first_layer_names(settings: DomainSettings) -> dict[str, str]:
     """Name the layers as the first release did, if no later setting has been touched."""
     declared = DomainSettings.declarations()
     values = {}
@@ -79,6 +101,10 @@ def _named(settings: DomainSettings, values: dict[str, list[float]]) -> dict[str
 def save_job(scene: Scene, folder: Path) -> None:
     write_job(scene, folder / JOB)
     save_layer_names(scene, folder)
+    if scene.settings.keep_particles:
+        (folder / WITHOUT_PARTICLES).unlink(missing_ok=True)
+    else:
+        (folder / WITHOUT_PARTICLES).touch()
 
 
 def write_job(scene: Scene, path: Path) -> None:

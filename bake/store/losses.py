@@ -36,7 +36,7 @@ def loss_of(bakes: Iterable[Path], first: int | None = None) -> Loss:
         counts.append(len(frames))
         for path in bake.rglob("*.*"):
             with suppress(FileNotFoundError):  # A running bake renames its drafts.
-                if path.stem not in spared:
+                if path.name.partition(".")[0] not in spared:
                     stat = path.stat()
                     sizes[stat.st_ino or path] = stat.st_size  # Some shares number no file.
         for frame in frames:

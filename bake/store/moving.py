@@ -10,9 +10,10 @@ from ...solver.definitions.arguments import arguments_of
 from ...solver.definitions.arrays import Floats
 from ...solver.geometry.mesh import Mesh, transform
 from ...solver.scene import Scene, Start, Subframes
-from ..formats.layers import PARTICLES
-from ..formats.ply import read_ply, write_ply
+from ..formats.particles import read_particles, rounded, steps_for, write_particles
 from ..formats.records import read_record, write_record
+
+_FINER = 1 / 8  # The particles are rounded a second time, which must add little to the first.
 
 
 def moved_rigidly(owner: Any, move: Floats) -> Any:
@@ -42,25 +43,22 @@ def move_of(start: Start) -> Floats:
     return np.eye(4) if start.move is None else start.move
 
 
-def copy_moved_frame(old: Path, new: Path, frame: int, move: Floats) -> None:
+def copy_moved_frame(old: Path, new: Path, frame: int, move: Floats, spacing: float) -> None:
     """Copy a frame's particles and its record from one folder to another, and move them.
 
     Raises `FileNotFoundError` or `ValueError` if they are missing or damaged.
     """
-    particles, record = f"particles/{frame}.ply", f"frames/{frame}.json"
-    rows, _ = read_ply(old / particles)
-    columns = {name: rows[name] for name in rows.dtype.names or ()}
-    for name, kind in (("position", "point"), ("rest_position", "point"), ("velocity", "vector")):
-        names = PARTICLES.columns[name].properties
-        if names[0] in columns:
-            values = _moved_value(np.column_stack([columns[each] for each in names]), kind, move)
-            columns |= dict(zip(names, values.T, strict=True))
+    record = f"frames/{frame}.json"
     stored = read_record(old / record)
     moves = {name: move @ each @ np.linalg.inv(move) for name, each in stored.moves.items()}
-    for name in (particles, record):
-        (new / name).parent.mkdir(parents=True, exist_ok=True)
-    write_ply(new / particles, columns)
+    (new / record).parent.mkdir(parents=True, exist_ok=True)
     write_record(new / record, stored._replace(moves=moves))
+    columns = dict(vars(read_particles(old, frame)))
+    for name, kind in (("position", "point"), ("rest_position", "point"), ("velocity", "vector")):
+        if columns[name] is not None:
+            columns[name] = _moved_value(columns[name], kind, move)
+    steps = steps_for(columns, _FINER * spacing, 1.0)
+    write_particles(new, frame, rounded(columns, steps), steps)
 
 
 def _moved_value(value: Any, kind: str, move: Floats) -> Any:

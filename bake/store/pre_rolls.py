@@ -9,6 +9,7 @@ from ...solver.pre_roll import with_pre_roll
 from ...solver.scene import Scene
 from ..cache import Cache
 from ..formats.files import share
+from ..formats.particles import archive_path, shown_path
 from .changes import baked_names, changes
 from .checkpoint import PRE_ROLL, load_checkpoint, save_checkpoint
 from .job import load_job
@@ -39,8 +40,10 @@ def share_pre_roll_frames(bake: Path, folder: Path, scene: Scene) -> None:
     """Give `folder` the stored frames of the pre-roll that `bake` has for this scene."""
     old, new = (pre_roll_cache(each, scene) for each in (bake, folder))
     for number in old.whole_frames(kept_frames(scene)):
-        for name in (f"particles/{number}.ply", f"frames/{number}.json"):
-            share(old.folder / name, new.folder / name)
+        archive = archive_path(old.folder, number)
+        stored = archive if archive.exists() else shown_path(old.folder, number)
+        for path in (stored, old.folder / "frames" / f"{number}.json"):
+            share(path, new.folder / path.relative_to(old.folder))
 
 
 def _rolls_alike(baked: Scene, scene: Scene) -> bool:

@@ -74,7 +74,7 @@ def moment_of(job: Scene, cache: Cache, frame: int) -> Moment:
     steps = int(sum(cache.stats(k)["steps"] for k in range(first, frame + 1)))
     is_blended = job.settings.color_mixing or any(len(each.colors) > 1 for each in job.fluids)
     # A bake that was begun without the sources has lost them, even if later frames have some.
-    knows_sources = "tracers" in job.features or cache.particles(first).source is not None
+    knows_sources = "tracers" in job.features or not cache.lacks_sources(first)
     start = Start(
         job.spacing,
         points.position,

@@ -37,6 +37,7 @@ def mesh(cache_dir: Path, values: Values, scheduler: str | None, workers: int | 
     """Make the layers that a bake's frames lack. Say whether their folders are new."""
     if not (cache := Cache(cache_dir)).frames:
         raise FlotsamError(f'"{cache_dir}" holds no frames; bake the job there first')
+    cache.require_particles("Meshing")
     with writing_to(cache_dir):
         baked = load_job(cache.folder)
         earlier = cache.layers

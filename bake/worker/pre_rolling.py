@@ -11,10 +11,11 @@ from ...solver.definitions.arrays import Floats
 from ...solver.frame import Frame
 from ...solver.pre_roll import with_pre_roll
 from ...solver.scene import Scene
-from ..formats.layers import PARTICLES, WHITEWATER, Surface, Whitewater
+from ..formats.layers import WHITEWATER, Surface, Whitewater
 from ..layers.making import LayerMaker, PlacedFrame
 from ..store.pre_rolls import kept_frames, pre_roll_cache
 from .frame_files import store_record, stored_frame
+from .particle_files import ParticleFiles
 
 _LIFETIMES = 4  # Of steady foam, three points in a thousand are older than so many lifetimes.
 
@@ -33,10 +34,8 @@ class PreRollFrames:
         return self._cache.whole_frames(self.numbers) == self.numbers
 
     def write(self, frame: Frame) -> None:
-        folder = self._cache.folder
-        for name in (PARTICLES.name, "frames"):
-            (folder / name).mkdir(parents=True, exist_ok=True)
-        PARTICLES.write(folder / PARTICLES.name / f"{frame.number}.ply", vars(frame))
+        ParticleFiles(self._cache, self._scene).store(frame)
+        (self._cache.folder / "frames").mkdir(exist_ok=True)
         store_record(self._cache, self._scene, frame)
 
     def whitewater(self, first: PlacedFrame, mesh: Surface) -> tuple[Whitewater, Surface] | None:
@@ -56,6 +55,6 @@ class PreRollFrames:
                 start = None if frame.number else timeline.start
                 points, _ = maker.first_whitewater(frame, maker.surface(frame), start)
             # They are rounded, as if the next frame had read them from their file.
-            earlier = Whitewater(**WHITEWATER.as_stored(vars(points))), stored.moves
+            earlier = WHITEWATER.rounded(points), stored.moves
         last = first._replace(number=scene.pre_roll_frames)
         return earlier and maker.next_whitewater(last, mesh, *earlier)

@@ -91,8 +91,8 @@ def bake(folder: Path, count: int, reporter: Reporter) -> None:
             _complete_inherited(FrameWriter(folder, span.job), span.frames, overlap)
         simulator = FrameSimulator(writer, overlap, reporter.pre_rolled)
         for number in wanted:
-            if not writer.cache.whole_frames(range(number, number + 1)):
-                simulator.write(number, partial(announce, number))
+            if writer.needs_simulating(number):
+                simulator.write(number, partial(announce, number), is_last=number == wanted[-1])
                 continue
             overlap.wait()
             (reporter.finished if writer.complete(number) else reporter.found_whole)(number)
@@ -102,11 +102,11 @@ def bake(folder: Path, count: int, reporter: Reporter) -> None:
 def _complete_inherited(writer: FrameWriter, frames: range, overlap: Overlap) -> None:
     simulator = FrameSimulator(writer, overlap, lambda _: None, use_checkpoints=False)
     for number in frames:
-        if writer.cache.whole_frames(range(number, number + 1)):
-            writer.complete(number)
-        else:
+        if writer.needs_simulating(number):
             simulator.write(number, lambda: None)
             overlap.wait()
+        else:
+            writer.complete(number)
 
 
 def main(bake_folder: str, count: int, reports: str) -> int:

@@ -1,12 +1,14 @@
 """Simulating the frames that a bake lacks, so that they fit the ones that it has."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 
+from ...solver.frame import Frame
 from ...solver.simulation import Simulation
-from ..store.checkpoint import PRE_ROLL, load_checkpoint, save_checkpoint
+from ..store.checkpoint import PRE_ROLL, checkpoint_interval, load_checkpoint, save_checkpoint
 from .frame_files import stored_frame, stored_moves
 from .overlap import Overlap, Wait, writers_for
 from .writer import FrameWriter
@@ -34,8 +36,9 @@ class FrameSimulator:
         self._first = writer.scene.settings.frame_start
         self._simulation: Simulation | None = None
         self._saved = self._first - 1  # the checkpoint's frame
+        self._saved_at = time.monotonic()
 
-    def write(self, number: int, then: Callable[[], None]) -> None:
+    def write(self, number: int, then: Callable[[], None], is_last: bool = False) -> None:
         """Simulate and write a frame, and `then` call back, perhaps after this has returned."""
         simulation = self._simulation
         if not simulation or simulation.number != number - 1:
@@ -44,11 +47,13 @@ class FrameSimulator:
         if simulation.number < number:
             simulation.advance()
         state, frame = simulation.snapshot()
-        is_newest = number >= self._saved
+        is_due = is_last or time.monotonic() - self._saved_at >= checkpoint_interval(state)
+        if is_saved := is_due and self._use_checkpoints and number >= self._saved:
+            self._saved_at = time.monotonic()
 
         def store(wait_for_earlier: Wait) -> None:
             self._writer.write(frame(), wait_for_earlier)
-            if is_newest and self._use_checkpoints:
+            if is_saved:
                 save_checkpoint(state, self._writer.cache.folder)
             then()
 
@@ -57,12 +62,17 @@ class FrameSimulator:
     def _just_before(self, number: int) -> Simulation:
         writer = self._writer
         simulation = self._restored(number) or self._simulation or self._begun()
-        while simulation.number < number - 1:
+        needed = writer.needed_for(number)
+        while True:
+            if simulation.number in needed and not writer.keeps_particles:
+                writer.pass_by(simulation.frame())
+            if simulation.number >= number - 1:
+                break
             simulation.advance()
-        if number > self._first:
+        if number > self._first and writer.cache.has_particles(number - 1):
             stored, own = stored_frame(writer.cache, number - 1), simulation.frame()
             # Another version or processor takes another course, and the liquid would jump.
-            if not np.array_equal(stored.position, own.position):
+            if not _is_same(stored, own, writer.scene.spacing):
                 simulation.adopt(stored, stored_moves(writer.cache, max(number - 2, self._first)))
         return simulation
 
@@ -71,7 +81,8 @@ class FrameSimulator:
         writer = self._writer
         scene = writer.scene
         folder = writer.cache.folder
-        may_reuse = self._use_checkpoints and (writer.earlier or writer.pre_roll.is_whole)
+        has_frames = bool(writer.earlier) if writer.keeps_particles else not writer.has_whitewater
+        may_reuse = self._use_checkpoints and (has_frames or writer.pre_roll.is_whole)
         if may_reuse and (state := load_checkpoint(folder, PRE_ROLL)):
             with suppress(*_MISFITS):
                 return Simulation(scene, state)
@@ -85,7 +96,18 @@ class FrameSimulator:
         state = load_checkpoint(self._writer.cache.folder) if self._use_checkpoints else None
         if state and int(state["frame"]) in self._writer.earlier:
             self._saved = int(state["frame"])
+            skipped = (each for each in self._writer.needed_for(number) if each < self._saved)
+            if not (
+                self._writer.keeps_particles or all(map(self._writer.cache.has_particles, skipped))
+            ):
+                return None
             if (self._simulation.number if self._simulation else -np.inf) < self._saved < number:
                 with suppress(*_MISFITS):
                     return Simulation(self._writer.scene, state)
         return None
+
+
+def _is_same(stored: Frame, own: Frame, spacing: float) -> bool:
+    """Tell whether a frame is the stored one, but for the rounding of that."""
+    is_alike = stored.position.shape == own.position.shape
+    return is_alike and np.allclose(stored.position, own.position, rtol=0, atol=0.01 * spacing)

@@ -1,6 +1,6 @@
-"""The disk cache as a frame sink. It writes a frame's layers, and last its record."""
+"""The disk cache as a frame sink. It writes a frame's particles and layers, and last its record."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -8,45 +8,50 @@ from typing import Any
 
 from ...solver.frame import Frame
 from ...solver.numerics.simd.threads import start_threads
-from ...solver.parts import on_frame
 from ...solver.scene import Scene, Start
 from ..cache import open_bake
-from ..formats.columns import Layer
-from ..formats.layers import DERIVED, PARTICLES, SURFACE, WHITEWATER, Surface, Whitewater
+from ..formats import shown
+from ..formats.layers import DERIVED, SURFACE, WHITEWATER, Surface, Whitewater
 from ..formats.ply import is_whole
 from ..layers.making import LayerMaker, PlacedFrame
 from ..layers.sea.making import SeaMaker
+from ..layers.showing import shown_surface, shown_whitewater
+from ..layers.sight import Sight
 from ..layers.whitewater.inflows import InflowAmounts
 from ..layers.whitewater.rest import RestCoordinates
 from ..store.bakes import frames_reached
+from ..store.deleting import delete_particles
 from ..store.job import bare_surface_name, layer_names, load_job
+from ..store.shown_particles import constants_of
 from ..store.starts import whitewater_of
 from .frame_files import store_record, stored_frame, stored_moves
 from .overlap import Wait
+from .particle_files import ParticleFiles
 from .pre_rolling import PreRollFrames
-
-Members = dict[str, Any]  # A layer's columns, by their names in its class.
 
 
 class FrameWriter:
     """Writes the frames of the folder's job, or else those of an `inherited` job.
 
     That is the job of the frames before a start, which share the layers' folders with later ones.
+    The camera is known only on the job's own frames, so inherited ones are made without it.
     """
 
     def __init__(self, folder: Path, inherited: Scene | None = None) -> None:
         start_threads()
-        job = load_job(folder)
+        self._job = job = load_job(folder)
         self.cache = open_bake(folder)
         self.scene = scene = inherited or job
+        self.keeps_particles = job.settings.keep_particles
+        self.has_whitewater = job.settings.use_whitewater
         maker = SeaMaker if scene.settings.use_open_sea else LayerMaker
         self._maker = maker(scene, job if inherited else None)
+        self._camera = None if inherited else job.camera
         self.pre_roll = PreRollFrames(folder, scene, maker)
+        self._particles = ParticleFiles(self.cache, scene, are_shown=not SURFACE.when(job))
         names = layer_names(job.settings, job)
-        self._derived = {each: folder / names[each.name] for each in DERIVED if each.when(job)}
-        self._folders: dict[Any, Path] = {PARTICLES: folder / PARTICLES.name, **self._derived}
+        self._folders: dict[Any, Path] = {e: folder / names[e.name] for e in DERIVED if e.when(job)}
         self._bare_surface = folder / bare_surface_name(job)
-        self._played_time_scale = job.settings.time_scale  # for the frames that store none
         self._guessed_amounts = InflowAmounts(scene, self.cache)
         self._rest_coordinates = RestCoordinates(scene, self.cache, self._maker.units)
         self._first = first = scene.settings.frame_start
@@ -60,60 +65,133 @@ class FrameWriter:
         Mending spares the files that are whole.
         Whitewater and the record need the frame before, which may be on its way on another thread.
         """
-        is_mending = frame.number in self.earlier
-        wanted = _lacking(self._folders, frame.number) if is_mending else self._folders
+        number = frame.number
+        is_mending = number in self.earlier
+        frame = self._particles.store(frame, spares_whole=is_mending)
+        wanted = self._lacking(number) if is_mending else list(self._folders)
         self._write_layers(wanted, frame, wait_for_earlier)
         wait_for_earlier()
-        if not (is_mending and self.cache.has_record(frame.number)):
+        if not (is_mending and self.cache.has_record(number)):
             store_record(self.cache, self.scene, frame)
+        if not self.keeps_particles:
+            # Resume joins the liquid to the newest frame, unless a checkpoint has that.
+            newest = {number} - {self.scene.settings.frame_end}
+            delete_particles(self.cache.folder, number, but=newest | self.needed_for(number + 1))
+
+    def needs_simulating(self, number: int) -> bool:
+        """Tell whether a frame cannot be made whole from what is stored of it."""
+        if not self.cache.has_record(number):
+            return True
+        if self.cache.has_particles(number) and self.keeps_particles:
+            return False
+        is_lacking = self._lacking(number) or self._particles.lacks_shown(number)
+        has_all = all(map(self.cache.has_particles, {number} | self.needed_for(number)))
+        return self.keeps_particles or bool(is_lacking and not has_all)
+
+    def needed_for(self, number: int) -> set[int]:
+        """Return the earlier frames whose particles a frame's layers are made from."""
+        if not self.has_whitewater:
+            return set()
+        starts = self._rest_coordinates.starts(number - self._first)
+        return {self._first + each for each in starts} - {number}
+
+    def pass_by(self, frame: Frame) -> None:
+        """Store the particles of a frame that is simulated again, on the way to a later one."""
+        self._particles.store(frame, spares_whole=True)
 
     def complete(self, number: int) -> bool:
         """Make the layers that a stored frame lacks, and say whether there were any."""
-        if lacking := _lacking(self._derived, number):
+        lacking = self._lacking(number)
+        if is_lacking := bool(lacking or self._particles.lacks_shown(number)):
             self._write_layers(lacking, stored_frame(self.cache, number), lambda: None)
-        return bool(lacking)
+        return is_lacking
 
     def prepare(self, number: int) -> None:
-        """Make what needs no other frame, which is the surface as it is without whitewater."""
-        if _lacking(self._derived, number) and _lacking({SURFACE: self._bare_surface}, number):
+        """Make what needs no other frame. With whitewater, that is the surface as it is without."""
+        path = self._bare_surface / f"{number}.ply"
+        if not self.has_whitewater:
+            self.complete(number)
+        elif self._lacking(number) and not is_whole(path):
             mesh = self._maker.surface(self._maker.placed(stored_frame(self.cache, number)))
             self._bare_surface.mkdir(exist_ok=True)
-            self._write(SURFACE, self._bare_surface, number, vars(mesh))
+            SURFACE.write(path, vars(mesh), is_exact=True)
 
-    def _write_layers(self, folders: dict[Any, Path], frame: Frame, wait_for_earlier: Wait) -> None:
-        made = self._made(frame, wait_for_earlier)
-        left = dict(folders)
-        while left:
-            layer, members = next(made)
-            if layer in left:
-                self._write(layer, left.pop(layer), frame.number, members)
+    def _lacking(self, number: int) -> list[Any]:
+        return [e for e, folder in self._folders.items() if not shown.has_frame(folder, number)]
 
-    def _made(self, frame: Frame, wait_for_earlier: Wait) -> Iterator[tuple[Layer[Any], Members]]:
-        """Make a frame's layers one by one, as they are asked for. Each needs those before it."""
-        liquid = self._maker.liquid(frame)
-        yield PARTICLES, vars(frame) | {"vorticity": liquid.unsorted(liquid.vorticity)}
-        placed = self._maker.placed(frame, liquid)
-        if is_whole(self._bare_surface / f"{frame.number}.ply"):
-            mesh = self.cache.surface(frame.number, self._bare_surface.name)
-        else:
-            mesh = self._maker.surface(placed)
-        if WHITEWATER in self._derived:
+    def _write_layers(self, layers: list[Any], frame: Frame, wait_for_earlier: Wait) -> None:
+        number = frame.number
+        constants = constants_of(self.scene, self._job, number)
+        if self._particles.lacks_shown(number):
+            self._particles.show(frame, constants)
+        if not layers:
+            return
+        placed, mesh = self._meshed(frame)
+        sight = self._sight(placed, mesh)
+        if folder := self._folders.get(WHITEWATER):
             wait_for_earlier()
             points, mesh = self._whitewater(placed, mesh)
-            yield WHITEWATER, vars(points)
-            mesh = replace(mesh, rest=self._rest_coordinates.of(mesh, liquid, placed.number))
-        yield SURFACE, vars(mesh)
+            if sight:
+                self._keep_unculled(number, points)
+            if WHITEWATER in layers:
+                shown.write_whitewater(folder, number, *shown_whitewater(points, sight), constants)
+        if SURFACE in layers:
+            if folder:
+                rest = self._rest_coordinates.of(mesh, placed.liquid, placed.number)
+                mesh = replace(mesh, rest=rest)
+            meshes = shown_surface(mesh, self.scene.spacing, sight)
+            shown.write_surface(self._folders[SURFACE], number, *meshes, constants)
 
-    def _whitewater(self, frame: PlacedFrame, mesh: Surface) -> tuple[Whitewater, Surface]:
+    def _meshed(self, frame: Frame) -> tuple[PlacedFrame, Surface]:
+        placed = self._maker.placed(frame)
+        with suppress(FileNotFoundError, ValueError):
+            return placed, SURFACE.read(self._bare_surface / f"{frame.number}.ply")
+        return placed, self._maker.surface(placed)
+
+    def _sight(self, frame: PlacedFrame, mesh: Surface) -> Sight | None:
+        if not self._camera:
+            return None
+        units = frame.liquid.units
+        up = units.to_world[:3, :3] @ units.gravity.up / units.spacing
+        return Sight(self._camera, frame.number, mesh, up, units.spacing)
+
+    def _whitewater(
+        self, frame: PlacedFrame, mesh: Surface, earlier: Whitewater | None = None
+    ) -> tuple[Whitewater, Surface]:
         """Go on from the whitewater of the frame before, or else the pre-roll's or the start's."""
         if not self._knows_sources:
             frame = frame._replace(amounts=self._guessed_amounts.of(frame.liquid.id, frame.number))
         if frame.number:
             before = self._first + frame.number - 1
-            earlier = self.cache.whitewater(before), stored_moves(self.cache, before)
-            return self._maker.next_whitewater(frame, mesh, *earlier)
+            earlier = earlier or self._all_whitewater(before)
+            moves = stored_moves(self.cache, before)
+            return self._maker.next_whitewater(frame, mesh, earlier, moves)
         rolled = self.pre_roll.whitewater(frame, mesh)
         return rolled or self._maker.first_whitewater(frame, mesh, self._start())
+
+    def _keep_unculled(self, number: int, points: Whitewater) -> None:
+        """Keep all the points of the last two frames, as those out of sight may yet drift in."""
+        WHITEWATER.write(self._unculled(number), vars(points))
+        with suppress(OSError):
+            self._unculled(number - 2).unlink()
+
+    def _unculled(self, number: int) -> Path:
+        return self._folders[WHITEWATER] / f"{number}{shown.UNCULLED}"
+
+    def _all_whitewater(self, number: int) -> Whitewater:
+        """Return a frame's points. Those that a camera left out are made again, if they can be."""
+        if self._camera:
+            with suppress(FileNotFoundError, ValueError):
+                return WHITEWATER.read(self._unculled(number))
+        frames = range(self._first, number + 1)
+        if not (self._camera and all(map(self.cache.has_particles, frames))):
+            return self.cache.whitewater(number)
+        points = None
+        for each in frames:
+            made, _ = self._whitewater(*self._meshed(stored_frame(self.cache, each)), points)
+            points = WHITEWATER.rounded(made)
+        assert points
+        return points
 
     def _start(self) -> Start | None:
         """Return the start. If it has no whitewater, add that of the frame before, moved on."""
@@ -127,17 +205,4 @@ class FrameWriter:
 
     @cached_property
     def _knows_sources(self) -> bool:
-        """Tell whether the stored particles have their sources, which older bakes lack."""
-        return len(self.scene.sources) == 1 or self.cache.particles(self._first).source is not None
-
-    def _write(self, layer: Layer[Any], folder: Path, number: int, members: Members) -> None:
-        constants = {}
-        if self.scene.time_scales is not None:
-            constants["time_scale"] = float(on_frame(self.scene.time_scales, number - self._first))
-        elif self.scene.settings.time_scale != self._played_time_scale:
-            constants["time_scale"] = self.scene.settings.time_scale
-        layer.write(folder / f"{number}.ply", members, **constants)
-
-
-def _lacking(folders: dict[Any, Path], number: int) -> dict[Any, Path]:
-    return {layer: path for layer, path in folders.items() if not is_whole(path / f"{number}.ply")}
+        return len(self.scene.sources) == 1 or not self.cache.lacks_sources(self._first)

@@ -29,7 +29,8 @@ class Declaration:
     is_keyable: bool = False
     is_live: bool = False  # Live follows an edit of it without starting again.
     is_of_liquid: bool = False  # It describes a liquid, and is unused if no source gives that one.
-    # What must run again when it changes: solve, surface or whitewater. For device, nothing must.
+    # What must run again when it changes: solve, surface or whitewater.
+    # For device and cache, nothing must.
     stage: str = "solve"
 
 

@@ -59,6 +59,7 @@ class Description:
     start: Annotated[parts.Start | None, Argument(label="Start")] = None
     # It was read without its animation, so what is outside may yet come in.
     is_one_frame: Annotated[bool, DISPLAY_ONLY] = False
+    camera: Annotated[parts.Camera | None, DISPLAY_ONLY] = field(default=None, kw_only=True)
 
     @classmethod
     def groups(cls) -> list[str]:
