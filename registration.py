@@ -9,7 +9,7 @@ from bpy.app.handlers import persistent
 
 from . import operators, panels
 from .bridge.preview import compiling, views
-from .bridge.session import adapter, baking, handlers, screen
+from .bridge.session import adapter, baking, handlers, particles, screen
 from .bridge.settings import properties
 from .solver.definitions.requirements import check_solver_packages
 from .solver.errors import FlotsamError
@@ -17,6 +17,9 @@ from .solver.errors import FlotsamError
 _PARTS = (properties, operators, panels, compiling)
 _HANDLERS: typing.Any = (
     (bpy.app.handlers.save_pre, handlers.before_saving),
+    (bpy.app.handlers.save_pre, particles.show_all_frames),
+    (bpy.app.handlers.frame_change_pre, particles.show_frame),
+    (bpy.app.handlers.depsgraph_update_pre, particles.show_frame),
     (bpy.app.handlers.save_post, handlers.after_saving),
     (bpy.app.handlers.load_pre, handlers.before_leaving),
     (bpy.app.handlers.load_pre, views.forget),

@@ -18,6 +18,10 @@ from ..solver.errors import FlotsamError, Problem
 from .common import DomainPanel, draw_fact, draw_properties, draw_sentence
 
 _MOST_PROBLEMS = 12
+_WITHOUT_PARTICLES = (
+    "Without its particles, a bake cannot be remeshed, give a start, or show them beside its"
+    " surface. It still plays and resumes"
+)
 _VIEWS = {"show_setup": (SetUp, "Set-up"), "preview": (Preview, "Preview"), "live": (Live, "Live")}
 
 
@@ -29,6 +33,9 @@ class PHYSICS_PT_flotsam_bake(DomainPanel):
         column.prop(settings, "cache_dir", placeholder="Automatic")
         draw_properties(column.column(align=True), settings, "frame_start", "frame_end")
         column.prop(settings, "pre_roll")
+        draw_properties(column, settings, "camera_object", "keep_particles")
+        if not settings.keep_particles:
+            draw_sentence(column, context, _WITHOUT_PARTICLES, "INFO")
         _draw_start(column, context.object)
 
 
@@ -106,7 +113,7 @@ class PHYSICS_PT_flotsam_display(_Baked):
                 column = layout.column(heading=kind.title(), align=True)
                 column.prop(obj, "hide_viewport", text="Viewports", invert_checkbox=True, toggle=0)
                 column.prop(obj, "hide_render", text="Renders", invert_checkbox=True, toggle=0)
-        draw_properties(layout, settings, "particle_color", "viewport_share")
+        draw_properties(layout, settings, "particle_color", "viewport_share", "use_light_viewport")
 
 
 class PHYSICS_PT_flotsam_statistics(_Baked):

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ...bake.formats.columns import Column
 from .nodes import Graph, Socket, Varying
 from .slots import Shown
 
@@ -23,6 +24,7 @@ class PlayedBake(NamedTuple):
     depth: float  # the metres of liquid that light typically crosses
     liquids: tuple[Shown, ...] = ()  # one for each material slot, if the frames have colours
     has_rest_positions: bool = False
+    coded: dict[str, list[Column]] = {}  # by layer, the columns of files that are narrowed
 
 
 def read_frame(graph: Graph, bake: PlayedBake, layer: str) -> Socket:
@@ -33,7 +35,7 @@ def read_frame(graph: Graph, bake: PlayedBake, layer: str) -> Socket:
     # The first path follows a project that is moved, and the second one that is saved elsewhere.
     moved = _import(graph, PATH, bake.folders[0], layer, frame)
     written = _import(graph, FULL_PATH, bake.folders[1], layer, frame)
-    mesh = graph.switch(graph.add("GeometryNodeAttributeDomainSize", {0: moved}), written, moved)
+    mesh = first_found(graph, moved, written)
     units = Varying((bake.units_per_metre,) * 3)
     mesh = graph.add("GeometryNodeTransform", {0: mesh, "Scale": units})
     velocity = graph.combined(*(graph.named(f"v{axis}") for axis in "xyz"))
@@ -42,6 +44,11 @@ def read_frame(graph: Graph, bake: PlayedBake, layer: str) -> Socket:
     shown = graph.scaled(velocity, graph.math("MULTIPLY", scale, Varying(bake.units_per_metre)))
     mesh = graph.stored(mesh, "speed", "FLOAT", graph.vector("LENGTH", velocity))
     return graph.stored(mesh, "velocity", "FLOAT_VECTOR", shown)
+
+
+def first_found(graph: Graph, first: Socket, second: Socket) -> Socket:
+    """Return the first of two meshes, unless it is empty. Only then is the second one read."""
+    return graph.switch(graph.add("GeometryNodeAttributeDomainSize", {0: first}), second, first)
 
 
 def _import(graph: Graph, name: str, folder: str, layer: str, frame: Socket) -> Socket:

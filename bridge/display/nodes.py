@@ -1,6 +1,8 @@
 """A short way to write node trees."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from graphlib import TopologicalSorter
 from typing import Any, NamedTuple
 
@@ -9,6 +11,7 @@ import bpy
 Socket = Any
 
 _COLUMN, _ROW = 220, 210
+_NODES_A_ROW = 16
 
 
 class Varying(NamedTuple):
@@ -21,13 +24,25 @@ class Graph:
     def __init__(self, tree: Any) -> None:
         self.tree = tree
         self.varying: dict[tuple[str, str], Any] = {}  # by node's name and socket's identifier
-        self.prefix = ""  # While it is set, new nodes are named by it and a number.
+        self._prefix = ""
+        self._uncounted = 0
+
+    @contextmanager
+    def prefixed(self, prefix: str, counts_anew: bool = False) -> Iterator[None]:
+        """Name new nodes by a prefix and a number, so that they change no other node's name.
+
+        The number counts all the tree's nodes, or with `counts_anew` only the new ones.
+        """
+        self._prefix = prefix
+        self._uncounted = len(self.tree.nodes) * counts_anew
+        yield
+        self._prefix = ""
 
     def node(self, kind: str, inputs: dict[Any, Any] | None = None, **options: Any) -> Any:
         """Add a node, set its options, and `fill` its inputs."""
         node = self.tree.nodes.new(kind)
-        if self.prefix:
-            node.name = f"{self.prefix} {len(self.tree.nodes)}"
+        if self._prefix:
+            node.name = f"{self._prefix} {len(self.tree.nodes) - self._uncounted}"
         for name, value in options.items():
             setattr(node, name, value)
         self.fill(node, inputs or {})
@@ -61,17 +76,24 @@ class Graph:
         kind = if_true.type.replace("VALUE", "FLOAT")
         return self.add("GeometryNodeSwitch", inputs, input_type=kind)
 
+    def picked(self, index: Socket, values: list[Any], kind: str = "FLOAT") -> Socket:
+        switch = self.node("GeometryNodeIndexSwitch", {0: index}, data_type=kind)
+        while len(switch.index_switch_items) < len(values):
+            switch.index_switch_items.new()
+        self.fill(switch, dict(enumerate(values, 1)))
+        return switch.outputs[0]
+
     def position(self) -> Socket:
         return self.add("GeometryNodeInputPosition")
 
     def moved_to(self, geometry: Socket, place: Socket, offset: Socket = None) -> Socket:
         return self.add("GeometryNodeSetPosition", {0: geometry, 2: place, "Offset": offset})
 
-    def named(self, name: str, kind: str = "FLOAT") -> Socket:
+    def named(self, name: Any, kind: str = "FLOAT") -> Socket:
         """Read an attribute in Geometry Nodes."""
         return self.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=kind)
 
-    def stored(self, mesh: Socket, name: str, kind: str, value: Any, on: str = "POINT") -> Socket:
+    def stored(self, mesh: Socket, name: Any, kind: str, value: Any, on: str = "POINT") -> Socket:
         inputs = {0: mesh, "Name": name, "Value": value}
         return self.add("GeometryNodeStoreNamedAttribute", inputs, data_type=kind, domain=on)
 
@@ -120,6 +142,16 @@ class Graph:
             node.location = -_COLUMN * depth[node], -_ROW * above[depth[node]]
             node.select = False
             above[depth[node]] += 1
+
+    def arrange_below(self, count: int) -> None:
+        """Put the nodes after the first `count` in rows under those, which stay where they are."""
+        nodes = list(self.tree.nodes)
+        left = min(each.location.x for each in nodes[:count])
+        bottom = min(each.location.y for each in nodes[:count])
+        for number, node in enumerate(nodes[count:]):
+            row, column = divmod(number, _NODES_A_ROW)
+            node.location = left + _COLUMN * column, bottom - _ROW * (row + 2)
+            node.select = False
 
 
 def modifier_graph(tree: Any) -> Graph:

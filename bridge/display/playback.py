@@ -51,7 +51,8 @@ def show_bake(domain: Object, bake: PlayedBake, sea: seam.Sea | None) -> None:
         replaced = _update_material(obj)
         tree = _own_player(obj, domain)
         placed = partial(seam.on_ocean, bake, sea, kind)
-        players.point_at(tree, kind, players.Layer(kind, bake, obj.active_material, placed).build)
+        layer = players.Layer(kind, bake, obj.active_material, placed)
+        players.point_at(tree, kind, bake, layer.build)
         tempo.drive_drift(tree, bake.first_frame, sea)
         remove_if_unused([replaced])
         if kind == "surface":

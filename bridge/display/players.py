@@ -12,6 +12,7 @@ from . import authorship
 from .frames import FULL_PATH, PATH, PlayedBake, read_frame
 from .nodes import Graph, Socket, Varying, modifier_graph
 from .shading.materials import SPEED_COLORS
+from .unpacking import LIGHT_VIEWPORT, splice
 
 _BY_STEP, _BY_LIQUID = "Color by Step", "Color by Liquid"
 _SHARE = "Viewport Share"
@@ -33,18 +34,24 @@ class Layer(NamedTuple):
         return builders[self.kind](graph, self)
 
 
-def point_at(tree: Any, kind: str, build: Callable[[Graph], Socket]) -> None:
-    """Make a tree play a bake. One that the artist has edited gets only the bake's values."""
+def point_at(tree: Any, kind: str, bake: PlayedBake, build: Callable[[Graph], Socket]) -> None:
+    """Make a tree play a bake. One that the artist has edited gets only the bake's values.
+
+    If a release before format 3 made it, it also gets the nodes that unpack this format.
+    """
     with discarded(bpy.data.node_groups.new("Player", "GeometryNodeTree")) as new:
-        varying = _build(new, kind, build).varying
+        varying = _build(new, kind, bake, build).varying
         if not is_player(tree) or not (
             authorship.are_made_alike(tree, new) or is_edited(tree, kind)
         ):
-            _build(tree, kind, build)
+            _build(tree, kind, bake, build)
     for (name, identifier), value in varying.items():
         for socket in tree.nodes[name].inputs if name in tree.nodes else ():
             if socket.identifier == identifier:
                 socket.default_value = value
+    count = len(tree.nodes)
+    splice(graph := Graph(tree), bake)
+    graph.arrange_below(count)
 
 
 def is_player(tree: Any) -> bool:
@@ -69,6 +76,7 @@ def set_value(tree: Any, name: str, value: float) -> None:
 def set_options(tree: Any, settings: Any) -> None:
     set_value(tree, _BY_STEP, settings.particle_color == "STEP")
     set_value(tree, _BY_LIQUID, settings.particle_color == "LIQUID")
+    set_value(tree, LIGHT_VIEWPORT, settings.use_light_viewport)
     set_value(tree, _SHARE, settings.viewport_share)
     for node in _called(tree, FULL_PATH):
         node.inputs["folder"].default_value = settings.bake_folder
@@ -87,10 +95,11 @@ def set_whitewater(tree: Any, settings: Any, objects_material: Any) -> bool:
     return _OBJECTS_MATERIAL in tree.nodes and any(own.values())
 
 
-def _build(tree: Any, kind: str, build: Callable[[Graph], Socket]) -> Graph:
+def _build(tree: Any, kind: str, bake: PlayedBake, build: Callable[[Graph], Socket]) -> Graph:
     tree.nodes.clear()
     graph = modifier_graph(tree)
     graph.node("NodeGroupOutput", {0: build(graph)})
+    splice(graph, bake)
     graph.arrange()
     names = tree.nodes.keys()
     authorship.stamp(tree, kind, [f"{names.index(name)}.{each}" for name, each in graph.varying])
@@ -118,17 +127,9 @@ def _outer_ior(graph: Graph) -> Socket:
     one of them bends the ray.
     """
     iors = [graph.labelled(f"IOR {number + 1}") for number in range(MOST_SEPARATE_LIQUIDS)]
-    own = _picked(graph, graph.named("liquid"), iors)
-    greater = graph.math("MAXIMUM", own, _picked(graph, graph.named("neighbor"), [1, *iors]))
+    own = graph.picked(graph.named("liquid"), iors)
+    greater = graph.math("MAXIMUM", own, graph.picked(graph.named("neighbor"), [1, *iors]))
     return graph.switch(graph.named("neighbor"), 1, greater)
-
-
-def _picked(graph: Graph, index: Socket, values: list[Any]) -> Socket:
-    switch = graph.node("GeometryNodeIndexSwitch", {0: index}, data_type="FLOAT")
-    while len(switch.index_switch_items) < len(values):
-        switch.index_switch_items.new()
-    graph.fill(switch, dict(enumerate(values, 1)))
-    return switch.outputs[0]
 
 
 def _color(graph: Graph, name: str) -> Socket:
@@ -179,7 +180,7 @@ def _whitewater(graph: Graph, layer: Layer) -> Socket:
     radius = graph.math("MULTIPLY", full, fading)
     identity = graph.math("MULTIPLY", size, Varying(1e7 / bake.spacing))
     sizes = [graph.labelled(f"{name.title()} Size") for name in WHITEWATER_KINDS]
-    radius = graph.math("MULTIPLY", radius, _picked(graph, graph.named("kind"), sizes))
+    radius = graph.math("MULTIPLY", radius, graph.picked(graph.named("kind"), sizes))
     points = layer.placed(graph, _points(graph, mesh, radius, identity))
     return _by_kind(graph, points, layer.material)
 

@@ -50,6 +50,13 @@ def described(block: Any, concern: Concern) -> list[Any]:
     return list(_describe(block, concern, set()))
 
 
+def read_by(obj: Object) -> list[Object]:
+    """List the objects that shape or move an object, with that one itself."""
+    seen: set[Any] = set()
+    list(_describe(obj, BAKE, seen))
+    return [each for each in seen if isinstance(each, bpy.types.Object)]
+
+
 def reader_of(block: Any, concern: Concern) -> BlockReader:
     return BlockReader(block, concern, lambda other: described(other, concern))
 

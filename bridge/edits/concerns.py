@@ -20,7 +20,9 @@ class Concern(NamedTuple):
 BAKE = Concern(("solve",))
 SET_UP = Concern(("solve", "device"), is_present=True)
 LIVE = SET_UP._replace(is_live=True)
-ESTIMATE = Concern(("solve", "device", "surface", "whitewater"), is_present=True, is_rough=True)
+ESTIMATE = Concern(
+    ("solve", "device", "surface", "whitewater", "cache"), is_present=True, is_rough=True
+)
 
 # For each role, the scene's group of such parts, and their class, which is named like the role.
 GROUPS = {

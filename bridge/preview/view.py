@@ -82,6 +82,7 @@ def liquid_dots(
 def coarsened(scene: Scene, spacing: float) -> Scene:
     """Give a scene this spacing or the nearest finer one that it allows, and no layers."""
     bare = replace(scene.settings, use_surface=False, use_whitewater=False, use_attributes=False)
+    bare = replace(bare, keep_particles=True)
     for each in (spacing * _FINER**turn for turn in range(_TRIES)):
         with suppress(FlotsamError):  # The liquid must be some particles deep.
             if each > scene.spacing:

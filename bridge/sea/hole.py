@@ -53,7 +53,7 @@ def cut_hole(domain: Object, bake: PlayedBake, sea: Sea | None, material: Any) -
         settings.hole_nodes = bpy.data.node_groups.new(f"{domain.name} Hole", "GeometryNodeTree")
         settings.hole_nodes[_MARK] = True
     tree = settings.hole_nodes
-    players.point_at(tree, "hole", partial(ocean_with_hole, bake, sea, material))
+    players.point_at(tree, "hole", bake, partial(ocean_with_hole, bake, sea, material))
     tempo.drive_drift(tree, bake.first_frame, sea)
     users = _users(tree)
     for obj, modifier in users:

@@ -41,10 +41,8 @@ def on_ocean(
     """Lay the surface or the whitewater on the ocean, if the bake is of an open sea."""
     if not sea:
         return geometry
-    graph.prefix = "Sea"  # So the other nodes have the same names with and without these.
-    geometry = (_patch_on_ocean if kind == "surface" else _lifted)(graph, bake, sea, geometry)
-    graph.prefix = ""
-    return geometry
+    with graph.prefixed("Sea"):
+        return (_patch_on_ocean if kind == "surface" else _lifted)(graph, bake, sea, geometry)
 
 
 def ocean_with_hole(bake: PlayedBake, sea: Sea, material: Any, graph: Graph) -> Socket:

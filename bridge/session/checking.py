@@ -7,7 +7,7 @@ from contextlib import suppress
 from ...bake.devices.inquiry import check_machine
 from ...bake.store.bakes import is_finished
 from ...bake.store.changes import changes, restyled
-from ...bake.store.job import first_layer_names, layer_names, load_job
+from ...bake.store.job import layer_names, load_job, released_layer_names
 from ...bake.store.losses import Loss, loss_of
 from ...solver.errors import FlotsamError, Problem
 from ...solver.scene import Scene
@@ -19,6 +19,7 @@ from ..settings.declared import read_settings
 from . import paths, snapshot
 from .attachment import damage, listed
 from .baking import running
+from .camera import camera_token
 from .copies import owner
 from .other_bakes import restorable
 from .staleness import changed_since_bake
@@ -105,11 +106,17 @@ def _plays_layers_as_set(context: Context, domain: Object) -> bool:
     settings = read_settings(DomainSettings, domain.flotsam.domain, metres_per_unit(context))
     amounts = whitewater_amounts(context)
     folder = paths.bake_folder(domain)
-    wanted = [layer_names(settings), first_layer_names(settings)]
+    try:
+        camera = camera_token(context, domain)
+    except FlotsamError:  # Check and Remesh say what is wrong with it.
+        return False
+    job = None
     has_amounts = settings.use_whitewater and set(amounts.values()) - {1}
     if folder and (has_amounts or settings.use_separate_surfaces):
         with suppress(FlotsamError):  # `damage` says if the bake is gone.
-            wanted = [layer_names(settings, restyled(load_job(folder), settings, amounts))]
+            job = restyled(load_job(folder), settings, amounts)
+    wanted = [layer_names(settings, job, camera)]
+    wanted += [] if camera else released_layer_names(settings, job)
     return set(playback.played_layers(domain)) in ({"particles", *e.values()} for e in wanted)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from ..extract.members import whitewater_amounts
 from ..settings.declared import read_settings
 from . import paths
 from .attachment import listed
+from .camera import read_camera
 from .copies import disown_if_copied
 from .other_bakes import bake_to_inherit_from, own_bakes
 from .snapshot import Snapshot, take_snapshot
@@ -124,7 +126,10 @@ def remeshed(context: Context, domain: Object, held: ExitStack) -> Job:
     settings = read_settings(DomainSettings, domain.flotsam.domain, metres_per_unit(context))
     held.enter_context(writing_to(folder.parent))
     baked = load_job(folder)
-    bakes.rewrite_job(folder, scene := restyled(baked, settings, _amounts(context, domain, baked)))
+    open_bake(folder).require_particles("Remesh")
+    scene = restyled(baked, settings, _amounts(context, domain, baked))
+    scene = replace(scene, camera=read_camera(context, domain, baked.settings.frames))
+    bakes.rewrite_job(folder, scene)
     frames = range(baked.settings.frame_start, domain.flotsam.domain.baked_frames[1] + 1)
     return Job(paths.named_cache_dir(domain), folder, scene, frames, None, fallback=baked)
 

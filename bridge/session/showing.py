@@ -8,6 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from ...bake.cache import open_bake
+from ...bake.formats.columns import Column
+from ...bake.formats.layers import DERIVED, PARTICLES
+from ...bake.formats.shown import LIGHT
 from ...bake.store.bakes import waiting_in
 from ...bake.store.body_moves import BodyMoves
 from ...bake.store.inheritance import inherited_frames
@@ -97,6 +100,7 @@ class Showing:
             depth=float(np.cbrt(scene.most_volume)),
             liquids=_liquids_of(scene),
             has_rest_positions=scene.settings.use_attributes,
+            coded=_coded_columns(self.folder, layers, scene),
         )
         sea = played_sea(scene, domain, self.folder, metres_per_unit(context))
         playback.show_bake(domain, bake, sea)
@@ -121,6 +125,16 @@ class Showing:
         for obj, rig in bodies.items():
             frames = range(self._first, self.scene.settings.frames.stop)
             keyframes.take_over(obj, rig, name, frames, obj in keyed_over)
+
+
+def _coded_columns(folder: Path, layers: dict[str, str], scene: Scene) -> dict[str, list[Column]]:
+    """Return the columns of the layers that are narrowed. Those of formats 1 and 2 are not."""
+    narrow = (
+        each
+        for each in DERIVED
+        if each.name in layers and any((folder / layers[each.name]).glob(f"*{LIGHT}"))
+    )
+    return {each.name: each.columns_of(scene) for each in (PARTICLES, *narrow)}
 
 
 def _liquids_of(scene: Scene) -> tuple[Shown, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ from ..keys.rigs import Rig, capture_rigs
 from ..keys.unkeyed import timeline_kept
 from ..sea.reading import oceans_paused, sea_objects
 from . import paths
+from .camera import camera_for_bake
 
 
 class Snapshot(NamedTuple):
@@ -76,6 +78,9 @@ def take_snapshot(
             check_room(scene)
             bodies = [obj for obj in members if obj.flotsam.role == "BODY"]
             rigs = capture_rigs(context, bodies, scene.settings.frames)
+        camera, remarks = camera_for_bake(context, domain, scene.settings.frames)
+        scene = replace(scene, camera=camera) if camera else scene
+        warnings += remarks
     except FlotsamError as error:
         error.problems += warnings
         raise

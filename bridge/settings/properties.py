@@ -165,6 +165,11 @@ _EXTRAS: dict[str, dict[str, Any]] = {
         "follow_object": _object(
             "Follow", "The body or the animated object that the open sea travels with"
         ),
+        "camera_object": _object(
+            "Camera",
+            "What it cannot see is stored coarsely, and has no whitewater",
+            poll=lambda _, obj: obj.type == "CAMERA",
+        ),
         "start_mesh": _hidden(props.PointerProperty, "Its first particles", type=bpy.types.Mesh),
         "live_particles": _unkeyed(
             props.IntProperty,
@@ -195,6 +200,13 @@ _EXTRAS: dict[str, dict[str, Any]] = {
             min=0,
             max=1,
             subtype="FACTOR",
+            update=_display_changed,
+        ),
+        "use_light_viewport": _unkeyed(
+            props.BoolProperty,
+            "Light Viewport",
+            "Play heavy frames with a coarse surface and less whitewater. Renders have it all",
+            default=True,
             update=_display_changed,
         ),
         "bake_folder": _hidden(_TEXT, "Where the bake is"),
