@@ -113,7 +113,10 @@ def points(folder, count=10_000_000):
     columns = dict(zip("xyz", place.T, strict=True))
     columns |= {name: random.normal(size=count) for name in ("vx", "vy", "vz")}
     columns |= {"kind": np.arange(count) % 3, "life": np.ones(count), "size": np.full(count, 1e-3)}
-    write_ply(cache.folder / cache.layers["whitewater"] / "2.ply", columns)
+    write_ply(
+        cache.folder / cache.layers["whitewater"] / "2.ply",
+        {name: each.astype(np.float32) for name, each in columns.items()},
+    )
     del place, columns
     set_up_render(bpy.context.scene, range(1, 3))
     started = time.perf_counter()

@@ -42,9 +42,8 @@ def bake_here(cache_dir):
 def content(cache_dir):
     """All that a bake holds, but for its timings."""
     cache = Cache(cache_dir)
-    files = {
-        path.relative_to(cache.folder): path.read_bytes() for path in cache.folder.glob("*/*.ply")
-    }
+    stored = (path for path in cache.folder.glob("*/*") if path.suffix in (".ply", ".archive"))
+    files = {path.relative_to(cache.folder): path.read_bytes() for path in stored}
     moves = [np.array([*cache.moves(frame).values()]).tobytes() for frame in cache.frames]
     return files, moves, [cache.stats(frame) | {"solve_s": 0} for frame in cache.frames]
 

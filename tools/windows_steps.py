@@ -51,8 +51,9 @@ def build_scene() -> None:
 
 def content() -> dict[str, bytes]:
     bake = importlib.import_module(EXTENSION).Cache(CACHE).folder
-    files = {str(path.relative_to(bake)): path.read_bytes() for path in bake.glob("*/*.ply")}
-    assert len(files) == 2 * FRAMES
+    stored = (*bake.glob("*/*.archive"), *bake.glob("*/*.ply"))
+    files = {str(path.relative_to(bake)): path.read_bytes() for path in stored}
+    assert len(files) == 4 * FRAMES  # The archive, the mesh, its drops and its light version.
     return files
 
 
@@ -69,7 +70,7 @@ def scanner() -> Iterator[list[Path]]:
                     held.append(path)
                     time.sleep(0.2)
 
-    patterns = ("flotsam.json", "*/state.npz", "*/users.json", "*/particles/2.ply")
+    patterns = ("flotsam.json", "*/state.npz", "*/users.json", "*/particles/2.archive")
     threads = [threading.Thread(target=scan, args=(each,)) for each in patterns]
     for each in threads:
         each.start()
@@ -90,10 +91,10 @@ def wait_for(condition: Callable[[], object]) -> None:
 
 def bake_among_open_files(unbroken: dict[str, bytes]) -> None:
     (earlier,) = CACHE.glob("bake-*")
-    with scanner() as held, (earlier / "particles" / "1.ply").open("rb"):
+    with scanner() as held, (earlier / "particles" / "1.archive").open("rb"):
         bpy.ops.flotsam.bake()
-    assert {"state.npz", "flotsam.json", "2.ply"} <= {path.name for path in held}
-    assert [path.name for path in earlier.rglob("*.ply")] == ["1.ply"], "Wine let it be deleted"
+    assert {"state.npz", "flotsam.json", "2.archive"} <= {path.name for path in held}
+    assert [path.name for path in earlier.glob("*/*")] == ["1.archive"], "Wine let it be deleted"
     assert content() == unbroken
 
 

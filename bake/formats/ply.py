@@ -13,8 +13,13 @@ from .codes import SUFFIX
 from .files import checksum_of, opened, replacing
 
 _TYPES = {
-    "float": "<f4", "char": "i1", "uchar": "u1", "short": "<i2",
-    "ushort": "<u2", "int": "<i4", "uint": "<u4",
+    "float": "<f4",
+    "char": "i1",
+    "uchar": "u1",
+    "short": "<i2",
+    "ushort": "<u2",
+    "int": "<i4",
+    "uint": "<u4",
 }
 _NAMES = {np.dtype(dtype): name for name, dtype in _TYPES.items()}
 _OPENING = b"ply\nformat binary_little_endian 1.0\n"

@@ -82,11 +82,13 @@ class FrameWriter:
         """Tell whether a frame cannot be made whole from what is stored of it."""
         if not self.cache.has_record(number):
             return True
-        if self.cache.has_particles(number) and self.keeps_particles:
+        if self.keeps_particles:
+            return not self.cache.has_particles(number)
+        if not (self._lacking(number) or self._particles.lacks_shown(number)):
             return False
-        is_lacking = self._lacking(number) or self._particles.lacks_shown(number)
-        has_all = all(map(self.cache.has_particles, {number} | self.needed_for(number)))
-        return self.keeps_particles or bool(is_lacking and not has_all)
+        lacks_pre_roll = number == self._first and not self.pre_roll.is_whole
+        needed = {number} | self.needed_for(number)
+        return lacks_pre_roll or not all(map(self.cache.has_particles, needed))
 
     def needed_for(self, number: int) -> set[int]:
         """Return the earlier frames whose particles a frame's layers are made from."""

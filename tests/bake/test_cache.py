@@ -27,8 +27,10 @@ def test_a_folder_without_a_bake_has_no_frames(tmp_path):
 
 def test_frames_read_back_as_written(baked, tmp_path):
     frame, cache = baked[1][1], Cache(tmp_path)
-    for name in ("id", "position", "velocity"):
-        assert np.array_equal(getattr(cache.particles(2), name), getattr(frame, name))
+    points, spacing = cache.particles(2), load_job(baked[0]).spacing
+    assert np.array_equal(points.id, frame.id)
+    assert np.linalg.norm(points.position - frame.position, axis=1).max() < 0.01 * spacing
+    assert np.abs(points.velocity - frame.velocity).max() / 24 < 0.025 * spacing
     assert cache.stats(2).keys() >= {"steps", "solve_s", "compression", "active"}
     assert np.array_equal(cache.moves(2)["Body"], frame.moves[0])
 
@@ -46,9 +48,9 @@ def test_a_stored_job_bakes_the_same(baked):
 
 
 def test_a_cut_off_frame_is_named(baked, tmp_path):
-    path = baked[0] / "particles" / "2.ply"
+    path = baked[0] / "particles" / "2.archive"
     path.write_bytes(path.read_bytes()[:-9])
-    with pytest.raises(FlotsamError, match=r"2\.ply.* is cut off"):
+    with pytest.raises(FlotsamError, match=r"2\.archive.* is cut off"):
         Cache(tmp_path).particles(2)
 
 

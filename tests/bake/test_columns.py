@@ -10,8 +10,8 @@ import bpy
 import numpy as np
 import pytest
 import same_files
-from flotsam.bake.formats.layers import PARTICLES, SURFACE, WHITEWATER
-from flotsam.bake.formats.ply import FACE, read_ply
+from flotsam.bake.formats.layers import SURFACE, WHITEWATER
+from flotsam.bake.formats.ply import read_ply
 from jobs import written
 from props import cache_of, dam_break
 
@@ -47,7 +47,7 @@ def test_an_attribute_that_is_added_by_the_recipe_is_stored_priced_and_shown(ble
     bpy.ops.flotsam.export_job()
     command = [sys.executable, "-c", BAKE_BY_THE_RECIPE, cache_of(tank).cache_dir]
     row_bytes, mean = map(float, run(command, stdout=PIPE, check=True).stdout.split())
-    assert row_bytes == 4 * 9 + 2 * FACE.itemsize
+    assert row_bytes == 3 * 4 + 3 * 2 + 2 + 1 + 4  # Position, velocity, vorticity, kind and this.
     assert 0.6 < mean < 1  # Particles at the surface lack some of their neighbours.
     bpy.ops.flotsam.load_bake()
     blender.scene.frame_set(2)
@@ -61,7 +61,7 @@ def test_the_estimate_prices_the_columns_that_are_written(name, tmp_path):
     scene = same_files.SCENES[name]()
     scene = replace(scene, settings=replace(scene.settings, frame_end=2), time_scales=None)
     cache = written(tmp_path, scene)
-    for layer in (PARTICLES, SURFACE, WHITEWATER):
+    for layer in (SURFACE, WHITEWATER):
         path = cache.folder / cache.layers.get(layer.name, layer.name) / "2.ply"
         row = read_ply(path)[0].itemsize if path.exists() else 0
-        assert layer.row_bytes(scene) == row + 2 * FACE.itemsize * (layer is SURFACE)
+        assert layer.row_bytes(scene) == row

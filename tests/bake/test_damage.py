@@ -65,7 +65,7 @@ def another_frame(path):
 
 
 @pytest.mark.parametrize("spoil", [zeroed, one_digit_off, one_bit_off, another_frame])
-@pytest.mark.parametrize("pattern", ["particles/3.ply", "surface-*/3.ply", "frames/3.json"])
+@pytest.mark.parametrize("pattern", ["particles/3.archive", "surface-*/3.ply", "frames/3.json"])
 def test_a_damaged_file_is_found_and_it_alone_is_made_again(cache, pattern, spoil, capsys):
     good, before, (path,) = content(cache.cache_dir), identities(cache), cache.folder.glob(pattern)
     checkpoint = (cache.folder / "state.npz").read_bytes()
@@ -78,16 +78,26 @@ def test_a_damaged_file_is_found_and_it_alone_is_made_again(cache, pattern, spoi
     assert (cache.folder / "state.npz").read_bytes() == checkpoint
 
 
+@pytest.mark.parametrize("name", ["3.drops.ply", "3.light.ply"])
+def test_a_missing_file_beside_the_surface_is_found_and_made_again(cache, name, capsys):
+    good = content(cache.cache_dir)
+    (cache.folder / cache.layers["surface"] / name).unlink()
+    assert main(["info", str(cache.cache_dir)]) == 1
+    assert "Frame 3 is missing" in capsys.readouterr().err
+    bake_here(cache.cache_dir)
+    assert content(cache.cache_dir) == good
+
+
 def test_another_solver_goes_on_from_the_stored_frames_and_leaves_them_alone(cache, tmp_path):
     """Frames of a faster flow stand for those of a version that took another course."""
     other = baked(tmp_path / "other", 8, time_scale=2)
-    for name in ("frames/7.json", "frames/8.json", "particles/3.ply", "state.npz"):
+    for name in ("frames/7.json", "frames/8.json", "particles/3.archive", "state.npz"):
         (other.folder / name).unlink()
     save_job(busy_scene(8), other.folder)
     before = identities(other)
     bake_here(other.cache_dir)
-    rewritten = {path.stem for path, now in identities(other).items() if now != before.get(path)}
-    assert rewritten == {"3", "7", "8"}
+    rewritten = (path for path, now in identities(other).items() if now != before.get(path))
+    assert {path.name.partition(".")[0] for path in rewritten} == {"3", "7", "8"}
     sixth, seventh = other.particles(6), other.particles(7)
     _, earlier, later = np.intersect1d(sixth.id, seventh.id, return_indices=True)
     foreseen = sixth.position[earlier] + sixth.velocity[earlier] / 24
@@ -160,9 +170,9 @@ def test_odd_json_in_any_file_gets_a_sentence_or_is_mended(cache, capsys):
 
 
 def test_a_file_that_cannot_be_opened_is_not_taken_for_damaged(cache):
-    (path := cache.folder / "particles" / "2.ply").unlink()
+    (path := cache.folder / "particles" / "2.archive").unlink()
     path.symlink_to(path)
-    with pytest.raises(FlotsamError, match=r'Cannot read ".*2\.ply"'):
+    with pytest.raises(FlotsamError, match=r'Cannot read ".*2\.archive"'):
         bake_here(cache.cache_dir)
 
 

@@ -112,7 +112,9 @@ FATAL_FAULTS = {
 def test_a_worker_that_dies_in_wgpu_names_the_card_and_resumes(cause, tmp_path, monkeypatch):
     scene, start = busy_scene(7, device="GPU", use_surface=False), subprocess.Popen
     unbroken, folder = written(tmp_path / "unbroken", scene), create_bake(tmp_path / "lost", scene)
-    script = SABOTEUR.format(frame=str(folder / "particles" / "4.ply"), fault=FATAL_FAULTS[cause])
+    script = SABOTEUR.format(
+        frame=str(folder / "particles" / "4.archive"), fault=FATAL_FAULTS[cause]
+    )
 
     def start_sabotaged(command, **options):
         return start([*command[:2], "-c", script, *command[2:]], **options)
@@ -283,7 +285,7 @@ def test_frames_that_are_written_at_once_still_end_in_order(tmp_path, monkeypatc
 
     def write_late(writer, frame, *wait):
         if frame.number == 2:
-            wait_for(lambda: (folder / "particles" / "4.ply").exists(), 60)
+            wait_for(lambda: (folder / "particles" / "4.archive").exists(), 60)
             if failures:
                 raise failures.pop()
         write(writer, frame, *wait)
@@ -293,6 +295,6 @@ def test_frames_that_are_written_at_once_still_end_in_order(tmp_path, monkeypatc
     with pytest.raises(OSError, match="No room"):
         bake_here(folder.parent)
     assert list(Cache(folder.parent).frames) == [1]
-    (folder / "particles" / "4.ply").unlink()
+    (folder / "particles" / "4.archive").unlink()
     bake_here(folder.parent)
     assert content(folder.parent) == content(unbroken.cache_dir)

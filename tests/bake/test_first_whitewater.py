@@ -72,11 +72,11 @@ def test_a_pre_roll_that_is_used_again_or_mended_keeps_its_whitewater(tmp_path):
     assert (create_bake(tmp_path, scene) / PRE_ROLL).exists()
     bake_here(tmp_path)
     assert content(tmp_path) == before
-    (cache.folder / "particles" / "1.ply").unlink()
+    (cache.folder / "particles" / "1.archive").unlink()
     (cache.folder / cache.layers["whitewater"] / "1.ply").unlink()
     bake_here(tmp_path)
     assert content(tmp_path) == before
-    (pre_roll_cache(cache.folder, scene).folder / "particles" / "-1.ply").write_bytes(b"ply")
+    (pre_roll_cache(cache.folder, scene).folder / "particles" / "-1.archive").write_bytes(b"ply")
     baked(tmp_path, scene)
     assert content(tmp_path) == before
     free_cache(tmp_path)

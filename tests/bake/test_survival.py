@@ -69,7 +69,7 @@ def test_a_longer_bake_goes_on_and_damage_is_reported_and_mended(tmp_path, capsy
     assert content(cache.cache_dir) == content(unbroken.cache_dir)
     assert main(["info", str(cache.cache_dir)]) == 0
     assert re.search(r"(?s)8 of 8.*Steps.*Compression.*Litres.*Emitted", capsys.readouterr().out)
-    os.truncate(folder / "particles" / "5.ply", 300)
+    os.truncate(folder / "particles" / "5.archive", 300)
     (folder / cache.layers["surface"] / "3.ply").unlink()
     (folder / "state.npz").write_bytes(b"PK")
     assert main(["info", str(cache.cache_dir)]) == 1
@@ -84,7 +84,7 @@ def test_a_write_that_finds_no_room_stops_the_bake_and_loses_nothing(tmp_path):
     unbroken = written(tmp_path / "unbroken", scene)
     folder = create_bake(tmp_path / "cache", scene)
     Run(folder, range(1, 4)).wait()
-    room = (folder / "state.npz").stat().st_size + 1500  # It grows as the inflow pours.
+    room = (folder / "particles" / "3.ply").stat().st_size + 600  # It grows as the inflow pours.
     limit = f"import resource as r; r.setrlimit(r.RLIMIT_FSIZE, ({room}, {room}))"
     process = command("bake", folder.parent, prelude=limit)
     assert "pick another cache folder, or make room" in process.communicate()[0][-400:]

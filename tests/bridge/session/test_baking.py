@@ -96,7 +96,11 @@ def test_a_moved_project_plays_and_frees_its_own_cache(tmp_path, tmp_path_factor
     assert len(shown(bpy.data.objects["Tank Surface"], 3))
     bpy.ops.flotsam.free()
     assert not list(moved.rglob("*.ply"))
-    assert len(list(tmp_path.rglob("*.ply"))) == 6
+    assert (
+        len(list(tmp_path.glob("**/surface-*/?.ply")))
+        == len(list(tmp_path.rglob("*.archive")))
+        == 3
+    )
 
 
 def test_free_leaves_other_files_in_the_cache_folder(tmp_path):

@@ -51,7 +51,7 @@ def test_resume_extends_a_bake_after_reopening_and_refuses_a_changed_scene(blend
         shown(tank.flotsam.domain.particles_object, 8), cache_of(tank).particles(8).position
     )
     assert problems() == ""
-    os.truncate(cache_of(tank).folder / "particles" / "6.ply", 400)
+    os.truncate(cache_of(tank).folder / "particles" / "6.archive", 400)
     assert "Frame 6 is missing or cut off; resume" in problems()
 
 
@@ -131,9 +131,10 @@ def test_names_stay_text(tmp_path, folder):
     tank.flotsam.domain.cache_dir = folder if folder[0] == "/" else str(tmp_path / folder)
     bpy.ops.flotsam.bake()
     assert len(shown(tank.flotsam.domain.particles_object, 2)) == 8**3
-    assert len(list(tmp_path.rglob("*.ply"))) == 4
+    assert len(list(tmp_path.rglob("?.archive"))) == 2
+    assert len(shown(tank.flotsam.domain.surface_object, 2)) > 8
     bpy.ops.flotsam.free()
-    assert not list(tmp_path.rglob("*.ply"))
+    assert not [*tmp_path.rglob("*.ply"), *tmp_path.rglob("*.archive")]
 
 
 def open_another_file(tank):

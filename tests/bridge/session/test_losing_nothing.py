@@ -267,7 +267,7 @@ def test_the_frames_before_a_start_are_remeshed_and_mended():
     remesh(tank)
     assert len(shown(settings.surface_object, 3)) > 3 * coarse
     whole = content(cache.cache_dir)
-    for name in ("frames/2.json", "particles/4.ply"):
+    for name in ("frames/2.json", "particles/4.archive"):
         Path(cache.folder, name).unlink()
     assert "Frame 2 is missing or cut off; resume" in problems()
     assert main(["info", str(cache.cache_dir)]) == 1
