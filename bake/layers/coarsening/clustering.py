@@ -8,6 +8,7 @@ import numpy as np
 from ....solver.definitions.arrays import Floats, Ints
 from ....solver.numerics.simd.access import load, store
 from ....solver.numerics.simd.compiler import serial
+from .cells import empty_keys, key_of, slot_of
 
 # The cells' sizes, in spacings. The steps are wide, so the lattice seldom changes between frames.
 _SIZES = 2 ** np.arange(0, 12, 1 / 3)
@@ -23,7 +24,7 @@ def clustered(positions: Floats, sides: Ints, spacing: float, most: int) -> tupl
     firsts = np.empty(len(positions), np.uint32)
 
     def fits(size: float, limit: int = most) -> bool:
-        keys = np.full(4 << limit.bit_length(), -1, np.int64)
+        keys = empty_keys(limit)
         rows = np.empty(len(keys), np.uint32)
         return _cluster(positions, sides, 1 / (size * spacing), limit, keys, rows, firsts)
 
@@ -39,18 +40,13 @@ def _cluster(
 ) -> bool:
     """Write each vertex's cluster's first vertex, and give up at more than `most` clusters.
 
-    `keys` and `rows` are an empty hash table, whose size is a power of two. `scale` is in cells/m.
+    `keys` and `rows` are an empty hash table. `scale` is in cells/m.
     """
-    mask = len(keys) - 1
     count = 0
     for vertex in range(len(positions)):
-        at = load(positions, vertex)
-        key = np.int64(sides[vertex] & 0x1FF)
-        for each in (at.x, at.y, at.z):
-            key = key << 18 | math.floor(each * scale + _PHASE) & 0x3FFFF
-        slot = (key ^ key >> 29) * 0x2545F4914F6CDD1D >> 36 & mask
-        while keys[slot] != key and keys[slot] >= 0:
-            slot = slot + 1 & mask
+        at = load(positions, vertex) * scale + _PHASE
+        key = key_of(math.floor(at.x), math.floor(at.y), math.floor(at.z), sides[vertex] & 511)
+        slot = slot_of(keys, key)
         if keys[slot] < 0:
             if count == most:
                 return False

@@ -1,21 +1,25 @@
 """A frame's surface with fewer vertices: one that looks the same, and one for the viewport."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
-from ....solver.numerics.simd.access import load, load_row, store
+from ....solver.numerics.simd.access import load_row
 from ....solver.numerics.simd.compiler import serial
-from ....solver.numerics.simd.vectors import cross, dot, double
+from ....solver.numerics.simd.vectors import cross, dot
 from ...formats.layers import DROP, WALL, Surface
 from . import tolerances
 from .clustering import clustered
-from .collapsing import Limits, collapsed
+from .collapsing import collapsed
+from .lattice import Vertices, on_lattice
 from .rings import rings_of
-from .survey import SWEEPS, Vertices, surveyed
+from .survey import surveyed
+from .tiles import tiled
+from .tolerances import Limits
 
-_PERIOD = 2 ** (SWEEPS // 2)  # The order of the sweeps repeats after so many spacings.
+_LABELS = 16_777_213  # This is the greatest prime that a float32 holds.
 _DROPS_SHARE = 0.2  # Drops get this share of a light surface's vertices, and any that are spare.
 
 
@@ -30,24 +34,32 @@ def coarsened(mesh: Surface, spacing: float, blur: Floats | None = None) -> Surf
     columns = {name: each[:count] for name, each in _columns(mesh).items()}
     positions = np.require(columns.pop("vertices"), np.float32, "CW")
     triangles = _unsigned(mesh.triangles)
-    origin = np.floor(positions[0].astype(float) / (spacing * _PERIOD)) * _PERIOD
-    vertices = Vertices(
-        _in_spacings(positions, 1 / float(spacing), origin[None]),
-        columns["kind"] == WALL if "kind" in columns else np.zeros(count, bool),
-        _labels([each for each in columns.values() if each.dtype.kind != "f"], count),
-        np.zeros(count, np.float32) if blur is None else np.array(blur[:count], np.float32),
-    )
+    labels = _labels([each for each in columns.values() if each.dtype.kind != "f"], count)
+    points, step = on_lattice(positions, labels, triangles, float(spacing))
+    is_on_wall = columns["kind"] == WALL if "kind" in columns else np.zeros(count, bool)
+    blur = np.zeros(count, np.float32) if blur is None else np.array(blur[:count], np.float32)
+    vertices = Vertices(points, is_on_wall, blur, step)
     floats = {name: each for name, each in columns.items() if each.dtype.kind == "f"}
+    values = tolerances.values_of(floats, count, spacing)
+    drops = np.arange(count, len(mesh.vertices))
+
+    rows, faces = _merged(triangles, tiled(vertices, values), drops, len(mesh.vertices))
+    rings = rings_of(faces, len(rows) - len(drops))
+    if len(rows) < len(mesh.vertices) and rings.valence.all():
+        vertices = vertices.taken(rows[: len(rings.valence)])
+        values = values.taken(rows[: len(rings.valence)])
+    elif len(rows) < len(mesh.vertices):  # Tiles know nothing of the band along a boundary.
+        rows, faces = np.arange(len(mesh.vertices)), triangles
+        rings = rings_of(faces, count)
+
     limits = Limits(
         rounding=float(np.spacing(max(-positions.min(), positions.max()))) / float(spacing),
-        free_edge=tolerances.FREE_EDGE if mesh.sea_share is None else tolerances.SEA_EDGE,
-        volume=tolerances.VOLUME_SHARE * abs(_volume(vertices.points, triangles)),
+        free_steps=tolerances.FREE_STEPS if mesh.sea_share is None else tolerances.SEA_STEPS,
+        volume=tolerances.VOLUME_SHARE * abs(_volume(vertices.points, faces)),
     )
-    rings = rings_of(triangles, count)
-    survey = surveyed(vertices, rings, triangles, limits.rounding)
-    values = tolerances.values_of(floats, count, spacing)
-    targets = collapsed(vertices, rings, survey, values, limits)
-    return _merged(mesh, triangles, targets, np.arange(count, len(mesh.vertices)))
+    targets = collapsed(vertices, rings, surveyed(vertices, rings, faces, limits), values, limits)
+    left, faces = _merged(faces, targets, np.arange(len(targets), len(rows)), len(rows))
+    return _taken(mesh, rows.take(left), faces)
 
 
 def light(mesh: Surface, spacing: float, most_vertices: int) -> Surface:
@@ -65,7 +77,8 @@ def light(mesh: Surface, spacing: float, most_vertices: int) -> Surface:
     positions = np.require(mesh.vertices[:count], np.float32, "CW")
     firsts, means = clustered(positions, sides, float(spacing), most)
     shown = min(len(drops), max(most_vertices - len(means), 0))
-    rough = _merged(mesh, triangles, firsts, drops[np.arange(shown) * len(drops) // max(shown, 1)])
+    drops = drops[np.arange(shown) * len(drops) // max(shown, 1)]
+    rough = _taken(mesh, *_merged(triangles, firsts, drops, len(mesh.vertices)))
     rough.vertices[: len(means)] = means
     return rough
 
@@ -74,7 +87,7 @@ def _count_before_drops(mesh: Surface) -> int:
     return len(mesh.vertices) if mesh.kind is None else int(np.count_nonzero(mesh.kind != DROP))
 
 
-def _columns(mesh: Surface) -> dict[str, Floats]:
+def _columns(mesh: Surface) -> dict[str, Any]:
     """Return the members that have a row for each vertex."""
     members = {name: each for name, each in vars(mesh).items() if each is not None}
     del members["triangles"]
@@ -85,31 +98,38 @@ def _unsigned(triangles: Ints) -> Ints:
     return np.require(triangles, np.int32, "CW").view(np.uint32)
 
 
-def _labels(columns: list[Floats], count: int) -> Ints:
+def _labels(columns: list[Any], count: int) -> Ints:
     """Hash columns of integers to one number for each vertex."""
-    labels = np.zeros(count, np.int64)
+    labels = np.zeros(count, np.uint32)
     for column in columns:
         for each in np.atleast_2d(column.T):
-            labels *= 1_000_003
-            labels += each.astype(np.int64)
-    return labels
+            labels *= 263
+            labels += each.astype(np.uint32, copy=False)
+    return labels % _LABELS if labels.max(initial=0) >= _LABELS else labels
 
 
-def _merged(mesh: Surface, triangles: Ints, targets: Ints, drops: Ints) -> Surface:
-    """Merge each of the first vertices into its target, and keep these rows of the drops."""
+def _merged(triangles: Ints, targets: Ints, drops: Ints, count: int) -> tuple[Ints, Ints]:
+    """Merge the first of `count` vertices into their targets, and keep these rows of the drops.
+
+    Return the rows that are left, and the faces among those.
+    """
     stays = np.flatnonzero(targets == np.arange(len(targets), dtype=np.uint32))
     rows = np.concatenate([stays, drops])
-    numbers = np.full(len(mesh.vertices), -1, np.int32)
-    numbers[rows] = np.arange(len(rows))
+    numbers = np.zeros(count, np.uint32)
+    numbers[rows] = np.arange(len(rows), dtype=np.uint32)
     numbers[: len(targets)] = numbers.take(targets)
+    return rows, _renumbered(triangles, numbers)
+
+
+def _taken(mesh: Surface, rows: Ints, triangles: Ints) -> Surface:
     columns = {name: each.take(rows, axis=0) for name, each in _columns(mesh).items()}
-    return replace(mesh, triangles=_renumbered(triangles, numbers), **columns)
+    return replace(mesh, triangles=triangles.view(np.int32), **columns)
 
 
 @serial
 def _renumbered(triangles: Ints, numbers: Ints) -> Ints:
     """Return the faces (t, 3) that still have three vertices, by their new `numbers` (v,)."""
-    kept = np.empty((len(triangles), 3), np.int32)
+    kept = np.empty((len(triangles), 3), np.uint32)
     count = 0
     for face in range(len(triangles)):
         a = kept[count, 0] = numbers[triangles[face, 0]]
@@ -117,15 +137,6 @@ def _renumbered(triangles: Ints, numbers: Ints) -> Ints:
         c = kept[count, 2] = numbers[triangles[face, 2]]
         count += (a != b) & (b != c) & (c != a)
     return kept[:count]
-
-
-@serial
-def _in_spacings(positions: Floats, scale: float, origin: Floats) -> Floats:
-    """Return rows (v, 4) of float32: the positions times `scale`, from an `origin` (1, 3)."""
-    points = np.zeros((len(positions), 4), np.float32)
-    for vertex in range(len(positions)):
-        store(points, vertex, double(load(positions, vertex)) * scale - load(origin, 0))
-    return points
 
 
 @serial

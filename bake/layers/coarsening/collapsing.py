@@ -4,14 +4,13 @@ A vertex collapses onto a neighbour, its target, which does not move. Its faces 
 fan from the target, and eight of those are checked at once. Lengths are in spacings.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
 from ....solver.numerics.simd.access import gather, lanes_below, load_lanes, load_row
-from ....solver.numerics.simd.compiler import helper, routine, serial
+from ....solver.numerics.simd.compiler import helper, serial
 from ....solver.numerics.simd.vectors import (
     WIDTH,
     Lanes,
@@ -25,19 +24,13 @@ from ....solver.numerics.simd.vectors import (
     zero_lanes,
 )
 from . import tolerances
-from .rings import SLOTS, Rings, collapse, keeps_topology, lay_out
-from .survey import SWEEPS, Survey, Vertices
-from .tolerances import Values
+from .lattice import Vertices
+from .rings import FAN, Rings, collapse, keeps_topology, lay_out
+from .survey import SWEEPS, Survey
+from .tolerances import ALL_LANES, Limits, Values
 
 _TARGETS = 2  # A vertex tries so many of its nearest neighbours in a sweep.
 _TURNS = 2  # It is tried in so many sweeps.
-_ALL_LANES = 2**WIDTH - 1
-
-
-class Limits(NamedTuple):
-    rounding: float  # how far float32 may have put a position off
-    free_edge: float  # the longest new edge of the free surface
-    volume: float  # how much the volume may change, in cubic spacings
 
 
 class _Work(NamedTuple):
@@ -46,7 +39,8 @@ class _Work(NamedTuple):
     survey: Survey
     values: Values
     limits: Limits
-    fan: Ints  # (SLOTS + 2,) uint32, the ring of the vertex that is tried, from its target on
+    fan: Ints  # (FAN,) uint32, the ring of the vertex that is tried, from its target on
+    moved: Floats  # (v,) float32, about how far the faces round each vertex have moved
     lost: Floats  # (1,) the volume that has been lost where there is no blur
 
 
@@ -55,9 +49,8 @@ def collapsed(
 ) -> Ints:
     """Return the vertex that each has ended up in (v,), which is itself if it stays."""
     count = len(vertices.points)
-    work = _Work(
-        vertices, rings, survey, values, limits, np.empty(SLOTS + 2, np.uint32), np.zeros(1)
-    )
+    scratch = np.empty(FAN, np.uint32), np.zeros(count, np.float32), np.zeros(1)
+    work = _Work(vertices, rings, survey, values, limits, *scratch)
     targets = np.arange(count, dtype=np.uint32)
     order = np.argsort(survey.turn, kind="stable").astype(np.uint32)
     starts = np.searchsorted(survey.turn[order], np.arange(SWEEPS + 1, dtype=np.uint8))
@@ -80,7 +73,7 @@ def _sweep(work: _Work, order: Ints, starts: Ints, targets: Ints, removed: Ints)
         targets[removed[k]] = targets[targets[removed[k]]]
 
 
-@routine
+@helper
 def _remove(work: _Work, vertex: int) -> bool:
     """Collapse a vertex onto one of its nearest neighbours, and tell whether any would do."""
     tried = 0
@@ -102,14 +95,14 @@ def _nearest(work: _Work, vertex: int, tried: int) -> int:
 
     An outline keeps to itself. On a lattice noise would pick among equals, so the vertex is nudged.
     """
-    points, _, label, _ = work.vertices
+    points = work.vertices.points
     is_outline = work.survey.is_outline
     own = load_row(points, vertex) + vec(np.float32(0.11), np.float32(0.05), np.float32(0.02))
     least = np.float32(np.inf)
     best = -1
     for slot in range(work.rings.valence[vertex]):
         other = work.rings.neighbors[vertex, slot]
-        if is_outline[vertex] and not (is_outline[other] and label[other] == label[vertex]):
+        if is_outline[vertex] and not (is_outline[other] and points[other, 3] == points[vertex, 3]):
             continue
         away = load_row(points, other) - own
         is_nearer = (dot(away, away) < least) & (tried >> slot & 1 == 0)
@@ -127,7 +120,7 @@ def _accept(work: _Work, vertex: int) -> bool:
     held to those that the fine mesh had at the vertex and at the face's corners, so that errors in
     it do not add up. A blur loosens that by the square of its ratio to 2|p|.
     """
-    points, is_on_wall, _, blurs = work.vertices
+    points, is_on_wall, blurs, _ = work.vertices
     normals = work.survey.normals
     fan = work.fan
     target = fan[0]
@@ -140,12 +133,10 @@ def _accept(work: _Work, vertex: int) -> bool:
     if is_on_wall[vertex]:
         shift = tolerances.WALL_SHIFT + tolerances.WALL_BLUR_SHIFT * blur
         shape = tolerances.WALL_SHAPE
-        edge = math.inf
     else:
         shift = tolerances.FREE_SHIFT + tolerances.FREE_BLUR_SHIFT * blur
         shape = tolerances.FREE_SHAPE / (1 + slack)
-        edge = work.limits.free_edge + blur
-    room = shift + work.limits.rounding - points[vertex, 3]
+    room = shift + work.limits.rounding - work.moved[vertex]
     faces = work.rings.valence[vertex] - 2
     volume = moved = 0.0
     for k in range(0, faces, WIDTH):
@@ -155,11 +146,10 @@ def _accept(work: _Work, vertex: int) -> bool:
         size = root(dot(area, area))
         normal = area / size
         height = dot(own, normal)
-        longest = maximum(dot(a, a), dot(b, b))
+        longest = maximum(maximum(dot(a, a), dot(b, b)), dot(a - b, a - b))
         before = cross(a - own, b - own)
         passed = lanes_below(maximum(height, -height), room)
-        passed &= lanes_below(longest, edge * edge)
-        passed &= lanes_below(maximum(longest, dot(a - b, a - b)) * shape - size, 0)
+        passed &= lanes_below(longest * shape - size, 0)
         passed &= lanes_below(0.3 * root(dot(before, before)) - dot(before, normal), 0)
         tilt = normals[vertex, 3] - dot(load_row(normals, vertex), normal)
         tilt = maximum(tilt, normals[target, 3] - dot(load_row(normals, target), normal))
@@ -180,7 +170,7 @@ def _accept(work: _Work, vertex: int) -> bool:
         if abs(work.lost[0] + volume) > work.limits.volume:
             return False
         work.lost[0] += volume
-    points[target, 3] = max(points[target, 3], (points[vertex, 3] + moved) / 2)
+    work.moved[target] = max(work.moved[target], (work.moved[vertex] + moved) / 2)
     return True
 
 
@@ -206,4 +196,4 @@ def _keeps_values(
             b = load_lanes(table, work.fan[np.uint32(first + lane + 2)] * width + column) - origin
             error = (a * lane_of(shares[0], lane) + b * lane_of(shares[1], lane) - own) * weight
             worst = maximum(worst, maximum(error, -error))
-    return bool(lanes_below(worst, limit) == _ALL_LANES)
+    return bool(lanes_below(worst, limit) == ALL_LANES)

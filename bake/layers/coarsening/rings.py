@@ -11,9 +11,10 @@ from numba import types
 from numba.extending import intrinsic
 
 from ....solver.definitions.arrays import Ints
-from ....solver.numerics.simd.compiler import helper, routine, serial
+from ....solver.numerics.simd.compiler import helper, serial
 
 SLOTS = 16  # A vertex has at most so many neighbours.
+FAN = SLOTS + 2  # A ring that is laid out has so many entries, and can be read in whole vectors.
 _EMPTY = 2**32 - 1
 
 
@@ -95,14 +96,20 @@ def _slot_of(_: Any, neighbors: Any, vertex: Any, other: Any) -> Any:
 
 @helper
 def lay_out(rings: Rings, vertex: int, slot: int, fan: Ints) -> None:
-    """Write the ring to `fan` (SLOTS + 2,), from a slot on. That slot's vertex fills the rest."""
+    """Write the ring to `fan` (FAN,), from a slot on. That slot's vertex fills the rest."""
     neighbors, valence = rings
     count = valence[vertex]
-    first = neighbors[vertex, np.uint32(slot)]
-    for k in range(SLOTS + 2):
-        fan[k] = first
-    for k in range(count):
-        fan[k] = neighbors[vertex, np.uint32(slot + k - (count if slot + k >= count else 0))]
+    for k in range(FAN // 2 + 1):  # A fixed count costs less than a branch that is often missed.
+        fan[k] = neighbors[vertex, _after(slot, k, count)]
+    if count >= FAN // 2:
+        for k in range(FAN // 2 + 1, FAN):
+            fan[k] = neighbors[vertex, _after(slot, k, count)]
+
+
+@helper
+def _after(slot: int, k: int, count: int) -> Any:
+    later = slot + min(k, count)
+    return np.uint32(later - count if later >= count else later)
 
 
 @helper
@@ -120,7 +127,7 @@ def keeps_topology(rings: Rings, vertex: int, fan: Ints) -> bool:
     return bool(is_sound)
 
 
-@routine
+@helper
 def collapse(rings: Rings, vertex: int, fan: Ints) -> None:
     """Give a vertex's edges to the first of its `fan`."""
     neighbors, valence = rings

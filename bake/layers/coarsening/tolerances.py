@@ -11,7 +11,7 @@ from ....solver.numerics.simd.vectors import WIDTH
 
 # A new face may tilt from the normals that its corners had by so many radians. An error in a normal
 # shifts a reflection by less where the surface is curved, so rough water is allowed more.
-CALM_TILT = math.radians(0.4)
+CALM_TILT = math.radians(0.5)
 ROUGH_TILT = 2.5  # This multiplies the tilt of the fine faces, and is added.
 MOST_TILT = math.radians(14)
 WALL_TILT = math.radians(0.4)
@@ -19,8 +19,10 @@ WALL_TILT = math.radians(0.4)
 FREE_SHIFT = 0.08  # The free surface may move so far.
 WALL_SHIFT = 0.002  # This is less than the mesh enters a wall by, so no gap opens.
 VOLUME_SHARE = 0.0009
-FREE_EDGE = 12.0  # No new edge of the free surface is longer.
-SEA_EDGE = 2.1  # The same at sea, where nodes add the ocean's short waves at the vertices.
+# Calm water is always within the tilts, and ends up as a grid that is so many lattice steps wide.
+# If the tilts set that width, the grid would change from frame to frame, and reflections shimmer.
+FREE_STEPS = 2.01
+SEA_STEPS = 1.42  # At sea, nodes add the ocean's short waves at the vertices.
 # A new face's height is at least this share of its longest side.
 FREE_SHAPE, WALL_SHAPE = 0.15, 0.02
 
@@ -29,7 +31,16 @@ FREE_BLUR_SHIFT, WALL_BLUR_SHIFT = 0.12, 0.05
 # A collapse over half the blur adds this to a tilt's 1 − cos, and so many tolerances to a column's.
 BLUR_TILT, BLUR_COLUMNS = 0.3, 30.0
 
+ALL_LANES = 2**WIDTH - 1
 _GRAVITY = 9.81  # m/s², which only sets the scale of speeds and times
+
+
+class Limits(NamedTuple):
+    """The limits that depend on the mesh."""
+
+    rounding: float  # how far float32 may have put a position off
+    free_steps: float  # FREE_STEPS or SEA_STEPS
+    volume: float  # how much the volume may change, in cubic spacings
 
 
 class Tolerance(NamedTuple):
@@ -64,6 +75,11 @@ class Values(NamedTuple):
     table: Floats  # (v · width,) float32
     weights: Floats  # (2, width) float32, 1 over each tolerance: in the air, and on a wall
     widths: Ints  # (2,) how much of a row has weights: in the air, and on a wall
+
+    def taken(self, rows: Ints) -> "Values":
+        if not (width := self.weights.shape[1]):
+            return self
+        return self._replace(table=self.table.reshape(-1, width).take(rows, axis=0).ravel())
 
 
 def values_of(columns: dict[str, Floats], count: int, spacing: float) -> Values:
