@@ -15,8 +15,8 @@ _SIZES = 2 ** np.arange(0, 12, 1 / 3)
 _PHASE = 0.381966  # Walls lie at round numbers, so the cells shift by this share.
 
 
-def clustered(positions: Floats, sides: Ints, spacing: float, most: int) -> tuple[Ints, Floats]:
-    """Return the first vertex of each one's cluster (v,), and the clusters' mean positions (c, 3).
+def clustered(positions: Floats, sides: Ints, spacing: float, most: int) -> Ints:
+    """Return the first vertex of each one's cluster (v,), for positions (v, 3) in metres.
 
     The cells are the smallest that give at most `most` clusters, or else the largest. Vertices of
     different `sides` (v,) stay apart.
@@ -31,7 +31,7 @@ def clustered(positions: Floats, sides: Ints, spacing: float, most: int) -> tupl
     size = _SIZES[bisect_left(_SIZES[:-1], True, key=fits)]
     if not fits(size):
         fits(size, len(positions))
-    return firsts, _means(positions, firsts)
+    return firsts
 
 
 @serial
@@ -58,8 +58,8 @@ def _cluster(
 
 
 @serial
-def _means(positions: Floats, firsts: Ints) -> Floats:
-    """Return the mean position of each cluster, in order of their first vertices."""
+def means_of(positions: Floats, firsts: Ints) -> Floats:
+    """Return the mean position of each cluster (c, 3), in order of their first vertices."""
     numbers = np.empty(len(firsts), np.uint32)
     count = 0
     for vertex in range(len(firsts)):

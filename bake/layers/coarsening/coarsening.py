@@ -11,7 +11,7 @@ from ....solver.numerics.simd.compiler import serial
 from ....solver.numerics.simd.vectors import cross, dot
 from ...formats.layers import DROP, WALL, Surface
 from . import tolerances
-from .clustering import clustered
+from .clustering import clustered, means_of
 from .collapsing import collapsed
 from .lattice import Vertices, on_lattice
 from .rings import rings_of
@@ -32,7 +32,7 @@ def coarsened(mesh: Surface, spacing: float, blur: Floats | None = None) -> Surf
     if not (count and len(mesh.triangles)):
         return mesh
     columns = {name: each[:count] for name, each in _columns(mesh).items()}
-    positions = np.require(columns.pop("vertices"), np.float32, "CW")
+    positions = np.require(columns.pop("vertices"), np.float32, ["C", "W"])
     triangles = _unsigned(mesh.triangles)
     labels = _labels([each for each in columns.values() if each.dtype.kind != "f"], count)
     points, step = on_lattice(positions, labels, triangles, float(spacing))
@@ -68,17 +68,21 @@ def light(mesh: Surface, spacing: float, most_vertices: int) -> Surface:
         return mesh
     count = _count_before_drops(mesh)
     triangles = _unsigned(mesh.triangles)
-    drops = np.arange(count, len(mesh.vertices))
+    positions = np.require(mesh.vertices, np.float32, ["C", "W"])
+    drops = np.arange(count, len(positions))
     if len(triangles) and triangles.max() >= count:
         drops = drops[:0]  # A drop with faces would take the place of a dozen points.
     most = int(most_vertices) - min(len(drops), int(_DROPS_SHARE * most_vertices))
     # A film keeps its two sides, and each liquid its own mesh.
     sides = _labels([each[:count] for each in (mesh.liquid, mesh.kind) if each is not None], count)
-    positions = np.require(mesh.vertices[:count], np.float32, "CW")
-    firsts, means = clustered(positions, sides, float(spacing), most)
-    shown = min(len(drops), max(most_vertices - len(means), 0))
-    drops = drops[np.arange(shown) * len(drops) // max(shown, 1)]
-    rough = _taken(mesh, *_merged(triangles, firsts, drops, len(mesh.vertices)))
+    firsts = clustered(positions[:count], sides, float(spacing), most)
+    means = means_of(positions[:count], firsts)
+    spare = max(int(most_vertices) - len(means), 0)
+    if len(drops) > spare:
+        # One drop stands for each cell, so a cloud keeps its shape and a lone drop never blinks.
+        ones = clustered(positions[count:], np.zeros(len(drops), np.uint32), float(spacing), spare)
+        drops = drops[ones == np.arange(len(ones))]
+    rough = _taken(mesh, *_merged(triangles, firsts, drops, len(positions)))
     rough.vertices[: len(means)] = means
     return rough
 
@@ -95,7 +99,7 @@ def _columns(mesh: Surface) -> dict[str, Any]:
 
 
 def _unsigned(triangles: Ints) -> Ints:
-    return np.require(triangles, np.int32, "CW").view(np.uint32)
+    return np.require(triangles, np.int32, ["C", "W"]).view(np.uint32)
 
 
 def _labels(columns: list[Any], count: int) -> Ints:
@@ -115,7 +119,7 @@ def _merged(triangles: Ints, targets: Ints, drops: Ints, count: int) -> tuple[In
     """
     stays = np.flatnonzero(targets == np.arange(len(targets), dtype=np.uint32))
     rows = np.concatenate([stays, drops])
-    numbers = np.zeros(count, np.uint32)
+    numbers = np.zeros(count, np.uint32)  # The faces of drops that are left out shrink to nothing.
     numbers[rows] = np.arange(len(rows), dtype=np.uint32)
     numbers[: len(targets)] = numbers.take(targets)
     return rows, _renumbered(triangles, numbers)

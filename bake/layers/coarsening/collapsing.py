@@ -25,12 +25,11 @@ from ....solver.numerics.simd.vectors import (
 )
 from . import tolerances
 from .lattice import Vertices
-from .rings import FAN, Rings, collapse, keeps_topology, lay_out
-from .survey import SWEEPS, Survey
+from .rings import FAN, Rings, collapse, keeps_topology, lay_out, prefetch_row
+from .survey import NEVER, Survey
 from .tolerances import ALL_LANES, Limits, Values
 
-_TARGETS = 2  # A vertex tries so many of its nearest neighbours in a sweep.
-_TURNS = 2  # It is tried in so many sweeps.
+_TARGETS = 3  # A vertex tries so many of its nearest neighbours.
 
 
 class _Work(NamedTuple):
@@ -53,24 +52,32 @@ def collapsed(
     work = _Work(vertices, rings, survey, values, limits, *scratch)
     targets = np.arange(count, dtype=np.uint32)
     order = np.argsort(survey.turn, kind="stable").astype(np.uint32)
-    starts = np.searchsorted(survey.turn[order], np.arange(SWEEPS + 1, dtype=np.uint8))
-    _sweep(work, order, starts, targets, np.empty(count, np.uint32))
+    _sweep(work, order[: np.count_nonzero(survey.turn != NEVER)], targets)
     return targets
 
 
 @serial
-def _sweep(work: _Work, order: Ints, starts: Ints, targets: Ints, removed: Ints) -> None:
-    """Try the vertices in `order`, where those of each turn begin at `starts`."""
-    count = 0
-    for sweep in range(SWEEPS + _TURNS - 1):
-        for k in range(starts[max(sweep + 1 - _TURNS, 0)], starts[min(sweep + 1, SWEEPS)]):
-            vertex = order[k]
-            if targets[vertex] == vertex and _remove(work, vertex):
-                targets[vertex] = work.fan[0]
-                removed[count] = vertex
-                count += 1
-    for k in range(count - 1, -1, -1):
-        targets[removed[k]] = targets[targets[removed[k]]]
+def _sweep(work: _Work, order: Ints, targets: Ints) -> None:
+    """Try the vertices in `order`, and then follow each one's targets to one that has stayed."""
+    last = len(order) - 1
+    for k in range(len(order)):
+        _prefetch(work, order[min(k + 3, last)], order[min(k + 8, last)])
+        if _remove(work, order[k]):
+            targets[order[k]] = work.fan[0]
+    for k in range(last, -1, -1):
+        targets[order[k]] = targets[targets[order[k]]]
+
+
+@helper
+def _prefetch(work: _Work, soon: int, later: int) -> None:
+    """A sweep waits mostly for memory, so ask for a vertex's neighbours and a later one's ring."""
+    neighbors = work.rings.neighbors
+    prefetch_row(neighbors, later)
+    for slot in range(6):
+        other = min(neighbors[soon, slot], np.uint32(len(neighbors)))
+        prefetch_row(neighbors, other)
+        prefetch_row(work.vertices.points, other)
+        prefetch_row(work.survey.normals, other)
 
 
 @helper
@@ -131,7 +138,9 @@ def _accept(work: _Work, vertex: int) -> bool:
     if work.survey.is_outline[vertex] and slack < 1:
         return False
     if is_on_wall[vertex]:
-        shift = tolerances.WALL_SHIFT + tolerances.WALL_BLUR_SHIFT * blur
+        shift = tolerances.WALL_SHIFT + tolerances.WALL_BLUR_SHIFT * max(
+            blur - tolerances.GAP_BLUR, 0
+        )
         shape = tolerances.WALL_SHAPE
     else:
         shift = tolerances.FREE_SHIFT + tolerances.FREE_BLUR_SHIFT * blur

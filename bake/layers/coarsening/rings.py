@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from ....solver.definitions.arrays import Ints
@@ -92,6 +93,23 @@ def _slot_of(_: Any, neighbors: Any, vertex: Any, other: Any) -> Any:
         return builder.zext(builder.cttz(bits, ir.IntType(1)(0)), index.type)
 
     return types.intp(neighbors, vertex, other), lower
+
+
+@intrinsic
+def prefetch_row(_: Any, rows: Any, i: Any) -> Any:
+    """Ask for row i of a C-ordered array (n, m) to be cached. It need not exist."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        array = context.make_array(rows)(context, builder, values[0])
+        index = context.cast(builder, values[1], i, types.intp)
+        row = builder.gep(array.data, [builder.mul(index, builder.extract_value(array.shape, 1))])
+        address = builder.bitcast(row, cgutils.voidptr_t)
+        options = [ir.IntType(32)(each) for each in (0, 3, 1)]  # Read it, keep it near, as data.
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in (address, *options)])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *options])
+
+    return types.void(rows, i), lower
 
 
 @helper

@@ -24,8 +24,8 @@ from .lattice import Vertices
 from .rings import FAN, Rings, lay_out
 from .tolerances import ALL_LANES, CALM_TILT, MOST_TILT, ROUGH_TILT, WALL_TILT, Limits
 
-SWEEPS = 12  # Each sweep halves a flat mesh, so its edges can grow to 64 steps.
-_NEVER = 255  # This is the turn of a vertex that has to stay.
+_SWEEPS = 12  # Each sweep halves a flat mesh, so its edges can grow to 64 steps.
+NEVER = 255  # This is the turn of a vertex that has to stay.
 _SHARP = math.cos(math.radians(65))  # Playback shades an edge as sharp beyond this angle.
 _CREASED = 0.1  # A wall's vertex lies on a crease if its faces tilt by so many radians.
 _CLOSE = 0.55  # Of two vertices within so many steps, one goes at once, or they would make slivers.
@@ -36,13 +36,13 @@ class Survey(NamedTuple):
     # A vertex between sharp edges, whose walls are each shaded flat, has a normal of zero.
     normals: Floats  # (v, 4) float32: the shading normal, and its least cosine with a new face's
     is_outline: Flags  # (v,) whether it is on a wall's crease, or beside another label
-    turn: Ints  # (v,) uint8, the first sweep that tries to remove it
+    turn: Ints  # (v,) uint8, the sweep that tries to remove it
 
 
 def surveyed(vertices: Vertices, rings: Rings, triangles: Ints, limits: Limits) -> Survey:
     count = len(vertices.points)
     normals = np.zeros((count, 4), np.float32)
-    survey = Survey(normals, np.zeros(count, bool), np.full(count, _NEVER, np.uint8))
+    survey = Survey(normals, np.zeros(count, bool), np.full(count, NEVER, np.uint8))
     _survey(vertices, rings, limits, survey, np.empty(FAN, np.uint32))
     # This is called for a closed mesh too, so that the first bake compiles it.
     faces = triangles[:0] if rings.valence.all() else triangles
@@ -140,7 +140,7 @@ def _turn_of(node: Vec, normal: Vec) -> int:
     i = math.floor(node.y if x > max(y, z) else node.x)
     j = math.floor(node.y if z >= max(x, y) else node.z)
     turn = 0
-    while turn < SWEEPS - 2 and (i | j) & 1 == 0:
+    while turn < _SWEEPS - 2 and (i | j) & 1 == 0:
         i, j = i >> 1, j >> 1
         turn += 2
     return turn + (i & j & 1)
@@ -151,7 +151,7 @@ def _spare_band(points: Floats, rings: Rings, triangles: Ints, turn: Ints) -> No
     """Spare the vertices near those that have no ring, by a search that spreads out from them."""
     neighbors, valence = rings
     count = len(valence) if len(triangles) else 0
-    nearest = np.full(count, -1, np.int32)  # the boundary's vertex that each was reached from
+    nearest = np.full(count, -1, np.int32)  # the nearest such vertex that each knows of
     queue = np.empty(count, np.int32)
     end = 0
     for face in range(len(triangles)):
@@ -165,10 +165,15 @@ def _spare_band(points: Floats, rings: Rings, triangles: Ints, turn: Ints) -> No
     while start < end:
         vertex = queue[start]
         start += 1
-        turn[vertex] = _NEVER
+        turn[vertex] = NEVER
+        own = load_row(points, vertex)
         source = load_row(points, nearest[vertex])
-        for slot in range(valence[vertex]):
-            other = neighbors[vertex, slot]
+        for other in neighbors[vertex, : valence[vertex]]:
+            theirs = load_row(points, max(nearest[other], 0))
+            if nearest[other] >= 0 and length(theirs - own) < length(source - own):
+                nearest[vertex] = nearest[other]
+                source = theirs
+        for other in neighbors[vertex, : valence[vertex]]:
             if nearest[other] < 0 and length(load_row(points, other) - source) < _BAND:
                 nearest[other] = nearest[vertex]
                 queue[end] = other

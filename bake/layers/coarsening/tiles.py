@@ -102,10 +102,10 @@ def _offset(axis: int, k: int) -> tuple[int, int, int]:
 
 @routine
 def _list_members(tiles: _Tiles, tile: int, own: Ints) -> int:
-    """Write a tile's vertices to `own`, and return the axis that their square lies across, or −1."""
+    """Write a tile's vertices to `own`, and return the axis that they lie across, or −1."""
     for axis in range(3 if tiles.counts[tile] == 9 else 0):
         for layer in range(-1, 2):
-            middle = 13 + layer * 3**axis
+            middle = 13 + layer * (1, 3, 9)[axis]
             found = 0
             while found < 9:
                 x, y, z = _offset(axis, found)

@@ -13,10 +13,10 @@ from ....solver.numerics.simd.vectors import WIDTH
 # shifts a reflection by less where the surface is curved, so rough water is allowed more.
 CALM_TILT = math.radians(0.5)
 ROUGH_TILT = 2.5  # This multiplies the tilt of the fine faces, and is added.
-MOST_TILT = math.radians(14)
+MOST_TILT = math.radians(9)
 WALL_TILT = math.radians(0.4)
 
-FREE_SHIFT = 0.08  # The free surface may move so far.
+FREE_SHIFT = 0.05  # The free surface may move so far, which is less than the thinnest film.
 WALL_SHIFT = 0.002  # This is less than the mesh enters a wall by, so no gap opens.
 VOLUME_SHARE = 0.0009
 # Calm water is always within the tilts, and ends up as a grid that is so many lattice steps wide.
@@ -27,7 +27,10 @@ SEA_STEPS = 1.42  # At sea, nodes add the ocean's short waves at the vertices.
 FREE_SHAPE, WALL_SHAPE = 0.15, 0.02
 
 # Each spacing of blur adds so much to the shifts.
-FREE_BLUR_SHIFT, WALL_BLUR_SHIFT = 0.12, 0.05
+FREE_BLUR_SHIFT, WALL_BLUR_SHIFT = 0.08, 0.06
+GAP_BLUR = (
+    3.0  # An air gap shows in glass however thin it is, so walls count only the blur past this.
+)
 # A collapse over half the blur adds this to a tilt's 1 − cos, and so many tolerances to a column's.
 BLUR_TILT, BLUR_COLUMNS = 0.3, 30.0
 
@@ -59,7 +62,7 @@ _TOLERANCES = {
     "vorticity": Tolerance(0.3, seconds=-1, share=0.1, on_walls=math.inf),
     "foam": Tolerance(0.04),
     "aeration": Tolerance(0.04),
-    "rest": Tolerance(0.25, metres=1),
+    "rest": Tolerance(0.25, metres=1, on_walls=8),  # On a wall, only foam shows it.
     "color": Tolerance(0.01),
     "depth_color": Tolerance(0.01),
     "age": Tolerance(0.3, seconds=1, share=0.01),
@@ -88,7 +91,7 @@ def values_of(columns: dict[str, Floats], count: int, spacing: float) -> Values:
     weights: list[tuple[float, float]] = []
     for name, column in columns.items():
         tolerance = _TOLERANCES.get(name, _DEFAULT)
-        column = np.require(column, np.float32, "CW").reshape(count, -1)
+        column = np.require(column, np.float32, ["C", "W"]).reshape(count, -1)
         low, high = float(np.fmin.reduce(column, None)), float(np.fmax.reduce(column, None))
         unit = spacing**tolerance.metres * math.sqrt(spacing / _GRAVITY) ** tolerance.seconds
         rounding = 2.0**-22 * max(-low, high)
