@@ -12,7 +12,7 @@ from ....solver.definitions.arrays import Flags, Floats, Ints
 from ....solver.numerics.simd.access import load, store
 from ....solver.numerics.simd.compiler import helper, serial, signed
 from ....solver.numerics.simd.matrices import Matrix
-from ....solver.numerics.simd.vectors import cross, dot, length, maximum, minimum, vec
+from ....solver.numerics.simd.vectors import Vec, cross, dot, length, maximum, minimum
 from .box_grid import BoxGrid, boxes_meeting, grid_of
 from .drop_pairs import grid_round
 from .ellipsoids import Drops, distance_to_face, unflattened
@@ -123,8 +123,17 @@ def _is_inside(points: Floats, vertices: Floats, triangles: Ints) -> Flags:
 def _crossing(corners: Matrix) -> int:
     """Return 1 if a ray up z from the origin leaves through a face, −1 if it enters, or else 0."""
     a, b, c = corners
-    areas = vec(cross(b, c).z, cross(c, a).z, cross(a, b).z)
-    is_above = dot(areas, vec(a.z, b.z, c.z))
-    if min(areas.x, areas.y, areas.z, is_above) > 0:
-        return 1
-    return -1 if max(areas.x, areas.y, areas.z, is_above) < 0 else 0
+    turns = _turn(a, b) + _turn(b, c) + _turn(c, a)
+    return turns if turns and turns * dot(a, cross(b, c)) > 0 else 0
+
+
+@helper
+def _turn(tail: Vec, head: Vec) -> int:
+    """Return 1 if an edge, seen from above, crosses the +x axis anticlockwise, or −1, or else 0.
+
+    Both faces of an edge do the same arithmetic, so a ray through it meets just one of them.
+    """
+    if (tail.y > 0) == (head.y > 0):
+        return 0
+    low, high, turn = (tail, head, 1) if head.y > 0 else (head, tail, -1)
+    return turn if cross(low, high).z > 0 else 0
