@@ -17,6 +17,7 @@ from flotsam.bake.layers.surface.building import build_surface
 from flotsam.bake.layers.surface.drop_pairs import push_apart, shrink_apart
 from flotsam.bake.layers.surface.drop_surface import keep_off_surface
 from flotsam.bake.layers.surface.ellipsoids import Drops
+from flotsam.bake.layers.surface.face_groups import FaceGroups
 from flotsam.solver.geometry.bvh import contains
 from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.geometry.rotations import pose_of, rotation_matrix
@@ -174,8 +175,10 @@ def test_a_drop_passes_another_without_a_jump(radius, aside):
     ids=["ball", "sheet", "gap"],
 )
 def test_a_drop_shrinks_into_the_surface_and_grows_out_of_it(body):
+    faces = FaceGroups.of(np.float32(body.vertices), np.int32(body.triangles), np.eye(4))
+
     def make_room(drops):
-        keep_off_surface(drops, body.vertices, body.triangles, 0.03)
+        keep_off_surface(drops, faces, 0.03)
 
     path = np.linspace((-3, 0.11, 0.07), (3, 0.11, 0.07), 1201)
     states = given_way(make_room, path, 0.4, [])
@@ -184,7 +187,7 @@ def test_a_drop_shrinks_into_the_surface_and_grows_out_of_it(body):
     assert radius[0] == radius[-1] == 0.4
     assert not radius[is_inside].any()
     gaps = meshes.nearest_on(body, states[:, 0, :3].copy(), 9)[0] - radius
-    assert gaps[radius > 0].min() > 0.03 - 1e-9
+    assert gaps[radius > 0].min() > 0.03 - 1e-6
 
 
 def test_a_drops_mesh_is_closed_and_has_its_volume_and_its_liquids_attributes():

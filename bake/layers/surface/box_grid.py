@@ -18,50 +18,47 @@ Cell = tuple[int, int, int]
 _SLOTS = 8  # The most that there are for each box, unless a large box needs more.
 
 
-class Lattice(NamedTuple):
-    """The cells. Lengths are in spacings."""
-
-    bounds: Floats  # (2, 3) of all the boxes
-    scale: Floats  # (1, 3) the cells in a spacing along each axis
-    period: Cell  # the powers of two after which they repeat
-
-
 class BoxGrid(NamedTuple):
+    """The b boxes by cell. Lengths are in spacings."""
+
     low: Floats  # (b, 3)
     high: Floats  # (b, 3)
-    lattice: Lattice
-    start: Ints  # (slots + 1,) where each slot's boxes begin
+    bounds: Floats  # (2, 3) of them all
+    scale: Floats  # (1, 3) the cells in a spacing along each axis
+    period: Ints  # (3,) the powers of two after which the cells repeat
+    start: Ints  # (slots + 1,) where each slot's boxes begin in `listed`
     listed: Ints
 
 
 @serial
 def grid_of(low: Floats, high: Floats, scale: Floats) -> BoxGrid:
-    """List one or more boxes (b, 3) by cell. `scale` (1, 3) is the cells in a spacing."""
-    lattice = _lattice_round(low, high, scale)
-    start = np.zeros(lattice.period[0] * lattice.period[1] * lattice.period[2] + 1, np.int32)
+    """List one or more boxes (b, 3) by cell, with a counting sort."""
+    bounds, period = _layout(low, high, scale)
+    start = np.zeros(period[0] * period[1] * period[2] + 1, np.int32)
+    grid = BoxGrid(low, high, bounds, scale, period, start, start[:0])
     for box in range(len(low)):
-        first, last = _cell_at(lattice, load(low, box)), _cell_at(lattice, load(high, box))
+        first, last = _cell_at(grid, load(low, box)), _cell_at(grid, load(high, box))
         for z in range(first[2], last[2] + 1):
             for y in range(first[1], last[1] + 1):
                 for x in range(first[0], last[0] + 1):
-                    start[_slot_of(lattice, (x, y, z))] += 1
+                    start[_slot_of(grid, (x, y, z))] += 1
     for slot in range(1, len(start)):
         start[slot] += start[slot - 1]
     listed = np.empty(start[-1], np.int32)
     for box in range(len(low)):
-        first, last = _cell_at(lattice, load(low, box)), _cell_at(lattice, load(high, box))
+        first, last = _cell_at(grid, load(low, box)), _cell_at(grid, load(high, box))
         for z in range(first[2], last[2] + 1):
             for y in range(first[1], last[1] + 1):
                 for x in range(first[0], last[0] + 1):
-                    slot = _slot_of(lattice, (x, y, z))
+                    slot = _slot_of(grid, (x, y, z))
                     start[slot] -= 1
                     listed[start[slot]] = box
-    return BoxGrid(low, high, lattice, start, listed)
+    return BoxGrid(low, high, bounds, scale, period, start, listed)
 
 
 @serial
-def _lattice_round(low: Floats, high: Floats, scale: Floats) -> Lattice:
-    """Choose periods that are longer than any box, so that none is listed twice in a slot."""
+def _layout(low: Floats, high: Floats, scale: Floats) -> tuple[Floats, Ints]:
+    """Return the bounds, and periods so long that no box is listed twice in a slot."""
     bounds = np.empty((2, 3))
     period, shortest = np.ones(3, np.int64), np.empty(3)
     for axis in range(3):
@@ -82,23 +79,23 @@ def _lattice_round(low: Floats, high: Floats, scale: Floats) -> Lattice:
         if period[chosen] < 2 * shortest[chosen]:
             break
         period[chosen] //= 2
-    return Lattice(bounds, scale, (period[0], period[1], period[2]))
+    return bounds, period
 
 
 @helper
-def _cell_at(lattice: Lattice, point: Vec) -> Cell:
-    at = (point - load(lattice.bounds, 0)) * load(lattice.scale, 0)
+def _cell_at(grid: BoxGrid, point: Vec) -> Cell:
+    at = (point - load(grid.bounds, 0)) * load(grid.scale, 0)
     return int(at.x), int(at.y), int(at.z)
 
 
 @helper
-def _slot_of(lattice: Lattice, cell: Cell) -> int:
-    nx, ny, nz = lattice.period
+def _slot_of(grid: BoxGrid, cell: Cell) -> int:
+    nx, ny, nz = grid.period[0], grid.period[1], grid.period[2]
     return (cell[0] & nx - 1) + nx * ((cell[1] & ny - 1) + ny * (cell[2] & nz - 1))
 
 
 @helper
-def is_box(low: Vec, high: Vec) -> bool:
+def _is_box(low: Vec, high: Vec) -> bool:
     size = high - low
     return min(size.x, size.y, size.z) >= 0
 
@@ -109,22 +106,21 @@ def boxes_meeting(grid: BoxGrid, low: Vec, high: Vec, found: Ints) -> int:
 
     Two boxes may share several cells, and meet in that of the lowest corner of what they share.
     """
-    lattice = grid.lattice
-    low = maximum(low, load(lattice.bounds, 0))
-    high = minimum(high, load(lattice.bounds, 1))
-    if not is_box(low, high):
+    low = maximum(low, load(grid.bounds, 0))
+    high = minimum(high, load(grid.bounds, 1))
+    if not _is_box(low, high):
         return 0
-    first, last = _cell_at(lattice, low), _cell_at(lattice, high)
+    first, last = _cell_at(grid, low), _cell_at(grid, high)
     count = 0
     for z in range(first[2], last[2] + 1):
         for y in range(first[1], last[1] + 1):
             for x in range(first[0], last[0] + 1):
-                slot = _slot_of(lattice, (x, y, z))
+                slot = _slot_of(grid, (x, y, z))
                 for entry in range(grid.start[slot], grid.start[slot + 1]):
                     box = grid.listed[entry]
                     corner = maximum(low, load(grid.low, box))
-                    is_met = is_box(corner, minimum(high, load(grid.high, box)))
-                    if is_met and _cell_at(lattice, corner) == (x, y, z):
+                    is_met = _is_box(corner, minimum(high, load(grid.high, box)))
+                    if is_met and _cell_at(grid, corner) == (x, y, z):
                         found[count] = box
                         count += 1
     return count

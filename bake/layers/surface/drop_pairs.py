@@ -8,7 +8,7 @@ import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
 from ....solver.numerics.simd.access import load, store
-from ....solver.numerics.simd.compiler import helper, parallel, prange, routine, serial, signed
+from ....solver.numerics.simd.compiler import helper, routine, serial, signed
 from ....solver.numerics.simd.vectors import Vec, dot, length, squared
 from .box_grid import BoxGrid, boxes_meeting, grid_of
 from .ellipsoids import Drops, extent, widest
@@ -18,18 +18,9 @@ _CORE = 0.25  # Within this share of that distance it fades, since it has no dir
 _ROUNDS = 6
 
 
-@parallel
-def spread_siblings(drops: Drops, count: int, floors: Floats, gap: float) -> None:
-    """Push apart each particle's `count` drops, which follow each other.
-
-    They stay on their wall, which is where x·n equals the particle's value in `floors` (d / count,).
-    """
-    for particle in prange(len(floors)):
-        _spread(drops, signed(particle) * count, count, floors[particle], gap)
-
-
 @routine
-def _spread(drops: Drops, first: int, count: int, floor: float, gap: float) -> None:
+def spread_siblings(drops: Drops, first: int, count: int, floor: float, gap: float) -> None:
+    """Push apart one particle's drops. They stay above their wall, where x·n equals `floor`."""
     for _ in range(_ROUNDS):
         has_moved = False
         for i in range(first, first + count):
@@ -54,16 +45,16 @@ def _move_above(drops: Drops, i: int, move: Vec, floor: float) -> None:
 
 def push_apart(drops: Drops, gap: float) -> None:
     """Move all drops at once, each by the sum of its neighbours' pushes."""
-    drops.centre[:] += _summed_pushes(drops, _pairs(grid_round(drops, _ROOM, gap / 2)), gap)
+    drops.centre[:] += _summed_pushes(drops, _pairs(_grid_round(drops, _ROOM, gap / 2)), gap)
 
 
 def shrink_apart(drops: Drops, gap: float) -> None:
     """Shrink the drops until there are `gap` spacings between any two."""
-    drops.radius[:] *= _shares_left(drops, _pairs(grid_round(drops, 1.0, gap / 2)), gap)
+    drops.radius[:] *= _shares_left(drops, _pairs(_grid_round(drops, 1.0, gap / 2)), gap)
 
 
 @serial
-def grid_round(drops: Drops, scale: float, margin: float) -> BoxGrid:
+def _grid_round(drops: Drops, scale: float, margin: float) -> BoxGrid:
     """List the boxes round the drops, which are widened by a margin and then scaled."""
     low, high = np.empty_like(drops.centre), np.empty_like(drops.centre)
     reaches = 0.0
@@ -99,6 +90,9 @@ def _share(drops: Drops, i: int, j: int) -> float:
 def _push(drops: Drops, i: int, j: int, gap: float) -> Vec:
     """Return the move of drop i, relative to drop j, that makes room between them."""
     away = load(drops.centre, i) - load(drops.centre, j)
+    as_balls = _ROOM * (drops.radius[i] + drops.radius[j] + gap)
+    if squared(away) * min(drops.height[i], drops.height[j]) > as_balls * as_balls:
+        return away * 0.0
     distance = length(away) + 1e-30
     direction = away / distance
     wanted = _ROOM * (extent(drops, i, direction) + extent(drops, j, direction) + gap)

@@ -1,8 +1,4 @@
-"""The drops that a particle becomes once it has left the others.
-
-Its id alone picks their sizes and their places round it, so each is the same drop on every frame.
-They grow out of the particle as it comes loose, and together they hold its volume. At a large
-spacing they would be boulders, so they are smaller there, and whitewater stands for the remainder.
+"""Adding the drops to a surface. A particle becomes drops once it has left the others.
 
 Cycles' Random Walk renders black where closed meshes overlap. So drops are moved out of each other,
 the walls and the surface, and shrink where there is no room.
@@ -13,29 +9,26 @@ from dataclasses import replace
 import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
-from ....solver.geometry.mesh import Mesh, transform
-from ...formats.drops import CORNER_RADII
+from ....solver.geometry.mesh import Mesh
+from ....solver.model.units import Units
 from ...formats.layers import DROP, Surface
 from ...scales import Scales
-from ..colliders import Collider, clip_segments, nearest_walls
-from ..liquid import FrameLiquid, draws, ramps
+from ..colliders import Collider, clip_segments
+from ..liquid import FrameLiquid, ramps
 from .anisotropy import Anisotropy
-from .attributes import Part, attributes_of
-from .drop_pairs import push_apart, shrink_apart, spread_siblings
+from .attributes import Columns, Part, attributes_of
+from .drop_pairs import push_apart, shrink_apart
 from .drop_surface import keep_off_surface
-from .drop_walls import RESTING, push_off_walls, shrink_off_walls
+from .drop_walls import push_off_walls, shrink_off_walls
 from .ellipsoids import Drops
+from .face_groups import FaceGroups
 from .samples import Samples
+from .scattering import OUTER_RADII, scattered
 
-_SPREAD = 0.45  # The deviation of the logarithm of their widths.
-_TRAIL, _SCATTER = 1.2, 0.6  # Deviations in spacings: along the path, and all round.
-_ON_WALL, _CLEAR = 0.7, 1.8  # Spacings from a wall at which they lie on it, and are free of it.
-_SESSILE = 0.4  # The height of a drop on a wall, over its diameter as a ball.
-_ROUND = (0.62, 0.93)  # Edges of a cube of its volume, from which a drop takes the next finer ball.
-_RADIUS = (3 / (4 * np.pi)) ** (1 / 3)  # Of a ball with the volume of a unit cube.
-_GAP = 0.03  # Spacings round a drop, since the surface is decimated afterwards.
-_GROWTH = 5.0
 _ATTACHED = 0.99  # A particle that is more attached than this has no drops.
+_GAP = 0.03  # Spacings round a drop, since the surface is decimated afterwards.
+_OFF_WALL = 0.01  # Spacings by which a centre stops short of a wall, so that it has a side.
+_LEAST = 0.015  # A drop is left out if its radius is under this share of a whole particle's width.
 
 
 def with_drops(
@@ -60,88 +53,54 @@ def with_drops(
         return surface
     units = liquid.units
     loose = ramps(shapes.attached[rows], _ATTACHED, 0)
-    drops, owner, roundness = _scattered(liquid, shapes.particle[rows], loose, solids, size)
-    _make_room(drops, liquid, owner, surface, solids)
-    kept = np.flatnonzero(drops.radius)
+    index = shapes.particle[rows]
+    drops, owner, roundness = scattered(liquid, index, loose, solids, size, _gap(units))
+    _make_room(drops, liquid.position.take(owner, axis=0), surface, solids, units)
+    kept = np.flatnonzero(drops.radius > _LEAST * size * Scales.of(units).drop_width)
     drops = Drops(*(each.take(kept, axis=0) for each in drops))
-    owner, roundness = owner[kept], roundness[kept]
+    owner = owner[kept]
 
     points = Mesh(drops.centre, surface.triangles[:0])
     columns = attributes_of(Part(liquid, samples, points, np.ones(len(liquid.id), bool), owner))
-    columns["vertices"], columns["velocity"] = liquid.in_world(drops.centre, liquid.velocity[owner])
+    columns |= _shape_columns(drops, roundness[kept], units)
+    velocity = liquid.velocity.take(owner, axis=0)
+    columns["vertices"], columns["velocity"] = liquid.in_world(drops.centre, velocity)
     columns["vorticity"] = liquid.vorticity[owner]
     columns["kind"] = np.full(len(owner), DROP, np.uint32)
     if numbers is not None:
         columns |= {"liquid": numbers[owner], "neighbor": 0 * numbers[owner]}
-    radius = drops.radius / _outer_radii(roundness, drops.height) * units.spacing
-    squash = drops.normal * (1 - drops.height[:, None]) @ units.to_world[:3, :3].T / units.spacing
-    columns |= {"radius": np.float32(radius), "squash": np.float32(squash), "roundness": roundness}
     joined = {name: np.concatenate([getattr(surface, name), own]) for name, own in columns.items()}
     return replace(surface, **joined)
 
 
-def _scattered(
-    liquid: FrameLiquid, index: Ints, loose: Floats, solids: list[Collider], size: float
-) -> tuple[Drops, Ints, Ints]:
-    """Return the drops of the particles `index`, each one's particle, and its roundness."""
-    scales = Scales.of(liquid.units)
-    count = scales.drops_a_particle
-    random = draws(liquid.id[index], 5 * count).reshape(-1, count, 5).clip(-2.5, 2.5)
-    width = np.exp(_SPREAD * random[:, :, 0])
-    width /= np.cbrt((width**3).sum(axis=1, keepdims=True))  # As cubes that hold their volume.
-    lightness = np.sqrt(1 - (width**3).clip(0, 1))[:, :, None]
-    width *= size * scales.drop_width
-    # Where they are few, they are seen from close by.
-    roundness = np.digitize(width, _ROUND).clip(count < 5).astype(np.uint32)
-
-    position = liquid.position[index, :3].astype(float)
-    velocity = liquid.velocity[index, :3]
-    heading = velocity / (np.linalg.norm(velocity, axis=1, keepdims=True) + scales.fall_speed)
-    scatter = random[:, :, 1:4]
-    aside = scatter * (_SCATTER + 0.7 / np.linalg.norm(scatter, axis=2, keepdims=True))
-    offset = (aside + _TRAIL * heading[:, None] * random[:, :, 4:]) * lightness
-    grown = np.minimum(np.cbrt(loose), _GROWTH * loose)[:, None]
-    offset *= grown[:, None]
-
-    # Near a wall they sink onto it, and spread.
-    gap, normal = nearest_walls(solids, liquid.units.half_tank, position, _CLEAR)
-    floors = (position * normal).sum(axis=1) - gap + RESTING
-    freedom = ramps(gap, _ON_WALL, _CLEAR)[:, None]
-    gap, normal = gap[:, None], normal[:, None]
-    height = _SESSILE + (1 - _SESSILE) * freedom
-    radius = _RADIUS * width * grown * _outer_radii(roundness, height)
-    rise = (offset * normal).sum(axis=2)
-    above = np.maximum((gap + rise) * freedom, radius * height + RESTING)
-    offset += normal * np.where(freedom < 1, above - gap - rise, 0)[:, :, None]
-    floors[freedom[:, 0] == 1] = -np.inf
-    centre = (position[:, None] + offset).reshape(-1, 3)
-    drops = Drops(centre, radius.ravel(), normal[:, 0].repeat(count, axis=0), height.repeat(count))
-    spread_siblings(drops, count, floors, _GAP)
-    return drops, index.repeat(count), roundness.ravel()
+def _shape_columns(drops: Drops, roundness: Ints, units: Units) -> Columns:
+    radius = drops.radius / OUTER_RADII[roundness] * units.spacing
+    normal = drops.normal @ (units.to_world[:3, :3].T / units.spacing)
+    squash = normal * (1 - drops.height[:, None])
+    return {"radius": np.float32(radius), "squash": np.float32(squash), "roundness": roundness}
 
 
-def _outer_radii(roundness: Ints, height: Floats) -> Floats:
-    """Return the size of the ellipsoid round a drop's mesh, over the drop's own.
-
-    It leaves room for a file to round the radius by 0.05 %, and each part of the squash by 1/254.
-    """
-    return CORNER_RADII[roundness] * (1.001 + 0.04 * (1 - height))
+def _gap(units: Units) -> float:
+    """Return the spacings round a drop. Far from the origin, its centre is rounded by more."""
+    farthest = np.abs(units.to_world[:3, 3]).max() + np.linalg.norm(units.half_tank) * units.spacing
+    return _GAP + float(np.spacing(np.float32(farthest))) / units.spacing
 
 
 def _make_room(
-    drops: Drops, liquid: FrameLiquid, owner: Ints, surface: Surface, solids: list[Collider]
+    drops: Drops, parents: Floats, surface: Surface, solids: list[Collider], units: Units
 ) -> None:
-    """Move the drops, and then shrink them until none touches anything."""
-    units = liquid.units
+    """Move the drops of the particles at `parents` (d, 4), and shrink them until none touches."""
     half = units.half_tank
-    farthest = np.abs(units.to_world[:3, 3]).max() + np.linalg.norm(half) * units.spacing
-    gap = _GAP + float(np.spacing(np.float32(farthest))) / units.spacing  # A centre is float32.
+    gap = _gap(units)
     push_apart(drops, gap)
-    clip_segments(solids, half, liquid.position[owner, :3].astype(float), drops.centre, 0.01)
+    clip_segments(solids, half, parents[:, :3].astype(float), drops.centre, _OFF_WALL)
     before = drops.centre.copy()
     push_off_walls(drops, solids, half)
-    keep_off_surface(drops, transform(units.from_world, surface.vertices), surface.triangles, gap)
-    has_crossed = clip_segments(solids, half, before, drops.centre).any(axis=1)
-    drops.radius[has_crossed] = 0
+    if len(surface.triangles):
+        faces = FaceGroups.of(surface.vertices, surface.triangles, units.from_world)
+        keep_off_surface(drops, faces, gap)
+    if solids:
+        has_crossed = clip_segments(solids, half, before, drops.centre).any(axis=1)
+        drops.radius[has_crossed] = 0
     shrink_off_walls(drops, solids, half)
     shrink_apart(drops, gap)
