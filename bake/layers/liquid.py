@@ -1,68 +1,69 @@
 """A frame's liquid in solver units, and small functions that the layers share."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ...solver.definitions.arrays import Floats, Ints, rows_of
+from ...solver.definitions.arrays import Floats, Ints
 from ...solver.features.tracers.pigments import pigments_of
 from ...solver.frame import Traced
-from ...solver.geometry.mesh import transform
 from ...solver.model.units import Units
-from ...solver.numerics.neighbours.cells import Cells
-from ...solver.numerics.neighbours.points import PointGrid
-from ...solver.numerics.neighbours.search import NeighbourSearch, Pairs, row_of
-from ...solver.numerics.simd.access import gather, load, load_lanes
-from ...solver.numerics.simd.compiler import helper, parallel, prange
-from ...solver.numerics.simd.vectors import cross, length, total, zero_vecs
+from ...solver.numerics.simd.compiler import helper
+from .colliders import Collider
+from .surface.shell import find_shell
+from .surface.whole import WholeLiquid, sorted_particles, transformed, turned
+from .vorticity import density_and_vorticity
 
 
 class FrameLiquid:
-    """A frame's particles in the grid's order, into which `order` sorts the frame's own arrays."""
+    """The particles of a frame that are near air, a wall or one of the `solids`.
+
+    They are in the grid's order, and `order` picks them from the frame's own arrays. The deep ones
+    are only in `whole`. `numbers` (n,) says which liquid each is, if they get separate surfaces.
+    """
 
     def __init__(
-        self, ids: Ints, position: Floats, velocity: Floats, units: Units, traced: Traced
+        self,
+        ids: Ints,
+        position: Floats,
+        velocity: Floats,
+        units: Units,
+        traced: Traced,
+        solids: Sequence[Collider] = (),
+        numbers: Ints | None = None,
     ) -> None:
         self.units = units
-        half = units.half_tank
-        inside = rows_of(transform(units.from_world, position).clip(-half, half))
-        self.order, self.grid = PointGrid.of(inside, half)
-        self.id = ids[self.order]
+        self.solids = list(solids)
+        order, grid, flow = sorted_particles(position, velocity, units)
+        in_order = None if numbers is None else numbers.take(order)
+        self.whole = WholeLiquid(order, grid, flow, in_order, traced)
+        self.shell = find_shell(grid, in_order, solids, units.half_tank)
+        rows = self.shell.rows
+        self.order = order.take(rows)
+        self.grid = grid.subset(rows)
+        self.id = ids.take(self.order)
         self.position = self.grid.position
-        self.velocity = rows_of(units.vectors(velocity)).take(self.order, axis=0)
-        self.traced = {name: each[self.order] for name, each in traced.items()}
-        # The pairs are not kept, since the surface needs their room.
-        pairs, self.density = NeighbourSearch().find(self.position, Cells(*self.grid[1:5]))
-        self.vorticity = np.empty_like(self.density)
-        _find_vorticity(self.position, self.velocity, pairs, self.vorticity)
+        self.velocity = flow.take(rows, axis=0)
+        self.numbers = None if in_order is None else in_order.take(rows)
+        self.traced = {name: each.take(self.order, axis=0) for name, each in traced.items()}
+        self.density, self.vorticity = density_and_vorticity(
+            grid, flow, self.position, self.velocity
+        )
 
     @cached_property
     def pigments(self) -> Floats:
-        return pigments_of(self.traced["color"])
+        return self.all_pigments.take(self.order, axis=0)
 
-    def unsorted(self, values: Floats) -> Floats:
-        result = np.empty_like(values)
-        result[self.order] = values
-        return result
+    @cached_property
+    def all_pigments(self) -> Floats:
+        """These are the whole liquid's, in the frame's own order."""
+        return pigments_of(self.whole.traced["color"])
 
     def in_world(self, position: Floats, velocity: Floats) -> tuple[Floats, Floats]:
         to_world = self.units.to_world
-        position = transform(to_world, position[:, :3]).astype(np.float32)
-        return position, (velocity[:, :3] @ to_world[:3, :3].T).astype(np.float32)
-
-
-@parallel
-def _find_vorticity(position: Floats, velocity: Floats, pairs: Pairs, vorticity: Floats) -> None:
-    """Write |ω_i| = |Σ_j v_ij × ∇W_ij|, in 1/s, to `vorticity` (n,)."""
-    row, other, slope = pairs
-    for i in prange(len(position)):
-        x_i, v_i = load(position, i), load(velocity, i)
-        curl = zero_vecs()
-        for k in row_of(row, i):
-            x_ij, v_ij = x_i - gather(position, other, k)[0], v_i - gather(velocity, other, k)[0]
-            curl += cross(v_ij, x_ij) * load_lanes(slope, k)
-        vorticity[i] = length(total(curl))
+        return transformed(to_world, position, np.float32), turned(to_world, velocity, np.float32)
 
 
 @helper
@@ -73,6 +74,12 @@ def ramp(value: float, zero: float, one: float) -> float:
 
 def ramps(values: Floats, zero: float, one: float) -> Floats:
     return ((values - zero) / (one - zero)).clip(0, 1)
+
+
+def lengths(vectors: Floats) -> Floats:
+    """Return the length of the first three numbers of each row, sooner than NumPy's norm does."""
+    x, y, z = vectors.T[:3]
+    return np.sqrt(x * x + y * y + z * z)
 
 
 def draws(ids: Ints, count: int) -> Floats:

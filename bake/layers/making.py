@@ -45,26 +45,32 @@ class LayerMaker:
         self.lifetime = scene.settings.whitewater_lifetime  # s, of what lasts longest
 
     def liquid(self, frame: Frame) -> FrameLiquid:
-        units = self._colliders.units_on(frame.number - self.scene.settings.frame_start)
+        index = frame.number - self.scene.settings.frame_start
+        units = self._colliders.units_on(index)
         traced = traced_of(frame) if "tracers" in self.scene.features else {}
         if self._color is not None and "color" not in traced:
             color = np.full((len(frame.id), 3), self._color, np.float32)
             traced |= {"source": _sources_of(frame), "color": color}
-        return FrameLiquid(frame.id, frame.position, frame.velocity, units, traced)
+        numbers = None
+        if self.scene.settings.use_separate_surfaces and any(self._numbers) and traced:
+            numbers = np.array(self._numbers, np.uint32)[traced["source"]]
+        solids = self._colliders.on_frame(index, frame.moves)
+        return FrameLiquid(frame.id, frame.position, frame.velocity, units, traced, solids, numbers)
 
     def placed(self, frame: Frame, liquid: FrameLiquid | None = None) -> PlacedFrame:
         scene = self.scene
         liquid = liquid or self.liquid(frame)
         index = frame.number - scene.settings.frame_start
         by_source = [1.0] * len(scene.liquids) + [e.whitewater_amount for e in scene.inflows]
-        amounts = np.take(by_source, _sources_of(frame)[liquid.order])
-        return PlacedFrame(index, liquid, amounts, self._colliders.on_frame(index, frame.moves))
+        if frame.source is None:
+            amounts = np.broadcast_to(by_source[0], len(liquid.id))
+        else:
+            amounts = np.take(by_source, frame.source[liquid.order])
+        return PlacedFrame(index, liquid, amounts, liquid.solids)
 
     def surface(self, frame: PlacedFrame) -> Surface:
         """Return the mesh as it is without whitewater."""
-        return build_surface(
-            frame.liquid, frame.solids, self.scene.settings, self._numbers, self.keeps_calm_level
-        )
+        return build_surface(frame.liquid, frame.solids, self.scene.settings, self.keeps_calm_level)
 
     def first_whitewater(self, frame: PlacedFrame, mesh: Surface, start: Start | None) -> Made:
         """Give a frame that follows no other the points of its start, or else none."""

@@ -11,6 +11,7 @@ from ....solver.geometry.mesh import Mesh, transform
 from ....solver.numerics.simd.vectors import WIDTH
 from ..liquid import FrameLiquid
 from .depth_color import absorbed
+from .nearby import interpolated, table_of
 from .samples import Samples
 
 Columns = dict[str, Any]  # Arrays with a row for each vertex, by their names in a `Surface`.
@@ -24,6 +25,7 @@ class Part(NamedTuple):
     mesh: Mesh
     is_own: Flags  # (n,) whether each particle counts
     drops: Ints | None = None  # (v,) the particle that each vertex belongs to, if these are drops
+    number: int = 0  # of the liquid, if it is a body
 
     def mean(self, *columns: Floats) -> Floats:
         """Take up to seven of the particles' values (n,) to the vertices, as (columns, v)."""
@@ -47,8 +49,9 @@ class Part(NamedTuple):
         return best.astype(np.uint32)
 
     def _sums(self, columns: list[Floats]) -> Floats:
-        of_samples = [each[self.samples.particle] for each in columns]
-        return self.samples.grid.interpolated(of_samples, self.mesh.vertices, is_sharp=True)
+        grid, _, particle, _ = self.samples
+        values = interpolated(grid, table_of(columns), self.mesh.vertices, particle, is_sharp=True)
+        return values.T[: len(columns)]
 
 
 def attributes_of(part: Part) -> Columns:
@@ -74,6 +77,7 @@ def _colors(part: Part, colors: Floats) -> tuple[Floats, Floats]:
     """Return the colour at the vertices, and the colour that the liquid under them lets through."""
     pigments = part.liquid.pigments
     if part.drops is not None:
-        return colors[part.drops], color_of(pigments[part.drops] / math.cbrt(len(pigments)))
-    depth = absorbed(part.liquid, pigments, part.is_own, part.mesh)
+        size = math.cbrt(len(part.liquid.whole.order))
+        return colors[part.drops], color_of(pigments[part.drops] / size)
+    depth = absorbed(part.liquid, part.number, part.mesh)
     return color_of(part.mean(*pigments.T).T), color_of(depth)

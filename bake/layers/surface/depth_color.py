@@ -7,34 +7,50 @@ import math
 
 import numpy as np
 
-from ....solver.definitions.arrays import Flags, Floats, rows_of
+from ....solver.definitions.arrays import Flags, Floats, Ints, rows_of
 from ....solver.features.tracers.pigments import BANDS
 from ....solver.geometry.mesh import Mesh
 from ....solver.numerics.neighbours.points import PointGrid, key_at, run_beside
-from ....solver.numerics.simd.access import load, load_lanes
-from ....solver.numerics.simd.compiler import parallel, prange, routine
-from ....solver.numerics.simd.vectors import Vec, dot, lane_of, length, single, zero_lanes
+from ....solver.numerics.simd.access import load, load_lanes, store
+from ....solver.numerics.simd.compiler import parallel, prange, routine, signed
+from ....solver.numerics.simd.vectors import WIDTH, Vec, dot, lane_of, length, single, zero_lanes
 from ..liquid import FrameLiquid
-from .fairing import volume_and_gradient
+from .fans import Fans, gradients
 
 _DEPTHS = 6  # The liquid under a vertex is read at so many depths.
 _FULL = 25.0  # From this Σ count·(4 − r²)² a place is in the liquid. In the bulk it is about 61.
 _PIGMENTS, _COUNT = 3, 7  # A cell's sums have its position, and then these, from these lanes on.
 
 
-def absorbed(liquid: FrameLiquid, pigments: Floats, is_own: Flags, mesh: Mesh) -> Floats:
-    """Return the pigments (v, 4) along each vertex's inward normal, over the liquid's size."""
+def absorbed(liquid: FrameLiquid, number: int, mesh: Mesh) -> Floats:
+    """Return a liquid's pigments (v, 4) along each vertex's inward normal, over the whole's size."""
     found = np.zeros((len(mesh.vertices), 4), np.float32)
     if len(found):
+        whole = liquid.whole
         # Each cell's particles are read as one point, which is eight times as quick.
-        summed = np.column_stack([liquid.position[:, :3], pigments, np.ones_like(is_own)])
-        summed = np.add.reduceat(summed * is_own[:, None], liquid.grid.start[:-1].astype(int))
-        summed = summed[summed[:, _COUNT] > 0].astype(np.float32)
+        summed = np.zeros((len(whole.grid.key) - 1, WIDTH), np.float32)
+        _sum_cells(whole.grid, whole.order, liquid.all_pigments, whole.is_of(number), summed)
+        summed = summed[summed[:, _COUNT] > 0]
         centres = rows_of(summed[:, :3] / summed[:, _COUNT:])
         order, cells = PointGrid.of(centres, liquid.units.half_tank)
-        inward = -volume_and_gradient(mesh.vertices, mesh.triangles)[1]
-        _sum_along(cells, summed[order], mesh.vertices, inward, math.cbrt(len(is_own)), found)
+        fans = Fans.of(mesh.triangles, len(found))
+        inward = -gradients(mesh.vertices, fans, np.arange(len(found)))
+        _sum_along(cells, summed[order], mesh.vertices, inward, math.cbrt(len(whole.order)), found)
     return found
+
+
+@parallel
+def _sum_cells(
+    grid: PointGrid, order: Ints, pigments: Floats, is_own: Flags, summed: Floats
+) -> None:
+    """Sum the positions, the pigments and the count of each cell's own particles."""
+    for cell in prange(len(summed)):
+        for i in range(grid.start[cell], grid.start[signed(cell) + 1]):
+            if is_own[i]:
+                store(summed, cell, load(summed, cell) + load(grid.position, i))
+                for band in range(BANDS):
+                    summed[cell, _PIGMENTS + band] += pigments[order[i], band]
+                summed[cell, _COUNT] += 1
 
 
 @parallel

@@ -2,128 +2,145 @@
 
 import numpy as np
 
-from ....solver.definitions.arrays import Flags, Floats, Ints
-from ....solver.geometry.mesh import Mesh
-from ....solver.numerics.simd.access import load, store
-from ....solver.numerics.simd.compiler import parallel, prange, serial
-from ....solver.numerics.simd.vectors import cross, dot, length
+from ....solver.definitions.arrays import Floats, Ints
+from ....solver.numerics.simd.access import load, load_row, load_twice, store
+from ....solver.numerics.simd.compiler import chunk, chunks, helper, parallel, prange, signed
+from ....solver.numerics.simd.vectors import WIDTH, Vec, dot, double, lane_of, length, vec
+from .fans import Fans, corners_of, gradient_at
+from .walls import Contact
 
 _DEEPEST = 0.4  # A mesh shrinks by at most so many spacings.
 
 
-def faired(
-    vertices: Floats, triangles: Ints, walls: Floats, mobility: Floats, rounds: int
-) -> Floats:
-    """Return Sx + S(x − Sx) for the smoother S, which gives back what S takes from broad shapes.
+def fair(vertices: Floats, contact: Contact, mobility: Floats, rounds: int) -> None:
+    """Make the vertices Sx + S(x − Sx), which gives back what the smoother S takes from broad shapes.
 
-    `walls` (v, 3) is the normal of the wall that a vertex lies on, or zero. `mobility` (v,) is how
-    freely it moves. Of the vertices on walls, only those at the waterline move, along the wall.
+    `mobility` (v,) is how freely each moves. Of those on walls, only the ones at the waterline
+    move, along the wall. The rounds work on the small move d = Sx − x, for which float32 is enough.
     """
-    start, other = _list_neighbours(triangles, walls.any(axis=1))
+    fans = contact.fans
+    free = np.flatnonzero(~contact.is_on_wall)
+    waterline = np.flatnonzero(contact.is_on_wall & contact.is_at_waterline)
+    rows = np.append(free, waterline)
+    place = np.full(len(vertices), -1, np.int32)
+    place[rows] = np.arange(len(rows), dtype=np.int32)
+    start = np.zeros(len(rows) + 1, np.uint32)
+    np.cumsum((np.diff(fans.start).take(rows) + (WIDTH - 1)) // WIDTH * WIDTH, out=start[1:])
+    other = np.empty(start[-1], np.uint32)
+    pulls = np.empty((len(rows), 4), np.float32)
+    _list_neighbours(vertices, fans, rows, place, mobility, start, other, pulls)
+    walls = contact.walls[waterline].astype(np.float32)
 
-    def smoothed(values: Floats) -> Floats:
-        values, spare = values.copy(), np.empty_like(values)
+    def smoothed(moves: Floats) -> Floats:
+        spare = np.zeros_like(moves)
         for _ in range(rounds):
-            _relax(values, start, other, walls, mobility, spare)
-            values, spare = spare, values
-        return values
+            _relax(moves, start, other, pulls, walls, spare)
+            moves, spare = spare, moves
+        return moves
 
-    once = smoothed(vertices)
-    return once + smoothed(vertices - once)
-
-
-@serial
-def middles(vertices: Floats, triangles: Ints, rows: Ints) -> Floats:
-    """Return the mean position of the neighbours of each of these `rows` of the vertices."""
-    place = np.zeros(len(vertices), np.int64)  # 1 more than each one's place in `rows`, or 0
-    sums, counts = np.zeros((len(rows), 3)), np.zeros(len(rows))
-    for own in range(len(rows)):
-        place[rows[own]] = own + 1
-    for face in range(len(triangles)):
-        for k in range(3):
-            own = place[triangles[face, k]] - 1
-            if own >= 0:
-                store(sums, own, load(sums, own) + load(vertices, triangles[face, k - 1]))
-                counts[own] += 1
-    for own in range(len(rows)):
-        store(sums, own, load(sums, own) / counts[own])
-    return sums
+    once = smoothed(np.zeros_like(pulls))
+    pulls[:, :3] = 0
+    _shift(vertices, rows, once - smoothed(once.copy()), 1.0)
 
 
-@serial
-def _list_neighbours(triangles: Ints, on_wall: Flags) -> tuple[Ints, Ints]:
-    """Return where each vertex's neighbours start (v + 1,), and the neighbours."""
-    moves = ~on_wall
-    start = np.zeros(len(on_wall) + 2, np.int64)
-    for a, b, c in triangles:
-        if not (on_wall[a] and on_wall[b] and on_wall[c]):
-            moves[a] = moves[b] = moves[c] = True
-    for face in range(len(triangles)):
-        for k in range(3):
-            vertex, neighbour = triangles[face, k], triangles[face, k - 1]
-            start[vertex + 2] += moves[vertex] & moves[neighbour]
-    for each in range(len(on_wall)):
-        start[each + 2] += start[each + 1]
-    other = np.empty(start[-1], np.int32)
-    for face in range(len(triangles)):
-        for k in range(3):
-            vertex, neighbour = triangles[face, k], triangles[face, k - 1]
-            if moves[vertex] and moves[neighbour]:
-                other[start[vertex + 1]] = neighbour
-                start[vertex + 1] += 1
-    return start[:-1], other
+@parallel
+def _list_neighbours(
+    vertices: Floats,
+    fans: Fans,
+    rows: Ints,
+    place: Ints,
+    mobility: Floats,
+    start: Ints,
+    other: Ints,
+    pulls: Floats,
+) -> None:
+    """List the n_i neighbours that move, of each of the `rows`, and fill up with the vertex itself.
+
+    `pulls` (r, 4) gets Σ_j (x_j − x_i), and then 0.8 m_i / n_i for the mobility m.
+    """
+    for i in prange(len(rows)):
+        at = load(vertices, rows[i])
+        pull = at * 0.0
+        end = signed(start[i])
+        for k in corners_of(fans, rows[i]):
+            if place[fans.before[k]] >= 0:
+                pull += load(vertices, fans.before[k]) - at
+                other[end] = place[fans.before[k]]
+                end += 1
+        for slot in range(end, start[signed(i) + 1]):
+            other[slot] = i
+        store(pulls, i, pull)
+        pulls[i, 3] = 0.8 * mobility[rows[i]] / max(end - start[i], 1)
 
 
 @parallel
 def _relax(
-    values: Floats, start: Ints, other: Ints, walls: Floats, mobility: Floats, result: Floats
+    moves: Floats, start: Ints, other: Ints, pulls: Floats, walls: Floats, result: Floats
 ) -> None:
-    """Write x_i + 0.8 m_i (x̄_i − x_i), for the neighbours' mean x̄. The move keeps to any wall."""
-    for i in prange(len(values)):
-        own = load(values, i)
-        wall = load(walls, i)
-        pull = own * 0.0
-        for k in range(start[i], start[i + 1]):
-            pull += load(values, other[k]) - own
-        pull *= 0.8 * mobility[i] / max(start[i + 1] - start[i], 1)
-        store(result, i, own + pull - wall * dot(pull, wall))
+    """Write d_i + 0.8 m_i (ȳ_i − y_i), where y = x + d and ȳ is the neighbours' mean.
+
+    The last vertices lie on `walls` (w, 3), and their moves keep to those.
+    """
+    free = len(moves) - len(walls)
+    for i in prange(len(moves)):
+        own = load_twice(moves, i)
+        sums = load_twice(pulls, i)
+        k = np.uint64(start[i])
+        while k < start[i + np.uint64(1)]:
+            ring = own * -float(WIDTH)
+            for slot in range(WIDTH):
+                ring += load_twice(moves, other[k + np.uint64(slot)])
+            sums += ring
+            k += np.uint64(WIDTH)
+        pull = _vec_of(sums * pulls[i, 3])
+        if signed(i) >= free:
+            wall = load(walls, signed(i) - free)
+            pull -= wall * dot(pull, wall)
+        store(result, i, load_row(moves, i) + pull)
 
 
-def shrink_to(volume: float, mesh: Mesh, walls: Floats, shares: Floats) -> None:
+@helper
+def _vec_of(lanes: Vec) -> Vec:
+    return vec(lane_of(lanes, 0), lane_of(lanes, 1), lane_of(lanes, 2))
+
+
+def shrink_to(volume: float, vertices: Floats, contact: Contact, shares: Floats) -> None:
     """Shrink a mesh to the particles' `volume`, in cubic spacings.
 
     Churning opens gaps among them, so the mesh holds more. Each vertex therefore moves inwards,
     along any wall, by its share of one depth.
     """
-    held, gradient = volume_and_gradient(mesh.vertices, mesh.triangles)
-    area, inward = _moves_inwards(gradient, walls, shares)
+    inward = np.empty((len(vertices), 4), np.float32)
+    held, area = _moves_inwards(vertices, contact.fans, contact.walls, shares, inward).sum(axis=0)
     if held > volume and area > 0:
-        mesh.vertices[:] += min((held - volume) / area, _DEEPEST) * inward
+        _shift(vertices, np.arange(len(vertices)), inward, min((held - volume) / area, _DEEPEST))
 
 
-@serial
-def volume_and_gradient(vertices: Floats, triangles: Ints) -> tuple[float, Floats]:
-    """Return a closed mesh's volume V, and ∂V/∂x_i (v, 3), which is along each vertex's normal."""
-    volume = 0.0
-    gradient = np.zeros_like(vertices)
-    for face in range(len(triangles)):
-        a = load(vertices, triangles[face, 0])
-        part = cross(load(vertices, triangles[face, 1]) - a, load(vertices, triangles[face, 2]) - a)
-        volume += dot(a, part) / 6
-        for k in range(3):
-            store(gradient, triangles[face, k], load(gradient, triangles[face, k]) + part / 6.0)
-    return volume, gradient
+@parallel
+def _moves_inwards(
+    vertices: Floats, fans: Fans, walls: Floats, shares: Floats, inward: Floats
+) -> Floats:
+    """Write the moves d (v, 4), and return sums (chunks, 2) over the vertices.
+
+    They are the volume V = Σ_i x_i·∂V/∂x_i / 3, and the area −Σ_i d_i·∂V/∂x_i.
+    """
+    sums = np.empty((chunks(len(vertices)), 2))
+    for turn in prange(len(sums)):
+        volume = area = 0.0
+        first, end = chunk(turn, len(vertices))
+        for i in range(first, end):
+            outward = gradient_at(vertices, fans, i)
+            wall = load(walls, i)
+            move = (wall * dot(outward, wall) - outward) * (shares[i] / (length(outward) + 1e-12))
+            store(inward, i, move)
+            volume += dot(load(vertices, i), outward)
+            area -= dot(move, outward)
+        sums[turn, 0] = volume / 3
+        sums[turn, 1] = area
+    return sums
 
 
-@serial
-def _moves_inwards(gradient: Floats, walls: Floats, shares: Floats) -> tuple[float, Floats]:
-    """Return the area −Σ_i ∂V/∂x_i·d_i, and the vertices' moves d (v, 3)."""
-    area = 0.0
-    inward = np.zeros_like(gradient)
-    for i in range(len(gradient)):
-        outward = load(gradient, i)
-        wall = load(walls, i)
-        move = (wall * dot(outward, wall) - outward) * (shares[i] / (length(outward) + 1e-12))
-        store(inward, i, move)
-        area -= dot(move, outward)
-    return area, inward
+@parallel
+def _shift(vertices: Floats, rows: Ints, moves: Floats, factor: float) -> None:
+    for i in prange(len(rows)):
+        store(vertices, rows[i], load(vertices, rows[i]) + double(load(moves, i)) * factor)

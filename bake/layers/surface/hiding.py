@@ -8,14 +8,15 @@ from ....solver.definitions.arrays import Floats
 from ....solver.definitions.parameters import SUPPORT
 from ....solver.geometry.bvh import first_hit, nearest
 from ....solver.numerics.neighbours.kernel import cubic_spline
-from ....solver.numerics.neighbours.points import PointGrid, run_beside
+from ....solver.numerics.neighbours.points import PointGrid, origin_of, run_beside
 from ....solver.numerics.simd.access import load
-from ....solver.numerics.simd.compiler import parallel, prange, routine, shuffled
-from ....solver.numerics.simd.vectors import Vec, dot
+from ....solver.numerics.simd.compiler import helper, parallel, prange, routine, shuffled
+from ....solver.numerics.simd.vectors import Vec, absolute, dot, maximum
 from ....solver.solids.placement import pose_at, to_local
 from ..colliders import Collider
-from .marching import LEVEL, Blocks, node_at, origin_of
+from .blocks import LEVEL, Blocks, node_at
 from .samples import Samples
+from .shell import NOT_DEEP
 
 _BEHIND = 2.4  # Spacings behind a wall at which mirror images can still put a node inside.
 _SIGHT = 1.5  # Spacings within which any point may vouch for a node.
@@ -24,27 +25,37 @@ _SIGHT = 1.5  # Spacings within which any point may vouch for a node.
 def hide_nodes(blocks: Blocks, samples: Samples, solids: list[Collider], half_tank: Floats) -> None:
     """Negate the density at the inner nodes that are beyond the tank, or that no liquid can see."""
     _hide_outside(samples.grid, blocks, half_tank)
-    volume = np.where(samples.reflections, np.float32(0), samples.volume)
+    volume = samples.volume * (samples.reflections == 0) if solids else samples.volume
     for solid in solids:
         _hide_behind(samples.grid, volume, blocks, solid)
 
 
 @parallel
 def _hide_outside(grid: PointGrid, blocks: Blocks, half: Floats) -> None:
-    keys, _, density, side = blocks
+    keys, _, _, density, side = blocks
     for block in prange(len(keys)):
-        corner = origin_of(grid, keys[block])
-        for node in range(side**3):
-            if density[block, node] > LEVEL:
-                at = node_at(corner, side, node)
-                if abs(at.x) > half[0] or abs(at.y) > half[1] or abs(at.z) > half[2]:
-                    density[block, node] *= -1
+        origin = origin_of(grid, keys[block])
+        if _is_beyond(half, maximum(absolute(origin), origin + SUPPORT)):
+            for z in range(side):
+                for y in range(side):
+                    for x in range(side):
+                        node = np.uint64(x + side * (y + side * z))
+                        is_beyond = _is_beyond(half, absolute(node_at(origin, side, x, y, z)))
+                        if is_beyond and density[block, node] > LEVEL:
+                            density[block, node] *= -1
+
+
+@helper
+def _is_beyond(half: Floats, at: Vec) -> bool:
+    return bool((at.x > half[0]) | (at.y > half[1]) | (at.z > half[2]))
 
 
 @parallel
 def _hide_behind(grid: PointGrid, volume: Floats, blocks: Blocks, solid: Collider) -> None:
     for turn in prange(len(blocks.key)):
-        _hide_block_behind(grid, volume, blocks, solid, shuffled(turn, len(blocks.key)))
+        block = shuffled(turn, len(blocks.key))
+        if blocks.filling[block] == NOT_DEEP:
+            _hide_block_behind(grid, volume, blocks, solid, block)
 
 
 @routine
@@ -55,8 +66,9 @@ def _hide_block_behind(
     corner = origin_of(grid, key)
     middle = to_local(pose_at(solid.poses, 0), corner + SUPPORT / 2)
     if nearest(solid.corners, solid.boxes, middle, _BEHIND + 0.87 * SUPPORT)[0] < math.inf:
-        for node in range(blocks.side**3):
-            at = node_at(corner, blocks.side, node)
+        side = blocks.side
+        for node in range(side**3):
+            at = node_at(corner, side, node % side, node // side % side, node // side**2)
             if blocks.density[block, node] > LEVEL and _is_hidden(grid, volume, solid, key, at):
                 blocks.density[block, node] *= -1
 

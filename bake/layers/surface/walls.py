@@ -2,93 +2,106 @@
 
 Marching cubes ends at a wall with faces that lie on it and look into it, but with a chamfer round
 them. Vertices slide along the wall to take that out. `walls` (v, 3) is the normal, towards the
-liquid, of the wall that a vertex lies on, or zero. `edges` (e, 2) go round the faces at the walls.
+liquid, of the wall that a vertex lies on, or zero. `is_on` (v,) says whether it lies on one.
 """
 
 import math
 
 import numpy as np
 
-from ....solver.definitions.arrays import Floats, Ints
+from ....solver.definitions.arrays import Flags, Floats, Ints
 from ....solver.geometry.bvh import first_hit, nearest
-from ....solver.geometry.mesh import Mesh
 from ....solver.numerics.simd.access import load, store
-from ....solver.numerics.simd.compiler import helper, parallel, prange, routine, serial
+from ....solver.numerics.simd.compiler import helper, parallel, prange, routine
 from ....solver.numerics.simd.vectors import Vec, cross, dot, length, vec
 from ....solver.solids.placement import pose_at, to_local, to_tank_axes
 from ..colliders import CLEARANCE, OVERLAP, Collider, clip_segments, keep_clear, nearest_walls
-from .fairing import middles
+from .fans import Fans, corners_of, middles
 
 _CREASE = 0.9  # The cosine between two faces' normals, under which they meet at a corner.
 _LONGEST_SLIDE = 1.5  # Spacings.
+_PUSH = 0.3  # Spacings by which a vertex is put behind its wall, for the wall to find it.
 _DEEPEST = 0.45  # The surface may enter a wall by this share of the wall's thickness.
 _TRIES, _MOST_TRIES = 10, 60  # To right the faces on a wall, and then to lift them off it.
 
 
 class Contact:
-    """A mesh as marching cubes left it. `anchors` (v, 3) are points in the liquid beside it."""
+    """Where a mesh from marching cubes meets the walls. Its `anchors` (v, 3) lie in the liquid.
+
+    This clips the vertices at the walls, and moves the edge of each wet patch out to the free
+    surface. A vertex is *at the waterline* if just one of it and a neighbour is on a wall.
+    """
 
     def __init__(
-        self, mesh: Mesh, anchors: Floats, walls: Floats, solids: list[Collider], half_tank: Floats
+        self,
+        marched: Floats,
+        fans: Fans,
+        anchors: Floats,
+        solids: list[Collider],
+        half_tank: Floats,
     ) -> None:
-        self._marched = mesh.vertices
-        self._triangles = mesh.triangles
+        self.fans = fans
         self._anchors = anchors
-        self.walls = walls
         self._solids = solids
         self._half = half_tank
-        on_wall = np.einsum("va,va->v", walls, walls) > 0
-        a, b, c = mesh.triangles.T
-        touching = mesh.triangles[on_wall[a] | on_wall[b] | on_wall[c]]
-        self._edges = np.stack([touching, np.roll(touching, 1, axis=1)], axis=2).reshape(-1, 2)
-        self._depths = _find_depths(mesh.vertices, self._edges, walls)
+        self.walls = clip_segments(solids, half_tank, anchors, marched)
+        self.is_on_wall = _are_on(self.walls)
+        self.is_at_waterline = np.zeros(len(marched), bool)
+        depths = np.empty(len(marched), np.float32)
+        self.vertices = _extend_to_waterline(
+            marched, fans, self.walls, self.is_on_wall, self.is_at_waterline, depths
+        )
+        # Steps in the depth would show in glass, so the greatest spreads, and is then blurred.
+        for turn in range(5 if depths.sum() > 1e-3 else 0):
+            depths = _spread(depths, fans, self.is_on_wall, turn < 2)
+        self._depths = depths
+        self._spare = marched  # New memory is slow to get.
 
-    def with_waterline(self) -> Floats:
-        """Return the vertices, with the edge of each wet patch moved out to the free surface."""
-        return _extend_to_waterline(self._marched, self._edges, self.walls)
-
-    def pressed(self, vertices: Floats) -> tuple[Floats, Floats]:
-        """Return the vertices pressed onto their walls and into the corners, and their `walls`.
+    def press(self) -> Flags:
+        """Press the vertices onto their walls and into the corners, and tell which lie on one.
 
         Those of a face that this turns over are drawn to their neighbours, and at last let go.
         """
-        wanted = _extend_to_corners(vertices, self._edges, self.walls)
-        wanted = _evened(wanted, self._edges, self.walls)
-        vertices, walls = self._press(slice(None), wanted)
-        rim = np.unique(self._edges)
-        rim = rim[~walls[rim].any(axis=1)]
-        facing = walls.copy()
+        vertices, spare = self.vertices, self._spare
+        _extend_to_corners(vertices, self.fans, self.walls, self.is_on_wall, spare)
+        _even_out(spare, self.fans, self.walls, self.is_on_wall, vertices)
+        facing = spare
+        self._press(slice(None), vertices, facing)
+        is_on = _are_on(facing)
+        rim = np.flatnonzero((self.is_on_wall | self.is_at_waterline) & ~is_on)
         facing[rim] = self._in_crevice(vertices[rim])
+        is_suspect = is_on | self.is_on_wall | self.is_at_waterline
         for tries in range(1, _MOST_TRIES):
-            if not len(rows := _turned_over(vertices, self._triangles, facing)):
+            is_suspect = _turned_over(vertices, self.fans, facing, is_suspect)
+            if not len(rows := np.flatnonzero(is_suspect)):
                 break
-            middle = middles(vertices, self._triangles, rows)
+            moved = middles(vertices, self.fans, rows)
+            walls = np.zeros_like(moved)
             if tries < _TRIES:
-                vertices[rows], walls[rows] = self._press(rows, (vertices[rows] + middle) / 2)
+                moved = (vertices[rows] + moved) / 2 - _PUSH * self.walls[rows]
+                self._press(rows, moved, walls)
             else:
-                lifted = middle + facing[rows] * (self._depths[rows, None] + CLEARANCE)
-                clip_segments(self._solids, self._half, self._anchors[rows], lifted, CLEARANCE)
-                keep_clear(self._solids, self._half, lifted, CLEARANCE)
-                vertices[rows] = lifted
-                walls[rows] = 0
-            is_free = ~walls[rows].any(axis=1, keepdims=True)
-            facing[rows] = np.where(is_free, self._in_crevice(vertices[rows]), walls[rows])
-        return vertices, walls
+                moved += facing[rows] * (self._depths[rows, None] + CLEARANCE)
+                clip_segments(self._solids, self._half, self._anchors[rows], moved, CLEARANCE)
+                keep_clear(self._solids, self._half, moved, CLEARANCE)
+            vertices[rows] = moved
+            is_on[rows] = walls.any(axis=1)
+            facing[rows] = np.where(is_on[rows, None], walls, self._in_crevice(moved))
+        return is_on
 
     def _in_crevice(self, free: Floats) -> Floats:
         """Return the normal of the wall that another has pushed each vertex onto, or zero."""
         gap, normal = nearest_walls(self._solids, self._half, free, CLEARANCE)
         return normal * (gap < 0.9 * CLEARANCE)[:, None]
 
-    def _press(self, rows: Ints | slice, wanted: Floats) -> tuple[Floats, Floats]:
-        vertices = wanted - 0.3 * self.walls[rows]
-        walls = np.zeros_like(wanted)
+    def _press(self, rows: Ints | slice, vertices: Floats, walls: Floats) -> None:
+        """Lay the `vertices` of these `rows` on the walls that they are behind, and note which."""
+        walls.fill(0)
         anchors = self._anchors[rows]
         depths = self._depths[rows]
         for solid in self._solids:
             _press_onto_solid(solid, anchors, depths, vertices, walls)
         _press_onto_tank(self._half, vertices, walls)
-        return vertices, walls
 
 
 @helper
@@ -96,79 +109,106 @@ def _is_on(walls: Floats, vertex: int) -> bool:
     return dot(load(walls, vertex), load(walls, vertex)) > 0
 
 
-@serial
-def _extend_to_waterline(vertices: Floats, edges: Ints, walls: Floats) -> Floats:
-    """Slide a wall's vertices to their free neighbours' mean, but never back over their patch."""
-    sums, counts = np.zeros((2 * len(vertices), 3)), np.zeros(len(vertices))
-    for own, other in edges:
-        is_free = not _is_on(walls, other)
-        away = load(vertices, other) - load(vertices, own)
-        store(sums, 2 * own + is_free, load(sums, 2 * own + is_free) + away)
-        counts[own] += is_free
-    moved = vertices.copy()
-    for own in range(len(vertices)):
-        if counts[own] and _is_on(walls, own):
-            wall = load(walls, own)
-            slide = load(sums, 2 * own + 1) / counts[own]
-            slide -= wall * dot(slide, wall)
-            if dot(slide, load(sums, 2 * own)) <= 0:
-                store(moved, own, load(vertices, own) + slide)
+@parallel
+def _are_on(walls: Floats) -> Flags:
+    is_on = np.empty(len(walls), np.bool_)
+    for i in prange(len(walls)):
+        is_on[i] = _is_on(walls, i)
+    return is_on
+
+
+@parallel
+def _extend_to_waterline(
+    vertices: Floats, fans: Fans, walls: Floats, is_on: Flags, is_at_line: Flags, depths: Floats
+) -> Floats:
+    """Slide a wall's vertices to their free neighbours' mean, but never back over their patch.
+
+    `depths` (v,) gets how far each must enter a hollow wall, for its own faces to leave no gap.
+    """
+    moved = np.empty_like(vertices)
+    for i in prange(len(vertices)):
+        at = load(vertices, i)
+        depth = 0.0
+        if is_on[i]:
+            wall = load(walls, i)
+            to_free = to_patch = at * 0.0
+            count = 0
+            for k in corners_of(fans, i):
+                other = fans.before[k]
+                away = load(vertices, other) - at
+                if is_on[other]:
+                    to_patch += away
+                    if dot(wall, load(walls, other)) >= _CREASE:
+                        depth = max(depth, 0.6 * dot(away, wall))
+                else:
+                    to_free += away
+                    count += 1
+                    is_at_line[i] = is_at_line[other] = True
+            slide = to_free - wall * dot(to_free, wall)
+            if count and dot(slide, to_patch) <= 0:
+                at += slide / float(count)
+        store(moved, i, at)
+        depths[i] = depth
     return moved
 
 
-@serial
-def _extend_to_corners(vertices: Floats, edges: Ints, walls: Floats) -> Floats:
+@parallel
+def _spread(depths: Floats, fans: Fans, is_on: Flags, takes_most: bool) -> Floats:
+    """Return the greatest, or else the mean, of each depth and those of its neighbours on walls."""
+    spread = np.empty_like(depths)
+    for i in prange(len(depths)):
+        most = summed = depths[i]
+        count = 1
+        for k in corners_of(fans, i):
+            if is_on[fans.before[k]]:
+                most = max(most, depths[fans.before[k]])
+                summed += depths[fans.before[k]]
+                count += 1
+        spread[i] = most if takes_most else summed / count
+    return spread
+
+
+@parallel
+def _extend_to_corners(
+    vertices: Floats, fans: Fans, walls: Floats, is_on: Flags, moved: Floats
+) -> None:
     """Of two walls that meet in a hollow corner, one's vertices slide to just behind the other."""
-    moved = vertices.copy()
-    rank = vec(0.21, 0.47, 0.86)  # Any direction tells two normals apart.
-    for own, other in edges:
-        wall, beyond = load(walls, own), load(walls, other)
-        if _is_on(walls, own) and _is_on(walls, other) and abs(dot(wall, beyond)) < _CREASE:
-            away = load(moved, own) - load(vertices, other)
-            if dot(wall - beyond, rank) < 0 and dot(away, wall) < 0 < dot(away, beyond):
-                along = beyond - wall * dot(beyond, wall)
-                slide = along * ((dot(away, beyond) + 0.05) / dot(along, along))
-                if length(slide) < _LONGEST_SLIDE:
-                    store(moved, own, load(moved, own) - slide)
-    return moved
+    for i in prange(len(vertices)):
+        rank = vec(0.21, 0.47, 0.86)  # Any direction tells two normals apart.
+        at = load(vertices, i)
+        if is_on[i]:
+            wall = load(walls, i)
+            for k in corners_of(fans, i):
+                other = fans.before[k]
+                beyond = load(walls, other)
+                if abs(dot(wall, beyond)) < _CREASE and is_on[other]:
+                    away = at - load(vertices, other)
+                    if dot(wall - beyond, rank) < 0 and dot(away, wall) < 0 < dot(away, beyond):
+                        along = beyond - wall * dot(beyond, wall)
+                        slide = along * ((dot(away, beyond) + 0.05) / dot(along, along))
+                        if length(slide) < _LONGEST_SLIDE:
+                            at -= slide
+        store(moved, i, at)
 
 
-@serial
-def _evened(vertices: Floats, edges: Ints, walls: Floats) -> Floats:
+@parallel
+def _even_out(vertices: Floats, fans: Fans, walls: Floats, is_on: Flags, moved: Floats) -> None:
     """A slanted wall cuts the grid in slivers, so draw its vertices towards their neighbours.
 
     One whose neighbours all lie on its own wall goes to x + 0.7 (x̄ − x), for their mean x̄.
+    All are then pushed into their walls, ready to be pressed.
     """
-    pulls, counts = np.zeros_like(vertices), np.zeros(len(vertices))
-    for own, other in edges:
-        store(pulls, own, load(pulls, own) + load(vertices, other) - load(vertices, own))
-        counts[own] += 1 if dot(load(walls, own), load(walls, other)) >= _CREASE else np.inf
-    for own in range(len(vertices)):
-        store(pulls, own, load(vertices, own) + load(pulls, own) * (0.7 / max(counts[own], 1)))
-    return pulls
-
-
-@serial
-def _find_depths(vertices: Floats, edges: Ints, walls: Floats) -> Floats:
-    """Return how far each vertex must enter a hollow wall, for its faces to leave no gap.
-
-    Steps in it would show in glass, so the greatest spreads over two rings, and is then blurred.
-    """
-    depths = np.zeros(len(vertices))
-    for own, other in edges:
-        if dot(load(walls, own), load(walls, other)) >= _CREASE:
-            rise = dot(load(vertices, other) - load(vertices, own), load(walls, own))
-            depths[own] = max(depths[own], 0.6 * rise)
-    for turn in range(5 if depths.sum() > 1e-3 else 0):
-        spread, counts = depths.copy(), np.ones(len(vertices))
-        for own, other in edges:
-            if _is_on(walls, other) and turn < 2:
-                spread[own] = max(spread[own], depths[other])
-            elif _is_on(walls, other):
-                counts[own] += 1
-                spread[own] += (depths[other] - spread[own]) / counts[own]
-        depths = spread
-    return depths
+    for i in prange(len(vertices)):
+        at = load(vertices, i)
+        if is_on[i]:
+            wall = load(walls, i)
+            pull = at * 0.0
+            is_flat = True
+            for k in corners_of(fans, i):
+                pull += load(vertices, fans.before[k]) - at
+                is_flat &= dot(wall, load(walls, fans.before[k])) >= _CREASE
+            at += pull * (0.7 * is_flat / len(corners_of(fans, i))) - wall * _PUSH
+        store(moved, i, at)
 
 
 @parallel
@@ -231,17 +271,22 @@ def _press_onto_tank(half: Floats, vertices: Floats, walls: Floats) -> None:
             store(walls, i, load(walls, i) / length(load(walls, i)))
 
 
-@serial
-def _turned_over(vertices: Floats, triangles: Ints, walls: Floats) -> Ints:
-    """Return the vertices of the faces on a wall that look away from it."""
-    is_listed = np.zeros(len(vertices), np.bool_)
-    for face in range(len(triangles)):
-        a, b, c = triangles[face, 0], triangles[face, 1], triangles[face, 2]
-        if _is_on(walls, a) and _is_on(walls, b) and _is_on(walls, c):
+@parallel
+def _turned_over(vertices: Floats, fans: Fans, walls: Floats, is_suspect: Flags) -> Flags:
+    """Mark the vertices of the faces on a wall that look away from it, of those round a suspect."""
+    is_marked = np.zeros(len(vertices), np.bool_)
+    for a in prange(len(vertices)):
+        if is_suspect[a] and _is_on(walls, a):
             corner = load(vertices, a)
-            facing = load(walls, a) + load(walls, b) + load(walls, c)
-            normal = cross(load(vertices, b) - corner, load(vertices, c) - corner)
-            # A face of next to no area could turn over in being rounded.
-            if length(facing) > 2 and dot(normal, facing) > -1e-3 - 0.3 * length(normal):
-                is_listed[a] = is_listed[b] = is_listed[c] = True
-    return np.flatnonzero(is_listed)
+            for k in corners_of(fans, a):
+                b, c = fans.after[k], fans.before[k]
+                is_anothers = (b < a) & is_suspect[b] | (c < a) & is_suspect[c]
+                if not is_anothers and _is_on(walls, b) and _is_on(walls, c):
+                    facing = load(walls, a) + load(walls, b) + load(walls, c)
+                    normal = cross(load(vertices, b) - corner, load(vertices, c) - corner)
+                    # A face of next to no area could turn over in being rounded.
+                    if dot(facing, facing) > 4 and dot(normal, facing) > -1e-3 - 0.3 * length(
+                        normal
+                    ):
+                        is_marked[a] = is_marked[b] = is_marked[c] = True
+    return is_marked

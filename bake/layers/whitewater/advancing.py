@@ -5,18 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints, rows_of
-from ....solver.geometry.mesh import transform
 from ....solver.numerics.neighbours.points import PointGrid
 from ....solver.parts import DiffuseParticles, on_frame
 from ....solver.scene import Scene
 from ...formats.layers import BUBBLE, FOAM, SPRAY, Surface, Whitewater
 from ...scales import Scales
 from ..colliders import clip_segments, stop_at
-from ..liquid import FrameLiquid
+from ..liquid import FrameLiquid, lengths
+from ..surface.whole import transformed, turned
 from .births import carried_points, is_in_tank, median_radius, new_points
 from .foam import aeration, foam_cover, lace_drift
 from .free_surface import FreeSurface
-from .motion import Interval, predict, settle
+from .motion import Interval, hold_within, predict, settle
 from .overhang import is_overhung
 from .potentials import Solids, Surroundings, surface_potential
 
@@ -86,21 +86,22 @@ class WhitewaterStep:
         units = self._units
         half = units.half_tank - _GAP
         life = earlier.life - self._interval.dt * _AGEING[earlier.kind]
-        start = transform(units.from_world, earlier.position).clip(-half, half)
+        start = transformed(units.from_world, earlier.position, np.float64)
+        hold_within(half, start)
         order = PointGrid.of(rows_of(start), half)[0]  # Points in a row then read the same cells.
         order = order[life[order] > 0]
-        start = start[order]
-        velocity = units.vectors(earlier.velocity[order])
+        start = start.take(order, axis=0)
+        velocity = turned(units.from_world, earlier.velocity.take(order, axis=0), np.float64)
         end = start.copy()
         kind = earlier.kind[order]
         size = earlier.size[order]
         predict(self._interval, size / self._median, kind, end, velocity)
-        is_stopped = (np.abs(end) > half).any(axis=1)
-        end = end.clip(-half, half)
+        is_stopped = hold_within(half, end)
         walls = np.zeros_like(end)
         for now, before in zip(self._solids.now, self._solids.before, strict=True):
             stop_at(now, before.poses, start, end, _GAP, walls)
-        is_stopped |= walls.any(axis=1)
+        if self._solids.now:
+            is_stopped |= lengths(walls) > 0
         flown = Whitewater(end, velocity, kind, life[order], size)
         return flown.chosen(~is_stopped | (kind != SPRAY))
 
@@ -111,10 +112,14 @@ class WhitewaterStep:
         start = position.copy()
         kind = points.kind.copy()
         moved = points.size / self._median, kind, position, points.velocity
-        flows = self._liquid.velocity, self._drift
+        whole = self._liquid.whole
+        flows = whole.velocity, self._drift
         interval = self._interval._replace(dt=dt)
-        vertex = settle(interval, self._liquid.grid, surface.grid, surface.fans, flows, moved)
-        start[kind == FOAM] = surface.position[vertex[kind == FOAM]]
+        vertex = settle(
+            interval, whole.grid, surface.grid, surface.fans, surface.footing, flows, moved
+        )
+        afloat = np.flatnonzero(kind == FOAM)
+        start[afloat] = surface.position.take(vertex[afloat], axis=0)
         self._clip(start, position)
         chances = _SURVIVAL * (self._amounts / self._amounts[:, None].clip(1e-9)).clip(0, 1)
         is_kept = self._random.random(len(kind)) < chances[points.kind, kind]
@@ -129,23 +134,20 @@ class WhitewaterStep:
         life = points.life[points.kind == FOAM]
         up = self._units.gravity.up
         white = foam_cover(surface, vertices, life, fresh * self._amounts[FOAM], up)
-        foam = np.zeros(count, np.float32)
-        foam[surface.fans.rims[:, 0]] = white.repeat(np.diff(surface.fans.start))  # The waterline.
-        foam[surface.rows] = white
         self._submerge_overhung_foam(points)
         # A drop that stands for many is as white as they would be.
         of_drops = (1 - self._scales.drop_width**3) * min(self._amounts[SPRAY], 1)
         milky = np.full(count, of_drops, np.float32)
-        bubbles = points.position[(points.kind == BUBBLE) & (self._amounts[BUBBLE] > 0)]
-        milky[: len(surface.fans.vertices)] = aeration(self._liquid, bubbles, surface.fans.vertices)
+        bubbles = points.position.compress((points.kind == BUBBLE) & (self._amounts[BUBBLE] > 0), 0)
+        milky[: surface.body] = aeration(self._liquid, bubbles, surface.vertices[: surface.body])
         fresh_air = (fresh * self._amounts[BUBBLE]).clip(0, 1)
         milky[surface.rows] = np.maximum(milky[surface.rows], fresh_air)
-        return replace(self._mesh, foam=foam, aeration=milky)
+        return replace(self._mesh, foam=surface.on_mesh(white), aeration=milky)
 
     def _submerge_overhung_foam(self, points: Whitewater) -> None:
         """Liquid that falls from above beats foam under, where it becomes bubbles."""
         afloat = np.flatnonzero(points.kind == FOAM)
-        beaten = afloat[is_overhung(points.position[afloat], self._mesh, self._units)]
+        beaten = afloat[is_overhung(points.position.take(afloat, axis=0), self._mesh, self._units)]
         under = points.position[beaten] - _SUBMERSION * self._units.gravity.up
         self._clip(points.position[beaten], under)
         points.position[beaten] = under

@@ -9,6 +9,7 @@ from ....solver.parts import DiffuseParticles
 from ....solver.settings import DomainSettings
 from ...formats.layers import BUBBLE, FOAM, SPRAY, Whitewater
 from ...scales import Scales
+from ..liquid import lengths
 from .potentials import Surroundings, mist_potential
 
 # So many of each kind are born on a square spacing of full potential, while the liquid moves a
@@ -31,28 +32,28 @@ def new_points(
 ) -> tuple[Floats, Whitewater]:
     """Return where in the liquid each of at most `room` new points came from, and the points."""
     liquid, surface, _, settings, scales, dt = around
-    mist = mist_potential(around)
+    misty, mist = mist_potential(around)
     amounts = np.array(settings.whitewater_amounts) * min(scales.aeration_speed, _BRISKEST) * dt
     amounts *= 0.2 + 0.8 * scales.breakup
-    active, misty = np.flatnonzero(potential), np.flatnonzero(mist)
+    active = np.flatnonzero(potential > 0)
     rates = np.outer(_RATES * amounts, (potential * surface.area)[active])
     rates[SPRAY] *= scales.breakup
-    rates = np.append(rates, _MIST * amounts[SPRAY] * mist[misty])
+    rates = np.append(rates, _MIST * amounts[SPRAY] * mist)
     counts = random.poisson(rates * min(room / (rates.sum() + 1), 1))
     parent = np.arange(len(rates)).repeat(counts)[:room]
     kind = np.append(np.arange(3).repeat(len(active)), np.full(len(misty), SPRAY))[parent]
     origin, velocity, normal = (
-        np.vstack([*[on_surface[active]] * 3, on_particles[misty, :3]])[parent]
+        np.vstack([*[on_surface.take(active, axis=0)] * 3, on_particles]).take(parent, axis=0)
         for on_surface, on_particles in (
-            (surface.position, liquid.position),
-            (surface.velocity, liquid.velocity),
-            (surface.fans.normal, 0 * liquid.position),
+            (surface.position, liquid.position[misty, :3]),
+            (surface.velocity, liquid.velocity[misty, :3]),
+            (surface.normal, np.zeros((len(misty), 3))),
         )
     )
     scatter = random.standard_normal(origin.shape)
     early, out = random.random((2, len(parent), 1))
     is_spray = (kind == SPRAY)[:, None]
-    speed = np.linalg.norm(velocity, axis=1, keepdims=True)
+    speed = lengths(velocity)[:, None]
     kick = is_spray * (0.1 * scatter * speed + 1.5 * out**2 * normal * scales.aeration_speed)
     # They are born at any time since the last frame, so that they come in no waves.
     along_flow = (early - 0.5) * velocity * np.minimum(dt, 2 / speed.clip(1e-9))
@@ -92,4 +93,5 @@ def carried_points(
 
 def is_in_tank(position: Floats, units: Units) -> Flags:
     low, high = units.inside
-    return ((position >= low) & (position <= high)).all(axis=1)
+    x, y, z = ((each >= low[k]) & (each <= high[k]) for k, each in enumerate(position.T))
+    return x & y & z

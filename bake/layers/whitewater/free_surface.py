@@ -6,21 +6,22 @@ from typing import NamedTuple
 import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints, rows_of
-from ....solver.geometry.mesh import transform
 from ....solver.model.units import Units
 from ....solver.numerics.neighbours.points import PointGrid
-from ....solver.numerics.simd.access import load, store
-from ....solver.numerics.simd.compiler import helper, routine, serial
+from ....solver.numerics.simd.access import load
+from ....solver.numerics.simd.compiler import helper, parallel, prange, routine
 from ....solver.numerics.simd.vectors import Vec, cross, dot, double
 from ...formats.layers import DROP, FREE, Surface
+from ..liquid import lengths
+from ..surface.fans import Fans, corners_of, gradients
+from ..surface.whole import transformed, turned
 
 
-class Fans(NamedTuple):
-    """The faces round each free vertex."""
+class Footing(NamedTuple):
+    """What points ride on, apart from the faces."""
 
-    start: Ints  # (f + 1,)
-    rims: Ints  # (corners, 2) each face's other two vertices, as rows of `vertices`
-    vertices: Floats  # (v, 3) all but the drops'
+    vertices: Floats  # (v, 3) all of the mesh's
+    rows: Ints  # (f,) the free ones
     normal: Floats  # (f, 3)
 
 
@@ -29,74 +30,67 @@ class FreeSurface:
 
     def __init__(self, mesh: Surface, units: Units) -> None:
         kind = np.asarray(mesh.kind)
-        count = np.count_nonzero(kind != DROP)  # The drops come last.
-        vertices = transform(units.from_world, mesh.vertices[:count])
-        free = kind == FREE
-        order, self.grid = PointGrid.of(rows_of(vertices[free[:count]]), units.half_tank)
-        self.rows = np.flatnonzero(free)[order]
-        self.position = vertices[self.rows]
-        self.vorticity = mesh.vorticity[self.rows]
-        self.velocity = units.vectors(mesh.velocity[self.rows])
-        self._place = np.full(len(kind), -1)
-        self._place[self.rows] = np.arange(len(self.rows))
-        start, rims, normal = _list_fans(vertices, mesh.triangles, self._place, len(self.rows))
-        self.area = np.linalg.norm(normal, axis=1) + 1e-9
-        self.fans = Fans(start, rims, vertices, normal / self.area[:, None])
+        self.vertices = vertices = transformed(units.from_world, mesh.vertices, np.float64)
+        self.body = np.count_nonzero(kind != DROP)  # So many vertices come before the drops'.
+        free = np.flatnonzero(kind == FREE)
+        order, self.grid = PointGrid.of(rows_of(vertices.take(free, axis=0)), units.half_tank)
+        self.rows = rows = free.take(order)
+        self.position = vertices.take(rows, axis=0)
+        self.vorticity = mesh.vorticity.take(rows)
+        self.velocity = turned(units.from_world, mesh.velocity.take(rows, axis=0), np.float64)
+        self._place = np.full(len(kind), -1, np.int32)
+        self._place[rows] = np.arange(len(rows))
+        self.fans = Fans.of(mesh.triangles, len(kind))
+        self.normal = gradients(vertices, self.fans, rows)
+        self.area = lengths(self.normal) + 1e-9
+        self.normal /= self.area[:, None]
+        self.footing = Footing(vertices, rows, self.normal)
 
     def blurred(self, values: Floats) -> Floats:
         """Average each of the values (f,) with those of its free neighbours."""
-        return _blur(self.fans, self._place, values)
+        return _blur(self.fans, self.rows, self._place, values)
+
+    def on_mesh(self, values: Floats) -> Floats:
+        """Give the values (f,) to the mesh's vertices. One at the waterline takes a neighbour's."""
+        return _spread_to_waterline(self.fans, self._place, values)
 
 
-@serial
-def _list_fans(
-    vertices: Floats, triangles: Ints, place: Ints, count: int
-) -> tuple[Ints, Ints, Floats]:
-    """Return the `start` and the `rims` of `Fans`, and a third of each fan's area vector."""
-    start = np.zeros(count + 2, np.int64)
-    normal = np.zeros((count, 3))
-    for face in range(len(triangles)):
-        for k in range(3):
-            start[place[triangles[face, k]] + 2] += place[triangles[face, k]] >= 0
-    for own in range(count):
-        start[own + 2] += start[own + 1]
-    rims = np.empty((start[-1], 2), np.int32)
-    for face in range(len(triangles)):
-        for k in range(3):
-            a, b, c = triangles[face, k], triangles[face, k - 2], triangles[face, k - 1]
-            own = place[a]
-            if own >= 0:
-                rims[start[own + 1], 0], rims[start[own + 1], 1] = b, c
-                start[own + 1] += 1
-                at = load(vertices, a)
-                part = cross(load(vertices, b) - at, load(vertices, c) - at)
-                store(normal, own, load(normal, own) + part / 6.0)
-    return start[:-1], rims, normal
-
-
-@serial
-def _blur(fans: Fans, place: Ints, values: Floats) -> Floats:
+@parallel
+def _blur(fans: Fans, rows: Ints, place: Ints, values: Floats) -> Floats:
     result = np.empty_like(values)
-    for own in range(len(values)):
-        total, count = values[own], 1
-        for corner in range(fans.start[own], fans.start[own + 1]):
-            other = place[fans.rims[corner, 0]]
+    for own in prange(len(values)):
+        summed = values[own]
+        count = 1
+        for corner in corners_of(fans, rows[own]):
+            other = place[fans.after[corner]]
             if other >= 0:
-                total += values[other]
+                summed += values[other]
                 count += 1
-        result[own] = total / count
+        result[own] = summed / count
+    return result
+
+
+@parallel
+def _spread_to_waterline(fans: Fans, place: Ints, values: Floats) -> Floats:
+    result = np.empty(len(place), np.float32)
+    for vertex in prange(len(place)):
+        chosen = place[vertex]
+        if chosen < 0:
+            for corner in corners_of(fans, vertex):
+                chosen = max(chosen, place[fans.before[corner]])
+        result[vertex] = values[chosen] if chosen >= 0 else 0.0
     return result
 
 
 @routine
-def foot_on_fan(grid: PointGrid, fans: Fans, vertex: int, at: Vec) -> Vec:
-    """Return a place on the faces round a vertex that is close to a point."""
+def foot_on_fan(grid: PointGrid, fans: Fans, footing: Footing, vertex: int, at: Vec) -> Vec:
+    """Return a place on the faces round a free vertex that is close to a point."""
     centre = double(load(grid.position, vertex))
     arm = at - centre
     least, foot = math.inf, centre
-    for corner in range(fans.start[vertex], fans.start[vertex + 1]):
-        first = load(fans.vertices, fans.rims[corner, 0]) - centre
-        second = load(fans.vertices, fans.rims[corner, 1]) - centre
+    for corner in corners_of(fans, footing.rows[vertex]):
+        first = load(footing.vertices, fans.after[corner]) - centre
+        second = load(footing.vertices, fans.before[corner]) - centre
         on_face = _on_face(first, second, arm)
         squared = dot(arm - on_face, arm - on_face)
         if squared < least:

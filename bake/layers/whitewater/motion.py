@@ -5,13 +5,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ....solver.definitions.arrays import Floats, Ints
+from ....solver.definitions.arrays import Flags, Floats, Ints
 from ....solver.numerics.neighbours.points import PointGrid, key_at, nearest_point, run_beside
-from ....solver.numerics.simd.access import load, store
+from ....solver.numerics.simd.access import load, load_lanes, load_rows, store
 from ....solver.numerics.simd.compiler import chunk, chunks, parallel, prange, routine
-from ....solver.numerics.simd.vectors import Vec, dot, double, length, single
+from ....solver.numerics.simd.vectors import (
+    WIDTH,
+    Vec,
+    dot,
+    double,
+    length,
+    maximum,
+    single,
+    total,
+    zero_lanes,
+    zero_vecs,
+)
 from ...formats.layers import BUBBLE, FOAM, SPRAY
-from .free_surface import Fans, foot_on_fan
+from ..surface.fans import Fans
+from .free_surface import Footing, foot_on_fan
 
 _TERMINAL = 5.0  # m/s in air, of spray of the median size. A raindrop 1.3 mm wide has that.
 _UPWARD = 0.2  # The least cosine of a slope that foam stays on.
@@ -19,6 +31,7 @@ _GRIP = 1.2  # Spacings from the mesh within which foam is still on it.
 _LONGEST_RISE = 1.8  # Spacings in a frame, so that no bubble jumps the surface.
 _SUBMERGED = 0.5  # Far from the mesh, a point is in the liquid if the density is above this.
 _LIFT = 0.04  # Spacings: how high foam floats.
+_FIRST_LANES = np.tri(WIDTH + 1, WIDTH, -1, np.float32)  # Row k has 1 in the first k lanes.
 
 
 class Interval(NamedTuple):
@@ -51,8 +64,26 @@ def predict(
 
 
 @parallel
+def hold_within(half: Floats, position: Floats) -> Flags:
+    """Bring points (w, 3) back into a box that is `half` (3,) to each side, and tell which left."""
+    has_left = np.zeros(len(position), np.bool_)
+    for i in prange(len(position)):
+        for axis in range(3):
+            if abs(position[i, axis]) > half[axis]:
+                position[i, axis] = math.copysign(half[axis], position[i, axis])
+                has_left[i] = True
+    return has_left
+
+
+@parallel
 def settle(
-    interval: Interval, liquid: PointGrid, surface: PointGrid, fans: Fans, flows: Any, points: Any
+    interval: Interval,
+    liquid: PointGrid,
+    surface: PointGrid,
+    fans: Fans,
+    footing: Footing,
+    flows: Any,
+    points: Any,
 ) -> Ints:
     """Find what each point now is, and finish its move by the trapezoid rule.
 
@@ -70,14 +101,14 @@ def settle(
             rise = interval.rise * math.sqrt(sizes[i])
             step = min(rise * interval.dt, _LONGEST_RISE)
             near = nearest_point(surface, at)
-            now = _kind_at(surface, fans, near, at, kind[i], up, step)
+            now = _kind_at(surface, footing.normal, near, at, kind[i], up, step)
             if now == FOAM:
                 new = load(drift, near)
                 at += (new - old) * (interval.dt / 2 * (kind[i] == FOAM))
                 nearer = nearest_point(surface, at)
-                is_better = nearer >= 0 and dot(load(fans.normal, nearer), up) > _UPWARD
+                is_better = nearer >= 0 and dot(load(footing.normal, nearer), up) > _UPWARD
                 vertex[i] = nearer if is_better else near
-                at = foot_on_fan(surface, fans, vertex[i], at) + up * _LIFT
+                at = foot_on_fan(surface, fans, footing, vertex[i], at) + up * _LIFT
                 store(velocity, i, new)
             elif now == BUBBLE or near < 0:
                 density, new = _liquid_at(liquid, flow, at)
@@ -92,12 +123,12 @@ def settle(
 
 @routine
 def _kind_at(
-    surface: PointGrid, fans: Fans, near: int, at: Vec, kind: int, up: Vec, rise: float
+    surface: PointGrid, normals: Floats, near: int, at: Vec, kind: int, up: Vec, rise: float
 ) -> int:
     """Tell what a point has become by the mesh alone. Far from the mesh, the answer is spray."""
     if near < 0:
         return SPRAY
-    normal = load(fans.normal, near)
+    normal = load(normals, near)
     arm = at - load(surface.position, near)
     slope = dot(normal, up)
     height = dot(arm, normal)
@@ -114,13 +145,15 @@ def _liquid_at(grid: PointGrid, velocity: Floats, at: Vec) -> tuple[float, Vec]:
     """Return the density Σ_j W_j and the mean velocity, by W ∝ (4 − r²)³, which needs no root."""
     key = key_at(grid, at)
     rounded = single(at)
-    weights = 1e-12
-    mean = at * 0.0
+    weights = zero_lanes()
+    sums = zero_vecs()
     for run in range(9):
-        for j in run_beside(grid, key, run):
-            away = rounded - load(grid.position, j)
-            left = 4 - dot(away, away)
-            if left > 0:
-                weights += left * left * left
-                mean += double(load(velocity, j)) * (left * left * left)
-    return weights * (315 / (64 * math.pi * 512)), mean / weights
+        points = run_beside(grid, key, run)
+        for j in range(points.start, points.stop, WIDTH):
+            away = rounded - load_rows(grid.position, j)
+            left = maximum(4.0 - dot(away, away), 0.0)
+            weight = left * left * left * load_lanes(_FIRST_LANES, min(points.stop - j, WIDTH))
+            weights += weight
+            sums += load_rows(velocity, j) * weight
+    summed = total(weights) + 1e-12
+    return summed * (315 / (64 * math.pi * 512)), double(total(sums)) / summed

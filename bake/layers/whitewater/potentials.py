@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ....solver.definitions.arrays import Floats
+from ....solver.definitions.arrays import Floats, Ints
 from ....solver.geometry.bvh import nearest
 from ....solver.numerics.simd.access import load
 from ....solver.numerics.simd.compiler import parallel, prange
@@ -14,13 +14,15 @@ from ....solver.settings import DomainSettings
 from ....solver.solids.placement import origin, pose_at, to_local, to_tank_axes
 from ...scales import Scales
 from ..colliders import Collider
-from ..liquid import FrameLiquid, ramp, ramps
+from ..liquid import FrameLiquid, lengths, ramp, ramps
+from ..surface.nearby import interpolated, table_of
 from .free_surface import FreeSurface
 
 # Each cause starts at the first speed, in `Scales.aeration_speed`, and is full at the second.
 _CHURNING = (0.45, 1.5)  # The vorticity times a spacing.
 _RUSHING = (1.5, 4.5)  # Past a solid, or of a crest.
 _RAGGED = (0.7, 0.55)  # Densities.
+_ALONE = (0.55, 0.4)  # Densities.
 _SHALLOW, _BESIDE = 3.0, 1.6  # Spacings above a bed, and from a side, that rushing whitens.
 _NEAR = 4.0  # Spacings within which a solid's own amount holds.
 
@@ -47,12 +49,17 @@ def surface_potential(around: Surroundings, solids: Solids) -> Floats:
     liquid, surface, amounts, _, scales, dt = around
     units = liquid.units
     unit = scales.aeration_speed
-    density, amount = liquid.grid.interpolated([liquid.density, amounts], surface.position)
-    fast = ramps(np.linalg.norm(surface.velocity, axis=1) / unit, *_RUSHING)
+    fast = ramps(lengths(surface.velocity) / unit, *_RUSHING)
+    # The density counts only where the liquid is fast.
+    rows = np.flatnonzero((fast > 0) | (amounts != 1).any())
+    density, amount = np.ones((2, len(fast)))
+    if len(rows):
+        table = table_of([liquid.density, amounts])
+        values = interpolated(liquid.grid, table, surface.position.take(rows, axis=0))
+        density[rows], amount[rows] = values.T[:2]
     axis = np.abs(units.gravity.up).argmax()
     height = units.half_tank[axis] + surface.position[:, axis] * np.sign(units.gravity.up[axis])
     rushing = fast * ramps(height, _SHALLOW, 1)
-    amount = amount.astype(float)
     motion = surface.position, surface.velocity, units.gravity.up[None], dt, unit
     for now, before, own in zip(*solids, strict=True):
         _rush_past(now, before.poses, own, motion, rushing, amount)
@@ -61,11 +68,13 @@ def surface_potential(around: Surroundings, solids: Solids) -> Floats:
     return potential * amount * scales.runniness
 
 
-def mist_potential(around: Surroundings) -> Floats:
-    """Return the spray (n,) that the particles shed, which they do while they fly alone."""
+def mist_potential(around: Surroundings) -> tuple[Ints, Floats]:
+    """Return the particles that shed spray, which they do while they fly alone, and how much."""
     liquid, _, amounts, _, scales, _ = around
-    fast = ramps(np.linalg.norm(liquid.velocity, axis=1) / scales.aeration_speed, *_RUSHING)
-    return fast * ramps(liquid.density, 0.55, 0.4) * amounts * scales.breakup
+    rows = np.flatnonzero(liquid.density < _ALONE[0])
+    fast = ramps(lengths(liquid.velocity[rows]) / scales.aeration_speed, *_RUSHING)
+    mist = fast * ramps(liquid.density[rows], *_ALONE) * amounts[rows] * scales.breakup
+    return rows[mist > 0], mist[mist > 0]
 
 
 @parallel

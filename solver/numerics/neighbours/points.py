@@ -6,11 +6,12 @@ import numpy as np
 
 from ...definitions.arrays import Floats, Ints
 from ...definitions.parameters import SUPPORT
-from ..simd.access import load, load_lanes, store_lanes
-from ..simd.compiler import helper, parallel, prange, routine, serial
-from ..simd.vectors import WIDTH, Vec, dot, double, single, zero_lanes
-from .cells import sort_by_cell
+from ..simd.access import lanes_below, load, load_rows
+from ..simd.compiler import helper, parallel, prange, routine
+from ..simd.vectors import WIDTH, Vec, dot, double, lane_of, single, vec
+from .cells import Cells, sort_by_cell
 from .kernel import cubic_spline
+from .pages import index_keys, keys_from
 
 MARGIN = 3 * SUPPORT  # Round the tank: room for mirror images, and the cells next to theirs.
 
@@ -18,31 +19,43 @@ MARGIN = 3 * SUPPORT  # Round the tank: room for mirror images, and the cells ne
 class PointGrid(NamedTuple):
     """Points sorted by cell. The four members after `position` are those of their `Cells`."""
 
-    position: Floats  # (n, 4)
+    position: Floats  # (n, 4) from `padded_rows`
     key: Ints
     start: Ints
     row: int
     sheet: int
     corner: Floats  # (1, 3) of the cells
-    runs: Ints  # (2^k, 3) a hash table: a cell's key, and the points in it and the two beside it
+    slots: Ints  # This and the next are the index of the keys, as `index_keys` gives it.
+    pages: Ints
+    fullest: int  # the most points in one cell
 
     @classmethod
     def of(cls, position: Floats, half_tank: Floats) -> tuple[Ints, "PointGrid"]:
         """Return the order that sorts points (n, 4), and their grid."""
         reach = half_tank + MARGIN
         order, cells = sort_by_cell(position, -reach, reach)
-        runs = np.zeros((1 << (3 * len(cells.key)).bit_length() + 1, 3), np.int64)
-        _hash_runs(cells.key, cells.start, runs)
-        return order, cls(position.take(order, axis=0), *cells, -reach[None] - SUPPORT, runs)
+        rows = position.take(order, axis=0, out=padded_rows(len(order)), mode="clip")
+        return order, cls.of_sorted(rows, cells, -reach[None] - SUPPORT)
 
-    def interpolated(self, columns: list[Floats], points: Floats, is_sharp: bool = False) -> Floats:
-        """Interpolate up to eight columns of the grid's points, and return (columns, points)."""
-        carried = np.zeros((len(self.position), WIDTH), np.float32)
-        for lane, column in enumerate(columns):
-            carried[:, lane] = column
-        values = np.empty((len(points), WIDTH), np.float32)
-        _interpolate(self, carried, points, is_sharp, values)
-        return values.T[: len(columns)]
+    @classmethod
+    def of_sorted(cls, position: Floats, cells: Cells, corner: Floats) -> "PointGrid":
+        fullest = int(np.diff(cells.start).max(initial=0))
+        return cls(position, *cells, corner, *index_keys(cells.key[:-1]), fullest)
+
+    def subset(self, rows: Ints) -> "PointGrid":
+        """Return the grid of some of the points, whose `rows` rise."""
+        start = np.searchsorted(rows, self.start)
+        is_kept = np.append(np.diff(start) > 0, True)
+        cells = Cells(self.key[is_kept], start[is_kept], self.row, self.sheet)
+        position = self.position.take(rows, axis=0, out=padded_rows(len(rows)), mode="clip")
+        return self.of_sorted(position, cells, self.corner)
+
+
+def padded_rows(count: int) -> Floats:
+    """Allocate rows (count, 4) of float32, with zeros after them for a vector that overshoots."""
+    rows = np.empty((count + WIDTH, 4), np.float32)
+    rows[count:] = 0
+    return rows[:count]
 
 
 @helper
@@ -52,38 +65,38 @@ def key_at(grid: PointGrid, point: Vec) -> int:
 
 
 @helper
-def _slot_of(runs: Ints, key: int) -> int:
-    """Return the key's slot in the hash table, or else an empty slot, whose run is empty too."""
-    slot = (key * 0x9E3779B1 >> 15) & len(runs) - 1
-    while runs[slot, 2] and runs[slot, 0] != key:
-        slot = slot + 1 & len(runs) - 1
-    return slot
+def origin_of(grid: PointGrid, key: int) -> Vec:
+    """Return the lowest corner of a cell."""
+    z = key // grid.sheet
+    y = (key - z * grid.sheet) // grid.row
+    x = key - z * grid.sheet - y * grid.row
+    return load(grid.corner, 0) + vec(float(x), float(y), float(z)) * SUPPORT
 
 
-@serial
-def _hash_runs(key: Ints, start: Ints, runs: Ints) -> None:
-    for cell in range(len(key) - 1):
-        for middle in range(key[cell] - 1, key[cell] + 2):
-            slot = _slot_of(runs, middle)
-            if not runs[slot, 2]:
-                runs[slot, 0], runs[slot, 1] = middle, start[cell]
-            runs[slot, 2] = start[cell + 1]
+@helper
+def cell_of(grid: PointGrid, key: int) -> int:
+    """Return the number of the cell that has a key, or −1 if that cell is empty."""
+    first, end = keys_from(grid.slots, grid.pages, key, 1)
+    return first if end > first else -1
+
+
+@helper
+def run_from(grid: PointGrid, key: int, cells: int) -> range:
+    """Return the points in so many cells along x, from the one that has a key."""
+    first, end = keys_from(grid.slots, grid.pages, key, cells)
+    return range(grid.start[first], grid.start[end])
 
 
 @helper
 def run_beside(grid: PointGrid, key: int, run: int) -> range:
     """Return the points in one of the nine runs of three cells round a cell."""
-    slot = _slot_of(grid.runs, key + (run % 3 - 1) * grid.row + (run // 3 - 1) * grid.sheet)
-    return range(grid.runs[slot, 1], grid.runs[slot, 2])
+    return run_from(grid, key - 1 + (run % 3 - 1) * grid.row + (run // 3 - 1) * grid.sheet, 3)
 
 
 @helper
 def wide_run(grid: PointGrid, key: int, run: int) -> range:
     """Return the points in one of the 25 runs of five cells round a cell."""
-    middle = key + (run % 5 - 2) * grid.row + (run // 5 - 2) * grid.sheet
-    runs = grid.runs
-    low, high = _slot_of(runs, middle - 1), _slot_of(runs, middle + 1)
-    return range(runs[low if runs[low, 2] else high, 1], max(runs[low, 2], runs[high, 2]))
+    return run_from(grid, key - 2 + (run % 5 - 2) * grid.row + (run // 5 - 2) * grid.sheet, 5)
 
 
 @parallel
@@ -122,30 +135,13 @@ def nearest_point(grid: PointGrid, at: Vec) -> int:
     rounded = single(at)
     least, nearest = np.float32(4), -1
     for run in range(9):
-        for j in run_beside(grid, key, run):
-            away = rounded - load(grid.position, j)
-            if dot(away, away) < least:
-                least, nearest = dot(away, away), j
+        points = run_beside(grid, key, run)
+        for first in range(points.start, points.stop, WIDTH):
+            away = rounded - load_rows(grid.position, first)
+            squared = dot(away, away)
+            if lanes_below(squared, least):
+                for lane in range(min(points.stop - first, WIDTH)):
+                    is_nearer = lane_of(squared, lane) < least
+                    nearest = first + lane if is_nearer else nearest
+                    least = lane_of(squared, lane) if is_nearer else least
     return nearest
-
-
-@parallel
-def _interpolate(
-    grid: PointGrid, carried: Floats, points: Floats, is_sharp: bool, values: Floats
-) -> None:
-    """Write the mean of the rows (n, 8) near each point, with weights (4 − r²)³ or their cubes."""
-    for i in prange(len(points)):
-        at = load(points, i)
-        weights = 1e-12
-        sums = zero_lanes()
-        key = key_at(grid, at)
-        rounded = single(at)
-        for run in range(9):
-            for j in run_beside(grid, key, run):
-                away = rounded - load(grid.position, j)
-                left = max(np.float32(4) - dot(away, away), np.float32(0))
-                weight = left * left * left
-                weight = weight * weight * weight if is_sharp else weight
-                weights += float(weight)
-                sums += load_lanes(carried, j) * weight
-        store_lanes(values, i, sums / weights)

@@ -200,6 +200,22 @@ def gather(_: Any, rows: Any, index: Any, k: Any) -> Any:
 
 
 @intrinsic
+def load_rows(_: Any, rows: Any, first: Any) -> Any:
+    """Read `rows[first : first + 8]` of an (n, 4) float32 array, as a `Vec` of `Lanes`."""
+    if rows.dtype != types.float32:
+        return None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        table = context.make_array(rows)(context, builder, values[0]).data
+        start = builder.gep(table, [_row_start(context, builder, values[1], first)])
+        read = [_read(builder, builder.gep(start, [_INT32(4 * n)]), _ROW_IR) for n in range(8)]
+        paired = [shuffle(builder, read[n], read[n + 4], list(range(WIDTH))) for n in range(4)]
+        return cgutils.make_anonymous_struct(builder, _transposed(builder, paired)[:3])
+
+    return VecType(LANES)(rows, first), lower
+
+
+@intrinsic
 def scatter(_: Any, rows: Any, index: Any, k: Any, value: Any, floor: Any) -> Any:
     """Add a `Vec` of `Lanes` to rows `index[k : k + 8]`; raise their last column to `floor`."""
 
