@@ -18,8 +18,8 @@ _PARTS = (properties, operators, panels, compiling)
 _HANDLERS: typing.Any = (
     (bpy.app.handlers.save_pre, handlers.before_saving),
     (bpy.app.handlers.save_pre, particles.show_all_frames),
-    (bpy.app.handlers.frame_change_pre, particles.show_frame),
-    (bpy.app.handlers.depsgraph_update_pre, particles.show_frame),
+    (bpy.app.handlers.frame_change_pre, particles.show_current_frame),
+    (bpy.app.handlers.depsgraph_update_pre, particles.show_current_frame),
     (bpy.app.handlers.save_post, handlers.after_saving),
     (bpy.app.handlers.load_pre, handlers.before_leaving),
     (bpy.app.handlers.load_pre, views.forget),

@@ -164,9 +164,9 @@ class Cache:
     def _has_layer(self, name: str, frame: int, by_length: bool) -> bool:
         if name != PARTICLES.name:
             return shown.has_frame(self.folder / name, frame, by_length=by_length)
-        # Beside a surface, the file that shows the particles is made only once it is needed.
+        # The file that shows the particles is made from their archive, once it is needed.
         path = particles.shown_path(self.folder, frame)
-        is_needed = path.exists() or SURFACE.name not in self.layers
+        is_needed = path.exists() or not (self.keeps_particles or SURFACE.name in self.layers)
         return not is_needed or is_whole(path, by_length=by_length)
 
     @contextmanager

@@ -15,15 +15,15 @@ from .inheritance import inherited_spans
 from .job import load_job
 
 
-def show_particles(bake: Path, frames: Iterable[int]) -> bool:
-    """Make the files that these frames lack, and tell whether there were any.
+def show_particles(bake: Path, frames: Iterable[int]) -> None:
+    """Make the files that these frames lack.
 
     A frame that is damaged, or whose particles were not kept, stays without. Check reports that.
     """
     stored = (each for each in frames if archive_path(bake, each).exists())
     lacking = [each for each in stored if not is_whole(shown_path(bake, each), by_length=True)]
     if not lacking:
-        return False
+        return
     job = load_job(bake)
     spans = inherited_spans(bake, job)
     for frame in lacking:
@@ -32,7 +32,6 @@ def show_particles(bake: Path, frames: Iterable[int]) -> bool:
             points = open_bake(bake).particles(frame)
             constants = constants_of(scene, job, frame)
             PARTICLES.write(shown_path(bake, frame), vars(points), constants)
-    return True
 
 
 def constants_of(scene: Scene, played: Scene, frame: int) -> dict[str, float]:

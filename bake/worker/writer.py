@@ -48,7 +48,9 @@ class FrameWriter:
         self._maker = maker(scene, job if inherited else None)
         self._camera = None if inherited else job.camera
         self.pre_roll = PreRollFrames(folder, scene, maker)
-        self._particles = ParticleFiles(self.cache, scene, are_shown=not SURFACE.when(job))
+        # Blender makes the files that show particles from their archive, if there is to be one.
+        are_shown = not (SURFACE.when(job) or self.keeps_particles)
+        self._particles = ParticleFiles(self.cache, scene, are_shown)
         names = layer_names(job.settings, job)
         self._folders: dict[Any, Path] = {e: folder / names[e.name] for e in DERIVED if e.when(job)}
         self._bare_surface = folder / bare_surface_name(job)

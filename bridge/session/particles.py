@@ -1,12 +1,12 @@
 """Making the files that show a bake's particles, as soon as the artist shows them.
 
-A frame's file is made just before Blender reads it. Saving makes all the others, so that the saved
-file plays and renders without the add-on.
+A frame's file is made as it is baked, or else just before Blender reads it. Saving makes all
+the others, so that the saved file plays and renders without the add-on.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from ...bake.store.shown_particles import show_particles
@@ -15,31 +15,32 @@ from ..data.objects import Object, all_objects
 from . import paths
 
 
-def show_frame(scene: Any, *_: Any) -> None:
+def show_current_frame(scene: Any, *_: Any) -> None:
     """Blender calls this before each update, on a render's thread too. It changes no data."""
-    for domain, folder in _showing():
+    now = math.floor(scene.frame_current_final + 0.5)  # The nodes round a half upwards.
+    for domain in _domains():
         first, last = domain.flotsam.domain.baked_frames
-        # The nodes round a half upwards.
-        _show(folder, [min(max(int((scene.frame_current_final + 0.5) // 1), first), last)])
+        show_frames(domain, [min(max(now, first), last)])
 
 
 def show_all_frames(*_: Any) -> None:
-    for domain, folder in _showing():
+    for domain in _domains():
         first, last = domain.flotsam.domain.baked_frames
-        _show(folder, range(first, last + 1))
+        show_frames(domain, range(first, last + 1))
 
 
-def _showing() -> Iterator[tuple[Object, Path]]:
-    """Yield each domain whose particles are shown, or are read by another object, and its bake."""
+def show_frames(domain: Object, frames: Iterable[int]) -> None:
+    """Make these frames' files, if the particles are shown or another object reads them."""
+    if not (obj := domain.flotsam.domain.particles_object):
+        return
+    is_hidden = obj.hide_viewport and obj.hide_render
+    is_read = obj.users > len(obj.users_collection) + 1  # The domain is one user.
+    if (is_read or not is_hidden) and (folder := paths.bake_folder(domain)):
+        with suppress(FlotsamError, OSError):  # The panel says if a bake is damaged or gone.
+            show_particles(folder, frames)
+
+
+def _domains() -> list[Object]:
     # Reading `flotsam` would create it on an object that has none.
-    for domain in (each for each in all_objects() if each.is_property_set("flotsam")):
-        if domain.flotsam.role == "DOMAIN" and (obj := domain.flotsam.domain.particles_object):
-            is_hidden = obj.hide_viewport and obj.hide_render
-            is_read = obj.users > len(obj.users_collection) + 1  # The domain is one user.
-            if (is_read or not is_hidden) and (folder := paths.bake_folder(domain)):
-                yield domain, folder
-
-
-def _show(folder: Path, frames: Any) -> None:
-    with suppress(FlotsamError, OSError):  # The panel says if a bake is damaged or gone.
-        show_particles(folder, frames)
+    known = (obj for obj in all_objects() if obj.is_property_set("flotsam"))
+    return [obj for obj in known if obj.flotsam.role == "DOMAIN"]

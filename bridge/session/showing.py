@@ -25,7 +25,7 @@ from ..edits.fingerprints import fingerprints_of
 from ..keys import keyframes, originals
 from ..keys.body_actions import is_keyed_over
 from ..sea.hole import played_sea
-from . import paths
+from . import particles, paths
 from .copies import hand_over
 from .other_bakes import remember_played
 from .snapshot import Snapshot
@@ -67,6 +67,7 @@ class Showing:
         if new:
             if self._keys:
                 self._keys.add(new)
+            particles.show_frames(domain, new)
             playback.show_up_to(domain, last)
             settings.baked_frames = self._first, last
         if self.snapshot and last == self.scene.settings.frame_end:

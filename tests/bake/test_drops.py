@@ -34,7 +34,9 @@ BALL = 4 / 3 * np.pi
 def surface_of(scene, position, velocity=(0, 0, 0)):
     colliders = Colliders(scene)
     moving = np.float32(np.broadcast_to(velocity, position.shape))
-    liquid = FrameLiquid(np.arange(len(position)), np.float32(position), moving, colliders.units, {})
+    liquid = FrameLiquid(
+        np.arange(len(position)), np.float32(position), moving, colliders.units, {}
+    )
     return build_surface(liquid, colliders.on_frame(0, np.empty((0, 4, 4))), scene.settings)
 
 
@@ -47,7 +49,9 @@ def assert_clear(surface, spacing, walls):
     mesh = with_drop_meshes(replace(surface, radius=surface.radius * 1.0005, squash=squash))
     whole = Mesh(mesh.vertices.astype(float), mesh.triangles)
     is_drop = surface.kind == DROP
-    centres = surface.vertices[is_drop].repeat(12 + 30 * (4**surface.roundness[is_drop] - 1) // 3, 0)
+    centres = surface.vertices[is_drop].repeat(
+        12 + 30 * (4 ** surface.roundness[is_drop] - 1) // 3, 0
+    )
     arms = whole.vertices[mesh.kind == DROP] - centres.astype(float)
     widened = whole.vertices.copy()
     widened[mesh.kind == DROP] += 0.01 * spacing * arms / np.linalg.norm(arms, axis=1)[:, None]

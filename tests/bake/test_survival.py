@@ -84,7 +84,7 @@ def test_a_write_that_finds_no_room_stops_the_bake_and_loses_nothing(tmp_path):
     unbroken = written(tmp_path / "unbroken", scene)
     folder = create_bake(tmp_path / "cache", scene)
     Run(folder, range(1, 4)).wait()
-    room = (folder / "particles" / "3.ply").stat().st_size + 600  # It grows as the inflow pours.
+    room = (unbroken.folder / "particles" / "6.archive").stat().st_size  # Later ones are larger.
     limit = f"import resource as r; r.setrlimit(r.RLIMIT_FSIZE, ({room}, {room}))"
     process = command("bake", folder.parent, prelude=limit)
     assert "pick another cache folder, or make room" in process.communicate()[0][-400:]
