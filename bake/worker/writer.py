@@ -2,32 +2,30 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ...solver.frame import Frame
 from ...solver.numerics.simd.threads import start_threads
-from ...solver.scene import Scene, Start
+from ...solver.scene import Scene
 from ..cache import open_bake
 from ..formats import shown
-from ..formats.layers import DERIVED, SURFACE, WHITEWATER, Surface, Whitewater
+from ..formats.layers import DERIVED, SURFACE, WHITEWATER, Surface
 from ..formats.ply import is_whole
 from ..layers.making import LayerMaker, PlacedFrame
 from ..layers.sea.making import SeaMaker
 from ..layers.showing import shown_surface, shown_whitewater
 from ..layers.sight import Sight
-from ..layers.whitewater.inflows import InflowAmounts
 from ..layers.whitewater.rest import RestCoordinates
 from ..store.bakes import frames_reached
 from ..store.deleting import delete_particles
 from ..store.job import bare_surface_name, layer_names, load_job
 from ..store.shown_particles import constants_of
-from ..store.starts import whitewater_of
-from .frame_files import store_record, stored_frame, stored_moves
+from .frame_files import store_record, stored_frame
 from .overlap import Wait
 from .particle_files import ParticleFiles
 from .pre_rolling import PreRollFrames
+from .whitewater_chain import WhitewaterChain
 
 
 class FrameWriter:
@@ -54,7 +52,8 @@ class FrameWriter:
         names = layer_names(job.settings, job)
         self._folders: dict[Any, Path] = {e: folder / names[e.name] for e in DERIVED if e.when(job)}
         self._bare_surface = folder / bare_surface_name(job)
-        self._guessed_amounts = InflowAmounts(scene, self.cache)
+        culled = self._folders.get(WHITEWATER) if self._camera else None
+        self._whitewater = WhitewaterChain(self.cache, self._maker, self.pre_roll, culled)
         self._rest_coordinates = RestCoordinates(scene, self.cache, self._maker.units)
         self._first = first = scene.settings.frame_start
         self.earlier = range(first, first + frames_reached(self.cache, scene))  # from past runs
@@ -134,9 +133,7 @@ class FrameWriter:
         sight = self._sight(placed, mesh)
         if folder := self._folders.get(WHITEWATER):
             wait_for_earlier()
-            points, mesh = self._whitewater(placed, mesh)
-            if sight:
-                self._keep_unculled(number, points)
+            points, mesh = self._whitewater.advanced(placed, mesh)
             if WHITEWATER in layers:
                 shown.write_whitewater(folder, number, *shown_whitewater(points, sight), constants)
         if SURFACE in layers:
@@ -158,55 +155,3 @@ class FrameWriter:
         units = frame.liquid.units
         up = units.to_world[:3, :3] @ units.gravity.up / units.spacing
         return Sight(self._camera, frame.number, mesh, up, units.spacing)
-
-    def _whitewater(
-        self, frame: PlacedFrame, mesh: Surface, earlier: Whitewater | None = None
-    ) -> tuple[Whitewater, Surface]:
-        """Go on from the whitewater of the frame before, or else the pre-roll's or the start's."""
-        if not self._knows_sources:
-            frame = frame._replace(amounts=self._guessed_amounts.of(frame.liquid.id, frame.number))
-        if frame.number:
-            before = self._first + frame.number - 1
-            earlier = earlier or self._all_whitewater(before)
-            moves = stored_moves(self.cache, before)
-            return self._maker.next_whitewater(frame, mesh, earlier, moves)
-        rolled = self.pre_roll.whitewater(frame, mesh)
-        return rolled or self._maker.first_whitewater(frame, mesh, self._start())
-
-    def _keep_unculled(self, number: int, points: Whitewater) -> None:
-        """Keep all the points of the last two frames, as those out of sight may yet drift in."""
-        WHITEWATER.write(self._unculled(number), vars(points))
-        with suppress(OSError):
-            self._unculled(number - 2).unlink()
-
-    def _unculled(self, number: int) -> Path:
-        return self._folders[WHITEWATER] / f"{number}{shown.UNCULLED}"
-
-    def _all_whitewater(self, number: int) -> Whitewater:
-        """Return a frame's points. Those that a camera left out are made again, if they can be."""
-        if self._camera:
-            with suppress(FileNotFoundError, ValueError):
-                return WHITEWATER.read(self._unculled(number))
-        frames = range(self._first, number + 1)
-        if not (self._camera and all(map(self.cache.has_particles, frames))):
-            return self.cache.whitewater(number)
-        points = None
-        for each in frames:
-            made, _ = self._whitewater(*self._meshed(stored_frame(self.cache, each)), points)
-            points = WHITEWATER.rounded(made)
-        assert points
-        return points
-
-    def _start(self) -> Start | None:
-        """Return the start. If it has no whitewater, add that of the frame before, moved on."""
-        start = self.scene.start
-        if not start or start.whitewater:
-            return start
-        if points := whitewater_of(self.scene, self.cache, self._first - 1):
-            position = points.position + points.velocity * self.scene.intervals[0]
-            points = replace(points, position=position)
-        return replace(start, whitewater=points)
-
-    @cached_property
-    def _knows_sources(self) -> bool:
-        return len(self.scene.sources) == 1 or not self.cache.lacks_sources(self._first)
