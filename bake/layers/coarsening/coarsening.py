@@ -1,5 +1,6 @@
 """A frame's surface with fewer vertices: one that looks the same, and one for the viewport."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -52,10 +53,11 @@ def coarsened(mesh: Surface, spacing: float, blur: Floats | None = None) -> Surf
         rows, faces = np.arange(len(mesh.vertices)), triangles
         rings = rings_of(faces, count)
 
+    volume = abs(_volume(vertices.points, faces)) if rings.valence.all() else math.inf
     limits = Limits(
         rounding=float(np.spacing(max(-positions.min(), positions.max()))) / float(spacing),
         free_steps=tolerances.FREE_STEPS if mesh.sea_share is None else tolerances.SEA_STEPS,
-        volume=tolerances.VOLUME_SHARE * abs(_volume(vertices.points, faces)),
+        volume=tolerances.VOLUME_SHARE * volume,
     )
     targets = collapsed(vertices, rings, surveyed(vertices, rings, faces, limits), values, limits)
     left, faces = _merged(faces, targets, np.arange(len(targets), len(rows)), len(rows))
