@@ -28,9 +28,8 @@ FREE_SHAPE, WALL_SHAPE = 0.15, 0.02
 
 # Each spacing of blur adds so much to the shifts.
 FREE_BLUR_SHIFT, WALL_BLUR_SHIFT = 0.08, 0.06
-GAP_BLUR = (
-    3.0  # An air gap shows in glass however thin it is, so walls count only the blur past this.
-)
+# An air gap shows in glass however thin it is, so walls count only the blur past this.
+GAP_BLUR = 3.0
 # A collapse over half the blur adds this to a tilt's 1 − cos, and so many tolerances to a column's.
 BLUR_TILT, BLUR_COLUMNS = 0.3, 30.0
 
