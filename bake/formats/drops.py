@@ -11,7 +11,6 @@ from .layers import DROP, Surface
 BALLS = [icosphere(roundness) for roundness in range(3)]
 # A ball's flat faces cut off some volume, so its corners lie this many radii from its centre.
 CORNER_RADII = np.cbrt([4 / 3 * np.pi / ball.signed_volume for ball in BALLS])
-_SHAPE = ("radius", "squash", "roundness")
 
 
 def with_drop_meshes(mesh: Surface) -> Surface:
@@ -24,7 +23,7 @@ def with_drop_meshes(mesh: Surface) -> Surface:
     columns = {
         name: values.repeat(copies, axis=0)
         for name, values in vars(mesh).items()
-        if values is not None and name not in (*_SHAPE, "triangles")
+        if values is not None and name not in ("triangles", "radius", "squash", "roundness")
     }
     triangles = [mesh.triangles]  # The drops come last, so the other vertices keep their numbers.
     for roundness, ball in enumerate(BALLS):
@@ -34,7 +33,7 @@ def with_drop_meshes(mesh: Surface) -> Surface:
         columns["vertices"][corners] += arms * mesh.radius[rows, None, None]
         triangles.append((first[rows, None, None] + ball.triangles).reshape(-1, 3))
     columns["triangles"] = np.concatenate(triangles, dtype=np.int32)
-    return replace(mesh, **columns, **dict.fromkeys(_SHAPE))
+    return replace(mesh, **columns, radius=None, squash=None, roundness=None)
 
 
 def _flattening(squash: Floats) -> Floats:

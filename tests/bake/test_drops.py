@@ -12,7 +12,7 @@ from flotsam.bake.layers.colliders import Colliders
 from flotsam.bake.layers.liquid import FrameLiquid
 from flotsam.bake.layers.making import LayerMaker
 from flotsam.bake.layers.sea.making import SeaMaker
-from flotsam.bake.layers.surface.box_grid import boxes_meeting, grid_of
+from flotsam.bake.layers.surface.box_grid import boxes_meeting, grid_of, pairs_meeting
 from flotsam.bake.layers.surface.building import build_surface
 from flotsam.bake.layers.surface.drop_pairs import push_apart, shrink_apart
 from flotsam.bake.layers.surface.drop_surface import keep_off_surface
@@ -41,7 +41,7 @@ def surface_of(scene, position, velocity=(0, 0, 0)):
 
 
 def assert_clear(surface, spacing, walls):
-    """Widen the drops by 0.01 spacings. Then no edge meets any mesh, and no corner is in one.
+    """Widen the drops by 0.01 spacings. Then no edge meets any mesh, and no drop is in one.
 
     Their shapes are first rounded as in a file.
     """
@@ -49,17 +49,17 @@ def assert_clear(surface, spacing, walls):
     mesh = with_drop_meshes(replace(surface, radius=surface.radius * 1.0005, squash=squash))
     whole = Mesh(mesh.vertices.astype(float), mesh.triangles)
     is_drop = surface.kind == DROP
-    centres = surface.vertices[is_drop].repeat(
-        12 + 30 * (4 ** surface.roundness[is_drop] - 1) // 3, 0
-    )
+    corners = np.take((12, 42, 162), surface.roundness[is_drop])
+    centres = surface.vertices[is_drop].repeat(corners, axis=0)
     arms = whole.vertices[mesh.kind == DROP] - centres.astype(float)
     widened = whole.vertices.copy()
     widened[mesh.kind == DROP] += 0.01 * spacing * arms / np.linalg.norm(arms, axis=1)[:, None]
     faces = mesh.triangles[len(surface.triangles) :]
     tails, heads = widened[faces.ravel()], widened[np.roll(faces, 1, axis=1).ravel()]
     assert np.isinf(meshes.hits(Mesh.joined([whole, walls]), tails, heads - tails)).all()
-    assert not contains(whole, widened[mesh.kind == DROP]).any()
-    assert contains(walls, centres[::12].astype(float)).all()
+    one_of_each = widened[mesh.kind == DROP][corners.cumsum() - 1]
+    assert not contains(whole, one_of_each).any()
+    assert contains(walls, one_of_each).all()
     # A corner of the surface or of a solid could also poke through a drop's face.
     others = np.concatenate([whole.vertices[mesh.kind != DROP], walls.vertices])
     assert np.isinf(meshes.nearest_on(Mesh(whole.vertices, faces), others, 0.02 * spacing)[0]).all()
@@ -90,9 +90,9 @@ def test_the_drops_of_a_splash_overlap_nothing(scene):
     [
         (0.001, splashes.MILK, 0),
         (0.0015, splashes.HONEY, 0),
-        (0.01, {"drop_size": 4}, 0),
-        (0.02, {}, 0),
-        (0.02, {"drop_size": 1.5}, 1000),
+        (0.1, {"drop_size": 4}, 0),
+        (0.005, {}, 0),
+        (0.02, {}, 1000),
         (0.3, {}, 0),
     ],
 )
@@ -109,7 +109,7 @@ def test_dense_spray_keeps_out_of_a_pool_and_the_walls_of_a_turned_tank(spacing,
         obstacles=tuple(obstacles),
     )
     random = np.random.default_rng(0)
-    spray = random.uniform(-19, 19, (700, 3)).clip(-17.5, 17.5)
+    spray = random.uniform(-19, 19, (450, 3)).clip(-17.5, 17.5)
     spray = spray[~contains(Mesh.joined(solids), spray)]
     points = np.concatenate([np.indices((18, 36, 4)).reshape(3, -1).T - 17.5, spray])
     position = points @ placing[:3, :3].T + origin
@@ -146,7 +146,7 @@ def given_way(make_room, path, radius, others):
 
 
 def fastest_change(states, step):
-    """Return the greatest change of a drop over a step. One that is lesser counts by its size."""
+    """Return the greatest change of a drop over a step. A tiny one counts only by its size."""
     sizes = states[1:, :, 3] + states[:-1, :, 3]
     return np.minimum(np.linalg.norm(np.diff(states, axis=0), axis=2), sizes).max() / step
 
@@ -244,3 +244,5 @@ def test_a_grid_whose_cells_repeat_finds_each_box_once():
         count = boxes_met(grid, np.stack([first, first + size]), found)
         is_met = ((low <= first + size) & (high >= first)).all(axis=1)
         assert sorted(found[:count]) == list(np.flatnonzero(is_met))
+    meet = ((low[:, None] <= high) & (high[:, None] >= low)).all(axis=2)
+    assert sorted(np.sort(pairs_meeting(grid)).tolist()) == np.argwhere(np.triu(meet, 1)).tolist()

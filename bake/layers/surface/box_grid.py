@@ -30,12 +30,18 @@ class BoxGrid(NamedTuple):
     listed: Ints
 
 
-@serial
 def grid_of(low: Floats, high: Floats, scale: Floats) -> BoxGrid:
-    """List one or more boxes (b, 3) by cell, with a counting sort."""
+    """List one or more boxes (b, 3) by cell."""
     bounds, period = _layout(low, high, scale)
-    start = np.zeros(period[0] * period[1] * period[2] + 1, np.int32)
-    grid = BoxGrid(low, high, bounds, scale, period, start, start[:0])
+    start = np.zeros(period.prod() + 1, np.int32)
+    empty = BoxGrid(low, high, bounds, scale, period, start, start[:0])
+    return empty._replace(listed=_list_boxes(empty))
+
+
+@serial
+def _list_boxes(grid: BoxGrid) -> Ints:
+    """Return the boxes of each slot in turn, and write where those begin. It is a counting sort."""
+    low, high, start = grid.low, grid.high, grid.start
     for box in range(len(low)):
         first, last = _cell_at(grid, load(low, box)), _cell_at(grid, load(high, box))
         for z in range(first[2], last[2] + 1):
@@ -53,7 +59,7 @@ def grid_of(low: Floats, high: Floats, scale: Floats) -> BoxGrid:
                     slot = _slot_of(grid, (x, y, z))
                     start[slot] -= 1
                     listed[start[slot]] = box
-    return BoxGrid(low, high, bounds, scale, period, start, listed)
+    return listed
 
 
 @serial
@@ -118,9 +124,29 @@ def boxes_meeting(grid: BoxGrid, low: Vec, high: Vec, found: Ints) -> int:
                 slot = _slot_of(grid, (x, y, z))
                 for entry in range(grid.start[slot], grid.start[slot + 1]):
                     box = grid.listed[entry]
+                    if grid.high[box, 2] < low.z:  # Most that a ray up z misses lie under it.
+                        continue
                     corner = maximum(low, load(grid.low, box))
                     is_met = _is_box(corner, minimum(high, load(grid.high, box)))
                     if is_met and _cell_at(grid, corner) == (x, y, z):
                         found[count] = box
                         count += 1
     return count
+
+
+@serial
+def pairs_meeting(grid: BoxGrid) -> Ints:
+    """Return each pair of the grid's boxes (p, 2) that meet, once."""
+    pairs = []
+    for slot in range(len(grid.start) - 1):
+        for entry in range(grid.start[slot] + 1, grid.start[slot + 1]):
+            box = grid.listed[entry]
+            low, high = load(grid.low, box), load(grid.high, box)
+            for earlier in range(grid.start[slot], entry):
+                other = grid.listed[earlier]
+                corner = maximum(low, load(grid.low, other))
+                is_met = _is_box(corner, minimum(high, load(grid.high, other)))
+                if is_met and _slot_of(grid, _cell_at(grid, corner)) == slot:
+                    pairs.append(box)
+                    pairs.append(other)
+    return np.array(pairs).reshape(-1, 2)

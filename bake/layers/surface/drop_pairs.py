@@ -8,14 +8,15 @@ import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
 from ....solver.numerics.simd.access import load, store
-from ....solver.numerics.simd.compiler import helper, routine, serial, signed
+from ....solver.numerics.simd.compiler import helper, routine, serial
 from ....solver.numerics.simd.vectors import Vec, dot, length, squared
-from .box_grid import BoxGrid, boxes_meeting, grid_of
-from .ellipsoids import Drops, extent, widest
+from .box_grid import grid_of, pairs_meeting
+from .ellipsoids import Drops, extent
 
 _ROOM = 1.15  # A push leaves drops this many times as far apart as they must be.
 _CORE = 0.25  # Within this share of that distance it fades, since it has no direction at 0.
-_ROUNDS = 6
+_ROUNDS = 6  # The most in which a particle's own drops push each other.
+_CELL = 8.0  # A cell's width, over the mean reach of a drop.
 
 
 @routine
@@ -45,38 +46,28 @@ def _move_above(drops: Drops, i: int, move: Vec, floor: float) -> None:
 
 def push_apart(drops: Drops, gap: float) -> None:
     """Move all drops at once, each by the sum of its neighbours' pushes."""
-    drops.centre[:] += _summed_pushes(drops, _pairs(_grid_round(drops, _ROOM, gap / 2)), gap)
+    drops.centre[:] += _summed_pushes(drops, _near_pairs(drops, _ROOM, gap), gap)
 
 
 def shrink_apart(drops: Drops, gap: float) -> None:
     """Shrink the drops until there are `gap` spacings between any two."""
-    drops.radius[:] *= _shares_left(drops, _pairs(_grid_round(drops, 1.0, gap / 2)), gap)
+    drops.radius[:] *= _shares_left(drops, _near_pairs(drops, 1.0, gap), gap)
+
+
+def _near_pairs(drops: Drops, scale: float, gap: float) -> Ints:
+    """Return the pairs (p, 2) that may be less than `scale` times as far apart as they must be."""
+    reach = scale * (drops.radius / np.sqrt(drops.height) + gap / 2)
+    cells = np.full((1, 3), 1 / (_CELL * reach.mean()))
+    return pairs_meeting(grid_of(*_boxes_round(drops.centre, reach), cells))
 
 
 @serial
-def _grid_round(drops: Drops, scale: float, margin: float) -> BoxGrid:
-    """List the boxes round the drops, which are widened by a margin and then scaled."""
-    low, high = np.empty_like(drops.centre), np.empty_like(drops.centre)
-    reaches = 0.0
-    for i in range(len(low)):
-        reach = scale * (widest(drops, i) + margin)
-        store(low, i, load(drops.centre, i) - reach)
-        store(high, i, load(drops.centre, i) + reach)
-        reaches += reach
-    return grid_of(low, high, np.full((1, 3), 1 / max(5 * reaches / len(low), 1.0)))
-
-
-@serial
-def _pairs(grid: BoxGrid) -> Ints:
-    """Return each pair of boxes (p, 2) that meet, once."""
-    found = np.empty(len(grid.low), np.int32)
-    pairs = []
-    for i in range(len(grid.low)):
-        for k in range(boxes_meeting(grid, load(grid.low, i), load(grid.high, i), found)):
-            if found[k] < i:
-                pairs.append(i)
-                pairs.append(signed(found[k]))
-    return np.array(pairs).reshape(-1, 2)
+def _boxes_round(centre: Floats, reach: Floats) -> tuple[Floats, Floats]:
+    low, high = np.empty_like(centre), np.empty_like(centre)
+    for i in range(len(centre)):
+        store(low, i, load(centre, i) - reach[i])
+        store(high, i, load(centre, i) + reach[i])
+    return low, high
 
 
 @helper
@@ -101,7 +92,7 @@ def _push(drops: Drops, i: int, j: int, gap: float) -> Vec:
 
 @serial
 def _summed_pushes(drops: Drops, pairs: Ints, gap: float) -> Floats:
-    """Return each drop's move (d, 3), in spacings."""
+    """Return each drop's move (d, 3), in spacings: Σ_j share_ij push_ij over the pairs (p, 2)."""
     moves = np.zeros_like(drops.centre)
     for pair in range(len(pairs)):
         i, j = pairs[pair, 0], pairs[pair, 1]

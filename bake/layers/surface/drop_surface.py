@@ -10,8 +10,8 @@ import numpy as np
 
 from ....solver.definitions.arrays import Floats, Ints
 from ....solver.numerics.simd.access import load, store
-from ....solver.numerics.simd.compiler import chunk, chunks, parallel, prange, routine
-from ....solver.numerics.simd.vectors import Vec, clamped, cross, dot, length, squared
+from ....solver.numerics.simd.compiler import chunk, chunks, helper, parallel, prange, routine
+from ....solver.numerics.simd.vectors import Vec, clamped, cross, dot, length, squared, vec
 from .box_grid import BoxGrid, boxes_meeting
 from .ellipsoids import Drops, distance_to_face, unflattened
 from .face_groups import FaceGroups, box_round, corners_of, winding_at
@@ -20,27 +20,30 @@ _GROWTH = 4.0  # A drop's radius is at most this many times its centre's distanc
 
 
 def keep_off_surface(drops: Drops, mesh: FaceGroups, gap: float) -> None:
-    """Move and shrink the drops until they are outside a closed mesh, and `gap` spacings from it."""
+    """Move and shrink the drops until they are `gap` spacings outside a closed mesh."""
     _keep_all_off(drops, *mesh, gap)
 
 
 @parallel
 def _keep_all_off(
-    drops: Drops,
-    vertices: Floats,
-    triangles: Ints,
-    start: Ints,
-    cells: BoxGrid,
-    columns: BoxGrid,
-    gap: float,
+    drops: Drops, vertices: Floats, triangles: Ints, start: Ints, columns: BoxGrid, gap: float
 ) -> None:
     """The mesh comes in its parts, since Numba takes no tuple of tuples into a parallel loop."""
     for turn in prange(chunks(len(drops.radius))):
-        mesh = FaceGroups(vertices, triangles, start, cells, columns)
+        mesh = FaceGroups(vertices, triangles, start, columns)
         found = np.empty(len(start), np.int32)
         first, end = chunk(turn, len(drops.radius))
         for i in range(first, end):
-            _keep_off(drops, i, mesh, gap, found)
+            if _is_near_or_under(drops, i, columns, gap, found):
+                _keep_off(drops, i, mesh, gap, found)
+
+
+@helper
+def _is_near_or_under(drops: Drops, i: int, columns: BoxGrid, gap: float, found: Ints) -> bool:
+    """Tell whether any face may be beside a drop or over it. Most drops fly clear above all."""
+    reach = (drops.radius[i] + gap / drops.height[i]) / math.sqrt(drops.height[i])
+    centre = load(drops.centre, i)
+    return boxes_meeting(columns, centre - reach, centre + vec(reach, reach, np.inf), found) > 0
 
 
 @routine
@@ -76,7 +79,7 @@ def _contact(
     least = math.inf
     normals = centre * 0.0
     weights = 1e-9
-    for k in range(boxes_meeting(mesh.cells, centre - widest, centre + widest, found)):
+    for k in range(boxes_meeting(mesh.columns, centre - widest, centre + widest, found)):
         for face in range(mesh.start[found[k]], mesh.start[found[k] + 1]):
             corners = corners_of(mesh.vertices, mesh.triangles, face)
             low, high = box_round(corners)

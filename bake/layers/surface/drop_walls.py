@@ -8,10 +8,10 @@ from ....solver.definitions.arrays import Floats
 from ....solver.geometry.bvh import list_faces, nearest
 from ....solver.numerics.simd.access import load, store
 from ....solver.numerics.simd.compiler import helper, parallel, prange, routine, serial
-from ....solver.numerics.simd.vectors import Vec, absolute, clamped, vec
+from ....solver.numerics.simd.vectors import Vec, absolute, clamped, maximum, vec
 from ....solver.solids.placement import pose_at, to_local, to_tank_axes
 from ..colliders import CLEARANCE, Collider
-from .ellipsoids import Drops, distance_to_face, extent, unflattened, widest
+from .ellipsoids import Drops, distance_to_face, extent, unflattened
 
 # Spacings under a drop that rests on a wall. What is more than the clearance lets the wall curve.
 RESTING = CLEARANCE + 0.02
@@ -41,7 +41,7 @@ def _half_box(drops: Drops, i: int) -> Vec:
 def _push_into_tank(drops: Drops, half: Floats) -> None:
     for i in range(len(drops.radius)):
         room = vec(half[0], half[1], half[2]) - _half_box(drops, i) - RESTING
-        room = (room + absolute(room)) / 2.0
+        room = maximum(room, 0.0)
         store(drops.centre, i, clamped(load(drops.centre, i), -room, room))
 
 
@@ -61,12 +61,12 @@ def _push_off_solid(drops: Drops, solid: Collider) -> None:
 
 @routine
 def _push_off(drops: Drops, i: int, solid: Collider) -> None:
-    """Move a drop away from the solid's nearest place, until it rests on the tangent plane there."""
+    """Move a drop away from the solid's nearest place, until it rests on the tangent plane."""
     pose = pose_at(solid.poses, 0)
     for _ in range(3):  # As many walls as meet in a corner.
         centre = load(drops.centre, i)
         local = to_local(pose, centre)
-        reach = widest(drops, i) + RESTING
+        reach = drops.radius[i] / math.sqrt(drops.height[i]) + RESTING
         distance, closest, _face = nearest(solid.corners, solid.boxes, local, reach)
         if not 0 < distance < math.inf:
             break
@@ -81,7 +81,7 @@ def _push_off(drops: Drops, i: int, solid: Collider) -> None:
 def _shrink_off_solid(drops: Drops, solid: Collider) -> None:
     """Limit each radius to the distance of the faces, in the space where the drop is a ball.
 
-    The faces are first brought nearer by the clearance, which that space stretches by up to 1/h.
+    The clearance is taken off that distance, as the space stretches it: by up to 1/h.
     """
     corners, boxes, poses, _ = solid
     pose = pose_at(poses, 0)

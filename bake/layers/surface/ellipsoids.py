@@ -32,12 +32,6 @@ def extent(drops: Drops, i: int, direction: Vec) -> float:
 
 
 @helper
-def widest(drops: Drops, i: int) -> float:
-    """Return a drop's longest half axis."""
-    return drops.radius[i] / math.sqrt(drops.height[i])
-
-
-@helper
 def unflattened(arm: Vec, normal: Vec, height: float) -> Vec:
     """Take an offset from a drop's centre to the space in which the drop is a ball."""
     if height == 1:

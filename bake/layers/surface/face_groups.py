@@ -26,26 +26,25 @@ class FaceGroups(NamedTuple):
     vertices: Floats  # (v, 3)
     triangles: Ints  # (t, 3)
     start: Ints  # (g + 1,) each group's first face
-    cells: BoxGrid  # of the groups' boxes
-    columns: BoxGrid  # the same, with cells that are endless along z
+    columns: BoxGrid  # of the groups' boxes, with cells that are endless along z
 
     @classmethod
     def of(cls, world: Floats, triangles: Ints, from_world: Floats) -> "FaceGroups":
         vertices = _transformed(from_world, world)
         start, low, high = _groups(vertices, triangles)
-        cells = grid_of(low, high, np.array([(1, 1, 1)]) / _CELL)
         columns = grid_of(low, high, np.array([(1, 1, 0)]) / _CELL)
-        return cls(vertices, triangles, start, cells, columns)
+        return cls(vertices, triangles, start, columns)
 
 
 @serial
 def _transformed(matrix: Floats, points: Floats) -> Floats:
     """Move points (n, 3) by a 4 × 4 matrix, and round them to float32."""
-    rows = load(matrix, 0), load(matrix, 1), load(matrix, 2)
-    shift = vec(matrix[0, 3], matrix[1, 3], matrix[2, 3])
+    columns = matrix.T.copy()
+    axes = load(columns, 0), load(columns, 1), load(columns, 2)
+    shift = load(columns, 3)
     moved = np.empty(points.shape, np.float32)
     for i in range(len(points)):
-        store(moved, i, applied(rows, load(points, i)) + shift)
+        store(moved, i, applied(axes, load(points, i)) + shift)
     return moved
 
 
@@ -90,7 +89,10 @@ def _groups(vertices: Floats, triangles: Ints) -> tuple[Ints, Floats, Floats]:
 
 @routine
 def winding_at(mesh: FaceGroups, point: Vec, found: Ints) -> int:
-    """Count how often a ray up z leaves the mesh, less how often it enters. `found` (g,) is room."""
+    """Return how often a ray up z leaves the mesh, less how often it enters.
+
+    The search writes to `found` (g,).
+    """
     winding = 0
     for k in range(boxes_meeting(mesh.columns, point, vec(point.x, point.y, np.inf), found)):
         for face in range(mesh.start[found[k]], mesh.start[found[k] + 1]):

@@ -29,9 +29,9 @@ _ON_WALL, _CLEAR = 0.7, 1.8  # Spacings from a wall at which they lie on it, and
 _SESSILE = 0.4  # The height of a drop on a wall, over its diameter as a ball.
 _ROUND = (0.62, 0.93)  # Edges of a cube of its volume, from which a drop takes the next finer ball.
 _RADIUS = (3 / (4 * np.pi)) ** (1 / 3)  # Of a ball with the volume of a unit cube.
-_GROWTH = 5.0  # The most that their size grows with looseness. A cube root would begin with a jump.
+_GROWTH = 5.0  # The steepest that they grow with looseness. A cube root would begin with a jump.
 # Of the ellipsoid round a drop's mesh, over the drop's radius. This leaves room for a file to round
-# the radius by 0.05 %, and each part of the squash by 1/254, which can add 1.7 % to a height of 0.4.
+# the radius by 0.05 %, and each part of the squash by 1/254, which adds up to 1.7 % to its height.
 OUTER_RADII = 1.02 * CORNER_RADII
 
 
