@@ -13,7 +13,8 @@ from ...solver.model.units import Units
 from ...solver.numerics.simd.compiler import helper
 from .colliders import Collider
 from .surface.shell import find_shell
-from .surface.whole import WholeLiquid, sorted_particles, transformed, turned
+from .surface.transforms import transformed, turned
+from .surface.whole import WholeLiquid, sorted_particles
 from .vorticity import density_and_vorticity
 
 

@@ -83,7 +83,8 @@ def _sampled(
     side = blocks.side
     nodes = np.full((3, side**3 + -(side**3) % WIDTH), 10 * SUPPORT, np.float32)
     nodes[:, : side**3] = (np.indices((side,) * 3)[::-1].reshape(3, -1) + _PHASE) * SUPPORT / side
-    density = np.outer(np.float32([0, 1]), nodes[0] < SUPPORT).take(is_full.view(np.uint8), axis=0)
+    empty_and_full = np.outer((0, 1), nodes[0] < SUPPORT).astype(np.float32)
+    density = empty_and_full.take(is_full.view(np.uint8), axis=0)
     before = np.zeros(len(crowding) + 1)
     np.cumsum(crowding, dtype=float, out=before[1:])
     rows = np.flatnonzero(blocks.filling[: len(blocks.key)] == NOT_DEEP)
@@ -143,7 +144,7 @@ def _link(
 def _sample(
     grid: PointGrid, volume: Floats, before: Floats, nodes: Floats, blocks: Blocks, rows: Ints
 ) -> None:
-    """Write φ in these `rows` of the blocks. `before` has the crowding of all samples before each."""
+    """Write φ in these `rows` of the blocks. `before` sums the crowding up to each sample."""
     for turn in prange(chunks(len(rows))):
         listed = np.empty((4, room_in(grid)), np.float32)
         others = np.empty(room_in(grid), np.uint32)

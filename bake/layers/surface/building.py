@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....solver.definitions.arrays import Floats, Ints
+from ....solver.definitions.arrays import Floats, Ints, rows_of
 from ....solver.geometry.mesh import Mesh
-from ....solver.numerics.neighbours.points import sums_at
 from ....solver.numerics.simd.access import load, store_lanes
 from ....solver.numerics.simd.compiler import parallel, prange
 from ....solver.numerics.simd.vectors import WIDTH, halves, vec
@@ -24,7 +23,7 @@ from .fairing import fair, shrink_to
 from .fans import Fans
 from .hiding import hide_nodes
 from .marching import march
-from .nearby import interpolated
+from .nearby import densities_at, interpolated
 from .samples import Samples, find_samples
 from .thinning import film_excess, lower_films, thin_down
 from .walls import Contact
@@ -100,7 +99,9 @@ class _Builder(NamedTuple):
         is_own = np.ones(len(liquid.position), bool) if numbers is None else numbers == number
         is_submerged = np.zeros(len(vertices), bool)
         if not is_own.all():
-            is_submerged = sums_at(samples.grid, samples.volume, vertices) > _SUBMERGED
+            is_submerged = (
+                densities_at(samples.grid, samples.volume, rows_of(vertices)) > _SUBMERGED
+            )
         is_inner = is_submerged & ~contact.is_on_wall
 
         vertices = contact.vertices

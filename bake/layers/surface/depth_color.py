@@ -23,7 +23,7 @@ _PIGMENTS, _COUNT = 3, 7  # A cell's sums have its position, and then these, fro
 
 
 def absorbed(liquid: FrameLiquid, number: int, mesh: Mesh) -> Floats:
-    """Return a liquid's pigments (v, 4) along each vertex's inward normal, over the whole's size."""
+    """Return one liquid's pigments (v, 4) along each inward normal, over the size of all."""
     found = np.zeros((len(mesh.vertices), 4), np.float32)
     if len(found):
         whole = liquid.whole

@@ -13,7 +13,7 @@ _DEEPEST = 0.4  # A mesh shrinks by at most so many spacings.
 
 
 def fair(vertices: Floats, contact: Contact, mobility: Floats, rounds: int) -> None:
-    """Make the vertices Sx + S(x − Sx), which gives back what the smoother S takes from broad shapes.
+    """Move x to Sx + S(x − Sx), which gives back what the smoother S takes from broad shapes.
 
     `mobility` (v,) is how freely each moves. Of those on walls, only the ones at the waterline
     move, along the wall. The rounds work on the small move d = Sx − x, for which float32 is enough.

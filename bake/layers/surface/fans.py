@@ -1,4 +1,4 @@
-"""The faces round each vertex of a mesh, so that a pass over the vertices writes only to its own."""
+"""The faces round each vertex of a mesh, so that a pass can gather, and need not scatter."""
 
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ class Fans(NamedTuple):
         parts = min(numba.get_num_threads(), _MOST_PARTS)
         start = np.zeros(count + 2, np.uint32)
         after, before = (np.empty(triangles.size, np.uint32) for _ in range(2))
-        faces = np.require(triangles, np.int32, "CAW").view(np.uint32)
+        faces = np.require(triangles, np.int32, ("C", "A", "W")).view(np.uint32)
         _list_corners(faces, parts, start, after, before)
         return cls(start[:-1], after, before)
 
@@ -69,7 +69,7 @@ def middles(vertices: Floats, fans: Fans, rows: Ints) -> Floats:
 
 @parallel
 def _list_corners(triangles: Ints, parts: int, start: Ints, after: Ints, before: Ints) -> None:
-    """Sort the corners by vertex. A thread takes a part of the vertices, so any count gives one order."""
+    """Sort the corners by vertex. Each thread takes some of the vertices, and all the faces."""
     size = (len(start) - 2 + parts - 1) // parts
     counts, ends = start[2:], start[1:]
     for part in prange(parts):

@@ -68,7 +68,7 @@ def _crosses(case: int, axis: int) -> int:
 
 @parallel
 def _find_crossed(blocks: Blocks, inner: Ints) -> Flags:
-    """Tell which blocks the surface may cross. `inner` gets a bit for each node in a line along x."""
+    """Tell which blocks the surface may cross. `inner` gets the inner nodes' bits, by line."""
     _, rising, _, phi, side = blocks
     sides = np.empty(len(phi), np.uint8)  # 1 for any node outside, plus 2 for any inside
     for block in prange(len(phi)):

@@ -67,13 +67,14 @@ def list_nearby(
 
     Their x, y and z go to the first three rows of `listed`, and their numbers to `others`.
     """
+    if not math.isfinite(dot(low, high)):
+        return 0
     first = (low - load(grid.corner, 0) - reach) / SUPPORT
     last = (high - load(grid.corner, 0) + reach) / SUPPORT
     cells = math.floor(last.x) - math.floor(first.x) + 1
     xs, ys, zs = listed[0], listed[1], listed[2]
     count = 0
-    # A place that is not a number gives no cells to go through.
-    for z in range(math.floor(first.z), math.floor(last.z) + 1 if first.z < last.z else 0):
+    for z in range(math.floor(first.z), math.floor(last.z) + 1):
         for y in range(math.floor(first.y), math.floor(last.y) + 1):
             run = run_from(grid, math.floor(first.x) + y * grid.row + z * grid.sheet, cells)
             for j in range(run.start, run.stop, WIDTH):

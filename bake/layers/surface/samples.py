@@ -12,7 +12,7 @@ import numpy as np
 
 from ....solver.definitions.arrays import Flags, Floats, Ints, rows_of
 from ....solver.numerics.neighbours.kernel import distance_from
-from ....solver.numerics.neighbours.points import PointGrid
+from ....solver.numerics.neighbours.points import PointGrid, sums_at
 from ....solver.numerics.simd.access import append, lanes_below, load, load_lanes, store_lanes
 from ....solver.numerics.simd.compiler import chunk, chunks, helper, parallel, prange
 from ....solver.numerics.simd.vectors import (
@@ -170,11 +170,11 @@ def _images(
     points, originals = [real.take(at_tank, axis=0)], [at_tank]
     if solids:
         image = np.zeros_like(real)
-        ones = np.ones(len(liquid.whole.order), np.float32)
+        ones = np.ones(len(liquid.whole.order))
     for solid in solids:
         near = np.flatnonzero(mirror(solid, real, _MIRRORED, image))
         near = near[(np.abs(image[near, :3]) < half + 1).all(axis=1)]
-        density = densities_at(liquid.whole.grid, ones, image[near])
+        density = sums_at(liquid.whole.grid, ones, image[near])
         near = near[density < 0.6]  # Behind a thin wall there may be liquid already.
         points.append(image[near])
         originals.append(near)

@@ -45,7 +45,7 @@ def find_shell(
     beside = np.empty((3, 2, cells), np.int32)
     is_crowded = np.empty(cells, bool)
     _survey(grid, half_tank[None], beside, is_crowded)
-    liquid = np.zeros(cells, np.int16)
+    liquid: Ints = np.zeros(cells, np.int16)
     if numbers is not None and cells:
         least, most = (f.reduceat(numbers, grid.start[:-1]) for f in (np.minimum, np.maximum))
         liquid = _eroded(np.where(least == most, least.astype(np.int16), NOT_DEEP), beside[:1])

@@ -51,7 +51,7 @@ def thin_down(
 
 
 def film_excess(liquid: FrameLiquid, shapes: Anisotropy, solids: list[Collider]) -> Floats:
-    """Return, for each of the shapes (m,), the share by which a film's mesh on a wall is too thick."""
+    """Return the share (m,) by which the mesh is too thick, for shapes in a film on a wall."""
     excess = np.zeros(len(shapes.particle))
     rows = np.flatnonzero(shapes.areal < _FILM)
     position = liquid.position[shapes.particle[rows], :3].astype(float)

@@ -12,7 +12,7 @@ from ...formats.layers import BUBBLE, FOAM, SPRAY, Surface, Whitewater
 from ...scales import Scales
 from ..colliders import clip_segments, stop_at
 from ..liquid import FrameLiquid, lengths
-from ..surface.whole import transformed, turned
+from ..surface.transforms import transformed, turned
 from .births import carried_points, is_in_tank, median_radius, new_points
 from .foam import aeration, foam_cover, lace_drift
 from .free_surface import FreeSurface

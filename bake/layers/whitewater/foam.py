@@ -58,7 +58,7 @@ def aeration(liquid: FrameLiquid, bubbles: Floats, vertices: Floats) -> Floats:
         return np.zeros(len(vertices), np.float32)
     nearest = nearest_points(liquid.whole.grid, bubbles)
     counts = np.bincount(nearest + 1, minlength=len(liquid.whole.order) + 1)[1:]
-    table = table_of([counts.take(liquid.shell.rows)])
+    table = table_of([1.0 * counts.take(liquid.shell.rows)])
     return 1 - np.exp(-_CLOUD * interpolated(liquid.grid, table, vertices)[:, 0])
 
 

@@ -14,7 +14,7 @@ from ....solver.numerics.simd.vectors import Vec, cross, dot, double
 from ...formats.layers import DROP, FREE, Surface
 from ..liquid import lengths
 from ..surface.fans import Fans, corners_of, gradients
-from ..surface.whole import transformed, turned
+from ..surface.transforms import transformed, turned
 
 
 class Footing(NamedTuple):

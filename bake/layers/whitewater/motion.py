@@ -89,36 +89,51 @@ def settle(
 
     Returns the free vertex that is nearest to each foam point.
     """
+    vertex = np.zeros(len(points[0]), np.int64)
+    for turn in prange(chunks(len(vertex))):
+        _settle_chunk(turn, interval, liquid, surface, fans, footing, flows, points, vertex)
+    return vertex
+
+
+@routine
+def _settle_chunk(
+    turn: int,
+    interval: Interval,
+    liquid: PointGrid,
+    surface: PointGrid,
+    fans: Fans,
+    footing: Footing,
+    flows: Any,
+    points: Any,
+    vertex: Ints,
+) -> None:
     flow, drift = flows  # the particles' velocity (n, 4), and foam's on the free vertices (f, 3)
     sizes, kind, position, velocity = points  # as `predict` takes them
-    vertex = np.zeros(len(kind), np.int64)
-    for turn in prange(chunks(len(position))):
-        first, end = chunk(turn, len(position))
-        for i in range(first, end):
-            at = load(position, i)
-            old = load(velocity, i)
-            up = load(interval.up, 0)
-            rise = interval.rise * math.sqrt(sizes[i])
-            step = min(rise * interval.dt, _LONGEST_RISE)
-            near = nearest_point(surface, at)
-            now = _kind_at(surface, footing.normal, near, at, kind[i], up, step)
-            if now == FOAM:
-                new = load(drift, near)
-                at += (new - old) * (interval.dt / 2 * (kind[i] == FOAM))
-                nearer = nearest_point(surface, at)
-                is_better = nearer >= 0 and dot(load(footing.normal, nearer), up) > _UPWARD
-                vertex[i] = nearer if is_better else near
-                at = foot_on_fan(surface, fans, footing, vertex[i], at) + up * _LIFT
+    first, end = chunk(turn, len(position))
+    for i in range(first, end):
+        at = load(position, i)
+        old = load(velocity, i)
+        up = load(interval.up, 0)
+        rise = interval.rise * math.sqrt(sizes[i])
+        step = min(rise * interval.dt, _LONGEST_RISE)
+        near = nearest_point(surface, at)
+        now = _kind_at(surface, footing.normal, near, at, kind[i], up, step)
+        if now == FOAM:
+            new = load(drift, near)
+            at += (new - old) * (interval.dt / 2 * (kind[i] == FOAM))
+            nearer = nearest_point(surface, at)
+            is_better = nearer >= 0 and dot(load(footing.normal, nearer), up) > _UPWARD
+            vertex[i] = nearer if is_better else near
+            at = foot_on_fan(surface, fans, footing, vertex[i], at) + up * _LIFT
+            store(velocity, i, new)
+        elif now == BUBBLE or near < 0:
+            density, new = _liquid_at(liquid, flow, at)
+            now = BUBBLE if density > (_SUBMERGED if near < 0 else 0.1) else SPRAY
+            if now == BUBBLE:
+                at += up * step if near < 0 or kind[i] == BUBBLE else up * 0.0
                 store(velocity, i, new)
-            elif now == BUBBLE or near < 0:
-                density, new = _liquid_at(liquid, flow, at)
-                now = BUBBLE if density > (_SUBMERGED if near < 0 else 0.1) else SPRAY
-                if now == BUBBLE:
-                    at += up * step if near < 0 or kind[i] == BUBBLE else up * 0.0
-                    store(velocity, i, new)
-            kind[i] = now
-            store(position, i, at)
-    return vertex
+        kind[i] = now
+        store(position, i, at)
 
 
 @routine

@@ -11,7 +11,7 @@ from ....solver.numerics.simd.compiler import helper, parallel, prange, serial
 from ....solver.numerics.simd.vectors import Vec, cross, maximum, minimum, single, vec
 from ...formats.layers import DROP, WALL, Surface
 from ...scales import Scales
-from ..surface.whole import transformed
+from ..surface.transforms import transformed
 
 _PIXEL = 0.25  # Spacings.
 _MOST_PIXELS = 8_000_000  # Past this many, the pixels grow.
@@ -38,7 +38,7 @@ def is_overhung(points: Floats, mesh: Surface, units: Units) -> Flags:
     view[:2] /= pixel
     heights = np.zeros((size / pixel + 1).astype(int), np.float32)
     vertices = transformed(view @ units.from_world, mesh.vertices, np.float32)
-    triangles = np.require(mesh.triangles, np.int32, "CAW")
+    triangles = np.require(mesh.triangles, np.int32, ("C", "A", "W"))
     kind = np.asarray(mesh.kind)
     faces = triangles.compress(_look_down(vertices, triangles, kind == WALL), axis=0)
     # A drop that has no faces counts as a ball of the mean volume.

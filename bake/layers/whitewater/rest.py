@@ -16,7 +16,7 @@ from ...formats.layers import DROP, Surface
 from ...scales import Scales
 from ..liquid import FrameLiquid
 from ..surface.nearby import interpolated, table_of
-from ..surface.whole import transformed, turned
+from ..surface.transforms import transformed, turned
 from .overhang import level_axes
 
 _LIFE = 7.0  # A set lasts as long as liquid takes for so many spacings at √(g·spacing).

@@ -1,5 +1,6 @@
 """Finding the points near any place, in the cells that the neighbour search sorts by."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -134,7 +135,12 @@ def nearest_point(grid: PointGrid, at: Vec) -> int:
     key = key_at(grid, at)
     rounded = single(at)
     least, nearest = np.float32(4), -1
-    for run in range(9):
+    within = (at - load(grid.corner, 0)) / SUPPORT
+    y, z = within.y - math.floor(within.y), within.z - math.floor(within.z)
+    for run in (4, 1, 3, 5, 7, 0, 2, 6, 8):  # The nearest runs mostly spare the others.
+        gap = vec(0.0, (y, 0.0, 1 - y)[run % 3], (z, 0.0, 1 - z)[run // 3]) * SUPPORT
+        if dot(gap, gap) > least:
+            continue
         points = run_beside(grid, key, run)
         for first in range(points.start, points.stop, WIDTH):
             away = rounded - load_rows(grid.position, first)
