@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...solver.definitions.arrays import Flags, Floats
-from ...solver.geometry.bvh import Bvh, build_bvh, first_hit, nearest
+from ...solver.geometry.bvh import Bvh, build_bvh, first_hit, nearest, overlaps
 from ...solver.model.units import Units
 from ...solver.numerics.simd.access import load, store
-from ...solver.numerics.simd.compiler import parallel, prange
-from ...solver.numerics.simd.vectors import double, length
+from ...solver.numerics.simd.compiler import helper, parallel, prange
+from ...solver.numerics.simd.vectors import Vec, double, length, maximum, minimum
 from ...solver.parts import jumps_on
 from ...solver.scene import Scene
 from ...solver.solids.listing import Solid, list_solids
@@ -84,17 +84,28 @@ class Colliders:
         return placed
 
 
+@helper
+def may_reach(boxes: Floats, start: Vec, end: Vec, reach: float) -> bool:
+    """Tell by a solid's box whether it may be within `reach` of a segment, in its own axes.
+
+    Most points are far from any one solid, and this costs much less than a call into its BVH.
+    """
+    return overlaps(boxes, 1, minimum(start, end) - reach, maximum(start, end) + reach)
+
+
 @parallel
 def mirror(solid: Collider, position: Floats, reach: float, image: Floats) -> Flags:
     """Write each point's image 2c − x in the solid's nearest place c. Return which are in reach."""
     corners, boxes, poses, _ = solid
-    is_near = np.empty(len(position), np.bool_)
+    is_near = np.zeros(len(position), np.bool_)
     for i in prange(len(position)):
         pose = pose_at(poses, 0)
         local = to_local(pose, double(load(position, i)))
+        if not may_reach(boxes, local, local, reach):
+            continue
         distance, closest, _face = nearest(corners, boxes, local, reach)
-        is_near[i] = distance < math.inf
         if distance < math.inf:
+            is_near[i] = True
             store(image, i, to_tank_axes(pose, closest * 2.0 - local) + pose.origin)
     return is_near
 
@@ -141,8 +152,11 @@ def _clip_at_tank(half: Floats, start: Floats, margin: float, end: Floats, walls
             if abs(end[i, axis]) > half[axis]:
                 side = np.sign(end[i, axis])
                 ray = load(end, i) - load(start, i)
-                share = (side * half[axis] - start[i, axis]) / (end[i, axis] - start[i, axis])
-                store(end, i, load(start, i) + ray * max(share - margin / length(ray), 0.0))
+                share = 0.0  # A particle on the wall may be rounded to beyond it.
+                if side * start[i, axis] < half[axis]:
+                    share = (side * half[axis] - start[i, axis]) / (end[i, axis] - start[i, axis])
+                    share = max(share - margin / length(ray), 0.0)
+                store(end, i, load(start, i) + ray * share)
                 store(walls, i, ray * 0.0)
                 walls[i, axis] = -side
 
@@ -153,6 +167,8 @@ def _find_nearer(solid: Collider, points: Floats, gap: Floats, normal: Floats) -
     for i in prange(len(points)):
         pose = pose_at(poses, 0)
         local = to_local(pose, load(points, i))
+        if not may_reach(boxes, local, local, gap[i]):
+            continue
         distance, closest, _face = nearest(corners, boxes, local, gap[i])
         if 0 < distance < math.inf:
             gap[i] = distance
@@ -168,6 +184,8 @@ def stop_at(
     for i in prange(len(start)):
         earlier, pose = pose_at(before, 0), pose_at(poses, 0)
         first, last = to_local(earlier, load(start, i)), to_local(pose, load(end, i))
+        if not may_reach(boxes, first, last, 0.0):
+            continue
         share, normal = first_hit(corners, boxes, first, last)
         if share < math.inf:
             at = first + (last - first) * max(share - gap / length(last - first), 0.0)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from flotsam.bake.formats.layers import DROP, FREE, Surface
 from flotsam.bake.layers import liquid as liquid_module
+from flotsam.bake.layers.colliders import clip_segments
 from flotsam.bake.layers.making import LayerMaker
 from flotsam.bake.layers.surface.axes import principal_axes
 from flotsam.bake.layers.surface.shell import NOT_DEEP, Shell
@@ -88,6 +89,11 @@ def test_the_mesh_meets_walls_that_cut_the_cells_anywhere(monkeypatch, spare):
     checked_surface(monkeypatch, tank(size), frame_of(filled(size, 25)))
 
 
+def test_a_film_of_air_stays_under_a_lid(monkeypatch):
+    mesh = checked_surface(monkeypatch, tank((30, 30, 30.6)), frame_of(filled((30, 30), 30)))
+    assert (mesh.kind == FREE).sum() > 1500
+
+
 @pytest.mark.parametrize("centre", [(15, 15, 12), (15, 15, 0)], ids=["deep", "on the floor"])
 def test_a_cavity_keeps_its_surface(monkeypatch, centre):
     points = filled((30, 30), 30)
@@ -116,6 +122,13 @@ def test_separate_liquids_keep_the_faces_between_them(monkeypatch):
         between = mesh.vertices[(mesh.liquid == number) & (mesh.neighbor > 0), 2] / SPACING
         assert len(between) > 1500
         assert between == pytest.approx(20, abs=0.5)
+
+
+def test_a_path_that_starts_just_beyond_a_wall_and_goes_nowhere_stays_there():
+    start = np.array([(0, 0, -2 - 1e-7), (0, 2 + 1e-7, 0)])
+    end = start.copy()
+    clip_segments([], np.full(3, 2.0), start, end, 0.25)
+    assert np.array_equal(end, start)
 
 
 def test_the_shell_grows_with_the_surface():

@@ -20,10 +20,12 @@ from ....solver.numerics.simd.access import load
 from ....solver.numerics.simd.compiler import helper, parallel, prange, shuffled, signed
 from ....solver.numerics.simd.vectors import Vec, absolute, clamped, minimum
 from ....solver.solids.placement import pose_at, to_local
-from ..colliders import Collider
+from ..colliders import Collider, may_reach
 
 CROWDED = 17  # Particles in a run of three cells, which hold 24 when full.
 NOT_DEEP = -1
+_TOUCHING = 0.8  # Spacings from a wall. A layer that is much farther leaves a film of air.
+_WET = 2  # So many of a cell's particles must touch its wall, where about four would.
 _LINING = 1.2  # Spacings from a wall.
 _SLIVER = 0.618  # A cell with fewer spacings in the tank holds next to nothing, and is outside.
 _NEAR_SOLID = 1 + 0.87 * SUPPORT  # Spacings from a cell's middle.
@@ -84,7 +86,8 @@ def _eroded(liquid: Ints, beside: Ints) -> Ints:
 def _survey(grid: PointGrid, half: Floats, beside: Ints, is_crowded: Flags) -> None:
     """Write the cells `beside` each (3, 2, c), and whether its run of three along x is crowded.
 
-    An empty cell is −1. In place of one that is beyond a wall, a cell has itself.
+    At a wall it must be wet too. An empty cell is −1. In place of one that is beyond a wall, a
+    cell has itself.
     """
     for each in prange(len(is_crowded)):
         cell = signed(each)
@@ -102,7 +105,23 @@ def _survey(grid: PointGrid, half: Floats, beside: Ints, is_crowded: Flags) -> N
         wanted = CROWDED * share.y * share.z * (1 + share.x + following) / 3
         is_inside = min(below.x, below.y, below.z) > -_SLIVER
         is_inside &= min(above.x, above.y, above.z) >= _SLIVER
-        is_crowded[cell] = is_inside and count >= wanted
+        is_wet = True
+        for axis in range(3):
+            area = share.x * share.y * share.z / (share.x, share.y, share.z)[axis]
+            for side in range(2):
+                if beside[axis, side, cell] == cell:
+                    wall = (2 * side - 1) * half[0, axis]
+                    is_wet &= _count_touching(grid, cell, axis, wall) >= _WET * area
+        is_crowded[cell] = is_inside and is_wet and count >= wanted
+
+
+@helper
+def _count_touching(grid: PointGrid, cell: int, axis: int, wall: float) -> int:
+    """Count a cell's particles that touch a wall, which lies at this place on an axis."""
+    count = 0
+    for i in range(grid.start[cell], grid.start[cell + 1]):
+        count += abs(grid.position[i, axis] - wall) < _TOUCHING
+    return count
 
 
 @helper
@@ -123,7 +142,8 @@ def _expose_near(solid: Collider, grid: PointGrid, filling: Ints) -> None:
         cell = shuffled(turn, len(filling))
         if filling[cell] != NOT_DEEP:
             middle = to_local(pose_at(poses, 0), origin_of(grid, grid.key[cell]) + SUPPORT / 2)
-            if nearest(corners, boxes, middle, _NEAR_SOLID)[0] < math.inf:
+            is_in_box = may_reach(boxes, middle, middle, _NEAR_SOLID)
+            if is_in_box and nearest(corners, boxes, middle, _NEAR_SOLID)[0] < math.inf:
                 filling[cell] = NOT_DEEP
 
 

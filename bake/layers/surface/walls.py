@@ -15,7 +15,15 @@ from ....solver.numerics.simd.access import load, store
 from ....solver.numerics.simd.compiler import helper, parallel, prange, routine
 from ....solver.numerics.simd.vectors import Vec, cross, dot, length, vec
 from ....solver.solids.placement import pose_at, to_local, to_tank_axes
-from ..colliders import CLEARANCE, OVERLAP, Collider, clip_segments, keep_clear, nearest_walls
+from ..colliders import (
+    CLEARANCE,
+    OVERLAP,
+    Collider,
+    clip_segments,
+    keep_clear,
+    may_reach,
+    nearest_walls,
+)
 from .fans import Fans, corners_of, middles
 
 _CREASE = 0.9  # The cosine between two faces' normals, under which they meet at a corner.
@@ -51,10 +59,7 @@ class Contact:
         self.vertices = _extend_to_waterline(
             marched, fans, self.walls, self.is_on_wall, self.is_at_waterline, depths
         )
-        # Steps in the depth would show in glass, so the greatest spreads, and is then blurred.
-        for turn in range(5 if depths.sum() > 1e-3 else 0):
-            depths = _spread(depths, fans, self.is_on_wall, turn < 2)
-        self._depths = depths
+        self._depths = _spread(depths, fans, self.is_on_wall, 5 if depths.sum() > 1e-3 else 0)
         self._spare = marched  # New memory is slow to get.
 
     def press(self) -> Flags:
@@ -153,19 +158,25 @@ def _extend_to_waterline(
 
 
 @parallel
-def _spread(depths: Floats, fans: Fans, is_on: Flags, takes_most: bool) -> Floats:
-    """Return the greatest, or else the mean, of each depth and those of its neighbours on walls."""
+def _spread(depths: Floats, fans: Fans, is_on: Flags, turns: int) -> Floats:
+    """Steps in the depths (v,) would show in glass, so they are evened out along the walls.
+
+    In two turns the greatest spreads by a ring, and in any further ones they are blurred.
+    """
     spread = np.empty_like(depths)
-    for i in prange(len(depths)):
-        most = summed = depths[i]
-        count = 1
-        for k in corners_of(fans, i):
-            if is_on[fans.before[k]]:
-                most = max(most, depths[fans.before[k]])
-                summed += depths[fans.before[k]]
-                count += 1
-        spread[i] = most if takes_most else summed / count
-    return spread
+    for turn in range(turns):
+        for i in prange(len(depths)):
+            most = summed = depths[i]
+            count = 1
+            for k in corners_of(fans, i):
+                if is_on[fans.before[k]]:
+                    most = max(most, depths[fans.before[k]])
+                    summed += depths[fans.before[k]]
+                    count += 1
+            spread[i] = most if turn < 2 else summed / count
+        for i in prange(len(depths)):
+            depths[i] = spread[i]
+    return depths
 
 
 @parallel
@@ -219,10 +230,12 @@ def _press_onto_solid(
 
     It goes `depths` further in, where the wall is thick enough. Any other keeps its CLEARANCE.
     """
-    poses = solid.poses
+    _, boxes, poses, _ = solid
     for i in prange(len(vertices)):
         pose = pose_at(poses, 0)
         anchor, at = to_local(pose, load(anchors, i)), to_local(pose, load(vertices, i))
+        if not may_reach(boxes, anchor, at, CLEARANCE):
+            continue
         moved, facing = _pressed(solid, anchor, at, depths[i])
         if dot(moved - at, moved - at) > 0:
             store(vertices, i, to_tank_axes(pose, moved) + pose.origin)

@@ -111,7 +111,7 @@ class WhitewaterStep:
         position = points.position
         start = position.copy()
         kind = points.kind.copy()
-        moved = points.size / self._median, kind, position, points.velocity
+        moved = points.size.astype(float) / self._median, kind, position, points.velocity
         whole = self._liquid.whole
         flows = whole.velocity, self._drift
         interval = self._interval._replace(dt=dt)

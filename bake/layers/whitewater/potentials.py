@@ -13,7 +13,7 @@ from ....solver.numerics.simd.vectors import dot, length
 from ....solver.settings import DomainSettings
 from ....solver.solids.placement import origin, pose_at, to_local, to_tank_axes
 from ...scales import Scales
-from ..colliders import Collider
+from ..colliders import Collider, may_reach
 from ..liquid import FrameLiquid, lengths, ramp, ramps
 from ..surface.nearby import interpolated, table_of
 from .free_surface import FreeSurface
@@ -92,6 +92,8 @@ def _rush_past(
         at = load(position, i)
         pose = pose_at(poses, 0)
         local = to_local(pose, at)
+        if not may_reach(boxes, local, local, farthest):
+            continue
         distance, closest, _face = nearest(corners, boxes, local, farthest)
         if distance < math.inf:
             earlier = to_tank_axes(pose_at(before, 0), local) + origin(before, 0)

@@ -37,7 +37,7 @@ def index_keys(keys: Ints) -> tuple[Ints, Ints]:
         slot = _slot_of(slots, numbers[page])
         slots[slot, 0] = numbers[page]
         slots[slot, 1] = page + 1
-        while keys[below] < numbers[page] * _PAGE:
+        while below < len(keys) and keys[below] < numbers[page] * _PAGE:
             below += 1
         passed = below
         for entry in range(_PAGE + _LONGEST):
