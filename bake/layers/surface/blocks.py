@@ -16,13 +16,12 @@ from ....solver.numerics.neighbours.pages import index_keys, keys_from
 from ....solver.numerics.neighbours.points import PointGrid, cell_of, origin_of, run_beside
 from ....solver.numerics.simd.access import load, store_lanes
 from ....solver.numerics.simd.compiler import (
-    chunk,
-    chunks,
     helper,
     parallel,
     prange,
     routine,
     serial,
+    shuffled,
 )
 from ....solver.numerics.simd.vectors import WIDTH, Vec, dot, single, vec, zero_lanes
 from ..liquid import FrameLiquid
@@ -34,6 +33,7 @@ LEVEL = 0.44  # Under a half, because the outermost particles crowd in on the ot
 # Walls lie at round numbers, and a node on one is on neither side. So nodes shift by this share.
 _PHASE = 0.381966
 _PARTING = 0.02  # Of φ, so that the faces of two liquids do not coincide.
+_BATCH = 64  # Blocks in a row read the same samples, but a glass needs many turns for its threads.
 
 
 class Blocks(NamedTuple):
@@ -94,6 +94,19 @@ def _sampled(
 
 
 @helper
+def batches(rows: Ints) -> int:
+    """Count the turns that a loop over `batch` takes."""
+    return (len(rows) + _BATCH - 1) // _BATCH
+
+
+@helper
+def batch(turn: int, rows: Ints) -> tuple[int, int]:
+    """Return the first and the end of the blocks' rows that a turn takes."""
+    first = shuffled(turn, batches(rows)) * _BATCH
+    return first, min(first + _BATCH, len(rows))
+
+
+@helper
 def node_at(origin: Vec, side: int, x: int, y: int, z: int) -> Vec:
     return origin + (vec(float(x), float(y), float(z)) + _PHASE) * (SUPPORT / side)
 
@@ -145,10 +158,10 @@ def _sample(
     grid: PointGrid, volume: Floats, before: Floats, nodes: Floats, blocks: Blocks, rows: Ints
 ) -> None:
     """Write φ in these `rows` of the blocks. `before` sums the crowding up to each sample."""
-    for turn in prange(chunks(len(rows))):
+    for turn in prange(batches(rows)):
         listed = np.empty((4, room_in(grid)), np.float32)
         others = np.empty(room_in(grid), np.uint32)
-        first, end = chunk(turn, len(rows))
+        first, end = batch(turn, rows)
         for block in rows[first:end]:
             key, phi = blocks.key[block], blocks.density[block]
             if _is_deep(grid, before, key):

@@ -9,7 +9,7 @@ from ....solver.definitions.parameters import SUPPORT
 from ....solver.geometry.bvh import first_hit, nearest
 from ....solver.numerics.neighbours.points import PointGrid, origin_of
 from ....solver.numerics.simd.access import lanes_below, load_lanes
-from ....solver.numerics.simd.compiler import chunk, chunks, helper, parallel, prange, routine
+from ....solver.numerics.simd.compiler import helper, parallel, prange, routine
 from ....solver.numerics.simd.vectors import (
     WIDTH,
     Vec,
@@ -24,7 +24,7 @@ from ....solver.numerics.simd.vectors import (
 )
 from ....solver.solids.placement import pose_at, to_local
 from ..colliders import Collider
-from .blocks import LEVEL, Blocks, node_at
+from .blocks import LEVEL, Blocks, batch, batches, node_at
 from .nearby import list_nearby, list_weights, listed_at, listed_density, room_in
 from .samples import Samples
 from .shell import NOT_DEEP
@@ -68,10 +68,10 @@ def _is_beyond(half: Floats, at: Vec) -> bool:
 def _hide_behind(
     grid: PointGrid, volume: Floats, blocks: Blocks, rows: Ints, solid: Collider
 ) -> None:
-    for turn in prange(chunks(len(rows))):
+    for turn in prange(batches(rows)):
         listed = np.empty((4, room_in(grid)), np.float32)
         others = np.empty(room_in(grid), np.uint32)
-        first, end = chunk(turn, len(rows))
+        first, end = batch(turn, rows)
         for block in rows[first:end]:
             origin, phi = origin_of(grid, blocks.key[block]), blocks.density[block]
             _hide_block_behind(grid, volume, solid, origin, blocks.side, phi, listed, others)

@@ -35,8 +35,7 @@ class PointGrid(NamedTuple):
         """Return the order that sorts points (n, 4), and their grid."""
         reach = half_tank + MARGIN
         order, cells = sort_by_cell(position, -reach, reach)
-        rows = position.take(order, axis=0, out=padded_rows(len(order)), mode="clip")
-        return order, cls.of_sorted(rows, cells, -reach[None] - SUPPORT)
+        return order, cls.of_sorted(rows_at(position, order), cells, -reach[None] - SUPPORT)
 
     @classmethod
     def of_sorted(cls, position: Floats, cells: Cells, corner: Floats) -> "PointGrid":
@@ -48,8 +47,7 @@ class PointGrid(NamedTuple):
         start = np.searchsorted(rows, self.start)
         is_kept = np.append(np.diff(start) > 0, True)
         cells = Cells(self.key[is_kept], start[is_kept], self.row, self.sheet)
-        position = self.position.take(rows, axis=0, out=padded_rows(len(rows)), mode="clip")
-        return self.of_sorted(position, cells, self.corner)
+        return self.of_sorted(rows_at(self.position, rows.astype(np.uint32)), cells, self.corner)
 
 
 def padded_rows(count: int) -> Floats:
@@ -57,6 +55,20 @@ def padded_rows(count: int) -> Floats:
     rows = np.empty((count + WIDTH, 4), np.float32)
     rows[count:] = 0
     return rows[:count]
+
+
+def rows_at(rows: Floats, index: Ints) -> Floats:
+    """Return `rows[index]` as padded rows, for rows (n, 4) of float32 and an index of uint32."""
+    taken = padded_rows(len(index))
+    _take(rows, index, taken)
+    return taken
+
+
+@parallel
+def _take(rows: Floats, index: Ints, taken: Floats) -> None:
+    for i in prange(len(index)):
+        for lane in range(4):
+            taken[i, lane] = rows[index[i], lane]
 
 
 @helper
