@@ -4,7 +4,6 @@ import numpy as np
 
 from ...solver.definitions.arrays import Floats
 from ...solver.definitions.parameters import SUPPORT
-from ...solver.model.units import Units
 from ...solver.numerics.neighbours.kernel import cubic_spline
 from ...solver.numerics.neighbours.points import PointGrid
 from ...solver.numerics.simd.access import gather, load, store_lanes
@@ -20,15 +19,6 @@ from ...solver.numerics.simd.vectors import (
     zero_vecs,
 )
 from .surface.nearby import group_from, list_nearby, listed_at, room_in
-from .surface.whole import sorted_particles
-
-
-def vorticity_of(position: Floats, velocity: Floats, units: Units) -> Floats:
-    """Return each particle's vorticity (n,) in 1/s, from its place and velocity in the world."""
-    order, grid, flow = sorted_particles(position, velocity, units)
-    vorticity = np.empty(len(order), np.float32)
-    vorticity[order] = density_and_vorticity(grid, flow, grid.position, flow)[1]
-    return vorticity
 
 
 @parallel

@@ -4,6 +4,7 @@ import meshes
 import numpy as np
 import pytest
 from flotsam.bake.cache import Whitewater
+from flotsam.bake.formats.drops import with_drop_meshes
 from flotsam.bake.layers.liquid import FrameLiquid
 from flotsam.bake.layers.surface.building import build_surface
 from flotsam.bake.layers.whitewater.advancing import WhitewaterStep
@@ -26,7 +27,7 @@ def layers(points, spacing, velocity=(0, 0, 0), **settings):
 
 def meshed(points, spacing=0.001, **options):
     """In spacings."""
-    surface = layers(points, spacing, **options)[2]
+    surface = with_drop_meshes(layers(points, spacing, **options)[2])
     return Mesh(surface.vertices.astype(float) / spacing, surface.triangles)
 
 

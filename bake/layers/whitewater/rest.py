@@ -5,6 +5,7 @@ are two sets, and each starts anew while the other is shown.
 """
 
 from copy import copy
+from functools import lru_cache
 
 import numpy as np
 
@@ -37,13 +38,18 @@ def _fall_speeds(scene: Scene, units: Units) -> Floats:
 class RestCoordinates:
     def __init__(self, scene: Scene, cache: Cache, units: Units) -> None:
         self._first = scene.settings.frame_start
-        self._cache = cache
+        self._particles = lru_cache(maxsize=2)(cache.particles)  # A set lasts many frames.
         self._units = units
         lived = scene.intervals * _fall_speeds(scene, units) / _LIFE
         self._turns = np.append(0, 2 * lived.clip(max=1 / _SHORTEST).cumsum())  # by frame
         self._seconds = np.append(0, scene.intervals.cumsum())
         self._level = np.eye(4)
         self._level[:3, :3] = level_axes(units.gravity.up)
+
+    def starts(self, index: int) -> list[int]:
+        """Return the frames, counted from 0, on which a frame's two sets began."""
+        turn = self._turns[min(index, len(self._turns) - 1)] // 1
+        return [int(np.searchsorted(self._turns, each)) for each in (turn - 1, turn)]
 
     def of(self, mesh: Surface, liquid: FrameLiquid, index: int) -> Floats:
         """Return both sets in metres and the second's share, at the vertices (v, 5)."""
@@ -68,7 +74,7 @@ class RestCoordinates:
         A newer one has gone straight.
         """
         start = int(np.searchsorted(self._turns, turn))
-        earlier = self._cache.particles(self._first + start)
+        earlier = self._particles(self._first + start)
         rows = _rows_of(earlier.id, liquid.id)
         is_new = rows == len(earlier.id)  # Ids only grow.
         travel = turned(self._level, liquid.position, np.float64)
