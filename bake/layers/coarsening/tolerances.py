@@ -22,7 +22,7 @@ VOLUME_SHARE = 0.0009
 # Calm water is always within the tilts, and ends up as a grid that is so many lattice steps wide.
 # If the tilts set that width, the grid would change from frame to frame, and reflections shimmer.
 FREE_STEPS = 2.01
-SEA_STEPS = 1.42  # At sea, nodes add the ocean's short waves at the vertices.
+SEA_STEPS = 1.0  # At sea, nodes add the ocean's short waves at the vertices, so all are needed.
 # A new face's height is at least this share of its longest side.
 FREE_SHAPE, WALL_SHAPE = 0.15, 0.02
 
