@@ -122,7 +122,7 @@ def _surface_bytes(scene: Scene, counts: Forecast) -> Floats:
     if not SURFACE.when(scene):
         return 0 * counts.vertices
     kept = _KEPT_VERTICES * (counts.vertices - counts.of_drops)
-    faces = np.array([2 * face_type(round(each)).itemsize for each in kept])
+    faces = 2 * np.where(kept <= 2**16, face_type(2**16).itemsize, face_type(2**17).itemsize)
     row = SURFACE.row_bytes(scene)
     return (row + faces) * kept + row * counts.of_drops / _VERTICES_A_DROP
 

@@ -5,10 +5,21 @@ from dataclasses import replace
 import numpy as np
 
 from ...solver.definitions.arrays import Floats
+from ...solver.geometry.mesh import Mesh
 from ...solver.geometry.shapes import icosphere
 from .layers import DROP, Surface
 
-BALLS = [icosphere(roundness) for roundness in range(3)]
+# A ball's corners are in their order along this vector, here and in the nodes. No two are level.
+SORTING_AXIS = (1.0, 0.3719, 0.1237)
+
+
+def _ball(roundness: int) -> Mesh:
+    ball = icosphere(roundness)
+    order = np.argsort(ball.vertices @ SORTING_AXIS)
+    return Mesh(ball.vertices[order], np.argsort(order)[ball.triangles])
+
+
+BALLS = [_ball(roundness) for roundness in range(3)]
 # A ball's flat faces cut off some volume, so its corners lie this many radii from its centre.
 CORNER_RADII = np.cbrt([4 / 3 * np.pi / ball.signed_volume for ball in BALLS])
 

@@ -5,6 +5,7 @@ the PLY file, whose values are not coded.
 """
 
 import math
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -66,7 +67,7 @@ def rounded(members: Mapping[str, Any], steps: Steps) -> dict[str, Any]:
 
 
 def write_particles(bake: Path, frame: int, columns: Mapping[str, Any], steps: Steps) -> None:
-    """Store columns that have been `rounded` to these steps."""
+    """Store columns that have been `rounded` to these steps. One without a step is exact."""
     (bake / PARTICLES.name).mkdir(parents=True, exist_ok=True)
     write_archive(archive_path(bake, frame), columns, steps)
 
@@ -81,7 +82,7 @@ def read_particles(bake: Path, frame: int) -> Points:
 
 def has_particles(bake: Path, frame: int, *, by_length: bool = False) -> bool:
     """Tell whether they are whole, and as exact as they were stored. Coded ones are not."""
-    if (archive := archive_path(bake, frame)).exists():
+    if os.path.lexists(archive := archive_path(bake, frame)):
         return is_whole_archive(archive, by_length=by_length)
     released = shown_path(bake, frame)
     return is_whole(released, by_length=by_length) and not is_coded(released)

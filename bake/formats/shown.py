@@ -12,20 +12,22 @@ from typing import Any
 
 import numpy as np
 
-from .columns import Constants
+from .columns import Constants, Layer
 from .drops import with_drop_meshes
-from .layers import DROP, SURFACE, WHITEWATER, Surface, Whitewater
+from .layers import DROP, SURFACE, Surface, Whitewater
 from .ply import is_coded, is_whole, write_ply
 
-DROPS, LIGHT = ".drops.ply", ".light.ply"
+_MAIN, DROPS, LIGHT = ".ply", ".drops.ply", ".light.ply"
 # This has all of a frame's whitewater where a camera leaves some out, and only the worker reads it.
 UNCULLED = ".all.ply"
 _OF_DROPS = ("radius", "squash", "roundness")
 
+Files = dict[str, Mapping[str, Any] | None]  # The members that each file holds, by its ending.
+
 
 def endings_in(folder: Path) -> tuple[str, ...]:
     """Return how the names of a frame's files end, in a layer's folder of this format."""
-    return (LIGHT, DROPS, ".ply") if folder.name.startswith(SURFACE.name) else (LIGHT, ".ply")
+    return (LIGHT, DROPS, _MAIN) if folder.name.startswith(SURFACE.name) else (LIGHT, _MAIN)
 
 
 def has_frame(folder: Path, frame: int, *, by_length: bool = False) -> bool:
@@ -36,24 +38,40 @@ def has_frame(folder: Path, frame: int, *, by_length: bool = False) -> bool:
     return not is_coded(main) or all(is_whole(each, by_length=by_length) for each in beside)
 
 
-def write_surface(
-    folder: Path, frame: int, mesh: Surface, light: Surface | None, constants: Constants
-) -> None:
-    """Write a mesh whose drops are its last vertices. The main file comes last."""
-    _write(SURFACE, folder / f"{frame}{LIGHT}", light and vars(with_drop_meshes(light)), constants)
+def surface_files(mesh: Surface, light: Surface | None) -> Files:
+    """Cut up a mesh whose drops are its last vertices."""
     count = np.count_nonzero(mesh.kind != DROP)
     columns = SURFACE.as_stored(vars(mesh))
-    drops = {name: each[count:] for name, each in columns.items() if name != "rest"}
-    _write(SURFACE, folder / f"{frame}{DROPS}", drops, constants)
+    drops = {name: each[count:] for name, each in columns.items()}
     body = {name: each[:count] for name, each in columns.items() if name not in _OF_DROPS}
-    SURFACE.write(folder / f"{frame}.ply", body | {"triangles": mesh.triangles}, constants)
+    return {
+        LIGHT: light and vars(with_drop_meshes(light)),
+        DROPS: drops,
+        _MAIN: body | {"triangles": mesh.triangles},
+    }
 
 
-def write_whitewater(
-    folder: Path, frame: int, points: Whitewater, light: Whitewater | None, constants: Constants
+def whitewater_files(points: Whitewater, light: Whitewater | None) -> Files:
+    return {LIGHT: light and vars(light), _MAIN: vars(points)}
+
+
+def write_frame(
+    layer: Layer[Any],
+    folder: Path,
+    frame: int,
+    files: Files,
+    constants: Constants,
+    spares_whole: bool,
 ) -> None:
-    _write(WHITEWATER, folder / f"{frame}{LIGHT}", light and vars(light), constants)
-    WHITEWATER.write(folder / f"{frame}.ply", vars(points), constants)
+    """Write a frame's files in order, so that the main one comes last."""
+    for ending, members in files.items():
+        path = folder / f"{frame}{ending}"
+        if spares_whole and is_whole(path):
+            continue
+        if members and (ending == _MAIN or len(members["velocity"])):
+            layer.write(path, members, constants)
+        else:
+            write_ply(path, dict.fromkeys("xyz", np.zeros(1, np.float32)))
 
 
 def read_surface(folder: Path, frame: int) -> Surface:
@@ -74,10 +92,3 @@ def read_surface(folder: Path, frame: int) -> Surface:
         filled = [b if each is None else each for each, b in zip(parts, blanks, strict=True)]
         joined[name] = np.concatenate(filled)
     return with_drop_meshes(replace(body, **joined))
-
-
-def _write(layer: Any, path: Path, members: Mapping[str, Any] | None, constants: Constants) -> None:
-    if members and len(members["velocity"]):
-        layer.write(path, members, constants)
-    else:
-        write_ply(path, dict.fromkeys("xyz", np.zeros(1, np.float32)))

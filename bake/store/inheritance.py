@@ -119,14 +119,14 @@ def _copy_moved(
     origin: Path, folder: Path, jobs: dict[int, str], frames: list[int], move: Floats
 ) -> None:
     copies = [(origin, folder, frame) for frame in frames]
-    loaded = {first: load_job(origin, name) for first, name in jobs.items()}
-    for first, job in loaded.items():
+    for first, name in jobs.items():
+        job = load_job(origin, name)
         write_job(moved_rigidly(job, move), folder / f"job-{first}.npz")
         old, new = (pre_roll_cache(each, job) for each in (origin, folder))
         copies += [(old.folder, new.folder, frame) for frame in old.frames]
     for each in copies:
         with suppress(FileNotFoundError, ValueError):  # The worker mends a frame that is lacking.
-            copy_moved_frame(*each, move, min(job.spacing for job in loaded.values()))
+            copy_moved_frame(*each, move)
 
 
 def _job_names(folder: Path) -> dict[int, str]:

@@ -10,10 +10,8 @@ from ...solver.definitions.arguments import arguments_of
 from ...solver.definitions.arrays import Floats
 from ...solver.geometry.mesh import Mesh, transform
 from ...solver.scene import Scene, Start, Subframes
-from ..formats.particles import read_particles, rounded, steps_for, write_particles
+from ..formats.particles import read_particles, rounded, write_particles
 from ..formats.records import read_record, write_record
-
-_FINER = 1 / 8  # The particles are rounded a second time, which must add little to the first.
 
 
 def moved_rigidly(owner: Any, move: Floats) -> Any:
@@ -43,7 +41,7 @@ def move_of(start: Start) -> Floats:
     return np.eye(4) if start.move is None else start.move
 
 
-def copy_moved_frame(old: Path, new: Path, frame: int, move: Floats, spacing: float) -> None:
+def copy_moved_frame(old: Path, new: Path, frame: int, move: Floats) -> None:
     """Copy a frame's particles and its record from one folder to another, and move them.
 
     Raises `FileNotFoundError` or `ValueError` if they are missing or damaged.
@@ -57,8 +55,8 @@ def copy_moved_frame(old: Path, new: Path, frame: int, move: Floats, spacing: fl
     for name, kind in (("position", "point"), ("rest_position", "point"), ("velocity", "vector")):
         if columns[name] is not None:
             columns[name] = _moved_value(columns[name], kind, move)
-    steps = steps_for(columns, _FINER * spacing, 1.0)
-    write_particles(new, frame, rounded(columns, steps), steps)
+    # They are not rounded again, or each move would take them further from their places.
+    write_particles(new, frame, rounded(columns, {}), {})
 
 
 def _moved_value(value: Any, kind: str, move: Floats) -> Any:

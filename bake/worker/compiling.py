@@ -14,6 +14,8 @@ from ...solver.numerics.simd.sources import DONE, kernel_folder
 from ...solver.parts import FIELD_VALUES, Body, Field, Fluid, Guide, Inflow, Liquid, Obstacle
 from ...solver.scene import Outflow, Scene, Start, Tank
 from ...solver.settings import BodySettings, DomainSettings
+from ..cache import Cache
+from ..layers.coarsening.coarsening import light
 from ..store.bakes import create_bake
 from .process import Reporter, bake
 
@@ -59,6 +61,8 @@ def compile_all() -> None:
         for scene in scenes():
             reporter = Reporter(Path(os.devnull))
             bake(create_bake(Path(folder), scene), len(scene.settings.frames), reporter)
+        # No frame here is heavy enough to get a light version.
+        light(Cache(folder).surface(scene.settings.frame_end), scene.spacing, 10)
     (kernel_folder() / DONE).touch()
 
 

@@ -14,6 +14,7 @@ from ...solver.frame import Frame
 from ...solver.geometry.mesh import transform
 from ..formats.layers import DERIVED
 from ..layers.making import LayerMaker
+from ..layers.showing import shown_surface
 from ..processes.helpers import start_helper
 from ..store.job import load_job
 
@@ -46,6 +47,7 @@ def main(folder: str) -> None:
         first = Frame(scene.settings.frame_start, ids, position, 0 * position, unmoved, {})
         frame = maker.placed(first)
         mesh = maker.surface(frame)
+        shown_surface(mesh, scene.spacing, None)
         if scene.settings.use_whitewater:
             points, _ = maker.first_whitewater(frame, mesh, None)
             maker.next_whitewater(frame._replace(number=1), mesh, points, unmoved)

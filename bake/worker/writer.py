@@ -131,17 +131,21 @@ class FrameWriter:
             return
         placed, mesh = self._meshed(frame)
         sight = self._sight(placed, mesh)
-        if folder := self._folders.get(WHITEWATER):
+
+        def write(layer: Any, files: shown.Files) -> None:
+            folder = self._folders[layer]
+            shown.write_frame(layer, folder, number, files, constants, number in self.earlier)
+
+        if self.has_whitewater:
             wait_for_earlier()
             points, mesh = self._whitewater.advanced(placed, mesh)
             if WHITEWATER in layers:
-                shown.write_whitewater(folder, number, *shown_whitewater(points, sight), constants)
+                write(WHITEWATER, shown.whitewater_files(*shown_whitewater(points, sight)))
         if SURFACE in layers:
-            if folder:
+            if self.has_whitewater:
                 rest = self._rest_coordinates.of(mesh, placed.liquid, placed.number)
                 mesh = replace(mesh, rest=rest)
-            meshes = shown_surface(mesh, self.scene.spacing, sight)
-            shown.write_surface(self._folders[SURFACE], number, *meshes, constants)
+            write(SURFACE, shown.surface_files(*shown_surface(mesh, self.scene.spacing, sight)))
 
     def _meshed(self, frame: Frame) -> tuple[PlacedFrame, Surface]:
         placed = self._maker.placed(frame)

@@ -66,9 +66,7 @@ def test_the_nodes_make_the_drops_that_a_script_reads(units_per_metre):
         is_own = wanted.vorticity == vorticity
         volume = Mesh(vertices, triangles[is_own[triangles[:, 0]]]).signed_volume
         assert volume == pytest.approx(4 / 3 * np.pi * radius**3, rel=1e-3)
-        gaps = np.linalg.norm(vertices[is_own, None] - wanted.vertices[is_own], axis=2)
-        # Blender spreads the finest ball's corners a little differently over the same sphere.
-        assert gaps.min(axis=0).max() < (0.04 if is_own.sum() == 162 else 0.001) * radius
+    assert np.abs(vertices - wanted.vertices).max() < 1e-6
 
 
 def test_a_frame_without_drops_gets_none():

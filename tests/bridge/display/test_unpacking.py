@@ -74,7 +74,7 @@ def test_a_heavy_frame_is_light_in_the_viewport_and_whole_in_a_render(blender, m
     blender.scene.camera = blender.object
     blender.scene.render.engine = "CYCLES"
     blender.scene.render.resolution_percentage = blender.scene.cycles.samples = 1
-    monkeypatch.setattr(blender.scene.cycles, "use_denoising", False)
+    blender.scene.cycles.use_denoising = False
     bpy.app.handlers.frame_change_post.append(count)
     try:
         bpy.ops.render.render()
