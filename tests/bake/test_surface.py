@@ -13,11 +13,12 @@ from scenes import cuboid, pool
 
 
 def top_of(mesh):
-    """The heights and slopes of the faces that look up."""
+    """The heights, slopes and areas of the faces that look up."""
     normals = area_vectors(mesh.corners)
     is_top = normals[:, 2] > 0.7 * np.linalg.norm(normals, axis=1)
     heights = mesh.corners[is_top, :, 2].mean(axis=1)
-    return heights, np.linalg.norm(normals[is_top, :2], axis=1) / normals[is_top, 2]
+    areas = normals[is_top, 2]
+    return heights, np.linalg.norm(normals[is_top, :2], axis=1) / areas, areas
 
 
 @pytest.mark.parametrize("is_stirred", [False, pytest.param(True, marks=pytest.mark.long)])
@@ -30,8 +31,9 @@ def test_a_settled_pool_has_its_volume_a_flat_top_and_no_rim(tmp_path, is_stirre
         scene = replace(scene, liquids=(water,), fps=0.125)
     cache = written(tmp_path, scene)
     mesh, earlier = (mesh_of(cache, frame) for frame in cache.frames[:-3:-1])
-    heights, slopes = top_of(mesh)
-    volume, flatness = mesh.signed_volume / (0.63 * 0.52 * 0.41), heights.std() / 0.04
+    heights, slopes, areas = top_of(mesh)
+    volume = mesh.signed_volume / (0.63 * 0.52 * 0.41)
+    flatness = np.sqrt(np.cov(heights, aweights=areas)) / 0.04
     print(f"volume {volume:.4f}, flatness {flatness:.3f}, slope {np.sqrt((slopes**2).mean()):.4f}")
     assert mesh.is_closed
     assert volume == pytest.approx(1, abs=0.02)
