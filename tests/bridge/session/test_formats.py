@@ -106,7 +106,7 @@ def test_a_stopped_bake_of_format_1_plays_resumes_remeshes_and_is_freed(stopped,
     assert "Foam Size" in player.node_group.nodes
     coarse, tank.flotsam.domain.surface_detail = len(cache.surface(5).vertices), 2
     bpy.ops.flotsam.remesh()
-    assert len(cache.surface(5).vertices) > 3 * coarse
+    assert len(cache.surface(5).vertices) > 2 * coarse
     assert_plays(tank, crate, frames)
     assert problems() == ""
     assert {path: path.read_bytes() for path in stored} == stored

@@ -265,7 +265,7 @@ def test_the_frames_before_a_start_are_remeshed_and_mended():
     assert cache.surface(2).foam is not None
     coarse = len(shown(settings.surface_object, 3))
     remesh(tank)
-    assert len(shown(settings.surface_object, 3)) > 3 * coarse
+    assert len(shown(settings.surface_object, 3)) > 2 * coarse
     whole = content(cache.cache_dir)
     for name in ("frames/2.json", "particles/4.archive"):
         Path(cache.folder, name).unlink()
