@@ -53,7 +53,15 @@ def test_a_pre_roll_arrives_with_the_whitewater_of_the_frames_before(whole, roll
     own, same = rolled.whitewater(1), whole.whitewater(19)
     assert len(same.kind) > 200
     assert np.array_equal(own.position, same.position)
-    assert np.array_equal(rolled.surface(1).foam, whole.surface(19).foam)
+    # Each keeps the vertices that its own `rest` coordinates need, and those start anew on frame 1.
+    first, later = (
+        dict(zip(map(bytes, mesh.vertices), mesh.foam, strict=True))
+        for mesh in (rolled.surface(1), whole.surface(19))
+    )
+    shared = first.keys() & later.keys()
+    assert len(shared) > 0.8 * len(later)
+    assert any(first[each] for each in shared)
+    assert all(first[each] == later[each] for each in shared)
 
 
 def test_a_farm_gives_a_pre_roll_whitewater_that_was_off_in_the_bake(tmp_path, rolled):
