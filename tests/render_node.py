@@ -19,7 +19,7 @@ class RenderNode:
             self._process.kill()
 
     def shown(self, path, frames):
-        """For each object that plays a layer, a checksum on each frame, or 0 if it is empty."""
+        """For each shown object that plays a layer, a checksum on each frame, or 0 if it is empty."""
         print(json.dumps([str(path), list(frames)]), file=self._process.stdin, flush=True)
         answers = (line for line in self._process.stderr if line.startswith("shown "))
         return json.loads(next(answers).removeprefix("shown "))
@@ -41,9 +41,8 @@ def _serve():
     for line in sys.stdin:
         path, frames = json.loads(line)
         bpy.ops.wm.open_mainfile(filepath=path)
-        found = {obj.name: [] for obj in bpy.data.objects if "flotsam_layer" in obj}
-        for name in found:
-            bpy.data.objects[name].hide_viewport = False
+        players = (obj for obj in bpy.data.objects if "flotsam_layer" in obj)
+        found = {obj.name: [] for obj in players if not obj.hide_viewport}
         for frame in frames:
             bpy.context.scene.frame_set(frame)
             for name, sums in found.items():

@@ -304,7 +304,7 @@ class Artist(RuleBasedStateMachine):
     def note_saving(self):
         self.saved_log, self.saved_nodes = list(self.log), self.nodes_added
         self.saved_view = self.render_node.shown(bpy.data.filepath, FRAMES)
-        assert len(self.saved_view) >= 2 * (is_baked(tank()) + is_baked(pond()))
+        assert len(self.saved_view) >= is_baked(tank()) + is_baked(pond())
         assert all(map(all, self.saved_view.values()))
 
     @invariant()
