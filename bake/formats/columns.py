@@ -22,23 +22,43 @@ class Column(NamedTuple):
     """Declares a member of a layer's class, as in `Annotated[Floats, Column("x y z")]`."""
 
     names: str = ""  # of its properties in a file, one for each component; by default the member's
-    code: Code | None = None  # how the files that are shown narrow it; by default it is a float32
+    # How the files that are shown narrow it, or each of its properties. By default it is a float32.
+    code: Code | tuple[Code | None, ...] | None = None
     is_label: bool = False  # It is a whole number, and takes the narrowest type that holds it.
     when: Condition = lambda _: True  # whether a scene's files have it
 
     @property
-    def properties(self) -> list[str]:
-        return self.names.split()
+    def codes(self) -> dict[str, Code | None]:
+        """The code of each of its properties, by their plain names."""
+        names = self.names.split()
+        is_shared = self.code is None or isinstance(self.code, Code)
+        codes: Any = [self.code] * len(names) if is_shared else self.code
+        return dict(zip(names, codes, strict=True))
 
     @property
     def dtype(self) -> Any:
         """Its type as it is read."""
         return np.uint32 if self.is_label else np.float32
 
-    def narrowed(self, values: Any) -> Any:
-        if self.is_label:
-            return values.astype(np.min_scalar_type(int(values.max(initial=0))))
-        return self.code.encode(values) if self.code else values
+    def properties(self, values: Any, is_exact: bool = False) -> dict[str, Any]:
+        """Return the properties that store its values, by their names in a file."""
+        if self.is_label and not is_exact:
+            values = values.astype(np.min_scalar_type(int(values.max(initial=0))))
+        stored = {}
+        parts = values.reshape(len(values), len(self.codes)).T
+        for (name, code), part in zip(self.codes.items(), parts, strict=True):
+            stored |= {name + SUFFIX: code.encode(part)} if code and not is_exact else {name: part}
+        return stored
+
+    def values(self, properties: Mapping[str, Any]) -> Any:
+        """Return its values from a file's properties, or None if the file lacks it."""
+        parts = []
+        for name, code in self.codes.items():
+            if code and name + SUFFIX in properties:
+                parts.append(code.decode(properties[name + SUFFIX]))
+            elif name in properties:
+                parts.append(properties[name].astype(self.dtype))
+        return np.column_stack(parts) if parts[1:] else next(iter(parts), None)
 
 
 class Layer(Generic[Content]):
@@ -66,8 +86,8 @@ class Layer(Generic[Content]):
         """Return the content as it would be read from its file."""
         members = self.as_stored(vars(content))
         for name, values in members.items():
-            if code := self.columns[name].code:
-                members[name] = code.decode(code.encode(values))
+            column = self.columns[name]
+            members[name] = column.values(column.properties(values))
         return self.content(**vars(content) | members)
 
     def write(
@@ -83,11 +103,7 @@ class Layer(Generic[Content]):
         """
         properties: dict[str, Any] = {}
         for name, values in self.as_stored(members).items():
-            column = self.columns[name]
-            suffix = SUFFIX if column.code and not is_exact else ""
-            names = [each + suffix for each in column.properties]
-            stored = values if is_exact else column.narrowed(values)
-            properties |= dict(zip(names, stored.reshape(len(values), len(names)).T, strict=True))
+            properties |= self.columns[name].properties(values, is_exact)
         properties |= {name: np.float32(value) for name, value in (constants or {}).items()}
         write_ply(path, properties, members.get("triangles"))
 
@@ -97,15 +113,10 @@ class Layer(Generic[Content]):
 
     def read_members(self, path: Path) -> dict[str, Any]:
         rows, triangles = read_ply(path)
-        stored = rows.dtype.names or ()
-        members: dict[str, Any] = {"triangles": triangles} if self._has_faces else {}
-        for name, column in self.columns.items():
-            code = column.code if column.properties[0] + SUFFIX in stored else None
-            if code or column.properties[0] in stored:
-                first, *more = (rows[each + SUFFIX * bool(code)] for each in column.properties)
-                values = np.column_stack([first, *more]) if more else first
-                members[name] = code.decode(values) if code else values.astype(column.dtype)
-        return members
+        properties = {name: rows[name] for name in rows.dtype.names or ()}
+        read = {name: column.values(properties) for name, column in self.columns.items()}
+        members = {name: values for name, values in read.items() if values is not None}
+        return members | ({"triangles": triangles} if self._has_faces else {})
 
     def columns_of(self, scene: "Scene") -> list[Column]:
         """List the columns that a scene's main files have."""
@@ -113,7 +124,6 @@ class Layer(Generic[Content]):
 
     def row_bytes(self, scene: "Scene") -> int:
         """Return what one row takes in a scene's main files, without faces, if labels are small."""
-        samples = (
-            (each, np.zeros(len(each.properties), each.dtype)) for each in self.columns_of(scene)
-        )
-        return sum(each.narrowed(row).nbytes for each, row in samples) if self.when(scene) else 0
+        columns = self.columns_of(scene) if self.when(scene) else []
+        rows = (each.properties(np.zeros((1, len(each.codes)), each.dtype)) for each in columns)
+        return sum(each.nbytes for row in rows for each in row.values())

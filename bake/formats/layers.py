@@ -64,7 +64,8 @@ class Surface:
     kind: Annotated[Ints | None, Column(is_label=True)] = None  # FREE, WALL or DROP
     # These are the coordinates of foam's texture.
     rest: Annotated[
-        Floats | None, Column("rest_u rest_v rest2_u rest2_v rest_blend", when=_FOAM)
+        Floats | None,
+        Column("rest_u rest_v rest2_u rest2_v rest_blend", (*[None] * 4, SHARE), when=_FOAM),
     ] = None
     source: Annotated[Ints | None, Column(is_label=True, when=_TRACERS)] = None
     color: Color = None

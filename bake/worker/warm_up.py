@@ -47,7 +47,7 @@ def main(folder: str) -> None:
         first = Frame(scene.settings.frame_start, ids, position, 0 * position, unmoved, {})
         frame = maker.placed(first)
         mesh = maker.surface(frame)
-        shown_surface(mesh, scene.spacing, None)
+        shown_surface(mesh, scene.spacing, None, len(block))
         if scene.settings.use_whitewater:
             points, _ = maker.first_whitewater(frame, mesh, None)
             maker.next_whitewater(frame._replace(number=1), mesh, points, unmoved)

@@ -131,6 +131,7 @@ class FrameWriter:
             return
         placed, mesh = self._meshed(frame)
         sight = self._sight(placed, mesh)
+        count = len(frame.id)
 
         def write(layer: Any, files: shown.Files) -> None:
             folder = self._folders[layer]
@@ -140,12 +141,13 @@ class FrameWriter:
             wait_for_earlier()
             points, mesh = self._whitewater.advanced(placed, mesh)
             if WHITEWATER in layers:
-                write(WHITEWATER, shown.whitewater_files(*shown_whitewater(points, sight)))
+                write(WHITEWATER, shown.whitewater_files(*shown_whitewater(points, sight, count)))
         if SURFACE in layers:
             if self.has_whitewater:
                 rest = self._rest_coordinates.of(mesh, placed.liquid, placed.number)
                 mesh = replace(mesh, rest=rest)
-            write(SURFACE, shown.surface_files(*shown_surface(mesh, self.scene.spacing, sight)))
+            meshes = shown_surface(mesh, self.scene.spacing, sight, count)
+            write(SURFACE, shown.surface_files(*meshes))
 
     def _meshed(self, frame: Frame) -> tuple[PlacedFrame, Surface]:
         placed = self._maker.placed(frame)

@@ -93,8 +93,8 @@ def _decoded(graph: Graph, geometry: Socket, layer: Any, columns: list[Column]) 
 
     A value that the file has as a float is added, since a bake of format 2 may have been resumed.
     """
-    rows = [(name, c.code.step, c.code.knee) for c in columns if c.code for name in c.properties]
-    size = sum(len(each.properties) for each in layer.columns.values() if each.code)
+    rows = [(name, e.step, e.knee) for column in columns for name, e in column.codes.items() if e]
+    size = sum(bool(code) for each in layer.columns.values() for code in each.codes.values())
     start = graph.node("GeometryNodeRepeatInput", {"Iterations": Varying(len(rows))})
     end = graph.node("GeometryNodeRepeatOutput")
     start.pair_with_output(end)

@@ -61,7 +61,7 @@ _TOLERANCES = {
     "vorticity": Tolerance(0.3, seconds=-1, share=0.1, on_walls=math.inf),
     "foam": Tolerance(0.04),
     "aeration": Tolerance(0.04),
-    "rest": Tolerance(0.25, metres=1, on_walls=8),  # On a wall, only foam shows it.
+    "rest": Tolerance(0.25, metres=1, on_walls=math.inf),  # Only foam shows it there.
     "color": Tolerance(0.01),
     "depth_color": Tolerance(0.01),
     "age": Tolerance(0.3, seconds=1, share=0.01),

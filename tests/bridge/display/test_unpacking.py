@@ -54,7 +54,13 @@ def test_every_coded_attribute_is_shown_as_the_cache_gives_it(blender):
 
 
 def test_a_heavy_frame_is_light_in_the_viewport_and_whole_in_a_render(blender, monkeypatch):
-    for name, count in (("_HEAVY_VERTICES", 600), ("_HEAVY_POINTS", 100), ("_LIGHT_DROPS", 2)):
+    limits = {
+        "_LIGHT_VERTICES": 150,
+        "_LIGHT_POINTS": 25,
+        "_LIGHT_DROPS": 2,
+        "_MANY_PARTICLES": 500,
+    }
+    for name, count in limits.items():
         monkeypatch.setattr(showing, name, count)
     tank, _ = splash()
     cache, settings = bake_quickly(), tank.flotsam.domain
