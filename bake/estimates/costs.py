@@ -36,8 +36,9 @@ _CORES_A_WRITER = 4
 # These are bytes on disk. Those of the layers follow from their declarations.
 _ARCHIVED = {"position": 3.3, "velocity": 1.4, "rest_position": 1.0, "color": 2.0, "step": 1.0}
 _LARGE_ID = 3  # An id is a label that is not small.
-_KEPT_VERTICES = 0.3  # This share of the marched vertices is left once flat faces are merged.
-_VERTICES_A_DROP = 12
+# Of n marched vertices of calm liquid, a share is left once flat faces are merged, and so many
+# times √n along its edges. A splash keeps a share too, since its drops become single points.
+_KEPT_OF_CALM, _KEPT_ON_EDGES, _KEPT_OF_SPLASHES = 0.22, 14.0, 0.27
 _CHECKPOINT_A_PARTICLE = 56
 _JOB_A_TRIANGLE, _JOB_A_VERTEX = 12, 24
 _OFFSET = 12  # A vertex takes this in each shape.
@@ -118,13 +119,15 @@ def _archived_bytes(scene: Scene) -> float:
 
 
 def _surface_bytes(scene: Scene, counts: Forecast) -> Floats:
-    """Return each frame's bytes. A vertex comes with two triangles, and a drop is one vertex."""
+    """Return each frame's bytes. A vertex comes with two triangles."""
     if not SURFACE.when(scene):
         return 0 * counts.vertices
-    kept = _KEPT_VERTICES * (counts.vertices - counts.of_drops)
-    faces = 2 * np.where(kept <= 2**16, face_type(2**16).itemsize, face_type(2**17).itemsize)
-    row = SURFACE.row_bytes(scene)
-    return (row + faces) * kept + row * counts.of_drops / _VERTICES_A_DROP
+    calm = counts.vertices - counts.of_splashes
+    if not scene.settings.use_open_sea:  # Its vertices all stay.
+        calm = np.minimum(_KEPT_OF_CALM * calm + _KEPT_ON_EDGES * np.sqrt(calm), calm)
+    kept = calm + _KEPT_OF_SPLASHES * counts.of_splashes
+    face = np.where(kept <= 2**16, face_type(2**16).itemsize, face_type(2**17).itemsize)
+    return (SURFACE.row_bytes(scene) + 2 * face) * kept
 
 
 def _idle_memory(survey: Survey) -> float:

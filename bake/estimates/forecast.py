@@ -37,7 +37,7 @@ _FADING = 0.5  # Points last this share of the Lifetime, as spray and bubbles en
 class Forecast(NamedTuple):
     particles: Floats  # (frames,)
     vertices: Floats  # (frames,) as they are marched, and with a small mesh for each drop
-    of_drops: Floats  # (frames,) how many of those are the drops'
+    of_splashes: Floats  # (frames,) how many of those belong to sheets and drops in the air
     points: Floats  # (frames,)
     ghosts: int
     samples: float  # on the solids

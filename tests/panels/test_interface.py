@@ -122,7 +122,7 @@ def test_quick_liquid_builds_a_tank_round_the_selection(blender):
     bpy.ops.flotsam.quick_liquid()
     scene = extract(blender, blender.object).scene
     assert (water.flotsam.role, water.display_type) == ("LIQUID", "WIRE")
-    assert 1e9 / 1.5 < estimate(blender, blender.object).needs.disk < 1.5e9  # It takes 1.0 GB.
+    assert 1 / 1.5 < estimate(blender, blender.object).needs.disk / 175e6 < 1.5  # As it is baked.
     assert scene.liquid_volume == pytest.approx(8)
     assert 20_000 < scene.particle_estimate < 40_000
 
