@@ -19,7 +19,7 @@ class RenderNode:
             self._process.kill()
 
     def shown(self, path, frames):
-        """For each shown object that plays a layer, a checksum on each frame, or 0 if it is empty."""
+        """For each layer that is shown, a checksum on each frame, or 0 if it is empty."""
         print(json.dumps([str(path), list(frames)]), file=self._process.stdin, flush=True)
         answers = (line for line in self._process.stderr if line.startswith("shown "))
         return json.loads(next(answers).removeprefix("shown "))

@@ -44,7 +44,7 @@ class Column(NamedTuple):
         """Return the properties that store its values, by their names in a file."""
         if self.is_label and not is_exact:
             values = values.astype(np.min_scalar_type(int(values.max(initial=0))))
-        stored = {}
+        stored: dict[str, Any] = {}
         parts = values.reshape(len(values), len(self.codes)).T
         for (name, code), part in zip(self.codes.items(), parts, strict=True):
             stored |= {name + SUFFIX: code.encode(part)} if code and not is_exact else {name: part}

@@ -45,14 +45,14 @@ def surface_files(mesh: Surface, light: Surface | None) -> Files:
     drops = {name: each[count:] for name, each in columns.items()}
     body = {name: each[:count] for name, each in columns.items() if name not in _OF_DROPS}
     return {
-        LIGHT: light and vars(with_drop_meshes(light)),
+        LIGHT: vars(with_drop_meshes(light)) if light else None,
         DROPS: drops,
         _MAIN: body | {"triangles": mesh.triangles},
     }
 
 
 def whitewater_files(points: Whitewater, light: Whitewater | None) -> Files:
-    return {LIGHT: light and vars(light), _MAIN: vars(points)}
+    return {LIGHT: vars(light) if light else None, _MAIN: vars(points)}
 
 
 def write_frame(

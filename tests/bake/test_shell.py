@@ -11,7 +11,8 @@ from flotsam.bake.layers.colliders import clip_segments
 from flotsam.bake.layers.making import LayerMaker
 from flotsam.bake.layers.surface.axes import principal_axes
 from flotsam.bake.layers.surface.shell import NOT_DEEP, Shell
-from flotsam.bake.layers.vorticity import vorticity_of
+from flotsam.bake.layers.surface.whole import sorted_particles
+from flotsam.bake.layers.vorticity import density_and_vorticity
 from flotsam.bake.layers.whitewater.overhang import is_overhung
 from flotsam.solver.frame import Frame
 from flotsam.solver.geometry.mesh import Mesh, transform
@@ -139,7 +140,7 @@ def test_the_shell_grows_with_the_surface():
     assert large < 4.5 * small
 
 
-def test_every_particle_gets_its_vorticity_in_the_given_order():
+def test_the_vorticity_is_the_sum_over_all_pairs():
     random = np.random.default_rng(0)
     points = random.permutation(filled((9, 9), 9))
     velocity = random.normal(size=points.shape)
@@ -147,9 +148,9 @@ def test_every_particle_gets_its_vorticity_in_the_given_order():
     r = np.linalg.norm(arms, axis=2)
     slope = 0.75 / np.pi * (4 * (1 - r).clip(0) ** 2 - (2 - r).clip(0) ** 2) / r.clip(1e-3)
     curl = (np.cross(velocity[:, None] - velocity, arms) * slope[:, :, None]).sum(axis=1)
-    found = vorticity_of(points * SPACING, velocity, Units(tank((9, 9, 20))))
-    assert found.dtype == np.float32
-    assert found == pytest.approx(np.linalg.norm(curl, axis=1) / SPACING, rel=1e-3)
+    order, grid, flow = sorted_particles(points * SPACING, velocity, Units(tank((9, 9, 20))))
+    found = density_and_vorticity(grid, flow, grid.position, flow)[1]
+    assert found == pytest.approx(np.linalg.norm(curl[order], axis=1) / SPACING, rel=1e-3)
 
 
 @numba.njit
