@@ -19,7 +19,8 @@ from .formats.records import Record, read_record
 FORMAT = 3
 INDEX = "flotsam.json"
 LAYERS = "layers.json"
-WITHOUT_PARTICLES = "without-particles"  # This empty file says that they are not kept.
+# Frames may lack their particles while this file is there. It lists the last to keep them.
+WITHOUT_PARTICLES = "without-particles.json"
 BAKE_NAME = re.compile(r"bake-[0-9a-f]{12}")
 LAYER_NAME = re.compile(f"({'|'.join(each.name for each in DERIVED)})-[0-9a-f]{{8}}")
 _KEEP_PARTICLES = "they were not kept, so turn Keep Particles on and resume"
@@ -130,9 +131,13 @@ class Cache:
     def has_particles(self, frame: int, by_length: bool = False) -> bool:
         return particles.has_particles(self.folder, frame, by_length=by_length)
 
+    @property
+    def has_all_particles(self) -> bool:
+        return all(self.has_particles(each, by_length=True) for each in self.frames)
+
     def require_particles(self, action: str) -> None:
         """Refuse an action that needs the particles of every frame, if they were not kept."""
-        if not self.keeps_particles and not all(self.has_particles(e, True) for e in self.frames):
+        if not self.keeps_particles and not self.has_all_particles:
             raise FlotsamError(f"{action} needs the particles; {_KEEP_PARTICLES}")
 
     def lacks_sources(self, first: int) -> bool:

@@ -30,6 +30,7 @@ def continued(baked: Scene, scene: Scene, count: int) -> Scene:
     """Return the job that goes on from `count` baked frames, for a scene without `changes`."""
     now = _as_baked(baked, scene, count)
     if len(scene.settings.frames) < count:
+        baked = replace(baked, settings=replace(baked.settings, **scene.settings.of_stage("cache")))
         return restyled(baked, scene.settings, part_amounts(now))
     return _pinned(now, baked)
 

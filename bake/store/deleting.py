@@ -1,13 +1,15 @@
 """Deleting what Flotsam wrote in a bake's folder, and nothing else. None of it ever raises."""
 
+import math
 import os
 import re
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
+from ...solver.errors import FlotsamError
 from ..cache import BAKE_NAME, INDEX, LAYER_NAME, LAYERS, WITHOUT_PARTICLES
-from ..formats.files import patiently
+from ..formats.files import patiently, read_json
 from .blend_files import NOTES, real
 from .checkpoint import CHECKPOINT, PRE_ROLL
 from .job import EARLIER_JOB, JOB
@@ -57,10 +59,15 @@ def delete_layers(bake: Path, but: list[str]) -> None:
 
 
 def delete_particles(bake: Path, last: int, but: Collection[int]) -> None:
-    """Delete the archives of the frames up to `last`, with those of a pre-roll."""
+    """Delete the archives up to frame `last`, with a pre-roll's, unless they were to be kept."""
+    try:
+        kept = max(read_json(bake / WITHOUT_PARTICLES, list), default=-math.inf)
+    except (OSError, ValueError, TypeError, FlotsamError):
+        return
     folders = (each for each in _frame_folders(bake) if each.name == "particles")
     for path in (path for each in folders for path in _files(each, r"-?[0-9]+\.archive")):
-        if int(path.stem) <= last and (int(path.stem) not in but or path.parent.parent != bake):
+        is_needed = int(path.stem) in but and path.parent.parent == bake
+        if kept < int(path.stem) <= last and not is_needed:
             with suppress(OSError):  # One that is held open goes with the next frame's.
                 path.unlink()
 

@@ -16,7 +16,7 @@ import numpy as np
 from ...solver.definitions.arguments import kinds_within
 from ...solver.scene import Body, Obstacle, Scene
 from ...solver.settings import DomainSettings
-from ..cache import LAYERS, WITHOUT_PARTICLES
+from ..cache import LAYERS, WITHOUT_PARTICLES, open_bake
 from ..formats.files import DamagedError, opened, replacing, write_json
 
 JOB = "job.npz"
@@ -101,10 +101,8 @@ def _named(settings: DomainSettings, values: dict[str, list[float]]) -> dict[str
 def save_job(scene: Scene, folder: Path) -> None:
     write_job(scene, folder / JOB)
     save_layer_names(scene, folder)
-    if scene.settings.keep_particles:
-        (folder / WITHOUT_PARTICLES).unlink(missing_ok=True)
-    else:
-        (folder / WITHOUT_PARTICLES).touch()
+    if not scene.settings.keep_particles and (cache := open_bake(folder)).keeps_particles:
+        write_json(folder / WITHOUT_PARTICLES, cache.frames[-1:])
 
 
 def write_job(scene: Scene, path: Path) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from numba.core import event
 
 from ...solver.errors import FlotsamError
-from ..cache import open_bake
+from ..cache import WITHOUT_PARTICLES, open_bake
 from ..formats.files import patiently, unwritable
 from ..store.bakes import finish_bake, is_finished, publish_bake
 from ..store.checkpoint import PRE_ROLL
@@ -96,6 +96,9 @@ def bake(folder: Path, count: int, reporter: Reporter) -> None:
                 continue
             overlap.wait()
             (reporter.finished if writer.complete(number) else reporter.found_whole)(number)
+    cache = writer.cache
+    if writer.keeps_particles and not cache.keeps_particles and cache.has_all_particles:
+        patiently((folder / WITHOUT_PARTICLES).unlink)
     (finish_bake if is_unfinished else publish_bake)(folder)
 
 

@@ -81,8 +81,10 @@ class FrameSimulator:
         writer = self._writer
         scene = writer.scene
         folder = writer.cache.folder
-        has_frames = bool(writer.earlier) if writer.keeps_particles else not writer.has_whitewater
-        may_reuse = self._use_checkpoints and (has_frames or writer.pre_roll.is_whole)
+        is_needed = writer.keeps_particles or writer.has_whitewater
+        # A bake of format 1 or 2 may never have had them.
+        is_settled = not is_needed or (writer.earlier and writer.cache.keeps_particles)
+        may_reuse = self._use_checkpoints and (is_settled or writer.pre_roll.is_whole)
         if may_reuse and (state := load_checkpoint(folder, PRE_ROLL)):
             with suppress(*_MISFITS):
                 return Simulation(scene, state)

@@ -21,7 +21,7 @@ from ..store.bakes import frames_reached
 from ..store.deleting import delete_particles
 from ..store.job import bare_surface_name, layer_names, load_job
 from ..store.shown_particles import constants_of
-from .frame_files import store_record, stored_frame
+from .frame_files import require_same_course, store_record, stored_frame
 from .overlap import Wait
 from .particle_files import ParticleFiles
 from .pre_rolling import PreRollFrames
@@ -68,6 +68,8 @@ class FrameWriter:
         """
         number = frame.number
         is_mending = number in self.earlier
+        if is_mending and not (self.cache.keeps_particles or self.cache.has_particles(number)):
+            require_same_course(self.cache, frame)
         frame = self._particles.store(frame, spares_whole=is_mending)
         wanted = self._lacking(number) if is_mending else list(self._folders)
         self._write_layers(wanted, frame, wait_for_earlier)

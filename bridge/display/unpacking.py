@@ -38,10 +38,20 @@ def splice(graph: Graph, bake: PlayedBake) -> None:
 
 
 def _read_by(path: Any) -> Socket | None:
-    """Return the output of the switch that picks the file, unless the artist has unlinked that."""
-    importers = (link.to_node for link in path.outputs[0].links)
-    later = (link.to_node for each in importers for link in each.outputs[0].links)
-    return next((each.outputs[0] for each in later if each.type == "SWITCH"), None)
+    """Return the output of the switch that picks the file, past any nodes of the artist's.
+
+    If that has been deleted, return the file as it is imported.
+    """
+    later = [path]
+    for node in later:
+        links = (link for output in node.outputs for link in output.links)
+        later += {link.to_node: None for link in links if link.to_node not in later}
+    importers = [each for each in later if each.bl_idname == "GeometryNodeImportPLY"]
+    # The switch is told how many points the first file has.
+    counters = [each for each in later if each.bl_idname == "GeometryNodeAttributeDomainSize"][:1]
+    switches = [link.to_node for each in counters for link in each.outputs[0].links]
+    switches = [each for each in switches if each.type == "SWITCH"]
+    return next((each.outputs[0] for each in switches + importers), None)
 
 
 def _unpacked(

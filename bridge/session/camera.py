@@ -21,7 +21,7 @@ def camera_token(context: Context, domain: Object) -> str:
     """Return what changes with any edit of the camera or of the picture's size, without playing."""
     if not (obj := _camera_of(domain)):
         return ""
-    picture = [getattr(context.scene.render, name) for name in _PICTURE]
+    picture = [*(getattr(context.scene.render, name) for name in _PICTURE), _pixels(context)]
     bake = paths.bake_name(domain) if _follows_a_body(obj) else ""
     return f"{checksum([described(obj, BAKE), picture, bake]):08x}"
 
@@ -59,9 +59,15 @@ def read_camera(context: Context, domain: Object, frames: range) -> Camera | Non
         name=obj.name_full,
         poses=poses,
         projections=projections,
-        pixels=render.resolution_x,
+        pixels=_pixels(context),
         token=camera_token(context, domain),
     )
+
+
+def _pixels(context: Context) -> int:
+    """Count the pixels across the picture. A share under 100 % is taken to be for trials."""
+    render = context.scene.render
+    return int(render.resolution_x * max(render.resolution_percentage, 100) // 100)
 
 
 def _camera_of(domain: Object) -> Object | None:

@@ -5,13 +5,15 @@ the others, so that the saved file plays and renders without the add-on.
 """
 
 import math
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+from ...bake.formats.files import DamagedError
 from ...bake.store.shown_particles import show_particles
 from ...solver.errors import FlotsamError
-from ..data.objects import Object, all_objects
+from ..data.objects import Object, all_objects, is_shown_by
 from . import paths
 
 
@@ -33,11 +35,16 @@ def show_frames(domain: Object, frames: Iterable[int]) -> None:
     """Make these frames' files, if the particles are shown or another object reads them."""
     if not (obj := domain.flotsam.domain.particles_object):
         return
-    is_hidden = obj.hide_viewport and obj.hide_render
-    is_read = obj.users > len(obj.users_collection) + 1  # The domain is one user.
+    is_hidden = obj.hide_viewport and obj.hide_render and not obj.animation_data
+    others = obj.users - len(obj.users_collection) - 1  # The domain is one user.
+    # A duplicate of the domain is another, and reads nothing.
+    is_read = others > 0 and others >= sum(is_shown_by(each, obj) for each in _domains())
     if (is_read or not is_hidden) and (folder := paths.bake_folder(domain)):
-        with suppress(FlotsamError, OSError):  # The panel says if a bake is damaged or gone.
-            show_particles(folder, frames)
+        try:
+            with suppress(DamagedError):  # The panel says if a bake is damaged or gone.
+                show_particles(folder, frames)
+        except (FlotsamError, OSError) as error:
+            print(f'Flotsam cannot show the particles of "{domain.name}": {error}', file=sys.stderr)
 
 
 def _domains() -> list[Object]:

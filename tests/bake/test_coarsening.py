@@ -272,10 +272,10 @@ def test_an_open_mesh_keeps_a_band_along_its_boundary(side, blur):
     assert len(faces) < 0.8 * len(fine.triangles)
 
 
-def test_a_sea_keeps_half_of_its_calm_vertices():
+def test_a_sea_keeps_its_calm_vertices_for_the_oceans_short_waves():
     fine = water()
     coarse = coarsened(replace(fine, sea_share=np.ones(len(fine.vertices), np.float32)), SPACING)
-    assert is_inland(coarse).sum() / is_inland(fine).sum() == pytest.approx(0.5, abs=0.03)
+    assert is_inland(coarse).sum() == is_inland(fine).sum() > 0
 
 
 @pytest.mark.parametrize("have_faces", [False, True])

@@ -11,6 +11,7 @@ from flotsam.bake.formats.layers import DROP, FREE
 from flotsam.bake.store.bakes import submit
 from flotsam.bake.store.checkpoint import checkpoint_interval, load_checkpoint
 from flotsam.bake.store.freeing import free_cache
+from flotsam.bake.store.job import save_job
 from flotsam.bake.worker import process, resuming
 from flotsam.bake.worker.writer import FrameWriter
 from flotsam.cli.commands import main
@@ -118,8 +119,28 @@ def test_a_bake_without_particles_is_lengthened_mended_and_given_them_back(whole
     bake_here(tmp_path)
     assert shown(cache) == shown(whole)
     assert len(archives(cache)) <= 5
-    baked(tmp_path, flood())
+    submit(tmp_path, flood())
+    assert main(["info", str(tmp_path)]) == 0
+    bake_here(tmp_path)
     assert content(tmp_path) == content(whole.cache_dir)
+    assert cache.keeps_particles
+
+
+def test_frames_that_were_baked_with_their_particles_keep_them(tmp_path):
+    baked(tmp_path, flood(4))
+    kept = archives(baked(tmp_path, flood(keep_particles=False)))
+    assert kept[:4] == [1, 2, 3, 4]
+    assert len(kept) <= 6
+
+
+def test_a_solver_that_takes_another_course_is_refused_where_no_particles_can_guide_it(tmp_path):
+    """A faster flow stands for the frames of another device."""
+    cache = baked(tmp_path, flood(5, keep_particles=False, time_scale=2))
+    before = shown(cache)
+    save_job(flood(5), cache.folder)
+    with pytest.raises(FlotsamError, match="Frame 2 comes out otherwise"):
+        bake_here(tmp_path)
+    assert shown(cache) == before
 
 
 def test_a_pre_roll_leaves_no_particles_either(tmp_path):
@@ -132,6 +153,8 @@ def test_a_pre_roll_leaves_no_particles_either(tmp_path):
     (bare.folder / bare.layers["whitewater"] / "1.ply").unlink()
     bake_here(bare.cache_dir)
     assert shown(bare) == shown(kept)
+    baked(bare.cache_dir, flood(2, pre_roll=0.3))
+    assert archives(bare) == archives(kept)
 
 
 @pytest.mark.parametrize("places", [[1.5], np.linspace(0.4, 2.8, FRAMES)], ids=["still", "panning"])

@@ -97,7 +97,10 @@ def test_a_released_tree_that_the_artist_has_edited_plays_the_new_format(blender
     tank = next(obj for obj in bpy.data.objects if obj.flotsam.role == "DOMAIN")
     settings = tank.flotsam.domain
     tree = settings.surface_object.modifiers[0].node_group
-    tree.nodes.new("NodeFrame").name = "Mine"
+    (mine := tree.nodes.new("NodeReroute")).name = "Mine"
+    path = tree.nodes["Path"].outputs[0]
+    tree.links.new(mine.outputs[0], path.links[0].to_socket)
+    tree.links.new(path, mine.inputs[0])
     counts = []
     for settings.surface_detail in (2, 2.5):
         bpy.ops.flotsam.remesh()
@@ -132,6 +135,8 @@ def test_particles_get_their_files_once_they_are_shown_and_then_need_no_add_on(b
 def test_hidden_particles_that_another_object_reads_get_their_files(blender):
     tank, *_ = dam_break(2)
     bake_quickly()
+    tank.copy()
+    blender.scene.frame_set(1)
     tree = bpy.data.node_groups.new("Mine", "GeometryNodeTree")
     info = tree.nodes.new("GeometryNodeObjectInfo")
     info.inputs[0].default_value = tank.flotsam.domain.particles_object
