@@ -23,7 +23,6 @@ LAYERS = "layers.json"
 WITHOUT_PARTICLES = "without-particles.json"
 BAKE_NAME = re.compile(r"bake-[0-9a-f]{12}")
 LAYER_NAME = re.compile(f"({'|'.join(each.name for each in DERIVED)})-[0-9a-f]{{8}}")
-_KEEP_PARTICLES = "they were not kept, so turn Keep Particles on and resume"
 _RECORD_NAME = re.compile(r"(-?[0-9]+)\.json")
 
 
@@ -90,7 +89,7 @@ class Cache:
         return not (self.folder / WITHOUT_PARTICLES).exists()
 
     def particles(self, frame: int) -> Points:
-        cure = "resume the bake" if self.keeps_particles else _KEEP_PARTICLES
+        cure = "resume the bake" if self.keeps_particles else "turn Keep Particles on and resume"
         with self._reading(PARTICLES.name, frame, cure):
             return particles.read_particles(self.folder, frame)
 
@@ -138,7 +137,8 @@ class Cache:
     def require_particles(self, action: str) -> None:
         """Refuse an action that needs the particles of every frame, if they were not kept."""
         if not self.keeps_particles and not self.has_all_particles:
-            raise FlotsamError(f"{action} needs the particles; {_KEEP_PARTICLES}")
+            cure = "resume instead, which simulates the frames again"
+            raise FlotsamError(f"{action} needs the particles, which were not kept; {cure}")
 
     def lacks_sources(self, first: int) -> bool:
         """Tell whether the particles on the first frame lack their sources, as in format 1."""

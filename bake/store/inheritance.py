@@ -19,7 +19,7 @@ from ..formats.particles import archive_path, shown_path
 from ..formats.ply import is_coded
 from ..formats.shown import endings_in
 from .changes import restyled
-from .job import EARLIER_JOB, JOB, camera_token, layer_names, load_job, part_amounts, write_job
+from .job import EARLIER_JOB, JOB, layer_names, load_job, part_amounts, write_job
 from .moving import copy_moved_frame, move_of, moved_rigidly
 from .pre_rolls import pre_roll_cache, share_pre_roll_frames
 
@@ -66,7 +66,7 @@ def inherit_frames(folder: Path, scene: Scene, origin: Path) -> None:
     """Give a new bake the frames that another has before its start.
 
     They go where the start has gone. The worker then makes their layers again, as it does those
-    that were made with other settings, or for other materials or another time scale.
+    that were made with other settings, or with a camera, other materials or another time scale.
     """
     job = load_job(origin)
     start = scene.settings.frame_start
@@ -89,7 +89,7 @@ def inherit_frames(folder: Path, scene: Scene, origin: Path) -> None:
     paths += [archive_path(origin, frame) for frame in frames]
     paths += [origin / "frames" / f"{frame}.json" for frame in frames]
     files = {path: folder / path.relative_to(origin) for path in paths}
-    for kind in new if plays_alike and camera_token(job) in ("", camera_token(scene)) else ():
+    for kind in new if plays_alike and not job.camera else ():
         names = (f"{frame}{end}" for frame in frames for end in endings_in(origin / old[kind]))
         files |= {origin / old[kind] / name: folder / new[kind] / name for name in names}
     for theirs, own in files.items():

@@ -21,6 +21,8 @@ def camera_token(context: Context, domain: Object) -> str:
     """Return what changes with any edit of the camera or of the picture's size, without playing."""
     if not (obj := _camera_of(domain)):
         return ""
+    if _follows_a_body(obj) and not domain.flotsam.domain.keep_particles:
+        return ""  # It can never be used.
     picture = [*(getattr(context.scene.render, name) for name in _PICTURE), _pixels(context)]
     bake = paths.bake_name(domain) if _follows_a_body(obj) else ""
     return f"{checksum([described(obj, BAKE), picture, bake]):08x}"
@@ -34,9 +36,13 @@ def camera_for_bake(
     if obj and not _camera_of(domain):
         return None, [warning(obj, "is panoramic, so all of the liquid is stored in full")]
     if obj and _follows_a_body(obj):
-        cure = "so all of the liquid is stored in full; remesh after the bake to use it"
-        return None, [warning(obj, f"follows a body, whose path is not known yet, {cure}")]
-    return read_camera(context, domain, frames), []
+        fault = "follows a body, so a bake stores all of the liquid in full"
+        return None, [warning(obj, f"{fault}; only Remesh uses it, which needs Keep Particles")]
+    remarks = []
+    if obj and context.scene.camera not in (None, obj):
+        fault = "is not the scene's camera, and what it cannot see is left out"
+        remarks.append(warning(obj, f"{fault}; render with it, or clear the domain's Camera"))
+    return read_camera(context, domain, frames), remarks
 
 
 def read_camera(context: Context, domain: Object, frames: range) -> Camera | None:

@@ -50,7 +50,8 @@ def staleness(
     if changed := edited or (scene and _unlike_job(domain, scene)):
         return f"{listed(changed)} changed since the bake; bake again to see it"
     if domain.flotsam.domain.bake_folder and not _plays_layers_as_set(context, domain):
-        return "The surface or the whitewater is not as set; remesh to see it"
+        cure = "remesh" if domain.flotsam.domain.keep_particles else "resume"
+        return f"The surface or the whitewater is not as set; {cure} to see it"
     return ""
 
 

@@ -209,3 +209,18 @@ def test_a_camera_that_rides_on_a_body_is_used_only_once_that_is_baked(blender):
     assert len(cache.whitewater(12).life) > 100
     bpy.ops.flotsam.remesh()
     assert (len(cache.whitewater(12).life), checking.staleness(blender, tank)) == (0, "")
+
+
+def test_a_start_goes_on_with_the_whitewater_that_a_camera_had_left_out(blender):
+    tank, _ = splash()
+    before = len(bake_quickly().whitewater(10).life)
+    bpy.ops.object.camera_add(location=(0, 300, 30))
+    tank.flotsam.domain.camera_object = blender.object
+    bpy.ops.object.camera_add()
+    blender.scene.camera = blender.object
+    bpy.context.view_layer.objects.active = tank
+    assert "is not the scene's camera" in problems()
+    assert len(bake_quickly().whitewater(11).life) == 0
+    bpy.ops.flotsam.start_from_frame(frame=11)
+    tank.flotsam.domain.camera_object = None
+    assert len(bake_quickly().whitewater(11).life) == pytest.approx(before, rel=0.1)
