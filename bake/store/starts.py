@@ -88,7 +88,7 @@ def moment_of(job: Scene, cache: Cache, frame: int) -> Moment:
         steps + (job.start.steps if job.start else 0),
         int(stats["removed"]),
         None if place is None else tuple(transform(job.tank.pose, place).tolist()),
-        # A camera has left some out. The worker then finds all of it in the frames before the start.
+        # A camera has left some out. The worker finds all of it in the frames before the start.
         None if job.camera else whitewater_of(job, cache, frame),
     )
     rolled = job.pre_roll_frames * job.pre_roll_interval
