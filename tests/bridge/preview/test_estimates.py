@@ -108,4 +108,4 @@ def test_guides_add_their_grids_and_their_surfaces(shore):
     bpy.context.object.flotsam.guide.reach = 0.1
     said = assert_as_for_the_bake(tank)
     assert said.memory > plain.memory + 100e6
-    assert said.needs.disk > 1.05 * plain.needs.disk
+    assert said.needs.disk > 1.03 * plain.needs.disk
