@@ -6,6 +6,7 @@ from contextlib import suppress
 import bpy
 import flotsam
 import numpy as np
+import psutil
 from flotsam.bridge.data.objects import channels_of, find_domain
 from flotsam.bridge.keys.baked_keys import curves_of
 from flotsam.bridge.session import baking, jobs, screen
@@ -76,9 +77,19 @@ def bake_quickly():
 
 
 def begun(domain, frames=3, plan=jobs.anew):
-    """A bake that runs beside the test, once it has so many frames."""
+    """A bake that runs beside the test, once it has so many frames.
+
+    The worker is paused while frames are shown, or a small bake could end meanwhile.
+    """
     bake = baking.Bake(bpy.context, domain, plan)
-    while bake.poll() and bake.run.done < frames:
+    worker = psutil.Process(bake.run.worker.pid)
+    while True:
+        worker.suspend()
+        is_going = bake.poll()
+        if is_going:
+            worker.resume()
+        if not is_going or bake.run.done >= frames:
+            break
         time.sleep(0.005)
     return bake
 

@@ -223,4 +223,5 @@ def test_a_start_goes_on_with_the_whitewater_that_a_camera_had_left_out(blender)
     assert len(bake_quickly().whitewater(11).life) == 0
     bpy.ops.flotsam.start_from_frame(frame=11)
     tank.flotsam.domain.camera_object = None
-    assert len(bake_quickly().whitewater(11).life) == pytest.approx(before, rel=0.1)
+    # The points of the frame before are moved on, and some end on a wall.
+    assert 0.7 * before < len(bake_quickly().whitewater(11).life) <= before
