@@ -138,10 +138,13 @@ class Graph:
         for node in TopologicalSorter(readers).static_order():
             depth[node] = max((depth[each] + 1 for each in readers[node]), default=0)
         above = Counter[int]()
+        places = []
         for node in nodes:
-            node.location = -_COLUMN * depth[node], -_ROW * above[depth[node]]
-            node.select = False
+            places += [-_COLUMN * depth[node], -_ROW * above[depth[node]]]
             above[depth[node]] += 1
+        # Setting them one by one would update the whole tree each time.
+        self.tree.nodes.foreach_set("location", places)
+        self.tree.nodes.foreach_set("select", [False] * len(nodes))
 
     def arrange_below(self, count: int) -> None:
         """Put the nodes after the first `count` in rows under those, which stay where they are."""

@@ -39,11 +39,12 @@ def point_at(tree: Any, kind: str, bake: PlayedBake, build: Callable[[Graph], So
 
     If a release before format 3 made it, it also gets the nodes that unpack this format.
     """
+    if not is_player(tree):
+        _build(tree, kind, bake, build)
+        return
     with discarded(bpy.data.node_groups.new("Player", "GeometryNodeTree")) as new:
         varying = _build(new, kind, bake, build).varying
-        if not is_player(tree) or not (
-            authorship.are_made_alike(tree, new) or is_edited(tree, kind)
-        ):
+        if not (authorship.are_made_alike(tree, new) or is_edited(tree, kind)):
             _build(tree, kind, bake, build)
     for (name, identifier), value in varying.items():
         for socket in tree.nodes[name].inputs if name in tree.nodes else ():
