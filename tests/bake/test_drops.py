@@ -12,12 +12,12 @@ from flotsam.bake.layers.colliders import Colliders
 from flotsam.bake.layers.liquid import FrameLiquid
 from flotsam.bake.layers.making import LayerMaker
 from flotsam.bake.layers.sea.making import SeaMaker
-from flotsam.bake.layers.surface.box_grid import boxes_meeting, grid_of, pairs_meeting
 from flotsam.bake.layers.surface.building import build_surface
-from flotsam.bake.layers.surface.drop_pairs import push_apart, shrink_apart
-from flotsam.bake.layers.surface.drop_surface import keep_off_surface
-from flotsam.bake.layers.surface.ellipsoids import Drops
-from flotsam.bake.layers.surface.face_groups import FaceGroups
+from flotsam.bake.layers.surface.drops.box_grid import boxes_meeting, grid_of, pairs_meeting
+from flotsam.bake.layers.surface.drops.ellipsoids import Drops
+from flotsam.bake.layers.surface.drops.face_groups import FaceGroups
+from flotsam.bake.layers.surface.drops.off_surface import keep_off_surface
+from flotsam.bake.layers.surface.drops.pairs import push_apart, shrink_apart
 from flotsam.solver.geometry.bvh import contains
 from flotsam.solver.geometry.mesh import Mesh
 from flotsam.solver.geometry.rotations import pose_of, rotation_matrix

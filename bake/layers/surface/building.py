@@ -18,7 +18,7 @@ from ..liquid import FrameLiquid, lengths, ramps
 from .anisotropy import Anisotropy, find_anisotropy
 from .attributes import Columns, Part, attributes_of
 from .blocks import Blocks, sample_density, split_density
-from .drops import with_drops
+from .drops.adding import with_drops
 from .fairing import fair, shrink_to
 from .fans import Fans
 from .hiding import hide_nodes

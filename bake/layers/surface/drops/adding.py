@@ -8,21 +8,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....solver.definitions.arrays import Floats, Ints
-from ....solver.geometry.mesh import Mesh
-from ....solver.model.units import Units
-from ...formats.layers import DROP, Surface
-from ...scales import Scales
-from ..colliders import Collider, clip_segments
-from ..liquid import FrameLiquid, ramps
-from .anisotropy import Anisotropy
-from .attributes import Columns, Part, attributes_of
-from .drop_pairs import push_apart, shrink_apart
-from .drop_surface import keep_off_surface
-from .drop_walls import push_off_walls, shrink_off_walls
+from .....solver.definitions.arrays import Floats, Ints
+from .....solver.geometry.mesh import Mesh
+from .....solver.model.units import Units
+from ....formats.layers import DROP, Surface
+from ....scales import Scales
+from ...colliders import Collider, clip_segments
+from ...liquid import FrameLiquid, ramps
+from ..anisotropy import Anisotropy
+from ..attributes import Columns, Part, attributes_of
+from ..samples import Samples
 from .ellipsoids import Drops
 from .face_groups import FaceGroups
-from .samples import Samples
+from .off_surface import keep_off_surface
+from .off_walls import push_off_walls, shrink_off_walls
+from .pairs import push_apart, shrink_apart
 from .scattering import OUTER_RADII, scattered
 
 _ATTACHED = 0.99  # A particle that is more attached than this has no drops.

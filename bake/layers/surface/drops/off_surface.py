@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
-from ....solver.definitions.arrays import Floats, Ints
-from ....solver.numerics.simd.access import load, store
-from ....solver.numerics.simd.compiler import chunk, chunks, helper, parallel, prange, routine
-from ....solver.numerics.simd.vectors import Vec, clamped, cross, dot, length, squared, vec
+from .....solver.definitions.arrays import Floats, Ints
+from .....solver.numerics.simd.access import load, store
+from .....solver.numerics.simd.compiler import chunk, chunks, helper, parallel, prange, routine
+from .....solver.numerics.simd.vectors import Vec, clamped, cross, dot, length, squared, vec
 from .box_grid import BoxGrid, boxes_meeting
 from .ellipsoids import Drops, distance_to_face, unflattened
 from .face_groups import FaceGroups, box_round, corners_of, winding_at

@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
-from ....solver.definitions.arrays import Floats
-from ....solver.numerics.simd.access import load
-from ....solver.numerics.simd.compiler import helper
-from ....solver.numerics.simd.vectors import Vec, cross, dot, saturate, squared
+from .....solver.definitions.arrays import Floats
+from .....solver.numerics.simd.access import load
+from .....solver.numerics.simd.compiler import helper
+from .....solver.numerics.simd.vectors import Vec, cross, dot, saturate, squared
 
 
 class Drops(NamedTuple):

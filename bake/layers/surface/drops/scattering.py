@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....solver.definitions.arrays import Floats, Ints
-from ....solver.numerics.simd.access import load, store
-from ....solver.numerics.simd.compiler import parallel, prange, routine, signed
-from ....solver.numerics.simd.vectors import dot
-from ...formats.drops import CORNER_RADII
-from ...scales import Scales
-from ..colliders import Collider, nearest_walls
-from ..liquid import FrameLiquid, draws, ramp
-from .drop_pairs import spread_siblings
-from .drop_walls import RESTING
+from .....solver.definitions.arrays import Floats, Ints
+from .....solver.numerics.simd.access import load, store
+from .....solver.numerics.simd.compiler import parallel, prange, routine, signed
+from .....solver.numerics.simd.vectors import dot
+from ....formats.drops import CORNER_RADII
+from ....scales import Scales
+from ...colliders import Collider, nearest_walls
+from ...liquid import FrameLiquid, draws, ramp
 from .ellipsoids import Drops
+from .off_walls import RESTING
+from .pairs import spread_siblings
 
 _PATTERNS = 4093  # The ids share so many ways of breaking up. It is prime, unlike a lattice's rows.
 _SPREAD = 0.45  # The deviation of the logarithm of their widths.

@@ -6,10 +6,10 @@ has no effect, and none jumps when its neighbour comes or goes.
 
 import numpy as np
 
-from ....solver.definitions.arrays import Floats, Ints
-from ....solver.numerics.simd.access import load, store
-from ....solver.numerics.simd.compiler import helper, routine, serial
-from ....solver.numerics.simd.vectors import Vec, dot, length, squared
+from .....solver.definitions.arrays import Floats, Ints
+from .....solver.numerics.simd.access import load, store
+from .....solver.numerics.simd.compiler import helper, routine, serial
+from .....solver.numerics.simd.vectors import Vec, dot, length, squared
 from .box_grid import grid_of, pairs_meeting
 from .ellipsoids import Drops, extent
 

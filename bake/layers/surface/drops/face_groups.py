@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....solver.definitions.arrays import Floats, Ints
-from ....solver.numerics.simd.access import load, store
-from ....solver.numerics.simd.compiler import helper, routine, serial
-from ....solver.numerics.simd.matrices import Matrix, applied
-from ....solver.numerics.simd.vectors import Vec, cross, dot, maximum, minimum, vec
+from .....solver.definitions.arrays import Floats, Ints
+from .....solver.numerics.simd.access import load, store
+from .....solver.numerics.simd.compiler import helper, routine, serial
+from .....solver.numerics.simd.matrices import Matrix, applied
+from .....solver.numerics.simd.vectors import Vec, cross, dot, maximum, minimum, vec
 from .box_grid import BoxGrid, boxes_meeting, grid_of
 
 _FACES = 16  # The most in a group.

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....solver.definitions.arrays import Floats, Ints
-from ....solver.numerics.simd.access import load
-from ....solver.numerics.simd.compiler import helper, serial
-from ....solver.numerics.simd.vectors import Vec, maximum, minimum
+from .....solver.definitions.arrays import Floats, Ints
+from .....solver.numerics.simd.access import load
+from .....solver.numerics.simd.compiler import helper, serial
+from .....solver.numerics.simd.vectors import Vec, maximum, minimum
 
 Cell = tuple[int, int, int]
 

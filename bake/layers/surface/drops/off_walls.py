@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from ....solver.definitions.arrays import Floats
-from ....solver.geometry.bvh import list_faces, nearest
-from ....solver.numerics.simd.access import load, store
-from ....solver.numerics.simd.compiler import helper, parallel, prange, routine, serial
-from ....solver.numerics.simd.vectors import Vec, absolute, clamped, maximum, vec
-from ....solver.solids.placement import pose_at, to_local, to_tank_axes
-from ..colliders import CLEARANCE, Collider
+from .....solver.definitions.arrays import Floats
+from .....solver.geometry.bvh import list_faces, nearest
+from .....solver.numerics.simd.access import load, store
+from .....solver.numerics.simd.compiler import helper, parallel, prange, routine, serial
+from .....solver.numerics.simd.vectors import Vec, absolute, clamped, maximum, vec
+from .....solver.solids.placement import pose_at, to_local, to_tank_axes
+from ...colliders import CLEARANCE, Collider
 from .ellipsoids import Drops, distance_to_face, extent, unflattened
 
 # Spacings under a drop that rests on a wall. What is more than the clearance lets the wall curve.

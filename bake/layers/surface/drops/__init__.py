@@ -1,0 +1,1 @@
+"""The drops that lone particles become, which overlap nothing."""
