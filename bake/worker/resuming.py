@@ -98,10 +98,7 @@ class FrameSimulator:
         state = load_checkpoint(self._writer.cache.folder) if self._use_checkpoints else None
         if state and int(state["frame"]) in self._writer.earlier:
             self._saved = int(state["frame"])
-            skipped = (each for each in self._writer.needed_for(number) if each < self._saved)
-            if not (
-                self._writer.keeps_particles or all(map(self._writer.cache.has_particles, skipped))
-            ):
+            if not self._writer.can_skip_to(self._saved, number):
                 return None
             if (self._simulation.number if self._simulation else -np.inf) < self._saved < number:
                 with suppress(*_MISFITS):

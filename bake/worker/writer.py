@@ -100,6 +100,11 @@ class FrameWriter:
         starts = self._rest_coordinates.starts(number - self._first)
         return {self._first + each for each in starts} - {number}
 
+    def can_skip_to(self, saved: int, number: int) -> bool:
+        """Tell whether a frame's layers have what they need from before a checkpoint."""
+        skipped = (each for each in self.needed_for(number) if each < saved)
+        return self.keeps_particles or all(map(self.cache.has_particles, skipped))
+
     def pass_by(self, frame: Frame) -> None:
         """Store the particles of a frame that is simulated again, on the way to a later one."""
         self._particles.store(frame, spares_whole=True)

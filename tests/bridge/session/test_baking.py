@@ -95,7 +95,7 @@ def test_a_moved_project_plays_and_frees_its_own_cache(tmp_path, tmp_path_factor
     bpy.ops.wm.open_mainfile(filepath=str(moved / "shot.blend"))
     assert len(shown(bpy.data.objects["Tank Surface"], 3))
     bpy.ops.flotsam.free()
-    assert not list(moved.rglob("*.ply"))
+    assert not [*moved.rglob("*.ply"), *moved.rglob("*.archive")]
     assert (
         len(list(tmp_path.glob("**/surface-*/?.ply")))
         == len(list(tmp_path.rglob("*.archive")))

@@ -444,6 +444,7 @@ class Artist(RuleBasedStateMachine):
                 assert self.has_closed_unsaved
                 free_cache(index.parent)
             assert not list(Path(self.folder.name).rglob("*.ply"))
+            assert not list(Path(self.folder.name).rglob("*.archive"))
             start(other)
             for step in self.log:
                 apply(*step)
